@@ -1,0 +1,205 @@
+package mask
+
+import (
+	"regexp"
+	"strings"
+)
+
+// assignment finds the value of a secret key, given the ':' or '=' between them.
+func (t text) assignment(i int) span {
+	key := t.keyBefore(i)
+	name, end := t.s[key.start:key.end], operator.run(t.near(i), i)
+	if !key.found() || strings.HasPrefix(t.s[i:], "::") {
+		return span{}
+	}
+	start := blank.run(t.s, end)
+	if strings.EqualFold(name, "name") || strings.EqualFold(name, "key") {
+		return t.namedValue(start)
+	}
+	kind := secrecyOf(name)
+	// A path such as auth/token heads a sentence.
+	if kind == public || t.s[i] == ':' && t.at(key.start-1) == '/' {
+		return span{}
+	}
+	tight := t.s[i] == '=' && key.end == i && start == i+1
+	if tight && kind == doubtful {
+		kind = secret
+	}
+	return t.value(start, kind, tight)
+}
+
+// keyBefore allows for the ways to close a key: password, "password", \"password\", ['password'].
+func (t text) keyBefore(i int) span {
+	end := blank.runBack(t.s, i, maxKeyBytes)
+	if t.at(end-1) == ']' {
+		end--
+	}
+	if quote.has(t.at(end - 1)) {
+		end = backslash.runBack(t.s, end-1, maxKeyBytes)
+	}
+	return span{keyByte.runBack(t.s, end, maxKeyBytes), end}
+}
+
+// value finds a secret key's value. Unless it is sure to be one, it may be the start of a sentence.
+func (t text) value(start int, kind secrecy, sure bool) span {
+	if t.masked(start) {
+		return span{}
+	}
+	if t.at(start) == '[' {
+		start++
+	}
+	if t.at(start) == 'b' && t.at(start+1) == '\'' {
+		start++
+	}
+	if inner, ok := t.quoted(start); ok {
+		return inner
+	}
+	switch value := t.bare(start); {
+	case kind == cookie:
+		return t.cookies(start)
+	case kind == authorization:
+		return t.credentials(value)
+	case t.at(start) == '{' && !sure, t.ordinary(value), t.at(start) == 'b' && t.cutAt(start+1):
+		return span{}
+	case sure, generated(t.s[value.start:value.end]), kind == secret && !t.startsSentence(value):
+		return value
+	}
+	return span{}
+}
+
+// quoted returns what lies between a quote at i and its partner, which is escaped as deeply.
+func (t text) quoted(i int) (inner span, ok bool) {
+	open := backslash.run(t.s, i)
+	if !quote.has(t.at(open)) {
+		return span{}, false
+	}
+	depth, end := open-i, open+1
+	for ; end < len(t.s) && lineByte.has(t.s[end]); end++ {
+		if t.s[end] == t.s[open] && (end-backslash.runBack(t.s, end, end))%(2*depth+2) <= depth {
+			break
+		}
+	}
+	return span{open + 1, backslash.runBack(t.s, end, end)}, true
+}
+
+// bare returns an unquoted value, without the punctuation of the text around it.
+func (t text) bare(start int) span {
+	value := t.s[start:valueByte.run(t.near(start), start)]
+	if len(value) == lookahead && alphanumeric.occursIn(value) {
+		value = t.s[start:valueByte.run(t.s, start)]
+	}
+	return span{start, start + len(strings.TrimRight(value, ".,:)]}>"))}
+}
+
+// startsSentence reports whether the value is a word followed by another that is not a key.
+func (t text) startsSentence(value span) bool {
+	if !letter.all(t.s[value.start:value.end]) {
+		return false
+	}
+	next := blank.run(t.s, value.end)
+	end := nameByte.run(t.s, next)
+	return t.cutAt(next) || next > value.end && end > next && t.s[next] != '-' && !operator.has(t.at(end))
+}
+
+const cookiePair = `[^\s=;"'\\]+=(?:"[^"\s]*"|[^\s;"'\\]*)`
+
+var cookieList = regexp.MustCompile(`^` + cookiePair + `(?:; ?` + cookiePair + `)*`)
+
+func (t text) cookies(start int) span {
+	if first := t.bare(start); !strings.Contains(t.s[first.start:first.end], "=") {
+		return span{}
+	}
+	return span{start, start + len(cookieList.FindString(t.s[start:]))}
+}
+
+// credentials finds the secret in an Authorization value, given its first word.
+func (t text) credentials(first span) span {
+	second := t.bare(blank.run(t.s, first.end))
+	scheme, value := strings.ToLower(t.s[first.start:first.end]), t.s[second.start:second.end]
+	switch scheme {
+	case "digest", "oauth", "hawk", "signature":
+		if strings.Contains(value, "=") {
+			return span{second.start, lineByte.run(t.s, second.start)}
+		}
+	case "bearer", "basic", "token", "apikey", "negotiate", "ntlm":
+		if !t.ordinary(second) && !t.startsSentence(second) {
+			return second
+		}
+	}
+	if generated(scheme) {
+		return first
+	}
+	if generated(value) {
+		return second
+	}
+	return span{}
+}
+
+var nameThenValue = regexp.MustCompile(`^\\*["'][\s,]*\\*["']?[Vv]alue\\*["']?\s*[:=]\s*`)
+
+// namedValue finds the secret in name="password" value="…" and in its JSON form.
+func (t text) namedValue(start int) span {
+	open := backslash.run(t.s, start)
+	if !quote.has(t.at(open)) {
+		return span{}
+	}
+	end := keyByte.run(t.s, open+1)
+	if secrecyOf(t.s[open+1:end]) == public {
+		return span{}
+	}
+	between := nameThenValue.FindString(t.near(end)[end:])
+	if between == "" {
+		return span{}
+	}
+	inner, _ := t.quoted(end + len(between))
+	return inner
+}
+
+// element finds the text of <password>…</password>, given its '<'.
+func (t text) element(i int) span {
+	end := keyByte.run(t.s, i+1)
+	if t.at(end) == ':' {
+		end = keyByte.run(t.s, end+1)
+	}
+	if secrecyOf(t.s[i+1:end]) == public {
+		return span{}
+	}
+	closing := strings.IndexAny(t.s[end:], "<>")
+	if closing < 0 || t.s[end+closing] == '<' || t.s[end+closing-1] == '/' {
+		return span{}
+	}
+	start := end + closing + 1
+	if strings.HasPrefix(t.s[start:], "<![CDATA[") {
+		start += len("<![CDATA[")
+		return span{start, start + strings.Index(t.near(start)[start:], "]]></")}
+	}
+	length := strings.IndexByte(t.s[start:], '<')
+	if length < 0 || t.at(start+length+1) != '/' {
+		return span{}
+	}
+	return span{start, start + length}
+}
+
+// flag finds the argument of --password, and the password in curl's -u user:password.
+func (t text) flag(i int) span {
+	if nameByte.has(t.at(i - 1)) {
+		return span{}
+	}
+	end := nameByte.run(t.s, i)
+	name, start := t.s[i:end], blank.run(t.s, end)
+	if start == end || t.at(start) == '-' || operator.has(t.at(start)) {
+		return span{}
+	}
+	if name == "-u" || name == "--user" {
+		if quote.has(t.at(start)) {
+			start++
+		}
+		if colon := keyByte.run(t.s, start); t.at(colon) == ':' && !t.masked(colon+1) {
+			return t.bare(colon + 1)
+		}
+	}
+	if kind := secrecyOf(name); kind != public {
+		return t.value(start, kind, kind == secret)
+	}
+	return span{}
+}
