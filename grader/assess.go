@@ -1,0 +1,78 @@
+package grader
+
+import "shipgrade/grader/fields"
+
+// Assessment is a grade with its whole input, from which it can be made again.
+type Assessment struct {
+	Input Input
+	// Acceptances are copies of those that covered a finding.
+	Acceptances []Acceptance
+	// Covers says, by finding key, which acceptance covered it.
+	Covers map[string]Cover
+	Card   Scorecard
+	// Steps holds what would raise each family to each better letter, the nearest first.
+	Steps map[Family][]LetterStep
+}
+
+// Assess applies acceptances, given oldest first, to normalized measurements, tallies them into
+// in, and grades that. To Grade's scorecard it adds the caveats and the findings to fix.
+// Evidence that lacks the percentile of a latency goal is refused with fields.Errors.
+func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, error) {
+	if err := in.Settings.CheckGoal(m); err != nil {
+		return nil, err
+	}
+	a := &Assessment{Input: in}
+	a.Covers, a.Acceptances = cover(m, acceptances)
+	a.Input.Tallies = tally(m, a.Covers)
+	a.Card = Grade(&a.Input)
+	if !a.Card.Verdict.Graded() {
+		return a, nil
+	}
+	a.Card.Caveats = caveats(&a.Input, &a.Card)
+	a.Steps = map[Family][]LetterStep{}
+	for i := range a.Card.Families {
+		if row := &a.Card.Families[i]; row.Letter.Below(A) {
+			a.Steps[row.Family] = a.Input.steps(row, a.open(m.Findings(row.Family)))
+		}
+	}
+	for _, list := range [][]Shortfall{a.Card.PathToReady, a.Card.WorthKnowing} {
+		for i := range list {
+			short := &list[i]
+			short.Step = a.Steps[short.Family][short.Floor.Points()-short.Letter.Points()-1].Step
+		}
+	}
+	return a, nil
+}
+
+// Regrade grades a report again with one more acceptance. Letters may rise; the verdict stays.
+func (a *Assessment) Regrade(m *Measurements, added Acceptance) (*Assessment, error) {
+	in := a.Input
+	in.Frozen = &Frozen{Verdict: a.Card.Verdict, Summary: a.Card.Summary}
+	return Assess(in, m, append(a.Acceptances[:len(a.Acceptances):len(a.Acceptances)], added))
+}
+
+// CheckGoal refuses measurements that lack the percentile of the latency goal: the team set a
+// goal, and it cannot be checked.
+func (s *Settings) CheckGoal(m *Measurements) error {
+	if m.Performance == nil {
+		return nil
+	}
+	if g := gradeTiming(m.Performance, s, nil); g.cause == NoPercentile && !g.goal.recorded {
+		return fields.Invalid("measurements.performance.latency_ms."+g.goal.percentile,
+			"is missing from the evidence, but the test config sets a goal for it")
+	}
+	return nil
+}
+
+func (a *Assessment) open(findings []Finding) []Finding {
+	if len(a.Covers) == 0 {
+		return findings
+	}
+	var open []Finding
+	for _, f := range findings {
+		if _, accepted := a.Covers[f.Key]; !accepted {
+			open = append(open, f)
+		}
+	}
+	return open
+}

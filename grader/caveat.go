@@ -1,0 +1,155 @@
+package grader
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+)
+
+// CaveatKind sorts the lines under a verdict.
+type CaveatKind string
+
+// The kinds of caveat.
+const (
+	CaveatNotChecked   CaveatKind = "not_checked"
+	CaveatLostEvidence CaveatKind = "lost_evidence"
+	CaveatNotCounted   CaveatKind = "not_counted"
+	CaveatOpenFailures CaveatKind = "open_failures"
+	CaveatAccepted     CaveatKind = "accepted"
+)
+
+// Caveat is one thing that a verdict does not vouch for, so that no Ready is hollow.
+type Caveat struct {
+	Kind   CaveatKind `json:"kind"`
+	Family Family     `json:"family"`
+	Text   string     `json:"text"`
+}
+
+// A caveatList gathers the caveats of one family.
+type caveatList struct {
+	*FamilyInfo
+	row   *FamilyGrade
+	tally *Tally
+	lines []Caveat
+}
+
+func (l *caveatList) addf(kind CaveatKind, format string, args ...any) {
+	l.lines = append(l.lines, Caveat{Kind: kind, Family: l.Family, Text: fmt.Sprintf(format, args...)})
+}
+
+func caveats(in *Input, card *Scorecard) (all []Caveat) {
+	for i := range card.Families {
+		row := &card.Families[i]
+		l := caveatList{FamilyInfo: row.Family.info(), row: row, tally: in.Tallies[row.Family]}
+		if row.Letter.Graded() {
+			l.shrunk(in.History.Earlier)
+			l.notCounted()
+			l.accepted()
+			if card.Verdict == Ready {
+				l.openFailures()
+			}
+		} else {
+			l.notChecked(in.History.Earlier)
+		}
+		all = append(all, l.lines...)
+	}
+	return all
+}
+
+func (l *caveatList) notChecked(earlier *Earlier) {
+	var before Letter
+	if earlier != nil && l.Family != Trend {
+		before = earlier.Letters[l.Family]
+	}
+	switch {
+	case l.row.Role != Off && before.Graded():
+		l.addf(CaveatLostEvidence, "%s was not checked, though the previous report graded it %s. %s", l.Name, before, l.row.Measured)
+	case l.row.Role == Blocks:
+		l.addf(CaveatNotChecked, "%s was not checked, so it could not block. %s", l.Name, l.row.Measured)
+	}
+}
+
+// shrunk warns of a rate, or else a part of one, whose total fell by more than half.
+func (l *caveatList) shrunk(earlier *Earlier) {
+	if earlier == nil {
+		return
+	}
+	const words = "%s counted %s%s, less than half of the previous report's %s."
+	var before int64
+	for _, part := range earlier.Parts[l.Family] {
+		before += part.Total
+	}
+	if before == 0 {
+		return
+	}
+	if now := l.tally.Total(); 2*now < before {
+		l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), "", Commas(before))
+		return
+	}
+	for _, part := range earlier.Parts[l.Family] {
+		var now int64
+		if at := slices.IndexFunc(l.tally.Parts, func(p PartTally) bool { return p.Name == part.Name }); at >= 0 {
+			now = l.tally.Parts[at].Total
+		}
+		if part.Name != "" && 2*now < part.Total {
+			l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), inPart(part.Name), Commas(part.Total))
+		}
+	}
+}
+
+func (l *caveatList) notCounted() {
+	if l.row.Role == Off && l.row.Letter.Below(C) {
+		l.addf(CaveatNotCounted, "%s is at %s (%s) but is not counted: its role is Off.", l.Name, l.row.Letter, l.row.Measured)
+	}
+}
+
+func (l *caveatList) accepted() {
+	if l.tally == nil {
+		return
+	}
+	if l.row.Role == Blocks && !l.row.BelowFloor() && l.row.LetterWithoutAcceptances.Below(l.row.Floor) {
+		l.addf(CaveatAccepted, "%s reaches its floor with %s; as recorded it is %s.",
+			l.Name, Plural(l.tally.Accepted, "accepted finding"), l.row.LetterWithoutAcceptances)
+	}
+	if l.tally.Doubled > 0 {
+		l.addf(CaveatAccepted, "%s has %s whose count has doubled since.", l.Name, Plural(l.tally.Doubled, "accepted finding"))
+	}
+}
+
+// openFailures names what a Ready lets through in a blocking family, and failed tests in any case.
+func (l *caveatList) openFailures() {
+	if l.tally == nil || l.row.Role != Blocks && l.Family != Regression {
+		return
+	}
+	if _, open := l.ceiling(l.tally); len(open) > 0 {
+		l.addf(CaveatOpenFailures, "%s has %s open; %s.", l.Name, List(open), l.tolerance("that"))
+	}
+	for _, p := range l.tally.Parts {
+		part := l.effective(p)
+		if failed := part.Total - part.Passed; failed > 0 {
+			l.addf(CaveatOpenFailures, "%s %s; %s.", l.failedUnits(failed, part.Name), l.failWord, l.tolerance(l.allowedShare()))
+		}
+	}
+}
+
+func (l *caveatList) failedUnits(count int64, part string) string {
+	if l.Family == Regression && (part == "" || part == PartTests) {
+		return Plural(count, "test")
+	}
+	return l.Unit.Count(count) + inPart(part)
+}
+
+func (l *caveatList) allowedShare() string {
+	if l.row.Floor == F {
+		return "any number"
+	}
+	rest, _ := new(big.Rat).Sub(big.NewRat(100, 1), exact(l.row.Rungs[l.row.Floor.rank()])).Float64()
+	return Number(rest) + "%"
+}
+
+func (l *caveatList) tolerance(allowed string) string {
+	if l.row.Role != Blocks {
+		return l.Name + " does not block in this config"
+	}
+	return "floor " + string(l.row.Floor) + " allows " + allowed
+}

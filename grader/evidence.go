@@ -1,0 +1,40 @@
+package grader
+
+import "shipgrade/grader/fields"
+
+// Evidence is what a run hands to grading: its measurements, and where they came from.
+type Evidence struct {
+	Measurements *Measurements `json:"measurements,omitzero" validate:"-"`
+	Sources      []Source      `json:"sources" validate:"max=20000,dive"`
+	// Notices are things the reader of a report should know about its evidence. They move no letter.
+	Notices []string `json:"notices" validate:"max=1000"`
+}
+
+// Source is one file that was read.
+type Source struct {
+	Name     string   `json:"name" validate:"required"`
+	Kind     string   `json:"kind" validate:"required,max=100"`
+	Bytes    int64    `json:"bytes" validate:"gte=0"`
+	Families []Family `json:"families" validate:"max=10"` // those it fed
+}
+
+// Normalize is Measurements.Normalize for the whole evidence: it also masks names and notices.
+func (e *Evidence) Normalize() error {
+	problems := fields.Check(e)
+	for i := range e.Sources {
+		source := &e.Sources[i]
+		source.Name, source.Kind = cleanName(source.Name), cleanName(source.Kind)
+		for _, family := range source.Families {
+			if family.info() == nil {
+				problems.Add("sources.families", "must hold only the names of families")
+			}
+		}
+	}
+	for i, notice := range e.Notices {
+		e.Notices[i] = cleanName(notice)
+	}
+	if len(problems) > 0 || e.Measurements == nil {
+		return problems.Err()
+	}
+	return e.Measurements.Normalize()
+}

@@ -1,0 +1,143 @@
+package grader
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader/mask"
+)
+
+// Severity ranks a Security finding.
+type Severity string
+
+// The severities.
+const (
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
+// Finding is one fault, with the number of units (assertions, calls, statements) that show it.
+type Finding struct {
+	// Key names the same fault on every report. Normalize sets it, whatever the input said.
+	Key      string   `json:"key,omitempty"`
+	Part     string   `json:"part,omitempty"`
+	Check    string   `json:"check"`
+	Endpoint string   `json:"endpoint,omitempty"`
+	Field    string   `json:"field,omitempty"`
+	Severity Severity `json:"severity,omitempty"`
+	Count    int64    `json:"count"`
+	Detail   string   `json:"detail,omitempty"`
+}
+
+// Longer text is cut, not refused: a long test name or stack trace is no reason to lose a report.
+const (
+	maxNameBytes   = 1000
+	maxDetailBytes = 2000
+)
+
+// UnmarshalJSONFrom reads a finding whose count, if left out, is 1.
+func (f *Finding) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	type plain Finding
+	f.Count = 1
+	return json.UnmarshalDecode(dec, (*plain)(f))
+}
+
+// Title names the finding in one line.
+func (f *Finding) Title() string {
+	if title := strings.TrimSuffix(strings.TrimPrefix(f.Endpoint+" · "+f.Field, " · "), " · "); title != "" {
+		return title
+	}
+	return f.Check
+}
+
+// Informational reports whether the finding stands outside its family's rate.
+func (f *Finding) Informational() bool {
+	switch f.Check {
+	case CheckNoRecovery, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
+		return true
+	}
+	return false
+}
+
+// clean makes the finding's text safe to store and print, and gives it its key. The key is taken
+// of the cleaned text and cleaning twice changes nothing, so a runner and a server agree on it.
+func (f *Finding) clean(family Family) {
+	f.Check, f.Endpoint, f.Field = cleanName(f.Check), cleanName(f.Endpoint), cleanName(f.Field)
+	f.Detail = cleanText(f.Detail, maxDetailBytes)
+	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, f.Endpoint, f.Field, string(f.Severity)}, "\x00"))
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:10])
+}
+
+// cleanName keeps two long names apart when they differ only past the cut.
+func cleanName(name string) string {
+	name = mask.Text(printable(name, false))
+	if len(name) > maxNameBytes {
+		return Clip(name, maxNameBytes-30) + " #" + digest(name)
+	}
+	return name
+}
+
+func cleanText(text string, limit int) string {
+	return Clip(mask.Text(printable(text, true)), limit)
+}
+
+// printable drops what a terminal would obey or a database refuse.
+func printable(text string, multiline bool) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch {
+		case (r == '\n' || r == '\t') && multiline:
+			return r
+		case r == '\n' || r == '\t':
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		}
+		return r
+	}, text))
+}
+
+// merged cleans findings, adds up those that share a key, and puts the weightiest first.
+func (i *FamilyInfo) merged(findings []Finding) []Finding {
+	at := make(map[string]int, len(findings))
+	kept := findings[:0]
+	for _, f := range findings {
+		f.clean(i.Family)
+		if first, seen := at[f.Key]; seen {
+			kept[first].Count += f.Count
+			continue
+		}
+		at[f.Key] = len(kept)
+		kept = append(kept, f)
+	}
+	slices.SortFunc(kept, func(a, b Finding) int {
+		if order := cmp.Or(cmp.Compare(i.urgency(&a), i.urgency(&b)), cmp.Compare(b.Count, a.Count)); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.Endpoint, b.Endpoint), strings.Compare(a.Field, b.Field), strings.Compare(a.Key, b.Key))
+	})
+	return kept
+}
+
+// urgency is lowest for findings that cap the letter and highest for those that move nothing.
+func (i *FamilyInfo) urgency(f *Finding) int {
+	if c, ok := i.ceilingOf(f); ok {
+		return c.letter.Points()
+	}
+	if f.Informational() {
+		return A.Points() + 1
+	}
+	return A.Points()
+}

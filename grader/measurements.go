@@ -1,0 +1,149 @@
+package grader
+
+// Measurements are what a run measured, family by family. A nil family was not measured.
+// They are all that is stored of the evidence, and all that grading needs.
+type Measurements struct {
+	Regression    *Rate    `json:"regression,omitzero"`
+	Performance   *Timing  `json:"performance,omitzero"`
+	Resilience    *Rate    `json:"resilience,omitzero"`
+	SpecAdherence *Rate    `json:"spec_adherence,omitzero"`
+	Security      *Scan    `json:"security,omitzero"`
+	MockFidelity  *Rate    `json:"mock_fidelity,omitzero"`
+	Coverage      *Rate    `json:"coverage,omitzero"`
+	RuntimeHealth *Runtime `json:"runtime_health,omitzero"`
+	DataLayer     *Rate    `json:"data_layer,omitzero"`
+}
+
+// Rate is the measurement of a rate family. With parts, the lowest part's rate is the family's.
+type Rate struct {
+	Passed   int64     `json:"passed" validate:"gte=0,lte=1000000000000"`
+	Total    int64     `json:"total" validate:"gte=0,lte=1000000000000"`
+	Parts    []Part    `json:"parts,omitempty" validate:"max=100,dive"`
+	Findings []Finding `json:"findings"`
+	LeftOut  []LeftOut `json:"left_out,omitempty" validate:"max=100,dive"`
+	// Cause says why Total is 0.
+	Cause Cause `json:"cause,omitempty"`
+}
+
+// Part is a share of a rate that must hold up on its own.
+type Part struct {
+	Name   string `json:"name" validate:"max=100,line"`
+	Passed int64  `json:"passed" validate:"gte=0,lte=1000000000000"`
+	Total  int64  `json:"total" validate:"gte=0,lte=1000000000000"`
+}
+
+// PartTests is the part of Regression that test results feed.
+const PartTests = "tests"
+
+// LeftOut counts what the evidence held but the rate's total does not, such as skipped tests.
+type LeftOut struct {
+	Reason string `json:"reason" validate:"filled,max=200"`
+	Count  int64  `json:"count" validate:"gte=0,lte=1000000000000"`
+}
+
+// Timing is the measurement of Performance.
+type Timing struct {
+	Transactions int64    `json:"transactions" validate:"gte=0,lte=1000000000000"`
+	NoResponse   int64    `json:"no_response" validate:"gte=0,lte=1000000000000"`
+	Latency      Latency  `json:"latency_ms"`
+	RecordedP99  *float64 `json:"recorded_p99_ms,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
+}
+
+// Latency holds percentiles in milliseconds; nil is not known, or as a goal, not set.
+type Latency struct {
+	P50 *float64 `json:"p50,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
+	P95 *float64 `json:"p95,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
+	P99 *float64 `json:"p99,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
+}
+
+// Percentiles names the percentiles of a Latency, highest first.
+func Percentiles() [3]string { return [3]string{"p99", "p95", "p50"} }
+
+// At returns the place of one of Percentiles.
+func (l *Latency) At(percentile string) **float64 {
+	switch percentile {
+	case "p50":
+		return &l.P50
+	case "p95":
+		return &l.P95
+	}
+	return &l.P99
+}
+
+// Scan is the measurement of Security.
+type Scan struct {
+	Scanned  int64     `json:"scanned" validate:"gte=0,lte=1000000000000"`
+	Findings []Finding `json:"findings"`
+}
+
+// Runtime is the measurement of Runtime health.
+type Runtime struct {
+	Findings []Finding `json:"findings"`
+}
+
+// Rate returns the measurement of a rate family, or nil.
+func (m *Measurements) Rate(family Family) *Rate {
+	if info := family.info(); info != nil && info.rate != nil {
+		return *info.rate(m)
+	}
+	return nil
+}
+
+// Has reports whether the family was measured.
+func (m *Measurements) Has(family Family) bool {
+	return m.findingsOf(family) != nil || family == Performance && m.Performance != nil
+}
+
+// Findings returns a family's findings; after Normalize, the weightiest first.
+func (m *Measurements) Findings(family Family) []Finding {
+	if list := m.findingsOf(family); list != nil {
+		return *list
+	}
+	return nil
+}
+
+// SetFindings replaces the findings of a family that was measured.
+func (m *Measurements) SetFindings(family Family, findings []Finding) {
+	if list := m.findingsOf(family); list != nil {
+		*list = findings
+	}
+}
+
+// WithoutFindings returns a copy of m that holds everything but the findings.
+func (m *Measurements) WithoutFindings() Measurements {
+	bare := Measurements{Performance: m.Performance, Security: clone(m.Security), RuntimeHealth: clone(m.RuntimeHealth)}
+	for _, info := range familyTable {
+		if info.rate != nil {
+			*info.rate(&bare) = clone(*info.rate(m))
+		}
+		bare.SetFindings(info.Family, nil)
+	}
+	return bare
+}
+
+func (m *Measurements) findingsOf(family Family) *[]Finding {
+	switch rate := m.Rate(family); {
+	case rate != nil:
+		return &rate.Findings
+	case family == Security && m.Security != nil:
+		return &m.Security.Findings
+	case family == RuntimeHealth && m.RuntimeHealth != nil:
+		return &m.RuntimeHealth.Findings
+	}
+	return nil
+}
+
+// parts returns the rate's parts; a rate that is not split is one part with no name.
+func (r *Rate) parts() []Part {
+	if len(r.Parts) > 0 {
+		return r.Parts
+	}
+	return []Part{{Passed: r.Passed, Total: r.Total}}
+}
+
+func clone[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}

@@ -1,0 +1,83 @@
+package grader
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Add merges other into m, for a report that has several sources. Counts add up part by part,
+// findings are kept side by side for Normalize to merge, and each latency percentile is the
+// worse of the two. Other must not be used afterwards.
+func (m *Measurements) Add(other *Measurements) {
+	for _, info := range familyTable {
+		if info.rate != nil {
+			merge(info.rate(m), *info.rate(other), (*Rate).add)
+		}
+	}
+	merge(&m.Performance, other.Performance, (*Timing).add)
+	merge(&m.Security, other.Security, func(s, more *Scan) {
+		s.Scanned += more.Scanned
+		s.Findings = append(s.Findings, more.Findings...)
+	})
+	merge(&m.RuntimeHealth, other.RuntimeHealth, func(r, more *Runtime) {
+		r.Findings = append(r.Findings, more.Findings...)
+	})
+}
+
+func merge[T any](into **T, more *T, add func(*T, *T)) {
+	switch {
+	case more == nil:
+	case *into == nil:
+		*into = more
+	default:
+		add(*into, more)
+	}
+}
+
+func (r *Rate) add(more *Rate) {
+	if len(r.Parts) > 0 || len(more.Parts) > 0 {
+		parts := r.parts()
+		for _, part := range more.parts() {
+			if i := slices.IndexFunc(parts, func(p Part) bool { return p.Name == part.Name }); i >= 0 {
+				parts[i].Passed += part.Passed
+				parts[i].Total += part.Total
+			} else {
+				parts = append(parts, part)
+			}
+		}
+		r.Parts = slices.DeleteFunc(parts, func(p Part) bool { return p == Part{} })
+	}
+	r.Passed += more.Passed
+	r.Total += more.Total
+	r.Findings = append(r.Findings, more.Findings...)
+	for _, left := range more.LeftOut {
+		if i := slices.IndexFunc(r.LeftOut, func(l LeftOut) bool { return l.Reason == left.Reason }); i >= 0 {
+			r.LeftOut[i].Count += left.Count
+		} else {
+			r.LeftOut = append(r.LeftOut, left)
+		}
+	}
+	if r.Cause = cmp.Or(r.Cause, more.Cause); r.Total > 0 {
+		r.Cause = ""
+	}
+}
+
+func (t *Timing) add(more *Timing) {
+	for _, percentile := range Percentiles() {
+		mine, theirs := t.Latency.At(percentile), *more.Latency.At(percentile)
+		switch {
+		case more.answered() == 0:
+		case t.answered() == 0:
+			*mine = theirs
+		case *mine == nil || theirs == nil:
+			*mine = nil // the side that does not say may be the slower one
+		default:
+			*mine = new(max(**mine, *theirs))
+		}
+	}
+	merge(&t.RecordedP99, more.RecordedP99, func(mine, theirs *float64) { *mine = min(*mine, *theirs) })
+	t.Transactions += more.Transactions
+	t.NoResponse += more.NoResponse
+}
+
+func (t *Timing) answered() int64 { return t.Transactions - t.NoResponse }

@@ -1,0 +1,116 @@
+package grader
+
+import (
+	"math/big"
+	"strings"
+)
+
+// Fixed bounds of Performance, in percent.
+const (
+	creepLimit     = 5 // over the previous report, for an A
+	unansweredForB = 1
+	unansweredForC = 5
+)
+
+// A goal is the headline percentile and what it is held to.
+type goal struct {
+	percentile string
+	ms         float64
+	recorded   bool // the goal is the recording's p99, not the config's
+}
+
+func (s *Settings) goal(t *Timing) (goal, bool) {
+	for _, percentile := range Percentiles() {
+		if ms := *s.LatencyGoal.At(percentile); ms != nil {
+			return goal{percentile: percentile, ms: *ms}, true
+		}
+	}
+	if t.RecordedP99 != nil && *t.RecordedP99 > 0 {
+		return goal{percentile: "p99", ms: *t.RecordedP99, recorded: true}, true
+	}
+	return goal{}, false
+}
+
+func (g goal) String() string {
+	if g.recorded {
+		return "the recorded " + milliseconds(g.ms)
+	}
+	return "the " + milliseconds(g.ms) + " goal"
+}
+
+// milliseconds rounds up, so that a latency over its goal never reads as equal to it.
+func milliseconds(ms float64) string { return Number(twoDecimals(exact(ms), ceil)) + " ms" }
+
+// A timingGrade is Performance's letter with the steps that led to it.
+type timingGrade struct {
+	outcome
+	goal     goal
+	byRung   Letter
+	crept    bool // more than creepLimit above the previous report
+	byErrors Letter
+}
+
+func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
+	goal, ok := s.goal(t)
+	ms := *t.Latency.At(goal.percentile)
+	switch {
+	case t.Transactions == 0:
+		return timingGrade{outcome: notApplicable(NoTransactions)}
+	case !ok:
+		return timingGrade{outcome: notApplicable(NoGoal)}
+	case t.answered() == 0:
+		return timingGrade{outcome: outcome{letter: F, measured: "No transaction was answered"}, goal: goal}
+	case ms == nil:
+		return timingGrade{outcome: notApplicable(NoPercentile), goal: goal}
+	}
+	over := percentOver(*ms, goal.ms)
+	g := timingGrade{goal: goal, byRung: latencyLetter(over, s.Families[Performance].Rungs), byErrors: t.errorCeiling()}
+	g.letter = g.byRung.capped(g.byErrors)
+	if before := previous.latency(goal.percentile); before != nil && crept(*ms, *before) {
+		g.crept, g.letter = true, g.letter.capped(B)
+	}
+	g.value = new(twoDecimals(over, ceil))
+	g.measured = t.describe(goal, *ms, *g.value)
+	return g
+}
+
+func latencyLetter(over *big.Rat, rungs Rungs) Letter {
+	for n, rung := range rungs {
+		if over.Cmp(exact(rung)) <= 0 {
+			return Letters()[n]
+		}
+	}
+	return F
+}
+
+func crept(ms, before float64) bool {
+	if before == 0 {
+		return ms > 0
+	}
+	return percentOver(ms, before).Cmp(exact(creepLimit)) > 0
+}
+
+func (t *Timing) errorCeiling() Letter {
+	switch {
+	case 100*t.NoResponse > unansweredForC*t.Transactions:
+		return D
+	case 100*t.NoResponse > unansweredForB*t.Transactions:
+		return C
+	}
+	return A
+}
+
+func (t *Timing) unansweredShare() string {
+	return Number(raisedPercent(t.NoResponse, t.Transactions)) + "%"
+}
+
+func (t *Timing) describe(goal goal, ms, over float64) string {
+	words := []string{goal.percentile + " " + milliseconds(ms), "within " + goal.String()}
+	if over > 0 {
+		words[1] = Number(over) + "% over " + goal.String()
+	}
+	if t.NoResponse > 0 {
+		words = append(words, t.unansweredShare()+" unanswered")
+	}
+	return strings.Join(words, ", ")
+}

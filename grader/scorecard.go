@@ -1,0 +1,112 @@
+package grader
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Scorecard is a report's readiness. Without a grade it has a verdict and a summary only.
+type Scorecard struct {
+	Verdict Verdict `json:"verdict"`
+	Summary string  `json:"summary"`
+	// FrozenNote says why the verdict has not followed an acceptance.
+	FrozenNote string `json:"frozen_note,omitempty"`
+	// The scores are nil when no family counts.
+	Score                   *float64      `json:"score"`
+	ScoreWithoutAcceptances *float64      `json:"score_without_acceptances"`
+	Confidence              Confidence    `json:"confidence"`
+	Families                []FamilyGrade `json:"families"`
+	Previous                Ref           `json:"previous,omitzero"`
+
+	// Caveats stand right under the verdict: what it does not vouch for.
+	Caveats []Caveat `json:"caveats,omitempty"`
+	// PathToReady is "What gets this build to ready": each blocking family below its floor.
+	PathToReady []Shortfall `json:"path_to_ready,omitempty"`
+	// WorthKnowing is "Worth knowing before you ship": each advisory family below its floor.
+	WorthKnowing []Shortfall `json:"worth_knowing,omitempty"`
+}
+
+// FamilyGrade is a row of the ledger.
+type FamilyGrade struct {
+	Family                   Family  `json:"family"`
+	Letter                   Letter  `json:"letter"`
+	LetterWithoutAcceptances Letter  `json:"letter_without_acceptances"`
+	Role                     Role    `json:"role"`
+	Floor                    Letter  `json:"floor"`
+	Weight                   float64 `json:"weight"`
+	// Measured is the measure in words; for n/a, what is missing.
+	Measured  string `json:"measured"`
+	Threshold string `json:"threshold"`
+	// Value is the measure in the unit of Rungs, for the families that have rungs.
+	Value     *float64 `json:"value,omitzero"`
+	Rungs     Rungs    `json:"rungs,omitzero"`
+	Cause     Cause    `json:"cause,omitempty"`
+	HeldFor   int      `json:"held_for"`
+	HeldSince Ref      `json:"held_since,omitzero"`
+	Findings  int64    `json:"findings,omitzero"`
+	Accepted  int64    `json:"accepted,omitzero"`
+}
+
+// Shortfall is a family below its floor, with what it needs.
+type Shortfall struct {
+	Family   Family `json:"family"`
+	Letter   Letter `json:"letter"`
+	Floor    Letter `json:"floor"`
+	Measured string `json:"measured"`
+	Needs    string `json:"needs"`
+	Step
+}
+
+// Ungraded returns the scorecard of a report that has no grade, and why.
+func Ungraded(verdict Verdict, summary string) Scorecard {
+	return Scorecard{Verdict: verdict, Summary: summary}
+}
+
+// MarshalJSONTo leaves out everything but the verdict and summary when there is no grade.
+func (s Scorecard) MarshalJSONTo(enc *jsontext.Encoder) error {
+	type graded Scorecard
+	if s.Verdict.Graded() {
+		return json.MarshalEncode(enc, (*graded)(&s))
+	}
+	return json.MarshalEncode(enc, struct {
+		Verdict Verdict `json:"verdict"`
+		Summary string  `json:"summary"`
+	}{s.Verdict, s.Summary})
+}
+
+// Row returns a family's row of the ledger, or nil when there is no grade.
+func (s *Scorecard) Row(family Family) *FamilyGrade {
+	for i := range s.Families {
+		if s.Families[i].Family == family {
+			return &s.Families[i]
+		}
+	}
+	return nil
+}
+
+// Lifted reports whether acceptances raised any letter.
+func (s *Scorecard) Lifted() bool {
+	for i := range s.Families {
+		if s.Families[i].Lifted() {
+			return true
+		}
+	}
+	return false
+}
+
+// Lifted reports whether acceptances raised the letter.
+func (g *FamilyGrade) Lifted() bool { return g.LetterWithoutAcceptances.Below(g.Letter) }
+
+// BelowFloor reports whether the letter is below the floor, whatever the role.
+func (g *FamilyGrade) BelowFloor() bool { return g.Letter.Below(g.Floor) }
+
+// Blocking reports whether the family stands between its report and Ready.
+func (g *FamilyGrade) Blocking() bool { return g.Role == Blocks && g.BelowFloor() }
+
+// Remedy says, for a family that is n/a, what evidence would grade it.
+func (g *FamilyGrade) Remedy() string {
+	if g.Letter.Graded() {
+		return ""
+	}
+	return g.Family.info().cause(g.Cause).remedy
+}

@@ -1,0 +1,72 @@
+package grader
+
+import "cmp"
+
+// Settings are a readiness config with every default filled in.
+type Settings struct {
+	Families           map[Family]FamilySettings `json:"families"`
+	LatencyGoal        Latency                   `json:"latency_goal_ms"`
+	TrendWindowDays    int                       `json:"trend_window_days"`
+	TrendAcrossBuilds  bool                      `json:"trend_across_builds"`
+	CoverageWindowDays int                       `json:"coverage_window_days"`
+	Policy             Policy                    `json:"acceptance_policy"`
+}
+
+// FamilySettings are the rules in effect for one family.
+type FamilySettings struct {
+	Role     Role    `json:"role"`
+	Floor    Letter  `json:"floor"`
+	Weight   float64 `json:"weight"`
+	Required bool    `json:"required,omitzero"`
+	Rungs    Rungs   `json:"rungs,omitzero"`
+}
+
+// Policy limits who may accept what, and for how long.
+type Policy struct {
+	MaxDays    int  `json:"max_days"`
+	AdminsOnly bool `json:"admins_only"`
+	Wildcards  bool `json:"wildcards"`
+	Baselines  bool `json:"baselines"`
+}
+
+// Settings resolves a valid config against the defaults.
+func (c *Config) Settings() Settings {
+	r := &c.Readiness
+	s := Settings{
+		Families:           make(map[Family]FamilySettings, len(familyTable)),
+		LatencyGoal:        r.LatencyGoal,
+		TrendWindowDays:    orDefault(r.TrendWindowDays, 14),
+		TrendAcrossBuilds:  r.TrendAcrossBuilds,
+		CoverageWindowDays: orDefault(r.CoverageWindowDays, 14),
+		Policy: Policy{
+			MaxDays:    orDefault(r.AcceptancePolicy.MaxDays, 90),
+			AdminsOnly: r.AcceptancePolicy.AdminsOnly,
+			Wildcards:  orDefault(r.AcceptancePolicy.Wildcards, true),
+			Baselines:  orDefault(r.AcceptancePolicy.Baselines, true),
+		},
+	}
+	for i := range familyTable {
+		info := &familyTable[i]
+		set := r.Families[info.Family]
+		s.Families[info.Family] = FamilySettings{
+			Role: cmp.Or(set.Role, info.Role), Floor: cmp.Or(set.Floor, B), Weight: cmp.Or(set.Weight, 1),
+			Required: set.Required, Rungs: info.rungs(set.Boundaries),
+		}
+	}
+	return s
+}
+
+func (i *FamilyInfo) rungs(set Boundaries) Rungs {
+	rungs := i.Rungs
+	for n, override := range set.Places() {
+		rungs[n] = orDefault(*override, rungs[n])
+	}
+	return rungs
+}
+
+func orDefault[T any](set *T, fallback T) T {
+	if set == nil {
+		return fallback
+	}
+	return *set
+}

@@ -1,0 +1,143 @@
+package grader
+
+import "slices"
+
+// Tallies sum up each measured family, with and without its accepted findings. Letters are
+// decided on them alone, so regrading costs the same however many findings a report has.
+type Tallies map[Family]*Tally
+
+// Tally is one family's entry in Tallies.
+type Tally struct {
+	Cause    Cause       `json:"cause,omitempty"`
+	Parts    []PartTally `json:"parts,omitempty"`
+	Holds    []Hold      `json:"holds,omitempty"`
+	Timing   *Timing     `json:"timing,omitzero"`
+	Findings int64       `json:"findings,omitzero"`
+	Accepted int64       `json:"accepted,omitzero"` // of those findings
+	Doubled  int64       `json:"doubled,omitzero"`  // of the accepted ones
+}
+
+// PartTally is a part of a rate with the number of its failed units that are accepted.
+type PartTally struct {
+	Name     string `json:"name,omitempty"`
+	Passed   int64  `json:"passed"`
+	Total    int64  `json:"total"`
+	Accepted int64  `json:"accepted,omitzero"`
+}
+
+// Hold counts the findings of one check or severity that puts a ceiling on the letter.
+// Runtime health counts occurrences, such as restarts, instead.
+type Hold struct {
+	Name     string `json:"name"`
+	Open     int64  `json:"open,omitzero"`
+	Accepted int64  `json:"accepted,omitzero"`
+}
+
+func tally(m *Measurements, covers map[string]Cover) Tallies {
+	tallies := Tallies{}
+	for i := range familyTable {
+		if info := &familyTable[i]; m.Has(info.Family) {
+			tallies[info.Family] = info.tally(m, covers)
+		}
+	}
+	return tallies
+}
+
+func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover) *Tally {
+	findings := m.Findings(i.Family)
+	t := &Tally{Findings: int64(len(findings))}
+	switch rate := m.Rate(i.Family); {
+	case rate != nil:
+		for _, part := range rate.parts() {
+			if part.Total > 0 {
+				t.Parts = append(t.Parts, PartTally{Name: part.Name, Passed: part.Passed, Total: part.Total})
+			}
+		}
+		if rate.Total == 0 {
+			t.Cause = i.cause(rate.Cause).name
+		}
+	case i.Family == Performance:
+		t.Timing = &Timing{
+			Transactions: m.Performance.Transactions, NoResponse: m.Performance.NoResponse,
+			Latency: m.Performance.Latency, RecordedP99: m.Performance.RecordedP99,
+		}
+	case i.Family == Security && m.Security.Scanned == 0 && len(findings) == 0:
+		t.Cause = NothingScanned
+	}
+	for j := range findings {
+		f := &findings[j]
+		cover, accepted := covers[f.Key]
+		if c, ok := i.ceilingOf(f); ok {
+			t.hold(c.name, i.occurrences(f), accepted)
+		}
+		if accepted {
+			t.accept(f, cover)
+		}
+	}
+	return t
+}
+
+func (i *FamilyInfo) occurrences(f *Finding) int64 {
+	if i.Family == RuntimeHealth {
+		return f.Count
+	}
+	return 1
+}
+
+func (t *Tally) hold(name string, count int64, accepted bool) {
+	at := slices.IndexFunc(t.Holds, func(h Hold) bool { return h.Name == name })
+	if at < 0 {
+		at, t.Holds = len(t.Holds), append(t.Holds, Hold{Name: name})
+	}
+	if accepted {
+		t.Holds[at].Accepted += count
+	} else {
+		t.Holds[at].Open += count
+	}
+}
+
+func (t *Tally) accept(f *Finding, cover Cover) {
+	t.Accepted++
+	if cover.Doubled(f.Count) {
+		t.Doubled++
+	}
+	for j := range t.Parts {
+		if t.Parts[j].Name == f.Part && !f.Informational() {
+			t.Parts[j].Accepted += f.Count
+		}
+	}
+}
+
+// asRecorded returns the tally that the family would have if nothing were accepted.
+func (t *Tally) asRecorded() *Tally {
+	if t == nil || t.Accepted == 0 {
+		return t
+	}
+	bare := &Tally{Cause: t.Cause, Parts: slices.Clone(t.Parts), Timing: t.Timing, Findings: t.Findings}
+	for j := range bare.Parts {
+		bare.Parts[j].Accepted = 0
+	}
+	for _, h := range t.Holds {
+		bare.Holds = append(bare.Holds, Hold{Name: h.Name, Open: h.Open + h.Accepted})
+	}
+	return bare
+}
+
+// Total returns the number of units in a rate as it was recorded.
+func (t *Tally) Total() (total int64) {
+	for _, part := range t.Parts {
+		total += part.Total
+	}
+	return total
+}
+
+// ceiling returns the best letter that the open findings allow, and those findings in words.
+func (i *FamilyInfo) ceiling(t *Tally) (best Letter, open []string) {
+	best = A
+	for _, h := range t.Holds {
+		if c, ok := i.ceilingNamed(h.Name); ok && h.Open > 0 {
+			best, open = best.capped(c.letter), append(open, c.noun.Count(h.Open))
+		}
+	}
+	return best, open
+}
