@@ -1,0 +1,61 @@
+package db
+
+import (
+	"context"
+	"time"
+
+	"shipgrade/grader"
+)
+
+// DefaultConfig is the config that a server starts with and a new service uses.
+const DefaultConfig = "default"
+
+// Config is one saved version of a test config.
+type Config struct {
+	grader.ConfigRef
+	Author    string    `json:"author"`
+	Note      string    `json:"note,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+	grader.Config
+}
+
+const selectConfigs = `SELECT v.name, v.version, v.author, v.note, v.created_at, v.body FROM config_versions v`
+
+const currentVersions = ` JOIN configs c ON c.name = v.name AND c.version = v.version`
+
+func configColumns(c *Config) columns {
+	return columns{&c.Name, &c.Version, &c.Author, &c.Note, millis{&c.CreatedAt}, asJSON(&c.Config)}
+}
+
+// Config returns the current version of a config.
+func (tx *Tx) Config(ctx context.Context, name string) (Config, error) {
+	return one(ctx, tx, configColumns, selectConfigs+currentVersions+` WHERE c.name = $1`, name)
+}
+
+// ConfigVersion returns one version of a config.
+func (tx *Tx) ConfigVersion(ctx context.Context, ref grader.ConfigRef) (Config, error) {
+	return one(ctx, tx, configColumns, selectConfigs+` WHERE v.name = $1 AND v.version = $2`, ref.Name, ref.Version)
+}
+
+// Configs lists the current version of every config by name.
+func (tx *Tx) Configs(ctx context.Context) ([]Config, error) {
+	return all(ctx, tx, configColumns, selectConfigs+currentVersions+` ORDER BY v.name`)
+}
+
+// ConfigVersions lists up to n versions of a config, from the given one backwards.
+func (tx *Tx) ConfigVersions(ctx context.Context, from grader.ConfigRef, n int) ([]Config, error) {
+	return all(ctx, tx, configColumns, selectConfigs+` WHERE v.name = $1 AND v.version <= $2 ORDER BY v.version DESC`+limit(n),
+		from.Name, from.Version)
+}
+
+// SaveConfig adds a version. It returns ErrConflict unless that version is the next one, so that
+// of two saves made from the same version only the first is kept.
+func (tx *Tx) SaveConfig(ctx context.Context, c *Config) error {
+	err := tx.change(ctx, ErrConflict, `INSERT INTO configs (name, version) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET version = $2 WHERE configs.version = $2 - 1`, c.Name, c.Version)
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `INSERT INTO config_versions (name, version, author, note, created_at, body) VALUES ($1, $2, $3, $4, $5, $6)`,
+		c.Name, c.Version, c.Author, c.Note, at(c.CreatedAt), asJSON(&c.Config))
+}

@@ -1,0 +1,168 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// columns are the destinations of one row, or the arguments of one statement.
+type columns = []any
+
+func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) ([]T, error) {
+	rows, err := tx.tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var list []T
+	for rows.Next() {
+		list = append(list, *new(T))
+		if err := rows.Scan(into(&list[len(list)-1])...); err != nil {
+			return nil, err
+		}
+	}
+	return list, rows.Err()
+}
+
+// one returns the first row, or ErrNotFound.
+func one[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) (T, error) {
+	list, err := all(ctx, tx, into, query, args...)
+	if err == nil && len(list) > 0 {
+		return list[0], nil
+	} else if err == nil {
+		err = ErrNotFound
+	}
+	return *new(T), err
+}
+
+// value is the destination of a row with a single column.
+func value[T any](v *T) columns { return columns{v} }
+
+func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.tx.ExecContext(ctx, query, args...)
+	return err
+}
+
+// change runs a statement and returns otherwise if it touched no row.
+func (tx *Tx) change(ctx context.Context, otherwise error, query string, args ...any) error {
+	result, err := tx.tx.ExecContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	if n, err := result.RowsAffected(); err != nil || n > 0 {
+		return err
+	}
+	return otherwise
+}
+
+// conditions builds a WHERE clause whose values travel as arguments.
+type conditions struct {
+	terms []string
+	args  columns
+}
+
+// add takes a term with a ? for each argument.
+func (c *conditions) add(term string, args ...any) {
+	for _, arg := range args {
+		c.args = append(c.args, arg)
+		term = strings.Replace(term, "?", "$"+strconv.Itoa(len(c.args)), 1)
+	}
+	c.terms = append(c.terms, term)
+}
+
+// equal adds column = text, unless text is empty.
+func (c *conditions) equal(column, text string) {
+	if text != "" {
+		c.add(column+" = ?", text)
+	}
+}
+
+// in adds column IN (texts); there must be at least one.
+func (c *conditions) in(column string, texts []string) {
+	marks := make([]string, len(texts))
+	for i, text := range texts {
+		c.args = append(c.args, text)
+		marks[i] = "$" + strconv.Itoa(len(c.args))
+	}
+	c.terms = append(c.terms, column+" IN ("+strings.Join(marks, ", ")+")")
+}
+
+func (c *conditions) where() string {
+	if len(c.terms) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(c.terms, " AND ")
+}
+
+func limit(n int) string { return " LIMIT " + strconv.Itoa(n) }
+
+// millis stores a time as Unix milliseconds, and the zero time as 0.
+type millis struct{ t *time.Time }
+
+func at(t time.Time) millis { return millis{&t} }
+
+func (m millis) Value() (driver.Value, error) {
+	if m.t.IsZero() {
+		return int64(0), nil
+	}
+	return m.t.UnixMilli(), nil
+}
+
+func (m millis) Scan(src any) error {
+	ms, ok := src.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", src)
+	}
+	if *m.t = (time.Time{}); ms != 0 {
+		*m.t = time.UnixMilli(ms).UTC()
+	}
+	return nil
+}
+
+// document stores a value as JSON.
+type document[T any] struct{ v *T }
+
+func asJSON[T any](v *T) document[T] { return document[T]{v} }
+
+func (d document[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(d.v, json.Deterministic(true))
+	return string(text), err
+}
+
+func (d document[T]) Scan(src any) error {
+	var text sql.Null[[]byte]
+	if err := text.Scan(src); err != nil {
+		return err
+	}
+	return json.Unmarshal(text.V, d.v)
+}
+
+// Cursor is a place in a list that runs newest first. Its zero value is the top.
+type Cursor struct {
+	At time.Time
+	ID string
+}
+
+func (c Cursor) String() string {
+	if c.ID == "" {
+		return ""
+	}
+	return strconv.FormatInt(c.At.UnixMilli(), 10) + "_" + c.ID
+}
+
+// ParseCursor reads what Cursor.String wrote.
+func ParseCursor(text string) (c Cursor, ok bool) {
+	if text == "" {
+		return Cursor{}, true
+	}
+	ms, id, _ := strings.Cut(text, "_")
+	n, err := strconv.ParseInt(ms, 10, 64)
+	return Cursor{At: time.UnixMilli(n), ID: id}, err == nil && id != ""
+}

@@ -1,0 +1,160 @@
+package db
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"shipgrade/grader"
+)
+
+// Report is a report's row: its labels and the summary of its latest grade.
+type Report struct {
+	grader.Summary
+	ServiceID   string
+	SubmitterID string
+	GradeID     string // empty without a grade
+}
+
+// Cursor returns the report's place in a list.
+func (r *Report) Cursor() Cursor { return Cursor{At: r.StartedAt, ID: r.ID} }
+
+const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.status, r.started_at, r.created_at,
+	r.rerun_of, r.submitted_by, r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason,
+	r.verdict, r.summary, r.frozen, r.score, r.confidence, r.marks, r.service_id, r.submitter_id, r.grade_id
+	FROM reports r JOIN services s ON s.id = r.service_id`
+
+const newestFirst = ` ORDER BY r.started_at DESC, r.id DESC`
+
+// The casts let database/sql fill named string types without reflection.
+func reportColumns(r *Report) columns {
+	return columns{
+		&r.ID, &r.Service, &r.Build, &r.Branch, &r.Commit, &r.Job, (*string)(&r.Status), millis{&r.StartedAt}, millis{&r.CreatedAt},
+		&r.RerunOf, &r.SubmittedBy, &r.Config.Name, &r.Config.Version, millis{&r.Withdrawn.At}, &r.Withdrawn.By, &r.Withdrawn.Reason,
+		(*string)(&r.Verdict), &r.Summary.Summary, &r.Frozen, &r.Score, &r.Confidence, markList{&r.Marks}, &r.ServiceID, &r.SubmitterID, &r.GradeID,
+	}
+}
+
+// Report returns a report by id.
+func (tx *Tx) Report(ctx context.Context, id string) (Report, error) {
+	return one(ctx, tx, reportColumns, selectReports+` WHERE r.id = $1`, id)
+}
+
+// ReportFilter picks reports. Its zero value picks every report that is not withdrawn.
+type ReportFilter struct {
+	ServiceID string
+	Verdict   grader.Verdict
+	// Nil is any; the empty string is a label like another.
+	Build, Branch, Job *string
+	// Config picks reports graded with that config, or of a service that uses it now.
+	Config       string
+	From, Before time.Time // of the start; Before is excluded
+	GradedOnly   bool
+	Withdrawn    bool // also pick withdrawn reports
+	After        Cursor
+}
+
+// Reports lists up to n reports, newest first.
+func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, error) {
+	var c conditions
+	c.equal("r.service_id", f.ServiceID)
+	c.equal("r.verdict", string(f.Verdict))
+	for _, label := range []struct {
+		column string
+		text   *string
+	}{{"r.build", f.Build}, {"r.branch", f.Branch}, {"r.job", f.Job}} {
+		if label.text != nil {
+			c.add(label.column+" = ?", *label.text)
+		}
+	}
+	if f.Config != "" {
+		c.add("(r.config_name = ? OR s.config_name = ?)", f.Config, f.Config)
+	}
+	if !f.From.IsZero() {
+		c.add("r.started_at >= ?", at(f.From))
+	}
+	if !f.Before.IsZero() {
+		c.add("r.started_at < ?", at(f.Before))
+	}
+	if f.GradedOnly {
+		c.add("r.grade_id <> ''")
+	}
+	if !f.Withdrawn {
+		c.add("r.withdrawn_at = 0")
+	}
+	if f.After.ID != "" {
+		c.add("(r.started_at, r.id) < (?, ?)", at(f.After.At), f.After.ID)
+	}
+	return all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+}
+
+// ReportsOn is Reports over several branches. It asks for each branch apart, since an index
+// gives the order within one only.
+func (tx *Tx) ReportsOn(ctx context.Context, branches []string, f ReportFilter, n int) ([]Report, error) {
+	var list []Report
+	for _, branch := range branches {
+		f.Branch = &branch
+		more, err := tx.Reports(ctx, f, n)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, more...)
+	}
+	slices.SortFunc(list, func(a, b Report) int { return cmp.Or(b.StartedAt.Compare(a.StartedAt), cmp.Compare(b.ID, a.ID)) })
+	return list[:min(n, len(list))], nil
+}
+
+// CreateReport stores a report's labels, status, verdict and summary.
+func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
+	return tx.exec(ctx, `INSERT INTO reports (id, service_id, build, branch, commit_id, job, status, started_at, created_at, heard_at,
+		rerun_of, submitted_by, submitter_id, config_name, config_version, verdict, summary)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11, $12, $13, $14, $15, $16)`,
+		r.ID, r.ServiceID, r.Build, r.Branch, r.Commit, r.Job, r.Status, at(r.StartedAt), at(r.CreatedAt),
+		r.RerunOf, r.SubmittedBy, r.SubmitterID, r.Config.Name, r.Config.Version, r.Verdict, r.Summary.Summary)
+}
+
+// EndUngraded ends a report without a grade. It returns ErrConflict for one that has a grade.
+func (tx *Tx) EndUngraded(ctx context.Context, id string, status grader.Status, card grader.Scorecard) error {
+	return tx.change(ctx, ErrConflict, `UPDATE reports SET status = $2, verdict = $3, summary = $4 WHERE id = $1 AND grade_id = ''`,
+		id, status, card.Verdict, card.Summary)
+}
+
+// HearFrom notes that a running report is still alive. It returns ErrConflict for any other.
+func (tx *Tx) HearFrom(ctx context.Context, id string, now time.Time) error {
+	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), grader.Running)
+}
+
+// EndSilent ends in Error every running report last heard from before a moment.
+func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Scorecard) error {
+	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 WHERE verdict = $4 AND heard_at < $5`,
+		grader.Error, card.Verdict, card.Summary, grader.StillGrading, at(before))
+}
+
+// SetWithdrawal withdraws a report, or with the zero Withdrawal restores it.
+func (tx *Tx) SetWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
+	return tx.exec(ctx, `UPDATE reports SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`,
+		id, at(w.At), w.By, w.Reason)
+}
+
+// Attempt is a request that carried an Idempotency-Key.
+type Attempt struct {
+	Key, SubmitterID, BodyHash, ReportID string
+}
+
+// Attempt returns the first request that carried a key, and whether there was one.
+func (tx *Tx) Attempt(ctx context.Context, key string) (Attempt, bool, error) {
+	a, err := one(ctx, tx, func(a *Attempt) columns { return columns{&a.Key, &a.SubmitterID, &a.BodyHash, &a.ReportID} },
+		`SELECT name, submitter_id, body_hash, report_id FROM idempotency_keys WHERE name = $1`, key)
+	if errors.Is(err, ErrNotFound) {
+		return a, false, nil
+	}
+	return a, err == nil, err
+}
+
+// SaveAttempt remembers which report a key made.
+func (tx *Tx) SaveAttempt(ctx context.Context, a Attempt) error {
+	return tx.exec(ctx, `INSERT INTO idempotency_keys (name, submitter_id, body_hash, report_id) VALUES ($1, $2, $3, $4)`,
+		a.Key, a.SubmitterID, a.BodyHash, a.ReportID)
+}

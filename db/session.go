@@ -1,0 +1,65 @@
+package db
+
+import (
+	"context"
+	"time"
+)
+
+// CreateSession stores the hash of a session's secret.
+func (tx *Tx) CreateSession(ctx context.Context, hash, userID string, expires time.Time) error {
+	return tx.exec(ctx, `INSERT INTO sessions (hash, user_id, expires_at) VALUES ($1, $2, $3)`, hash, userID, at(expires))
+}
+
+// SessionUser returns the person whose session this is, unless it has expired or they are disabled.
+func (tx *Tx) SessionUser(ctx context.Context, hash string, now time.Time) (User, error) {
+	return one(ctx, tx, userColumns, selectUsers+` JOIN sessions s ON s.user_id = u.id
+		WHERE s.hash = $1 AND s.expires_at > $2 AND NOT u.disabled`, hash, at(now))
+}
+
+// EndSession ends one session.
+func (tx *Tx) EndSession(ctx context.Context, hash string) error {
+	return tx.exec(ctx, `DELETE FROM sessions WHERE hash = $1`, hash)
+}
+
+// EndAccess ends all of a person's sessions and one-time links.
+func (tx *Tx) EndAccess(ctx context.Context, userID string) error {
+	if err := tx.exec(ctx, `DELETE FROM sessions WHERE user_id = $1`, userID); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `DELETE FROM links WHERE user_id = $1`, userID)
+}
+
+// CreateLink stores the hash of a one-time link. The link that creates the first admin has no user.
+func (tx *Tx) CreateLink(ctx context.Context, hash, userID string, expires time.Time) error {
+	return tx.exec(ctx, `INSERT INTO links (hash, user_id, expires_at) VALUES ($1, $2, $3)`, hash, userID, at(expires))
+}
+
+// LinkUser returns the id of the person whom a live link is for.
+func (tx *Tx) LinkUser(ctx context.Context, hash string, now time.Time) (string, error) {
+	return one(ctx, tx, value[string], `SELECT user_id FROM links WHERE hash = $1 AND expires_at > $2`, hash, at(now))
+}
+
+// CountAttempt counts a sign-in attempt against a subject and returns the count in its window,
+// which starts with the first attempt.
+func (tx *Tx) CountAttempt(ctx context.Context, subject string, now time.Time, window time.Duration) (int64, error) {
+	if err := tx.exec(ctx, `DELETE FROM sign_in_attempts WHERE subject = $1 AND expires_at <= $2`, subject, at(now)); err != nil {
+		return 0, err
+	}
+	return one(ctx, tx, value[int64], `INSERT INTO sign_in_attempts (subject, attempts, expires_at) VALUES ($1, 1, $2)
+		ON CONFLICT (subject) DO UPDATE SET attempts = sign_in_attempts.attempts + 1 RETURNING attempts`, subject, at(now.Add(window)))
+}
+
+// UncountAttempt takes back an attempt that succeeded.
+func (tx *Tx) UncountAttempt(ctx context.Context, subject string) error {
+	return tx.exec(ctx, `UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1 AND attempts > 0`, subject)
+}
+
+// DropExpired deletes the sessions, links and sign-in attempts whose time is up.
+func (tx *Tx) DropExpired(ctx context.Context, now time.Time) error {
+	for _, table := range []string{"sessions", "links", "sign_in_attempts"} {
+		if err := tx.exec(ctx, `DELETE FROM `+table+` WHERE expires_at <= $1`, at(now)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package app holds Shipgrade's workflows. Each checks permission, validates its input and runs
+// in one transaction; pages, the API and the command line all call the same ones.
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+)
+
+// DefaultRunTimeout is how long a running report may stay silent, unless the server says otherwise.
+const DefaultRunTimeout = 2 * time.Hour
+
+// Options are what an App takes from its surroundings.
+type Options struct {
+	Now        func() time.Time
+	RunTimeout time.Duration
+	// PasswordCost is bcrypt's cost; 0 is the default.
+	PasswordCost int
+}
+
+// App runs the workflows on one database.
+type App struct {
+	store   *db.DB
+	options Options
+}
+
+// New returns an App. Options.Now is required.
+func New(store *db.DB, options Options) *App {
+	if options.RunTimeout == 0 {
+		options.RunTimeout = DefaultRunTimeout
+	}
+	if options.PasswordCost == 0 {
+		options.PasswordCost = defaultPasswordCost
+	}
+	return &App{store: store, options: options}
+}
+
+// Now is the server's clock, to the millisecond that the database keeps.
+func (a *App) Now() time.Time { return a.options.Now().UTC().Truncate(time.Millisecond) }
+
+// view runs a workflow that reads, on a connection that cannot write.
+func view[T any](ctx context.Context, a *App, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
+	return run(ctx, a.store.View, by, need, fn)
+}
+
+// update runs a workflow that writes: all of it, or on any error none.
+func update[T any](ctx context.Context, a *App, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
+	return run(ctx, a.store.Update, by, need, fn)
+}
+
+func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx) error) error,
+	by Actor, need Permission, fn func(*db.Tx) (T, error),
+) (result T, err error) {
+	if err := by.Need(need); err != nil {
+		return result, err
+	}
+	err = transact(ctx, func(tx *db.Tx) error {
+		result, err = fn(tx)
+		return err
+	})
+	return result, err
+}
+
+func (a *App) audit(ctx context.Context, tx *db.Tx, by Actor, action, subject, detail string) error {
+	return tx.AddEvent(ctx, db.Event{At: a.Now(), Actor: by.Name, Action: action, Subject: subject, Detail: detail})
+}
+
+// Sweep ends the running reports that have been silent too long and drops expired sessions.
+func (a *App) Sweep(ctx context.Context) error {
+	now := a.Now()
+	card := grader.Ended(grader.Error, "nothing was heard from it for "+a.options.RunTimeout.String()+".")
+	return a.store.Update(ctx, func(tx *db.Tx) error {
+		return errors.Join(tx.EndSilent(ctx, now.Add(-a.options.RunTimeout), card), tx.DropExpired(ctx, now))
+	})
+}

@@ -1,0 +1,54 @@
+package app
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"unicode/utf8"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"shipgrade/grader/fields"
+)
+
+// Bounds of a password. The upper one is bcrypt's.
+const (
+	MinPasswordLength   = 10
+	maxPasswordBytes    = 72
+	defaultPasswordCost = 12
+)
+
+// newSecret returns a random secret and the hash under which it is stored.
+func newSecret(prefix string) (secret, hash string) {
+	secret = prefix + rand.Text()
+	return secret, hashSecret(secret)
+}
+
+// hashSecret needs no salt or stretching: it is for random secrets, never for passwords.
+func hashSecret(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func (a *App) hashPassword(password string) (string, error) {
+	var problems fields.Errors
+	if utf8.RuneCountInString(password) < MinPasswordLength {
+		problems.Addf("password", "must be at least %d characters", MinPasswordLength)
+	} else if len(password) > maxPasswordBytes {
+		problems.Addf("password", "must be at most %d bytes", maxPasswordBytes)
+	}
+	if len(problems) > 0 {
+		return "", problems
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), a.options.PasswordCost)
+	return string(hash), err
+}
+
+// passwordMatches takes as long with no hash as with one, so that time does not tell who has an account.
+func (a *App) passwordMatches(hash, password string) bool {
+	if hash == "" {
+		_, _ = bcrypt.GenerateFromPassword(nil, a.options.PasswordCost)
+		return false
+	}
+	return bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
+}

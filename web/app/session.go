@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"shipgrade/db"
+)
+
+// SessionLife is how long a sign-in lasts.
+const SessionLife = 14 * 24 * time.Hour
+
+// throttleWindow is how long failed sign-ins count against a name and an address.
+const throttleWindow = 15 * time.Minute
+
+// A throttle is a limit on the failed sign-ins of one subject within the window.
+type throttle struct {
+	subject string
+	limit   int64
+}
+
+// throttles lets a few guesses at one name from one address through. The wider limits are higher,
+// so that someone else's guessing does not lock a person out at once.
+func throttles(name, address string) []throttle {
+	return []throttle{
+		{hashSecret("pair " + address + " " + name), 5},
+		{hashSecret("address " + address), 50},
+		{hashSecret("name " + name), 50},
+	}
+}
+
+// userName makes names compare without regard to case or stray spaces.
+func userName(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
+// SignIn checks a password and returns the secret of a new session.
+func (a *App) SignIn(ctx context.Context, name, password, address string) (string, error) {
+	user, err := a.checkPassword(ctx, userName(name), password, address)
+	if err != nil {
+		return "", err
+	}
+	return update(ctx, a, Actor{}, MayAnyone, func(tx *db.Tx) (string, error) {
+		// The password may have been reset while it was being checked.
+		if now, err := tx.User(ctx, user.ID); err != nil || now != user {
+			return "", errors.Join(err, errWrongPassword())
+		}
+		return a.startSession(ctx, tx, user.ID)
+	})
+}
+
+func errWrongPassword() error { return refuse(ErrUnauthorized, "The name or the password is wrong.") }
+
+// checkPassword counts the attempt before it checks it, so that parallel guesses cannot outrun the limit.
+func (a *App) checkPassword(ctx context.Context, name, password, address string) (db.User, error) {
+	limits := throttles(name, address)
+	user, err := update(ctx, a, Actor{}, MayAnyone, func(tx *db.Tx) (db.User, error) {
+		for _, t := range limits {
+			if n, err := tx.CountAttempt(ctx, t.subject, a.Now(), throttleWindow); err != nil {
+				return db.User{}, err
+			} else if n > t.limit {
+				return db.User{}, refuse(ErrThrottled, "Too many failed attempts. Try again in %.0f minutes.", throttleWindow.Minutes())
+			}
+		}
+		user, err := tx.UserNamed(ctx, name)
+		if errors.Is(err, db.ErrNotFound) {
+			return db.User{}, nil
+		}
+		return user, err
+	})
+	if err != nil {
+		return user, err
+	}
+	if !a.passwordMatches(user.PasswordHash, password) || user.Disabled {
+		return user, errWrongPassword()
+	}
+	return user, a.store.Update(ctx, func(tx *db.Tx) (err error) {
+		for _, t := range limits {
+			err = errors.Join(err, tx.UncountAttempt(ctx, t.subject))
+		}
+		return err
+	})
+}
+
+func (a *App) startSession(ctx context.Context, tx *db.Tx, userID string) (string, error) {
+	secret, hash := newSecret("")
+	return secret, tx.CreateSession(ctx, hash, userID, a.Now().Add(SessionLife))
+}
+
+// SignOut ends a session.
+func (a *App) SignOut(ctx context.Context, secret string) error {
+	return a.store.Update(ctx, func(tx *db.Tx) error { return tx.EndSession(ctx, hashSecret(secret)) })
+}
+
+// SessionActor returns whose session this is, or the zero Actor if it has ended.
+func (a *App) SessionActor(ctx context.Context, secret string) (Actor, error) {
+	return view(ctx, a, Actor{}, MayAnyone, func(tx *db.Tx) (Actor, error) {
+		user, err := tx.SessionUser(ctx, hashSecret(secret), a.Now())
+		if errors.Is(err, db.ErrNotFound) {
+			return Actor{}, nil
+		}
+		return actorOf(user), err
+	})
+}
+
+func actorOf(user db.User) Actor {
+	return Actor{ID: user.ID, Name: user.Name, Role: Role(user.Role), Person: true}
+}

@@ -1,0 +1,228 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// maxClockSkew is how far ahead of the server a runner's clock may be. A report from further in
+// the future would stay its service's latest, whatever came after it.
+const maxClockSkew = 10 * time.Minute
+
+// SubmitInput is a new report: graded if it has measurements, else running.
+type SubmitInput struct {
+	grader.Labels
+	StartedAt time.Time `json:"started_at,omitzero"`
+	RerunOf   string    `json:"rerun_of,omitempty" validate:"max=100,line"`
+	// Grade, if false, stores the measurements without grading them.
+	Grade           *bool `json:"grade,omitzero"`
+	grader.Evidence `validate:"-"`
+}
+
+// Retry identifies a request that may be sent more than once. Its zero value is one that is not.
+type Retry struct {
+	Key      string `json:"Idempotency-Key" validate:"max=200,line"`
+	BodyHash string `json:"-"`
+}
+
+func (in *SubmitInput) check(now time.Time, retry Retry) error {
+	problems := append(fields.Check(in), fields.Check(retry)...)
+	if in.StartedAt.After(now.Add(maxClockSkew)) {
+		problems.Addf("started_at", "is in the future; the server's time is %s", now.Format(time.RFC3339))
+	} else if !in.StartedAt.IsZero() && in.StartedAt.Year() < 2000 {
+		problems.Add("started_at", "is before the year 2000")
+	}
+	if in.Measurements == nil && (in.Grade != nil && !*in.Grade || len(in.Sources)+len(in.Notices) > 0) {
+		problems.Add("measurements", `are required beside sources, notices or "grade": false`)
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	return in.Normalize()
+}
+
+// Submit stores a report, creating its service if need be. When it returns, the report is on disk.
+func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry) (*grader.Report, error) {
+	if err := by.Need(MaySubmit); err != nil {
+		return nil, err
+	}
+	if err := in.check(a.Now(), retry); err != nil {
+		return nil, err
+	}
+	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
+		if first, err := firstAttempt(ctx, tx, by, retry); first != nil || err != nil {
+			return first, err
+		}
+		g, err := a.startReport(ctx, tx, by, in)
+		if err != nil {
+			return nil, err
+		}
+		if retry.Key != "" {
+			if err := tx.SaveAttempt(ctx, db.Attempt{Key: retry.Key, SubmitterID: by.ID, BodyHash: retry.BodyHash, ReportID: g.report.ID}); err != nil {
+				return nil, err
+			}
+		}
+		switch {
+		case in.Measurements == nil:
+			return g.result(grader.Evidence{Measurements: &grader.Measurements{}}, grader.Pending()), nil
+		case in.Grade != nil && !*in.Grade:
+			return g.keepUngraded(ctx, in.Evidence)
+		}
+		return g.complete(ctx, in.Evidence)
+	})
+}
+
+// firstAttempt returns the report that an earlier request with the same key made, if there was one.
+func firstAttempt(ctx context.Context, tx *db.Tx, by Actor, retry Retry) (*grader.Report, error) {
+	if retry.Key == "" {
+		return nil, nil
+	}
+	first, found, err := tx.Attempt(ctx, retry.Key)
+	if !found {
+		return nil, err
+	}
+	if first.SubmitterID != by.ID || first.BodyHash != retry.BodyHash {
+		return nil, fields.Invalid("Idempotency-Key", "was already used with another token or another body")
+	}
+	return wholeReport(ctx, tx, by, first.ReportID)
+}
+
+func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, in *SubmitInput) (*grading, error) {
+	service, err := activeService(ctx, tx, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	g, err := a.lock(ctx, tx, by, service)
+	if err != nil {
+		return nil, err
+	}
+	config, err := tx.Config(ctx, service.Config)
+	if err != nil {
+		return nil, err
+	}
+	if in.RerunOf != "" {
+		if first, err := tx.Report(ctx, in.RerunOf); errors.Is(err, db.ErrNotFound) || err == nil && first.ServiceID != service.ID {
+			return nil, fields.Invalid("rerun_of", "must be the id of a report of the same service")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	pending := grader.Pending()
+	g.report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: grader.Summary{
+		Verdict: pending.Verdict, Summary: pending.Summary,
+		Header: grader.Header{
+			ID: db.NewID(), Labels: in.Labels, Status: grader.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
+			StartedAt: cmp.Or(in.StartedAt.UTC().Truncate(time.Millisecond), g.now), CreatedAt: g.now,
+		},
+	}}
+	g.report.Service = service.Name
+	return g, tx.CreateReport(ctx, &g.report)
+}
+
+// activeService finds or creates a service. An archived one comes back: a build that is being
+// graded must not be hidden.
+func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, error) {
+	service, err := tx.Service(ctx, name)
+	if errors.Is(err, db.ErrNotFound) {
+		service = newService(name)
+	} else if err != nil || !service.Archived {
+		return service, err
+	}
+	service.Archived = false
+	return service, tx.SaveService(ctx, service)
+}
+
+func newService(name string) db.Service {
+	return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}
+}
+
+// FinishInput ends a running report.
+type FinishInput struct {
+	Status          grader.Status `json:"status" validate:"oneof=completed error canceled"`
+	Error           string        `json:"error,omitempty"`
+	grader.Evidence `validate:"-"`
+}
+
+func (in *FinishInput) check() error {
+	problems := fields.Check(in)
+	completed := in.Status == grader.Completed
+	switch {
+	case len(problems) > 0:
+		return problems
+	case completed && in.Measurements == nil:
+		return fields.Invalid("measurements", "are required when the status is completed")
+	case completed && in.Error != "":
+		return fields.Invalid("error", "goes only with the status error or canceled")
+	case !completed && in.Measurements != nil:
+		return fields.Invalid("measurements", "go only with the status completed")
+	}
+	return in.Normalize()
+}
+
+// Finish ends a running report. It returns ErrConflict for any other.
+func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput) (*grader.Report, error) {
+	if err := by.Need(MaySubmit); err != nil {
+		return nil, err
+	}
+	if err := in.check(); err != nil {
+		return nil, err
+	}
+	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
+		g, err := a.lockReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if g.report.Status != grader.Running {
+			return nil, errEnded(&g.report)
+		}
+		if in.Status == grader.Completed {
+			return g.complete(ctx, in.Evidence)
+		}
+		card := grader.Ended(in.Status, in.Error)
+		err = g.endUngraded(ctx, in.Status, card)
+		return g.result(grader.Evidence{Measurements: &grader.Measurements{}}, card), err
+	})
+}
+
+func errEnded(r *db.Report) error {
+	return refuse(ErrConflict, "The report has already ended: its status is %s.", r.Status)
+}
+
+// Heartbeat keeps a running report from timing out. It returns ErrConflict for any other.
+func (a *App) Heartbeat(ctx context.Context, by Actor, id string) error {
+	_, err := update(ctx, a, by, MaySubmit, func(tx *db.Tx) (db.Report, error) {
+		r, err := findReport(ctx, tx, by, id)
+		if err != nil {
+			return r, err
+		}
+		return r, reword(tx.HearFrom(ctx, id, a.Now()), ErrConflict, "%v", errEnded(&r))
+	})
+	return err
+}
+
+// Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
+func (a *App) Reanalyze(ctx context.Context, by Actor, id string) (*grader.Report, error) {
+	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (*grader.Report, error) {
+		g, err := a.lockReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if !g.report.AwaitsAnalysis() {
+			return nil, refuse(ErrConflict, `Only a report that was sent with "grade": false can be reanalyzed, and only once.`)
+		}
+		m, err := tx.Measurements(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := g.grade(ctx, m, "Reanalyzed"); err != nil {
+			return nil, err
+		}
+		return wholeReport(ctx, tx, by, id)
+	})
+}

@@ -1,0 +1,127 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"shipgrade/db"
+	"shipgrade/grader/fields"
+)
+
+// InviteInput names a new person.
+type InviteInput struct {
+	Name string `json:"name" form:"name" validate:"required,max=100,line,excludesall=/ "`
+	Role Role   `json:"role" form:"role" validate:"oneof=submitter viewer member admin"`
+}
+
+// Users lists everyone who has an account.
+func (a *App) Users(ctx context.Context, by Actor) ([]db.User, error) {
+	return view(ctx, a, by, MayManage, func(tx *db.Tx) ([]db.User, error) { return tx.Users(ctx) })
+}
+
+// Invite adds a person and returns the secret of the one-time link at which they choose a password.
+func (a *App) Invite(ctx context.Context, by Actor, in InviteInput) (string, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (string, error) {
+		user, err := a.createUser(ctx, tx, by, in)
+		if err != nil {
+			return "", err
+		}
+		return a.newLink(ctx, tx, user.ID, InviteLife)
+	})
+}
+
+func (a *App) createUser(ctx context.Context, tx *db.Tx, by Actor, in InviteInput) (db.User, error) {
+	in.Name = userName(in.Name)
+	if problems := fields.Check(in); problems != nil {
+		return db.User{}, problems
+	}
+	user := db.User{ID: db.NewID(), Name: in.Name, Role: string(in.Role), CreatedAt: a.Now()}
+	if err := tx.CreateUser(ctx, user); errors.Is(err, db.ErrConflict) {
+		return user, fields.Invalid("name", "is taken")
+	} else if err != nil {
+		return user, err
+	}
+	return user, a.audit(ctx, tx, by, "user.add", user.Name, "As "+user.Role)
+}
+
+func findUser(ctx context.Context, tx *db.Tx, name string) (db.User, error) {
+	user, err := tx.UserNamed(ctx, userName(name))
+	return user, reword(err, ErrNotFound, "There is no person named %q.", name)
+}
+
+// ResetPassword ends a person's sessions and returns the secret of a one-time link at which they
+// choose a new password.
+func (a *App) ResetPassword(ctx context.Context, by Actor, name string) (string, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (string, error) {
+		user, err := findUser(ctx, tx, name)
+		if err != nil {
+			return "", err
+		}
+		if user.Disabled {
+			return "", refuse(ErrConflict, "%s is disabled. Enable them first.", user.Name)
+		}
+		if err := a.audit(ctx, tx, by, "password.reset", user.Name, "Made a one-time link and ended their sessions"); err != nil {
+			return "", err
+		}
+		return a.newLink(ctx, tx, user.ID, ResetLife)
+	})
+}
+
+// UserChange changes what it sets and leaves the rest.
+type UserChange struct {
+	Role     *Role `json:"role" form:"role" validate:"omitnil,oneof=submitter viewer member admin"`
+	Disabled *bool `json:"disabled" form:"disabled"`
+}
+
+// ChangeUser changes a person's role, or disables or enables them. The last admin stays one.
+func (a *App) ChangeUser(ctx context.Context, by Actor, name string, in UserChange) (db.User, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (db.User, error) {
+		if problems := fields.Check(in); problems != nil {
+			return db.User{}, problems
+		}
+		before, err := findUser(ctx, tx, name)
+		if err != nil {
+			return before, err
+		}
+		user := before
+		assign((*Role)(&user.Role), in.Role)
+		assign(&user.Disabled, in.Disabled)
+		if user == before {
+			return user, nil
+		}
+		if err := saveUser(ctx, tx, before, user); err != nil {
+			return user, err
+		}
+		return user, a.audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", standing(before), standing(user)))
+	})
+}
+
+func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
+	if err := tx.UpdateUser(ctx, user); err != nil {
+		return err
+	}
+	if has, err := hasAdmin(ctx, tx); err != nil {
+		return err
+	} else if !has && activeAdmin(before) {
+		return refuse(ErrConflict, "%s is the last admin. Make someone else an admin first.", user.Name)
+	}
+	if user.Disabled {
+		return tx.EndAccess(ctx, user.ID)
+	}
+	return nil
+}
+
+func standing(u db.User) string {
+	if u.Disabled {
+		return u.Role + " (disabled)"
+	}
+	return u.Role
+}
+
+// assign copies a value that was given.
+func assign[T any](to, given *T) {
+	if given != nil {
+		*to = *given
+	}
+}
