@@ -23,8 +23,11 @@ func (t text) bearer(i int) span {
 // basic finds user:password in base64 after the word Basic, which ends at i.
 func (t text) basic(i int) span {
 	start := blank.run(t.s, i)
+	if start == i {
+		return span{}
+	}
 	end := base64Byte.run(t.s, start)
-	if start == i || end-start < 7 {
+	if end-start < 7 {
 		return span{}
 	}
 	// A stray last character is an error, but what precedes it is still decoded.

@@ -62,7 +62,7 @@ func (t text) value(start int, kind secrecy, sure bool) span {
 	case t.at(start) == '{' && !sure, t.ordinary(value), t.at(start) == 'b' && t.cutAt(start+1):
 		return span{}
 	case sure, generated(t.s[value.start:value.end]), kind == secret && !t.startsSentence(value):
-		return value
+		return t.whole(value)
 	}
 	return span{}
 }
@@ -82,13 +82,22 @@ func (t text) quoted(i int) (inner span, ok bool) {
 	return span{open + 1, backslash.runBack(t.s, end, end)}, true
 }
 
-// bare returns an unquoted value, without the punctuation of the text around it.
+// bare returns an unquoted value, or of a very long one as much as it takes to judge it.
 func (t text) bare(start int) span {
-	value := t.s[start:valueByte.run(t.near(start), start)]
-	if len(value) == lookahead && alphanumeric.occursIn(value) {
-		value = t.s[start:valueByte.run(t.s, start)]
+	return t.trimmed(start, valueByte.run(t.near(start), start))
+}
+
+// whole returns all of a bare value that was judged a secret.
+func (t text) whole(value span) span {
+	if !value.found() {
+		return span{}
 	}
-	return span{start, start + len(strings.TrimRight(value, ".,:)]}>"))}
+	return t.trimmed(value.start, valueByte.run(t.s, value.end))
+}
+
+// trimmed leaves out the punctuation of the text around a value.
+func (t text) trimmed(start, end int) span {
+	return span{start, start + len(strings.TrimRight(t.s[start:end], ".,:)]}>"))}
 }
 
 // startsSentence reports whether the value is a word followed by another that is not a key.
@@ -106,7 +115,7 @@ const cookiePair = `[^\s=;"'\\]+=(?:"[^"\s]*"|[^\s;"'\\]*)`
 var cookieList = regexp.MustCompile(`^` + cookiePair + `(?:; ?` + cookiePair + `)*`)
 
 func (t text) cookies(start int) span {
-	if first := t.bare(start); !strings.Contains(t.s[first.start:first.end], "=") {
+	if first := t.bare(start); strings.IndexByte(t.s[first.start:first.end], '=') < 1 {
 		return span{}
 	}
 	return span{start, start + len(cookieList.FindString(t.s[start:]))}
@@ -123,14 +132,14 @@ func (t text) credentials(first span) span {
 		}
 	case "bearer", "basic", "token", "apikey", "negotiate", "ntlm":
 		if !t.ordinary(second) && !t.startsSentence(second) {
-			return second
+			return t.whole(second)
 		}
 	}
 	if generated(scheme) {
-		return first
+		return t.whole(first)
 	}
 	if generated(value) {
-		return second
+		return t.whole(second)
 	}
 	return span{}
 }
@@ -195,7 +204,7 @@ func (t text) flag(i int) span {
 			start++
 		}
 		if colon := keyByte.run(t.s, start); t.at(colon) == ':' && !t.masked(colon+1) {
-			return t.bare(colon + 1)
+			return t.whole(t.bare(colon + 1))
 		}
 	}
 	if kind := secrecyOf(name); kind != public {

@@ -1,0 +1,62 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+
+	"shipgrade/grader"
+)
+
+// maxNotices is far below what a report may hold, and already more than anyone reads.
+const maxNotices = 100
+
+// notices gathers what a report's reader should know about its evidence.
+type notices struct {
+	// Those about all the files come first and are never dropped.
+	overall, single []string
+	dropped         int
+}
+
+// add takes a notice about one file.
+func (n *notices) add(name, sentence string) {
+	if len(n.single) == maxNotices {
+		n.dropped++
+		return
+	}
+	n.single = append(n.single, name+": "+sentence)
+}
+
+// addAbout takes one notice about any number of files. Its format is given their count and their names.
+func (n *notices) addAbout(files fileList, format string) {
+	if files.count > 0 {
+		n.overall = append(n.overall, fmt.Sprintf(format, grader.Plural(files.count, "file"), files))
+	}
+}
+
+func (n *notices) list() []string {
+	list := slices.Concat(n.overall, n.single)
+	if n.dropped > 0 {
+		list = append(list, fmt.Sprintf("Left out: %s about single files.", grader.Plural(n.dropped, "more notice")))
+	}
+	return list
+}
+
+// fileList counts files and remembers the first few.
+type fileList struct {
+	count int
+	first []string
+}
+
+func (l *fileList) add(name string) {
+	const shown = 5
+	if l.count++; l.count <= shown {
+		l.first = append(l.first, name)
+	}
+}
+
+func (l fileList) String() string {
+	if more := l.count - len(l.first); more > 0 {
+		return grader.List(append(slices.Clone(l.first), grader.Commas(int64(more))+" more"))
+	}
+	return grader.List(l.first)
+}

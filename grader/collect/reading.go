@@ -1,0 +1,156 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
+)
+
+// maxSources is as many as grader.Evidence takes.
+const maxSources = 20_000
+
+// reading is one pass over a request's files.
+type reading struct {
+	collectors []collector
+	sources    []grader.Source
+	notices    notices
+	// seen holds the name under which each content was first read.
+	seen            map[content]string
+	skipped, copies fileList
+}
+
+// content is what makes two files the same evidence. An FS has no other identity for a file, and
+// a copy that counted again would water down the failures of every other file.
+type content struct {
+	role   role
+	digest formats.Digest
+}
+
+func newReading(req *Request) *reading {
+	r := &reading{seen: map[content]string{}}
+	for _, newCollector := range collectorTable {
+		r.collectors = append(r.collectors, newCollector(req))
+	}
+	return r
+}
+
+func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error) {
+	for _, group := range req.roles() {
+		for _, in := range group.inputs {
+			if err := r.input(ctx, in, group); err != nil {
+				return grader.Evidence{}, err
+			}
+		}
+	}
+	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
+	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
+	sum := &grader.Measurements{}
+	for _, c := range r.collectors {
+		measured, err := c.measure(&r.notices)
+		if err != nil {
+			return grader.Evidence{}, err
+		}
+		sum.Add(measured)
+	}
+	result := grader.Evidence{Measurements: sum, Sources: r.sources, Notices: r.notices.list()}
+	if err := result.Normalize(); err != nil {
+		return grader.Evidence{}, &fileError{r.names() + " together", err}
+	}
+	return result, nil
+}
+
+func (r *reading) names() string {
+	var all fileList
+	for _, source := range r.sources {
+		all.add(source.Name)
+	}
+	return all.String()
+}
+
+func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
+	var w walker
+	if err := w.walk(ctx, in, 0); err != nil {
+		return err
+	}
+	alone, known := len(group.inputs) == 1 && len(w.files) == 1, 0
+	for _, f := range w.files {
+		// Opening a stray pipe or socket could wait forever.
+		err := formats.ErrUnknown
+		if f.regular || !w.folder {
+			err = r.file(ctx, f, group.role, alone)
+		}
+		switch {
+		case err == nil:
+			known++
+		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
+			r.skipped.add(f.Name)
+		default:
+			return &fileError{f.Name, err}
+		}
+	}
+	if known == 0 {
+		return &fileError{in.Name, errors.New("the folder holds no file of a known kind; the known kinds are " + formats.KindNames())}
+	}
+	return nil
+}
+
+// file reads one file. One that is alone in its role can be nothing's copy.
+func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
+	open, err := f.opener(ctx)
+	if err != nil {
+		return err
+	}
+	known, err := formats.Recognize(f.Name, open)
+	if err != nil {
+		return err
+	}
+	if f.size > formats.MaxFileBytes {
+		return errors.New("the file is larger than the limit of " + humanize.IBytes(formats.MaxFileBytes))
+	}
+	if !alone {
+		if again, err := r.seenBefore(known, f.Name, as); again || err != nil {
+			return err
+		}
+	}
+	return r.read(known, &source{Source: grader.Source{Name: f.Name, Kind: known.Kind(), Bytes: f.size}, role: as})
+}
+
+func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, error) {
+	digest, err := known.Digest()
+	if err != nil {
+		return false, err
+	}
+	first, again := r.seen[content{as, digest}]
+	if !again {
+		r.seen[content{as, digest}] = name
+	} else if path.Clean(first) != path.Clean(name) {
+		r.copies.add(fmt.Sprintf("%s (as %s)", name, first))
+	}
+	return again, nil
+}
+
+func (r *reading) read(known *formats.File, s *source) error {
+	if len(r.sources) == maxSources {
+		return fmt.Errorf("a report may be made of at most %s", grader.Plural(maxSources, "file"))
+	}
+	s.sink.Notices.Listen(func(sentence string) error {
+		r.notices.add(s.Name, sentence)
+		return nil
+	})
+	for _, c := range r.collectors {
+		c.listen(s)
+	}
+	if err := known.Read(&s.sink); err != nil {
+		return err
+	}
+	s.sink = evidence.Sink{} // a collector may keep the source, but not every listener with it
+	r.sources = append(r.sources, s.Source)
+	return nil
+}

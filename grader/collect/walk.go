@@ -1,0 +1,108 @@
+package collect
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/grader"
+	"shipgrade/grader/formats"
+)
+
+const (
+	maxFolderDepth   = 32
+	maxFolderEntries = 500_000
+	// maxPipeBytes is lower than the limit on files because a pipe is held in memory.
+	maxPipeBytes = 256 << 20
+)
+
+// file is something to read, named or found in a folder.
+type file struct {
+	Input
+	size    int64
+	regular bool
+}
+
+// walker lists the files of one input in the order of their names. It follows links, since
+// results behind one are still results, and fails on one that leads nowhere.
+type walker struct {
+	files   []file
+	entries int
+	folder  bool
+}
+
+func (w *walker) walk(ctx context.Context, in Input, depth int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	info, err := fs.Stat(in.FS, in.Path)
+	if err != nil {
+		return &fileError{in.Name, err}
+	}
+	if !info.IsDir() {
+		w.files = append(w.files, file{in, info.Size(), info.Mode().IsRegular()})
+		return nil
+	}
+	w.folder = true
+	if depth > maxFolderDepth {
+		return &fileError{in.Name, fmt.Errorf("folders nest deeper than the limit of %d; a link may lead in a circle", maxFolderDepth)}
+	}
+	entries, err := fs.ReadDir(in.FS, in.Path)
+	if err != nil {
+		return &fileError{in.Name, err}
+	}
+	if w.entries += len(entries); w.entries > maxFolderEntries {
+		return &fileError{in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", grader.Commas(maxFolderEntries))}
+	}
+	for _, entry := range entries {
+		inside := Input{in.FS, path.Join(in.Path, entry.Name()), strings.TrimSuffix(in.Name, "/") + "/" + entry.Name()}
+		if err := w.walk(ctx, inside, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// opener returns a way to read the file more than once, which a pipe allows only from memory.
+func (f *file) opener(ctx context.Context) (formats.Opener, error) {
+	open := func() (io.ReadCloser, error) {
+		opened, err := f.FS.Open(f.Path)
+		if err != nil {
+			return nil, err
+		}
+		return cancelable{ctx, opened}, nil
+	}
+	if f.regular {
+		return open, nil
+	}
+	pipe, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer pipe.Close()
+	content, err := io.ReadAll(io.LimitReader(pipe, maxPipeBytes+1))
+	if f.size = int64(len(content)); f.size > maxPipeBytes {
+		return nil, errors.New("a pipe may carry at most " + humanize.IBytes(maxPipeBytes) + "; save it to a file")
+	}
+	return func() (io.ReadCloser, error) { return cancelable{ctx, io.NopCloser(bytes.NewReader(content))}, nil }, err
+}
+
+// cancelable ends every reader's work when the context does.
+type cancelable struct {
+	ctx context.Context
+	io.ReadCloser
+}
+
+func (c cancelable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.ReadCloser.Read(p)
+}

@@ -1,0 +1,35 @@
+// Package evidence holds the facts that readers find in files and collectors turn into
+// measurements. No fact tells which format it came from.
+package evidence
+
+import "shipgrade/grader"
+
+// Sink takes the facts of one file. It has a feed for each kind of fact; the zero Sink drops them all.
+type Sink struct {
+	TestRuns  Feed[TestRun]
+	TestCases Feed[TestCase]
+	// Measurements come from a team's own collector, already normalized.
+	Measurements Feed[*grader.Measurements]
+	// Notices are sentences about the file that move no letter.
+	Notices Feed[string]
+}
+
+// Feed carries facts of one kind from a reader to the collectors that asked for them.
+type Feed[Fact any] struct {
+	listeners []func(Fact) error
+}
+
+// Listen has take called with every fact. An error from it ends the reading.
+func (f *Feed[Fact]) Listen(take func(Fact) error) {
+	f.listeners = append(f.listeners, take)
+}
+
+// Send hands a fact to each listener. They may keep it, so a reader must not reuse its memory.
+func (f *Feed[Fact]) Send(fact Fact) error {
+	for _, take := range f.listeners {
+		if err := take(fact); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package formats recognizes evidence files by their content and reads them as facts.
+package formats
+
+import (
+	"crypto/sha256"
+	"io"
+	"slices"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// Kind is a kind of file that can be read.
+type Kind struct {
+	Name  string
+	Feeds []grader.Family
+}
+
+// A format is a row of the format table.
+type format struct {
+	Kind
+	// extensions never recognize a file. They only tell that one which is empty or unreadable
+	// was meant as evidence.
+	extensions []string
+	matches    func(*shape) bool
+	read       func(*File, *evidence.Sink) error
+}
+
+// formatTable is tried in order, and the first match wins.
+var formatTable = []format{
+	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
+	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
+}
+
+// Kinds lists the kinds of file that can be read.
+func Kinds() []Kind {
+	kinds := make([]Kind, len(formatTable))
+	for i, f := range formatTable {
+		kinds[i] = Kind{f.Name, slices.Clone(f.Feeds)}
+	}
+	return kinds
+}
+
+// Opener gives a file's bytes from the start, each time it is called.
+type Opener func() (io.ReadCloser, error)
+
+// File is a file of a known kind.
+type File struct {
+	open   Opener
+	format *format
+	limits limits
+}
+
+// Kind is the name of the file's kind.
+func (f *File) Kind() string { return f.format.Name }
+
+// Read sends the file's facts to sink. After an error, what was sent must not be used.
+func (f *File) Read(sink *evidence.Sink) error { return f.format.read(f, sink) }
+
+// Digest identifies a file's text, however it was compressed or marked.
+type Digest [sha256.Size]byte
+
+// Digest reads the whole file for its digest.
+func (f *File) Digest() (Digest, error) {
+	text, err := f.text()
+	if err != nil {
+		return Digest{}, err
+	}
+	defer text.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, text)
+	return Digest(hash.Sum(nil)), err
+}

@@ -1,0 +1,96 @@
+package formats
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/fields"
+)
+
+const measurementsKey = "measurements"
+
+// measurementsFile also allows the other keys of a report, so that one can be graded again.
+type measurementsFile struct {
+	Measurements *grader.Measurements `json:"measurements"`
+
+	ID          ignored `json:"id"`
+	URL         ignored `json:"url"`
+	Service     ignored `json:"service"`
+	Build       ignored `json:"build"`
+	Branch      ignored `json:"branch"`
+	Commit      ignored `json:"commit"`
+	Job         ignored `json:"job"`
+	Status      ignored `json:"status"`
+	StartedAt   ignored `json:"started_at"`
+	CreatedAt   ignored `json:"created_at"`
+	RerunOf     ignored `json:"rerun_of"`
+	SubmittedBy ignored `json:"submitted_by"`
+	Config      ignored `json:"config"`
+	Withdrawn   ignored `json:"withdrawn"`
+	Sources     ignored `json:"sources"`
+	Notices     ignored `json:"notices"`
+	Readiness   ignored `json:"readiness"`
+}
+
+type ignored struct{}
+
+// UnmarshalJSONFrom passes over any value.
+func (*ignored) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
+
+func isMeasurements(s *shape) bool { return s.jsonKey == measurementsKey }
+
+func measuredFamilies() (families []grader.Family) {
+	for _, info := range grader.Families() {
+		if info.Kind != grader.KindComparison {
+			families = append(families, info.Family)
+		}
+	}
+	return families
+}
+
+func readMeasurements(f *File, sink *evidence.Sink) error {
+	if err := checkMeasurementsSize(f); err != nil {
+		return err
+	}
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	var file measurementsFile
+	if err := fields.DecodeJSON(text, &file); err != nil {
+		return err
+	}
+	if file.Measurements == nil {
+		return fields.Invalid(measurementsKey, "must be an object")
+	}
+	if err := file.Measurements.Normalize(); err != nil {
+		return err
+	}
+	return sink.Measurements.Send(file.Measurements)
+}
+
+// checkMeasurementsSize runs before decoding, which holds the whole file in memory. It leaves
+// every other fault to the decoding, which can name the field.
+func checkMeasurementsSize(f *File) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	tokens := newJSONTokens(&counter{r: text, limit: f.limits.measurementsBytes}, f.limits)
+	for err == nil {
+		_, err = tokens.next()
+		if kind, length := tokens.StackIndex(tokens.StackDepth()); kind == '[' && length > f.limits.listLength {
+			return fmt.Errorf("byte %d: a list is longer than the limit of %s entries", tokens.InputOffset(), grader.Commas(f.limits.listLength))
+		}
+	}
+	if errors.As(err, new(limitError)) {
+		return err
+	}
+	return nil
+}

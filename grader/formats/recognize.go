@@ -1,0 +1,154 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader"
+)
+
+// ErrUnknown is the error for a file that shows no sign of being evidence.
+var ErrUnknown = errors.New("it is of no known kind")
+
+// ErrEmpty is the error for an empty file whose name does not suggest evidence either.
+var ErrEmpty = errors.New("it is empty")
+
+const headBytes = 64 << 10
+
+// shape is what a format is recognized by.
+type shape struct {
+	// head is the start of the text, without leading white space.
+	head []byte
+	// xmlRoot is the local name of the root element.
+	xmlRoot string
+	// jsonKey is each top-level key of the first JSON object in turn.
+	jsonKey string
+}
+
+var (
+	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]`)
+	xmlStart = regexp.MustCompile(`^<(?:\?xml|[?\w]*$)`)
+)
+
+// Recognize finds a file's kind by its content. ErrUnknown and ErrEmpty mean that it may be
+// passed over. Any other error means that it may be evidence that was damaged; only for that
+// does the name matter.
+func Recognize(name string, open Opener) (*File, error) {
+	return recognize(name, open, standardLimits())
+}
+
+func recognize(name string, open Opener, l limits) (*File, error) {
+	f := &File{open: open, limits: l}
+	text, err := f.text()
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	head, err := io.ReadAll(io.LimitReader(text, headBytes))
+	if err != nil {
+		return nil, err
+	}
+	s := &shape{head: bytes.TrimLeft(head, " \t\r\n")}
+	if root := xmlRoot.FindSubmatch(s.head); root != nil {
+		s.xmlRoot = string(root[1])
+	}
+	if f.format = s.format(); f.format != nil {
+		return f, nil
+	}
+	if !bytes.HasPrefix(s.head, []byte("{")) {
+		return nil, s.unrecognized(name)
+	}
+	if f.format, err = s.formatByKey(io.MultiReader(bytes.NewReader(head), text), l); err != nil {
+		return nil, s.unrecognizedJSON(name, err)
+	}
+	return f, nil
+}
+
+func (s *shape) format() *format {
+	for i := range formatTable {
+		if formatTable[i].matches(s) {
+			return &formatTable[i]
+		}
+	}
+	return nil
+}
+
+// formatByKey reads as far as the first top-level key that some format knows.
+func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
+	tokens := newJSONTokens(text, l)
+	for {
+		token, err := tokens.next()
+		if err != nil {
+			return nil, err
+		}
+		if tokens.StackDepth() == 0 {
+			return nil, ErrUnknown
+		}
+		if _, length := tokens.StackIndex(1); tokens.StackDepth() == 1 && length%2 == 1 {
+			s.jsonKey = token.String()
+			if found := s.format(); found != nil {
+				return found, nil
+			}
+		}
+	}
+}
+
+func (s *shape) unrecognized(name string) error {
+	switch meant := meantAsEvidence(name); {
+	case len(s.head) == 0 && meant:
+		return errors.New("it is empty, so whatever should have written it did not finish")
+	case len(s.head) == 0:
+		return ErrEmpty
+	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json":
+		return unknownKind()
+	case xmlStart.Match(s.head):
+		return errors.New("the XML is cut short or broken before its first element")
+	case meant:
+		return fmt.Errorf("line 1: it does not start as a %s file does; %s", extension(name), knownKinds())
+	}
+	return unknownKind()
+}
+
+func (s *shape) unrecognizedJSON(name string, err error) error {
+	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case broken && errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the JSON is cut short after %d bytes", syntax.ByteOffset)
+	case broken && (meantAsEvidence(name) || bytes.Contains(s.head, []byte(measurementsKey))):
+		return fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	case broken, errors.Is(err, ErrUnknown):
+		return unknownKind()
+	}
+	return err
+}
+
+func extension(name string) string {
+	return path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+func meantAsEvidence(name string) bool {
+	// macOS keeps a file's attributes in a binary twin whose name starts with "._".
+	return !strings.HasPrefix(path.Base(name), "._") &&
+		slices.ContainsFunc(formatTable, func(f format) bool { return slices.Contains(f.extensions, extension(name)) })
+}
+
+func unknownKind() error { return fmt.Errorf("%w; %s", ErrUnknown, knownKinds()) }
+
+func knownKinds() string { return "the known kinds are " + KindNames() }
+
+// KindNames lists the kinds for a sentence.
+func KindNames() string {
+	names := make([]string, len(formatTable))
+	for i, f := range formatTable {
+		names[i] = f.Name
+	}
+	return grader.List(names)
+}
