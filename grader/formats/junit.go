@@ -73,7 +73,7 @@ func (r *junitReader) documents() error {
 		if !isJUnit(&shape{xmlRoot: root.Name.Local}) {
 			return r.tokens.at(fmt.Errorf("<%s> follows the test results but is not one", grader.Clip(root.Name.Local, 100)))
 		}
-		if err := r.suite(&root, &junitSuite{}); err != nil {
+		if err := r.suite(root, &junitSuite{}); err != nil {
 			return err
 		}
 	}
@@ -81,18 +81,16 @@ func (r *junitReader) documents() error {
 
 // children calls visit for each element inside the one that has just started, at any depth
 // that visit leaves unread. Captured output and properties, which hold secrets, are passed over.
-func (r *junitReader) children(visit func(*xml.StartElement) error) error {
+func (r *junitReader) children(visit func(xml.StartElement) error) error {
 	for depth := len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
 		if err != nil {
 			return err
 		}
-		if start, ok := token.(xml.StartElement); ok {
-			if child := start; isCapture(child.Name.Local) {
-				err = r.tokens.skip()
-			} else {
-				err = visit(&child)
-			}
+		if child, ok := token.(xml.StartElement); ok && isCapture(child.Name.Local) {
+			err = r.tokens.skip()
+		} else if ok {
+			err = visit(child)
 		}
 		if err != nil {
 			return err
@@ -105,13 +103,13 @@ func isCapture(element string) bool {
 	return element == "system-out" || element == "system-err" || element == "properties"
 }
 
-func (r *junitReader) suite(e *xml.StartElement, parent *junitSuite) error {
+func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 	r.suites++
 	s := newJUnitSuite(e, parent, r.suites)
 	if len(s.path) > maxSuiteNameBytes {
 		return r.tokens.at(tooLarge("a suite's name", maxSuiteNameBytes))
 	}
-	err := r.children(func(child *xml.StartElement) error {
+	err := r.children(func(child xml.StartElement) error {
 		switch child.Name.Local {
 		case "testsuite", "testsuites":
 			s.nests = true
@@ -132,7 +130,7 @@ func (r *junitReader) suite(e *xml.StartElement, parent *junitSuite) error {
 }
 
 // detail reads a failure element to its end and returns its message and the head of its trace.
-func (r *junitReader) detail(e *xml.StartElement) (string, error) {
+func (r *junitReader) detail(e xml.StartElement) (string, error) {
 	var body []byte
 	for depth := len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()

@@ -17,11 +17,11 @@ type junitCase struct {
 	faults  int64
 }
 
-func (r *junitReader) testCase(e *xml.StartElement, s *junitSuite) error {
+func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 	c := junitCase{TestCase: evidence.TestCase{
 		Suite: s.path, SuiteID: s.id, Class: plainText(attribute(e, "classname")), Name: plainText(attribute(e, "name")),
 	}}
-	if err := r.children(func(child *xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
+	if err := r.children(func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
 		return err
 	}
 	r.applyStatus(&c, attribute(e, "status"))
@@ -43,7 +43,7 @@ func (r *junitReader) testCase(e *xml.StartElement, s *junitSuite) error {
 }
 
 // result reads one element inside a test case. Of several outcomes the worst holds.
-func (r *junitReader) result(e *xml.StartElement, c *junitCase, s *junitSuite) error {
+func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) error {
 	outcome := evidence.Failed
 	switch e.Name.Local {
 	case "testcase":

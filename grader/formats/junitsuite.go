@@ -33,7 +33,7 @@ type junitCounts struct {
 	faults, errors int64
 }
 
-func newJUnitSuite(e *xml.StartElement, parent *junitSuite, id int) *junitSuite {
+func newJUnitSuite(e xml.StartElement, parent *junitSuite, id int) *junitSuite {
 	s := &junitSuite{id: id, name: plainText(attribute(e, "name")), path: parent.path}
 	if e.Name.Local == "testsuite" && s.name != "" {
 		s.path = strings.TrimPrefix(parent.path+" › "+s.name, " › ")

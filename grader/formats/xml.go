@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"shipgrade/grader"
@@ -31,7 +30,7 @@ func newXMLTokens(t *text, l limits) (*xmlTokens, error) {
 	if err != nil {
 		return nil, err
 	}
-	legal := transform.NewReader(utf8, transform.Chain(unicode.UTF8.NewDecoder(), xmlRepair{}))
+	legal := transform.NewReader(utf8, xmlRepair{})
 	guard := &tokenGuard{r: legal, limit: l.tokenBytes}
 	dec := xml.NewDecoder(guard)
 	// Only a later document's declaration gets here, and the first one speaks for the file.
@@ -121,7 +120,7 @@ func (x *xmlTokens) at(err error) error {
 	return fmt.Errorf("line %d, column %d: %w", line, column, err)
 }
 
-func attribute(e *xml.StartElement, name string) string {
+func attribute(e xml.StartElement, name string) string {
 	for i := range e.Attr {
 		if e.Attr[i].Name.Local == name {
 			return e.Attr[i].Value

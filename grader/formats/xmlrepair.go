@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"strconv"
+	"unicode/utf8"
 
 	"golang.org/x/text/transform"
 )
@@ -43,35 +44,39 @@ func (xmlRepair) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 	return written, read, nil
 }
 
-// harmless returns the length of the text before the first byte that may need repair.
+// harmless returns the length of the text before the first character that may need repair.
 func harmless(text []byte) int {
-	for i, c := range text {
-		if c == '&' || c == 0xef || c < ' ' && forbidden(uint64(c)) {
+	for i := 0; i < len(text); {
+		if c := text[i]; c >= ' ' && c < utf8.RuneSelf && c != '&' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if r == '&' || forbidden(r) {
 			return i
 		}
+		i += size
 	}
 	return len(text)
 }
 
 // repaired returns what to write for the first size bytes of text.
 func repaired(text []byte) (out []byte, size int) {
-	code, size := uint64(text[0]), 1
-	if bytes.HasPrefix(text, []byte("\ufffe")) || bytes.HasPrefix(text, []byte("\uffff")) {
-		code, size = 0xffff, 3
-	} else if referred, length := reference(text); length > 0 {
-		code, size = referred, length
+	r, size := reference(text)
+	if size == 0 {
+		r, size = utf8.DecodeRune(text)
 	}
 	switch {
-	case code == 0x1b:
+	case r == 0x1b:
 		return []byte(escapeSign), size
-	case forbidden(code) && text[0] != 0:
+	case forbidden(r) && text[0] != 0:
 		return []byte(replacement), size
 	}
 	return text[:size], size
 }
 
 // reference reads the numeric character reference that starts text, if one does.
-func reference(text []byte) (code uint64, length int) {
+func reference(text []byte) (r rune, length int) {
 	number, _, closed := bytes.Cut(text[:min(len(text), longestReference)], []byte(";"))
 	digits, numeric := bytes.CutPrefix(number, []byte("&#"))
 	if !closed || !numeric {
@@ -81,13 +86,14 @@ func reference(text []byte) (code uint64, length int) {
 	if hex, ok := bytes.CutPrefix(digits, []byte("x")); ok {
 		digits, base = hex, 16
 	}
-	code, err := strconv.ParseUint(string(digits), base, 32)
+	code, err := strconv.ParseUint(string(digits), base, 31)
 	if err != nil {
 		return 0, 0
 	}
-	return code, len(number) + 1
+	return rune(code), len(number) + 1
 }
 
-func forbidden(code uint64) bool {
-	return code < ' ' && code != '\t' && code != '\n' && code != '\r' || code == 0xfffe || code == 0xffff
+// forbidden includes utf8.RuneError, which is what invalid UTF-8 decodes to.
+func forbidden(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= utf8.RuneError && r <= 0xffff
 }
