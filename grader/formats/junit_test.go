@@ -1,0 +1,202 @@
+package formats
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"shipgrade/grader/evidence"
+)
+
+const (
+	passing = `<testcase name="adds"/>`
+	failing = `<testcase name="totals"><failure message="got 3"/></testcase>`
+	report  = `<?xml version="1.0" encoding="UTF-8"?>` + "\n<testsuites>\n" +
+		`<testsuite name="cart">` + passing + failing + "</testsuite>\n</testsuites>"
+)
+
+func TestACaseTakesItsWorstOutcomeOnce(t *testing.T) {
+	for inside, want := range map[string]string{
+		`>`:                                          "P",
+		`><failure/>`:                                "F",
+		`><error/>`:                                  "F",
+		`><skipped/>`:                                "S",
+		`><skipped/><failure/><error/>`:              "F",
+		`><failure/><skipped/>`:                      "F",
+		`><flakyFailure/><flakyError/>`:              "K",
+		`><failure/><flakyFailure/>`:                 "F",
+		`><failure/><rerunFailure/>`:                 "F",
+		`><rerunError/>`:                             "F",
+		`><failures><failure/></failures>`:           "F",
+		`><x:failure/>`:                              "F",
+		`><system-out><error/></system-out>`:         "P",
+		`><testcase name="b"><failure/></testcase>`:  "FP",
+		`status="FAILED">`:                           "F",
+		`status="failed"><skipped/>`:                 "F",
+		`status="passed"><failure/>`:                 "F",
+		`status="disabled">`:                         "S",
+		`status="run" result="suppressed">`:          "S",
+		`status="run" result="completed" time="-1">`: "P",
+	} {
+		if got := mustRead(t, inSuite(`<testcase name="a" `+inside+`</testcase>`)).outcomes(); got != want {
+			t.Errorf("%s: got %s, want %s", inside, got, want)
+		}
+	}
+}
+
+func TestASuiteThatDidNotRunIsOneSuiteError(t *testing.T) {
+	for runner, cases := range map[string]string{
+		"Ant":             `<error message="no class"/><error/>`,
+		"gotestsum":       `<testcase classname="" name="TestMain"><failure message="Failed"/></testcase>`,
+		"go-junit-report": `<testcase name="[build failed]"><error/></testcase>`,
+		"pytest":          `<testcase name="tests.test_cart"><error message="collection failure"/></testcase>`,
+		"Surefire":        `<testcase classname="cart" name=""><error/></testcase>`,
+		"JUnit":           `<testcase name="initializationError"><failure/></testcase>`,
+		"Vitest":          `<testcase classname="cart" name="cart"><failure/></testcase>`,
+		"Mocha":           `<testcase name='cart "before all" hook'><failure/></testcase>`,
+		"CTest":           `<testcase name="a" status="notrun"><skipped message="Unable to find executable"/></testcase>`,
+		"Jest": `<testcase classname="Test suite failed to run" name="cart.test.js"><error/></testcase>` +
+			`<testcase name=" ` + jestHookFailure + `"><failure/></testcase>`,
+	} {
+		if got := mustRead(t, inSuite(cases)).outcomes(); got != "E" {
+			t.Errorf("%s: got %s, want E", runner, got)
+		}
+	}
+	if got := mustRead(t, inSuite(`<testcase name="TestMain"/><testcase name="TestMainMenu"><failure/></testcase>`)).outcomes(); got != "PF" {
+		t.Errorf("ordinary tests with such names: got %s, want PF", got)
+	}
+}
+
+func TestAHeaderCountsOnlyAsTheTraceOfACrash(t *testing.T) {
+	const flaky = `<testcase name="a"><flakyFailure/><flakyFailure/></testcase>`
+	for _, c := range []struct{ name, root, suite, cases, want, notice string }{
+		{"honest", `failures="1"`, `tests="2" failures="1"`, passing + failing, "PF", ""},
+		{"declares too few", ``, `tests="0" failures="0"`, failing, "F", ""},
+		{"counts attempts", `failures="2"`, `tests="3" failures="2"`, flaky, "K", ""},
+		{"calls a failure an error", ``, `errors="1"`, failing, "F", ""},
+		{"holds no case", `errors="1"`, `tests="0" errors="1"`, "", "E", ""},
+		{"crashed after a pass", ``, `errors="1"`, passing, "PE", ""},
+		{"crashed after a failure", ``, `failures="1" errors="1"`, failing, "FE", ""},
+		{"shows no failure", ``, `failures="99999999999999999999"`, passing, "PE", ""},
+		{"only the root knows", `errors="1"`, ``, passing, "PE", ""},
+		{"shows some failures", `failures="3"`, `failures="3"`, failing, "F", "more failures are declared"},
+		{"shows some tests", ``, `tests="2"`, passing, "P", "more tests are declared"},
+		{"leaves out skipped tests", ``, `tests="2" skipped="1"`, passing, "P", ""},
+		{"unknown status", ``, ``, `<testcase name="a" status="odd"/>`, "P", `"odd"`},
+	} {
+		got := mustRead(t, `<testsuites `+c.root+`><testsuite name="cart" `+c.suite+`>`+c.cases+`</testsuite></testsuites>`)
+		notices := strings.Join(got.notices, "\n")
+		if got.outcomes() != c.want || !strings.Contains(notices, c.notice) || (c.notice == "") != (notices == "") {
+			t.Errorf("%s: got %s and %q, want %s and %q", c.name, got.outcomes(), notices, c.want, c.notice)
+		}
+	}
+}
+
+func TestACaseCarriesItsSuitesAndTheHeadOfItsTraceButNoOutput(t *testing.T) {
+	got := mustRead(t, `<testsuites name="run 7"><testsuite name="shop"><testsuite name="cart">
+		<properties><property name="key" value="private"/></properties>
+		<testcase classname="Totals" name="adds"><failure message="got 3">`+strings.Repeat("frame\n", 13)+`</failure></testcase>
+		<testcase name="b"><flakyError message="late">Error: late<system-out>private</system-out></flakyError></testcase>
+		</testsuite></testsuite></testsuites>`)
+	want := []evidence.TestCase{
+		{Suite: "shop › cart", Class: "Totals", Name: "adds", SuiteID: 3, Outcome: evidence.Failed, Detail: "got 3" + strings.Repeat("\nframe", 12)},
+		{Suite: "shop › cart", Name: "b", SuiteID: 3, Outcome: evidence.Flaky, Detail: "Error: late"},
+	}
+	if diff := cmp.Diff(want, got.cases); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCuttingALongMessageLeavesNoHalfOfASecret(t *testing.T) {
+	message := strings.Repeat("x", excerptBytes-16) + " 4111111111111111 was refused"
+	got := mustRead(t, inSuite(`<testcase name="a"><failure message="`+message+`"/></testcase>`))
+	if detail := got.cases[0].Detail; strings.Contains(detail, "4111") || len(detail) > excerptBytes {
+		t.Errorf("got %q", detail)
+	}
+}
+
+func TestTerminalEscapesNeitherBreakAFileNorShow(t *testing.T) {
+	for _, esc := range []string{"\x1b", "&#27;", "&#x1B;", "&#x001b;", "#x1B", "&amp;amp#27;"} {
+		// The padding moves the escape across the edge of every buffer on the way.
+		for padding := 4000; padding < 4110; padding++ {
+			red := esc + "[1;31mred" + esc + "[0m"
+			got := mustRead(t, inSuite(strings.Repeat(" ", padding)+`<testcase name="`+red+`"><failure>`+red+
+				"</failure><system-out><![CDATA[\x1b[2K\x07\xff\uffff]]>&#0;</system-out></testcase>"))
+			if c := got.cases[0]; c.Name != "red" || c.Detail != "red" {
+				t.Fatalf("%q: got %q and %q", esc, c.Name, c.Detail)
+			}
+		}
+	}
+}
+
+func TestEveryEncodingGivesTheSameText(t *testing.T) {
+	declared := func(label, name string) string {
+		return `<?xml version="1.0" encoding="` + label + `"?>` + inSuite(`<testcase name="`+name+`"/>`)
+	}
+	wide := func(order unicode.Endianness, content string) string {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(content)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return encoded
+	}
+	for name, content := range map[string]string{
+		"UTF-8 with a mark":       "\ufeff" + declared("utf-8", "café"),
+		"Latin-1":                 declared("ISO-8859-1", "caf\xe9"),
+		"UTF-16":                  wide(unicode.BigEndian, declared("UTF-16", "café")),
+		"redirected Latin-1":      wide(unicode.LittleEndian, declared("ISO-8859-1", "café")),
+		"UTF-8 that claims to be": declared("utf-16", "café"),
+		"gzip":                    zipped(t, wide(unicode.LittleEndian, declared("UTF-8", "café"))),
+		"XML 1.1 after a blank":   "\r\n" + strings.Replace(declared("UTF-8", "café"), "1.0", "1.1", 1),
+	} {
+		if got := mustRead(t, content).cases[0].Name; got != "café" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+	_, err := read(declared("runes", "a"))
+	wantError(t, err, `encoding "runes"`)
+}
+
+func TestJoinedDocumentsAreAllRead(t *testing.T) {
+	if got := mustRead(t, inSuite(passing)+"\n\ufeff"+report+"<!-- end -->\n").outcomes(); got != "PPF" {
+		t.Errorf("got %s, want PPF", got)
+	}
+}
+
+func TestBrokenXMLIsAnErrorWithItsPosition(t *testing.T) {
+	for content, want := range map[string]string{
+		report + "\nKilled":                    "line 5, column 7: broken XML: there is text outside",
+		report + "<html/>":                     "<html> follows",
+		report + "</testsuites>":               "closes no open element",
+		report + "<testsuite":                  "line 4, column 24: the XML is cut short",
+		inSuite(`<testcase name="a">`):         "</testsuite> closes no open element",
+		inSuite(passing + "\x00\x00"):          "illegal character",
+		inSuite(`<testcase name="a&hunter"/>`): "an & starts no known entity",
+		`<!DOCTYPE t [<!ENTITY e SYSTEM "other.xml">]>` + inSuite("&e;"): "no known entity",
+	} {
+		_, err := read(content)
+		wantError(t, err, want)
+	}
+}
+
+func FuzzJUnitGivesFitTextAndNoticesAnOpenElement(f *testing.F) {
+	f.Add(report)
+	f.Add(`<?xml version="1.1" encoding="latin1"?><testsuite errors="2"><error>&#27;[0m</error><testcase status="x"/></testsuite>`)
+	f.Add(inSuite(`<testcase name="a"><flakyError><system-out><![CDATA[x]]></system-out></flakyError></testcase>`))
+	f.Fuzz(func(t *testing.T, content string) {
+		whole, err := read(content)
+		if err != nil || len(whole.cases) == 0 {
+			return
+		}
+		for _, c := range whole.cases {
+			if strings.ContainsAny(c.Name+c.Detail, "\x1b\x00") || len(c.Detail) > 2*excerptBytes+1 {
+				t.Fatalf("unfit text in %+v", c)
+			}
+		}
+		if _, err := read(content + "<testsuite>"); err == nil && content[0] == '<' {
+			t.Fatal("an open element was not noticed")
+		}
+	})
+}
