@@ -15,6 +15,17 @@ type User struct {
 	CreatedAt    time.Time `json:"created_at"`
 }
 
+// State says whether the person can sign in: "active", "invited" or "disabled".
+func (u User) State() string {
+	switch {
+	case u.Disabled:
+		return "disabled"
+	case u.PasswordHash == "":
+		return "invited"
+	}
+	return "active"
+}
+
 const selectUsers = `SELECT u.id, u.name, u.role, u.password_hash, u.disabled, u.created_at FROM users u`
 
 func userColumns(u *User) columns {

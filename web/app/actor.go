@@ -1,5 +1,7 @@
 package app
 
+import "context"
+
 // Role is what a person or token may do.
 type Role string
 
@@ -64,4 +66,17 @@ func (by Actor) Need(p Permission) error {
 		MaySubmit: "submitter, member or admin", MayRead: "viewer, member or admin", MayDecide: "member or admin", MayManage: "admin",
 	}
 	return refuse(ErrForbidden, "This needs the role %s; yours is %s.", needs[p], by.Role)
+}
+
+type actorKey struct{}
+
+// WithActor returns a context that carries who is asking.
+func WithActor(ctx context.Context, by Actor) context.Context {
+	return context.WithValue(ctx, actorKey{}, by)
+}
+
+// ActorFrom returns who is asking: the zero Actor if nobody is signed in.
+func ActorFrom(ctx context.Context) Actor {
+	by, _ := ctx.Value(actorKey{}).(Actor)
+	return by
 }

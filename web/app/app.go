@@ -5,6 +5,7 @@ package app
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"shipgrade/db"
@@ -24,8 +25,9 @@ type Options struct {
 
 // App runs the workflows on one database.
 type App struct {
-	store   *db.DB
-	options Options
+	store    *db.DB
+	options  Options
+	analyses chan struct{} // a place for each upload that is being read
 }
 
 // New returns an App. Options.Now is required.
@@ -36,7 +38,7 @@ func New(store *db.DB, options Options) *App {
 	if options.PasswordCost == 0 {
 		options.PasswordCost = defaultPasswordCost
 	}
-	return &App{store: store, options: options}
+	return &App{store: store, options: options, analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
 }
 
 // Now is the server's clock, to the millisecond that the database keeps.

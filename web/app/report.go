@@ -79,15 +79,15 @@ const defaultPageSize = 50
 
 // ReportQuery filters the list of reports. From and To are days in UTC, both included.
 type ReportQuery struct {
-	Service string         `json:"service" query:"service" validate:"text"`
-	Verdict grader.Verdict `json:"verdict" query:"verdict" validate:"omitempty,oneof=ready not_ready still_grading not_graded"`
-	Build   string         `json:"build" query:"build" validate:"text"`
-	Branch  string         `json:"branch" query:"branch" validate:"text"`
-	Job     string         `json:"job" query:"job" validate:"text"`
-	From    string         `json:"from" query:"from" validate:"omitempty,datetime=2006-01-02"`
-	To      string         `json:"to" query:"to" validate:"omitempty,datetime=2006-01-02"`
-	After   string         `json:"after" query:"after" validate:"text"`
-	Limit   int            `json:"limit" query:"limit" validate:"gte=0,lte=200"`
+	Service string         `json:"service" validate:"text"`
+	Verdict grader.Verdict `json:"verdict" validate:"omitempty,oneof=ready not_ready still_grading not_graded"`
+	Build   string         `json:"build" validate:"text"`
+	Branch  string         `json:"branch" validate:"text"`
+	Job     string         `json:"job" validate:"text"`
+	From    string         `json:"from" validate:"omitempty,datetime=2006-01-02"`
+	To      string         `json:"to" validate:"omitempty,datetime=2006-01-02"`
+	After   string         `json:"after" validate:"text"`
+	Limit   int            `json:"limit" validate:"gte=0,lte=200"`
 }
 
 func (q *ReportQuery) filter() (db.ReportFilter, error) {

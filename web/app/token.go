@@ -14,8 +14,8 @@ const tokenPrefix = "sg_"
 
 // TokenInput describes a new API token.
 type TokenInput struct {
-	Name string `json:"name" form:"name" validate:"required,max=100,line"`
-	Role Role   `json:"role" form:"role" validate:"oneof=submitter viewer member admin"`
+	Name string `json:"name" validate:"required,max=100,line"`
+	Role Role   `json:"role" validate:"oneof=submitter viewer member admin"`
 }
 
 // NewToken is a token with its secret, which is shown this once and never stored.

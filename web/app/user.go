@@ -11,8 +11,8 @@ import (
 
 // InviteInput names a new person.
 type InviteInput struct {
-	Name string `json:"name" form:"name" validate:"required,max=100,line,excludesall=/ "`
-	Role Role   `json:"role" form:"role" validate:"oneof=submitter viewer member admin"`
+	Name string `json:"name" validate:"required,max=100,line,excludesall=/ "`
+	Role Role   `json:"role" validate:"oneof=submitter viewer member admin"`
 }
 
 // Users lists everyone who has an account.
@@ -70,8 +70,8 @@ func (a *App) ResetPassword(ctx context.Context, by Actor, name string) (string,
 
 // UserChange changes what it sets and leaves the rest.
 type UserChange struct {
-	Role     *Role `json:"role" form:"role" validate:"omitnil,oneof=submitter viewer member admin"`
-	Disabled *bool `json:"disabled" form:"disabled"`
+	Role     *Role `json:"role" validate:"omitnil,oneof=submitter viewer member admin"`
+	Disabled *bool `json:"disabled"`
 }
 
 // ChangeUser changes a person's role, or disables or enables them. The last admin stays one.

@@ -1,0 +1,99 @@
+// Package demo makes up sample evidence and has the real pipeline grade it into a history.
+// Every name and number in it is sample data.
+package demo
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/web/app"
+)
+
+// Visitor is who the demo's pages are shown to.
+func Visitor() app.Actor { return app.Actor{ID: "demo", Name: "sample admin", Role: app.Admin} }
+
+func runner() app.Actor { return app.Actor{ID: "demo-ci", Name: "sample CI", Role: app.Submitter} }
+
+// A player acts out the sample history on a clock of its own.
+type player struct {
+	ctx context.Context
+	app *app.App
+	now time.Time
+	// latest holds each service's last report.
+	latest map[string]*grader.Report
+}
+
+// An event is something that happened a while before the demo started.
+type event struct {
+	ago time.Duration
+	do  func(*player) error
+}
+
+// Seed fills an empty database with a history that ends now, and returns a submitter's token.
+func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
+	p := &player{ctx: ctx, latest: map[string]*grader.Report{}}
+	p.app = app.New(store, app.Options{Now: func() time.Time { return p.now }})
+	events := history()
+	slices.SortStableFunc(events, func(a, b event) int { return int((b.ago - a.ago) / time.Second) })
+	for _, e := range events {
+		p.now = now.Add(-e.ago)
+		if err := e.do(p); err != nil {
+			return "", err
+		}
+	}
+	token, err := p.app.CreateToken(ctx, Visitor(), app.TokenInput{Name: "sample CI", Role: app.Submitter})
+	return token.Secret, err
+}
+
+func (p *player) collect(service string, r run) (grader.Evidence, error) {
+	rules, err := p.app.Rules(p.ctx, runner(), service)
+	if err != nil {
+		return grader.Evidence{}, err
+	}
+	request, err := r.files(service)
+	if err != nil {
+		return grader.Evidence{}, err
+	}
+	request.Config = rules.Config.Config
+	return collect.Run(p.ctx, request)
+}
+
+func (p *player) send(in *app.SubmitInput) error {
+	report, err := p.app.Submit(p.ctx, runner(), in, app.Retry{})
+	p.latest[in.Service] = report
+	return err
+}
+
+// submit grades a run, after letting each adjust change the request.
+func submit(labels grader.Labels, r run, adjust ...func(*player, *app.SubmitInput)) func(*player) error {
+	return func(p *player) error {
+		evidence, err := p.collect(labels.Service, r)
+		if err != nil {
+			return err
+		}
+		in := &app.SubmitInput{Labels: labels, Evidence: evidence}
+		for _, change := range adjust {
+			change(p, in)
+		}
+		return p.send(in)
+	}
+}
+
+func ungraded(_ *player, in *app.SubmitInput) { in.Grade = new(false) }
+
+func asRerun(p *player, in *app.SubmitInput) { in.RerunOf = p.latest[in.Service].ID }
+
+func start(labels grader.Labels) func(*player) error {
+	return func(p *player) error { return p.send(&app.SubmitInput{Labels: labels}) }
+}
+
+func end(service string, status grader.Status, cause string) func(*player) error {
+	return func(p *player) error {
+		_, err := p.app.Finish(p.ctx, runner(), p.latest[service].ID, &app.FinishInput{Status: status, Error: cause})
+		return err
+	}
+}

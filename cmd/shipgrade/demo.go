@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"shipgrade/cmd/internal/demo"
+	"shipgrade/db"
+	"shipgrade/web"
+	"shipgrade/web/app"
+)
+
+type demoCommand struct {
+	listenFlags
+}
+
+func (d *demoCommand) Run(c *console) error {
+	if !web.IsLoopback(d.Listen) {
+		return errors.New("--listen: the demo asks for no sign-in, so it listens on loopback only, such as 127.0.0.1:8080")
+	}
+	listener, err := net.Listen("tcp", d.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+	dir, err := os.MkdirTemp("", "shipgrade-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	store, err := db.Open(c.ctx, filepath.Join(dir, "demo.db"))
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	token, err := demo.Seed(c.ctx, store, time.Now())
+	if err != nil {
+		return fmt.Errorf("grading the sample history: %w", err)
+	}
+	c.notef("The demo holds sample data and is thrown away when you stop it (Ctrl-C).")
+	c.notef("To send it your own results: SHIPGRADE_TOKEN=%s shipgrade submit FILE --server %s --service mine", token, origin(listener))
+	fmt.Fprintln(c.stdout, origin(listener))
+	a := app.New(store, app.Options{Now: time.Now})
+	return serve(c, listener, a, web.Options{UploadDir: dir, Demo: new(demo.Visitor())}, time.Minute)
+}

@@ -1,0 +1,96 @@
+// Command shipgrade grades a build's evidence and serves the dashboard.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"shipgrade/grader"
+)
+
+// The exit codes. Only Ready is 0.
+const (
+	exitReady     = 0
+	exitNotReady  = 1
+	exitError     = 2
+	exitNoVerdict = 3
+)
+
+type commands struct {
+	// A variable that happens to be named SHIPGRADE_VERSION must not turn a gate into exit 0.
+	Version kong.VersionFlag `help:"Print the version." env:"-"`
+
+	Grade  gradeCommand  `cmd:"" help:"Grade evidence here, with no server and no database."`
+	Submit submitCommand `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
+	Serve  serveCommand  `cmd:"" help:"Serve the dashboard and the API."`
+	Demo   demoCommand   `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
+	Token  tokenCommand  `cmd:"" help:"Manage API tokens."`
+	User   userCommand   `cmd:"" help:"Manage accounts."`
+}
+
+// console is a command's surroundings. Results go to stdout; progress and errors to stderr.
+type console struct {
+	ctx            context.Context
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// exit is the code of a command that returns no error.
+	exit int
+}
+
+func (c *console) notef(format string, args ...any) { fmt.Fprintf(c.stderr, format+"\n", args...) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &console{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr}
+	answered := false // by --help or --version
+	parser := kong.Must(&commands{},
+		kong.Name("shipgrade"),
+		kong.Description("Is this build ready to ship?\n\nExit codes: 0 Ready, 1 Not ready, 2 bad usage, bad input or no server, 3 Not graded."),
+		kong.DefaultEnvars("SHIPGRADE"), kong.Vars{"version": "shipgrade " + version()}, kong.Writers(stdout, stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { answered = true }))
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		c.notef("shipgrade: %v\nRun shipgrade --help for usage.", err)
+		return exitError
+	}
+	if err := command.Run(c); err != nil {
+		c.notef("shipgrade: %v", err)
+		return exitError
+	}
+	return c.exit
+}
+
+func exitCode(v grader.Verdict) int {
+	switch v {
+	case grader.Ready:
+		return exitReady
+	case grader.NotReady:
+		return exitNotReady
+	}
+	return exitNoVerdict
+}
+
+// release is set by the linker in `make build`.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+		return info.Main.Version
+	}
+	return release
+}

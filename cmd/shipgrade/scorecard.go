@@ -1,0 +1,150 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"shipgrade/grader"
+)
+
+// listedSources is how many files the terminal names; --json lists all.
+const listedSources = 12
+
+// A style is the parameters of a terminal's escape sequence.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+)
+
+type printer struct {
+	strings.Builder
+	colour bool
+}
+
+func (p *printer) linef(format string, args ...any) {
+	p.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
+}
+
+func (p *printer) paint(s style, text string) string {
+	if !p.colour {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+func (p *printer) heading(text string) { p.linef("\n%s", p.paint(bold, text)) }
+
+// scorecard words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
+func scorecard(r *grader.Report, colour bool) string {
+	p, card := &printer{colour: colour}, &r.Readiness
+	p.linef("%s", p.paint(verdictStyle(card.Verdict), card.Verdict.Label()))
+	p.linef("%s", card.Summary)
+	for _, caveat := range card.Caveats {
+		p.linef("  %s %s", p.paint(yellow, "!"), caveat.Text)
+	}
+	if card.Verdict.Graded() {
+		p.ledger(card)
+		p.shortfalls("What gets this build to ready", card.PathToReady)
+		p.shortfalls("Worth knowing before you ship", card.WorthKnowing)
+	}
+	p.evidence(&r.Evidence)
+	if r.URL != "" {
+		p.linef("\n%s", r.URL)
+	}
+	return p.String()
+}
+
+func verdictStyle(v grader.Verdict) style {
+	switch v {
+	case grader.Ready:
+		return green
+	case grader.NotReady:
+		return red
+	}
+	return yellow
+}
+
+func letterStyle(row *grader.FamilyGrade) style {
+	switch {
+	case row.Blocking():
+		return red
+	case !row.Letter.Graded() || row.Role == grader.Off:
+		return faint
+	case row.BelowFloor():
+		return yellow
+	}
+	return green
+}
+
+func (p *printer) ledger(card *grader.Scorecard) {
+	const row = "%-14s  %s  %-14s  %-*s  %s"
+	width := len("Measured")
+	for i := range card.Families {
+		if g := &card.Families[i]; g.Letter.Graded() {
+			width = max(width, utf8.RuneCountInString(measured(g)))
+		}
+	}
+	p.heading(fmt.Sprintf(row, "Family", "Letter", "Role", width, "Measured", "Threshold"))
+	for i := range card.Families {
+		g := &card.Families[i]
+		letter := p.paint(letterStyle(g), fmt.Sprintf("%-6s", g.Letter))
+		if g.Letter.Graded() {
+			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), width, measured(g), g.Threshold)
+		} else {
+			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), 0, p.paint(faint, g.Measured), "")
+		}
+	}
+	score := grader.ScoreText(card.Score) + " of 4"
+	if card.Lifted() {
+		score += " (" + grader.ScoreText(card.ScoreWithoutAcceptances) + " without acceptances)"
+	}
+	p.linef("\nScore %s. Confidence %.2f (%s).", score, card.Confidence.Value, card.Confidence.Factors())
+	for _, note := range card.Confidence.Notes() {
+		p.linef("%s", note)
+	}
+}
+
+func measured(g *grader.FamilyGrade) string {
+	if g.Lifted() {
+		return g.Measured + ", lifted from " + string(g.LetterWithoutAcceptances)
+	}
+	return g.Measured
+}
+
+func (p *printer) shortfalls(title string, list []grader.Shortfall) {
+	if len(list) > 0 {
+		p.heading(title)
+	}
+	for i := range list {
+		s := &list[i]
+		p.linef("  %s: %s", s.Standing(), s.Fix)
+		for _, f := range s.Findings {
+			p.linef("    - %s (%s, %s)", f.Title, f.Check, grader.Commas(f.Count))
+			if f.Detail != "" {
+				p.linef("      %s", p.paint(faint, f.Detail))
+			}
+		}
+		if s.More > 0 {
+			p.linef("    - and %s more", grader.Commas(s.More))
+		}
+	}
+}
+
+func (p *printer) evidence(e *grader.Evidence) {
+	p.heading("Evidence")
+	for _, source := range e.Sources[:min(len(e.Sources), listedSources)] {
+		p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
+	}
+	if more := len(e.Sources) - listedSources; more > 0 {
+		p.linef("  and %s", grader.Plural(more, "more file"))
+	}
+	for _, notice := range e.Notices {
+		p.linef("  Notice: %s", notice)
+	}
+}

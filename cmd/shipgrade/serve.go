@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/views"
+	"shipgrade/web"
+	"shipgrade/web/app"
+)
+
+// dbFlags name the database that a command works on directly.
+type dbFlags struct {
+	DB string `default:"shipgrade.db" help:"The SQLite database." placeholder:"PATH"`
+}
+
+// withApp opens the database, creating it if it is missing.
+func (f *dbFlags) withApp(c *console, options app.Options, fn func(*app.App) error) error {
+	store, err := db.Open(c.ctx, f.DB)
+	if err != nil {
+		return err
+	}
+	options.Now = time.Now
+	return errors.Join(fn(app.New(store, options)), store.Close())
+}
+
+// withExisting is withApp for a command that a mistyped path should stop, not answer from nothing.
+func (f *dbFlags) withExisting(c *console, fn func(*app.App) error) error {
+	if _, err := os.Stat(f.DB); err != nil {
+		return fmt.Errorf("database %s: %w", f.DB, withoutPath(err))
+	}
+	return f.withApp(c, app.Options{}, fn)
+}
+
+type listenFlags struct {
+	Listen string `default:"127.0.0.1:8080" help:"The address to listen on." placeholder:"ADDR"`
+}
+
+type serveCommand struct {
+	dbFlags
+	listenFlags
+	RunTimeout time.Duration `default:"2h" help:"How long a running report may stay silent before it ends in Error."`
+}
+
+func (s *serveCommand) Run(c *console) error {
+	if s.RunTimeout < time.Second {
+		return errors.New("--run-timeout must be at least 1s")
+	}
+	listener, err := net.Listen("tcp", s.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout}, func(a *app.App) error {
+		secret, err := a.SetupLink(c.ctx)
+		if err != nil {
+			return err
+		}
+		uploads := s.DB + ".uploads"
+		if err := errors.Join(os.RemoveAll(uploads), os.Mkdir(uploads, 0o700)); err != nil {
+			return err
+		}
+		defer os.RemoveAll(uploads)
+		c.notef("Shipgrade is serving %s at %s", s.DB, origin(listener))
+		if secret != "" {
+			c.notef("Open this one-time link to create the first admin:")
+			fmt.Fprintln(c.stdout, origin(listener)+views.WelcomeURL(c.ctx, secret))
+		}
+		return serve(c, listener, a, web.Options{UploadDir: uploads}, min(s.RunTimeout/4, time.Minute))
+	})
+}
+
+// origin is the address at which a browser on this machine reaches a listener.
+func origin(listener net.Listener) string {
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", address.Port)
+	}
+	return "http://" + listener.Addr().String()
+}
+
+// serve answers requests until the context ends, then lets those under way finish.
+func serve(c *console, listener net.Listener, a *app.App, options web.Options, sweepEvery time.Duration) error {
+	options.Log = slog.New(slog.NewTextHandler(c.stderr, nil))
+	server := &http.Server{
+		Handler: web.New(a, options), ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	ctx, stop := context.WithCancel(c.ctx)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop()
+	background.Go(func() { sweep(ctx, a, sweepEvery, options.Log) })
+	background.Go(func() {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+		defer cancel()
+		if err := server.Shutdown(grace); err != nil {
+			options.Log.Warn("stopped with requests under way", "error", errors.Join(err, server.Close()))
+		}
+	})
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func sweep(ctx context.Context, a *app.App, every time.Duration, log *slog.Logger) {
+	for tick := time.Tick(every); ; {
+		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
+			log.Error("ending silent reports failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+	}
+}

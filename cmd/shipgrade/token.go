@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+type tokenCommand struct {
+	Create tokenCreate `cmd:"" help:"Create a token and print it. It is shown this once."`
+	List   tokenList   `cmd:"" help:"List the tokens."`
+	Revoke tokenRevoke `cmd:"" help:"Stop a token from working."`
+}
+
+type roleFlags struct {
+	Role app.Role `required:"" enum:"viewer,submitter,member,admin" help:"One of ${enum}."`
+}
+
+type tokenCreate struct {
+	dbFlags
+	Name string `required:"" help:"What the token is for, such as ci."`
+	roleFlags
+}
+
+func (t *tokenCreate) Run(c *console) error {
+	return t.withApp(c, app.Options{}, func(a *app.App) error {
+		token, err := a.CreateToken(c.ctx, app.Operator(), app.TokenInput{Name: t.Name, Role: t.Role})
+		if err == nil {
+			_, err = fmt.Fprintln(c.stdout, token.Secret)
+		}
+		return err
+	})
+}
+
+type tokenList struct {
+	dbFlags
+}
+
+func (t *tokenList) Run(c *console) error {
+	return t.withExisting(c, func(a *app.App) error {
+		tokens, err := a.Tokens(c.ctx, app.Operator())
+		if err != nil {
+			return err
+		}
+		table := newTable(c, "ID\tNAME\tROLE\tCREATED\tSTATE")
+		for _, token := range tokens {
+			state := "in use"
+			if !token.RevokedAt.IsZero() {
+				state = "revoked"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Name, token.Role, grader.Timestamp(token.CreatedAt), state)
+		}
+		return table.Flush()
+	})
+}
+
+func newTable(c *console, header string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	return table
+}
+
+type tokenRevoke struct {
+	dbFlags
+	ID string `arg:"" help:"The token's id, as token list shows it."`
+}
+
+func (t *tokenRevoke) Run(c *console) error {
+	return t.withExisting(c, func(a *app.App) error {
+		token, err := a.RevokeToken(c.ctx, app.Operator(), t.ID)
+		if err == nil {
+			c.notef("Revoked the token %q.", token.Name)
+		}
+		return err
+	})
+}

@@ -1,0 +1,54 @@
+// Every page works without this file. It adds the refresh of a running report, the live
+// preview and copy buttons.
+"use strict";
+
+// A running report reloads once it has ended, and not before, so focus and scrolling stay put.
+if (document.querySelector("[data-running]")) {
+  const poll = async () => {
+    try {
+      const reply = await fetch(location.href);
+      if (reply.ok && !(await reply.text()).includes(" data-running")) return location.reload();
+    } catch {
+      // The server may be restarting; the next poll will tell.
+    }
+    setTimeout(poll, 3000);
+  };
+  setTimeout(poll, 3000);
+}
+
+// The server renders the preview; this only asks for it and puts the pieces in place.
+for (const form of document.querySelectorAll("form[data-preview]")) {
+  let timer, pending;
+  const refresh = async () => {
+    pending?.abort();
+    pending = new AbortController();
+    const stale = form.querySelector("[data-stale]");
+    try {
+      const body = new URLSearchParams(new FormData(form));
+      const reply = await fetch(form.dataset.preview, { method: "POST", body, signal: pending.signal });
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      const pieces = page.querySelectorAll("[data-live]");
+      for (const piece of pieces) document.getElementById(piece.id)?.replaceChildren(...piece.childNodes);
+      const invalid = new Set([...page.querySelectorAll("[data-invalid]")].map((e) => e.dataset.invalid));
+      for (const field of form.elements) field.ariaInvalid = invalid.has(field.name) ? "true" : null;
+      stale.hidden = pieces.length > 0;
+    } catch (error) {
+      if (error.name !== "AbortError") stale.hidden = false;
+    }
+  };
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, 200);
+  });
+}
+
+if (navigator.clipboard) {
+  for (const button of document.querySelectorAll("button[data-copy]")) {
+    button.hidden = false;
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(button.previousElementSibling.textContent);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = "Copy"), 2000);
+    });
+  }
+}

@@ -1,0 +1,55 @@
+// Package static embeds the stylesheet, the script and the icon, and serves them under a hash of
+// their content so that browsers can keep them for good.
+package static
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"sync"
+)
+
+//go:embed css/*.css app.js icon.svg
+var files embed.FS
+
+type asset struct {
+	hash    string
+	content []byte
+}
+
+// assets joins the stylesheets, in the order of their names, into one app.css.
+var assets = sync.OnceValue(func() map[string]asset {
+	all := map[string]asset{}
+	for name, pattern := range map[string]string{"app.css": "css/*.css", "app.js": "app.js", "icon.svg": "icon.svg"} {
+		var content []byte
+		parts, _ := fs.Glob(files, pattern) // embedded files cannot fail to be listed or read
+		for _, part := range parts {
+			text, _ := files.ReadFile(part)
+			content = append(content, text...)
+		}
+		sum := sha256.Sum256(content)
+		all[name] = asset{hash: hex.EncodeToString(sum[:6]), content: content}
+	}
+	return all
+})
+
+// Hash returns the part of an asset's address that changes with its content.
+func Hash(name string) string { return assets()[name].hash }
+
+// Serve sends an asset. Under an outdated hash it sends the current one, but not to be cached.
+func Serve(w http.ResponseWriter, r *http.Request, hash, name string) {
+	a, ok := assets()[name]
+	if !ok {
+		http.NotFound(w, r)
+		return
+	}
+	if hash == a.hash {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
+	_, _ = w.Write(a.content) // a browser that left needs no answer
+}

@@ -1,0 +1,75 @@
+// Package chart draws measures as SVG. Horizontal places are percentages, so that a drawing fills
+// any width without stretching its text, and all colour comes from the stylesheet.
+package chart
+
+import (
+	"strconv"
+
+	"shipgrade/grader"
+)
+
+// bandWidth gives each letter a fifth of a bar, F at the left. On a true scale the rungs from 95%
+// to 99.5%, where the decisions are, would be a smudge.
+const bandWidth = 20
+
+// Scale places a measure among its family's rungs.
+type Scale struct {
+	Kind  grader.Kind
+	Rungs grader.Rungs
+}
+
+// place returns a value's distance from the left, in percent.
+func (s Scale) place(value float64) float64 {
+	r := s.Rungs
+	edges := [6]float64{0, r[3], r[2], r[1], r[0], 100}
+	if s.Kind == grader.KindLatency {
+		// Less is better, so the axis is turned round; its ends are only where the drawing stops.
+		value, edges = -value, [6]float64{-2*r[3] - 50, -r[3], -r[2], -r[1], -r[0], 50}
+	}
+	for band := 4; band >= 0; band-- {
+		if from, to := edges[band], edges[band+1]; value >= from {
+			within := 0.5
+			if to > from {
+				within = min((value-from)/(to-from), 1)
+			}
+			// The margins keep a value that is exactly on a rung visibly inside the band it earned.
+			return bandWidth * (float64(band) + 0.1 + 0.8*within)
+		}
+	}
+	return bandWidth * 0.1
+}
+
+// start returns where a letter's band begins.
+func start(l grader.Letter) float64 { return float64(l.Points() * bandWidth) }
+
+func percent(v float64) string { return decimal(v) + "%" }
+
+func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) }
+
+// Dot is one report's measure on a bar.
+type Dot struct {
+	Value float64
+	Below bool // the floor
+}
+
+type pile struct {
+	x     float64
+	count int
+	below bool
+}
+
+// piles gathers dots that would hide each other.
+func (s Scale) piles(dots []Dot) []pile {
+	var piles []pile
+	at := map[pile]int{}
+	for _, dot := range dots {
+		key := pile{x: float64(int(s.place(dot.Value)/2))*2 + 1, below: dot.Below}
+		if _, seen := at[key]; !seen {
+			at[key], piles = len(piles), append(piles, key)
+		}
+		piles[at[key]].count++
+	}
+	return piles
+}
+
+func (p pile) radius() string { return decimal(min(2.5+float64(p.count)*0.5, 6)) }

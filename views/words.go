@@ -1,0 +1,86 @@
+package views
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/grader"
+)
+
+const dash = "–"
+
+func number[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+func orDash(text string) string {
+	if text == "" {
+		return dash
+	}
+	return text
+}
+
+func ago(t, now time.Time) string {
+	if now.Sub(t) < time.Minute {
+		return "just now"
+	}
+	return humanize.RelTime(t, now, "ago", "from now")
+}
+
+func date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
+
+func shortDate(t time.Time) string { return t.UTC().Format("Jan 2") }
+
+// reportName is what a person calls a report: its build if it has one.
+func reportName(h *grader.Header) string {
+	if h.Build != "" {
+		return h.Build
+	}
+	return "report " + grader.ShortID(h.ID)
+}
+
+// standing words a mark for those who cannot see its chip.
+func standing(m grader.Mark) string {
+	words := m.Family.Name() + ": " + string(m.Letter)
+	if m.Blocking() {
+		words += ", blocking"
+	} else if m.Role == grader.Off {
+		words += ", off"
+	}
+	if m.Lifted() {
+		words += ", lifted from " + string(m.Recorded)
+	}
+	return words
+}
+
+func letterClass(l grader.Letter) string {
+	if !l.Graded() {
+		return "chip na"
+	}
+	return "chip l" + string(l)
+}
+
+func chipClass(m grader.Mark) string {
+	class := letterClass(m.Letter)
+	if m.Blocking() {
+		class += " blocking"
+	} else if m.Role == grader.Off {
+		class += " off"
+	}
+	if m.Lifted() {
+		class += " lifted"
+	}
+	return class
+}
+
+// glyph is what a small chip has room for.
+func glyph(l grader.Letter) string {
+	if !l.Graded() {
+		return dash
+	}
+	return string(l)
+}
+
+func submitCommand(origin, service string) string {
+	return "shipgrade submit results/ --server " + origin + " --service " + service
+}

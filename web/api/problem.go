@@ -1,0 +1,66 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/dustin/go-humanize"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/web/app"
+)
+
+// Problem is an error as RFC 9457 gives it. Errors names the fields at fault.
+type Problem struct {
+	Type   string          `json:"type"`
+	Title  string          `json:"title"`
+	Status int             `json:"status"`
+	Detail string          `json:"detail"`
+	Errors app.FieldErrors `json:"errors,omitempty"`
+}
+
+func (p Problem) Error() string { return p.Detail }
+
+// ProblemOf maps any handler's error to a status and a message that is safe to show.
+func ProblemOf(err error) Problem {
+	p := Problem{Type: "about:blank", Status: statusOf(err), Detail: err.Error()}
+	if problems, ok := errors.AsType[app.FieldErrors](err); ok {
+		p.Status, p.Errors = http.StatusUnprocessableEntity, problems
+	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		p.Status, p.Detail = http.StatusRequestEntityTooLarge, "The request body is over the limit of "+humanize.IBytes(uint64(tooLarge.Limit))+"."
+	} else if fromEcho, ok := errors.AsType[*echo.HTTPError](err); ok {
+		p.Status = fromEcho.Code
+		p.Detail, _ = fromEcho.Message.(string)
+	}
+	if p.Title = http.StatusText(p.Status); p.Status >= http.StatusInternalServerError {
+		p.Detail = "The server could not do that, and nothing was stored. Its log has the cause."
+	}
+	return p
+}
+
+func statusOf(err error) int {
+	switch {
+	case errors.Is(err, app.ErrUnauthorized):
+		return http.StatusUnauthorized
+	case errors.Is(err, app.ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(err, app.ErrNotFound):
+		return http.StatusNotFound
+	case errors.Is(err, app.ErrConflict):
+		return http.StatusConflict
+	case errors.Is(err, app.ErrThrottled):
+		return http.StatusTooManyRequests
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+// SendProblem writes a problem as the reply.
+func SendProblem(c echo.Context, p Problem) error {
+	if p.Status == http.StatusUnauthorized {
+		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+	}
+	return send(c, p.Status, "application/problem+json", p)
+}

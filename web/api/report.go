@@ -1,0 +1,81 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func linked(c echo.Context, r *grader.Report) *grader.Report {
+	if r != nil {
+		ctx := c.Request().Context()
+		r.URL = views.Absolute(ctx, views.ReportURL(ctx, r.ID))
+	}
+	return r
+}
+
+func (h handlers) submit(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.SubmitInput
+	hash := sha256.New()
+	if err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), &in); err != nil {
+		return err
+	}
+	retry := app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}
+	r, err := h.app.Submit(ctx, by, &in, retry)
+	return reply(c, http.StatusCreated, linked(c, r), err)
+}
+
+func (h handlers) finish(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.FinishInput](c)
+	if err != nil {
+		return err
+	}
+	r, err := h.app.Finish(ctx, by, c.Param("id"), &in)
+	return reply(c, http.StatusOK, linked(c, r), err)
+}
+
+func (h handlers) heartbeat(c echo.Context) error {
+	ctx, by := asked(c)
+	if err := h.app.Heartbeat(ctx, by, c.Param("id")); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (h handlers) reanalyze(c echo.Context) error {
+	ctx, by := asked(c)
+	r, err := h.app.Reanalyze(ctx, by, c.Param("id"))
+	return reply(c, http.StatusOK, linked(c, r), err)
+}
+
+func (h handlers) report(c echo.Context) error {
+	ctx, by := asked(c)
+	r, err := h.app.Report(ctx, by, c.Param("id"))
+	return reply(c, http.StatusOK, linked(c, r), err)
+}
+
+func (h handlers) reports(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.ReportQuery](c)
+	if err != nil {
+		return err
+	}
+	page, err := h.app.Reports(ctx, by, q)
+	for _, r := range page.Items {
+		linked(c, r)
+	}
+	return reply(c, http.StatusOK, struct {
+		Reports []*grader.Report `json:"reports"`
+		Next    *string          `json:"next"`
+	}{page.Items, next(page.Next)}, err)
+}

@@ -1,0 +1,110 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+const sessionCookie = "shipgrade_session"
+
+// setSession stores a session's secret in the browser; an empty one removes it.
+func setSession(c echo.Context, secret string) {
+	cookie := &http.Cookie{
+		Name: sessionCookie, Value: secret, Path: views.URL(c.Request().Context()), MaxAge: int(app.SessionLife / time.Second),
+		HttpOnly: true, Secure: c.Scheme() == "https", SameSite: http.SameSiteLaxMode,
+	}
+	if secret == "" {
+		cookie.MaxAge = -1
+	}
+	c.SetCookie(cookie)
+}
+
+type credentials struct {
+	Name     string `json:"name"`
+	Password string `json:"password"`
+	Next     string `json:"next"`
+}
+
+func (s *Server) signInPage(c echo.Context) error {
+	return s.showSignIn(c, http.StatusOK, views.Form{Values: c.QueryParams()})
+}
+
+func (s *Server) showSignIn(c echo.Context, status int, form views.Form) error {
+	needsSetup, err := s.app.NeedsSetup(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return render(c, status, views.SignInPage(form, needsSetup))
+}
+
+func (s *Server) signIn(c echo.Context) error {
+	var in credentials
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	secret, err := s.app.SignIn(c.Request().Context(), in.Name, in.Password, c.RealIP())
+	if status, ok := refused(&form, err); ok {
+		return s.showSignIn(c, status, form)
+	} else if err != nil {
+		return err
+	}
+	setSession(c, secret)
+	if !isLocalPath(in.Next) {
+		in.Next = ""
+	}
+	return seeOther(c, views.URL(c.Request().Context())+strings.TrimPrefix(in.Next, "/"))
+}
+
+// isLocalPath refuses whatever a browser could read as the address of another site.
+func isLocalPath(path string) bool {
+	return strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") &&
+		!strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
+}
+
+func (s *Server) signOut(c echo.Context) error {
+	ctx := c.Request().Context()
+	for _, cookie := range c.Request().CookiesNamed(sessionCookie) {
+		if err := s.app.SignOut(ctx, cookie.Value); err != nil {
+			return err
+		}
+	}
+	setSession(c, "")
+	return seeOther(c, views.URL(ctx, "sign-in"))
+}
+
+func (s *Server) welcomePage(c echo.Context) error {
+	return s.showWelcome(c, http.StatusOK, views.Form{})
+}
+
+func (s *Server) showWelcome(c echo.Context, status int, form views.Form) error {
+	name, err := s.app.LinkOwner(c.Request().Context(), c.Param("secret"))
+	if err != nil {
+		return err
+	}
+	return render(c, status, views.WelcomePage(form, name, app.MinPasswordLength))
+}
+
+func (s *Server) welcome(c echo.Context) error {
+	var in credentials
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	ctx := c.Request().Context()
+	secret, err := s.app.UseLink(ctx, c.Param("secret"), in.Name, in.Password)
+	if status, ok := refused(&form, err); ok {
+		return s.showWelcome(c, status, form)
+	} else if err != nil {
+		return err
+	}
+	setSession(c, secret)
+	return seeOther(c, views.URL(ctx))
+}
