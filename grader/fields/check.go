@@ -56,9 +56,11 @@ func Check[T any](value T) Errors {
 	if !ok {
 		return Errors{{Message: err.Error()}}
 	}
+	// The validator starts each path with the struct's name, unless it has none.
+	root := reflect.Indirect(reflect.ValueOf(value)).Type().Name() + "."
 	var problems Errors
 	for _, failure := range failures {
-		_, path, _ := strings.Cut(failure.Namespace(), ".")
+		path := strings.TrimPrefix(failure.Namespace(), root)
 		problems.Add(jsonPath.Replace(path), explain(failure))
 	}
 	return problems

@@ -3,7 +3,6 @@ package fields
 import (
 	"bytes"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -22,7 +21,7 @@ func DecodeDocument[T any](text []byte, dst *T) error {
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		if text, err = yamlToJSON(text); err != nil {
-			return Invalid("", strings.Join(strings.Fields(err.Error()), " "))
+			return err
 		}
 	}
 	return DecodeJSON(bytes.NewReader(text), dst, json.WithUnmarshalers(json.UnmarshalFromFunc(optionalNumber)))
@@ -37,20 +36,6 @@ func optionalNumber(dec *jsontext.Decoder, _ **float64) error {
 		return errors.New("not a number")
 	}
 	return err
-}
-
-func yamlToJSON(text []byte) ([]byte, error) {
-	dec := yaml.NewDecoder(bytes.NewReader(text))
-	var tree, rest any
-	if err := dec.Decode(&tree); errors.Is(err, io.EOF) {
-		return nil, errors.New("it is empty; write {} for the defaults")
-	} else if err != nil {
-		return nil, err
-	}
-	if err := dec.Decode(&rest); rest != nil || err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New("it holds more than one YAML document")
-	}
-	return json.Marshal(tree)
 }
 
 // EncodeJSON writes a document for people to read, with its keys in a stable order.
