@@ -97,7 +97,7 @@ func (m *Match) Covers(family Family, f *Finding) bool {
 	case AcceptCheck:
 		return f.Check == m.Check && f.Endpoint == m.Endpoint
 	case AcceptGlob:
-		return matchSegments(segments(m.Glob), segments(f.Path()))
+		return matchGlob(m.Glob, f.Path())
 	}
 	_, named := m.Counts[f.Key]
 	return named
@@ -111,6 +111,15 @@ func (f *Finding) Path() string {
 		}
 	}
 	return f.Endpoint
+}
+
+// matchGlob holds a glob that starts with a slash to paths that do, so that "/*" cannot take in
+// every test suite. Only "**" takes in a finding with no endpoint.
+func matchGlob(glob, p string) bool {
+	if strings.HasPrefix(glob, "/") && !strings.HasPrefix(p, "/") || p == "" && glob != "**" {
+		return false
+	}
+	return matchSegments(segments(glob), segments(p))
 }
 
 func segments(p string) []string { return strings.Split(strings.Trim(p, "/"), "/") }
@@ -154,8 +163,8 @@ type Cover struct {
 func (c Cover) Doubled(count int64) bool { return c.Was > 0 && count >= 2*c.Was }
 
 // cover matches findings to acceptances, given oldest first. It returns the covers by finding
-// key, the newest acceptance winning, and a copy of each acceptance that matched, with its
-// Counts cut down to these findings.
+// key, and a copy of each acceptance that matched, with its Counts cut down to these findings.
+// The newest acceptance wins, unless only an older one knows the count that was accepted.
 func cover(m *Measurements, acceptances []Acceptance) (map[string]Cover, []Acceptance) {
 	covers := map[string]Cover{}
 	var applied []Acceptance
@@ -169,7 +178,10 @@ func cover(m *Measurements, acceptances []Acceptance) (map[string]Cover, []Accep
 					if known {
 						counts[f.Key] = was
 					}
-					matched, covers[f.Key] = true, Cover{AcceptanceID: a.ID, Was: was}
+					if known || covers[f.Key].Was == 0 {
+						covers[f.Key] = Cover{AcceptanceID: a.ID, Was: was}
+					}
+					matched = true
 				}
 			}
 		}

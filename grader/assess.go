@@ -51,17 +51,21 @@ func (a *Assessment) Regrade(m *Measurements, added Acceptance) (*Assessment, er
 	return Assess(in, m, append(a.Acceptances[:len(a.Acceptances):len(a.Acceptances)], added))
 }
 
-// CheckGoal refuses measurements that lack the percentile of the latency goal: the team set a
-// goal, and it cannot be checked.
+// CheckGoal refuses measurements that lack the headline percentile: there is a goal or a
+// recorded p99 to hold it to, and it cannot be checked.
 func (s *Settings) CheckGoal(m *Measurements) error {
 	if m.Performance == nil {
 		return nil
 	}
-	if g := gradeTiming(m.Performance, s, nil); g.cause == NoPercentile && !g.goal.recorded {
-		return fields.Invalid("measurements.performance.latency_ms."+g.goal.percentile,
-			"is missing from the evidence, but the test config sets a goal for it")
+	g := gradeTiming(m.Performance, s, nil)
+	if g.cause != NoPercentile {
+		return nil
 	}
-	return nil
+	why := "the test config sets a goal for it"
+	if g.goal.recorded {
+		why = "there is a recorded p99 to hold it to"
+	}
+	return fields.Invalid("measurements.performance.latency_ms."+g.goal.percentile, "is missing from the evidence, but "+why)
 }
 
 func (a *Assessment) open(findings []Finding) []Finding {

@@ -1,6 +1,11 @@
 package grader
 
-import "shipgrade/grader/fields"
+import (
+	"fmt"
+	"slices"
+
+	"shipgrade/grader/fields"
+)
 
 // Evidence is what a run hands to grading: its measurements, and where they came from.
 type Evidence struct {
@@ -20,18 +25,18 @@ type Source struct {
 
 // Normalize is Measurements.Normalize for the whole evidence: it also masks names and notices.
 func (e *Evidence) Normalize() error {
-	problems := fields.Check(e)
 	for i := range e.Sources {
 		source := &e.Sources[i]
 		source.Name, source.Kind = cleanName(source.Name), cleanName(source.Kind)
-		for _, family := range source.Families {
-			if family.info() == nil {
-				problems.Add("sources.families", "must hold only the names of families")
-			}
-		}
 	}
 	for i, notice := range e.Notices {
 		e.Notices[i] = cleanName(notice)
+	}
+	problems := fields.Check(e)
+	for i, source := range e.Sources {
+		if slices.ContainsFunc(source.Families, func(f Family) bool { return f.info() == nil }) {
+			problems.Add(fmt.Sprintf("sources.%d.families", i), "must hold only the names of families")
+		}
 	}
 	if len(problems) > 0 || e.Measurements == nil {
 		return problems.Err()

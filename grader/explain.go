@@ -15,11 +15,11 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 	case KindLatency:
 		lines = in.explainTiming(info, row, t.Timing)
 	case KindWorstFinding:
-		lines = []string{fmt.Sprintf("The worst open finding decides. %s earns %s.", row.Measured, info.Threshold(row.Letter, row.Rungs))}
+		lines = info.explainWorstFinding(row, t)
 	case KindComparison:
 		lines = []string{
 			in.History.comparedWith() + " Only families that have a letter on both reports count, Off families aside.",
-			fmt.Sprintf("%s, which earns %s.", row.Measured, info.Threshold(row.Letter, row.Rungs)),
+			row.Measured + ". " + info.earned(row.Letter),
 		}
 	}
 	if row.Lifted() {
@@ -35,19 +35,37 @@ func (g *FamilyGrade) effect() string {
 	case g.Role == Advises:
 		return "It advises: it counts in the score and never moves the verdict."
 	case g.BelowFloor():
-		return "That is below its floor of " + string(g.Floor) + ", so it blocks."
+		return fmt.Sprintf("At %s it is below its floor of %s, so it blocks.", g.Letter, g.Floor)
 	}
-	return "That meets its floor of " + string(g.Floor) + "."
+	return fmt.Sprintf("At %s it meets its floor of %s.", g.Letter, g.Floor)
+}
+
+// earned words a letter on a fixed scale. An A needs no rung: it would repeat the measure.
+func (i *FamilyInfo) earned(letter Letter) string {
+	if letter == A {
+		return "That earns A."
+	}
+	return fmt.Sprintf("That earns %s (%s).", letter, lowerFirst(i.Scale[letter.rank()]))
+}
+
+func (i *FamilyInfo) explainWorstFinding(row *FamilyGrade, t *Tally) []string {
+	if _, open := i.ceiling(t); len(open) > 0 {
+		return []string{"Open: " + List(open) + ".", "The worst open finding decides. " + i.earned(row.Letter)}
+	}
+	return []string{"No finding is open. " + i.earned(A)}
 }
 
 func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally) (lines []string) {
 	for _, p := range t.Parts {
 		part := i.effective(p)
 		line := fmt.Sprintf("%s of %s%s", Commas(p.Passed), i.Unit.Count(p.Total), inPart(p.Name))
-		if part.Total < p.Total {
+		switch {
+		case part.Total < p.Total:
 			line += ", with " + Commas(p.Accepted) + " accepted and taken out of the total"
-		} else if part.Passed > p.Passed {
+		case part.Passed > p.Passed:
 			line += ", and " + Commas(p.Accepted) + " accepted"
+		case p.Accepted > 0:
+			line += ", as recorded, since taking out the accepted ones would leave none"
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s%% %s.", line, Number(cutPercent(part.Passed, part.Total)), i.passWord))
 	}

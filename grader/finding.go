@@ -116,7 +116,7 @@ func (i *FamilyInfo) merged(findings []Finding) []Finding {
 	for _, f := range findings {
 		f.clean(i.Family)
 		if first, seen := at[f.Key]; seen {
-			kept[first].Count += f.Count
+			kept[first].Count = min(kept[first].Count+f.Count, maxCount)
 			continue
 		}
 		at[f.Key] = len(kept)

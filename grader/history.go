@@ -1,6 +1,10 @@
 package grader
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // Ref names a report.
 type Ref struct {
@@ -119,11 +123,12 @@ func (s *Settings) SearchFor(startedAt time.Time, branch, defaultBranch string) 
 		From: startedAt.UTC().AddDate(0, 0, -s.TrendWindowDays), Before: startedAt,
 		Branches: [][]string{DefaultBranches(defaultBranch)}, SameBuild: !s.TrendAcrossBuilds,
 	}
-	if branch != "" && branch != defaultBranch {
+	if !slices.Contains(search.Branches[0], branch) {
 		search.Branches = [][]string{{branch}, search.Branches[0]}
 	}
 	return search
 }
 
-// DefaultBranches returns the labels that put a report on the default branch: its name, or none.
-func DefaultBranches(name string) []string { return []string{name, ""} }
+// DefaultBranches returns the labels that put a report on the default branch: its name, which is
+// main unless set, or none.
+func DefaultBranches(name string) []string { return []string{cmp.Or(name, "main"), ""} }

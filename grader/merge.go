@@ -7,7 +7,8 @@ import (
 
 // Add merges other into m, for a report that has several sources. Counts add up part by part,
 // findings are kept side by side for Normalize to merge, and each latency percentile is the
-// worse of the two. Other must not be used afterwards.
+// worse of the two. Normalize each source first, since a sum can hide one that does not add up.
+// Other must not be used afterwards.
 func (m *Measurements) Add(other *Measurements) {
 	for _, info := range familyTable {
 		if info.rate != nil {

@@ -17,17 +17,21 @@ const (
 // bounds their text, gives each finding its key, merges equal findings and sorts them.
 // Everything else in this package expects measurements that have been through it.
 func (m *Measurements) Normalize() error {
+	// Text that has a rule is cleaned before it is checked, so that what a runner lets through
+	// a server does too.
+	for _, info := range familyTable {
+		if rate := m.Rate(info.Family); rate != nil {
+			for j := range rate.LeftOut {
+				rate.LeftOut[j].Reason = cleanName(rate.LeftOut[j].Reason)
+			}
+		}
+	}
 	if err := m.check(); err != nil {
 		return err
 	}
 	for i := range familyTable {
 		info := &familyTable[i]
 		m.SetFindings(info.Family, info.merged(m.Findings(info.Family)))
-		if rate := m.Rate(info.Family); rate != nil {
-			for j := range rate.LeftOut {
-				rate.LeftOut[j].Reason = cleanName(rate.LeftOut[j].Reason)
-			}
-		}
 	}
 	return nil
 }
@@ -126,6 +130,10 @@ func checkParts(r *Rate, path string, problems *fields.Errors) (failed map[strin
 	for j, part := range r.parts() {
 		if _, twice := failed[part.Name]; twice {
 			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "is given twice")
+		}
+		if cleanName(part.Name) != part.Name {
+			// Masking it instead could fold two parts into one.
+			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "must be plain text, with no secret in it and no space around it")
 		}
 		if part.Passed > part.Total {
 			problems.Addf(fmt.Sprintf("%s.parts.%d.passed", path, j), "%d passed is more than the total of %d", part.Passed, part.Total)

@@ -12,6 +12,9 @@ const (
 	unansweredForC = 5
 )
 
+// maxShownOver keeps the percent over a goal of next to nothing finite, so that it can be stored.
+const maxShownOver = 1e12
+
 // A goal is the headline percentile and what it is held to.
 type goal struct {
 	percentile string
@@ -66,11 +69,13 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 	over := percentOver(*ms, goal.ms)
 	g := timingGrade{goal: goal, byRung: latencyLetter(over, s.Families[Performance].Rungs), byErrors: t.errorCeiling()}
 	g.letter = g.byRung.capped(g.byErrors)
-	if before := previous.latency(goal.percentile); before != nil && crept(*ms, *before) {
-		g.crept, g.letter = true, g.letter.capped(B)
-	}
-	g.value = new(twoDecimals(over, ceil))
+	g.value = new(min(twoDecimals(over, ceil), maxShownOver))
 	g.measured = t.describe(goal, *ms, *g.value)
+	before := previous.latency(goal.percentile)
+	if g.crept = before != nil && crept(*ms, *before); g.crept && g.letter == A {
+		g.letter = B
+		g.measured += ", up from " + milliseconds(*before)
+	}
 	return g
 }
 

@@ -137,8 +137,11 @@ func (i *FamilyInfo) wordRateStep(step *Step, units, unnamed int64) string {
 	case units > 0:
 		words += ", " + i.Unit.Count(units) + ","
 	}
-	if unnamed > 0 {
-		words += " and " + i.Unit.Count(unnamed) + " that no finding names,"
+	switch {
+	case unnamed > 0 && units > 0:
+		words += " and " + Commas(unnamed) + " more that no finding names,"
+	case unnamed > 0:
+		words += ", and " + i.Unit.Count(unnamed) + " that no finding names,"
 	}
 	return words
 }
@@ -154,7 +157,7 @@ func (in *Input) timingStep(target Letter, t *Timing) string {
 	}
 	if g.crept && target == A {
 		before := *in.History.Previous.latency(g.goal.percentile)
-		needs = append(needs, "keep "+g.goal.percentile+" at or under "+within(before, creepLimit)+", 5% over the previous report's")
+		needs = append(needs, "keep "+g.goal.percentile+" at or under "+within(before, creepLimit)+" (5% over the previous report's)")
 	}
 	if g.byErrors.Below(target) {
 		allowed := unansweredForB

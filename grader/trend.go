@@ -1,7 +1,5 @@
 package grader
 
-import "strings"
-
 // A fall is a family whose letter is worse than on the previous report.
 type fall struct {
 	name     string
@@ -57,5 +55,5 @@ func gradeTrend(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter, history 
 	for i, f := range fell {
 		words[i] = f.name + " fell from " + string(f.from) + " to " + string(f.to)
 	}
-	return outcome{letter: trendLetter(fell), measured: strings.Join(words, ", ")}
+	return outcome{letter: trendLetter(fell), measured: List(words)}
 }
