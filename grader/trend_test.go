@@ -1,0 +1,111 @@
+package grader_test
+
+import (
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+)
+
+// lettered writes a report whose Regression and Mock fidelity (which block), Data layer and
+// Runtime health (which advise) and Coverage (which is off) earn the letters given; - is n/a.
+func lettered(letters string) string {
+	text := ""
+	for i, family := range []string{"regression", "mock_fidelity", "data_layer", "runtime_health", "coverage"} {
+		switch letter := letters[i]; {
+		case letter == '-':
+		case family == "runtime_health":
+			text += map[byte]string{'A': pods(), 'B': pods("readiness_wait"), 'F': pods("never_ready")}[letter]
+		default:
+			text += rate(family, map[byte]int64{'A': 100, 'B': 98, 'C': 95, 'D': 80, 'F': 0}[letter], 100)
+		}
+	}
+	return text
+}
+
+func TestEachTrendRow(t *testing.T) {
+	for _, c := range []struct {
+		name, before, now, config string
+		want                      grader.Letter
+	}{
+		{"none fell", "ABCBA", "ABCBA", "", "A"},
+		{"all rose", "FFFFF", "AAAAA", "", "A"},
+		{"one advisory fell one", "AAAAA", "AABAA", "", "B"},
+		{"one advisory fell four", "AAAAA", "AAFAA", "", "B"},
+		{"one blocker fell one", "AAAAA", "BAAAA", "", "C"},
+		{"D to F is one letter", "DAAAA", "FAAAA", "", "C"},
+		{"one blocker fell two", "AAAAA", "CAAAA", "", "D"},
+		{"two advisories fell", "AAAAA", "AABBA", "", "D"},
+		{"two blockers fell two", "AAAAA", "CCAAA", "", "D"},
+		{"one blocker fell three", "AAAAA", "DAAAA", "", "F"},
+		{"B to F is three letters", "ABAAA", "AFAAA", "", "F"},
+		{"three fell", "AAAAA", "BABBA", "", "F"},
+		{"an Off family does not count", "AAAAA", "AAAAF", "", "A"},
+		{"nor one that was n/a", "A-AAA", "AFAAA", "", "A"},
+		{"nor one that is n/a", "AAAAA", "A-AAA", "", "A"},
+		{"this report's roles count", "AAAAA", "AAAAF", "families: {coverage: {role: blocks}}", "F"},
+	} {
+		a := assessAfter(t, assess(t, lettered(c.before), ""), lettered(c.now), c.config)
+		same(t, c.name, ledgerRow(t, a, "trend").Letter, c.want)
+	}
+}
+
+func TestTrendNamesWhatFellButNeverItself(t *testing.T) {
+	second := assessAfter(t, assess(t, lettered("AAAAA"), ""), lettered("AAAAA"), "")
+	same(t, "no fall", ledgerRow(t, second, "trend").Measured, "No family fell")
+	third := assessAfter(t, second, lettered("CABAA"), "")
+	same(t, "two falls", ledgerRow(t, third, "trend").Measured, "Regression fell from A to C and Data layer fell from A to B")
+}
+
+func TestTrendComparesWithThePreviousReportsLiftedLetter(t *testing.T) {
+	measured := rate("regression", 96, 100, "check: body, count: 4")
+	lifted := assess(t, measured, "", accepting(t, measured, "body"))
+	same(t, "once the acceptance is gone", ledgerRow(t, assessAfter(t, lifted, measured, ""), "trend").Letter, "D")
+}
+
+func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
+	first := assess(t, lettered("BA-A-"), "")
+	second := assessAfter(t, first, lettered("BBAA-"), "")
+	third := assessAfter(t, second, lettered("BBA--"), "")
+	fourth := assessAfter(t, third, lettered("BAAA-"), "")
+	for family, want := range map[grader.Family]grader.Held{
+		"regression":     {Letter: "B", For: 4, Since: first.Input.Report},
+		"data_layer":     {Letter: "A", For: 3, Since: second.Input.Report},
+		"mock_fidelity":  {Letter: "A", For: 1, Since: fourth.Input.Report},
+		"runtime_health": {Letter: "A", For: 1, Since: fourth.Input.Report},
+		"trend":          {Letter: "A", For: 2, Since: third.Input.Report},
+		"coverage":       {Letter: "n/a"},
+	} {
+		row := ledgerRow(t, fourth, family)
+		same(t, string(family), grader.Held{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}, want)
+	}
+}
+
+func TestABranchFallsBackOnTheDefaultBranch(t *testing.T) {
+	settings := input(t, "").Settings
+	for _, c := range []struct {
+		branch, defaultBranch string
+		want                  [][]string
+	}{
+		{"main", "main", [][]string{{"main", ""}}},
+		{"", "main", [][]string{{"main", ""}}},
+		{"fix", "main", [][]string{{"fix"}, {"main", ""}}},
+		{"main", "trunk", [][]string{{"main"}, {"trunk", ""}}},
+		{"", "", [][]string{{"main", ""}}},
+		{"main", "", [][]string{{"main", ""}}},
+	} {
+		same(t, c.branch+" of "+c.defaultBranch, settings.SearchFor(firstReport.StartedAt, c.branch, c.defaultBranch).Branches, c.want)
+	}
+}
+
+func TestTheSearchFollowsTheTrendSettings(t *testing.T) {
+	started := firstReport.StartedAt
+	for readiness, want := range map[string]grader.Search{
+		"": {From: time.Date(2026, 10, 10, 14, 2, 0, 0, time.UTC), SameBuild: true},
+		"trend_window_days: 1\ntrend_across_builds: true": {From: time.Date(2026, 10, 23, 14, 2, 0, 0, time.UTC)},
+	} {
+		settings := input(t, readiness).Settings
+		want.Before, want.Branches = started, [][]string{{"main", ""}}
+		same(t, readiness, settings.SearchFor(started, "main", "main"), want)
+	}
+}
