@@ -1,0 +1,133 @@
+package db
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+)
+
+// inUpdate runs a test's body in one transaction on a new database.
+func inUpdate(t *testing.T, body func(*Tx)) {
+	t.Helper()
+	check(t, openNew(t).Update(t.Context(), func(tx *Tx) error {
+		body(tx)
+		return nil
+	}))
+}
+
+func wantConflict(t *testing.T, what string, err error) {
+	t.Helper()
+	if !errors.Is(err, ErrConflict) {
+		t.Errorf("%s: got %v, want a conflict", what, err)
+	}
+}
+
+func runningReport(t *testing.T, tx *Tx) Report {
+	t.Helper()
+	check(t, tx.SaveService(t.Context(), Service{ID: "s", Name: "orders", Config: DefaultConfig}))
+	r := Report{ServiceID: "s", Summary: grader.Summary{Verdict: grader.StillGrading, Header: grader.Header{
+		ID: NewID(), Status: grader.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: DefaultConfig, Version: 1},
+	}}}
+	check(t, tx.CreateReport(t.Context(), &r))
+	return r
+}
+
+func assessed(t *testing.T, r *Report, passed int64) *grader.Assessment {
+	t.Helper()
+	var config grader.Config
+	m := &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 300}}
+	a, err := grader.Assess(grader.Input{Report: r.Ref(), Settings: config.Settings()}, m, nil)
+	check(t, err)
+	return a
+}
+
+func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
+	inUpdate(t, func(tx *Tx) {
+		ctx, stale := t.Context(), runningReport(t, tx)
+		check(t, tx.SaveGrade(ctx, &stale, GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
+		wantConflict(t, "a second first grade", tx.SaveGrade(ctx, &stale, GradeEntry{ID: "retry"}, assessed(t, &stale, 300)))
+		wantConflict(t, "ending it ungraded", tx.EndUngraded(ctx, stale.ID, grader.Canceled, grader.Ended(grader.Canceled, "")))
+		r, err := tx.Report(ctx, stale.ID)
+		check(t, err)
+		equal(t, "verdict", r.Verdict, grader.NotReady)
+
+		check(t, tx.SaveGrade(ctx, &r, GradeEntry{ID: "second"}, assessed(t, &r, 250)))
+		wantConflict(t, "another second grade", tx.SaveGrade(ctx, &r, GradeEntry{ID: "late"}, assessed(t, &r, 300)))
+		history, err := tx.GradeHistory(ctx, r.ID)
+		check(t, err)
+		if len(history) != 2 || history[0].ID != "first" || history[1].ID != "second" || history[1].Number != 2 {
+			t.Errorf("the history is %+v, want the first and the second grade", history)
+		}
+	})
+}
+
+func TestAStoredGradeHoldsItsWholeInput(t *testing.T) {
+	inUpdate(t, func(tx *Tx) {
+		running := runningReport(t, tx)
+		saved := assessed(t, &running, 200)
+		check(t, tx.SaveGrade(t.Context(), &running, GradeEntry{ID: "first"}, saved))
+		r, err := tx.Report(t.Context(), running.ID)
+		check(t, err)
+		stored, err := tx.Grade(t.Context(), &r)
+		check(t, err)
+		equal(t, "scorecard", stored.Card, saved.Card)
+		equal(t, "marks", r.Marks, saved.Card.Marks())
+		equal(t, "the input graded again", grader.Grade(&stored.Input), grader.Grade(&saved.Input))
+	})
+}
+
+func TestMarksSurviveTheirColumn(t *testing.T) {
+	for _, marks := range [][]grader.Mark{
+		{},
+		{
+			{Family: grader.Regression, Letter: grader.B, Recorded: grader.F, Role: grader.Blocks, Floor: grader.B, Value: new(200.0 / 3), Limit: new(0.0)},
+			{Family: grader.Performance, Letter: grader.A, Recorded: grader.A, Role: grader.Advises, Floor: grader.F, Value: new(-1e-9)},
+			{Family: grader.Trend, Letter: grader.NA, Recorded: grader.NA, Role: grader.Off, Floor: grader.A},
+		},
+	} {
+		stored, err := markList{&marks}.Value()
+		check(t, err)
+		var got []grader.Mark
+		check(t, markList{&got}.Scan(stored))
+		equal(t, "marks", got, marks)
+	}
+	if err := (markList{new([]grader.Mark)}).Scan("regression:A:A"); err == nil {
+		t.Error("a damaged mark was read")
+	}
+}
+
+func TestOnlyTheNextVersionOfAConfigIsSaved(t *testing.T) {
+	inUpdate(t, func(tx *Tx) {
+		save := func(name string, version int64, days int) error {
+			c := Config{ConfigRef: grader.ConfigRef{Name: name, Version: version}}
+			c.Readiness.TrendWindowDays = &days
+			return tx.SaveConfig(t.Context(), &c)
+		}
+		check(t, save("strict", 1, 7))
+		check(t, save("strict", 2, 8))
+		for _, version := range []int64{1, 2, 4} {
+			wantConflict(t, "a version out of turn", save("strict", version, 9))
+		}
+		current, err := tx.Config(t.Context(), "strict")
+		check(t, err)
+		equal(t, "the current version's window", *current.Readiness.TrendWindowDays, 8)
+		first, err := tx.ConfigVersion(t.Context(), grader.ConfigRef{Name: "strict", Version: 1})
+		check(t, err)
+		equal(t, "the first version's window", *first.Readiness.TrendWindowDays, 7)
+	})
+}
+
+func TestNoTwoGradingsOfAServiceShareAMoment(t *testing.T) {
+	inUpdate(t, func(tx *Tx) {
+		r := runningReport(t, tx)
+		for _, c := range []struct{ clock, want time.Duration }{
+			{0, 0}, {0, time.Millisecond}, {-time.Hour, 2 * time.Millisecond}, {time.Second, time.Second},
+		} {
+			got, err := tx.LockService(t.Context(), r.ServiceID, epoch.Add(c.clock))
+			check(t, err)
+			equal(t, "moment", got, epoch.Add(c.want))
+		}
+	})
+}
