@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -23,9 +24,13 @@ import (
 // Limits on one upload.
 const (
 	MaxUpload      = 1 << 30
-	maxUploadParts = 5000
+	maxUploadFiles = 5000
+	maxUploadTexts = 100
 	maxFieldBytes  = 4096
 )
+
+// evidenceField is the form field that carries the result files.
+const evidenceField = "evidence"
 
 func (s *Server) uploadPage(c echo.Context) error {
 	return s.showUpload(c, http.StatusOK, views.Form{Values: c.QueryParams()})
@@ -66,7 +71,7 @@ func (s *Server) gradeUpload(c echo.Context, in *uploaded) (*grader.Report, erro
 		return nil, err
 	}
 	ctx, by := asked(c)
-	return s.app.Upload(ctx, by, labels, collect.Request{Evidence: in.files["evidence"]})
+	return s.app.Upload(ctx, by, labels, collect.Request{Evidence: in.files[evidenceField]})
 }
 
 // uploaded is a multipart form whose files were streamed into a private folder. They are stored
@@ -75,43 +80,71 @@ type uploaded struct {
 	dir    string
 	values url.Values
 	files  map[string][]collect.Input
+
+	textCount, fileCount int
 }
 
 func (u *uploaded) receive(r *http.Request) error {
+	// Package multipart reports a body that stops inside a part's headers as it does a whole one,
+	// with a bare io.EOF. Never shown an EOF, it gives one for the closing boundary alone, which
+	// needs the line break if the sender left that out.
+	r.Body = io.NopCloser(io.MultiReader(r.Body, strings.NewReader("\r\n"), cutShort{}))
 	parts, err := r.MultipartReader()
 	if err != nil {
-		return fields.Invalid("evidence", "send the files as multipart/form-data")
+		return fields.Invalid(evidenceField, "send the files as multipart/form-data")
 	}
-	for n := range maxUploadParts {
+	for {
 		part, err := parts.NextPart()
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF is an upload that was cut short
 			return nil
 		}
-		if err == nil {
-			err = u.keep(part, strconv.Itoa(n))
+		if err == nil && part.FileName() == "" {
+			err = u.keepText(part)
+		} else if err == nil {
+			err = u.keepFile(part)
 		}
 		if err != nil {
 			return uploadError(err)
 		}
 	}
-	return fields.Invalid("evidence", "at most "+grader.Plural(maxUploadParts, "file")+" can be uploaded at once; use shipgrade submit")
 }
 
-// uploadError tells the server's own failures from an upload that broke off.
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+
+// uploadError tells refusals and the server's own failures from an upload that broke off.
 func uploadError(err error) error {
+	_, refusal := errors.AsType[fields.Errors](err)
 	_, ours := errors.AsType[*os.PathError](err)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); ours || tooLarge {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); refusal || ours || tooLarge {
 		return err
 	}
-	return fields.Invalid("evidence", "the upload was cut short")
+	return fields.Invalid(evidenceField, "the upload was cut short")
 }
 
-func (u *uploaded) keep(part *multipart.Part, stored string) error {
-	if part.FileName() == "" {
-		text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
-		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
-		return err
+func (u *uploaded) keepText(part *multipart.Part) error {
+	if u.textCount++; u.textCount > maxUploadTexts {
+		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadTexts, "field")+" can go with the files")
 	}
+	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
+	// A browser sends a file field in which nothing was chosen as empty text.
+	if part.FormName() == evidenceField && len(text) > 0 {
+		return fields.Invalid(evidenceField, "each result needs a file name")
+	}
+	u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
+	return err
+}
+
+// keepFile refuses a file that would not be read, since the rest would be graded without it.
+func (u *uploaded) keepFile(part *multipart.Part) error {
+	if part.FormName() != evidenceField {
+		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the field %q, not in %.100q", evidenceField, part.FormName()))
+	}
+	if u.fileCount++; u.fileCount > maxUploadFiles {
+		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadFiles, "file")+" can be uploaded at once; use shipgrade submit")
+	}
+	stored := strconv.Itoa(u.fileCount)
 	file, err := os.OpenFile(filepath.Join(u.dir, stored), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err

@@ -50,5 +50,6 @@ func (a *App) passwordMatches(hash, password string) bool {
 		_, _ = bcrypt.GenerateFromPassword(nil, a.options.PasswordCost)
 		return false
 	}
-	return bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
+	// bcrypt would pass over whatever follows the longest password.
+	return bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil && len(password) <= maxPasswordBytes
 }

@@ -1,0 +1,63 @@
+package web_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+func (c *client) homeVerdicts() []string {
+	c.site.t.Helper()
+	return texts(c.page("/").Find("#services tbody .verdict"))
+}
+
+func TestHomePutsTheBlockedServicesFirst(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{service: "a-branch-only", branch: "fix", m: tests(passF)})
+	member.submit(run{service: "b-ready", m: tests(passA)})
+	member.submit(run{service: "c-running"})
+	member.submit(run{service: "d-empty", m: &grader.Measurements{}})
+	member.submit(run{service: "f-blocked", m: tests(passC)})
+	blocked := member.submit(run{service: "e-blocked", m: tests(passC)})
+	page := member.page("/")
+	equal(t, "order", texts(page.Find("#services .title")), []string{"e-blocked", "f-blocked", "d-empty", "c-running", "b-ready", "a-branch-only"})
+	equal(t, "verdicts", member.homeVerdicts(), []string{"Not ready", "Not ready", "Not graded", "Still grading", "Ready"})
+	rows := page.Find("#services tbody tr")
+	equal(t, "links to the blocked report", rows.First().Find(`a[href="/reports/`+blocked.ID+`"]`).Length(), 1)
+	contains(t, text(rows.First()), "Blocked by Regression at C (needs B).")
+	contains(t, text(rows.Last()), "No report on main yet.")
+}
+
+func TestHomeShowsTheLatestVerdictOfTheDefaultBranch(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for _, step := range []struct {
+		what string
+		run  run
+		want string
+	}{
+		{"a report on main", run{branch: "main", m: tests(passC)}, "Not ready"},
+		{"a pass on a branch", run{branch: "fix", m: tests(passA)}, "Not ready"},
+		{"an older pass sent late", run{started: epoch.Add(-time.Hour), m: tests(passA)}, "Not ready"},
+		{"a pass with no branch", run{m: tests(passA)}, "Ready"},
+		{"a run that began", run{branch: "main"}, "Still grading"},
+	} {
+		member.submit(step.run)
+		equal(t, "after "+step.what, member.homeVerdicts(), []string{step.want})
+	}
+	equal(t, "history, oldest first", attrs(member.page("/").Find(".history i"), "class"), []string{"ready", "not_ready", "ready", "still_grading"})
+}
+
+func TestOneJobsReadyDoesNotHideAnothersNotReady(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", job: "e2e", m: tests(passC)})
+	member.submit(run{build: "v1", job: "unit", m: tests(passA)})
+	equal(t, "beside a passing job", member.homeVerdicts(), []string{"Not ready"})
+
+	again := member.submit(run{build: "v1", job: "e2e"})
+	equal(t, "while the job runs again", member.homeVerdicts(), []string{"Still grading"})
+	member.finish(again.ID, completed(tests(passA))).want(http.StatusOK)
+	equal(t, "once it passes", member.homeVerdicts(), []string{"Ready"})
+}
