@@ -215,10 +215,13 @@ func (r *reply) page() *goquery.Document {
 	return page
 }
 
+// A problem is data here, not an error that a test must handle.
+type problem api.Problem
+
 // problem returns the RFC 9457 problem of a reply that must have the status.
-func (r *reply) problem(status int) api.Problem {
+func (r *reply) problem(status int) problem {
 	r.t.Helper()
-	p := decode[api.Problem](r.want(status))
+	p := decode[problem](r.want(status))
 	equal(r.t, "content type", r.header.Get("Content-Type"), "application/problem+json")
 	equal(r.t, "the problem's status", p.Status, status)
 	return p
