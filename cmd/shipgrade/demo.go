@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -22,9 +21,9 @@ func (d *demoCommand) Run(c *console) error {
 	if !web.IsLoopback(d.Listen) {
 		return errors.New("--listen: the demo asks for no sign-in, so it listens on loopback only, such as 127.0.0.1:8080")
 	}
-	listener, err := net.Listen("tcp", d.Listen)
+	listener, err := d.listen()
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
 	defer listener.Close()
 	dir, err := os.MkdirTemp("", "shipgrade-demo-")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,21 +33,28 @@ func (f *evidenceFlags) collect(c *console, config grader.Config) (grader.Eviden
 func inputs(names []string) ([]collect.Input, error) {
 	var list []collect.Input
 	for _, name := range names {
+		if name == "" {
+			return nil, errors.New("an argument that should name evidence is empty")
+		}
 		paths, err := expand(name)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for _, path := range paths {
-			absolute, err := filepath.Abs(path)
-			if err != nil {
-				return nil, err
-			}
-			root := filepath.VolumeName(absolute) + string(filepath.Separator)
-			within := filepath.ToSlash(filepath.Clean(strings.TrimPrefix(absolute, root)))
-			list = append(list, collect.Input{FS: os.DirFS(root), Path: within, Name: filepath.ToSlash(filepath.Clean(path))})
+			list = append(list, input(path))
 		}
 	}
 	return list, nil
+}
+
+// input leaves a path for the system to resolve. Cleaned, or joined to $PWD, one that goes through
+// a link and then ".." would name another file than the shell sees.
+func input(path string) collect.Input {
+	dir, file := filepath.Split(path)
+	if file == "" || file == ".." {
+		dir, file = path, "."
+	}
+	return collect.Input{FS: os.DirFS(cmp.Or(dir, ".")), Path: file, Name: filepath.ToSlash(filepath.Clean(path))}
 }
 
 func expand(name string) ([]string, error) {

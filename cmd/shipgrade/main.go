@@ -3,11 +3,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -58,11 +60,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	parser := kong.Must(&commands{},
 		kong.Name("shipgrade"),
 		kong.Description("Is this build ready to ship?\n\nExit codes: 0 Ready, 1 Not ready, 2 bad usage, bad input or no server, 3 Not graded."),
-		kong.DefaultEnvars("SHIPGRADE"), kong.Vars{"version": "shipgrade " + version()}, kong.Writers(stdout, stderr),
+		kong.DefaultEnvars("SHIPGRADE"), kong.PostBuild(ignoreEmptyVariables),
+		kong.Vars{"version": "shipgrade " + version()}, kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { answered = true }))
 	command, err := parser.Parse(args)
 	if answered {
-		return 0
+		if onlyAsks(parser, args) {
+			return 0
+		}
+		err = errors.New("nothing was done: --help and --version go with no other argument")
 	}
 	if err != nil {
 		c.notef("shipgrade: %v\nRun shipgrade --help for usage.", err)
@@ -73,6 +79,36 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitError
 	}
 	return c.exit
+}
+
+// ignoreEmptyVariables treats an empty variable as unset. CI systems and containers pass one for
+// each setting left blank, and an empty address would listen on every interface.
+func ignoreEmptyVariables(k *kong.Kong) error {
+	return kong.Visit(k.Model, func(node kong.Visitable, next kong.Next) error {
+		if flag, ok := node.(*kong.Flag); ok {
+			flag.Tag.Envs = slices.DeleteFunc(slices.Clone(flag.Tag.Envs), func(name string) bool {
+				value, set := os.LookupEnv(name)
+				return set && value == ""
+			})
+		}
+		return next(nil)
+	})
+}
+
+// onlyAsks reports whether args hold one flag beside a command's name. Exit 0 means Ready, so
+// "submit --version v1.2 results/", with --version mistaken for --build, must not earn it.
+func onlyAsks(parser *kong.Kong, args []string) bool {
+	trace, err := kong.Trace(parser, args)
+	if err != nil {
+		return false
+	}
+	words := 0
+	for _, step := range trace.Path {
+		if step.Command != nil {
+			words++
+		}
+	}
+	return len(args) == words+1
 }
 
 func exitCode(v grader.Verdict) int {

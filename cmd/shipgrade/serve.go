@@ -44,6 +44,17 @@ type listenFlags struct {
 	Listen string `default:"127.0.0.1:8080" help:"The address to listen on." placeholder:"ADDR"`
 }
 
+func (f *listenFlags) listen() (net.Listener, error) {
+	if f.Listen == "" { // which net.Listen takes for every interface
+		return nil, errors.New("--listen must be an address such as 127.0.0.1:8080")
+	}
+	listener, err := net.Listen("tcp", f.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	return listener, nil
+}
+
 type serveCommand struct {
 	dbFlags
 	listenFlags
@@ -54,9 +65,9 @@ func (s *serveCommand) Run(c *console) error {
 	if s.RunTimeout < time.Second {
 		return errors.New("--run-timeout must be at least 1s")
 	}
-	listener, err := net.Listen("tcp", s.Listen)
+	listener, err := s.listen()
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
 	defer listener.Close()
 	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout}, func(a *app.App) error {

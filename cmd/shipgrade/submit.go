@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"shipgrade/cmd/internal/client"
@@ -19,9 +20,12 @@ type serverFlags struct {
 }
 
 func (f *serverFlags) connect(c *console) (*client.Client, error) {
-	token := os.Getenv("SHIPGRADE_TOKEN")
+	token := strings.TrimSpace(os.Getenv("SHIPGRADE_TOKEN"))
 	if token == "" {
 		return nil, errors.New("SHIPGRADE_TOKEN is not set; an admin makes a token with: shipgrade token create --name ci --role submitter")
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("SHIPGRADE_TOKEN must hold a token and nothing else")
 	}
 	return client.New(f.Server, token, f.RetryFor, func(err error) { c.notef("Trying again: %v", err) })
 }
@@ -41,7 +45,7 @@ type submitCommand struct {
 
 func (s *submitCommand) Run(c *console) error {
 	if s.Config != "" {
-		return errors.New("submit refuses --config: a stored result is graded with the service's stored config, so that a pipeline cannot loosen its own gate")
+		return errors.New("submit refuses --config and SHIPGRADE_CONFIG: a stored result is graded with the service's stored config, so that a pipeline cannot loosen its own gate")
 	}
 	labels := grader.Labels{Service: s.Service, Build: s.Build, Branch: s.Branch, Commit: s.Commit, Job: s.Job}
 	if problems := fields.Check(labels); problems != nil {

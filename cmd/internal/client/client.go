@@ -40,7 +40,7 @@ func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Cl
 		return nil, errors.New("--server must be an address such as https://shipgrade.example.com")
 	}
 	return &Client{
-		base: base.JoinPath(api.Prefix), token: strings.TrimSpace(token), retryFor: retryFor, onRetry: onRetry,
+		base: base.JoinPath(api.Prefix), token: token, retryFor: retryFor, onRetry: onRetry,
 		http: &http.Client{
 			Timeout: attemptTimeout,
 			// A redirect would turn a POST into a GET, or take the token elsewhere.
@@ -61,7 +61,7 @@ func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*grader.Repor
 		return nil, err
 	}
 	report, err := call[grader.Report](ctx, c, request{method: http.MethodPost, url: c.base.JoinPath("reports"), body: body, key: rand.Text()})
-	if err == nil && report.ID == "" {
+	if err == nil && (report.ID == "" || report.Readiness.Verdict == "") {
 		return nil, errNotShipgrade(c.base)
 	}
 	return report, err
