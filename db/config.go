@@ -51,9 +51,11 @@ func (tx *Tx) ConfigVersions(ctx context.Context, from grader.ConfigRef, n int) 
 // SaveConfig adds a version. It returns ErrConflict unless that version is the next one, so that
 // of two saves made from the same version only the first is kept.
 func (tx *Tx) SaveConfig(ctx context.Context, c *Config) error {
-	err := tx.change(ctx, ErrConflict, `INSERT INTO configs (name, version) VALUES ($1, $2)
-		ON CONFLICT (name) DO UPDATE SET version = $2 WHERE configs.version = $2 - 1`, c.Name, c.Version)
-	if err != nil {
+	claim := `UPDATE configs SET version = $2 WHERE name = $1 AND version = $2 - 1`
+	if c.Version == 1 {
+		claim = `INSERT INTO configs (name, version) VALUES ($1, $2) ON CONFLICT DO NOTHING`
+	}
+	if err := tx.change(ctx, ErrConflict, claim, c.Name, c.Version); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO config_versions (name, version, author, note, created_at, body) VALUES ($1, $2, $3, $4, $5, $6)`,

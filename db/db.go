@@ -16,7 +16,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the driver
 )
@@ -53,7 +55,7 @@ func open(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, write); err != nil {
+	if err := migrateBesideOthers(ctx, write); err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
 	read, err := connect(path, max(4, 2*runtime.GOMAXPROCS(0)), "mode=ro&_pragma=query_only(1)")
@@ -93,6 +95,16 @@ func connect(path string, connections int, options string) (*sql.DB, error) {
 	return pool, nil
 }
 
+// migrateBesideOthers tries again after a failure, since another process may have been creating
+// the same file. A migration is one transaction, so whichever lost has left nothing behind.
+func migrateBesideOthers(ctx context.Context, pool *sql.DB) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, migrate(ctx, pool) },
+		backoff.WithMaxTries(6), backoff.WithBackOff(&backoff.ExponentialBackOff{
+			InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second,
+		}))
+	return err
+}
+
 func migrate(ctx context.Context, pool *sql.DB) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
@@ -107,7 +119,7 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	if have > known {
-		return fmt.Errorf("a newer Shipgrade wrote it (format %d; this one reads up to %d)", have, known)
+		return backoff.Permanent(fmt.Errorf("a newer Shipgrade wrote it (format %d; this one reads up to %d)", have, known))
 	}
 	_, err = provider.Up(ctx)
 	return err

@@ -175,3 +175,20 @@ func TestSixteenWritersThatReadFirstAllSucceed(t *testing.T) {
 	all.Wait()
 	equal(t, "events", countEvents(t, handles[0]), writers*each)
 }
+
+func TestTwoMayCreateOneDatabaseAtOnce(t *testing.T) {
+	for range 10 {
+		path := filepath.Join(t.TempDir(), "test.db")
+		var both sync.WaitGroup
+		for range 2 {
+			both.Go(func() {
+				if d, err := Open(t.Context(), path); err != nil {
+					t.Error(err)
+				} else if err := d.Close(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		both.Wait()
+	}
+}

@@ -61,3 +61,29 @@ func (tx *Tx) GradeHistory(ctx context.Context, reportID string) ([]GradeEntry, 
 		return columns{&e.ID, &e.Number, millis{&e.CreatedAt}, &e.Author, &e.Cause, &e.Score, markList{&e.Marks}}
 	}, `SELECT id, number, created_at, author, cause, score, marks FROM grades WHERE report_id = $1 ORDER BY number`, reportID)
 }
+
+// GradeAcceptances returns the copies of the acceptances that a grade applied.
+func (tx *Tx) GradeAcceptances(ctx context.Context, gradeID string) ([]grader.Acceptance, error) {
+	return one(ctx, tx, func(list *[]grader.Acceptance) columns { return columns{asJSON(list)} },
+		`SELECT acceptances FROM grades WHERE id = $1`, gradeID)
+}
+
+// Inputs returns, by grade id, the report, tallies and history of at least one grade: what a
+// preview needs, and nothing that grows with the number of findings.
+func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader.Input, error) {
+	type row struct {
+		id string
+		in *grader.Input
+	}
+	var c conditions
+	c.in("g.id", gradeIDs)
+	rows, err := all(ctx, tx, func(r *row) columns {
+		r.in = &grader.Input{}
+		return columns{&r.id, &r.in.Report.ID, millis{&r.in.Report.StartedAt}, asJSON(&r.in.Tallies), asJSON(&r.in.History)}
+	}, `SELECT g.id, r.id, r.started_at, g.tallies, g.history FROM grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
+	inputs := make(map[string]*grader.Input, len(rows))
+	for _, r := range rows {
+		inputs[r.id] = r.in
+	}
+	return inputs, err
+}

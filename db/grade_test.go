@@ -131,3 +131,11 @@ func TestNoTwoGradingsOfAServiceShareAMoment(t *testing.T) {
 		}
 	})
 }
+
+func TestANewConfigStartsAtVersionOne(t *testing.T) {
+	inUpdate(t, func(tx *Tx) {
+		wantConflict(t, "version 5 of a new name", tx.SaveConfig(t.Context(), &Config{ConfigRef: grader.ConfigRef{Name: "new", Version: 5}}))
+	})
+}
+
+// A start-up script may run serve and token create side by side on a file that does not exist yet.

@@ -146,23 +146,21 @@ func (d document[T]) Scan(src any) error {
 
 // Cursor is a place in a list that runs newest first. Its zero value is the top.
 type Cursor struct {
-	At time.Time
-	ID string
+	StartedAt, CreatedAt time.Time
+	ID                   string
 }
 
 func (c Cursor) String() string {
-	if c.ID == "" {
-		return ""
-	}
-	return strconv.FormatInt(c.At.UnixMilli(), 10) + "_" + c.ID
+	return fmt.Sprintf("%d_%d_%s", max(c.StartedAt.UnixMilli(), 0), c.CreatedAt.UnixMilli(), c.ID)
 }
 
-// ParseCursor reads what Cursor.String wrote.
+// ParseCursor reads what Cursor.String wrote; the empty string is the top.
 func ParseCursor(text string) (c Cursor, ok bool) {
 	if text == "" {
 		return Cursor{}, true
 	}
-	ms, id, _ := strings.Cut(text, "_")
-	n, err := strconv.ParseInt(ms, 10, 64)
-	return Cursor{At: time.UnixMilli(n), ID: id}, err == nil && id != ""
+	var started, created int64
+	_, err := fmt.Sscanf(text, "%d_%d_%s", &started, &created, &c.ID)
+	c.StartedAt, c.CreatedAt = time.UnixMilli(started), time.UnixMilli(created)
+	return c, err == nil
 }

@@ -19,14 +19,17 @@ type Report struct {
 }
 
 // Cursor returns the report's place in a list.
-func (r *Report) Cursor() Cursor { return Cursor{At: r.StartedAt, ID: r.ID} }
+func (r *Report) Cursor() Cursor {
+	return Cursor{StartedAt: r.StartedAt, CreatedAt: r.CreatedAt, ID: r.ID}
+}
 
 const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.status, r.started_at, r.created_at,
 	r.rerun_of, r.submitted_by, r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason,
 	r.verdict, r.summary, r.frozen, r.score, r.confidence, r.marks, r.service_id, r.submitter_id, r.grade_id
 	FROM reports r JOIN services s ON s.id = r.service_id`
 
-const newestFirst = ` ORDER BY r.started_at DESC, r.id DESC`
+// Of two reports that started together, the one sent later is the newer.
+const newestFirst = ` ORDER BY r.started_at DESC, r.created_at DESC, r.id DESC`
 
 // The casts let database/sql fill named string types without reflection.
 func reportColumns(r *Report) columns {
@@ -85,7 +88,7 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 		c.add("r.withdrawn_at = 0")
 	}
 	if f.After.ID != "" {
-		c.add("(r.started_at, r.id) < (?, ?)", at(f.After.At), f.After.ID)
+		c.add("(r.started_at, r.created_at, r.id) < (?, ?, ?)", at(f.After.StartedAt), at(f.After.CreatedAt), f.After.ID)
 	}
 	return all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
 }
@@ -102,8 +105,16 @@ func (tx *Tx) ReportsOn(ctx context.Context, branches []string, f ReportFilter, 
 		}
 		list = append(list, more...)
 	}
-	slices.SortFunc(list, func(a, b Report) int { return cmp.Or(b.StartedAt.Compare(a.StartedAt), cmp.Compare(b.ID, a.ID)) })
+	slices.SortFunc(list, func(a, b Report) int {
+		return cmp.Or(b.StartedAt.Compare(a.StartedAt), b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.ID, a.ID))
+	})
 	return list[:min(n, len(list))], nil
+}
+
+// Jobs lists the jobs that sent a report of a service's build since a moment.
+func (tx *Tx) Jobs(ctx context.Context, serviceID, build string, since time.Time) ([]string, error) {
+	return all(ctx, tx, value[string], `SELECT DISTINCT job FROM reports WHERE service_id = $1 AND build = $2 AND started_at >= $3`,
+		serviceID, build, at(since))
 }
 
 // CreateReport stores a report's labels, status, verdict and summary.

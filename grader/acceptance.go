@@ -87,7 +87,7 @@ const problemSeparator = ", "
 // Covers reports whether the match takes in a finding of the given family. A finding that lists
 // several problems is covered only as a whole, so accepting one never hides another.
 func (m *Match) Covers(family Family, f *Finding) bool {
-	if m.Family != "" && m.Family != family || !f.Acceptable(family) {
+	if !m.takesFamily(family) || !f.Acceptable(family) {
 		return false
 	}
 	switch m.Kind {

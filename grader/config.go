@@ -88,6 +88,9 @@ func (c *Config) Validate() error {
 	for _, family := range slices.Sorted(maps.Keys(c.Readiness.Families)) {
 		path := "readiness.families." + string(family)
 		if info := family.info(); info != nil {
+			if family == Trend && c.Readiness.Families[family].Required {
+				problems.Add(path+".required", "cannot be set for Trend: no first report could ever be graded")
+			}
 			info.checkRungs(c.Readiness.Families[family].Boundaries, path+".boundaries", &problems)
 		} else {
 			problems.Add(path, "unknown family; the families are "+familyNames())

@@ -38,6 +38,22 @@ type Finding struct {
 	Detail   string   `json:"detail,omitempty"`
 }
 
+// MarkedFinding is a finding with what one report knows of it.
+type MarkedFinding struct {
+	Finding Finding `json:"finding"`
+	// New is whether the report before lacked it. Without a report before, none is new.
+	New   bool  `json:"new"`
+	Cover Cover `json:"accepted,omitzero"`
+}
+
+// FindingCounts counts a family's findings on one report. New and Still are among the open ones.
+type FindingCounts struct {
+	New      int64 `json:"new"`
+	Still    int64 `json:"still_there"`
+	Accepted int64 `json:"accepted"`
+	Gone     int64 `json:"gone"`
+}
+
 // Longer text is cut, not refused: a long test name or stack trace is no reason to lose a report.
 const (
 	maxNameBytes   = 1000

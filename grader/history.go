@@ -52,16 +52,21 @@ type Earlier struct {
 
 // AsPrevious returns a graded report as a later one compares with it.
 func AsPrevious(gradeID string, in *Input, card *Scorecard) *Previous {
-	p := &Previous{Ref: in.Report, GradeID: gradeID, Families: map[Family]Held{}}
-	for _, row := range card.Families {
-		if row.Letter.Graded() {
-			p.Families[row.Family] = Held{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}
-		}
-	}
+	p := &Previous{Ref: in.Report, GradeID: gradeID, Families: heldLetters(card.Families)}
 	if t := in.Tallies[Performance]; t != nil && t.Timing.answered() > 0 {
 		p.Latency = t.Timing.Latency
 	}
 	return p
+}
+
+func heldLetters(rows []FamilyGrade) map[Family]Held {
+	held := make(map[Family]Held, len(rows))
+	for i := range rows {
+		if row := &rows[i]; row.Letter.Graded() {
+			held[row.Family] = Held{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}
+		}
+	}
+	return held
 }
 
 // AsEarlier returns a graded report as the warnings about lost evidence compare with it.

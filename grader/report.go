@@ -95,12 +95,12 @@ func Ended(status Status, cause string) Scorecard {
 // Summary is a report as lists and trends show it.
 type Summary struct {
 	Header
-	Verdict    Verdict
-	Summary    string
-	Frozen     bool // an acceptance was made from it, and it stays Not ready
-	Score      *float64
-	Confidence float64
-	Marks      []Mark // in scorecard order; none without a grade
+	Verdict    Verdict  `json:"verdict"`
+	Summary    string   `json:"summary"`
+	Frozen     bool     `json:"frozen"` // an acceptance was made from it, and it stays Not ready
+	Score      *float64 `json:"score"`
+	Confidence float64  `json:"confidence"`
+	Marks      []Mark   `json:"families"` // in scorecard order; none without a grade
 }
 
 // Mark is the little of a family's grade that lists and trends need.

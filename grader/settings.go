@@ -70,3 +70,16 @@ func orDefault[T any](set *T, fallback T) T {
 	}
 	return *set
 }
+
+// Census counts the families in each role and adds up the weights of those that count in the score.
+func (s Settings) Census() (roles map[Role]int64, weights float64) {
+	roles = map[Role]int64{}
+	counted := map[float64]int64{}
+	for _, family := range s.Families {
+		if roles[family.Role]++; family.Role != Off {
+			counted[family.Weight]++
+		}
+	}
+	weights, _ = weighted(counted).Float64()
+	return roles, weights
+}

@@ -13,7 +13,11 @@ const maxCited = 5
 // Step is the least that would raise a family to a letter.
 type Step struct {
 	Fix string `json:"fix,omitempty"`
-	// Findings are the weightiest of those to fix, and More is how many others there are.
+	Cited
+}
+
+// Cited is a set of findings: the weightiest few, and how many more there are.
+type Cited struct {
 	Findings []Citation `json:"findings,omitempty"`
 	More     int64      `json:"more_findings,omitzero"`
 }
@@ -69,7 +73,7 @@ func (i *FamilyInfo) holdsBelow(f *Finding, target Letter) bool {
 	return ok && c.letter.Below(target)
 }
 
-func (s *Step) cite(f *Finding) {
+func (s *Cited) cite(f *Finding) {
 	if len(s.Findings) == maxCited {
 		s.More++
 		return
@@ -78,7 +82,10 @@ func (s *Step) cite(f *Finding) {
 	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, Detail: Clip(line, 160)})
 }
 
-func (s *Step) count() string { return Plural(int64(len(s.Findings))+s.More, "finding") }
+// Count is the number of findings in all.
+func (s *Cited) Count() int64 { return int64(len(s.Findings)) + s.More }
+
+func (s *Step) count() string { return Plural(s.Count(), "finding") }
 
 // rateStep picks the findings that cap the letter, then in each part that is short the largest
 // ones, which makes them the fewest.

@@ -18,9 +18,9 @@ func TestThePathToReadyGivesLetterFloorMeasureAndFindings(t *testing.T) {
 	measured := rate("regression", 96, 100, `check: body, endpoint: "GET /orders/{id}", field: $.total, count: 4, detail: "was 5\nis 0"`)
 	same(t, "path", assess(t, measured, "").Card.PathToReady, []grader.Shortfall{{
 		Family: "regression", Letter: "C", Floor: "B", Measured: "96% pass", Needs: "B at >= 98%",
-		Step: grader.Step{Fix: "Fix 1 finding, 4 assertions, to reach 98%.", Findings: []grader.Citation{{
+		Step: grader.Step{Fix: "Fix 1 finding, 4 assertions, to reach 98%.", Cited: grader.Cited{Findings: []grader.Citation{{
 			Key: measurements(t, measured).Regression.Findings[0].Key, Check: "body", Title: "GET /orders/{id} · $.total", Count: 4, Detail: "was 5",
-		}}},
+		}}}},
 	}})
 }
 

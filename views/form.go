@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -53,10 +54,11 @@ func (f Form) unplaced(shown []string) (messages []string) {
 	return messages
 }
 
-func sentence(text string) string {
-	letters := []rune(strings.TrimSuffix(text, ".") + ".")
-	letters[0] = unicode.ToUpper(letters[0])
-	return string(letters)
+func sentence(text string) string { return capital(strings.TrimSuffix(text, ".") + ".") }
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 // A control is one labelled input.
@@ -86,12 +88,15 @@ func options[S ~string](none string, values []S) []option {
 }
 
 // attributes are those that any kind of control takes from its form.
-func (f Form) attributes(c control) templ.OrderedAttributes {
+func (f Form) attributes(c control) templ.OrderedAttributes { return f.describedBy(c, "n-"+c.name) }
+
+// describedBy is attributes for a control whose notes are in the element with the given id.
+func (f Form) describedBy(c control, id string) templ.OrderedAttributes {
 	return templ.OrderedAttributes{
 		{Key: "id", Value: "f-" + c.name},
 		{Key: "name", Value: c.name},
 		{Key: "required", Value: c.required},
-		{Key: "aria-describedby", Value: "n-" + c.name},
+		{Key: "aria-describedby", Value: id},
 		{Key: "aria-invalid", Value: templ.KV("true", f.Problems.For(c.name) != "")},
 		{Key: "placeholder", Value: templ.KV(c.placeholder, c.placeholder != "")},
 		{Key: "autocomplete", Value: templ.KV(c.autocomplete, c.autocomplete != "")},

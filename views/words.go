@@ -31,6 +31,8 @@ func date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
 
 func shortDate(t time.Time) string { return t.UTC().Format("Jan 2") }
 
+func shortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
+
 // reportName is what a person calls a report: its build if it has one.
 func reportName(h *grader.Header) string {
 	if h.Build != "" {

@@ -93,7 +93,6 @@ func TestPagingNeitherSkipsNorRepeatsReportsThatStartedTogether(t *testing.T) {
 	member.submit(run{service: "search", started: together.started.Add(-time.Hour)})
 	equal(t, "links after exactly one page", member.page("/reports?service=orders").Find("a[rel=next]").Length(), 0)
 	want = append(want, member.submit(together).ID)
-	slices.Sort(want)
 	slices.Reverse(want)
 
 	var viaAPI []string

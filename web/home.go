@@ -14,11 +14,23 @@ func (s *Server) home(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.HomePage(each(standings, standingView)))
+	var services []views.Standing
+	var archived []string
+	for _, standing := range standings {
+		if standing.Archived {
+			archived = append(archived, standing.Name)
+		} else {
+			services = append(services, standingView(standing))
+		}
+	}
+	return render(c, http.StatusOK, views.HomePage(services, archived))
 }
 
 func standingView(s app.Standing) views.Standing {
-	return views.Standing{Name: s.Service.Name, DefaultBranch: s.Service.DefaultBranch, Latest: s.Latest, Recent: s.Recent}
+	return views.Standing{
+		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Archived: s.Archived,
+		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,
+	}
 }
 
 // each converts a workflow's list into a view's.

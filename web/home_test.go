@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strconv"
 	"testing"
 	"time"
 
@@ -60,4 +61,33 @@ func TestOneJobsReadyDoesNotHideAnothersNotReady(t *testing.T) {
 	equal(t, "while the job runs again", member.homeVerdicts(), []string{"Still grading"})
 	member.finish(again.ID, completed(tests(passA))).want(http.StatusOK)
 	equal(t, "once it passes", member.homeVerdicts(), []string{"Ready"})
+}
+
+func TestManyReadyJobsDoNotPushANotReadyOffHome(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", job: "e2e", m: tests(passC)})
+	for shard := range 120 {
+		member.submit(run{build: "v1", job: "shard " + strconv.Itoa(shard), m: tests(passA)})
+	}
+	equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+}
+
+func TestAReadyFromAFastClockDoesNotHideALaterNotReady(t *testing.T) {
+	s := newSite(t)
+	member := s.token(app.Member)
+	member.submit(run{started: epoch.Add(9 * time.Minute), m: tests(passA)})
+	s.advance(time.Minute)
+	member.submit(run{m: tests(passC)})
+	s.advance(day)
+	equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+}
+
+func TestOfReportsThatStartedTogetherTheLastSentIsTheLatest(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for i := range 20 {
+		started := epoch.Add(time.Duration(i-20) * time.Minute)
+		member.submit(run{started: started, m: tests(passA)})
+		member.submit(run{started: started, m: tests(passC)})
+		equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+	}
 }

@@ -63,6 +63,17 @@ func refused(form *views.Form, err error) (status int, ok bool) {
 	return 0, false
 }
 
+// show renders a page, with the reasons in its form if err is a refusal.
+func show(c echo.Context, form *views.Form, err error, page func() templ.Component) error {
+	status, ok := refused(form, err)
+	if err == nil {
+		status = http.StatusOK
+	} else if !ok {
+		return err
+	}
+	return render(c, status, page())
+}
+
 // handleError is the one place where an error becomes a status, and where a fault is logged.
 // The log names the route, never the path, which may hold a one-time link.
 func (s *Server) handleError(err error, c echo.Context) {
@@ -84,4 +95,10 @@ func (s *Server) handleError(err error, c echo.Context) {
 	if err != nil {
 		s.options.Log.Debug("sending an error failed", "error", err)
 	}
+}
+
+// fieldAtFault reports whether err refuses the named field.
+func fieldAtFault(err error, name string) bool {
+	problems, _ := errors.AsType[app.FieldErrors](err)
+	return problems.For(name) != ""
 }

@@ -2,7 +2,10 @@ package web
 
 import (
 	"net/http"
+	"net/url"
+	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -24,13 +27,8 @@ func (s *Server) reportsGrid(c echo.Context) error {
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		page, err = s.app.Summaries(ctx, by, q)
 	}
-	if status, ok := refused(&grid.Filter, err); ok {
-		return render(c, status, views.GridPage(grid))
-	} else if err != nil {
-		return err
-	}
 	grid.Reports, grid.Next = page.Items, page.Next
-	return render(c, http.StatusOK, views.GridPage(grid))
+	return show(c, &grid.Filter, err, func() templ.Component { return views.GridPage(grid) })
 }
 
 // serviceNames lists the services for a form to offer; none to someone who may not read.
@@ -54,7 +52,7 @@ func (s *Server) showReadiness(c echo.Context, status int, form views.Form) erro
 		return err
 	}
 	return render(c, status, views.ReadinessPage(views.Readiness{
-		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, Form: form,
+		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Form: form,
 		Grades: each(r.Grades, func(e db.GradeEntry) views.GradeEntry { return views.GradeEntry(e) }),
 	}))
 }
@@ -73,4 +71,47 @@ func (s *Server) reanalyze(c echo.Context) error {
 	ctx, by := asked(c)
 	_, err := s.app.Reanalyze(ctx, by, c.Param("id"))
 	return s.backToReport(c, views.Form{}, err)
+}
+
+func (s *Server) withdraw(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.WithdrawInput
+	form, err := posted(c, &in)
+	if err == nil {
+		_, err = s.app.Withdraw(ctx, by, c.Param("id"), in)
+	}
+	return s.backToReport(c, form, err)
+}
+
+func (s *Server) restore(c echo.Context) error {
+	ctx, by := asked(c)
+	_, err := s.app.Restore(ctx, by, c.Param("id"))
+	return s.backToReport(c, views.Form{}, err)
+}
+
+func (s *Server) comparePage(c echo.Context) error {
+	ctx, by := asked(c)
+	if link, err := url.Parse(strings.TrimSpace(c.QueryParam("link"))); err == nil && link.Path != "" {
+		rest := link.Path
+		if _, after, isLink := strings.Cut(rest, "/reports/"); isLink {
+			rest = after
+		}
+		id, _, _ := strings.Cut(rest, "/")
+		return seeOther(c, views.WithQuery(views.URL(ctx, "reports", c.Param("id"), "compare"), url.Values{"with": {id}}))
+	}
+	r, err := s.app.Readiness(ctx, by, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	others, err := s.app.Summaries(ctx, by, app.ReportQuery{Service: r.Report.Service})
+	if err != nil {
+		return err
+	}
+	v := &views.Compare{Report: r.Report, Others: others.Items, Form: views.Form{Values: c.QueryParams()}}
+	v.Result, err = s.app.Compare(ctx, by, r.Report.ID, app.CompareQuery{With: c.QueryParam("with")})
+	if fieldAtFault(err, "with") && c.QueryParam("with") == "" {
+		// Nobody asked for anything wrong: there is only no Ready report to start from.
+		v.NoReady, err = true, nil
+	}
+	return show(c, &v.Form, err, func() templ.Component { return views.ComparePage(v) })
 }

@@ -69,8 +69,47 @@ func (s *Server) Routes() []api.Route {
 		get("/reports", app.MayRead, s.reportsGrid),
 		get("/reports/new", app.MaySubmit, s.uploadPage),
 		{Method: http.MethodPost, Path: "/reports/new", Need: app.MaySubmit, Handle: s.upload, MaxBody: MaxUpload},
-		get("/reports/:id", app.MayRead, s.readinessTab),
+		get("/reports/:id", app.MayLookUp, s.readinessTab),
 		post("/reports/:id/reanalyze", app.MayDecide, s.reanalyze),
+		post("/reports/:id/withdraw", app.MayManage, s.withdraw),
+		post("/reports/:id/restore", app.MayManage, s.restore),
+		get("/reports/:id/compare", app.MayRead, s.comparePage),
+		get("/reports/:id/families/:family", app.MayRead, s.familyPage),
+		get("/reports/:id/accept", app.MayDecide, s.acceptPage),
+		post("/reports/:id/accept", app.MayDecide, s.accept),
+
+		get("/acceptances", app.MayRead, s.ledgerPage),
+		post("/acceptances/:id/reopen", app.MayDecide, s.reopen),
+		post("/acceptances/:id/extend", app.MayDecide, s.extend),
+
+		get("/services/:name", app.MayRead, s.trendPage),
+		get("/services/:name/settings", app.MayDecide, s.settingsPage),
+		post("/services/:name/settings", app.MayDecide, s.saveSettings),
+
+		get("/configs", app.MayRead, s.configsPage),
+		post("/configs", app.MayDecide, s.createConfig),
+		get("/configs/:name", app.MayRead, s.editorPage),
+		post("/configs/:name", app.MayRead, s.submitEditor), // anyone may preview; saving checks for itself
+		post("/configs/:name/preview", app.MayRead, s.livePreview),
+		get("/configs/:name/text", app.MayRead, s.textPage),
+		post("/configs/:name/text", app.MayDecide, s.saveText),
+		get("/configs/:name/versions", app.MayRead, s.historyPage),
+		get("/configs/:name/versions/:version", app.MayRead, s.versionPage),
+		post("/configs/:name/versions/:version/restore", app.MayDecide, s.restoreVersion),
+
+		get("/account", app.MayLookUp, s.accountPage),
+		post("/account", app.MayLookUp, s.changePassword),
+		get("/people", app.MayManage, s.peoplePage),
+		post("/people", app.MayManage, s.invite),
+		post("/people/:name", app.MayManage, s.changePerson),
+		post("/people/:name/reset", app.MayManage, s.resetPassword),
+		get("/tokens", app.MayManage, s.tokensPage),
+		post("/tokens", app.MayManage, s.createToken),
+		post("/tokens/:id/revoke", app.MayManage, s.revokeToken),
+		get("/audit", app.MayManage, s.auditPage),
+
+		// This call of the API shares the upload form's private folder.
+		{Method: http.MethodPost, Path: api.Prefix + "/uploads", Need: app.MaySubmit, Handle: s.uploadCall, MaxBody: MaxUpload},
 	}
 	for _, route := range api.Routes(s.app) {
 		route.Path = api.Prefix + route.Path

@@ -19,6 +19,7 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/grader/formats"
 	"shipgrade/views"
+	"shipgrade/web/api"
 )
 
 // Limits on one upload.
@@ -46,14 +47,8 @@ func (s *Server) showUpload(c echo.Context, status int, form views.Form) error {
 }
 
 func (s *Server) upload(c echo.Context) error {
-	dir, err := os.MkdirTemp(s.options.UploadDir, "upload-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	in := uploaded{dir: dir, values: url.Values{}, files: map[string][]collect.Input{}}
-	report, err := s.gradeUpload(c, &in)
-	form := views.Form{Values: in.values}
+	form := views.Form{Values: url.Values{}}
+	report, err := s.gradeUpload(c, form.Values)
 	if status, ok := refused(&form, err); ok {
 		return s.showUpload(c, status, form)
 	} else if err != nil {
@@ -62,7 +57,19 @@ func (s *Server) upload(c echo.Context) error {
 	return seeOther(c, views.ReportURL(c.Request().Context(), report.ID))
 }
 
-func (s *Server) gradeUpload(c echo.Context, in *uploaded) (*grader.Report, error) {
+func (s *Server) uploadCall(c echo.Context) error {
+	report, err := s.gradeUpload(c, url.Values{})
+	return api.SendCreated(c, report, err)
+}
+
+// gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
+func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, error) {
+	dir, err := os.MkdirTemp(s.options.UploadDir, "upload-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	in := uploaded{dir: dir, values: typed, files: map[string][]collect.Input{}}
 	if err := in.receive(c.Request()); err != nil {
 		return nil, err
 	}

@@ -148,3 +148,9 @@ func TestAFormThatIsNotMultipartIsRefused(t *testing.T) {
 	contains(t, text(page.Find("#n-evidence .problem")), "multipart/form-data")
 	s.wantNothingStored()
 }
+
+func TestASubmitterWhoUploadsLandsOnTheVerdict(t *testing.T) {
+	submitter := newSite(t).browser(app.Submitter)
+	page := submitter.page(submitter.upload(field("service", "orders"), file("a.xml", junit(1))).redirect())
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Ready")
+}

@@ -112,12 +112,14 @@ CREATE TABLE reports (
     FOREIGN KEY (config_name, config_version) REFERENCES config_versions (name, version)
 );
 
-CREATE INDEX reports_by_start ON reports (started_at, id);
-CREATE INDEX reports_by_verdict ON reports (verdict, started_at, id);
-CREATE INDEX reports_by_build ON reports (build, started_at, id);
-CREATE INDEX reports_by_branch ON reports (branch, started_at, id);
-CREATE INDEX reports_by_service ON reports (service_id, started_at, id);
-CREATE INDEX reports_by_service_branch ON reports (service_id, branch, started_at, id);
+CREATE INDEX reports_by_start ON reports (started_at, created_at, id);
+CREATE INDEX reports_by_verdict ON reports (verdict, started_at, created_at, id);
+CREATE INDEX reports_by_build ON reports (build, started_at, created_at, id);
+CREATE INDEX reports_by_branch ON reports (branch, started_at, created_at, id);
+CREATE INDEX reports_by_service ON reports (service_id, started_at, created_at, id);
+CREATE INDEX reports_by_service_verdict ON reports (service_id, verdict, started_at, created_at, id);
+CREATE INDEX reports_by_service_build ON reports (service_id, build, started_at, created_at, id, job);
+CREATE INDEX reports_by_service_branch ON reports (service_id, branch, started_at, created_at, id);
 
 CREATE TABLE idempotency_keys (
     name         TEXT PRIMARY KEY,
@@ -151,6 +153,9 @@ CREATE TABLE findings (
     PRIMARY KEY (report_id, family, place),
     UNIQUE (report_id, finding_key)
 );
+
+CREATE INDEX new_findings ON findings (report_id, family, place, acceptance_id) WHERE is_new;
+CREATE INDEX accepted_findings ON findings (report_id, family, acceptance_id, place) WHERE acceptance_id <> '';
 
 -- Append-only. A row holds its whole input, so nothing that changes later can move it.
 -- The large columns come last, where a reader of the small ones does not page them in.

@@ -48,8 +48,17 @@ func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) }
 
 // Dot is one report's measure on a bar.
 type Dot struct {
-	Value float64
-	Below bool // the floor
+	Value  *float64 // nil on a fixed scale
+	Letter grader.Letter
+	Below  bool // the floor
+}
+
+// x places a dot by its value or, without one, in the middle of its letter.
+func (s Scale) x(dot Dot) float64 {
+	if dot.Value == nil {
+		return start(dot.Letter) + bandWidth/2
+	}
+	return s.place(*dot.Value)
 }
 
 type pile struct {
@@ -63,7 +72,7 @@ func (s Scale) piles(dots []Dot) []pile {
 	var piles []pile
 	at := map[pile]int{}
 	for _, dot := range dots {
-		key := pile{x: float64(int(s.place(dot.Value)/2))*2 + 1, below: dot.Below}
+		key := pile{x: float64(int(s.x(dot)/2))*2 + 1, below: dot.Below}
 		if _, seen := at[key]; !seen {
 			at[key], piles = len(piles), append(piles, key)
 		}

@@ -49,8 +49,42 @@ func Routes(a *app.App) []Route {
 		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, MaxReportBody},
 		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, 0},
 		{http.MethodPost, "/reports/:id/reanalyze", app.MayDecide, h.reanalyze, 0},
+		{http.MethodPost, "/reports/:id/withdraw", app.MayManage, h.withdraw, 0},
+		{http.MethodPost, "/reports/:id/restore", app.MayManage, h.restore, 0},
+		{http.MethodGet, "/reports/:id/grades", app.MayRead, h.grades, 0},
+		{http.MethodGet, "/reports/:id/families/:family", app.MayRead, h.family, 0},
+		{http.MethodGet, "/reports/:id/compare", app.MayRead, h.compare, 0},
 
+		{http.MethodPost, "/reports/:id/acceptances", app.MayDecide, h.accept, 0},
+		{http.MethodPost, "/reports/:id/acceptances/preview", app.MayDecide, h.acceptEffect, 0},
+		{http.MethodGet, "/acceptances", app.MayRead, h.ledger, 0},
+		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
+		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
+
+		{http.MethodGet, "/services", app.MayRead, h.services, 0},
+		{http.MethodGet, "/services/:name", app.MayRead, h.service, 0},
+		{http.MethodPatch, "/services/:name", app.MayDecide, h.changeService, 0},
+		{http.MethodGet, "/services/:name/trend", app.MayRead, h.trend, 0},
 		{http.MethodGet, "/services/:name/rules", app.MayLookUp, h.rules, 0},
+
+		{http.MethodGet, "/configs", app.MayRead, h.configs, 0},
+		{http.MethodPost, "/configs", app.MayDecide, h.createConfig, 0},
+		{http.MethodGet, "/configs/:name", app.MayLookUp, h.config, 0},
+		{http.MethodPut, "/configs/:name", app.MayDecide, h.saveConfig, 0},
+		{http.MethodPost, "/configs/:name/preview", app.MayRead, h.preview, 0},
+		{http.MethodGet, "/configs/:name/versions", app.MayRead, h.versions, 0},
+		{http.MethodGet, "/configs/:name/versions/:version", app.MayRead, h.version, 0},
+		{http.MethodPost, "/configs/:name/versions/:version/restore", app.MayDecide, h.restoreVersion, 0},
+
+		{http.MethodGet, "/users", app.MayManage, h.users, 0},
+		{http.MethodPost, "/users", app.MayManage, h.invite, 0},
+		{http.MethodPatch, "/users/:name", app.MayManage, h.changeUser, 0},
+		{http.MethodPost, "/users/:name/reset", app.MayManage, h.resetPassword, 0},
+		{http.MethodPost, "/account/password", app.MayLookUp, h.changePassword, 0},
+		{http.MethodGet, "/tokens", app.MayManage, h.tokens, 0},
+		{http.MethodPost, "/tokens", app.MayManage, h.createToken, 0},
+		{http.MethodDelete, "/tokens/:id", app.MayManage, h.revokeToken, 0},
+		{http.MethodGet, "/audit", app.MayManage, h.audit, 0},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
@@ -22,6 +23,11 @@ func linked(c echo.Context, r *grader.Report) *grader.Report {
 	return r
 }
 
+// SendCreated replies with a new report, or passes its error on.
+func SendCreated(c echo.Context, r *grader.Report, err error) error {
+	return reply(c, http.StatusCreated, linked(c, r), err)
+}
+
 func (h handlers) submit(c echo.Context) error {
 	ctx, by := asked(c)
 	var in app.SubmitInput
@@ -31,7 +37,7 @@ func (h handlers) submit(c echo.Context) error {
 	}
 	retry := app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}
 	r, err := h.app.Submit(ctx, by, &in, retry)
-	return reply(c, http.StatusCreated, linked(c, r), err)
+	return SendCreated(c, r, err)
 }
 
 func (h handlers) finish(c echo.Context) error {
@@ -78,4 +84,52 @@ func (h handlers) reports(c echo.Context) error {
 		Reports []*grader.Report `json:"reports"`
 		Next    *string          `json:"next"`
 	}{page.Items, next(page.Next)}, err)
+}
+
+func (h handlers) withdraw(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.WithdrawInput](c)
+	if err != nil {
+		return err
+	}
+	r, err := h.app.Withdraw(ctx, by, c.Param("id"), in)
+	return reply(c, http.StatusOK, linked(c, r), err)
+}
+
+func (h handlers) restore(c echo.Context) error {
+	ctx, by := asked(c)
+	r, err := h.app.Restore(ctx, by, c.Param("id"))
+	return reply(c, http.StatusOK, linked(c, r), err)
+}
+
+func (h handlers) grades(c echo.Context) error {
+	ctx, by := asked(c)
+	r, err := h.app.Readiness(ctx, by, c.Param("id"))
+	return reply(c, http.StatusOK, struct {
+		Grades []db.GradeEntry `json:"grades"`
+	}{r.Grades}, err)
+}
+
+func (h handlers) family(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.FindingQuery](c)
+	if err != nil {
+		return err
+	}
+	detail, err := h.app.Family(ctx, by, c.Param("id"), grader.Family(c.Param("family")), q)
+	return reply(c, http.StatusOK, detail, err)
+}
+
+func (h handlers) compare(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.CompareQuery](c)
+	if err != nil {
+		return err
+	}
+	comparison, err := h.app.Compare(ctx, by, c.Param("id"), q)
+	if err == nil {
+		linked(c, comparison.From)
+		linked(c, comparison.To)
+	}
+	return reply(c, http.StatusOK, comparison, err)
 }

@@ -4,10 +4,45 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+
+	"shipgrade/web/app"
 )
 
 func (h handlers) rules(c echo.Context) error {
 	ctx, by := asked(c)
 	rules, err := h.app.Rules(ctx, by, c.Param("name"))
 	return reply(c, http.StatusOK, rules, err)
+}
+
+func (h handlers) services(c echo.Context) error {
+	list, err := h.app.Standings(asked(c))
+	return reply(c, http.StatusOK, struct {
+		Services []app.Standing `json:"services"`
+	}{list}, err)
+}
+
+func (h handlers) service(c echo.Context) error {
+	ctx, by := asked(c)
+	standing, err := h.app.Standing(ctx, by, c.Param("name"))
+	return reply(c, http.StatusOK, standing, err)
+}
+
+func (h handlers) changeService(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.ServiceChange](c)
+	if err != nil {
+		return err
+	}
+	service, err := h.app.ChangeService(ctx, by, c.Param("name"), in)
+	return reply(c, http.StatusOK, service, err)
+}
+
+func (h handlers) trend(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.TrendQuery](c)
+	if err != nil {
+		return err
+	}
+	trend, err := h.app.Trend(ctx, by, c.Param("name"), q)
+	return reply(c, http.StatusOK, trend, err)
 }

@@ -6,7 +6,11 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -27,7 +31,8 @@ type Options struct {
 type App struct {
 	store    *db.DB
 	options  Options
-	analyses chan struct{} // a place for each upload that is being read
+	analyses chan struct{}                     // a place for each upload that is being read
+	inputs   *lru.Cache[string, *grader.Input] // of recently previewed grades
 }
 
 // New returns an App. Options.Now is required.
@@ -38,7 +43,8 @@ func New(store *db.DB, options Options) *App {
 	if options.PasswordCost == 0 {
 		options.PasswordCost = defaultPasswordCost
 	}
-	return &App{store: store, options: options, analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
+	inputs, _ := lru.New[string, *grader.Input](5 * MaxPreview) // only a size below 1 is an error
+	return &App{store: store, options: options, inputs: inputs, analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
 }
 
 // Now is the server's clock, to the millisecond that the database keeps.
@@ -67,14 +73,10 @@ func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx)
 	return result, err
 }
 
-func (a *App) audit(ctx context.Context, tx *db.Tx, by Actor, action, subject, detail string) error {
-	return tx.AddEvent(ctx, db.Event{At: a.Now(), Actor: by.Name, Action: action, Subject: subject, Detail: detail})
-}
-
 // Sweep ends the running reports that have been silent too long and drops expired sessions.
 func (a *App) Sweep(ctx context.Context) error {
 	now := a.Now()
-	card := grader.Ended(grader.Error, "nothing was heard from it for "+a.options.RunTimeout.String()+".")
+	card := grader.Ended(grader.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
 	return a.store.Update(ctx, func(tx *db.Tx) error {
 		return errors.Join(tx.EndSilent(ctx, now.Add(-a.options.RunTimeout), card), tx.DropExpired(ctx, now))
 	})

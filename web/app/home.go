@@ -4,64 +4,105 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 )
 
-// recentReports is the length of the small history beside each service.
-const recentReports = 20
+const (
+	// recentReports is the length of the small history beside each service.
+	recentReports = 20
+	// jobMemory is how long a job's last verdict counts where reports name no build. Without it,
+	// a job that was renamed while Not ready would block its service for good.
+	jobMemory = 14 * 24 * time.Hour
+)
 
 // Standing is where a service stands on its default branch.
 type Standing struct {
-	Service db.Service
+	db.Service
 	// Recent holds the newest reports on the default branch, newest first.
-	Recent []grader.Summary
+	Recent []grader.Summary `json:"-"`
 	// Latest is the one whose verdict the service shows; nil if it has no report there.
-	Latest *grader.Summary
+	Latest   *grader.Summary  `json:"latest"`
+	Forecast *grader.Forecast `json:"forecast"`
 }
 
-// Standings returns every service that is not archived, the blocked ones first.
+// Standings returns every service, the blocked ones first. An archived one has only its Service.
 func (a *App) Standings(ctx context.Context, by Actor) ([]Standing, error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]Standing, error) {
 		services, err := tx.Services(ctx)
-		if err != nil {
-			return nil, err
-		}
-		var list []Standing
-		for _, service := range slices.DeleteFunc(services, func(s db.Service) bool { return s.Archived }) {
-			s, err := a.standing(ctx, tx, service)
-			if err != nil {
-				return nil, err
+		list := make([]Standing, len(services))
+		for i := 0; err == nil && i < len(list); i++ {
+			if list[i].Service = services[i]; !services[i].Archived {
+				list[i], err = a.standing(ctx, tx, services[i])
 			}
-			list = append(list, s)
 		}
 		slices.SortStableFunc(list, func(a, b Standing) int { return cmp.Compare(urgency(a.Latest), urgency(b.Latest)) })
-		return list, nil
+		return list, err
+	})
+}
+
+// Standing returns one service, by its name or by one it had before.
+func (a *App) Standing(ctx context.Context, by Actor, name string) (Standing, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Standing, error) {
+		service, err := findService(ctx, tx, name)
+		if err != nil {
+			return Standing{}, err
+		}
+		return a.standing(ctx, tx, service)
 	})
 }
 
 func (a *App) standing(ctx context.Context, tx *db.Tx, service db.Service) (Standing, error) {
 	rows, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID}, recentReports)
+	if err != nil {
+		return Standing{}, err
+	}
 	s := Standing{Service: service, Recent: summaries(rows)}
-	for _, r := range latestOfEachJob(rows) {
+	if len(rows) == 0 {
+		return s, nil
+	}
+	latest, err := latestOfEachJob(ctx, tx, service, &rows[0])
+	if err != nil {
+		return s, err
+	}
+	for _, r := range latest {
 		if urgency(&r.Summary) < urgency(s.Latest) {
 			s.Latest = &r.Summary
 		}
 	}
+	if s.Latest != nil && s.Latest.Verdict != grader.Ready {
+		// "Ready today" of one job must not stand beside another's Not ready.
+		latest = slices.DeleteFunc(latest, func(r *db.Report) bool { return r.ID != s.Latest.ID })
+	}
+	s.Forecast, err = a.forecast(ctx, tx, service, latest)
 	return s, err
 }
 
 // latestOfEachJob returns the newest report of each job of the newest build, so that one job's
 // Ready cannot hide another's Not ready.
-func latestOfEachJob(newestFirst []db.Report) (latest []*db.Report) {
-	for i := range newestFirst {
-		r := &newestFirst[i]
-		if r.Build == newestFirst[0].Build && !slices.ContainsFunc(latest, func(l *db.Report) bool { return l.Job == r.Job }) {
-			latest = append(latest, r)
+func latestOfEachJob(ctx context.Context, tx *db.Tx, service db.Service, newest *db.Report) ([]*db.Report, error) {
+	filter := db.ReportFilter{ServiceID: service.ID, Build: &newest.Build}
+	if newest.Build == "" {
+		filter.From = newest.StartedAt.Add(-jobMemory)
+	}
+	jobs, err := tx.Jobs(ctx, service.ID, newest.Build, filter.From)
+	if err != nil {
+		return nil, err
+	}
+	latest := []*db.Report{newest}
+	for _, job := range slices.DeleteFunc(jobs, func(job string) bool { return job == newest.Job }) {
+		filter.Job = &job
+		found, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), filter, 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 0 {
+			latest = append(latest, &found[0])
 		}
 	}
-	return latest
+	return latest, nil
 }
 
 // urgency is lowest for what most needs a look.

@@ -120,20 +120,26 @@ func (a *App) setPassword(ctx context.Context, tx *db.Tx, user db.User, hash, ho
 	return a.startSession(ctx, tx, user.ID)
 }
 
+// PasswordChange is a person's present password and their new one.
+type PasswordChange struct {
+	Current  string `json:"current_password"`
+	Password string `json:"password"`
+}
+
 // ChangePassword changes the actor's own password and returns the secret of a new session.
-func (a *App) ChangePassword(ctx context.Context, by Actor, current, password, address string) (string, error) {
+func (a *App) ChangePassword(ctx context.Context, by Actor, in PasswordChange, address string) (string, error) {
 	if err := by.Need(MayLookUp); err != nil {
 		return "", err
 	}
 	if !by.Person {
 		return "", refuse(ErrForbidden, "Only a person who signed in has a password.")
 	}
-	if _, err := a.checkPassword(ctx, by.Name, current, address); errors.Is(err, ErrUnauthorized) {
+	if _, err := a.checkPassword(ctx, by.Name, in.Current, address); errors.Is(err, ErrUnauthorized) {
 		return "", fields.Invalid("current_password", "is wrong")
 	} else if err != nil {
 		return "", err
 	}
-	hash, err := a.hashPassword(password)
+	hash, err := a.hashPassword(in.Password)
 	if err != nil {
 		return "", err
 	}

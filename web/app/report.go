@@ -56,11 +56,13 @@ type Readiness struct {
 	Report         *grader.Report
 	AwaitsAnalysis bool
 	Grades         []db.GradeEntry
+	// LastReady is, for a Not ready report, the id of the last Ready one before it.
+	LastReady string
 }
 
 // Readiness returns a report for its Readiness tab, at a cost that does not grow with its findings.
 func (a *App) Readiness(ctx context.Context, by Actor, id string) (Readiness, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) (r Readiness, err error) {
+	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (r Readiness, err error) {
 		row, err := findReport(ctx, tx, by, id)
 		if err != nil {
 			return r, err
@@ -68,6 +70,11 @@ func (a *App) Readiness(ctx context.Context, by Actor, id string) (Readiness, er
 		r.AwaitsAnalysis = row.AwaitsAnalysis()
 		if r.Report, err = lightReport(ctx, tx, &row); err != nil {
 			return r, err
+		}
+		if row.Verdict == grader.NotReady && by.Can(MayRead) {
+			if r.LastReady, err = lastReady(ctx, tx, &row); err != nil {
+				return r, err
+			}
 		}
 		r.Grades, err = tx.GradeHistory(ctx, id)
 		return r, err

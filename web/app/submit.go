@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,8 +10,8 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// maxClockSkew is how far ahead of the server a runner's clock may be. A report from further in
-// the future would stay its service's latest, whatever came after it.
+// maxClockSkew is how far ahead of the server a runner's clock may be. A start further in the
+// future is a mistake, such as a wrong zone.
 const maxClockSkew = 10 * time.Minute
 
 // SubmitInput is a new report: graded if it has measurements, else running.
@@ -118,11 +117,19 @@ func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, in *SubmitIn
 		Verdict: pending.Verdict, Summary: pending.Summary,
 		Header: grader.Header{
 			ID: db.NewID(), Labels: in.Labels, Status: grader.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
-			StartedAt: cmp.Or(in.StartedAt.UTC().Truncate(time.Millisecond), g.now), CreatedAt: g.now,
+			StartedAt: startOf(in.StartedAt, g.now), CreatedAt: g.now,
 		},
 	}}
 	g.report.Service = service.Name
 	return g, tx.CreateReport(ctx, &g.report)
+}
+
+// startOf keeps a runner's fast clock from placing its report after ones that are yet to come.
+func startOf(claimed, now time.Time) time.Time {
+	if claimed.IsZero() || claimed.After(now) {
+		return now
+	}
+	return claimed.UTC().Truncate(time.Millisecond)
 }
 
 // activeService finds or creates a service. An archived one comes back: a build that is being

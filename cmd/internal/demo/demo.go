@@ -25,6 +25,8 @@ type player struct {
 	now time.Time
 	// latest holds each service's last report.
 	latest map[string]*grader.Report
+	// accepted holds the id of each service's last acceptance.
+	accepted map[string]string
 }
 
 // An event is something that happened a while before the demo started.
@@ -35,7 +37,7 @@ type event struct {
 
 // Seed fills an empty database with a history that ends now, and returns a submitter's token.
 func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
-	p := &player{ctx: ctx, latest: map[string]*grader.Report{}}
+	p := &player{ctx: ctx, latest: map[string]*grader.Report{}, accepted: map[string]string{}}
 	p.app = app.New(store, app.Options{Now: func() time.Time { return p.now }})
 	events := history()
 	slices.SortStableFunc(events, func(a, b event) int { return int((b.ago - a.ago) / time.Second) })

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/web/app"
 )
 
 const day = 24 * time.Hour
 
 func history() []event {
-	return slices.Concat(orders(), payments(), search(), inventory(), notifications())
+	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people())
 }
 
 func onMain(service, build string) grader.Labels {
@@ -47,28 +48,50 @@ func orders() []event {
 	runs[17] = run{full: true, failing: 11, p99: 431, mockMisses: 32, extraSQL: 96}
 	branch := grader.Labels{Service: "orders", Build: "v1.4.3", Branch: "fix/rounding"}
 	return append(series("orders", "v1.4", 17*time.Hour, 95*time.Minute, runs),
+		event{171 * time.Hour, accept("orders", grader.Regression, 12, "A rounding fix is on its way.")},
+		event{160 * time.Hour, reopen("orders")},
+		event{5 * day, saveConfig("default", "Spec adherence has been steady", "readiness: {families: {spec_adherence: {role: advises}}}")},
+		event{70 * time.Minute, accept("orders", grader.MockFidelity, 7, "The forecast call is new; its mock comes with the next recording.")},
 		event{40 * time.Minute, submit(branch, run{full: true, failing: 1, p99: 371, mockMisses: 2})})
 }
 
-// payments calls a new dependency that nobody has recorded yet.
+const strictConfig = `
+readiness:
+  families:
+    regression: {weight: 2, required: true, boundaries: {b: 99}}
+    security: {role: blocks}
+    spec_adherence: {role: advises}
+  latency_goal_ms: {p99: 400}
+  trend_across_builds: true
+`
+
+// payments has a config of its own, and is Ready on two acceptances that will end.
 func payments() []event {
 	runs := steady(14, true)
 	for i := 10; i < len(runs); i++ {
-		runs[i].mockMisses = 41
+		runs[i].mockMisses, runs[i].failing = 41, 9
 	}
-	return series("payments", "v3.0", 22*time.Hour, 3*time.Hour, runs)
+	return append(series("payments", "v3.0", 22*time.Hour, 3*time.Hour, runs),
+		event{11 * day, assign("payments", "strict", strictConfig)},
+		event{45 * time.Hour, accept("payments", grader.MockFidelity, 14, "The forecast call is new; its mock comes with the next recording.")},
+		event{45*time.Hour - time.Minute, accept("payments", grader.Regression, 14, "Prices now round up on purpose; the tests follow this sprint.")})
 }
 
 // search sends test results only. Its first report predates grading, and its last was run twice.
 func search() []event {
-	return append(series("search", "v0.9", day, 6*time.Hour, steady(12, false)),
+	runs := steady(12, false)
+	runs[7].failing = 1
+	return append(series("search", "v0.9", day, 6*time.Hour, runs),
 		event{20 * day, submit(onMain("search", "v0.8.7"), run{failing: 3}, ungraded)},
-		event{5 * time.Hour, submit(onMain("search", "v0.9.2"), run{failing: 4}, asRerun)})
+		event{4*day + 5*time.Hour, accept("search", grader.Regression, 30, "The test depends on the time of day.")},
+		event{5 * time.Hour, submit(onMain("search", "v0.9.2"), run{}, asRerun)})
 }
 
 // inventory has a canceled run, and a latest run that broke.
 func inventory() []event {
 	return append(series("inventory", "v2.2", 31*time.Hour, day, steady(8, true)),
+		event{3 * day, submit(onMain("inventory", "v0.0.0-test"), run{failing: 40})},
+		event{71 * time.Hour, withdraw("inventory", "Sent from a laptop by mistake.")},
 		event{50 * time.Hour, start(onMain("inventory", "v2.2.1"))},
 		event{49 * time.Hour, end("inventory", grader.Canceled, "")},
 		event{130 * time.Minute, start(onMain("inventory", "v2.2.2"))},
@@ -79,4 +102,11 @@ func inventory() []event {
 func notifications() []event {
 	return append(series("notifications", "v5.1", 2*day, 26*time.Hour, steady(6, false)),
 		event{2 * time.Minute, start(onMain("notifications", "v5.1.2"))})
+}
+
+func people() []event {
+	return []event{
+		{21 * day, invite("sample-member", app.Member)},
+		{21 * day, invite("sample-viewer", app.Viewer)},
+	}
 }

@@ -1,0 +1,66 @@
+package demo
+
+import (
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+// accept accepts the findings that move a family's rate on a service's last report.
+func accept(service string, family grader.Family, days int, reason string) func(*player) error {
+	return func(p *player) error {
+		report := p.latest[service]
+		in := app.AcceptInput{Owner: service + " team", Reason: reason, Until: p.now.UTC().AddDate(0, 0, days).Format(time.DateOnly)}
+		for _, f := range report.Measurements.Findings(family) {
+			if !f.Informational() {
+				in.Findings = append(in.Findings, f.Key)
+			}
+		}
+		made, err := p.app.Accept(p.ctx, Visitor(), report.ID, in)
+		p.accepted[service] = made.Acceptance.ID
+		return err
+	}
+}
+
+func reopen(service string) func(*player) error {
+	return func(p *player) error {
+		_, err := p.app.Reopen(p.ctx, Visitor(), p.accepted[service])
+		return err
+	}
+}
+
+func saveConfig(name, note, text string) func(*player) error {
+	return func(p *player) error {
+		config, err := grader.ParseConfig([]byte(text))
+		if err == nil {
+			_, err = p.app.SaveConfig(p.ctx, Visitor(), app.SaveInput{Name: name, Note: note, Config: config})
+		}
+		return err
+	}
+}
+
+// assign gives a service a new config.
+func assign(service, name, text string) func(*player) error {
+	return func(p *player) error {
+		if err := saveConfig(name, "For services that handle money", text)(p); err != nil {
+			return err
+		}
+		_, err := p.app.ChangeService(p.ctx, Visitor(), service, app.ServiceChange{Config: &name})
+		return err
+	}
+}
+
+func withdraw(service, reason string) func(*player) error {
+	return func(p *player) error {
+		_, err := p.app.Withdraw(p.ctx, Visitor(), p.latest[service].ID, app.WithdrawInput{Reason: reason})
+		return err
+	}
+}
+
+func invite(name string, role app.Role) func(*player) error {
+	return func(p *player) error {
+		_, err := p.app.Invite(p.ctx, Visitor(), app.InviteInput{Name: name, Role: role})
+		return err
+	}
+}

@@ -1,0 +1,113 @@
+package grader
+
+// Side is one of two reports that are compared: what its verdict was decided on.
+type Side struct {
+	Verdict      Verdict
+	Input        *Input
+	Measurements *Measurements
+	// Acceptances are those in effect when it got its verdict, oldest first.
+	Acceptances []Acceptance
+}
+
+// Factor is one of the three things that a verdict depends on.
+type Factor string
+
+// The factors. The previous report counts among the results.
+const (
+	FactorResults     Factor = "results"
+	FactorConfig      Factor = "config"
+	FactorAcceptances Factor = "acceptances"
+)
+
+// Why says why two reports have the verdicts they have.
+type Why struct {
+	// Factors are those that changed the verdict; none if it is the same.
+	Factors  []Factor `json:"factors"`
+	Sentence string   `json:"sentence"`
+}
+
+// WhyChanged finds out by grading mixtures of the two. A factor is a cause if changing it alone
+// turns the first verdict, or if taking it alone back undoes the second.
+func WhyChanged(from, to *Side) Why {
+	if from.Verdict == to.Verdict {
+		return Why{Sentence: "Both are " + to.Verdict.Label() + "."}
+	}
+	var why Why
+	var names []string
+	all := []Factor{FactorResults, FactorConfig, FactorAcceptances}
+	for _, factor := range all {
+		if from.with(factor, to) == to.Verdict || to.with(factor, from) == from.Verdict {
+			why.Factors = append(why.Factors, factor)
+		}
+	}
+	if len(why.Factors) == 0 {
+		why.Factors = all
+	}
+	for _, factor := range why.Factors {
+		names = append(names, "the "+string(factor))
+	}
+	why.Sentence = "The verdict went from " + from.Verdict.Label() + " to " + to.Verdict.Label() + " because " + List(names) + " changed."
+	return why
+}
+
+// with returns the verdict that s would have had with one factor taken from other.
+func (s *Side) with(factor Factor, other *Side) Verdict {
+	in, m, acceptances := Input{Settings: s.Input.Settings, History: s.Input.History}, s.Measurements, s.Acceptances
+	switch factor {
+	case FactorResults:
+		m, in.History = other.Measurements, other.Input.History
+	case FactorConfig:
+		in.Settings = other.Input.Settings
+	case FactorAcceptances:
+		acceptances = other.Acceptances
+	}
+	covers, _ := cover(m, acceptances)
+	in.Tallies = tally(m, covers)
+	return Grade(&in).Verdict
+}
+
+// FindingsApart is a family's findings that only one of two reports has: how many, and the
+// weightiest few.
+type FindingsApart struct {
+	Family Family `json:"family"`
+	New    Cited  `json:"new"`
+	Gone   Cited  `json:"gone"`
+}
+
+// Apart lists the families whose findings differ between two reports.
+func Apart(from, to *Measurements) (apart []FindingsApart) {
+	for _, info := range familyTable {
+		before, after := from.Findings(info.Family), to.Findings(info.Family)
+		a := FindingsApart{Family: info.Family, New: onlyIn(after, before), Gone: onlyIn(before, after)}
+		if a.New.Count()+a.Gone.Count() > 0 {
+			apart = append(apart, a)
+		}
+	}
+	return apart
+}
+
+func onlyIn(findings, others []Finding) (only Cited) {
+	keys := make(map[string]bool, len(others))
+	for i := range others {
+		keys[others[i].Key] = true
+	}
+	for i := range findings {
+		if !keys[findings[i].Key] {
+			only.cite(&findings[i])
+		}
+	}
+	return only
+}
+
+// Comparison sets a report beside an earlier one.
+type Comparison struct {
+	// From and To have no measurements.
+	From          *Report         `json:"from"`
+	To            *Report         `json:"to"`
+	Why           Why             `json:"why"`
+	ConfigChanges []Change        `json:"config_changes"`
+	Findings      []FindingsApart `json:"findings"`
+	// Started and Stopped are the acceptances that were in effect for To alone, and for From alone.
+	Started []Acceptance `json:"acceptances_started"`
+	Stopped []Acceptance `json:"acceptances_stopped"`
+}

@@ -1,0 +1,170 @@
+package grader
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"shipgrade/grader/fields"
+)
+
+// Choice is what someone picked from a report to accept.
+type Choice struct {
+	Kind AcceptanceKind `json:"kind,omitempty" validate:"omitempty,oneof=finding field check glob baseline"`
+	// Finding is a key. With the kinds field and check it is the example to go by.
+	Finding string `json:"finding,omitempty"`
+	// Findings are more keys, for a selection. The limit keeps it from standing in for a baseline.
+	Findings []string `json:"findings,omitempty" validate:"max=200"`
+	Family   Family   `json:"family,omitempty"` // for a glob; optional for a baseline
+	Glob     string   `json:"glob,omitempty" validate:"max=500,line"`
+}
+
+// Wider reports whether the kind is one of those for admins.
+func (k AcceptanceKind) Wider() bool { return k != AcceptFindings && k != "" }
+
+// Label names the kind.
+func (k AcceptanceKind) Label() string {
+	return map[AcceptanceKind]string{
+		AcceptFindings: "Findings", AcceptField: "Field on any endpoint", AcceptCheck: "Check on one endpoint",
+		AcceptGlob: "Path glob", AcceptBaseline: "Baseline",
+	}[k]
+}
+
+// Match turns a choice into what an acceptance covers, or refuses it with fields.Errors.
+// It must cover at least one of the report's findings.
+func (c *Choice) Match(m *Measurements) (Match, error) {
+	if problems := fields.Check(c); problems != nil {
+		return Match{}, problems
+	}
+	match, err := c.pattern(m)
+	if err != nil {
+		return match, err
+	}
+	counts := map[string]int64{}
+	for _, info := range familyTable {
+		for _, f := range m.Findings(info.Family) {
+			if match.Covers(info.Family, &f) || match.Kind == AcceptBaseline && match.takesFamily(info.Family) && f.Acceptable(info.Family) {
+				counts[f.Key] = f.Count
+			}
+		}
+	}
+	switch match.Counts = counts; {
+	case len(counts) == 0 && match.Kind == AcceptGlob:
+		return match, fields.Invalid("glob", "must match a finding of this report")
+	case len(counts) == 0:
+		return match, fields.Invalid("kind", "the report has no finding that could be accepted")
+	case match.Kind == AcceptBaseline:
+		match.Title = "a baseline of " + Plural(len(counts), "finding")
+	}
+	return match, nil
+}
+
+func (m *Match) takesFamily(family Family) bool { return m.Family == "" || m.Family == family }
+
+func (c *Choice) pattern(m *Measurements) (Match, error) {
+	kind := cmp.Or(c.Kind, AcceptFindings)
+	keys := slices.DeleteFunc(append([]string{c.Finding}, c.Findings...), func(key string) bool { return key == "" })
+	switch info := c.Family.info(); {
+	case kind != AcceptGlob && c.Glob != "":
+		return Match{}, fields.Invalid("glob", "goes only with the kind glob")
+	case kind != AcceptGlob && kind != AcceptBaseline:
+		return byExample(kind, keys, m)
+	case len(keys) > 0:
+		return Match{}, fields.Invalid("finding", "does not go with the kind "+string(kind))
+	case info == nil && (kind == AcceptGlob || c.Family != ""):
+		return Match{}, fields.Invalid("family", "must be one of "+familyNames())
+	case kind == AcceptBaseline:
+		return Match{Kind: kind, Family: c.Family}, nil
+	}
+	glob := strings.TrimSpace(c.Glob)
+	if !ValidGlob(glob) {
+		return Match{}, fields.Invalid("glob", "must be a path in which * stands for one segment, and a last ** for the rest")
+	}
+	return Match{Kind: kind, Family: c.Family, Glob: glob, Title: "everything under " + glob}, nil
+}
+
+func byExample(kind AcceptanceKind, keys []string, m *Measurements) (Match, error) {
+	match, example, err := named(keys, m)
+	switch {
+	case err != nil || kind == AcceptFindings:
+		return match, err
+	case len(match.Counts) > 1:
+		return Match{}, fields.Invalid("findings", "the kind "+string(kind)+" goes by one finding")
+	case kind == AcceptCheck:
+		title := strings.TrimSuffix(example.Check+" on "+example.Endpoint, " on ")
+		return Match{Kind: kind, Family: match.Family, Check: example.Check, Endpoint: example.Endpoint, Title: title}, nil
+	case example.Field == "":
+		return Match{}, fields.Invalid("finding", "must have a field, to be accepted on any endpoint")
+	}
+	return Match{Kind: kind, Family: match.Family, Check: example.Check, Field: example.Field, Title: example.Field + " on any endpoint"}, nil
+}
+
+// named returns the match of exactly the findings with these keys, and the weightiest of them.
+func named(keys []string, m *Measurements) (match Match, first Finding, err error) {
+	match = Match{Kind: AcceptFindings, Counts: map[string]int64{}}
+	wanted := map[string]bool{}
+	for _, key := range keys {
+		wanted[key] = true
+	}
+	for _, info := range familyTable {
+		for _, f := range m.Findings(info.Family) {
+			switch {
+			case !wanted[f.Key]:
+				continue
+			case !f.Acceptable(info.Family):
+				return match, first, fields.Invalid("finding", "a service that never became ready cannot be accepted")
+			case len(match.Counts) == 0:
+				first, match.Family, match.Title = f, info.Family, f.Title()
+			case match.Family != info.Family:
+				return match, first, fields.Invalid("findings", "must all be of one family")
+			}
+			match.Counts[f.Key] = f.Count
+		}
+	}
+	switch n := len(match.Counts); {
+	case len(wanted) == 0:
+		err = fields.Invalid("finding", "is required: choose at least one finding")
+	case n < len(wanted):
+		err = fields.Invalid("finding", "must be the key of one of this report's findings")
+	case n > 1:
+		match.Title += " and " + Commas(int64(n-1)) + " more"
+	}
+	return match, first, err
+}
+
+// Covered cites the findings of a report that the match covers.
+func (m *Match) Covered(in *Measurements) (cited Cited) {
+	for _, info := range familyTable {
+		for _, f := range in.Findings(info.Family) {
+			if m.Covers(info.Family, &f) {
+				cited.cite(&f)
+			}
+		}
+	}
+	return cited
+}
+
+// LastDay returns the latest end date that an acceptance made now may have.
+func (p Policy) LastDay(now time.Time) string {
+	return now.UTC().AddDate(0, 0, p.MaxDays).Format(time.DateOnly)
+}
+
+// CheckUntil refuses an end date that is past, or further away than the policy allows.
+func (p Policy) CheckUntil(until string, now time.Time) fields.Errors {
+	var problems fields.Errors
+	if today := now.UTC().Format(time.DateOnly); until < today {
+		problems.Add("until", "must be today, "+today+" in UTC, or later")
+	} else if until > p.LastDay(now) {
+		problems.Add("until", "must be "+p.LastDay(now)+" at the latest: the policy allows "+Plural(p.MaxDays, "day"))
+	}
+	return problems
+}
+
+// Allows reports whether the policy has a kind of acceptance switched on.
+func (p Policy) Allows(kind AcceptanceKind) bool {
+	if kind == AcceptBaseline {
+		return p.Baselines
+	}
+	return p.Wildcards || !kind.Wider()
+}

@@ -1,0 +1,132 @@
+package grader
+
+import (
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Timeline is a service's graded reports, oldest first, with what happened between them.
+type Timeline struct {
+	Headline string    `json:"headline"`
+	Reports  []Summary `json:"reports"`
+	Events   []Event   `json:"events"`
+}
+
+// EventKind sorts the numbered marks of a timeline.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventConfig     EventKind = "config"
+	EventAcceptance EventKind = "acceptance"
+	EventBuild      EventKind = "build"
+)
+
+// Event is something that may explain why a report differs from the one before it. The events of
+// one report share a number.
+type Event struct {
+	Number   int       `json:"number"`
+	ReportID string    `json:"report_id"`
+	Kind     EventKind `json:"kind"`
+	Text     string    `json:"text"`
+}
+
+// NewTimeline lays out graded reports, given oldest first, with their service's acceptances.
+func NewTimeline(reports []Summary, acceptances []Acceptance) Timeline {
+	t := Timeline{Reports: reports, Headline: trendHeadline(reports)}
+	at := make([][]Event, len(reports))
+	for i := 1; i < len(reports); i++ {
+		before, r := &reports[i-1], &reports[i]
+		if r.Config != before.Config {
+			at[i] = append(at[i], Event{Kind: EventConfig, Text: "Graded with " + r.Config.String() + ", after " + before.Config.String() + "."})
+		}
+		if r.Build != before.Build && r.Build != "" {
+			at[i] = append(at[i], Event{Kind: EventBuild, Text: "Build " + r.Build + "."})
+		}
+	}
+	for _, a := range acceptances {
+		made := slices.IndexFunc(reports, func(r Summary) bool { return r.ID == a.ReportID })
+		if made < 0 {
+			made = firstAfter(reports, a.CreatedAt)
+		}
+		note(at, made, a.Author+" accepted "+a.Title+" until "+a.Until+".")
+		if a.ReopenedAt.IsZero() {
+			note(at, firstAfter(reports, a.Ends()), "The acceptance of "+a.Title+" ended.")
+		} else {
+			note(at, firstAfter(reports, a.ReopenedAt), a.ReopenedBy+" reopened "+a.Title+".")
+		}
+	}
+	t.number(at)
+	return t
+}
+
+func note(at [][]Event, place int, text string) {
+	if place >= 0 {
+		at[place] = append(at[place], Event{Kind: EventAcceptance, Text: text})
+	}
+}
+
+// firstAfter returns the place of the first report made after a moment, or -1 if that moment is
+// outside the timeline.
+func firstAfter(reports []Summary, moment time.Time) int {
+	if place := slices.IndexFunc(reports, func(r Summary) bool { return !r.CreatedAt.Before(moment) }); place > 0 {
+		return place
+	}
+	return -1
+}
+
+func (t *Timeline) number(at [][]Event) {
+	number := 0
+	for i, events := range at {
+		if len(events) > 0 {
+			number++
+		}
+		for _, e := range events {
+			e.Number, e.ReportID = number, t.Reports[i].ID
+			t.Events = append(t.Events, e)
+		}
+	}
+}
+
+func (r ConfigRef) String() string { return r.Name + " version " + strconv.FormatInt(r.Version, 10) }
+
+func trendHeadline(reports []Summary) string {
+	if len(reports) == 0 {
+		return "No graded report is in this range."
+	}
+	latest := &reports[len(reports)-1]
+	var ready, streak int64
+	blocked := map[Family]int64{}
+	for i := range reports {
+		r := &reports[i]
+		if streak++; r.Verdict != latest.Verdict {
+			streak = 0
+		}
+		if r.Verdict == Ready {
+			ready++
+		}
+		for _, mark := range r.Marks {
+			if mark.Blocking() {
+				blocked[mark.Family]++
+			}
+		}
+	}
+	words := "Ready on " + Commas(ready) + " of " + Plural(len(reports), "report") + "; the latest is " + latest.Verdict.Label()
+	if streak > 1 {
+		words += ", " + Commas(streak) + " in a row"
+	}
+	if most := mostBlocking(blocked); most != "" {
+		words += "; " + most.Name() + " blocked most often (" + Plural(blocked[most], "time") + ")"
+	}
+	return words + "."
+}
+
+func mostBlocking(blocked map[Family]int64) (most Family) {
+	for _, info := range familyTable {
+		if blocked[info.Family] > blocked[most] {
+			most = info.Family
+		}
+	}
+	return most
+}

@@ -1,0 +1,255 @@
+package views
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// A setting is one field of the config editor, bound to its place in a config. Its name is its
+// JSON path, so the config's own errors find their field.
+type setting struct {
+	control
+	unit  string
+	value string
+	set   func(typed string) error
+}
+
+// A settingGroup is a box of the editor below the families.
+type settingGroup struct {
+	title, note string
+	policy      bool
+	settings    []setting
+}
+
+// editable is a config whose every setting has an address.
+type editable struct {
+	grader.Config
+	families map[grader.Family]*grader.FamilyConfig
+}
+
+func edit(c grader.Config) *editable {
+	e := &editable{Config: c, families: map[grader.Family]*grader.FamilyConfig{}}
+	for _, info := range grader.Families() {
+		e.families[info.Family] = new(c.Readiness.Families[info.Family])
+	}
+	return e
+}
+
+func (e *editable) config() grader.Config {
+	c := e.Config
+	c.Readiness.Families = map[grader.Family]grader.FamilyConfig{}
+	for family, set := range e.families {
+		if *set != (grader.FamilyConfig{}) {
+			c.Readiness.Families[family] = *set
+		}
+	}
+	return c
+}
+
+// familyRow is a family's settings; rungs is empty on a fixed scale.
+type familyRow struct {
+	role, floor, weight, required setting
+	rungs                         []setting
+}
+
+func (r familyRow) all() []setting {
+	return append([]setting{r.role, r.floor, r.weight, r.required}, r.rungs...)
+}
+
+func (e *editable) family(info *grader.FamilyInfo) familyRow {
+	set, path := e.families[info.Family], "readiness.families."+string(info.Family)+"."
+	row := familyRow{
+		role:     choiceSetting(control{name: path + "role", label: "Role"}, &set.Role, info.Role),
+		floor:    choiceSetting(control{name: path + "floor", label: "Floor"}, &set.Floor, grader.B),
+		weight:   weightSetting(control{name: path + "weight", label: "Weight", placeholder: "1"}, &set.Weight),
+		required: switchSetting(control{name: path + "required", label: "Required"}, &set.Required),
+	}
+	limit := 100.0
+	if info.Kind == grader.KindLatency {
+		limit = math.MaxFloat64
+	}
+	for n, place := range set.Boundaries.Places() {
+		if name := string(grader.Letters()[n]); !info.FixedScale() {
+			c := control{name: path + "boundaries." + strings.ToLower(name), label: "Rung " + name, placeholder: grader.Number(info.Rungs[n])}
+			row.rungs = append(row.rungs, numberSetting(c, "%", limit, place))
+		}
+	}
+	return row
+}
+
+func (e *editable) groups() []settingGroup {
+	r, defaults := &e.Readiness, new(grader.Config).Settings()
+	var goals []setting
+	for _, percentile := range grader.Percentiles() {
+		c := control{name: "readiness.latency_goal_ms." + percentile, label: percentile + " goal"}
+		goals = append(goals, numberSetting(c, "ms", math.MaxFloat64, r.LatencyGoal.At(percentile)))
+	}
+	const policy = "readiness.acceptance_policy."
+	return []settingGroup{
+		{title: "Latency goals", note: "The highest percentile with a goal is the headline. With none, p99 is held to the recording's.", settings: goals},
+		{title: "Windows", note: "These choose what a report is compared with when it is graded, so the preview cannot show them.", settings: []setting{
+			wholeSetting(control{name: "readiness.trend_window_days", label: "Trend window"}, "days", defaults.TrendWindowDays, &r.TrendWindowDays),
+			wholeSetting(control{name: "readiness.coverage_window_days", label: "Coverage window"}, "days", defaults.CoverageWindowDays, &r.CoverageWindowDays),
+			switchSetting(control{name: "readiness.trend_across_builds", label: "Trend across builds", hint: "For teams that tag every commit."}, &r.TrendAcrossBuilds),
+		}},
+		{title: "Acceptance policy", note: "It limits new and extended acceptances, not those already made.", policy: true, settings: []setting{
+			wholeSetting(control{name: policy + "max_days", label: "Longest acceptance"}, "days", defaults.Policy.MaxDays, &r.AcceptancePolicy.MaxDays),
+			switchSetting(control{name: policy + "admins_only", label: "Only admins accept"}, &r.AcceptancePolicy.AdminsOnly),
+			onByDefault(control{name: policy + "wildcards", label: "Wildcard acceptances", hint: "A field, a check or a path glob."}, &r.AcceptancePolicy.Wildcards),
+			onByDefault(control{name: policy + "baselines", label: "Baseline acceptances", hint: "All that a report has now."}, &r.AcceptancePolicy.Baselines),
+		}},
+		{title: "Collection", note: collectionNote, settings: e.collection()},
+	}
+}
+
+const collectionNote = "These change what is collected from the evidence, so they cannot be previewed."
+
+func (e *editable) collection() []setting {
+	return []setting{
+		switchSetting(control{
+			name: "collection.merge_retries", label: "Merge retries", hint: "A test that fails, then passes under the same name, is one flaky pass.",
+		}, &e.Collection.MergeRetries),
+	}
+}
+
+func (e *editable) settings() (all []setting) {
+	for _, info := range grader.Families() {
+		all = append(all, e.family(&info).all()...)
+	}
+	for _, group := range e.groups() {
+		all = append(all, group.settings...)
+	}
+	return all
+}
+
+// ConfigValues returns a config as the editor's fields show it.
+func ConfigValues(c grader.Config) url.Values {
+	values := url.Values{}
+	for _, s := range edit(c).settings() {
+		values.Set(s.name, s.value)
+	}
+	return values
+}
+
+// ReadConfigForm lays what was typed over the config that was being edited, and validates the
+// result. What the form does not hold stays as it was.
+func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error) {
+	e := edit(base)
+	var problems fields.Errors
+	for _, s := range e.settings() {
+		if !typed.Has(s.name) || typed.Get(s.name) == s.value {
+			continue
+		}
+		if err := s.set(strings.TrimSpace(typed.Get(s.name))); err != nil {
+			problems.Add(s.name, err.Error())
+		}
+	}
+	draft := e.config()
+	invalid, _ := errors.AsType[fields.Errors](draft.Validate())
+	return draft, append(problems, invalid...).Err()
+}
+
+// RebaseConfigForm returns the fields of current, with those that draft changed from base on top.
+func RebaseConfigForm(base, draft, current grader.Config) url.Values {
+	before, mine, merged := ConfigValues(base), ConfigValues(draft), ConfigValues(current)
+	maps.DeleteFunc(mine, func(name string, value []string) bool { return slices.Equal(value, before[name]) })
+	maps.Copy(merged, mine)
+	return merged
+}
+
+func choiceSetting[S ~string](c control, place *S, fallback S) setting {
+	return setting{control: c, value: string(cmp.Or(*place, fallback)), set: func(typed string) error {
+		if *place = S(typed); *place == fallback {
+			*place = ""
+		}
+		return nil
+	}}
+}
+
+func switchSetting(c control, place *bool) setting {
+	c.kind = "checkbox"
+	return setting{control: c, value: strconv.FormatBool(*place), set: func(typed string) error {
+		*place = typed == "true"
+		return nil
+	}}
+}
+
+func onByDefault(c control, place **bool) setting {
+	s := switchSetting(c, new(*place == nil || **place))
+	s.set = func(typed string) error {
+		if *place = nil; typed != "true" {
+			*place = new(false)
+		}
+		return nil
+	}
+	return s
+}
+
+func numberSetting(c control, unit string, limit float64, place **float64) setting {
+	s := setting{control: c, unit: unit, set: func(typed string) error {
+		if typed == "" {
+			*place = nil
+			return nil
+		}
+		value, err := fields.ParseNumber(typed, unit, limit)
+		if err == nil {
+			*place = &value
+		}
+		return err
+	}}
+	if *place != nil {
+		s.value = grader.Number(**place)
+	}
+	return s
+}
+
+// through binds a number's field to a place of another type.
+func through(c control, unit string, value *float64, store func(*float64) error) setting {
+	s := numberSetting(c, unit, math.MaxFloat64, &value)
+	parse := s.set
+	s.set = func(typed string) error {
+		if err := parse(typed); err != nil {
+			return err
+		}
+		return store(value)
+	}
+	return s
+}
+
+func weightSetting(c control, place *float64) setting {
+	var value *float64
+	if *place != 0 {
+		value = new(*place)
+	}
+	return through(c, "", value, func(v *float64) error {
+		*place = *cmp.Or(v, new(0.0))
+		return nil
+	})
+}
+
+func wholeSetting(c control, unit string, fallback int, place **int) setting {
+	var value *float64
+	if c.placeholder = number(fallback); *place != nil {
+		value = new(float64(**place))
+	}
+	return through(c, unit, value, func(v *float64) error {
+		switch {
+		case v == nil:
+			*place = nil
+		case *v != math.Trunc(*v):
+			return errors.New("must be a whole number")
+		default:
+			*place = new(int(max(math.MinInt32, min(*v, math.MaxInt32))))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,108 @@
+package views
+
+import (
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/views/chart"
+)
+
+// Editor is the Readiness tab of a config, with a draft and its preview.
+type Editor struct {
+	Head ConfigHead
+	Form Form
+	// Draft is what the form holds; nil while the form has problems, and then there is no preview.
+	Draft   *grader.Config
+	Changes []grader.Change // from the saved version to the draft
+	Rows    []grader.PreviewRow
+	// PolicyLocked is whether only an admin may change the acceptance policy.
+	PolicyLocked bool
+	Saved        bool
+	Conflict     *Conflict
+}
+
+func (e *Editor) fieldNames() []string {
+	names := []string{"note"}
+	for _, s := range edit(grader.Config{}).settings() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// tally is the line that counts roles and sums weights.
+func (e *Editor) tally() string {
+	if e.Draft == nil {
+		return ""
+	}
+	roles, sum := e.Draft.Settings().Census()
+	return strings.Join([]string{
+		grader.Noun{One: "family blocks", Many: "families block"}.Count(roles[grader.Blocks]),
+		grader.Noun{One: "advises", Many: "advise"}.Count(roles[grader.Advises]),
+		grader.Noun{One: "is off", Many: "are off"}.Count(roles[grader.Off]),
+	}, ", ") + ". The counted weights add up to " + grader.Number(sum) + "."
+}
+
+// A spread is where the previewed reports fell in one family, under the draft.
+type spread struct {
+	scale chart.Scale
+	floor grader.Letter
+	dots  []chart.Dot
+	label string
+}
+
+func (e *Editor) spreads() map[grader.Family]*spread {
+	if e.Draft == nil {
+		return nil
+	}
+	spreads, settings := map[grader.Family]*spread{}, e.Draft.Settings()
+	for n, info := range grader.Families() {
+		set := settings.Families[info.Family]
+		s := &spread{scale: chart.Scale{Kind: info.Kind, Rungs: set.Rungs}, floor: set.Floor, label: "No previewed report has a letter here."}
+		below := 0
+		for i := range e.Rows {
+			if rows := e.Rows[i].Draft.Families; len(rows) > n && rows[n].Letter.Graded() {
+				s.dots = append(s.dots, chart.Dot{Value: rows[n].Value, Letter: rows[n].Letter, Below: rows[n].BelowFloor()})
+				if rows[n].BelowFloor() {
+					below++
+				}
+			}
+		}
+		if len(s.dots) > 0 {
+			s.label = number(below) + " of " + number(len(s.dots)) + " below the floor"
+		}
+		spreads[info.Family] = s
+	}
+	return spreads
+}
+
+func roleOptions() []option {
+	return []option{{string(grader.Blocks), "Blocks"}, {string(grader.Advises), "Advises"}, {string(grader.Off), "Off"}}
+}
+
+func floorOptions() []option {
+	letters := grader.Letters()
+	return options("", letters[:])
+}
+
+func previewSizes() []option {
+	var list []option
+	for _, n := range []string{"10", "25", "50", "100", "200"} {
+		list = append(list, option{value: n, label: "Last " + n + " reports"})
+	}
+	return list
+}
+
+func rungHint(info *grader.FamilyInfo) string {
+	if info.Kind == grader.KindLatency {
+		return "Rungs: at most this percent over the goal."
+	}
+	return ""
+}
+
+func fixedScale(info *grader.FamilyInfo) string {
+	words := make([]string, len(info.Scale))
+	for n, letter := range grader.Letters() {
+		words[n] = info.Threshold(letter, info.Rungs)
+	}
+	return strings.Join(words, "; ")
+}

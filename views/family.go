@@ -1,0 +1,125 @@
+package views
+
+import (
+	"context"
+	"net/url"
+
+	"shipgrade/grader"
+	"shipgrade/views/chart"
+)
+
+// Family is one family's page on a report.
+type Family struct {
+	Info   grader.FamilyInfo
+	Report *grader.Report // with its measurements, less their findings
+	// Grade is nil if the report has none.
+	Grade       *grader.FamilyGrade
+	Explanation []string
+	Steps       []grader.LetterStep
+
+	Filter       Form
+	ComparedWith string // the id of the report that new and gone refer to
+	Counts       grader.FindingCounts
+	Findings     []grader.MarkedFinding
+	Next         string
+	Accepted     []AcceptedGroup
+	History      []grader.Summary // oldest first
+
+	MayAccept bool
+	Policy    grader.Policy
+}
+
+// AcceptedGroup is an acceptance with the findings it covered on one report.
+type AcceptedGroup struct {
+	Acceptance grader.Acceptance
+	Count      int64
+	Findings   []grader.MarkedFinding
+}
+
+func (f *Family) url(ctx context.Context, query url.Values) string {
+	return WithQuery(FamilyURL(ctx, f.Report.ID, f.Info.Family), query) + "#findings"
+}
+
+func (f *Family) acceptURL(ctx context.Context, query url.Values) string {
+	return WithQuery(URL(ctx, "reports", f.Report.ID, "accept"), query)
+}
+
+func (f *Family) state() string {
+	if f.Filter.Get("state") == "" && f.Filter.Get("key") == "" {
+		return "open"
+	}
+	return f.Filter.Get("state")
+}
+
+func (f *Family) open() int64 { return f.Counts.New + f.Counts.Still }
+
+// states are the tabs above the findings. New, still there and gone need a report to compare with.
+func (f *Family) states() []option {
+	counted := func(value, label string, n int64) option { return option{value, label + " " + grader.Commas(n)} }
+	list := []option{counted("open", "Open", f.open())}
+	if f.ComparedWith != "" {
+		list = append(list, counted("new", "New", f.Counts.New), counted("still_there", "Still there", f.Counts.Still), counted("gone", "Gone", f.Counts.Gone))
+	}
+	return append(list, counted("accepted", "Accepted", f.Counts.Accepted))
+}
+
+func (f *Family) selectable(m *grader.MarkedFinding) bool {
+	return f.MayAccept && f.state() != "gone" && m.Cover.AcceptanceID == "" && m.Finding.Acceptable(f.Info.Family)
+}
+
+func (f *Family) anySelectable() bool {
+	for i := range f.Findings {
+		if f.selectable(&f.Findings[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func markOf(r *grader.Summary, family grader.Family) grader.Mark {
+	for _, m := range r.Marks {
+		if m.Family == family {
+			return m
+		}
+	}
+	return grader.Mark{Family: family, Letter: grader.NA}
+}
+
+func measureText(m grader.Mark) string {
+	switch {
+	case m.Value == nil:
+		return ""
+	case m.Family != grader.Performance:
+		return grader.Number(*m.Value) + "%"
+	case *m.Value < 0:
+		return grader.Number(-*m.Value) + "% under"
+	}
+	return grader.Number(*m.Value) + "% over"
+}
+
+// points returns a family's measure on each report, or nil if no report has one.
+func points(reports []grader.Summary, family grader.Family) []chart.Point {
+	list, measured := make([]chart.Point, len(reports)), false
+	for i := range reports {
+		m := markOf(&reports[i], family)
+		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor)}
+		if m.Value != nil {
+			measured, list[i].Label = true, measureText(m)+", "+shortTime(reports[i].StartedAt)
+		}
+	}
+	if !measured {
+		return nil
+	}
+	return list
+}
+
+func plotLabel(info *grader.FamilyInfo) string {
+	if info.Kind == grader.KindLatency {
+		return "Percent over the latency goal; lower is better. The dashed line is the floor."
+	}
+	return info.Measure + ". The dashed line is the floor."
+}
+
+func severityClass(s grader.Severity) string {
+	return map[grader.Severity]string{grader.Critical: "tag bad", grader.High: "tag bad", grader.Medium: "tag warn", grader.Low: "tag"}[s]
+}

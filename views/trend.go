@@ -1,0 +1,81 @@
+package views
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+)
+
+// Trend is a service's page.
+type Trend struct {
+	Standing Standing
+	Filter   Form
+	Timeline grader.Timeline
+	Cut      bool // the range holds older reports than those shown
+}
+
+func (t *Trend) ranges() []option {
+	list := []option{{"7", "7 days"}, {"14", "14 days"}, {"", "30 days"}, {"90", "90 days"}, {"365", "A year"}, {"3650", "Ten years"}}
+	if days := t.Filter.Get("days"); !slices.ContainsFunc(list, func(o option) bool { return o.value == days }) {
+		list = append(list, option{days, days + " days"})
+	}
+	return list
+}
+
+func (t *Trend) filtered() bool { return WithQuery("", t.Filter.Values) != "" }
+
+// A column is one report of the matrix, with what its cells share worked out once.
+type column struct {
+	*grader.Summary
+	url, label string
+	day        string // empty where it is the same as the column before
+	mark       int    // the number of its events; 0 for none
+}
+
+func (t *Trend) columns(ctx context.Context) []column {
+	marks := map[string]int{}
+	for _, e := range t.Timeline.Events {
+		marks[e.ReportID] = e.Number
+	}
+	columns, lastDay := make([]column, len(t.Timeline.Reports)), ""
+	for i := range columns {
+		r := &t.Timeline.Reports[i]
+		words := slices.DeleteFunc([]string{r.Verdict.Label(), reportName(&r.Header), r.Branch, r.Job, grader.Timestamp(r.StartedAt)},
+			func(word string) bool { return word == "" })
+		if r.Frozen {
+			words = append(words, frozenHint)
+		}
+		columns[i] = column{Summary: r, url: ReportURL(ctx, r.ID), label: strings.Join(words, " · "), mark: marks[r.ID]}
+		if day := shortDate(r.StartedAt); day != lastDay {
+			columns[i].day, lastDay = day, day
+		}
+	}
+	return columns
+}
+
+// A mark is the events of one report, under their number.
+type numberedMark struct {
+	number   int
+	reportID string
+	text     string
+}
+
+func (t *Trend) marks() (marks []numberedMark) {
+	for _, e := range t.Timeline.Events {
+		if len(marks) < e.Number {
+			marks = append(marks, numberedMark{number: e.Number, reportID: e.ReportID})
+		}
+		marks[e.Number-1].text += e.Text + " "
+	}
+	return marks
+}
+
+// confidenceText drops the leading zero, so that a confidence fits under a chip.
+func confidenceText(value float64) string {
+	if value == 1 {
+		return "1"
+	}
+	return strings.TrimPrefix(grader.ScoreText(&value), "0")
+}

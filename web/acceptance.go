@@ -1,0 +1,108 @@
+package web
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+// suggestedDays is the term that the form offers, unless the policy allows less.
+const suggestedDays = 14
+
+func (s *Server) acceptPage(c echo.Context) error {
+	var choice grader.Choice
+	if err := fields.DecodeValues(c.QueryParams(), &choice); err != nil {
+		return err
+	}
+	return s.showAccept(c, choice, views.Form{Values: c.QueryParams()}, nil)
+}
+
+// showAccept shows what a choice would change, with the reason if it or an attempt to confirm it was refused.
+func (s *Server) showAccept(c echo.Context, choice grader.Choice, form views.Form, attempt error) error {
+	ctx, by := asked(c)
+	effect, err := s.app.AcceptEffect(ctx, by, c.Param("id"), choice)
+	if effect.Report == nil {
+		return err
+	}
+	v := &views.Accept{Report: effect.Report, Form: form, Policy: effect.Policy}
+	if err == nil {
+		v.Effect = &views.Effect{Match: effect.Match, Covers: effect.Covers, After: &effect.After, NextVerdict: effect.NextVerdict}
+	} else if choice.Kind == grader.AcceptGlob && !form.Values.Has("glob") && fieldAtFault(err, "glob") {
+		err = nil // the glob has not been asked for yet
+	}
+	if attempt == nil {
+		form.Values.Set("owner", by.Name)
+		form.Values.Set("until", s.app.Now().AddDate(0, 0, min(suggestedDays, effect.Policy.MaxDays)).Format(time.DateOnly))
+	}
+	return show(c, &v.Form, cmp.Or(attempt, err), func() templ.Component { return views.AcceptPage(v) })
+}
+
+func (s *Server) accept(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.AcceptInput
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	made, err := s.app.Accept(ctx, by, c.Param("id"), in)
+	switch {
+	case err != nil:
+		return s.showAccept(c, in.Choice, form, err)
+	case made.Acceptance.Family == "":
+		return seeOther(c, views.ReportURL(ctx, made.Report.ID))
+	}
+	return seeOther(c, views.FamilyURL(ctx, made.Report.ID, made.Acceptance.Family))
+}
+
+func (s *Server) ledgerPage(c echo.Context) error { return s.showLedger(c, views.Form{}, nil) }
+
+func (s *Server) showLedger(c echo.Context, form views.Form, attempt error) error {
+	ctx, by := asked(c)
+	services, err := s.serviceNames(c)
+	if err != nil {
+		return err
+	}
+	var q app.LedgerQuery
+	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
+		return err
+	}
+	page, err := s.app.Ledger(ctx, by, q)
+	if err != nil {
+		return err
+	}
+	v := &views.Ledger{
+		Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next, Refused: form, RefusedID: c.Param("id"),
+		Entries: each(page.Items, func(e app.LedgerEntry) views.LedgerEntry { return views.LedgerEntry(e) }),
+	}
+	return show(c, &v.Refused, attempt, func() templ.Component { return views.LedgerPage(v) })
+}
+
+func (s *Server) backToLedger(c echo.Context, form views.Form, err error) error {
+	if err != nil {
+		return s.showLedger(c, form, err)
+	}
+	return seeOther(c, views.WithQuery(views.URL(c.Request().Context(), "acceptances"), c.QueryParams())+"#a-"+c.Param("id"))
+}
+
+func (s *Server) reopen(c echo.Context) error {
+	ctx, by := asked(c)
+	_, err := s.app.Reopen(ctx, by, c.Param("id"))
+	return s.backToLedger(c, views.Form{}, err)
+}
+
+func (s *Server) extend(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.ExtendInput
+	form, err := posted(c, &in)
+	if err == nil {
+		_, err = s.app.Extend(ctx, by, c.Param("id"), in)
+	}
+	return s.backToLedger(c, form, err)
+}

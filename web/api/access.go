@@ -1,0 +1,108 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/db"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+type person struct {
+	db.User
+	State string `json:"state"`
+}
+
+func (h handlers) users(c echo.Context) error {
+	users, err := h.app.Users(asked(c))
+	people := make([]person, len(users))
+	for i, user := range users {
+		people[i] = person{user, user.State()}
+	}
+	return reply(c, http.StatusOK, struct {
+		Users []person `json:"users"`
+	}{people}, err)
+}
+
+func sendLink(c echo.Context, secret string, err error) error {
+	ctx := c.Request().Context()
+	return reply(c, http.StatusCreated, struct {
+		Link string `json:"link"`
+	}{views.Absolute(ctx, views.WelcomeURL(ctx, secret))}, err)
+}
+
+func (h handlers) invite(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.InviteInput](c)
+	if err != nil {
+		return err
+	}
+	secret, err := h.app.Invite(ctx, by, in)
+	return sendLink(c, secret, err)
+}
+
+func (h handlers) resetPassword(c echo.Context) error {
+	ctx, by := asked(c)
+	secret, err := h.app.ResetPassword(ctx, by, c.Param("name"))
+	return sendLink(c, secret, err)
+}
+
+func (h handlers) changeUser(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.UserChange](c)
+	if err != nil {
+		return err
+	}
+	user, err := h.app.ChangeUser(ctx, by, c.Param("name"), in)
+	return reply(c, http.StatusOK, person{user, user.State()}, err)
+}
+
+func (h handlers) changePassword(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.PasswordChange](c)
+	if err != nil {
+		return err
+	}
+	if _, err := h.app.ChangePassword(ctx, by, in, c.RealIP()); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (h handlers) tokens(c echo.Context) error {
+	tokens, err := h.app.Tokens(asked(c))
+	return reply(c, http.StatusOK, struct {
+		Tokens []db.Token `json:"tokens"`
+	}{tokens}, err)
+}
+
+func (h handlers) createToken(c echo.Context) error {
+	ctx, by := asked(c)
+	in, err := body[app.TokenInput](c)
+	if err != nil {
+		return err
+	}
+	token, err := h.app.CreateToken(ctx, by, in)
+	return reply(c, http.StatusCreated, token, err)
+}
+
+func (h handlers) revokeToken(c echo.Context) error {
+	ctx, by := asked(c)
+	token, err := h.app.RevokeToken(ctx, by, c.Param("id"))
+	return reply(c, http.StatusOK, token, err)
+}
+
+func (h handlers) audit(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.HistoryQuery](c)
+	if err != nil {
+		return err
+	}
+	page, err := h.app.AuditLog(ctx, by, q)
+	return reply(c, http.StatusOK, struct {
+		Events []db.Event `json:"events"`
+		Next   *string    `json:"next"`
+	}{page.Items, next(page.Next)}, err)
+}

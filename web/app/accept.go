@@ -1,0 +1,184 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// AcceptInput is a new acceptance.
+type AcceptInput struct {
+	grader.Choice `validate:"-"`
+	Owner         string `json:"owner" validate:"filled,max=200,line"`
+	Reason        string `json:"reason" validate:"filled,max=2000,text"`
+	Until         string `json:"until" validate:"required,datetime=2006-01-02"`
+	ThisBuildOnly bool   `json:"this_build_only"`
+}
+
+// Accepted is a new acceptance, and its report graded again.
+type Accepted struct {
+	Acceptance grader.Acceptance `json:"acceptance"`
+	Report     *grader.Report    `json:"report"`
+}
+
+// Effect is what an acceptance would do to the report it is made from.
+type Effect struct {
+	Report *grader.Report `json:"-"`
+	Match  grader.Match   `json:"covers"`
+	Covers grader.Cited   `json:"findings"`
+	// After is the report's readiness with the acceptance, its verdict frozen, and NextVerdict
+	// the verdict that the same results would get if they were sent again.
+	After       grader.Scorecard `json:"after"`
+	NextVerdict grader.Verdict   `json:"next_verdict"`
+	Policy      grader.Policy    `json:"policy"`
+}
+
+// A proposal is a choice worked out against its report.
+type proposal struct {
+	policy       grader.Policy
+	match        grader.Match
+	measurements *grader.Measurements
+	before       *grader.Assessment
+}
+
+func propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Report, choice *grader.Choice) (p proposal, err error) {
+	if report.GradeID == "" || report.IsWithdrawn() {
+		return p, refuse(ErrConflict, "Findings can be accepted only from a report that is graded and not withdrawn.")
+	}
+	if p.policy, err = policyOf(ctx, tx, report.Service); err != nil {
+		return p, err
+	}
+	if err := mayAccept(by, p.policy, choice.Kind); err != nil {
+		return p, err
+	}
+	if p.measurements, err = tx.Measurements(ctx, report.ID); err != nil {
+		return p, err
+	}
+	if p.before, err = tx.Grade(ctx, report); err != nil {
+		return p, err
+	}
+	if p.before.Acceptances, err = tx.GradeAcceptances(ctx, report.GradeID); err != nil {
+		return p, err
+	}
+	p.match, err = choice.Match(p.measurements)
+	return p, err
+}
+
+// policyOf returns a service's policy as it is now, whatever config its reports were graded with.
+func policyOf(ctx context.Context, tx *db.Tx, name string) (grader.Policy, error) {
+	service, err := findService(ctx, tx, name)
+	if err != nil {
+		return grader.Policy{}, err
+	}
+	config, err := tx.Config(ctx, service.Config)
+	return config.Settings().Policy, err
+}
+
+func mayAccept(by Actor, policy grader.Policy, kind grader.AcceptanceKind) error {
+	switch {
+	case !policy.Allows(kind):
+		return refuse(ErrForbidden, "This service's acceptance policy does not allow the kind %s.", kind)
+	case kind.Wider() && !by.Can(MayManage):
+		return refuse(ErrForbidden, "The wider kinds of acceptance are for admins only.")
+	case policy.AdminsOnly && !by.Can(MayManage):
+		return refuse(ErrForbidden, "This service's acceptance policy lets only admins accept findings.")
+	}
+	return by.Need(MayDecide)
+}
+
+// AcceptEffect works out what accepting a choice would change. It writes nothing. If the choice
+// is refused, the Effect still has its Report.
+func (a *App) AcceptEffect(ctx context.Context, by Actor, reportID string, choice grader.Choice) (Effect, error) {
+	return view(ctx, a, by, MayDecide, func(tx *db.Tx) (e Effect, err error) {
+		report, err := findReport(ctx, tx, by, reportID)
+		if err != nil {
+			return e, err
+		}
+		if e.Report, err = lightReport(ctx, tx, &report); err != nil {
+			return e, err
+		}
+		p, err := propose(ctx, tx, by, &report, &choice)
+		if e.Policy = p.policy; err != nil {
+			return e, err
+		}
+		after, err := p.before.Regrade(p.measurements, grader.Acceptance{ID: "proposed", Match: p.match})
+		if err != nil {
+			return e, err
+		}
+		e.Match, e.Covers, e.After = p.match, p.match.Covered(p.measurements), after.Card
+		e.Match.Counts = nil
+		e.NextVerdict, err = a.nextVerdict(ctx, tx, &report, &p)
+		return e, err
+	})
+}
+
+// nextVerdict goes by the config and the acceptances of today, which may not be the report's own.
+func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *proposal) (grader.Verdict, error) {
+	service, err := findService(ctx, tx, report.Service)
+	if err != nil {
+		return "", err
+	}
+	settings, open, err := a.rulesNow(ctx, tx, service)
+	if err != nil {
+		return "", err
+	}
+	inEffect := append(a.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match})
+	if forecast := p.before.Foresee(p.measurements, settings, inEffect); forecast != nil {
+		return forecast.Today, nil
+	}
+	return report.Verdict, nil
+}
+
+// Accept records an acceptance and grades its report again. The verdict does not move.
+func (a *App) Accept(ctx context.Context, by Actor, reportID string, in AcceptInput) (Accepted, error) {
+	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (Accepted, error) {
+		g, err := a.lockReport(ctx, tx, by, reportID)
+		if err != nil {
+			return Accepted{}, err
+		}
+		p, err := propose(ctx, tx, by, &g.report, &in.Choice)
+		if err != nil {
+			return Accepted{}, err
+		}
+		problems := fields.Check(in)
+		if problems.For("until") == "" {
+			problems = append(problems, p.policy.CheckUntil(in.Until, g.now)...)
+		}
+		if len(problems) > 0 {
+			return Accepted{}, problems
+		}
+		made := db.Acceptance{ServiceID: g.service.ID, AuthorID: by.ID, Acceptance: grader.Acceptance{
+			ID: db.NewID(), Service: g.service.Name, Match: p.match, ReportID: reportID, Build: g.report.Build, ThisBuildOnly: in.ThisBuildOnly,
+			Owner: strings.TrimSpace(in.Owner), Reason: strings.TrimSpace(in.Reason), Until: in.Until, Author: by.Name, CreatedAt: g.now,
+		}}
+		if err := g.regrade(ctx, &p, &made); err != nil {
+			return Accepted{}, err
+		}
+		detail := made.Title + " until " + made.Until + ", owned by " + made.Owner + ": " + made.Reason
+		if err := a.audit(ctx, tx, by, "acceptance.create", made.Service, detail); err != nil {
+			return Accepted{}, err
+		}
+		report, err := wholeReport(ctx, tx, by, reportID)
+		return Accepted{Acceptance: made.Acceptance, Report: report}, err
+	})
+}
+
+func (g *grading) regrade(ctx context.Context, p *proposal, made *db.Acceptance) error {
+	after, err := p.before.Regrade(p.measurements, made.Acceptance)
+	if err != nil {
+		return err
+	}
+	if err := g.tx.CreateAcceptance(ctx, made); err != nil {
+		return err
+	}
+	changed := maps.Clone(after.Covers)
+	maps.DeleteFunc(changed, func(_ string, c grader.Cover) bool { return c.AcceptanceID != made.ID })
+	if err := g.tx.SaveCovers(ctx, g.report.ID, changed); err != nil {
+		return err
+	}
+	return g.save(ctx, after, "Accepted "+made.Title)
+}

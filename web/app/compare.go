@@ -1,0 +1,162 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// CompareQuery names the report to compare with. Without one it is the last Ready report.
+type CompareQuery struct {
+	With string `json:"with" validate:"max=100,line"`
+}
+
+// lastReady returns the id of the newest Ready report before this one, or "".
+func lastReady(ctx context.Context, tx *db.Tx, r *db.Report) (string, error) {
+	found, err := kindred(ctx, tx, r, db.ReportFilter{Verdict: grader.Ready, Before: r.StartedAt}, 1)
+	if len(found) == 0 {
+		return "", err
+	}
+	return found[0].ID, err
+}
+
+// A side is a report with everything that its verdict was decided on.
+type side struct {
+	grader.Side
+	report   *grader.Report
+	config   grader.Config
+	gradedAt time.Time
+	copies   []grader.Acceptance
+}
+
+// Compare sets a graded report beside another, and says why their verdicts differ.
+func (a *App) Compare(ctx context.Context, by Actor, id string, q CompareQuery) (*grader.Comparison, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (*grader.Comparison, error) {
+		toRow, err := findReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		fromRow, err := otherReport(ctx, tx, &toRow, q)
+		if err != nil {
+			return nil, err
+		}
+		from, err := loadSide(ctx, tx, &fromRow)
+		if err != nil {
+			return nil, err
+		}
+		to, err := loadSide(ctx, tx, &toRow)
+		if err != nil {
+			return nil, err
+		}
+		if err := shareAcceptances(ctx, tx, from, to); err != nil {
+			return nil, err
+		}
+		return &grader.Comparison{
+			From: from.report, To: to.report, Why: grader.WhyChanged(&from.Side, &to.Side),
+			ConfigChanges: grader.Changes(&from.config, &to.config), Findings: grader.Apart(from.Measurements, to.Measurements),
+			Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
+		}, nil
+	})
+}
+
+func otherReport(ctx context.Context, tx *db.Tx, r *db.Report, q CompareQuery) (other db.Report, err error) {
+	if r.GradeID == "" {
+		return other, refuse(ErrConflict, "A report that has no grade cannot be compared.")
+	}
+	if problems := fields.Check(q); problems != nil {
+		return other, problems
+	}
+	if q.With == "" {
+		if q.With, err = lastReady(ctx, tx, r); err != nil {
+			return other, err
+		} else if q.With == "" {
+			return other, fields.Invalid("with", "is required: this job has no earlier Ready report")
+		}
+	}
+	if other, err = tx.Report(ctx, q.With); errors.Is(err, ErrNotFound) || err == nil && other.GradeID == "" {
+		return other, fields.Invalid("with", "must be the id of a graded report")
+	}
+	return other, err
+}
+
+func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
+	s := &side{Side: grader.Side{Verdict: row.Verdict}}
+	grade, err := tx.Grade(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	config, err := tx.ConfigVersion(ctx, row.Config)
+	if err != nil {
+		return nil, err
+	}
+	grades, err := tx.GradeHistory(ctx, row.ID)
+	if err != nil {
+		return nil, err
+	}
+	// The first grade decided the verdict; acceptances made from the report since had no part in it.
+	s.Input, s.config, s.gradedAt = &grade.Input, config.Config, grades[0].CreatedAt
+	s.report = &grader.Report{Header: row.Header, Readiness: grade.Card}
+	if s.copies, err = tx.GradeAcceptances(ctx, grades[0].ID); err != nil {
+		return nil, err
+	}
+	s.Measurements, err = tx.Measurements(ctx, row.ID)
+	return s, err
+}
+
+// shareAcceptances gives each side every acceptance that was in effect for it and that matters to
+// either. A grade keeps only those that matched, so one that was there all along would otherwise
+// look as if it had started when its finding first appeared.
+func shareAcceptances(ctx context.Context, tx *db.Tx, from, to *side) error {
+	var pool []grader.Acceptance
+	for _, used := range slices.Concat(from.copies, to.copies) {
+		if at := indexOf(pool, used.ID); at >= 0 {
+			maps.Copy(pool[at].Counts, used.Counts)
+			continue
+		}
+		row, err := tx.Acceptance(ctx, used.ID)
+		if err != nil {
+			return err
+		}
+		row.Counts = map[string]int64{}
+		maps.Copy(row.Counts, used.Counts)
+		pool = append(pool, row.Acceptance)
+	}
+	for _, s := range []*side{from, to} {
+		for _, a := range pool {
+			if indexOf(s.copies, a.ID) >= 0 || s.hadUnmatched(a) {
+				s.Acceptances = append(s.Acceptances, a)
+			}
+		}
+	}
+	return nil
+}
+
+// hadUnmatched reports whether an acceptance was in effect for the side with nothing to cover.
+// One that covers something there and is not among its copies had lapsed, and was extended later.
+func (s *side) hadUnmatched(a grader.Acceptance) bool {
+	if a.ReopenedAt.After(s.gradedAt) {
+		a.ReopenedAt = time.Time{}
+	}
+	covered := a.Covered(s.Measurements)
+	return a.Service == s.report.Service && covered.Count() == 0 && len(grader.InEffect([]grader.Acceptance{a}, s.report.Build, s.gradedAt)) > 0
+}
+
+func indexOf(list []grader.Acceptance, id string) int {
+	return slices.IndexFunc(list, func(a grader.Acceptance) bool { return a.ID == id })
+}
+
+func without(list, others []grader.Acceptance) (rest []grader.Acceptance) {
+	for _, a := range list {
+		if indexOf(others, a.ID) < 0 {
+			a.Counts = nil
+			rest = append(rest, a)
+		}
+	}
+	return rest
+}

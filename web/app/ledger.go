@@ -1,0 +1,161 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// LedgerEntry is an acceptance as the ledger lists it.
+type LedgerEntry struct {
+	grader.Acceptance
+	// UnmatchedOn is the latest report that the acceptance was in effect for, if it matched nothing there.
+	UnmatchedOn string `json:"unmatched_on,omitempty"`
+	// MayChange is whether the one who asked may reopen it.
+	MayChange bool `json:"-"`
+}
+
+// LedgerQuery filters the ledger. Without a state it lists the acceptances in effect.
+type LedgerQuery struct {
+	Service string `json:"service" validate:"text"`
+	State   string `json:"state" validate:"omitempty,oneof=live ended all"`
+	After   string `json:"after" validate:"text"`
+}
+
+// Ledger lists acceptances, newest first.
+func (a *App) Ledger(ctx context.Context, by Actor, q LedgerQuery) (Page[LedgerEntry], error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[LedgerEntry], error) {
+		filter, err := a.ledgerFilter(ctx, tx, q)
+		if err != nil {
+			return Page[LedgerEntry]{}, err
+		}
+		rows, err := tx.Acceptances(ctx, filter, defaultPageSize+1)
+		entries, applied := make([]LedgerEntry, len(rows)), map[string][]grader.Acceptance{}
+		for i := 0; err == nil && i < len(rows); i++ {
+			entries[i] = LedgerEntry{Acceptance: rows[i].Acceptance, MayChange: mayChange(by, &rows[i]) == nil}
+			if a.Now().Before(rows[i].Ends()) && rows[i].ReopenedAt.IsZero() {
+				entries[i].UnmatchedOn, err = unmatchedOn(ctx, tx, &rows[i], applied)
+			}
+		}
+		return pageOf(entries, defaultPageSize, func(e *LedgerEntry) string { return db.Cursor{CreatedAt: e.CreatedAt, ID: e.ID}.String() }), err
+	})
+}
+
+func (a *App) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery) (f db.AcceptanceFilter, err error) {
+	if problems := fields.Check(q); problems != nil {
+		return f, problems
+	}
+	if f.After, err = parseCursor(q.After); err != nil {
+		return f, err
+	}
+	switch cmp.Or(q.State, "live") {
+	case "live":
+		f.LiveAt = a.Now()
+	case "ended":
+		f.EndedAt = a.Now()
+	}
+	if q.Service == "" {
+		return f, nil
+	}
+	service, err := findService(ctx, tx, q.Service)
+	f.ServiceID = service.ID
+	return f, err
+}
+
+// unmatchedOn looks at the latest report of the job and branch that an acceptance was made from:
+// another job's reports never had its findings. Applied remembers each grade's acceptances.
+func unmatchedOn(ctx context.Context, tx *db.Tx, a *db.Acceptance, applied map[string][]grader.Acceptance) (string, error) {
+	source, err := tx.Report(ctx, a.ReportID)
+	if err != nil {
+		return "", err
+	}
+	filter := db.ReportFilter{GradedOnly: true}
+	if a.ThisBuildOnly {
+		filter.Build = &a.Build
+	}
+	latest, err := kindred(ctx, tx, &source, filter, 1)
+	if err != nil || len(latest) == 0 || !latest[0].CreatedAt.After(a.CreatedAt) {
+		return "", err
+	}
+	gradeID := latest[0].GradeID
+	if _, loaded := applied[gradeID]; !loaded {
+		if applied[gradeID], err = tx.GradeAcceptances(ctx, gradeID); err != nil {
+			return "", err
+		}
+	}
+	if slices.ContainsFunc(applied[gradeID], func(used grader.Acceptance) bool { return used.ID == a.ID }) {
+		return "", nil
+	}
+	return latest[0].ID, nil
+}
+
+func mayChange(by Actor, a *db.Acceptance) error {
+	switch {
+	case by.Can(MayManage):
+		return nil
+	case a.Kind.Wider():
+		return refuse(ErrForbidden, "Only an admin may reopen or extend one of the wider kinds of acceptance.")
+	case a.AuthorID != by.ID:
+		return refuse(ErrForbidden, "Only its author, %s, or an admin may reopen or extend this acceptance.", a.Author)
+	}
+	return by.Need(MayDecide)
+}
+
+// Reopen ends an acceptance now. It changes no stored report.
+func (a *App) Reopen(ctx context.Context, by Actor, id string) (grader.Acceptance, error) {
+	return a.changeAcceptance(ctx, by, id, "acceptance.reopen", func(_ *db.Tx, row *db.Acceptance) (string, error) {
+		row.ReopenedAt, row.ReopenedBy = a.Now(), by.Name
+		return row.Title, nil
+	})
+}
+
+// ExtendInput is an acceptance's new end date.
+type ExtendInput struct {
+	Until string `json:"until" validate:"required,datetime=2006-01-02"`
+}
+
+// Extend moves an acceptance's end date later, as far as the policy would allow a new one today.
+func (a *App) Extend(ctx context.Context, by Actor, id string, in ExtendInput) (grader.Acceptance, error) {
+	return a.changeAcceptance(ctx, by, id, "acceptance.extend", func(tx *db.Tx, row *db.Acceptance) (string, error) {
+		policy, err := policyOf(ctx, tx, row.Service)
+		if err = cmp.Or(err, mayAccept(by, policy, row.Kind), fields.Check(in).Err(), policy.CheckUntil(in.Until, a.Now()).Err()); err != nil {
+			return "", err
+		}
+		if in.Until <= row.Until {
+			return "", fields.Invalid("until", "must be later than the present end date, "+row.Until)
+		}
+		detail := row.Title + ", from " + row.Until + " to " + in.Until
+		row.Until = in.Until
+		return detail, nil
+	})
+}
+
+// changeAcceptance applies a change, which returns its line for the audit log.
+func (a *App) changeAcceptance(ctx context.Context, by Actor, id, action string,
+	change func(*db.Tx, *db.Acceptance) (string, error),
+) (grader.Acceptance, error) {
+	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (grader.Acceptance, error) {
+		row, err := tx.Acceptance(ctx, id)
+		if err != nil {
+			return row.Acceptance, reword(err, ErrNotFound, "There is no acceptance with that id.")
+		}
+		if err := mayChange(by, &row); err != nil {
+			return row.Acceptance, err
+		}
+		if _, err := tx.LockService(ctx, row.ServiceID, a.Now()); err != nil {
+			return row.Acceptance, err
+		}
+		detail, err := change(tx, &row)
+		if err != nil {
+			return row.Acceptance, err
+		}
+		if err := tx.UpdateAcceptance(ctx, &row); err != nil {
+			return row.Acceptance, reword(err, ErrConflict, "This acceptance has been reopened already.")
+		}
+		return row.Acceptance, a.audit(ctx, tx, by, action, row.Service, detail)
+	})
+}

@@ -1,0 +1,127 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// How many reports a preview grades.
+const (
+	DefaultPreview = 10
+	MaxPreview     = 200
+)
+
+// PreviewQuery says how many reports to preview; 0 is DefaultPreview.
+type PreviewQuery struct {
+	Limit int `json:"limit" validate:"gte=0,lte=200"`
+}
+
+// Preview grades the config's recent reports under a draft, newest first. It writes nothing:
+// it runs on a connection that cannot.
+func (a *App) Preview(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]grader.PreviewRow, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]grader.PreviewRow, error) {
+		_, rows, err := a.preview(ctx, tx, name, draft, q)
+		return rows, err
+	})
+}
+
+// PreviewedReport is a row of a preview with both of its scorecards whole.
+type PreviewedReport struct {
+	grader.Header
+	Saved grader.Scorecard `json:"saved"`
+	Draft grader.Scorecard `json:"draft"`
+	// ByAcceptance is whether the verdicts differ only because the saved one is frozen.
+	ByAcceptance bool `json:"by_acceptance"`
+}
+
+// WholePreview is a preview as the API gives it.
+type WholePreview struct {
+	Headline string            `json:"headline"`
+	Reports  []PreviewedReport `json:"reports"`
+}
+
+// PreviewWhole is Preview with each report's saved scorecard.
+func (a *App) PreviewWhole(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) (WholePreview, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (WholePreview, error) {
+		reports, rows, err := a.preview(ctx, tx, name, draft, q)
+		p := WholePreview{Headline: grader.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
+		for i := 0; err == nil && i < len(rows); i++ {
+			p.Reports[i] = PreviewedReport{Header: rows[i].Saved.Header, Draft: rows[i].Draft, ByAcceptance: rows[i].ByAcceptance()}
+			p.Reports[i].Saved, err = tx.Scorecard(ctx, &reports[i])
+		}
+		return p, err
+	})
+}
+
+func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) ([]db.Report, []grader.PreviewRow, error) {
+	if err := cmp.Or(fields.Check(q).Err(), draft.Validate()); err != nil {
+		return nil, nil, err
+	}
+	if _, err := findConfig(ctx, tx, name); err != nil {
+		return nil, nil, err
+	}
+	reports, err := tx.Reports(ctx, db.ReportFilter{Config: name, GradedOnly: true}, cmp.Or(q.Limit, DefaultPreview))
+	if err != nil {
+		return nil, nil, err
+	}
+	inputs, err := a.previewInputs(ctx, tx, reports)
+	if err != nil {
+		return nil, nil, err
+	}
+	previewer := grader.NewPreviewer(draft.Settings(), inputs)
+	rows := make([]grader.PreviewRow, len(reports))
+	for i := range slices.Backward(reports) {
+		rows[i] = grader.PreviewRow{Saved: reports[i].Summary, Draft: previewer.Grade(reports[i].GradeID)}
+	}
+	return reports, rows, nil
+}
+
+// previewInputs loads the reports' inputs, then those of their previous reports.
+func (a *App) previewInputs(ctx context.Context, tx *db.Tx, reports []db.Report) (map[string]*grader.Input, error) {
+	inputs := make(map[string]*grader.Input, len(reports))
+	ids := make([]string, len(reports))
+	for i := range reports {
+		ids[i] = reports[i].GradeID
+	}
+	if err := a.loadInputs(ctx, tx, ids, inputs); err != nil {
+		return nil, err
+	}
+	ids = ids[:0]
+	for _, in := range inputs {
+		if previous := in.History.Previous; previous != nil && inputs[previous.GradeID] == nil {
+			ids = append(ids, previous.GradeID)
+		}
+	}
+	return inputs, a.loadInputs(ctx, tx, ids, inputs)
+}
+
+// loadInputs keeps what it decodes: a grade never changes, and a person who types in the editor
+// previews the same ones again and again.
+func (a *App) loadInputs(ctx context.Context, tx *db.Tx, gradeIDs []string, into map[string]*grader.Input) error {
+	var missing []string
+	for _, id := range gradeIDs {
+		if in, ok := a.inputs.Get(id); ok {
+			into[id] = in
+		} else {
+			missing = append(missing, id)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	loaded, err := tx.Inputs(ctx, missing)
+	if err != nil {
+		return err
+	}
+	for id, in := range loaded {
+		a.inputs.Add(id, in)
+	}
+	maps.Copy(into, loaded)
+	return nil
+}

@@ -1,0 +1,174 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+func configHead(c *db.Config, services []string) views.ConfigHead {
+	return views.ConfigHead{ConfigRef: c.ConfigRef, Author: c.Author, Note: c.Note, CreatedAt: c.CreatedAt, Services: services}
+}
+
+func useHead(c app.ConfigUse) views.ConfigHead { return configHead(&c.Config, c.Services) }
+
+func versionView(v app.Version) views.ConfigVersion {
+	return views.ConfigVersion{ConfigHead: configHead(&v.Config, nil), Changes: v.Changes}
+}
+
+func (s *Server) configsPage(c echo.Context) error {
+	return s.showConfigs(c, views.Form{Values: c.QueryParams()}, nil)
+}
+
+func (s *Server) showConfigs(c echo.Context, form views.Form, attempt error) error {
+	configs, err := s.app.Configs(asked(c))
+	if err != nil {
+		return err
+	}
+	return show(c, &form, attempt, func() templ.Component { return views.ConfigsPage(each(configs, useHead), form) })
+}
+
+func (s *Server) createConfig(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.CreateInput
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	config, err := s.app.CreateConfig(ctx, by, in)
+	if err != nil {
+		return s.showConfigs(c, form, err)
+	}
+	return seeOther(c, views.ConfigURL(ctx, config.Name))
+}
+
+// saveForm is what every form that saves a config sends beside the config.
+type saveForm struct {
+	Version int64  `json:"version"` // the one that was being edited
+	Note    string `json:"note"`
+}
+
+func (f *saveForm) input(name string, config grader.Config) app.SaveInput {
+	return app.SaveInput{Name: name, Base: &f.Version, Note: f.Note, Config: config}
+}
+
+func savedURL(c echo.Context, saved *db.Config) string {
+	return views.WithQuery(views.ConfigURL(c.Request().Context(), saved.Name), url.Values{"saved": {versionText(saved.Version)}})
+}
+
+func versionText(version int64) string { return strconv.FormatInt(version, 10) }
+
+func textFormat(c echo.Context) (name string, encode func(grader.Config) (string, error)) {
+	if c.QueryParam("format") == "json" {
+		return "json", fields.EncodeJSON[grader.Config]
+	}
+	return "yaml", fields.EncodeYAML[grader.Config]
+}
+
+func (s *Server) textPage(c echo.Context) error {
+	ctx, by := asked(c)
+	current, err := s.app.Config(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	format, encode := textFormat(c)
+	text, err := encode(current.Config.Config)
+	if err != nil {
+		return err
+	}
+	form := views.Form{Values: url.Values{"text": {text}, "version": {versionText(current.Version)}}}
+	return render(c, http.StatusOK, views.ConfigTextPage(views.ConfigText{Head: useHead(current), Format: format, Form: form}))
+}
+
+func (s *Server) saveText(c echo.Context) error {
+	ctx, by := asked(c)
+	var in saveForm
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	config, attempt := grader.ParseConfig([]byte(form.Get("text")))
+	if attempt == nil {
+		var saved db.Config
+		if saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), config)); attempt == nil {
+			return seeOther(c, savedURL(c, &saved))
+		}
+	}
+	current, err := s.app.Config(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	v := views.ConfigText{Head: useHead(current), Form: form}
+	if v.Format, _ = textFormat(c); errors.Is(attempt, app.ErrConflict) {
+		base, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
+		if err != nil {
+			return attempt
+		}
+		v.Conflict = &views.Conflict{Changes: grader.Changes(&base.Config.Config, &current.Config.Config)}
+		v.Form.Values.Set("version", versionText(current.Version))
+	}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.ConfigTextPage(v) })
+}
+
+func (s *Server) historyPage(c echo.Context) error { return s.showHistory(c, nil) }
+
+func (s *Server) showHistory(c echo.Context, attempt error) error {
+	ctx, by := asked(c)
+	var q app.HistoryQuery
+	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
+		return err
+	}
+	current, err := s.app.Config(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	page, err := s.app.ConfigHistory(ctx, by, current.Name, q)
+	if err != nil {
+		return err
+	}
+	v := views.ConfigHistory{Head: useHead(current), Versions: each(page.Items, versionView), Next: page.Next, Form: views.Form{Values: c.QueryParams()}}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.ConfigHistoryPage(v) })
+}
+
+func (s *Server) versionPage(c echo.Context) error {
+	ctx, by := asked(c)
+	current, err := s.app.Config(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	version, err := s.app.ConfigVersion(ctx, by, api.VersionParam(c))
+	if err != nil {
+		return err
+	}
+	text, err := fields.EncodeYAML(version.Config.Config)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, views.ConfigHistoryPage(views.ConfigHistory{
+		Head: useHead(current), Versions: []views.ConfigVersion{versionView(version)}, Text: text,
+	}))
+}
+
+func (s *Server) restoreVersion(c echo.Context) error {
+	ctx, by := asked(c)
+	var in saveForm
+	if _, err := posted(c, &in); err != nil {
+		return err
+	}
+	saved, err := s.app.RestoreConfig(ctx, by, api.VersionParam(c), &in.Version)
+	if err != nil {
+		return s.showHistory(c, err)
+	}
+	return seeOther(c, savedURL(c, &saved))
+}

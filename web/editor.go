@@ -1,0 +1,136 @@
+package web
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+type editorForm struct {
+	saveForm
+	app.PreviewQuery
+	Action string `json:"action"`
+}
+
+// An edit is a posted editor form, read against the version that it was opened on.
+type edit struct {
+	editorForm
+	form    views.Form
+	current app.ConfigUse
+	base    grader.Config
+	draft   grader.Config
+	// invalid is what is wrong with the draft, or nil.
+	invalid error
+}
+
+func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
+	ctx, by := asked(c)
+	e = &edit{}
+	if e.form, err = posted(c, &e.editorForm); err != nil {
+		return nil, err
+	}
+	if e.current, err = s.app.Config(ctx, by, c.Param("name")); err != nil {
+		return nil, err
+	}
+	if e.base = e.current.Config.Config; e.Version != e.current.Version && e.Version != 0 {
+		opened, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: e.current.Name, Version: e.Version})
+		if err != nil {
+			return nil, err
+		}
+		e.base = opened.Config.Config
+	}
+	e.draft, e.invalid = views.ReadConfigForm(e.base, e.form.Values)
+	// A disabled field is not sent, but has to be shown again.
+	values := views.ConfigValues(e.base)
+	maps.Copy(values, e.form.Values)
+	e.form.Values = values
+	return e, nil
+}
+
+// rebase puts the edit's changes on top of the version that someone else saved meanwhile.
+func (e *edit) rebase() *views.Conflict {
+	theirs := e.current.Config.Config
+	conflict := &views.Conflict{Changes: grader.Changes(&e.base, &theirs)}
+	maps.Copy(e.form.Values, views.RebaseConfigForm(e.base, e.draft, theirs))
+	e.form.Values.Set("version", versionText(e.current.Version))
+	e.base = theirs
+	e.draft, e.invalid = views.ReadConfigForm(theirs, e.form.Values)
+	return conflict
+}
+
+// editor previews the edit's draft if it is valid.
+func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
+	ctx, by := asked(c)
+	v := &views.Editor{Head: useHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage)}
+	if _, invalid := refused(&v.Form, e.invalid); invalid {
+		return v, nil
+	}
+	rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+	v.Draft, v.Rows, v.Changes = &e.draft, rows, grader.Changes(&e.base, &e.draft)
+	return v, err
+}
+
+func (s *Server) editorPage(c echo.Context) error {
+	ctx, by := asked(c)
+	current, err := s.app.Config(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	config := current.Config.Config
+	e := &edit{current: current, base: config, draft: config, form: views.Form{Values: views.ConfigValues(config)}}
+	e.form.Values.Set("version", versionText(current.Version))
+	v, err := s.editor(c, e)
+	if err != nil {
+		return err
+	}
+	v.Saved = c.QueryParam("saved") == versionText(current.Version)
+	return render(c, http.StatusOK, views.EditorPage(v))
+}
+
+func (s *Server) submitEditor(c echo.Context) error {
+	ctx, by := asked(c)
+	e, err := s.readEdit(c)
+	if err != nil {
+		return err
+	}
+	attempt := e.invalid
+	if e.Action == "save" && attempt == nil {
+		saved, err := s.app.SaveConfig(ctx, by, e.input(e.current.Name, e.draft))
+		if attempt = err; err == nil {
+			return seeOther(c, savedURL(c, &saved))
+		}
+	}
+	var conflict *views.Conflict
+	if errors.Is(attempt, app.ErrConflict) {
+		if e.current, err = s.app.Config(ctx, by, e.current.Name); err != nil {
+			return err
+		}
+		conflict = e.rebase()
+	}
+	v, err := s.editor(c, e)
+	if err != nil {
+		return err
+	}
+	v.Conflict = conflict
+	return show(c, &v.Form, attempt, func() templ.Component { return views.EditorPage(v) })
+}
+
+// livePreview answers the editor's script. A draft with problems is an answer like any other.
+func (s *Server) livePreview(c echo.Context) error {
+	e, err := s.readEdit(c)
+	if err != nil {
+		return err
+	}
+	v, err := s.editor(c, e)
+	if err != nil {
+		return err
+	}
+	return render(c, http.StatusOK, views.EditorPieces(v))
+}

@@ -1,0 +1,66 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func (s *Server) trendPage(c echo.Context) error {
+	ctx, by := asked(c)
+	var q app.TrendQuery
+	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
+		return err
+	}
+	trend, err := s.app.Trend(ctx, by, c.Param("name"), q)
+	if name := trend.Standing.Name; err == nil && name != c.Param("name") {
+		return seeOther(c, views.WithQuery(views.ServiceURL(ctx, name), c.QueryParams()))
+	}
+	v := &views.Trend{Standing: standingView(trend.Standing), Filter: views.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Cut: trend.Cut}
+	return show(c, &v.Filter, err, func() templ.Component { return views.TrendPage(v) })
+}
+
+func (s *Server) settingsPage(c echo.Context) error { return s.showSettings(c, views.Form{}, nil) }
+
+// showSettings fills the fields that were not typed from the service as it is.
+func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) error {
+	ctx, by := asked(c)
+	standing, err := s.app.Standing(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	configs, err := s.app.Configs(ctx, by)
+	if err != nil {
+		return err
+	}
+	values := url.Values{
+		"name": {standing.Name}, "config": {standing.Config}, "default_branch": {standing.DefaultBranch},
+		"archived": {strconv.FormatBool(standing.Archived)},
+	}
+	maps.Copy(values, typed.Values)
+	v := &views.ServiceSettings{
+		Standing: standingView(standing), Form: views.Form{Values: values}, Configs: each(configs, func(c app.ConfigUse) string { return c.Name }),
+	}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.ServiceSettingsPage(v) })
+}
+
+func (s *Server) saveSettings(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.ServiceChange
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	service, err := s.app.ChangeService(ctx, by, c.Param("name"), in)
+	if err != nil {
+		return s.showSettings(c, form, err)
+	}
+	return seeOther(c, views.ServiceURL(ctx, service.Name))
+}
