@@ -115,9 +115,9 @@ func points(reports []grader.Summary, family grader.Family) []chart.Point {
 
 func plotLabel(info *grader.FamilyInfo) string {
 	if info.Kind == grader.KindLatency {
-		return "Percent over the latency goal; lower is better. The dashed line is the floor."
+		return "Percent over the latency goal; lower is better."
 	}
-	return info.Measure + ". The dashed line is the floor."
+	return info.Measure + "."
 }
 
 func severityClass(s grader.Severity) string {

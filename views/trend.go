@@ -26,12 +26,20 @@ func (t *Trend) ranges() []option {
 
 func (t *Trend) filtered() bool { return WithQuery("", t.Filter.Values) != "" }
 
+// measured reports whether any report has a measure to plot.
+func (t *Trend) measured() bool {
+	return slices.ContainsFunc(t.Timeline.Reports, func(r grader.Summary) bool {
+		return slices.ContainsFunc(r.Marks, func(m grader.Mark) bool { return m.Value != nil })
+	})
+}
+
 // A column is one report of the matrix, with what its cells share worked out once.
 type column struct {
 	*grader.Summary
 	url, label string
 	day        string // empty where it is the same as the column before
-	mark       int    // the number of its events; 0 for none
+	offDefault bool
+	mark       int // the number of its events; 0 for none
 }
 
 func (t *Trend) columns(ctx context.Context) []column {
@@ -48,6 +56,7 @@ func (t *Trend) columns(ctx context.Context) []column {
 			words = append(words, frozenHint)
 		}
 		columns[i] = column{Summary: r, url: ReportURL(ctx, r.ID), label: strings.Join(words, " · "), mark: marks[r.ID]}
+		columns[i].offDefault = !slices.Contains(grader.DefaultBranches(t.Standing.DefaultBranch), r.Branch)
 		if day := shortDate(r.StartedAt); day != lastDay {
 			columns[i].day, lastDay = day, day
 		}
