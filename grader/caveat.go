@@ -2,7 +2,6 @@ package grader
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
 )
 
@@ -143,8 +142,7 @@ func (l *caveatList) allowedShare() string {
 	if l.row.Floor == F {
 		return "any number"
 	}
-	rest, _ := new(big.Rat).Sub(big.NewRat(100, 1), exact(l.row.Rungs[l.row.Floor.rank()])).Float64()
-	return Number(rest) + "%"
+	return Number(whole(100).plus(exact(-l.row.Rungs[l.row.Floor.rank()])).float()) + "%"
 }
 
 func (l *caveatList) tolerance(allowed string) string {

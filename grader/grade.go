@@ -4,7 +4,6 @@
 package grader
 
 import (
-	"math/big"
 	"strings"
 )
 
@@ -146,14 +145,13 @@ func score(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter) *float64 {
 	if len(countByWeight) == 0 {
 		return nil
 	}
-	return new(twoDecimals(new(big.Rat).Quo(weighted(pointsByWeight), weighted(countByWeight)), halfUp))
+	return new(twoDecimals(weighted(pointsByWeight).over(weighted(countByWeight)), halfUp))
 }
 
-func weighted(byWeight map[float64]int64) *big.Rat {
-	sum := new(big.Rat)
+func weighted(byWeight map[float64]int64) ratio {
+	sum := whole(0)
 	for weight, n := range byWeight {
-		term := exact(weight)
-		sum.Add(sum, term.Mul(term, new(big.Rat).SetInt64(n)))
+		sum = sum.plus(exact(weight).times(whole(n)))
 	}
 	return sum
 }

@@ -1,7 +1,6 @@
 package grader
 
 import (
-	"math/big"
 	"strings"
 )
 
@@ -79,9 +78,9 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 	return g
 }
 
-func latencyLetter(over *big.Rat, rungs Rungs) Letter {
+func latencyLetter(over ratio, rungs Rungs) Letter {
 	for n, rung := range rungs {
-		if over.Cmp(exact(rung)) <= 0 {
+		if !over.exceeds(exact(rung)) {
 			return Letters()[n]
 		}
 	}
@@ -92,7 +91,7 @@ func crept(ms, before float64) bool {
 	if before == 0 {
 		return ms > 0
 	}
-	return percentOver(ms, before).Cmp(exact(creepLimit)) > 0
+	return percentOver(ms, before).exceeds(whole(creepLimit))
 }
 
 func (t *Timing) errorCeiling() Letter {

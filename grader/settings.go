@@ -80,6 +80,5 @@ func (s Settings) Census() (roles map[Role]int64, weights float64) {
 			counted[family.Weight]++
 		}
 	}
-	weights, _ = weighted(counted).Float64()
-	return roles, weights
+	return roles, weighted(counted).float()
 }

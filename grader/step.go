@@ -2,7 +2,6 @@ package grader
 
 import (
 	"cmp"
-	"math/big"
 	"slices"
 	"strings"
 )
@@ -178,7 +177,6 @@ func (in *Input) timingStep(target Letter, t *Timing) string {
 
 // within returns the highest latency that is at most the given percent over base.
 func within(base, percent float64) string {
-	limit := exact(percent)
-	limit.Add(limit, big.NewRat(100, 1)).Mul(limit, exact(base)).Quo(limit, big.NewRat(100, 1))
+	limit := exact(percent).plus(whole(100)).times(exact(base)).over(whole(100))
 	return Number(twoDecimals(limit, floor)) + " ms"
 }
