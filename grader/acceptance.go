@@ -95,7 +95,7 @@ func (m *Match) Covers(family Family, f *Finding) bool {
 		// With several checks, one of them may be about no field at all.
 		return m.Field != "" && f.Field == m.Field && (f.Check == m.Check || !strings.Contains(f.Check, problemSeparator))
 	case AcceptCheck:
-		return f.Check == m.Check && f.Endpoint == m.Endpoint
+		return f.Check == m.Check && Unnamed(f.Endpoint) == Unnamed(m.Endpoint)
 	case AcceptGlob:
 		return matchGlob(m.Glob, f.Path())
 	}

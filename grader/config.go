@@ -54,12 +54,6 @@ type PolicyConfig struct {
 	Baselines  *bool `json:"baselines,omitzero"`
 }
 
-// CollectionConfig changes how evidence becomes measurements, so no preview can show its effect.
-type CollectionConfig struct {
-	// MergeRetries makes one flaky pass of test cases that share a name and fail, then pass.
-	MergeRetries bool `json:"merge_retries,omitzero"`
-}
-
 // QualityConfig is the Quality scorecard's section. It has no bearing on readiness.
 type QualityConfig struct {
 	Threshold *float64           `json:"threshold,omitzero" validate:"omitnil,gte=0,lte=100"`

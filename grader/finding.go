@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,6 +37,12 @@ type Finding struct {
 	Severity Severity `json:"severity,omitempty"`
 	Count    int64    `json:"count"`
 	Detail   string   `json:"detail,omitempty"`
+	// Recorded and Replayed are one value from each side of a comparison.
+	Recorded string `json:"recorded,omitempty"`
+	Replayed string `json:"replayed,omitempty"`
+	// Traces are the trace ids of the requests it hit. Normalize turns them into Related and drops them.
+	Traces  []string  `json:"traces,omitempty"`
+	Related []Related `json:"related,omitempty"`
 }
 
 // Longer text is cut, not refused: a long test name or stack trace is no reason to lose a report.
@@ -73,7 +80,20 @@ func (f *Finding) Informational() bool {
 func (f *Finding) clean(family Family) {
 	f.Check, f.Endpoint, f.Field = cleanName(f.Check), cleanName(f.Endpoint), cleanName(f.Field)
 	f.Detail = cleanText(f.Detail, maxDetailBytes)
-	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, f.Endpoint, f.Field, string(f.Severity)}, "\x00"))
+	f.Recorded, f.Replayed = cleanText(f.Recorded, maxNameBytes), cleanText(f.Replayed, maxNameBytes)
+	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, Unnamed(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
+}
+
+var pathParameter = regexp.MustCompile(`\{[\w.-]+\}`)
+
+// Unnamed returns an HTTP endpoint without the names of its parameters, so that renaming
+// {id} to {orderId} in a spec changes no key and ends no acceptance.
+func Unnamed(endpoint string) string {
+	before, path, ok := strings.Cut(endpoint, " /")
+	if !ok || !strings.Contains(path, "{") || strings.Contains(path, " ") {
+		return endpoint
+	}
+	return before + " /" + pathParameter.ReplaceAllLiteralString(path, "{}")
 }
 
 func digest(text string) string {
@@ -117,6 +137,7 @@ func (i *FamilyInfo) merged(findings []Finding) []Finding {
 		f.clean(i.Family)
 		if first, seen := at[f.Key]; seen {
 			kept[first].Count = min(kept[first].Count+f.Count, maxCount)
+			kept[first].Traces = append(kept[first].Traces, f.Traces...)
 			continue
 		}
 		at[f.Key] = len(kept)

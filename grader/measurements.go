@@ -23,6 +23,7 @@ type Rate struct {
 	LeftOut  []LeftOut `json:"left_out,omitempty" validate:"max=100,dive"`
 	// Cause says why Total is 0.
 	Cause Cause `json:"cause,omitempty"`
+	Details
 }
 
 // Part is a share of a rate that must hold up on its own.
@@ -32,8 +33,12 @@ type Part struct {
 	Total  int64  `json:"total" validate:"gte=0,lte=1000000000000"`
 }
 
-// PartTests is the part of Regression that test results feed.
-const PartTests = "tests"
+// The parts of Regression that test results, traffic and load tests feed.
+const (
+	PartTests   = "tests"
+	PartTraffic = "traffic"
+	PartLoad    = "load"
+)
 
 // LeftOut counts what the evidence held but the rate's total does not, such as skipped tests.
 type LeftOut struct {
@@ -47,6 +52,9 @@ type Timing struct {
 	NoResponse   int64    `json:"no_response" validate:"gte=0,lte=1000000000000"`
 	Latency      Latency  `json:"latency_ms"`
 	RecordedP99  *float64 `json:"recorded_p99_ms,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
+	// Notes and Endpoints are for the family's page, as a rate's Details are.
+	Notes     []string         `json:"notes,omitempty"`
+	Endpoints []EndpointTiming `json:"endpoints,omitempty" validate:"dive"`
 }
 
 // Latency holds percentiles in milliseconds; nil is not known, or as a goal, not set.

@@ -48,6 +48,7 @@ func (r *Rate) add(more *Rate) {
 		}
 		r.Parts = slices.DeleteFunc(parts, func(p Part) bool { return p == Part{} })
 	}
+	r.Details.add(&more.Details)
 	r.Passed += more.Passed
 	r.Total += more.Total
 	r.Findings = append(r.Findings, more.Findings...)
@@ -77,6 +78,7 @@ func (t *Timing) add(more *Timing) {
 		}
 	}
 	merge(&t.RecordedP99, more.RecordedP99, func(mine, theirs *float64) { *mine = min(*mine, *theirs) })
+	t.Notes, t.Endpoints = append(t.Notes, more.Notes...), append(t.Endpoints, more.Endpoints...)
 	t.Transactions += more.Transactions
 	t.NoResponse += more.NoResponse
 }

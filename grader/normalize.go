@@ -21,10 +21,14 @@ func (m *Measurements) Normalize() error {
 	// a server does too.
 	for _, info := range familyTable {
 		if rate := m.Rate(info.Family); rate != nil {
+			rate.clean()
 			for j := range rate.LeftOut {
 				rate.LeftOut[j].Reason = cleanName(rate.LeftOut[j].Reason)
 			}
 		}
+	}
+	if m.Performance != nil {
+		m.Performance.clean()
 	}
 	if err := m.check(); err != nil {
 		return err
@@ -33,6 +37,7 @@ func (m *Measurements) Normalize() error {
 		info := &familyTable[i]
 		m.SetFindings(info.Family, info.merged(m.Findings(info.Family)))
 	}
+	m.relate()
 	return nil
 }
 

@@ -16,15 +16,42 @@ import (
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
 type evidenceFlags struct {
-	Evidence []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
+	Evidence   []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
+	Recording  []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
+	Noise      []string `sep:"none" placeholder:"PATH" help:"A second reference run: what differs between the two is noise. May be repeated."`
+	Production []string `sep:"none" placeholder:"PATH" help:"A production access log. May be repeated."`
+	Spec       string   `placeholder:"FILE" help:"The service's OpenAPI document."`
+	Workload   string   `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
 }
 
-func (f *evidenceFlags) collect(c *console, config grader.Config) (grader.Evidence, error) {
-	evidence, err := inputs(f.Evidence)
-	if err != nil {
-		return grader.Evidence{}, err
+// collect adds the flags' files to a request and reads them.
+func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evidence, err error) {
+	for _, role := range []struct {
+		names []string
+		into  *[]collect.Input
+	}{{f.Evidence, &req.Evidence}, {f.Recording, &req.Recording}, {f.Noise, &req.Noise}, {f.Production, &req.Production}} {
+		if *role.into, err = inputs(role.names); err != nil {
+			return e, err
+		}
 	}
-	return collect.Run(c.ctx, collect.Request{Evidence: evidence, Config: config})
+	if f.Spec != "" {
+		if req.Spec, err = oneInput(f.Spec); err != nil {
+			return e, err
+		}
+	}
+	req.Workload = f.Workload
+	return collect.Run(c.ctx, req)
+}
+
+func oneInput(name string) (*collect.Input, error) {
+	list, err := inputs([]string{name})
+	if err != nil {
+		return nil, err
+	}
+	if len(list) > 1 {
+		return nil, fmt.Errorf("%s: the pattern matches %d files, not one", name, len(list))
+	}
+	return &list[0], nil
 }
 
 // inputs resolves what the user named. A name that matches nothing is an error, so that lost

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
+	"shipgrade/grader/collect"
 	"shipgrade/web/api"
 )
 
@@ -23,7 +24,7 @@ func (g *gradeCommand) Run(c *console) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", g.Config, withoutPath(err))
 	}
-	evidence, err := g.collect(c, config)
+	evidence, err := g.collect(c, collect.Request{Config: config})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
+	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -55,7 +56,7 @@ func (s *submitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := s.collect(c, rules.Config.Config)
+	evidence, err := s.collect(c, collect.Request{Service: s.Service, Config: rules.Config.Config})
 	if err != nil {
 		return err
 	}

@@ -23,14 +23,27 @@ type Input struct {
 // Request is everything that one report is made from.
 type Request struct {
 	Evidence []Input
-	Config   grader.Config
+	// Recording is the same kinds of file from the reference run, and Noise from a second one.
+	Recording, Noise []Input
+	// Production is access logs, taken whole. Without any, StoredProduction stands in, if not nil.
+	Production       []Input
+	StoredProduction *grader.Production
+	// Spec is the service's OpenAPI document; nil if there is none.
+	Spec *Input
+	// Workload is "[NAMESPACE/]NAME" of what ran in the cluster. Service stands in for it.
+	Workload, Service string
+	Config            grader.Config
 }
 
 // role is the part that a file plays in a report.
 type role int
 
-// thisRun is evidence of the run under test.
-const thisRun role = iota
+const (
+	thisRun role = iota // evidence of the run under test
+	recording
+	noise
+	production
+)
 
 type roleInputs struct {
 	role   role
@@ -39,7 +52,7 @@ type roleInputs struct {
 
 // roles lists the inputs in the order in which they are read.
 func (r *Request) roles() []roleInputs {
-	return []roleInputs{{thisRun, r.Evidence}}
+	return []roleInputs{{recording, r.Recording}, {noise, r.Noise}, {production, r.Production}, {thisRun, r.Evidence}}
 }
 
 // Run reads the request's files and returns normalized evidence. Its error is the context's,
@@ -48,7 +61,7 @@ func Run(ctx context.Context, req Request) (grader.Evidence, error) {
 	if len(req.Evidence) == 0 {
 		return grader.Evidence{}, errors.New("no evidence was given")
 	}
-	result, err := newReading(&req).run(ctx, &req)
+	result, err := newReading(&req).all(ctx)
 	if ctx.Err() != nil {
 		return grader.Evidence{}, ctx.Err()
 	}

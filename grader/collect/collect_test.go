@@ -152,14 +152,14 @@ func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
 	nearlyFull := func(room int) *reading {
 		r := newReading(&req)
 		for range maxSources - room {
-			r.sources = append(r.sources, grader.Source{Name: "earlier", Kind: "JUnit XML"})
+			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
 		}
 		return r
 	}
-	if _, err := nearlyFull(1).run(t.Context(), &req); err != nil {
+	if _, err := nearlyFull(1).all(t.Context()); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := nearlyFull(0).run(t.Context(), &req); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
+	if _, err := nearlyFull(0).all(t.Context()); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -15,7 +15,8 @@ type collector interface {
 	measure(*notices) (*grader.Measurements, error)
 }
 
-var collectorTable = []func(*Request) collector{
+// collectorTable is in the order of measuring.
+var collectorTable = []func(*run) collector{
 	newSupplied,
 	newTests,
 }
@@ -25,6 +26,8 @@ type source struct {
 	grader.Source
 	role role
 	sink evidence.Sink
+	// inbound and outbound carry the sink's exchanges, sorted and named.
+	inbound, outbound evidence.Feed[*call]
 }
 
 // fed records that the file gave something to a family.

@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
-	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
 )
 
@@ -18,8 +17,9 @@ const maxSources = 20_000
 
 // reading is one pass over a request's files.
 type reading struct {
+	run        *run
 	collectors []collector
-	sources    []grader.Source
+	sources    []*source
 	notices    notices
 	// seen holds the name under which each content was first read.
 	seen            map[content]string
@@ -34,15 +34,15 @@ type content struct {
 }
 
 func newReading(req *Request) *reading {
-	r := &reading{seen: map[content]string{}}
+	r := &reading{run: newRun(req), seen: map[content]string{}}
 	for _, newCollector := range collectorTable {
-		r.collectors = append(r.collectors, newCollector(req))
+		r.collectors = append(r.collectors, newCollector(r.run))
 	}
 	return r
 }
 
-func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error) {
-	for _, group := range req.roles() {
+func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
+	for _, group := range r.run.roles() {
 		for _, in := range group.inputs {
 			if err := r.input(ctx, in, group); err != nil {
 				return grader.Evidence{}, err
@@ -59,7 +59,10 @@ func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error
 		}
 		sum.Add(measured)
 	}
-	result := grader.Evidence{Measurements: sum, Sources: r.sources, Notices: r.notices.list()}
+	result := grader.Evidence{Measurements: sum, Notices: r.notices.list()}
+	for _, s := range r.sources {
+		result.Sources = append(result.Sources, s.Source)
+	}
 	if err := result.Normalize(); err != nil {
 		return grader.Evidence{}, &fileError{r.names() + " together", err}
 	}
@@ -144,13 +147,14 @@ func (r *reading) read(known *formats.File, s *source) error {
 		r.notices.add(s.Name, sentence)
 		return nil
 	})
+	r.run.route(s)
 	for _, c := range r.collectors {
 		c.listen(s)
 	}
 	if err := known.Read(&s.sink); err != nil {
 		return err
 	}
-	s.sink = evidence.Sink{} // a collector may keep the source, but not every listener with it
-	r.sources = append(r.sources, s.Source)
+	*s = source{Source: s.Source, role: s.role} // a collector may keep the source, but not every listener with it
+	r.sources = append(r.sources, s)
 	return nil
 }

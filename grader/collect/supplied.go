@@ -14,7 +14,7 @@ type supplied struct {
 	findings int
 }
 
-func newSupplied(*Request) collector { return &supplied{} }
+func newSupplied(*run) collector { return &supplied{} }
 
 func (s *supplied) listen(file *source) {
 	if file.role != thisRun {

@@ -36,7 +36,7 @@ type attempt struct {
 	class, name string
 }
 
-func newTests(req *Request) collector {
+func newTests(req *run) collector {
 	return &tests{mergeRetries: req.Config.Collection.MergeRetries, lookalikes: map[testName][]string{}}
 }
 

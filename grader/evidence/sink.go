@@ -6,8 +6,10 @@ import "shipgrade/grader"
 
 // Sink takes the facts of one file. It has a feed for each kind of fact; the zero Sink drops them all.
 type Sink struct {
-	TestRuns  Feed[TestRun]
-	TestCases Feed[TestCase]
+	TestRuns   Feed[TestRun]
+	TestCases  Feed[TestCase]
+	Exchanges  Feed[*Exchange]
+	Statements Feed[Statement]
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

@@ -93,6 +93,8 @@ func explain(failure validator.FieldError) string {
 		return "must be plain text"
 	case "excludesall":
 		return "may not hold a space or a slash"
+	case "startswith":
+		return "must start with " + failure.Param()
 	case "datetime":
 		return "must be a date written as YYYY-MM-DD"
 	}

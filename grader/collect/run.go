@@ -1,0 +1,58 @@
+package collect
+
+import (
+	"cmp"
+	"strings"
+
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+)
+
+// run is what the collectors of one report share.
+type run struct {
+	*Request
+	endpoints *endpoint.Namer
+	// calls counts the inbound calls of each role so far.
+	calls map[role]int
+
+	// A collector fills each of these when it measures, for those after it in the table.
+
+	// faulted holds the numbers of this run's inbound calls that met an injected fault.
+	faulted map[int]bool
+	// partners maps the number of an inbound call of this run to that of its recorded partner.
+	partners map[int]int
+}
+
+func newRun(req *Request) *run {
+	return &run{
+		Request: req, endpoints: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil),
+		calls: map[role]int{}, faulted: map[int]bool{}, partners: map[int]int{},
+	}
+}
+
+// call is an exchange with what every collector needs to know of it worked out once.
+// Collectors share it, so none may change it.
+type call struct {
+	*evidence.Exchange
+	// number counts the inbound calls of one role from 0, in the order in which they were read.
+	number int
+	// endpoint is "GET /orders/{id}", or for an outbound call "payments POST /charges".
+	endpoint string
+	trace    string
+}
+
+// route sorts a file's exchanges into its inbound and outbound calls.
+func (r *run) route(file *source) {
+	file.sink.Exchanges.Listen(func(e *evidence.Exchange) error {
+		c := &call{Exchange: e, trace: e.TraceID()}
+		hosts := r.Config.Collection.Dependencies
+		if named := cmp.Or(hosts[strings.ToLower(e.URL.Host)], hosts[strings.ToLower(e.URL.Hostname())]); e.Outbound || named != "" {
+			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
+			c.endpoint = e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath())
+			return file.outbound.Send(c)
+		}
+		c.number, c.endpoint = r.calls[file.role], r.endpoints.Name(e.Method, e.URL.EscapedPath())
+		r.calls[file.role]++
+		return file.inbound.Send(c)
+	})
+}

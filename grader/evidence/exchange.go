@@ -1,0 +1,80 @@
+package evidence
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Exchange is one HTTP request with its response. It is raw evidence and may hold secrets.
+type Exchange struct {
+	// ID is the file's own name for the exchange, and RecordedID that of the recorded exchange it
+	// replays. Most formats have neither.
+	ID, RecordedID string
+	// Outbound marks a call that the service made, not one that it served.
+	Outbound bool
+	// Dependency is the name of what an outbound call went to, where the file says.
+	Dependency string
+
+	Start  time.Time // zero if unknown
+	Millis float64
+
+	Method string
+	URL    *url.URL // never nil
+	// Status is 0 when no response came.
+	Status            int
+	Request, Response Message
+
+	// Mock is how a mock server dealt with an outbound call; empty if none saw it.
+	Mock MockOutcome
+	// Fault is what a chaos rule did to the call; nil if nothing.
+	Fault *Fault
+}
+
+// Message is the headers and body of a request or a response.
+type Message struct {
+	Header http.Header // with canonical names
+	// Body is decoded: neither compressed nor base64.
+	Body []byte
+	// BodyKnown is false where the capture left the body out, which is not the same as an empty one.
+	BodyKnown bool
+}
+
+// MockOutcome is how a mock server dealt with a call.
+type MockOutcome string
+
+// The outcomes.
+const (
+	MockMatched     MockOutcome = "matched"
+	MockMissed      MockOutcome = "no_match"
+	MockPassthrough MockOutcome = "passthrough"
+)
+
+// Fault is a failure that was injected on purpose.
+type Fault struct {
+	Name  string // such as "status 503" or "connection reset"
+	Delay time.Duration
+}
+
+// Answered reports whether a response came. A 500 is one.
+func (e *Exchange) Answered() bool { return e.Status > 0 }
+
+// End is when the response had arrived.
+func (e *Exchange) End() time.Time {
+	return e.Start.Add(time.Duration(e.Millis * float64(time.Millisecond)))
+}
+
+// TraceID returns the request's W3C or B3 trace id in lower case, or "".
+func (e *Exchange) TraceID() string {
+	h := e.Request.Header
+	_, w3c, _ := strings.Cut(h.Get("Traceparent"), "-")
+	for _, value := range []string{w3c, h.Get("X-B3-Traceid"), h.Get("B3")} {
+		id, _, _ := strings.Cut(value, "-")
+		// A 64-bit B3 id is the same trace as its 128-bit form, which is padded with zeros.
+		if id = strings.TrimPrefix(id, "0000000000000000"); (len(id) == 16 || len(id) == 32) && strings.Trim(id, "0") != "" {
+			return strings.ToLower(id)
+		}
+	}
+	return ""
+}
