@@ -29,6 +29,7 @@ type format struct {
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
 	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
+	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
 }
 

@@ -1,0 +1,171 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"shipgrade/grader/evidence"
+)
+
+type harEntry struct {
+	Started  string      `json:"startedDateTime"`
+	Time     float64     `json:"time"`
+	Request  harRequest  `json:"request"`
+	Response harResponse `json:"response"`
+
+	Direction  string               `json:"_direction"`
+	Dependency string               `json:"_dependency"`
+	Mock       evidence.MockOutcome `json:"_mock"`
+	Fault      *harFault            `json:"_fault"`
+}
+
+type harFault struct {
+	Name        string  `json:"name"`
+	DelayMillis float64 `json:"delay_ms"`
+}
+
+type harPair struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type harRequest struct {
+	Method   string    `json:"method"`
+	URL      string    `json:"url"`
+	Headers  []harPair `json:"headers"`
+	BodySize float64   `json:"bodySize"`
+	PostData harBody   `json:"postData"`
+}
+
+type harResponse struct {
+	Status   int       `json:"status"`
+	Headers  []harPair `json:"headers"`
+	BodySize float64   `json:"bodySize"`
+	Content  harBody   `json:"content"`
+}
+
+type harBody struct {
+	Size     *float64  `json:"size"`
+	MimeType string    `json:"mimeType"`
+	Text     *string   `json:"text"`
+	Encoding string    `json:"encoding"`
+	Params   []harPair `json:"params"`
+}
+
+func (h *harEntry) exchange() (*evidence.Exchange, error) {
+	target, err := parseTarget(h.Request.URL)
+	if err != nil {
+		return nil, err
+	}
+	e := &evidence.Exchange{Method: strings.ToUpper(h.Request.Method), URL: target, Status: max(h.Response.Status, 0), Millis: max(h.Time, 0)}
+	if err := checkExchange(e); err != nil {
+		return nil, err
+	}
+	if e.Start, err = parseStart(h.Started); err != nil {
+		return nil, fmt.Errorf("startedDateTime %w", err)
+	}
+	if e.Request, err = h.Request.message(); err != nil {
+		return nil, fmt.Errorf("request.postData.text %w", err)
+	}
+	if e.Response, err = h.Response.message(e); err != nil {
+		return nil, fmt.Errorf("response.content.text %w", err)
+	}
+	return e, h.mark(e)
+}
+
+// mark applies the fields that are Shipgrade's own. A misspelt one would turn a dependency's
+// answers into the service's, or a missed mock into a match, so it is an error.
+func (h *harEntry) mark(e *evidence.Exchange) error {
+	switch strings.ToLower(h.Direction) {
+	case "", "inbound":
+	case "outbound":
+		e.Outbound = true
+	default:
+		return errors.New("_direction must be inbound or outbound")
+	}
+	switch h.Mock {
+	case "", evidence.MockMatched, evidence.MockMissed, evidence.MockPassthrough:
+	default:
+		return errors.New("_mock must be matched, no_match or passthrough")
+	}
+	e.Dependency, e.Mock = h.Dependency, h.Mock
+	if h.Fault == nil {
+		return nil
+	}
+	if h.Fault.DelayMillis < 0 || h.Fault.DelayMillis > maxCallMillis {
+		return errors.New("_fault.delay_ms must be between 0 and a year")
+	}
+	e.Fault = &evidence.Fault{Name: cmp.Or(h.Fault.Name, "fault"), Delay: time.Duration(h.Fault.DelayMillis * float64(time.Millisecond))}
+	return nil
+}
+
+func (r *harRequest) message() (evidence.Message, error) {
+	m, err := r.PostData.message(r.Headers)
+	switch {
+	case len(m.Body) > 0:
+	case len(r.PostData.Params) > 0 && strings.Contains(r.PostData.MimeType, "urlencoded"):
+		form := url.Values{}
+		for _, p := range r.PostData.Params {
+			form.Add(p.Name, p.Value)
+		}
+		m.Body, m.BodyKnown = []byte(form.Encode()), true
+	default:
+		m.BodyKnown = r.BodySize <= 0 && len(r.PostData.Params) == 0 && !announcesBody(m.Header)
+	}
+	return m, err
+}
+
+func (r *harResponse) message(e *evidence.Exchange) (evidence.Message, error) {
+	m, err := r.Content.message(r.Headers)
+	switch {
+	case bodiless(e):
+		// For a 304, browsers put the cached body here.
+		m.Body, m.BodyKnown = nil, e.Answered()
+	case len(m.Body) > 0:
+	case r.Content.Text != nil:
+		// Some tools blank the text of a body that they leave out.
+		m.BodyKnown = r.Content.Size == nil || *r.Content.Size <= 0
+	default:
+		// Others give a size of 0 for it, so the size alone proves nothing.
+		m.BodyKnown = m.Header.Get("Content-Length") == "0"
+	}
+	return m, err
+}
+
+func (b *harBody) message(headers []harPair) (evidence.Message, error) {
+	m := evidence.Message{Header: harHeader(headers)}
+	if b.Text == nil || *b.Text == "" {
+		return m, nil
+	}
+	if strings.Contains(b.MimeType, "/") && m.Header["Content-Type"] == nil {
+		m.Header["Content-Type"] = []string{b.MimeType}
+	}
+	m.Body, m.BodyKnown = []byte(*b.Text), true
+	if strings.EqualFold(b.Encoding, "base64") {
+		var err error
+		if m.Body, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(*b.Text, "=\r\n")); err != nil {
+			return m, errors.New("is not base64, although its encoding says so")
+		}
+	}
+	return m, nil
+}
+
+func harHeader(pairs []harPair) http.Header {
+	header := make(http.Header, len(pairs))
+	for _, p := range pairs {
+		if strings.HasPrefix(p.Name, ":") {
+			continue
+		}
+		// Browsers join the values of a repeated header with line breaks.
+		for value := range strings.SplitSeq(p.Value, "\n") {
+			header.Add(p.Name, value)
+		}
+	}
+	return header
+}
