@@ -179,7 +179,7 @@ func TestCancelingStopsTheReading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	req := request(cancelingFS{tree("a.xml", suite(passing)), cancel}, "a.xml")
-	if _, err := newReading(&req).run(ctx, &req); !errors.Is(err, context.Canceled) {
+	if _, err := newReading(&req).all(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
