@@ -30,6 +30,7 @@ type format struct {
 var formatTable = []format{
 	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
+	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
 }
 

@@ -1,0 +1,76 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+const journalDisabledKey = "requestJournalDisabled"
+
+func isWireMock(s *shape) bool {
+	return s.jsonKey == journalDisabledKey || s.jsonKey == "requests" && bytes.Contains(s.head, []byte(`"loggedDate"`))
+}
+
+type journalReader struct {
+	*jsonTokens
+	sink *evidence.Sink
+	// calls counts what the file holds, and seen what the server says that it held.
+	calls, seen int64
+}
+
+func readWireMock(f *File, sink *evidence.Sink) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	r := &journalReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
+	switch err := r.documents(func() error { return r.members(r.member) }); {
+	case err != nil:
+		return err
+	case r.calls < r.seen:
+		return sink.Notices.Send(fmt.Sprintf("The journal holds only %s of the %s that WireMock saw, as it was fetched with a limit or a filter.",
+			grader.Commas(r.calls), grader.Plural(r.seen, "call")))
+	case r.calls == 0:
+		return sink.Notices.Send("The journal is empty: no call reached the mock server.")
+	}
+	return nil
+}
+
+func (r *journalReader) member(key string) error {
+	switch key {
+	case "requests":
+		return r.elements(r.event)
+	case "meta":
+		var meta struct {
+			Total int64 `json:"total"`
+		}
+		err := r.decode(&meta)
+		r.seen += meta.Total
+		return err
+	case journalDisabledKey:
+		var disabled bool
+		if err := r.decode(&disabled); err != nil || !disabled {
+			return err
+		}
+		return r.at(errors.New("WireMock kept no journal; start it without --no-request-journal"))
+	}
+	return r.skip()
+}
+
+func (r *journalReader) event() error {
+	var event serveEvent
+	if err := r.decode(&event); err != nil {
+		return err
+	}
+	exchange, err := event.exchange()
+	if err != nil {
+		return r.at(err)
+	}
+	r.calls++
+	return r.sink.Exchanges.Send(exchange)
+}
