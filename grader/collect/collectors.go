@@ -19,6 +19,7 @@ type collector interface {
 var collectorTable = []func(*run) collector{
 	newSupplied,
 	newTests,
+	newCoverage,
 }
 
 // source is a file that is being read.

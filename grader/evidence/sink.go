@@ -10,6 +10,7 @@ type Sink struct {
 	TestCases  Feed[TestCase]
 	Exchanges  Feed[*Exchange]
 	Statements Feed[Statement]
+	Accesses   Feed[Access]
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

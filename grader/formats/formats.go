@@ -32,6 +32,7 @@ var formatTable = []format{
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
+	{Kind{"access log", []grader.Family{grader.Coverage}}, nil, isAccessLog, readAccessLog},
 }
 
 // Kinds lists the kinds of file that can be read.

@@ -1,0 +1,218 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+)
+
+const (
+	checkNotExercised = "endpoint_not_exercised"
+	// rarePaths is the endpoint of the production calls that have none of their own.
+	rarePaths = "(rare paths)"
+	// statusClientLeft is what nginx logs when the client hung up, which no test can be answered with.
+	statusClientLeft = 499
+)
+
+// coverage measures the share of production calls that went to endpoints which this run called.
+type coverage struct {
+	run    *run
+	logs   *productionLogs
+	called map[string]*endpointUse
+}
+
+// endpointUse counts the calls to one endpoint.
+type endpointUse struct {
+	name    string
+	calls   int64
+	byClass [6]int64 // by the first digit of the status
+}
+
+func (u *endpointUse) add(status int, count int64) {
+	if u.calls += count; status >= 100 && status < 600 && status != statusClientLeft {
+		u.byClass[status/100] += count
+	}
+}
+
+func useOf(uses map[string]*endpointUse, name string) *endpointUse {
+	if uses[name] == nil {
+		uses[name] = &endpointUse{name: name}
+	}
+	return uses[name]
+}
+
+func newCoverage(r *run) collector {
+	return &coverage{run: r, logs: newProductionLogs(r), called: map[string]*endpointUse{}}
+}
+
+func (c *coverage) listen(file *source) {
+	c.logs.listen(file)
+	if file.role != thisRun || len(c.run.Production) == 0 && c.run.StoredProduction == nil {
+		return
+	}
+	file.inbound.Listen(func(inbound *call) error {
+		file.fed(grader.Coverage)
+		useOf(c.called, inbound.endpoint).add(inbound.Status, 1)
+		return nil
+	})
+}
+
+func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
+	if _, err := c.logs.measure(n); err != nil {
+		return nil, err
+	}
+	stored := c.run.StoredProduction
+	switch {
+	case len(c.run.Production) > 0:
+		return &grader.Measurements{Coverage: c.rate(sift(&c.logs.counts, func(path string) string { return path }))}, nil
+	case stored == nil || len(c.called) == 0 && len(stored.Days) == 0:
+		return &grader.Measurements{}, nil
+	case len(c.called) == 0:
+		return &grader.Measurements{Coverage: &grader.Rate{Cause: grader.NoInboundCalls}}, nil
+	}
+	// The counts may be older than the spec, so their paths are named again.
+	rate := c.rate(sift(stored, c.run.endpoints.Path))
+	if len(stored.Days) > 0 {
+		rate.Notes = append(rate.Notes, "Production traffic is the counts stored for this service.")
+	}
+	return &grader.Measurements{Coverage: rate}, nil
+}
+
+// sifted is production traffic, parted into what counts and what is left out.
+type sifted struct {
+	endpoints map[string]*endpointUse
+	leftOut   map[string]int64
+	requests  int64
+	// pooled counts the calls that count but have lost their path.
+	pooled int64
+}
+
+func sift(counts *grader.Production, name func(string) string) *sifted {
+	s := &sifted{endpoints: map[string]*endpointUse{}, leftOut: map[string]int64{}}
+	totals := map[callKey]int64{}
+	for _, day := range counts.Days {
+		s.leftOut[leftOutNotHTTP] += day.NotHTTP
+		for _, row := range day.Calls {
+			s.requests += row.Count
+			totals[callKey{row.Method, row.Path, row.Status}] += row.Count
+		}
+	}
+	var rows []grader.ProductionCalls
+	for key, count := range totals {
+		path := key.path
+		if !isPool(path) {
+			path = name(path)
+		}
+		if reason := leftOutAs(key.method, path); reason != "" {
+			s.leftOut[reason] += count
+		} else {
+			rows = append(rows, grader.ProductionCalls{Method: key.method, Path: path, Status: key.status, Count: count})
+		}
+	}
+	s.addAnswered(rows)
+	return s
+}
+
+// addAnswered leaves a 404 out only if its path cannot have had another answer, in a pool or
+// outside one. Pooling can therefore lower the rate but never raise it.
+func (s *sifted) addAnswered(rows []grader.ProductionCalls) {
+	answered, poolsOfAnswered := map[string]bool{}, map[string]bool{}
+	for _, row := range rows {
+		if row.Status == http.StatusNotFound {
+			continue
+		}
+		if answered[row.Path] = true; !isPool(row.Path) {
+			poolsOfAnswered[poolOf(row.Path)] = true
+		}
+	}
+	for _, row := range rows {
+		switch pooled := isPool(row.Path); {
+		case !pooled && answered[row.Path]:
+			useOf(s.endpoints, row.Method+" "+row.Path).add(row.Status, row.Count)
+		case pooled && (answered[row.Path] || poolsOfAnswered[row.Path]), !pooled && answered[poolOf(row.Path)]:
+			s.pooled += row.Count
+		default:
+			s.leftOut[leftOutNotFound] += row.Count
+		}
+	}
+}
+
+func (c *coverage) rate(seen *sifted) *grader.Rate {
+	rate := &grader.Rate{Details: grader.Details{RequestsRead: seen.requests, Called: slices.Sorted(maps.Keys(c.called))}}
+	for _, reason := range []string{leftOutProbe, leftOutMethod, leftOutCrawler, leftOutNotFound, leftOutNotHTTP} {
+		if count := seen.leftOut[reason]; count > 0 {
+			rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: count})
+		}
+	}
+	uses := slices.SortedFunc(maps.Values(seen.endpoints), func(a, b *endpointUse) int {
+		return cmp.Or(cmp.Compare(b.calls, a.calls), strings.Compare(a.name, b.name))
+	})
+	for _, use := range uses[:min(len(uses), grader.MaxDetailRows)] {
+		rate.Production = append(rate.Production, grader.EndpointCalls{Endpoint: use.name, Calls: use.calls, Exercised: c.called[use.name] != nil})
+	}
+	switch {
+	case len(uses) == 0 && seen.pooled == 0:
+		rate.Cause = grader.NoProduction
+	case len(c.called) == 0:
+		rate.Cause = grader.NoInboundCalls
+	default:
+		c.compare(rate, uses, seen.pooled)
+		c.findUnused(rate, seen)
+	}
+	return rate
+}
+
+// compare takes production's endpoints, the busiest first, and the calls that have none.
+func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
+	rate.Total = rare
+	for rank, use := range uses {
+		rate.Total += use.calls
+		switch called := c.called[use.name]; {
+		case called != nil:
+			rate.Passed += use.calls
+			rate.Findings = append(rate.Findings, missedClasses(use, called)...)
+		case rank < grader.MaxDetailRows:
+			rate.Findings = append(rate.Findings, grader.Finding{
+				Check: checkNotExercised, Endpoint: use.name, Count: use.calls,
+				Detail: fmt.Sprintf("Production sent it %s, and this run none.", grader.Plural(use.calls, "call")),
+			})
+		default:
+			rare += use.calls
+		}
+	}
+	if rare > 0 {
+		rate.Findings = append(rate.Findings, grader.Finding{
+			Check: checkNotExercised, Endpoint: rarePaths, Count: rare,
+			Detail: "Production has more distinct paths than can be listed, so the calls to the rarest count as not exercised. " +
+				"If they hold names or slugs, a spec or collection.endpoint_templates would group them.",
+		})
+	}
+}
+
+func missedClasses(use, called *endpointUse) (findings []grader.Finding) {
+	for class, count := range use.byClass {
+		if count > 0 && called.byClass[class] == 0 {
+			findings = append(findings, grader.Finding{
+				Check: grader.CheckStatusClassNotExercised, Endpoint: use.name, Field: fmt.Sprintf("%dxx", class), Count: count,
+				Detail: fmt.Sprintf("Production answered %s with %dxx, and this run none.", grader.Plural(count, "call"), class),
+			})
+		}
+	}
+	return findings
+}
+
+func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
+	for _, name := range rate.Called[:min(len(rate.Called), grader.MaxDetailRows)] {
+		if method, path, _ := strings.Cut(name, " "); seen.endpoints[name] == nil && leftOutAs(method, path) == "" {
+			rate.Findings = append(rate.Findings, grader.Finding{
+				Check: grader.CheckEndpointNotInProduction, Endpoint: name, Count: c.called[name].calls,
+				Detail: "This run called it, and the production traffic that counts holds no call to it.",
+			})
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/fields"
+)
+
+// maxProductionRows bounds the counts of all logs together, each of which is bounded by itself.
+const maxProductionRows = 5_000_000
+
+// CountProduction reads the request's production logs into counts per day, with the endpoint names
+// of its spec and config. Its error is the context's, or else the fault of the input.
+func CountProduction(ctx context.Context, req Request) (grader.Production, error) {
+	if len(req.Production) == 0 {
+		return grader.Production{}, errors.New("no access log was given")
+	}
+	counts, err := countProduction(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
+	if ctx.Err() != nil {
+		return grader.Production{}, ctx.Err()
+	}
+	return counts, err
+}
+
+func countProduction(ctx context.Context, req *Request) (grader.Production, error) {
+	r := newReading(req)
+	logs := newProductionLogs(r.run)
+	r.collectors = []collector{logs}
+	if _, err := r.all(ctx); err != nil {
+		return grader.Production{}, err
+	}
+	if problems := fields.Check(&logs.counts); len(problems) > 0 {
+		return grader.Production{}, &fileError{r.names(), fmt.Errorf("send fewer logs at a time: %w", problems.Err())}
+	}
+	return logs.counts, nil
+}
+
+// productionLogs counts the calls in the access logs. It measures no family itself.
+type productionLogs struct {
+	run *run
+	// counts is complete after measure.
+	counts    grader.Production
+	parts     map[logPart]grader.ProductionDay
+	rows      int
+	current   *logFile
+	files     []*source
+	misplaced fileList
+}
+
+type logPart struct{ day, log string }
+
+// logFile is the counts of the file being read.
+type logFile struct {
+	days map[int64]*logDay
+	// last is the day of the latest line with a time, and takes the lines that have none.
+	last    *logDay
+	undated int64
+}
+
+// logDay is what one file holds for one day. A log is known by its first line, which stays when it
+// grows or is rotated. But two hosts may well begin a day with the same probe, so the lines from
+// the first call that counts are a part of their own, known by that call too.
+type logDay struct {
+	number        int64 // days since 1970
+	opening, rest *callCounts
+}
+
+func newProductionLogs(r *run) *productionLogs {
+	return &productionLogs{run: r, parts: map[logPart]grader.ProductionDay{}}
+}
+
+func (p *productionLogs) listen(file *source) {
+	p.closeFile()
+	if file.role == production {
+		p.files, p.current = append(p.files, file), &logFile{days: map[int64]*logDay{}}
+	}
+	first := true
+	file.sink.Accesses.Listen(func(a evidence.Access) error {
+		if first && file.role == production {
+			file.fed(grader.Coverage)
+		} else if first {
+			p.misplaced.add(file.Name)
+		}
+		if first = false; file.role != production {
+			return nil
+		}
+		return p.add(&a)
+	})
+}
+
+func (p *productionLogs) add(a *evidence.Access) error {
+	file := p.current
+	if !a.Time.IsZero() {
+		file.turnTo(a)
+	} else if a.Method != "" {
+		return errors.New("the request has no time that can be read; log it as ISO 8601 under the key time")
+	}
+	if file.last == nil {
+		file.undated++
+		return nil
+	}
+	counts := file.last.partFor(a)
+	counts.notHTTP, file.undated = counts.notHTTP+file.undated, 0
+	if a.Method == "" {
+		counts.notHTTP++
+		return nil
+	}
+	if p.rows += counts.add(callKey{a.Method, p.run.endpoints.Path(a.Path), a.Status}); p.rows > maxProductionRows {
+		return fmt.Errorf("the logs hold more than the limit of %s counts by day, endpoint and status", grader.Commas(maxProductionRows))
+	}
+	return nil
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+func (f *logFile) turnTo(a *evidence.Access) {
+	number := a.Time.Unix() / secondsPerDay
+	if f.last != nil && f.last.number == number {
+		return
+	}
+	if f.days[number] == nil {
+		f.days[number] = &logDay{number: number, opening: newCallCounts(logName(a.Text))}
+	}
+	f.last = f.days[number]
+}
+
+func (d *logDay) partFor(a *evidence.Access) *callCounts {
+	if d.rest == nil && a.Method != "" && leftOutAs(a.Method, a.Path) == "" {
+		d.rest = newCallCounts(logName(d.opening.log + a.Text))
+	}
+	return cmp.Or(d.rest, d.opening)
+}
+
+func logName(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
+
+// closeFile keeps the longer of two copies of a log, whichever came first.
+func (p *productionLogs) closeFile() {
+	if p.current == nil {
+		return
+	}
+	for _, day := range p.current.days {
+		for _, counts := range []*callCounts{day.opening, day.rest} {
+			if counts == nil {
+				continue
+			}
+			part := counts.stored(time.Unix(day.number*secondsPerDay, 0).UTC().Format(time.DateOnly))
+			if id := (logPart{part.Day, part.Log}); linesOf(part) > linesOf(p.parts[id]) {
+				p.parts[id] = part
+			}
+		}
+	}
+	p.current = nil
+}
+
+func linesOf(day grader.ProductionDay) int64 {
+	lines := day.NotHTTP
+	for _, c := range day.Calls {
+		lines += c.Count
+	}
+	return lines
+}
+
+func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
+	p.closeFile()
+	n.addAbout(p.misplaced, "Left out %s: %s. An access log counts only as production traffic; give it with --production.")
+	var others fileList
+	for _, file := range p.files {
+		if !slices.Contains(file.Families, grader.Coverage) {
+			others.add(file.Name)
+		}
+	}
+	if others.count > 0 {
+		return nil, &fileError{others.String(), errors.New("only an access log can be production traffic")}
+	}
+	p.counts.Days = slices.SortedFunc(maps.Values(p.parts), func(a, b grader.ProductionDay) int {
+		return cmp.Or(strings.Compare(a.Day, b.Day), strings.Compare(a.Log, b.Log))
+	})
+	return &grader.Measurements{}, nil
+}

@@ -1,0 +1,256 @@
+package formats
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+func isAccessLog(s *shape) bool {
+	var parser accessParser
+	for text := range s.logLines() {
+		if _, ok := parser.parse(text); ok {
+			return true
+		}
+	}
+	return false
+}
+
+func readAccessLog(f *File, sink *evidence.Sink) error {
+	var parser accessParser
+	var foreign, firstForeign int64
+	err := f.eachLine(func(l line) error {
+		if strings.TrimSpace(l.text) == "" {
+			return nil
+		}
+		access, ok := parser.parse(l.text)
+		if l.open && (inQuotes(l.text) || !ok && !jsontext.Value(l.text).IsValid()) {
+			return errLineCutShort
+		}
+		if !ok {
+			if foreign++; foreign == 1 {
+				firstForeign = l.number
+			}
+		}
+		access.Text = l.text
+		return sink.Accesses.Send(access)
+	})
+	if err != nil || foreign == 0 {
+		return err
+	}
+	return sink.Notices.Send(fmt.Sprintf("Left out %s in no known layout of an access log, the first on line %d.", grader.Plural(foreign, "line"), firstForeign))
+}
+
+func inQuotes(text string) bool {
+	return strings.Count(strings.NewReplacer(`\\`, "", `\"`, "").Replace(text), `"`)%2 == 1
+}
+
+// accessParser reads a line in any of the layouts, so that one file may mix them.
+type accessParser struct {
+	// stamp is the last time that was parsed, and at its meaning. Most lines repeat it.
+	stamp string
+	at    time.Time
+	json  jsonLine
+}
+
+// parse reports whether the line is an entry of an access log, which need not be of a request.
+// A container runtime may have wrapped it in JSON, or put a prefix before it.
+func (p *accessParser) parse(text string) (evidence.Access, bool) {
+	p.json.values[accessWrapped] = ""
+	access, ok := p.parseBare(text)
+	if wrapped := p.json.values[accessWrapped]; !ok && wrapped != "" {
+		return p.parseBare(strings.TrimSpace(wrapped))
+	}
+	return access, ok
+}
+
+func (p *accessParser) parseBare(text string) (evidence.Access, bool) {
+	if strings.HasPrefix(text, "{") {
+		return p.parseJSON(text)
+	}
+	if access, ok := p.bracketed(text); ok {
+		return access, true
+	}
+	if access, ok := p.loadBalancer(text); ok {
+		return access, true
+	}
+	if start := strings.Index(text, ` {"`); start >= 0 {
+		return p.parseJSON(text[start+1:])
+	}
+	return evidence.Access{}, false
+}
+
+// bracketed reads `… [time] … "request" status …`, which the common and combined layouts share with Envoy's.
+func (p *accessParser) bracketed(text string) (evidence.Access, bool) {
+	const longestStamp = 40
+	for {
+		start := strings.IndexByte(text, '[')
+		if start < 0 {
+			return evidence.Access{}, false
+		}
+		text = text[start+1:]
+		end := strings.IndexByte(text[:min(len(text), longestStamp)], ']')
+		if end < 0 {
+			continue
+		}
+		if at, ok := p.time(text[:end]); ok {
+			request, rest, quoted := cutRequest(text[end:])
+			field, _, _ := strings.Cut(strings.TrimLeft(rest, " \t"), " ")
+			status, ok := parseStatus(field)
+			return requestAccess(at, request, status), quoted && ok
+		}
+	}
+}
+
+// loadBalancer reads the layout of an AWS load balancer. It counts fields back from the request,
+// since a classic one leaves out the first.
+func (p *accessParser) loadBalancer(text string) (evidence.Access, bool) {
+	const timeField, statusField = 11, 4
+	request, _, quoted := cutRequest(text)
+	if !quoted {
+		return evidence.Access{}, false
+	}
+	fields := strings.Fields(text[:strings.Index(text, ` "`)])
+	if len(fields) < timeField {
+		return evidence.Access{}, false
+	}
+	at, dated := p.time(fields[len(fields)-timeField])
+	status, ok := parseStatus(fields[len(fields)-statusField])
+	return requestAccess(at, request, status), dated && ok
+}
+
+// cutRequest returns the first quoted field and what follows it. Envoy does not escape a quote
+// in a path, so only one that ends a word ends the field.
+func cutRequest(text string) (request, rest string, ok bool) {
+	_, text, ok = strings.Cut(text, ` "`)
+	for end := 0; ok; end++ {
+		next := strings.IndexByte(text[end:], '"')
+		if next < 0 {
+			break
+		}
+		end += next
+		escaped := (end-len(strings.TrimRight(text[:end], `\`)))%2 == 1
+		if rest = text[end+1:]; !escaped && (rest == "" || rest[0] == ' ' && !strings.HasPrefix(rest, " HTTP/")) {
+			return text[:end], rest, true
+		}
+	}
+	return "", "", false
+}
+
+func parseStatus(field string) (status int, ok bool) {
+	if field == "-" {
+		return 0, true
+	}
+	for _, c := range []byte(field) {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		status = status*10 + int(c-'0')
+	}
+	return status, len(field) == 3 || field == "0"
+}
+
+var accessTimeLayouts = [...]string{
+	"02/Jan/2006:15:04:05 -0700", time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 -0700",
+	// Without a zone, a time is taken as UTC.
+	"2006-01-02T15:04:05", time.DateTime, "2006/01/02 15:04:05", "02/Jan/2006 15:04:05", "02/Jan/2006:15:04:05",
+}
+
+func (p *accessParser) time(stamp string) (time.Time, bool) {
+	if len(stamp) < len(time.DateTime) {
+		return time.Time{}, false
+	}
+	if stamp == p.stamp {
+		return p.at, true
+	}
+	for _, layout := range accessTimeLayouts {
+		if (layout[2] == '/') != (stamp[2] == '/') {
+			continue
+		}
+		if at, err := time.Parse(layout, stamp); err == nil && plausible(at) {
+			p.stamp, p.at = stamp, at
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func plausible(at time.Time) bool { return at.Year() >= 1970 && at.Year() < 9999 }
+
+// requestAccess reads a request line. One from HTTP/0.9 has no protocol.
+func requestAccess(at time.Time, request string, status int) evidence.Access {
+	method, target, _ := strings.Cut(request, " ")
+	if last := strings.LastIndexByte(target, ' '); last >= 0 && strings.HasPrefix(target[last:], " HTTP/") {
+		target = target[:last]
+	} else if last >= 0 || !strings.HasPrefix(target, "/") {
+		return evidence.Access{Time: at}
+	}
+	return newAccess(at, method, target, status)
+}
+
+func newAccess(at time.Time, method, target string, status int) evidence.Access {
+	if !isMethod(method) || target == "" || target == "-" {
+		return evidence.Access{Time: at}
+	}
+	return evidence.Access{Time: at, Method: method, Path: targetPath(target), Status: status}
+}
+
+func isMethod(word string) bool {
+	for i, c := range []byte(word) {
+		if (c < 'A' || c > 'Z') && (i == 0 || c != '-' && c != '_') {
+			return false
+		}
+	}
+	return word != "" && len(word) <= 20
+}
+
+func targetPath(target string) string {
+	plain := true
+	for i, c := range []byte(target) {
+		if c == '?' || c == '#' {
+			target = target[:i]
+			break
+		}
+		plain = plain && !needsEscape(c)
+	}
+	if !strings.HasPrefix(target, "/") {
+		_, address, absolute := strings.Cut(target, "://")
+		if !absolute {
+			return "*"
+		}
+		_, path, _ := strings.Cut(address, "/")
+		target = "/" + path
+	}
+	if plain {
+		return target
+	}
+	return escapePath(target)
+}
+
+func needsEscape(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf-1 || c == '\\' || c == '"' }
+
+// escapePath writes as %HH what a server logged raw, or behind a backslash.
+func escapePath(logged string) string {
+	var path strings.Builder
+	for i := 0; i < len(logged); i++ {
+		switch rest := logged[i:]; {
+		case strings.HasPrefix(rest, `\x`):
+			path.WriteByte('%')
+			i++
+		case strings.HasPrefix(rest, `\"`), strings.HasPrefix(rest, `\\`):
+			fmt.Fprintf(&path, "%%%02X", rest[1])
+			i++
+		case needsEscape(rest[0]):
+			fmt.Fprintf(&path, "%%%02X", rest[0])
+		default:
+			path.WriteByte(rest[0])
+		}
+	}
+	return path.String()
+}

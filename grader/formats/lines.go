@@ -1,0 +1,78 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+var errLineCutShort = errors.New("the file ends in the middle of this line")
+
+// line is a line of text without its ending.
+type line struct {
+	text   string
+	number int64
+	// open marks a last line that has no ending, and so may have been cut short.
+	open bool
+}
+
+// eachLine calls take with every line of the file, and adds the line's number to an error.
+func (f *File) eachLine(take func(line) error) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	var l line
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, min(64<<10, f.limits.tokenBytes)), int(f.limits.tokenBytes))
+	searched := 0 // keeps a long line from being searched again after every read
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if end := bytes.IndexByte(data[searched:], '\n'); end >= 0 {
+			end, searched = searched+end, 0
+			return end + 1, data[:end], nil
+		}
+		if searched = len(data); !atEOF || len(data) == 0 {
+			return 0, nil, nil
+		}
+		l.open, searched = true, 0
+		return len(data), data, nil
+	})
+	for scanner.Scan() && scanner.Err() == nil {
+		l.text = strings.TrimSuffix(scanner.Text(), "\r")
+		l.number++
+		if err := take(l); err != nil {
+			return fmt.Errorf("line %d: %w", l.number, err)
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return tooLarge(fmt.Sprintf("line %d", l.number+1), f.limits.tokenBytes)
+	}
+	return scanner.Err()
+}
+
+// logLines gives the lines by which a log is recognized. A document gives none, whatever its
+// strings quote.
+func (s *shape) logLines() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if s.xmlRoot != "" || s.jsonKey != "" {
+			return
+		}
+		first := true
+		for text := range strings.Lines(string(s.head)) {
+			text = strings.TrimRight(text, "\r\n")
+			if first && opensDocument(text) || !yield(text) {
+				return
+			}
+			first = false
+		}
+	}
+}
+
+func opensDocument(firstLine string) bool {
+	text := strings.TrimSpace(firstLine)
+	return text == "[" || strings.HasPrefix(text, "[{") || strings.HasPrefix(text, "{") && !strings.HasSuffix(text, "}")
+}
