@@ -46,6 +46,16 @@ const (
 	CheckFieldAdded              = "field_added"
 )
 
+// The checks of Spec adherence. The first three are mended in the spec, the others in the code.
+const (
+	CheckUndocumentedEndpoint = "undocumented_endpoint"
+	CheckUndocumentedStatus   = "undocumented_status"
+	CheckRequestSchema        = "request_schema"
+	CheckTypeMismatch         = "type_mismatch"
+	CheckMissingRequiredField = "missing_required_field"
+	CheckResponseSchema       = "response_schema"
+)
+
 // Rungs are the boundaries of A, B, C and D, in percent.
 type Rungs [4]float64
 

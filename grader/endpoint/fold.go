@@ -52,7 +52,7 @@ func foldSegment(segment string) string {
 	switch {
 	case isParameter(stem):
 		return segment
-	case isIdentifier(stem):
+	case IsIdentifier(stem):
 		return placeholder + suffix
 	case suffix != "" && isSecret(segment):
 		return placeholder
@@ -76,7 +76,7 @@ func cutSuffix(segment string) (stem, suffix string) {
 		return segment, ""
 	}
 	word := segment[at+1:]
-	verb := segment[at] == ':' && len(word) > 2 && !strings.ContainsAny(word, "0123456789") && spellingBits(word) > 0 && !isIdentifier(word)
+	verb := segment[at] == ':' && len(word) > 2 && !strings.ContainsAny(word, "0123456789") && spellingBits(word) > 0 && !IsIdentifier(word)
 	if verb || segment[at] == '.' && slices.Contains(formatSuffixes, word) {
 		return segment[:at], segment[at:]
 	}
@@ -85,10 +85,11 @@ func cutSuffix(segment string) (stem, suffix string) {
 
 func isParameter(segment string) bool {
 	last := len(segment) - 1
-	return last > 1 && segment[0] == '{' && segment[last] == '}' && !isIdentifier(segment[1:last])
+	return last > 1 && segment[0] == '{' && segment[last] == '}' && !IsIdentifier(segment[1:last])
 }
 
-func isIdentifier(segment string) bool {
+// IsIdentifier reports whether a path segment or a key, unescaped, is data and not a name.
+func IsIdentifier(segment string) bool {
 	var digits, lowers, uppers, marks int
 	for i := range len(segment) {
 		switch c := segment[i]; {

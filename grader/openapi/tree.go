@@ -1,0 +1,261 @@
+package openapi
+
+import (
+	"bytes"
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+// A tree is parsed JSON: an object, a []any, a string, a number, a bool or nil.
+type (
+	object = map[string]any
+	// number keeps its digits, so that a 64-bit id still compares equal to itself.
+	number = stdjson.Number
+)
+
+const (
+	maxDepth = 500
+	// maxYAMLValues bounds a document with its aliases written out.
+	maxYAMLValues = 10_000_000
+)
+
+var errTooDeep = fmt.Errorf("the nesting is deeper than the limit of %d levels", maxDepth)
+
+// parse reads a JSON or YAML document.
+func parse(text []byte) (any, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		return parseYAML(text)
+	}
+	tree, err := parseJSON(text)
+	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
+	if !broken {
+		return tree, err
+	}
+	if tree, err := parseYAML(text); err == nil { // YAML may start with a brace too
+		return tree, nil
+	}
+	line := 1 + bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n"))
+	return nil, fmt.Errorf("line %d: broken JSON: %w", line, syntax.Err)
+}
+
+type jsonParser struct {
+	jsontext.Decoder
+	// keys holds keys that were seen lately, since the bodies of one service repeat a few.
+	keys [256]string
+}
+
+var jsonParsers = sync.Pool{New: func() any { return new(jsonParser) }}
+
+func parseJSON(text []byte) (any, error) {
+	p := jsonParsers.Get().(*jsonParser)
+	defer jsonParsers.Put(p)
+	p.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	tree, err := p.value()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := p.ReadToken(); err != io.EOF { //nolint:errorlint // a wrapped one is a second value, cut short
+		return nil, &jsontext.SyntacticError{ByteOffset: p.InputOffset(), Err: errors.New("more text follows the value")}
+	}
+	return tree, nil
+}
+
+func (p *jsonParser) value() (any, error) {
+	token, err := p.ReadToken()
+	switch {
+	case err != nil:
+		return nil, err
+	case p.StackDepth() > maxDepth:
+		return nil, errTooDeep
+	}
+	switch token.Kind() {
+	case '{':
+		return p.object()
+	case '[':
+		return p.list()
+	case '"':
+		return token.String(), nil
+	case '0':
+		return bounded(token.String()), nil
+	case 'n':
+		return nil, nil
+	}
+	return token.Bool(), nil
+}
+
+func (p *jsonParser) object() (any, error) {
+	members := object{}
+	for p.PeekKind() != '}' {
+		quoted, err := p.ReadValue()
+		if err != nil {
+			return nil, err
+		}
+		key := p.key(quoted)
+		if members[key], err = p.value(); err != nil {
+			return nil, err
+		}
+	}
+	_, err := p.ReadToken()
+	return members, err
+}
+
+func (p *jsonParser) key(quoted []byte) string {
+	plain := quoted[1 : len(quoted)-1]
+	if bytes.IndexByte(plain, '\\') >= 0 {
+		plain, _ = jsontext.AppendUnquote(nil, quoted) // invalid UTF-8 is replaced
+	}
+	var hash byte
+	for _, c := range plain {
+		hash = hash*31 + c
+	}
+	if p.keys[hash] != string(plain) {
+		p.keys[hash] = string(plain)
+	}
+	return p.keys[hash]
+}
+
+func (p *jsonParser) list() (any, error) {
+	items := make([]any, 0, 4)
+	for p.PeekKind() != ']' {
+		item, err := p.value()
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := p.ReadToken()
+	return items, err
+}
+
+// bounded rounds a JSON number such as 1e999999, which exact arithmetic could not afford.
+func bounded(digits string) number {
+	const longest = 100
+	if len(digits) <= longest && !strings.ContainsAny(digits, "eE") {
+		return number(digits)
+	}
+	value, _ := strconv.ParseFloat(digits, 64)
+	return number(strconv.FormatFloat(max(-math.MaxFloat64, min(value, math.MaxFloat64)), 'f', -1, 64))
+}
+
+func isJSONNumber(text string) bool {
+	value := jsontext.Value(text)
+	return value.Kind() == '0' && value.IsValid() && strings.TrimSpace(text) == text
+}
+
+func parseYAML(text []byte) (any, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, errors.New("broken YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if len(document.Content) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return (&yamlWalk{anchors: map[*yaml.Node]anchored{}}).value(document.Content[0], 0)
+}
+
+// yamlWalk builds a tree in which an alias shares the memory of its anchor.
+type yamlWalk struct {
+	values  int
+	anchors map[*yaml.Node]anchored
+}
+
+type anchored struct {
+	tree   any
+	values int
+}
+
+func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
+	before := w.values
+	switch w.values++; {
+	case w.values > maxYAMLValues:
+		return nil, fmt.Errorf("line %d: with its aliases written out, it holds more than the limit of ten million values", n.Line)
+	case depth > maxDepth:
+		return nil, fmt.Errorf("line %d: %w", n.Line, errTooDeep)
+	case n.Kind == yaml.AliasNode:
+		if known, ok := w.anchors[n.Alias]; ok {
+			w.values += known.values
+			return known.tree, nil
+		}
+		return w.value(n.Alias, depth+1)
+	case n.Kind == yaml.MappingNode:
+		tree, err = w.mapping(n, depth)
+	case n.Kind == yaml.SequenceNode:
+		tree, err = w.sequence(n, depth)
+	default:
+		tree = yamlScalar(n)
+	}
+	if n.Anchor != "" {
+		w.anchors[n] = anchored{tree, w.values - before}
+	}
+	return tree, err
+}
+
+func (w *yamlWalk) sequence(n *yaml.Node, depth int) (items []any, err error) {
+	items = make([]any, len(n.Content))
+	for i := 0; i < len(items) && err == nil; i++ {
+		items[i], err = w.value(n.Content[i], depth+1)
+	}
+	return items, err
+}
+
+// mapping takes every key as text, so 200 is "200".
+func (w *yamlWalk) mapping(n *yaml.Node, depth int) (object, error) {
+	members := make(object, len(n.Content)/2)
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		value, err := w.value(n.Content[i+1], depth+1)
+		switch key := n.Content[i]; {
+		case err != nil:
+			return nil, err
+		case key.Kind == yaml.AliasNode:
+			members[key.Alias.Value] = value
+		case key.ShortTag() == "!!merge":
+			merge(members, value)
+		default:
+			members[key.Value] = value
+		}
+	}
+	return members, nil
+}
+
+func merge(into object, from any) {
+	switch from := from.(type) {
+	case []any:
+		for _, each := range from {
+			merge(into, each)
+		}
+	case object:
+		for key, value := range from {
+			if _, given := into[key]; !given {
+				into[key] = value
+			}
+		}
+	}
+}
+
+// yamlScalar leaves as text what JSON has no type for, such as a date.
+func yamlScalar(n *yaml.Node) any {
+	switch n.ShortTag() {
+	case "!!null":
+		return nil
+	case "!!bool":
+		return strings.EqualFold(n.Value, "true")
+	case "!!int", "!!float":
+		if isJSONNumber(n.Value) {
+			return bounded(n.Value)
+		}
+		var value float64
+		if n.Decode(&value) == nil && !math.IsInf(value, 0) && !math.IsNaN(value) {
+			return number(strconv.FormatFloat(value, 'f', -1, 64))
+		}
+	}
+	return n.Value
+}
