@@ -19,6 +19,7 @@ type collector interface {
 var collectorTable = []func(*run) collector{
 	newSupplied,
 	newTests,
+	newAdherence,
 	newCoverage,
 }
 

@@ -22,8 +22,8 @@ type reading struct {
 	sources    []*source
 	notices    notices
 	// seen holds the name under which each content was first read.
-	seen            map[content]string
-	skipped, copies fileList
+	seen                   map[content]string
+	skipped, specs, copies fileList
 }
 
 // content is what makes two files the same evidence. An FS has no other identity for a file, and
@@ -42,6 +42,9 @@ func newReading(req *Request) *reading {
 }
 
 func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
+	if err := r.loadSpec(ctx); err != nil {
+		return grader.Evidence{}, err
+	}
 	for _, group := range r.run.roles() {
 		for _, in := range group.inputs {
 			if err := r.input(ctx, in, group); err != nil {
@@ -50,6 +53,7 @@ func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
 		}
 	}
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
+	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
 	sum := &grader.Measurements{}
 	for _, c := range r.collectors {
@@ -94,6 +98,10 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 			known++
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			r.skipped.add(f.Name)
+		case w.folder && errors.Is(err, formats.ErrOpenAPI):
+			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
+				r.specs.add(f.Name)
+			}
 		default:
 			return &fileError{f.Name, err}
 		}

@@ -6,11 +6,15 @@ import (
 
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/openapi"
 )
 
 // run is what the collectors of one report share.
 type run struct {
 	*Request
+	// spec and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
+	spec      *openapi.Spec
+	specFile  *source
 	endpoints *endpoint.Namer
 	// calls counts the inbound calls of each role so far.
 	calls map[role]int

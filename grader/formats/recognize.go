@@ -97,6 +97,9 @@ func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
 			if found := s.format(); found != nil {
 				return found, nil
 			}
+			if s.jsonKey == openAPIKey {
+				return nil, ErrOpenAPI
+			}
 		}
 	}
 }
@@ -107,6 +110,8 @@ func (s *shape) unrecognized(name string) error {
 		return errors.New("it is empty, so whatever should have written it did not finish")
 	case len(s.head) == 0:
 		return ErrEmpty
+	case openAPIInYAML.Match(s.head):
+		return ErrOpenAPI
 	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json":
 		return unknownKind()
 	case xmlStart.Match(s.head):

@@ -1,0 +1,103 @@
+package collect
+
+import (
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/openapi"
+)
+
+// adherence measures Spec adherence.
+type adherence struct {
+	run        *run
+	checks     *parallel[openapi.Result]
+	unanswered int64
+
+	passed, total                        int64
+	refused, bodiesMissing, bodiesUnread int64
+	findings                             findingSet
+}
+
+func newAdherence(r *run) collector {
+	a := &adherence{run: r, findings: findingSet{}}
+	a.checks = newParallel(func(c *call) (openapi.Result, error) { return r.spec.Check(c.Exchange) }, a.count)
+	return a
+}
+
+func (a *adherence) listen(file *source) {
+	if file.role != thisRun || a.run.spec == nil {
+		return
+	}
+	file.inbound.Listen(func(c *call) error {
+		if !c.Answered() {
+			a.unanswered++
+			return nil
+		}
+		file.fed(grader.SpecAdherence)
+		a.checks.add(c)
+		return nil
+	})
+}
+
+func (a *adherence) count(c *call, result openapi.Result) error {
+	a.total++
+	if result.BodyMissing {
+		a.bodiesMissing++
+	}
+	if result.BodyUnread {
+		a.bodiesUnread++
+	}
+	if len(result.Problems) > 0 {
+		return a.findings.add(specFinding(c.endpoint, result.Problems), c.trace)
+	}
+	if a.passed++; result.Refused {
+		a.refused++
+	}
+	return nil
+}
+
+// specFinding makes one finding of all the problems of a call.
+func specFinding(endpoint string, problems []openapi.Problem) grader.Finding {
+	joined := func(separator string, text func(openapi.Problem) string) string {
+		texts := make([]string, len(problems))
+		for i, p := range problems {
+			texts[i] = text(p)
+		}
+		slices.Sort(texts)
+		return strings.Join(slices.Compact(texts), separator)
+	}
+	return grader.Finding{
+		Endpoint: endpoint,
+		Check:    joined(", ", func(p openapi.Problem) string { return p.Check }),
+		Field:    joined(", ", func(p openapi.Problem) string { return p.Field }),
+		Detail:   joined("\n", func(p openapi.Problem) string { return p.Detail }),
+	}
+}
+
+func (a *adherence) measure(*notices) (*grader.Measurements, error) {
+	if a.run.spec == nil {
+		return &grader.Measurements{}, nil
+	}
+	if err := a.checks.wait(); err != nil {
+		return nil, &fileError{a.run.specFile.Name, err}
+	}
+	rate := &grader.Rate{Passed: a.passed, Total: a.total, Findings: a.findings.list()}
+	if a.total == 0 {
+		rate.Cause = grader.NoCallChecked
+	} else {
+		a.run.specFile.fed(grader.SpecAdherence)
+	}
+	if a.unanswered > 0 {
+		rate.LeftOut = []grader.LeftOut{{Reason: "calls that got no answer", Count: a.unanswered}}
+	}
+	note := func(calls int64, sentence string) {
+		if calls > 0 {
+			rate.Notes = append(rate.Notes, grader.Plural(calls, "call")+" "+sentence)
+		}
+	}
+	note(a.refused, "broke the spec and got a documented 4xx, which conforms.")
+	note(a.bodiesMissing, "had a body that the capture left out. The rest was checked.")
+	note(a.bodiesUnread, "had a body that is neither JSON nor a URL-encoded form. Its media type and the rest were checked.")
+	return &grader.Measurements{SpecAdherence: rate}, nil
+}

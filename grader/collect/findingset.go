@@ -1,0 +1,51 @@
+package collect
+
+import (
+	"slices"
+
+	"shipgrade/grader"
+)
+
+// findingSet adds up findings by what their key is made of. The order in which they come does
+// not show in the result.
+type findingSet map[findingID]*grader.Finding
+
+type findingID struct {
+	part, check, endpoint, field string
+	severity                     grader.Severity
+}
+
+// add counts one unit towards a finding, with its trace id if it has one.
+func (s findingSet) add(f grader.Finding, trace string) error {
+	id := findingID{f.Part, f.Check, f.Endpoint, f.Field, f.Severity}
+	sum := s[id]
+	if sum == nil {
+		if len(s) == grader.MaxFindings {
+			return errTooManyFindings
+		}
+		sum = new(f)
+		s[id] = sum
+	}
+	sum.Count++
+	sum.Detail = min(sum.Detail, f.Detail)
+	sum.Traces = keepLowest(sum.Traces, trace, 1000)
+	return nil
+}
+
+// keepLowest adds a text, unless it is empty, to a sorted list of at most limit distinct ones.
+func keepLowest(list []string, text string, limit int) []string {
+	at, found := slices.BinarySearch(list, text)
+	if found || text == "" || at == limit {
+		return list
+	}
+	return slices.Insert(list[:min(len(list), limit-1)], at, text)
+}
+
+// list returns the findings in no order. Normalize sorts them.
+func (s findingSet) list() []grader.Finding {
+	findings := make([]grader.Finding, 0, len(s))
+	for _, f := range s {
+		findings = append(findings, *f)
+	}
+	return findings
+}

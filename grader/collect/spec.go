@@ -1,0 +1,99 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"testing/fstest"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/formats"
+	"shipgrade/grader/openapi"
+)
+
+// MaxSpecBytes is the most text that an OpenAPI document may hold, with the files it refers to.
+const MaxSpecBytes = 64 << 20
+
+// SpecInfo describes an OpenAPI document. Its text is safe to store and print.
+type SpecInfo struct {
+	Title, Version string
+	// OpenAPI is the version of the format, such as "3.1.0".
+	OpenAPI    string
+	Operations int
+	// Notices are sentences about the document's flaws.
+	Notices []string
+}
+
+// SpecFromBytes makes a Request's Spec of a document in memory. It can refer to no other file.
+func SpecFromBytes(name string, text []byte) *Input {
+	const path = "spec"
+	return &Input{FS: fstest.MapFS{path: {Data: text}}, Path: path, Name: name}
+}
+
+// InspectSpec loads a document as a report would, and opens no file. Its error is safe to print.
+func InspectSpec(text []byte) (SpecInfo, error) {
+	spec, err := (&specFiles{in: SpecFromBytes("", text)}).load(context.Background())
+	if err != nil {
+		return SpecInfo{}, errors.New(safe(err.Error()))
+	}
+	short := func(text string) string { return grader.Clip(safe(text), 200) }
+	info := SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
+	for _, notice := range spec.Notices {
+		info.Notices = append(info.Notices, safe(notice))
+	}
+	return info, nil
+}
+
+// loadSpec loads the request's spec, if it has one, and has its paths name the endpoints.
+func (r *reading) loadSpec(ctx context.Context) error {
+	in := r.run.Spec
+	if in == nil {
+		return nil
+	}
+	files := &specFiles{in: in}
+	spec, err := files.load(ctx)
+	if err != nil {
+		return &fileError{in.Name, err}
+	}
+	for _, notice := range spec.Notices {
+		r.notices.add(in.Name, notice)
+	}
+	r.run.spec = spec
+	r.run.specFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
+	r.sources = append(r.sources, r.run.specFile)
+	*r.run.endpoints = *endpoint.NewNamer(slices.Concat(spec.Templates, r.run.Config.Collection.EndpointTemplates), spec.BasePaths)
+	return nil
+}
+
+// specFiles reads a spec's files from its input's FS, and counts their bytes before and after decoding.
+type specFiles struct {
+	in           *Input
+	stored, text int64
+}
+
+func (s *specFiles) load(ctx context.Context) (*openapi.Spec, error) {
+	return openapi.Load(s.in.Path, func(path string) ([]byte, error) { return s.read(ctx, path) })
+}
+
+func (s *specFiles) read(ctx context.Context, path string) ([]byte, error) {
+	info, err := fs.Stat(s.in.FS, path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir(), path != s.in.Path && !info.Mode().IsRegular():
+		return nil, errors.New("it is not a file")
+	}
+	text, err := formats.ReadWhole(func() (io.ReadCloser, error) {
+		opened, err := s.in.FS.Open(path)
+		return cancelable{ctx, opened}, err
+	}, MaxSpecBytes)
+	if s.stored, s.text = s.stored+info.Size(), s.text+int64(len(text)); err == nil && s.text > MaxSpecBytes {
+		err = errors.New("the spec's files together are larger than the limit of " + humanize.IBytes(MaxSpecBytes))
+	}
+	return text, err
+}
