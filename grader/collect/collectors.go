@@ -21,6 +21,8 @@ var collectorTable = []func(*run) collector{
 	newTests,
 	newAdherence,
 	newCoverage,
+	newRuntimeHealth,
+	newDataLayer,
 }
 
 // source is a file that is being read.

@@ -70,11 +70,19 @@ func (e *Exchange) TraceID() string {
 	h := e.Request.Header
 	_, w3c, _ := strings.Cut(h.Get("Traceparent"), "-")
 	for _, value := range []string{w3c, h.Get("X-B3-Traceid"), h.Get("B3")} {
-		id, _, _ := strings.Cut(value, "-")
-		// A 64-bit B3 id is the same trace as its 128-bit form, which is padded with zeros.
-		if id = strings.TrimPrefix(id, "0000000000000000"); (len(id) == 16 || len(id) == 32) && strings.Trim(id, "0") != "" {
-			return strings.ToLower(id)
+		if id := traceID(value); id != "" {
+			return id
 		}
+	}
+	return ""
+}
+
+// traceID returns the id that value starts with, or "".
+func traceID(value string) string {
+	id, _, _ := strings.Cut(value, "-")
+	// A 64-bit B3 id is the same trace as its 128-bit form, which is padded with zeros.
+	if id = strings.TrimPrefix(id, "0000000000000000"); (len(id) == 16 || len(id) == 32) && strings.Trim(id, "0") != "" {
+		return strings.ToLower(id)
 	}
 	return ""
 }

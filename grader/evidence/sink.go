@@ -11,6 +11,8 @@ type Sink struct {
 	Exchanges  Feed[*Exchange]
 	Statements Feed[Statement]
 	Accesses   Feed[Access]
+	Pods       Feed[Pod]
+	PodEvents  Feed[PodEvent]
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

@@ -32,6 +32,11 @@ var formatTable = []format{
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
+	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
+	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, isPostgresJSON, readPostgresJSON},
+	{Kind{"PostgreSQL csvlog", []grader.Family{grader.DataLayer}}, nil, isPostgresCSV, readPostgresCSV},
+	// These two are known by any one line, so every other kind has its turn first.
+	{Kind{"PostgreSQL log", []grader.Family{grader.DataLayer}}, nil, isPostgresLog, readPostgresLog},
 	{Kind{"access log", []grader.Family{grader.Coverage}}, nil, isAccessLog, readAccessLog},
 }
 

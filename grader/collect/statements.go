@@ -1,0 +1,92 @@
+package collect
+
+import (
+	"fmt"
+	"hash/maphash"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/sqlshape"
+)
+
+// maxOutcomes bounds the distinct pairs of a shape and its error in one file.
+const maxOutcomes = 100_000
+
+// maxStatementTraces is as many trace ids as a finding keeps.
+const maxStatementTraces = 1000
+
+// outcome is a statement without its data.
+type outcome struct {
+	shape   string
+	failure sqlshape.Failure // zero if it succeeded
+	mock    evidence.MockOutcome
+}
+
+// hits counts statements, and keeps the trace ids of the first of them.
+type hits struct {
+	count  int64
+	traces []string
+}
+
+func (h *hits) add(count int64, traces ...string) {
+	h.count += count
+	for _, trace := range traces {
+		if trace != "" && len(h.traces) < maxStatementTraces && (len(h.traces) == 0 || h.traces[len(h.traces)-1] != trace) {
+			h.traces = append(h.traces, trace)
+		}
+	}
+}
+
+type outcomes map[outcome]*hits
+
+func (o outcomes) add(key outcome, count int64, traces ...string) {
+	if o[key] == nil {
+		o[key] = &hits{}
+	}
+	o[key].add(count, traces...)
+}
+
+// statementFile is the statements of one file.
+type statementFile struct {
+	*source
+	outcomes outcomes
+}
+
+func (f *statementFile) add(s *evidence.Statement) error {
+	key := outcome{shape: sqlshape.Of(s.SQL), mock: s.Mock}
+	if s.Error != "" {
+		key.failure = sqlshape.FailureOf(s.Error)
+	}
+	if f.outcomes.add(key, 1, s.TraceID); len(f.outcomes) > maxOutcomes {
+		return fmt.Errorf("the statements have more than the limit of %s", grader.Plural(maxOutcomes, "shape"))
+	}
+	return nil
+}
+
+// sumStatements adds up the files of one role. A server can write one log in several formats at
+// once, so a file is left out if one of another kind holds the very same statements.
+func sumStatements(files []*statementFile, twins *fileList) outcomes {
+	type kindOfContent struct {
+		kind    string
+		content uint64
+	}
+	sum, seed := outcomes{}, maphash.MakeSeed()
+	seen, counted := map[kindOfContent]int{}, map[uint64]int{}
+	for _, file := range files {
+		var content uint64
+		for key, h := range file.outcomes {
+			content += maphash.Comparable(seed, key) * uint64(h.count)
+		}
+		id := kindOfContent{file.Kind, content}
+		if seen[id]++; seen[id] <= counted[content] {
+			twins.add(file.Name)
+			continue
+		}
+		counted[content]++
+		file.fed(grader.DataLayer)
+		for key, h := range file.outcomes {
+			sum.add(key, h.count, h.traces...)
+		}
+	}
+	return sum
+}

@@ -1,0 +1,153 @@
+package formats
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/grader/evidence"
+)
+
+// logFacts is what a log or a cluster listing gave.
+type logFacts struct {
+	kind       string
+	accesses   []evidence.Access
+	statements []evidence.Statement
+	pods       []evidence.Pod
+	events     []evidence.PodEvent
+	notices    []string
+}
+
+func readLogWithin(l limits, content string) (logFacts, error) {
+	file, err := recognize("log", func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }, l)
+	if err != nil {
+		return logFacts{}, err
+	}
+	got := logFacts{kind: file.Kind()}
+	var sink evidence.Sink
+	keep(&sink.Accesses, &got.accesses)
+	keep(&sink.Statements, &got.statements)
+	keep(&sink.Pods, &got.pods)
+	keep(&sink.PodEvents, &got.events)
+	keep(&sink.Notices, &got.notices)
+	err = file.Read(&sink)
+	return got, err
+}
+
+func readLog(content string) (logFacts, error) { return readLogWithin(standardLimits(), content) }
+
+func mustReadLog(t *testing.T, content string) logFacts {
+	t.Helper()
+	got, err := readLog(content)
+	if err != nil {
+		t.Fatalf("reading %.300q: %v", content, err)
+	}
+	return got
+}
+
+const combinedLine = `192.0.2.1 - - [01/Mar/2026:23:30:00 -0100] "GET /carts/7?key=k HTTP/1.1" 200 12 "-" "agent [1]"`
+
+func describeAccess(a evidence.Access) string {
+	return fmt.Sprintf("%s %s %s %d", a.Time.UTC().Format(time.DateOnly), a.Method, a.Path, a.Status)
+}
+
+var accessLayouts = []string{
+	combinedLine,
+	`192.0.2.1 - ann [02/Mar/2026:00:30:00 +0000] "GET /carts/7 HTTP/1.0" 200 -`,
+	`shop.test:443 [2001:db8::1] - "" [02/Mar/2026:00:30:00 +0000] "GET /carts/7 HTTP/2.0" 200 1 "-" "-" 0.1`,
+	`[2026-03-02T00:30:00.310Z] "GET /carts/7 HTTP/2" 200 - via_upstream - "-" 0 5 1 1 "-" "agent" "id" "shop" "10.0.0.1:80"`,
+	`2026-03-02T00:30:00.1Z stdout F [2026-03-02T00:30:00.310Z] "GET /carts/7 HTTP/2" 200 - 0 5`,
+	`h2 2026-03-02T00:30:00.309234Z app/lb/1 192.0.2.1:5 10.0.0.1:80 0.001 0.000 0.000 200 502 1 2 "GET https://shop.test:443/carts/7?a=/b HTTP/2.0" "agent [x]"`,
+	`2026-03-02T00:30:00.309234Z lb 192.0.2.1:5 - -1 -1 -1 200 - 1 2 "GET http://shop.test:80/carts/7 HTTP/1.1" "-" - -`,
+	`{"ts":1772411400.5,"request":{"method":"GET","uri":"/carts/7?a","headers":{"Status":["1"]}},"status":200}`,
+	`{"DownstreamStatus":200,"OriginStatus":502,"RequestMethod":"GET","RequestPath":"/carts/7","StartUTC":"2026-03-02T00:30:00.1Z"}`,
+	`{"time_local":"02/Mar/2026:00:30:00 +0000","request":"GET /carts/7 HTTP/1.1","uri":"/index.php","status":"200"}`,
+	`{"msec":"1772411400.123","uri":"/index.php","request_uri":"/carts/7","request_method":"GET","status":"200"}`,
+	`web-1  | {"start_time":"2026-03-02T00:30:00.310Z","method":"GET","path":"/carts/7","response_code":200}`,
+	`{"log":"- - - [02/Mar/2026:00:30:00 +0000] \"GET /carts/7 HTTP/1.1\" 200 1\n","stream":"stdout"}`,
+}
+
+func TestEveryLayoutGivesTheSameRequest(t *testing.T) {
+	for _, text := range accessLayouts {
+		for _, content := range []string{text, "\ufeff" + text + "\r\n\r\n", zipped(t, text+"\n")} {
+			if got := mustReadLog(t, content).accesses; len(got) != 1 || describeAccess(got[0]) != "2026-03-02 GET /carts/7 200" || got[0].Text != text {
+				t.Errorf("%s gives %+v", text, got)
+			}
+		}
+	}
+}
+
+func TestOnlyAnHTTPRequestHasAMethod(t *testing.T) {
+	for request, want := range map[string]string{
+		`"\x16\x03\x01" 400`:                  "  0",
+		`"- - -" 0`:                           "  0",
+		`"-" 408`:                             "  0",
+		`"HELLO there" 400`:                   "  0",
+		`"- http://shop.test:80- -" 400`:      "  0",
+		`"GET /old" 200`:                      "GET /old 200",
+		`"OPTIONS * HTTP/1.0" 200`:            "OPTIONS * 200",
+		`"GET http://shop.test HTTP/1.1" 301`: "GET / 301",
+		`"GET /a\x22b\"c dé HTTP/1.1" 400`:    "GET /a%22b%22c%20d%C3%A9 400",
+		`"GET /a" HTTP/1.1" 0`:                "GET /a%22 0",
+		`"GET /a HTTP/1.1" -`:                 "GET /a 0",
+	} {
+		got := mustReadLog(t, `- - - [02/Mar/2026:00:30:00 +0000] `+request+" 1\n")
+		if describeAccess(got.accesses[0]) != "2026-03-02 "+want || got.notices != nil {
+			t.Errorf("%s gives %+v", request, got)
+		}
+	}
+}
+
+func TestForeignLinesAreCountedAndPointedTo(t *testing.T) {
+	got := mustReadLog(t, "starting\n"+combinedLine+"\n"+`{"msg":"stopping"}`)
+	if want := []string{"Left out 2 lines in no known layout of an access log, the first on line 1."}; len(got.accesses) != 3 || !slices.Equal(got.notices, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALogThatEndsInMidLineIsAnError(t *testing.T) {
+	for _, last := range []string{combinedLine[:20], combinedLine[:60], combinedLine[:len(combinedLine)-2], `{"status":200,`} {
+		_, err := readLog(combinedLine + "\n" + last)
+		wantError(t, err, "line 2: the file ends in the middle")
+	}
+}
+
+func TestALineHasALimit(t *testing.T) {
+	l := standardLimits()
+	l.tokenBytes = int64(len(combinedLine)) + 1
+	if _, err := readLogWithin(l, combinedLine+"\n"); err != nil {
+		t.Error(err)
+	}
+	_, err := readLogWithin(l, combinedLine+"\n"+combinedLine+" \n")
+	wantError(t, err, "line 2 is larger than the limit")
+}
+
+func TestADocumentThatQuotesALogIsNoLog(t *testing.T) {
+	for _, content := range []string{
+		"<html>\n" + combinedLine + "\nLOG:  statement: SELECT 1\n</html>",
+		"{\n\"a\": \"LOG:  statement: SELECT 1\",\n\"b\":\n" + accessLayouts[7] + "\n}",
+		`{"output": "LOG:  statement: SELECT 1"}`,
+		`{"time":"2026-03-02T00:30:00Z","status":200,"method":"checkout"}`,
+		"client: ERROR:  division by zero\n",
+	} {
+		_, err := readLog(content)
+		wantError(t, err, "no known kind")
+	}
+}
+
+func FuzzAccessLog(f *testing.F) {
+	for _, text := range accessLayouts {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, _ := readLog(combinedLine + "\n" + text + "\n")
+		for _, a := range got.accesses {
+			if strings.ContainsAny(a.Path, "? \n") || a.Status < 0 || a.Status > 999 {
+				t.Errorf("got %+v", a)
+			}
+		}
+	})
+}
