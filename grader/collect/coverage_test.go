@@ -1,0 +1,224 @@
+package collect
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"shipgrade/grader"
+)
+
+// accessLog writes a line for each "METHOD PATH STATUS".
+func accessLog(calls ...string) string {
+	var log strings.Builder
+	for _, c := range calls {
+		cut := strings.LastIndex(c, " ")
+		fmt.Fprintf(&log, "192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] \"%s HTTP/1.1\"%s 1\n", c[:cut], c[cut:])
+	}
+	return log.String()
+}
+
+// exercising is a run that made each "METHOD PATH STATUS", with logs as its production traffic.
+func exercising(calls []string, logs ...string) Request {
+	var entries []string
+	for _, c := range calls {
+		part := strings.Fields(c)
+		entries = append(entries, fmt.Sprintf(`{"startedDateTime": "2026-03-03T10:00:00Z", "time": 1,
+			"request": {"method": %q, "url": "http://shop.test%s"}, "response": {"status": %s}}`, part[0], part[1], part[2]))
+	}
+	req := request(tree("run.har", `{"log": {"entries": [`+strings.Join(entries, ",")+`]}}`), "run.har")
+	req.Production = namedInputs("access", logs...)
+	return req
+}
+
+func namedInputs(stem string, contents ...string) (inputs []Input) {
+	for i, content := range contents {
+		name := fmt.Sprintf("%s%d", stem, i)
+		inputs = append(inputs, Input{tree(name, content), name, name})
+	}
+	return inputs
+}
+
+func findingLines(findings []grader.Finding) (lines []string) {
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%d %s: %s", f.Count, f.Check, f.Title()))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func wantRateOf(t *testing.T, rate *grader.Rate, passed, total int64, findings ...string) {
+	t.Helper()
+	wantEqual(t, [2]int64{rate.Passed, rate.Total}, [2]int64{passed, total})
+	wantEqual(t, findingLines(rate.Findings), findings)
+}
+
+func wantNoticeWith(t *testing.T, got grader.Evidence, part string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(got.Notices, "\n"), part) {
+		t.Errorf("no notice says %q: %q", part, got.Notices)
+	}
+}
+
+func mustCount(t *testing.T, logs ...string) grader.Production {
+	t.Helper()
+	counts, err := CountProduction(t.Context(), Request{Production: namedInputs("access", logs...)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return counts
+}
+
+func TestCoverageWeighsEndpointsByCallsAndSaysWhatItLeftOut(t *testing.T) {
+	log := accessLog("GET /health 200", "GET /carts/1 200", "GET /carts/2/?a=b 404", "GET /carts/3 499", "POST /carts 201", "GET /search 200",
+		"GET /search 404", "HEAD /carts/1 200", "GET /robots.txt 200", "GET /wp-login.php 404", "OPTIONS /wp-login.php 204", "- - 400")
+	got := mustRun(t, exercising([]string{"GET /carts/9 200", "DELETE /carts/9 204", "GET /health 200"}, log)).Measurements.Coverage
+	wantRateOf(t, got, 3, 6,
+		"1 endpoint_not_exercised: POST /carts", "1 endpoint_not_in_production: DELETE /carts/{id}",
+		"1 status_class_not_exercised: GET /carts/{id} · 4xx", "2 endpoint_not_exercised: GET /search")
+	wantEqual(t, got.LeftOut, []grader.LeftOut{
+		{Reason: leftOutProbe, Count: 1}, {Reason: leftOutMethod, Count: 2}, {Reason: leftOutCrawler, Count: 1},
+		{Reason: leftOutNotFound, Count: 1}, {Reason: leftOutNotHTTP, Count: 1},
+	})
+	wantEqual(t, got.Details, grader.Details{
+		RequestsRead: 11, Called: []string{"DELETE /carts/{id}", "GET /carts/{id}", "GET /health"},
+		Production: []grader.EndpointCalls{{Endpoint: "GET /carts/{id}", Calls: 3, Exercised: true}, {Endpoint: "GET /search", Calls: 2}, {Endpoint: "POST /carts", Calls: 1}},
+	})
+}
+
+func TestOnlyAProbeIsTakenForOne(t *testing.T) {
+	for path := range strings.FieldsSeq("/health /api/v1/health/ready /-/healthy /metrics /_ah/health /q/health/live /cart/actuator/health/db /cart/readyz /__heartbeat__") {
+		wantEqual(t, path+leftOutAs("GET", path), path+leftOutProbe)
+		wantEqual(t, path+leftOutAs("POST", path), path)
+	}
+	for path := range strings.FieldsSeq("/ /patients/{id}/health /health/records /metrics/{id} /orders/ready /status /sitemaps/{id}") {
+		wantEqual(t, path+leftOutAs("GET", path), path)
+	}
+}
+
+func TestStoredCountsGiveWhatTheirLogWould(t *testing.T) {
+	log := accessLog("GET /users/1 200", "GET /users/ann 200", "GET /search 200")
+	direct := exercising([]string{"GET /users/bo 200"}, log)
+	direct.Config.Collection.EndpointTemplates = []string{"/users/{name}"}
+	stored := direct
+	stored.Production, stored.StoredProduction = nil, new(mustCount(t, log))
+	direct.StoredProduction = new(mustCount(t, accessLog("GET /other 200")))
+	for _, req := range []Request{direct, stored} {
+		wantRateOf(t, mustRun(t, req).Measurements.Coverage, 2, 3, "1 endpoint_not_exercised: GET /search")
+	}
+}
+
+func TestCoverageSaysWhyItHasNothingToGrade(t *testing.T) {
+	called, log := []string{"GET /carts 200"}, accessLog("GET /carts 200")
+	if got := mustRun(t, exercising(called)).Measurements.Coverage; got != nil {
+		t.Errorf("got %+v", got)
+	}
+	emptyWindow, noCalls := exercising(called), request(tree("a.xml", suite(passing)), "a.xml")
+	emptyWindow.StoredProduction, noCalls.Production = &grader.Production{}, namedInputs("access", log)
+	wantEqual(t, mustRun(t, emptyWindow).Measurements.Coverage.Cause, grader.NoProduction)
+	wantEqual(t, mustRun(t, exercising(called, accessLog("GET /health 200"))).Measurements.Coverage.Cause, grader.NoProduction)
+	wantEqual(t, mustRun(t, noCalls).Measurements.Coverage.Cause, grader.NoInboundCalls)
+}
+
+func TestAFileInTheWrongRoleIsPointedOut(t *testing.T) {
+	got := mustRun(t, request(tree("a.xml", suite(passing), "a.log", accessLog("GET /carts 200")), "a.xml", "a.log"))
+	wantNoticeWith(t, got, "a.log. An access log counts only as production traffic")
+	wantError(t, exercising([]string{"GET /carts 200"}, suite(passing)), "access0: only an access log")
+	wantError(t, exercising([]string{"GET /carts 200"}, `{"method":"GET","path":"/carts","status":200}`), "access0: line 1: the request has no time")
+}
+
+// callsAfterSending counts calls as a store does, in which a log's later counts replace its earlier ones.
+func callsAfterSending(t *testing.T, logs ...string) (calls int64) {
+	t.Helper()
+	store := map[logPart]int64{}
+	for _, log := range logs {
+		for _, day := range mustCount(t, log).Days {
+			store[logPart{day.Day, day.Log}] = linesOf(day)
+		}
+	}
+	for _, lines := range store {
+		calls += lines
+	}
+	return calls
+}
+
+func TestALogCountsOnceAndTwoHostsAddUp(t *testing.T) {
+	probe, morning, evening := accessLog("GET /health 200"), accessLog("GET /carts/1 200", "GET /carts/2 200"), accessLog("GET /carts/3 200")
+	nextDay := strings.ReplaceAll(morning, "02/Mar", "03/Mar")
+	wantEqual(t, callsAfterSending(t, morning, strings.ReplaceAll(morning, "\n", "\r\n")), 2)
+	wantEqual(t, callsAfterSending(t, probe, probe+morning, probe+morning+evening), 4)
+	wantEqual(t, callsAfterSending(t, morning+nextDay, nextDay+strings.ReplaceAll(evening, "02/Mar", "03/Mar")), 5)
+	wantEqual(t, callsAfterSending(t, morning, evening), 3)
+	wantEqual(t, callsAfterSending(t, probe+morning, probe+evening), 4)
+	wantEqual(t, mustCount(t, morning+evening, morning), mustCount(t, morning+evening))
+	wantEqual(t, mustCount(t, morning, morning+evening), mustCount(t, morning+evening))
+}
+
+func TestCountsAreByUTCDayAndHoldNoIdentifier(t *testing.T) {
+	days := mustCount(t, "starting\n"+`192.0.2.1 - ann [01/Mar/2026:23:30:00 -0100] "GET /users/ann@shop.test?key=k HTTP/1.1" 200 1`+"\n").Days
+	wantEqual(t, days, []grader.ProductionDay{{
+		Day: "2026-03-02", Log: days[0].Log, NotHTTP: 1, Calls: []grader.ProductionCalls{{Method: "GET", Path: "/users/{id}", Status: 200, Count: 1}},
+	}})
+}
+
+// scannerCalls returns calls to distinct paths that no folding joins.
+func scannerCalls(count int, status string) (calls []string) {
+	for i := range count {
+		calls = append(calls, fmt.Sprintf("GET /%c/%c/%c/%c %s", 'a'+i%26, 'a'+i/26%26, 'a'+i/676%26, 'a'+i/17576, status))
+	}
+	return calls
+}
+
+func TestScannerNoiseIsBoundedAndNeverRaisesTheRate(t *testing.T) {
+	const noise = workingRows + keptRows
+	customers := append(slices.Repeat([]string{"GET /carts 200"}, 5), "GET /search 200")
+	for status, exactTotal := range map[string]int64{"404": 7, "301": 7 + noise} {
+		// The one 404 of /search is pooled before its path is seen to answer.
+		log := accessLog(slices.Concat([]string{"GET /search 404"}, scannerCalls(noise, status), customers)...)
+		if rows := len(mustCount(t, log).Days[0].Calls); rows > keptRows+2*pools {
+			t.Errorf("%d rows", rows)
+		}
+		got := mustRun(t, exercising([]string{"GET /carts 200"}, log)).Measurements.Coverage
+		if got.Passed != 5 || got.Total < exactTotal || got.Total > exactTotal+10*noise/pools || got.RequestsRead != 7+noise {
+			t.Errorf("with %s: %d of %d, %d read", status, got.Passed, got.Total, got.RequestsRead)
+		}
+	}
+}
+
+func TestA404CountsIfItsPathMayHaveAnsweredInAPool(t *testing.T) {
+	req := exercising([]string{"GET /carts 200"})
+	req.StoredProduction = &grader.Production{Days: []grader.ProductionDay{{Calls: []grader.ProductionCalls{
+		{Method: "GET", Path: "/search", Status: 404, Count: 2}, {Method: poolMethod, Path: poolOf("/search"), Count: 1},
+		{Method: "GET", Path: "/carts", Status: 200, Count: 1}, {Method: poolMethod, Path: poolOf("/admin"), Status: 404, Count: 9},
+	}}}}
+	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 4, "3 endpoint_not_exercised: "+rarePaths)
+}
+
+func FuzzAnyPathCanBeStored(f *testing.F) {
+	for _, seed := range []string{"/a%00b/%0a/\xff", "/**1", "/" + strings.Repeat("a/", maxPathBytes), "/%7B%00%7D", "/a.%c2%85"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, path string) {
+		mustCount(t, accessLog("GET / 200", "GET "+strings.ReplaceAll(path, "\n", "")+" 200"))
+	})
+}
+
+func BenchmarkAccessLog(b *testing.B) {
+	const lines = 200_000
+	var log strings.Builder
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range lines {
+		fmt.Fprintf(&log, "192.0.2.%d - - [02/Mar/2026:%02d:%02d:%02d +0000] \"GET /v1/shelf%d/%d HTTP/1.1\" 200 %d \"-\" \"Mozilla/5.0 (X11; Linux x86_64)\"\n",
+			random.IntN(255), i/72000, i/1200%60, i/20%60, random.IntN(9), random.IntN(2000), random.IntN(3000))
+	}
+	req := Request{Production: namedInputs("access", log.String())}
+	b.SetBytes(int64(log.Len()))
+	for b.Loop() {
+		if _, err := CountProduction(b.Context(), req); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(lines*b.N)/b.Elapsed().Seconds(), "lines/s")
+}
