@@ -3,6 +3,7 @@ module shipgrade
 go 1.26.0
 
 require (
+	github.com/DataDog/go-sqllexer v0.2.7 // indirect
 	github.com/PuerkitoBio/goquery v1.14.0 // indirect
 	github.com/a-h/parse v0.0.42 // indirect
 	github.com/a-h/templ v0.3.1118 // indirect
