@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"shipgrade/grader"
 	"shipgrade/grader/mask"
@@ -49,7 +51,7 @@ func (c *callCounts) add(key callKey) int {
 		return 0
 	}
 	before := len(c.named) + len(c.pooled)
-	if len(key.path) > maxPathBytes || isPool(key.path) {
+	if !canBeStored(key.path) {
 		addCount(c.pooled, pooledKey(key), 1)
 	} else {
 		// The key is part of a whole line, which is not to be kept.
@@ -59,6 +61,10 @@ func (c *callCounts) add(key callKey) int {
 		c.shed()
 	}
 	return len(c.named) + len(c.pooled) - before
+}
+
+func canBeStored(path string) bool {
+	return len(path) <= maxPathBytes && !isPool(path) && utf8.ValidString(path) && !strings.ContainsFunc(path, unicode.IsControl) && mask.Text(path) == path
 }
 
 func addCount(counts map[callKey]*int64, key callKey, count int64) {
@@ -114,17 +120,9 @@ func poolOf(path string) string {
 
 func isPool(path string) bool { return strings.HasPrefix(path, poolPrefix) }
 
-// stored ends the counting. A path that holds a secret that folding missed is pooled.
 func (c *callCounts) stored(day string) grader.ProductionDay {
 	c.shed()
-	all := c.pooled
-	for key, count := range c.named {
-		if mask.Text(key.path) != key.path {
-			key = pooledKey(key)
-		}
-		addCount(all, key, *count)
-	}
-	rows := rowsOf(all)
+	rows := append(rowsOf(c.named), rowsOf(c.pooled)...)
 	slices.SortFunc(rows, compareCalls)
 	return grader.ProductionDay{Day: day, Log: c.log, NotHTTP: c.notHTTP, Calls: rows}
 }
