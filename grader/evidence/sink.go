@@ -13,6 +13,12 @@ type Sink struct {
 	Accesses   Feed[Access]
 	Pods       Feed[Pod]
 	PodEvents  Feed[PodEvent]
+
+	LoadTests     Feed[LoadTest]
+	LoadSamples   Feed[LoadSample]
+	LoadChecks    Feed[LoadCheck]
+	LoadSummaries Feed[LoadSummary]
+
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

@@ -30,6 +30,11 @@ type format struct {
 var formatTable = []format{
 	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
+	{Kind{"k6 summary", loadFamilies()}, []string{".json"}, isK6Summary, readK6Summary},
+	{Kind{"k6 JSON lines", loadFamilies()}, []string{".json", ".ndjson"}, isK6Stream, readK6Stream},
+	{Kind{"JMeter CSV", loadFamilies()}, []string{".jtl"}, isJMeterCSV, readJMeterCSV},
+	{Kind{"JMeter XML", loadFamilies()}, []string{".jtl"}, isJMeterXML, readJMeterXML},
+	{Kind{"vegeta JSON lines", loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
 	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},

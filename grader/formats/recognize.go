@@ -112,6 +112,8 @@ func (s *shape) unrecognized(name string) error {
 		return ErrEmpty
 	case openAPIInYAML.Match(s.head):
 		return ErrOpenAPI
+	case vegetaUnencoded.Match(s.head):
+		return unencodedVegeta(name)
 	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json":
 		return unknownKind()
 	case xmlStart.Match(s.head):

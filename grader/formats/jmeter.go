@@ -1,0 +1,123 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+const jmeterTool = "JMeter"
+
+// jmeterSample holds the values of a CSV row or an XML element. Any of them may not have been saved.
+type jmeterSample struct {
+	label, elapsed, code, message, success, failure, count string
+}
+
+func (j *jmeterSample) sample() (evidence.LoadSample, error) {
+	s := evidence.LoadSample{Label: j.label, Millis: -1, Answered: !strings.HasPrefix(j.code, "Non HTTP response code")}
+	if j.count != "" && j.count != "1" {
+		return s, errors.New("the sample stands for several, so its time is a sum; save results with a mode other than Statistical")
+	}
+	if j.elapsed != "" {
+		millis, err := strconv.ParseFloat(j.elapsed, 64)
+		if inRange := millis >= 0 && millis <= maxCallMillis; err != nil || !inRange {
+			return s, errSampleTime
+		}
+		s.Millis = millis
+	}
+	if status, err := strconv.ParseUint(j.code, 10, 16); err == nil {
+		s.Status = int(status)
+	}
+	good := strings.EqualFold(j.success, "true")
+	switch {
+	case good, strings.EqualFold(j.success, "false"):
+	case j.success != "":
+		return s, errors.New("a sample's success must be true or false")
+	case j.code == "":
+		return s, errors.New("the sample has neither a success nor a response code")
+	default:
+		good = s.Status >= http.StatusOK && s.Status < http.StatusBadRequest
+	}
+	if s.Verdict = evidence.Good; !good {
+		s.Verdict, s.Detail = evidence.Bad, cmp.Or(j.failure, j.message)
+	}
+	return s, nil
+}
+
+func isJMeterXML(s *shape) bool { return s.xmlRoot == "testResults" }
+
+func readJMeterXML(f *File, sink *evidence.Sink) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	tokens, err := newXMLTokens(text, f.limits)
+	if err != nil {
+		return err
+	}
+	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: jmeterTool, Layout: "XML"}); err != nil {
+		return err
+	}
+	for {
+		token, err := tokens.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if element, ok := token.(xml.StartElement); ok {
+			if err := readJMeterElement(tokens, element, sink); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// readJMeterElement takes the root and its children. What is nested deeper belongs to a sample.
+func readJMeterElement(tokens *xmlTokens, e xml.StartElement, sink *evidence.Sink) error {
+	switch name := e.Name.Local; {
+	case len(tokens.open) == 1 && isJMeterXML(&shape{xmlRoot: name}):
+		return nil
+	case len(tokens.open) == 1 || name != "sample" && name != "httpSample":
+		return tokens.at(fmt.Errorf("<%s> is not a JMeter sample", grader.Clip(name, 100)))
+	}
+	values := jmeterSample{
+		label: attribute(e, "lb"), elapsed: attribute(e, "t"), code: attribute(e, "rc"),
+		message: attribute(e, "rm"), success: attribute(e, "s"), count: attribute(e, "sc"),
+	}
+	sample, err := values.sample()
+	if err != nil {
+		return tokens.at(err)
+	}
+	failure, err := firstFailureMessage(tokens)
+	if err != nil {
+		return err
+	}
+	if sample.Verdict == evidence.Bad {
+		sample.Detail = cmp.Or(failure, sample.Detail)
+	}
+	return sink.LoadSamples.Send(sample)
+}
+
+// firstFailureMessage reads to the end of the sample that has just started.
+func firstFailureMessage(tokens *xmlTokens) (message string, err error) {
+	for depth := len(tokens.open); len(tokens.open) >= depth; {
+		token, err := tokens.next()
+		if err != nil {
+			return "", err
+		}
+		if text, ok := token.(xml.CharData); ok && message == "" && tokens.open[len(tokens.open)-1].Local == "failureMessage" {
+			message = strings.TrimSpace(string(text))
+		}
+	}
+	return message, nil
+}

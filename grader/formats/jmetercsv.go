@@ -1,0 +1,224 @@
+package formats
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// jmeterColumns says where a row has each value; -1 is nowhere.
+type jmeterColumns struct {
+	label, elapsed, code, message, success, failure, count int
+	// width is the number of fields in a whole row.
+	width int
+}
+
+// jmeterHeader returns the columns that a row names, if it is a header.
+func jmeterHeader(row []string) (jmeterColumns, bool) {
+	column := func(name string) int {
+		return slices.IndexFunc(row, func(field string) bool { return strings.EqualFold(strings.TrimSpace(field), name) })
+	}
+	known := 0
+	for _, name := range []string{"timeStamp", "elapsed", "label", "responseCode", "responseMessage", "threadName", "dataType", "success"} {
+		if column(name) >= 0 {
+			known++
+		}
+	}
+	// Any table may have a timestamp and a label, but few spell them as JMeter does.
+	if ownSpelling := slices.Contains(row, "timeStamp") || slices.Contains(row, "elapsed"); known < 3 || known < 4 && !ownSpelling {
+		return jmeterColumns{}, false
+	}
+	return jmeterColumns{
+		label: column("label"), elapsed: column("elapsed"), code: column("responseCode"), message: column("responseMessage"),
+		success: column("success"), failure: column("failureMessage"), count: column("SampleCount"), width: len(row),
+	}, true
+}
+
+var jmeterStart = regexp.MustCompile(`^(?:\d{13}$|\d{2,4}[-/.]\d)`)
+
+// jmeterDefaults returns the columns of a first row that has no header, if it starts with the
+// eight that every version writes by default.
+func jmeterDefaults(row []string) (jmeterColumns, bool) {
+	c := jmeterColumns{elapsed: 1, label: 2, code: 3, message: 4, success: 7, failure: -1, count: -1, width: len(row)}
+	return c, len(row) > c.success && jmeterStart.MatchString(row[0]) && isNumber(row[c.elapsed]) &&
+		(strings.EqualFold(row[c.success], "true") || strings.EqualFold(row[c.success], "false"))
+}
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+func (c *jmeterColumns) sample(row []string) (evidence.LoadSample, error) {
+	if len(row) != c.width {
+		return evidence.LoadSample{}, fmt.Errorf("the row has %d fields where the first has %d, so it is cut short or broken", len(row), c.width)
+	}
+	field := func(column int) string {
+		if column < 0 {
+			return ""
+		}
+		return strings.TrimSpace(row[column])
+	}
+	if c.success >= 0 && field(c.success) == "" || c.elapsed >= 0 && field(c.elapsed) == "" {
+		return evidence.LoadSample{}, errors.New("the row has no success or no elapsed time")
+	}
+	values := jmeterSample{
+		label: field(c.label), elapsed: field(c.elapsed), code: field(c.code), message: field(c.message),
+		success: field(c.success), failure: field(c.failure), count: field(c.count),
+	}
+	return values.sample()
+}
+
+// jmeterTable is how a file is laid out.
+type jmeterTable struct {
+	delimiter rune
+	columns   jmeterColumns
+}
+
+func isJMeterCSV(s *shape) bool {
+	if s.jsonKey != "" || s.xmlRoot != "" {
+		return false
+	}
+	_, ok := findJMeterTable(s.head)
+	return ok
+}
+
+// findJMeterTable tries each sign in the first line as the delimiter, since JMeter allows any.
+func findJMeterTable(head []byte) (jmeterTable, bool) {
+	const signsTried = 12
+	var tried []rune
+	head = bytes.TrimLeft(head, " \t\r\n")
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	for _, sign := range string(line[:min(len(line), 200)]) {
+		if unicode.IsLetter(sign) || unicode.IsDigit(sign) || slices.Contains(tried, sign) {
+			continue
+		}
+		if tried = append(tried, sign); len(tried) > signsTried {
+			break
+		}
+		row, err := newCSVRows(bytes.NewReader(head), sign).Read()
+		if err != nil {
+			continue
+		}
+		if columns, ok := jmeterHeader(row); ok {
+			return jmeterTable{sign, columns}, true
+		}
+		if columns, ok := jmeterDefaults(row); ok {
+			return jmeterTable{sign, columns}, true
+		}
+	}
+	return jmeterTable{}, false
+}
+
+func newCSVRows(text io.Reader, delimiter rune) *csv.Reader {
+	rows := csv.NewReader(text)
+	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = delimiter, -1, true
+	return rows
+}
+
+// readJMeterCSV reads the file twice, as only the whole of it tells which rows are sub-samples.
+func readJMeterCSV(f *File, sink *evidence.Sink) error {
+	labels := jmeterLabels{}
+	if err := eachJMeterRow(f, labels.add); err != nil {
+		return err
+	}
+	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: jmeterTool, Layout: "CSV"}); err != nil {
+		return err
+	}
+	nested := 0
+	err := eachJMeterRow(f, func(sample evidence.LoadSample) error {
+		if labels.nested(sample.Label) {
+			nested++
+			return nil
+		}
+		return sink.LoadSamples.Send(sample)
+	})
+	if err != nil || nested == 0 {
+		return err
+	}
+	return sink.Notices.Send("Left out " + grader.Plural(nested, "row") + " named LABEL-0, LABEL-1 and so on, as part of the sample LABEL.")
+}
+
+func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	head, err := io.ReadAll(io.LimitReader(text, headBytes))
+	if err != nil {
+		return err
+	}
+	table, _ := findJMeterTable(head)
+	guard := &tokenGuard{r: io.MultiReader(bytes.NewReader(head), text), limit: f.limits.tokenBytes}
+	rows := newCSVRows(guard, table.delimiter)
+	for line := 0; ; guard.start = rows.InputOffset() {
+		row, err := rows.Read()
+		if err != nil {
+			return explainRow(err, line+1)
+		}
+		line, _ = rows.FieldPos(0)
+		if err := table.row(row, take); err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
+	}
+}
+
+func (t *jmeterTable) row(row []string, take func(evidence.LoadSample) error) error {
+	sample, err := t.columns.sample(row)
+	if err == nil {
+		return take(sample)
+	}
+	// Files that were joined have a header each.
+	if columns, ok := jmeterHeader(row); ok {
+		t.columns = columns
+		return nil
+	}
+	if strings.TrimSpace(strings.Join(row, "")) == "" {
+		return nil
+	}
+	return err
+}
+
+// explainRow returns nil at the end of the file.
+func explainRow(err error, line int) error {
+	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf("line %d: the CSV is cut short or broken: %w", broken.StartLine, broken.Err)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}
+
+// jmeterLabels counts the failures under each label of a file.
+type jmeterLabels map[string]int
+
+func (l jmeterLabels) add(sample evidence.LoadSample) error {
+	// A label shares the memory of its whole row.
+	if failures, seen := l[sample.Label]; sample.Verdict == evidence.Bad {
+		l[strings.Clone(sample.Label)] = failures + 1
+	} else if !seen {
+		l[strings.Clone(sample.Label)] = 0
+	}
+	return nil
+}
+
+// nested reports whether a label is that of a sub-sample, which JMeter names after its parent and
+// numbers from 0. A sub-sample's failure fails its parent, so a label that fails more often than
+// its would-be parent is a sample of its own: leaving it out would hide those failures.
+func (l jmeterLabels) nested(label string) bool {
+	dash := strings.LastIndexByte(label, '-')
+	if dash < 0 || !isNumber(label[dash+1:]) {
+		return false
+	}
+	parentFailures, hasParent := l[label[:dash]]
+	_, hasFirst := l[label[:dash+1]+"0"]
+	return hasParent && hasFirst && l[label] <= parentFailures
+}

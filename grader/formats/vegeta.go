@@ -1,0 +1,63 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+
+	"shipgrade/grader/evidence"
+)
+
+var errSampleTime = errors.New("a sample's time must be a number between 0 and a year")
+
+func isVegeta(s *shape) bool { return s.jsonKey == "seq" && bytes.Contains(s.head, []byte(`"attack"`)) }
+
+type vegetaResult struct {
+	Code   *uint16 `json:"code"`
+	Nanos  *int64  `json:"latency"`
+	Error  string  `json:"error"`
+	Method string  `json:"method"`
+	URL    string  `json:"url"`
+}
+
+func readVegeta(f *File, sink *evidence.Sink) error {
+	return readLoadLines(f, sink, "vegeta", (*vegetaResult).send)
+}
+
+func (r *vegetaResult) send(sink *evidence.Sink) error {
+	if r.Code == nil || r.Nanos == nil {
+		return errors.New("the line is not a vegeta result: it needs a code and a latency")
+	}
+	if *r.Code == 0 && r.URL == "" && r.Error == "no targets to attack" {
+		return nil // how an attack with -lazy ends; nothing was sent
+	}
+	sample := evidence.LoadSample{
+		Method: r.Method, Label: r.URL, Millis: float64(*r.Nanos) / float64(time.Millisecond),
+		Status: int(*r.Code), Answered: *r.Code > 0, Verdict: evidence.Good,
+	}
+	if sample.Millis < 0 || sample.Millis > maxCallMillis {
+		return errSampleTime
+	}
+	// The error says nothing here: vegeta fills it for a 404 too.
+	if !sample.Answered || sample.Status >= http.StatusInternalServerError {
+		sample.Verdict, sample.Detail = evidence.Bad, r.Error
+	}
+	return sink.LoadSamples.Send(sample)
+}
+
+// vegetaUnencoded matches vegeta's two other encodings: gob, which starts by naming the fields
+// of a result, and CSV, which starts with a time in nanoseconds, a status and three more numbers.
+var vegetaUnencoded = regexp.MustCompile(`^(?s:.{0,16}\x06Result.{0,200}\x07Latency.{0,16}\x08BytesOut)|^\d{19},\d{1,3},\d+,\d+,\d+,`)
+
+// unencodedVegeta is the error for such a file. A folder may hold it beside its encoded twin,
+// so it may be passed over, unless its name promised JSON.
+func unencodedVegeta(name string) error {
+	const advice = "vegeta results are read as JSON lines: run `vegeta encode` on the file and give its output"
+	if meantAsEvidence(name) {
+		return errors.New(advice)
+	}
+	return fmt.Errorf("%w; %s", ErrUnknown, advice)
+}
