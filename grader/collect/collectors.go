@@ -19,10 +19,14 @@ type collector interface {
 var collectorTable = []func(*run) collector{
 	newSupplied,
 	newTests,
+	newLoad,
+	newMockFidelity,
+	newResilience,
 	newAdherence,
 	newCoverage,
 	newRuntimeHealth,
 	newDataLayer,
+	newPerformance,
 }
 
 // source is a file that is being read.

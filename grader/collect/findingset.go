@@ -16,7 +16,10 @@ type findingID struct {
 }
 
 // add counts one unit towards a finding, with its trace id if it has one.
-func (s findingSet) add(f grader.Finding, trace string) error {
+func (s findingSet) add(f grader.Finding, trace string) error { return s.addUnits(f, 1, trace) }
+
+// addUnits is add for any number of units.
+func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error {
 	id := findingID{f.Part, f.Check, f.Endpoint, f.Field, f.Severity}
 	sum := s[id]
 	if sum == nil {
@@ -24,9 +27,10 @@ func (s findingSet) add(f grader.Finding, trace string) error {
 			return errTooManyFindings
 		}
 		sum = new(f)
+		sum.Count = 0
 		s[id] = sum
 	}
-	sum.Count++
+	sum.Count += units
 	sum.Detail = min(sum.Detail, f.Detail)
 	sum.Traces = keepLowest(sum.Traces, trace, 1000)
 	return nil

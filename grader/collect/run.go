@@ -25,6 +25,8 @@ type run struct {
 	faulted map[int]bool
 	// partners maps the number of an inbound call of this run to that of its recorded partner.
 	partners map[int]int
+	// loadTests holds the load tests of this run and of the recording, each run once.
+	loadTests map[role][]*loadTest
 }
 
 func newRun(req *Request) *run {

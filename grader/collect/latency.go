@@ -1,0 +1,84 @@
+package collect
+
+import (
+	"cmp"
+	"slices"
+
+	"shipgrade/grader"
+)
+
+// timings are the transactions of one endpoint, or of a whole run.
+type timings struct {
+	transactions, noResponse int64
+	// millis holds the times that percentiles are taken of.
+	millis []float64
+}
+
+// add counts a transaction. One with a negative time stays out of the percentiles.
+func (t *timings) add(answered bool, millis float64) {
+	if t.transactions++; !answered {
+		t.noResponse++
+	} else if millis >= 0 {
+		t.millis = append(t.millis, millis)
+	}
+}
+
+func (t *timings) merge(more *timings) {
+	t.transactions += more.transactions
+	t.noResponse += more.noResponse
+	t.millis = append(t.millis, more.millis...)
+}
+
+func (t *timings) row(endpoint string) grader.EndpointTiming {
+	row := grader.EndpointTiming{Endpoint: endpoint, Transactions: t.transactions, NoResponse: t.noResponse}
+	if slices.Sort(t.millis); len(t.millis) > 0 {
+		row.Latency = grader.Latency{P50: new(nearestRank(t.millis, 50)), P95: new(nearestRank(t.millis, 95)), P99: new(nearestRank(t.millis, 99))}
+	}
+	return row
+}
+
+func nearestRank(sorted []float64, percent int) float64 {
+	return sorted[(len(sorted)*percent+99)/100-1]
+}
+
+// timingTable holds timings by endpoint.
+type timingTable map[string]*timings
+
+func (t timingTable) of(endpoint string) *timings {
+	found := t[endpoint]
+	if found == nil {
+		found = &timings{}
+		t[endpoint] = found
+	}
+	return found
+}
+
+func (t timingTable) whole() grader.EndpointTiming {
+	count := 0
+	for _, part := range t {
+		count += len(part.millis)
+	}
+	all := timings{millis: make([]float64, 0, count)}
+	for _, part := range t {
+		all.merge(part)
+	}
+	return all.row("")
+}
+
+// rows puts the recording beside each endpoint, the slowest first. One that has no time at all
+// comes before them.
+func (t timingTable) rows(recorded timingTable) []grader.EndpointTiming {
+	rows := make([]grader.EndpointTiming, 0, len(t))
+	for endpoint, part := range t {
+		row := part.row(endpoint)
+		if before := recorded[endpoint]; before != nil {
+			row.Recorded = before.row(endpoint).Latency
+		}
+		rows = append(rows, row)
+	}
+	untimed := new(1e300)
+	slices.SortFunc(rows, func(a, b grader.EndpointTiming) int {
+		return cmp.Or(cmp.Compare(*cmp.Or(b.Latency.P99, untimed), *cmp.Or(a.Latency.P99, untimed)), cmp.Compare(a.Endpoint, b.Endpoint))
+	})
+	return rows
+}

@@ -1,0 +1,149 @@
+package collect
+
+import (
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+)
+
+// The checks of Regression's load part.
+const (
+	checkLoadCheck      = "check_failed"
+	checkLoadSample     = "sample_failed"
+	checkLoadUnanswered = "no_response"
+	checkLoadAllFailed  = "every_request_failed"
+)
+
+// loadTest is what one file says of one run of a load test.
+type loadTest struct {
+	evidence.LoadTest
+	file *source
+	// Its requests are either samples or, if it is summarized, a summary.
+	samples    timingTable
+	summarized bool
+	summary    evidence.LoadSummary
+
+	passed, failed int64
+	findings       findingSet
+}
+
+func (t *loadTest) addSample(s *evidence.LoadSample, endpoints *endpoint.Namer) error {
+	name := sampleName(s, endpoints)
+	t.samples.of(name).add(s.Answered, s.Millis)
+	t.summarize(s)
+	switch s.Verdict {
+	case evidence.Unjudged:
+		return nil
+	case evidence.Good:
+		t.passed++
+		return nil
+	}
+	t.failed++
+	failure := grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Endpoint: name, Detail: s.Detail}
+	if !s.Answered {
+		failure.Check = checkLoadUnanswered
+	} else if s.Status > 0 {
+		failure.Field = "status " + strconv.Itoa(s.Status)
+	}
+	return t.findings.add(failure, "")
+}
+
+// summarize keeps what a summary of the samples would say of their number and their extremes.
+func (t *loadTest) summarize(s *evidence.LoadSample) {
+	if t.summary.Requests++; t.summary.Requests == 1 {
+		t.summary.Fastest = s.Millis
+	}
+	t.summary.Fastest, t.summary.Slowest = min(t.summary.Fastest, s.Millis), max(t.summary.Slowest, s.Millis)
+	if !s.Answered || s.Status >= http.StatusInternalServerError {
+		t.summary.Failed++
+	}
+}
+
+func (t *loadTest) addCheck(c evidence.LoadCheck) error {
+	t.passed += c.Passes
+	if t.failed += c.Fails; c.Fails == 0 {
+		return nil
+	}
+	return t.findings.addUnits(grader.Finding{
+		Part: grader.PartLoad, Check: checkLoadCheck, Endpoint: withoutQueries(c.Group), Field: withoutQueries(c.Name),
+		Detail: "This check of the load test failed.",
+	}, c.Fails, "")
+}
+
+// fingerprint is equal for the layouts of one run, and all but never for two runs.
+type fingerprint struct {
+	tool                     string
+	requests, passed, failed int64
+	fastest, slowest         float64
+	percentiles              [3]float64
+}
+
+func (t *loadTest) fingerprint() fingerprint {
+	f := fingerprint{
+		tool: t.Tool, requests: t.summary.Requests, passed: t.passed, failed: t.failed,
+		fastest: t.summary.Fastest, slowest: t.summary.Slowest,
+	}
+	for i, percentile := range grader.Percentiles() {
+		if millis := *t.summary.Latency.At(percentile); millis != nil && f.slowest == 0 {
+			f.percentiles[i] = *millis
+		}
+	}
+	return f
+}
+
+// richerThan orders the layouts of one run: samples first, then a summary that has a p99.
+func (t *loadTest) richerThan(other *loadTest) bool {
+	if t.summarized != other.summarized {
+		return other.summarized
+	}
+	if has := t.summary.Latency.P99 != nil; has != (other.summary.Latency.P99 != nil) {
+		return has
+	}
+	return t.Layout < other.Layout
+}
+
+// sampleName is the endpoint of a sample whose label is an address, and otherwise the label.
+func sampleName(s *evidence.LoadSample, endpoints *endpoint.Namer) string {
+	method, label := s.Method, s.Label
+	if first, rest, ok := strings.Cut(label, " "); ok && method == "" && first == strings.ToUpper(first) {
+		method, label = first, rest
+	}
+	if path, ok := pathOfAddress(label); ok {
+		label = endpoints.Path(path)
+	} else {
+		label = withoutQueries(label)
+	}
+	switch {
+	case label == "":
+		return "(unnamed)"
+	case method == "":
+		return strings.Clone(label)
+	}
+	return method + " " + label
+}
+
+func pathOfAddress(label string) (path string, ok bool) {
+	if end := strings.IndexAny(label, "?#"); end >= 0 {
+		label = label[:end]
+	}
+	if scheme, rest, found := strings.Cut(label, "://"); found && (scheme == "http" || scheme == "https") {
+		_, path, _ = strings.Cut(rest, "/")
+		return "/" + path, true
+	}
+	return label, strings.HasPrefix(label, "/") && !strings.Contains(label, " ")
+}
+
+var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)
+
+// withoutQueries drops query strings, which may hold secrets, from the addresses in a text.
+func withoutQueries(text string) string {
+	if !strings.Contains(text, "?") {
+		return text
+	}
+	return queryInText.ReplaceAllString(text, "")
+}

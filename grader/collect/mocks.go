@@ -1,0 +1,63 @@
+package collect
+
+import (
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// mockFidelity measures how many of the calls that a mock server saw it answered from a mock.
+type mockFidelity struct {
+	matched, total int64
+	// unmocked counts the outbound calls that have no outcome, as in a plain recording.
+	unmocked int64
+	findings findingSet
+}
+
+func newMockFidelity(*run) collector { return &mockFidelity{findings: findingSet{}} }
+
+func (m *mockFidelity) listen(file *source) {
+	if file.role != thisRun {
+		return
+	}
+	file.outbound.Listen(func(c *call) error {
+		if c.Mock == "" {
+			m.unmocked++
+			return nil
+		}
+		return m.add(file, c.Mock, c.endpoint, c.trace)
+	})
+	file.sink.Statements.Listen(func(s evidence.Statement) error {
+		if s.Mock == "" {
+			return nil
+		}
+		return m.add(file, s.Mock, "database", s.TraceID)
+	})
+}
+
+func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, endpoint, trace string) error {
+	file.fed(grader.MockFidelity)
+	m.total++
+	detail := "No mock matched, so the service got an answer that the real dependency would not have given."
+	switch outcome {
+	case evidence.MockMatched:
+		m.matched++
+		return nil
+	case evidence.MockPassthrough:
+		detail = "The mock server passed the call on to a real host."
+	}
+	return m.findings.add(grader.Finding{Check: string(outcome), Endpoint: endpoint, Detail: detail}, trace)
+}
+
+func (m *mockFidelity) measure(*notices) (*grader.Measurements, error) {
+	if m.total+m.unmocked == 0 {
+		return &grader.Measurements{}, nil
+	}
+	rate := &grader.Rate{Passed: m.matched, Total: m.total, Findings: m.findings.list()}
+	if m.total == 0 {
+		rate.Cause = grader.NothingMocked
+	}
+	if m.unmocked > 0 {
+		rate.LeftOut = []grader.LeftOut{{Reason: "outbound calls with no mock outcome", Count: m.unmocked}}
+	}
+	return &grader.Measurements{MockFidelity: rate}, nil
+}

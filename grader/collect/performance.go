@@ -1,0 +1,117 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+	"unique"
+
+	"shipgrade/grader"
+)
+
+// performance measures latency: that of the load tests if there are any, else that of inbound traffic.
+type performance struct {
+	run *run
+	// calls holds the inbound calls of a role by their numbers, and files the files that they came from.
+	calls map[role][]timedCall
+	files map[role][]*source
+}
+
+type timedCall struct {
+	endpoint unique.Handle[string]
+	millis   float64
+	answered bool
+}
+
+func newPerformance(r *run) collector {
+	return &performance{run: r, calls: map[role][]timedCall{}, files: map[role][]*source{}}
+}
+
+func (p *performance) listen(file *source) {
+	if file.role != thisRun && file.role != recording {
+		return
+	}
+	first := true
+	file.inbound.Listen(func(c *call) error {
+		if first {
+			p.files[file.role], first = append(p.files[file.role], file), false
+		}
+		p.calls[file.role] = append(p.calls[file.role], timedCall{unique.Make(c.endpoint), c.Millis, c.Answered()})
+		return nil
+	})
+}
+
+func (p *performance) measure(n *notices) (*grader.Measurements, error) {
+	if tests := withRequests(p.run.loadTests[thisRun]); len(tests) > 0 {
+		timing, err := p.ofLoad(tests, n)
+		return &grader.Measurements{Performance: timing}, err
+	}
+	if len(p.calls[thisRun]) == 0 {
+		return &grader.Measurements{}, nil
+	}
+	return &grader.Measurements{Performance: p.ofTraffic(n)}, nil
+}
+
+func (p *performance) ofTraffic(n *notices) *grader.Timing {
+	partners := map[int]bool{}
+	for number := range p.run.faulted {
+		if partner, paired := p.run.partners[number]; paired {
+			partners[partner] = true
+		}
+	}
+	now, before := callTimings(p.calls[thisRun], p.run.faulted), callTimings(p.calls[recording], partners)
+	timing := timingOf(now.whole())
+	timing.Endpoints = now.rows(before)
+	timing.Notes = []string{"Percentiles are of the answered inbound calls, by nearest rank."}
+	if len(p.run.faulted) > 0 {
+		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", grader.Plural(len(p.run.faulted), "request")))
+	}
+	feed(p.files[thisRun], grader.Performance)
+	switch recorded := before.whole().Latency.P99; {
+	case timing.Latency.P99 == nil && timing.NoResponse < timing.Transactions:
+		warn(timing, n, "Performance has no percentiles: every answered call either has no time or met an injected fault.")
+	case recorded != nil:
+		timing.RecordedP99 = recorded
+		feed(p.files[recording], grader.Performance)
+		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
+	case len(p.calls[recording]) == 0 && len(p.run.loadTests[recording]) > 0:
+		warn(timing, n, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")
+	}
+	return timing
+}
+
+func recordedTrafficNote(partners int) string {
+	const note = "The recorded p99 is of the recording's answered inbound calls"
+	if partners == 0 {
+		return note + "."
+	}
+	return fmt.Sprintf("%s, without the %s of the faulted requests.", note, grader.Plural(partners, "partner"))
+}
+
+// callTimings sorts calls by endpoint. A capture in which every call took 0 ms did not time them.
+func callTimings(calls []timedCall, leftOut map[int]bool) timingTable {
+	timed := slices.ContainsFunc(calls, func(c timedCall) bool { return c.millis > 0 })
+	table := timingTable{}
+	for number, c := range calls {
+		if !timed || leftOut[number] {
+			c.millis = -1
+		}
+		table.of(c.endpoint.Value()).add(c.answered, c.millis)
+	}
+	return table
+}
+
+func timingOf(whole grader.EndpointTiming) *grader.Timing {
+	return &grader.Timing{Transactions: whole.Transactions, NoResponse: whole.NoResponse, Latency: whole.Latency}
+}
+
+// warn says on the family's page and beside the verdict why Performance has less than was meant.
+func warn(timing *grader.Timing, n *notices, sentence string) {
+	timing.Notes = append(timing.Notes, sentence)
+	n.overall = append(n.overall, sentence)
+}
+
+func feed(files []*source, family grader.Family) {
+	for _, file := range files {
+		file.fed(family)
+	}
+}

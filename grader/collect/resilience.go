@@ -1,0 +1,123 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unique"
+
+	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
+)
+
+// resilience measures how the requests that met an injected fault ended, and fills run.faulted.
+type resilience struct {
+	run      *run
+	requests []*servedRequest
+	calls    []*mockedCall
+	// outbound counts every outbound call, mocked or not.
+	outbound, faults int64
+	// files are those with inbound calls. They feed the family only if there is a fault.
+	files []*source
+}
+
+func newResilience(r *run) collector { return &resilience{run: r} }
+
+func (r *resilience) listen(file *source) {
+	if file.role != thisRun {
+		return
+	}
+	file.inbound.Listen(func(c *call) error {
+		if len(r.files) == 0 || r.files[len(r.files)-1] != file {
+			r.files = append(r.files, file)
+		}
+		r.requests = append(r.requests, &servedRequest{
+			number: c.number, endpoint: unique.Make(c.endpoint), path: strings.Clone(c.URL.EscapedPath()), trace: strings.Clone(c.trace),
+			start: c.Start, end: c.End(), millis: c.Millis, status: c.Status,
+		})
+		return nil
+	})
+	file.outbound.Listen(func(c *call) error {
+		if r.outbound++; c.Mock == "" && c.Fault == nil {
+			return nil
+		}
+		if c.Fault != nil {
+			r.faults++
+			file.fed(grader.Resilience)
+		}
+		r.calls = append(r.calls, &mockedCall{
+			endpoint: unique.Make(c.endpoint), id: lastIdentifier(c.URL.EscapedPath()), trace: strings.Clone(c.trace), start: c.Start, fault: c.Fault,
+		})
+		return nil
+	})
+}
+
+// lastIdentifier returns the last segment of a path that is shaped like an identifier, after its slash.
+func lastIdentifier(path string) string {
+	for path = strings.TrimRight(path, "/"); strings.Contains(path, "/"); {
+		slash := strings.LastIndexByte(path, '/')
+		if endpoint.Fold(path[slash:]) == "/{id}" {
+			return strings.Clone(path[slash:])
+		}
+		path = path[:slash]
+	}
+	return ""
+}
+
+func (r *resilience) measure(*notices) (*grader.Measurements, error) {
+	rate := &grader.Rate{}
+	switch {
+	case r.outbound == 0:
+		return &grader.Measurements{}, nil
+	case len(r.calls) == 0:
+		rate.Cause = grader.NothingMocked
+	case r.faults == 0:
+		rate.Cause = grader.NoRuleFired
+	default:
+		if err := r.judge(rate); err != nil {
+			return nil, err
+		}
+	}
+	return &grader.Measurements{Resilience: rate}, nil
+}
+
+func (r *resilience) judge(rate *grader.Rate) error {
+	pairing := pairFaults(r.requests, r.calls)
+	if pairing.outside > 0 {
+		rate.LeftOut = []grader.LeftOut{{Reason: "faults outside any inbound request", Count: pairing.outside}}
+	}
+	faulted := slices.DeleteFunc(slices.Clone(r.requests), func(request *servedRequest) bool { return len(request.faults) == 0 })
+	if len(faulted) == 0 {
+		rate.Cause = grader.NoFaultInRequest
+		return nil
+	}
+	feed(r.files, grader.Resilience)
+	judge := newFaultJudge(r.requests, r.run.Config.Collection.Bounds())
+	for _, request := range faulted {
+		r.run.faulted[request.number] = true
+		if err := judge.request(request); err != nil {
+			return err
+		}
+	}
+	unknown, err := judge.recovery(r.requests)
+	rate.Passed, rate.Total = judge.handled, int64(len(faulted))
+	rate.Findings, rate.Faults, rate.Notes = judge.findings.list(), judge.table(), pairing.notes()
+	if unknown.count > 0 {
+		rate.Notes = append(rate.Notes, fmt.Sprintf("Recovery is unknown for %s: no request followed within %d s of the last fault.", unknown, judge.RecoverySeconds))
+	}
+	return err
+}
+
+func (p *faultPairing) notes() (notes []string) {
+	if p.byTrace > 0 {
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by trace id.", grader.Plural(p.byTrace, "fault")))
+	}
+	if byTime := p.byTime + p.guessed; byTime > 0 {
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by time, for want of a shared trace id.", grader.Plural(byTime, "fault")))
+	}
+	if p.guessed > 0 {
+		notes = append(notes, fmt.Sprintf("Several requests were in flight at %s, and the likeliest was chosen. "+
+			"A W3C or B3 trace id that the service passes on removes the doubt.", grader.Plural(p.guessed, "fault")))
+	}
+	return notes
+}
