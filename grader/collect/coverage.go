@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ const (
 type coverage struct {
 	run    *run
 	logs   *productionLogs
-	called map[string]*endpointUse
+	called endpointUses
 }
 
 // endpointUse counts the calls to one endpoint.
@@ -33,21 +32,33 @@ type endpointUse struct {
 	byClass [6]int64 // by the first digit of the status
 }
 
-func (u *endpointUse) add(status int, count int64) {
-	if u.calls += count; status >= 100 && status < 600 && status != statusClientLeft {
-		u.byClass[status/100] += count
+// endpointUses takes no notice of the names of parameters, which differ from spec to spec.
+type endpointUses map[string]*endpointUse
+
+func (u endpointUses) of(name string) *endpointUse { return u[grader.Unnamed(name)] }
+
+func (u endpointUses) add(name string, status int, count int64) {
+	key := grader.Unnamed(name)
+	if u[key] == nil {
+		u[key] = &endpointUse{name: name}
+	}
+	use := u[key]
+	use.name = max(use.name, name)
+	if use.calls += count; status >= 100 && status < 600 && status != statusClientLeft {
+		use.byClass[status/100] += count
 	}
 }
 
-func useOf(uses map[string]*endpointUse, name string) *endpointUse {
-	if uses[name] == nil {
-		uses[name] = &endpointUse{name: name}
+func (u endpointUses) names() (names []string) {
+	for _, use := range u {
+		names = append(names, use.name)
 	}
-	return uses[name]
+	slices.Sort(names)
+	return names
 }
 
 func newCoverage(r *run) collector {
-	return &coverage{run: r, logs: newProductionLogs(r), called: map[string]*endpointUse{}}
+	return &coverage{run: r, logs: newProductionLogs(r), called: endpointUses{}}
 }
 
 func (c *coverage) listen(file *source) {
@@ -57,7 +68,7 @@ func (c *coverage) listen(file *source) {
 	}
 	file.inbound.Listen(func(inbound *call) error {
 		file.fed(grader.Coverage)
-		useOf(c.called, inbound.endpoint).add(inbound.Status, 1)
+		c.called.add(inbound.endpoint, inbound.Status, 1)
 		return nil
 	})
 }
@@ -83,67 +94,8 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 	return &grader.Measurements{Coverage: rate}, nil
 }
 
-// sifted is production traffic, parted into what counts and what is left out.
-type sifted struct {
-	endpoints map[string]*endpointUse
-	leftOut   map[string]int64
-	requests  int64
-	// pooled counts the calls that count but have lost their path.
-	pooled int64
-}
-
-func sift(counts *grader.Production, name func(string) string) *sifted {
-	s := &sifted{endpoints: map[string]*endpointUse{}, leftOut: map[string]int64{}}
-	totals := map[callKey]int64{}
-	for _, day := range counts.Days {
-		s.leftOut[leftOutNotHTTP] += day.NotHTTP
-		for _, row := range day.Calls {
-			s.requests += row.Count
-			totals[callKey{row.Method, row.Path, row.Status}] += row.Count
-		}
-	}
-	var rows []grader.ProductionCalls
-	for key, count := range totals {
-		path := key.path
-		if !isPool(path) {
-			path = name(path)
-		}
-		if reason := leftOutAs(key.method, path); reason != "" {
-			s.leftOut[reason] += count
-		} else {
-			rows = append(rows, grader.ProductionCalls{Method: key.method, Path: path, Status: key.status, Count: count})
-		}
-	}
-	s.addAnswered(rows)
-	return s
-}
-
-// addAnswered leaves a 404 out only if its path cannot have had another answer, in a pool or
-// outside one. Pooling can therefore lower the rate but never raise it.
-func (s *sifted) addAnswered(rows []grader.ProductionCalls) {
-	answered, poolsOfAnswered := map[string]bool{}, map[string]bool{}
-	for _, row := range rows {
-		if row.Status == http.StatusNotFound {
-			continue
-		}
-		if answered[row.Path] = true; !isPool(row.Path) {
-			poolsOfAnswered[poolOf(row.Path)] = true
-		}
-	}
-	for _, row := range rows {
-		switch pooled := isPool(row.Path); {
-		case !pooled && answered[row.Path]:
-			useOf(s.endpoints, row.Method+" "+row.Path).add(row.Status, row.Count)
-		case pooled && (answered[row.Path] || poolsOfAnswered[row.Path]), !pooled && answered[poolOf(row.Path)]:
-			s.pooled += row.Count
-		default:
-			s.leftOut[leftOutNotFound] += row.Count
-		}
-	}
-}
-
 func (c *coverage) rate(seen *sifted) *grader.Rate {
-	rate := &grader.Rate{Details: grader.Details{RequestsRead: seen.requests, Called: slices.Sorted(maps.Keys(c.called))}}
+	rate := &grader.Rate{Details: grader.Details{RequestsRead: seen.requests, Called: c.called.names()}}
 	for _, reason := range []string{leftOutProbe, leftOutMethod, leftOutCrawler, leftOutNotFound, leftOutNotHTTP} {
 		if count := seen.leftOut[reason]; count > 0 {
 			rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: count})
@@ -153,7 +105,7 @@ func (c *coverage) rate(seen *sifted) *grader.Rate {
 		return cmp.Or(cmp.Compare(b.calls, a.calls), strings.Compare(a.name, b.name))
 	})
 	for _, use := range uses[:min(len(uses), grader.MaxDetailRows)] {
-		rate.Production = append(rate.Production, grader.EndpointCalls{Endpoint: use.name, Calls: use.calls, Exercised: c.called[use.name] != nil})
+		rate.Production = append(rate.Production, grader.EndpointCalls{Endpoint: use.name, Calls: use.calls, Exercised: c.called.of(use.name) != nil})
 	}
 	switch {
 	case len(uses) == 0 && seen.pooled == 0:
@@ -172,7 +124,7 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 	rate.Total = rare
 	for rank, use := range uses {
 		rate.Total += use.calls
-		switch called := c.called[use.name]; {
+		switch called := c.called.of(use.name); {
 		case called != nil:
 			rate.Passed += use.calls
 			rate.Findings = append(rate.Findings, missedClasses(use, called)...)
@@ -208,9 +160,9 @@ func missedClasses(use, called *endpointUse) (findings []grader.Finding) {
 
 func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
 	for _, name := range rate.Called[:min(len(rate.Called), grader.MaxDetailRows)] {
-		if method, path, _ := strings.Cut(name, " "); seen.endpoints[name] == nil && leftOutAs(method, path) == "" {
+		if method, path, _ := strings.Cut(name, " "); seen.endpoints.of(name) == nil && leftOutAs(method, path) == "" {
 			rate.Findings = append(rate.Findings, grader.Finding{
-				Check: grader.CheckEndpointNotInProduction, Endpoint: name, Count: c.called[name].calls,
+				Check: grader.CheckEndpointNotInProduction, Endpoint: name, Count: c.called.of(name).calls,
 				Detail: "This run called it, and the production traffic that counts holds no call to it.",
 			})
 		}

@@ -110,6 +110,21 @@ func TestStoredCountsGiveWhatTheirLogWould(t *testing.T) {
 	}
 }
 
+func TestATemplateDoesNotTakeInTheProbes(t *testing.T) {
+	log := accessLog("GET /health 200", "GET /favicon.ico 200", "GET /about 200")
+	req := exercising([]string{"GET /terms 200"}, log)
+	req.Config.Collection.EndpointTemplates = []string{"/{page}"}
+	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+	req.Production, req.StoredProduction = nil, new(mustCount(t, log))
+	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+}
+
+func TestARenamedParameterIsTheSameEndpoint(t *testing.T) {
+	req := exercising([]string{"GET /carts/1 200"})
+	req.StoredProduction = &grader.Production{Days: []grader.ProductionDay{{Calls: []grader.ProductionCalls{{Method: "GET", Path: "/carts/{cart}", Status: 200, Count: 1}}}}}
+	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+}
+
 func TestCoverageSaysWhyItHasNothingToGrade(t *testing.T) {
 	called, log := []string{"GET /carts 200"}, accessLog("GET /carts 200")
 	if got := mustRun(t, exercising(called)).Measurements.Coverage; got != nil {

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/fields"
 )
@@ -116,10 +119,20 @@ func (p *productionLogs) add(a *evidence.Access) error {
 		counts.notHTTP++
 		return nil
 	}
-	if p.rows += counts.add(callKey{a.Method, p.run.endpoints.Path(a.Path), a.Status}); p.rows > maxProductionRows {
+	if p.rows += counts.add(callKey{a.Method, p.pathOf(a), a.Status}); p.rows > maxProductionRows {
 		return fmt.Errorf("the logs hold more than the limit of %s counts by day, endpoint and status", grader.Commas(maxProductionRows))
 	}
 	return nil
+}
+
+// pathOf keeps a template such as /{page} from taking in the probes, which would count as its calls.
+// A last segment with a digit is no probe's, and spares most lines the patterns.
+func (p *productionLogs) pathOf(a *evidence.Access) string {
+	name := p.run.endpoints.Path(a.Path)
+	if strings.HasSuffix(name, "}") && !strings.ContainsAny(path.Base(a.Path), "0123456789") && leftOutAs(http.MethodGet, a.Path) != "" {
+		return endpoint.Fold(a.Path)
+	}
+	return name
 }
 
 const secondsPerDay = 24 * 60 * 60

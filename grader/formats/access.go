@@ -111,12 +111,12 @@ func (p *accessParser) bracketed(text string) (evidence.Access, bool) {
 // loadBalancer reads the layout of an AWS load balancer. It counts fields back from the request,
 // since a classic one leaves out the first.
 func (p *accessParser) loadBalancer(text string) (evidence.Access, bool) {
-	const timeField, statusField = 11, 4
+	const timeField, statusField, longestStart = 11, 4, 4096
 	request, _, quoted := cutRequest(text)
 	if !quoted {
 		return evidence.Access{}, false
 	}
-	fields := strings.Fields(text[:strings.Index(text, ` "`)])
+	fields := strings.Fields(text[:min(strings.Index(text, ` "`), longestStart)])
 	if len(fields) < timeField {
 		return evidence.Access{}, false
 	}

@@ -1,0 +1,75 @@
+package collect
+
+import (
+	"cmp"
+	"net/http"
+
+	"shipgrade/grader"
+)
+
+// sifted is production traffic, parted into what counts and what is left out.
+type sifted struct {
+	endpoints endpointUses
+	leftOut   map[string]int64
+	requests  int64
+	// pooled counts the calls that count but have lost their path.
+	pooled int64
+}
+
+// namedCalls is calls under the path that they go by now.
+type namedCalls struct {
+	grader.ProductionCalls
+	// pool is where the same calls went if they were pooled, or their own path if these were.
+	pool string
+}
+
+func sift(counts *grader.Production, name func(string) string) *sifted {
+	s := &sifted{endpoints: endpointUses{}, leftOut: map[string]int64{}}
+	totals := map[callKey]*int64{}
+	for _, day := range counts.Days {
+		s.leftOut[leftOutNotHTTP] += day.NotHTTP
+		for _, row := range day.Calls {
+			s.requests += row.Count
+			addCount(totals, callKey{row.Method, row.Path, row.Status}, row.Count)
+		}
+	}
+	var rows []namedCalls
+	for _, stored := range rowsOf(totals) {
+		row := namedCalls{stored, stored.Path}
+		if !isPool(stored.Path) {
+			row.Path, row.pool = name(stored.Path), poolOf(stored.Path)
+		}
+		reason := leftOutAs(row.Method, stored.Path)
+		if row.Path != stored.Path {
+			reason = cmp.Or(reason, leftOutAs(row.Method, row.Path))
+		}
+		if reason != "" {
+			s.leftOut[reason] += row.Count
+		} else {
+			rows = append(rows, row)
+		}
+	}
+	s.addAnswered(rows)
+	return s
+}
+
+// addAnswered leaves a 404 out only if its path cannot have had another answer, in a pool or
+// outside one. Pooling can therefore lower the rate but never raise it.
+func (s *sifted) addAnswered(rows []namedCalls) {
+	answered, poolsOfAnswered := map[string]bool{}, map[string]bool{}
+	for _, row := range rows {
+		if row.Status != http.StatusNotFound {
+			answered[row.Path], poolsOfAnswered[row.pool] = true, true
+		}
+	}
+	for _, row := range rows {
+		switch pooled := isPool(row.Path); {
+		case !pooled && answered[row.Path]:
+			s.endpoints.add(row.Method+" "+row.Path, row.Status, row.Count)
+		case answered[row.pool], pooled && poolsOfAnswered[row.pool]:
+			s.pooled += row.Count
+		default:
+			s.leftOut[leftOutNotFound] += row.Count
+		}
+	}
+}
