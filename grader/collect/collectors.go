@@ -44,3 +44,11 @@ func (s *source) fed(family grader.Family) {
 		s.Families = append(s.Families, family)
 	}
 }
+
+// onAny returns a listener that takes no notice of what a fact says.
+func onAny[Fact any](do func()) func(Fact) error {
+	return func(Fact) error {
+		do()
+		return nil
+	}
+}

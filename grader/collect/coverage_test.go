@@ -140,6 +140,10 @@ func TestCoverageSaysWhyItHasNothingToGrade(t *testing.T) {
 func TestAFileInTheWrongRoleIsPointedOut(t *testing.T) {
 	got := mustRun(t, request(tree("a.xml", suite(passing), "a.log", accessLog("GET /carts 200")), "a.xml", "a.log"))
 	wantNoticeWith(t, got, "a.log. An access log counts only as production traffic")
+	req := request(tree("a.xml", suite(passing)), "a.xml")
+	req.Noise = namedInputs("noise", postgresLog("BEGIN"), listing(podJSON("ci/cart-0", healthy)))
+	wantNoticeWith(t, mustRun(t, req), "SQL statements of 1 file: noise0")
+	wantNoticeWith(t, mustRun(t, req), "noise1. Pods and events count only")
 	wantError(t, exercising([]string{"GET /carts 200"}, suite(passing)), "access0: only an access log")
 	wantError(t, exercising([]string{"GET /carts 200"}, `{"method":"GET","path":"/carts","status":200}`), "access0: line 1: the request has no time")
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -21,13 +22,15 @@ const (
 
 // dataLayer compares this run's SQL statements with the recording's.
 type dataLayer struct {
-	files map[role][]*statementFile
+	files  map[role][]*statementFile
+	unused fileList
 }
 
 func newDataLayer(*run) collector { return &dataLayer{files: map[role][]*statementFile{}} }
 
 func (d *dataLayer) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
+		file.sink.Statements.Listen(onAny[evidence.Statement](sync.OnceFunc(func() { d.unused.add(file.Name) })))
 		return
 	}
 	var statements *statementFile
@@ -54,6 +57,7 @@ type replayedOutcome struct {
 }
 
 func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
+	n.addAbout(d.unused, "Left out the SQL statements of %s: %s. They count only in this run and in its recording.")
 	if len(d.files) == 0 {
 		return &grader.Measurements{}, nil
 	}

@@ -6,6 +6,9 @@ import (
 	"shipgrade/grader"
 )
 
+// maxTraces is as many trace ids as a finding keeps.
+const maxTraces = 1000
+
 // findingSet adds up findings by what their key is made of. The order in which they come does
 // not show in the result.
 type findingSet map[findingID]*grader.Finding
@@ -32,7 +35,7 @@ func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error 
 	}
 	sum.Count += units
 	sum.Detail = min(sum.Detail, f.Detail)
-	sum.Traces = keepLowest(sum.Traces, trace, 1000)
+	sum.Traces = keepLowest(sum.Traces, trace, maxTraces)
 	return nil
 }
 

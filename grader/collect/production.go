@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"shipgrade/grader"
@@ -85,19 +86,13 @@ func newProductionLogs(r *run) *productionLogs {
 
 func (p *productionLogs) listen(file *source) {
 	p.closeFile()
-	if file.role == production {
-		p.files, p.current = append(p.files, file), &logFile{days: map[int64]*logDay{}}
+	if file.role != production {
+		file.sink.Accesses.Listen(onAny[evidence.Access](sync.OnceFunc(func() { p.misplaced.add(file.Name) })))
+		return
 	}
-	first := true
+	p.files, p.current = append(p.files, file), &logFile{days: map[int64]*logDay{}}
 	file.sink.Accesses.Listen(func(a evidence.Access) error {
-		if first && file.role == production {
-			file.fed(grader.Coverage)
-		} else if first {
-			p.misplaced.add(file.Name)
-		}
-		if first = false; file.role != production {
-			return nil
-		}
+		file.fed(grader.Coverage)
 		return p.add(&a)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -18,7 +19,8 @@ type runtimeHealth struct {
 	run    *run
 	pods   map[podID]*podHistory
 	events map[eventID]int64
-	files  []*source
+	// files are those of this run, and unused those of any other role.
+	files, unused fileList
 }
 
 type podID struct {
@@ -41,14 +43,15 @@ func newRuntimeHealth(r *run) collector {
 
 func (h *runtimeHealth) listen(file *source) {
 	if file.role != thisRun {
+		unused := sync.OnceFunc(func() { h.unused.add(file.Name) })
+		file.sink.Pods.Listen(onAny[evidence.Pod](unused))
+		file.sink.PodEvents.Listen(onAny[evidence.PodEvent](unused))
 		return
 	}
-	fed := func() {
-		if !slices.Contains(file.Families, grader.RuntimeHealth) {
-			file.fed(grader.RuntimeHealth)
-			h.files = append(h.files, file)
-		}
-	}
+	fed := sync.OnceFunc(func() {
+		file.fed(grader.RuntimeHealth)
+		h.files.add(file.Name)
+	})
 	file.sink.Pods.Listen(func(pod evidence.Pod) error {
 		fed()
 		h.addPod(&pod)
@@ -84,16 +87,13 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 }
 
 func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
-	if len(h.files) == 0 {
+	n.addAbout(h.unused, "Left out %s: %s. Pods and events count only as evidence of this run.")
+	if h.files.count == 0 {
 		return &grader.Measurements{}, nil
 	}
 	chosen, err := h.choose()
 	if err != nil {
-		var names fileList
-		for _, file := range h.files {
-			names.add(file.Name)
-		}
-		return nil, &fileError{names.String(), err}
+		return nil, &fileError{h.files.String(), err}
 	}
 	found := troubles{}
 	listed := h.judgePods(chosen, found, n)

@@ -12,9 +12,6 @@ import (
 // maxOutcomes bounds the distinct pairs of a shape and its error in one file.
 const maxOutcomes = 100_000
 
-// maxStatementTraces is as many trace ids as a finding keeps.
-const maxStatementTraces = 1000
-
 // outcome is a statement without its data.
 type outcome struct {
 	shape   string
@@ -22,7 +19,7 @@ type outcome struct {
 	mock    evidence.MockOutcome
 }
 
-// hits counts statements, and keeps the trace ids of the first of them.
+// hits counts statements, and keeps some of their trace ids.
 type hits struct {
 	count  int64
 	traces []string
@@ -31,9 +28,7 @@ type hits struct {
 func (h *hits) add(count int64, traces ...string) {
 	h.count += count
 	for _, trace := range traces {
-		if trace != "" && len(h.traces) < maxStatementTraces && (len(h.traces) == 0 || h.traces[len(h.traces)-1] != trace) {
-			h.traces = append(h.traces, trace)
-		}
+		h.traces = keepLowest(h.traces, trace, maxTraces)
 	}
 }
 

@@ -44,6 +44,9 @@ func (f *File) eachLine(take func(line) error) error {
 	for scanner.Scan() && scanner.Err() == nil {
 		l.text = strings.TrimSuffix(scanner.Text(), "\r")
 		l.number++
+		if l.number == 1 && l.open && strings.Contains(l.text, "\r") {
+			return errors.New("line 1: the lines end with CR alone; save the file with LF or CRLF")
+		}
 		if err := take(l); err != nil {
 			return fmt.Errorf("line %d: %w", l.number, err)
 		}

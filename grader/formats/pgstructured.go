@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
+	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
 
@@ -55,15 +57,18 @@ func readPostgresCSV(f *File, sink *evidence.Sink) error {
 
 func nextPostgresRow(rows *csv.Reader) (*pgRecord, error) {
 	row, err := rows.Read()
+	for err == nil && len(row) == 1 && strings.TrimSpace(row[0]) == "" {
+		row, err = rows.Read()
+	}
 	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
 		return nil, fmt.Errorf("line %d: the CSV is cut short or broken: %w", broken.Line, broken.Err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(row) < pgFewestColumns {
+	if len(row) < pgFewestColumns || len(row) >= 2*pgFewestColumns-1 {
 		line, _ := rows.FieldPos(0)
-		return nil, fmt.Errorf("line %d: the record ends after %d of at least %d columns", line, len(row), pgFewestColumns)
+		return nil, fmt.Errorf("line %d: the record has %s, so it is cut short or has run into the next", line, grader.Plural(len(row), "column"))
 	}
 	return &pgRecord{
 		Backend: row[pgColumnSession], Severity: row[pgColumnSeverity], Message: row[pgColumnMessage],
