@@ -23,6 +23,7 @@ var collectorTable = []func(*run) collector{
 	newMockFidelity,
 	newResilience,
 	newAdherence,
+	newSecurityScan,
 	newCoverage,
 	newRuntimeHealth,
 	newDataLayer,
@@ -36,6 +37,8 @@ type source struct {
 	sink evidence.Sink
 	// inbound and outbound carry the sink's exchanges, sorted and named.
 	inbound, outbound evidence.Feed[*call]
+	// authProbes carries the calls that count in Security alone.
+	authProbes evidence.Feed[*call]
 }
 
 // fed records that the file gave something to a family.

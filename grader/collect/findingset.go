@@ -18,12 +18,16 @@ type findingID struct {
 	severity                     grader.Severity
 }
 
+func idOf(f *grader.Finding) findingID {
+	return findingID{f.Part, f.Check, f.Endpoint, f.Field, f.Severity}
+}
+
 // add counts one unit towards a finding, with its trace id if it has one.
 func (s findingSet) add(f grader.Finding, trace string) error { return s.addUnits(f, 1, trace) }
 
 // addUnits is add for any number of units.
 func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error {
-	id := findingID{f.Part, f.Check, f.Endpoint, f.Field, f.Severity}
+	id := idOf(&f)
 	sum := s[id]
 	if sum == nil {
 		if len(s) == grader.MaxFindings {

@@ -58,6 +58,9 @@ func (r *run) route(file *source) {
 			return file.outbound.Send(c)
 		}
 		c.number, c.endpoint = r.calls[file.role], r.endpoints.Name(e.Method, e.URL.EscapedPath())
+		if e.AuthProbe {
+			return file.authProbes.Send(c)
+		}
 		r.calls[file.role]++
 		return file.inbound.Send(c)
 	})

@@ -16,6 +16,8 @@ type Exchange struct {
 	Outbound bool
 	// Dependency is the name of what an outbound call went to, where the file says.
 	Dependency string
+	// AuthProbe marks an inbound call that was sent again without its credentials.
+	AuthProbe bool
 
 	Start  time.Time // zero if unknown
 	Millis float64

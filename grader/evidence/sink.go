@@ -19,6 +19,8 @@ type Sink struct {
 	LoadChecks    Feed[LoadCheck]
 	LoadSummaries Feed[LoadSummary]
 
+	ScanRuns    Feed[ScanRun]
+	ScanResults Feed[ScanResult]
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

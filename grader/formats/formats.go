@@ -36,6 +36,7 @@ var formatTable = []format{
 	{Kind{"JMeter XML", loadFamilies()}, []string{".jtl"}, isJMeterXML, readJMeterXML},
 	{Kind{"vegeta JSON lines", loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
+	{Kind{"SARIF", []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
 	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
 	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, isPostgresJSON, readPostgresJSON},

@@ -23,6 +23,7 @@ type harEntry struct {
 	Dependency string               `json:"_dependency"`
 	Mock       evidence.MockOutcome `json:"_mock"`
 	Fault      *harFault            `json:"_fault"`
+	AuthProbe  bool                 `json:"_auth_probe"`
 }
 
 type harFault struct {
@@ -94,7 +95,7 @@ func (h *harEntry) mark(e *evidence.Exchange) error {
 	default:
 		return errors.New("_mock must be matched, no_match or passthrough")
 	}
-	e.Dependency, e.Mock = h.Dependency, h.Mock
+	e.Dependency, e.Mock, e.AuthProbe = h.Dependency, h.Mock, h.AuthProbe
 	if h.Fault == nil {
 		return nil
 	}

@@ -14,7 +14,7 @@ func (t text) bearer(i int) span {
 		return span{}
 	}
 	token := strings.TrimRight(t.s[start:tokenByte.run(t.s, start)], ".:")
-	if len(token) < 6 || letter.all(token) && !generated(token) {
+	if len(token) < 6 || letter.all(token) && !Generated(token) {
 		return span{}
 	}
 	return span{start, t.padded(start + len(token))}
@@ -53,7 +53,7 @@ func (t text) userInfo(i int) span {
 	switch {
 	case end < 0:
 		return span{}
-	case rest[end] == '@' && end >= 16 && generated(rest[:end]):
+	case rest[end] == '@' && end >= 16 && Generated(rest[:end]):
 		return span{i, i + end}
 	case rest[end] != ':':
 		return span{}
@@ -145,7 +145,7 @@ func (t text) randomKey(start, body int, members *class) span {
 	random := len(rest) >= 24 && upper.occursIn(rest) && lower.occursIn(rest) && digit.occursIn(rest)
 	for i := 0; i < len(rest) && !random; i++ {
 		end := alphanumeric.run(rest, i)
-		random, i = end-i >= 16 && generated(rest[i:end]), end
+		random, i = end-i >= 16 && Generated(rest[i:end]), end
 	}
 	if !random {
 		return span{}

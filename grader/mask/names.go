@@ -20,20 +20,33 @@ const (
 const maxKeyBytes = 64
 
 // keyEndings are matched against a key in lower case, without its punctuation.
-var keyEndings = []struct {
-	ending  string
-	secrecy secrecy
-}{
-	{"password", secret}, {"passwd", secret}, {"pwd", secret}, {"passphrase", secret}, {"passcode", secret},
-	{"secret", secret}, {"token", secret}, {"apikey", secret}, {"accesskey", secret}, {"secretkey", secret},
-	{"privatekey", secret}, {"accountkey", secret}, {"signingkey", secret}, {"encryptionkey", secret},
-	{"subscriptionkey", secret}, {"secretkeybase", secret}, {"passwordconfirmation", secret},
-	{"sessionid", secret}, {"sessid", secret}, {"cvv", secret}, {"cvc", secret}, {"ssn", secret},
-	{"credential", doubtful}, {"credentials", doubtful}, {"signature", doubtful},
-	{"authorization", authorization}, {"cookie", cookie},
+var keyEndings = []keyEnding{
+	{"password", secret, Password}, {"passwd", secret, Password}, {"pwd", secret, Password},
+	{"passphrase", secret, Password}, {"passcode", secret, Password}, {"passwordconfirmation", secret, Password},
+	{"passwordhash", secret, Password}, {"passworddigest", secret, Password},
+	{"secret", secret, APIKey}, {"apikey", secret, APIKey}, {"accesskey", secret, APIKey}, {"secretkey", secret, APIKey},
+	{"accountkey", secret, APIKey}, {"signingkey", secret, APIKey}, {"encryptionkey", secret, APIKey},
+	{"subscriptionkey", secret, APIKey}, {"secretkeybase", secret, APIKey}, {"privatekey", secret, PrivateKey},
+	{"token", secret, Token}, {"sessionid", secret, Session}, {"sessid", secret, Session},
+	{"cvv", secret, CardCode}, {"cvc", secret, CardCode},
+	{"ssn", secret, NationalID}, {"socialsecuritynumber", secret, NationalID}, {"nationalid", secret, NationalID},
+	{"nationalidnumber", secret, NationalID}, {"nationalinsurancenumber", secret, NationalID},
+	{"credential", doubtful, ""}, {"credentials", doubtful, ""}, {"signature", doubtful, ""},
+	{"authorization", authorization, ""}, {"cookie", cookie, ""},
 }
 
-func secrecyOf(key string) secrecy {
+type keyEnding struct {
+	ending  string
+	secrecy secrecy
+	kind    Kind
+}
+
+// KindNamed returns the kind of secret that a key's name announces, or "".
+func KindNamed(key string) Kind { return endingOf(key).kind }
+
+func secrecyOf(key string) secrecy { return endingOf(key).secrecy }
+
+func endingOf(key string) keyEnding {
 	var buffer [maxKeyBytes]byte
 	name := buffer[:0]
 	for i := max(0, len(key)-maxKeyBytes); i < len(key); i++ {
@@ -42,22 +55,24 @@ func secrecyOf(key string) secrecy {
 		}
 	}
 	if len(name) < 3 {
-		return public
+		return keyEnding{}
 	}
-	for _, row := range keyEndings {
-		from := len(name) - len(row.ending)
-		if from < 0 || name[from] != row.ending[0] || string(name[from:]) != row.ending {
+	for i := range keyEndings {
+		ending := keyEndings[i].ending
+		from := len(name) - len(ending)
+		if from < 0 || name[from] != ending[0] || string(name[from:]) != ending {
 			continue
 		}
+		row := keyEndings[i]
 		if row.secrecy == secret && (string(name) == "token" || strings.HasPrefix(string(name), "test")) {
-			return doubtful
+			row.secrecy = doubtful
 		}
-		return row.secrecy
+		return row
 	}
 	if strings.HasSuffix(key, "_PASS") || key == "sig" {
-		return doubtful
+		return keyEnding{secrecy: doubtful}
 	}
-	return public
+	return keyEnding{}
 }
 
 // ordinaryWords say something about a secret without being one.
@@ -65,6 +80,9 @@ var ordinaryWords = []string{
 	"null", "nil", "none", "undefined", "true", "false", "empty", "missing", "required", "optional", "invalid",
 	"valid", "expired", "wrong", "incorrect", "string", "is", "was", "and", "or", "must", "flag", "option", "token",
 }
+
+// Ordinary reports whether a value says something about a secret without being one.
+func Ordinary(value string) bool { return text{s: value}.ordinary(span{0, len(value)}) }
 
 func (t text) ordinary(value span) bool {
 	word, cut := t.s[value.start:value.end], t.cutAt(value.end)
@@ -76,7 +94,7 @@ func (t text) ordinary(value span) bool {
 	})
 }
 
-// generated reports whether a value looks made by a machine, not written as a word.
-func generated(value string) bool {
+// Generated reports whether a value looks made by a machine, not written as a word.
+func Generated(value string) bool {
 	return len(value) >= 20 && letter.all(value[:20]) || len(value) >= 6 && digit.occursIn(value)
 }

@@ -61,7 +61,7 @@ func (t text) value(start int, kind secrecy, sure bool) span {
 		return t.credentials(value)
 	case t.at(start) == '{' && !sure, t.ordinary(value), t.at(start) == 'b' && t.cutAt(start+1):
 		return span{}
-	case sure, generated(t.s[value.start:value.end]), kind == secret && !t.startsSentence(value):
+	case sure, Generated(t.s[value.start:value.end]), kind == secret && !t.startsSentence(value):
 		return t.whole(value)
 	}
 	return span{}
@@ -135,10 +135,10 @@ func (t text) credentials(first span) span {
 			return t.whole(second)
 		}
 	}
-	if generated(scheme) {
+	if Generated(scheme) {
 		return t.whole(first)
 	}
-	if generated(value) {
+	if Generated(value) {
 		return t.whole(second)
 	}
 	return span{}

@@ -1,0 +1,158 @@
+package formats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+var (
+	sarifSchema = regexp.MustCompile(`(?i)"\$schema"\s*:\s*"[^"]*sarif`)
+	// sarifRuns tells SARIF from other files that have runs.
+	sarifRuns = regexp.MustCompile(`"(?:2\.1\.0|driver|ruleId|invocations|physicalLocation)"|"artifacts"\s*:\s*\[\s*\{\s*"location"`)
+)
+
+func isSARIF(s *shape) bool {
+	return s.jsonKey == "$schema" && sarifSchema.Match(s.head) || s.jsonKey == "runs" && sarifRuns.Match(s.head)
+}
+
+type sarifReader struct {
+	*jsonTokens
+	sink *evidence.Sink
+	runs int
+}
+
+// sarifRun keeps the open results until the run ends, since the rules may come after them.
+type sarifRun struct {
+	tool        sarifTool
+	invocations []sarifInvocation
+	artifacts   []string
+	open        []sarifResult
+
+	hasResults          bool
+	results, suppressed int
+}
+
+func readSARIF(f *File, sink *evidence.Sink) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	r := &sarifReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
+	if err := r.documents(func() error { return r.members(r.member) }); err != nil {
+		return err
+	}
+	if r.runs == 0 {
+		return errors.New("the SARIF log holds no run, so nothing was scanned")
+	}
+	return nil
+}
+
+func (r *sarifReader) member(key string) error {
+	switch key {
+	case "runs":
+		return r.list(r.run)
+	case "version":
+		var version string
+		if err := r.decode(&version); err != nil || strings.HasPrefix(version, "2.1") {
+			return err
+		}
+		return r.at(errors.New("only SARIF 2.1.0 is read"))
+	}
+	return r.skip()
+}
+
+// list takes null for a list with nothing in it.
+func (r *sarifReader) list(each func() error) error {
+	if r.PeekKind() == 'n' {
+		return r.skip()
+	}
+	return r.elements(each)
+}
+
+func (r *sarifReader) run() error {
+	var run sarifRun
+	err := r.members(func(key string) error {
+		switch key {
+		case "tool":
+			return r.decode(&run.tool)
+		case "invocations":
+			return r.decode(&run.invocations)
+		case "artifacts":
+			return r.list(func() error { return r.artifact(&run) })
+		case "results":
+			run.hasResults = r.PeekKind() != 'n'
+			return r.list(func() error { return r.result(&run) })
+		}
+		return r.skip()
+	})
+	if err != nil {
+		return err
+	}
+	r.runs++
+	return r.send(&run)
+}
+
+func (r *sarifReader) artifact(run *sarifRun) error {
+	var artifact struct {
+		Location sarifArtifact `json:"location"`
+	}
+	err := r.decode(&artifact)
+	run.artifacts = append(run.artifacts, artifact.Location.URI)
+	return err
+}
+
+func (r *sarifReader) result(run *sarifRun) error {
+	if r.PeekKind() == 'n' {
+		return cmp.Or(r.skip(), r.at(errors.New("must be an object")))
+	}
+	var result sarifResult
+	if err := r.decode(&result); err != nil {
+		return err
+	}
+	switch run.results++; {
+	case !result.isProblem():
+	case result.isSuppressed():
+		run.suppressed++
+	case int64(len(run.open)) == r.limits.listLength:
+		return r.at(fmt.Errorf("a run may hold at most %s", grader.Plural(r.limits.listLength, "open result")))
+	default:
+		run.open = append(run.open, result)
+	}
+	return nil
+}
+
+func (r *sarifReader) send(run *sarifRun) error {
+	tool := cmp.Or(grader.Clip(excerpt(run.tool.Driver.Name), 100), "the scanner")
+	failed := slices.ContainsFunc(run.invocations, func(i sarifInvocation) bool { return i.Successful != nil && !*i.Successful })
+	var err error
+	switch {
+	case failed && run.results == 0:
+		return r.at(fmt.Errorf("%s failed and gave no results, which is not a clean scan", tool))
+	case !run.hasResults:
+		return r.at(fmt.Errorf("the run of %s has no list of results, which is not a clean scan", tool))
+	case failed:
+		err = r.sink.Notices.Send(fmt.Sprintf("The run of %s did not succeed, so its results may be incomplete.", tool))
+	}
+	if err == nil && run.suppressed > 0 {
+		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", grader.Plural(run.suppressed, "suppressed result"), tool))
+	}
+	if err == nil {
+		err = r.sink.ScanRuns.Send(evidence.ScanRun{Tool: tool})
+	}
+	rules := newSARIFRules(run)
+	for i := 0; i < len(run.open) && err == nil; i++ {
+		fact := rules.describe(&run.open[i])
+		fact.Tool = tool
+		fact.Place, fact.Line = run.place(&run.open[i])
+		err = r.sink.ScanResults.Send(fact)
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package security
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/mask"
+)
+
+// response looks for secrets and stack traces in what the service answered.
+func (s *scan) response() {
+	eachValue(&s.Response, func(v *value) {
+		if kind := s.leak(v); kind != "" {
+			s.reportLeak(v.path(), kind)
+		}
+		if language := traceLanguage(v); language != "" {
+			s.report(StackTrace, grader.Medium, "", "The response holds a stack trace ("+language+"), which shows callers the service's code and libraries.")
+		}
+	})
+	for name, texts := range s.Response.Header {
+		for _, text := range texts {
+			// Headers are how tokens are meant to travel.
+			if kind := s.evidentLeak(&value{text: text, keys: []string{name}}); kind != "" && kind != mask.Token && name != "Set-Cookie" {
+				s.reportLeak("header "+stable(name), kind)
+			}
+		}
+	}
+}
+
+func (s *scan) reportLeak(place string, kind mask.Kind) {
+	s.report(SensitiveData, grader.High, place, "The response holds "+string(kind)+" at "+place+". Leave it out, or mask it.")
+}
+
+// leak returns the kind of secret that a value of the response gives away, or "".
+func (s *scan) leak(v *value) mask.Kind {
+	const shortest = 4
+	if len(v.text) < shortest {
+		return ""
+	}
+	if kind := s.evidentLeak(v); kind != "" {
+		return kind
+	}
+	if kind := mask.KindNamed(v.name(0)); kind != "" && s.namedLeak(v, kind) {
+		return kind
+	}
+	return ""
+}
+
+// evidentLeak judges a value by its own shape, and lets its key speak against that.
+func (s *scan) evidentLeak(v *value) mask.Kind {
+	for kind, secret := range mask.Find(v.text) {
+		leaked := true
+		switch name := v.name(0); kind {
+		case mask.Card:
+			leaked = isCard(v, secret)
+		case mask.NationalID:
+			leaked = !namesOtherNumber(name) || mask.KindNamed(name) == mask.NationalID || hasWord(name, "tax", "national", "government", "social")
+		case mask.Password:
+			leaked = !isPlaceholder(secret) && !mentions(secret, "pass")
+		case mask.Token:
+			// A signed link carries its token on purpose.
+			leaked = !grantsNothing(name) && !strings.Contains(v.text, "://") && !s.issuesCredentials()
+		case mask.APIKey:
+			leaked = !grantsNothing(name) && !s.issuesCredentials()
+		}
+		if leaked {
+			return kind
+		}
+	}
+	return ""
+}
+
+// isCard judges digits that have an issuer's prefix and pass Luhn, as one in ten of any do.
+func isCard(v *value, digits string) bool {
+	name := v.name(0)
+	switch {
+	case hasWord(name, "gift", "loyalty", "sim") || hasWord(v.name(1), "gift", "loyalty", "sim"):
+		return false
+	case mentions(name, "card") || hasWord(name, "pan", "cc", "ccn"):
+		return true
+	case namesOtherNumber(name), hasWord(name, "number", "value", "no") && namesOtherNumber(v.name(1)):
+		return false
+	case mentions(v.name(1), "card", "payment"):
+		return true
+	}
+	// Fourteen digits are also a GTIN, and nineteen, or a JSON number, a 64-bit id.
+	return !v.number && len(digits) != 14 && len(digits) != 19
+}
+
+func namesOtherNumber(name string) bool {
+	return mentions(name, "barcode", "tracking", "waybill", "serial", "phone", "timestamp", "traceparent", "gtin", "imei", "iccid") ||
+		hasWord(name, "id", "ids", "uuid", "guid", "ean", "upc", "isbn", "sscc", "sku", "skus", "part", "order", "orders", "invoice", "shipment",
+			"parcel", "ticket", "fax", "ref", "etag", "hash", "nonce", "cursor", "sequence", "version")
+}
+
+// namedLeak judges a value whose key names a secret.
+func (s *scan) namedLeak(v *value, kind mask.Kind) bool {
+	name, text := v.name(0), v.text
+	if isPlaceholder(text) {
+		return false
+	}
+	switch kind {
+	case mask.Password:
+		return s.isPassword(v)
+	case mask.NationalID:
+		return len(text) <= 20 && len(text)-len(strings.Map(withoutDigits, text)) >= 6
+	case mask.PrivateKey:
+		return len(text) >= 32 && !strings.Contains(text, " ") && text[0] != '/'
+	case mask.APIKey:
+		return looksIssued(text) && !grantsNothing(name) && !s.issuesCredentials()
+	case mask.Token:
+		return looksIssued(text) && namesAccess(name) && !grantsNothing(name) && !s.issuesCredentials()
+	}
+	return false
+}
+
+func withoutDigits(r rune) rune {
+	if '0' <= r && r <= '9' {
+		return -1
+	}
+	return r
+}
+
+func looksIssued(text string) bool {
+	return len(text) >= 12 && !strings.Contains(text, " ") && !isLink(text) && (mask.Generated(text) || len(text) >= 24)
+}
+
+func isLink(text string) bool { return text[0] == '/' || strings.Contains(text, "://") }
+
+func isPlaceholder(text string) bool {
+	return mask.Ordinary(text) || mentions(text, "***", "xxx", "•", "…", "...", "redacted", "masked", "hidden", "filtered") ||
+		strings.ContainsAny(text[:1], "<[") && strings.ContainsAny(text[len(text)-1:], ">]") || strings.HasPrefix(text, "${")
+}
+
+// isPassword tells a password from a form's label, a link and a message about one.
+func (s *scan) isPassword(v *value) bool {
+	name, text := v.name(0), v.text
+	switch words := !strings.ContainsAny(text, "0123456789"); {
+	case isLink(text), hasWord(name, "has", "is", "show", "hide", "forgot", "require", "requires", "change", "changed", "reset", "min", "max"):
+		return false
+	case strings.Contains(text, " "):
+		return words && strings.Count(text, " ") >= 3 && succeeded(s.Exchange) && text == strings.ToLower(text) && !mentions(text, "pass", "must", " is ")
+	case words:
+		return succeeded(s.Exchange) && !mentions(text, "passw") && !mentions(v.name(1), "error", "label", "message", "valid")
+	}
+	return true
+}
+
+// issuesCredentials reports whether the call is a sign-in, or one that makes a token or a key.
+func (s *scan) issuesCredentials() bool {
+	if s.issues == nil {
+		s.issues = new(s.asksForCredentials())
+	}
+	return *s.issues
+}
+
+func (s *scan) asksForCredentials() bool {
+	signIn := []string{
+		"login", "logon", "signin", "signup", "auth", "authenticate", "authorize", "oauth", "oidc", "sso", "saml", "callback",
+		"token", "session", "refresh", "register",
+	}
+	joined := strings.NewReplacer("sign-", "sign", "sign_", "sign", "signIn", "signin", "signUp", "signup", "log-in", "login", "log_in", "login").Replace(s.URL.Path)
+	if s.Method == http.MethodGet {
+		return hasWord(path.Base(joined), signIn...)
+	}
+	if hasWord(joined, append(signIn, "tokens", "sessions", "authentication", "registration", "keys", "key", "apikeys", "secrets",
+		"credentials", "rotate", "clients", "webhooks", "mfa", "otp")...) {
+		return true
+	}
+	asks := false
+	eachValue(&s.Request, func(v *value) {
+		name := v.name(0)
+		asks = asks || mask.KindNamed(name) == mask.Password || mentions(name, "grant_type", "refresh") || name == "query" && hasWord(v.text, signIn...)
+	})
+	return asks
+}

@@ -1,0 +1,177 @@
+// Package security finds weaknesses in single HTTP calls. What it reports holds no value from them.
+package security
+
+import (
+	"cmp"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
+	"shipgrade/grader/openapi"
+)
+
+// The checks.
+const (
+	AuthNotEnforced       = "auth_not_enforced"
+	SensitiveData         = "sensitive_data"
+	CredentialInQuery     = "credential_in_query" //nolint:gosec // the name of a check
+	CleartextCredentials  = "cleartext_credentials"
+	CookieFlags           = "cookie_flags"
+	StackTrace            = "stack_trace"
+	MissingSecurityHeader = "missing_security_header"
+)
+
+// Weakness is one check that a call failed, in one place.
+type Weakness struct {
+	Check         string
+	Severity      grader.Severity
+	Field, Detail string
+}
+
+// scan gathers the weaknesses of one call.
+type scan struct {
+	*evidence.Exchange
+	guard openapi.Guard
+	found []Weakness
+	seen  map[[2]string]bool
+	// issues remembers the answer of issuesCredentials.
+	issues *bool
+}
+
+func (s *scan) report(check string, severity grader.Severity, field, detail string) {
+	if s.seen == nil {
+		s.seen = map[[2]string]bool{}
+	}
+	if id := [2]string{check, field}; !s.seen[id] {
+		s.seen[id] = true
+		s.found = append(s.found, Weakness{check, severity, field, detail})
+	}
+}
+
+// Inbound checks a call to the service, given what the spec says about who may make it.
+func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
+	s := &scan{Exchange: e, guard: guard}
+	inQuery := s.queryCredentials()
+	s.reportQuery(inQuery)
+	if s.inClear() && s.usesBasic() {
+		s.report(CleartextCredentials, grader.High, "header Authorization", "Basic authentication was sent over plain HTTP, where anyone on the path can read the password.")
+	}
+	if guard.Required && succeeded(e) && len(inQuery) == 0 && len(s.headerCredentials()) == 0 {
+		s.report(AuthNotEnforced, grader.Critical, "", "The spec protects this operation, but a call with no credential got a 2xx. "+
+			"If the capture strips Authorization and Cookie headers, export it with them.")
+	}
+	if e.Answered() {
+		s.cookies()
+		s.securityHeaders()
+		s.response()
+	}
+	return s.found
+}
+
+// Probe checks a call that was sent again without its credentials.
+func Probe(e *evidence.Exchange) []Weakness {
+	if !succeeded(e) {
+		return nil
+	}
+	return []Weakness{{AuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
+}
+
+// Outbound checks how the service sends credentials. What a dependency answers is not its doing.
+func Outbound(e *evidence.Exchange) []Weakness {
+	s := &scan{Exchange: e}
+	inQuery := s.queryCredentials()
+	s.reportQuery(inQuery)
+	if s.inClear() {
+		for _, c := range slices.Concat(inQuery, s.headerCredentials(), bodyCredentials(&e.Request)) {
+			s.report(CleartextCredentials, grader.High, c.place, "The service sent "+string(c.kind)+" to a dependency over plain HTTP.")
+		}
+	}
+	return s.found
+}
+
+func succeeded(e *evidence.Exchange) bool { return e.Status/100 == 2 }
+
+func (s *scan) reportQuery(credentials []credential) {
+	for _, c := range credentials {
+		s.report(CredentialInQuery, grader.High, c.place, "The query string holds "+string(c.kind)+", which logs and proxies keep. Send it in a header.")
+	}
+}
+
+// inClear reports whether the call went over plain HTTP to a host that is not loopback.
+func (s *scan) inClear() bool {
+	host := strings.TrimSuffix(strings.ToLower(s.URL.Hostname()), ".")
+	if s.URL.Scheme != "http" || host == "" || host == "localhost" || strings.HasSuffix(host, ".localhost") {
+		return false
+	}
+	address, err := netip.ParseAddr(host)
+	return err != nil || !address.IsLoopback() && !address.IsUnspecified()
+}
+
+func (s *scan) usesBasic() bool {
+	_, inURL := s.URL.User.Password()
+	return inURL || slices.ContainsFunc(s.Request.Header["Authorization"], func(value string) bool {
+		scheme, _, _ := strings.Cut(value, " ")
+		return strings.EqualFold(scheme, "basic")
+	})
+}
+
+func (s *scan) cookies() {
+	for _, line := range s.Response.Header["Set-Cookie"] {
+		pair, rest, _ := strings.Cut(line, ";")
+		name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
+		attributes := strings.Split(strings.ToLower(strings.ReplaceAll(rest, " ", "")), ";")
+		if !s.isSessionCookie(name, strings.Trim(value, `"`)) || slices.Contains(attributes, "max-age=0") {
+			continue
+		}
+		var missing []string
+		for _, flag := range []string{"HttpOnly", "Secure"} {
+			if !slices.ContainsFunc(attributes, func(a string) bool { return strings.HasPrefix(a+"=", strings.ToLower(flag)+"=") }) {
+				missing = append(missing, flag)
+			}
+		}
+		if missing != nil {
+			// The flags are in the field, so that accepting the lack of one does not hide that of the other.
+			lacks := " without " + grader.List(missing)
+			s.report(CookieFlags, grader.Medium, "cookie "+stable(name)+lacks, "A session cookie is set"+lacks+".")
+		}
+	}
+}
+
+func (s *scan) securityHeaders() {
+	h := s.Response.Header
+	// A 304 repeats few headers, and a capture with none at all has left them out.
+	if len(h) == 0 || s.Status < http.StatusOK || s.Status == http.StatusNotModified {
+		return
+	}
+	if option, _, _ := strings.Cut(h.Get("X-Content-Type-Options"), ","); !strings.EqualFold(strings.TrimSpace(option), "nosniff") {
+		s.report(MissingSecurityHeader, grader.Low, "X-Content-Type-Options", "Responses lack X-Content-Type-Options: nosniff.")
+	}
+	if s.URL.Scheme == "https" && !keepsTLS(h.Get("Strict-Transport-Security")) {
+		s.report(MissingSecurityHeader, grader.Low, "Strict-Transport-Security", "Responses over TLS lack Strict-Transport-Security with a max-age above 0.")
+	}
+}
+
+func keepsTLS(policy string) bool {
+	_, age, _ := strings.Cut(strings.ToLower(policy), "max-age")
+	age = strings.TrimLeft(age, ` ="0`)
+	return age != "" && '1' <= age[0] && age[0] <= '9'
+}
+
+// stable returns a name for a finding's field, or * for one that is data.
+func stable(name string) string {
+	if plain := strings.NewReplacer("[", ".", "]", "").Replace(name); endpoint.IsIdentifier(plain) {
+		return "*"
+	}
+	return cmp.Or(name, "*")
+}
+
+// credential is a secret in a request.
+type credential struct {
+	place string
+	kind  mask.Kind
+}
