@@ -89,11 +89,15 @@ func (t *loadTest) addTo(part *grader.Part, findings findingSet, n *notices) err
 }
 
 func noteThresholds(tests []*loadTest, n *notices) {
-	crossed := map[string]bool{}
+	type crossing struct {
+		run       fingerprint
+		threshold string
+	}
+	noted := map[crossing]bool{}
 	for _, test := range tests {
 		for _, threshold := range test.summary.Crossed {
-			if !crossed[threshold] {
-				crossed[threshold] = true
+			if c := (crossing{test.fingerprint(), threshold}); !noted[c] {
+				noted[c] = true
 				n.add(test.file.Name, "The load test crossed its threshold "+withoutQueries(threshold)+".")
 			}
 		}

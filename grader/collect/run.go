@@ -18,6 +18,8 @@ type run struct {
 	endpoints *endpoint.Namer
 	// calls counts the inbound calls of each role so far.
 	calls map[role]int
+	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
+	mocked map[mockedID]bool
 
 	// A collector fills each of these when it measures, for those after it in the table.
 
@@ -32,7 +34,7 @@ type run struct {
 func newRun(req *Request) *run {
 	return &run{
 		Request: req, endpoints: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil),
-		calls: map[role]int{}, faulted: map[int]bool{}, partners: map[int]int{},
+		calls: map[role]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
 	}
 }
 
@@ -53,6 +55,9 @@ func (r *run) route(file *source) {
 		c := &call{Exchange: e, trace: e.TraceID()}
 		hosts := r.Config.Collection.Dependencies
 		if named := cmp.Or(hosts[strings.ToLower(e.URL.Host)], hosts[strings.ToLower(e.URL.Hostname())]); e.Outbound || named != "" {
+			if r.repeats(e, file.role) {
+				return nil
+			}
 			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
 			c.endpoint = e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath())
 			return file.outbound.Send(c)
@@ -64,4 +69,21 @@ func (r *run) route(file *source) {
 		r.calls[file.role]++
 		return file.inbound.Send(c)
 	})
+}
+
+type mockedID struct {
+	role  role
+	id    string
+	start int64
+}
+
+// repeats reports whether a mock server's call was read before.
+func (r *run) repeats(e *evidence.Exchange, as role) bool {
+	if e.Mock == "" || e.ID == "" {
+		return false
+	}
+	id := mockedID{as, e.ID, e.Start.UnixNano()}
+	again := r.mocked[id]
+	r.mocked[id] = true
+	return again
 }

@@ -24,9 +24,11 @@ type jmeterColumns struct {
 
 // jmeterHeader returns the columns that a row names, if it is a header.
 func jmeterHeader(row []string) (jmeterColumns, bool) {
-	column := func(name string) int {
-		return slices.IndexFunc(row, func(field string) bool { return strings.EqualFold(strings.TrimSpace(field), name) })
+	names := make([]string, len(row))
+	for i, field := range row {
+		names[i] = strings.ToLower(strings.Join(strings.FieldsFunc(field, func(r rune) bool { return r == '_' || unicode.IsSpace(r) }), ""))
 	}
+	column := func(name string) int { return slices.Index(names, strings.ToLower(name)) }
 	known := 0
 	for _, name := range []string{"timeStamp", "elapsed", "label", "responseCode", "responseMessage", "threadName", "dataType", "success"} {
 		if column(name) >= 0 {
@@ -119,6 +121,7 @@ func findJMeterTable(head []byte) (jmeterTable, bool) {
 func newCSVRows(text io.Reader, delimiter rune) *csv.Reader {
 	rows := csv.NewReader(text)
 	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = delimiter, -1, true
+	rows.TrimLeadingSpace = !unicode.IsSpace(delimiter)
 	return rows
 }
 
@@ -155,6 +158,9 @@ func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
 	if err != nil {
 		return err
 	}
+	if rows := bytes.TrimSpace(head); bytes.ContainsRune(rows, '\r') && !bytes.ContainsRune(rows, '\n') {
+		return errors.New("line 1: the rows end with a bare carriage return; save the file with LF or CRLF line ends")
+	}
 	table, _ := findJMeterTable(head)
 	guard := &tokenGuard{r: io.MultiReader(bytes.NewReader(head), text), limit: f.limits.tokenBytes}
 	rows := newCSVRows(guard, table.delimiter)
@@ -171,6 +177,9 @@ func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
 }
 
 func (t *jmeterTable) row(row []string, take func(evidence.LoadSample) error) error {
+	if !slices.ContainsFunc(row, func(field string) bool { return strings.TrimSpace(field) != "" }) {
+		return nil
+	}
 	sample, err := t.columns.sample(row)
 	if err == nil {
 		return take(sample)
@@ -178,9 +187,6 @@ func (t *jmeterTable) row(row []string, take func(evidence.LoadSample) error) er
 	// Files that were joined have a header each.
 	if columns, ok := jmeterHeader(row); ok {
 		t.columns = columns
-		return nil
-	}
-	if strings.TrimSpace(strings.Join(row, "")) == "" {
 		return nil
 	}
 	return err

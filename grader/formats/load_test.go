@@ -1,0 +1,220 @@
+package formats
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/grader/evidence"
+)
+
+type loadFacts struct {
+	samples   []evidence.LoadSample
+	checks    []evidence.LoadCheck
+	summaries []evidence.LoadSummary
+}
+
+func readLoadWithin(l limits, content string) (got loadFacts, err error) {
+	var sink evidence.Sink
+	keep(&sink.LoadSamples, &got.samples)
+	keep(&sink.LoadChecks, &got.checks)
+	keep(&sink.LoadSummaries, &got.summaries)
+	err = readInto(&sink, l, content)
+	return got, err
+}
+
+func (f loadFacts) String() string {
+	var parts []string
+	for _, s := range f.samples {
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s %vms %d %v %s %s",
+			s.Method, s.Label, s.Millis, s.Status, s.Answered, []string{"-", "good", "bad"}[s.Verdict], s.Detail)))
+	}
+	for _, c := range f.checks {
+		parts = append(parts, fmt.Sprintf("%s/%s +%d -%d", c.Group, c.Name, c.Passes, c.Fails))
+	}
+	for _, s := range f.summaries {
+		text := fmt.Sprintf("%d of %d failed", s.Failed, s.Requests)
+		if s.Latency.P95 != nil {
+			text += fmt.Sprint(", p95 ", *s.Latency.P95)
+		}
+		parts = append(parts, strings.Join(append([]string{text}, s.Crossed...), ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func wantLoad(t *testing.T, content, want string) {
+	t.Helper()
+	if got, err := readLoadWithin(standardLimits(), content); err != nil || got.String() != want {
+		t.Errorf("reading %.300q:\ngot  %s (%v)\nwant %s", content, got, err, want)
+	}
+}
+
+const (
+	k6Export = `{"metrics": {"http_reqs": {"count": 10}, "checks": {"passes": 9, "fails": 3},
+		"http_req_failed": {"passes": 2, "fails": 8, "thresholds": {"rate<0.1": true}},
+		"http_req_duration": {"min": 1, "max": 9, "p(95)": 8, "thresholds": {"p(95)<9": false}},
+		"http_req_duration{expected_response:true}": {"p(95)": 8.5}},
+		"root_group": {"groups": {"cart": {"path": "::cart", "checks": {"ok": {"name": "ok", "passes": 8, "fails": 2}}}}}}`
+	k6Handled = `{"root_group": {"groups": [{"path": "::cart", "checks": [{"name": "ok", "passes": 8, "fails": 2}]}]},
+		"setup_data": {"token": 1}, "metrics": {"http_reqs": {"values": {"count": 10}}, "checks": {"values": {"passes": 9, "fails": 3}},
+		"http_req_failed": {"values": {"passes": 2, "fails": 8}, "thresholds": {"rate<0.1": {"ok": false}}},
+		"http_req_duration": {"values": {"min": 1, "max": 9, "p(95)": 8}, "thresholds": {"p(95)<9": {"ok": true}}}}}`
+	k6Machine = `{"metadata": {"k6Version": "1.5.0"}, "results": {"metrics": [{"name": "http_reqs", "values": {"count": 10}},
+		{"name": "http_req_failed", "values": {"matches": 2, "total": 10}}, {"name": "http_req_duration", "values": {"min": 1, "p(95)": 8}}],
+		"checks": {"metrics": [{"name": "checks_succeeded", "values": {"matches": 9, "total": 12}}],
+		"results": [{"name": "ok", "passes": 8, "fails": 2}]}}, "version": "1.0.0"}`
+	k6Lines = `{"type":"Metric","data":{"name":"http_req_duration","thresholds":[]},"metric":"http_req_duration"}
+{"metric":"http_req_duration","type":"Point","data":{"value":4.5,"tags":{"method":"GET","name":"http://a.test/${}","status":"500"}}}
+{"metric":"http_req_duration","type":"Point","data":{"value":30,"tags":{"url":"/b","status":"0"}}}
+{"metric":"http_req_waiting","type":"Point","data":{"value":4,"tags":null}}
+{"metric":"checks","type":"Point","data":{"value":0,"tags":{"check":"ok","group":"::a::b"}}}
+`
+	vegetaLines = `{"attack":"","seq":0,"code":499,"latency":1500000,"error":"499","method":"GET","url":"http://a.test/"}
+{"attack":"","seq":1,"code":500,"latency":2000000,"error":"oops"}
+{"attack":"","seq":2,"code":0,"latency":1000,"error":"refused"}
+{"attack":"","seq":3,"code":0,"latency":0,"error":"no targets to attack"}
+`
+	jmeterRows = "timeStamp,elapsed,label,responseCode,success,failureMessage\n" +
+		"1700000000000,12,\"a, b\",200,false,\"two\nlines\"\n1700000000001,3,c,Non HTTP response code: x,false,\n1700000000002,7,c,404,true,\n"
+	jmeterTree = `<testResults><sample t="9" lt="1" s="false" lb="buy" rc="" rm="m"><httpSample t="4" s="true" lb="inner"/>
+		<assertionResult><failureMessage>no total</failureMessage></assertionResult></sample><httpSample t="2" s="true" lb="home" rc="200"/></testResults>`
+)
+
+func TestEveryK6SummaryLayoutSaysTheSame(t *testing.T) {
+	wantLoad(t, k6Export, "cart/ok +8 -2; / +1 -1; 2 of 10 failed, p95 8, http_req_failed rate<0.1")
+	wantLoad(t, k6Handled, "cart/ok +8 -2; / +1 -1; 2 of 10 failed, p95 8, http_req_failed rate<0.1")
+	wantLoad(t, k6Machine, "/ok +8 -2; / +1 -1; 2 of 10 failed, p95 8")
+}
+
+func TestRequestsThatNeverConnectedDoNotSpeedUpAK6Summary(t *testing.T) {
+	wantLoad(t, strings.Replace(k6Export, `"min": 1`, `"min": 0`, 1), "cart/ok +8 -2; / +1 -1; 2 of 10 failed, p95 8.5, http_req_failed rate<0.1")
+	wantLoad(t, `{"metrics": {"http_reqs": {"count": 4}, "http_req_duration": {"max": 0}}}`, "4 of 4 failed")
+}
+
+func TestTheK6StreamGivesRequestsAndChecks(t *testing.T) {
+	wantLoad(t, k6Lines, "GET http://a.test/{id} 4.5ms 500 true -; /b 30ms 0 false -; a › b/ok +0 -1")
+}
+
+func TestAVegetaCallPassesIfAnsweredBelow500(t *testing.T) {
+	wantLoad(t, vegetaLines, "GET http://a.test/ 1.5ms 499 true good; 2ms 500 true bad oops; 0.001ms 0 false bad refused")
+}
+
+func TestVegetasOtherEncodingsSayWhatToRun(t *testing.T) {
+	type Result struct {
+		Attack    string
+		Seq       uint64
+		Code      uint16
+		Timestamp time.Time
+		Latency   time.Duration
+		BytesOut  uint64
+	}
+	var binary bytes.Buffer
+	if err := gob.NewEncoder(&binary).Encode(Result{Code: 200}); err != nil {
+		t.Fatal(err)
+	}
+	for _, content := range []string{binary.String(), "1700000000000000000,200,1500000,0,12,,aGk=,,0\n"} {
+		_, err := readWithin(standardLimits(), "results.bin", content)
+		if wantError(t, err, "vegeta encode"); !mayBeSkipped(err) {
+			t.Error("a folder may hold it beside its encoded twin")
+		}
+		_, err = readWithin(standardLimits(), "results.json", content)
+		if wantError(t, err, "vegeta encode"); mayBeSkipped(err) {
+			t.Error("under the name of JSON it must not be passed over")
+		}
+	}
+}
+
+func TestJMeterRowsAreJudgedBySuccessWithAnyDelimiter(t *testing.T) {
+	for _, delimiter := range []string{",", ";", "\t", "|", "¦"} {
+		wantLoad(t, strings.ReplaceAll(strings.ReplaceAll(jmeterRows, ",", delimiter), "a"+delimiter+" b", "a, b"),
+			"a, b 12ms 200 true bad two\nlines; c 3ms 0 false bad; c 7ms 404 true good")
+		wantLoad(t, strings.ReplaceAll("2026/01/02 10:00:00.123,5,home,200,OK,users 1-1,text,true,10\r\n", ",", delimiter), "home 5ms 200 true good")
+	}
+}
+
+func TestJMeterColumnsAreFoundByName(t *testing.T) {
+	wantLoad(t, "success,label,timeStamp\nTRUE,a,1\n,,\nlabel,Response Code,elapsed\nb,399,4\nb,400,5\n",
+		"a -1ms 0 true good; b 4ms 399 true good; b 5ms 400 true bad")
+}
+
+func TestJMeterSubSamplesAreLeftOutUnlessThatHidesAFailure(t *testing.T) {
+	for rows, want := range map[string]int{
+		"a,true a-0,true a-1,true a-1-0,true": 1,
+		"a-0,true a-1,false a,false":          1,
+		"a,true a-1,true":                     2,
+		"a-0,true a-1,true":                   2,
+		"a,true a-0,true a-1,false":           2,
+	} {
+		got, err := readLoadWithin(standardLimits(), "elapsed,label,success\n1,"+strings.ReplaceAll(rows, " ", "\n1,"))
+		if err != nil || len(got.samples) != want {
+			t.Errorf("%s: got %s (%v), want %d samples", rows, got, err, want)
+		}
+	}
+	wantLoad(t, jmeterTree, "buy 9ms 0 true bad no total; home 2ms 200 true good")
+}
+
+func TestBrokenLoadResultsNameThePosition(t *testing.T) {
+	for content, want := range map[string]string{
+		k6Export[:200]:                                              "cut short after 200 bytes",
+		k6Lines + `{"metric":"checks"`:                              "cut short",
+		k6Lines + `{"level":"error"}`:                               "neither a k6 metric nor a point",
+		strings.Replace(k6Export, `"count": 10`, `"count": 1`, 1):   "http_req_failed: more requests failed",
+		strings.Replace(k6Export, `"fails": 2}`, `"fails": -2}`, 1): "whole number",
+		strings.Replace(k6Export, `"min": 1`, `"min": -1`, 1):       "http_req_duration: a time",
+		vegetaLines + `{"seq":4}`:                                   "needs a code and a latency",
+		jmeterRows + "1700000000003,7,c":                            "line 6: the row has 3 fields",
+		jmeterRows + "1700000000003,7,\"c":                          "line 6: the CSV is cut short",
+		jmeterRows + "1700000000003,NaN,c,200,true,":                "line 6: a sample's time",
+		jmeterRows + "1700000000003,7,c,200,tr,":                    "line 6: a sample's success",
+		strings.ReplaceAll(jmeterRows, "\n", "\r"):                  "bare carriage return",
+		"elapsed,label,success,SampleCount\n70,a,true,10":           "Statistical",
+		strings.TrimSuffix(jmeterTree, "</testResults>"):            "the XML is cut short",
+		`<testResults><testcase/></testResults>`:                    "<testcase> is not a JMeter sample",
+		"timestamp,label,success\n1,a,true":                         "no known kind",
+	} {
+		_, err := readLoadWithin(standardLimits(), content)
+		wantError(t, err, want)
+	}
+}
+
+func TestAJMeterRowHasALimit(t *testing.T) {
+	l := standardLimits()
+	l.tokenBytes = 10_000
+	_, err := readLoadWithin(l, jmeterRows+strings.Repeat("1,7,c,200,true,\n", 5000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = readLoadWithin(l, jmeterRows+"1,7,\""+strings.Repeat("c\n", 10_000))
+	wantError(t, err, "larger than the limit")
+}
+
+func fuzzLoad(f *testing.F, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		got, _ := readLoadWithin(standardLimits(), content)
+		for _, s := range got.samples {
+			if inRange := s.Millis >= -1 && s.Millis <= maxCallMillis; !inRange {
+				t.Fatalf("unfit sample %+v", s)
+			}
+		}
+		for _, c := range got.checks {
+			if c.Passes < 0 || c.Fails < 0 {
+				t.Fatalf("unfit check %+v", c)
+			}
+		}
+		for _, s := range got.summaries {
+			if s.Failed < 0 || s.Failed > s.Requests {
+				t.Fatalf("unfit summary %+v", s)
+			}
+		}
+	})
+}
+
+func FuzzK6GivesFitCounts(f *testing.F)      { fuzzLoad(f, k6Export, k6Handled, k6Machine, k6Lines) }
+func FuzzJMeterGivesFitSamples(f *testing.F) { fuzzLoad(f, jmeterRows, jmeterTree) }
+func FuzzVegetaGivesFitSamples(f *testing.F) { fuzzLoad(f, vegetaLines) }
