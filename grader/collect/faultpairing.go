@@ -175,31 +175,35 @@ func (p *faultPairing) candidates(sweep *inFlight, c *mockedCall) []*servedReque
 	return slices.DeleteFunc(sweep.at(c.start), func(r *servedRequest) bool { return p.propagated && c.trace != "" && r.trace != "" })
 }
 
-// likeliest picks among requests that were in flight together; of equals, the first to start.
+// likeliest picks among requests that were in flight together. Equals take turns, so that an
+// outage under load does not read as one request's retries.
 func (p *faultPairing) likeliest(candidates []*servedRequest, c *mockedCall) (best *servedRequest) {
 	if len(candidates) == 1 {
 		return candidates[0]
 	}
-	highest := 0
+	highest, fewest := -1, 0
 	for _, r := range candidates {
-		if likelihood := p.likelihood(r, c); likelihood >= highest {
-			best, highest = r, likelihood
+		var earlier attemptCount
+		if count := r.attemptsAt(c.endpoint); count != nil {
+			earlier = *count
+		}
+		if weight := p.likelihood(r, c, earlier); weight > highest || weight == highest && earlier.calls <= fewest {
+			best, highest, fewest = r, weight, earlier.calls
 		}
 	}
 	return best
 }
 
 // likelihood weighs the signs that a request made a call. Each outweighs all those after it.
-func (p *faultPairing) likelihood(r *servedRequest, c *mockedCall) (weight int) {
-	earlier := r.attemptsAt(c.endpoint)
+func (p *faultPairing) likelihood(r *servedRequest, c *mockedCall, earlier attemptCount) (weight int) {
 	for _, sign := range [...]bool{
 		p.owners[c.trace] == r,
 		c.id != "" && strings.Contains(r.path, c.id),
 		p.calls[[2]unique.Handle[string]{r.endpoint, c.endpoint}],
 		// In doubt a fault goes to a request that failed, so that a guess never hides a failure.
 		c.fault != nil && r.failed(),
-		earlier == nil,
-		earlier != nil && earlier.faulted, // a retry
+		earlier.calls == 0,
+		earlier.faulted, // a retry
 		!c.start.Before(r.start) && !c.start.After(r.end),
 	} {
 		if weight *= 2; sign {

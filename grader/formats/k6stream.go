@@ -84,9 +84,16 @@ func (l *k6Line) sendRequest(sink *evidence.Sink) error {
 	}
 	status, _ := strconv.Atoi(tags.Status)
 	return sink.LoadSamples.Send(evidence.LoadSample{
-		// A URL template names each of its variables "${}".
-		Method: tags.Method, Label: strings.ReplaceAll(cmp.Or(tags.Name, tags.URL), "${}", "{id}"),
+		Method: tags.Method, Label: k6Label(cmp.Or(tags.Name, tags.URL)),
 		// A test can turn the status tag off. A request that never connected still shows by its time.
 		Millis: millis, Status: status, Answered: status > 0 || tags.Status == "" && millis > 0,
 	})
+}
+
+// k6Label rewrites a URL template, which has "${}" for each variable. One at its start is the base URL.
+func k6Label(name string) string {
+	if strings.HasPrefix(name, "${}/") {
+		name = strings.TrimPrefix(name, "${}")
+	}
+	return strings.ReplaceAll(name, "${}", "{id}")
 }

@@ -67,7 +67,7 @@ const (
 		"checks": {"metrics": [{"name": "checks_succeeded", "values": {"matches": 9, "total": 12}}],
 		"results": [{"name": "ok", "passes": 8, "fails": 2}]}}, "version": "1.0.0"}`
 	k6Lines = `{"type":"Metric","data":{"name":"http_req_duration","thresholds":[]},"metric":"http_req_duration"}
-{"metric":"http_req_duration","type":"Point","data":{"value":4.5,"tags":{"method":"GET","name":"http://a.test/${}","status":"500"}}}
+{"metric":"http_req_duration","type":"Point","data":{"value":4.5,"tags":{"method":"GET","name":"${}/a/${}","status":"500"}}}
 {"metric":"http_req_duration","type":"Point","data":{"value":30,"tags":{"url":"/b","status":"0"}}}
 {"metric":"http_req_waiting","type":"Point","data":{"value":4,"tags":null}}
 {"metric":"checks","type":"Point","data":{"value":0,"tags":{"check":"ok","group":"::a::b"}}}
@@ -95,7 +95,7 @@ func TestRequestsThatNeverConnectedDoNotSpeedUpAK6Summary(t *testing.T) {
 }
 
 func TestTheK6StreamGivesRequestsAndChecks(t *testing.T) {
-	wantLoad(t, k6Lines, "GET http://a.test/{id} 4.5ms 500 true -; /b 30ms 0 false -; a › b/ok +0 -1")
+	wantLoad(t, k6Lines, "GET /a/{id} 4.5ms 500 true -; /b 30ms 0 false -; a › b/ok +0 -1")
 }
 
 func TestAVegetaCallPassesIfAnsweredBelow500(t *testing.T) {
@@ -169,7 +169,7 @@ func TestBrokenLoadResultsNameThePosition(t *testing.T) {
 		jmeterRows + "1700000000003,7,\"c":                          "line 6: the CSV is cut short",
 		jmeterRows + "1700000000003,NaN,c,200,true,":                "line 6: a sample's time",
 		jmeterRows + "1700000000003,7,c,200,tr,":                    "line 6: a sample's success",
-		strings.ReplaceAll(jmeterRows, "\n", "\r"):                  "bare carriage return",
+		"elapsed,label,success,bytes\r1,a,false,9\r":                "bare carriage return",
 		"elapsed,label,success,SampleCount\n70,a,true,10":           "Statistical",
 		strings.TrimSuffix(jmeterTree, "</testResults>"):            "the XML is cut short",
 		`<testResults><testcase/></testResults>`:                    "<testcase> is not a JMeter sample",
