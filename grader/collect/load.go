@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -12,14 +13,16 @@ import (
 
 // load measures the part of Regression that load tests feed, and fills run.loadTests.
 type load struct {
-	run   *run
-	tests map[role][]*loadTest
+	run    *run
+	tests  map[role][]*loadTest
+	unused fileList
 }
 
 func newLoad(r *run) collector { return &load{run: r, tests: map[role][]*loadTest{}} }
 
 func (l *load) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
+		file.sink.LoadTests.Listen(onAny[evidence.LoadTest](sync.OnceFunc(func() { l.unused.add(file.Name) })))
 		return
 	}
 	var test *loadTest
@@ -42,6 +45,7 @@ func (l *load) measure(n *notices) (*grader.Measurements, error) {
 			return nil, &fileError{test.file.Name, errors.New("the load test holds no request and no check, so it did not run")}
 		}
 	}
+	n.addAbout(l.unused, "Left out the load tests of %s: %s. They count only in this run and in its recording.")
 	noteThresholds(l.tests[thisRun], n)
 	l.run.loadTests = map[role][]*loadTest{recording: distinctRuns(l.tests[recording], n), thisRun: distinctRuns(l.tests[thisRun], n)}
 	part, findings := grader.Part{Name: grader.PartLoad}, findingSet{}

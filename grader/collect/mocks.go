@@ -1,6 +1,8 @@
 package collect
 
 import (
+	"sync"
+
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
@@ -11,12 +13,20 @@ type mockFidelity struct {
 	// unmocked counts the outbound calls that have no outcome, as in a plain recording.
 	unmocked int64
 	findings findingSet
+	unused   fileList
 }
 
 func newMockFidelity(*run) collector { return &mockFidelity{findings: findingSet{}} }
 
 func (m *mockFidelity) listen(file *source) {
 	if file.role != thisRun {
+		note := sync.OnceFunc(func() { m.unused.add(file.Name) })
+		file.outbound.Listen(func(c *call) error {
+			if c.Mock != "" {
+				note()
+			}
+			return nil
+		})
 		return
 	}
 	file.outbound.Listen(func(c *call) error {
@@ -48,7 +58,8 @@ func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, endpoint,
 	return m.findings.add(grader.Finding{Check: string(outcome), Endpoint: endpoint, Detail: detail}, trace)
 }
 
-func (m *mockFidelity) measure(*notices) (*grader.Measurements, error) {
+func (m *mockFidelity) measure(n *notices) (*grader.Measurements, error) {
+	n.addAbout(m.unused, "Left out the mock outcomes and faults of %s: %s. They count only in this run.")
 	if m.total+m.unmocked == 0 {
 		return &grader.Measurements{}, nil
 	}

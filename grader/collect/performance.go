@@ -41,6 +41,7 @@ func (p *performance) listen(file *source) {
 }
 
 func (p *performance) measure(n *notices) (*grader.Measurements, error) {
+	defer p.noteUnusedRecordings(n)
 	if tests := withRequests(p.run.loadTests[thisRun]); len(tests) > 0 {
 		timing, err := p.ofLoad(tests, n)
 		return &grader.Measurements{Performance: timing}, err
@@ -49,6 +50,16 @@ func (p *performance) measure(n *notices) (*grader.Measurements, error) {
 		return &grader.Measurements{}, nil
 	}
 	return &grader.Measurements{Performance: p.ofTraffic(n)}, nil
+}
+
+func (p *performance) noteUnusedRecordings(n *notices) {
+	var unused fileList
+	for _, test := range p.run.loadTests[recording] {
+		if !slices.Contains(test.file.Families, grader.Performance) {
+			unused.add(test.file.Name)
+		}
+	}
+	n.addAbout(unused, "Left out the recorded load tests of %s: %s. They count only where the same tools timed both runs.")
 }
 
 func (p *performance) ofTraffic(n *notices) *grader.Timing {
@@ -74,7 +85,7 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 		feed(p.files[recording], grader.Performance)
 		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
 	case len(p.calls[recording]) == 0 && len(p.run.loadTests[recording]) > 0:
-		warn(timing, n, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")
+		timing.Notes = append(timing.Notes, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")
 	}
 	return timing
 }

@@ -74,7 +74,7 @@ func TestTheRecordedP99ComesFromTheSameKindOfEvidence(t *testing.T) {
 	wantEqual(t, *got.Measurements.Performance.Endpoints[0].Recorded.P99, 10)
 	wantTiming(t, loadRequest([]string{traffic}, vegetaCalls(200, 10), traffic), "0 of 1 unanswered; 7 7 7 7")
 	wantNoticeWith(t, wantTiming(t, loadRequest([]string{vegetaCalls(200, 12)}, withP99), "0 of 1 unanswered; 12 12 12 -"), "timed by vegeta")
-	wantNoticeWith(t, wantTiming(t, loadRequest([]string{traffic}, withP99), "0 of 1 unanswered; 7 7 7 -"), "only load tests")
+	wantNoticeWith(t, wantTiming(t, loadRequest([]string{traffic}, withP99), "0 of 1 unanswered; 7 7 7 -"), "Left out the recorded load tests")
 	wantNoticeWith(t, wantTiming(t, loadRequest([]string{plain}, plain), "0 of 5 unanswered; - 30 - -"), "--summary-trend-stats")
 	lost := loadRequest([]string{plain}, withP99)
 	wantError(t, lost, lost.Evidence[0].Name+": measurements.performance.latency_ms.p99")
@@ -127,6 +127,15 @@ func TestLoadFindingsHoldNoIDAndNoQuery(t *testing.T) {
 		`load|no_response|GET /carts/{id}||1|Get "http://shop.test/": EOF`,
 		`load|sample_failed|Sign in||1|`,
 	})
+}
+
+func TestLoadResultsAndJournalsInARoleWhereTheyFeedNothingAreNamed(t *testing.T) {
+	req := loadRequest([]string{suite(passing)}, vegetaCalls(200, 1), new(chaosRun).mock("/stock", 0, 0, stubFails).files()[0])
+	req.Noise = namedInputs("noise", vegetaCalls(200, 2))
+	got := mustRun(t, req)
+	wantNoticeWith(t, got, "recorded load tests of 1 file: "+req.Recording[0].Name)
+	wantNoticeWith(t, got, "mock outcomes and faults of 1 file: "+req.Recording[1].Name)
+	wantNoticeWith(t, got, "load tests of 1 file: "+req.Noise[0].Name)
 }
 
 func TestALoadTestThatDidNotRunIsAnError(t *testing.T) {
