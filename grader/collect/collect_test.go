@@ -152,14 +152,14 @@ func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
 	nearlyFull := func(room int) *reading {
 		r := newReading(&req)
 		for range maxSources - room {
-			r.sources = append(r.sources, grader.Source{Name: "earlier", Kind: "JUnit XML"})
+			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
 		}
 		return r
 	}
-	if _, err := nearlyFull(1).run(t.Context(), &req); err != nil {
+	if _, err := nearlyFull(1).all(t.Context()); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := nearlyFull(0).run(t.Context(), &req); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
+	if _, err := nearlyFull(0).all(t.Context()); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
 		t.Errorf("past the limit: %v", err)
 	}
 }
@@ -179,7 +179,7 @@ func TestCancelingStopsTheReading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	req := request(cancelingFS{tree("a.xml", suite(passing)), cancel}, "a.xml")
-	if _, err := newReading(&req).run(ctx, &req); !errors.Is(err, context.Canceled) {
+	if _, err := newReading(&req).all(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

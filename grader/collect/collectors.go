@@ -15,9 +15,19 @@ type collector interface {
 	measure(*notices) (*grader.Measurements, error)
 }
 
-var collectorTable = []func(*Request) collector{
+// collectorTable is in the order of measuring.
+var collectorTable = []func(*run) collector{
 	newSupplied,
 	newTests,
+	newLoad,
+	newMockFidelity,
+	newResilience,
+	newAdherence,
+	newSecurityScan,
+	newCoverage,
+	newRuntimeHealth,
+	newDataLayer,
+	newPerformance,
 }
 
 // source is a file that is being read.
@@ -25,11 +35,23 @@ type source struct {
 	grader.Source
 	role role
 	sink evidence.Sink
+	// inbound and outbound carry the sink's exchanges, sorted and named.
+	inbound, outbound evidence.Feed[*call]
+	// authProbes carries the calls that count in Security alone.
+	authProbes evidence.Feed[*call]
 }
 
 // fed records that the file gave something to a family.
 func (s *source) fed(family grader.Family) {
 	if !slices.Contains(s.Families, family) {
 		s.Families = append(s.Families, family)
+	}
+}
+
+// onAny returns a listener that takes no notice of what a fact says.
+func onAny[Fact any](do func()) func(Fact) error {
+	return func(Fact) error {
+		do()
+		return nil
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
-	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
 )
 
@@ -18,12 +17,13 @@ const maxSources = 20_000
 
 // reading is one pass over a request's files.
 type reading struct {
+	run        *run
 	collectors []collector
-	sources    []grader.Source
+	sources    []*source
 	notices    notices
 	// seen holds the name under which each content was first read.
-	seen            map[content]string
-	skipped, copies fileList
+	seen                   map[content]string
+	skipped, specs, copies fileList
 }
 
 // content is what makes two files the same evidence. An FS has no other identity for a file, and
@@ -34,15 +34,18 @@ type content struct {
 }
 
 func newReading(req *Request) *reading {
-	r := &reading{seen: map[content]string{}}
+	r := &reading{run: newRun(req), seen: map[content]string{}}
 	for _, newCollector := range collectorTable {
-		r.collectors = append(r.collectors, newCollector(req))
+		r.collectors = append(r.collectors, newCollector(r.run))
 	}
 	return r
 }
 
-func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error) {
-	for _, group := range req.roles() {
+func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
+	if err := r.loadSpec(ctx); err != nil {
+		return grader.Evidence{}, err
+	}
+	for _, group := range r.run.roles() {
 		for _, in := range group.inputs {
 			if err := r.input(ctx, in, group); err != nil {
 				return grader.Evidence{}, err
@@ -50,6 +53,7 @@ func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error
 		}
 	}
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
+	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
 	sum := &grader.Measurements{}
 	for _, c := range r.collectors {
@@ -59,7 +63,10 @@ func (r *reading) run(ctx context.Context, req *Request) (grader.Evidence, error
 		}
 		sum.Add(measured)
 	}
-	result := grader.Evidence{Measurements: sum, Sources: r.sources, Notices: r.notices.list()}
+	result := grader.Evidence{Measurements: sum, Notices: r.notices.list()}
+	for _, s := range r.sources {
+		result.Sources = append(result.Sources, s.Source)
+	}
 	if err := result.Normalize(); err != nil {
 		return grader.Evidence{}, &fileError{r.names() + " together", err}
 	}
@@ -91,6 +98,10 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 			known++
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			r.skipped.add(f.Name)
+		case w.folder && errors.Is(err, formats.ErrOpenAPI):
+			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
+				r.specs.add(f.Name)
+			}
 		default:
 			return &fileError{f.Name, err}
 		}
@@ -144,13 +155,14 @@ func (r *reading) read(known *formats.File, s *source) error {
 		r.notices.add(s.Name, sentence)
 		return nil
 	})
+	r.run.route(s)
 	for _, c := range r.collectors {
 		c.listen(s)
 	}
 	if err := known.Read(&s.sink); err != nil {
 		return err
 	}
-	s.sink = evidence.Sink{} // a collector may keep the source, but not every listener with it
-	r.sources = append(r.sources, s.Source)
+	*s = source{Source: s.Source, role: s.role} // a collector may keep the source, but not every listener with it
+	r.sources = append(r.sources, s)
 	return nil
 }

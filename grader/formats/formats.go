@@ -29,7 +29,21 @@ type format struct {
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
 	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
+	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
+	{Kind{"k6 summary", loadFamilies()}, []string{".json"}, isK6Summary, readK6Summary},
+	{Kind{"k6 JSON lines", loadFamilies()}, []string{".json", ".ndjson"}, isK6Stream, readK6Stream},
+	{Kind{"JMeter CSV", loadFamilies()}, []string{".jtl"}, isJMeterCSV, readJMeterCSV},
+	{Kind{"JMeter XML", loadFamilies()}, []string{".jtl"}, isJMeterXML, readJMeterXML},
+	{Kind{"vegeta JSON lines", loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
+	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
+	{Kind{"SARIF", []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
+	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
+	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, isPostgresJSON, readPostgresJSON},
+	{Kind{"PostgreSQL csvlog", []grader.Family{grader.DataLayer}}, nil, isPostgresCSV, readPostgresCSV},
+	// These two are known by any one line, so every other kind has its turn first.
+	{Kind{"PostgreSQL log", []grader.Family{grader.DataLayer}}, nil, isPostgresLog, readPostgresLog},
+	{Kind{"access log", []grader.Family{grader.Coverage}}, nil, isAccessLog, readAccessLog},
 }
 
 // Kinds lists the kinds of file that can be read.

@@ -1,0 +1,89 @@
+package collect
+
+import (
+	"cmp"
+	"strings"
+
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/openapi"
+)
+
+// run is what the collectors of one report share.
+type run struct {
+	*Request
+	// spec and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
+	spec      *openapi.Spec
+	specFile  *source
+	endpoints *endpoint.Namer
+	// calls counts the inbound calls of each role so far.
+	calls map[role]int
+	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
+	mocked map[mockedID]bool
+
+	// A collector fills each of these when it measures, for those after it in the table.
+
+	// faulted holds the numbers of this run's inbound calls that met an injected fault.
+	faulted map[int]bool
+	// partners maps the number of an inbound call of this run to that of its recorded partner.
+	partners map[int]int
+	// loadTests holds the load tests of this run and of the recording, each run once.
+	loadTests map[role][]*loadTest
+}
+
+func newRun(req *Request) *run {
+	return &run{
+		Request: req, endpoints: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil),
+		calls: map[role]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
+	}
+}
+
+// call is an exchange with what every collector needs to know of it worked out once.
+// Collectors share it, so none may change it.
+type call struct {
+	*evidence.Exchange
+	// number counts the inbound calls of one role from 0, in the order in which they were read.
+	number int
+	// endpoint is "GET /orders/{id}", or for an outbound call "payments POST /charges".
+	endpoint string
+	trace    string
+}
+
+// route sorts a file's exchanges into its inbound and outbound calls.
+func (r *run) route(file *source) {
+	file.sink.Exchanges.Listen(func(e *evidence.Exchange) error {
+		c := &call{Exchange: e, trace: e.TraceID()}
+		hosts := r.Config.Collection.Dependencies
+		if named := cmp.Or(hosts[strings.ToLower(e.URL.Host)], hosts[strings.ToLower(e.URL.Hostname())]); e.Outbound || named != "" {
+			if r.repeats(e, file.role) {
+				return nil
+			}
+			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
+			c.endpoint = e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath())
+			return file.outbound.Send(c)
+		}
+		c.number, c.endpoint = r.calls[file.role], r.endpoints.Name(e.Method, e.URL.EscapedPath())
+		if e.AuthProbe {
+			return file.authProbes.Send(c)
+		}
+		r.calls[file.role]++
+		return file.inbound.Send(c)
+	})
+}
+
+type mockedID struct {
+	role  role
+	id    string
+	start int64
+}
+
+// repeats reports whether a mock server's call was read before.
+func (r *run) repeats(e *evidence.Exchange, as role) bool {
+	if e.Mock == "" || e.ID == "" {
+		return false
+	}
+	id := mockedID{as, e.ID, e.Start.UnixNano()}
+	again := r.mocked[id]
+	r.mocked[id] = true
+	return again
+}
