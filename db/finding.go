@@ -7,10 +7,13 @@ import (
 	"shipgrade/grader"
 )
 
-const findingFields = `f.finding_key, f.part, f.check_name, f.endpoint, f.field, f.severity, f.units, f.detail`
+const findingFields = `f.finding_key, f.part, f.check_name, f.endpoint, f.field, f.severity, f.units, f.detail, f.recorded, f.replayed, f.related`
 
 func findingColumns(f *grader.Finding) columns {
-	return columns{&f.Key, &f.Part, &f.Check, &f.Endpoint, &f.Field, (*string)(&f.Severity), &f.Count, &f.Detail}
+	return columns{
+		&f.Key, &f.Part, &f.Check, &f.Endpoint, &f.Field, (*string)(&f.Severity), &f.Count, &f.Detail,
+		&f.Recorded, &f.Replayed, rarely(&f.Related),
+	}
 }
 
 // SaveFindings replaces a report's findings. One is marked new if the earlier report, where there
@@ -24,8 +27,8 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 		return err
 	}
 	insert, err := tx.tx.PrepareContext(ctx, `INSERT INTO findings (report_id, family, place, finding_key, is_new, acceptance_id,
-		accepted_count, units, part, check_name, severity, endpoint, field, detail)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`)
+		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`)
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,8 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 		for i, f := range m.Findings(info.Family) {
 			cover := covers[f.Key]
 			if _, err := insert.ExecContext(ctx, reportID, string(info.Family), int64(i+1), f.Key, earlierID != "" && !before[f.Key],
-				cover.AcceptanceID, cover.Was, f.Count, f.Part, f.Check, string(f.Severity), f.Endpoint, f.Field, f.Detail); err != nil {
+				cover.AcceptanceID, cover.Was, f.Count, f.Part, f.Check, string(f.Severity), f.Endpoint, f.Field, f.Detail,
+				f.Recorded, f.Replayed, rarely(&f.Related)); err != nil {
 				return err
 			}
 		}

@@ -144,6 +144,25 @@ func (d document[T]) Scan(src any) error {
 	return json.Unmarshal(text.V, d.v)
 }
 
+// rareList stores a list that is mostly empty, and spares those rows the JSON.
+type rareList[T any] struct{ list *[]T }
+
+func rarely[T any](list *[]T) rareList[T] { return rareList[T]{list} }
+
+func (r rareList[T]) Value() (driver.Value, error) {
+	if len(*r.list) == 0 {
+		return "", nil
+	}
+	return asJSON(r.list).Value()
+}
+
+func (r rareList[T]) Scan(src any) error {
+	if src == "" {
+		return nil
+	}
+	return asJSON(r.list).Scan(src)
+}
+
 // Cursor is a place in a list that runs newest first. Its zero value is the top.
 type Cursor struct {
 	StartedAt, CreatedAt time.Time

@@ -82,6 +82,19 @@ func (f *Finding) Title() string {
 	return f.Check
 }
 
+// Remedy sorts a Spec adherence finding by the work it calls for. Other families have no such split.
+func (f *Finding) Remedy(family Family) string {
+	if family != SpecAdherence {
+		return ""
+	}
+	for check := range strings.SplitSeq(f.Check, problemSeparator) {
+		if check != "undocumented_endpoint" && check != "undocumented_status" && check != "request_schema" {
+			return "Fix in code"
+		}
+	}
+	return "Update the spec"
+}
+
 // Informational reports whether the finding stands outside its family's rate.
 func (f *Finding) Informational() bool {
 	switch f.Check {

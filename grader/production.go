@@ -1,8 +1,16 @@
 package grader
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/fields"
+)
+
 // Production is production traffic as counts. It holds no address, query string or identifier.
 type Production struct {
-	Days []ProductionDay `json:"days" validate:"max=10000,dive"`
+	Days []ProductionDay `json:"days" validate:"max=200000,dive"`
 }
 
 // ProductionDay is what one log held for one day.
@@ -23,4 +31,72 @@ type ProductionCalls struct {
 	Path   string `json:"path" validate:"required,max=1000,line"`
 	Status int    `json:"status" validate:"gte=0,lte=999"`
 	Count  int64  `json:"count" validate:"gte=1,lte=1000000000"`
+}
+
+// PooledPaths starts the path under which calls are counted that had too many paths to keep
+// apart, as a scanner's do. It is no endpoint.
+const PooledPaths = "/**"
+
+// Normalize refuses counts that are out of bounds, with fields.Errors, and masks their paths.
+func (p *Production) Normalize() error {
+	if problems := fields.Check(p); problems != nil {
+		return problems
+	}
+	for _, day := range p.Days {
+		for i := range day.Calls {
+			day.Calls[i].Path = cleanName(day.Calls[i].Path)
+		}
+	}
+	return nil
+}
+
+// Requests is the number of calls that the day holds.
+func (d *ProductionDay) Requests() (total int64) {
+	for _, calls := range d.Calls {
+		total += calls.Count
+	}
+	return total
+}
+
+// ByDay adds up the logs of each day. The days must be in order.
+func (p *Production) ByDay() Production {
+	var sum Production
+	var at map[ProductionCalls]int
+	for _, day := range p.Days {
+		if n := len(sum.Days); n == 0 || sum.Days[n-1].Day != day.Day {
+			sum.Days, at = append(sum.Days, ProductionDay{Day: day.Day, Log: "all"}), map[ProductionCalls]int{}
+		}
+		into := &sum.Days[len(sum.Days)-1]
+		into.NotHTTP += day.NotHTTP
+		for _, calls := range day.Calls {
+			key := ProductionCalls{Method: calls.Method, Path: calls.Path, Status: calls.Status}
+			if _, seen := at[key]; !seen {
+				at[key], into.Calls = len(into.Calls), append(into.Calls, key)
+			}
+			into.Calls[at[key]].Count += calls.Count
+		}
+	}
+	return sum
+}
+
+// Busiest adds up the calls of each endpoint over all days, the busiest first.
+func (p *Production) Busiest() []EndpointCalls {
+	counts := map[string]int64{}
+	for _, day := range p.Days {
+		for _, calls := range day.Calls {
+			if strings.HasPrefix(calls.Path, PooledPaths) {
+				counts["(many rare paths)"] += calls.Count
+			} else {
+				counts[calls.Method+" "+calls.Path] += calls.Count
+			}
+		}
+	}
+	list := make([]EndpointCalls, 0, len(counts))
+	for endpoint, calls := range counts {
+		list = append(list, EndpointCalls{Endpoint: endpoint, Calls: calls})
+	}
+	slices.SortFunc(list, func(a, b EndpointCalls) int {
+		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Endpoint, b.Endpoint))
+	})
+	return list
 }

@@ -17,6 +17,7 @@ const (
 type Related struct {
 	Family   Family `json:"family"`
 	Key      string `json:"key"`
+	Title    string `json:"title"`
 	Requests int64  `json:"requests"`
 }
 
@@ -69,17 +70,20 @@ func countPairs(hit []familyFinding, shared map[*Finding]map[Related]int64) {
 			if shared[f.Finding] == nil {
 				shared[f.Finding] = map[Related]int64{}
 			}
-			shared[f.Finding][Related{Family: other.family, Key: other.Key}]++
+			shared[f.Finding][Related{Family: other.family, Key: other.Key, Title: other.Title()}]++
 		}
 	}
 }
 
 func (m *Measurements) dropDeadLinks() {
-	families := map[string]Family{}
-	m.eachFinding(func(f familyFinding) { families[f.Key] = f.family })
+	byKey := map[string]familyFinding{}
+	m.eachFinding(func(f familyFinding) { byKey[f.Key] = f })
 	m.eachFinding(func(f familyFinding) {
-		f.Related = slices.DeleteFunc(f.Related, func(r Related) bool { return r.Family == "" || families[r.Key] != r.Family || r.Requests < 1 })
+		f.Related = slices.DeleteFunc(f.Related, func(r Related) bool { return r.Family == "" || byKey[r.Key].family != r.Family || r.Requests < 1 })
 		f.Related = f.Related[:min(len(f.Related), maxRelated)]
+		for i, r := range f.Related {
+			f.Related[i].Title = byKey[r.Key].Title()
+		}
 	})
 }
 

@@ -1,5 +1,5 @@
 // Every page works without this file. It adds the refresh of a running report, the live
-// preview and copy buttons.
+// preview, the upload's progress bar and copy buttons.
 "use strict";
 
 // A running report reloads once it has ended, and not before, so focus and scrolling stay put.
@@ -40,6 +40,15 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     clearTimeout(timer);
     timer = setTimeout(refresh, 200);
   });
+}
+
+for (const form of document.querySelectorAll("form[data-upload]")) {
+  const busy = (on) => {
+    form.querySelector(".busy").hidden = !on;
+    form.querySelector("button.primary").hidden = on;
+  };
+  form.addEventListener("submit", () => busy(true));
+  addEventListener("pageshow", () => busy(false)); // the Back button brings the form back as it was left
 }
 
 if (navigator.clipboard) {

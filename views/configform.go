@@ -94,7 +94,7 @@ func (e *editable) groups() []settingGroup {
 		goals = append(goals, numberSetting(c, "ms", math.MaxFloat64, r.LatencyGoal.At(percentile)))
 	}
 	const policy = "readiness.acceptance_policy."
-	return []settingGroup{
+	return append([]settingGroup{
 		{title: "Latency goals", note: "The highest percentile with a goal is the headline. With none, p99 is held to the recording's.", settings: goals},
 		{title: "Windows", note: "These choose what a report is compared with when it is graded, so the preview cannot show them.", settings: []setting{
 			wholeSetting(control{name: "readiness.trend_window_days", label: "Trend window"}, "days", defaults.TrendWindowDays, &r.TrendWindowDays),
@@ -107,18 +107,7 @@ func (e *editable) groups() []settingGroup {
 			onByDefault(control{name: policy + "wildcards", label: "Wildcard acceptances", hint: "A field, a check or a path glob."}, &r.AcceptancePolicy.Wildcards),
 			onByDefault(control{name: policy + "baselines", label: "Baseline acceptances", hint: "All that a report has now."}, &r.AcceptancePolicy.Baselines),
 		}},
-		{title: "Collection", note: collectionNote, settings: e.collection()},
-	}
-}
-
-const collectionNote = "These change what is collected from the evidence, so they cannot be previewed."
-
-func (e *editable) collection() []setting {
-	return []setting{
-		switchSetting(control{
-			name: "collection.merge_retries", label: "Merge retries", hint: "A test that fails, then passes under the same name, is one flaky pass.",
-		}, &e.Collection.MergeRetries),
-	}
+	}, e.collectionGroups()...)
 }
 
 func (e *editable) settings() (all []setting) {
@@ -155,7 +144,7 @@ func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error)
 	}
 	draft := e.config()
 	invalid, _ := errors.AsType[fields.Errors](draft.Validate())
-	return draft, append(problems, invalid...).Err()
+	return draft, append(problems, ofLines(e.settings(), invalid)...).Err()
 }
 
 // RebaseConfigForm returns the fields of current, with those that draft changed from base on top.

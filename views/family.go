@@ -1,8 +1,10 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 
 	"shipgrade/grader"
 	"shipgrade/views/chart"
@@ -24,6 +26,9 @@ type Family struct {
 	Next         string
 	Accepted     []AcceptedGroup
 	History      []grader.Summary // oldest first
+
+	// EarlierTiming is, for Performance, the measurement of the report compared with.
+	EarlierTiming *grader.Timing
 
 	MayAccept bool
 	Policy    grader.Policy
@@ -122,4 +127,49 @@ func plotLabel(info *grader.FamilyInfo) string {
 
 func severityClass(s grader.Severity) string {
 	return map[grader.Severity]string{grader.Critical: "tag bad", grader.High: "tag bad", grader.Medium: "tag warn", grader.Low: "tag"}[s]
+}
+
+// sources returns the files that fed the family.
+func (f *Family) sources() []grader.Source {
+	return slices.DeleteFunc(slices.Clone(f.Report.Sources), func(s grader.Source) bool { return !slices.Contains(s.Families, f.Info.Family) })
+}
+
+// A timingRow is an endpoint's latency beside the previous report's p99.
+type timingRow struct {
+	grader.EndpointTiming
+	previous *float64
+}
+
+// timings returns a row for the whole run, then one for each endpoint.
+func (f *Family) timings(t *grader.Timing) []timingRow {
+	before := cmp.Or(f.EarlierTiming, &grader.Timing{})
+	previous := map[string]*float64{}
+	for _, e := range before.Endpoints {
+		previous[grader.Unnamed(e.Endpoint)] = e.Latency.P99
+	}
+	list := []timingRow{{previous: before.Latency.P99, EndpointTiming: grader.EndpointTiming{
+		Endpoint: "All", Transactions: t.Transactions, NoResponse: t.NoResponse, Latency: t.Latency, Recorded: grader.Latency{P99: t.RecordedP99},
+	}}}
+	for _, e := range firstRows(t.Endpoints) {
+		list = append(list, timingRow{EndpointTiming: e, previous: previous[grader.Unnamed(e.Endpoint)]})
+	}
+	return list
+}
+
+// A findingGroup is the findings of one page that call for the same kind of work.
+type findingGroup struct {
+	title    string // empty where the family has one kind only
+	findings []*grader.MarkedFinding
+}
+
+func (f *Family) groups() (groups []findingGroup) {
+	for i := range f.Findings {
+		title := f.Findings[i].Finding.Remedy(f.Info.Family)
+		at := slices.IndexFunc(groups, func(g findingGroup) bool { return g.title == title })
+		if at < 0 {
+			at, groups = len(groups), append(groups, findingGroup{title: title})
+		}
+		groups[at].findings = append(groups[at].findings, &f.Findings[i])
+	}
+	return groups
 }

@@ -86,3 +86,14 @@ func glyph(l grader.Letter) string {
 func submitCommand(origin, service string) string {
 	return "shipgrade submit results/ --server " + origin + " --service " + service
 }
+
+func millis(ms *float64) string {
+	if ms == nil {
+		return dash
+	}
+	return strconv.FormatFloat(*ms, 'f', 1, 64) + " ms"
+}
+
+func share(part, total int64) string {
+	return strconv.FormatFloat(100*float64(part)/float64(total), 'f', 1, 64) + "%"
+}

@@ -27,6 +27,6 @@ func (s *Server) familyPage(c echo.Context) error {
 		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps,
 		Filter: views.Form{Values: c.QueryParams()}, ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
 		Accepted: each(d.Accepted, func(g app.AcceptedGroup) views.AcceptedGroup { return views.AcceptedGroup(g) }),
-		History:  d.History, MayAccept: d.MayAccept, Policy: d.Policy,
+		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
 	}))
 }

@@ -85,6 +85,9 @@ func (s *Server) Routes() []api.Route {
 		get("/services/:name", app.MayRead, s.trendPage),
 		get("/services/:name/settings", app.MayDecide, s.settingsPage),
 		post("/services/:name/settings", app.MayDecide, s.saveSettings),
+		get("/services/:name/reference", app.MayRead, s.referencePage),
+		{Method: http.MethodPost, Path: "/services/:name/spec", Need: app.MayDecide, Handle: s.attachSpec, MaxBody: app.MaxSpecBytes},
+		post("/services/:name/spec/detach", app.MayDecide, s.detachSpec),
 
 		get("/configs", app.MayRead, s.configsPage),
 		post("/configs", app.MayDecide, s.createConfig),

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 	"shipgrade/grader/formats"
 	"shipgrade/views"
 	"shipgrade/web/api"
+	"shipgrade/web/app"
 )
 
 // Limits on one upload.
@@ -32,6 +34,9 @@ const (
 
 // evidenceField is the form field that carries the result files.
 const evidenceField = "evidence"
+
+// fileFields are all the fields that carry files.
+var fileFields = []string{evidenceField, "recording", "noise", "production", "spec"}
 
 func (s *Server) uploadPage(c echo.Context) error {
 	return s.showUpload(c, http.StatusOK, views.Form{Values: c.QueryParams()})
@@ -73,12 +78,15 @@ func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, 
 	if err := in.receive(c.Request()); err != nil {
 		return nil, err
 	}
-	var labels grader.Labels
-	if err := fields.DecodeValues(in.values, &labels); err != nil {
+	upload := app.UploadInput{
+		Evidence: in.files[evidenceField], Recording: in.files["recording"], Noise: in.files["noise"],
+		Production: in.files["production"], Spec: in.files["spec"],
+	}
+	if err := fields.DecodeValues(in.values, &upload); err != nil {
 		return nil, err
 	}
 	ctx, by := asked(c)
-	return s.app.Upload(ctx, by, labels, collect.Request{Evidence: in.files[evidenceField]})
+	return s.app.Upload(ctx, by, &upload)
 }
 
 // uploaded is a multipart form whose files were streamed into a private folder. They are stored
@@ -136,7 +144,7 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
-	if part.FormName() == evidenceField && len(text) > 0 {
+	if slices.Contains(fileFields, part.FormName()) && len(text) > 0 {
 		return fields.Invalid(evidenceField, "each result needs a file name")
 	}
 	u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
@@ -145,18 +153,23 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 
 // keepFile refuses a file that would not be read, since the rest would be graded without it.
 func (u *uploaded) keepFile(part *multipart.Part) error {
-	if part.FormName() != evidenceField {
-		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the field %q, not in %.100q", evidenceField, part.FormName()))
+	if !slices.Contains(fileFields, part.FormName()) {
+		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", grader.List(fileFields), part.FormName()))
 	}
 	if u.fileCount++; u.fileCount > maxUploadFiles {
 		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadFiles, "file")+" can be uploaded at once; use shipgrade submit")
 	}
-	stored := strconv.Itoa(u.fileCount)
-	file, err := os.OpenFile(filepath.Join(u.dir, stored), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	// Each file has a folder to itself, so that a $ref in a spec can reach no other.
+	const stored = "file"
+	dir := filepath.Join(u.dir, strconv.Itoa(u.fileCount))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(dir, stored), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, part)
-	u.files[part.FormName()] = append(u.files[part.FormName()], collect.Input{FS: os.DirFS(u.dir), Path: stored, Name: part.FileName()})
+	u.files[part.FormName()] = append(u.files[part.FormName()], collect.Input{FS: os.DirFS(dir), Path: stored, Name: part.FileName()})
 	return errors.Join(err, file.Close())
 }

@@ -27,6 +27,8 @@ type evidenceFlags struct {
 
 // collect adds the flags' files to a request and reads them.
 func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evidence, err error) {
+	bar := newProgressBar(c.stderr)
+	defer bar.clear()
 	for _, role := range []struct {
 		names []string
 		into  *[]collect.Input
@@ -34,6 +36,7 @@ func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evide
 		if *role.into, err = inputs(role.names); err != nil {
 			return e, err
 		}
+		bar.watch(*role.into)
 	}
 	if f.Spec != "" {
 		if req.Spec, err = oneInput(f.Spec); err != nil {

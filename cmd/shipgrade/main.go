@@ -29,12 +29,13 @@ type commands struct {
 	// A variable that happens to be named SHIPGRADE_VERSION must not turn a gate into exit 0.
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Grade  gradeCommand  `cmd:"" help:"Grade evidence here, with no server and no database."`
-	Submit submitCommand `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
-	Serve  serveCommand  `cmd:"" help:"Serve the dashboard and the API."`
-	Demo   demoCommand   `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
-	Token  tokenCommand  `cmd:"" help:"Manage API tokens."`
-	User   userCommand   `cmd:"" help:"Manage accounts."`
+	Grade      gradeCommand      `cmd:"" help:"Grade evidence here, with no server and no database."`
+	Submit     submitCommand     `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
+	Production productionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
+	Serve      serveCommand      `cmd:"" help:"Serve the dashboard and the API."`
+	Demo       demoCommand       `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
+	Token      tokenCommand      `cmd:"" help:"Manage API tokens."`
+	User       userCommand       `cmd:"" help:"Manage accounts."`
 }
 
 // console is a command's surroundings. Results go to stdout; progress and errors to stderr.

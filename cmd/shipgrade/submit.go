@@ -8,7 +8,6 @@ import (
 
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
-	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -60,7 +59,7 @@ func (s *submitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := s.collect(c, collect.Request{Service: s.Service, Config: rules.Config.Config})
+	evidence, err := s.collect(c, rules.Request(s.Service))
 	if err != nil {
 		return err
 	}

@@ -150,6 +150,9 @@ CREATE TABLE findings (
     endpoint       TEXT NOT NULL,
     field          TEXT NOT NULL,
     detail         TEXT NOT NULL,
+    recorded       TEXT NOT NULL,
+    replayed       TEXT NOT NULL,
+    related        TEXT NOT NULL, -- JSON, or empty
     PRIMARY KEY (report_id, family, place),
     UNIQUE (report_id, finding_key)
 );
@@ -199,3 +202,26 @@ CREATE TABLE acceptances (
 
 CREATE INDEX acceptances_by_service ON acceptances (service_id, until_day);
 CREATE INDEX acceptances_by_creation ON acceptances (created_at, id);
+
+-- Every OpenAPI document that a service has had; at most one is in use.
+CREATE TABLE specs (
+    service_id  TEXT NOT NULL REFERENCES services (id),
+    hash        TEXT NOT NULL,
+    in_use      BOOLEAN NOT NULL,
+    attached_at BIGINT NOT NULL,
+    attached_by TEXT NOT NULL,
+    info        TEXT NOT NULL, -- JSON
+    content     TEXT NOT NULL, -- JSON: the file's bytes in base64
+    PRIMARY KEY (service_id, hash)
+);
+
+-- What one access log held for one day.
+CREATE TABLE production (
+    service_id TEXT NOT NULL REFERENCES services (id),
+    day        TEXT NOT NULL, -- YYYY-MM-DD
+    log        TEXT NOT NULL,
+    lines      BIGINT NOT NULL,
+    not_http   BIGINT NOT NULL,
+    calls      TEXT NOT NULL, -- JSON
+    PRIMARY KEY (service_id, day, log)
+);

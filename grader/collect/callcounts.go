@@ -23,7 +23,7 @@ const (
 	// The other calls are counted in pools, by a hash of their path. A pool tells Coverage which
 	// paths may have had calls that it cannot see.
 	pools        = 4096
-	poolPrefix   = "/**"
+	poolPrefix   = grader.PooledPaths
 	poolMethod   = "ANY"
 	maxPathBytes = 1000
 )

@@ -19,16 +19,6 @@ import (
 // MaxSpecBytes is the most text that an OpenAPI document may hold, with the files it refers to.
 const MaxSpecBytes = 64 << 20
 
-// SpecInfo describes an OpenAPI document. Its text is safe to store and print.
-type SpecInfo struct {
-	Title, Version string
-	// OpenAPI is the version of the format, such as "3.1.0".
-	OpenAPI    string
-	Operations int
-	// Notices are sentences about the document's flaws.
-	Notices []string
-}
-
 // SpecFromBytes makes a Request's Spec of a document in memory. It can refer to no other file.
 func SpecFromBytes(name string, text []byte) *Input {
 	const path = "spec"
@@ -36,13 +26,13 @@ func SpecFromBytes(name string, text []byte) *Input {
 }
 
 // InspectSpec loads a document as a report would, and opens no file. Its error is safe to print.
-func InspectSpec(text []byte) (SpecInfo, error) {
+func InspectSpec(text []byte) (grader.SpecInfo, error) {
 	spec, err := (&specFiles{in: SpecFromBytes("", text)}).load(context.Background())
 	if err != nil {
-		return SpecInfo{}, errors.New(safe(err.Error()))
+		return grader.SpecInfo{}, errors.New(safe(err.Error()))
 	}
 	short := func(text string) string { return grader.Clip(safe(text), 200) }
-	info := SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
+	info := grader.SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
 	for _, notice := range spec.Notices {
 		info.Notices = append(info.Notices, safe(notice))
 	}

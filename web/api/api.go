@@ -66,6 +66,12 @@ func Routes(a *app.App) []Route {
 		{http.MethodPatch, "/services/:name", app.MayDecide, h.changeService, 0},
 		{http.MethodGet, "/services/:name/trend", app.MayRead, h.trend, 0},
 		{http.MethodGet, "/services/:name/rules", app.MayLookUp, h.rules, 0},
+		{http.MethodPut, "/services/:name/spec", app.MayDecide, h.attachSpec, app.MaxSpecBytes},
+		{http.MethodDelete, "/services/:name/spec", app.MayDecide, h.detachSpec, 0},
+		{http.MethodGet, "/services/:name/specs", app.MayRead, h.specs, 0},
+		{http.MethodGet, "/services/:name/specs/:hash", app.MayRead, h.specContent, 0},
+		{http.MethodGet, "/services/:name/production", app.MayRead, h.traffic, 0},
+		{http.MethodPost, "/services/:name/production", app.MaySubmit, h.saveProduction, MaxReportBody},
 
 		{http.MethodGet, "/configs", app.MayRead, h.configs, 0},
 		{http.MethodPost, "/configs", app.MayDecide, h.createConfig, 0},

@@ -48,7 +48,9 @@ type FamilyDetail struct {
 	Accepted     []AcceptedGroup        `json:"accepted"`
 	History      []grader.Summary       `json:"history"` // oldest first, ending with this report
 	Policy       grader.Policy          `json:"-"`
-	MayAccept    bool                   `json:"-"`
+	// EarlierTiming is, for Performance, the measurement of the report compared with.
+	EarlierTiming *grader.Timing `json:"-"`
+	MayAccept     bool           `json:"-"`
 }
 
 // Family returns a family's page on a report, at a cost that hardly grows with its findings.
@@ -91,7 +93,12 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 	if earlier := grade.Input.History.Earlier; earlier != nil {
 		d.ComparedWith = earlier.ID
 	}
-	return nil
+	if family != grader.Performance {
+		return nil
+	}
+	before, err := tx.BareMeasurements(ctx, d.ComparedWith)
+	d.EarlierTiming = before.Performance
+	return err
 }
 
 func (d *FamilyDetail) loadFindings(ctx context.Context, tx *db.Tx, family grader.Family, q FindingQuery) (err error) {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"shipgrade/grader"
@@ -8,41 +9,49 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// Upload collects measurements from files that a person sent, as a runner would, and submits them.
-func (a *App) Upload(ctx context.Context, by Actor, labels grader.Labels, files collect.Request) (*grader.Report, error) {
-	if err := by.Need(MaySubmit); err != nil {
-		return nil, err
-	}
-	problems := fields.Check(labels)
-	if len(files.Evidence) == 0 {
-		problems.Add("evidence", "choose at least one result file")
-	}
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	rules, err := a.Rules(ctx, by, labels.Service)
-	if err != nil {
-		return nil, err
-	}
-	files.Config = rules.Config.Config
-	evidence, err := a.analyse(ctx, files)
-	if err != nil {
-		return nil, err
-	}
-	return a.Submit(ctx, by, &SubmitInput{Labels: labels, Evidence: evidence}, Retry{})
+// UploadInput is a report as files that a person sent.
+type UploadInput struct {
+	grader.Labels
+	Workload string `json:"workload" validate:"max=400,line"`
+
+	Evidence, Recording, Noise, Production, Spec []collect.Input `json:"-" validate:"-"`
 }
 
-// analyse waits its turn, so that uploads leave processor time for pages.
-func (a *App) analyse(ctx context.Context, files collect.Request) (grader.Evidence, error) {
+// Upload collects measurements from files, as a runner would, and submits them.
+func (a *App) Upload(ctx context.Context, by Actor, in *UploadInput) (*grader.Report, error) {
+	problems := fields.Check(in)
+	if len(in.Evidence) == 0 {
+		problems.Add("evidence", "choose at least one result file")
+	}
+	if len(in.Spec) > 1 {
+		problems.Add("spec", "must be one file")
+	}
+	if err := cmp.Or(by.Need(MaySubmit), problems.Err()); err != nil {
+		return nil, err
+	}
+	rules, err := a.Rules(ctx, by, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	req := rules.Request(in.Service)
+	req.Evidence, req.Recording, req.Noise, req.Production, req.Workload = in.Evidence, in.Recording, in.Noise, in.Production, in.Workload
+	if len(in.Spec) > 0 {
+		req.Spec = &in.Spec[0]
+	}
+	evidence, err := inTurn(ctx, a, func() (grader.Evidence, error) { return collect.Run(ctx, req) })
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
+	}
+	return a.Submit(ctx, by, &SubmitInput{Labels: in.Labels, Evidence: evidence}, Retry{})
+}
+
+// inTurn makes heavy reading wait for a free place, so that it leaves processor time for pages.
+func inTurn[T any](ctx context.Context, a *App, read func() (T, error)) (result T, err error) {
 	select {
 	case a.analyses <- struct{}{}:
 		defer func() { <-a.analyses }()
+		return read()
 	case <-ctx.Done():
-		return grader.Evidence{}, ctx.Err()
+		return result, ctx.Err()
 	}
-	evidence, err := collect.Run(ctx, files)
-	if err != nil && ctx.Err() == nil {
-		err = fields.Invalid("evidence", err.Error())
-	}
-	return evidence, err
 }

@@ -49,7 +49,7 @@ func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Cl
 	}, nil
 }
 
-// Rules returns the config that a service's next report will be graded with.
+// Rules returns what a service's next report will be collected and graded with.
 func (c *Client) Rules(ctx context.Context, service string) (*app.Rules, error) {
 	return call[app.Rules](ctx, c, request{method: http.MethodGet, url: c.base.JoinPath("services", service, "rules")})
 }
@@ -65,6 +65,15 @@ func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*grader.Repor
 		return nil, errNotShipgrade(c.base)
 	}
 	return report, err
+}
+
+// SaveProduction stores counts of a service's production traffic. Sending them twice changes nothing.
+func (c *Client) SaveProduction(ctx context.Context, service string, counts *grader.Production) (*app.Traffic, error) {
+	body, err := json.Marshal(counts)
+	if err != nil {
+		return nil, err
+	}
+	return call[app.Traffic](ctx, c, request{method: http.MethodPost, url: c.base.JoinPath("services", service, "production"), body: body})
 }
 
 type request struct {
@@ -101,6 +110,8 @@ func attempt[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	req.Header.Set("Authorization", "Bearer "+c.token)
 	if r.body != nil {
 		req.Header.Set("Content-Type", "application/json")
+	}
+	if r.key != "" {
 		req.Header.Set("Idempotency-Key", r.key)
 	}
 	if len(r.body) > 1<<20 {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/fields"
+)
+
+type productionCommand struct {
+	Logs []string `arg:"" help:"Access logs, folders of them, or quoted patterns."`
+	serverFlags
+	Service string `required:"" help:"The service whose traffic it is. A new name creates it." placeholder:"NAME"`
+}
+
+func (p *productionCommand) Run(c *console) error {
+	if problems := fields.Check(grader.Labels{Service: p.Service}); problems != nil {
+		return problems
+	}
+	server, err := p.connect(c)
+	if err != nil {
+		return err
+	}
+	rules, err := server.Rules(c.ctx, p.Service)
+	if err != nil {
+		return err
+	}
+	counts, err := p.count(c, rules.Request(p.Service))
+	if err != nil {
+		return err
+	}
+	stored, err := server.SaveProduction(c.ctx, p.Service, &counts)
+	if err != nil {
+		return err
+	}
+	if !rules.Exists {
+		c.notef("Created the service %q.", p.Service)
+	}
+	_, err = fmt.Fprintf(c.stdout, "Sent the counts of %s. The coverage window of %s now holds %s.\n",
+		requests(&counts), grader.Plural(stored.WindowDays, "day"), requests(&stored.Production))
+	return err
+}
+
+func (p *productionCommand) count(c *console, req collect.Request) (counts grader.Production, err error) {
+	if req.Production, err = inputs(p.Logs); err != nil {
+		return counts, err
+	}
+	bar := newProgressBar(c.stderr)
+	defer bar.clear()
+	bar.watch(req.Production)
+	return collect.CountProduction(c.ctx, req)
+}
+
+func requests(p *grader.Production) string {
+	var total int64
+	days := map[string]bool{}
+	for i := range p.Days {
+		total += p.Days[i].Requests()
+		days[p.Days[i].Day] = true
+	}
+	return grader.Plural(total, "request") + " on " + grader.Plural(len(days), "day")
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+)
+
+const (
+	// quietFor keeps the bar from flashing up during a short read.
+	quietFor = 300 * time.Millisecond
+	redraw   = 100 * time.Millisecond
+	barWidth = 24
+)
+
+// A progressBar shows, on one line of a terminal, how far into its file a long read is.
+type progressBar struct {
+	out io.Writer
+	now func() time.Time
+
+	mu    sync.Mutex
+	due   time.Time
+	drawn bool
+}
+
+// newProgressBar returns nil, which shows nothing, unless out is a terminal.
+func newProgressBar(out io.Writer) *progressBar {
+	if !isTerminal(out) {
+		return nil
+	}
+	return &progressBar{out: out, now: time.Now, due: time.Now().Add(quietFor)}
+}
+
+// watch has the bar follow every read of the inputs.
+func (b *progressBar) watch(inputs []collect.Input) {
+	for i := range inputs {
+		if b != nil {
+			inputs[i].FS = watchedFS{inputs[i].FS, b}
+		}
+	}
+}
+
+func (b *progressBar) show(name string, done, size int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.now().Before(b.due) {
+		return
+	}
+	b.due, b.drawn = b.now().Add(redraw), true
+	filled := int(min(done, size) * barWidth / max(size, 1))
+	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s of %s  %q", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled),
+		humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), grader.Clip(name, 30))
+}
+
+func (b *progressBar) clear() {
+	if b != nil && b.drawn {
+		fmt.Fprint(b.out, "\r\x1b[K")
+	}
+}
+
+type watchedFS struct {
+	fs.FS
+	bar *progressBar
+}
+
+// Stat and ReadDir go straight through: opening a pipe to look at it would wait for its writer.
+func (w watchedFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(w.FS, name) }
+func (w watchedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(w.FS, name) }
+
+func (w watchedFS) Open(name string) (fs.File, error) {
+	file, err := w.FS.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	watched := &watchedFile{File: file, bar: w.bar, name: path.Base(name)}
+	if info, err := file.Stat(); err == nil {
+		watched.size = info.Size()
+	}
+	return watched, nil
+}
+
+type watchedFile struct {
+	fs.File
+	bar        *progressBar
+	name       string
+	done, size int64
+}
+
+func (f *watchedFile) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	f.done += int64(n)
+	f.bar.show(f.name, f.done, f.size)
+	return n, err
+}

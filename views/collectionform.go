@@ -1,0 +1,105 @@
+package views
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+const notPreviewed = "These change what is collected from the evidence, so they cannot be previewed."
+
+func (e *editable) collectionGroups() []settingGroup {
+	c, bounds := &e.Collection, new(grader.CollectionConfig).Bounds()
+	const path = "collection."
+	return []settingGroup{
+		{title: "Tests and traffic", note: notPreviewed, settings: []setting{
+			linesSetting(control{
+				name: path + "ignored_paths", label: "Ignored paths", placeholder: "GET /health $.uptime",
+				hint: "JSON paths that may differ from the recording, one a line, each with or without an endpoint.",
+			}, &c.IgnoredPaths),
+			linesSetting(control{
+				name: path + "endpoint_templates", label: "Endpoint templates", placeholder: "/files/{name}",
+				hint: "Paths that the spec does not name, one a line.",
+			}, &c.EndpointTemplates),
+			pairsSetting(control{
+				name: path + "dependencies", label: "Dependencies", placeholder: "pay.example.com = payments",
+				hint: "Hosts whose calls are outbound, one a line, each with its name.",
+			}, &c.Dependencies),
+			switchSetting(control{name: path + "strict", label: "Strict", hint: "A field that the recording lacks fails the call."}, &c.Strict),
+			switchSetting(control{name: path + "ignore_array_order", label: "Ignore array order", hint: "The same items in another order pass."}, &c.IgnoreArrayOrder),
+			switchSetting(control{
+				name: path + "merge_retries", label: "Merge retries", hint: "A test that fails, then passes under the same name, is one flaky pass.",
+			}, &c.MergeRetries),
+		}},
+		{title: "Resilience bounds", note: notPreviewed, settings: []setting{
+			wholeSetting(control{name: path + "max_retries", label: "Retries", hint: "Attempts beyond the usual."}, "at most", bounds.MaxRetries, &c.MaxRetries),
+			numberSetting(control{
+				name: path + "delay_factor", label: "Slowdown", placeholder: grader.Number(bounds.DelayFactor), hint: "How much slower than usual a request may be.",
+			}, "× the delay", math.MaxFloat64, &c.DelayFactor),
+			wholeSetting(control{
+				name: path + "recovery_seconds", label: "Recovery", hint: "After its last fault, to answer below 500.",
+			}, "seconds", bounds.RecoverySeconds, &c.RecoverySeconds),
+		}},
+	}
+}
+
+func typedLines(typed string) (lines []string) {
+	for line := range strings.Lines(typed) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func linesSetting(c control, place *[]string) setting {
+	c.kind = "lines"
+	return setting{control: c, value: strings.Join(*place, "\n"), set: func(typed string) error {
+		*place = typedLines(typed)
+		return nil
+	}}
+}
+
+func pairsSetting(c control, place *map[string]string) setting {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(*place)) {
+		lines = append(lines, key+" = "+(*place)[key])
+	}
+	s := linesSetting(c, &lines)
+	s.set = func(typed string) error {
+		pairs := map[string]string{}
+		for _, line := range typedLines(typed) {
+			key, value, ok := strings.Cut(line, "=")
+			if key = strings.TrimSpace(key); !ok || pairs[key] != "" {
+				return errors.New("must name each host once, as host = name")
+			}
+			pairs[key] = strings.TrimSpace(value)
+		}
+		if *place = nil; len(pairs) > 0 {
+			*place = pairs
+		}
+		return nil
+	}
+	return s
+}
+
+// ofLines moves a problem with one entry of a list to the field that holds the list.
+func ofLines(settings []setting, problems fields.Errors) fields.Errors {
+	for i, p := range problems {
+		for _, s := range settings {
+			if entry, ok := strings.CutPrefix(p.Field, s.name+"."); ok && s.kind == "lines" {
+				if n, err := strconv.Atoi(entry); err == nil {
+					entry = "entry " + number(n+1)
+				}
+				problems[i] = fields.Error{Field: s.name, Message: entry + " " + p.Message}
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,73 @@
+package web
+
+import (
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/db"
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func (s *Server) referencePage(c echo.Context) error { return s.showReference(c, nil) }
+
+func (s *Server) showReference(c echo.Context, attempt error) error {
+	ctx, by := asked(c)
+	standing, err := s.app.Standing(ctx, by, c.Param("name"))
+	if err != nil {
+		return err
+	}
+	specs, err := s.app.Specs(ctx, by, standing.Name)
+	if err != nil {
+		return err
+	}
+	traffic, err := s.app.Traffic(ctx, by, standing.Name)
+	if err != nil {
+		return err
+	}
+	v := &views.Reference{
+		Standing: standingView(standing), Specs: each(specs, func(s db.Spec) views.Spec { return views.Spec(s) }),
+		Production: traffic.Production, WindowDays: traffic.WindowDays, LastDay: traffic.LastDay,
+	}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.ReferencePage(v) })
+}
+
+func (s *Server) backToReference(c echo.Context, err error) error {
+	if err != nil {
+		return s.showReference(c, err)
+	}
+	return seeOther(c, views.URL(c.Request().Context(), "services", c.Param("name"), "reference"))
+}
+
+func (s *Server) attachSpec(c echo.Context) error {
+	ctx, by := asked(c)
+	content, err := postedSpec(c.Request())
+	if err == nil {
+		_, err = s.app.AttachSpec(ctx, by, c.Param("name"), content)
+	}
+	return s.backToReference(c, err)
+}
+
+func postedSpec(r *http.Request) ([]byte, error) {
+	// The route's limit is no more than this, so no part of the form is written to disk.
+	err := r.ParseMultipartForm(app.MaxSpecBytes)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, err
+	}
+	file, _, err := r.FormFile("spec")
+	if err != nil {
+		return nil, fields.Invalid("spec", "is required")
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+func (s *Server) detachSpec(c echo.Context) error {
+	ctx, by := asked(c)
+	return s.backToReference(c, s.app.DetachSpec(ctx, by, c.Param("name")))
+}
