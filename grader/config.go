@@ -92,6 +92,7 @@ func (c *Config) Validate() error {
 			problems.Add("readiness.latency_goal_ms."+percentile, "must be more than 0; leave it out to set no goal")
 		}
 	}
+	c.Collection.checkIgnoredPaths(&problems)
 	return problems.Err()
 }
 

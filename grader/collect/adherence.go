@@ -1,9 +1,6 @@
 package collect
 
 import (
-	"slices"
-	"strings"
-
 	"shipgrade/grader"
 	"shipgrade/grader/openapi"
 )
@@ -59,19 +56,11 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 
 // specFinding makes one finding of all the problems of a call.
 func specFinding(endpoint string, problems []openapi.Problem) grader.Finding {
-	joined := func(separator string, text func(openapi.Problem) string) string {
-		texts := make([]string, len(problems))
-		for i, p := range problems {
-			texts[i] = text(p)
-		}
-		slices.Sort(texts)
-		return strings.Join(slices.Compact(texts), separator)
-	}
 	return grader.Finding{
 		Endpoint: endpoint,
-		Check:    joined(", ", func(p openapi.Problem) string { return p.Check }),
-		Field:    joined(", ", func(p openapi.Problem) string { return p.Field }),
-		Detail:   joined("\n", func(p openapi.Problem) string { return p.Detail }),
+		Check:    joined(problems, ", ", func(p openapi.Problem) string { return p.Check }),
+		Field:    joined(problems, ", ", func(p openapi.Problem) string { return p.Field }),
+		Detail:   joined(problems, "\n", func(p openapi.Problem) string { return p.Detail }),
 	}
 }
 

@@ -22,6 +22,7 @@ var collectorTable = []func(*run) collector{
 	newLoad,
 	newMockFidelity,
 	newResilience,
+	newTraffic,
 	newAdherence,
 	newSecurityScan,
 	newCoverage,

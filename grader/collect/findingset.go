@@ -2,6 +2,7 @@ package collect
 
 import (
 	"slices"
+	"strings"
 
 	"shipgrade/grader"
 )
@@ -41,6 +42,16 @@ func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error 
 	sum.Detail = min(sum.Detail, f.Detail)
 	sum.Traces = keepLowest(sum.Traces, trace, maxTraces)
 	return nil
+}
+
+// joined lists a text of each of a unit's problems, sorted and each once.
+func joined[Problem any](problems []Problem, separator string, text func(Problem) string) string {
+	texts := make([]string, len(problems))
+	for i, p := range problems {
+		texts[i] = text(p)
+	}
+	slices.Sort(texts)
+	return strings.Join(slices.Compact(texts), separator)
 }
 
 // keepLowest adds a text, unless it is empty, to a sorted list of at most limit distinct ones.

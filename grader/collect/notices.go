@@ -13,17 +13,28 @@ const maxNotices = 100
 // notices gathers what a report's reader should know about its evidence.
 type notices struct {
 	// Those about all the files come first and are never dropped.
-	overall, single []string
-	dropped         int
+	overall []string
+	single  []notice
+	dropped int
+}
+
+// notice is a sentence and the files that it is true of. A folder may hold thousands alike.
+type notice struct {
+	files    fileList
+	sentence string
 }
 
 // add takes a notice about one file.
 func (n *notices) add(name, sentence string) {
-	if len(n.single) == maxNotices {
+	i := slices.IndexFunc(n.single, func(known notice) bool { return known.sentence == sentence })
+	if i < 0 && len(n.single) == maxNotices {
 		n.dropped++
 		return
 	}
-	n.single = append(n.single, name+": "+sentence)
+	if i < 0 {
+		i, n.single = len(n.single), append(n.single, notice{sentence: sentence})
+	}
+	n.single[i].files.add(name)
 }
 
 // addAbout takes one notice about any number of files. Its format is given their count and their names.
@@ -34,7 +45,10 @@ func (n *notices) addAbout(files fileList, format string) {
 }
 
 func (n *notices) list() []string {
-	list := slices.Concat(n.overall, n.single)
+	list := slices.Clone(n.overall)
+	for _, one := range n.single {
+		list = append(list, one.files.String()+": "+one.sentence)
+	}
 	if n.dropped > 0 {
 		list = append(list, fmt.Sprintf("Left out: %s about single files.", grader.Plural(n.dropped, "more notice")))
 	}

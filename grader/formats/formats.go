@@ -30,6 +30,8 @@ type format struct {
 var formatTable = []format{
 	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
+	{Kind{"proxymock RRPair Markdown", rrPairFamilies()}, nil, isRRPairMarkdown, readRRPairMarkdown},
+	{Kind{"proxymock RRPair JSON", rrPairFamilies()}, []string{".json"}, isRRPairJSON, readRRPairJSON},
 	{Kind{"k6 summary", loadFamilies()}, []string{".json"}, isK6Summary, readK6Summary},
 	{Kind{"k6 JSON lines", loadFamilies()}, []string{".json", ".ndjson"}, isK6Stream, readK6Stream},
 	{Kind{"JMeter CSV", loadFamilies()}, []string{".jtl"}, isJMeterCSV, readJMeterCSV},

@@ -47,7 +47,7 @@ type harRequest struct {
 type harResponse struct {
 	Status   int       `json:"status"`
 	Headers  []harPair `json:"headers"`
-	BodySize float64   `json:"bodySize"`
+	BodySize *float64  `json:"bodySize"`
 	Content  harBody   `json:"content"`
 }
 
@@ -134,7 +134,8 @@ func (r *harResponse) message(e *evidence.Exchange) (evidence.Message, error) {
 		m.BodyKnown = r.Content.Size == nil || *r.Content.Size <= 0
 	default:
 		// Others give a size of 0 for it, so the size alone proves nothing.
-		m.BodyKnown = m.Header.Get("Content-Length") == "0"
+		m.BodyKnown = m.Header.Get("Content-Length") == "0" ||
+			r.Content.Size != nil && *r.Content.Size == 0 && r.BodySize != nil && *r.BodySize == 0 && !announcesBody(m.Header)
 	}
 	return m, err
 }

@@ -41,6 +41,9 @@ type keyEnding struct {
 	kind    Kind
 }
 
+// SecretName reports whether the value of a key with this name may be a secret.
+func SecretName(key string) bool { return secrecyOf(key) != public }
+
 // KindNamed returns the kind of secret that a key's name announces, or "".
 func KindNamed(key string) Kind { return endingOf(key).kind }
 

@@ -1,0 +1,143 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"unique"
+
+	"shipgrade/grader"
+	"shipgrade/grader/compare"
+)
+
+// The checks of traffic that has no recording.
+const (
+	checkCallUnanswered = "no_response"
+	checkCallFailed     = "server_error"
+)
+
+// traffic measures the part of Regression that inbound calls feed.
+type traffic struct {
+	run *run
+	// comparison is nil until a recorded call comes. The recording is read first.
+	comparison *compare.Comparison
+	// broken holds, by number, this run's calls that got a 5xx or no answer.
+	broken    map[int]brokenCall
+	succeeded int
+	files     map[role][]*source
+}
+
+type brokenCall struct {
+	endpoint unique.Handle[string]
+	trace    string
+	status   int
+}
+
+func newTraffic(r *run) collector {
+	return &traffic{run: r, broken: map[int]brokenCall{}, files: map[role][]*source{}}
+}
+
+func (t *traffic) listen(file *source) {
+	if file.role == production {
+		return
+	}
+	known := false
+	file.inbound.Listen(func(c *call) error {
+		if !known {
+			t.files[file.role], known = append(t.files[file.role], file), true
+		}
+		return t.add(c, file.role)
+	})
+}
+
+func (t *traffic) add(c *call, as role) (err error) {
+	if as == recording && t.comparison == nil {
+		if t.comparison, err = compare.New(&t.run.Config.Collection); err != nil {
+			return err
+		}
+	}
+	switch {
+	case as != thisRun:
+	case !c.Answered() || c.Status >= http.StatusInternalServerError:
+		t.broken[c.number] = brokenCall{unique.Make(c.endpoint), c.trace, c.Status}
+	case c.Status < http.StatusBadRequest:
+		t.succeeded++
+	}
+	switch {
+	case t.comparison == nil && as == noise:
+		return errors.New("a second reference run needs a recording with inbound calls to be compared with")
+	case t.comparison == nil:
+	case as == recording:
+		t.comparison.Recording.Add(c.Exchange, c.endpoint)
+	case as == noise:
+		t.comparison.Noise.Add(c.Exchange, c.endpoint)
+	default:
+		t.comparison.Replay.Add(c.Exchange, c.endpoint)
+	}
+	return nil
+}
+
+func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
+	if t.comparison == nil && t.run.calls[thisRun] == 0 {
+		return &grader.Measurements{}, nil
+	}
+	for _, files := range t.files {
+		feed(files, grader.Regression)
+	}
+	rate, findings, judge := &grader.Rate{}, findingSet{}, t.judgeAlone
+	if t.comparison != nil {
+		judge = t.judgeByRecording
+	}
+	if err := judge(rate, findings, n); err != nil {
+		return nil, err
+	}
+	t.comparison = nil
+	rate.Findings = findings.list()
+	rate.Parts = []grader.Part{{Name: grader.PartTraffic, Passed: rate.Passed, Total: rate.Total}}
+	return &grader.Measurements{Regression: rate}, nil
+}
+
+// onlyErrors reports whether the service never gave a usable answer, which nothing excuses.
+func (t *traffic) onlyErrors() bool { return len(t.broken) == t.run.calls[thisRun] }
+
+func (t *traffic) judgeAlone(rate *grader.Rate, findings findingSet, n *notices) error {
+	aside := t.run.faulted
+	if t.onlyErrors() {
+		aside = nil
+	}
+	rate.Total = int64(t.run.calls[thisRun] - len(aside))
+	rate.Passed = rate.Total
+	for number, c := range t.broken {
+		if aside[number] {
+			continue
+		}
+		rate.Passed--
+		if err := findings.add(c.finding(), c.trace); err != nil {
+			return err
+		}
+	}
+	if len(aside) > 0 {
+		rate.LeftOut = []grader.LeftOut{{Reason: "calls that met an injected fault", Count: int64(len(aside))}}
+	}
+	if rate.Total == 0 {
+		rate.Cause = grader.NoAssertions
+	}
+	rate.Notes = []string{"With no recorded traffic to compare with, an inbound call passes if it was answered with a status below 500."}
+	if len(t.run.Recording) > 0 {
+		n.overall = append(n.overall, "The recording holds no inbound call, so this run's responses were compared with nothing.")
+	}
+	if refused := t.run.calls[thisRun] - len(t.broken); t.succeeded == 0 && refused > 0 {
+		n.overall = append(n.overall, fmt.Sprintf("No inbound call succeeded: %s passed with a 4xx status.", grader.Plural(refused, "call")))
+	}
+	return nil
+}
+
+func (c brokenCall) finding() grader.Finding {
+	f := grader.Finding{Part: grader.PartTraffic, Check: checkCallUnanswered, Endpoint: c.endpoint.Value(), Detail: "The service did not answer."}
+	if c.status > 0 {
+		f.Check, f.Field = checkCallFailed, strconv.Itoa(c.status)
+		f.Detail = "The service answered " + f.Field + "."
+	}
+	return f
+}

@@ -1,0 +1,113 @@
+package collect
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"shipgrade/grader"
+)
+
+// capture makes a HAR of calls such as `GET /carts 200 {"a":1}`, a second apart. A path that ends
+// in /faulted comes with an outbound call that met a fault.
+func capture(calls ...string) string {
+	var entries []string
+	for i, line := range calls {
+		words := append(strings.SplitN(line, " ", 4), "")
+		content := `{"text": ` + strconv.Quote(words[3]) + `}`
+		if words[3] == "?" {
+			content = `{"size": 9}`
+		}
+		entry := fmt.Sprintf(`"startedDateTime": "2026-03-01T10:00:%02dZ", "time": %d, "response": {"status": %s, "content": %s},
+			"request": {"method": %q, "url": "http://localhost%s", "headers": [{"name": "b3", "value": "%016x-1"}]}`, i, 10*(i+1), words[2], content, words[0], words[1], i+1)
+		if entries = append(entries, "{"+entry+"}"); strings.HasSuffix(words[1], "/faulted") {
+			entries = append(entries, `{"_direction": "outbound", "_mock": "matched", "_fault": {"name": "reset"}, `+entry+"}")
+		}
+	}
+	return `{"log": {"entries": [` + strings.Join(entries, ",") + `]}}`
+}
+
+func against(recorded, replayed string) Request {
+	files := tree("before", recorded, "now", replayed)
+	req := request(files, "now")
+	req.Recording = []Input{{files, "before", "before"}}
+	return req
+}
+
+// trafficOutline gives the rate, what was left out, and each finding.
+func trafficOutline(got grader.Evidence) []string {
+	rate := got.Measurements.Regression
+	lines := []string{fmt.Sprint(rate.Parts, rate.LeftOut)}
+	for _, f := range rate.Findings {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintln(f.Count, f.Check, "·", f.Title(), f.Recorded, f.Replayed)))
+	}
+	return lines
+}
+
+func wantTrafficNotice(t *testing.T, got grader.Evidence, part string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(got.Notices, "\n"), part) {
+		t.Errorf("no notice says %q: %q", part, got.Notices)
+	}
+}
+
+func TestWithNoRecordingACallPassesBelow500(t *testing.T) {
+	got := mustRun(t, request(tree("now", capture("GET /a 200", "GET /a 499", "GET /a 500", "GET /b 0", "GET /faulted 503")), "now"))
+	wantEqual(t, trafficOutline(got), []string{"[{traffic 2 4}] [{calls that met an injected fault 1}]", "1 server_error · GET /a · 500", "1 no_response · GET /b"})
+}
+
+func TestAServiceThatOnlyGivesErrorsPassesNothing(t *testing.T) {
+	broken := capture("GET /faulted 503")
+	want := []string{"[{traffic 0 1}] []", "1 server_error · GET /faulted · 503"}
+	wantEqual(t, trafficOutline(mustRun(t, request(tree("now", broken), "now"))), want)
+	wantEqual(t, trafficOutline(mustRun(t, against(broken, broken))), want)
+	wantTrafficNotice(t, mustRun(t, request(tree("now", capture("GET /a 401")), "now")), "No inbound call succeeded")
+}
+
+func TestACallWithSeveralDifferencesMakesOneFinding(t *testing.T) {
+	got := mustRun(t, against(
+		capture(`POST /carts 201 {"id":1}`, `GET /carts/1 200 {"b":1,"a":1}`, `GET /carts/1 200 {"b":1,"a":5}`, "GET /gone 200"),
+		capture(`POST /carts 201 {"id":7,"new":1}`, `GET /carts/7 200 {"b":"1","a":2}`, `GET /carts/7 200 {"b":"1","a":6}`, "GET /extra 500")))
+	wantEqual(t, trafficOutline(got), []string{
+		"[{traffic 1 4}] [{calls that the recording does not have 1}]",
+		"2 type_changed, value_changed · GET /carts/{id} · $.a, $.b 1 2",
+		"1 no_partner · GET /gone 200 no such call",
+		"1 field_added · POST /carts · $.new absent 1",
+	})
+	wantEqual(t, got.Measurements.Regression.Volatile, []grader.Volatile{{Endpoint: "POST /carts", Field: "$.id", Why: "generated id or token", Count: 1}})
+	wantEqual(t, strings.Contains(got.Measurements.Regression.Findings[0].Detail, "--noise"), true)
+	wantTrafficNotice(t, got, "1 call that the recording does not have and that got a 5xx")
+}
+
+func TestANewFieldFailsUnderAStrictConfig(t *testing.T) {
+	req := against(capture("GET /a 200 {}"), capture(`GET /a 200 {"new":1}`))
+	req.Config.Collection.Strict = true
+	wantEqual(t, trafficOutline(mustRun(t, req)), []string{"[{traffic 0 1}] []", "1 unexpected_field · GET /a · $.new absent 1"})
+}
+
+func TestRecordedCallsFailWhenThisRunHasNoTraffic(t *testing.T) {
+	got := mustRun(t, against(capture("GET /a 200"), suite(passing)))
+	wantEqual(t, trafficOutline(got), []string{"[{tests 1 1} {traffic 0 1}] []", "1 no_partner · GET /a 200 no such call"})
+}
+
+func TestWhatCouldNotBeComparedIsSaid(t *testing.T) {
+	wantTrafficNotice(t, mustRun(t, against(capture("GET /a 200 1"), capture("GET /a 200 ?"))), "Only the status was compared for 1 call")
+	req := against(suite(passing), capture("GET /a 200"))
+	wantTrafficNotice(t, mustRun(t, req), "The recording holds no inbound call")
+	req.Noise = req.Evidence
+	wantError(t, req, "now: a second reference run needs a recording")
+}
+
+func TestTheRecordedP99LeavesOutThePartnersOfFaultedRequests(t *testing.T) {
+	got := mustRun(t, against(capture("GET /a 200", "GET /faulted 200"), capture("GET /faulted 200", "GET /a 200")))
+	wantEqual(t, *got.Measurements.Performance.RecordedP99, 10)
+}
+
+func TestFilesWithTheSameNoticeShareIt(t *testing.T) {
+	files := tree()
+	for i := range 7 {
+		files[fmt.Sprint("pairs/", i)] = tree("f", fmt.Sprintf(`{"msgType": "rrpair", "direction": "OUT", "l7protocol": "mysql", "duration": %d}`, i))["f"]
+	}
+	wantTrafficNotice(t, mustRun(t, request(files, "pairs")), "pairs/4 and 2 more: The protocol mysql is unsupported")
+}

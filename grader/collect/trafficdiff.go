@@ -1,0 +1,135 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/compare"
+)
+
+var differenceSentences = map[string]string{
+	compare.CheckNoPartner:     "This run did not make the recorded call. If the call uses an id that an earlier one should have created, look at that one first.",
+	compare.CheckStatusChanged: "The status differs from the recording, so the bodies were not compared.",
+	compare.CheckValueChanged: "A value differs from the recording, and no rule for volatile values covers it. If it changes on every run, " +
+		"give a second recording with --noise, or add its path to collection.ignored_paths in the test config.",
+	compare.CheckBodyChanged: "The body differs from the recording. If it changes on every run, give a second recording with --noise, " +
+		"or add the endpoint with the path $ to collection.ignored_paths in the test config.",
+	compare.CheckTypeChanged:     "A value has another type than in the recording.",
+	compare.CheckFieldMissing:    "A field of the recorded response is missing.",
+	compare.CheckLengthChanged:   "A list has another length than in the recording.",
+	compare.CheckUnexpectedField: "The response has a field that the recording lacks, and the test config is strict.",
+	grader.CheckFieldAdded:       "The response has a field that the recording lacks. It passes unless the test config is strict.",
+}
+
+const wrongIDSentence = "A generated value is not the one that stands for the recorded value in this run: " +
+	"it belongs to something else, or was handed out twice."
+
+func (t *traffic) judgeByRecording(rate *grader.Rate, findings findingSet, n *notices) error {
+	excused, bodiless := map[grader.Volatile]int64{}, 0
+	for result := range t.comparison.Results() {
+		if result.Replayed != compare.NoPartner {
+			t.run.partners[result.Replayed] = result.Recorded
+		}
+		if result.BodyUnknown {
+			bodiless++
+		}
+		for _, e := range result.Excused {
+			excused[grader.Volatile{Endpoint: result.Endpoint, Field: e.Field, Why: string(e.Reason)}]++
+		}
+		passed, err := t.judgePair(&result, findings)
+		if err != nil {
+			return err
+		}
+		if rate.Total++; passed {
+			rate.Passed++
+		}
+	}
+	rate.Volatile = volatileRows(excused)
+	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body."}
+	t.explainGaps(rate, bodiless, n)
+	return nil
+}
+
+func (t *traffic) judgePair(result *compare.Result, findings findingSet) (passed bool, err error) {
+	var failures []compare.Difference
+	for _, d := range result.Differences {
+		if d.Fails() {
+			failures = append(failures, d)
+		} else if err := findings.addDifferences(result, d); err != nil {
+			return false, err
+		}
+	}
+	switch {
+	case len(failures) > 0:
+		return false, findings.addDifferences(result, failures...)
+	case t.onlyErrors():
+		return false, findings.add(t.broken[result.Replayed].finding(), result.Trace)
+	}
+	return true, nil
+}
+
+// addDifferences counts a call towards the one finding that lists the differences. The finding
+// shows the values of the earliest call, at the first of its fields.
+func (s findingSet) addDifferences(result *compare.Result, differences ...compare.Difference) error {
+	slices.SortStableFunc(differences, func(a, b compare.Difference) int { return strings.Compare(a.Field, b.Field) })
+	f := grader.Finding{
+		Part: grader.PartTraffic, Endpoint: result.Endpoint,
+		Check: joined(differences, ", ", func(d compare.Difference) string { return d.Check }),
+		Field: joined(differences, ", ", func(d compare.Difference) string { return d.Field }),
+	}
+	if known := s[findingID{part: f.Part, check: f.Check, endpoint: f.Endpoint, field: f.Field}]; known != nil {
+		return s.add(*known, result.Trace)
+	}
+	f.Detail = joined(differences, " ", func(d compare.Difference) string {
+		if d.WrongID {
+			return wrongIDSentence
+		}
+		return differenceSentences[d.Check]
+	})
+	if first := differences[0].Field; first != f.Field {
+		f.Detail += " The values shown are those of " + first + "."
+	}
+	f.Recorded, f.Replayed = differences[0].Values()
+	return s.add(f, result.Trace)
+}
+
+func volatileRows(counts map[grader.Volatile]int64) (rows []grader.Volatile) {
+	for row, count := range counts {
+		row.Count = count
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b grader.Volatile) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Endpoint, b.Endpoint), strings.Compare(a.Field, b.Field), strings.Compare(a.Why, b.Why))
+	})
+	return rows
+}
+
+// explainGaps says what the comparison could not see.
+func (t *traffic) explainGaps(rate *grader.Rate, bodiless int, n *notices) {
+	warn := func(format string, count int) {
+		if count > 0 {
+			sentence := fmt.Sprintf(format, grader.Plural(count, "call"))
+			rate.Notes, n.overall = append(rate.Notes, sentence), append(n.overall, sentence)
+		}
+	}
+	if extra := t.run.calls[thisRun] - len(t.run.partners); extra > 0 {
+		rate.LeftOut = []grader.LeftOut{{Reason: "calls that the recording does not have", Count: int64(extra)}}
+	}
+	brokenExtras := 0
+	for number := range t.broken {
+		if _, paired := t.run.partners[number]; !paired && !t.run.faulted[number] {
+			brokenExtras++
+		}
+	}
+	warn("Regression leaves out %s that the recording does not have and that got a 5xx or no answer.", brokenExtras)
+	warn("Only the status was compared for %s, since a capture left the response body out.", bodiless)
+	if t.run.calls[thisRun] == 0 {
+		warn("This run holds no inbound call, so the recording's %s went without a partner.", t.run.calls[recording])
+	}
+	if len(t.run.Noise) > 0 && t.run.calls[noise] == 0 {
+		n.overall = append(n.overall, "The second reference run holds no inbound call, so nothing was treated as noise.")
+	}
+}

@@ -1,0 +1,138 @@
+// Package compare pairs the calls of two runs, follows the ids that the service generated, and
+// tells noise from change.
+//
+// Each run is surveyed on its own for the values that it generated. The recorded calls are then
+// taken in start order: each finds its partner by its request, translated with the ids learned so
+// far, and each pair of POSTs teaches more ids. Responses are judged last, when all ids are known.
+package compare
+
+import (
+	"fmt"
+	"iter"
+
+	"shipgrade/grader"
+)
+
+// Comparison takes the inbound calls of up to three runs, in any order, and then compares them.
+type Comparison struct {
+	// Noise is a second reference run. It may stay empty.
+	Recording, Noise, Replay *Run
+	settings                 settings
+}
+
+type settings struct {
+	ignored          []grader.IgnoredPath
+	anyOrder, strict bool
+}
+
+// New returns an empty comparison under a config's ignored paths, array order and strictness.
+func New(config *grader.CollectionConfig) (*Comparison, error) {
+	s := settings{anyOrder: config.IgnoreArrayOrder, strict: config.Strict}
+	for i, text := range config.IgnoredPaths {
+		path, err := grader.ParseIgnoredPath(text)
+		if err != nil {
+			return nil, fmt.Errorf("collection.ignored_paths.%d: %w", i, err)
+		}
+		s.ignored = append(s.ignored, path)
+	}
+	kept, err := newArchive()
+	if err != nil {
+		return nil, err
+	}
+	return &Comparison{Recording: newRun(kept), Noise: newRun(kept), Replay: newRun(kept), settings: s}, nil
+}
+
+// NoPartner stands for the number of a call that was not made.
+const NoPartner = -1
+
+// Result is how one recorded call fared.
+type Result struct {
+	// Recorded and Replayed count each run's calls from 0, in the order in which they were added.
+	Recorded, Replayed int
+	Endpoint           string
+	// Trace is the replayed call's trace id, if it has one.
+	Trace string
+	// Differences holds each check and field once.
+	Differences []Difference
+	// Excused holds each field and reason once.
+	Excused []Excuse
+	// BodyUnknown says that a capture left a response body out, so only the statuses were compared.
+	BodyUnknown bool
+}
+
+// The checks of a Difference, beside grader.CheckFieldAdded.
+const (
+	CheckNoPartner     = "no_partner"
+	CheckStatusChanged = "status_changed"
+	CheckValueChanged  = "value_changed"
+	CheckTypeChanged   = "type_changed"
+	CheckFieldMissing  = "field_missing"
+	CheckLengthChanged = "length_changed"
+	CheckBodyChanged   = "body_changed"
+	// CheckUnexpectedField is a new field under a strict config.
+	CheckUnexpectedField = "unexpected_field"
+)
+
+// Difference is one way in which a call's partner differs from it.
+type Difference struct {
+	// Field is a JSON path with no index or id in it, or both statuses.
+	Check, Field string
+	// WrongID says that a generated value is not the one that its recorded twin maps to.
+	WrongID bool
+
+	recorded, replayed string
+	secret             bool
+}
+
+// Fails reports whether the difference fails its call.
+func (d *Difference) Fails() bool { return d.Check != grader.CheckFieldAdded }
+
+// Reason is the rule that let two values differ.
+type Reason string
+
+// The reasons.
+const (
+	Generated Reason = "generated id or token"
+	Serial    Reason = "serial"
+	Time      Reason = "time"
+	Echo      Reason = "echo of the request id"
+	Noise     Reason = "noise"
+	Ignored   Reason = "ignored path"
+)
+
+// Excuse is a field whose values differed and passed.
+type Excuse struct {
+	Field  string
+	Reason Reason
+}
+
+// Results gives a result for each recorded call, in start order. No call may be added afterwards.
+func (c *Comparison) Results() iter.Seq[Result] {
+	return func(yield func(Result) bool) {
+		m := newMatching(c.Recording, c.Replay, &c.settings, c.noise())
+		for i := range c.Recording.calls {
+			if !yield(m.result(i)) {
+				return
+			}
+		}
+	}
+}
+
+// spot is an exact place in the response of one recorded call.
+type spot struct {
+	call int
+	path uint64
+}
+
+// noise finds the spots whose values differ between the two reference runs.
+func (c *Comparison) noise() map[spot]bool {
+	if c.Noise.Len() == 0 {
+		return nil
+	}
+	m := newMatching(c.Recording, c.Noise, &c.settings, nil)
+	m.unsteady = map[spot]bool{}
+	for i := range c.Recording.calls {
+		m.result(i)
+	}
+	return m.unsteady
+}

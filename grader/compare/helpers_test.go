@@ -1,0 +1,155 @@
+package compare
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+)
+
+const (
+	uuidA = "3f2b8c1e-7a4d-4e6f-9b0a-1c2d3e4f5a6b"
+	uuidB = "9d8c7b6a-5f4e-4d3c-8b2a-190807060504"
+	uuidC = "c0ffee11-2233-4455-8677-8899aabbccdd"
+	uuidD = "d15ea5e0-0a1b-4c2d-9e3f-405162738495"
+)
+
+// The recording starts at recordedStart, and the replay a day later.
+var (
+	recordedStart = time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
+	replayedStart = recordedStart.AddDate(0, 0, 1)
+)
+
+// script makes calls of lines such as
+//
+//	POST /carts {"a":1} | Cookie: s=1 => 201 {"id":5} | Location: /carts/5
+//
+// Each starts a second after the one before, or with it if the line starts with "& ". A body of
+// "?" is one that the capture left out.
+func script(start time.Time, lines []string) (calls []*evidence.Exchange) {
+	for i, line := range lines {
+		line, beside := strings.CutPrefix(line, "& ")
+		if i > 0 && !beside {
+			start = start.Add(time.Second)
+		}
+		calls = append(calls, exchange(start, line))
+	}
+	return calls
+}
+
+func exchange(start time.Time, line string) *evidence.Exchange {
+	request, response, _ := strings.Cut(line, " => ")
+	e := &evidence.Exchange{Start: start, Millis: 10}
+	e.Method, request, _ = strings.Cut(request, " ")
+	target, status := message(&e.Request, request), message(&e.Response, response)
+	e.URL, _ = url.Parse(target)
+	e.Status, _ = strconv.Atoi(status)
+	e.ID, e.RecordedID = e.Response.Header.Get("Pair"), e.Response.Header.Get("Replays")
+	return e
+}
+
+func message(m *evidence.Message, text string) (firstWord string) {
+	parts := strings.Split(text, " | ")
+	firstWord, body, _ := strings.Cut(parts[0], " ")
+	m.Header = http.Header{}
+	for _, h := range parts[1:] {
+		name, value, _ := strings.Cut(h, ": ")
+		m.Header.Add(name, value)
+	}
+	if body != "?" {
+		m.Body, m.BodyKnown = []byte(body), true
+	}
+	return firstWord
+}
+
+func compared(t testing.TB, config grader.CollectionConfig, recorded, noise, replayed []*evidence.Exchange) []Result {
+	t.Helper()
+	c, err := New(&config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for run, calls := range map[*Run][]*evidence.Exchange{c.Recording: recorded, c.Noise: noise, c.Replay: replayed} {
+		for _, e := range calls {
+			run.Add(e, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
+		}
+	}
+	return slices.Collect(c.Results())
+}
+
+// differences writes each as the recorded call's number, the check and the field.
+func differences(results []Result) string {
+	var all []string
+	for _, r := range results {
+		for _, d := range r.Differences {
+			all = append(all, strings.TrimSpace(fmt.Sprint(r.Recorded, " ", d.Check, " ", d.Field)))
+		}
+	}
+	return strings.Join(all, "; ")
+}
+
+// scenario is runs as lines of script, and the differences that they must give.
+type scenario struct {
+	name, recorded, replayed, want string
+	noise                          string
+	config                         grader.CollectionConfig
+}
+
+func lines(text string) (all []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			all = append(all, strings.NewReplacer("<A>", uuidA, "<B>", uuidB, "<C>", uuidC, "<D>", uuidD, `<NL>`, "\n").Replace(line))
+		}
+	}
+	return all
+}
+
+func (s scenario) results(t *testing.T) []Result {
+	t.Helper()
+	return compared(t, s.config, script(recordedStart, lines(s.recorded)),
+		script(recordedStart.Add(time.Hour), lines(s.noise)), script(replayedStart, lines(s.replayed)))
+}
+
+func check(t *testing.T, scenarios []scenario) {
+	t.Helper()
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			if got := differences(s.results(t)); got != s.want {
+				t.Errorf("got %q, want %q", got, s.want)
+			}
+		})
+	}
+}
+
+// got is a scenario of one GET with two bodies, and posted of one POST.
+func got(name, recorded, replayed, want string) scenario {
+	return scenario{name: name, recorded: "GET /x => 200 " + recorded, replayed: "GET /x => 200 " + replayed, want: want}
+}
+
+func posted(name, recorded, replayed, want string) scenario {
+	return scenario{name: name, recorded: "POST /x => 201 " + recorded, replayed: "POST /x => 201 " + replayed, want: want}
+}
+
+func (s scenario) under(config grader.CollectionConfig) scenario {
+	s.config = config
+	return s
+}
+
+func runs(name, recorded, replayed, want string) scenario {
+	return scenario{name: name, recorded: recorded, replayed: replayed, want: want}
+}
+
+// each repeats a line of script, with each value in place of every #.
+func each(line string, values ...int) (text string) {
+	for _, n := range values {
+		text += strings.ReplaceAll(line, "#", strconv.Itoa(n)) + "\n"
+	}
+	return text
+}

@@ -1,0 +1,182 @@
+package compare
+
+import "strings"
+
+// strictness is how much of two requests must agree for them to pair.
+type strictness int
+
+const (
+	// exact takes the whole request, after translation.
+	exact strictness = iota
+	// loose drops ordinary headers, and the random values that only one run has: those that the
+	// client made up, or took from a GET.
+	loose
+	// bare drops credentials too, and the bodies of an endpoint where a capture left one out.
+	bare
+	// verbatim is bare without translation, for a replay that sends recorded ids as they are.
+	verbatim
+)
+
+// side is one run of a matching.
+type side struct {
+	*Run
+	other *Run
+	// partners holds the index of each call's partner, or NoPartner.
+	partners []int32
+	// stories holds a hash of each call's request, of the calls that its ids came from, and of
+	// those that went on to use the ids it got. That is all that tells identical POSTs apart.
+	stories []uint64
+}
+
+func newSide(own, other *Run) *side {
+	s := &side{Run: own, other: other, partners: make([]int32, own.Len()), stories: make([]uint64, own.Len())}
+	type use struct{ user, origin int32 }
+	var uses []use
+	for i := range own.calls {
+		s.partners[i] = NoPartner
+		c := &own.calls[i]
+		for _, l := range own.request(c, own.headOf(c)) {
+			switch origin := own.originOf(l); {
+			case origin != NoPartner && origin < i:
+				s.stories[i] += mix(l.slot, s.stories[origin])
+				uses = append(uses, use{int32(i), int32(origin)})
+			case l.part == inHeader:
+			case s.foreign(l, c):
+				s.stories[i] += l.slot
+			default:
+				s.stories[i] += s.hash(l.slot, l.text)
+			}
+		}
+	}
+	for i := len(uses) - 1; i >= 0; i-- {
+		s.stories[uses[i].origin] += mix(s.stories[uses[i].user], 0)
+	}
+	return s
+}
+
+// foreign reports whether a request's value is one that may differ, and no request of the other run has it.
+func (s *side) foreign(l leaf, c *call) bool {
+	return !s.other.sent[s.hash(0, l.text)] && l.mayDiffer(c)
+}
+
+// madeUp is foreign, for a value that no POST generated.
+func (s *side) madeUp(l leaf, c *call) bool { return s.foreign(l, c) && s.originOf(l) == NoPartner }
+
+// key hashes a request. Equal keys make partners.
+func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key uint64) {
+	for _, l := range request {
+		switch {
+		case level >= bare && (l.part >= inCredential || l.part == inBody && m.unseenBodies[c.name]):
+		case l.part == inHeader && s.originOf(l) == NoPartner && (level > exact || s.foreign(l, c)):
+		case level > exact && s.madeUp(l, c):
+			key += m.hash(l.slot, anyValue)
+		case s == m.recorded && level != verbatim:
+			key += m.hash(l.slot, withoutTimes(m.ids.translate(l.text, l.at), l.at, c))
+		default:
+			key += m.hash(l.slot, withoutTimes(l.text, l.at, c))
+		}
+		if l.kind != text && l.kind != number && level < bare {
+			key += mix(l.slot, uint64(l.kind))
+		}
+	}
+	return key
+}
+
+const anyValue = "\x00"
+
+func withoutTimes(s string, at place, c *call) string {
+	if _, isTime := momentOf(s, at, c); isTime {
+		return anyValue
+	}
+	if !strings.Contains(s, ":") {
+		return s
+	}
+	var out strings.Builder
+	for p := range pieces(s, nil) {
+		if out.WriteString(p.gap); !p.isTime {
+			out.WriteString(p.text)
+		}
+	}
+	return out.String()
+}
+
+// queues holds replayed calls by key, each key's in start order.
+type queues struct {
+	first map[uint64]int32
+	next  []int32
+}
+
+func newQueues(calls int) *queues { return &queues{map[uint64]int32{}, make([]int32, calls)} }
+
+// prepend must be given the calls last first.
+func (q *queues) prepend(key uint64, i int) {
+	q.next[i] = NoPartner
+	if first, ok := q.first[key]; ok {
+		q.next[i] = first
+	}
+	q.first[key] = int32(i)
+}
+
+// free returns the first few of a key's calls that have no partner, and unlinks those that have.
+func (q *queues) free(key uint64, partners []int32, most int) (found []int) {
+	i, ok := q.first[key]
+	for ; ok && i != NoPartner && len(found) < most; i = q.next[i] {
+		switch {
+		case partners[i] == NoPartner:
+			found = append(found, int(i))
+		case len(found) == 0:
+			q.first[key] = q.next[i]
+		default:
+			q.next[found[len(found)-1]] = q.next[i]
+		}
+	}
+	return found
+}
+
+// index finds replayed calls at one strictness.
+type index struct {
+	level strictness
+	// byStory holds the calls whose story a recorded call shares, spare the others, and all both.
+	byStory, spare, all *queues
+}
+
+// indexes returns an index of the replayed calls that have no partner for each strictness.
+func (m *matching) indexes(levels []strictness) []*index {
+	wanted := map[uint64]int32{}
+	for i, story := range m.recorded.stories {
+		if m.recorded.partners[i] == NoPartner {
+			wanted[story]++
+		}
+	}
+	s := m.replayed
+	var made []*index
+	for _, level := range levels {
+		made = append(made, &index{level, newQueues(s.Len()), newQueues(s.Len()), newQueues(s.Len())})
+	}
+	for i := s.Len() - 1; i >= 0; i-- {
+		if s.partners[i] != NoPartner {
+			continue
+		}
+		c := &s.calls[i]
+		request := s.request(c, s.headOf(c))
+		for _, x := range made {
+			key := m.key(s, c, request, x.level)
+			if x.all.prepend(key, i); wanted[s.stories[i]] > 0 {
+				x.byStory.prepend(mix(key, s.stories[i]), i)
+			} else {
+				x.spare.prepend(key, i)
+			}
+		}
+	}
+	return made
+}
+
+func (x *index) candidates(key, story uint64, partners []int32) []int {
+	if found := x.byStory.free(mix(key, story), partners, maxTrials); found != nil {
+		return found
+	}
+	if found := x.spare.free(key, partners, maxTrials); found != nil {
+		return found
+	}
+	return x.all.free(key, partners, maxTrials)
+}

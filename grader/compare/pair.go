@@ -1,0 +1,226 @@
+package compare
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// maxTrials bounds each search by trial, which keeps the whole linear.
+const maxTrials = 16
+
+// matching is the recording paired with one other run.
+type matching struct {
+	*archive
+	*settings
+	recorded, replayed *side
+	ids                *ids
+	// unseenBodies holds the endpoints of which a capture left out a request's body.
+	unseenBodies map[string]bool
+	// nextTwin leads from a recorded call to the next one with the same story.
+	nextTwin []int32
+	// noise holds the spots that may differ. Unsteady, if not nil, gathers those that do.
+	noise, unsteady map[spot]bool
+}
+
+func newMatching(recording, replay *Run, s *settings, noise map[spot]bool) *matching {
+	recording.takeSurvey()
+	replay.takeSurvey()
+	m := &matching{
+		archive: recording.archive, settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
+		ids: newIDs(), unseenBodies: map[string]bool{}, noise: noise,
+	}
+	for _, run := range []*Run{recording, replay} {
+		for i := range run.calls {
+			if !run.calls[i].requestKnown {
+				m.unseenBodies[run.calls[i].name] = true
+			}
+		}
+	}
+	twins := newQueues(recording.Len())
+	for i, story := range slices.Backward(m.recorded.stories) {
+		twins.prepend(story, i)
+	}
+	m.nextTwin = twins.next
+	m.pairByReference()
+	m.pairByRequest(exact, loose)
+	m.pairByRequest(bare)
+	m.pairByRequest(verbatim)
+	return m
+}
+
+// pairByReference pairs the calls that name the recorded call which they replay.
+func (m *matching) pairByReference() {
+	replays := map[string]int{}
+	for j := range slices.Backward(m.replayed.calls) {
+		if id := m.replayed.calls[j].recordedID; id != "" {
+			replays[id] = j
+		}
+	}
+	for i := range m.recorded.calls {
+		if j, ok := replays[m.recorded.calls[i].id]; ok && m.replayed.partners[j] == NoPartner {
+			m.link(i, j)
+		}
+	}
+}
+
+func (m *matching) pairByRequest(levels ...strictness) {
+	if !slices.Contains(m.recorded.partners, NoPartner) || !slices.Contains(m.replayed.partners, NoPartner) {
+		return
+	}
+	indexes := m.indexes(levels)
+	for i := range m.recorded.calls {
+		if m.recorded.partners[i] != NoPartner {
+			continue
+		}
+		c := &m.recorded.calls[i]
+		request := m.recorded.request(c, m.recorded.headOf(c))
+		for _, x := range indexes {
+			if j := m.search(i, request, x); j != NoPartner {
+				if x.level != exact {
+					m.carryMadeUp(c, request, &m.replayed.calls[j])
+				}
+				m.link(i, j)
+				break
+			}
+		}
+	}
+}
+
+func (m *matching) link(i, j int) {
+	m.recorded.partners[i], m.replayed.partners[j] = int32(j), int32(i)
+	if m.recorded.calls[i].creates() && m.replayed.calls[j].creates() {
+		m.newDiff(i, j, learning).learn()
+	}
+}
+
+// carryMadeUp remembers which made-up value stands for which, so that later calls pair exactly.
+func (m *matching) carryMadeUp(c *call, request []leaf, partner *call) {
+	theirs := map[uint64]string{}
+	for _, l := range m.replayed.request(partner, m.replayed.headOf(partner)) {
+		if l.part != inHeader && m.replayed.madeUp(l, partner) {
+			theirs[l.slot] = l.text
+		}
+	}
+	for _, l := range request {
+		if theirs[l.slot] != "" && m.recorded.madeUp(l, c) && !isInteger(l.text) {
+			m.ids.carry(l.text, theirs[l.slot])
+		}
+	}
+}
+
+// guess is that the integers at a place are those of a sequence with another name, as when
+// POST /register makes the ids of /users/{id}.
+type guess []placeAndSequence
+
+// search returns the partner of recorded call i. A guess is kept if it leads to a response with no
+// difference where the request as it stands does not, or to a request that nothing else explains.
+func (m *matching) search(i int, request []leaf, x *index) int {
+	best := m.lookUp(i, request, x)
+	guesses := m.guesses(request)
+	if len(guesses) == 0 || x.level == verbatim {
+		return best
+	}
+	fewest := math.MaxInt
+	if best != NoPartner {
+		fewest = m.trial(i, best)
+	}
+	for _, g := range guesses {
+		if fewest == 0 {
+			break
+		}
+		for _, bound := range g {
+			m.ids.sequences[bound.place] = bound.sequence
+		}
+		if j := m.lookUp(i, request, x); j != NoPartner && j != best {
+			if m.trial(i, j) == 0 || best == NoPartner && m.onlyInReplay(request, g) {
+				return j
+			}
+		}
+		for _, bound := range g {
+			delete(m.ids.sequences, bound.place)
+		}
+	}
+	return best
+}
+
+// guesses lists the simplest guesses first.
+func (m *matching) guesses(request []leaf) []guess {
+	var single []placeAndSequence
+	for _, l := range request {
+		namesakes := m.ids.namesakes[l.text]
+		if namesakes == nil || l.part > inBody || m.ids.sequences[l.at.name()] != nil {
+			continue
+		}
+		for _, s := range namesakes {
+			if one := (placeAndSequence{strings.Clone(l.at.name()), s}); len(single) < maxNamesakes && !slices.Contains(single, one) {
+				single = append(single, one)
+			}
+		}
+	}
+	var all []guess
+	for _, one := range single {
+		all = append(all, guess{one})
+	}
+	for a, first := range single {
+		for _, second := range single[a+1:] {
+			if first.place != second.place && len(all) < 2*maxNamesakes {
+				all = append(all, guess{first, second})
+			}
+		}
+	}
+	return all
+}
+
+// onlyInReplay reports whether a guess turns the request's integers into ones that no recorded request has.
+func (m *matching) onlyInReplay(request []leaf, g guess) bool {
+	return !slices.ContainsFunc(request, func(l leaf) bool {
+		return m.ids.namesakes[l.text] != nil && m.recorded.sent[m.hash(0, m.ids.translate(l.text, l.at))] &&
+			slices.ContainsFunc(g, func(bound placeAndSequence) bool { return bound.place == l.at.name() })
+	})
+}
+
+// lookUp pairs equal requests in start order. Only among those that ran at the same time, and so
+// have no order, does it look at the responses.
+func (m *matching) lookUp(i int, request []leaf, x *index) int {
+	c := &m.recorded.calls[i]
+	found := x.candidates(m.key(m.recorded, c, request, x.level), m.recorded.stories[i], m.replayed.partners)
+	if found == nil {
+		return NoPartner
+	}
+	rivals := 1
+	for twin := m.nextTwin[i]; rivals < len(found); rivals++ {
+		if twin != NoPartner && c.overlaps(&m.recorded.calls[twin]) {
+			twin = m.nextTwin[twin]
+		} else if !m.replayed.calls[found[0]].overlaps(&m.replayed.calls[found[rivals]]) {
+			break
+		}
+	}
+	if rivals > 1 {
+		if k := slices.IndexFunc(found[:rivals], func(j int) bool { return m.trial(i, j) == 0 }); k >= 0 {
+			return found[k]
+		}
+	}
+	return found[0]
+}
+
+// trial counts the differences that two calls would have as partners, and learns nothing.
+func (m *matching) trial(i, j int) int {
+	d := m.newDiff(i, j, trying)
+	d.calls()
+	return d.failures
+}
+
+func (m *matching) result(i int) Result {
+	c, j := &m.recorded.calls[i], int(m.recorded.partners[i])
+	if j == NoPartner {
+		missing := Difference{Check: CheckNoPartner, recorded: statusText(c), replayed: "no such call"}
+		return Result{Recorded: int(c.number), Replayed: NoPartner, Endpoint: c.name, Differences: []Difference{missing}}
+	}
+	d := m.newDiff(i, j, judging)
+	d.calls()
+	return Result{
+		Recorded: int(c.number), Replayed: int(d.theirs.number), Endpoint: c.name, Trace: strings.Clone(d.theirs.trace),
+		Differences: d.differences, Excused: d.excused, BodyUnknown: c.status > 0 && c.status == d.theirs.status && !d.bodiesKnown(),
+	}
+}

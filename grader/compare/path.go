@@ -1,0 +1,96 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/mask"
+)
+
+type stepKind byte
+
+const (
+	memberStep stepKind = iota
+	// entryStep is a member whose key is data, such as an id.
+	entryStep
+	elementStep
+	// chunkStep is a line or a tag of a text.
+	chunkStep
+)
+
+// step is one step of the way into the recorded body.
+type step struct {
+	kind  stepKind
+	key   string
+	index int
+}
+
+var plainKey = regexp.MustCompile(`^[\pL\pN_$@:-]+$`)
+
+// field writes the current path so that it is the same for every element and entry.
+func (d *diff) field() string {
+	var out strings.Builder
+	out.WriteByte('$')
+	for _, s := range d.path {
+		switch {
+		case s.kind == chunkStep:
+		case s.kind == elementStep:
+			out.WriteString("[*]")
+		case s.kind == entryStep:
+			out.WriteString(".*")
+		case span(s.key, isURLSafe) == len(s.key) && s.key != "" || plainKey.MatchString(s.key):
+			out.WriteString("." + s.key)
+		default:
+			out.WriteString("[" + strconv.Quote(s.key) + "]")
+		}
+	}
+	return out.String()
+}
+
+func (d *diff) spot() spot {
+	at := spot{call: d.index}
+	for _, s := range d.path {
+		at.path = mix(d.hash(at.path, s.key), uint64(s.index))
+	}
+	return at
+}
+
+func (d *diff) secretHere() bool {
+	return slices.ContainsFunc(d.path, func(s step) bool { return mask.SecretName(s.key) })
+}
+
+func (d *diff) ignoredHere() bool {
+	return slices.ContainsFunc(d.rules, func(rule grader.IgnoredPath) bool { return leadsTo(rule.Steps, d.path) })
+}
+
+// leadsTo matches as a glob does: only the last deep step is ever tried again further down.
+func leadsTo(rule []grader.PathStep, path []step) bool {
+	if len(rule) > len(path) || len(rule) > 0 && !fits(rule[len(rule)-1], path[len(path)-1]) {
+		return false
+	}
+	r, retryRule, retryPath := 0, -1, 0
+	for p := 0; p < len(path); p++ {
+		if r < len(rule) && rule[r].Deep {
+			retryRule, retryPath = r, p
+		}
+		switch {
+		case r < len(rule) && fits(rule[r], path[p]):
+			r++
+		case retryRule < 0:
+			return false
+		default:
+			r, p = retryRule, retryPath
+		}
+	}
+	return r == len(rule)
+}
+
+func fits(want grader.PathStep, s step) bool {
+	if want.Element {
+		return s.kind == elementStep && (want.Any || want.Index == s.index)
+	}
+	return s.kind <= entryStep && (want.Any || want.Key == s.key)
+}

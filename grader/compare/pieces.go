@@ -1,0 +1,189 @@
+package compare
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// minRandomLength is the fewest letters and digits of a generated value.
+const minRandomLength = 12
+
+// piece is a word, a number, a UUID, a JWT or a time within a text, with the gap before it.
+// A prefix such as ord_ is a piece of its own, so it has to agree like any other word.
+type piece struct {
+	gap, text string
+	// after is the word before it, "id" aside.
+	after  string
+	isTime bool
+}
+
+// place is what a number is called by the words around it.
+func (p piece) place(whole place) place {
+	switch {
+	case p.after == "" && p.gap != "/":
+		return whole
+	case strings.HasSuffix(p.gap, "/"):
+		return idOf(p.after)
+	case p.gap == "=" || p.gap == ">":
+		return place{owner: whole.owner, key: p.after}
+	}
+	return place{owner: whole.owner, key: p.after, loose: true}
+}
+
+var (
+	uuidStart = regexp.MustCompile(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	jwtStart  = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]{2,}\.[\w-]*`)
+)
+
+// pieces splits a text. The last piece is empty if the text ends with a gap. Known holds ids that
+// stay whole although they have a dash or an underscore in them.
+func pieces(s string, known map[string]string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for after := ""; s != ""; {
+			start := gapLength(s)
+			length, isTime := pieceLength(s[start:], known)
+			p := piece{s[:start], s[start : start+length], after, isTime}
+			if !yield(p) {
+				return
+			}
+			if s = s[start+length:]; p.text == "id" && p.gap == "_" {
+				after += "_id"
+			} else {
+				after = p.text
+			}
+		}
+	}
+}
+
+func gapLength(s string) (n int) {
+	for n < len(s) && !isAlphanumeric(s[n]) {
+		if s[n] == '%' && n+2 < len(s) && isDigit(s[n+1]) && isAlphanumeric(s[n+2]) {
+			n += 2
+		}
+		n++
+	}
+	return n
+}
+
+func pieceLength(s string, known map[string]string) (n int, isTime bool) {
+	n = span(s, isAlphanumeric)
+	if n == len(s) {
+		return n, false
+	}
+	if n == 4 && s[n] == '-' && isDigit(s[0]) {
+		if found := timeStart.FindString(s); found != "" {
+			return len(found), true
+		}
+	}
+	if n == 8 && s[n] == '-' && uuidStart.MatchString(s) {
+		return len("00000000-0000-0000-0000-000000000000"), false
+	}
+	if strings.HasPrefix(s, "eyJ") {
+		if found := jwtStart.FindString(s[:min(len(s), 16<<10)]); found != "" {
+			return len(found), false
+		}
+	}
+	if len(known) > 0 && isURLSafe(s[n]) {
+		if whole := s[:span(s[:min(len(s), 100)], isURLSafe)]; len(whole) > n && known[whole] != "" {
+			return len(whole), false
+		}
+	}
+	return n, false
+}
+
+func span(s string, fits func(byte) bool) (n int) {
+	for n < len(s) && fits(s[n]) {
+		n++
+	}
+	return n
+}
+
+func isDigit(c byte) bool        { return c-'0' < 10 }
+func isUpper(c byte) bool        { return c-'A' < 26 }
+func isAlphanumeric(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 26 }
+func isURLSafe(c byte) bool      { return isAlphanumeric(c) || c == '-' || c == '_' }
+func isBase64(c byte) bool       { return isURLSafe(c) || c == '+' || c == '/' || c == '=' }
+
+func isInteger(s string) bool { return s != "" && span(s, isDigit) == len(s) }
+
+func isJWT(s string) bool { return strings.HasPrefix(s, "eyJ") && strings.Count(s, ".") == 2 }
+
+// isLong reports whether the piece could be a generated value, by its length alone.
+func (p piece) isLong() bool { return len(p.text) >= minRandomLength && !p.isTime }
+
+// scrambled reports whether a long piece was made by a machine. "acknowledged" and "unauthorized"
+// have twelve letters each, and an amount may have twelve digits.
+func scrambled(s string) bool {
+	var letters, vowels, rare, consonants, mostConsonants, switches int
+	for i := range len(s) {
+		switch c := s[i] | 0x20; {
+		case !isAlphanumeric(s[i]):
+			return true
+		case i > 0 && isDigit(s[i]) != isDigit(s[i-1]):
+			switches++
+		case strings.IndexByte("jqxz", c) >= 0:
+			rare++
+		}
+		if isDigit(s[i]) {
+			continue
+		}
+		if letters, consonants = letters+1, consonants+1; strings.IndexByte("aeiouy", s[i]|0x20) >= 0 {
+			vowels, consonants = vowels+1, 0
+		}
+		mostConsonants = max(mostConsonants, consonants)
+	}
+	return letters > 0 && (switches > 1 || letters < 6 || 5*vowels < letters || mostConsonants > 5 || rare > 2)
+}
+
+// randomPair reports whether two long pieces look like the work of one generator.
+func randomPair(a, b string, at place) bool {
+	if isJWT(a) || isJWT(b) {
+		return isJWT(a) && isJWT(b)
+	}
+	if len(a) != len(b) || strings.Contains(a, "-") != strings.Contains(b, "-") || isFiller(a) || isFiller(b) {
+		return false
+	}
+	return at.isHandle() || scrambled(a) || scrambled(b)
+}
+
+// isFiller knows the nil UUID and its like, which stand where an id was never set.
+func isFiller(s string) bool { return strings.Trim(s, s[:1]+"-") == "" }
+
+// isBase64Token reports whether a whole value is random base64, which pieces would cut at
+// different places in each run.
+func isBase64Token(s string) bool {
+	return len(s) >= 20 && span(s, isBase64) == len(s) && strings.ToLower(s) != s && strings.ToUpper(s) != s
+}
+
+var wordPrefix = regexp.MustCompile(`^(?:(?:[a-z]{2,}|[A-Z]{2,})[_-])+`)
+
+// base64Pair is randomPair for such values.
+func base64Pair(a, b string) bool {
+	if len(a) != len(b) || !isBase64Token(a) || !isBase64Token(b) || uuidStart.MatchString(a[max(0, len(a)-36):]) {
+		return false
+	}
+	first, second := wordPrefix.FindString(a), wordPrefix.FindString(b)
+	return first == second || first == "" || second == ""
+}
+
+// looksRandom reports whether a text holds something made by a machine.
+func looksRandom(s string) bool {
+	if len(s) < minRandomLength {
+		return false
+	}
+	for p := range pieces(s, nil) {
+		if p.isLong() && scrambled(p.text) {
+			return true
+		}
+	}
+	return isBase64Token(s) && strings.ContainsAny(s, "0123456789")
+}
+
+// isData reports whether an object's key is an id, a date or a token, and not the name of a field.
+func isData(key string) bool {
+	if !strings.ContainsAny(key, "0123456789") {
+		return strings.Contains(key, "_") && looksRandom(key)
+	}
+	return isDigit(key[0]) && isDigit(key[len(key)-1]) || len(key) >= 16 && looksRandom(key)
+}

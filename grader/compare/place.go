@@ -1,0 +1,102 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+)
+
+// place is what a value is called where it stands. Order 5 and customer 5 are different things,
+// and only their places tell them apart.
+type place struct {
+	// owner is the name of the object that holds the value, and key its name there.
+	owner, key string
+	// ownerHasID makes "items" the items of something, where it would else be a page of anything.
+	ownerHasID bool
+	inList     bool
+	// loose marks an id that is not under a key of its own: in a path, a link or a map's key.
+	loose bool
+}
+
+// wrappers are keys that say nothing about what they hold.
+var wrappers = []string{"data", "items", "item", "results", "result", "content", "records", "rows", "list", "entries", "payload", "edges", "node", "nodes", "value"}
+
+// inside returns the place of the members of the object at p, but for their key.
+func (p place) inside(v *value) place {
+	inner := place{owner: p.key, ownerHasID: v.has("id")}
+	if p.key == "" || !p.ownerHasID && slices.Contains(wrappers, p.key) {
+		inner.owner = p.owner
+	}
+	return inner
+}
+
+func (p place) element() place {
+	p.inList = true
+	return p
+}
+
+// idOf is the place of an id that follows a word, as in /orders/5.
+func idOf(word string) place { return place{owner: word, key: "id", loose: true} }
+
+// idPrefix returns "order" for orderId, order_id and orderIds, and "" for id.
+func (p place) idPrefix() (prefix string, isID bool) {
+	key := strings.TrimSuffix(p.key, "s")
+	if len(key) < 2 || !strings.EqualFold(key[len(key)-2:], "id") {
+		return "", false
+	}
+	prefix = key[:len(key)-2]
+	if prefix == "" || !isAlphanumeric(prefix[len(prefix)-1]) {
+		return strings.Trim(prefix, "_-. "), true
+	}
+	return prefix, key[len(prefix)] == 'I' && !isUpper(prefix[len(prefix)-1])
+}
+
+func (p place) isID() bool {
+	_, isID := p.idPrefix()
+	return isID
+}
+
+// isHandle reports whether the key says that its value is an id or a token.
+func (p place) isHandle() bool {
+	return !p.loose && (p.isID() || hasEnding(p.key, "token", "uuid", "guid", "secret", "session", "apikey", "nonce"))
+}
+
+// name is "order" for the id of an order however it is spelled, and else such as "order.number".
+func (p place) name() string {
+	switch prefix, isID := p.idPrefix(); {
+	case !isID:
+		return noun(p.owner) + "." + squeezed(p.key)
+	case prefix != "":
+		return noun(prefix)
+	}
+	return noun(p.owner)
+}
+
+func squeezed(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(word))
+}
+
+func hasEnding(key string, endings ...string) bool {
+	key = squeezed(key)
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+}
+
+// noun gives a word's singular and plural the same stem, which need not be a word.
+func noun(word string) string {
+	word = strings.TrimPrefix(squeezed(word), "create")
+	return strings.TrimRight(word, "seiy")
+}
+
+// resourceOf returns the last fixed segment of an endpoint's path.
+func resourceOf(endpoint string) string {
+	for _, segment := range slices.Backward(strings.Split(endpoint, "/")[1:]) {
+		if segment != "" && segment[0] != '{' {
+			return strings.TrimSuffix(segment, ".json")
+		}
+	}
+	return ""
+}

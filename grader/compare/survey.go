@@ -1,0 +1,215 @@
+package compare
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// survey is what one run shows without the other.
+type survey struct {
+	// origins maps the hash of each value that was first seen in the response to a POST, to that call.
+	origins map[uint64]int32
+	// serials holds the slots of responses whose integers count up.
+	serials map[uint64]bool
+	// sent holds the hashes of the values in requests that may be different in another run.
+	sent map[uint64]bool
+
+	parser parser
+	leaves []leaf
+}
+
+// series is the integers at one slot of the responses to POSTs.
+type series struct {
+	samples []sample
+	// repeats is true as long as each of them was in its own request.
+	repeats bool
+}
+
+type sample struct {
+	value int64
+	call  int32
+}
+
+func (r *Run) takeSurvey() {
+	if r.survey != nil {
+		return
+	}
+	r.sortByStart()
+	r.bodies = nil
+	r.survey = &survey{origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}}
+	last := r.findOrigins()
+	for i := range r.calls {
+		c := &r.calls[i]
+		h := r.headOf(c)
+		for _, l := range r.request(c, h) {
+			if isInteger(l.text) || l.mayDiffer(c) {
+				r.sent[r.hash(0, l.text)] = true
+			}
+			// A request for what does not exist yet shows nothing.
+			if c.succeeded() {
+				r.forget(l, func(origin int) bool { return i <= origin })
+			}
+		}
+		for _, id := range h.ownIDs {
+			r.forget(leaf{text: id.value}, func(origin int) bool { return i <= origin })
+		}
+		if i < last {
+			for _, l := range r.response(c, h) {
+				r.forget(l, func(origin int) bool { return i < origin && !c.overlaps(&r.calls[origin]) })
+			}
+		}
+	}
+}
+
+// findOrigins takes every value that a POST may have generated, and returns the last such call.
+func (r *Run) findOrigins() (last int) {
+	numbers := map[uint64]*series{}
+	repeated := map[uint64][]uint64{}
+	for i := range r.calls {
+		c := &r.calls[i]
+		if !c.creates() {
+			continue
+		}
+		h := r.headOf(c)
+		asked := r.integersIn(r.request(c, h))
+		for _, l := range append(r.response(c, h), r.handedOut(h)...) {
+			if l.kind == number {
+				r.addSample(numbers, l, i, asked)
+			}
+			r.candidates(l, l.mayBeNewID(), func(h uint64) {
+				if _, known := r.origins[h]; !known {
+					r.origins[h], last = int32(i), i
+					if s := numbers[l.slot]; s != nil && s.repeats {
+						repeated[l.slot] = append(repeated[l.slot], h)
+					}
+				}
+			})
+		}
+	}
+	for slot, s := range numbers {
+		if s.repeats {
+			for _, h := range repeated[slot] {
+				delete(r.origins, h)
+			}
+		} else if r.countsUp(s.samples) {
+			r.serials[slot] = true
+		}
+	}
+	return last
+}
+
+// mayBeNewID reports whether the leaf is an integer under the key id, or at the end of a Location.
+func (l *leaf) mayBeNewID() bool {
+	return !l.at.loose && strings.EqualFold(l.at.key, "id") && (l.kind == number || l.part == inHeader)
+}
+
+// integersIn hashes each integer of a request with its key.
+func (r *Run) integersIn(request []leaf) map[uint64]bool {
+	found := map[uint64]bool{}
+	for _, l := range request {
+		if isInteger(l.text) {
+			found[r.hash(r.hash(0, l.at.key), l.text)] = true
+		}
+	}
+	return found
+}
+
+func (r *Run) addSample(numbers map[uint64]*series, l leaf, i int, asked map[uint64]bool) {
+	if !isInteger(l.text) {
+		return
+	}
+	if numbers[l.slot] == nil {
+		numbers[l.slot] = &series{repeats: true}
+	}
+	s := numbers[l.slot]
+	// POST /orders/5/cancel answers with the id that it was given. That POST /users/1/orders
+	// creates order 1 is chance.
+	s.repeats = s.repeats && asked[r.hash(r.hash(0, l.at.key), l.text)] && (!l.mayBeNewID() || r.calls[i].status != http.StatusCreated)
+	if n, err := strconv.ParseInt(l.text, 10, 64); err == nil && !l.mayBeNewID() {
+		s.samples = append(s.samples, sample{n, int32(i)})
+	}
+}
+
+// countsUp is the rule for a serial. The samples are in start order.
+func (r *Run) countsUp(samples []sample) bool {
+	values := make([]int64, len(samples))
+	for i, s := range samples {
+		values[i] = s.value
+	}
+	slices.Sort(values)
+	if values = slices.Compact(values); len(values) < 3 || values[len(values)-1]-values[0] > 2*int64(len(values)) {
+		return false
+	}
+	ended := slices.Clone(samples)
+	slices.SortStableFunc(ended, func(a, b sample) int { return cmp.Compare(r.calls[a.call].end, r.calls[b.call].end) })
+	highest := int64(math.MinInt64)
+	for _, s := range samples {
+		for len(ended) > 0 && ended[0].call < s.call && r.calls[ended[0].call].end <= r.calls[s.call].start {
+			highest, ended = max(highest, ended[0].value), ended[1:]
+		}
+		if s.value <= highest {
+			return false
+		}
+	}
+	return true
+}
+
+// candidates gives the hash of each value in a leaf that has the shape of a generated one.
+func (r *Run) candidates(l leaf, isID bool, each func(uint64)) {
+	if isID && isInteger(l.text) {
+		each(r.hash(r.hash(0, l.at.name()), l.text))
+	}
+	if len(l.text) < minRandomLength || l.kind == number || l.kind == digested {
+		return
+	}
+	if isBase64Token(l.text) {
+		each(r.hash(0, l.text))
+	}
+	for p := range pieces(l.text, nil) {
+		if p.isLong() {
+			each(r.hash(0, p.text))
+		}
+	}
+}
+
+// forget takes back the origin of each value in the leaf that was seen before it.
+func (r *Run) forget(l leaf, before func(origin int) bool) {
+	r.candidates(l, l.at.isID(), func(h uint64) {
+		if origin, ok := r.origins[h]; ok && before(int(origin)) {
+			delete(r.origins, h)
+		}
+	})
+}
+
+// originOf returns the call that generated a value in the leaf, or NoPartner.
+func (r *Run) originOf(l leaf) int {
+	found := NoPartner
+	if len(r.origins) > 0 {
+		r.candidates(l, l.at.isID(), func(h uint64) {
+			if origin, ok := r.origins[h]; ok {
+				found = int(origin)
+			}
+		})
+	}
+	return found
+}
+
+// generatedBy reports whether a value was first seen in c, or in a POST that ran beside it.
+func (r *Run) generatedBy(c *call, h uint64) bool {
+	origin, ok := r.origins[h]
+	return ok && c.creates() && (&r.calls[origin] == c || r.calls[origin].overlaps(c))
+}
+
+// mayDiffer reports whether a request's value is of a kind that no script spells out.
+func (l *leaf) mayDiffer(c *call) bool {
+	if l.kind == digested || l.kind == document || l.text == "" {
+		return false
+	}
+	_, isTime := momentOf(l.text, l.at, c)
+	return isTime || l.part == inCredential || l.at.key == "session" || looksRandom(l.text) ||
+		hasEnding(l.at.key, "cursor", "token", "after", "before", "nonce")
+}

@@ -1,0 +1,97 @@
+package compare
+
+import (
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// timeSlack is how far the two distances from each call's start may differ.
+	timeSlack = 2 * time.Second
+	// A time further back than horizon is a date in someone's life, not a reading of the clock.
+	horizon = 400 * 24 * time.Hour
+	// clockSkew is how far the service's clock may lag behind that of the capture.
+	clockSkew = 500 * time.Millisecond
+)
+
+var timeStart = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d(?::|%3A)\d\d(?::|%3A)\d\d(?:[.,]\d{1,9})?(?:Z|(?:[+-]|%2B)\d\d(?:(?::|%3A)?\d\d)?)?`)
+
+var timeLayouts = []string{
+	"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.RFC1123, time.RFC1123Z,
+}
+
+// moment is a time as one call shows it.
+type moment struct {
+	// distance is from the call's start.
+	distance time.Duration
+	// notation is the layout or the unit. A change of it is a change.
+	notation string
+	// precise is false for whole seconds.
+	precise bool
+}
+
+// momentOf reads a time of day with its date, or a count since 1970. A date alone is no time.
+func momentOf(s string, at place, c *call) (moment, bool) {
+	const shortest, longest = len("1700000000"), 48
+	if len(s) < shortest || len(s) > longest {
+		return moment{}, false
+	}
+	start := time.UnixMicro(c.start)
+	if whole, fraction, _ := strings.Cut(s, "."); isInteger(whole) && span(fraction, isDigit) == len(fraction) {
+		t, unit := epoch(s, len(whole))
+		m := moment{t.Sub(start), unit, len(s) > shortest}
+		// Any large number reads as some time, so it takes nearness or the key to make it one.
+		return m, unit != "" && (at.loose || !at.isID()) && (m.distance.Abs() < horizon || hasEnding(at.key, "at", "time", "timestamp", "exp", "expires", "expiry", "until"))
+	}
+	if isDigit(s[0]) && s[4] == '-' {
+		s = strings.Replace(unescaped(s, url.PathUnescape), " ", "T", 1)
+	} else if s[3] != ',' {
+		return moment{}, false
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, s); err == nil {
+			return moment{t.Sub(start), layout, t.Nanosecond() != 0}, true
+		}
+	}
+	return moment{}, false
+}
+
+func epoch(s string, digits int) (t time.Time, unit string) {
+	var perSecond float64
+	switch digits {
+	case 10:
+		perSecond, unit = 1, "s"
+	case 13:
+		perSecond, unit = 1e3, "ms"
+	case 16:
+		perSecond, unit = 1e6, "µs"
+	case 19:
+		perSecond, unit = 1e9, "ns"
+	}
+	count, err := strconv.ParseFloat(s, 64)
+	if err != nil || unit == "" {
+		return t, ""
+	}
+	return time.UnixMicro(int64(count / perSecond * 1e6)), unit
+}
+
+func (m moment) agrees(other moment) bool {
+	// Sub saturates, so two times centuries ahead would seem to agree.
+	const century = 100 * 365 * 24 * time.Hour
+	within := func(d time.Duration) bool { return d > -horizon && d < century }
+	return within(m.distance) && within(other.distance) && (m.distance-other.distance).Abs() <= timeSlack &&
+		m.notation == other.notation
+}
+
+// stored reports whether the clock was read before the call, and fresh whether during it.
+func (m moment) stored() bool {
+	if m.precise {
+		return m.distance < -clockSkew
+	}
+	return m.distance < -clockSkew-time.Second
+}
+
+func (m moment) fresh() bool { return m.distance >= 0 }

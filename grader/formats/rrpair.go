@@ -1,0 +1,239 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// rrPair is one request and its response, as proxymock writes it.
+type rrPair struct {
+	MsgType   string  `json:"msgType"`
+	Time      string  `json:"ts"`
+	Protocol  string  `json:"l7protocol"`
+	Millis    float64 `json:"duration"`
+	UUID      string  `json:"uuid"`
+	Direction string  `json:"direction"`
+	Status    string  `json:"status"`
+	Tags      struct {
+		Match     string `json:"match"`
+		Reference string `json:"refUuid"`
+	} `json:"tags"`
+	HTTP struct {
+		Request  rrMessage `json:"req"`
+		Response rrMessage `json:"res"`
+	} `json:"http"`
+	Postgres struct {
+		Request struct {
+			Query   rrQuery `json:"query"`
+			Execute struct {
+				Bind struct {
+					Parse rrQuery `json:"parseRequest"`
+				} `json:"bindRequest"`
+			} `json:"execute"`
+		} `json:"request"`
+	} `json:"postgres"`
+}
+
+type rrQuery struct {
+	SQL string `json:"query"`
+}
+
+type rrMessage struct {
+	Method      string      `json:"method"`
+	Host        string      `json:"host"`
+	Path        string      `json:"url"`
+	URI         string      `json:"uri"`
+	Query       url.Values  `json:"queryParams"`
+	Status      int         `json:"statusCode"`
+	ContentType string      `json:"contentType"`
+	Header      http.Header `json:"headers"`
+	Body        []byte      `json:"bodyBase64"`
+	BodyText    string      `json:"bodyString"`
+}
+
+const rrPairType = "rrpair"
+
+var rrPairMark = regexp.MustCompile(`"msgType"\s*:\s*"rrpair"`)
+
+func isRRPairJSON(s *shape) bool {
+	return s.jsonKey == "msgType" && (rrPairMark.Match(s.head) || !bytes.Contains(s.head, []byte(`"msgType"`)))
+}
+
+func rrPairFamilies() []grader.Family { return append(trafficFamilies(), grader.DataLayer) }
+
+// rrPairSender turns the pairs of one file into facts.
+type rrPairSender struct {
+	sink        *evidence.Sink
+	limits      limits
+	unsupported map[string]bool
+}
+
+func readRRPairJSON(f *File, sink *evidence.Sink) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	tokens, sender := newJSONTokens(text, f.limits), &rrPairSender{sink, f.limits, map[string]bool{}}
+	return tokens.documents(func() error {
+		var pair rrPair
+		if err := tokens.decode(&pair); err != nil {
+			return err
+		}
+		if err := sender.send(&pair); err != nil {
+			return tokens.at(err)
+		}
+		return nil
+	})
+}
+
+func (s *rrPairSender) send(p *rrPair) error {
+	if p.MsgType != rrPairType {
+		return errors.New("the record's msgType is not rrpair")
+	}
+	if p.Direction != "IN" && p.Direction != "OUT" {
+		return errors.New("the pair's direction must be IN or OUT")
+	}
+	mock, err := p.mockOutcome()
+	if err != nil {
+		return err
+	}
+	switch protocol := strings.ToLower(p.Protocol); {
+	case protocol == "http" || protocol == "https":
+		e, err := p.exchange(s.limits)
+		if err != nil {
+			return err
+		}
+		e.Mock = mock
+		return s.sink.Exchanges.Send(e)
+	case protocol == "postgres":
+		return s.sendStatement(p, mock)
+	case protocol == "":
+		return errors.New("the pair has no l7protocol")
+	case !s.unsupported[protocol] && len(s.unsupported) < 10:
+		s.unsupported[protocol] = true
+		return s.sink.Notices.Send("The protocol " + grader.Clip(protocol, 40) + " is unsupported, so its pairs were left out. HTTP and Postgres pairs are read.")
+	}
+	return nil
+}
+
+// sendStatement passes over Parse, Bind and Describe, which repeat the SQL of their Execute.
+func (s *rrPairSender) sendStatement(p *rrPair, mock evidence.MockOutcome) error {
+	request := &p.Postgres.Request
+	statement := evidence.Statement{SQL: cmp.Or(request.Query.SQL, request.Execute.Bind.Parse.SQL), Mock: mock}
+	if statement.SQL == "" || p.Direction == "IN" {
+		return nil
+	}
+	if !strings.EqualFold(p.Status, "OK") {
+		statement.Error = p.Status
+	}
+	return s.sink.Statements.Send(statement)
+}
+
+func (p *rrPair) mockOutcome() (evidence.MockOutcome, error) {
+	if p.Direction == "IN" {
+		return "", nil
+	}
+	switch strings.ToUpper(p.Tags.Match) {
+	case "":
+		return "", nil
+	case "HIT", "MATCH":
+		return evidence.MockMatched, nil
+	case "MISS", "NO_MATCH":
+		return evidence.MockMissed, nil
+	case "PASSTHROUGH":
+		return evidence.MockPassthrough, nil
+	}
+	return "", errors.New("the tag match must be HIT, MATCH, MISS, NO_MATCH or PASSTHROUGH")
+}
+
+func (p *rrPair) exchange(l limits) (*evidence.Exchange, error) {
+	request, response := &p.HTTP.Request, &p.HTTP.Response
+	target, err := request.target(strings.ToLower(p.Protocol))
+	if err != nil {
+		return nil, err
+	}
+	e := &evidence.Exchange{
+		ID: pairID(p.UUID), RecordedID: pairID(p.Tags.Reference), Outbound: p.Direction == "OUT",
+		Millis: max(p.Millis, 0), Method: strings.ToUpper(request.Method), URL: target, Status: response.Status,
+	}
+	if e.Start, err = parseStart(p.Time); err != nil {
+		return nil, errors.New("ts " + err.Error())
+	}
+	if e.Request, err = request.message(l); err != nil {
+		return nil, err
+	}
+	if e.Response, err = response.message(l); err != nil {
+		return nil, err
+	}
+	e.Request.Body = asForm(&e.Request)
+	if bodiless(e) {
+		e.Response.Body, e.Response.BodyKnown = nil, e.Answered()
+	}
+	return e, checkExchange(e)
+}
+
+func (m *rrMessage) target(scheme string) (*url.URL, error) {
+	target, err := parseTarget(cmp.Or(m.URI, m.Path))
+	if err != nil {
+		return nil, err
+	}
+	if m.URI == "" && target.RawQuery == "" {
+		target.RawQuery = m.Query.Encode()
+	}
+	if target.Host = cmp.Or(target.Host, m.Host); target.Scheme != "https" {
+		target.Scheme = scheme
+	}
+	return target, nil
+}
+
+func (m *rrMessage) message(l limits) (evidence.Message, error) {
+	out := evidence.Message{Header: make(http.Header, len(m.Header)), Body: m.Body}
+	for _, name := range slices.Sorted(maps.Keys(m.Header)) {
+		for _, value := range m.Header[name] {
+			out.Header.Add(name, value)
+		}
+	}
+	if m.ContentType != "" && out.Header["Content-Type"] == nil {
+		out.Header.Set("Content-Type", m.ContentType)
+	}
+	if len(out.Body) == 0 {
+		out.Body = []byte(m.BodyText)
+	}
+	// Some writers keep neither headers nor bodies in the JSON.
+	out.BodyKnown = len(out.Body) > 0 || m.Header != nil && !announcesBody(out.Header)
+	if out.Header.Get("Content-Encoding") != "gzip" {
+		return out, nil
+	}
+	l.fileBytes = l.tokenBytes
+	plain, err := decompressed(bytes.NewReader(out.Body), l)
+	if err == nil {
+		out.Body, err = io.ReadAll(plain)
+	}
+	return out, err
+}
+
+// pairID gives the dashed and the base64 form of an id the same text, and anything else none.
+func pairID(id string) string {
+	const idBytes = 16
+	if raw, err := base64.StdEncoding.DecodeString(id); err == nil && len(raw) == idBytes {
+		return hex.EncodeToString(raw)
+	}
+	if raw, err := hex.DecodeString(strings.ReplaceAll(id, "-", "")); err == nil && len(raw) == idBytes {
+		return hex.EncodeToString(raw)
+	}
+	return ""
+}
