@@ -48,7 +48,7 @@ func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
 	if op == nil {
 		return Result{Problems: []Problem{{grader.CheckUndocumentedEndpoint, "", "The spec has no such operation."}}}, nil
 	}
-	c := &checker{schemas: s.schemas, way: inRequest}
+	c := &checker{schemas: s.schemas, way: inRequest, steps: allowance(len(e.Request.Body) + len(e.Response.Body))}
 	c.request(op, e, pathValues)
 	status := strconv.Itoa(e.Status)
 	documented := op.response(status)
@@ -83,6 +83,7 @@ type checker struct {
 	Result
 	schemas *schemaSet
 	way     direction
+	steps   int
 	err     error
 }
 

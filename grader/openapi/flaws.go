@@ -19,19 +19,19 @@ type flaw struct{ check, place, words string }
 
 // validate returns the flaws of a value, whose own place is root.
 func (c *checker) validate(s *schema, value any, root string) []flaw {
-	if s == nil {
+	if s == nil || (&glance{steps: c.steps}).accepts(s.quick, value) {
 		return nil
 	}
-	compiled, err := s.compiled()
-	if err != nil {
+	err := c.schemas.validate(s, value, c.steps)
+	switch failure, failed := errors.AsType[*jsonschema.ValidationError](err); {
+	case failed:
+		return wording{c.schemas.names, value, root}.flaws(failure)
+	case errors.Is(err, errTooCostly):
+		return []flaw{{grader.CheckResponseSchema, root, "could not be checked: the spec's alternatives multiply past the limit, which a discriminator would prevent"}}
+	case err != nil:
 		c.err = fmt.Errorf("a schema cannot be compiled: %w", err)
-		return nil
 	}
-	failure, failed := errors.AsType[*jsonschema.ValidationError](compiled.Validate(value))
-	if !failed {
-		return nil
-	}
-	return wording{c.schemas.names, value, root}.flaws(failure)
+	return nil
 }
 
 // wording turns the validator's errors about one value into flaws.

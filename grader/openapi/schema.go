@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"sync"
@@ -12,68 +11,42 @@ import (
 
 // schemaSet holds a spec's schemas as JSON Schema 2020-12 documents that refer only to each other.
 type schemaSet struct {
-	documents map[string]any
-	patterns  map[string]*regexp.Regexp
+	byURL    map[string]*schema
+	patterns map[string]*regexp.Regexp
+	formats  map[string]*jsonschema.Format
 	// names holds every property that some schema names. Any other key of a body is data.
 	names map[string]bool
 
-	compiling sync.Mutex
-	compiler  *jsonschema.Compiler
+	lending sync.Mutex
+	idle    []*validator
 }
 
-// schema is compiled when a call first needs it, so that a large spec loads quickly.
 type schema struct {
 	url      string
-	compiled func() (*jsonschema.Schema, error)
+	document any
+	quick    *quick
 }
 
 func newSchemaSet() *schemaSet {
-	s := &schemaSet{
-		documents: map[string]any{}, patterns: map[string]*regexp.Regexp{}, names: map[string]bool{},
-		compiler: jsonschema.NewCompiler(),
+	return &schemaSet{
+		byURL: map[string]*schema{}, patterns: map[string]*regexp.Regexp{},
+		formats: map[string]*jsonschema.Format{}, names: map[string]bool{},
 	}
-	s.compiler.DefaultDraft(jsonschema.Draft2020)
-	s.compiler.UseLoader(s) // in place of one that opens files
-	s.compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
-		if known := s.patterns[pattern]; known != nil {
-			return known, nil
-		}
-		return regexp.Compile(pattern)
-	})
-	s.compiler.AssertFormat()
-	s.compiler.RegisterFormat(integerFormat("int32", math.MinInt32, math.MaxInt32))
-	s.compiler.RegisterFormat(integerFormat("int64", math.MinInt64, math.MaxInt64))
-	return s
 }
 
-func integerFormat(name string, lowest, highest float64) *jsonschema.Format {
-	return &jsonschema.Format{Name: name, Validate: func(value any) error {
-		if digits, ok := value.(number); ok {
-			if n, _ := digits.Float64(); n < lowest || n > highest {
-				return strconv.ErrRange
-			}
-		}
-		return nil
-	}}
-}
-
-// Load gives the compiler a document of the set.
+// Load gives a compiler a document of the set.
 func (s *schemaSet) Load(url string) (any, error) {
-	if document, ok := s.documents[url]; ok {
-		return document, nil
+	if found := s.byURL[url]; found != nil {
+		return found.document, nil
 	}
 	return nil, fmt.Errorf("%s is no schema of the spec", url)
 }
 
-// add makes room for a document, which allows anything until it is filled in.
+// add makes room for a document.
 func (s *schemaSet) add() *schema {
-	url := "spec:///" + strconv.Itoa(len(s.documents))
-	s.documents[url] = true
-	return &schema{url, sync.OnceValues(func() (*jsonschema.Schema, error) {
-		s.compiling.Lock()
-		defer s.compiling.Unlock()
-		return s.compiler.Compile(url)
-	})}
+	added := &schema{url: "spec:///" + strconv.Itoa(len(s.byURL))}
+	s.byURL[added.url] = added
+	return added
 }
 
 var ecmaEscape = regexp.MustCompile(`\\(?:u([0-9A-Fa-f]{4})|u\{([0-9A-Fa-f]+)\}|.)`)
@@ -90,4 +63,18 @@ func (s *schemaSet) pattern(ecma string) (restated string, ok bool) {
 		s.patterns[restated], _ = regexp.Compile(restated)
 	}
 	return restated, s.patterns[restated] != nil
+}
+
+// format returns the library's check of a format, or nil if it has none.
+func (s *schemaSet) format(name string) *jsonschema.Format {
+	const url = "spec:///format"
+	if s.formats[name] == nil {
+		compiler := s.newCompiler()
+		if compiler.AddResource(url, object{"format": name}) == nil {
+			if compiled, err := compiler.Compile(url); err == nil {
+				s.formats[name] = compiled.Format
+			}
+		}
+	}
+	return s.formats[name]
 }

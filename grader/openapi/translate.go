@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -28,8 +29,11 @@ func (l *loader) schema(n *node, way direction) *schema {
 	if n.value == nil {
 		return nil
 	}
-	for len(n.object()) == 1 && n.object()["$ref"] != nil && l.resolved(n).value != nil && reference(n) != "" {
-		n, _ = l.target(n) // resolved has just followed it
+	// Operations that only name a schema share it.
+	if len(n.object()) == 1 && n.at("$ref").text() != "" {
+		if target, err := l.target(n); err == nil {
+			n = target
+		}
 	}
 	key := schemaKey{n.identity(), way}
 	if known := l.translated[key]; known != nil && key.identity != 0 {
@@ -43,7 +47,8 @@ func (l *loader) schema(n *node, way direction) *schema {
 func (l *loader) translatePending() {
 	for i := 0; i < len(l.pending); i++ {
 		next := l.pending[i]
-		l.spec.schemas.documents[next.url] = l.translate(next.node, next.way)
+		next.document = l.translate(next.node, next.way)
+		next.quick = l.spec.schemas.newQuick(next.document)
 	}
 }
 
@@ -289,8 +294,9 @@ func (l *loader) parts(n *node, keywords ...string) []*node {
 			}
 		}
 		for _, keyword := range keywords {
-			for part := range parts[i].at(keyword).children() {
-				add(part)
+			list := parts[i].at(keyword)
+			for j := range min(len(list.list()), most) {
+				add(list.at(strconv.Itoa(j)))
 			}
 		}
 	}

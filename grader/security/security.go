@@ -164,7 +164,7 @@ func keepsTLS(policy string) bool {
 
 // stable returns a name for a finding's field, or * for one that is data.
 func stable(name string) string {
-	if plain := strings.NewReplacer("[", ".", "]", "").Replace(name); endpoint.IsIdentifier(plain) {
+	if endpoint.IsIdentifier(strings.ReplaceAll(strings.ReplaceAll(name, "[", "."), "]", "")) {
 		return "*"
 	}
 	return cmp.Or(name, "*")

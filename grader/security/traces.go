@@ -2,6 +2,7 @@ package security
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -9,29 +10,28 @@ import (
 // frame is how one runtime writes a line of a stack trace.
 type frame struct {
 	language string
-	// hint is cheap to look for, and is in every line that pattern matches.
-	hint    string
+	// hints are cheap to look for, and one of them is in every text that pattern matches.
+	hints   []string
 	pattern func() *regexp.Regexp
 }
 
-func newFrame(language, hint, pattern string) frame {
-	return frame{language, hint, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+// newFrame takes its hints with "|" between them.
+func newFrame(language, hints, pattern string) frame {
+	return frame{language, strings.Split(hints, "|"), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
-const jvmSource = `\.(?:java|kt|scala|groovy|clj):\d+\)`
-
 var frames = []frame{
-	newFrame("JVM", "(", `[\w$]\.[\w$<>]+\([\w$]+`+jvmSource),
+	newFrame("JVM", ".java:|.kt:|.scala:|.groovy:|.clj:", `[\w$]\.[\w$<>]+\([\w$]+\.(?:java|kt|scala|groovy|clj):\d+\)`),
 	newFrame("Python", "most recent call", `Traceback \(most recent call last\)`),
 	newFrame("Python", ", line ", `File (?:"|&quot;|\\")[^"\n]+\.py(?:"|&quot;|\\"), line \d+`),
-	newFrame("JavaScript", "at ", `(?:^|[\s;>])at (?:[^\n()]{1,200} \()?(?:node:[\w/.-]+|[^\s()]+\.[cm]?[jt]sx?):\d+:\d+`),
+	newFrame("JavaScript", "js:|.ts:|.mts:|.cts:|sx:|node:", `(?:^|[\s;>])at (?:[^\n()]{1,200} \()?(?:node:[\w/.-]+|[^\s()]+\.[cm]?[jt]sx?):\d+:\d+`),
 	newFrame("Go", "goroutine ", `goroutine \d+ \[\w[^\]\n]*\]:`),
 	newFrame("Go", ".go:", `\t\S+\.go:\d+|\.go:\d+ [+(]0x`),
-	newFrame(".NET", "at ", `at [\w.<>`+"`"+`\[\],+]+\([^)\n]*\) in [^\n]{1,300}:line \d+|(?m:^) {3}at \w+(?:\.[\w<>`+"`"+`\[\],+]+){2,}\(`),
+	newFrame(".NET", ":line |   at ", `at [\w.<>`+"`"+`\[\],+]+\([^)\n]*\) in [^\n]{1,300}:line \d+|(?m:^) {3}at \w+(?:\.[\w<>`+"`"+`\[\],+]+){2,}\(`),
 	newFrame("Ruby", ".rb:", `\.rb:\d+:in (?:['`+"`"+`]|&#39;)`),
-	newFrame("PHP", ".php", `#\d+ \S+\.php\(\d+\): |\.php(?:</b>)? on line (?:<b>)?\d+`),
+	newFrame("PHP", ".php(| on line ", `#\d+ \S+\.php\(\d+\): |\.php(?:</b>)? on line (?:<b>)?\d+`),
 	newFrame("Rust", "panicked at", `panicked at [^\n]*\.rs:\d+`),
-	newFrame("Elixir", ".ex", `\.exs?:\d+: [\w.]+/\d`),
+	newFrame("Elixir", ".ex:|.exs:", `\.exs?:\d+: [\w.]+/\d`),
 }
 
 // traceLanguage returns the runtime whose stack trace a value holds or is part of, or "".
@@ -60,5 +60,5 @@ func mayNameLine(text string) bool {
 }
 
 func (f *frame) occursIn(text string) bool {
-	return strings.Contains(text, f.hint) && f.pattern().MatchString(text)
+	return slices.ContainsFunc(f.hints, func(hint string) bool { return strings.Contains(text, hint) }) && f.pattern().MatchString(text)
 }

@@ -1,0 +1,138 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"shipgrade/grader"
+)
+
+const cartSpec = `openapi: 3.0.3
+info: {title: Carts, version: "2"}
+servers: [{url: /api}]
+paths:
+  /carts/{cart}:
+    get:
+      responses:
+        200:
+          content:
+            application/json:
+              schema:
+                required: [id, lines]
+                properties:
+                  id: {type: integer, minimum: 1}
+                  created: {type: string, format: date-time}
+                  lines:
+                    type: array
+                    items:
+                      required: [sku, qty]
+                      properties:
+                        sku: {type: string, pattern: "^SKU-[0-9]+$"}
+                        qty: {type: integer, minimum: 1}
+                        price: {type: number, minimum: 0}
+  /admin:
+    get: {security: [{bearer: []}], responses: {200: {}}}
+components: {securitySchemes: {bearer: {type: http, scheme: bearer}}}
+`
+
+// answeredGET is a HAR entry with a JSON response, and any more members.
+func answeredGET(url string, status int, body string, more ...string) string {
+	return fmt.Sprintf(`{"request": {"method": "GET", "url": %q}, %s"response": {"status": %d,
+		"headers": [{"name": "X-Content-Type-Options", "value": "nosniff"}], "content": {"mimeType": "application/json", "text": %q}}}`,
+		url, strings.Join(append(more, ""), ", "), status, body)
+}
+
+func againstCartSpec(entries ...string) Request {
+	req := request(tree("t.har", `{"log": {"entries": [`+strings.Join(entries, ",")+`]}}`), "t.har")
+	req.Spec = SpecFromBytes("carts.yaml", []byte(cartSpec))
+	return req
+}
+
+func TestACallWithSeveralProblemsMakesOneFinding(t *testing.T) {
+	got := mustRun(t, againstCartSpec(
+		answeredGET("/api/carts/mine", 200, `{"id": 1, "lines": []}`),
+		answeredGET("/carts/1", 200, `{"lines": [{"sku": "SKU-1", "qty": "1"}, {"sku": "SKU-2", "qty": "2"}]}`),
+		answeredGET("/carts/2", 200, `{"lines": [{"sku": "SKU-1", "qty": null}]}`),
+		answeredGET("/coupons/7", 200, `{}`),
+		answeredGET("/carts/3", 0, ``),
+		answeredGET("https://stock/items", 200, `{}`, `"_direction": "outbound"`),
+	))
+	rate := got.Measurements.SpecAdherence
+	wantEqual(t, []int64{rate.Passed, rate.Total}, []int64{1, 4})
+	wantEqual(t, findingLines(rate.Findings), []string{
+		"1 undocumented_endpoint: GET /coupons/{id}",
+		"2 missing_required_field, type_mismatch: GET /carts/{cart} · $.id, $.lines[*].qty",
+	})
+	wantEqual(t, rate.LeftOut, []grader.LeftOut{{Reason: "calls that got no answer", Count: 1}})
+	wantEqual(t, got.Sources[0], grader.Source{
+		Name: "carts.yaml", Kind: "OpenAPI document", Bytes: int64(len(cartSpec)), Families: []grader.Family{grader.SpecAdherence, grader.Security},
+	})
+}
+
+func TestTheOrderOfCallsDoesNotShowInSpecAdherence(t *testing.T) {
+	var entries []string
+	for i := range 5 * batchCalls {
+		entries = append(entries, answeredGET("/carts/1", 200, `{"lines": [], "id": `+[]string{"1", `"1"`, "null", "0"}[i%4]+`}`))
+	}
+	forward := mustRun(t, againstCartSpec(entries...)).Measurements.SpecAdherence
+	slices.Reverse(entries)
+	wantEqual(t, mustRun(t, againstCartSpec(entries...)).Measurements.SpecAdherence, forward)
+	wantEqual(t, forward.Passed*4, forward.Total)
+}
+
+func TestSpecAdherenceSaysWhatItLacks(t *testing.T) {
+	req := againstCartSpec(answeredGET("/carts/1", 0, ""))
+	wantEqual(t, mustRun(t, req).Measurements.SpecAdherence.Cause, grader.NoCallChecked)
+	req.Spec = nil
+	wantEqual(t, mustRun(t, req).Measurements.SpecAdherence, nil)
+}
+
+func TestASpecAmongTheEvidencePointsToTheFlag(t *testing.T) {
+	files := tree("out/a.xml", suite(passing), "out/api.yaml", cartSpec, "out/api.json", `{"info": {}, "openapi": "3.1.0"}`)
+	req := request(files, "out")
+	wantEqual(t, mustRun(t, req).Notices, []string{
+		"Skipped 2 files as evidence: out/api.json and out/api.yaml. An OpenAPI document counts only when it is given with --spec.",
+	})
+	wantError(t, request(files, "out/api.yaml"), "out/api.yaml: it is an OpenAPI document, not evidence; give it with --spec")
+}
+
+func TestOnlyASpecFromAFolderMayReferToFiles(t *testing.T) {
+	const main = "openapi: 3.1.0\npaths: {/carts: {$ref: carts.yaml}}"
+	req := againstCartSpec(answeredGET("/carts", 200, "{}"))
+	req.Spec = &Input{tree("api/main.yaml", main, "api/carts.yaml", "\xef\xbb\xbfget: {responses: {200: {}}}"), "api/main.yaml", "main.yaml"}
+	wantEqual(t, mustRun(t, req).Measurements.SpecAdherence.Passed, 1)
+	req.Spec = SpecFromBytes("main.yaml", []byte(main))
+	wantError(t, req, `main.yaml: paths./carts: the $ref "carts.yaml" cannot be resolved`)
+	if _, err := InspectSpec([]byte(main)); err == nil {
+		t.Error("a spec in memory referred to a file")
+	}
+}
+
+func TestInspectSpec(t *testing.T) {
+	info, err := InspectSpec([]byte(strings.Replace(cartSpec, "type: number", "type: money", 1)))
+	wantEqual(t, err, nil)
+	wantEqual(t, fmt.Sprintf("%s %s %s %d %d", info.Title, info.Version, info.OpenAPI, info.Operations, len(info.Notices)), "Carts 2 3.0.3 2 1")
+}
+
+func BenchmarkSpecAdherence(b *testing.B) {
+	const calls = 20_000
+	entries := make([]string, calls)
+	for i := range entries {
+		line := fmt.Sprintf(`{"sku":"SKU-%d","name":"a parcel of cable ties, black","qty":%d,"price":%d.99,"tags":["garden","tools","sale"]}`, i, min(i%50, 9), i%500)
+		entries[i] = answeredGET(fmt.Sprint("/api/carts/", i), 200, `{"id":1,"created":"2026-03-01T10:00:00Z","lines":[`+strings.Repeat(line+",", 11)+line+`]}`)
+	}
+	req := againstCartSpec(entries...)
+	for _, version := range []string{"3.0.3", "3.1.0"} {
+		b.Run(version, func(b *testing.B) {
+			req.Spec = SpecFromBytes("carts.yaml", []byte(strings.Replace(cartSpec, "3.0.3", version, 1)))
+			for b.Loop() {
+				if _, err := Run(b.Context(), req); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(calls*b.N)/b.Elapsed().Seconds(), "calls/s")
+		})
+	}
+}

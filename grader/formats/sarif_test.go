@@ -1,0 +1,127 @@
+package formats
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"shipgrade/grader/evidence"
+)
+
+const sarifRulesJSON = `"tool": {"driver": {"name": "Lint", "rules": [
+	{"id": "A", "defaultConfiguration": {"level": "error"}, "shortDescription": {"text": "About A"}},
+	{"id": "B", "guid": "b-guid", "properties": {"security-severity": "9.1"}}]},
+	"extensions": [{"name": "pack", "rules": [{"id": "X", "defaultConfiguration": {"level": "note"}}]}]}`
+
+// sarifLog puts the rules after the results, as writers that sort their keys do.
+func sarifLog(results string, more ...string) string {
+	return `{"runs": [{"results": [` + results + `], ` + strings.Join(append(more, sarifRulesJSON), ", ") + `}], "version": "2.1.0"}`
+}
+
+func readScan(content string) (results []evidence.ScanResult, notices []string, err error) {
+	file, err := Recognize("scan", func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil })
+	if err != nil {
+		return nil, nil, err
+	}
+	var sink evidence.Sink
+	keep(&sink.ScanResults, &results)
+	keep(&sink.Notices, &notices)
+	err = file.Read(&sink)
+	return results, notices, err
+}
+
+func wantScanResult(t *testing.T, result, want string, more ...string) {
+	t.Helper()
+	results, _, err := readScan(sarifLog(result, more...))
+	got := ""
+	for _, r := range results {
+		got += strings.TrimSpace(fmt.Sprint(r.Rule, " ", r.Severity, " ", r.Place))
+	}
+	if got != want || err != nil {
+		t.Errorf("%s: got %q and error %v, want %q", result, got, err, want)
+	}
+}
+
+func TestSARIFSeverityComesFromTheScoreElseTheLevel(t *testing.T) {
+	for score, want := range map[string]string{
+		`9`: "critical", `"8.9"`: "high", `"7.0"`: "high", `6.9`: "medium", `"4"`: "medium", `"3.9"`: "low", `"0.0"`: "low",
+		`"CRITICAL"`: "critical", `"unknown"`: "high", `null`: "high", `"NaN"`: "high",
+	} {
+		wantScanResult(t, `{"ruleId": "A", "properties": {"security-severity": `+score+`}}`, "A "+want)
+	}
+	for level, want := range map[string]string{"error": "high", "warning": "medium", "": "medium", "note": "low", "none": "low", "info": "low"} {
+		wantScanResult(t, `{"ruleId": "Z", "level": "`+level+`"}`, "Z "+want)
+	}
+	wantScanResult(t, `{"ruleId": "B", "level": "note"}`, "B critical")
+	wantScanResult(t, `{"ruleId": "X"}`, "X high",
+		`"invocations": [{"ruleConfigurationOverrides": [{"descriptor": {"id": "X"}, "configuration": {"level": "error"}}]}]`)
+}
+
+func TestSARIFRulesAreFoundEveryWay(t *testing.T) {
+	for result, want := range map[string]string{
+		`{"ruleIndex": 1}`:                 "B critical",
+		`{"rule": {"guid": "b-guid"}}`:     "B critical",
+		`{"ruleId": "B", "ruleIndex": 0}`:  "B critical",
+		`{"ruleId": "B", "ruleIndex": -1}`: "B critical",
+		`{"ruleId": "B/md5"}`:              "B/md5 critical",
+		`{"ruleId": "X"}`:                  "X low",
+		`{"ruleIndex": 7}`:                 "unnamed_rule medium",
+		`{}`:                               "unnamed_rule medium",
+		`{"rule": {"index": 0, "toolComponent": {"index": 0}}}`:     "X low",
+		`{"rule": {"index": 0, "toolComponent": {"name": "pack"}}}`: "X low",
+	} {
+		wantScanResult(t, result, want)
+	}
+}
+
+func TestOnlyOpenSARIFResultsCount(t *testing.T) {
+	for member, want := range map[string]string{
+		`"kind": "fail"`: "A high", `"kind": "pass"`: "", `"kind": "review"`: "",
+		`"baselineState": "unchanged"`: "A high", `"baselineState": "absent"`: "",
+		`"suppressions": []`: "A high", `"suppressions": [{"kind": "inSource"}]`: "",
+		`"suppressions": [{"status": "accepted"}, {"status": "underReview"}]`: "A high",
+	} {
+		wantScanResult(t, `{"ruleId": "A", `+member+`}`, want)
+	}
+}
+
+func TestASARIFPlaceIsTheSameOnEveryRunner(t *testing.T) {
+	for _, location := range []string{`{"uri": "./src/a%20b.go"}`, `{"uri": "file:///ci/7/src/a%20b.go"}`, `{"index": 0}`} {
+		wantScanResult(t, `{"ruleId": "A", "locations": [{"physicalLocation": {"artifactLocation": `+location+`}}]}`, "A high src/a b.go",
+			`"artifacts": [{"location": {"uri": "src/a b.go"}}]`, `"invocations": [{"workingDirectory": {"uri": "file:///ci/7/"}}]`)
+	}
+}
+
+func TestAScanThatDidNotHappenIsNotClean(t *testing.T) {
+	const failed = `"invocations": [{"executionSuccessful": false}]`
+	for content, want := range map[string]string{
+		sarifLog("", failed):                                    "Lint failed and gave no results",
+		`{"runs": [{` + sarifRulesJSON + `}]}`:                  "has no list of results",
+		`{"runs": [{"results": null, ` + sarifRulesJSON + `}]}`: "has no list of results",
+		`{"version": "2.1.0", "runs": []}`:                      "holds no run",
+		`{"$schema": "https://example.com/sarif-2.1.0.json"}`:   "holds no run",
+		strings.Replace(sarifLog(""), "2.1.0", "1.0.0", 1):      "only SARIF 2.1.0",
+		sarifLog(`{"ruleId": "A"}`)[:120]:                       "cut short after 120 bytes",
+		sarifLog(`{"ruleIndex": "first"}`):                      "/runs/0/results/0/ruleIndex",
+		`{"runs": [{"seconds": 3}]}`:                            "no known kind",
+	} {
+		_, _, err := readScan(content)
+		wantError(t, err, want)
+	}
+	if results, notices, err := readScan(sarifLog(`{"ruleId": "A"}`, failed)); len(results) != 1 || len(notices) != 1 || err != nil {
+		t.Errorf("a failed run with results gave %v, %q and %v", results, notices, err)
+	}
+}
+
+func FuzzSARIF(f *testing.F) {
+	f.Add(sarifLog(`{"ruleId": "B/c", "rule": {"toolComponent": {"index": 0}}, "locations": [{"physicalLocation": {"artifactLocation": {"index": 0}}}]}`))
+	f.Fuzz(func(t *testing.T, content string) {
+		results, _, _ := readScan(content)
+		for _, r := range results {
+			if r.Rule == "" || r.Severity == "" {
+				t.Errorf("got %+v", r)
+			}
+		}
+	})
+}
