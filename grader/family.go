@@ -181,6 +181,11 @@ func (f Family) info() *FamilyInfo {
 	return nil
 }
 
+// place is the family's position on a scorecard.
+func (f Family) place() int {
+	return slices.IndexFunc(familyTable, func(info FamilyInfo) bool { return info.Family == f })
+}
+
 // Info returns the family's row of the table, and whether there is such a family.
 func (f Family) Info() (FamilyInfo, bool) {
 	if info := f.info(); info != nil {

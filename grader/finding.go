@@ -88,7 +88,7 @@ func (f *Finding) Remedy(family Family) string {
 		return ""
 	}
 	for check := range strings.SplitSeq(f.Check, problemSeparator) {
-		if check != "undocumented_endpoint" && check != "undocumented_status" && check != "request_schema" {
+		if check != CheckUndocumentedEndpoint && check != CheckUndocumentedStatus && check != CheckRequestSchema {
 			return "Fix in code"
 		}
 	}

@@ -9,7 +9,11 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "shipgrade/grader"
+import (
+	"slices"
+
+	"shipgrade/grader"
+)
 
 // Upload is the form for a new report.
 type Upload struct {
@@ -22,6 +26,18 @@ type Upload struct {
 type FileKind struct {
 	Name  string
 	Feeds []grader.Family
+}
+
+// byFeeds joins the kinds that feed the same families.
+func byFeeds(kinds []FileKind) (joined []FileKind) {
+	for _, kind := range kinds {
+		if at := slices.IndexFunc(joined, func(k FileKind) bool { return slices.Equal(k.Feeds, kind.Feeds) }); at >= 0 {
+			joined[at].Name += ", " + kind.Name
+		} else {
+			joined = append(joined, kind)
+		}
+	}
+	return joined
 }
 
 func familyNames(families []grader.Family) string {
@@ -143,7 +159,7 @@ func UploadPage(u Upload) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(URL(ctx, "reports", "new")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 36, Col: 71}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 52, Col: 71}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -219,11 +235,11 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</div></details> <button class=\"button primary\">Grade</button> <label class=\"busy\" hidden><span class=\"muted\">Uploading and reading the files…</span><progress></progress></label></form><div class=\"card\"><h2>What is read</h2><dl class=\"facts\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</div></details> <button class=\"button primary\">Grade</button> <label class=\"busy\" hidden><span class=\"muted\">Uploading and reading the files…</span><progress></progress></label></form><div class=\"card\"><h2>What is read</h2><dl class=\"kinds\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, kind := range u.Kinds {
+			for _, kind := range byFeeds(u.Kinds) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<dt>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -231,7 +247,7 @@ func UploadPage(u Upload) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(kind.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 64, Col: 21}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 80, Col: 21}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -244,7 +260,7 @@ func UploadPage(u Upload) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(familyNames(kind.Feeds))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 65, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/upload.templ`, Line: 81, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {

@@ -39,7 +39,7 @@ func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evide
 		bar.watch(*role.into)
 	}
 	if f.Spec != "" {
-		if req.Spec, err = oneInput(f.Spec); err != nil {
+		if req.Spec, err = specInput(f.Spec); err != nil {
 			return e, err
 		}
 	}
@@ -47,15 +47,27 @@ func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evide
 	return collect.Run(c.ctx, req)
 }
 
-func oneInput(name string) (*collect.Input, error) {
-	list, err := inputs([]string{name})
+// specInput roots a spec at the top of its volume, so that a $ref may lead out of its folder.
+func specInput(name string) (*collect.Input, error) {
+	if _, err := os.Stat(name); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	in := input(name)
+	dir, _ := filepath.Split(name)
+	if !filepath.IsAbs(dir) {
+		here, err := os.Getwd()
+		if err != nil {
+			return nil, err
+		}
+		dir = here + string(filepath.Separator) + dir
+	}
+	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return nil, err
 	}
-	if len(list) > 1 {
-		return nil, fmt.Errorf("%s: the pattern matches %d files, not one", name, len(list))
-	}
-	return &list[0], nil
+	root := filepath.VolumeName(dir) + string(filepath.Separator)
+	in.FS, in.Path = os.DirFS(root), filepath.ToSlash(filepath.Join(strings.TrimPrefix(dir, root), in.Path))
+	return &in, nil
 }
 
 // inputs resolves what the user named. A name that matches nothing is an error, so that lost

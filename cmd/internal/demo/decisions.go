@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/collect"
 	"shipgrade/web/app"
 )
 
@@ -61,6 +62,30 @@ func withdraw(service, reason string) func(*player) error {
 func invite(name string, role app.Role) func(*player) error {
 	return func(p *player) error {
 		_, err := p.app.Invite(p.ctx, Visitor(), app.InviteInput{Name: name, Role: role})
+		return err
+	}
+}
+
+// logProduction sends a day's access log, as a nightly job would.
+func logProduction(service string) func(*player) error {
+	return func(p *player) error {
+		rules, err := p.app.Rules(p.ctx, runner(), service)
+		if err != nil {
+			return err
+		}
+		req := rules.Request(service)
+		req.Production = folder("logs", map[string][]byte{"access.log": accessLog(p.now)})
+		counts, err := collect.CountProduction(p.ctx, req)
+		if err == nil {
+			_, err = p.app.SaveProduction(p.ctx, runner(), service, &counts)
+		}
+		return err
+	}
+}
+
+func attachSpec(service string) func(*player) error {
+	return func(p *player) error {
+		_, err := p.app.AttachSpec(p.ctx, Visitor(), service, spec)
 		return err
 	}
 }

@@ -56,12 +56,9 @@ func (p *player) collect(service string, r run) (grader.Evidence, error) {
 	if err != nil {
 		return grader.Evidence{}, err
 	}
-	request, err := r.files(service)
-	if err != nil {
-		return grader.Evidence{}, err
-	}
-	request.Config = rules.Config.Config
-	return collect.Run(p.ctx, request)
+	req := rules.Request(service)
+	r.addFiles(&req, p.now)
+	return collect.Run(p.ctx, req)
 }
 
 func (p *player) send(in *app.SubmitInput) error {

@@ -1,27 +1,32 @@
 package demo
 
 import (
+	_ "embed"
 	"fmt"
 	"html"
 	"strings"
 	"testing/fstest"
+	"time"
 
-	"github.com/go-json-experiment/json"
-
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
 )
 
 // A run is what went right and wrong in one sample build. Its files are written from it.
 type run struct {
 	failing int // how many of the sample tests fail
-	// full adds the evidence of a replay to the test results.
-	full       bool
-	p99        float64
-	mockMisses int64
-	extraSQL   int64
-	restarts   int64
+	// full adds a replay, with its recording, its database's log and its pods, to the test results.
+	full bool
+	pace float64 // how long the replay's calls take, against the recording's 1
+	// These count the shoppers whose calls show the fault.
+	wrongTotals, mockMisses, extraSQL int
+	fragile                           bool // passes a dependency's failure on
+	// recording is the reference run, whose file holds the inbound calls alone.
+	recording bool
+	restarts  int
 }
+
+//go:embed openapi.yaml
+var spec []byte
 
 var (
 	suites    = []string{"Cart", "Checkout", "Pricing", "Shipping", "Refund", "Account", "Coupon", "Tax"}
@@ -56,54 +61,29 @@ func (r run) junit(service string) []byte {
 	return []byte(b.String())
 }
 
-func rate(total int64, findings ...grader.Finding) *grader.Rate {
-	r := &grader.Rate{Passed: total, Total: total}
-	for _, f := range findings {
-		if f.Count > 0 {
-			r.Passed, r.Findings = r.Passed-f.Count, append(r.Findings, f)
-		}
-	}
-	return r
+func (r run) pods(service string) []byte {
+	return fmt.Appendf(nil, `{"kind":"List","apiVersion":"v1","items":[{"kind":"Pod",
+"metadata":{"name":"%[1]s-6b7f9c8d54-x2x7q","namespace":"staging","labels":{"pod-template-hash":"6b7f9c8d54"},
+"ownerReferences":[{"kind":"ReplicaSet","name":"%[1]s-6b7f9c8d54","controller":true}]},
+"status":{"phase":"Running","conditions":[{"type":"Ready","status":"True"}],
+"containerStatuses":[{"name":"app","ready":true,"restartCount":%d,"state":{"running":{}}}]}}]}`, service, r.restarts)
 }
 
-func (r run) replay() grader.Measurements {
-	m := grader.Measurements{
-		Performance: &grader.Timing{
-			Transactions: 1204, Latency: grader.Latency{P50: new(r.p99 / 4), P95: new(r.p99 * 0.75), P99: &r.p99}, RecordedP99: new(400.0),
-		},
-		Resilience: rate(24, grader.Finding{
-			Check: "error_passed_through", Endpoint: "POST /orders", Count: 2, Detail: "The 503 from inventory reached the caller.",
-		}),
-		SpecAdherence: rate(1204, grader.Finding{Check: "undocumented_status", Endpoint: "DELETE /orders/{id}", Field: "202", Count: 9}),
-		Security: &grader.Scan{Scanned: 1204, Findings: []grader.Finding{{
-			Check: "missing_security_header", Field: "X-Content-Type-Options", Severity: grader.Low, Count: 1204,
-		}}},
-		MockFidelity: rate(640, grader.Finding{
-			Check: "no_match", Endpoint: "inventory GET /forecast/{id}", Count: r.mockMisses, Detail: "No recorded call has this path.",
-		}),
-		Coverage: rate(48210,
-			grader.Finding{Check: "endpoint_not_exercised", Endpoint: "GET /search", Count: 4105},
-			grader.Finding{Check: "endpoint_not_exercised", Endpoint: "GET /legacy/cart", Count: 880}),
-		RuntimeHealth: &grader.Runtime{},
-		DataLayer: rate(2150, grader.Finding{
-			Check: "count_exceeded", Field: "SELECT * FROM order_items WHERE order_id = ?", Count: r.extraSQL,
-		}),
+func folder(name string, files map[string][]byte) []collect.Input {
+	tree := fstest.MapFS{}
+	for file, content := range files {
+		tree[name+"/"+file] = &fstest.MapFile{Data: content}
 	}
-	if r.restarts > 0 {
-		m.RuntimeHealth.Findings = []grader.Finding{{Check: grader.CheckRestart, Endpoint: "app", Count: r.restarts}}
-	}
-	return m
+	return []collect.Input{{FS: tree, Path: name, Name: name}}
 }
 
-// files writes the run's evidence as a CI job would leave it.
-func (r run) files(service string) (collect.Request, error) {
-	files := fstest.MapFS{"results/junit.xml": {Data: r.junit(service)}}
+// addFiles writes the run's evidence as a CI job would leave it.
+func (r run) addFiles(req *collect.Request, now time.Time) {
+	results := map[string][]byte{"junit.xml": r.junit(req.Service)}
 	if r.full {
-		text, err := json.Marshal(map[string]grader.Measurements{"measurements": r.replay()})
-		if err != nil {
-			return collect.Request{}, err
-		}
-		files["results/replay.json"] = &fstest.MapFile{Data: text}
+		replay, recording := r.shop(now), run{pace: 1, recording: true}.shop(time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC))
+		results["traffic.har"], results["postgres.log"], results["pods.json"] = replay.har(), []byte(replay.sql.String()), r.pods(req.Service)
+		req.Recording = folder("recording", map[string][]byte{"traffic.har": recording.har(), "postgres.log": []byte(recording.sql.String())})
 	}
-	return collect.Request{Evidence: []collect.Input{{FS: files, Path: "results", Name: "results"}}}, nil
+	req.Evidence = folder("results", results)
 }

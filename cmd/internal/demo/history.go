@@ -12,7 +12,17 @@ import (
 const day = 24 * time.Hour
 
 func history() []event {
-	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people())
+	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people(),
+		references("orders"), references("payments"), references("inventory"))
+}
+
+// references gives a service a spec, and production traffic for every third day.
+func references(service string) []event {
+	events := []event{{16*day - time.Minute, attachSpec(service)}}
+	for ago := 16 * day; ago > 0; ago -= 3 * day {
+		events = append(events, event{ago, logProduction(service)})
+	}
+	return events
 }
 
 func onMain(service, build string) grader.Labels {
@@ -33,7 +43,7 @@ func series(service, version string, every, last time.Duration, runs []run) []ev
 func steady(n int, full bool) []run {
 	runs := make([]run, n)
 	for i := range runs {
-		runs[i] = run{full: full, p99: float64(352 + i*37%23), failing: i * 7 % 11 / 8, mockMisses: int64(i * 5 % 4)}
+		runs[i] = run{full: full, pace: 0.88 + float64(i*37%23)/700, failing: i * 7 % 11 / 8}
 	}
 	return runs
 }
@@ -41,18 +51,18 @@ func steady(n int, full bool) []run {
 // orders has all ten families, a bad day that was fixed, and a latest build that is blocked.
 func orders() []event {
 	runs := steady(18, true)
-	runs[6].failing, runs[6].restarts = 26, 2
+	runs[6].failing, runs[6].restarts, runs[6].fragile = 26, 2, true
 	runs[7].failing = 6
-	runs[12].p99, runs[13].p99 = 428, 415
-	runs[16].extraSQL = 96
-	runs[17] = run{full: true, failing: 11, p99: 431, mockMisses: 32, extraSQL: 96}
+	runs[12].pace, runs[13].pace = 1.07, 1.04
+	runs[16].extraSQL = 8
+	runs[17] = run{full: true, failing: 11, pace: 1.08, wrongTotals: 3, mockMisses: 4, extraSQL: 8, fragile: true}
 	branch := grader.Labels{Service: "orders", Build: "v1.4.3", Branch: "fix/rounding"}
 	return append(series("orders", "v1.4", 17*time.Hour, 95*time.Minute, runs),
 		event{171 * time.Hour, accept("orders", grader.Regression, 12, "A rounding fix is on its way.")},
 		event{160 * time.Hour, reopen("orders")},
 		event{5 * day, saveConfig("default", "Spec adherence has been steady", "readiness: {families: {spec_adherence: {role: advises}}}")},
 		event{70 * time.Minute, accept("orders", grader.MockFidelity, 7, "The forecast call is new; its mock comes with the next recording.")},
-		event{40 * time.Minute, submit(branch, run{full: true, failing: 1, p99: 371, mockMisses: 2})})
+		event{40 * time.Minute, submit(branch, run{full: true, failing: 1, pace: 0.93})})
 }
 
 const strictConfig = `
@@ -69,7 +79,7 @@ readiness:
 func payments() []event {
 	runs := steady(14, true)
 	for i := 10; i < len(runs); i++ {
-		runs[i].mockMisses, runs[i].failing = 41, 9
+		runs[i].mockMisses, runs[i].failing = 4, 9
 	}
 	return append(series("payments", "v3.0", 22*time.Hour, 3*time.Hour, runs),
 		event{11 * day, assign("payments", "strict", strictConfig)},
