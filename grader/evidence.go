@@ -28,6 +28,7 @@ func (e *Evidence) Normalize() error {
 	for i := range e.Sources {
 		source := &e.Sources[i]
 		source.Name, source.Kind = cleanName(source.Name), cleanName(source.Kind)
+		slices.SortFunc(source.Families, func(a, b Family) int { return a.place() - b.place() })
 	}
 	for i, notice := range e.Notices {
 		e.Notices[i] = cleanName(notice)

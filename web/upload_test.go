@@ -59,7 +59,7 @@ func junit(passing int, failures ...string) string {
 func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	form := member.page("/reports/new").Find(`form[enctype="multipart/form-data"]`)
-	equal(t, "the file input", attrs(form.Find("input[type=file][multiple]"), "name"), []string{"evidence"})
+	equal(t, "the file input", attrs(form.Find("input[type=file][multiple]"), "name"), []string{"evidence", "recording", "noise", "production"})
 
 	path := member.upload(field("service", " orders "), field("build", "v1"), field("branch", "fix"), field("job", "unit"),
 		file("../../unit.xml", junit(19)), file("unit.xml", junit(0, "expected 1"))).redirect()
