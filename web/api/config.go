@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -75,6 +76,9 @@ func (h handlers) saveConfig(c echo.Context) error {
 		doc.Version = nil // it is another config's
 	}
 	config, err := h.app.SaveConfig(ctx, by, app.SaveInput{Name: c.Param("name"), Base: doc.Version, Note: doc.Comment, Config: doc.Config})
+	if problems, _ := errors.AsType[app.FieldErrors](err); problems.For("note") != "" {
+		err = fields.Invalid("comment", problems.For("note")) // the key that the client sent it under
+	}
 	return reply(c, http.StatusOK, config, err)
 }
 

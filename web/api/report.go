@@ -117,7 +117,10 @@ func (h handlers) family(c echo.Context) error {
 		return err
 	}
 	detail, err := h.app.Family(ctx, by, c.Param("id"), grader.Family(c.Param("family")), q)
-	return reply(c, http.StatusOK, detail, err)
+	return reply(c, http.StatusOK, struct {
+		app.FamilyDetail
+		Next *string `json:"next"`
+	}{detail, next(detail.Next)}, err)
 }
 
 func (h handlers) compare(c echo.Context) error {
