@@ -1,1 +1,1153 @@
-openapi: 3.1.0
+openapi: 3.0.3
+info:
+  title: Shipgrade API
+  version: "1"
+  description: |
+    Send a build's results, read its verdict, and do whatever the pages do.
+
+    `x-roles` lists the roles that may make each call; a call's description gives any narrower rule.
+    A request may hold only the keys listed here. Replies may gain keys. Days are YYYY-MM-DD in UTC.
+servers: [{url: /api/v1}]
+security: [{token: []}]
+tags: [{name: reports}, {name: acceptances}, {name: services}, {name: configs}, {name: access}, {name: document}]
+
+paths:
+  /openapi.yaml:
+    get:
+      operationId: getDocument
+      summary: This document
+      tags: [document]
+      security: []
+      responses:
+        "200": {description: The document., content: {application/yaml: {schema: {type: object, additionalProperties: true}}}}
+
+  /reports:
+    post:
+      operationId: submitReport
+      summary: Send a report
+      tags: [reports]
+      x-roles: [submitter, member, admin]
+      description: Graded if it has measurements, else running. A new service name creates the service. Up to 128 MiB.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Sent again, it gives the first report again, or 422 if the token or the body differs.
+          schema: {type: string, maxLength: 200}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewReport"}}}}
+      responses: {"201": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+    get:
+      operationId: listReports
+      summary: List reports, newest first, without their measurements
+      tags: [reports]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {$ref: "#/components/parameters/build"}
+        - {$ref: "#/components/parameters/branch"}
+        - {$ref: "#/components/parameters/job"}
+        - {name: verdict, in: query, schema: {$ref: "#/components/schemas/Verdict"}}
+        - {name: from, in: query, description: The first day., schema: {$ref: "#/components/schemas/Day"}}
+        - {$ref: "#/components/parameters/to"}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of reports., content: {application/json: {schema: {$ref: "#/components/schemas/ReportPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads:
+    post:
+      operationId: uploadResults
+      summary: Have the server collect measurements from result files, and grade them
+      tags: [reports]
+      x-roles: [submitter, member, admin]
+      description: Up to 5,000 files and 1 GiB. The files are deleted once they are read.
+      requestBody: {required: true, content: {multipart/form-data: {schema: {$ref: "#/components/schemas/Upload"}}}}
+      responses: {"201": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getReport
+      summary: A report with every finding
+      tags: [reports]
+      x-roles: [submitter, viewer, member, admin]
+      description: A submitter sees only the reports that it sent.
+      responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/finish:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: finishReport
+      summary: End a running report
+      tags: [reports]
+      x-roles: [submitter, member, admin]
+      description: 409 if it has ended. A submitter ends only the reports that it sent. Up to 128 MiB.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Finish"}}}}
+      responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/heartbeat:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: keepReportAlive
+      summary: Keep a running report from timing out
+      tags: [reports]
+      x-roles: [submitter, member, admin]
+      description: 409 if it has ended. A submitter keeps only the reports that it sent.
+      responses: {"204": {description: Heard.}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/reanalyze:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: reanalyzeReport
+      summary: Grade a report that was stored without a grade
+      tags: [reports]
+      x-roles: [member, admin]
+      description: 409 for any other report.
+      responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/withdraw:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: withdrawReport
+      summary: Take a mistaken report out of trends, previews and later comparisons
+      tags: [reports]
+      x-roles: [admin]
+      description: 409 if it is withdrawn already. The reply has no measurements.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Withdraw"}}}}
+      responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/restore:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: restoreReport
+      summary: Undo a withdrawal
+      tags: [reports]
+      x-roles: [admin]
+      description: 409 if it is not withdrawn. The reply has no measurements.
+      responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
+  /reports/{id}/grades:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listGrades
+      summary: Every grade that a report has had, oldest first
+      tags: [reports]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The grades., content: {application/json: {schema: {$ref: "#/components/schemas/GradeList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /reports/{id}/families/{family}:
+    parameters: [{$ref: "#/components/parameters/id"}, {name: family, in: path, required: true, schema: {$ref: "#/components/schemas/Family"}}]
+    get:
+      operationId: getFamily
+      summary: One family of a report, with a page of its findings
+      tags: [reports]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {name: state, in: query, description: "Without it or a key, open.", schema: {type: string, enum: [open, new, still_there, accepted, gone]}}
+        - {name: q, in: query, description: Words that must all occur in a finding., schema: {type: string, maxLength: 200}}
+        - {name: key, in: query, description: The key of one finding., schema: {type: string}}
+        - {name: acceptance, in: query, description: The id of the acceptance that covers them., schema: {type: string}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: The family., content: {application/json: {schema: {$ref: "#/components/schemas/FamilyDetail"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /reports/{id}/compare:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: compareReports
+      summary: Compare a report with another, and say why the verdict changed
+      tags: [reports]
+      x-roles: [viewer, member, admin]
+      description: 409 if the report has no grade.
+      parameters:
+        - {name: with, in: query, description: "A graded report's id. Without it, the job's last Ready report.", schema: {type: string}}
+      responses:
+        "200": {description: The comparison., content: {application/json: {schema: {$ref: "#/components/schemas/Comparison"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /reports/{id}/acceptances:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: accept
+      summary: Accept findings of a report, and grade it again
+      tags: [acceptances]
+      x-roles: [member, admin]
+      description: >-
+        The report's verdict stays; the next report gets the benefit. Every kind but `finding` needs an admin, as all do
+        under the policy `admins_only`. 409 if the report has no grade or is withdrawn.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewAcceptance"}}}}
+      responses:
+        "201": {description: The acceptance and the report., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /reports/{id}/acceptances/preview:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: previewAcceptance
+      summary: What an acceptance would change
+      tags: [acceptances]
+      x-roles: [member, admin]
+      description: It writes nothing. Roles and conflicts are as for accepting; the terms may be left out, and are not checked.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/DraftAcceptance"}}}}
+      responses:
+        "200": {description: The effect., content: {application/json: {schema: {$ref: "#/components/schemas/Effect"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /acceptances:
+    get:
+      operationId: listAcceptances
+      summary: The ledger, newest first
+      tags: [acceptances]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {name: state, in: query, schema: {type: string, enum: [live, ended, all], default: live}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of acceptances., content: {application/json: {schema: {$ref: "#/components/schemas/AcceptancePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /acceptances/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    patch:
+      operationId: extendAcceptance
+      summary: Move an acceptance's end date later
+      tags: [acceptances]
+      x-roles: [member, admin]
+      description: For its author or an admin, within the service's policy. 409 if it has been reopened.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Extension"}}}}
+      responses:
+        "200": {description: The acceptance., content: {application/json: {schema: {$ref: "#/components/schemas/OneAcceptance"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: reopenAcceptance
+      summary: End an acceptance now
+      tags: [acceptances]
+      x-roles: [member, admin]
+      description: For its author or an admin. No stored report changes. 409 if it has been reopened already.
+      responses:
+        "200": {description: The acceptance., content: {application/json: {schema: {$ref: "#/components/schemas/OneAcceptance"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /services:
+    get:
+      operationId: listServices
+      summary: Where each service stands, the blocked ones first
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The services., content: {application/json: {schema: {$ref: "#/components/schemas/ServiceList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getService
+      summary: Where a service stands, by its name or one it had before
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The service., content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeService
+      summary: Change a service's settings
+      tags: [services]
+      x-roles: [member, admin]
+      description: A member may only choose its config, and only one with the same acceptance policy. An old name stays as an alias.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ServiceChange"}}}}
+      responses:
+        "200": {description: The service., content: {application/json: {schema: {$ref: "#/components/schemas/Service"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/trend:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getTrend
+      summary: A service's graded reports over time, up to 120
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {name: days, in: query, description: Counted back from `to` or from now., schema: {type: integer, minimum: 0, maximum: 3650, default: 30}}
+        - {$ref: "#/components/parameters/to"}
+        - {$ref: "#/components/parameters/build"}
+        - {$ref: "#/components/parameters/branch"}
+        - {$ref: "#/components/parameters/job"}
+      responses:
+        "200": {description: The trend., content: {application/json: {schema: {$ref: "#/components/schemas/Trend"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/rules:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getRules
+      summary: The config that a service's next report will be graded with
+      tags: [services]
+      x-roles: [submitter, viewer, member, admin]
+      responses:
+        "200": {description: "The rules, also for a service that does not exist yet.", content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /configs:
+    get:
+      operationId: listConfigs
+      summary: The current version of every test config
+      tags: [configs]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The configs., content: {application/json: {schema: {$ref: "#/components/schemas/ConfigList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createConfig
+      summary: Create a config with the defaults, or as a copy
+      tags: [configs]
+      x-roles: [member, admin]
+      description: 409 if the name is taken.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewConfig"}}}}
+      responses:
+        "201": {description: Its first version., content: {application/json: {schema: {$ref: "#/components/schemas/StoredConfig"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getConfig
+      summary: A config's current version
+      tags: [configs]
+      x-roles: [submitter, viewer, member, admin]
+      responses:
+        "200": {description: The config. A submitter is not told which services use it., content: {application/json: {schema: {$ref: "#/components/schemas/ConfigInUse"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: saveConfig
+      summary: Save a config whole as its next version, creating it if need be
+      tags: [configs]
+      x-roles: [member, admin]
+      description: 409 if `version` is given and is no longer the current one. Changing a service's acceptance policy needs an admin.
+      requestBody: {$ref: "#/components/requestBodies/Config"}
+      responses:
+        "200": {description: The new version., content: {application/json: {schema: {$ref: "#/components/schemas/StoredConfig"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}/preview:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: previewConfig
+      summary: Grade the config's recent reports under a draft
+      tags: [configs]
+      x-roles: [viewer, member, admin]
+      description: It writes nothing.
+      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 10}}]
+      requestBody: {$ref: "#/components/requestBodies/Config"}
+      responses:
+        "200": {description: "The reports, newest first.", content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}/versions:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: listConfigVersions
+      summary: A config's versions, newest first
+      tags: [configs]
+      x-roles: [viewer, member, admin]
+      parameters: [{$ref: "#/components/parameters/after"}]
+      responses:
+        "200": {description: A page of versions., content: {application/json: {schema: {$ref: "#/components/schemas/VersionPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}/versions/{version}:
+    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/version"}]
+    get:
+      operationId: getConfigVersion
+      summary: One version, with what it changed
+      tags: [configs]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The version., content: {application/json: {schema: {$ref: "#/components/schemas/ConfigVersion"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}/versions/{version}/restore:
+    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/version"}]
+    post:
+      operationId: restoreConfigVersion
+      summary: Save an earlier version again as the newest
+      tags: [configs]
+      x-roles: [member, admin]
+      description: Changing a service's acceptance policy needs an admin.
+      responses:
+        "200": {description: The new version., content: {application/json: {schema: {$ref: "#/components/schemas/StoredConfig"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /users:
+    get:
+      operationId: listUsers
+      summary: Everyone who has an account
+      tags: [access]
+      x-roles: [admin]
+      responses:
+        "200": {description: The people., content: {application/json: {schema: {$ref: "#/components/schemas/UserList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: inviteUser
+      summary: Add a person
+      tags: [access]
+      x-roles: [admin]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NameAndRole"}}}}
+      responses:
+        "201": {description: "The link at which they choose a password. It works once, within 7 days.", content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    patch:
+      operationId: changeUser
+      summary: Change a person's role, or disable or enable them
+      tags: [access]
+      x-roles: [admin]
+      description: 409 if that would leave no admin.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserChange"}}}}
+      responses:
+        "200": {description: The person., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{name}/reset:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: resetPassword
+      summary: End a person's sessions and let them choose a new password
+      tags: [access]
+      x-roles: [admin]
+      description: 409 if they are disabled.
+      responses:
+        "201": {description: "The link. It works once, within 24 hours.", content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /account/password:
+    post:
+      operationId: changePassword
+      summary: Change one's own password
+      tags: [access]
+      x-roles: [submitter, viewer, member, admin]
+      description: A token has no password, and gets 403. Every session of the person ends, this one too. 429 after too many wrong tries.
+      security: [{session: []}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}}
+      responses: {"204": {description: Changed.}, default: {$ref: "#/components/responses/Problem"}}
+  /tokens:
+    get:
+      operationId: listTokens
+      summary: Every API token, without its secret
+      tags: [access]
+      x-roles: [admin]
+      responses:
+        "200": {description: The tokens., content: {application/json: {schema: {$ref: "#/components/schemas/TokenList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createToken
+      summary: Create an API token
+      tags: [access]
+      x-roles: [admin]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NameAndRole"}}}}
+      responses:
+        "201": {description: "The token with its secret, which is not shown again.", content: {application/json: {schema: {$ref: "#/components/schemas/NewToken"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /tokens/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: revokeToken
+      summary: Stop a token from working
+      tags: [access]
+      x-roles: [admin]
+      responses:
+        "200": {description: The token., content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /audit:
+    get:
+      operationId: listAuditEvents
+      summary: Who changed what, newest first
+      tags: [access]
+      x-roles: [admin]
+      parameters: [{$ref: "#/components/parameters/after"}]
+      responses:
+        "200": {description: A page of the log., content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "From `shipgrade token create`, the Tokens page or POST /tokens."}
+    session: {type: apiKey, in: cookie, name: shipgrade_session, description: The cookie of a person who signed in.}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    version: {name: version, in: path, required: true, schema: {type: integer, minimum: 1}}
+    after: {name: after, in: query, description: The `next` of the page before., schema: {type: string}}
+    service: {name: service, in: query, schema: {type: string}}
+    build: {name: build, in: query, schema: {type: string}}
+    branch: {name: branch, in: query, schema: {type: string}}
+    job: {name: job, in: query, schema: {type: string}}
+    to: {name: to, in: query, description: "The last day, included.", schema: {$ref: "#/components/schemas/Day"}}
+
+  requestBodies:
+    Config:
+      required: true
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/ConfigDocument"}}
+        application/yaml: {schema: {$ref: "#/components/schemas/ConfigDocument"}}
+
+  responses:
+    Report: {description: The report., content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+    Problem:
+      description: |
+        An RFC 9457 problem. Nothing was stored.
+
+        - 400: the body broke off
+        - 401: no token, or one that is unknown or revoked
+        - 403: the role, or the service's acceptance policy, does not allow it
+        - 404: there is no such thing
+        - 409: its state does not allow it, as the call describes
+        - 413: the body is over the limit, which is 1 MiB unless the call gives another
+        - 422: bad input, an unknown key too; `errors` names each field
+        - 429: too many wrong passwords
+        - 500: a fault of the server, whose log has the cause
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+
+  schemas:
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer, minimum: 400, maximum: 599}
+        detail: {type: string}
+        errors: {type: array, items: {$ref: "#/components/schemas/FieldError"}}
+    FieldError:
+      type: object
+      required: [field, message]
+      properties:
+        field: {type: string, description: "A dotted path, such as measurements.regression.passed; empty for the body as a whole."}
+        message: {type: string}
+
+    Name: {type: string, pattern: "^[A-Za-z0-9._-]+$", maxLength: 100}
+    Label: {type: string, maxLength: 200}
+    Day: {type: string, format: date}
+    Time: {type: string, format: date-time}
+    Count: {type: integer, format: int64, minimum: 0, maximum: 1000000000000}
+    Texts: {type: array, items: {type: string}}
+    Next: {type: string, nullable: true, description: Send it as `after` for the following page; null on the last.}
+    Score: {type: number, minimum: 0, maximum: 4, nullable: true, description: Null when no family counts.}
+    Verdict: {type: string, enum: [ready, not_ready, still_grading, not_graded]}
+    Letter: {type: string, enum: [A, B, C, D, F, n/a]}
+    Floor: {type: string, enum: [A, B, C, D, F]}
+    FamilyRole: {type: string, enum: [blocks, advises, "off"]}
+    Role: {type: string, enum: [submitter, viewer, member, admin]}
+    Cause: {type: string, description: "Why there is nothing to grade, such as no_assertions or no_spec."}
+    Family:
+      type: string
+      enum: [regression, performance, resilience, spec_adherence, security, mock_fidelity, coverage, runtime_health, data_layer, trend]
+
+    # Measurements
+    Evidence:
+      type: object
+      properties:
+        measurements: {$ref: "#/components/schemas/Measurements"}
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        notices: {$ref: "#/components/schemas/Texts"}
+    Source:
+      description: A file that was read, and the families it fed.
+      type: object
+      required: [name, kind]
+      properties:
+        name: {type: string}
+        kind: {type: string}
+        bytes: {$ref: "#/components/schemas/Count"}
+        families: {type: array, items: {$ref: "#/components/schemas/Family"}}
+    Measurements:
+      description: A family that is left out is n/a.
+      type: object
+      properties:
+        regression: {$ref: "#/components/schemas/Rate"}
+        performance: {$ref: "#/components/schemas/Timing"}
+        resilience: {$ref: "#/components/schemas/Rate"}
+        spec_adherence: {$ref: "#/components/schemas/Rate"}
+        security: {type: object, properties: {scanned: {$ref: "#/components/schemas/Count"}, findings: {$ref: "#/components/schemas/Findings"}}}
+        mock_fidelity: {$ref: "#/components/schemas/Rate"}
+        coverage: {$ref: "#/components/schemas/Rate"}
+        runtime_health: {type: object, properties: {findings: {$ref: "#/components/schemas/Findings"}}}
+        data_layer: {$ref: "#/components/schemas/Rate"}
+    Rate:
+      description: The keys from `notes` on explain the measure and never move it; each list is cut to 5,000 rows.
+      type: object
+      properties:
+        passed: {$ref: "#/components/schemas/Count"}
+        total: {$ref: "#/components/schemas/Count"}
+        parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
+        findings: {$ref: "#/components/schemas/Findings"}
+        left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
+        cause: {$ref: "#/components/schemas/Cause"}
+        notes: {$ref: "#/components/schemas/Texts"}
+        volatile: {type: array, items: {$ref: "#/components/schemas/Volatile"}}
+        faults: {type: array, items: {$ref: "#/components/schemas/FaultOutcome"}}
+        shapes: {type: array, items: {$ref: "#/components/schemas/Shape"}}
+        production: {type: array, items: {$ref: "#/components/schemas/EndpointCalls"}}
+        called: {type: array, items: {type: string}, description: The endpoints that this run called.}
+        requests_read: {type: integer, format: int64, minimum: 0, description: "In the production logs, before any was left out."}
+    Part:
+      description: A share of a rate that must hold up on its own, such as tests, traffic or load. The parts add up to the rate.
+      type: object
+      properties:
+        name: {type: string, maxLength: 100}
+        passed: {$ref: "#/components/schemas/Count"}
+        total: {$ref: "#/components/schemas/Count"}
+    LeftOut:
+      description: What the evidence held but the total does not, such as skipped tests.
+      type: object
+      required: [reason]
+      properties:
+        reason: {type: string, maxLength: 200}
+        count: {$ref: "#/components/schemas/Count"}
+    Volatile:
+      description: A field whose values differed and passed, with the rule that let them.
+      type: object
+      properties: {endpoint: {type: string}, field: {type: string}, why: {type: string}, count: {type: integer}}
+    FaultOutcome:
+      description: The requests to one endpoint that met one fault in a dependency and ended one way.
+      type: object
+      properties: {endpoint: {type: string}, dependency: {type: string}, fault: {type: string}, handled: {type: boolean}, outcome: {type: string}, count: {type: integer}}
+    Shape:
+      description: The statements of one shape in the recording and in this run.
+      type: object
+      properties: {shape: {type: string}, recorded: {type: integer}, replayed: {type: integer}, errors: {type: integer}}
+    EndpointCalls:
+      description: An endpoint's share of production.
+      type: object
+      properties: {endpoint: {type: string}, calls: {type: integer}, exercised: {type: boolean}}
+    Timing:
+      type: object
+      properties:
+        transactions: {$ref: "#/components/schemas/Count"}
+        no_response: {$ref: "#/components/schemas/Count"}
+        latency_ms: {$ref: "#/components/schemas/Latency"}
+        recorded_p99_ms: {type: number, minimum: 0}
+        notes: {$ref: "#/components/schemas/Texts"}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/EndpointTiming"}}
+    EndpointTiming:
+      type: object
+      properties:
+        endpoint: {type: string}
+        transactions: {type: integer}
+        no_response: {type: integer}
+        latency_ms: {$ref: "#/components/schemas/Latency"}
+        recorded_ms: {$ref: "#/components/schemas/Latency"}
+    Latency:
+      type: object
+      properties: {p50: {type: number, minimum: 0}, p95: {type: number, minimum: 0}, p99: {type: number, minimum: 0}}
+    Findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    Finding:
+      type: object
+      required: [check]
+      properties:
+        key: {type: string, description: "Names the same fault on every report. The server sets it, whatever was sent."}
+        part: {type: string}
+        check: {type: string}
+        endpoint: {type: string}
+        field: {type: string}
+        severity: {type: string, enum: [low, medium, high, critical]}
+        count: {$ref: "#/components/schemas/Count"}
+        detail: {type: string}
+        recorded: {type: string, description: One value from the recording.}
+        replayed: {type: string, description: The same value in this run.}
+        traces: {type: array, items: {type: string}, writeOnly: true, description: Trace ids of the requests it hit. They become `related` and are not kept.}
+        related: {type: array, items: {$ref: "#/components/schemas/Related"}}
+    Related:
+      description: A finding of another family that hit some of the same requests.
+      type: object
+      properties: {family: {$ref: "#/components/schemas/Family"}, key: {type: string}, requests: {type: integer}}
+
+    # Reports
+    Labels:
+      type: object
+      required: [service]
+      properties:
+        service: {$ref: "#/components/schemas/Name"}
+        build: {$ref: "#/components/schemas/Label"}
+        branch: {$ref: "#/components/schemas/Label"}
+        commit: {$ref: "#/components/schemas/Label"}
+        job: {$ref: "#/components/schemas/Label"}
+    NewReport:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - {$ref: "#/components/schemas/Evidence"}
+        - type: object
+          properties:
+            started_at: {$ref: "#/components/schemas/Time"}
+            rerun_of: {type: string, description: The id of the report of the same service that this one repeats.}
+            grade: {type: boolean, default: true, description: False stores the measurements without grading them.}
+    Upload:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [evidence]
+          properties:
+            evidence: {type: array, minItems: 1, items: {type: string, format: binary}}
+    Finish:
+      description: Measurements go with completed, and only with it.
+      allOf:
+        - {$ref: "#/components/schemas/Evidence"}
+        - type: object
+          required: [status]
+          properties:
+            status: {type: string, enum: [completed, error, canceled]}
+            error: {type: string, description: Why it did not complete.}
+    Withdraw: {type: object, required: [reason], properties: {reason: {type: string, maxLength: 500}}}
+    Header:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [id, status]
+          properties:
+            id: {type: string}
+            status: {type: string, enum: [running, completed, error, canceled]}
+            started_at: {$ref: "#/components/schemas/Time"}
+            created_at: {$ref: "#/components/schemas/Time"}
+            rerun_of: {type: string}
+            submitted_by: {type: string}
+            config: {$ref: "#/components/schemas/ConfigRef"}
+            withdrawn: {type: object, properties: {at: {$ref: "#/components/schemas/Time"}, by: {type: string}, reason: {type: string}}}
+    Report:
+      allOf:
+        - {$ref: "#/components/schemas/Header"}
+        - {$ref: "#/components/schemas/Evidence"}
+        - type: object
+          required: [url, readiness, notices]
+          properties:
+            url: {type: string, description: Its page.}
+            readiness: {$ref: "#/components/schemas/Readiness"}
+    ReportPage:
+      type: object
+      required: [reports, next]
+      properties: {reports: {type: array, items: {$ref: "#/components/schemas/Report"}}, next: {$ref: "#/components/schemas/Next"}}
+    ReportRef: {type: object, required: [id], properties: {id: {type: string}, started_at: {$ref: "#/components/schemas/Time"}}}
+    Readiness:
+      description: With no grade, only the verdict and the summary.
+      type: object
+      required: [verdict, summary]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        summary: {type: string}
+        frozen_note: {type: string, description: Why the verdict has not followed an acceptance.}
+        score: {$ref: "#/components/schemas/Score"}
+        score_without_acceptances: {$ref: "#/components/schemas/Score"}
+        confidence: {$ref: "#/components/schemas/Confidence"}
+        families: {type: array, minItems: 10, maxItems: 10, items: {$ref: "#/components/schemas/FamilyGrade"}}
+        previous: {$ref: "#/components/schemas/ReportRef"}
+        caveats: {type: array, items: {$ref: "#/components/schemas/Caveat"}}
+        path_to_ready: {type: array, items: {$ref: "#/components/schemas/Shortfall"}}
+        worth_knowing: {type: array, items: {$ref: "#/components/schemas/Shortfall"}}
+    Confidence:
+      type: object
+      required: [value, mock_fidelity, coverage, rerun_agreement, runs]
+      properties:
+        value: {type: number}
+        mock_fidelity: {type: number}
+        coverage: {type: number}
+        rerun_agreement: {type: number}
+        runs: {type: integer}
+        disagreed: {type: array, items: {$ref: "#/components/schemas/Family"}}
+    Letters:
+      type: object
+      required: [family, letter, letter_without_acceptances, role, floor]
+      properties:
+        family: {$ref: "#/components/schemas/Family"}
+        letter: {$ref: "#/components/schemas/Letter"}
+        letter_without_acceptances: {$ref: "#/components/schemas/Letter"}
+        role: {$ref: "#/components/schemas/FamilyRole"}
+        floor: {$ref: "#/components/schemas/Floor"}
+        value: {type: number, description: "The measure in the unit of the rungs, for a family that has rungs."}
+    Mark:
+      allOf:
+        - {$ref: "#/components/schemas/Letters"}
+        - type: object
+          properties:
+            floor_value: {type: number, description: The floor's rung.}
+    FamilyGrade:
+      allOf:
+        - {$ref: "#/components/schemas/Letters"}
+        - type: object
+          required: [weight, measured, threshold, held_for]
+          properties:
+            weight: {type: number}
+            measured: {type: string, description: "The measure in words; for n/a, what is missing."}
+            threshold: {type: string}
+            rungs: {type: array, minItems: 4, maxItems: 4, items: {type: number}, description: "The boundaries of A, B, C and D, in percent."}
+            cause: {$ref: "#/components/schemas/Cause"}
+            held_for: {type: integer, description: For how many reports it has had this letter.}
+            held_since: {$ref: "#/components/schemas/ReportRef"}
+            findings: {type: integer}
+            accepted: {type: integer}
+    Caveat:
+      description: Something that the verdict does not vouch for.
+      type: object
+      required: [kind, family, text]
+      properties:
+        kind: {type: string, enum: [not_checked, lost_evidence, not_counted, open_failures, accepted]}
+        family: {$ref: "#/components/schemas/Family"}
+        text: {type: string}
+    Cited:
+      description: The weightiest few findings, and how many more there are.
+      type: object
+      properties:
+        findings: {type: array, items: {$ref: "#/components/schemas/Citation"}}
+        more_findings: {type: integer}
+    Citation:
+      type: object
+      required: [key, check, title, count]
+      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}}
+    Shortfall:
+      description: "A family below its floor: a blocking one in path_to_ready, an advisory one in worth_knowing."
+      allOf:
+        - {$ref: "#/components/schemas/Cited"}
+        - type: object
+          required: [family, letter, floor, measured, needs]
+          properties:
+            family: {$ref: "#/components/schemas/Family"}
+            letter: {$ref: "#/components/schemas/Letter"}
+            floor: {$ref: "#/components/schemas/Floor"}
+            measured: {type: string}
+            needs: {type: string}
+            fix: {type: string}
+    Summary:
+      allOf:
+        - {$ref: "#/components/schemas/Header"}
+        - type: object
+          required: [verdict, summary, frozen, score, confidence, families]
+          properties:
+            verdict: {$ref: "#/components/schemas/Verdict"}
+            summary: {type: string}
+            frozen: {type: boolean, description: "An acceptance was made from it, and it stays Not ready."}
+            score: {$ref: "#/components/schemas/Score"}
+            confidence: {type: number}
+            families: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+    GradeList: {type: object, required: [grades], properties: {grades: {type: array, items: {$ref: "#/components/schemas/Grade"}}}}
+    Grade:
+      type: object
+      required: [id, number, created_at, author, cause, score, families]
+      properties:
+        id: {type: string}
+        number: {type: integer}
+        created_at: {$ref: "#/components/schemas/Time"}
+        author: {type: string}
+        cause: {type: string, description: What led to this grade.}
+        score: {$ref: "#/components/schemas/Score"}
+        families: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+    FamilyDetail:
+      type: object
+      required: [grade, explanation, steps, counts, findings, next, accepted, history]
+      properties:
+        grade: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/FamilyGrade"}]}
+        explanation: {$ref: "#/components/schemas/Texts"}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        compared_with: {type: string, description: The id of the report that new and gone refer to.}
+        counts: {type: object, properties: {new: {type: integer}, still_there: {type: integer}, accepted: {type: integer}, gone: {type: integer}}}
+        findings: {type: array, items: {$ref: "#/components/schemas/MarkedFinding"}}
+        next: {$ref: "#/components/schemas/Next"}
+        accepted: {type: array, items: {$ref: "#/components/schemas/AcceptedGroup"}}
+        history: {type: array, items: {$ref: "#/components/schemas/Summary"}}
+    Step:
+      description: What would raise a family to a letter.
+      allOf: [{$ref: "#/components/schemas/Cited"}, {type: object, required: [to], properties: {to: {$ref: "#/components/schemas/Letter"}, fix: {type: string}}}]
+    MarkedFinding:
+      type: object
+      required: [finding, new]
+      properties:
+        finding: {$ref: "#/components/schemas/Finding"}
+        new: {type: boolean}
+        accepted: {type: object, properties: {acceptance_id: {type: string}, count_when_accepted: {type: integer}}}
+    AcceptedGroup:
+      description: An acceptance, how many findings it covered, and the weightiest few.
+      type: object
+      required: [acceptance, count, findings]
+      properties:
+        acceptance: {$ref: "#/components/schemas/Acceptance"}
+        count: {type: integer}
+        findings: {type: array, items: {$ref: "#/components/schemas/MarkedFinding"}}
+    Comparison:
+      description: The reports have no measurements.
+      type: object
+      required: [from, to, why, config_changes, findings, acceptances_started, acceptances_stopped]
+      properties:
+        from: {$ref: "#/components/schemas/Report"}
+        to: {$ref: "#/components/schemas/Report"}
+        why:
+          type: object
+          properties: {factors: {type: array, items: {type: string, enum: [results, config, acceptances]}}, sentence: {type: string}}
+        config_changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        findings:
+          type: array
+          items: {type: object, properties: {family: {$ref: "#/components/schemas/Family"}, new: {$ref: "#/components/schemas/Cited"}, gone: {$ref: "#/components/schemas/Cited"}}}
+        acceptances_started: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
+        acceptances_stopped: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
+
+    # Acceptances
+    AcceptanceKind:
+      description: >-
+        The findings named; one field on any endpoint; one check on one endpoint; everything of a family under a path glob;
+        or exactly the findings that the report has.
+      type: string
+      enum: [finding, field, check, glob, baseline]
+    DraftAcceptance:
+      description: Without a kind, it is `finding`. `family` is required for a glob and optional for a baseline.
+      type: object
+      properties:
+        kind: {$ref: "#/components/schemas/AcceptanceKind"}
+        finding: {type: string, description: "A key. With the kinds field and check, the example to go by."}
+        findings: {type: array, maxItems: 200, items: {type: string}, description: "More keys, all of one family."}
+        family: {$ref: "#/components/schemas/Family"}
+        glob: {type: string, maxLength: 500, description: "A path in which * stands for one segment, and a last ** for the rest."}
+        owner: {type: string, maxLength: 200}
+        reason: {type: string, maxLength: 2000}
+        until: {$ref: "#/components/schemas/Day"}
+        this_build_only: {type: boolean}
+    NewAcceptance:
+      allOf: [{$ref: "#/components/schemas/DraftAcceptance"}, {required: [owner, reason, until]}]
+    Extension: {type: object, required: [until], properties: {until: {$ref: "#/components/schemas/Day"}}}
+    Match:
+      description: What an acceptance covers. A baseline of every family has no family.
+      type: object
+      required: [kind, title]
+      properties:
+        kind: {$ref: "#/components/schemas/AcceptanceKind"}
+        family: {$ref: "#/components/schemas/Family"}
+        title: {type: string}
+        check: {type: string}
+        endpoint: {type: string}
+        field: {type: string}
+        glob: {type: string}
+        counts: {type: object, additionalProperties: {type: integer}, description: "By key, the count of each finding it covered when it was made."}
+    Acceptance:
+      description: It is in effect through the day `until`, unless it is reopened.
+      allOf:
+        - {$ref: "#/components/schemas/Match"}
+        - type: object
+          required: [id, service, owner, reason, until, author, report_id, created_at, this_build_only, build]
+          properties:
+            id: {type: string}
+            service: {type: string}
+            owner: {type: string}
+            reason: {type: string}
+            until: {$ref: "#/components/schemas/Day"}
+            author: {type: string}
+            report_id: {type: string}
+            created_at: {$ref: "#/components/schemas/Time"}
+            this_build_only: {type: boolean}
+            build: {type: string}
+            reopened_at: {$ref: "#/components/schemas/Time"}
+            reopened_by: {type: string}
+    OneAcceptance: {type: object, required: [acceptance], properties: {acceptance: {$ref: "#/components/schemas/Acceptance"}}}
+    Accepted:
+      allOf: [{$ref: "#/components/schemas/OneAcceptance"}, {type: object, required: [report], properties: {report: {$ref: "#/components/schemas/Report"}}}]
+    LedgerEntry:
+      allOf:
+        - {$ref: "#/components/schemas/Acceptance"}
+        - type: object
+          properties:
+            unmatched_on: {type: string, description: "The id of the latest report, if the acceptance matched nothing there."}
+    AcceptancePage:
+      type: object
+      required: [acceptances, next]
+      properties: {acceptances: {type: array, items: {$ref: "#/components/schemas/LedgerEntry"}}, next: {$ref: "#/components/schemas/Next"}}
+    Effect:
+      description: "`after` is the report with the acceptance; `next_verdict` is what the same results would get if sent again."
+      type: object
+      required: [covers, findings, after, next_verdict, policy]
+      properties:
+        covers: {$ref: "#/components/schemas/Match"}
+        findings: {$ref: "#/components/schemas/Cited"}
+        after: {$ref: "#/components/schemas/Readiness"}
+        next_verdict: {$ref: "#/components/schemas/Verdict"}
+        policy: {$ref: "#/components/schemas/Policy"}
+
+    # Services
+    ServiceChange:
+      type: object
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        config: {$ref: "#/components/schemas/Name"}
+        default_branch: {$ref: "#/components/schemas/Label"}
+        archived: {type: boolean}
+    Service:
+      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {required: [name, config, default_branch, archived]}]
+    Standing:
+      description: "`latest` is the report on the default branch whose verdict the service shows."
+      allOf:
+        - {$ref: "#/components/schemas/Service"}
+        - type: object
+          required: [latest, forecast]
+          properties:
+            latest: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Summary"}]}
+            forecast: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Forecast"}]}
+    ServiceList: {type: object, required: [services], properties: {services: {type: array, items: {$ref: "#/components/schemas/Standing"}}}}
+    Forecast:
+      description: What the latest results would get today, and when acceptances end.
+      type: object
+      required: [report_id, today, sentence]
+      properties:
+        report_id: {type: string}
+        today: {$ref: "#/components/schemas/Verdict"}
+        not_ready_from: {$ref: "#/components/schemas/Time"}
+        acceptances_ending: {type: integer}
+        sentence: {type: string}
+    Trend:
+      type: object
+      required: [standing, headline, reports, events, cut]
+      properties:
+        standing: {$ref: "#/components/schemas/Standing"}
+        headline: {type: string}
+        reports: {type: array, items: {$ref: "#/components/schemas/Summary"}, description: Oldest first.}
+        events: {type: array, items: {$ref: "#/components/schemas/TrendEvent"}}
+        cut: {type: boolean, description: The range holds older reports than these.}
+    TrendEvent:
+      type: object
+      required: [number, report_id, kind, text]
+      properties: {number: {type: integer}, report_id: {type: string}, kind: {type: string, enum: [config, acceptance, build]}, text: {type: string}}
+    Rules: {type: object, required: [exists, config], properties: {exists: {type: boolean}, config: {$ref: "#/components/schemas/StoredConfig"}}}
+
+    # Test configs
+    Config:
+      description: Every key is optional, and one that is left out has its default.
+      type: object
+      properties:
+        readiness:
+          type: object
+          properties:
+            families: {type: object, additionalProperties: {$ref: "#/components/schemas/FamilyConfig"}, description: By the family's name.}
+            latency_goal_ms: {$ref: "#/components/schemas/Latency"}
+            trend_window_days: {type: integer, minimum: 1, maximum: 3650}
+            trend_across_builds: {type: boolean}
+            coverage_window_days: {type: integer, minimum: 1, maximum: 90}
+            acceptance_policy: {$ref: "#/components/schemas/Policy"}
+        collection: {$ref: "#/components/schemas/Collection"}
+        quality:
+          type: object
+          properties:
+            threshold: {type: number, minimum: 0, maximum: 100}
+            weights:
+              description: By correctness, completeness, integrity, quality or accessibility.
+              type: object
+              additionalProperties: {type: number, minimum: 0, maximum: 5}
+        rollout:
+          type: object
+          properties:
+            min_shadow_scenarios: {type: integer, minimum: 0}
+            min_match_ratio: {type: number, minimum: 0, maximum: 1}
+            require_benchmark_pass: {type: boolean}
+    FamilyConfig:
+      type: object
+      properties:
+        role: {$ref: "#/components/schemas/FamilyRole"}
+        floor: {$ref: "#/components/schemas/Floor"}
+        weight: {type: number, minimum: 0, maximum: 1000000}
+        required: {type: boolean, description: "If the family is n/a, the report is Not graded."}
+        boundaries: {type: object, description: "The rungs, in percent.", properties: {a: {type: number}, b: {type: number}, c: {type: number}, d: {type: number}}}
+    Policy:
+      type: object
+      properties:
+        max_days: {type: integer, minimum: 1, maximum: 3650, default: 90}
+        admins_only: {type: boolean, default: false}
+        wildcards: {type: boolean, default: true}
+        baselines: {type: boolean, default: true}
+    Collection:
+      description: How evidence becomes measurements. No preview can show its effect.
+      type: object
+      properties:
+        merge_retries: {type: boolean, description: "A test that fails, then passes under the same name, is one flaky pass."}
+        ignored_paths: {type: array, maxItems: 1000, items: {type: string}, description: "JSON paths that may differ: `$.uptime`, or `GET /health $.uptime`."}
+        ignore_array_order: {type: boolean}
+        strict: {type: boolean, description: A response fails if it has a field that the recording lacks.}
+        endpoint_templates: {type: array, maxItems: 1000, items: {type: string}, description: "Names for endpoints where no spec gives one: `/files/{name}`."}
+        dependencies: {type: object, additionalProperties: {$ref: "#/components/schemas/Name"}, description: "Names by host, with or without its port. Calls to these are outbound."}
+        max_retries: {type: integer, minimum: 0, maximum: 1000, default: 3, description: The extra attempts that a faulted request may make.}
+        delay_factor: {type: number, minimum: 1, maximum: 1000, default: 2, description: "Times an injected delay, how much slower a request may be."}
+        recovery_seconds: {type: integer, minimum: 1, maximum: 3600, default: 30, description: How long after its last fault an endpoint has to answer below 500.}
+    ConfigDocument:
+      description: A config, or what GET gave with edits. Of the keys that GET adds, only `version` and `name` are heeded.
+      allOf:
+        - {$ref: "#/components/schemas/Config"}
+        - type: object
+          properties:
+            version: {type: integer, minimum: 0, description: "The version that was edited, or 0 if the config must not exist yet."}
+            name: {type: string, description: "If it is another config's, `version` is passed over."}
+            comment: {type: string, maxLength: 200, description: The new version's note.}
+            author: {type: string}
+            note: {type: string}
+            created_at: {type: string}
+            services: {$ref: "#/components/schemas/Texts"}
+    NewConfig: {type: object, required: [name], properties: {name: {$ref: "#/components/schemas/Name"}, from: {type: string, description: The config to copy.}}}
+    ConfigRef: {type: object, required: [name, version], properties: {name: {$ref: "#/components/schemas/Name"}, version: {type: integer}}}
+    StoredConfig:
+      allOf:
+        - {$ref: "#/components/schemas/ConfigRef"}
+        - {$ref: "#/components/schemas/Config"}
+        - type: object
+          required: [author, readiness]
+          properties:
+            author: {type: string}
+            note: {type: string}
+            created_at: {$ref: "#/components/schemas/Time"}
+    ConfigInUse:
+      allOf: [{$ref: "#/components/schemas/StoredConfig"}, {type: object, required: [services], properties: {services: {$ref: "#/components/schemas/Texts"}}}]
+    ConfigList: {type: object, required: [configs], properties: {configs: {type: array, items: {$ref: "#/components/schemas/ConfigInUse"}}}}
+    ConfigVersion:
+      allOf:
+        - {$ref: "#/components/schemas/StoredConfig"}
+        - type: object
+          required: [changes]
+          properties:
+            changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+    VersionPage:
+      type: object
+      required: [versions, next]
+      properties: {versions: {type: array, items: {$ref: "#/components/schemas/ConfigVersion"}}, next: {$ref: "#/components/schemas/Next"}}
+    Change: {type: object, required: [setting, from, to], properties: {setting: {type: string}, from: {type: string}, to: {type: string}}}
+    Preview:
+      type: object
+      required: [headline, reports]
+      properties:
+        headline: {type: string}
+        reports: {type: array, items: {$ref: "#/components/schemas/PreviewedReport"}}
+    PreviewedReport:
+      allOf:
+        - {$ref: "#/components/schemas/Header"}
+        - type: object
+          required: [saved, draft, by_acceptance]
+          properties:
+            saved: {$ref: "#/components/schemas/Readiness"}
+            draft: {$ref: "#/components/schemas/Readiness"}
+            by_acceptance: {type: boolean, description: The verdicts differ only because the saved one is frozen.}
+
+    # Access
+    NameAndRole: {type: object, required: [name, role], properties: {name: {type: string, maxLength: 100}, role: {$ref: "#/components/schemas/Role"}}}
+    UserChange: {type: object, properties: {role: {$ref: "#/components/schemas/Role"}, disabled: {type: boolean}}}
+    User:
+      allOf:
+        - {$ref: "#/components/schemas/NameAndRole"}
+        - type: object
+          required: [disabled, state, created_at]
+          properties:
+            disabled: {type: boolean}
+            state: {type: string, enum: [invited, active, disabled]}
+            created_at: {$ref: "#/components/schemas/Time"}
+    UserList: {type: object, required: [users], properties: {users: {type: array, items: {$ref: "#/components/schemas/User"}}}}
+    Link: {type: object, required: [link], properties: {link: {type: string}}}
+    PasswordChange:
+      type: object
+      required: [current_password, password]
+      properties:
+        current_password: {type: string, format: password}
+        password: {type: string, format: password, minLength: 10, description: At most 72 bytes.}
+    Token:
+      allOf:
+        - {$ref: "#/components/schemas/NameAndRole"}
+        - type: object
+          required: [id, created_by, created_at]
+          properties:
+            id: {type: string}
+            created_by: {type: string}
+            created_at: {$ref: "#/components/schemas/Time"}
+            revoked_at: {$ref: "#/components/schemas/Time"}
+    NewToken:
+      allOf: [{$ref: "#/components/schemas/Token"}, {type: object, required: [token], properties: {token: {type: string}}}]
+    TokenList: {type: object, required: [tokens], properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}}
+    AuditEvent:
+      type: object
+      required: [number, at, actor, action, subject, detail]
+      properties:
+        number: {type: integer}
+        at: {$ref: "#/components/schemas/Time"}
+        actor: {type: string}
+        action: {type: string, description: Such as config.save or acceptance.reopen.}
+        subject: {type: string}
+        detail: {type: string}
+    AuditPage:
+      type: object
+      required: [events, next]
+      properties: {events: {type: array, items: {$ref: "#/components/schemas/AuditEvent"}}, next: {$ref: "#/components/schemas/Next"}}
