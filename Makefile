@@ -1,10 +1,13 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+AXE_VERSION := 4.14.1
+AXE_SHA256 := 29348999450cdf2849a8e70b7912fc2da85a849da39c0d0d5394f51d4a9ed95c
+AXE := bin/axe-$(AXE_VERSION).min.js
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo run test lint generate check-generated bench
+.PHONY: build demo run test test-browser lint generate check-generated bench
 
 build:
 	go build -trimpath -ldflags "-s -w -X main.release=$(VERSION)" -o bin/shipgrade ./cmd/shipgrade
@@ -17,6 +20,19 @@ run: build
 
 test:
 	go test ./...
+
+# Needs Chromium on PATH, and npm the first time.
+test-browser: $(AXE)
+	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowser' -count 1 -timeout 20m ./cmd/shipgrade
+
+# npm only downloads the archive; nothing in it runs outside the browser. The checksum is that of axe.min.js.
+$(AXE):
+	mkdir -p bin
+	cd bin && npm pack --silent --ignore-scripts axe-core@$(AXE_VERSION)
+	tar -xzOf bin/axe-core-$(AXE_VERSION).tgz package/axe.min.js > $@.part
+	rm bin/axe-core-$(AXE_VERSION).tgz
+	echo "$(AXE_SHA256)  $@.part" | $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) -c -
+	mv $@.part $@
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...

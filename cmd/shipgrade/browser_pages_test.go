@@ -1,0 +1,108 @@
+//go:build browser
+
+package main
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"shipgrade/cmd/internal/demo"
+	"shipgrade/grader"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+// samplePages gives, by route, the addresses in the demo's history that show its different faces.
+// A route without parameters is audited whether or not it is here.
+func samplePages(t *testing.T, d *dashboard) map[string][]string {
+	newest := func(service string, is func(*grader.Summary) bool) string {
+		page, err := d.app.Summaries(t.Context(), app.Operator(), app.ReportQuery{Service: service})
+		check(t, err)
+		at := slices.IndexFunc(page.Items, func(r grader.Summary) bool { return is(&r) })
+		if at < 0 {
+			t.Fatalf("the demo no longer has the report of %s that this test looks for", service)
+		}
+		return page.Items[at].ID
+	}
+	blocked, err := d.app.Report(t.Context(), app.Operator(), newest("orders", func(r *grader.Summary) bool { return r.Frozen }))
+	check(t, err)
+	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
+	check(t, err)
+
+	report := "/reports/" + blocked.ID
+	running := "/reports/" + newest("notifications", func(r *grader.Summary) bool { return r.Status == grader.Running })
+	families := []string{running + "/families/regression"}
+	for _, info := range grader.Families() {
+		families = append(families, report+"/families/"+string(info.Family))
+	}
+	return map[string][]string{
+		"/welcome/:secret": {"/welcome/" + invitation},
+		"/reports":         {"/reports?build=none"},
+		"/reports/:id": {
+			report, running,
+			"/reports/" + newest("payments", func(r *grader.Summary) bool { return r.Verdict == grader.Ready }),
+			"/reports/" + newest("inventory", func(r *grader.Summary) bool { return r.Status == grader.Error }),
+			"/reports/" + newest("inventory", func(r *grader.Summary) bool { return r.IsWithdrawn() }),
+			"/reports/" + newest("search", func(r *grader.Summary) bool { return r.Verdict == grader.NotGraded }),
+		},
+		"/reports/:id/compare":          {report + "/compare"},
+		"/reports/:id/families/:family": families,
+		"/reports/:id/accept": {
+			report + "/accept?findings=" + blocked.Measurements.Regression.Findings[0].Key, report + "/accept?kind=glob&family=regression",
+		},
+		"/acceptances":                     {"/acceptances?state=all"},
+		"/services/:name":                  {"/services/orders", "/services/payments"},
+		"/services/:name/settings":         {"/services/orders/settings"},
+		"/configs/:name":                   {"/configs/strict"},
+		"/configs/:name/text":              {"/configs/strict/text"},
+		"/configs/:name/versions":          {"/configs/default/versions"},
+		"/configs/:name/versions/:version": {"/configs/default/versions/2"},
+	}
+}
+
+func TestBrowserFindsNoFaultOnAnyPage(t *testing.T) {
+	d := newDashboard(t)
+	_, err := demo.Seed(t.Context(), d.store, time.Now())
+	check(t, err)
+	b := newTab(t, d.url)
+	b.open(d.setupLink(t))
+	b.signIn()
+
+	samples := samplePages(t, d)
+	for _, route := range d.server.Routes() {
+		if route.Method != http.MethodGet || strings.HasPrefix(route.Path, api.Prefix) {
+			continue
+		}
+		paths := samples[route.Path]
+		if !strings.Contains(route.Path, ":") {
+			paths = append(paths, route.Path)
+		}
+		if len(paths) == 0 {
+			t.Errorf("%s has no address in samplePages", route.Path)
+		}
+		for _, path := range paths {
+			b.open(path)
+			equal(t, "the page that opened", evaluate[string](b, "location.href"), d.url+path)
+			b.audit(path)
+		}
+	}
+
+	b.load("open an unknown address", http.StatusNotFound, chromedp.Navigate(d.url+"/unknown"))
+	b.audit("the error page")
+
+	b.open("/tokens")
+	b.typeIn("name", "ci")
+	b.follow(`form[action="/tokens"] button`)
+	b.see(".copyable", "sg_")
+	b.audit("a new token")
+
+	b.open("/people")
+	b.typeIn("name", adminName)
+	b.load("invite a name that is taken", http.StatusUnprocessableEntity, chromedp.Click(chromedp.CSS(`form[action="/people"] button`)))
+	b.audit("a form that was refused")
+}
