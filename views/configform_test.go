@@ -1,0 +1,50 @@
+package views_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+)
+
+// Whatever is typed into two fields, each problem has a field to stand beside, the config that was
+// being edited is untouched, and a draft that is taken survives being stored and shown again.
+func FuzzTheEditorsForm(f *testing.F) {
+	const document = "readiness: {families: {regression: {floor: A, boundaries: {a: 99.9}}}, latency_goal_ms: {p99: 400}}\nquality: {threshold: 70}"
+	names := slices.Sorted(maps.Keys(views.ConfigValues(grader.Config{})))
+	for i := range names {
+		f.Add(uint8(i), []string{"98,5", "true", "off", "-1", "", "1,500", "D"}[i%7], uint8(i+1), "7")
+	}
+	f.Fuzz(func(t *testing.T, first uint8, firstText string, second uint8, secondText string) {
+		base, err := grader.ParseConfig([]byte(document))
+		if err != nil {
+			t.Fatal(err)
+		}
+		before, typed := views.ConfigValues(base), views.ConfigValues(base)
+		typed.Set(names[int(first)%len(names)], firstText)
+		typed.Set(names[int(second)%len(names)], secondText)
+		draft, err := views.ReadConfigForm(base, typed)
+		if diff := cmp.Diff(before, views.ConfigValues(base)); diff != "" {
+			t.Fatalf("reading the form changed its base:\n%s", diff)
+		}
+		if err != nil {
+			problems, _ := errors.AsType[fields.Errors](err)
+			if len(problems) == 0 || slices.ContainsFunc(problems, func(p fields.Error) bool { return !typed.Has(p.Field) }) {
+				t.Fatalf("no field to stand beside: %v", err)
+			}
+			return
+		}
+		text, err := fields.EncodeYAML(draft)
+		stored, parseErr := grader.ParseConfig([]byte(text))
+		again, readErr := views.ReadConfigForm(base, views.ConfigValues(stored))
+		if changes := grader.Changes(&draft, &again); len(changes) > 0 || errors.Join(err, parseErr, readErr) != nil || *again.Quality.Threshold != 70 {
+			t.Fatalf("%s\ncame back with %v: %v", text, changes, errors.Join(err, parseErr, readErr))
+		}
+	})
+}
