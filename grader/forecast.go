@@ -2,6 +2,7 @@ package grader
 
 import (
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -17,30 +18,71 @@ type Forecast struct {
 	Sentence     string    `json:"sentence"`
 }
 
+// Resend is a report's measurements as if they were sent again, under the rules of today.
+type Resend struct {
+	Measurements *Measurements
+	Settings     Settings
+	// Previous is the report that they would be compared with; nil for none.
+	Previous *Previous
+	InEffect []Acceptance
+}
+
+// Verdict returns what they would get. Measurements that would be refused are NotGraded.
+func (r *Resend) Verdict() Verdict {
+	covers, _ := cover(r.Measurements, r.InEffect)
+	return r.verdict(covers)
+}
+
+func (r *Resend) verdict(covers map[string]Cover) Verdict {
+	if r.Settings.CheckGoal(r.Measurements) != nil {
+		return NotGraded
+	}
+	return Grade(&Input{Settings: r.Settings, History: History{Previous: r.Previous}, Tallies: tally(r.Measurements, covers)}).Verdict
+}
+
 // Foresee grades a report's measurements under the settings and acceptances in effect now, and
 // again after each end date. It returns nil if there is nothing to add to the report's verdict.
 func (a *Assessment) Foresee(m *Measurements, settings Settings, inEffect []Acceptance) *Forecast {
-	in := Input{Report: a.Input.Report, Settings: settings, History: History{Previous: AsPrevious("", &a.Input, &a.Card)}}
+	resend := Resend{Measurements: m, Settings: settings, Previous: AsPrevious("", &a.Input, &a.Card)}
 	covers, applied := cover(m, inEffect)
-	in.Tallies = tally(m, covers)
-	f := &Forecast{ReportID: in.Report.ID, Today: Grade(&in).Verdict}
-	for f.Today == Ready && f.Ending == 0 && len(applied) > 0 {
-		first := slices.MinFunc(applied, func(a, b Acceptance) int { return a.Ends().Compare(b.Ends()) })
-		before := len(applied)
-		applied = slices.DeleteFunc(applied, func(a Acceptance) bool { return a.Until == first.Until })
-		covers, _ = cover(m, applied)
-		if in.Tallies = tally(m, covers); Grade(&in).Verdict != Ready {
-			f.NotReadyFrom, f.Ending = first.Ends(), before-len(applied)
-		}
+	f := &Forecast{ReportID: a.Input.Report.ID, Today: resend.verdict(covers)}
+	if f.Today == Ready {
+		f.NotReadyFrom, f.Ending = resend.turn(applied)
 	}
-	if f.Sentence = f.word(a.Card.Verdict); f.Sentence == "" {
+	if f.Sentence = f.word(a.Card.Verdict, a.Input.Report.StartedAt); f.Sentence == "" {
 		return nil
 	}
 	return f
 }
 
-func (f *Forecast) word(graded Verdict) string {
-	turn := "Not ready from " + f.NotReadyFrom.Format("2 Jan") + ", when " + Noun{"acceptance ends", "acceptances end"}.Count(int64(f.Ending)) + "."
+// turn finds the first end date after which the acceptances that are left do not earn Ready, and
+// counts those that end on it. Losing an acceptance never raises a letter, so it can bisect.
+func (r *Resend) turn(applied []Acceptance) (from time.Time, ending int) {
+	days := make([]string, len(applied))
+	for i := range applied {
+		days[i] = applied[i].Until
+	}
+	slices.Sort(days)
+	first := sort.Search(len(days), func(i int) bool {
+		left := slices.DeleteFunc(slices.Clone(applied), func(a Acceptance) bool { return a.Until <= days[i] })
+		covers, _ := cover(r.Measurements, left)
+		return r.verdict(covers) != Ready
+	})
+	for i := 0; first < len(days) && i < len(applied); i++ {
+		if applied[i].Until == days[first] {
+			from, ending = applied[i].Ends(), ending+1
+		}
+	}
+	return from, ending
+}
+
+// word leaves the year out of a date that is less than a year after the report.
+func (f *Forecast) word(graded Verdict, started time.Time) string {
+	layout := "2 Jan"
+	if !f.NotReadyFrom.Before(started.AddDate(1, 0, -1)) {
+		layout = "2 Jan 2006"
+	}
+	turn := "Not ready from " + f.NotReadyFrom.Format(layout) + ", when " + Noun{"acceptance ends", "acceptances end"}.Count(int64(f.Ending)) + "."
 	switch {
 	case f.Today == graded && f.Ending == 0:
 		return ""

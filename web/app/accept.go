@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strings"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -52,7 +54,7 @@ func propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Report, choice
 	if p.policy, err = policyOf(ctx, tx, report.Service); err != nil {
 		return p, err
 	}
-	if err := mayAccept(by, p.policy, choice.Kind); err != nil {
+	if err := cmp.Or(fields.Check(choice).Err(), mayAccept(by, p.policy, choice.Kind)); err != nil {
 		return p, err
 	}
 	if p.measurements, err = tx.Measurements(ctx, report.ID); err != nil {
@@ -111,13 +113,14 @@ func (a *App) AcceptEffect(ctx context.Context, by Actor, reportID string, choic
 		}
 		e.Match, e.Covers, e.After = p.match, p.match.Covered(p.measurements), after.Card
 		e.Match.Counts = nil
-		e.NextVerdict, err = a.nextVerdict(ctx, tx, &report, &p)
+		e.NextVerdict, err = a.nextVerdict(ctx, tx, &report, &p, after)
 		return e, err
 	})
 }
 
-// nextVerdict goes by the config and the acceptances of today, which may not be the report's own.
-func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *proposal) (grader.Verdict, error) {
+// nextVerdict goes by the config, the acceptances and the previous report of today, which may not
+// be the report's own. After is the report as the proposal would leave it.
+func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *proposal, after *grader.Assessment) (grader.Verdict, error) {
 	service, err := findService(ctx, tx, report.Service)
 	if err != nil {
 		return "", err
@@ -126,11 +129,20 @@ func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *
 	if err != nil {
 		return "", err
 	}
-	inEffect := append(a.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match})
-	if forecast := p.before.Foresee(p.measurements, settings, inEffect); forecast != nil {
-		return forecast.Today, nil
+	next := grading{tx: tx, service: service}
+	next.report.Labels, next.report.StartedAt = report.Labels, a.Now().Add(time.Second) // after any report of this moment
+	history, err := next.history(ctx, &settings)
+	if err != nil {
+		return "", err
 	}
-	return report.Verdict, nil
+	if history.Previous != nil && history.Previous.ID == report.ID {
+		history.Previous = grader.AsPrevious("", &after.Input, &after.Card)
+	}
+	resend := grader.Resend{
+		Measurements: p.measurements, Settings: settings, Previous: history.Previous,
+		InEffect: append(a.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match}),
+	}
+	return resend.Verdict(), nil
 }
 
 // Accept records an acceptance and grades its report again. The verdict does not move.
@@ -155,30 +167,32 @@ func (a *App) Accept(ctx context.Context, by Actor, reportID string, in AcceptIn
 			ID: db.NewID(), Service: g.service.Name, Match: p.match, ReportID: reportID, Build: g.report.Build, ThisBuildOnly: in.ThisBuildOnly,
 			Owner: strings.TrimSpace(in.Owner), Reason: strings.TrimSpace(in.Reason), Until: in.Until, Author: by.Name, CreatedAt: g.now,
 		}}
-		if err := g.regrade(ctx, &p, &made); err != nil {
+		card, err := g.regrade(ctx, &p, &made)
+		if err != nil {
 			return Accepted{}, err
 		}
 		detail := made.Title + " until " + made.Until + ", owned by " + made.Owner + ": " + made.Reason
 		if err := a.audit(ctx, tx, by, "acceptance.create", made.Service, detail); err != nil {
 			return Accepted{}, err
 		}
-		report, err := wholeReport(ctx, tx, by, reportID)
-		return Accepted{Acceptance: made.Acceptance, Report: report}, err
+		evidence, err := tx.Sources(ctx, reportID)
+		evidence.Measurements = p.measurements
+		return Accepted{Acceptance: made.Acceptance, Report: g.result(evidence, card)}, err
 	})
 }
 
-func (g *grading) regrade(ctx context.Context, p *proposal, made *db.Acceptance) error {
+func (g *grading) regrade(ctx context.Context, p *proposal, made *db.Acceptance) (grader.Scorecard, error) {
 	after, err := p.before.Regrade(p.measurements, made.Acceptance)
 	if err != nil {
-		return err
+		return grader.Scorecard{}, err
 	}
 	if err := g.tx.CreateAcceptance(ctx, made); err != nil {
-		return err
+		return after.Card, err
 	}
 	changed := maps.Clone(after.Covers)
 	maps.DeleteFunc(changed, func(_ string, c grader.Cover) bool { return c.AcceptanceID != made.ID })
 	if err := g.tx.SaveCovers(ctx, g.report.ID, changed); err != nil {
-		return err
+		return after.Card, err
 	}
-	return g.save(ctx, after, "Accepted "+made.Title)
+	return after.Card, g.save(ctx, after, "Accepted "+made.Title)
 }

@@ -29,10 +29,11 @@ type Options struct {
 
 // App runs the workflows on one database.
 type App struct {
-	store    *db.DB
-	options  Options
-	analyses chan struct{}                     // a place for each upload that is being read
-	inputs   *lru.Cache[string, *grader.Input] // of recently previewed grades
+	store     *db.DB
+	options   Options
+	analyses  chan struct{}                     // a place for each upload that is being read
+	inputs    *lru.Cache[string, *grader.Input] // of recently previewed grades
+	forecasts *lru.Cache[forecastKey, *grader.Forecast]
 }
 
 // New returns an App. Options.Now is required.
@@ -44,7 +45,11 @@ func New(store *db.DB, options Options) *App {
 		options.PasswordCost = defaultPasswordCost
 	}
 	inputs, _ := lru.New[string, *grader.Input](5 * MaxPreview) // only a size below 1 is an error
-	return &App{store: store, options: options, inputs: inputs, analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
+	forecasts, _ := lru.New[forecastKey, *grader.Forecast](keptForecasts)
+	return &App{
+		store: store, options: options, inputs: inputs, forecasts: forecasts,
+		analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+	}
 }
 
 // Now is the server's clock, to the millisecond that the database keeps.

@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"crypto/sha256"
+	"math"
 	"slices"
 
 	"shipgrade/db"
@@ -27,27 +29,63 @@ func (a *App) inEffectNow(open []grader.Acceptance, build string) []grader.Accep
 	return grader.InEffect(open, build, now)
 }
 
+// keptForecasts is how many forecasts are remembered: a few for each service of a large server.
+const keptForecasts = 4096
+
+// A forecastKey names all that a forecast depends on, so a remembered one is never out of date.
+type forecastKey struct {
+	gradeID     string
+	config      grader.ConfigRef
+	acceptances [sha256.Size]byte // a hash of the id and end date of each in effect
+}
+
 // forecast returns the soonest change that acceptances bring to a service's latest reports, or nil.
 func (a *App) forecast(ctx context.Context, tx *db.Tx, service db.Service, latest []*db.Report) (soonest *grader.Forecast, err error) {
-	settings, open, err := a.rulesNow(ctx, tx, service)
+	config, err := tx.Config(ctx, service.Config)
 	if err != nil {
 		return nil, err
 	}
+	live, err := tx.Acceptances(ctx, db.AcceptanceFilter{ServiceID: service.ID, LiveAt: a.Now()}, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	var terms []byte
+	for i := range live {
+		terms = append(terms, live[i].ID+live[i].Until...)
+	}
+	key := forecastKey{config: config.ConfigRef, acceptances: sha256.Sum256(terms)}
 	for _, report := range latest {
-		if report.GradeID == "" || len(open) == 0 && !slices.ContainsFunc(report.Marks, grader.Mark.Lifted) {
+		if report.GradeID == "" || len(live) == 0 && !slices.ContainsFunc(report.Marks, grader.Mark.Lifted) {
 			continue
 		}
-		grade, err := tx.Grade(ctx, report)
-		if err != nil {
-			return nil, err
+		key.gradeID = report.GradeID
+		f, known := a.forecasts.Get(key)
+		if !known {
+			if f, err = a.foresee(ctx, tx, service, report); err != nil {
+				return nil, err
+			}
+			a.forecasts.Add(key, f)
 		}
-		m, err := tx.Measurements(ctx, report.ID)
-		if err != nil {
-			return nil, err
-		}
-		if f := grade.Foresee(m, settings, a.inEffectNow(open, report.Build)); f != nil && (soonest == nil || f.Sooner(soonest)) {
+		if f != nil && (soonest == nil || f.Sooner(soonest)) {
 			soonest = f
 		}
 	}
 	return soonest, nil
+}
+
+// foresee reads every finding of the report, which is too much to do on each visit to Home.
+func (a *App) foresee(ctx context.Context, tx *db.Tx, service db.Service, report *db.Report) (*grader.Forecast, error) {
+	settings, open, err := a.rulesNow(ctx, tx, service)
+	if err != nil {
+		return nil, err
+	}
+	grade, err := tx.Grade(ctx, report)
+	if err != nil {
+		return nil, err
+	}
+	m, err := tx.Measurements(ctx, report.ID)
+	if err != nil {
+		return nil, err
+	}
+	return grade.Foresee(m, settings, a.inEffectNow(open, report.Build)), nil
 }
