@@ -18,6 +18,8 @@ const (
 	acceptanceFields = `a.id, s.name, a.service_id, a.report_id, a.build, a.this_build_only, a.owner, a.reason, a.until_day,
 		a.author, a.author_id, a.created_at, a.reopened_at, a.reopened_by, a.covers`
 	fromAcceptances = ` FROM acceptances a JOIN services s ON s.id = a.service_id`
+
+	selectWholeAcceptances = `SELECT ` + acceptanceFields + `, a.counts` + fromAcceptances
 )
 
 func acceptanceColumns(a *Acceptance) columns {
@@ -27,11 +29,14 @@ func acceptanceColumns(a *Acceptance) columns {
 	}
 }
 
+func wholeAcceptanceColumns(a *Acceptance) columns {
+	return append(acceptanceColumns(a), asJSON(&a.Counts))
+}
+
 // OpenAcceptances returns, oldest first and whole, a service's acceptances that are not reopened
 // and do not end before today. grader.InEffect decides which of them apply.
 func (tx *Tx) OpenAcceptances(ctx context.Context, serviceID string, now time.Time) ([]grader.Acceptance, error) {
-	rows, err := all(ctx, tx, func(a *Acceptance) columns { return append(acceptanceColumns(a), asJSON(&a.Counts)) },
-		`SELECT `+acceptanceFields+`, a.counts`+fromAcceptances+`
+	rows, err := all(ctx, tx, wholeAcceptanceColumns, selectWholeAcceptances+`
 		WHERE a.service_id = $1 AND a.until_day >= $2 AND a.reopened_at = 0 ORDER BY a.created_at`, serviceID, day(now))
 	list := make([]grader.Acceptance, len(rows))
 	for i := range rows {
@@ -45,6 +50,11 @@ func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 // Acceptance returns an acceptance without its Counts.
 func (tx *Tx) Acceptance(ctx context.Context, id string) (Acceptance, error) {
 	return one(ctx, tx, acceptanceColumns, `SELECT `+acceptanceFields+fromAcceptances+` WHERE a.id = $1`, id)
+}
+
+// WholeAcceptance returns an acceptance with its Counts.
+func (tx *Tx) WholeAcceptance(ctx context.Context, id string) (Acceptance, error) {
+	return one(ctx, tx, wholeAcceptanceColumns, selectWholeAcceptances+` WHERE a.id = $1`, id)
 }
 
 // AcceptanceFilter picks acceptances.

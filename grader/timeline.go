@@ -48,13 +48,13 @@ func NewTimeline(reports []Summary, acceptances []Acceptance) Timeline {
 	for _, a := range acceptances {
 		made := slices.IndexFunc(reports, func(r Summary) bool { return r.ID == a.ReportID })
 		if made < 0 {
-			made = firstAfter(reports, a.CreatedAt)
+			made = firstAfter(reports, &a, a.CreatedAt)
 		}
 		note(at, made, a.Author+" accepted "+a.Title+" until "+a.Until+".")
-		if a.ReopenedAt.IsZero() {
-			note(at, firstAfter(reports, a.Ends()), "The acceptance of "+a.Title+" ended.")
+		if a.ReopenedAt.IsZero() || !a.ReopenedAt.Before(a.Ends()) {
+			note(at, firstAfter(reports, &a, a.Ends()), "The acceptance of "+a.Title+" ended.")
 		} else {
-			note(at, firstAfter(reports, a.ReopenedAt), a.ReopenedBy+" reopened "+a.Title+".")
+			note(at, firstAfter(reports, &a, a.ReopenedAt), a.ReopenedBy+" reopened "+a.Title+".")
 		}
 	}
 	t.number(at)
@@ -67,13 +67,15 @@ func note(at [][]Event, place int, text string) {
 	}
 }
 
-// firstAfter returns the place of the first report made after a moment, or -1 if that moment is
-// outside the timeline.
-func firstAfter(reports []Summary, moment time.Time) int {
-	if place := slices.IndexFunc(reports, func(r Summary) bool { return !r.CreatedAt.Before(moment) }); place > 0 {
-		return place
+// firstAfter returns the place of the first report in an acceptance's scope that was made after a
+// moment, or -1 if there is none or the moment is before the timeline.
+func firstAfter(reports []Summary, a *Acceptance, moment time.Time) int {
+	if !slices.ContainsFunc(reports, func(r Summary) bool { return r.CreatedAt.Before(moment) }) {
+		return -1
 	}
-	return -1
+	return slices.IndexFunc(reports, func(r Summary) bool {
+		return !r.CreatedAt.Before(moment) && (!a.ThisBuildOnly || r.Build == a.Build)
+	})
 }
 
 func (t *Timeline) number(at [][]Event) {

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -115,16 +114,13 @@ func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
 func shareAcceptances(ctx context.Context, tx *db.Tx, from, to *side) error {
 	var pool []grader.Acceptance
 	for _, used := range slices.Concat(from.copies, to.copies) {
-		if at := indexOf(pool, used.ID); at >= 0 {
-			maps.Copy(pool[at].Counts, used.Counts)
+		if indexOf(pool, used.ID) >= 0 {
 			continue
 		}
-		row, err := tx.Acceptance(ctx, used.ID)
+		row, err := tx.WholeAcceptance(ctx, used.ID)
 		if err != nil {
 			return err
 		}
-		row.Counts = map[string]int64{}
-		maps.Copy(row.Counts, used.Counts)
 		pool = append(pool, row.Acceptance)
 	}
 	for _, s := range []*side{from, to} {

@@ -109,6 +109,9 @@ func (d *FamilyDetail) loadFindings(ctx context.Context, tx *db.Tx, family grade
 	if err != nil {
 		return err
 	}
+	for i := 0; filter.State == db.StateGone && i < len(rows); i++ {
+		rows[i].New, rows[i].Cover = false, grader.Cover{} // those marks are the earlier report's
+	}
 	page := pageOf(rows, defaultPageSize, func(f *db.Finding) string { return strconv.FormatInt(f.Place, 10) })
 	d.Findings, d.Next = marked(page.Items), page.Next
 	d.Accepted, err = acceptedGroups(ctx, tx, d.Report.ID, family)

@@ -3,7 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"slices"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -34,11 +34,11 @@ func (a *App) Ledger(ctx context.Context, by Actor, q LedgerQuery) (Page[LedgerE
 			return Page[LedgerEntry]{}, err
 		}
 		rows, err := tx.Acceptances(ctx, filter, defaultPageSize+1)
-		entries, applied := make([]LedgerEntry, len(rows)), map[string][]grader.Acceptance{}
+		entries, check := make([]LedgerEntry, len(rows)), newMatchCheck(tx)
 		for i := 0; err == nil && i < len(rows); i++ {
 			entries[i] = LedgerEntry{Acceptance: rows[i].Acceptance, MayChange: mayChange(by, &rows[i]) == nil}
 			if a.Now().Before(rows[i].Ends()) && rows[i].ReopenedAt.IsZero() {
-				entries[i].UnmatchedOn, err = unmatchedOn(ctx, tx, &rows[i], applied)
+				entries[i].UnmatchedOn, err = check.unmatchedOn(ctx, &rows[i])
 			}
 		}
 		return pageOf(entries, defaultPageSize, func(e *LedgerEntry) string { return db.Cursor{CreatedAt: e.CreatedAt, ID: e.ID}.String() }), err
@@ -66,33 +66,6 @@ func (a *App) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery) (f db.
 	return f, err
 }
 
-// unmatchedOn looks at the latest report of the job and branch that an acceptance was made from:
-// another job's reports never had its findings. Applied remembers each grade's acceptances.
-func unmatchedOn(ctx context.Context, tx *db.Tx, a *db.Acceptance, applied map[string][]grader.Acceptance) (string, error) {
-	source, err := tx.Report(ctx, a.ReportID)
-	if err != nil {
-		return "", err
-	}
-	filter := db.ReportFilter{GradedOnly: true}
-	if a.ThisBuildOnly {
-		filter.Build = &a.Build
-	}
-	latest, err := kindred(ctx, tx, &source, filter, 1)
-	if err != nil || len(latest) == 0 || !latest[0].CreatedAt.After(a.CreatedAt) {
-		return "", err
-	}
-	gradeID := latest[0].GradeID
-	if _, loaded := applied[gradeID]; !loaded {
-		if applied[gradeID], err = tx.GradeAcceptances(ctx, gradeID); err != nil {
-			return "", err
-		}
-	}
-	if slices.ContainsFunc(applied[gradeID], func(used grader.Acceptance) bool { return used.ID == a.ID }) {
-		return "", nil
-	}
-	return latest[0].ID, nil
-}
-
 func mayChange(by Actor, a *db.Acceptance) error {
 	switch {
 	case by.Can(MayManage):
@@ -107,8 +80,8 @@ func mayChange(by Actor, a *db.Acceptance) error {
 
 // Reopen ends an acceptance now. It changes no stored report.
 func (a *App) Reopen(ctx context.Context, by Actor, id string) (grader.Acceptance, error) {
-	return a.changeAcceptance(ctx, by, id, "acceptance.reopen", func(_ *db.Tx, row *db.Acceptance) (string, error) {
-		row.ReopenedAt, row.ReopenedBy = a.Now(), by.Name
+	return a.changeAcceptance(ctx, by, id, "acceptance.reopen", func(_ *db.Tx, row *db.Acceptance, now time.Time) (string, error) {
+		row.ReopenedAt, row.ReopenedBy = now, by.Name
 		return row.Title, nil
 	})
 }
@@ -120,9 +93,9 @@ type ExtendInput struct {
 
 // Extend moves an acceptance's end date later, as far as the policy would allow a new one today.
 func (a *App) Extend(ctx context.Context, by Actor, id string, in ExtendInput) (grader.Acceptance, error) {
-	return a.changeAcceptance(ctx, by, id, "acceptance.extend", func(tx *db.Tx, row *db.Acceptance) (string, error) {
+	return a.changeAcceptance(ctx, by, id, "acceptance.extend", func(tx *db.Tx, row *db.Acceptance, now time.Time) (string, error) {
 		policy, err := policyOf(ctx, tx, row.Service)
-		if err = cmp.Or(err, mayAccept(by, policy, row.Kind), fields.Check(in).Err(), policy.CheckUntil(in.Until, a.Now()).Err()); err != nil {
+		if err = cmp.Or(err, mayAccept(by, policy, row.Kind), fields.Check(in).Err(), policy.CheckUntil(in.Until, now).Err()); err != nil {
 			return "", err
 		}
 		if in.Until <= row.Until {
@@ -134,9 +107,12 @@ func (a *App) Extend(ctx context.Context, by Actor, id string, in ExtendInput) (
 	})
 }
 
-// changeAcceptance applies a change, which returns its line for the audit log.
+func errReopened() error { return refuse(ErrConflict, "This acceptance has been reopened already.") }
+
+// changeAcceptance applies a change, which is given the service's clock and returns its line for
+// the audit log.
 func (a *App) changeAcceptance(ctx context.Context, by Actor, id, action string,
-	change func(*db.Tx, *db.Acceptance) (string, error),
+	change func(*db.Tx, *db.Acceptance, time.Time) (string, error),
 ) (grader.Acceptance, error) {
 	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (grader.Acceptance, error) {
 		row, err := tx.Acceptance(ctx, id)
@@ -146,15 +122,19 @@ func (a *App) changeAcceptance(ctx context.Context, by Actor, id, action string,
 		if err := mayChange(by, &row); err != nil {
 			return row.Acceptance, err
 		}
-		if _, err := tx.LockService(ctx, row.ServiceID, a.Now()); err != nil {
+		if !row.ReopenedAt.IsZero() {
+			return row.Acceptance, errReopened()
+		}
+		now, err := tx.LockService(ctx, row.ServiceID, a.Now())
+		if err != nil {
 			return row.Acceptance, err
 		}
-		detail, err := change(tx, &row)
+		detail, err := change(tx, &row, now)
 		if err != nil {
 			return row.Acceptance, err
 		}
 		if err := tx.UpdateAcceptance(ctx, &row); err != nil {
-			return row.Acceptance, reword(err, ErrConflict, "This acceptance has been reopened already.")
+			return row.Acceptance, reword(err, ErrConflict, "%v", errReopened())
 		}
 		return row.Acceptance, a.audit(ctx, tx, by, action, row.Service, detail)
 	})
