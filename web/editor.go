@@ -118,8 +118,12 @@ func (s *Server) submitEditor(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v.Conflict = conflict
-	return show(c, &v.Form, attempt, func() templ.Component { return views.EditorPage(v) })
+	if conflict == nil {
+		return show(c, &v.Form, attempt, func() templ.Component { return views.EditorPage(v) })
+	}
+	// Two valid edits can make an invalid whole, whose fields must stay marked.
+	v.Conflict, v.Form.Problems = conflict, append(app.FieldErrors{{Message: attempt.Error()}}, v.Form.Problems...)
+	return render(c, http.StatusConflict, views.EditorPage(v))
 }
 
 // livePreview answers the editor's script. A draft with problems is an answer like any other.

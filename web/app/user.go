@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
@@ -35,6 +36,10 @@ func (a *App) createUser(ctx context.Context, tx *db.Tx, by Actor, in InviteInpu
 	in.Name = userName(in.Name)
 	if problems := fields.Check(in); problems != nil {
 		return db.User{}, problems
+	}
+	if strings.Trim(in.Name, ".") == "" {
+		// A browser would read the name as a step in the path of the person's own forms.
+		return db.User{}, fields.Invalid("name", "may not be dots alone")
 	}
 	user := db.User{ID: db.NewID(), Name: in.Name, Role: string(in.Role), CreatedAt: a.Now()}
 	if err := tx.CreateUser(ctx, user); errors.Is(err, db.ErrConflict) {
