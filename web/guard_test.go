@@ -127,11 +127,11 @@ func TestAnotherSiteCanLinkButChangeNothing(t *testing.T) {
 func TestPagesCarryAStrictPolicyAndKeepToIt(t *testing.T) {
 	s := newSite(t)
 	link, member := s.setupLink(), s.browser(app.Member)
-	for _, r := range []*reply{
+	for _, r := range append([]*reply{
 		member.get("/"), member.get("/reports/" + member.submit(run{m: everyFamily()}).ID), member.get("/reports/" + member.submit(run{}).ID),
 		member.get("/"), member.get("/reports"), member.get("/reports/new"), member.get("/unknown"),
 		s.anonymous().get("/sign-in"), s.anonymous().get(link),
-	} {
+	}, decisionPages(newSite(t), "plain words")...) {
 		policy := r.header.Get("Content-Security-Policy")
 		contains(t, policy, "default-src 'none'", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'", "form-action 'self'")
 		equal(t, "caching", r.header.Get("Cache-Control"), "no-store")

@@ -55,6 +55,52 @@ func TestSecretsInEvidenceReachNeitherDiskNorPageNorLog(t *testing.T) {
 	}
 }
 
+// decisionPages puts words into every text that people and evidence give, and returns each page of
+// configs, families, acceptances, services and accounts with them on it.
+func decisionPages(s *site, words string) []*reply {
+	admin, query := s.person("<b>bold", app.Admin), url.QueryEscape(words)
+	saved := admin.editor().set("note", words).press("Save").redirect()
+	earlier := admin.submit(run{branch: words, m: failingWith(fault(words, "gone", 1))})
+	m := failingWith(grader.Finding{Check: words, Endpoint: words, Field: words, Detail: words + "\n" + words, Count: 40}, fault(words, words, 2))
+	m.Regression.LeftOut = []grader.LeftOut{{Reason: words, Count: 1}}
+	r := admin.submit(run{build: words, branch: words, m: m})
+	in := app.AcceptInput{Choice: worst(r), Owner: words, Reason: words, Until: daysOn(7), ThisBuildOnly: true}
+	admin.accept(r, in)
+	in.Kind = grader.AcceptField
+	admin.reopen(admin.accept(r, in)).want(http.StatusOK)
+	later := admin.submit(run{build: words, branch: words, m: m})
+	admin.settings("orders").set("default_branch", words).press("Save").redirect()
+	family, accept := familyPath(r, grader.Regression), "/reports/"+r.ID+"/accept?"
+	proposal := accept + "kind=check&findings=" + keyAt(r, grader.Regression, 1)
+	pages := []*reply{
+		admin.editor().set(goalField, words, "note", words).press("Save"),
+		admin.editor().sendTo("/configs/default/preview", nil),
+		admin.open("/configs/default/text", textForm).set("text", "</textarea>"+words).press("Save"),
+		admin.open("/configs", "#create").set("name", words).press("Create"),
+		admin.open(proposal, "#confirm").set("reason", "</textarea>"+words, "owner", words, "until", words).press("Accept"),
+		admin.open("/acceptances", extendForm).set("until", words).press("Save"),
+		admin.settings("orders").set("name", words).press("Save"),
+		admin.open("/people", "#invite").set("name", words).press("Make a link"),
+		admin.open("/people", "#invite").set("name", "<b>bolder").press("Make a link"),
+		admin.open("/tokens", "#create").set("name", words).press("Create"),
+		admin.get(accept + "kind=glob&family=" + query + "&glob=" + query), admin.get("/services/orders?to=" + query + "&build=" + query),
+		admin.get("/reports/" + r.ID + "/compare?with=" + query),
+	}
+	admin.open("/reports/"+earlier.ID, ".withdraw form").set("reason", words).press("Withdraw").redirect()
+	for _, path := range []string{
+		"/", "/configs", saved, "/configs/default/text", "/configs/default/text?format=json", "/configs/default/versions", "/configs/default/versions/2",
+		"/reports/" + r.ID, "/reports/" + earlier.ID, family, family + "?state=gone", family + "?q=" + query, proposal, accept + "kind=baseline",
+		comparePath(later, r), comparePath(later, earlier), "/acceptances?state=all", "/services/orders", "/services/orders/settings",
+		"/people", "/tokens", "/audit", "/account",
+	} {
+		pages = append(pages, admin.get(path).want(http.StatusOK))
+	}
+	for _, info := range grader.Families() {
+		pages = append(pages, admin.get(familyPath(later, info.Family)).want(http.StatusOK))
+	}
+	return pages
+}
+
 func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	const markup = `"'><b data-injected>bold</b>`
 	s := newSite(t)
@@ -62,7 +108,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	ids := carrying(member, markup)
 	labelled := member.submit(run{service: "search", build: markup, job: markup, m: tests(passA)})
 	branched := member.submit(run{branch: markup})
-	for _, r := range []*reply{
+	for _, r := range append([]*reply{
 		member.get("/"), member.get("/reports"), member.get("/reports/" + ids[0]), member.get("/reports/" + ids[1]),
 		member.get("/reports/" + labelled.ID), member.get("/reports/" + branched.ID),
 		member.get("/reports?service=" + query + "&build=" + query), member.get("/reports?from=" + query),
@@ -71,7 +117,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 		member.upload(field("service", "orders"), file("<b data-injected>bold", "neither XML nor JSON")),
 		s.anonymous().get("/sign-in?next=" + query), s.anonymous().form("/sign-in", "name", markup),
 		s.person("<b>bold", app.Viewer).get("/reports?service=none"),
-	} {
+	}, decisionPages(newSite(t), markup)...) {
 		if n := r.page().Find("b, [data-injected]").Length(); n > 0 || !strings.Contains(r.body, "&gt;bold") {
 			t.Errorf("%s: %d injected elements; want none, and the markup shown as text", r.asked, n)
 		}
