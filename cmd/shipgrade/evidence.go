@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -13,6 +14,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 )
+
+const comparingGCPercent = 35
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
 type evidenceFlags struct {
@@ -40,6 +43,10 @@ func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evide
 		}
 	}
 	req.Workload = f.Workload
+	if len(req.Recording) > 0 && os.Getenv("GOGC") == "" {
+		// A comparison holds both runs, and by default the heap would grow to twice their size.
+		defer debug.SetGCPercent(debug.SetGCPercent(comparingGCPercent))
+	}
 	return collect.Run(c.ctx, req)
 }
 

@@ -9,23 +9,31 @@ import (
 )
 
 const (
-	blockBytes   = 64 << 10
-	cachedBlocks = 16
+	// Larger blocks compress better, but cost more for each call that is read out of order.
+	headBlockBytes, bodyBlockBytes = 4 << 10, 16 << 10
+	cachedBlocks                   = 251
 )
 
-// archive holds the text of all runs compressed, since no call can be judged before the last one
-// is known. Neighbors share a block, which is what makes small bodies compress well.
+// archive holds the response bodies of all runs compressed, since no call can be judged before
+// the last one is known.
 type archive struct {
-	encoder *zstd.Encoder
-	decoder *zstd.Decoder
-	blocks  [][]byte
-	open    []byte
-	scratch []byte
-	// cache has the block that was used last first.
-	cache  []plainBlock
-	bodies map[[16]byte]extent
+	bodies *shelf
+	// digests finds a body that is there already. It is dropped once the comparing starts.
+	digests map[[16]byte]extent
 	// seed is that of every hash in a comparison. No result depends on the order of hashes.
 	seed maphash.Seed
+}
+
+// shelf is a list of texts. Neighbors share a block, which is what makes small ones compress well.
+type shelf struct {
+	encoder       *zstd.Encoder
+	decoder       *zstd.Decoder
+	blockBytes    int
+	blocks        [][]byte
+	open, scratch []byte
+	cache         [cachedBlocks]plainBlock
+	// large is the last block that was too large for the cache.
+	large plainBlock
 }
 
 type plainBlock struct {
@@ -33,7 +41,7 @@ type plainBlock struct {
 	text   string
 }
 
-// extent is where a text lies in the archive.
+// extent is where a text lies on its shelf.
 type extent struct{ block, start, end uint32 }
 
 func newArchive() (*archive, error) {
@@ -42,47 +50,56 @@ func newArchive() (*archive, error) {
 		return nil, err
 	}
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-	return &archive{encoder: encoder, decoder: decoder, bodies: map[[16]byte]extent{}, seed: maphash.MakeSeed()}, err
+	return &archive{
+		bodies:  &shelf{encoder: encoder, decoder: decoder, blockBytes: bodyBlockBytes},
+		digests: map[[16]byte]extent{}, seed: maphash.MakeSeed(),
+	}, err
 }
 
-func (a *archive) put(text []byte) extent {
-	at := extent{uint32(len(a.blocks)), uint32(len(a.open)), uint32(len(a.open) + len(text))}
-	if a.open = append(a.open, text...); len(a.open) >= blockBytes {
-		a.scratch = a.encoder.EncodeAll(a.open, a.scratch[:0])
-		a.blocks, a.open = append(a.blocks, slices.Clone(a.scratch)), a.open[:0]
+func (a *archive) newHeadShelf() *shelf {
+	return &shelf{encoder: a.bodies.encoder, decoder: a.bodies.decoder, blockBytes: headBlockBytes}
+}
+
+// putBody gives equal bodies the same extent.
+func (a *archive) putBody(text []byte) extent {
+	sum := sha256.Sum256(text)
+	at, known := a.digests[[16]byte(sum[:])]
+	if !known {
+		at = a.bodies.put(text)
+		a.digests[[16]byte(sum[:])] = at
 	}
 	return at
 }
 
-// putOnce gives equal texts the same extent.
-func (a *archive) putOnce(text []byte) extent {
-	sum := sha256.Sum256(text)
-	at, known := a.bodies[[16]byte(sum[:])]
-	if !known {
-		at = a.put(text)
-		a.bodies[[16]byte(sum[:])] = at
+func (s *shelf) put(text []byte) extent {
+	at := extent{uint32(len(s.blocks)), uint32(len(s.open)), uint32(len(s.open) + len(text))}
+	if s.open = append(s.open, text...); len(s.open) >= s.blockBytes {
+		s.scratch = s.encoder.EncodeAll(s.open, s.scratch[:0])
+		s.blocks, s.open = append(s.blocks, slices.Clone(s.scratch)), s.open[:0]
 	}
 	return at
 }
 
 // get returns a part of a whole block, so whoever keeps it for long must clone it.
-func (a *archive) get(at extent) string {
-	if int(at.block) == len(a.blocks) {
-		return string(a.open[at.start:at.end])
+func (s *shelf) get(at extent) string {
+	if int(at.block) == len(s.blocks) {
+		return string(s.open[at.start:at.end])
 	}
-	i := slices.IndexFunc(a.cache, func(b plainBlock) bool { return b.number == at.block })
-	if i < 0 {
+	cached := &s.cache[at.block%cachedBlocks]
+	if s.large.text != "" && s.large.number == at.block {
+		cached = &s.large
+	}
+	if cached.text == "" || cached.number != at.block {
 		var err error
-		if a.scratch, err = a.decoder.DecodeAll(a.blocks[at.block], a.scratch[:0]); err != nil {
+		if s.scratch, err = s.decoder.DecodeAll(s.blocks[at.block], s.scratch[:0]); err != nil {
 			panic("compare: a block does not decompress: " + err.Error())
 		}
-		i = min(len(a.cache), cachedBlocks-1)
-		a.cache = append(a.cache[:i], plainBlock{at.block, string(a.scratch)})
+		if len(s.scratch) > 4*s.blockBytes {
+			cached = &s.large
+		}
+		*cached = plainBlock{at.block, string(s.scratch)}
 	}
-	block := a.cache[i]
-	copy(a.cache[1:], a.cache[:i])
-	a.cache[0] = block
-	return block.text[at.start:at.end]
+	return cached.text[at.start:at.end]
 }
 
 // hash extends the hash h by a text.

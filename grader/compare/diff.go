@@ -69,13 +69,13 @@ func (d *diff) calls() {
 		d.failures++
 		d.differences = []Difference{{Check: CheckStatusChanged, Field: was + " → " + is, recorded: was, replayed: is}}
 	} else if d.ours.body != d.theirs.body || d.ids.moved {
-		d.bodies()
+		d.responses()
 	}
 }
 
 // learn takes the generated values from the body and the headers. Headers are never judged.
 func (d *diff) learn() {
-	d.bodies()
+	d.responses()
 	theirs := map[uint64]leaf{}
 	for _, l := range d.replayed.handedOut(d.theirs.head) {
 		theirs[l.slot] = l
@@ -87,11 +87,11 @@ func (d *diff) learn() {
 	}
 }
 
-func (d *diff) bodies() {
+func (d *diff) responses() {
 	if !d.bodiesKnown() {
 		return
 	}
-	ours, theirs := d.get(d.ours.body), d.get(d.theirs.body)
+	ours, theirs := d.bodies.get(d.ours.body), d.bodies.get(d.theirs.body)
 	a, b := d.recorded.parser.parse(ours, d.ours.responseType), d.replayed.parser.parse(theirs, d.theirs.responseType)
 	d.work = 4 * maxTrials * (len(ours) + len(theirs))
 	d.values(&a, &b, place{owner: d.ours.resource}, d.hash(0, d.ours.name))

@@ -95,7 +95,7 @@ func (r *Run) handedOut(h *head) []leaf {
 
 func (r *Run) response(c *call, h *head) []leaf {
 	w := leafWalk{archive: r.archive, part: inBody, leaves: r.leaves[:0]}
-	w.value(new(r.parser.parse(r.get(c.body), h.responseType)), place{owner: c.resource}, r.hash(0, c.name))
+	w.value(new(r.parser.parse(r.bodies.get(c.body), h.responseType)), place{owner: c.resource}, r.hash(0, c.name))
 	r.leaves = w.leaves
 	return w.leaves
 }

@@ -117,6 +117,9 @@ type guess []placeAndSequence
 // difference where the request as it stands does not, or to a request that nothing else explains.
 func (m *matching) search(i int, request []leaf, x *index) int {
 	best := m.lookUp(i, request, x)
+	if best != NoPartner && m.replayed.calls[best].succeeded() {
+		m.ruleOut(request)
+	}
 	guesses := m.guesses(request)
 	if len(guesses) == 0 || x.level == verbatim {
 		return best
@@ -144,6 +147,18 @@ func (m *matching) search(i int, request []leaf, x *index) int {
 	return best
 }
 
+// ruleOut takes a request that the replay made as it stands. An integer in it that the replay never
+// generated shows that its place holds no such id, and a guess could then only hide a fault.
+func (m *matching) ruleOut(request []leaf) {
+	for _, l := range request {
+		for _, s := range m.ids.namesakes[l.text] {
+			if _, generated := m.replayed.origins[m.hash(m.hash(0, s.name), l.text)]; !generated && s.reason == Generated {
+				m.ids.unrelated[placeAndSequence{strings.Clone(l.at.name()), s}] = true
+			}
+		}
+	}
+}
+
 // guesses lists the simplest guesses first.
 func (m *matching) guesses(request []leaf) []guess {
 	var single []placeAndSequence
@@ -153,7 +168,7 @@ func (m *matching) guesses(request []leaf) []guess {
 			continue
 		}
 		for _, s := range namesakes {
-			if one := (placeAndSequence{strings.Clone(l.at.name()), s}); len(single) < maxNamesakes && !slices.Contains(single, one) {
+			if one := (placeAndSequence{strings.Clone(l.at.name()), s}); len(single) < maxNamesakes && !m.ids.unrelated[one] && !slices.Contains(single, one) {
 				single = append(single, one)
 			}
 		}

@@ -26,6 +26,8 @@ const (
 // Run is the inbound calls of one run.
 type Run struct {
 	*archive
+	// heads lie apart from the bodies, as pairing reads them many times over.
+	heads     *shelf
 	calls     []call
 	endpoints map[string]*route
 	// survey is nil until the run is compared, which also puts calls in start order.
@@ -54,7 +56,9 @@ func (c *call) succeeded() bool { return c.status/100 == 2 }
 
 func (c *call) overlaps(other *call) bool { return c.start < other.end && other.start < c.end }
 
-func newRun(kept *archive) *Run { return &Run{archive: kept, endpoints: map[string]*route{}} }
+func newRun(kept *archive) *Run {
+	return &Run{archive: kept, heads: kept.newHeadShelf(), endpoints: map[string]*route{}}
+}
 
 // Len is the number of calls.
 func (r *Run) Len() int { return len(r.calls) }
@@ -71,12 +75,18 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	if c.timed {
 		c.start, c.end = e.Start.UnixMicro(), e.End().UnixMicro()
 	}
-	c.head, c.body = r.put(packHead(e, c.creates())), r.putOnce(textOrDigest(e.Response.Body))
+	c.head, c.body = r.heads.put(packHead(e, c.creates())), r.putBody(textOrDigest(e.Response.Body))
 	r.calls = append(r.calls, c)
 }
 
+// sortByStart moves the heads too, so that each later pass reads each block once.
 func (r *Run) sortByStart() {
 	slices.SortFunc(r.calls, func(a, b call) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.number, b.number)) })
+	sorted := r.newHeadShelf()
+	for i := range r.calls {
+		r.calls[i].head = sorted.put([]byte(r.heads.get(r.calls[i].head)))
+	}
+	r.heads = sorted
 }
 
 func textOrDigest(body []byte) []byte {
@@ -152,7 +162,7 @@ func withoutBoundary(m *evidence.Message) []byte {
 }
 
 func (r *Run) headOf(c *call) *head {
-	packed := r.get(c.head)
+	packed := r.heads.get(c.head)
 	next := func() (text string) {
 		end := 4 + binary.LittleEndian.Uint32([]byte(packed[:4]))
 		text, packed = packed[4:end], packed[end:]

@@ -39,7 +39,7 @@ func (r *Run) takeSurvey() {
 		return
 	}
 	r.sortByStart()
-	r.bodies = nil
+	r.digests = nil
 	r.survey = &survey{origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}}
 	last := r.findOrigins()
 	for i := range r.calls {

@@ -91,11 +91,12 @@ func (d *diff) pieceByPiece(l leaf, replayed string) (sum verdict) {
 
 // unaligned judges texts that split differently, as they do around an id that starts with a dash.
 func (d *diff) unaligned(l leaf, recorded, replayed string) verdict {
+	const longest = 16 << 10
 	if recorded == replayed {
 		return wrongID
 	}
 	for word := range strings.FieldsFuncSeq(recorded, func(r rune) bool { return r > 'z' || !isURLSafe(byte(r)) }) {
-		if twin := d.ids.tokens.forward[word]; twin != "" && len(l.text) < blockBytes {
+		if twin := d.ids.tokens.forward[word]; twin != "" && len(l.text) < longest {
 			recorded = strings.Replace(recorded, word, twin, 1)
 		}
 	}
