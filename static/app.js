@@ -28,8 +28,8 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
       const reply = await fetch(form.dataset.preview, { method: "POST", body, signal: pending.signal });
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       const pieces = page.querySelectorAll("[data-live]");
-      for (const piece of pieces) document.getElementById(piece.id)?.replaceChildren(...piece.childNodes);
       const invalid = new Set([...page.querySelectorAll("[data-invalid]")].map((e) => e.dataset.invalid));
+      for (const piece of pieces) document.getElementById(piece.id)?.replaceChildren(...piece.childNodes);
       for (const field of form.elements) field.ariaInvalid = invalid.has(field.name) ? "true" : null;
       stale.hidden = pieces.length > 0;
     } catch (error) {

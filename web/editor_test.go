@@ -30,6 +30,7 @@ func otherValue(name, shown string) string {
 	if strings.Contains(name, "performance") {
 		rungs = map[string]string{"a": "1", "b": "2.5", "c": "30", "d": "400"}
 	}
+	lists := map[string]string{"ignored_paths": "$.uptime", "endpoint_templates": "/files/{name}", "dependencies": "pay.test = payments"}
 	switch key := name[strings.LastIndex(name, ".")+1:]; {
 	case shown == "true":
 		return "false"
@@ -39,6 +40,8 @@ func otherValue(name, shown string) string {
 		return map[string]string{"blocks": "off", "advises": "blocks", "off": "advises"}[shown]
 	case key == "floor":
 		return "D"
+	case lists[key] != "":
+		return lists[key]
 	case rungs[key] != "":
 		return rungs[key]
 	}
@@ -51,7 +54,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	form, typed := admin.editor(), map[string]string{}
 	defaults := form.values()
 	for name := range views.ConfigValues(grader.Config{}) {
-		if name != "readiness.families.trend.required" {
+		if strings.HasPrefix(name, "readiness.") && name != "readiness.families.trend.required" || strings.HasPrefix(name, "collection.") {
 			typed[name] = otherValue(name, defaults.Get(name))
 			form.set(name, typed[name])
 		}

@@ -86,6 +86,7 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 		"Effect": reflect.TypeFor[app.Effect](), "LedgerEntry": reflect.TypeFor[app.LedgerEntry](),
 		"ServiceChange": reflect.TypeFor[app.ServiceChange](), "Trend": reflect.TypeFor[app.Trend](), "Rules": reflect.TypeFor[app.Rules](),
 		"NewConfig": reflect.TypeFor[app.CreateInput](), "ConfigVersion": reflect.TypeFor[app.Version](), "Preview": reflect.TypeFor[app.WholePreview](),
+		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[app.Traffic](),
 		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[app.UserChange](), "NewToken": reflect.TypeFor[app.NewToken](),
 	} {
 		equal(t, "keys that the document lacks", missingKeys(name, kind, schemas[name].Value), nil)
@@ -95,6 +96,9 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 }
 
 func missingKeys(path string, kind reflect.Type, schema *openapi3.Schema) (missing []string) {
+	if kind == reflect.TypeFor[[]byte]() { // a base64 string
+		return nil
+	}
 	below := func(path string, kind reflect.Type, ref *openapi3.SchemaRef) []string {
 		if ref == nil {
 			return []string{path}

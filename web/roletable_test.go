@@ -50,6 +50,7 @@ const (
 	baselineJSON = `{"kind": "baseline", ` + termsJSON + `}`
 	draftForm    = "version=1&readiness.families.regression.floor=C"
 	draftJSON    = `{"readiness": {"families": {"regression": {"floor": "C"}}}}`
+	emptySpec    = `{"openapi": "3.0.3", "info": {"title": "Carts", "version": "1"}, "paths": {"/carts": {"get": {"responses": {"200": {"description": ""}}}}}}`
 	finishJSON   = `{"status": "completed", "measurements": {"regression": {"passed": 9, "total": 10}}}`
 )
 
@@ -85,6 +86,9 @@ var pageCalls = []call{
 	{"POST /acceptances/$acceptance/extend", admins, 303, writes, "until=2026-11-30"},
 
 	{"GET /services/$service", readers, 200, reads, ""},
+	{"GET /services/$service/reference", readers, 200, reads, ""},
+	{"POST /services/$service/spec", deciders, 303, writes, multipartBody(fileIn("spec", cartSpec))},
+	{"POST /services/$service/spec/detach", deciders, 303, writes, ""},
 	{"GET /services/$service/settings", deciders, 200, reads, ""},
 	{"POST /services/$service/settings", deciders, 303, writes, "config=$config"},
 	{"POST /services/$service/settings", admins, 303, writes, "config=$strictConfig"},
@@ -156,6 +160,12 @@ var apiCalls = []call{
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"archived": true}`},
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
+	{"PUT /api/v1/services/$service/spec", deciders, 200, writes, emptySpec},
+	{"DELETE /api/v1/services/$service/spec", deciders, 204, writes, ""},
+	{"GET /api/v1/services/$service/specs", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/specs/$spec", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/production", readers, 200, reads, ""},
+	{"POST /api/v1/services/$service/production", senders, 200, writes, productionOf(epoch, "host", 3, 1)},
 
 	{"GET /api/v1/configs", readers, 200, reads, ""},
 	{"POST /api/v1/configs", deciders, 201, writes, `{"name": "$newName", "from": "default"}`},

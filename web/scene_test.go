@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/web/app"
 )
@@ -110,6 +111,8 @@ func (sc *scene) makeFixture(name string) string {
 	case "strictConfig":
 		sc.must(sc.other, http.MethodPut, "/configs/$config", `{"readiness": {"acceptance_policy": {"max_days": 7}}}`)
 		return sc.fixture("config")
+	case "spec":
+		return decode[db.Spec](sc.must(sc.other, http.MethodPut, "/services/$service/spec", emptySpec)).Hash
 	case "person":
 		sc.person("person"+sc.suffix, app.Viewer)
 		return "person" + sc.suffix

@@ -90,7 +90,7 @@ func decisionPages(s *site, words string) []*reply {
 	for _, path := range []string{
 		"/", "/configs", saved, "/configs/default/text", "/configs/default/text?format=json", "/configs/default/versions", "/configs/default/versions/2",
 		"/reports/" + r.ID, "/reports/" + earlier.ID, family, family + "?state=gone", family + "?q=" + query, proposal, accept + "kind=baseline",
-		comparePath(later, r), comparePath(later, earlier), "/acceptances?state=all", "/services/orders", "/services/orders/settings",
+		comparePath(later, r), comparePath(later, earlier), "/acceptances?state=all", "/services/orders", "/services/orders/settings", "/services/orders/reference",
 		"/people", "/tokens", "/audit", "/account",
 	} {
 		pages = append(pages, admin.get(path).want(http.StatusOK))

@@ -82,7 +82,7 @@ func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, 
 		Evidence: in.files[evidenceField], Recording: in.files["recording"], Noise: in.files["noise"],
 		Production: in.files["production"], Spec: in.files["spec"],
 	}
-	if err := fields.DecodeValues(in.values, &upload); err != nil {
+	if err := fields.DecodeQuery(in.values, &upload); err != nil {
 		return nil, err
 	}
 	ctx, by := asked(c)
@@ -144,10 +144,11 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
-	if slices.Contains(fileFields, part.FormName()) && len(text) > 0 {
+	if !slices.Contains(fileFields, part.FormName()) {
+		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
+	} else if len(text) > 0 {
 		return fields.Invalid(evidenceField, "each result needs a file name")
 	}
-	u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
 	return err
 }
 

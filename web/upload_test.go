@@ -154,3 +154,11 @@ func TestASubmitterWhoUploadsLandsOnTheVerdict(t *testing.T) {
 	page := submitter.page(submitter.upload(field("service", "orders"), file("a.xml", junit(1))).redirect())
 	equal(t, "verdict", text(page.Find("#verdict-word")), "Ready")
 }
+
+func TestAMisspeltLabelRefusesAnUpload(t *testing.T) {
+	s := newSite(t)
+	body := multipartBody(field("service", "orders"), field("brnach", "fix"), file("unit.xml", junit(1)))
+	p := s.token(app.Submitter).do(http.MethodPost, "/api/v1/uploads", multipartType, strings.NewReader(body)).problem(http.StatusUnprocessableEntity)
+	contains(t, p.Errors.For("brnach"), "branch")
+	s.wantNothingStored()
+}

@@ -57,6 +57,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		},
 		"/acceptances":                     {"/acceptances?state=all"},
 		"/services/:name":                  {"/services/orders", "/services/payments"},
+		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
 		"/services/:name/settings":         {"/services/orders/settings"},
 		"/configs/:name":                   {"/configs/strict"},
 		"/configs/:name/text":              {"/configs/strict/text"},

@@ -117,6 +117,13 @@ func (h handlers) version(c echo.Context) error {
 
 func (h handlers) restoreVersion(c echo.Context) error {
 	ctx, by := asked(c)
-	config, err := h.app.RestoreConfig(ctx, by, VersionParam(c), nil)
+	q, err := query[struct {
+		// Current is the version that the caller believes to be the newest.
+		Current *int64 `json:"current"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	config, err := h.app.RestoreConfig(ctx, by, VersionParam(c), q.Current)
 	return reply(c, http.StatusOK, config, err)
 }

@@ -268,11 +268,71 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
       operationId: getRules
-      summary: The config that a service's next report will be graded with
+      summary: The config, spec and production traffic that a service's next report is held to
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
       responses:
         "200": {description: "The rules, also for a service that does not exist yet.", content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/spec:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    put:
+      operationId: attachSpec
+      summary: Attach an OpenAPI document to a service
+      tags: [services]
+      x-roles: [member, admin]
+      description: OpenAPI 3.0 or 3.1, YAML or JSON, in one file of up to 16 MiB.
+      requestBody: {required: true, content: {"*/*": {}}}
+      responses:
+        "200": {description: The version now in use., content: {application/json: {schema: {$ref: "#/components/schemas/Spec"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: detachSpec
+      summary: Leave a service without a spec
+      tags: [services]
+      x-roles: [member, admin]
+      responses:
+        "204": {description: Detached. Its versions stay.}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/specs:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: listSpecs
+      summary: The versions of a service's spec, the one in use first
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The versions., content: {application/json: {schema: {$ref: "#/components/schemas/SpecList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/specs/{hash}:
+    parameters: [{$ref: "#/components/parameters/name"}, {name: hash, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getSpec
+      summary: A version as it was sent
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The file., content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/production:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getProduction
+      summary: The stored production traffic of the coverage window
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: A sum for each day., content: {application/json: {schema: {$ref: "#/components/schemas/Traffic"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: sendProduction
+      summary: Store counts of production traffic
+      tags: [services]
+      x-roles: [submitter, member, admin]
+      description: The counts of a day and log replace its earlier ones, unless those are larger. A new name creates the service.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Production"}}}}
+      responses:
+        "200": {description: The coverage window afterwards., content: {application/json: {schema: {$ref: "#/components/schemas/Traffic"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /configs:
@@ -356,6 +416,7 @@ paths:
       tags: [configs]
       x-roles: [member, admin]
       description: Changing a service's acceptance policy needs an admin.
+      parameters: [{name: current, in: query, description: 409 unless this is still the newest version., schema: {type: integer}}]
       responses:
         "200": {description: The new version., content: {application/json: {schema: {$ref: "#/components/schemas/StoredConfig"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -641,7 +702,7 @@ components:
     Related:
       description: A finding of another family that hit some of the same requests.
       type: object
-      properties: {family: {$ref: "#/components/schemas/Family"}, key: {type: string}, requests: {type: integer}}
+      properties: {family: {$ref: "#/components/schemas/Family"}, key: {type: string}, title: {type: string}, requests: {type: integer}}
 
     # Reports
     Labels:
@@ -669,6 +730,11 @@ components:
           required: [evidence]
           properties:
             evidence: {type: array, minItems: 1, items: {type: string, format: binary}}
+            recording: {type: array, items: {type: string, format: binary}}
+            noise: {type: array, items: {type: string, format: binary}}
+            production: {type: array, items: {type: string, format: binary}}
+            spec: {type: string, format: binary}
+            workload: {type: string}
     Finish:
       description: Measurements go with completed, and only with it.
       allOf:
@@ -989,7 +1055,46 @@ components:
       type: object
       required: [number, report_id, kind, text]
       properties: {number: {type: integer}, report_id: {type: string}, kind: {type: string, enum: [config, acceptance, build]}, text: {type: string}}
-    Rules: {type: object, required: [exists, config], properties: {exists: {type: boolean}, config: {$ref: "#/components/schemas/StoredConfig"}}}
+    Rules:
+      type: object
+      required: [exists, config]
+      properties:
+        exists: {type: boolean}
+        config: {$ref: "#/components/schemas/StoredConfig"}
+        spec: {type: object, nullable: true, properties: {hash: {type: string}, content: {type: string, format: byte}}}
+        production: {type: object, nullable: true, description: Null if none was ever sent., properties: {days: {$ref: "#/components/schemas/ProductionDays"}}}
+    Spec:
+      type: object
+      properties:
+        hash: {type: string}
+        in_use: {type: boolean}
+        attached_at: {type: string, format: date-time}
+        attached_by: {type: string}
+        title: {type: string}
+        version: {type: string}
+        openapi: {type: string}
+        operations: {type: integer}
+        notices: {type: array, items: {type: string}}
+    SpecList: {type: object, required: [specs], properties: {specs: {type: array, items: {$ref: "#/components/schemas/Spec"}}}}
+    Production: {type: object, required: [days], properties: {days: {$ref: "#/components/schemas/ProductionDays"}}}
+    Traffic:
+      type: object
+      properties:
+        window_days: {type: integer}
+        last_day: {type: string, description: "The latest day with counts, in the window or not; empty if there is none."}
+        days: {$ref: "#/components/schemas/ProductionDays"}
+    ProductionDays:
+      type: array
+      items:
+        type: object
+        required: [day, log, calls]
+        properties:
+          day: {type: string, format: date}
+          log: {type: string, description: Tells apart the logs of one day.}
+          not_http: {type: integer}
+          calls:
+            type: array
+            items: {type: object, properties: {method: {type: string}, path: {type: string}, status: {type: integer}, count: {type: integer, minimum: 1}}}
 
     # Test configs
     Config:

@@ -15,8 +15,8 @@ type LedgerEntry struct {
 	grader.Acceptance
 	// UnmatchedOn is the latest report that the acceptance was in effect for, if it matched nothing there.
 	UnmatchedOn string `json:"unmatched_on,omitempty"`
-	// MayChange is whether the one who asked may reopen it.
-	MayChange bool `json:"-"`
+	// MayChange is whether the one who asked may reopen it, and MayExtend whether the policy lets them extend it too.
+	MayChange, MayExtend bool `json:"-"`
 }
 
 // LedgerQuery filters the ledger. Without a state it lists the acceptances in effect.
@@ -34,10 +34,14 @@ func (a *App) Ledger(ctx context.Context, by Actor, q LedgerQuery) (Page[LedgerE
 			return Page[LedgerEntry]{}, err
 		}
 		rows, err := tx.Acceptances(ctx, filter, defaultPageSize+1)
-		entries, check := make([]LedgerEntry, len(rows)), newMatchCheck(tx)
+		entries, check, policies := make([]LedgerEntry, len(rows)), newMatchCheck(tx), map[string]grader.Policy{}
 		for i := 0; err == nil && i < len(rows); i++ {
 			entries[i] = LedgerEntry{Acceptance: rows[i].Acceptance, MayChange: mayChange(by, &rows[i]) == nil}
-			if a.Now().Before(rows[i].Ends()) && rows[i].ReopenedAt.IsZero() {
+			if _, known := policies[rows[i].Service]; !known {
+				policies[rows[i].Service], err = policyOf(ctx, tx, rows[i].Service)
+			}
+			entries[i].MayExtend = entries[i].MayChange && mayAccept(by, policies[rows[i].Service], rows[i].Kind) == nil
+			if err == nil && a.Now().Before(rows[i].Ends()) && rows[i].ReopenedAt.IsZero() {
 				entries[i].UnmatchedOn, err = check.unmatchedOn(ctx, &rows[i])
 			}
 		}
