@@ -26,6 +26,7 @@ type setting struct {
 // A settingGroup is a box of the editor below the families.
 type settingGroup struct {
 	title, note string
+	section     Section
 	policy      bool
 	settings    []setting
 }

@@ -1,24 +1,68 @@
 package views
 
 import (
+	"context"
+	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/a-h/templ"
 
 	"shipgrade/grader"
 	"shipgrade/views/chart"
 )
 
-// Editor is the Readiness tab of a config, with a draft and its preview.
+// Section is a tab of the config editor, by its key in a config.
+type Section string
+
+// ReadinessSection is the tab that the editor opens on.
+const ReadinessSection Section = ""
+
+// sections are the editor's tabs, in order.
+var sections = []struct {
+	Section
+	label string
+}{
+	{ReadinessSection, "Readiness"},
+}
+
+// SectionURL is the address of one tab of a config's editor.
+func SectionURL(ctx context.Context, name string, s Section) string {
+	return WithQuery(ConfigURL(ctx, name), url.Values{"section": {string(s)}})
+}
+
+// Preview is what a draft would have done to a scorecard's recent results.
+type Preview struct {
+	Headline string
+	// Rows renders an li for each result.
+	Rows templ.Component
+}
+
+// Editor is one tab of a config, with a draft and its preview.
 type Editor struct {
-	Head ConfigHead
-	Form Form
+	Section Section
+	Head    ConfigHead
+	Form    Form
 	// Draft is what the form holds; nil while the form has problems, and then there is no preview.
 	Draft   *grader.Config
 	Changes []grader.Change // from the saved version to the draft
-	Rows    []grader.PreviewRow
+	Preview Preview
+	// reports are the Readiness preview's, which the family rows draw too.
+	reports []grader.PreviewRow
 	// PolicyLocked is whether only an admin may change the acceptance policy.
 	PolicyLocked bool
 	Saved        bool
 	Conflict     *Conflict
+}
+
+// PreviewReports makes the preview that of readiness reports.
+func (e *Editor) PreviewReports(rows []grader.PreviewRow) {
+	e.reports, e.Preview = rows, Preview{Headline: grader.PreviewHeadline(rows), Rows: previewedReports(rows)}
+}
+
+// groups returns the boxes of this tab.
+func (e *Editor) groups() []settingGroup {
+	return slices.DeleteFunc(edit(grader.Config{}).groups(), func(g settingGroup) bool { return g.section != e.Section })
 }
 
 func (e *Editor) fieldNames() []string {
@@ -51,7 +95,7 @@ type spread struct {
 }
 
 func (e *Editor) spreads() map[grader.Family]*spread {
-	if e.Draft == nil {
+	if e.Draft == nil || e.Section != ReadinessSection {
 		return nil
 	}
 	spreads, settings := map[grader.Family]*spread{}, e.Draft.Settings()
@@ -59,8 +103,8 @@ func (e *Editor) spreads() map[grader.Family]*spread {
 		set := settings.Families[info.Family]
 		s := &spread{scale: chart.Scale{Kind: info.Kind, Rungs: set.Rungs}, floor: set.Floor, label: "No previewed report has a letter here."}
 		below := 0
-		for i := range e.Rows {
-			if rows := e.Rows[i].Draft.Families; len(rows) > n && rows[n].Letter.Graded() {
+		for i := range e.reports {
+			if rows := e.reports[i].Draft.Families; len(rows) > n && rows[n].Letter.Graded() {
 				s.dots = append(s.dots, chart.Dot{Value: rows[n].Value, Letter: rows[n].Letter, Below: rows[n].BelowFloor()})
 				if rows[n].BelowFloor() {
 					below++
@@ -87,7 +131,7 @@ func floorOptions() []option {
 func previewSizes() []option {
 	var list []option
 	for _, n := range []string{"10", "25", "50", "100", "200"} {
-		list = append(list, option{value: n, label: "Last " + n + " reports"})
+		list = append(list, option{value: n, label: "Last " + n})
 	}
 	return list
 }

@@ -64,7 +64,9 @@ func (f *saveForm) input(name string, config grader.Config) app.SaveInput {
 }
 
 func savedURL(c echo.Context, saved *db.Config) string {
-	return views.WithQuery(views.ConfigURL(c.Request().Context(), saved.Name), url.Values{"saved": {versionText(saved.Version)}})
+	return views.WithQuery(views.ConfigURL(c.Request().Context(), saved.Name), url.Values{
+		"saved": {versionText(saved.Version)}, "section": {string(section(c))},
+	})
 }
 
 func versionText(version int64) string { return strconv.FormatInt(version, 10) }

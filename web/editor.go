@@ -68,14 +68,23 @@ func (e *edit) rebase() *views.Conflict {
 // editor previews the edit's draft if it is valid.
 func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 	ctx, by := asked(c)
-	v := &views.Editor{Head: useHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage)}
+	v := &views.Editor{
+		Section: section(c), Head: useHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage),
+	}
 	if _, invalid := refused(&v.Form, e.invalid); invalid {
 		return v, nil
 	}
-	rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
-	v.Draft, v.Rows, v.Changes = &e.draft, rows, grader.Changes(&e.base, &e.draft)
-	return v, err
+	v.Draft, v.Changes = &e.draft, grader.Changes(&e.base, &e.draft)
+	switch v.Section {
+	case views.ReadinessSection:
+		rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+		v.PreviewReports(rows)
+		return v, err
+	}
+	return nil, echo.NewHTTPError(http.StatusNotFound, "A test config has no such section.")
 }
+
+func section(c echo.Context) views.Section { return views.Section(c.QueryParam("section")) }
 
 func (s *Server) editorPage(c echo.Context) error {
 	ctx, by := asked(c)
