@@ -3,7 +3,6 @@ package db
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -147,25 +146,4 @@ func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Score
 func (tx *Tx) SetWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
 	return tx.exec(ctx, `UPDATE reports SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`,
 		id, at(w.At), w.By, w.Reason)
-}
-
-// Attempt is a request that carried an Idempotency-Key.
-type Attempt struct {
-	Key, SubmitterID, BodyHash, ReportID string
-}
-
-// Attempt returns the first request that carried a key, and whether there was one.
-func (tx *Tx) Attempt(ctx context.Context, key string) (Attempt, bool, error) {
-	a, err := one(ctx, tx, func(a *Attempt) columns { return columns{&a.Key, &a.SubmitterID, &a.BodyHash, &a.ReportID} },
-		`SELECT name, submitter_id, body_hash, report_id FROM idempotency_keys WHERE name = $1`, key)
-	if errors.Is(err, ErrNotFound) {
-		return a, false, nil
-	}
-	return a, err == nil, err
-}
-
-// SaveAttempt remembers which report a key made.
-func (tx *Tx) SaveAttempt(ctx context.Context, a Attempt) error {
-	return tx.exec(ctx, `INSERT INTO idempotency_keys (name, submitter_id, body_hash, report_id) VALUES ($1, $2, $3, $4)`,
-		a.Key, a.SubmitterID, a.BodyHash, a.ReportID)
 }

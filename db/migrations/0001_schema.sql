@@ -125,7 +125,8 @@ CREATE TABLE idempotency_keys (
     name         TEXT PRIMARY KEY,
     submitter_id TEXT NOT NULL,
     body_hash    TEXT NOT NULL,
-    report_id    TEXT NOT NULL REFERENCES reports (id)
+    kind         TEXT NOT NULL, -- what the request made, such as a report
+    result_id    TEXT NOT NULL
 );
 
 CREATE TABLE evidence (

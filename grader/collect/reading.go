@@ -33,9 +33,9 @@ type content struct {
 	digest formats.Digest
 }
 
-func newReading(req *Request) *reading {
+func newReading(req *Request, collectors ...func(*run) collector) *reading {
 	r := &reading{run: newRun(req), seen: map[content]string{}}
-	for _, newCollector := range collectorTable {
+	for _, newCollector := range collectors {
 		r.collectors = append(r.collectors, newCollector(r.run))
 	}
 	return r
@@ -45,16 +45,9 @@ func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
 	if err := r.loadSpec(ctx); err != nil {
 		return grader.Evidence{}, err
 	}
-	for _, group := range r.run.roles() {
-		for _, in := range group.inputs {
-			if err := r.input(ctx, in, group); err != nil {
-				return grader.Evidence{}, err
-			}
-		}
+	if err := r.inputs(ctx); err != nil {
+		return grader.Evidence{}, err
 	}
-	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
-	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
-	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
 	sum := &grader.Measurements{}
 	for _, c := range r.collectors {
 		measured, err := c.measure(&r.notices)
@@ -63,14 +56,33 @@ func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
 		}
 		sum.Add(measured)
 	}
-	result := grader.Evidence{Measurements: sum, Notices: r.notices.list()}
-	for _, s := range r.sources {
-		result.Sources = append(result.Sources, s.Source)
-	}
+	result := grader.Evidence{Measurements: sum, Sources: r.sourceList(), Notices: r.notices.list()}
 	if err := result.Normalize(); err != nil {
 		return grader.Evidence{}, &fileError{r.names() + " together", err}
 	}
 	return result, nil
+}
+
+// inputs reads every file of the request into the collectors.
+func (r *reading) inputs(ctx context.Context) error {
+	for _, group := range r.run.roles() {
+		for _, in := range group.inputs {
+			if err := r.input(ctx, in, group); err != nil {
+				return err
+			}
+		}
+	}
+	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
+	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
+	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
+	return nil
+}
+
+func (r *reading) sourceList() (list []grader.Source) {
+	for _, s := range r.sources {
+		list = append(list, s.Source)
+	}
+	return list
 }
 
 func (r *reading) names() string {

@@ -24,12 +24,6 @@ type SubmitInput struct {
 	grader.Evidence `validate:"-"`
 }
 
-// Retry identifies a request that may be sent more than once. Its zero value is one that is not.
-type Retry struct {
-	Key      string `json:"Idempotency-Key" validate:"max=200,line"`
-	BodyHash string `json:"-"`
-}
-
 func (in *SubmitInput) check(now time.Time, retry Retry) error {
 	problems := append(fields.Check(in), fields.Check(retry)...)
 	if in.StartedAt.After(now.Add(maxClockSkew)) {
@@ -55,17 +49,16 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 		return nil, err
 	}
 	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
-		if first, err := firstAttempt(ctx, tx, by, retry); first != nil || err != nil {
-			return first, err
-		}
-		g, err := a.startReport(ctx, tx, by, in)
+		id, repeated, err := retry.claim(ctx, tx, by, "report")
 		if err != nil {
 			return nil, err
 		}
-		if retry.Key != "" {
-			if err := tx.SaveAttempt(ctx, db.Attempt{Key: retry.Key, SubmitterID: by.ID, BodyHash: retry.BodyHash, ReportID: g.report.ID}); err != nil {
-				return nil, err
-			}
+		if repeated {
+			return wholeReport(ctx, tx, by, id)
+		}
+		g, err := a.startReport(ctx, tx, by, id, in)
+		if err != nil {
+			return nil, err
 		}
 		switch {
 		case in.Measurements == nil:
@@ -77,22 +70,7 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 	})
 }
 
-// firstAttempt returns the report that an earlier request with the same key made, if there was one.
-func firstAttempt(ctx context.Context, tx *db.Tx, by Actor, retry Retry) (*grader.Report, error) {
-	if retry.Key == "" {
-		return nil, nil
-	}
-	first, found, err := tx.Attempt(ctx, retry.Key)
-	if !found {
-		return nil, err
-	}
-	if first.SubmitterID != by.ID || first.BodyHash != retry.BodyHash {
-		return nil, fields.Invalid("Idempotency-Key", "was already used with another token or another body")
-	}
-	return wholeReport(ctx, tx, by, first.ReportID)
-}
-
-func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, in *SubmitInput) (*grading, error) {
+func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, id string, in *SubmitInput) (*grading, error) {
 	service, err := activeService(ctx, tx, in.Service)
 	if err != nil {
 		return nil, err
@@ -116,7 +94,7 @@ func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, in *SubmitIn
 	g.report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: grader.Summary{
 		Verdict: pending.Verdict, Summary: pending.Summary,
 		Header: grader.Header{
-			ID: db.NewID(), Labels: in.Labels, Status: grader.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
+			ID: id, Labels: in.Labels, Status: grader.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
 			StartedAt: startOf(in.StartedAt, g.now), CreatedAt: g.now,
 		},
 	}}
