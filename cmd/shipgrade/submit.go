@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"shipgrade/cmd/internal/client"
-	"shipgrade/grader"
-	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
 
@@ -34,41 +32,25 @@ type submitCommand struct {
 	evidenceFlags
 	serverFlags
 	Service string `required:"" help:"The service that was built. A new name creates it." placeholder:"NAME"`
-	Build   string `help:"The build, such as a version or an image tag."`
-	Branch  string `help:"The branch. None is the service's default branch."`
-	Commit  string `help:"The commit."`
-	Job     string `help:"The CI job, where a build has several. Each job has its own trend."`
+	buildFlags
 	RerunOf string `help:"The id of the report that this run repeats." placeholder:"ID"`
 	outputFlags
 	Config string `hidden:""`
 }
 
 func (s *submitCommand) Run(c *console) error {
-	if s.Config != "" {
-		return errors.New("submit refuses --config and SHIPGRADE_CONFIG: a stored result is graded with the service's stored config, so that a pipeline cannot loosen its own gate")
-	}
-	labels := grader.Labels{Service: s.Service, Build: s.Build, Branch: s.Branch, Commit: s.Commit, Job: s.Job}
-	if problems := fields.Check(labels); problems != nil {
-		return problems
-	}
-	server, err := s.connect(c)
+	to, err := s.destination(c, s.Service, s.buildFlags, s.Config)
 	if err != nil {
 		return err
 	}
-	rules, err := server.Rules(c.ctx, s.Service)
+	evidence, err := s.collect(c, to.rules.Request(s.Service))
 	if err != nil {
 		return err
 	}
-	evidence, err := s.collect(c, rules.Request(s.Service))
+	report, err := to.server.Submit(c.ctx, &app.SubmitInput{Labels: to.labels, RerunOf: s.RerunOf, Evidence: evidence})
 	if err != nil {
 		return err
 	}
-	report, err := server.Submit(c.ctx, &app.SubmitInput{Labels: labels, RerunOf: s.RerunOf, Evidence: evidence})
-	if err != nil {
-		return err
-	}
-	if !rules.Exists {
-		c.notef("Created the service %q, which uses the test config %q.", report.Service, report.Config.Name)
-	}
+	to.stored(c)
 	return s.show(c, report)
 }
