@@ -61,7 +61,7 @@ func Run(ctx context.Context, req Request) (grader.Evidence, error) {
 	if len(req.Evidence) == 0 {
 		return grader.Evidence{}, errors.New("no evidence was given")
 	}
-	result, err := newReading(&req, collectorTable...).all(ctx)
+	result, err := newReading(&req).all(ctx)
 	if ctx.Err() != nil {
 		return grader.Evidence{}, ctx.Err()
 	}

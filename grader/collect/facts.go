@@ -13,7 +13,8 @@ type Listener func(file grader.Source, sink *evidence.Sink)
 // Facts reads files and folders as Run does, but for a listener in place of the readiness
 // collectors. It returns the files that were read and the notices about them, neither yet masked.
 func Facts(ctx context.Context, inputs []Input, listen Listener) (sources []grader.Source, notices []string, err error) {
-	r := newReading(&Request{Evidence: inputs}, func(*run) collector { return listen })
+	r := newReading(&Request{Evidence: inputs})
+	r.collectors = []collector{listen}
 	if err := r.inputs(ctx); err != nil {
 		return nil, nil, err
 	}

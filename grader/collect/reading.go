@@ -33,9 +33,9 @@ type content struct {
 	digest formats.Digest
 }
 
-func newReading(req *Request, collectors ...func(*run) collector) *reading {
+func newReading(req *Request) *reading {
 	r := &reading{run: newRun(req), seen: map[content]string{}}
-	for _, newCollector := range collectors {
+	for _, newCollector := range collectorTable {
 		r.collectors = append(r.collectors, newCollector(r.run))
 	}
 	return r
