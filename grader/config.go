@@ -12,6 +12,7 @@ import (
 type Config struct {
 	Readiness  ReadinessConfig  `json:"readiness"`
 	Collection CollectionConfig `json:"collection,omitzero"`
+	Replay     ReplayConfig     `json:"replay,omitzero"`
 	Quality    QualityConfig    `json:"quality,omitzero"`
 	Rollout    RolloutConfig    `json:"rollout,omitzero"`
 }
@@ -96,6 +97,7 @@ func (c *Config) Validate() error {
 		}
 	}
 	c.Collection.checkIgnoredPaths(&problems)
+	c.Replay.check(&problems)
 	return problems.Err()
 }
 

@@ -30,6 +30,8 @@ type Exchange struct {
 
 	// Mock is how a mock server dealt with an outbound call; empty if none saw it.
 	Mock MockOutcome
+	// Nearest is the recorded call that a missed one is most like; nil if the mock server did not say.
+	Nearest *Nearest
 	// Fault is what a chaos rule did to the call; nil if nothing.
 	Fault *Fault
 }
@@ -52,6 +54,14 @@ const (
 	MockMissed      MockOutcome = "no_match"
 	MockPassthrough MockOutcome = "passthrough"
 )
+
+// Nearest says why no mock matched a call. Its texts are masked.
+type Nearest struct {
+	// Call is the recorded call's dependency, method and path.
+	Call string `json:"call"`
+	// Differences are phrases such as "body $.amount is 0, recorded 1250".
+	Differences []string `json:"differences"`
+}
 
 // Fault is a failure that was injected on purpose.
 type Fault struct {

@@ -22,6 +22,7 @@ type harEntry struct {
 	Direction  string               `json:"_direction"`
 	Dependency string               `json:"_dependency"`
 	Mock       evidence.MockOutcome `json:"_mock"`
+	Nearest    *evidence.Nearest    `json:"_nearest"`
 	Fault      *harFault            `json:"_fault"`
 	AuthProbe  bool                 `json:"_auth_probe"`
 }
@@ -57,6 +58,7 @@ type harBody struct {
 	Text     *string   `json:"text"`
 	Encoding string    `json:"encoding"`
 	Params   []harPair `json:"params"`
+	LeftOut  bool      `json:"_left_out"`
 }
 
 func (h *harEntry) exchange() (*evidence.Exchange, error) {
@@ -95,7 +97,7 @@ func (h *harEntry) mark(e *evidence.Exchange) error {
 	default:
 		return errors.New("_mock must be matched, no_match or passthrough")
 	}
-	e.Dependency, e.Mock, e.AuthProbe = h.Dependency, h.Mock, h.AuthProbe
+	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
 	if h.Fault == nil {
 		return nil
 	}
@@ -109,7 +111,7 @@ func (h *harEntry) mark(e *evidence.Exchange) error {
 func (r *harRequest) message() (evidence.Message, error) {
 	m, err := r.PostData.message(r.Headers)
 	switch {
-	case len(m.Body) > 0:
+	case len(m.Body) > 0, r.PostData.LeftOut:
 	case len(r.PostData.Params) > 0 && strings.Contains(r.PostData.MimeType, "urlencoded"):
 		form := url.Values{}
 		for _, p := range r.PostData.Params {
@@ -128,7 +130,7 @@ func (r *harResponse) message(e *evidence.Exchange) (evidence.Message, error) {
 	case bodiless(e):
 		// For a 304, browsers put the cached body here.
 		m.Body, m.BodyKnown = nil, e.Answered()
-	case len(m.Body) > 0:
+	case len(m.Body) > 0, r.Content.LeftOut:
 	case r.Content.Text != nil:
 		// Some tools blank the text of a body that they leave out.
 		m.BodyKnown = r.Content.Size == nil || *r.Content.Size <= 0

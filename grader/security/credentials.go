@@ -75,6 +75,9 @@ func namesAccess(name string) bool {
 
 // evident returns the kind of credential that a value is under any name, or "".
 func evident(name, value string) mask.Kind {
+	if evidence.HasPlaceholder(value) && !grantsNothing(name) {
+		return anyCredential
+	}
 	for kind := range mask.Find(value) {
 		if kind != mask.Card && kind != mask.NationalID && kind != mask.IBAN && !grantsNothing(name) {
 			return kind

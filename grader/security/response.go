@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 )
 
@@ -41,6 +42,9 @@ func (s *scan) leak(v *value) mask.Kind {
 	}
 	if kind := s.evidentLeak(v); kind != "" {
 		return kind
+	}
+	if evidence.HasPlaceholder(v.text) {
+		return s.concealedLeak(v)
 	}
 	if kind := mask.KindNamed(v.name(0)); kind != "" && s.namedLeak(v, kind) {
 		return kind

@@ -1111,6 +1111,7 @@ components:
             coverage_window_days: {type: integer, minimum: 1, maximum: 90}
             acceptance_policy: {$ref: "#/components/schemas/Policy"}
         collection: {$ref: "#/components/schemas/Collection"}
+        replay: {$ref: "#/components/schemas/Replay"}
         quality:
           type: object
           properties:
@@ -1153,6 +1154,34 @@ components:
         max_retries: {type: integer, minimum: 0, maximum: 1000, default: 3, description: The extra attempts that a faulted request may make.}
         delay_factor: {type: number, minimum: 1, maximum: 1000, default: 2, description: "Times an injected delay, how much slower a request may be."}
         recovery_seconds: {type: integer, minimum: 1, maximum: 3600, default: 30, description: How long after its last fault an endpoint has to answer below 500.}
+    Replay:
+      description: What `shipgrade replay` does. No preview can show its effect.
+      type: object
+      properties:
+        chaos: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/ChaosRule"}, description: The first rule that fires on a mocked call changes it.}
+        seed: {type: integer, minimum: 0, maximum: 1000000000, default: 0, description: Picks the calls of the rules that take a share.}
+        passthrough: {type: array, maxItems: 1000, items: {type: string}, description: "Hosts, with or without a port, that get the calls which no mock matches."}
+        auth_probe:
+          description: Off unless a header or a cookie is named.
+          type: object
+          properties:
+            header: {type: string, maxLength: 200}
+            cookie: {type: string, maxLength: 200}
+            allow_unsafe: {type: boolean, description: Also probe methods that may change data.}
+    ChaosRule:
+      type: object
+      required: [fault]
+      properties:
+        dependency: {type: string, maxLength: 300, description: A name or a host; any if left out.}
+        endpoint: {type: string, maxLength: 1000, description: "`POST /charges`, `/stock/{id}` or `/v1/**`; any if left out."}
+        fault: {type: string, enum: [status, delay, stall, reset]}
+        status: {type: integer, minimum: 400, maximum: 599, description: For the fault status; 503 if left out.}
+        delay_ms: {type: integer, minimum: 1, maximum: 600000, description: "The wait before the answer or the reset, or the longest that a stall lasts."}
+        percent: {type: number, minimum: 0, maximum: 100, default: 100, description: The share of calls; more than 0.}
+        after_calls: {type: integer, minimum: 0, maximum: 1000000000}
+        for_calls: {type: integer, minimum: 1, maximum: 1000000000}
+        after_seconds: {type: number, minimum: 0, maximum: 86400, description: From the first call that the rule matches.}
+        for_seconds: {type: number, minimum: 0, maximum: 86400, description: More than 0.}
     ConfigDocument:
       description: A config, or what GET gave with edits. Of the keys that GET adds, only `version` and `name` are heeded.
       allOf:

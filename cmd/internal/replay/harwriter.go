@@ -1,0 +1,118 @@
+package replay
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/security"
+)
+
+const (
+	// maxKeptBody lets both bodies of a call fit the reader's limit on an entry, even as base64.
+	maxKeptBody = 16 << 20
+	// maxEntry is under that limit, which text with many escapes could still pass.
+	maxEntry = 60 << 20
+	// rewriteBudget is how many bytes may be rewritten for late credentials before that waits for Close.
+	rewriteBudget = 64 << 20
+)
+
+// HAROptions are the ways in which a writer departs from CreateHAR's.
+type HAROptions struct {
+	// KeepCredentials writes credentials as they are.
+	KeepCredentials bool
+	// Exclusive refuses a path that exists, with fs.ErrExist.
+	Exclusive bool
+	// Killable keeps the file valid even if the process is killed within a Write, at the price of a
+	// second copy until Close.
+	Killable bool
+}
+
+// HARWriter writes calls to a HAR file, which is valid after each. It is safe for concurrent use.
+type HARWriter struct {
+	mu   sync.Mutex
+	file *harFile
+	// secrets is nil if credentials are kept.
+	secrets *concealer
+	// stale says that earlier entries may hold a credential that was recognized only later.
+	stale     bool
+	rewritten int64
+}
+
+// CreateHAR starts a file that only its owner may read, in place of any at path. Credentials are
+// written as placeholders.
+func CreateHAR(path string) (*HARWriter, error) { return HAROptions{}.Create(path) }
+
+// Create is CreateHAR with options.
+func (o HAROptions) Create(path string) (*HARWriter, error) {
+	file, err := createHARFile(path, o.Exclusive, o.Killable)
+	if err != nil {
+		return nil, err
+	}
+	w := &HARWriter{file: file}
+	if !o.KeepCredentials {
+		w.secrets = newConcealer()
+	}
+	return w, nil
+}
+
+// Write adds a call. It neither changes nor keeps e.
+func (w *HARWriter) Write(e *evidence.Exchange) error {
+	call, address := *e, *e.URL
+	address.User = nil
+	for _, m := range []*evidence.Message{&call.Request, &call.Response} {
+		if len(m.Body) > maxKeptBody {
+			m.Body, m.BodyKnown = nil, false
+		}
+	}
+	target := address.String()
+	var own []security.Secret
+	if w.secrets != nil {
+		own = security.Secrets(&call)
+	}
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.secrets != nil {
+		w.stale = w.secrets.learn(own) && w.file.entries > 0 || w.stale
+		target, call.Request, call.Response = w.secrets.text(target, own), w.secrets.message(call.Request, own), w.secrets.message(call.Response, own)
+	}
+	line, err := marshalEntry(&call, target)
+	if err != nil {
+		return err
+	}
+	if w.stale && w.rewritten+w.file.end < rewriteBudget {
+		if err := w.concealEarlier(); err != nil {
+			return err
+		}
+	}
+	return w.file.append(line)
+}
+
+func marshalEntry(e *evidence.Exchange, target string) ([]byte, error) {
+	line, err := json.Marshal(newHAREntry(e, target), jsontext.AllowInvalidUTF8(true))
+	if len(line) > maxEntry && len(e.Request.Body)+len(e.Response.Body) > 0 {
+		e.Request, e.Response = evidence.Message{Header: e.Request.Header}, evidence.Message{Header: e.Response.Header}
+		return marshalEntry(e, target)
+	}
+	return line, err
+}
+
+func (w *HARWriter) concealEarlier() error {
+	w.stale, w.rewritten = false, w.rewritten+w.file.end
+	return w.file.rewrite(w.secrets.everywhere)
+}
+
+// Close finishes the file. Later calls of Write fail.
+func (w *HARWriter) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var err error
+	if w.stale {
+		err = w.concealEarlier()
+	}
+	return errors.Join(err, w.file.close())
+}

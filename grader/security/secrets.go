@@ -1,0 +1,161 @@
+package security
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
+)
+
+// Secret is a credential in a call. It is the one thing from this package that holds a value.
+type Secret struct {
+	// Key is the header, cookie, parameter or field that holds it, or its scheme, as in Bearer.
+	Key, Value string
+	// Sent is whether it is in the request.
+	Sent bool
+}
+
+// Secrets returns the credentials in a call, by the rules that the checks use. One may come twice.
+func Secrets(e *evidence.Exchange) []Secret {
+	s := &secretScan{scan: scan{Exchange: e}, sent: true}
+	s.inQuery(e.Query())
+	s.inMessage(&e.Request)
+	s.sent = false
+	s.inMessage(&e.Response)
+	return s.secrets
+}
+
+type secretScan struct {
+	scan
+	sent    bool
+	secrets []Secret
+}
+
+func (s *secretScan) add(key, value string) {
+	if value != "" && !evidence.HasPlaceholder(value) {
+		s.secrets = append(s.secrets, Secret{key, value, s.sent})
+	}
+}
+
+func (s *secretScan) inMessage(m *evidence.Message) {
+	for _, name := range slices.Sorted(maps.Keys(m.Header)) {
+		for _, text := range m.Header[name] {
+			s.inHeader(name, strings.TrimSpace(text))
+		}
+	}
+	eachValue(m, func(v *value) { s.inField(v.name(0), v.text) })
+	s.inParts(m)
+}
+
+func (s *secretScan) inHeader(name, text string) {
+	switch scheme, rest, _ := strings.Cut(text, " "); {
+	case name == "Cookie":
+		for pair := range strings.SplitSeq(text, ";") {
+			s.inCookie(pair)
+		}
+	case name == "Set-Cookie":
+		pair, _, _ := strings.Cut(text, ";")
+		s.inCookie(pair)
+	case name == "Location", name == "Referer":
+		s.inLink(text)
+	case !s.isCredentialHeader(name, text), strings.HasPrefix(name, "Access-Control-"):
+	case rest != "" && (strings.HasSuffix(name, "Authorization") || strings.EqualFold(scheme, "bearer")):
+		s.add(scheme, strings.TrimSpace(rest))
+	default:
+		s.add(name, text)
+	}
+}
+
+func (s *secretScan) inCookie(pair string) {
+	name, text, _ := strings.Cut(strings.TrimSpace(pair), "=")
+	if text = strings.Trim(text, `"`); s.isSessionCookie(name, text) {
+		s.add(name, text)
+	}
+}
+
+func (s *secretScan) inLink(link string) {
+	if start := strings.IndexAny(link, "?#"); start >= 0 {
+		s.inQuery(evidence.ParseQuery(strings.ReplaceAll(link[start+1:], "#", "&")))
+	}
+}
+
+func (s *secretScan) inQuery(query url.Values) {
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		for _, text := range query[name] {
+			if named(name, text) != "" {
+				s.add(name, text)
+			}
+		}
+	}
+}
+
+// inField is strict about a response: its placeholder passes for any value, so a label or an id
+// that was taken for a credential would hide a change.
+func (s *secretScan) inField(name, text string) {
+	var whole bool
+	switch kind := mask.KindNamed(name); {
+	case kind == "" || named(name, text) == "":
+	case kind == mask.Password:
+		whole = s.sent || !isPlaceholder(text) && s.isPassword(&value{text: text, keys: []string{name}})
+	case kind == mask.Session:
+		whole = !s.sent && looksIssued(text) && s.issuesCredentials()
+	case kind == mask.Token && !namesAccess(name):
+		whole = looksIssued(text) && (s.sent || s.issuesCredentials())
+	default:
+		whole = s.sent || looksIssued(text) && !isPlaceholder(text)
+	}
+	if whole {
+		s.add(name, text)
+		return
+	}
+	for kind, secret := range mask.Find(text) {
+		if kind != mask.Card && kind != mask.NationalID && kind != mask.IBAN && !grantsNothing(name) {
+			s.add(name, secret)
+		}
+	}
+	if strings.HasPrefix(text, "http") && !strings.ContainsAny(text, " \n") {
+		s.inLink(text)
+	}
+}
+
+func (s *secretScan) inParts(m *evidence.Message) {
+	if !strings.HasPrefix(m.Header.Get("Content-Type"), "multipart/") {
+		return
+	}
+	_, params, _ := mime.ParseMediaType(m.Header.Get("Content-Type")) // with no boundary there is no part
+	for parts := multipart.NewReader(bytes.NewReader(m.Body), params["boundary"]); ; {
+		part, err := parts.NextRawPart()
+		if err != nil {
+			return
+		}
+		switch body, _ := io.ReadAll(part); {
+		case part.Header.Get("Content-Type") != "" && !strings.HasPrefix(part.Header.Get("Content-Type"), "text/plain"):
+			eachValue(&evidence.Message{Header: http.Header(part.Header), Body: body}, func(v *value) { s.inField(v.name(0), v.text) })
+		case part.FileName() == "":
+			s.inField(part.FormName(), string(body))
+		}
+	}
+}
+
+// concealedLeak judges a value of the response from which a recorder took a credential, as leak
+// would have judged the credential.
+func (s *scan) concealedLeak(v *value) mask.Kind {
+	name := v.name(0)
+	switch kind := mask.KindNamed(name); {
+	case kind == mask.Password, kind == mask.PrivateKey:
+		return kind
+	case kind == mask.Session, grantsNothing(name), isLink(v.text), s.issuesCredentials():
+		return ""
+	case kind == mask.APIKey:
+		return kind
+	}
+	return mask.Token
+}
