@@ -65,6 +65,7 @@ type RolloutConfig struct {
 	MinShadowScenarios   *int     `json:"min_shadow_scenarios,omitzero" validate:"omitnil,gte=0"`
 	MinMatchRatio        *float64 `json:"min_match_ratio,omitzero" validate:"omitnil,gte=0,lte=1"`
 	RequireBenchmarkPass bool     `json:"require_benchmark_pass,omitzero"`
+	MaxSlowdownPct       *float64 `json:"max_slowdown_pct,omitzero" validate:"omitnil,gte=0,lte=1000000"`
 }
 
 // ParseConfig reads and validates a test config in JSON or YAML.

@@ -68,7 +68,7 @@ func cleanRows[Row any](rows *[]Row, texts func(*Row) []*string) {
 	*rows = (*rows)[:min(len(*rows), MaxDetailRows)]
 	for i := range *rows {
 		for _, text := range texts(&(*rows)[i]) {
-			*text = cleanName(*text)
+			*text = CleanName(*text)
 		}
 	}
 }

@@ -27,11 +27,11 @@ type Source struct {
 func (e *Evidence) Normalize() error {
 	for i := range e.Sources {
 		source := &e.Sources[i]
-		source.Name, source.Kind = cleanName(source.Name), cleanName(source.Kind)
+		source.Name, source.Kind = CleanName(source.Name), CleanName(source.Kind)
 		slices.SortFunc(source.Families, func(a, b Family) int { return a.place() - b.place() })
 	}
 	for i, notice := range e.Notices {
-		e.Notices[i] = cleanName(notice)
+		e.Notices[i] = CleanName(notice)
 	}
 	problems := fields.Check(e)
 	for i, source := range e.Sources {

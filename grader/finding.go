@@ -107,7 +107,7 @@ func (f *Finding) Informational() bool {
 // clean makes the finding's text safe to store and print, and gives it its key. The key is taken
 // of the cleaned text and cleaning twice changes nothing, so a runner and a server agree on it.
 func (f *Finding) clean(family Family) {
-	f.Check, f.Endpoint, f.Field = cleanName(f.Check), cleanName(f.Endpoint), cleanName(f.Field)
+	f.Check, f.Endpoint, f.Field = CleanName(f.Check), CleanName(f.Endpoint), CleanName(f.Field)
 	f.Detail = cleanText(f.Detail, maxDetailBytes)
 	f.Recorded, f.Replayed = cleanText(f.Recorded, maxNameBytes), cleanText(f.Replayed, maxNameBytes)
 	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, Unnamed(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
@@ -130,8 +130,8 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:10])
 }
 
-// cleanName keeps two long names apart when they differ only past the cut.
-func cleanName(name string) string {
+// CleanName masks and bounds one line of text. It keeps two long names apart when they differ only past the cut.
+func CleanName(name string) string {
 	name = mask.Text(printable(name, false))
 	if len(name) > maxNameBytes {
 		return Clip(name, maxNameBytes-30) + " #" + digest(name)

@@ -23,7 +23,7 @@ func (m *Measurements) Normalize() error {
 		if rate := m.Rate(info.Family); rate != nil {
 			rate.clean()
 			for j := range rate.LeftOut {
-				rate.LeftOut[j].Reason = cleanName(rate.LeftOut[j].Reason)
+				rate.LeftOut[j].Reason = CleanName(rate.LeftOut[j].Reason)
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func checkParts(r *Rate, path string, problems *fields.Errors) (failed map[strin
 		if _, twice := failed[part.Name]; twice {
 			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "is given twice")
 		}
-		if cleanName(part.Name) != part.Name {
+		if CleanName(part.Name) != part.Name {
 			// Masking it instead could fold two parts into one.
 			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "must be plain text, with no secret in it and no space around it")
 		}

@@ -44,7 +44,7 @@ func (p *Production) Normalize() error {
 	}
 	for _, day := range p.Days {
 		for i := range day.Calls {
-			day.Calls[i].Path = cleanName(day.Calls[i].Path)
+			day.Calls[i].Path = CleanName(day.Calls[i].Path)
 		}
 	}
 	return nil

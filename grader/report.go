@@ -86,7 +86,7 @@ func Ended(status Status, cause string) Scorecard {
 	if status == Canceled {
 		summary = "The replay ended in Canceled"
 	}
-	if cause = cleanName(cause); cause != "" {
+	if cause = CleanName(cause); cause != "" {
 		return Ungraded(NotGraded, summary+": "+cause)
 	}
 	return Ungraded(NotGraded, summary+".")

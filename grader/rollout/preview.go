@@ -1,0 +1,60 @@
+package rollout
+
+import (
+	"fmt"
+
+	"shipgrade/grader"
+)
+
+// PreviewRow is a stored result, and what a draft's settings would have made of it.
+type PreviewRow struct {
+	Header
+	Saved Summary `json:"saved"`
+	Draft Summary `json:"draft"`
+	// Changes are the scenarios that would have had another outcome.
+	Changes []OutcomeChange `json:"changed_scenarios"`
+}
+
+// OutcomeChange is a scenario's outcome under a draft.
+type OutcomeChange struct {
+	Name  string  `json:"name"`
+	Draft Outcome `json:"draft"`
+}
+
+// Preview grades the record under other settings.
+func (r *Record) Preview(draft Settings) PreviewRow {
+	row := PreviewRow{Header: r.Header, Saved: r.Scorecard, Draft: Grade(draft, &r.Evidence)}
+	for i := range r.Evidence.Scenarios {
+		s := &r.Evidence.Scenarios[i]
+		if outcome := s.Outcome(draft); outcome != s.Outcome(r.Settings) {
+			row.Changes = append(row.Changes, OutcomeChange{s.Name, outcome})
+		}
+	}
+	return row
+}
+
+// Flips reports whether the draft changes the verdict.
+func (r *PreviewRow) Flips() bool { return r.Saved.Verdict != r.Draft.Verdict }
+
+// PreviewHeadline says in a sentence how many verdicts a draft would have changed.
+func PreviewHeadline(rows []PreviewRow) string {
+	if len(rows) == 0 {
+		return "No rollout result has been graded with this config yet."
+	}
+	flips := map[Verdict]int64{}
+	for i := range rows {
+		if rows[i].Flips() {
+			flips[rows[i].Draft.Verdict]++
+		}
+	}
+	var clauses []string
+	for _, v := range Verdicts() {
+		if flips[v] > 0 {
+			clauses = append(clauses, grader.Commas(flips[v])+" would become "+v.Label())
+		}
+	}
+	if len(clauses) == 0 {
+		clauses = []string{"no verdict would change"}
+	}
+	return fmt.Sprintf("Of the last %s, %s.", grader.Plural(len(rows), "result"), grader.List(clauses))
+}
