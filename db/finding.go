@@ -109,6 +109,13 @@ type Finding struct {
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
+// search adds that every word must occur in a text expression, whatever its case.
+func (c *conditions) search(text, words string) {
+	for word := range strings.FieldsSeq(words) {
+		c.add(`lower(`+text+`) LIKE lower(?) ESCAPE '\'`, "%"+likeEscaper.Replace(word)+"%")
+	}
+}
+
 func (f *FindingFilter) conditions() *conditions {
 	var c conditions
 	if f.State == StateGone {
@@ -126,10 +133,7 @@ func (f *FindingFilter) conditions() *conditions {
 	}
 	c.equal("f.finding_key", f.Key)
 	c.equal("f.acceptance_id", f.AcceptanceID)
-	for word := range strings.FieldsSeq(f.Search) {
-		c.add(`lower(f.check_name || ' ' || f.endpoint || ' ' || f.field || ' ' || f.severity || ' ' || f.detail) LIKE lower(?) ESCAPE '\'`,
-			"%"+likeEscaper.Replace(word)+"%")
-	}
+	c.search(`f.check_name || ' ' || f.endpoint || ' ' || f.field || ' ' || f.severity || ' ' || f.detail`, f.Search)
 	if f.After > 0 {
 		c.add("f.place > ?", f.After)
 	}

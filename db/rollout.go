@@ -95,7 +95,9 @@ func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollo
 	for _, v := range []rollout.Verdict{rollout.Go, rollout.NoGo, rollout.Inconclusive} {
 		query += `, COUNT(*) FILTER (WHERE r.verdict = '` + string(v) + `')`
 	}
-	return all(ctx, tx, func(l *rollout.LaneCount) columns { return columns{&l.Lane, &l.Results, &l.Go, &l.NoGo, &l.Inconclusive} },
+	return all(ctx, tx, func(l *rollout.LaneCount) columns {
+		return columns{&l.Lane, &l.Results, &l.Go, &l.NoGo, &l.Inconclusive}
+	},
 		query+fromRollouts+c.where()+` GROUP BY r.resolved_lane ORDER BY COUNT(*) DESC, r.resolved_lane`+limit(n), c.args...)
 }
 

@@ -54,12 +54,6 @@ type PolicyConfig struct {
 	Baselines  *bool `json:"baselines,omitzero"`
 }
 
-// QualityConfig is the Quality scorecard's section. It has no bearing on readiness.
-type QualityConfig struct {
-	Threshold *float64           `json:"threshold,omitzero" validate:"omitnil,gte=0,lte=100"`
-	Weights   map[string]float64 `json:"weights,omitempty" validate:"dive,keys,oneof=correctness completeness integrity quality accessibility,endkeys,gte=0,lte=5"`
-}
-
 // RolloutConfig is the Rollout scorecard's section. It has no bearing on readiness.
 type RolloutConfig struct {
 	MinShadowScenarios   *int     `json:"min_shadow_scenarios,omitzero" validate:"omitnil,gte=0"`
@@ -97,6 +91,7 @@ func (c *Config) Validate() error {
 		}
 	}
 	c.Collection.checkIgnoredPaths(&problems)
+	c.Quality.check(&problems)
 	return problems.Err()
 }
 
