@@ -24,6 +24,7 @@ var sections = []struct {
 	label string
 }{
 	{ReadinessSection, "Readiness"},
+	{RolloutSection, "Rollout"},
 }
 
 // SectionURL is the address of one tab of a config's editor.
@@ -34,6 +35,8 @@ func SectionURL(ctx context.Context, name string, s Section) string {
 // Preview is what a draft would have done to a scorecard's recent results.
 type Preview struct {
 	Headline string
+	// Warning, unless empty, is about the draft itself.
+	Warning string
 	// Rows renders an li for each result.
 	Rows templ.Component
 }

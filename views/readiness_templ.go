@@ -143,7 +143,7 @@ func ReadinessPage(v Readiness) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if frame(ctx).MayManage {
-				templ_7745c5c3_Err = withdrawal(&r.Header, v.Form).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = withdrawal(ReportURL(ctx, r.ID), "report", r.IsWithdrawn(), v.Form).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -313,7 +313,7 @@ func rolloutCard(r *rollout.Record) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = rolloutWarnings(card.Warnings).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = rolloutWarnings(r.Cautions()).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -30,7 +30,7 @@ func otherValue(name, shown string) string {
 	if strings.Contains(name, "performance") {
 		rungs = map[string]string{"a": "1", "b": "2.5", "c": "30", "d": "400"}
 	}
-	lists := map[string]string{"ignored_paths": "$.uptime", "endpoint_templates": "/files/{name}", "dependencies": "pay.test = payments"}
+	lists := map[string]string{"ignored_paths": "$.uptime", "endpoint_templates": "/files/{name}", "dependencies": "pay.test = payments", "min_match_ratio": "0.5"}
 	switch key := name[strings.LastIndex(name, ".")+1:]; {
 	case shown == "true":
 		return "false"

@@ -16,6 +16,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/rollout"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -86,6 +87,7 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 		"Effect": reflect.TypeFor[app.Effect](), "LedgerEntry": reflect.TypeFor[app.LedgerEntry](),
 		"ServiceChange": reflect.TypeFor[app.ServiceChange](), "Trend": reflect.TypeFor[app.Trend](), "Rules": reflect.TypeFor[app.Rules](),
 		"NewConfig": reflect.TypeFor[app.CreateInput](), "ConfigVersion": reflect.TypeFor[app.Version](), "Preview": reflect.TypeFor[app.WholePreview](),
+		"NewRollout": reflect.TypeFor[app.RolloutInput](), "Rollout": reflect.TypeFor[rollout.Record](), "RolloutBundle": reflect.TypeFor[rollout.Bundle](),
 		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[app.Traffic](),
 		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[app.UserChange](), "NewToken": reflect.TypeFor[app.NewToken](),
 	} {

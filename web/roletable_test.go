@@ -56,6 +56,10 @@ const (
 
 var uploadForm = multipartBody(field("service", "$newName"), file("results.xml", junit(3, "expected 2")))
 
+const rolloutJSON = `{"service": "$newName", "build": "v1", "scenarios": [{"name": "resize", "baseline_frames": 2, "candidate_frames": 2, "matched_frames": 2}]}`
+
+var rolloutForm = multipartBody(field("service", "$newName"), field("build", "v1"), fileIn("baseline", "a\n"), fileIn("candidate", "b\n"))
+
 var pageCalls = []call{
 	{"GET /", readers, 200, reads, ""},
 	{"GET /sign-in", anyone, 200, reads, ""},
@@ -84,6 +88,14 @@ var pageCalls = []call{
 	{"POST /acceptances/$acceptance/reopen", admins, 303, writes, ""},
 	{"POST /acceptances/$ownAcceptance/extend", deciders, 303, writes, "until=2026-11-30"},
 	{"POST /acceptances/$acceptance/extend", admins, 303, writes, "until=2026-11-30"},
+
+	{"GET /rollouts", readers, 200, reads, ""},
+	{"GET /rollouts/new", senders, 200, reads, ""},
+	{"POST /rollouts/new", senders, 303, writes, rolloutForm},
+	{"GET /rollouts/$ownRollout", anyRole, 200, reads, ""},
+	{"GET /rollouts/$rollout", readers, 200, reads, ""},
+	{"POST /rollouts/$rollout/withdraw", admins, 303, writes, "reason=Sent+by+mistake"},
+	{"POST /rollouts/$withdrawnRollout/restore", admins, 303, writes, ""},
 
 	{"GET /services/$service", readers, 200, reads, ""},
 	{"GET /services/$service/reference", readers, 200, reads, ""},
@@ -150,6 +162,17 @@ var apiCalls = []call{
 	{"PATCH /api/v1/acceptances/$acceptance", admins, 200, writes, `{"until": "2026-11-30"}`},
 	{"DELETE /api/v1/acceptances/$ownAcceptance", deciders, 200, writes, ""},
 	{"DELETE /api/v1/acceptances/$acceptance", admins, 200, writes, ""},
+
+	{"POST /api/v1/rollouts", senders, 201, writes, rolloutJSON},
+	{"POST /api/v1/uploads/rollout", senders, 201, writes, rolloutForm},
+	{"GET /api/v1/rollouts", readers, 200, reads, ""},
+	{"GET /api/v1/rollouts/$ownRollout", anyRole, 200, reads, ""},
+	{"GET /api/v1/rollouts/$rollout", readers, 200, reads, ""},
+	{"GET /api/v1/rollouts/$ownRollout/bundle", anyRole, 200, reads, ""},
+	{"GET /api/v1/rollouts/$rollout/bundle", readers, 200, reads, ""},
+	{"POST /api/v1/rollouts/$rollout/withdraw", admins, 200, writes, `{"reason": "Sent by mistake"}`},
+	{"POST /api/v1/rollouts/$withdrawnRollout/restore", admins, 200, writes, ""},
+	{"POST /api/v1/configs/$usedConfig/preview/rollout", readers, 200, reads, draftJSON},
 
 	{"GET /api/v1/services", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service", readers, 200, reads, ""},

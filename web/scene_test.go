@@ -10,6 +10,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
 )
 
@@ -98,6 +99,13 @@ func (sc *scene) makeFixture(name string) string {
 	case "withdrawn":
 		sc.must(sc.other, http.MethodPost, "/reports/$report/withdraw", `{"reason": "Sent by mistake"}`)
 		return sc.fixture("report")
+	case "rollout":
+		return decode[rollout.Record](sc.must(sc.other, http.MethodPost, "/rollouts", rolloutJSON)).ID
+	case "ownRollout":
+		return decode[rollout.Record](sc.must(sc.owner(senders), http.MethodPost, "/rollouts", rolloutJSON)).ID
+	case "withdrawnRollout":
+		sc.must(sc.other, http.MethodPost, "/rollouts/$rollout/withdraw", `{"reason": "Sent by mistake"}`)
+		return sc.fixture("rollout")
 	case "acceptance":
 		return sc.acceptance(sc.other)
 	case "ownAcceptance":

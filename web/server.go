@@ -82,6 +82,14 @@ func (s *Server) Routes() []api.Route {
 		post("/acceptances/:id/reopen", app.MayDecide, s.reopen),
 		post("/acceptances/:id/extend", app.MayDecide, s.extend),
 
+		get("/rollouts", app.MayRead, s.rolloutList),
+		get("/rollouts/new", app.MaySubmit, s.rolloutUploadPage),
+		{Method: http.MethodPost, Path: "/rollouts/new", Need: app.MaySubmit, Handle: s.uploadRollout, MaxBody: MaxUpload},
+		{Method: http.MethodPost, Path: api.Prefix + "/uploads/rollout", Need: app.MaySubmit, Handle: s.uploadRolloutCall, MaxBody: MaxUpload},
+		get("/rollouts/:id", app.MayLookUp, s.rolloutPage),
+		post("/rollouts/:id/withdraw", app.MayManage, s.withdrawRollout),
+		post("/rollouts/:id/restore", app.MayManage, s.restoreRollout),
+
 		get("/services/:name", app.MayRead, s.trendPage),
 		get("/services/:name/settings", app.MayDecide, s.settingsPage),
 		post("/services/:name/settings", app.MayDecide, s.saveSettings),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"mime/multipart"
 	"net/http"
 	"net/url"
@@ -35,8 +36,8 @@ const (
 // evidenceField is the form field that carries the result files.
 const evidenceField = "evidence"
 
-// fileFields are all the fields that carry files.
-var fileFields = []string{evidenceField, "recording", "noise", "production", "spec"}
+// fileFields are the fields of a form that carry files, each with the place for its files.
+type fileFields map[string]*[]collect.Input
 
 func (s *Server) uploadPage(c echo.Context) error {
 	return s.showUpload(c, http.StatusOK, views.Form{Values: c.QueryParams()})
@@ -69,24 +70,34 @@ func (s *Server) uploadCall(c echo.Context) error {
 
 // gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
 func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, error) {
-	dir, err := os.MkdirTemp(s.options.UploadDir, "upload-")
+	var in app.UploadInput
+	discard, err := receiveUpload(c, s.options.UploadDir, typed, &in, fileFields{
+		evidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec,
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	in := uploaded{dir: dir, values: typed, files: map[string][]collect.Input{}}
-	if err := in.receive(c.Request()); err != nil {
-		return nil, err
-	}
-	upload := app.UploadInput{
-		Evidence: in.files[evidenceField], Recording: in.files["recording"], Noise: in.files["noise"],
-		Production: in.files["production"], Spec: in.files["spec"],
-	}
-	if err := fields.DecodeQuery(in.values, &upload); err != nil {
-		return nil, err
-	}
+	defer discard()
 	ctx, by := asked(c)
-	return s.app.Upload(ctx, by, &upload)
+	return s.app.Upload(ctx, by, &in)
+}
+
+// receiveUpload reads a multipart form: its text into typed and in, and its files into a new
+// folder below parent. Unless it fails, the caller must discard them.
+func receiveUpload[T any](c echo.Context, parent string, typed url.Values, in *T, files fileFields) (discard func(), err error) {
+	dir, err := os.MkdirTemp(parent, "upload-")
+	if err != nil {
+		return nil, err
+	}
+	discard = func() { os.RemoveAll(dir) }
+	u := uploaded{dir: dir, values: typed, files: files}
+	if err = u.receive(c.Request()); err == nil {
+		err = fields.DecodeQuery(typed, in)
+	}
+	if err != nil {
+		discard()
+	}
+	return discard, err
 }
 
 // uploaded is a multipart form whose files were streamed into a private folder. They are stored
@@ -94,7 +105,7 @@ func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, 
 type uploaded struct {
 	dir    string
 	values url.Values
-	files  map[string][]collect.Input
+	files  fileFields
 
 	textCount, fileCount int
 }
@@ -144,7 +155,7 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
-	if !slices.Contains(fileFields, part.FormName()) {
+	if u.files[part.FormName()] == nil {
 		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
 	} else if len(text) > 0 {
 		return fields.Invalid(evidenceField, "each result needs a file name")
@@ -154,11 +165,12 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 
 // keepFile refuses a file that would not be read, since the rest would be graded without it.
 func (u *uploaded) keepFile(part *multipart.Part) error {
-	if !slices.Contains(fileFields, part.FormName()) {
-		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", grader.List(fileFields), part.FormName()))
+	into := u.files[part.FormName()]
+	if into == nil {
+		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", grader.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
 	}
 	if u.fileCount++; u.fileCount > maxUploadFiles {
-		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadFiles, "file")+" can be uploaded at once; use shipgrade submit")
+		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
 	}
 	// Each file has a folder to itself, so that a $ref in a spec can reach no other.
 	const stored = "file"
@@ -171,6 +183,6 @@ func (u *uploaded) keepFile(part *multipart.Part) error {
 		return err
 	}
 	_, err = io.Copy(file, part)
-	u.files[part.FormName()] = append(u.files[part.FormName()], collect.Input{FS: os.DirFS(dir), Path: stored, Name: part.FileName()})
+	*into = append(*into, collect.Input{FS: os.DirFS(dir), Path: stored, Name: part.FileName()})
 	return errors.Join(err, file.Close())
 }

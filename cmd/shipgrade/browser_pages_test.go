@@ -34,6 +34,13 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
 	check(t, err)
 
+	rollouts, err := d.app.Rollouts(t.Context(), app.Operator(), app.RolloutQuery{Limit: 3}) // one of each verdict
+	check(t, err)
+	var rolloutPages []string
+	for _, r := range rollouts.Items {
+		rolloutPages = append(rolloutPages, "/rollouts/"+r.ID)
+	}
+
 	report := "/reports/" + blocked.ID
 	running := "/reports/" + newest("notifications", func(r *grader.Summary) bool { return r.Status == grader.Running })
 	families := []string{running + "/families/regression"}
@@ -43,6 +50,8 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	return map[string][]string{
 		"/welcome/:secret": {"/welcome/" + invitation},
 		"/reports":         {"/reports?build=none"},
+		"/rollouts":        {"/rollouts?build=none"},
+		"/rollouts/:id":    rolloutPages,
 		"/reports/:id": {
 			report, running,
 			"/reports/" + newest("payments", func(r *grader.Summary) bool { return r.Verdict == grader.Ready }),
@@ -59,7 +68,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/services/:name":                  {"/services/orders", "/services/payments"},
 		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
 		"/services/:name/settings":         {"/services/orders/settings"},
-		"/configs/:name":                   {"/configs/strict"},
+		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=rollout"},
 		"/configs/:name/text":              {"/configs/strict/text"},
 		"/configs/:name/versions":          {"/configs/default/versions"},
 		"/configs/:name/versions/:version": {"/configs/default/versions/2"},

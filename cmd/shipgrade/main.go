@@ -31,6 +31,7 @@ type commands struct {
 
 	Grade      gradeCommand      `cmd:"" help:"Grade evidence here, with no server and no database."`
 	Submit     submitCommand     `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
+	Rollout    rolloutCommand    `cmd:"" help:"Decide from shadow runs and benchmarks whether a candidate may replace its baseline."`
 	Production productionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
 	Serve      serveCommand      `cmd:"" help:"Serve the dashboard and the API."`
 	Demo       demoCommand       `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`

@@ -24,6 +24,7 @@ type reading struct {
 	// seen holds the name under which each content was first read.
 	seen                   map[content]string
 	skipped, specs, copies fileList
+	rollouts               fileList
 }
 
 // content is what makes two files the same evidence. An FS has no other identity for a file, and
@@ -74,6 +75,7 @@ func (r *reading) inputs(ctx context.Context) error {
 	}
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
 	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
+	r.notices.addAbout(r.rollouts, "Skipped %s of the Rollout scorecard: %s. Rollout JSON counts only with shipgrade rollout.")
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
 	return nil
 }
@@ -110,6 +112,8 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 			known++
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			r.skipped.add(f.Name)
+		case w.folder && errors.Is(err, formats.ErrRollout):
+			r.rollouts.add(f.Name)
 		case w.folder && errors.Is(err, formats.ErrOpenAPI):
 			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
 				r.specs.add(f.Name)

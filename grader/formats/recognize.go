@@ -83,14 +83,14 @@ func (s *shape) format() *format {
 
 // formatByKey reads as far as the first top-level key that some format knows.
 func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
-	tokens := newJSONTokens(text, l)
+	tokens, unknown := newJSONTokens(text, l), ErrUnknown
 	for {
 		token, err := tokens.next()
 		if err != nil {
 			return nil, err
 		}
 		if tokens.StackDepth() == 0 {
-			return nil, ErrUnknown
+			return nil, unknown
 		}
 		if _, length := tokens.StackIndex(1); tokens.StackDepth() == 1 && length%2 == 1 {
 			s.jsonKey = token.String()
@@ -99,6 +99,9 @@ func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
 			}
 			if s.jsonKey == openAPIKey {
 				return nil, ErrOpenAPI
+			}
+			if isRolloutKey(s.jsonKey) {
+				unknown = ErrRollout
 			}
 		}
 	}

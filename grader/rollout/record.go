@@ -45,6 +45,9 @@ func (r *Record) Regrade() (Summary, error) {
 	return Grade(r.Settings, &r.Evidence), nil
 }
 
+// Cautions are the scorecard's warnings, then the notices about its evidence.
+func (r *Record) Cautions() []string { return slices.Concat(r.Scorecard.Warnings, r.Evidence.Notices) }
+
 // Judged is a scenario with its outcome.
 type Judged struct {
 	Scenario

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -119,9 +120,17 @@ func (s *Scenario) Account() string {
 	return fmt.Sprintf("%s of %s matched (%s)", grader.Commas(s.MatchedFrames), grader.Plural(s.Compared(), "frame"), Percent(s.MatchedFrames, s.Compared()))
 }
 
-// Hidden reports whether the two excerpts read the same, as they do when the difference was masked.
-func (d *Divergence) Hidden() bool {
-	return d.Baseline != nil && d.Candidate != nil && *d.Baseline == *d.Candidate
+// Note explains two excerpts that look the same. It is empty for any others.
+func (d *Divergence) Note() string {
+	switch {
+	case d.Baseline == nil || d.Candidate == nil:
+		return ""
+	case *d.Baseline == *d.Candidate && d.Where == "":
+		return "The difference lies in a part that is masked or cannot be shown."
+	case *d.Baseline != *d.Candidate && slices.Equal(strings.Fields(*d.Baseline), strings.Fields(*d.Candidate)):
+		return "They differ only in white space."
+	}
+	return ""
 }
 
 // clean masks the frames and cuts them to where they differ.

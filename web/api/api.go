@@ -61,6 +61,14 @@ func Routes(a *app.App) []Route {
 		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
 		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
 
+		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, MaxReportBody},
+		{http.MethodGet, "/rollouts", app.MayRead, h.rollouts, 0},
+		{http.MethodGet, "/rollouts/:id", app.MayLookUp, h.rollout, 0},
+		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, h.rolloutBundle, 0},
+		{http.MethodPost, "/rollouts/:id/withdraw", app.MayManage, h.withdrawRollout, 0},
+		{http.MethodPost, "/rollouts/:id/restore", app.MayManage, h.restoreRollout, 0},
+		{http.MethodPost, "/configs/:name/preview/rollout", app.MayRead, h.previewRollouts, 0},
+
 		{http.MethodGet, "/services", app.MayRead, h.services, 0},
 		{http.MethodGet, "/services/:name", app.MayRead, h.service, 0},
 		{http.MethodPatch, "/services/:name", app.MayDecide, h.changeService, 0},

@@ -82,17 +82,23 @@ func (h handlers) saveConfig(c echo.Context) error {
 	return reply(c, http.StatusOK, config, err)
 }
 
-func (h handlers) preview(c echo.Context) error {
-	ctx, by := asked(c)
+// previewRequest reads a draft, and how many results to try it on.
+func previewRequest(c echo.Context) (*grader.Config, app.PreviewQuery, error) {
 	q, err := query[app.PreviewQuery](c)
 	if err != nil {
-		return err
+		return nil, q, err
 	}
 	doc, err := configBody(c)
+	return &doc.Config, q, err
+}
+
+func (h handlers) preview(c echo.Context) error {
+	ctx, by := asked(c)
+	draft, q, err := previewRequest(c)
 	if err != nil {
 		return err
 	}
-	preview, err := h.app.PreviewWhole(ctx, by, c.Param("name"), &doc.Config, q)
+	preview, err := h.app.PreviewWhole(ctx, by, c.Param("name"), draft, q)
 	return reply(c, http.StatusOK, preview, err)
 }
 

@@ -9,7 +9,7 @@ info:
     A request may hold only the keys listed here. Replies may gain keys. Days are YYYY-MM-DD in UTC.
 servers: [{url: /api/v1}]
 security: [{token: []}]
-tags: [{name: reports}, {name: acceptances}, {name: services}, {name: configs}, {name: access}, {name: document}]
+tags: [{name: reports}, {name: acceptances}, {name: rollouts}, {name: services}, {name: configs}, {name: access}, {name: document}]
 
 paths:
   /openapi.yaml:
@@ -217,6 +217,97 @@ paths:
       description: For its author or an admin. No stored report changes. 409 if it has been reopened already.
       responses:
         "200": {description: The acceptance., content: {application/json: {schema: {$ref: "#/components/schemas/OneAcceptance"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /rollouts:
+    post:
+      operationId: submitRollout
+      summary: Send a rollout result, with its frames compared already
+      tags: [rollouts]
+      x-roles: [submitter, member, admin]
+      description: It is graded with the service's config. 422 if its counts do not add up. Up to 128 MiB.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Sent again, it gives the first result again, or 422 if the token or the body differs.
+          schema: {type: string, maxLength: 200}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewRollout"}}}}
+      responses: {"201": {$ref: "#/components/responses/Rollout"}, default: {$ref: "#/components/responses/Problem"}}
+    get:
+      operationId: listRollouts
+      summary: List rollout results, newest first, and count them by resolved lane
+      tags: [rollouts]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {$ref: "#/components/parameters/build"}
+        - {name: lane, in: query, description: The resolved lane., schema: {type: string}}
+        - {name: verdict, in: query, schema: {$ref: "#/components/schemas/RolloutVerdict"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of results., content: {application/json: {schema: {$ref: "#/components/schemas/RolloutPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/rollout:
+    post:
+      operationId: uploadRollout
+      summary: Have the server compare frames and benchmarks from files, and grade them
+      tags: [rollouts]
+      x-roles: [submitter, member, admin]
+      description: Up to 5,000 files and 1 GiB. The files are deleted once they are read.
+      requestBody: {required: true, content: {multipart/form-data: {schema: {$ref: "#/components/schemas/RolloutUpload"}}}}
+      responses: {"201": {$ref: "#/components/responses/Rollout"}, default: {$ref: "#/components/responses/Problem"}}
+  /rollouts/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRollout
+      summary: A rollout result with its settings and evidence
+      tags: [rollouts]
+      x-roles: [submitter, viewer, member, admin]
+      description: A submitter sees only the results that it sent.
+      responses: {"200": {$ref: "#/components/responses/Rollout"}, default: {$ref: "#/components/responses/Problem"}}
+  /rollouts/{id}/bundle:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRolloutBundle
+      summary: A rollout result as its evidence bundle, rollout_evidence.json
+      tags: [rollouts]
+      x-roles: [submitter, viewer, member, admin]
+      description: A submitter sees only the results that it sent.
+      responses:
+        "200": {description: The bundle., content: {application/json: {schema: {$ref: "#/components/schemas/RolloutBundle"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /rollouts/{id}/withdraw:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: withdrawRollout
+      summary: Take a mistaken result out of its release decision, lane counts and previews
+      tags: [rollouts]
+      x-roles: [admin]
+      description: 409 if it is withdrawn already.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Withdraw"}}}}
+      responses: {"200": {$ref: "#/components/responses/Rollout"}, default: {$ref: "#/components/responses/Problem"}}
+  /rollouts/{id}/restore:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: restoreRollout
+      summary: Undo the withdrawal of a rollout result
+      tags: [rollouts]
+      x-roles: [admin]
+      description: 409 if it is not withdrawn.
+      responses: {"200": {$ref: "#/components/responses/Rollout"}, default: {$ref: "#/components/responses/Problem"}}
+  /configs/{name}/preview/rollout:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: previewRollouts
+      summary: Grade the config's recent rollout results under a draft
+      tags: [rollouts]
+      x-roles: [viewer, member, admin]
+      description: It writes nothing.
+      parameters: [{name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 10}}]
+      requestBody: {$ref: "#/components/requestBodies/Config"}
+      responses:
+        "200": {description: "The results, newest first.", content: {application/json: {schema: {$ref: "#/components/schemas/RolloutPreview"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /services:
@@ -536,6 +627,7 @@ components:
 
   responses:
     Report: {description: The report., content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+    Rollout: {description: The rollout result., content: {application/json: {schema: {$ref: "#/components/schemas/Rollout"}}}}
     Problem:
       description: |
         An RFC 9457 problem. Nothing was stored.
@@ -585,6 +677,167 @@ components:
     Family:
       type: string
       enum: [regression, performance, resilience, spec_adherence, security, mock_fidelity, coverage, runtime_health, data_layer, trend]
+
+    # Rollout
+    RolloutVerdict: {type: string, enum: [GO, NO-GO, INCONCLUSIVE]}
+    GateStatus: {type: string, enum: [pass, fail, too_few_samples, not_attached]}
+    ScenarioOutcome: {type: string, enum: [matched, diverged, empty]}
+    Scenario:
+      description: Two series of frames, compared. No more can match than the shorter side has.
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        baseline_frames: {$ref: "#/components/schemas/Count"}
+        candidate_frames: {$ref: "#/components/schemas/Count"}
+        matched_frames: {$ref: "#/components/schemas/Count"}
+        only_in: {type: string, enum: [baseline, candidate], description: The other side did not run the scenario.}
+        first_divergence:
+          description: Required unless every frame matched. A side is null where it has no such frame.
+          type: object
+          required: [frame]
+          properties:
+            frame: {type: integer, minimum: 1}
+            where: {type: string}
+            baseline: {type: string, nullable: true}
+            candidate: {type: string, nullable: true}
+    Gate:
+      type: object
+      nullable: true
+      properties:
+        metrics:
+          type: array
+          items:
+            type: object
+            required: [metric, budget]
+            properties:
+              metric: {type: string}
+              value: {type: number, minimum: 0, nullable: true}
+              budget: {type: number, minimum: 0}
+              tolerance_pct: {type: number, minimum: 0}
+        benchmarks:
+          type: array
+          items:
+            type: object
+            required: [name, before, after, p]
+            properties:
+              name: {type: string}
+              before: {$ref: "#/components/schemas/BenchmarkTiming"}
+              after: {$ref: "#/components/schemas/BenchmarkTiming"}
+              p: {type: number, minimum: 0, maximum: 1}
+        only_before: {$ref: "#/components/schemas/Texts"}
+        only_after: {$ref: "#/components/schemas/Texts"}
+    BenchmarkTiming: {type: object, properties: {median_ns: {type: number, minimum: 0}, samples: {type: integer, minimum: 1}}}
+    QueueTelemetry:
+      type: object
+      nullable: true
+      properties: {enqueued: {type: integer}, processed: {type: integer}, dropped: {type: integer}, high_water: {type: integer}, in_flight: {type: integer}}
+    RolloutRuntime:
+      type: object
+      properties: {requested_lane: {$ref: "#/components/schemas/Label"}, resolved_lane: {$ref: "#/components/schemas/Label"}, rollout_policy: {$ref: "#/components/schemas/Label"}}
+    RolloutEvidence:
+      type: object
+      properties:
+        scenarios: {type: array, maxItems: 20000, items: {$ref: "#/components/schemas/Scenario"}}
+        benchmark: {$ref: "#/components/schemas/Gate"}
+        queue_telemetry: {$ref: "#/components/schemas/QueueTelemetry"}
+        runtime: {$ref: "#/components/schemas/RolloutRuntime"}
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        notices: {$ref: "#/components/schemas/Texts"}
+    NewRollout: {allOf: [{$ref: "#/components/schemas/Labels"}, {$ref: "#/components/schemas/RolloutEvidence"}, {type: object, required: [build]}]}
+    RolloutUpload:
+      description: One file on each side is a scenario; several are paired by name.
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [build]
+          properties:
+            evidence: {type: array, items: {type: string, format: binary}, description: Rollout JSON.}
+            baseline: {type: array, items: {type: string, format: binary}}
+            candidate: {type: array, items: {type: string, format: binary}}
+            bench_before: {type: string, format: binary}
+            bench_after: {type: string, format: binary}
+    RolloutHeader:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [id]
+          properties:
+            id: {type: string}
+            url: {type: string, description: Its page.}
+            created_at: {$ref: "#/components/schemas/Time"}
+            submitted_by: {type: string}
+            config: {$ref: "#/components/schemas/ConfigRef"}
+            withdrawn: {type: object, properties: {at: {$ref: "#/components/schemas/Time"}, by: {type: string}, reason: {type: string}}}
+    RolloutSettings:
+      type: object
+      properties: {min_shadow_scenarios: {type: integer}, min_match_ratio: {type: number}, benchmark_required: {type: boolean}, max_slowdown_pct: {type: number}}
+    RolloutSummary:
+      type: object
+      required: [verdict, reason, benchmark_passed]
+      properties:
+        verdict: {$ref: "#/components/schemas/RolloutVerdict"}
+        reason: {type: string}
+        shadow_scenarios: {type: integer}
+        shadow_matches: {type: integer}
+        shadow_divergences: {type: integer}
+        aggregate_match_ratio: {type: number}
+        total_frames_compared: {type: integer}
+        total_frames_matched: {type: integer}
+        benchmark_passed: {type: string, nullable: true, enum: [pass, fail, null]}
+        benchmark_status: {$ref: "#/components/schemas/GateStatus"}
+        config: {$ref: "#/components/schemas/RolloutSettings"}
+        warnings: {$ref: "#/components/schemas/Texts"}
+    Rollout:
+      allOf:
+        - {$ref: "#/components/schemas/RolloutHeader"}
+        - {type: object, required: [scorecard], properties: {settings: {$ref: "#/components/schemas/RolloutSettings"}, evidence: {$ref: "#/components/schemas/RolloutEvidence"}, scorecard: {$ref: "#/components/schemas/RolloutSummary"}}}
+    RolloutBundle:
+      type: object
+      required: [schema_version, scorecard, queue_telemetry, runtime]
+      properties:
+        schema_version: {type: string, enum: [1.0.0]}
+        scorecard: {$ref: "#/components/schemas/RolloutSummary"}
+        queue_telemetry: {$ref: "#/components/schemas/QueueTelemetry"}
+        runtime: {$ref: "#/components/schemas/RolloutRuntime"}
+        scenarios: {type: array, items: {allOf: [{$ref: "#/components/schemas/Scenario"}, {type: object, properties: {outcome: {$ref: "#/components/schemas/ScenarioOutcome"}}}]}}
+        benchmark:
+          nullable: true
+          allOf:
+            - {$ref: "#/components/schemas/Gate"}
+            - type: object
+              properties:
+                rows: {type: array, items: {type: object, properties: {name: {type: string}, status: {$ref: "#/components/schemas/GateStatus"}, measured: {type: string}, limit: {type: string}}}}
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+        notices: {$ref: "#/components/schemas/Texts"}
+        result: {$ref: "#/components/schemas/RolloutHeader"}
+    RolloutPage:
+      type: object
+      required: [rollouts, lanes, next]
+      properties:
+        rollouts:
+          type: array
+          items: {allOf: [{$ref: "#/components/schemas/RolloutHeader"}, {type: object, properties: {verdict: {$ref: "#/components/schemas/RolloutVerdict"}, reason: {type: string}, resolved_lane: {type: string}}}]}
+        lanes:
+          description: The 50 busiest lanes, over every page. Withdrawn results are not counted.
+          type: array
+          items: {type: object, properties: {resolved_lane: {type: string}, results: {$ref: "#/components/schemas/Count"}, go: {$ref: "#/components/schemas/Count"}, no_go: {$ref: "#/components/schemas/Count"}, inconclusive: {$ref: "#/components/schemas/Count"}}}
+        next: {$ref: "#/components/schemas/Next"}
+    RolloutPreview:
+      type: object
+      required: [headline, rollouts]
+      properties:
+        headline: {type: string}
+        rollouts:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/RolloutHeader"}
+              - type: object
+                properties:
+                  saved: {$ref: "#/components/schemas/RolloutSummary"}
+                  draft: {$ref: "#/components/schemas/RolloutSummary"}
+                  changed_scenarios: {type: array, items: {type: object, properties: {name: {type: string}, draft: {$ref: "#/components/schemas/ScenarioOutcome"}}}}
 
     # Measurements
     Evidence:
@@ -1125,6 +1378,7 @@ components:
             min_shadow_scenarios: {type: integer, minimum: 0}
             min_match_ratio: {type: number, minimum: 0, maximum: 1}
             require_benchmark_pass: {type: boolean}
+            max_slowdown_pct: {type: number, minimum: 0, maximum: 1000000}
     FamilyConfig:
       type: object
       properties:

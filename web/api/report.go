@@ -28,15 +28,20 @@ func SendCreated(c echo.Context, r *grader.Report, err error) error {
 	return reply(c, http.StatusCreated, linked(c, r), err)
 }
 
+// retriable reads the JSON of a request that may carry an Idempotency-Key.
+func retriable[T any](c echo.Context) (*T, app.Retry, error) {
+	in, hash := new(T), sha256.New()
+	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in)
+	return in, app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}, err
+}
+
 func (h handlers) submit(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.SubmitInput
-	hash := sha256.New()
-	if err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), &in); err != nil {
+	in, retry, err := retriable[app.SubmitInput](c)
+	if err != nil {
 		return err
 	}
-	retry := app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}
-	r, err := h.app.Submit(ctx, by, &in, retry)
+	r, err := h.app.Submit(ctx, by, in, retry)
 	return SendCreated(c, r, err)
 }
 

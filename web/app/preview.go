@@ -59,11 +59,16 @@ func (a *App) PreviewWhole(ctx context.Context, by Actor, name string, draft *gr
 	})
 }
 
-func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) ([]db.Report, []grader.PreviewRow, error) {
+func checkPreview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) error {
 	if err := cmp.Or(fields.Check(q).Err(), draft.Validate()); err != nil {
-		return nil, nil, err
+		return err
 	}
-	if _, err := findConfig(ctx, tx, name); err != nil {
+	_, err := findConfig(ctx, tx, name)
+	return err
+}
+
+func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) ([]db.Report, []grader.PreviewRow, error) {
+	if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 		return nil, nil, err
 	}
 	reports, err := tx.Reports(ctx, db.ReportFilter{Config: name, GradedOnly: true}, cmp.Or(q.Limit, DefaultPreview))

@@ -17,35 +17,57 @@ type WithdrawInput struct {
 
 // Withdraw takes a mistaken report out of Home, the trend, previews and later comparisons.
 func (a *App) Withdraw(ctx context.Context, by Actor, id string, in WithdrawInput) (*grader.Report, error) {
-	if err := cmp.Or(by.Need(MayManage), fields.Check(in).Err()); err != nil {
+	w, err := a.withdrawal(by, in)
+	if err != nil {
 		return nil, err
 	}
-	return a.setWithdrawal(ctx, by, id, "report.withdraw", grader.Withdrawal{At: a.Now(), By: by.Name, Reason: strings.TrimSpace(in.Reason)})
+	return a.setWithdrawal(ctx, by, id, w)
 }
 
 // Restore undoes Withdraw.
 func (a *App) Restore(ctx context.Context, by Actor, id string) (*grader.Report, error) {
-	return a.setWithdrawal(ctx, by, id, "report.restore", grader.Withdrawal{})
+	return a.setWithdrawal(ctx, by, id, grader.Withdrawal{})
 }
 
-func (a *App) setWithdrawal(ctx context.Context, by Actor, id, action string, w grader.Withdrawal) (*grader.Report, error) {
+func (a *App) setWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*grader.Report, error) {
 	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*grader.Report, error) {
 		g, err := a.lockReport(ctx, tx, by, id)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case g.report.IsWithdrawn() && !w.At.IsZero():
-			return nil, refuse(ErrConflict, "The report is withdrawn already.")
-		case !g.report.IsWithdrawn() && w.At.IsZero():
-			return nil, refuse(ErrConflict, "The report is not withdrawn.")
+		}
+		if err := a.noteWithdrawal(ctx, tx, by, withdrawable{"report", id, g.report.Service, g.report.IsWithdrawn()}, w); err != nil {
+			return nil, err
 		}
 		if err := tx.SetWithdrawal(ctx, id, w); err != nil {
-			return nil, err
-		}
-		if err := a.audit(ctx, tx, by, action, g.report.Service, strings.TrimSuffix("Report "+id+": "+w.Reason, ": ")); err != nil {
 			return nil, err
 		}
 		g.report.Withdrawn = w
 		return lightReport(ctx, tx, &g.report)
 	})
+}
+
+// withdrawal checks a request to withdraw a result of any kind.
+func (a *App) withdrawal(by Actor, in WithdrawInput) (grader.Withdrawal, error) {
+	return grader.Withdrawal{At: a.Now(), By: by.Name, Reason: strings.TrimSpace(in.Reason)}, cmp.Or(by.Need(MayManage), fields.Check(in).Err())
+}
+
+// A withdrawable is a stored result of any kind, as it stands.
+type withdrawable struct {
+	kind, id, service string
+	withdrawn         bool
+}
+
+// noteWithdrawal audits a withdrawal, or with the zero Withdrawal a restoring, and refuses one that changes nothing.
+func (a *App) noteWithdrawal(ctx context.Context, tx *db.Tx, by Actor, r withdrawable, w grader.Withdrawal) error {
+	action := ".withdraw"
+	switch {
+	case r.withdrawn && !w.At.IsZero():
+		return refuse(ErrConflict, "The %s is withdrawn already.", r.kind)
+	case !r.withdrawn && w.At.IsZero():
+		return refuse(ErrConflict, "The %s is not withdrawn.", r.kind)
+	case r.withdrawn:
+		action = ".restore"
+	}
+	subject := strings.ToUpper(r.kind[:1]) + r.kind[1:] + " " + r.id
+	return a.audit(ctx, tx, by, r.kind+action, r.service, strings.TrimSuffix(subject+": "+w.Reason, ": "))
 }

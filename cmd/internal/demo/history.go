@@ -12,7 +12,7 @@ import (
 const day = 24 * time.Hour
 
 func history() []event {
-	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people(),
+	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people(), rollouts(),
 		references("orders"), references("payments"), references("inventory"))
 }
 

@@ -1,0 +1,110 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"golang.org/x/perf/benchmath"
+
+	"shipgrade/grader"
+	"shipgrade/grader/formats"
+	"shipgrade/grader/rollout"
+)
+
+type samples = map[formats.BenchName][]float64
+
+var gomaxprocs = regexp.MustCompile(`-\d+$`)
+
+// benchmarks adds to the gate the benchmarks of two runs of go test -bench.
+func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
+	if err := r.distinct(p); err != nil {
+		return err
+	}
+	before, err := r.readBenchmarks(ctx, p.Baseline, "benchmarks before")
+	if err != nil {
+		return err
+	}
+	after, err := r.readBenchmarks(ctx, p.Candidate, "benchmarks after")
+	if err != nil {
+		return err
+	}
+	if maps.EqualFunc(before, after, slices.Equal) {
+		r.notices.add(p.Candidate.Name, copiedSentence)
+	}
+	r.evidence.Gate = cmp.Or(r.evidence.Gate, &rollout.Gate{})
+	pairBenchmarks(r.evidence.Gate, before, after)
+	return nil
+}
+
+func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (samples, error) {
+	f, err := openOne(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	b, err := formats.ReadBenchmarks(f.open)
+	if err != nil {
+		return nil, f.fault(err)
+	}
+	if len(b.Unread) > 0 {
+		r.notices.add(f.Name, fmt.Sprintf("Left out %s with no readable ns/op, from line %d on.", grader.Plural(len(b.Unread), "benchmark line"), b.Unread[0]))
+	}
+	r.source(f.Name, kind, f.size)
+	return b.Nanos, nil
+}
+
+// pairBenchmarks pairs equal names first. It pairs the rest without the GOMAXPROCS suffix, which
+// differs between runners, wherever that leaves no doubt. It empties both sides.
+func pairBenchmarks(g *rollout.Gate, before, after samples) {
+	whole := benchDisplay(before, after)
+	bare := func(name formats.BenchName) string { return gomaxprocs.ReplaceAllString(whole(name), "") }
+	for _, keys := range [][2]func(formats.BenchName) string{{whole, whole}, {whole, bare}, {bare, whole}, {bare, bare}} {
+		ours, theirs := benchIndex(before, keys[0]), benchIndex(after, keys[1])
+		for key, was := range ours {
+			if is := theirs[key]; len(was) == 1 && len(is) == 1 {
+				g.Benchmarks = append(g.Benchmarks, compareSamples(whole(is[0]), before[was[0]], after[is[0]]))
+				delete(before, was[0])
+				delete(after, is[0])
+			}
+		}
+	}
+	slices.SortFunc(g.Benchmarks, func(a, b rollout.Benchmark) int { return cmp.Compare(a.Name, b.Name) })
+	g.OnlyBefore = slices.Sorted(maps.Keys(benchIndex(before, whole)))
+	g.OnlyAfter = slices.Sorted(maps.Keys(benchIndex(after, whole)))
+}
+
+// benchDisplay returns how to name a benchmark: with its package only where a side has several.
+func benchDisplay(sides ...samples) func(formats.BenchName) string {
+	for _, side := range sides {
+		if len(benchIndex(side, func(name formats.BenchName) string { return name.Package })) > 1 {
+			return func(name formats.BenchName) string { return name.Package + "." + name.Name }
+		}
+	}
+	return func(name formats.BenchName) string { return name.Name }
+}
+
+func benchIndex(side samples, key func(formats.BenchName) string) map[string][]formats.BenchName {
+	index := map[string][]formats.BenchName{}
+	for name := range side {
+		index[key(name)] = append(index[key(name)], name)
+	}
+	return index
+}
+
+func compareSamples(name string, before, after []float64) rollout.Benchmark {
+	ours, theirs := benchmath.NewSample(before, &benchmath.DefaultThresholds), benchmath.NewSample(after, &benchmath.DefaultThresholds)
+	// With ties, twice the lesser tail can come to more than 1.
+	p := min(benchmath.AssumeNothing.Compare(ours, theirs).P, 1)
+	return rollout.Benchmark{Name: name, Before: benchTiming(ours), After: benchTiming(theirs), P: p}
+}
+
+// benchTiming rounds away the binary error in the mean of two samples, which could cross a limit.
+func benchTiming(s *benchmath.Sample) rollout.Timing {
+	const digits = 14
+	median, _ := strconv.ParseFloat(strconv.FormatFloat(benchmath.AssumeNothing.Summary(s, 0.95).Center, 'g', digits, 64), 64)
+	return rollout.Timing{MedianNanos: median, Samples: len(s.Values)}
+}

@@ -1,0 +1,169 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"shipgrade/grader"
+	"shipgrade/grader/formats"
+	"shipgrade/grader/rollout"
+)
+
+// RolloutRequest is everything that one rollout result is made from.
+type RolloutRequest struct {
+	// Documents are files of Rollout JSON.
+	Documents []Input
+	// Shadows are pairs of files, each a scenario, or of folders, with a scenario for each name.
+	Shadows []Pair
+	// Loose is for a sender that cannot name folders.
+	Loose LooseFiles
+	// Benchmarks is the output of go test -bench on both sides; nil if there is none.
+	Benchmarks *Pair
+	Config     grader.CollectionConfig
+	// SameFile tells whether two names lead to one file. It is nil where none can.
+	SameFile func(a, b fs.FileInfo) bool
+}
+
+// Pair is the same kind of input from the baseline and from the candidate.
+type Pair struct{ Baseline, Candidate Input }
+
+// LooseFiles are the files of both sides. One on each side is a pair; more are paired by name, as in folders.
+type LooseFiles struct{ Baseline, Candidate []Input }
+
+// rolloutReading is one pass over a RolloutRequest's files.
+type rolloutReading struct {
+	*RolloutRequest
+	evidence rollout.Evidence
+	notices  notices
+}
+
+// Rollout reads the request's files, compares their frames and returns normalized evidence. Its
+// error is the context's, or else the fault of the input, and then names the file.
+func Rollout(ctx context.Context, req *RolloutRequest) (rollout.Evidence, error) {
+	if len(req.Documents)+len(req.Shadows)+len(req.Loose.Baseline) == 0 && req.Benchmarks == nil {
+		return rollout.Evidence{}, errors.New("no evidence was given")
+	}
+	r := &rolloutReading{RolloutRequest: req}
+	err := r.all(ctx)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return rollout.Evidence{}, err
+	}
+	return r.evidence, nil
+}
+
+func (r *rolloutReading) all(ctx context.Context) error {
+	for _, in := range r.Documents {
+		if err := r.document(ctx, in); err != nil {
+			return err
+		}
+	}
+	for _, pair := range r.Shadows {
+		if err := r.shadows(ctx, []Input{pair.Baseline}, []Input{pair.Candidate}); err != nil {
+			return err
+		}
+	}
+	if err := r.shadows(ctx, r.Loose.Baseline, r.Loose.Candidate); err != nil {
+		return err
+	}
+	if r.Benchmarks != nil {
+		if err := r.benchmarks(ctx, *r.Benchmarks); err != nil {
+			return err
+		}
+	}
+	r.evidence.Notices = r.notices.list()
+	if err := r.evidence.Normalize(); err != nil {
+		var all fileList
+		for _, source := range r.evidence.Sources {
+			all.add(source.Name)
+		}
+		return &fileError{all.String(), err}
+	}
+	return nil
+}
+
+// opened is a file that can be read more than once.
+type opened struct {
+	file
+	open formats.Opener
+}
+
+func openFile(ctx context.Context, f file) (*opened, error) {
+	open, err := f.opener(ctx)
+	return &opened{f, open}, f.fault(err)
+}
+
+// fault names the file in an error, unless that is nil.
+func (f *file) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fileError{f.Name, err}
+}
+
+// openOne opens an input that must be a file.
+func openOne(ctx context.Context, in Input) (*opened, error) {
+	var w walker
+	if err := w.walk(ctx, in, 0); err != nil {
+		return nil, err
+	}
+	if w.folder {
+		return nil, &fileError{in.Name, errors.New("it is a folder, and only --baseline and --candidate take one")}
+	}
+	return openFile(ctx, w.files[0])
+}
+
+func (r *rolloutReading) source(name, kind string, size int64) {
+	r.evidence.Sources = append(r.evidence.Sources, grader.Source{Name: name, Kind: kind, Bytes: size})
+}
+
+// distinct refuses a pair that is one file or folder, which could only ever agree with itself.
+func (r *rolloutReading) distinct(p Pair) error {
+	a, errA := fs.Stat(p.Baseline.FS, p.Baseline.Path)
+	b, errB := fs.Stat(p.Candidate.FS, p.Candidate.Path)
+	if errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b) {
+		return &fileError{p.Candidate.Name, fmt.Errorf("it is %s itself, and nothing differs from itself; give each side its own output", p.Baseline.Name)}
+	}
+	return nil
+}
+
+// copiedSentence is said of two sides whose very timings agree.
+const copiedSentence = "Both sides have the same content, down to their timings. Check that one is not a copy of the other."
+
+func (r *rolloutReading) document(ctx context.Context, in Input) error {
+	f, err := openOne(ctx, in)
+	if err != nil {
+		return err
+	}
+	doc, err := formats.ReadRollout(f.open)
+	if err != nil {
+		return f.fault(err)
+	}
+	r.source(f.Name, "Rollout JSON", f.size)
+	return f.fault(r.take(doc))
+}
+
+func (r *rolloutReading) take(doc *formats.RolloutDocument) error {
+	e := &r.evidence
+	for _, s := range doc.Scenarios {
+		e.Scenarios = append(e.Scenarios, rollout.Compare(s.Name, s.Baseline, s.Candidate))
+	}
+	if doc.Benchmark != nil {
+		e.Gate = cmp.Or(e.Gate, &rollout.Gate{})
+		e.Gate.Metrics = append(e.Gate.Metrics, doc.Benchmark...)
+	}
+	if doc.Queue != nil && e.Queue != nil && *doc.Queue != *e.Queue {
+		return errors.New("queue_telemetry: differs from that of an earlier file, and a result holds one")
+	}
+	e.Queue = cmp.Or(doc.Queue, e.Queue)
+	if doc.Runtime == nil {
+		return nil
+	}
+	if e.Runtime != (rollout.Runtime{}) && *doc.Runtime != e.Runtime {
+		return errors.New("runtime: differs from that of an earlier file, and a result holds one")
+	}
+	e.Runtime = *doc.Runtime
+	return nil
+}

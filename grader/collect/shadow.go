@@ -1,0 +1,228 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
+	"shipgrade/grader/rollout"
+)
+
+// A stretch of text is compared once it has this many lines or bytes.
+const stretchLines, stretchBytes = 4096, 1 << 20
+
+// A shadowSide is the files of one side, by the name of their scenario.
+type shadowSide struct {
+	files  map[string]*file
+	folder bool
+}
+
+// shadows makes a scenario of two files, whatever their names, or else one for each name.
+func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Input) error {
+	ours, errOurs := r.side(ctx, baseline, rollout.Baseline)
+	theirs, errTheirs := r.side(ctx, candidate, rollout.Candidate)
+	if err := cmp.Or(errOurs, errTheirs); err != nil {
+		return err
+	}
+	if len(baseline) == 1 && len(candidate) == 1 {
+		a, b := baseline[0], candidate[0]
+		if ours.folder != theirs.folder {
+			return &fileError{a.Name + " and " + b.Name, errors.New("one is a folder and the other a file")}
+		}
+		if !ours.folder {
+			return r.scenario(ctx, b.Name, ours.files[a.Name], theirs.files[b.Name])
+		}
+		if err := r.distinct(Pair{a, b}); err != nil {
+			return err
+		}
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(ours.files)), maps.Keys(theirs.files))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if err := r.scenario(ctx, name, ours.files[name], theirs.files[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// side lists the files of the inputs, and notes each input as a source.
+func (r *rolloutReading) side(ctx context.Context, inputs []Input, as rollout.Side) (shadowSide, error) {
+	side := shadowSide{files: map[string]*file{}}
+	var skipped fileList
+	for _, in := range inputs {
+		w, size := walker{}, int64(0)
+		if err := w.walk(ctx, in, 0); err != nil {
+			return side, err
+		}
+		for _, f := range w.files {
+			switch name := strings.TrimPrefix(f.Name, strings.TrimSuffix(in.Name, "/")+"/"); {
+			case w.folder && (!f.regular || isFolderLitter(path.Base(name))):
+				skipped.add(f.Name)
+			case side.files[name] != nil:
+				return side, f.fault(errors.New("the " + string(as) + " has two files of this name"))
+			default:
+				side.files[name], size = &f, size+f.size
+			}
+		}
+		side.folder = w.folder
+		r.source(in.Name, string(as), size)
+	}
+	r.notices.addAbout(skipped, "Skipped %s with no frames in a folder: %s.")
+	return side, nil
+}
+
+// isFolderLitter reports whether a file is one that a desktop or Git leaves in folders. It must
+// neither count as a scenario nor fail one.
+func isFolderLitter(name string) bool {
+	return strings.HasPrefix(name, "._") || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}, name)
+}
+
+// series is one side of a scenario. With no file, it is that of a side which lacks the scenario.
+type series struct {
+	*opened
+	// traffic is nil for text.
+	traffic *formats.File
+}
+
+func openSeries(ctx context.Context, f *file) (s series, err error) {
+	if f == nil {
+		return s, nil
+	}
+	if s.opened, err = openFile(ctx, *f); err != nil {
+		return s, err
+	}
+	s.traffic, err = formats.Traffic(f.Name, s.open)
+	return s, f.fault(err)
+}
+
+func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs *file) error {
+	baseline, errOurs := openSeries(ctx, ours)
+	candidate, errTheirs := openSeries(ctx, theirs)
+	if err := cmp.Or(errOurs, errTheirs); err != nil {
+		return err
+	}
+	var onlyIn rollout.Side
+	switch {
+	case theirs == nil:
+		onlyIn = rollout.Baseline
+	case ours == nil:
+		onlyIn = rollout.Candidate
+	default:
+		if err := r.checkPair(name, baseline, candidate); err != nil {
+			return err
+		}
+	}
+	s, said, err := r.compareSeries(name, baseline, candidate)
+	for _, sentence := range said {
+		r.notices.add(name, sentence)
+	}
+	s.OnlyIn = onlyIn
+	r.evidence.Scenarios = append(r.evidence.Scenarios, s)
+	return err
+}
+
+func (r *rolloutReading) checkPair(name string, baseline, candidate series) error {
+	if err := r.distinct(Pair{baseline.Input, candidate.Input}); err != nil {
+		return err
+	}
+	if (baseline.traffic == nil) != (candidate.traffic == nil) {
+		return &fileError{baseline.Name + " and " + candidate.Name, errors.New("one is recorded traffic and the other is not")}
+	}
+	if baseline.traffic == nil || baseline.size != candidate.size {
+		return nil
+	}
+	ours, errOurs := baseline.traffic.Digest()
+	theirs, errTheirs := candidate.traffic.Digest()
+	if ours == theirs {
+		r.notices.add(name, copiedSentence)
+	}
+	return cmp.Or(baseline.fault(errOurs), candidate.fault(errTheirs))
+}
+
+func (r *rolloutReading) compareSeries(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
+	if baseline.traffic == nil && candidate.traffic == nil {
+		return compareText(name, baseline, candidate)
+	}
+	return CompareTraffic(name, r.Config, baseline.exchanges, candidate.exchanges)
+}
+
+func (s series) exchanges(sink *evidence.Sink) error {
+	if s.opened == nil {
+		return nil
+	}
+	return s.fault(s.traffic.Read(sink))
+}
+
+// compareText compares line by line, and holds only a stretch of each side at a time.
+func compareText(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
+	ours, theirs := baseline.lines(), candidate.lines()
+	defer ours.stop()
+	defer theirs.stop()
+	s, blank := rollout.Scenario{Name: name}, true
+	for {
+		a, b := ours.pending(), theirs.pending()
+		if len(a) > 0 && len(b) > 0 {
+			both := min(len(a), len(b))
+			a, b = a[:both], b[:both]
+		} else if len(a)+len(b) == 0 {
+			break
+		}
+		s.Extend(a, b)
+		blank = blank && !slices.ContainsFunc(a, func(line string) bool { return strings.TrimSpace(line) != "" })
+		ours.unread, theirs.unread = ours.unread[len(a):], theirs.unread[len(b):]
+	}
+	if err := cmp.Or(ours.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
+		return s, nil, err
+	}
+	return rollout.Scenario{Name: name}, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else, which is no evidence."}, nil
+}
+
+// lineStream gives a file's lines in stretches.
+type lineStream struct {
+	next   func() ([]string, bool)
+	stop   func()
+	unread []string
+	err    error
+}
+
+// pending returns the lines that are yet to be compared: none only at the end of the file.
+func (l *lineStream) pending() []string {
+	if len(l.unread) == 0 {
+		l.unread, _ = l.next()
+	}
+	return l.unread
+}
+
+func (s series) lines() *lineStream {
+	l := &lineStream{}
+	l.next, l.stop = iter.Pull(func(yield func([]string) bool) {
+		if s.opened == nil {
+			return
+		}
+		var stretch []string
+		size := 0
+		l.err = s.fault(formats.EachLine(s.open, func(line string) error {
+			if stretch, size = append(stretch, line), size+len(line); len(stretch) < stretchLines && size < stretchBytes {
+				return nil
+			}
+			if !yield(stretch) {
+				return context.Canceled
+			}
+			stretch, size = stretch[:0], 0
+			return nil
+		}))
+		if l.err == nil {
+			yield(stretch)
+		}
+	})
+	return l
+}
