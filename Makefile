@@ -10,7 +10,7 @@ export CGO_ENABLED := 0
 .PHONY: build demo run test test-browser lint generate check-generated bench
 
 build:
-	go build -trimpath -ldflags "-s -w -X main.release=$(VERSION)" -o bin/shipgrade ./cmd/shipgrade
+	go build -trimpath -ldflags "-s -w -X main.tagged=$(VERSION)" -o bin/shipgrade ./cmd/shipgrade
 
 demo: build
 	bin/shipgrade demo

@@ -87,3 +87,8 @@ func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader
 	}
 	return inputs, err
 }
+
+// GradeRules returns the version of the rules that a grade was made under.
+func (tx *Tx) GradeRules(ctx context.Context, gradeID string) (int, error) {
+	return one(ctx, tx, value[int], `SELECT rules_version FROM grades WHERE id = $1`, gradeID)
+}

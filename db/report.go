@@ -147,3 +147,10 @@ func (tx *Tx) SetWithdrawal(ctx context.Context, id string, w grader.Withdrawal)
 	return tx.exec(ctx, `UPDATE reports SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`,
 		id, at(w.At), w.By, w.Reason)
 }
+
+// LatestReports returns the report that each job of a build sent last, withdrawn ones aside.
+// No two reports of a service share their created_at.
+func (tx *Tx) LatestReports(ctx context.Context, serviceID, build string) ([]Report, error) {
+	return all(ctx, tx, reportColumns, selectReports+` WHERE r.service_id = $1 AND r.build = $2 AND r.created_at IN
+		(SELECT max(created_at) FROM reports WHERE service_id = $1 AND build = $2 AND withdrawn_at = 0 GROUP BY job) ORDER BY r.job`, serviceID, build)
+}

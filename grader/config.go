@@ -12,6 +12,7 @@ import (
 type Config struct {
 	Readiness  ReadinessConfig  `json:"readiness"`
 	Collection CollectionConfig `json:"collection,omitzero"`
+	Gate       GateConfig       `json:"gate,omitzero"`
 	Quality    QualityConfig    `json:"quality,omitzero"`
 	Rollout    RolloutConfig    `json:"rollout,omitzero"`
 }

@@ -1,6 +1,10 @@
 package grader
 
-import "cmp"
+import (
+	"cmp"
+
+	"shipgrade/grader/fields"
+)
 
 // Settings are a readiness config with every default filled in.
 type Settings struct {
@@ -81,4 +85,25 @@ func (s Settings) Census() (roles map[Role]int64, weights float64) {
 		}
 	}
 	return roles, weighted(counted).float()
+}
+
+// Check refuses, with fields.Errors, settings that no config resolves to. Settings that come from
+// outside must pass it before they are graded with.
+func (s *Settings) Check() error {
+	c := Config{Readiness: ReadinessConfig{Families: map[Family]FamilyConfig{}, LatencyGoal: s.LatencyGoal}}
+	for i := range familyTable {
+		info := &familyTable[i]
+		f := s.Families[info.Family]
+		if f.Role == "" || f.Floor == "" || f.Weight == 0 {
+			return fields.Invalid("readiness.families."+string(info.Family), "must have a role, a floor and a weight")
+		}
+		set := FamilyConfig{Role: f.Role, Floor: f.Floor, Weight: f.Weight, Required: f.Required}
+		for n, place := range set.Boundaries.Places() {
+			if !info.FixedScale() {
+				*place = &f.Rungs[n]
+			}
+		}
+		c.Readiness.Families[info.Family] = set
+	}
+	return c.Validate()
 }

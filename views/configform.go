@@ -102,6 +102,11 @@ func (e *editable) groups() []settingGroup {
 			wholeSetting(control{name: "readiness.coverage_window_days", label: "Coverage window"}, "days", defaults.CoverageWindowDays, &r.CoverageWindowDays),
 			switchSetting(control{name: "readiness.trend_across_builds", label: "Trend across builds", hint: "For teams that tag every commit."}, &r.TrendAcrossBuilds),
 		}},
+		{title: "Release gate", note: "What a build must have. A result that it has counts in any case. These change no report, so the preview does not show them.", settings: []setting{
+			onByDefault(control{name: "gate.require_readiness", label: "Require Readiness"}, &e.Gate.RequireReadiness),
+			switchSetting(control{name: "gate.require_quality", label: "Require Quality"}, &e.Gate.RequireQuality),
+			switchSetting(control{name: "gate.require_rollout", label: "Require Rollout"}, &e.Gate.RequireRollout),
+		}},
 		{title: "Acceptance policy", note: "It limits new and extended acceptances, not those already made.", policy: true, settings: []setting{
 			wholeSetting(control{name: policy + "max_days", label: "Longest acceptance"}, "days", defaults.Policy.MaxDays, &r.AcceptancePolicy.MaxDays),
 			switchSetting(control{name: policy + "admins_only", label: "Only admins accept"}, &r.AcceptancePolicy.AdminsOnly),

@@ -97,6 +97,10 @@ func serviceHeading(s *Standing, current string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		templ_7745c5c3_Err = tab("Releases", ReleaseURL(ctx, s.Name, ""), current == "releases").Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		templ_7745c5c3_Err = tab("Reports", WithQuery(URL(ctx, "reports"), url.Values{"service": {s.Name}}), false).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -1,7 +1,9 @@
 package views
 
 import (
+	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -96,4 +98,14 @@ func millis(ms *float64) string {
 
 func share(part, total int64) string {
 	return strconv.FormatFloat(100*float64(part)/float64(total), 'f', 1, 64) + "%"
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:+@][\w./:+@-]*$`)
+
+// shellWord quotes text so that a command which is pasted into a shell takes it as one argument.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

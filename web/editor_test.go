@@ -54,7 +54,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	form, typed := admin.editor(), map[string]string{}
 	defaults := form.values()
 	for name := range views.ConfigValues(grader.Config{}) {
-		if strings.HasPrefix(name, "readiness.") && name != "readiness.families.trend.required" || strings.HasPrefix(name, "collection.") {
+		if strings.HasPrefix(name, "readiness.") && name != "readiness.families.trend.required" || strings.HasPrefix(name, "collection.") || strings.HasPrefix(name, "gate.") {
 			typed[name] = otherValue(name, defaults.Get(name))
 			form.set(name, typed[name])
 		}

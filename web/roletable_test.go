@@ -98,6 +98,7 @@ var pageCalls = []call{
 	{"POST /rollouts/$withdrawnRollout/restore", admins, 303, writes, ""},
 
 	{"GET /services/$service", readers, 200, reads, ""},
+	{"GET /services/$service/release?build=v1", readers, 200, reads, ""},
 	{"GET /services/$service/reference", readers, 200, reads, ""},
 	{"POST /services/$service/spec", deciders, 303, writes, multipartBody(fileIn("spec", cartSpec))},
 	{"POST /services/$service/spec/detach", deciders, 303, writes, ""},
@@ -183,6 +184,9 @@ var apiCalls = []call{
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"archived": true}`},
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
+	{"GET /api/v1/services/$service/releases", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/release?build=$build", anyRole, 200, reads, ""},
+	{"GET /api/v1/services/$service/bundle?build=$build", anyRole, 200, reads, ""},
 	{"PUT /api/v1/services/$service/spec", deciders, 200, writes, emptySpec},
 	{"DELETE /api/v1/services/$service/spec", deciders, 204, writes, ""},
 	{"GET /api/v1/services/$service/specs", readers, 200, reads, ""},

@@ -119,6 +119,8 @@ func (sc *scene) makeFixture(name string) string {
 	case "strictConfig":
 		sc.must(sc.other, http.MethodPut, "/configs/$config", `{"readiness": {"acceptance_policy": {"max_days": 7}}}`)
 		return sc.fixture("config")
+	case "build":
+		return sc.other.submit(run{service: service, build: "v1", m: everyFamily()}).Build
 	case "spec":
 		return decode[db.Spec](sc.must(sc.other, http.MethodPut, "/services/$service/spec", emptySpec)).Hash
 	case "person":

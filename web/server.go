@@ -91,6 +91,7 @@ func (s *Server) Routes() []api.Route {
 		post("/rollouts/:id/restore", app.MayManage, s.restoreRollout),
 
 		get("/services/:name", app.MayRead, s.trendPage),
+		get("/services/:name/release", app.MayRead, s.releasePage),
 		get("/services/:name/settings", app.MayDecide, s.settingsPage),
 		post("/services/:name/settings", app.MayDecide, s.saveSettings),
 		get("/services/:name/reference", app.MayRead, s.referencePage),

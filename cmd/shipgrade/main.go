@@ -33,6 +33,8 @@ type commands struct {
 	Submit     submitCommand     `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
 	Rollout    rolloutCommand    `cmd:"" help:"Decide from shadow runs and benchmarks whether a candidate may replace its baseline."`
 	Production productionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
+	Gate       gateCommand       `cmd:"" help:"Give one exit code for all of a build's stored results."`
+	Verify     verifyCommand     `cmd:"" help:"Grade a release bundle again, with no server: 0 if it agrees with itself, 1 if not."`
 	Serve      serveCommand      `cmd:"" help:"Serve the dashboard and the API."`
 	Demo       demoCommand       `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
 	Token      tokenCommand      `cmd:"" help:"Manage API tokens."`
@@ -123,12 +125,12 @@ func exitCode(v grader.Verdict) int {
 	return exitNoVerdict
 }
 
-// release is set by the linker in `make build`.
-var release string
+// tagged is set by the linker in `make build`.
+var tagged string
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+	if info, ok := debug.ReadBuildInfo(); tagged == "" && ok {
 		return info.Main.Version
 	}
-	return release
+	return tagged
 }

@@ -28,7 +28,7 @@ func (f *dbFlags) withApp(c *console, options app.Options, fn func(*app.App) err
 	if err != nil {
 		return err
 	}
-	options.Now = time.Now
+	options.Now, options.Version = time.Now, version()
 	return errors.Join(fn(app.New(store, options)), store.Close())
 }
 

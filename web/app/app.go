@@ -23,6 +23,8 @@ const DefaultRunTimeout = 2 * time.Hour
 type Options struct {
 	Now        func() time.Time
 	RunTimeout time.Duration
+	// Version is the program's, for the bundles that it writes.
+	Version string
 	// PasswordCost is bcrypt's cost; 0 is the default.
 	PasswordCost int
 }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"shipgrade/cmd/internal/client"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+// pollEvery is how often the gate asks again about a running report.
+const pollEvery = time.Second
+
+type gateCommand struct {
+	serverFlags
+	Service string        `required:"" help:"The service that was built." placeholder:"NAME"`
+	Build   string        `required:"" help:"The build to decide on."`
+	Wait    time.Duration `help:"How long to wait for reports that are still grading, such as 30m."`
+	Bundle  string        `help:"Write the decision, with all that it was made from, to this file." placeholder:"FILE"`
+	JSON    bool          `help:"Print the decision as JSON."`
+}
+
+func (g *gateCommand) Run(c *console) error {
+	if problems := append(fields.Check(grader.Labels{Service: g.Service}), fields.Check(app.ReleaseQuery{Build: g.Build})...); len(problems) > 0 {
+		return problems
+	}
+	server, err := g.connect(c)
+	if err != nil {
+		return err
+	}
+	r, err := g.await(c, server)
+	if err != nil {
+		return err
+	}
+	if g.Bundle != "" {
+		// A result may have come in since; the exit code is that of the bundle.
+		var text []byte
+		if r.Decision, text, err = server.Bundle(c.ctx, g.Service, g.Build); err != nil {
+			return err
+		}
+		if err := os.WriteFile(g.Bundle, text, 0o600); err != nil {
+			return fmt.Errorf("--bundle %s: %w", g.Bundle, withoutPath(err))
+		}
+	}
+	text := decisionText(r, wantsColour(c.stdout))
+	if c.exit = exitCode(r.Verdict); g.JSON {
+		if text, err = fields.EncodeJSON(r); err != nil {
+			return err
+		}
+	}
+	_, err = io.WriteString(c.stdout, text)
+	return err
+}
+
+// await does not wait once anything is Not ready, since no running report can mend that.
+func (g *gateCommand) await(c *console, server *client.Client) (*api.Release, error) {
+	deadline, told := time.Now().Add(g.Wait), ""
+	for {
+		r, err := server.Release(c.ctx, g.Service, g.Build)
+		if err != nil || r.Verdict != grader.StillGrading || !time.Now().Before(deadline) {
+			return r, err
+		}
+		if r.Summary != told {
+			told = r.Summary
+			c.notef("Waiting: %s", grader.CleanName(told))
+		}
+		select {
+		case <-time.After(min(pollEvery, time.Until(deadline))):
+		case <-c.ctx.Done():
+			return nil, c.ctx.Err()
+		}
+	}
+}
+
+func decisionText(r *api.Release, colour bool) string {
+	p := &printer{colour: colour}
+	p.linef("%s", p.paint(verdictStyle(r.Verdict), r.Label()))
+	p.linef("%s\n", grader.CleanName(r.Service+" "+r.Build+": "+r.Summary))
+	for i := range r.Results {
+		result := &r.Results[i]
+		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), grader.CleanName(result.Title()))
+		p.linef("%-14s  %s", "", p.paint(faint, grader.CleanName(result.Reason)))
+	}
+	if len(r.Results) > 0 {
+		p.linef("\n%s", r.URL)
+	}
+	return p.String()
+}

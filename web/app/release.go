@@ -1,0 +1,125 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/release"
+)
+
+// How far back a service's recent builds are looked for, and how many are listed.
+const (
+	searchedForBuilds = 200
+	listedBuilds      = 10
+)
+
+// ReleaseQuery names a build.
+type ReleaseQuery struct {
+	Build string `json:"build" validate:"required,max=200,text"`
+}
+
+// Release returns the latest result of each of a build's jobs, its reports without their
+// measurements. A service that does not exist has none, so that a gate on it has no verdict.
+func (a *App) Release(ctx context.Context, by Actor, name string, q ReleaseQuery) (release.Build, error) {
+	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (release.Build, error) { return loadBuild(ctx, tx, name, q, briefReport) })
+}
+
+// Bundle returns a build's decision with everything that it was made from.
+func (a *App) Bundle(ctx context.Context, by Actor, name string, q ReleaseQuery) (*release.Bundle, error) {
+	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (*release.Bundle, error) {
+		b, err := loadBuild(ctx, tx, name, q, reportWithBasis)
+		return release.NewBundle(b, a.options.Version, a.Now()), err
+	})
+}
+
+// RecentRelease is one of a service's recent builds.
+type RecentRelease struct {
+	Build    string           `json:"build"`
+	Decision release.Decision `json:"decision"`
+}
+
+// Releases decides the builds of a service's latest reports, newest first.
+func (a *App) Releases(ctx context.Context, by Actor, name string) ([]RecentRelease, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (list []RecentRelease, err error) {
+		service, err := findService(ctx, tx, name)
+		if err != nil {
+			return nil, err
+		}
+		reports, err := tx.Reports(ctx, db.ReportFilter{ServiceID: service.ID}, searchedForBuilds)
+		for i := 0; err == nil && i < len(reports) && len(list) < listedBuilds; i++ {
+			build := reports[i].Build
+			if build == "" || slices.ContainsFunc(list, func(r RecentRelease) bool { return r.Build == build }) {
+				continue
+			}
+			var b release.Build
+			b, err = loadBuild(ctx, tx, name, ReleaseQuery{Build: build}, briefReport)
+			list = append(list, RecentRelease{Build: build, Decision: b.Decide()})
+		}
+		return list, err
+	})
+}
+
+type reportLoader func(context.Context, *db.Tx, *db.Report) (release.Report, error)
+
+func loadBuild(ctx context.Context, tx *db.Tx, name string, q ReleaseQuery, load reportLoader) (b release.Build, err error) {
+	if problems := append(fields.Check(grader.Labels{Service: name}), fields.Check(q)...); len(problems) > 0 {
+		return b, problems
+	}
+	service, err := tx.Service(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		service = newService(name)
+	} else if err != nil {
+		return b, err
+	}
+	config, err := tx.Config(ctx, service.Config)
+	if err != nil {
+		return b, err
+	}
+	b = release.Build{Service: service.Name, Build: q.Build, Config: config.ConfigRef, Required: release.Required(&config.Gate)}
+	if b.Quality, err = tx.LatestQuality(ctx, service.ID, q.Build); err != nil {
+		return b, err
+	}
+	if b.Rollout, err = tx.LatestRollouts(ctx, service.ID, q.Build); err != nil {
+		return b, err
+	}
+	rows, err := tx.LatestReports(ctx, service.ID, q.Build)
+	b.Readiness = make([]release.Report, len(rows))
+	for i := 0; err == nil && i < len(rows); i++ {
+		b.Readiness[i], err = load(ctx, tx, &rows[i])
+	}
+	return b, err
+}
+
+func briefReport(ctx context.Context, tx *db.Tx, row *db.Report) (release.Report, error) {
+	card, err := tx.Scorecard(ctx, row)
+	return release.Report{Report: grader.Report{Header: row.Header, Readiness: card}}, err
+}
+
+func reportWithBasis(ctx context.Context, tx *db.Tx, row *db.Report) (r release.Report, err error) {
+	light, err := lightReport(ctx, tx, row)
+	if err != nil {
+		return r, err
+	}
+	r.Report = *light
+	if r.Measurements, err = tx.Measurements(ctx, row.ID); err != nil || row.GradeID == "" {
+		return r, err
+	}
+	grade, err := tx.Grade(ctx, row)
+	if err != nil {
+		return r, err
+	}
+	grades, err := tx.GradeHistory(ctx, row.ID)
+	if err != nil {
+		return r, err
+	}
+	r.Basis = &release.Basis{GradedAt: grades[0].CreatedAt, Settings: grade.Input.Settings, History: grade.Input.History}
+	if r.Basis.Rules, err = tx.GradeRules(ctx, row.GradeID); err != nil {
+		return r, err
+	}
+	r.Basis.Acceptances, err = tx.GradeAcceptances(ctx, row.GradeID)
+	return r, err
+}
