@@ -24,6 +24,7 @@ type backend struct {
 	url      string
 	store    *db.DB
 	app      *app.App
+	server   http.Handler
 	requests atomic.Int64
 }
 
@@ -36,6 +37,7 @@ func newBackend(t testing.TB, f fault) *backend {
 	t.Cleanup(func() { check(t, store.Close()) })
 	b := &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
 	server := web.New(b.app, web.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	b.server = server
 	var posts atomic.Int64
 	b.url = listenWith(t, func(w http.ResponseWriter, r *http.Request) {
 		if b.requests.Add(1); f != nil && r.Method == http.MethodPost {

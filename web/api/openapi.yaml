@@ -365,6 +365,38 @@ paths:
       responses:
         "200": {description: "The rules, also for a service that does not exist yet.", content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/releases:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: listReleases
+      summary: The decision on each recent build
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      responses:
+        "200": {description: The decision on each recent build., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/release:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getRelease
+      summary: The decision on one build
+      tags: [services]
+      x-roles: [submitter, viewer, member, admin]
+      parameters: [{name: build, in: query, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: The decision on one build., content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/bundle:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getBundle
+      summary: The decision with all that it was made from
+      tags: [services]
+      x-roles: [submitter, viewer, member, admin]
+      parameters: [{name: build, in: query, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: The decision with all that it was made from., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseBundle"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /services/{name}/spec:
     parameters: [{$ref: "#/components/parameters/name"}]
     put:
@@ -1316,6 +1348,56 @@ components:
         config: {$ref: "#/components/schemas/StoredConfig"}
         spec: {type: object, nullable: true, properties: {hash: {type: string}, content: {type: string, format: byte}}}
         production: {type: object, nullable: true, description: Null if none was ever sent., properties: {days: {$ref: "#/components/schemas/ProductionDays"}}}
+    ScorecardName: {type: string, enum: [readiness, quality, rollout]}
+    Decision:
+      type: object
+      required: [verdict, summary, results, missing]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        summary: {type: string}
+        missing: {type: array, items: {$ref: "#/components/schemas/ScorecardName"}}
+        results:
+          description: The latest of each job, the worst first.
+          type: array
+          items:
+            type: object
+            properties:
+              scorecard: {$ref: "#/components/schemas/ScorecardName"}
+              job: {type: string}
+              id: {type: string}
+              created_at: {$ref: "#/components/schemas/Time"}
+              label: {type: string}
+              counts_as: {$ref: "#/components/schemas/Verdict"}
+              reason: {type: string}
+    Release:
+      allOf:
+        - {$ref: "#/components/schemas/Decision"}
+        - {type: object, properties: {service: {type: string}, build: {type: string}, url: {type: string}}}
+    ReleaseList:
+      type: object
+      required: [releases]
+      properties:
+        releases: {type: array, items: {type: object, properties: {build: {type: string}, decision: {$ref: "#/components/schemas/Decision"}}}}
+    ReleaseBundle:
+      description: The file that shipgrade verify reads.
+      type: object
+      properties:
+        release_bundle: {type: integer, description: The version of this layout.}
+        written_by: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        decision: {$ref: "#/components/schemas/Decision"}
+        service: {type: string}
+        build: {type: string}
+        config: {$ref: "#/components/schemas/ConfigRef"}
+        required: {type: array, items: {$ref: "#/components/schemas/ScorecardName"}}
+        readiness:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/Report"}
+              - {type: object, properties: {basis: {description: What its grade took besides its measurements., additionalProperties: {}}}}
+        quality: {type: array, items: {description: An iteration with its evidence and settings.}}
+        rollout: {type: array, items: {description: A result with its evidence and settings.}}
     Spec:
       type: object
       properties:
@@ -1363,6 +1445,7 @@ components:
             trend_across_builds: {type: boolean}
             coverage_window_days: {type: integer, minimum: 1, maximum: 90}
             acceptance_policy: {$ref: "#/components/schemas/Policy"}
+        gate: {type: object, properties: {require_readiness: {type: boolean}, require_quality: {type: boolean}, require_rollout: {type: boolean}}}
         collection: {$ref: "#/components/schemas/Collection"}
         quality:
           type: object

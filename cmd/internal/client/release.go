@@ -2,10 +2,11 @@ package client
 
 import (
 	"context"
-	"encoding/json"
-	"encoding/json/jsontext"
 	"net/http"
 	"net/url"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/release"
 	"shipgrade/web/api"

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+func gate(t *testing.T, args ...string) result {
+	return shipgrade(t, append([]string{"gate", "--service", "orders", "--build", "v1"}, args...)...)
+}
+
+// sendRate stores a report of build v1 in which some of 100 assertions failed, as one finding.
+func (b *backend) sendRate(job string, failed int64) *grader.Report {
+	rate := &grader.Rate{Passed: 100 - failed, Total: 100}
+	if failed > 0 {
+		rate.Findings = []grader.Finding{{Check: "body", Field: "$.total", Count: failed}}
+	}
+	in := &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1", Job: job}}
+	in.Measurements = &grader.Measurements{Regression: rate}
+	report, err := b.app.Submit(b.t.Context(), app.Operator(), in, app.Retry{})
+	check(b.t, err)
+	return report
+}
+
+func (b *backend) acceptFirst(r *grader.Report) {
+	_, err := b.app.Accept(b.t.Context(), app.Operator(), r.ID, app.AcceptInput{
+		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
+		Owner:  "checkout team", Reason: "On purpose", Until: time.Now().UTC().AddDate(0, 0, 7).Format(time.DateOnly),
+	})
+	check(b.t, err)
+}
+
+func TestTheGateExitsWithTheWorstOfTheBuild(t *testing.T) {
+	b := newBackend(t, nil)
+	contains(t, gate(t).want(exitNoVerdict).stdout, "No verdict", "Readiness is required")
+	b.sendRate("e2e", 0)
+	contains(t, gate(t).want(exitReady).stdout, "Readiness of the job e2e", b.url+"/services/orders/release?build=v1")
+	b.sendRate("unit", 4)
+	contains(t, gate(t).want(exitNotReady).stdout, "Readiness of the job unit is Not ready.", "Blocked by Regression at C")
+}
+
+func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
+	b := newBackend(t, nil)
+	running, err := b.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1"}}, app.Retry{})
+	check(t, err)
+	contains(t, gate(t).want(exitNoVerdict).stdout, "Still grading")
+	contains(t, gate(t, "--wait", "1ms").want(exitNoVerdict).stdout, "Still grading")
+
+	// The report ends only after the gate has seen it running.
+	proxy := listenWith(t, func(w http.ResponseWriter, r *http.Request) {
+		b.server.ServeHTTP(w, r)
+		in := &app.FinishInput{Status: grader.Completed}
+		in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 1}}
+		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in) // the second time, it has ended already
+	})
+	contains(t, gate(t, "--wait", "1h", "--server", proxy).want(exitReady).stderr, "Waiting: Readiness is Still grading.")
+}
+
+// frozenBundle has a Not ready report that an acceptance lifted, and a later one that it made Ready.
+func frozenBundle(t *testing.T) string {
+	b := newBackend(t, nil)
+	b.sendRate("unit", 0)
+	b.acceptFirst(b.sendRate("unit", 4))
+	b.sendRate("e2e", 4)
+	path := filepath.Join(t.TempDir(), "release.json")
+	gate(t, "--bundle", path).want(exitNotReady)
+	return path
+}
+
+func TestABundleAgreesWithItselfThoughAVerdictIsFrozen(t *testing.T) {
+	path := frozenBundle(t)
+	contains(t, read(t, path), `"frozen_note"`, `"letter_without_acceptances": "C"`)
+	contains(t, shipgrade(t, "verify", path).want(0).stdout, "agrees with itself", "orders v1 was Not ready")
+	saved := write(t, t.TempDir(), "windows.json", "\ufeff"+strings.ReplaceAll(read(t, path), "\n", "\r\n"))
+	shipgrade(t, "verify", saved).want(0)
+}
+
+func TestVerifyNamesWhatWasChangedInABundle(t *testing.T) {
+	text := read(t, frozenBundle(t))
+	for name, c := range map[string]struct{ from, to, named string }{
+		"every verdict":       {`"not_ready"`, `"ready"`, "readiness.1.readiness.verdict"},
+		"a letter":            {`"letter_without_acceptances": "C"`, `"letter_without_acceptances": "B"`, "letter_without_acceptances"},
+		"a total":             {`"total": 100,`, `"total": 104,`, "value"},
+		"counts that clash":   {`"passed": 96`, `"passed": 100`, "measurements.regression.findings"},
+		"a finding":           {`"field": "$.total"`, `"field": "$.tax"`, "readiness.0.readiness.verdict"},
+		"a floor":             {`"floor": "B"`, `"floor": "C"`, "decision.verdict"},
+		"a weight of nothing": {`"weight": 1`, `"weight": 0`, "must have a role, a floor and a weight"},
+		"an end date":         {`"until": "2`, `"until": "1`, "readiness.0.readiness.verdict"},
+		"what was required":   {`"required": [`, `"required": ["quality",`, "decision.missing.0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			contains(t, text, c.from)
+			changed := write(t, t.TempDir(), "changed.json", strings.ReplaceAll(text, c.from, c.to))
+			contains(t, shipgrade(t, "verify", changed, "--json").want(1).stdout, `"agrees": false`, c.named)
+		})
+	}
+}
+
+func TestVerifyRefusesWhatItCannotGradeAgain(t *testing.T) {
+	text, dir := read(t, frozenBundle(t)), t.TempDir()
+	shipgrade(t, "verify", write(t, dir, "cut.json", text[:len(text)/2])).refused("cut.json", "cut short")
+	shipgrade(t, "verify", write(t, dir, "empty.json", "{}")).refused("empty.json", "release_bundle")
+	shipgrade(t, "verify", write(t, dir, "later.json", strings.ReplaceAll(text, `"rules_version": 1`, `"rules_version": 2`))).refused("rules_version")
+}
