@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"shipgrade/grader"
@@ -68,22 +69,28 @@ func (tx *Tx) GradeAcceptances(ctx context.Context, gradeID string) ([]grader.Ac
 		`SELECT acceptances FROM grades WHERE id = $1`, gradeID)
 }
 
-// Inputs returns, by grade id, the report, tallies and history of at least one grade: what a
+// Inputs returns, by grade id, the report, tallies and history of some grades: what a
 // preview needs, and nothing that grows with the number of findings.
 func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader.Input, error) {
 	type row struct {
 		id string
 		in *grader.Input
 	}
-	var c conditions
-	c.in("g.id", gradeIDs)
-	rows, err := all(ctx, tx, func(r *row) columns {
-		r.in = &grader.Input{}
-		return columns{&r.id, &r.in.Report.ID, millis{&r.in.Report.StartedAt}, asJSON(&r.in.Tallies), asJSON(&r.in.History)}
-	}, `SELECT g.id, r.id, r.started_at, g.tallies, g.history FROM grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
-	inputs := make(map[string]*grader.Input, len(rows))
-	for _, r := range rows {
-		inputs[r.id] = r.in
+	inputs := make(map[string]*grader.Input, len(gradeIDs))
+	// The driver's time to bind grows with the square of the number of arguments.
+	for ids := range slices.Chunk(gradeIDs, 25) {
+		var c conditions
+		c.in("g.id", ids)
+		rows, err := all(ctx, tx, func(r *row) columns {
+			r.in = &grader.Input{}
+			return columns{&r.id, &r.in.Report.ID, millis{&r.in.Report.StartedAt}, asJSON(&r.in.Tallies), asJSON(&r.in.History)}
+		}, `SELECT g.id, r.id, r.started_at, g.tallies, g.history FROM grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range rows {
+			inputs[r.id] = r.in
+		}
 	}
-	return inputs, err
+	return inputs, nil
 }

@@ -114,7 +114,11 @@ func trendHeadline(reports []Summary) string {
 			}
 		}
 	}
-	words := "Ready on " + Commas(ready) + " of " + Plural(len(reports), "report") + "; the latest is " + latest.Verdict.Label()
+	words := "Ready on " + Commas(ready) + " of " + Plural(len(reports), "report") + "; the latest"
+	if latest.Branch != "" && slices.ContainsFunc(reports, func(r Summary) bool { return r.Branch != latest.Branch }) {
+		words += ", on " + latest.Branch + ","
+	}
+	words += " is " + latest.Verdict.Label()
 	if streak > 1 {
 		words += ", " + Commas(streak) + " in a row"
 	}

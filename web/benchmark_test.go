@@ -72,7 +72,7 @@ func (s *benchSite) time(b *testing.B, server http.Handler, times int, method, p
 }
 
 // BenchmarkPreview reports what the editor's preview of 200 reports costs in Readiness tabs: the
-// first time that a server is asked, and afterwards. Each figure is the best of the iterations.
+// first time after a restart, and on a server that has been running. Each figure is the best of the iterations.
 func BenchmarkPreview(b *testing.B) {
 	for _, findings := range []int{2, 500} {
 		b.Run(fmt.Sprint(findings, "_findings_each"), func(b *testing.B) {
@@ -89,7 +89,7 @@ func BenchmarkPreview(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(tab.Microseconds()), "µs/tab")
-			b.ReportMetric(float64(first)/float64(tab), "tabs/first-preview")
+			b.ReportMetric(float64(first)/float64(tab), "tabs/first-after-restart")
 			b.ReportMetric(float64(again)/float64(tab), "tabs/preview")
 		})
 	}

@@ -32,7 +32,7 @@ type App struct {
 	store     *db.DB
 	options   Options
 	analyses  chan struct{}                     // a place for each upload that is being read
-	inputs    *lru.Cache[string, *grader.Input] // of recently previewed grades
+	inputs    *lru.Cache[string, *grader.Input] // of recently made or previewed grades
 	forecasts *lru.Cache[forecastKey, *grader.Forecast]
 }
 

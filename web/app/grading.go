@@ -13,6 +13,7 @@ const maxRuns = 100
 
 // A grading is a transaction that holds a service's lock in order to grade one of its reports.
 type grading struct {
+	app     *App
 	tx      *db.Tx
 	by      Actor
 	now     time.Time
@@ -22,7 +23,7 @@ type grading struct {
 
 func (a *App) lock(ctx context.Context, tx *db.Tx, by Actor, service db.Service) (*grading, error) {
 	now, err := tx.LockService(ctx, service.ID, a.Now())
-	return &grading{tx: tx, by: by, now: now, service: service}, err
+	return &grading{app: a, tx: tx, by: by, now: now, service: service}, err
 }
 
 func (a *App) lockReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*grading, error) {
@@ -95,7 +96,10 @@ func (g *grading) grade(ctx context.Context, m *grader.Measurements, cause strin
 }
 
 func (g *grading) save(ctx context.Context, a *grader.Assessment, cause string) error {
-	return g.tx.SaveGrade(ctx, &g.report, db.GradeEntry{ID: db.NewID(), CreatedAt: g.now, Author: g.by.Name, Cause: cause}, a)
+	entry := db.GradeEntry{ID: db.NewID(), CreatedAt: g.now, Author: g.by.Name, Cause: cause}
+	// If the transaction fails, no report will ever ask for this id.
+	g.app.inputs.Add(entry.ID, &grader.Input{Report: a.Input.Report, Tallies: a.Input.Tallies, History: a.Input.History})
+	return g.tx.SaveGrade(ctx, &g.report, entry, a)
 }
 
 func (g *grading) assess(ctx context.Context, m *grader.Measurements) (*grader.Assessment, error) {
