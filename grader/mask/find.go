@@ -46,6 +46,8 @@ func (t text) evidentAt(i int) (kind Kind, found span, next int) {
 		return PrivateKey, t.privateKey(i), i + 1
 	case c == ':' && strings.HasPrefix(t.s[i:], "://"):
 		return Password, t.userInfo(i + len("://")), i + 1
+	case c == '$':
+		return Password, t.passwordHash(i), i + 1
 	case !alphanumeric.has(c):
 		return "", span{}, i + t.escapeLength(i)
 	}

@@ -76,7 +76,13 @@ func (t text) secretAt(i int) (secret span, next int) {
 		if strings.HasPrefix(t.s[i:], "://") {
 			return t.userInfo(i + len("://")), i + 1
 		}
-		secret = t.assignment(i)
+		if secret = t.assignment(i); !secret.found() {
+			secret = t.looselyNamed(i)
+		}
+	case ',', '&':
+		secret = t.looselyNamed(i)
+	case '$':
+		secret = t.passwordHash(i)
 	case '@':
 		secret = t.dataSource(i)
 	case '<':
@@ -86,7 +92,7 @@ func (t text) secretAt(i int) (secret span, next int) {
 			secret = t.flag(i)
 		}
 	case '\\', '%':
-		return span{}, i + t.escapeLength(i)
+		return t.looselyNamed(i), i + t.escapeLength(i)
 	}
 	return secret, i + 1
 }

@@ -61,6 +61,12 @@ var secrets = []string{
 	"«DE89370400440532013000» «GB82 WEST 1234 5698 7654 32» «BE68 5390 0754 7034» EUR",
 	"born with «123-45-6789».",
 	"password=«hunter2»…",
+	"GET /cb?code=«9944b09199c62bcf»&state=1&key=«9944b09199c62bcf»",
+	`session=«9944b09199c62bcf» {"jwt": "«9944b09199c62bcf»"} auth: «9944b09199c62bcf»`,
+	"[('api_key', '«9944b09199c62bcf»')]",
+	"{&quot;password&quot;:&quot;«9944b09199c62bcf»&quot;}",
+	"next=%2Fa%3Faccess_token%3D«9944b09199c62bcf»",
+	"hash «$2b$10$N9qo8uLOickgx2ZMRZoMyeIjZAgcfl7p» differs",
 }
 
 var ordinary = []string{
@@ -74,6 +80,8 @@ var ordinary = []string{
 	"http://shop:8080/users/ann@example.test", "ssh://git@example.test/shop", "http://[::1]:80/@ann",
 	"npm_config_registry_is_read", "sg_rule_allows_ingress_on_443", "sk-learn-pipeline-fits", "ASIAN_MARKETS_ARE_OPEN",
 	"-----BEGIN CERTIFICATE-----",
+	"?code=404&key=name", "key=9944b09199c62bcf", "auth: rejects a stranger", `["password", "address1"]`, "WHERE a = $2",
+	"auth: TestRefreshRejectsAnExpiredOne", "Session::test_expires_after_30_days",
 	"4111111111111112", "41111111111111111", "1111111111111117", "4222222222222", "0.4111111111111111",
 	"x4111111111111111", "4111 1111-1111 1111", "DE89370400440532013001", "000-12-3456", "123-45-67890",
 	"1-123-45-6789", "2026-10-24 14:02:00", "4ecf34eb-4a2d-4ebd-beca-f65f68ed1cba", "",
@@ -108,7 +116,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 }
 
 func TestRepetitiveTextTakesLinearTime(t *testing.T) {
-	for _, unit := range []string{"a://", "sg_", "token:", "=", "<token ", "-", "cookie:", `\`, "1111 ", "Bearer ", "Basic+", "AA11 ", `name="`, "token=."} {
+	for _, unit := range []string{"a://", "sg_", "token:", "=", "<token ", "-", "cookie:", `\`, "1111 ", "Bearer ", "Basic+", "AA11 ", `name="`, "token=.", "sid:", "$2", `"token",`} {
 		start := time.Now()
 		mask.Text(strings.Repeat(unit, 400_000/len(unit)))
 		if took := time.Since(start); took > 10*time.Second {

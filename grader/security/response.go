@@ -1,8 +1,10 @@
 package security
 
 import (
+	"cmp"
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 
 	"shipgrade/grader"
@@ -11,8 +13,16 @@ import (
 
 // response looks for secrets and stack traces in what the service answered.
 func (s *scan) response() {
+	var label string // the name in {"name": …, "value": …}
 	eachValue(&s.Response, func(v *value) {
-		if kind := s.leak(v); kind != "" {
+		kind := cmp.Or(s.leak(v), s.embeddedLeak(v))
+		if kind == "" && label != "" && strings.EqualFold(v.name(0), "value") {
+			kind = s.leak(&value{text: v.text, number: v.number, keys: []string{label}})
+		}
+		if label = ""; strings.EqualFold(v.name(0), "name") || v.name(0) == "key" {
+			label = v.text
+		}
+		if kind != "" {
 			s.reportLeak(v.path(), kind)
 		}
 		if language := traceLanguage(v); language != "" {
@@ -48,6 +58,25 @@ func (s *scan) leak(v *value) mask.Kind {
 	return ""
 }
 
+var connectionPassword = regexp.MustCompile(`(?i)=[^;=]*; ?(?:password|pwd)=([^;\s]{4,})`)
+
+// embeddedLeak looks inside a value that is itself JSON, or a connection string.
+func (s *scan) embeddedLeak(v *value) (kind mask.Kind) {
+	if strings.HasPrefix(v.text, `{"`) {
+		eachInJSON([]byte(v.text), func(inner *value) { kind = cmp.Or(kind, s.leak(inner)) })
+	} else if strings.Contains(v.text, ";") && mentions(v.text, "password=", "pwd=") {
+		if found := connectionPassword.FindStringSubmatch(v.text); found != nil && !isExamplePassword(found[1]) {
+			return mask.Password
+		}
+	}
+	return kind
+}
+
+// isExamplePassword knows what documentation writes in a password's place.
+func isExamplePassword(text string) bool {
+	return isPlaceholder(text) || mentions(text, "pass") && !strings.ContainsAny(text, "0123456789")
+}
+
 // evidentLeak judges a value by its own shape, and lets its key speak against that.
 func (s *scan) evidentLeak(v *value) mask.Kind {
 	for kind, secret := range mask.Find(v.text) {
@@ -58,12 +87,14 @@ func (s *scan) evidentLeak(v *value) mask.Kind {
 		case mask.NationalID:
 			leaked = !namesOtherNumber(name) || mask.KindNamed(name) == mask.NationalID || hasWord(name, "tax", "national", "government", "social")
 		case mask.Password:
-			leaked = !isPlaceholder(secret) && !mentions(secret, "pass")
+			leaked = !isExamplePassword(secret)
 		case mask.Token:
 			// A signed link carries its token on purpose.
 			leaked = !grantsNothing(name) && !strings.Contains(v.text, "://") && !s.issuesCredentials()
 		case mask.APIKey:
-			leaked = !grantsNothing(name) && !s.issuesCredentials()
+			// A presigned link names its key's id, which is nothing without the secret.
+			presigned := strings.Contains(v.text, "Credential="+secret) || strings.Contains(v.text, "AWSAccessKeyId="+secret)
+			leaked = !presigned && !grantsNothing(name) && !s.issuesCredentials()
 		}
 		if leaked {
 			return kind
@@ -85,8 +116,8 @@ func isCard(v *value, digits string) bool {
 	case mentions(v.name(1), "card", "payment"):
 		return true
 	}
-	// Fourteen digits are also a GTIN, and nineteen, or a JSON number, a 64-bit id.
-	return !v.number && len(digits) != 14 && len(digits) != 19
+	// Fourteen digits are also a GTIN, and nineteen, or a JSON number, a 64-bit id. Neither is written in groups.
+	return strings.ContainsAny(digits, " -") || !v.number && len(digits) != 14 && len(digits) != 19
 }
 
 func namesOtherNumber(name string) bool {
@@ -109,12 +140,18 @@ func (s *scan) namedLeak(v *value, kind mask.Kind) bool {
 	case mask.PrivateKey:
 		return len(text) >= 32 && !strings.Contains(text, " ") && text[0] != '/'
 	case mask.APIKey:
-		return looksIssued(text) && !grantsNothing(name) && !s.issuesCredentials()
+		return looksIssued(text) && !forBrowsers.MatchString(text) && !grantsNothing(name) && !s.issuesCredentials()
 	case mask.Token:
 		return looksIssued(text) && namesAccess(name) && !grantsNothing(name) && !s.issuesCredentials()
 	}
 	return false
 }
+
+var (
+	// forBrowsers matches a publishable key and the client secret of a Stripe intent, which a page needs.
+	forBrowsers = regexp.MustCompile(`^(?:pk_(?:live|test)_|(?:pi|seti|cs)_\w+_secret_)`)
+	date        = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)`)
+)
 
 func withoutDigits(r rune) rune {
 	if '0' <= r && r <= '9' {
@@ -138,7 +175,7 @@ func isPlaceholder(text string) bool {
 func (s *scan) isPassword(v *value) bool {
 	name, text := v.name(0), v.text
 	switch words := !strings.ContainsAny(text, "0123456789"); {
-	case isLink(text), hasWord(name, "has", "is", "show", "hide", "forgot", "require", "requires", "change", "changed", "reset", "min", "max"):
+	case isLink(text), date.MatchString(text), hasWord(name, "has", "is", "show", "hide", "forgot", "require", "requires", "change", "changed", "reset", "min", "max"):
 		return false
 	case strings.Contains(text, " "):
 		return words && strings.Count(text, " ") >= 3 && succeeded(s.Exchange) && text == strings.ToLower(text) && !mentions(text, "pass", "must", " is ")

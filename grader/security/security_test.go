@@ -73,6 +73,10 @@ func TestSensitiveDataIsFoundWhereItStands(t *testing.T) {
 		`{"cut": "short ` + card + ` `:                                                                   "$",
 		`<user><password>hunter2</password><tracking>` + card + `</tracking></user>`:                     "$.user.password",
 		"Card: " + card: "$",
+		`{"a": "4111 1111 1111 1111", "b": "4111-1111-1111-1111"}`:                                "$.a; $.b",
+		`{"hash": "$2b$10$N9qo8uLOickgx2ZMRZoMyeIjZAgcfl7p", "db": "postgres://app:dbpass42@db"}`: "$.db; $.hash",
+		`{"db": "Server=a;Password=S3cr3t;", "event": "{\"password\": \"hunter2\"}"}`:             "$.db; $.event",
+		`{"env": [{"name": "DB_PASSWORD", "value": "hunter2"}]}`:                                  "$.env[*].value",
 	} {
 		want(t, body, inbound(exchange("GET /users/1 200", body, "<Content-Type: text/xml")), SensitiveData, field)
 	}
@@ -88,6 +92,9 @@ func TestLookalikesAreNoLeak(t *testing.T) {
 		`{"password": "********", "hasPassword": true, "resetPassword": "/reset", "newPassword": "New password", "pwd": "/srv/app1"}`,
 		`{"errors": {"password": ["too_short", "must have 8 characters"]}, "labels": {"password": "Kennwort"}, "password": null}`,
 		`{"nextPageToken": "` + jwt + `", "csrfToken": "` + opaque + `", "token": "tok_` + opaque + `", "next": "eyJpZCI6MTIzNDU2Nzg5MH0"}`,
+		`{"url": "https://b.example/k?X-Amz-Credential=AKIAIOSFODNN7EXAMPLE%2F2026", "lastPassword": "2026-01-01T00:00:00Z"}`,
+		`{"apiKey": "pk_live_` + opaque + `", "client_secret": "pi_3Mtw_secret_` + opaque + `", "help": "Server=a;Password=myPassword"}`,
+		`{"inputs": [{"name": "password", "value": ""}, {"name": "city", "value": "Bern 3000"}]}`,
 		`{"hint": "-----BEGIN PRIVATE KEY-----", "apiKey": "sk_live_****1234", "group": "sg_` + opaque + `", "link": "https://a.example/f?t=` + jwt + `"}`,
 	} {
 		want(t, body, inbound(exchange("GET /users/1 200", body)), SensitiveData, "")
