@@ -143,8 +143,13 @@ func cleanText(text string, limit int) string {
 	return Clip(mask.Text(printable(text, true)), limit)
 }
 
+var terminalSequence = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`)
+
 // printable drops what a terminal would obey or a database refuse.
 func printable(text string, multiline bool) string {
+	if strings.Contains(text, "\x1b") {
+		text = terminalSequence.ReplaceAllString(text, "")
+	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
 		case (r == '\n' || r == '\t') && multiline:

@@ -97,7 +97,7 @@ func TestEqualFindingsMergeAndTheWeightiestComeFirst(t *testing.T) {
 func TestFindingTextIsMaskedAndSafeToPrint(t *testing.T) {
 	f := measurements(t, rate("regression", 0, 1,
 		`check: a, field: " x\e[2J\0\u202e\ny ", detail: "dial https://ci:hunter2secret@db\n\tfailed\r"`)).Regression.Findings[0]
-	same(t, "field", f.Field, "x[2J y")
+	same(t, "field", f.Field, "x y")
 	same(t, "detail", f.Detail, "dial https://ci:[masked]@db\n\tfailed")
 }
 

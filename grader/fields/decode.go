@@ -18,6 +18,9 @@ import (
 // No message repeats a value from the input, which may be a secret.
 func DecodeJSON[T any](r io.Reader, dst *T, options ...json.Options) error {
 	err := json.UnmarshalRead(r, dst, json.RejectUnknownMembers(true), json.JoinOptions(options...))
+	if problems, ok := errors.AsType[Errors](err); ok {
+		return problems
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return Invalid(pointerPath(syntax.JSONPointer), explainSyntax(syntax))
 	}

@@ -62,7 +62,7 @@ func readMeasurements(f *File, sink *evidence.Sink) error {
 	}
 	defer text.Close()
 	var file measurementsFile
-	if err := fields.DecodeJSON(text, &file); err != nil {
+	if err := fields.DecodeJSON(text, &file, grader.StrictMeasurements()); err != nil {
 		return err
 	}
 	if file.Measurements == nil {

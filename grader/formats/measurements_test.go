@@ -38,15 +38,27 @@ func TestAReportCanBeReadAgain(t *testing.T) {
 
 func TestWrongMeasurementsNameTheField(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"regression": {}, ` + measured + `}`:                        "regression: unknown key",
-		`{"measurements": {"regresion": {}}}`:                         "measurements.regresion: unknown key",
-		`{"measurements": {"regression": {"passed": 2, "total": 1}}}`: "measurements.regression.passed",
-		`{"measurements": null}`:                                      "measurements: must be an object",
-		`{` + measured + `, "measurements": {}}`:                      "given twice",
-		measuredIn + measuredIn:                                       "broken JSON at byte",
+		`{"regression": {}, ` + measured + `}`:                            "regression: unknown key",
+		`{"measurements": {"regresion": {}}}`:                             "measurements.regresion: unknown key",
+		`{"measurements": {"regression": {"passed": 2, "total": 1}}}`:     "measurements.regression.passed",
+		`{"measurements": {"regression": null}}`:                          "measurements.regression: must be an object",
+		`{"measurements": {"regression": {"passed": 0}}}`:                 "measurements.regression.total: is required",
+		`{"measurements": {"coverage": {"passed": null, "total": null}}}`: "measurements.coverage.passed: must be a whole number",
+		`{"measurements": {"performance": {"latency_ms": {"p99": 900}}}}`: "measurements.performance.transactions: is required",
+		`{"measurements": {"security": {"findings": []}}}`:                "measurements.security.scanned: is required",
+		`{"measurements": null}`:                                          "measurements: must be an object",
+		`{` + measured + `, "measurements": {}}`:                          "given twice",
+		measuredIn + measuredIn:                                           "broken JSON at byte",
 	} {
 		_, err := read(content)
 		wantError(t, err, want)
+	}
+}
+
+func TestColorsLeaveNothingInAFinding(t *testing.T) {
+	got := mustRead(t, `{"measurements": {"regression": {"total": 1, "findings": [{"check": "\u001b[1;32mbody\u001b[0m"}]}}}`)
+	if check := got.measurements[0].Regression.Findings[0].Check; check != "body" {
+		t.Errorf("got %q", check)
 	}
 }
 

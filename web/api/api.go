@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -106,7 +107,7 @@ func asked(c echo.Context) (context.Context, app.Actor) {
 
 // body reads the request's JSON strictly.
 func body[T any](c echo.Context) (in T, err error) {
-	err = fields.DecodeJSON(c.Request().Body, &in)
+	err = fields.DecodeJSON(c.Request().Body, &in, grader.StrictMeasurements())
 	return in, err
 }
 

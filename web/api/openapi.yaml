@@ -603,7 +603,7 @@ components:
         bytes: {$ref: "#/components/schemas/Count"}
         families: {type: array, items: {$ref: "#/components/schemas/Family"}}
     Measurements:
-      description: A family that is left out is n/a.
+      description: A family that is left out is n/a. One that is null, or does not say how much was measured, is refused.
       type: object
       properties:
         regression: {$ref: "#/components/schemas/Rate"}

@@ -32,7 +32,7 @@ func (h handlers) submit(c echo.Context) error {
 	ctx, by := asked(c)
 	var in app.SubmitInput
 	hash := sha256.New()
-	if err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), &in); err != nil {
+	if err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), &in, grader.StrictMeasurements()); err != nil {
 		return err
 	}
 	retry := app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}
