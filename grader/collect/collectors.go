@@ -2,6 +2,7 @@ package collect
 
 import (
 	"slices"
+	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -55,4 +56,9 @@ func onAny[Fact any](do func()) func(Fact) error {
 		do()
 		return nil
 	}
+}
+
+// listOnce returns a listener that adds the file to a list when it gives its first fact.
+func listOnce[Fact any](list *fileList, file *source) func(Fact) error {
+	return onAny[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -30,7 +29,7 @@ func newDataLayer(*run) collector { return &dataLayer{files: map[role][]*stateme
 
 func (d *dataLayer) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
-		file.sink.Statements.Listen(onAny[evidence.Statement](sync.OnceFunc(func() { d.unused.add(file.Name) })))
+		file.sink.Statements.Listen(listOnce[evidence.Statement](&d.unused, file))
 		return
 	}
 	var statements *statementFile

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -22,7 +21,7 @@ func newLoad(r *run) collector { return &load{run: r, tests: map[role][]*loadTes
 
 func (l *load) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
-		file.sink.LoadTests.Listen(onAny[evidence.LoadTest](sync.OnceFunc(func() { l.unused.add(file.Name) })))
+		file.sink.LoadTests.Listen(listOnce[evidence.LoadTest](&l.unused, file))
 		return
 	}
 	var test *loadTest

@@ -122,9 +122,9 @@ func TestLoadFindingsHoldNoIDAndNoQuery(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s|%s|%s|%s|%d|%s", f.Part, f.Check, f.Endpoint, f.Field, f.Count, f.Detail))
 	}
 	wantEqual(t, got, []string{
-		`load|sample_failed|GET /carts/{id}|status 503|2|Get "http://shop.test/": EOF`,
+		`load|sample_failed|GET /carts/{id}|status 503|2|EOF`,
 		`load|sample_failed|PUT /carts/{id}||2|`,
-		`load|no_response|GET /carts/{id}||1|Get "http://shop.test/": EOF`,
+		`load|no_response|GET /carts/{id}||1|EOF`,
 		`load|sample_failed|Sign in||1|`,
 	})
 }

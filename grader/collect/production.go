@@ -12,7 +12,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"shipgrade/grader"
@@ -87,7 +86,7 @@ func newProductionLogs(r *run) *productionLogs {
 func (p *productionLogs) listen(file *source) {
 	p.closeFile()
 	if file.role != production {
-		file.sink.Accesses.Listen(onAny[evidence.Access](sync.OnceFunc(func() { p.misplaced.add(file.Name) })))
+		file.sink.Accesses.Listen(listOnce[evidence.Access](&p.misplaced, file))
 		return
 	}
 	p.files, p.current = append(p.files, file), &logFile{days: map[int64]*logDay{}}

@@ -96,6 +96,8 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 		switch {
 		case err == nil:
 			known++
+		case w.folder && errors.Is(err, formats.ErrUnencoded):
+			r.notices.add(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			r.skipped.add(f.Name)
 		case w.folder && errors.Is(err, formats.ErrOpenAPI):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
@@ -42,35 +43,26 @@ func newSecurityScan(r *run) collector {
 }
 
 func (s *securityScan) listen(file *source) {
-	first := true
-	note := func(list *fileList) {
-		if first {
-			list.add(file.Name)
-		}
-		first = false
-	}
 	if file.role != thisRun {
-		file.sink.ScanRuns.Listen(func(evidence.ScanRun) error {
-			note(&s.misplaced)
-			return nil
-		})
+		file.sink.ScanRuns.Listen(listOnce[evidence.ScanRun](&s.misplaced, file))
 		return
 	}
-	take := func(c *call) error {
-		note(&s.files)
+	fed := sync.OnceFunc(func() {
 		file.fed(grader.Security)
+		s.files.add(file.Name)
+	})
+	take := func(c *call) error {
+		fed()
 		s.calls.add(c)
 		return nil
 	}
 	file.inbound.Listen(take)
 	file.outbound.Listen(take)
 	file.authProbes.Listen(take)
-	file.sink.ScanRuns.Listen(func(evidence.ScanRun) error {
-		note(&s.files)
-		file.fed(grader.Security)
+	file.sink.ScanRuns.Listen(onAny[evidence.ScanRun](func() {
+		fed()
 		s.runs++
-		return nil
-	})
+	}))
 	file.sink.ScanResults.Listen(s.addResult)
 }
 
@@ -119,7 +111,7 @@ func (s *securityScan) addResult(r evidence.ScanResult) error {
 // scannedPlace reduces a URL to its path, since its host, ids and query change from run to run.
 func scannedPlace(place string) string {
 	if !strings.HasPrefix(place, "http://") && !strings.HasPrefix(place, "https://") {
-		return place
+		return withoutQueries(place)
 	}
 	link, _ := url.Parse(place[:strings.IndexAny(place+"?", "?#")])
 	return endpoint.Fold(cmp.Or(link, &url.URL{}).EscapedPath())

@@ -24,19 +24,24 @@ func isAccessLog(s *shape) bool {
 
 func readAccessLog(f *File, sink *evidence.Sink) error {
 	var parser accessParser
-	var foreign, firstForeign int64
+	var entries, foreign, firstForeign int64
+	fewestQuotes := 0
 	err := f.eachLine(func(l line) error {
 		if strings.TrimSpace(l.text) == "" {
 			return nil
 		}
 		access, ok := parser.parse(l.text)
-		if l.open && (inQuotes(l.text) || !ok && !jsontext.Value(l.text).IsValid()) {
+		// An application's log, with a request here and there, may end in any way.
+		if l.open && foreign <= entries && isCutAccess(l.text, ok, fewestQuotes) {
 			return errLineCutShort
 		}
-		if !ok {
-			if foreign++; foreign == 1 {
-				firstForeign = l.number
+		if ok {
+			quotes := strings.Count(l.text, `"`)
+			if entries++; entries == 1 || quotes < fewestQuotes {
+				fewestQuotes = quotes
 			}
+		} else if foreign++; foreign == 1 {
+			firstForeign = l.number
 		}
 		access.Text = l.text
 		return sink.Accesses.Send(access)
@@ -45,6 +50,14 @@ func readAccessLog(f *File, sink *evidence.Sink) error {
 		return err
 	}
 	return sink.Notices.Send(fmt.Sprintf("Left out %s in no known layout of an access log, the first on line %d.", grader.Plural(foreign, "line"), firstForeign))
+}
+
+// isCutAccess judges a last line that has no ending, given the fewest quotes of an entry before it.
+func isCutAccess(text string, isEntry bool, fewestQuotes int) bool {
+	if strings.HasSuffix(text, "}") && (isEntry || jsontext.Value(text).IsValid()) {
+		return false
+	}
+	return !isEntry || inQuotes(text) || strings.HasSuffix(text, " ") || strings.Count(text, `"`) < fewestQuotes
 }
 
 func inQuotes(text string) bool {

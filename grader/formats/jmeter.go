@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -55,31 +54,10 @@ func (j *jmeterSample) sample() (evidence.LoadSample, error) {
 func isJMeterXML(s *shape) bool { return s.xmlRoot == "testResults" }
 
 func readJMeterXML(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	tokens, err := newXMLTokens(text, f.limits)
-	if err != nil {
-		return err
-	}
 	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: jmeterTool, Layout: "XML"}); err != nil {
 		return err
 	}
-	for {
-		token, err := tokens.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if element, ok := token.(xml.StartElement); ok {
-			if err := readJMeterElement(tokens, element, sink); err != nil {
-				return err
-			}
-		}
-	}
+	return f.eachElement(func(tokens *xmlTokens, e xml.StartElement) error { return readJMeterElement(tokens, e, sink) })
 }
 
 // readJMeterElement takes the root and its children. What is nested deeper belongs to a sample.

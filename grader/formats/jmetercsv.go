@@ -1,11 +1,8 @@
 package formats
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,52 +74,19 @@ func (c *jmeterColumns) sample(row []string) (evidence.LoadSample, error) {
 	return values.sample()
 }
 
-// jmeterTable is how a file is laid out.
-type jmeterTable struct {
-	delimiter rune
-	columns   jmeterColumns
+func isJMeterCSV(s *shape) bool { return s.hasTable(startsJMeterTable) }
+
+// startsJMeterTable wants a header under a title, or else the title may be a row that is broken.
+func startsJMeterTable(row []string, titled bool) bool {
+	_, isHeader := jmeterHeader(row)
+	_, isSample := jmeterDefaults(row)
+	return isHeader || isSample && !titled
 }
 
-func isJMeterCSV(s *shape) bool {
-	if s.jsonKey != "" || s.xmlRoot != "" {
-		return false
-	}
-	_, ok := findJMeterTable(s.head)
-	return ok
-}
-
-// findJMeterTable tries each sign in the first line as the delimiter, since JMeter allows any.
-func findJMeterTable(head []byte) (jmeterTable, bool) {
-	const signsTried = 12
-	var tried []rune
-	head = bytes.TrimLeft(head, " \t\r\n")
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	for _, sign := range string(line[:min(len(line), 200)]) {
-		if unicode.IsLetter(sign) || unicode.IsDigit(sign) || slices.Contains(tried, sign) {
-			continue
-		}
-		if tried = append(tried, sign); len(tried) > signsTried {
-			break
-		}
-		row, err := newCSVRows(bytes.NewReader(head), sign).Read()
-		if err != nil {
-			continue
-		}
-		if columns, ok := jmeterHeader(row); ok {
-			return jmeterTable{sign, columns}, true
-		}
-		if columns, ok := jmeterDefaults(row); ok {
-			return jmeterTable{sign, columns}, true
-		}
-	}
-	return jmeterTable{}, false
-}
-
-func newCSVRows(text io.Reader, delimiter rune) *csv.Reader {
-	rows := csv.NewReader(text)
-	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = delimiter, -1, true
-	rows.TrimLeadingSpace = !unicode.IsSpace(delimiter)
-	return rows
+// isCutJMeterHeader reports whether a text is too little of the usual header to be known as one.
+func isCutJMeterHeader(head []byte) bool {
+	const usual = "timeStamp,elapsed,label"
+	return len(head) >= len("timeS") && string(head) == usual[:min(len(head), len(usual))]
 }
 
 // readJMeterCSV reads the file twice, as only the whole of it tells which rows are sub-samples.
@@ -149,58 +113,26 @@ func readJMeterCSV(f *File, sink *evidence.Sink) error {
 }
 
 func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	head, err := io.ReadAll(io.LimitReader(text, headBytes))
-	if err != nil {
-		return err
-	}
-	if rows := bytes.TrimSpace(head); bytes.ContainsRune(rows, '\r') && !bytes.ContainsRune(rows, '\n') {
-		return errors.New("line 1: the rows end with a bare carriage return; save the file with LF or CRLF line ends")
-	}
-	table, _ := findJMeterTable(head)
-	guard := &tokenGuard{r: io.MultiReader(bytes.NewReader(head), text), limit: f.limits.tokenBytes}
-	rows := newCSVRows(guard, table.delimiter)
-	for line := 0; ; guard.start = rows.InputOffset() {
-		row, err := rows.Read()
-		if err != nil {
-			return explainRow(err, line+1)
+	var columns jmeterColumns
+	return f.eachRow(startsJMeterTable, func(row []string) error {
+		if columns.width == 0 {
+			columns, _ = jmeterDefaults(row)
+			if named, isHeader := jmeterHeader(row); isHeader {
+				columns = named
+				return nil
+			}
 		}
-		line, _ = rows.FieldPos(0)
-		if err := table.row(row, take); err != nil {
-			return fmt.Errorf("line %d: %w", line, err)
+		sample, err := columns.sample(row)
+		if err == nil {
+			return take(sample)
 		}
-	}
-}
-
-func (t *jmeterTable) row(row []string, take func(evidence.LoadSample) error) error {
-	if !slices.ContainsFunc(row, func(field string) bool { return strings.TrimSpace(field) != "" }) {
-		return nil
-	}
-	sample, err := t.columns.sample(row)
-	if err == nil {
-		return take(sample)
-	}
-	// Files that were joined have a header each.
-	if columns, ok := jmeterHeader(row); ok {
-		t.columns = columns
-		return nil
-	}
-	return err
-}
-
-// explainRow returns nil at the end of the file.
-func explainRow(err error, line int) error {
-	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf("line %d: the CSV is cut short or broken: %w", broken.StartLine, broken.Err)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return fmt.Errorf("line %d: %w", line, err)
+		// Files that were joined have a header each.
+		if named, isHeader := jmeterHeader(row); isHeader {
+			columns = named
+			return nil
+		}
+		return err
+	})
 }
 
 // jmeterLabels counts the failures under each label of a file.

@@ -32,3 +32,31 @@ func (j *jsonTokens) next() (jsontext.Token, error) {
 	}
 	return token, err
 }
+
+// readJSON opens the file for the time that read takes.
+func (f *File) readJSON(read func(*jsonTokens) error) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	return read(newJSONTokens(text, f.limits))
+}
+
+// eachRecord decodes one top-level value after another, and adds its position to an error of take.
+// A record is valid during the call.
+func eachRecord[Record any](f *File, take func(*Record) error) error {
+	return f.readJSON(func(tokens *jsonTokens) error {
+		var record, blank Record
+		return tokens.documents(func() error {
+			record = blank
+			if err := tokens.decode(&record); err != nil {
+				return err
+			}
+			if err := take(&record); err != nil {
+				return tokens.at(err)
+			}
+			return nil
+		})
+	})
+}

@@ -25,6 +25,14 @@ func (j *jsonTokens) members(each func(key string) error) error {
 // elements calls each for every element of the array that comes next. Each must read or skip it.
 func (j *jsonTokens) elements(each func() error) error { return j.within('[', ']', "a list", each) }
 
+// list is elements, but takes null for a list with nothing in it.
+func (j *jsonTokens) list(each func() error) error {
+	if j.PeekKind() == 'n' {
+		return j.skip()
+	}
+	return j.elements(each)
+}
+
 func (j *jsonTokens) within(open, end jsontext.Kind, what string, each func() error) error {
 	token, err := j.next()
 	if err != nil {

@@ -3,9 +3,7 @@ package formats
 import (
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"shipgrade/grader"
@@ -38,45 +36,22 @@ func (o *oddity) add(place string) {
 }
 
 func readJUnit(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	tokens, err := newXMLTokens(text, f.limits)
-	if err != nil {
-		return err
-	}
 	if err := sink.TestRuns.Send(evidence.TestRun{}); err != nil {
 		return err
 	}
-	r := &junitReader{tokens: tokens, sink: sink}
-	if err := r.documents(); err != nil {
+	r := &junitReader{sink: sink}
+	if err := f.eachElement(r.root); err != nil {
 		return err
 	}
 	return r.notices()
 }
 
-// documents reads every root element, since people join reports with cat.
-func (r *junitReader) documents() error {
-	for {
-		token, err := r.tokens.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		root, ok := token.(xml.StartElement)
-		if !ok {
-			continue
-		}
-		if !isJUnit(&shape{xmlRoot: root.Name.Local}) {
-			return r.tokens.at(fmt.Errorf("<%s> follows the test results but is not one", grader.Clip(root.Name.Local, 100)))
-		}
-		if err := r.suite(root, &junitSuite{}); err != nil {
-			return err
-		}
+// root reads a root element. There may be several, since people join reports with cat.
+func (r *junitReader) root(tokens *xmlTokens, e xml.StartElement) error {
+	if r.tokens = tokens; !isJUnit(&shape{xmlRoot: e.Name.Local}) {
+		return tokens.at(fmt.Errorf("<%s> follows the test results but is not one", grader.Clip(e.Name.Local, 100)))
 	}
+	return r.suite(e, &junitSuite{})
 }
 
 // children calls visit for each element inside the one that has just started, at any depth

@@ -37,26 +37,10 @@ func readK6Stream(f *File, sink *evidence.Sink) error {
 
 // readLoadLines reads a load test that is one JSON value after another.
 func readLoadLines[Line any](f *File, sink *evidence.Sink, tool string, send func(*Line, *evidence.Sink) error) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
 	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: tool, Layout: "lines"}); err != nil {
 		return err
 	}
-	tokens := newJSONTokens(text, f.limits)
-	var line, blank Line
-	return tokens.documents(func() error {
-		line = blank
-		if err := tokens.decode(&line); err != nil {
-			return err
-		}
-		if err := send(&line, sink); err != nil {
-			return tokens.at(err)
-		}
-		return nil
-	})
+	return eachRecord(f, func(line *Line) error { return send(line, sink) })
 }
 
 func (l *k6Line) send(sink *evidence.Sink) error {

@@ -113,19 +113,7 @@ func (l *k6List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func readK6Summary(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	tokens := newJSONTokens(text, f.limits)
-	return tokens.documents(func() error {
-		var summary k6Summary
-		if err := tokens.decode(&summary); err != nil {
-			return err
-		}
-		return summary.send(sink)
-	})
+	return eachRecord(f, func(summary *k6Summary) error { return summary.send(sink) })
 }
 
 func (s *k6Summary) send(sink *evidence.Sink) error {

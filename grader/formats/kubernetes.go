@@ -33,13 +33,12 @@ type kubeReader struct {
 }
 
 func readKubernetes(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	r := &kubeReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
-	if err := r.documents(r.object); err != nil || r.sent > 0 {
+	r := &kubeReader{sink: sink}
+	err := f.readJSON(func(tokens *jsonTokens) error {
+		r.jsonTokens = tokens
+		return r.documents(r.object)
+	})
+	if err != nil || r.sent > 0 {
 		return err
 	}
 	return sink.Notices.Send("It holds no pod's status and no event of a pod, which says nothing about the workload's health.")
@@ -52,10 +51,7 @@ func (r *kubeReader) object() error {
 	err := r.members(func(key string) error {
 		switch strings.ToLower(key) {
 		case "items":
-			if r.PeekKind() == 'n' {
-				return r.skip()
-			}
-			return r.elements(r.object)
+			return r.list(r.object)
 		case "kind":
 			return r.decode(&o.kind)
 		case "metadata":

@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-var errLineCutShort = errors.New("the file ends in the middle of this line")
+var (
+	errLineCutShort = errors.New("the file ends in the middle of this line; if the line is whole, end it with a line break")
+	errBareCR       = errors.New("line 1: the lines end with CR alone; save the file with LF or CRLF")
+)
 
 // line is a line of text without its ending.
 type line struct {
@@ -45,7 +48,7 @@ func (f *File) eachLine(take func(line) error) error {
 		l.text = strings.TrimSuffix(scanner.Text(), "\r")
 		l.number++
 		if l.number == 1 && l.open && strings.Contains(l.text, "\r") {
-			return errors.New("line 1: the lines end with CR alone; save the file with LF or CRLF")
+			return errBareCR
 		}
 		if err := take(l); err != nil {
 			return fmt.Errorf("line %d: %w", l.number, err)
@@ -57,25 +60,34 @@ func (f *File) eachLine(take func(line) error) error {
 	return scanner.Err()
 }
 
-// logLines gives the lines by which a log is recognized. A document gives none, whatever its
-// strings quote.
+// logLines gives the lines by which a log is recognized.
 func (s *shape) logLines() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if s.xmlRoot != "" || s.jsonKey != "" {
+		if !s.isLines() {
 			return
 		}
-		first := true
 		for text := range strings.Lines(string(s.head)) {
-			text = strings.TrimRight(text, "\r\n")
-			if first && opensDocument(text) || !yield(text) {
+			if opensQuotation(text) || !yield(strings.TrimRight(text, "\r\n")) {
 				return
 			}
-			first = false
 		}
 	}
+}
+
+// isLines is false for a document or an archive, whatever it quotes or holds. A log that was
+// truncated while open starts with NULs, but has none after them.
+func (s *shape) isLines() bool {
+	if s.xmlRoot != "" || s.jsonKey != "" {
+		return false
+	}
+	first, _, _ := bytes.Cut(bytes.TrimLeft(s.head, "\x00"), []byte("\n"))
+	return bytes.IndexByte(first, 0) < 0 && !opensDocument(string(first))
 }
 
 func opensDocument(firstLine string) bool {
 	text := strings.TrimSpace(firstLine)
 	return text == "[" || strings.HasPrefix(text, "[{") || strings.HasPrefix(text, "{") && !strings.HasSuffix(text, "}")
 }
+
+// opensQuotation reports whether a line starts a block of code in Markdown.
+func opensQuotation(line string) bool { return strings.HasPrefix(line, "```") }

@@ -169,7 +169,7 @@ func TestBrokenLoadResultsNameThePosition(t *testing.T) {
 		jmeterRows + "1700000000003,7,\"c":                          "line 6: the CSV is cut short",
 		jmeterRows + "1700000000003,NaN,c,200,true,":                "line 6: a sample's time",
 		jmeterRows + "1700000000003,7,c,200,tr,":                    "line 6: a sample's success",
-		"elapsed,label,success,bytes\r1,a,false,9\r":                "bare carriage return",
+		"elapsed,label,success,bytes\r1,a,false,9\r":                "CR alone",
 		"elapsed,label,success,SampleCount\n70,a,true,10":           "Statistical",
 		strings.TrimSuffix(jmeterTree, "</testResults>"):            "the XML is cut short",
 		`<testResults><testcase/></testResults>`:                    "<testcase> is not a JMeter sample",

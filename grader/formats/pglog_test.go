@@ -102,7 +102,7 @@ func TestStructuredLogsReadLikeStderr(t *testing.T) {
 
 func TestAPostgresLogThatIsCutShortIsAnError(t *testing.T) {
 	for log, want := range map[string]string{
-		csvLog[:len(csvLog)-3]:                             "line 4: the CSV is cut short",
+		csvLog[:len(csvLog)-3]:                             "line 3: the CSV is cut short",
 		csvLog + "2026-03-02 10:00:00.125 UTC,":            "line 5: the record has 2 columns",
 		"[1] LOG:  statement: A\r[1] LOG:  statement: B\r": "CR alone",
 		jsonLog[:len(jsonLog)-9]:                           "the JSON is cut short",

@@ -80,6 +80,7 @@ type pgStderr struct {
 	// failures holds each backend's error until its statement or the backend's next message has come.
 	failures []*pgRecord
 	latest   *pgRecord
+	ending   pgEnding
 }
 
 // maxOpenFailures bounds the errors that wait for their statement. A server writes both at once,
@@ -96,6 +97,9 @@ func readPostgresLog(f *File, sink *evidence.Sink) error {
 		for err == nil && len(r.failures) > 0 {
 			err = r.closeFailure(0)
 		}
+		if err == nil && r.ending.open {
+			err = sink.Notices.Send("The last line has no line break, which PostgreSQL always writes, so the log may be cut short.")
+		}
 		return err
 	})
 }
@@ -103,13 +107,13 @@ func readPostgresLog(f *File, sink *evidence.Sink) error {
 func (r *pgStderr) line(l line) error {
 	cut := cutPostgresLine(l.text)
 	switch {
+	case r.ending.isCut(l, cut):
+		return errLineCutShort
 	case cut.continues && int64(r.text.Len()+len(cut.text)) > r.limit:
 		return tooLarge("a single message", r.limit)
 	case cut.continues:
 		r.text.WriteString("\n" + cut.text)
 		return nil
-	case l.open && cut.label == "":
-		return errLineCutShort
 	}
 	err := r.closeEntry()
 	r.entry = cut

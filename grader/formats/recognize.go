@@ -34,8 +34,11 @@ type shape struct {
 }
 
 var (
-	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]`)
+	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]`)
 	xmlStart = regexp.MustCompile(`^<(?:\?xml|[?\w]*$)`)
+	// looseJSON is where JSON's dialects part from it: a comment, a trailing comma, or a number of Python's.
+	looseJSON = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)
+	anyKey    = regexp.MustCompile(`"([\w$]+)"\s*:`)
 )
 
 // Recognize finds a file's kind by its content. ErrUnknown and ErrEmpty mean that it may be
@@ -67,7 +70,7 @@ func recognize(name string, open Opener, l limits) (*File, error) {
 		return nil, s.unrecognized(name)
 	}
 	if f.format, err = s.formatByKey(io.MultiReader(bytes.NewReader(head), text), l); err != nil {
-		return nil, s.unrecognizedJSON(name, err)
+		return nil, s.unrecognizedJSON(name, head, err)
 	}
 	return f, nil
 }
@@ -114,8 +117,10 @@ func (s *shape) unrecognized(name string) error {
 		return ErrOpenAPI
 	case vegetaUnencoded.Match(s.head):
 		return unencodedVegeta(name)
-	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json":
+	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json" || s.isLooseJSON(s.head):
 		return unknownKind()
+	case isCutJMeterHeader(s.head):
+		return errors.New("line 1: the CSV is cut short in its header")
 	case xmlStart.Match(s.head):
 		return errors.New("the XML is cut short or broken before its first element")
 	case meant:
@@ -124,17 +129,27 @@ func (s *shape) unrecognized(name string) error {
 	return unknownKind()
 }
 
-func (s *shape) unrecognizedJSON(name string, err error) error {
+func (s *shape) unrecognizedJSON(name string, head []byte, err error) error {
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case broken && errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the JSON is cut short after %d bytes", syntax.ByteOffset)
+	case broken && s.isLooseJSON(head[min(syntax.ByteOffset, int64(len(head))):]):
+		return unknownKind()
 	case broken && (meantAsEvidence(name) || bytes.Contains(s.head, []byte(measurementsKey))):
 		return fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	case broken, errors.Is(err, ErrUnknown):
 		return unknownKind()
 	}
 	return err
+}
+
+// isLooseJSON reports whether the text is a tool's settings or data, such as tsconfig.json, given
+// the rest of it from where it stops being JSON. With a key of evidence, it is evidence that is broken.
+func (s *shape) isLooseJSON(rest []byte) bool {
+	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(s.head, -1), func(key [][]byte) bool {
+		return (&shape{head: s.head, jsonKey: string(key[1])}).format() != nil
+	})
 }
 
 func extension(name string) string {

@@ -40,19 +40,13 @@ type sarifRun struct {
 }
 
 func readSARIF(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	r := &sarifReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
-	if err := r.documents(func() error { return r.members(r.member) }); err != nil {
-		return err
-	}
-	if r.runs == 0 {
+	return f.readJSON(func(tokens *jsonTokens) error {
+		r := &sarifReader{jsonTokens: tokens, sink: sink}
+		if err := r.documents(func() error { return r.members(r.member) }); err != nil || r.runs > 0 {
+			return err
+		}
 		return errors.New("the SARIF log holds no run, so nothing was scanned")
-	}
-	return nil
+	})
 }
 
 func (r *sarifReader) member(key string) error {
@@ -67,14 +61,6 @@ func (r *sarifReader) member(key string) error {
 		return r.at(errors.New("only SARIF 2.1.0 is read"))
 	}
 	return r.skip()
-}
-
-// list takes null for a list with nothing in it.
-func (r *sarifReader) list(each func() error) error {
-	if r.PeekKind() == 'n' {
-		return r.skip()
-	}
-	return r.elements(each)
 }
 
 func (r *sarifReader) run() error {

@@ -23,6 +23,9 @@ type vegetaResult struct {
 	URL    string  `json:"url"`
 }
 
+// goRequest is how Go's client starts an error. The URL may hold a secret, and the endpoint stands for it.
+var goRequest = regexp.MustCompile(`^[A-Z][a-z]+ "?https?://\S+: `)
+
 func readVegeta(f *File, sink *evidence.Sink) error {
 	return readLoadLines(f, sink, "vegeta", (*vegetaResult).send)
 }
@@ -43,7 +46,7 @@ func (r *vegetaResult) send(sink *evidence.Sink) error {
 	}
 	// The error says nothing here: vegeta fills it for a 404 too.
 	if !sample.Answered || sample.Status >= http.StatusInternalServerError {
-		sample.Verdict, sample.Detail = evidence.Bad, r.Error
+		sample.Verdict, sample.Detail = evidence.Bad, r.Error[len(goRequest.FindString(r.Error)):]
 	}
 	return sink.LoadSamples.Send(sample)
 }
@@ -52,12 +55,14 @@ func (r *vegetaResult) send(sink *evidence.Sink) error {
 // of a result, and CSV, which starts with a time in nanoseconds, a status and three more numbers.
 var vegetaUnencoded = regexp.MustCompile(`^(?s:.{0,16}\x06Result.{0,200}\x07Latency.{0,16}\x08BytesOut)|^\d{19},\d{1,3},\d+,\d+,\d+,`)
 
+// ErrUnencoded is in the error for such a file, if it may be passed over.
+var ErrUnencoded = errors.New("vegeta results are read as JSON lines: run `vegeta encode` on the file and give its output")
+
 // unencodedVegeta is the error for such a file. A folder may hold it beside its encoded twin,
 // so it may be passed over, unless its name promised JSON.
 func unencodedVegeta(name string) error {
-	const advice = "vegeta results are read as JSON lines: run `vegeta encode` on the file and give its output"
 	if meantAsEvidence(name) {
-		return errors.New(advice)
+		return errors.New(ErrUnencoded.Error())
 	}
-	return fmt.Errorf("%w; %s", ErrUnknown, advice)
+	return fmt.Errorf("%w; %w", ErrUnknown, ErrUnencoded)
 }

@@ -23,13 +23,12 @@ type journalReader struct {
 }
 
 func readWireMock(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	r := &journalReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
-	switch err := r.documents(func() error { return r.members(r.member) }); {
+	r := &journalReader{sink: sink}
+	err := f.readJSON(func(tokens *jsonTokens) error {
+		r.jsonTokens = tokens
+		return r.documents(func() error { return r.members(r.member) })
+	})
+	switch {
 	case err != nil:
 		return err
 	case r.calls < r.seen:

@@ -38,6 +38,26 @@ func newXMLTokens(t *text, l limits) (*xmlTokens, error) {
 	return &xmlTokens{dec: dec, guard: guard, limits: l}, nil
 }
 
+// eachElement calls take with every start of an element that take itself has not read past.
+func (f *File) eachElement(take func(*xmlTokens, xml.StartElement) error) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	tokens, err := newXMLTokens(text, f.limits)
+	for err == nil {
+		var token xml.Token
+		if token, err = tokens.next(); errors.Is(err, io.EOF) {
+			return nil
+		}
+		if element, ok := token.(xml.StartElement); ok {
+			err = take(tokens, element)
+		}
+	}
+	return err
+}
+
 var xmlDeclaration = regexp.MustCompile(`^\s*<\?xml\s(?:[^>]*?encoding\s*=\s*["']([\w.:-]+)["'])?[^>]*\?>`)
 
 // declaredText applies the XML declaration and drops it, since encoding/xml refuses version 1.1.

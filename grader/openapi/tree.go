@@ -26,12 +26,21 @@ const (
 	maxDepth = 500
 	// maxYAMLValues bounds a document with its aliases written out.
 	maxYAMLValues = 10_000_000
+	// maxMarks bounds a document before it is parsed, which takes hundreds of bytes for each value.
+	maxMarks = 3_000_000
 )
 
 var errTooDeep = fmt.Errorf("the nesting is deeper than the limit of %d levels", maxDepth)
 
 // parse reads a JSON or YAML document.
 func parse(text []byte) (any, error) {
+	marks := 0
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		marks += bytes.Count(text, []byte(mark))
+	}
+	if marks > maxMarks {
+		return nil, errors.New("it holds more than the limit of three million lines, commas, brackets and list items")
+	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return parseYAML(text)
 	}
