@@ -32,7 +32,7 @@ func readAccessLog(f *File, sink *evidence.Sink) error {
 		}
 		access, ok := parser.parse(l.text)
 		// An application's log, with a request here and there, may end in any way.
-		if l.open && foreign <= entries && isCutAccess(l.text, ok, fewestQuotes) {
+		if l.open && foreign < max(entries, 1) && isCutAccess(l.text, ok, fewestQuotes) {
 			return errLineCutShort
 		}
 		if ok {
