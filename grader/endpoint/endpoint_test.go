@@ -32,6 +32,22 @@ func TestWordsDoNotFold(t *testing.T) {
 	}
 }
 
+func TestANumberedWordIsAnIDOnlyInItsCollection(t *testing.T) {
+	for path, want := range map[string]string{
+		"/v1/res10/7":       "/v1/res10/{id}",
+		"/api/tier100":      "/api/tier100",
+		"/users/7/form941":  "/users/{id}/form941",
+		"/users/user42":     "/users/{id}",
+		"/user/user42":      "/user/{id}",
+		"/api/invoice20417": "/api/{id}",
+		"/commit/abcde12":   "/commit/{id}",
+	} {
+		if got := Fold(path); got != want || Fold(got) != want {
+			t.Errorf("%s gives %s, want %s", path, got, want)
+		}
+	}
+}
+
 func TestNearlyEveryRandomIDFolds(t *testing.T) {
 	const lowers, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // repeatable input

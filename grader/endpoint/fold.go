@@ -21,8 +21,12 @@ const (
 func Fold(escaped string) string {
 	var buffer [128]byte
 	folded := buffer[:0]
+	previous := ""
 	for segment, rest := nextSegment(escaped); segment != ""; segment, rest = nextSegment(rest) {
-		folded = append(append(folded, '/'), foldSegment(segment)...)
+		if !isNumberedName(previous, segment) {
+			segment = foldSegment(segment)
+		}
+		folded, previous = append(append(folded, '/'), segment...), segment
 	}
 	switch {
 	case len(folded) == 0:
@@ -45,6 +49,17 @@ func nextSegment(path string) (segment, rest string) {
 		}
 	}
 	return segment, path
+}
+
+// isNumberedName tells the name in /api/tier10 from the id in /users/user42. They are spelled
+// alike, so such a word is an id only after the collection that it belongs to.
+func isNumberedName(previous, segment string) bool {
+	word := strings.TrimRight(segment, "0123456789")
+	if digits := len(segment) - len(word); digits == 0 || digits > 3 || len(word) < 3 || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return false
+	}
+	inCollection := strings.HasSuffix(previous, "s") || strings.HasPrefix(previous, word)
+	return !inCollection && strings.Trim(word, "abcdef") != "" && spellingBits(word) > -4 && !IsIdentifier(word)
 }
 
 func foldSegment(segment string) string {
