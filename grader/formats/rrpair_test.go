@@ -87,6 +87,8 @@ func TestABrokenRRPairNamesThePosition(t *testing.T) {
 		rrRecord("IN", "http", `"http": {}`):                             "has no URL",
 		strings.Replace(rrMarkdown, "1.5s", "long", 1):                   "line 30: the duration",
 		strings.Replace(rrMarkdown, "HTTP/1.1 201 Created", "HTTP/2", 1): "line 13: the response's first line",
+		strings.Replace(rrMarkdown, "### RESPONSE", "### RESPNSE", 1):    "line 13: the heading must be",
+		strings.Replace(rrMarkdown, "### INTERNAL", "## INTERNAL", 1):    "line 37: the heading must be",
 		`{"msgType": "snapshot"}`:                                        "no known kind",
 		"### REQUEST ###\nAsk for what you need.":                        "no known kind",
 	} {

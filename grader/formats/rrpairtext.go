@@ -51,6 +51,9 @@ func readRRPairMarkdown(f *File, sink *evidence.Sink) error {
 	}
 	lines := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
 	sections := rrSections(lines)
+	if line := garbledHeading(lines, sections); line > 0 {
+		return fmt.Errorf("line %d: the heading must be one of REQUEST, RESPONSE, SIGNATURE, METADATA and INTERNAL, between ### and ###", line)
+	}
 	internal := sections["INTERNAL"]
 	if internal == nil {
 		return fmt.Errorf("line %d: the pair is cut short before its INTERNAL section", len(lines))
@@ -90,6 +93,20 @@ func rrSections(lines []string) map[string]*rrSection {
 		current.lines, last = append(current.lines, line), cmp.Or(strings.TrimSpace(line), last)
 	}
 	return sections
+}
+
+// garbledHeading returns the number of a line that stands where a missing section's heading would, or 0.
+// Read on without it, a response would become part of the request's body.
+func garbledHeading(lines []string, sections map[string]*rrSection) int {
+	if sections["REQUEST"] != nil && sections["RESPONSE"] != nil && sections["INTERNAL"] != nil {
+		return 0
+	}
+	for i := 1; i+1 < len(lines); i++ {
+		if lines[i-1] == "" && strings.Contains(lines[i], "##") && isFence(lines[i+1]) && !rrHeading.MatchString(lines[i]) {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func isFence(line string) bool { return strings.TrimSpace(line) == fence }
