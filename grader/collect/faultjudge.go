@@ -20,6 +20,10 @@ const (
 	checkLatencyAmplification = "latency_amplification"
 )
 
+// furtherChecks name a request's breaches after its first. It counts under the first check alone,
+// and yet accepting that check must not accept the others.
+var furtherChecks = map[string]string{checkUnboundedRetries: "with_excess_retries", checkLatencyAmplification: "with_excess_delay"}
+
 // faultJudge holds faulted requests to the bounds.
 type faultJudge struct {
 	grader.Bounds
@@ -144,14 +148,13 @@ func (j *faultJudge) request(r *servedRequest) error {
 		j.handled++
 		return nil
 	}
-	var checks, details []string
-	for _, b := range breaches {
-		checks, details = append(checks, b.check), append(details, b.detail)
+	checks, detail := []string{breaches[0].check}, breaches[0].detail
+	for _, b := range breaches[1:] {
+		checks, detail = append(checks, furtherChecks[b.check]), detail+" "+b.detail
 	}
 	slices.Sort(checks)
 	return j.findings.add(grader.Finding{
-		Check: strings.Join(checks, ", "), Endpoint: r.endpoint.Value(), Field: strings.Join(slices.Sorted(maps.Keys(met)), ", "),
-		Detail: strings.Join(details, " "),
+		Check: strings.Join(checks, ", "), Endpoint: r.endpoint.Value(), Field: strings.Join(slices.Sorted(maps.Keys(met)), ", "), Detail: detail,
 	}, r.trace)
 }
 

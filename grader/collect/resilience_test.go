@@ -106,7 +106,7 @@ func TestLatencyIsAmplifiedPastTwiceAnInjectedDelay(t *testing.T) {
 
 func TestARequestWithSeveralProblemsMakesOneFinding(t *testing.T) {
 	rate := wantChecks(t, new(chaosRun).serve("/cart", 0, 50, 502, 1).mock("/stock/7", 5, 1, stubTimes(6, stubFails)...).request(),
-		"0 of 1; error_passed_through, unbounded_retries ×1")
+		"0 of 1; error_passed_through, with_excess_retries ×1")
 	wantEqual(t, rate.Findings[0].Field, "stock GET /stock/{id} (status 503)")
 	wantEqual(t, rate.Faults, []grader.FaultOutcome{{
 		Endpoint: "GET /cart", Dependency: "stock GET /stock/{id}", Fault: "status 503",
