@@ -42,6 +42,7 @@ func newReading(req *Request) *reading {
 }
 
 func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
+	r.run.ctx = ctx
 	if err := r.loadSpec(ctx); err != nil {
 		return grader.Evidence{}, err
 	}

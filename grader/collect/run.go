@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"shipgrade/grader/endpoint"
@@ -12,6 +13,8 @@ import (
 // run is what the collectors of one report share.
 type run struct {
 	*Request
+	// ctx ends the work of a collector that measures for long.
+	ctx context.Context
 	// spec and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
 	spec      *openapi.Spec
 	specFile  *source

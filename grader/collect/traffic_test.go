@@ -92,7 +92,7 @@ func TestRecordedCallsFailWhenThisRunHasNoTraffic(t *testing.T) {
 }
 
 func TestWhatCouldNotBeComparedIsSaid(t *testing.T) {
-	wantTrafficNotice(t, mustRun(t, against(capture("GET /a 200 1"), capture("GET /a 200 ?"))), "Only the status was compared for 1 call")
+	wantTrafficNotice(t, mustRun(t, against(capture("GET /a 200 ?"), capture("GET /a 200 1"))), "Only the status was compared for 1 call")
 	req := against(suite(passing), capture("GET /a 200"))
 	wantTrafficNotice(t, mustRun(t, req), "The recording holds no inbound call")
 	req.Noise = req.Evidence

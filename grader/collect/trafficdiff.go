@@ -17,6 +17,8 @@ var differenceSentences = map[string]string{
 		"give a second recording with --noise, or add its path to collection.ignored_paths in the test config.",
 	compare.CheckBodyChanged: "The body differs from the recording. If it changes on every run, give a second recording with --noise, " +
 		"or add the endpoint with the path $ to collection.ignored_paths in the test config.",
+	compare.CheckBodyNotCaptured: "This run's capture kept no response body of the endpoint, so nothing shows that it is the recorded one. " +
+		"Capture with bodies, or add the endpoint with the path $ to collection.ignored_paths in the test config.",
 	compare.CheckTypeChanged:     "A value has another type than in the recording.",
 	compare.CheckFieldMissing:    "A field of the recorded response is missing.",
 	compare.CheckLengthChanged:   "A list has another length than in the recording.",
@@ -29,7 +31,7 @@ const wrongIDSentence = "A generated value is not the one that stands for the re
 
 func (t *traffic) judgeByRecording(rate *grader.Rate, findings findingSet, n *notices) error {
 	excused, bodiless := map[grader.Volatile]int64{}, 0
-	for result := range t.comparison.Results() {
+	for result := range t.comparison.ResultsContext(t.run.ctx) {
 		if result.Replayed != compare.NoPartner {
 			t.run.partners[result.Replayed] = result.Recorded
 		}
@@ -46,6 +48,9 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, findings findingSet, n *no
 		if rate.Total++; passed {
 			rate.Passed++
 		}
+	}
+	if err := t.run.ctx.Err(); err != nil {
+		return err
 	}
 	rate.Volatile = volatileRows(excused)
 	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body."}

@@ -22,6 +22,8 @@ type archive struct {
 	digests map[[16]byte]extent
 	// seed is that of every hash in a comparison. No result depends on the order of hashes.
 	seed maphash.Seed
+	// cancelled is asked before each call of each pass.
+	cancelled func() bool
 }
 
 // shelf is a list of texts. Neighbors share a block, which is what makes small ones compress well.
@@ -52,7 +54,7 @@ func newArchive() (*archive, error) {
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	return &archive{
 		bodies:  &shelf{encoder: encoder, decoder: decoder, blockBytes: bodyBlockBytes},
-		digests: map[[16]byte]extent{}, seed: maphash.MakeSeed(),
+		digests: map[[16]byte]extent{}, seed: maphash.MakeSeed(), cancelled: func() bool { return false },
 	}, err
 }
 

@@ -7,6 +7,7 @@
 package compare
 
 import (
+	"context"
 	"fmt"
 	"iter"
 
@@ -69,6 +70,8 @@ const (
 	CheckFieldMissing  = "field_missing"
 	CheckLengthChanged = "length_changed"
 	CheckBodyChanged   = "body_changed"
+	// CheckBodyNotCaptured is a recorded body on an endpoint of which the run's capture kept none.
+	CheckBodyNotCaptured = "body_not_captured"
 	// CheckUnexpectedField is a new field under a strict config.
 	CheckUnexpectedField = "unexpected_field"
 )
@@ -107,10 +110,15 @@ type Excuse struct {
 }
 
 // Results gives a result for each recorded call, in start order. No call may be added afterwards.
-func (c *Comparison) Results() iter.Seq[Result] {
+func (c *Comparison) Results() iter.Seq[Result] { return c.ResultsContext(context.Background()) }
+
+// ResultsContext is Results, but ends early once ctx is done. The caller must then check ctx.Err,
+// and the comparison is of no further use.
+func (c *Comparison) ResultsContext(ctx context.Context) iter.Seq[Result] {
 	return func(yield func(Result) bool) {
+		c.Recording.cancelled = func() bool { return ctx.Err() != nil }
 		m := newMatching(c.Recording, c.Replay, &c.settings, c.noise())
-		for i := range c.Recording.calls {
+		for i := range c.Recording.each() {
 			if !yield(m.result(i)) {
 				return
 			}
@@ -131,7 +139,7 @@ func (c *Comparison) noise() map[spot]bool {
 	}
 	m := newMatching(c.Recording, c.Noise, &c.settings, nil)
 	m.unsteady = map[spot]bool{}
-	for i := range c.Recording.calls {
+	for i := range c.Recording.each() {
 		m.result(i)
 	}
 	return m.unsteady

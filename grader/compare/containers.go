@@ -15,7 +15,7 @@ func (d *diff) objects(a, b *value, at place, slot uint64) {
 		if isData(ours.key) {
 			s.kind = entryStep
 		} else {
-			inner.key, name = ours.key, ours.key
+			inner.key, name, s.labelled = ours.key, ours.key, labelledSecret(a, ours)
 		}
 		d.path = append(d.path, s)
 		if partners[i] == NoPartner {
@@ -30,13 +30,13 @@ func (d *diff) objects(a, b *value, at place, slot uint64) {
 	}
 	for j := range b.items {
 		if !taken[j] {
-			d.added(&b.items[j])
+			d.added(b, &b.items[j])
 		}
 	}
 }
 
-func (d *diff) added(theirs *value) {
-	s, check := step{key: theirs.key, kind: memberStep}, grader.CheckFieldAdded
+func (d *diff) added(parent, theirs *value) {
+	s, check := step{key: theirs.key, kind: memberStep, labelled: labelledSecret(parent, theirs)}, grader.CheckFieldAdded
 	if isData(theirs.key) {
 		s.kind = entryStep
 	}

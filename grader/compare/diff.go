@@ -36,6 +36,8 @@ type diff struct {
 	work int
 	// sentByBoth holds the values that both requests have. It is filled when first needed.
 	sentByBoth map[string]bool
+	// secretsSent masks the credentials of both requests. It is made when first needed.
+	secretsSent *strings.Replacer
 
 	failures    int
 	differences []Difference
@@ -63,12 +65,25 @@ func statusText(c *call) string {
 
 func (d *diff) bodiesKnown() bool { return d.ours.bodyKnown && d.theirs.bodyKnown }
 
+// unverifiable reports whether nothing in the run shows what the endpoint answers. Captures drop
+// a body here and there, and binary ones as a rule, but one made without bodies proves nothing.
+func (d *diff) unverifiable() bool {
+	if d.theirs.bodyKnown || !d.ours.succeeded() || d.replayed.bodiesKept[d.theirs.name] || d.ignoredHere() {
+		return false
+	}
+	recorded := d.bodies.get(d.ours.body)
+	return recorded != "" && !strings.HasPrefix(recorded, digestMark)
+}
+
 func (d *diff) calls() {
-	if d.ours.status != d.theirs.status {
+	switch {
+	case d.ours.status != d.theirs.status:
 		was, is := statusText(d.ours.call), statusText(d.theirs.call)
 		d.failures++
 		d.differences = []Difference{{Check: CheckStatusChanged, Field: was + " → " + is, recorded: was, replayed: is}}
-	} else if d.ours.body != d.theirs.body || d.ids.moved {
+	case d.unverifiable():
+		d.report(CheckBodyNotCaptured, &value{kind: document, text: "a body"}, &value{kind: document, text: "left out"})
+	case d.ours.body != d.theirs.body || d.ids.moved:
 		d.responses()
 	}
 }
@@ -212,7 +227,8 @@ func (d *diff) report(check string, a, b *value) *Difference {
 	}
 	quoted := check != CheckBodyChanged
 	d.differences = append(d.differences, Difference{
-		Check: check, Field: field, recorded: describe(a, quoted), replayed: describe(b, quoted), secret: d.secretHere(),
+		Check: check, Field: field, secret: d.secretHere(),
+		recorded: d.withoutSecretsSent(describe(a, quoted)), replayed: d.withoutSecretsSent(describe(b, quoted)),
 	})
 	return &d.differences[len(d.differences)-1]
 }

@@ -29,7 +29,6 @@ func TestBodiesAreComparedByValue(t *testing.T) {
 		got("a body against none", `{}`, ``, "0 body_changed $"),
 		got("binary", "\x89PNG\x01", "\x89PNG\x02", "0 body_changed $"),
 		got("a form", "a=1&b=x+y"+form, "b=x%20y&a=2"+form, "0 value_changed $.a"),
-		got("a body that was left out", `{"a":1}`, `?`, ""),
 		runs("a status", "GET /x => 200 1", "GET /x => 500 2", "0 status_changed 200 → 500"),
 		runs("no answer", "GET /x => 200 1", "GET /x => 0 ?", "0 status_changed 200 → no response"),
 	})
@@ -85,8 +84,8 @@ func TestShownValuesHoldNoSecret(t *testing.T) {
 		{`{"credentials":{"pin":[1]}}`, `{"credentials":{"pin":[2]}}`, `[masked] [masked]`},
 		{`{"a":{"password":"tulip"}}`, `{}`, `an object absent`},
 		{`{"card":4111111111111111}`, `{"card":1}`, `[masked] 1`},
-		{`{"sid":"k3j4h5g6f7d8s9a0q1w2"}`, `{"sid":"<A>"}`, `"k3j4…" "3f2b…"`},
-		{`{"sid":"aB3-dE5_gH7-jK9_mN1-pQ"}`, `{"sid":null}`, `"aB3-…" null`},
+		{`{"ref":"k3j4h5g6f7d8s9a0q1w2"}`, `{"ref":"<A>"}`, `"k3j4…" "3f2b…"`},
+		{`{"ref":"aB3-dE5_gH7-jK9_mN1-pQ"}`, `{"ref":null}`, `"aB3-…" null`},
 		{long + "a", long + "b", "…" + long[:50] + "a …" + long[:50] + "b"},
 	} {
 		recorded, replayed := got("", c.recorded, c.replayed, "").results(t)[0].Differences[0].Values()

@@ -42,12 +42,16 @@ type ids struct {
 	namesakes map[string][]*sequence
 	// unrelated holds the places that kept an integer which a sequence maps to another.
 	unrelated map[placeAndSequence]bool
+	// rivals holds, for a place that adopted a sequence, all that explain its integers so far.
+	rivals map[string][]*sequence
 	// moved is true once any value has a twin other than itself.
 	moved bool
 	// carried holds values that no rule excuses, but that later requests repeat.
 	carried map[string]string
 	// times holds the hashes of the times that passed, alone and in pairs.
 	times map[uint64]bool
+	// stamps maps the hash of a precise time and its place to the end of the call that wrote it.
+	stamps map[uint64]int64
 }
 
 type placeAndSequence struct {
@@ -58,7 +62,8 @@ type placeAndSequence struct {
 func newIDs() *ids {
 	return &ids{
 		tokens: newTwins(), sequences: map[string]*sequence{}, namesakes: map[string][]*sequence{},
-		unrelated: map[placeAndSequence]bool{}, carried: map[string]string{}, times: map[uint64]bool{},
+		unrelated: map[placeAndSequence]bool{}, carried: map[string]string{}, times: map[uint64]bool{}, stamps: map[uint64]int64{},
+		rivals: map[string][]*sequence{},
 	}
 }
 
@@ -100,6 +105,16 @@ func (k *ids) adopt(at place, recorded, replayed string) *sequence {
 	return k.namesakes[recorded][i]
 }
 
+// reconsider narrows the sequences that a place may hold to those that explain one more pair. Two
+// tables can give out the same integers for a while, so the first choice may have been wrong.
+func (k *ids) reconsider(name, recorded, replayed string) {
+	fitting := slices.DeleteFunc(slices.Clone(k.rivals[name]), func(s *sequence) bool { return !s.holds(recorded, replayed) })
+	if len(fitting) > 0 {
+		name = strings.Clone(name)
+		k.rivals[name], k.sequences[name] = fitting, fitting[0]
+	}
+}
+
 func (s *sequence) suits(at place, integer string) bool {
 	const distinctive = len("1000")
 	if at.isID() || at.loose && len(integer) >= distinctive {
@@ -109,7 +124,15 @@ func (s *sequence) suits(at place, integer string) bool {
 		return strings.HasSuffix(squeezed(at.key), key)
 	}
 	// "orders": [5] lists ids, and "orders": 5 counts them.
-	return noun(at.key) == s.name && (at.inList || !strings.HasSuffix(at.key, "s"))
+	if at.inList {
+		return !hasEnding(at.key, "counts", "totals", "quantities", "amounts", "scores", "values")
+	}
+	return !strings.HasSuffix(at.key, "s") && (noun(at.key) == s.name || hasEnding(at.key, roles...))
+}
+
+// roles end the keys that refer to something without naming its kind.
+var roles = []string{
+	"by", "owner", "author", "creator", "assignee", "reporter", "manager", "parent", "sender", "recipient", "user", "customer", "buyer", "seller",
 }
 
 // translate returns what a recorded text should be in the replay.

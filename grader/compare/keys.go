@@ -32,11 +32,10 @@ func newSide(own, other *Run) *side {
 	s := &side{Run: own, other: other, partners: make([]int32, own.Len()), stories: make([]uint64, own.Len())}
 	type use struct{ user, origin int32 }
 	var uses []use
-	for i := range own.calls {
+	for i, c := range own.each() {
 		s.partners[i] = NoPartner
-		c := &own.calls[i]
 		for _, l := range own.request(c, own.headOf(c)) {
-			switch origin := own.originOf(l); {
+			switch origin := s.sourceOf(l); {
 			case origin != NoPartner && origin < i:
 				s.stories[i] += mix(l.slot, s.stories[origin])
 				uses = append(uses, use{int32(i), int32(origin)})
@@ -59,15 +58,18 @@ func (s *side) foreign(l leaf, c *call) bool {
 	return !s.other.sent[s.hash(0, l.text)] && l.mayDiffer(c)
 }
 
-// madeUp is foreign, for a value that no POST generated.
-func (s *side) madeUp(l leaf, c *call) bool { return s.foreign(l, c) && s.originOf(l) == NoPartner }
+// madeUp is foreign, for a value that the service did not hand out.
+func (s *side) madeUp(l leaf, c *call) bool { return s.foreign(l, c) && s.sourceOf(l) == NoPartner }
+
+// sourceOf returns the call that generated a value in the leaf or set its cookie, or NoPartner.
+func (s *side) sourceOf(l leaf) int { return max(s.originOf(l), s.setterOf(l)) }
 
 // key hashes a request. Equal keys make partners.
 func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key uint64) {
 	for _, l := range request {
 		switch {
 		case level >= bare && (l.part >= inCredential || l.part == inBody && m.unseenBodies[c.name]):
-		case l.part == inHeader && s.originOf(l) == NoPartner && (level > exact || s.foreign(l, c)):
+		case l.part == inHeader && s.sourceOf(l) == NoPartner && (level > exact || s.foreign(l, c)):
 		case level > exact && s.madeUp(l, c):
 			key += m.hash(l.slot, anyValue)
 		case s == m.recorded && level != verbatim:
@@ -153,7 +155,7 @@ func (m *matching) indexes(levels []strictness) []*index {
 	for _, level := range levels {
 		made = append(made, &index{level, newQueues(s.Len()), newQueues(s.Len()), newQueues(s.Len())})
 	}
-	for i := s.Len() - 1; i >= 0; i-- {
+	for i := s.Len() - 1; i >= 0 && !m.cancelled(); i-- {
 		if s.partners[i] != NoPartner {
 			continue
 		}

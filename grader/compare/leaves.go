@@ -2,6 +2,7 @@ package compare
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -77,11 +78,31 @@ func (r *Run) request(c *call, h *head) []leaf {
 		w.value(new(parseForm(h.query)), place{owner: c.resource}, 2)
 	}
 	w.part = inBody
-	w.value(new(r.parser.parse(h.request, h.requestType)), place{owner: c.resource}, 3)
+	body, first := r.parser.parse(h.request, h.requestType), len(w.leaves)
+	w.value(&body, place{owner: c.resource}, 3)
+	nameVariables(&body, w.leaves[first:])
 	for _, sent := range h.sent {
 		w.header(sent)
 	}
 	return w.leaves
+}
+
+var firstGraphQLField = regexp.MustCompile(`^[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)`)
+
+// nameVariables gives the variables of a GraphQL request to the field that it asks for, since
+// $id is a book's in one query and an author's in the next.
+func nameVariables(body *value, leaves []leaf) {
+	query := slices.IndexFunc(body.items, func(member value) bool { return member.key == "query" })
+	if query < 0 || !body.has("variables") {
+		return
+	}
+	if field := firstGraphQLField.FindStringSubmatch(body.items[query].text); field != nil {
+		for i := range leaves {
+			if owner := leaves[i].at.owner; owner == "variables" || owner == "input" {
+				leaves[i].at.owner = field[1]
+			}
+		}
+	}
 }
 
 // handedOut returns what a response gives its caller beside the body.
@@ -100,6 +121,9 @@ func (r *Run) response(c *call, h *head) []leaf {
 	return w.leaves
 }
 
+// cookieKey is the key of every cookie's place.
+const cookieKey = "session"
+
 var credentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key", "X-Auth-Token", "X-Access-Token"}
 
 func (w *leafWalk) header(h header) {
@@ -108,7 +132,7 @@ func (w *leafWalk) header(h header) {
 	case h.name == "Cookie" || h.name == "Set-Cookie":
 		for cookie := range strings.SplitSeq(h.value, ";") {
 			name, content, _ := strings.Cut(strings.TrimSpace(cookie), "=")
-			if w.add(content, place{key: "session"}, w.hash(slot, name)); h.name == "Set-Cookie" {
+			if w.add(content, place{key: cookieKey}, w.hash(slot, name)); h.name == "Set-Cookie" {
 				break
 			}
 		}

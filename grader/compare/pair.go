@@ -57,8 +57,8 @@ func (m *matching) pairByReference() {
 			replays[id] = j
 		}
 	}
-	for i := range m.recorded.calls {
-		if j, ok := replays[m.recorded.calls[i].id]; ok && m.replayed.partners[j] == NoPartner {
+	for i, c := range m.recorded.each() {
+		if j, ok := replays[c.id]; ok && m.replayed.partners[j] == NoPartner {
 			m.link(i, j)
 		}
 	}
@@ -69,11 +69,10 @@ func (m *matching) pairByRequest(levels ...strictness) {
 		return
 	}
 	indexes := m.indexes(levels)
-	for i := range m.recorded.calls {
+	for i, c := range m.recorded.each() {
 		if m.recorded.partners[i] != NoPartner {
 			continue
 		}
-		c := &m.recorded.calls[i]
 		request := m.recorded.request(c, m.recorded.headOf(c))
 		for _, x := range indexes {
 			if j := m.search(i, request, x); j != NoPartner {
@@ -92,6 +91,7 @@ func (m *matching) link(i, j int) {
 	if m.recorded.calls[i].creates() && m.replayed.calls[j].creates() {
 		m.newDiff(i, j, learning).learn()
 	}
+	m.carryCookies(&m.recorded.calls[i], &m.replayed.calls[j])
 }
 
 // carryMadeUp remembers which made-up value stands for which, so that later calls pair exactly.
@@ -113,10 +113,22 @@ func (m *matching) carryMadeUp(c *call, request []leaf, partner *call) {
 // POST /register makes the ids of /users/{id}.
 type guess []placeAndSequence
 
+// named reports whether each key is called what its ids are, as in "cart": 3. The request as it
+// stands may then be another caller's, however well its response agrees.
+func (g guess) named() bool {
+	return !slices.ContainsFunc(g, func(bound placeAndSequence) bool {
+		_, key, _ := strings.Cut(bound.place, ".")
+		return noun(key) != bound.sequence.name || strings.HasSuffix(key, "s")
+	})
+}
+
 // search returns the partner of recorded call i. A guess is kept if it leads to a response with no
 // difference where the request as it stands does not, or to a request that nothing else explains.
 func (m *matching) search(i int, request []leaf, x *index) int {
 	best := m.lookUp(i, request, x)
+	if best == NoPartner && x.level != verbatim {
+		best = m.tryRivals(i, request, x)
+	}
 	if best != NoPartner && m.replayed.calls[best].succeeded() {
 		m.ruleOut(request)
 	}
@@ -129,14 +141,15 @@ func (m *matching) search(i int, request []leaf, x *index) int {
 		fewest = m.trial(i, best)
 	}
 	for _, g := range guesses {
-		if fewest == 0 {
-			break
+		if fewest == 0 && !g.named() {
+			continue
 		}
 		for _, bound := range g {
 			m.ids.sequences[bound.place] = bound.sequence
 		}
 		if j := m.lookUp(i, request, x); j != NoPartner && j != best {
 			if m.trial(i, j) == 0 || best == NoPartner && m.onlyInReplay(request, g) {
+				m.keepRivals(request, g)
 				return j
 			}
 		}
@@ -145,6 +158,37 @@ func (m *matching) search(i int, request []leaf, x *index) int {
 		}
 	}
 	return best
+}
+
+// keepRivals notes the other sequences that would have made the same request as a guess did.
+func (m *matching) keepRivals(request []leaf, g guess) {
+	for _, l := range request {
+		for _, bound := range g {
+			if twin := bound.sequence.forward[l.text]; twin != "" && bound.place == l.at.name() {
+				m.ids.rivals[bound.place] = slices.DeleteFunc(slices.Clone(m.ids.namesakes[l.text]), func(s *sequence) bool { return !s.holds(l.text, twin) })
+			}
+		}
+	}
+}
+
+// tryRivals changes an earlier guess to one of its rivals, if that leads to a response with no difference.
+func (m *matching) tryRivals(i int, request []leaf, x *index) int {
+	for _, l := range request {
+		if len(m.ids.rivals) == 0 || m.ids.namesakes[l.text] == nil {
+			continue
+		}
+		name := strings.Clone(l.at.name())
+		chosen := m.ids.sequences[name]
+		for _, rival := range m.ids.rivals[name] {
+			m.ids.sequences[name] = rival
+			if j := m.lookUp(i, request, x); j != NoPartner && m.trial(i, j) == 0 {
+				m.ids.rivals[name] = nil
+				return j
+			}
+			m.ids.sequences[name] = chosen
+		}
+	}
+	return NoPartner
 }
 
 // ruleOut takes a request that the replay made as it stands. An integer in it that the replay never
@@ -159,7 +203,7 @@ func (m *matching) ruleOut(request []leaf) {
 	}
 }
 
-// guesses lists the simplest guesses first.
+// guesses lists the likeliest and simplest guesses first.
 func (m *matching) guesses(request []leaf) []guess {
 	var single []placeAndSequence
 	for _, l := range request {
@@ -174,8 +218,12 @@ func (m *matching) guesses(request []leaf) []guess {
 		}
 	}
 	var all []guess
-	for _, one := range single {
-		all = append(all, guess{one})
+	for _, named := range []bool{true, false} {
+		for _, one := range single {
+			if g := (guess{one}); g.named() == named {
+				all = append(all, g)
+			}
+		}
 	}
 	for a, first := range single {
 		for _, second := range single[a+1:] {
@@ -236,6 +284,6 @@ func (m *matching) result(i int) Result {
 	d.calls()
 	return Result{
 		Recorded: int(c.number), Replayed: int(d.theirs.number), Endpoint: c.name, Trace: strings.Clone(d.theirs.trace),
-		Differences: d.differences, Excused: d.excused, BodyUnknown: c.status > 0 && c.status == d.theirs.status && !d.bodiesKnown(),
+		Differences: d.differences, Excused: d.excused, BodyUnknown: c.status > 0 && d.failures == 0 && !d.bodiesKnown(),
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"shipgrade/grader"
-	"shipgrade/grader/mask"
 )
 
 type stepKind byte
@@ -26,6 +25,8 @@ type step struct {
 	kind  stepKind
 	key   string
 	index int
+	// labelled is true for the value of an entry such as {"name": "DB_PASSWORD", "value": …}.
+	labelled bool
 }
 
 var plainKey = regexp.MustCompile(`^[\pL\pN_$@:-]+$`)
@@ -56,10 +57,6 @@ func (d *diff) spot() spot {
 		at.path = mix(d.hash(at.path, s.key), uint64(s.index))
 	}
 	return at
-}
-
-func (d *diff) secretHere() bool {
-	return slices.ContainsFunc(d.path, func(s step) bool { return mask.SecretName(s.key) })
 }
 
 func (d *diff) ignoredHere() bool {

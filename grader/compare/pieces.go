@@ -4,6 +4,8 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+
+	"shipgrade/grader/endpoint"
 )
 
 // minRandomLength is the fewest letters and digits of a generated value.
@@ -47,7 +49,7 @@ func pieces(s string, known map[string]string) iter.Seq[piece] {
 			if !yield(p) {
 				return
 			}
-			if s = s[start+length:]; p.text == "id" && p.gap == "_" {
+			if s = s[start+length:]; p.text == "id" && (p.gap == "_" || p.gap == "(") {
 				after += "_id"
 			} else {
 				after = p.text
@@ -137,14 +139,26 @@ func scrambled(s string) bool {
 }
 
 // randomPair reports whether two long pieces look like the work of one generator.
-func randomPair(a, b string, at place) bool {
+func randomPair(ours, theirs piece, at place) bool {
+	a, b := ours.text, theirs.text
 	if isJWT(a) || isJWT(b) {
 		return isJWT(a) && isJWT(b)
 	}
 	if len(a) != len(b) || strings.Contains(a, "-") != strings.Contains(b, "-") || isFiller(a) || isFiller(b) {
 		return false
 	}
-	return at.isHandle() || scrambled(a) || scrambled(b)
+	return at.isHandle() || scrambled(a) || scrambled(b) || ours.unspelled() && theirs.unspelled() ||
+		ours.gap == "_" && !isInteger(a) && !isInteger(b) && (ours.unspelled() || theirs.unspelled())
+}
+
+// unspelled reports whether a long piece is neither a word nor an amount, which is padded, round,
+// or has a decimal point.
+func (p piece) unspelled() bool {
+	if isInteger(p.text) {
+		return p.gap == "_" || p.gap != "." && !strings.HasPrefix(p.text, "0000") && !strings.Contains(p.text, "000000")
+	}
+	// The prefix asks for the test that suits a text which is likely to be an id.
+	return span(p.text, func(c byte) bool { return !isDigit(c) }) == len(p.text) && endpoint.IsIdentifier("id_"+p.text)
 }
 
 // isFiller knows the nil UUID and its like, which stand where an id was never set.

@@ -87,14 +87,22 @@ func hasEnding(key string, endings ...string) bool {
 
 // noun gives a word's singular and plural the same stem, which need not be a word.
 func noun(word string) string {
-	word = strings.TrimPrefix(squeezed(word), "create")
-	return strings.TrimRight(word, "seiy")
+	for _, verb := range verbs {
+		if rest, ok := strings.CutPrefix(word, verb); ok && rest != "" && (isUpper(rest[0]) || rest[0] == '_' || rest[0] == '-') {
+			word = rest
+			break
+		}
+	}
+	return strings.TrimRight(squeezed(word), "seiy")
 }
+
+// verbs start the name of an operation, such as addBook, and not that of what it is about.
+var verbs = []string{"create", "add", "insert", "new", "place", "register", "get", "update", "delete", "remove", "cancel"}
 
 // resourceOf returns the last fixed segment of an endpoint's path.
 func resourceOf(endpoint string) string {
 	for _, segment := range slices.Backward(strings.Split(endpoint, "/")[1:]) {
-		if segment != "" && segment[0] != '{' {
+		if segment != "" && segment[0] != '{' && !strings.HasPrefix(segment, "by-") {
 			return strings.TrimSuffix(segment, ".json")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"maps"
 	"mime"
 	"net/http"
@@ -46,7 +47,7 @@ type call struct {
 	number         int32
 	status         int16
 
-	post, timed, requestKnown, bodyKnown bool
+	post, reads, timed, requestKnown, bodyKnown bool
 }
 
 // creates reports whether the call's response may hold generated values.
@@ -63,6 +64,17 @@ func newRun(kept *archive) *Run {
 // Len is the number of calls.
 func (r *Run) Len() int { return len(r.calls) }
 
+// each gives the calls by their index, and stops early if the comparison is cancelled.
+func (r *Run) each() iter.Seq2[int, *call] {
+	return func(yield func(int, *call) bool) {
+		for i := range r.calls {
+			if r.cancelled() || !yield(i, &r.calls[i]) {
+				return
+			}
+		}
+	}
+}
+
 // Add takes a call and its endpoint, such as "GET /orders/{id}". It does not keep e.
 func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	if r.endpoints[endpoint] == nil {
@@ -70,7 +82,8 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	}
 	c := call{
 		route: r.endpoints[endpoint], id: e.ID, recordedID: e.RecordedID, number: int32(len(r.calls)), status: int16(e.Status),
-		post: e.Method == http.MethodPost, timed: !e.Start.IsZero(), requestKnown: e.Request.BodyKnown, bodyKnown: e.Response.BodyKnown,
+		post: e.Method == http.MethodPost, reads: e.Method == http.MethodGet, timed: !e.Start.IsZero(),
+		requestKnown: e.Request.BodyKnown, bodyKnown: e.Response.BodyKnown,
 	}
 	if c.timed {
 		c.start, c.end = e.Start.UnixMicro(), e.End().UnixMicro()
@@ -146,6 +159,10 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 	addHeaders(e.Request.Header)
 	if add(""); creates {
 		addHeaders(e.Response.Header)
+	} else {
+		for _, cookie := range e.Response.Header["Set-Cookie"] {
+			add("Set-Cookie", cookie)
+		}
 	}
 	add("")
 	return packed

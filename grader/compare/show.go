@@ -15,7 +15,7 @@ const (
 )
 
 // longWord is long enough to be a credential under any name. Of a random one only the start is shown.
-var longWord = regexp.MustCompile(`[\w+-]{20,}`)
+var longWord = regexp.MustCompile(`[\w+-]{12,}`)
 
 // describe never gives the members of an object or a list, whose names it could not vouch for.
 func describe(v *value, quoted bool) string {

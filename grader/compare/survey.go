@@ -17,6 +17,10 @@ type survey struct {
 	serials map[uint64]bool
 	// sent holds the hashes of the values in requests that may be different in another run.
 	sent map[uint64]bool
+	// cookies maps the hash of each long cookie to the call that first set it, whatever its method and status.
+	cookies map[uint64]int32
+	// bodiesKept holds the endpoints of which the capture kept a response body.
+	bodiesKept map[string]bool
 
 	parser parser
 	leaves []leaf
@@ -40,11 +44,16 @@ func (r *Run) takeSurvey() {
 	}
 	r.sortByStart()
 	r.digests = nil
-	r.survey = &survey{origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}}
+	r.survey = &survey{
+		origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}, cookies: map[uint64]int32{}, bodiesKept: map[string]bool{},
+	}
 	last := r.findOrigins()
-	for i := range r.calls {
-		c := &r.calls[i]
+	for i, c := range r.each() {
 		h := r.headOf(c)
+		r.noteCookies(i, h)
+		if !r.bodiesKept[c.name] && c.succeeded() && r.bodies.get(c.body) != "" {
+			r.bodiesKept[c.name] = true
+		}
 		for _, l := range r.request(c, h) {
 			if isInteger(l.text) || l.mayDiffer(c) {
 				r.sent[r.hash(0, l.text)] = true
@@ -69,15 +78,14 @@ func (r *Run) takeSurvey() {
 func (r *Run) findOrigins() (last int) {
 	numbers := map[uint64]*series{}
 	repeated := map[uint64][]uint64{}
-	for i := range r.calls {
-		c := &r.calls[i]
+	for i, c := range r.each() {
 		if !c.creates() {
 			continue
 		}
 		h := r.headOf(c)
 		asked := r.integersIn(r.request(c, h))
 		for _, l := range append(r.response(c, h), r.handedOut(h)...) {
-			if l.kind == number {
+			if l.kind == number || l.part == inBody && l.mayBeNewID() {
 				r.addSample(numbers, l, i, asked)
 			}
 			r.candidates(l, l.mayBeNewID(), func(h uint64) {
@@ -103,8 +111,9 @@ func (r *Run) findOrigins() (last int) {
 }
 
 // mayBeNewID reports whether the leaf is an integer under the key id, or at the end of a Location.
+// GraphQL and JSON:API put it in quotes. A long one is then a token, which is known at any place.
 func (l *leaf) mayBeNewID() bool {
-	return !l.at.loose && strings.EqualFold(l.at.key, "id") && (l.kind == number || l.part == inHeader)
+	return !l.at.loose && strings.EqualFold(l.at.key, "id") && (l.kind == number || l.part == inHeader || len(l.text) < minRandomLength)
 }
 
 // integersIn hashes each integer of a request with its key.
@@ -210,6 +219,6 @@ func (l *leaf) mayDiffer(c *call) bool {
 		return false
 	}
 	_, isTime := momentOf(l.text, l.at, c)
-	return isTime || l.part == inCredential || l.at.key == "session" || looksRandom(l.text) ||
+	return isTime || l.part == inCredential || l.at.key == cookieKey || looksRandom(l.text) ||
 		hasEnding(l.at.key, "cursor", "token", "after", "before", "nonce")
 }

@@ -11,10 +11,12 @@ import (
 const (
 	// timeSlack is how far the two distances from each call's start may differ.
 	timeSlack = 2 * time.Second
-	// A time further back than horizon is a date in someone's life, not a reading of the clock.
+	// A whole minute further back than horizon is a date in someone's life, not a reading of the clock.
 	horizon = 400 * 24 * time.Hour
 	// clockSkew is how far the service's clock may lag behind that of the capture.
 	clockSkew = 500 * time.Millisecond
+	// clockTick is how long a coarse clock may give the same reading.
+	clockTick = 16 * time.Millisecond
 )
 
 var timeStart = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d(?::|%3A)\d\d(?::|%3A)\d\d(?:[.,]\d{1,9})?(?:Z|(?:[+-]|%2B)\d\d(?:(?::|%3A)?\d\d)?)?`)
@@ -29,8 +31,12 @@ type moment struct {
 	distance time.Duration
 	// notation is the layout or the unit. A change of it is a change.
 	notation string
-	// precise is false for whole seconds.
-	precise bool
+	// precise is false for whole seconds, and round is true for whole minutes.
+	precise, round bool
+}
+
+func newMoment(t, start time.Time, notation string) moment {
+	return moment{t.Sub(start), notation, t.Nanosecond() != 0, t.Nanosecond() == 0 && t.Second() == 0}
 }
 
 // momentOf reads a time of day with its date, or a count since 1970. A date alone is no time.
@@ -42,7 +48,7 @@ func momentOf(s string, at place, c *call) (moment, bool) {
 	start := time.UnixMicro(c.start)
 	if whole, fraction, _ := strings.Cut(s, "."); isInteger(whole) && span(fraction, isDigit) == len(fraction) {
 		t, unit := epoch(s, len(whole))
-		m := moment{t.Sub(start), unit, len(s) > shortest}
+		m := newMoment(t, start, unit)
 		// Any large number reads as some time, so it takes nearness or the key to make it one.
 		return m, unit != "" && (at.loose || !at.isID()) && (m.distance.Abs() < horizon || hasEnding(at.key, "at", "time", "timestamp", "exp", "expires", "expiry", "until"))
 	}
@@ -53,7 +59,7 @@ func momentOf(s string, at place, c *call) (moment, bool) {
 	}
 	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, s); err == nil {
-			return moment{t.Sub(start), layout, t.Nanosecond() != 0}, true
+			return newMoment(t, start, layout), true
 		}
 	}
 	return moment{}, false
@@ -81,9 +87,8 @@ func epoch(s string, digits int) (t time.Time, unit string) {
 func (m moment) agrees(other moment) bool {
 	// Sub saturates, so two times centuries ahead would seem to agree.
 	const century = 100 * 365 * 24 * time.Hour
-	within := func(d time.Duration) bool { return d > -horizon && d < century }
-	return within(m.distance) && within(other.distance) && (m.distance-other.distance).Abs() <= timeSlack &&
-		m.notation == other.notation
+	ofClock := func(m moment) bool { return m.distance.Abs() < century && (m.distance > -horizon || !m.round) }
+	return ofClock(m) && ofClock(other) && (m.distance-other.distance).Abs() <= timeSlack && m.notation == other.notation
 }
 
 // stored reports whether the clock was read before the call, and fresh whether during it.
@@ -95,3 +100,48 @@ func (m moment) stored() bool {
 }
 
 func (m moment) fresh() bool { return m.distance >= 0 }
+
+// sameMoment is the rule for times.
+func (d *diff) sameMoment(recorded, replayed string, at place) bool {
+	a, isTime := momentOf(recorded, at, d.ours.call)
+	if !isTime || !d.ours.timed || !d.theirs.timed {
+		return false
+	}
+	ours, theirs := d.hash(1, recorded), d.hash(2, replayed)
+	if d.ids.times[mix(ours, theirs)] {
+		return true
+	}
+	b, isTime := momentOf(replayed, at, d.theirs.call)
+	if !isTime || !a.agrees(b) {
+		return false
+	}
+	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
+	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.stored() && !seenTheirs && b.fresh() ||
+		seenTheirs && b.stored() && !seenOurs && a.fresh() {
+		return false
+	}
+	oursHere, theirsHere := d.hash(ours, at.name()), d.hash(theirs, at.name())
+	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.call), d.repeatsStamp(theirsHere, d.theirs.call)
+	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.fresh()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.fresh()) {
+		return false
+	}
+	if d.purpose != trying {
+		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
+		if a.precise && b.precise && !a.stored() && !b.stored() && !d.ours.reads && !oursOld && !theirsOld {
+			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.end, d.theirs.end
+		}
+	}
+	return true
+}
+
+// repeatsStamp reports whether an earlier call wrote this very time to this place. It has a twin
+// then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
+func (d *diff) repeatsStamp(timeAtPlace uint64, c *call) bool {
+	written, ok := d.ids.stamps[timeAtPlace]
+	return ok && c.start-written > clockTick.Microseconds()
+}
+
+func (d *diff) isTime(s string, at place) bool {
+	_, isTime := momentOf(s, at, d.ours.call)
+	return isTime
+}

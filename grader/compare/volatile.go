@@ -127,7 +127,7 @@ func (d *diff) pieces(whole leaf, ours, theirs piece) verdict {
 		return passes(Generated, a, b)
 	case d.ids.tokens.knows(a, b):
 		return d.mismatch(a, b)
-	case randomPair(a, b, whole.at) && d.newToken(a, b):
+	case randomPair(ours, theirs, whole.at) && !d.isTime(a, ours.place(whole.at)) && d.newToken(a, b):
 		return passes(Generated, a, b)
 	}
 	return v
@@ -176,6 +176,9 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 
 func (d *diff) integers(l leaf, replayed string) verdict {
 	recorded, name := l.text, l.at.name()
+	if d.purpose == judging {
+		d.ids.reconsider(name, recorded, replayed)
+	}
 	own := d.ids.sequences[name]
 	switch {
 	case own != nil && own.holds(recorded, replayed):
@@ -203,7 +206,8 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 	}
 	// From here on the place is held to that sequence.
 	if own == nil && d.purpose == judging && l.at.isID() {
-		d.ids.sequences[strings.Clone(name)] = s
+		d.ids.rivals[strings.Clone(name)] = d.ids.namesakes[recorded]
+		d.ids.reconsider(name, recorded, replayed)
 	}
 	return verdict{reason: s.reason}
 }
@@ -212,6 +216,8 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 func (d *diff) newInteger(l leaf, name, replayed string) Reason {
 	switch {
 	case !d.ours.creates():
+	case l.mayBeNewID() && replayed == "0" && d.recorded.originOf(leaf{text: "0", at: l.at}) == NoPartner:
+		// Unless the recording counts from 0 too, this is an id that was never set.
 	case l.mayBeNewID() && d.firstSeen(d.hash(0, name), l.text, replayed):
 		return Generated
 	case l.kind == number && d.recorded.serials[l.slot] && d.replayed.serials[l.slot]:
@@ -239,29 +245,4 @@ func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 		}
 	}
 	return recorded, replayed
-}
-
-// sameMoment is the rule for times.
-func (d *diff) sameMoment(recorded, replayed string, at place) bool {
-	a, isTime := momentOf(recorded, at, d.ours.call)
-	if !isTime || !d.ours.timed || !d.theirs.timed {
-		return false
-	}
-	ours, theirs := d.hash(1, recorded), d.hash(2, replayed)
-	if d.ids.times[mix(ours, theirs)] {
-		return true
-	}
-	b, isTime := momentOf(replayed, at, d.theirs.call)
-	if !isTime || !a.agrees(b) {
-		return false
-	}
-	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
-	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.stored() && !seenTheirs && b.fresh() ||
-		seenTheirs && b.stored() && !seenOurs && a.fresh() {
-		return false
-	}
-	if d.purpose != trying {
-		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
-	}
-	return true
 }

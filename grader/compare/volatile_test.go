@@ -21,12 +21,23 @@ func TestOnlyRandomValuesFirstSeenInAPostAreGenerated(t *testing.T) {
 		v("long words", "acknowledged", "unauthorized", changed),
 		v("words with a year", "approved2026", "declined2026", changed),
 		v("a long amount", "1000000000000000001", "2000000000000000001", changed),
+		v("a padded amount", "000000001250", "000000001251", changed),
+		v("a fraction", "0.318309886183", "0.718281828459", changed),
+		v("digits", "9400111899223197", "9400738261550482", ""),
+		v("digits after a prefix", "tx_000000001250", "tx_000000001251", ""),
+		v("digits that are a time", "1772359200123", "1772449200123", changed),
+		v("random letters with many vowels", "ln_aaauramvgnxa", "ln_inrcwikyhqja", ""),
+		v("words after a prefix", "is_acknowledged", "is_unauthorized", changed),
 		v("in a link", "https://h.test/x/<A>?a=1", "https://h.test/x/<B>?a=1", ""),
 		v("in a link that changed", "https://h.test/x/<A>?a=1", "https://h.test/x/<B>?a=2", changed),
 		v("base64 under any key", "aB3-dE5_gH7-jK9_mN1-pQ", "Zy8x_W7vU-6tS5rQ4pO3nM", changed),
 		posted("base64 as an id, and in a link", `{"self":"/x/-B3-dE5_gH7-jK9_mN1-pQ","id":"-B3-dE5_gH7-jK9_mN1-pQ"}`, `{"self":"/x/Zy8x_W7vU-6tS5rQ4pO3nM","id":"Zy8x_W7vU-6tS5rQ4pO3nM"}`, ""),
 		posted("base64 with another prefix", `{"token":"sk_live_aB3dE5gH7jK9mN1"}`, `{"token":"sk_test_Zy8xW7vU6tS5rQ4"}`, "0 value_changed $.token"),
 		posted("an integer id", `{"id":1}`, `{"id":70}`, ""),
+		posted("an id that was never set", `{"id":7}`, `{"id":0}`, "0 value_changed $.id"),
+		runs("ids from 0", `POST /x 1 => 201 {"id":0}`+"\n"+`POST /x 2 => 201 {"id":1}`, `POST /x 2 => 201 {"id":0}`+"\n"+`POST /x 1 => 201 {"id":1}`, ""),
+		posted("an integer id in quotes", `{"id":"1"}`, `{"id":"70"}`, ""),
+		runs("the id in the path, in quotes", `POST /x/3/close => 200 {"id":"3"}`, `POST /x/3/close => 200 {"id":"4"}`, "0 value_changed $.id"),
 		posted("an integer under another key", `{"userId":1}`, `{"userId":70}`, "0 value_changed $.userId"),
 		posted("an id of another type", `{"id":1}`, `{"id":"1"}`, "0 type_changed $.id"),
 		posted("in text", "<id><A></id>", "<id><B></id>", ""),
@@ -58,6 +69,8 @@ func TestIDsMapOneToOne(t *testing.T) {
 		runs("ids by every spelling",
 			two("1", "2", `GET /x => 200 {"cart_id":1,"cartIds":[2],"cart":1,"carts":[1],"parentId":2,"self":"/carts/1?cart_id=2","text":"Cart 1 is full","by":{"1":"a","2":"b"}}`),
 			two("8", "9", `GET /x => 200 {"cart_id":8,"cartIds":[9],"cart":8,"carts":[8],"parentId":9,"self":"/carts/8?cart_id=9","text":"Cart 8 is full","by":{"9":"b","8":"a"}}`), ""),
+		runs("ids in a list and under a role", two("1", "2", `GET /x => 200 {"hits":[2,1],"parent":1}`), two("8", "9", `GET /x => 200 {"hits":[9,8],"parent":8}`), ""),
+		runs("a list in another order", two("1", "2", `GET /x => 200 {"hits":[2,1]}`), two("8", "9", `GET /x => 200 {"hits":[8,9]}`), "2 value_changed $.hits[*]"),
 		runs("the same integer of another kind", two("1", "2", `GET /items/1 => 200 {"id":1,"shopId":2,"n":1}`), two("2", "3", `GET /items/1 => 200 {"id":1,"shopId":2,"n":1}`), ""),
 		runs("the twin from another kind", two("1", "2", `POST /users => 201 {"id":1}`+"\n"+`GET /x => 200 {"userId":1}`), two("8", "9", `POST /users => 201 {"id":5}`+"\n"+`GET /x => 200 {"userId":8}`), "3 value_changed $.userId"),
 		runs("an id that was the same before", two("1", "2", `GET /x => 200 [{"shopId":1},{"shopId":1}]`), two("8", "9", `GET /x => 200 [{"shopId":1},{"shopId":8}]`), "2 value_changed $[*].shopId"),
@@ -98,9 +111,24 @@ func TestATimeKeepsItsDistanceFromTheCall(t *testing.T) {
 		got("in a link", `"/x?since=2026-03-01T10%3A00%3A00Z&n=1"`, `"/x?since=2026-03-02T10%3A00%3A01Z&n=1"`, ""),
 		got("a birth date", `"1990-05-01"`, `"1990-05-02"`, changed),
 		got("a birth date with a time", `"1990-05-01T00:00:00Z"`, `"1990-05-02T00:00:00Z"`, changed),
+		got("years back, by the clock", `"2024-03-01T10:00:00.004Z"`, `"2024-03-02T10:00:00.007Z"`, ""),
 		runs("the pair passes later", created+each("GET /# => 200", 1, 2, 3, 4)+`GET /x => 200 "2026-03-01T10:00:00.001Z"`, read+`GET /x => 200 "2026-03-02T10:00:00.002Z"`+"\n"+each("GET /# => 200", 1, 2, 3, 4), ""),
 		runs("a stored time becomes the clock", created+`GET /x => 200 "2026-03-01T10:00:00.001Z"`, read+`GET /x => 200 "2026-03-02T10:00:01.002Z"`, "1 value_changed $"),
 		runs("the clock becomes a stored time", created+`PUT /x => 200 "2026-03-01T10:00:01.001Z"`, read+`PUT /x => 200 "2026-03-02T10:00:00.002Z"`, "1 value_changed $"),
+	})
+}
+
+func TestATimeThatWasWrittenHasOneTwin(t *testing.T) {
+	run := func(day, first, second, read string) string {
+		at := func(seconds string) string { return `{"at":"2026-03-0` + day + `T10:00:0` + seconds + `Z"}` + "\n" }
+		return "POST /x 1 => 201 " + at(first) + "POST /x 2 => 201 " + at(second) + "GET /x/1 => 200 " + at(read)
+	}
+	const changed = "2 value_changed $.at"
+	check(t, []scenario{
+		runs("its own", run("1", "0.003", "1.003", "0.003"), run("2", "0.005", "1.005", "0.005"), ""),
+		runs("another's", run("1", "0.003", "1.003", "0.003"), run("2", "0.005", "1.005", "1.005"), changed),
+		runs("the clock, soon after", run("1", "0.003", "1.903", "1.903"), run("2", "0.005", "1.905", "2.001"), changed),
+		runs("whole seconds may coincide", run("1", "0", "1", "0"), run("2", "0", "1", "1"), ""),
 	})
 }
 
