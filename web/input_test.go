@@ -33,6 +33,8 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		{"rerun_of", run{rerunOf: "unknown", m: tests(passA)}.json()},
 		{"measurements", run{ungraded: true}.json()},
 		{"measurements.regresion", with(`"measurements": {"regresion": {"passed": 0, "total": 9}}`)},
+		{"measurements.regression", with(`"measurements": {"regression": null}`)},
+		{"measurements.regression.total", rate(`"passed": 0`)},
 		{"measurements.regression.failed", rate(`"passed": 9, "total": 9, "failed": 3`)},
 		{"measurements.regression.passed", rate(`"passed": 10, "total": 9`)},
 		{"measurements.regression.passed", rate(`"passed": -1, "total": 9`)},

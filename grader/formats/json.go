@@ -13,12 +13,14 @@ import (
 type jsonTokens struct {
 	*jsontext.Decoder
 	guard  *tokenGuard
+	record *valueCounter
 	limits limits
 }
 
 func newJSONTokens(text io.Reader, l limits) *jsonTokens {
 	guard := &tokenGuard{r: text, limit: l.tokenBytes}
-	return &jsonTokens{jsontext.NewDecoder(guard, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), guard, l}
+	record := &valueCounter{r: guard}
+	return &jsonTokens{jsontext.NewDecoder(record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), guard, record, l}
 }
 
 func (j *jsonTokens) next() (jsontext.Token, error) {

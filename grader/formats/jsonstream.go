@@ -52,7 +52,9 @@ func (j *jsonTokens) within(open, end jsontext.Kind, what string, each func() er
 
 // decode reads the next value, which may be as large as one token, into a struct. Unknown keys are passed over.
 func (j *jsonTokens) decode(into any) error {
+	j.record.start(j.UnreadBuffer())
 	err := json.UnmarshalDecode(j.Decoder, into)
+	j.record.stop()
 	if limit, ok := errors.AsType[limitError](err); ok {
 		return fmt.Errorf("byte %d: %w", j.guard.start, limit)
 	}

@@ -80,3 +80,13 @@ func TestAVegetaErrorDoesNotRepeatItsURL(t *testing.T) {
 	wantLoad(t, `{"attack":"","seq":0,"code":0,"latency":0,"url":"/a","error":"Get \"http://shop:80/reset/s3cr3t\": dial tcp: refused"}`,
 		"/a 0ms 0 false bad dial tcp: refused")
 }
+
+func TestARecordHasALimitOnItsValuesButNotOnCommasInText(t *testing.T) {
+	const many = maxRecordValues + headBytes
+	tool := func(members string) string {
+		return `{"version":"2.1.0","runs":[{"results":[],"tool":{` + members + `}}]}`
+	}
+	mustRead(t, tool(`"a":"\"`+strings.Repeat(",", many)+`"`))
+	_, err := read(tool(`"a":["\\",` + strings.Repeat("0,", many) + `0]`))
+	wantError(t, err, "a single record holds more than the limit")
+}

@@ -1,0 +1,56 @@
+package formats
+
+import (
+	"io"
+
+	"shipgrade/grader"
+)
+
+// maxRecordValues bounds a decoded record, in which three bytes of text can take hundreds of memory.
+const maxRecordValues = 1_000_000
+
+// valueCounter counts the values of the record that is being decoded, by the commas outside its
+// strings. It looks only at a record that is long enough to hold too many.
+type valueCounter struct {
+	r                           io.Reader
+	counting, inString, escaped bool
+	uncounted                   []byte
+	values                      int
+}
+
+// start takes what was read of the record already.
+func (c *valueCounter) start(buffered []byte) {
+	*c = valueCounter{r: c.r, counting: true, uncounted: append(c.uncounted[:0], buffered...)}
+}
+
+func (c *valueCounter) stop() { c.counting = false }
+
+func (c *valueCounter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	if !c.counting {
+		return n, err
+	}
+	if c.uncounted = append(c.uncounted, p[:n]...); c.values+len(c.uncounted) > maxRecordValues {
+		c.count()
+	}
+	if c.values > maxRecordValues {
+		return 0, limitError("a single record holds more than the limit of " + grader.Plural(maxRecordValues, "value"))
+	}
+	return n, err
+}
+
+func (c *valueCounter) count() {
+	for _, b := range c.uncounted {
+		switch {
+		case c.escaped:
+			c.escaped = false
+		case b == '"':
+			c.inString = !c.inString
+		case c.inString:
+			c.escaped = b == '\\'
+		case b == ',':
+			c.values++
+		}
+	}
+	c.uncounted = c.uncounted[:0]
+}
