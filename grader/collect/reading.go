@@ -43,6 +43,7 @@ func newReading(req *Request) *reading {
 }
 
 func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
+	r.run.ctx = ctx
 	if err := r.loadSpec(ctx); err != nil {
 		return grader.Evidence{}, err
 	}
@@ -110,6 +111,8 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 		switch {
 		case err == nil:
 			known++
+		case w.folder && errors.Is(err, formats.ErrUnencoded):
+			r.notices.add(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			r.skipped.add(f.Name)
 		case w.folder && errors.Is(err, formats.ErrRollout):

@@ -25,6 +25,14 @@ func (j *jsonTokens) members(each func(key string) error) error {
 // elements calls each for every element of the array that comes next. Each must read or skip it.
 func (j *jsonTokens) elements(each func() error) error { return j.within('[', ']', "a list", each) }
 
+// list is elements, but takes null for a list with nothing in it.
+func (j *jsonTokens) list(each func() error) error {
+	if j.PeekKind() == 'n' {
+		return j.skip()
+	}
+	return j.elements(each)
+}
+
 func (j *jsonTokens) within(open, end jsontext.Kind, what string, each func() error) error {
 	token, err := j.next()
 	if err != nil {
@@ -44,7 +52,9 @@ func (j *jsonTokens) within(open, end jsontext.Kind, what string, each func() er
 
 // decode reads the next value, which may be as large as one token, into a struct. Unknown keys are passed over.
 func (j *jsonTokens) decode(into any) error {
+	j.record.start(j.UnreadBuffer())
 	err := json.UnmarshalDecode(j.Decoder, into)
+	j.record.stop()
 	if limit, ok := errors.AsType[limitError](err); ok {
 		return fmt.Errorf("byte %d: %w", j.guard.start, limit)
 	}

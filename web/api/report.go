@@ -31,7 +31,7 @@ func SendCreated(c echo.Context, r *grader.Report, err error) error {
 // retriable reads the JSON of a request that may carry an Idempotency-Key.
 func retriable[T any](c echo.Context) (*T, app.Retry, error) {
 	in, hash := new(T), sha256.New()
-	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in)
+	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in, grader.StrictMeasurements())
 	return in, app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}, err
 }
 
