@@ -89,7 +89,7 @@ func (tx *Tx) Rollouts(ctx context.Context, f RolloutFilter, n int) ([]rollout.B
 	}, rolloutHeader+`, r.verdict, r.reason, r.resolved_lane`+fromRollouts+c.where()+` ORDER BY r.created_at DESC, r.id DESC`+limit(n), c.args...)
 }
 
-// RolloutLanes counts results by resolved lane, for the n busiest.
+// RolloutLanes counts results by resolved lane, for the n busiest. Those that named none come last.
 func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollout.LaneCount, error) {
 	c, query := f.conditions(), `SELECT r.resolved_lane, COUNT(*)`
 	for _, v := range []rollout.Verdict{rollout.Go, rollout.NoGo, rollout.Inconclusive} {
@@ -98,7 +98,7 @@ func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollo
 	return all(ctx, tx, func(l *rollout.LaneCount) columns {
 		return columns{&l.Lane, &l.Results, &l.Go, &l.NoGo, &l.Inconclusive}
 	},
-		query+fromRollouts+c.where()+` GROUP BY r.resolved_lane ORDER BY COUNT(*) DESC, r.resolved_lane`+limit(n), c.args...)
+		query+fromRollouts+c.where()+` GROUP BY r.resolved_lane ORDER BY r.resolved_lane = '', COUNT(*) DESC, r.resolved_lane`+limit(n), c.args...)
 }
 
 // SetRolloutWithdrawal withdraws a result, or with the zero Withdrawal restores it.

@@ -343,7 +343,7 @@ func RolloutUploadPage(f Form, services []string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.file(control{name: "evidence", label: "Rollout JSON", hint: "Any of these will do. Up to 1 GiB in all."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.file(control{name: "evidence", label: "Rollout JSON", hint: "Give the two sides, the benchmarks, JSON, or any mix. Up to 1 GiB in all."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

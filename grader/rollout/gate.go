@@ -136,6 +136,9 @@ func (m *Metric) row() Row {
 func (b *Benchmark) row(maxSlowdownPct float64) Row {
 	row := Row{Name: b.Name, Status: Pass, Limit: "+" + grader.Number(maxSlowdownPct) + "%"}
 	test := fmt.Sprintf("p=%.3f", b.P)
+	if b.P < 0.001 {
+		test = "p<0.001"
+	}
 	switch {
 	case !b.detectable():
 		row.Status, test = Unproven, "too few samples"

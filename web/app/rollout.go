@@ -87,7 +87,7 @@ func (in *RolloutUpload) request() (*collect.RolloutRequest, error) {
 	problems, req := checkBuild(in.Labels), &collect.RolloutRequest{Documents: in.Evidence}
 	switch {
 	case len(in.Evidence)+len(in.Baseline)+len(in.Candidate)+len(in.BenchBefore)+len(in.BenchAfter) == 0:
-		problems.Add("evidence", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
+		problems.Add("files", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
 	case len(in.Baseline) == 0 && len(in.Candidate) > 0:
 		problems.Add("baseline", "is required beside the candidate")
 	case len(in.Candidate) == 0 && len(in.Baseline) > 0:
@@ -116,7 +116,7 @@ func (a *App) UploadRollout(ctx context.Context, by Actor, in *RolloutUpload) (*
 	req.Config = rules.Config.Collection
 	evidence, err := inTurn(ctx, a, func() (rollout.Evidence, error) { return collect.Rollout(ctx, req) })
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
+		return nil, cmp.Or(ctx.Err(), fields.Invalid("files", err.Error()))
 	}
 	return a.SubmitRollout(ctx, by, &RolloutInput{Labels: in.Labels, Evidence: evidence}, Retry{})
 }

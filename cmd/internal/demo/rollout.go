@@ -37,7 +37,7 @@ func rollouts() []event {
 func shadow(service, build string, r shadowRun) func(*player) error {
 	return func(p *player) error {
 		req := &collect.RolloutRequest{
-			Shadows: []collect.Pair{{Baseline: shadowRun{empty: r.empty}.side("baseline", p.now.Add(-time.Minute)), Candidate: r.side("candidate", p.now)}},
+			Shadows: []collect.Pair{{Baseline: shadowRun{empty: r.empty}.side("old", p.now.Add(-time.Minute)), Candidate: r.side("new", p.now)}},
 		}
 		if r.slowdown > 0 {
 			req.Benchmarks = &collect.Pair{Baseline: oneFile("old.txt", benchOutput(1, 0)), Candidate: oneFile("new.txt", benchOutput(r.slowdown, 3))}
