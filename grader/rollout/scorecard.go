@@ -187,6 +187,9 @@ func (s *Summary) warn(e *Evidence) {
 	if warning := s.Config.RatioWarning(); warning != "" {
 		s.Warnings = append(s.Warnings, warning)
 	}
+	if g := e.Gate; g != nil && len(g.OnlyBefore) > 0 {
+		s.Warnings = append(s.Warnings, "The gate does not judge "+grader.Plural(len(g.OnlyBefore), "benchmark")+" that ran only before.")
+	}
 	if q := e.Queue; q != nil && q.Dropped > 0 {
 		s.Warnings = append(s.Warnings, "The queue dropped "+grader.Plural(q.Dropped, "item")+".")
 	}
