@@ -13,6 +13,7 @@ type Config struct {
 	Readiness  ReadinessConfig  `json:"readiness"`
 	Collection CollectionConfig `json:"collection,omitzero"`
 	Replay     ReplayConfig     `json:"replay,omitzero"`
+	Gate       GateConfig       `json:"gate,omitzero"`
 	Quality    QualityConfig    `json:"quality,omitzero"`
 	Rollout    RolloutConfig    `json:"rollout,omitzero"`
 }
@@ -55,17 +56,12 @@ type PolicyConfig struct {
 	Baselines  *bool `json:"baselines,omitzero"`
 }
 
-// QualityConfig is the Quality scorecard's section. It has no bearing on readiness.
-type QualityConfig struct {
-	Threshold *float64           `json:"threshold,omitzero" validate:"omitnil,gte=0,lte=100"`
-	Weights   map[string]float64 `json:"weights,omitempty" validate:"dive,keys,oneof=correctness completeness integrity quality accessibility,endkeys,gte=0,lte=5"`
-}
-
 // RolloutConfig is the Rollout scorecard's section. It has no bearing on readiness.
 type RolloutConfig struct {
 	MinShadowScenarios   *int     `json:"min_shadow_scenarios,omitzero" validate:"omitnil,gte=0"`
 	MinMatchRatio        *float64 `json:"min_match_ratio,omitzero" validate:"omitnil,gte=0,lte=1"`
 	RequireBenchmarkPass bool     `json:"require_benchmark_pass,omitzero"`
+	MaxSlowdownPct       *float64 `json:"max_slowdown_pct,omitzero" validate:"omitnil,gte=0,lte=1000000"`
 }
 
 // ParseConfig reads and validates a test config in JSON or YAML.
@@ -98,6 +94,7 @@ func (c *Config) Validate() error {
 	}
 	c.Collection.checkIgnoredPaths(&problems)
 	c.Replay.check(&problems)
+	c.Quality.check(&problems)
 	return problems.Err()
 }
 

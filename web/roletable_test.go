@@ -56,6 +56,10 @@ const (
 
 var uploadForm = multipartBody(field("service", "$newName"), file("results.xml", junit(3, "expected 2")))
 
+const rolloutJSON = `{"service": "$newName", "build": "v1", "scenarios": [{"name": "resize", "baseline_frames": 2, "candidate_frames": 2, "matched_frames": 2}]}`
+
+var rolloutForm = multipartBody(field("service", "$newName"), field("build", "v1"), fileIn("baseline", "a\n"), fileIn("candidate", "b\n"))
+
 var pageCalls = []call{
 	{"GET /", readers, 200, reads, ""},
 	{"GET /sign-in", anyone, 200, reads, ""},
@@ -85,7 +89,16 @@ var pageCalls = []call{
 	{"POST /acceptances/$ownAcceptance/extend", deciders, 303, writes, "until=2026-11-30"},
 	{"POST /acceptances/$acceptance/extend", admins, 303, writes, "until=2026-11-30"},
 
+	{"GET /rollouts", readers, 200, reads, ""},
+	{"GET /rollouts/new", senders, 200, reads, ""},
+	{"POST /rollouts/new", senders, 303, writes, rolloutForm},
+	{"GET /rollouts/$ownRollout", anyRole, 200, reads, ""},
+	{"GET /rollouts/$rollout", readers, 200, reads, ""},
+	{"POST /rollouts/$rollout/withdraw", admins, 303, writes, "reason=Sent+by+mistake"},
+	{"POST /rollouts/$withdrawnRollout/restore", admins, 303, writes, ""},
+
 	{"GET /services/$service", readers, 200, reads, ""},
+	{"GET /services/$service/release?build=v1", readers, 200, reads, ""},
 	{"GET /services/$service/reference", readers, 200, reads, ""},
 	{"POST /services/$service/spec", deciders, 303, writes, multipartBody(fileIn("spec", cartSpec))},
 	{"POST /services/$service/spec/detach", deciders, 303, writes, ""},
@@ -151,6 +164,17 @@ var apiCalls = []call{
 	{"DELETE /api/v1/acceptances/$ownAcceptance", deciders, 200, writes, ""},
 	{"DELETE /api/v1/acceptances/$acceptance", admins, 200, writes, ""},
 
+	{"POST /api/v1/rollouts", senders, 201, writes, rolloutJSON},
+	{"POST /api/v1/uploads/rollout", senders, 201, writes, rolloutForm},
+	{"GET /api/v1/rollouts", readers, 200, reads, ""},
+	{"GET /api/v1/rollouts/$ownRollout", anyRole, 200, reads, ""},
+	{"GET /api/v1/rollouts/$rollout", readers, 200, reads, ""},
+	{"GET /api/v1/rollouts/$ownRollout/bundle", anyRole, 200, reads, ""},
+	{"GET /api/v1/rollouts/$rollout/bundle", readers, 200, reads, ""},
+	{"POST /api/v1/rollouts/$rollout/withdraw", admins, 200, writes, `{"reason": "Sent by mistake"}`},
+	{"POST /api/v1/rollouts/$withdrawnRollout/restore", admins, 200, writes, ""},
+	{"POST /api/v1/configs/$usedConfig/preview/rollout", readers, 200, reads, draftJSON},
+
 	{"GET /api/v1/services", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service", readers, 200, reads, ""},
 	{"PATCH /api/v1/services/$service", deciders, 200, writes, `{"config": "$config"}`},
@@ -160,6 +184,9 @@ var apiCalls = []call{
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"archived": true}`},
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
+	{"GET /api/v1/services/$service/releases", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/release?build=$build", anyRole, 200, reads, ""},
+	{"GET /api/v1/services/$service/bundle?build=$build", anyRole, 200, reads, ""},
 	{"PUT /api/v1/services/$service/spec", deciders, 200, writes, emptySpec},
 	{"DELETE /api/v1/services/$service/spec", deciders, 204, writes, ""},
 	{"GET /api/v1/services/$service/specs", readers, 200, reads, ""},

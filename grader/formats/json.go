@@ -13,12 +13,14 @@ import (
 type jsonTokens struct {
 	*jsontext.Decoder
 	guard  *tokenGuard
+	record *valueCounter
 	limits limits
 }
 
 func newJSONTokens(text io.Reader, l limits) *jsonTokens {
 	guard := &tokenGuard{r: text, limit: l.tokenBytes}
-	return &jsonTokens{jsontext.NewDecoder(guard, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), guard, l}
+	record := &valueCounter{r: guard}
+	return &jsonTokens{jsontext.NewDecoder(record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), guard, record, l}
 }
 
 func (j *jsonTokens) next() (jsontext.Token, error) {
@@ -31,4 +33,32 @@ func (j *jsonTokens) next() (jsontext.Token, error) {
 		err = fmt.Errorf("byte %d: %w", j.InputOffset(), limit)
 	}
 	return token, err
+}
+
+// readJSON opens the file for the time that read takes.
+func (f *File) readJSON(read func(*jsonTokens) error) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	return read(newJSONTokens(text, f.limits))
+}
+
+// eachRecord decodes one top-level value after another, and adds its position to an error of take.
+// A record is valid during the call.
+func eachRecord[Record any](f *File, take func(*Record) error) error {
+	return f.readJSON(func(tokens *jsonTokens) error {
+		var record, blank Record
+		return tokens.documents(func() error {
+			record = blank
+			if err := tokens.decode(&record); err != nil {
+				return err
+			}
+			if err := take(&record); err != nil {
+				return tokens.at(err)
+			}
+			return nil
+		})
+	})
 }

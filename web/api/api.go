@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -61,10 +62,21 @@ func Routes(a *app.App) []Route {
 		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
 		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
 
+		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, MaxReportBody},
+		{http.MethodGet, "/rollouts", app.MayRead, h.rollouts, 0},
+		{http.MethodGet, "/rollouts/:id", app.MayLookUp, h.rollout, 0},
+		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, h.rolloutBundle, 0},
+		{http.MethodPost, "/rollouts/:id/withdraw", app.MayManage, h.withdrawRollout, 0},
+		{http.MethodPost, "/rollouts/:id/restore", app.MayManage, h.restoreRollout, 0},
+		{http.MethodPost, "/configs/:name/preview/rollout", app.MayRead, h.previewRollouts, 0},
+
 		{http.MethodGet, "/services", app.MayRead, h.services, 0},
 		{http.MethodGet, "/services/:name", app.MayRead, h.service, 0},
 		{http.MethodPatch, "/services/:name", app.MayDecide, h.changeService, 0},
 		{http.MethodGet, "/services/:name/trend", app.MayRead, h.trend, 0},
+		{http.MethodGet, "/services/:name/releases", app.MayRead, h.releases, 0},
+		{http.MethodGet, "/services/:name/release", app.MayLookUp, h.release, 0},
+		{http.MethodGet, "/services/:name/bundle", app.MayLookUp, h.bundle, 0},
 		{http.MethodGet, "/services/:name/rules", app.MayLookUp, h.rules, 0},
 		{http.MethodPut, "/services/:name/spec", app.MayDecide, h.attachSpec, app.MaxSpecBytes},
 		{http.MethodDelete, "/services/:name/spec", app.MayDecide, h.detachSpec, 0},
@@ -106,7 +118,7 @@ func asked(c echo.Context) (context.Context, app.Actor) {
 
 // body reads the request's JSON strictly.
 func body[T any](c echo.Context) (in T, err error) {
-	err = fields.DecodeJSON(c.Request().Body, &in)
+	err = fields.DecodeJSON(c.Request().Body, &in, grader.StrictMeasurements())
 	return in, err
 }
 

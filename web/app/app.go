@@ -23,6 +23,8 @@ const DefaultRunTimeout = 2 * time.Hour
 type Options struct {
 	Now        func() time.Time
 	RunTimeout time.Duration
+	// Version is the program's, for the bundles that it writes.
+	Version string
 	// PasswordCost is bcrypt's cost; 0 is the default.
 	PasswordCost int
 }
@@ -32,7 +34,7 @@ type App struct {
 	store     *db.DB
 	options   Options
 	analyses  chan struct{}                     // a place for each upload that is being read
-	inputs    *lru.Cache[string, *grader.Input] // of recently previewed grades
+	inputs    *lru.Cache[string, *grader.Input] // of recently made or previewed grades
 	forecasts *lru.Cache[forecastKey, *grader.Forecast]
 }
 
