@@ -1,5 +1,11 @@
 package grader
 
+import (
+	"cmp"
+	"net/url"
+	"strings"
+)
+
 // CollectionConfig changes how evidence becomes measurements, so no preview can show its effect.
 type CollectionConfig struct {
 	// MergeRetries makes one flaky pass of test cases that share a name and fail, then pass.
@@ -21,6 +27,11 @@ type CollectionConfig struct {
 	MaxRetries      *int     `json:"max_retries,omitzero" validate:"omitnil,gte=0,lte=1000"`
 	DelayFactor     *float64 `json:"delay_factor,omitzero" validate:"omitnil,gte=1,lte=1000"`
 	RecoverySeconds *int     `json:"recovery_seconds,omitzero" validate:"omitnil,gte=1,lte=3600"`
+}
+
+// DependencyAt returns the name that the config gives a URL's host, or "".
+func (c *CollectionConfig) DependencyAt(u *url.URL) string {
+	return cmp.Or(c.Dependencies[strings.ToLower(u.Host)], c.Dependencies[strings.ToLower(u.Hostname())])
 }
 
 // Bounds are Resilience's bounds with their defaults filled in.

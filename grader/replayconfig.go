@@ -63,13 +63,21 @@ type ChaosRule struct {
 
 var (
 	chaosEndpoint = regexp.MustCompile(`^(?:([A-Z]+) +)?(/[^\s?]*)$`)
-	anySegment    = regexp.MustCompile(`\{[^/{}]*\}`)
 	httpToken     = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*$")
 	hostAndPort   = regexp.MustCompile(`^(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
 )
 
-// Target returns the method that the rule is for, or "" for any, and a glob of its paths.
-func (r *ChaosRule) Target() (method, glob string) {
+// Matcher returns the test of whether the rule is for a call.
+func (r *ChaosRule) Matcher() func(dependency, host, method, path string) bool {
+	only, glob := r.target()
+	return func(dependency, host, method, path string) bool {
+		return (r.Dependency == "" || strings.EqualFold(r.Dependency, dependency) || strings.EqualFold(r.Dependency, host)) &&
+			(only == "" || only == method) && matchSegments(segments(glob), segments(path))
+	}
+}
+
+// target returns the method that the rule is for, or "" for any, and a glob of its paths.
+func (r *ChaosRule) target() (method, glob string) {
 	if r.Endpoint == "" {
 		return "", "/**"
 	}
@@ -77,7 +85,7 @@ func (r *ChaosRule) Target() (method, glob string) {
 	if parts == nil {
 		return "", ""
 	}
-	return parts[1], anySegment.ReplaceAllString(parts[2], "*")
+	return parts[1], pathParameter.ReplaceAllString(parts[2], "*")
 }
 
 // PassesThrough reports whether the config names a host, by itself or with this port.
@@ -111,7 +119,7 @@ func (c *ReplayConfig) check(problems *fields.Errors) {
 }
 
 func (r *ChaosRule) check(path string, problems *fields.Errors) {
-	if _, glob := r.Target(); glob == "" || !ValidGlob(glob) {
+	if _, glob := r.target(); glob == "" || !ValidGlob(glob) {
 		problems.Add(path+"endpoint", "must be a path with or without a method, such as POST /charges or /stock/{id}; a last ** stands for the rest")
 	}
 	if r.Status != nil && r.Fault != FaultStatus {

@@ -34,20 +34,20 @@ func (m *mockFidelity) listen(file *source) {
 			m.unmocked++
 			return nil
 		}
-		return m.add(file, c.Mock, c.endpoint, c.trace)
+		return m.add(file, c.Mock, c.Nearest, c.endpoint, c.trace)
 	})
 	file.sink.Statements.Listen(func(s evidence.Statement) error {
 		if s.Mock == "" {
 			return nil
 		}
-		return m.add(file, s.Mock, "database", s.TraceID)
+		return m.add(file, s.Mock, nil, "database", s.TraceID)
 	})
 }
 
-func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, endpoint, trace string) error {
+func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, nearest *evidence.Nearest, endpoint, trace string) error {
 	file.fed(grader.MockFidelity)
 	m.total++
-	detail := "No mock matched, so the service got an answer that the real dependency would not have given."
+	detail := nearest.Explain()
 	switch outcome {
 	case evidence.MockMatched:
 		m.matched++

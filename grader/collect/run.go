@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
@@ -56,8 +55,7 @@ type call struct {
 func (r *run) route(file *source) {
 	file.sink.Exchanges.Listen(func(e *evidence.Exchange) error {
 		c := &call{Exchange: e, trace: e.TraceID()}
-		hosts := r.Config.Collection.Dependencies
-		if named := cmp.Or(hosts[strings.ToLower(e.URL.Host)], hosts[strings.ToLower(e.URL.Hostname())]); e.Outbound || named != "" {
+		if named := r.Config.Collection.DependencyAt(e.URL); e.Outbound || named != "" {
 			if r.repeats(e, file.role) {
 				return nil
 			}

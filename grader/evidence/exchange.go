@@ -57,10 +57,21 @@ const (
 
 // Nearest says why no mock matched a call. Its texts are masked.
 type Nearest struct {
-	// Call is the recorded call's dependency, method and path.
+	// Call is the recorded call's dependency, method and path; empty if none can be named.
 	Call string `json:"call"`
-	// Differences are phrases such as "body $.amount is 0, recorded 1250".
+	// Differences are phrases such as "amount in the body is 0, recorded 1250".
 	Differences []string `json:"differences"`
+}
+
+// Explain returns what to say about a missed call. It takes a nil Nearest.
+func (n *Nearest) Explain() string {
+	switch {
+	case n == nil || len(n.Differences) == 0:
+		return "No mock matched, so the service got an answer that the real dependency would not have given."
+	case n.Call == "":
+		return "No mock matched: " + strings.Join(n.Differences, "; ") + "."
+	}
+	return "No mock matched. The nearest recorded call is " + n.Call + ": " + strings.Join(n.Differences, "; ") + "."
 }
 
 // Fault is a failure that was injected on purpose.

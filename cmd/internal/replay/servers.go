@@ -1,0 +1,89 @@
+package replay
+
+import (
+	"context"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+)
+
+// servers are listeners that stop together. The zero value has none.
+type servers struct {
+	all []*http.Server
+	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
+	abort []context.CancelFunc
+	// active is held for reading by each call, so that stop can wait for all of them.
+	active  sync.RWMutex
+	stopped bool
+}
+
+// listenAddress puts a port alone on loopback.
+func listenAddress(portOrAddress string) string {
+	if strings.Contains(portOrAddress, ":") {
+		return portOrAddress
+	}
+	return "127.0.0.1:" + portOrAddress
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
+}
+
+// start serves an address in the background, and returns its URL.
+func (s *servers) start(address string, handler http.Handler) (string, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return "", err
+	}
+	ctx, abort := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.active.RLock()
+			defer s.active.RUnlock()
+			if s.stopped {
+				panic(http.ErrAbortHandler)
+			}
+			handler.ServeHTTP(w, r)
+		}),
+		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
+		DisableGeneralOptionsHandler: true,
+	}
+	s.all, s.abort = append(s.all, server), append(s.abort, abort)
+	go server.Serve(listener) //nolint:errcheck // it retries until the listener is closed
+	return "http://" + listener.Addr().String(), nil
+}
+
+// stop gives the calls under way some time to finish, and waits for their handlers. The first
+// server stops first, since its calls may need the others.
+func (s *servers) stop(grace time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	for i, server := range s.all {
+		if server.Shutdown(ctx) != nil {
+			server.Close()
+		}
+		s.abort[i]()
+	}
+	s.active.Lock()
+	defer s.active.Unlock()
+	s.stopped = true
+}
+
+// resetConnection ends a call with a TCP reset and no answer.
+func resetConnection(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		tcp.SetLinger(0) //nolint:errcheck // a plain close denies the answer too
+	}
+	conn.Close()
+}

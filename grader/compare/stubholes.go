@@ -1,0 +1,270 @@
+package compare
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+)
+
+// template is the text of a leaf as fixed parts and volatile values, in order.
+type template []hole
+
+type holeKind byte
+
+const (
+	fixedText holeKind = iota
+	timeHole
+	secretHole
+	randomHole
+	// serialHole is an integer id that the service gave out.
+	serialHole
+)
+
+type hole struct {
+	kind holeKind
+	text string
+	// name is what a serial is the id of, and key what it stands under.
+	name, key string
+}
+
+func (h hole) generated() bool { return h.kind >= randomHole }
+
+// identity keeps order 5 apart from customer 5.
+func (h hole) identity(text string) string {
+	if h.kind == serialHole {
+		return h.name + " " + text
+	}
+	return text
+}
+
+// fill is a hole with the value that a live request has there.
+type fill struct {
+	hole
+	live string
+}
+
+// ownFills returns the fills of a live request that is the recorded one.
+func (st *stub) ownFills() (fills []fill) {
+	for _, t := range st.templates {
+		for _, h := range t {
+			if h.generated() {
+				fills = append(fills, fill{h, h.text})
+			}
+		}
+	}
+	return fills
+}
+
+// origins says where the values of a recording came from.
+type origins struct {
+	// given holds whether a random value reached the service from a caller or a dependency, or was
+	// stored already. A replay gives it the same one, so sending another is a change.
+	given   map[string]bool
+	serials map[string]bool
+}
+
+func (s *Stubs) trace(recording []*evidence.Exchange) *origins {
+	type sighting struct {
+		at    int64
+		given bool
+	}
+	o, first := &origins{given: map[string]bool{}, serials: map[string]bool{}}, map[string]sighting{}
+	see := func(leaves []leaf, now sighting) {
+		for _, l := range leaves {
+			for _, value := range randomValues(l) {
+				if before, seen := first[value]; !seen || now.at < before.at {
+					first[strings.Clone(value)] = now
+				}
+			}
+		}
+	}
+	for _, e := range recording {
+		creates := !e.Outbound && e.Method == http.MethodPost && e.Status/100 == 2
+		see(s.leavesOf(e, true), sighting{e.Start.UnixMicro(), !e.Outbound})
+		w := leafWalk{archive: s.reader.archive}
+		w.value(new(s.reader.parser.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: callOf(e).resource}, 0)
+		w.header(header{"Location", e.Response.Header.Get("Location")})
+		see(w.leaves, sighting{e.End().UnixMicro(), !creates})
+		for _, l := range w.leaves {
+			if creates && l.at.key == "id" && isInteger(l.text) {
+				o.serials[l.at.name()+" "+l.text] = true
+			}
+		}
+	}
+	for value, seen := range first {
+		if seen.given {
+			o.given[value] = true
+		}
+	}
+	return o
+}
+
+func isRandomPiece(p piece, l leaf) bool {
+	return p.isLong() && !isFiller(p.text) && (scrambled(p.text) || l.at.isHandle() && !isInteger(p.text))
+}
+
+// isWholeToken reports whether a leaf is one random value, which pieces would cut anywhere.
+func isWholeToken(l leaf) bool {
+	return l.at.isHandle() && base64Pair(l.text, l.text) && looksRandom(l.text)
+}
+
+func randomValues(l leaf) (values []string) {
+	if len(l.text) < minRandomLength || l.kind == digested {
+		return nil
+	}
+	if isWholeToken(l) {
+		values = append(values, l.text)
+	}
+	for p := range pieces(l.text, nil) {
+		if isRandomPiece(p, l) {
+			values = append(values, p.text)
+		}
+	}
+	return values
+}
+
+// secretMark stands for a placeholder while a text is cut into pieces.
+const secretMark = "\x00"
+
+// templateOf returns nil for a leaf with no volatile value.
+func (o *origins) templateOf(l leaf, c *call) (t template) {
+	if _, isTime := momentOf(l.text, l.at, c); isTime {
+		return template{{kind: timeHole, text: l.text}}
+	}
+	switch whole := isWholeToken(l); {
+	case l.kind == digested, whole && o.given[l.text]:
+		return nil
+	case whole:
+		return template{{kind: randomHole, text: l.text}}
+	}
+	var fixed strings.Builder
+	add := func(h hole) {
+		t = append(t, hole{text: fixed.String()}, h)
+		fixed.Reset()
+	}
+	for i, part := range strings.Split(evidence.FillPlaceholders(l.text, func(string) (string, bool) { return secretMark, true }), secretMark) {
+		if i > 0 {
+			add(hole{kind: secretHole, text: secretMark})
+		}
+		for p := range pieces(part, nil) {
+			fixed.WriteString(p.gap)
+			if h := o.holeOf(p, l); h.kind != fixedText {
+				add(h)
+			} else {
+				fixed.WriteString(p.text)
+			}
+		}
+	}
+	if t == nil {
+		return nil
+	}
+	return slices.DeleteFunc(append(t, hole{text: fixed.String()}), func(h hole) bool { return h.text == "" })
+}
+
+func (o *origins) holeOf(p piece, l leaf) hole {
+	switch {
+	case p.isTime:
+		return hole{kind: timeHole, text: p.text}
+	case isRandomPiece(p, l) && !o.given[p.text]:
+		return hole{kind: randomHole, text: p.text}
+	case isInteger(p.text):
+		at := p.place(l.at)
+		for _, name := range []string{at.name(), noun(at.key)} {
+			if o.serials[name+" "+p.text] {
+				return hole{serialHole, p.text, name, l.at.key}
+			}
+		}
+	}
+	return hole{}
+}
+
+// fit reports whether a live leaf is the template with other volatile values, and adds those to fills.
+func (o *origins) fit(t template, l leaf, c *call, fills []fill) ([]fill, bool) {
+	rest := l.text
+	for i, h := range t {
+		length := len(rest)
+		switch {
+		case h.kind == fixedText:
+			length = min(length, len(h.text))
+		case i == len(t)-1:
+		case h.kind == secretHole && t[i+1].kind == fixedText:
+			length = max(0, strings.Index(rest, t[i+1].text))
+		default:
+			length, _ = pieceLength(rest, nil)
+		}
+		if !o.mayFill(h, rest[:length], l.at, c) {
+			return fills, false
+		}
+		if h.kind != fixedText && h.kind != secretHole {
+			fills = append(fills, fill{h, rest[:length]})
+		}
+		rest = rest[length:]
+	}
+	return fills, rest == ""
+}
+
+func (o *origins) mayFill(h hole, live string, at place, c *call) bool {
+	switch {
+	case live == h.text:
+		return true
+	case h.kind == fixedText, live == "":
+		return false
+	case h.kind == timeHole:
+		_, isTime := momentOf(live, at, c)
+		return isTime
+	case h.kind == randomHole:
+		return !o.given[live] && randomPair(h.text, live, at)
+	case h.kind == serialHole:
+		return isInteger(live) && live != "0"
+	}
+	return true
+}
+
+func (s *Stubs) mentionsIn(response *evidence.Message) (values []string) {
+	if len(s.byValue) == 0 {
+		return nil
+	}
+	for p := range pieces(response.Header.Get("Location")+" "+string(textOrDigest(response.Body)), nil) {
+		if p.isLong() && s.byValue[p.text] != nil {
+			values = append(values, strings.Clone(p.text))
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// Translates reports whether Translate may change anything.
+func (f *Stubbed) Translates() bool { return len(f.swaps) > 0 }
+
+var keyedInteger = regexp.MustCompile(`"([^"\\]+)"\s*:\s*"?(?:[A-Za-z]+[-_ ])?(\d+)\b`)
+
+// Translate puts this run's values where a text of the recorded response repeats those that the
+// service sent. An integer is known by the key that it was sent under, or by one that names the same thing.
+func (f *Stubbed) Translate(text string) string {
+	var pairs []string
+	for _, swap := range f.swaps {
+		if swap.kind != serialHole {
+			pairs = append(pairs, swap.text, swap.live)
+		}
+	}
+	if len(pairs) > 0 {
+		text = strings.NewReplacer(pairs...).Replace(text)
+	}
+	if len(pairs) == 2*len(f.swaps) {
+		return text
+	}
+	return keyedInteger.ReplaceAllStringFunc(text, func(member string) string {
+		parts := keyedInteger.FindStringSubmatch(member)
+		at := place{key: parts[1]}
+		for _, swap := range f.swaps {
+			if swap.kind == serialHole && swap.text == parts[2] && (swap.name == at.name() || at.key != "id" && at.key == cmp.Or(swap.key, swap.name)) {
+				return strings.TrimSuffix(member, swap.text) + swap.live
+			}
+		}
+		return member
+	})
+}

@@ -1,0 +1,310 @@
+package compare
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+)
+
+// Stubs finds the recorded outbound call that a live one repeats, by its dependency, method, path,
+// query and body. It is not safe for concurrent use.
+type Stubs struct {
+	// reader only parses requests. It holds no call.
+	reader *Run
+	all    []*stub
+	// verbatim spares a request that is the same to the byte its parsing.
+	verbatim map[verbatimKey]*stub
+	// forms holds, for each structure of request, the ways in which its leaves may be volatile.
+	forms map[uint64][]*form
+	// byValue holds the stubs that sent a generated value.
+	byValue map[string][]*stub
+	origins *origins
+	// live and recorded map the generated values of the two runs onto each other.
+	live, recorded map[string]string
+}
+
+type verbatimKey struct{ dependency, method, path, query, body string }
+
+func verbatimKeyOf(e *evidence.Exchange) verbatimKey {
+	return verbatimKey{e.Dependency, e.Method, e.URL.Path, e.URL.RawQuery, string(textOrDigest(e.Request.Body))}
+}
+
+// stub is one request, and the recorded calls that made it.
+type stub struct {
+	*evidence.Exchange
+	leaves []leaf
+	// templates has one for each leaf, which is nil unless that is volatile.
+	templates []template
+	siblings  *siblings
+	answers   []answer
+	used      int
+}
+
+type answer struct {
+	number int
+	// mentions holds the generated values that the response repeats.
+	mentions []string
+}
+
+// form is the stubs of one structure whose volatile leaves are the same ones.
+type form struct {
+	volatile []bool
+	byKey    map[uint64]*siblings
+}
+
+// siblings differ in volatile leaves alone. They are in recorded order.
+type siblings struct {
+	stubs []*stub
+	// spent counts the first ones that have no answer left.
+	spent int
+}
+
+// NewStubs takes a recording in start order. Its outbound calls become stubs, and the others tell
+// which values the service generated.
+func NewStubs(recording []*evidence.Exchange) *Stubs {
+	s := &Stubs{
+		reader: &Run{archive: &archive{seed: maphash.MakeSeed()}, survey: &survey{}}, verbatim: map[verbatimKey]*stub{}, forms: map[uint64][]*form{},
+		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{},
+	}
+	s.origins = s.trace(recording)
+	same := map[uint64]*stub{}
+	for number, e := range recording {
+		if !e.Outbound {
+			continue
+		}
+		leaves := s.leavesOf(e, e.Request.BodyKnown)
+		key := s.keyOf(e, leaves, nil)
+		if same[key] == nil {
+			same[key] = s.add(e, leaves)
+		}
+		same[key].answers = append(same[key].answers, answer{number: number})
+		if e.Request.BodyKnown {
+			s.verbatim[verbatimKeyOf(e)] = same[key]
+		}
+	}
+	for _, st := range s.all {
+		for i := range st.answers {
+			st.answers[i].mentions = s.mentionsIn(&recording[st.answers[i].number].Response)
+		}
+	}
+	return s
+}
+
+// leavesOf returns a request's leaves in an order that requests of one structure share.
+func (s *Stubs) leavesOf(e *evidence.Exchange, withBody bool) []leaf {
+	leaves := s.reader.request(callOf(e), &head{
+		method: e.Method, path: e.URL.EscapedPath(), query: e.URL.RawQuery,
+		requestType: e.Request.Header.Get("Content-Type"), request: string(textOrDigest(withoutBoundary(&e.Request))),
+	})
+	if !withBody {
+		leaves = slices.DeleteFunc(leaves, func(l leaf) bool { return l.part == inBody })
+	}
+	slices.SortFunc(leaves, func(a, b leaf) int { return cmp.Or(cmp.Compare(a.slot, b.slot), strings.Compare(a.text, b.text)) })
+	return leaves
+}
+
+func callOf(e *evidence.Exchange) *call {
+	path := strings.TrimRight(e.URL.Path, "/0123456789")
+	return &call{route: &route{resource: resourceOf(path)}, start: e.Start.UnixMicro()}
+}
+
+func (s *Stubs) structureOf(e *evidence.Exchange, leaves []leaf) uint64 {
+	key := s.reader.hash(0, e.Dependency)
+	for _, l := range leaves {
+		key = mix(key, l.slot)
+	}
+	return key
+}
+
+// keyOf hashes a request but for the texts of its volatile leaves.
+func (s *Stubs) keyOf(e *evidence.Exchange, leaves []leaf, volatile []bool) uint64 {
+	key := s.structureOf(e, leaves)
+	for i, l := range leaves {
+		if key = mix(key, uint64(l.kind)); volatile == nil || !volatile[i] {
+			key = s.reader.hash(key, l.text)
+		}
+	}
+	return key
+}
+
+func (s *Stubs) add(e *evidence.Exchange, leaves []leaf) *stub {
+	st := &stub{Exchange: e, leaves: slices.Clone(leaves), templates: make([]template, len(leaves))}
+	volatile := make([]bool, len(leaves))
+	for i, l := range leaves {
+		st.templates[i] = s.origins.templateOf(l, callOf(e))
+		volatile[i] = st.templates[i] != nil
+		for _, h := range st.templates[i] {
+			if h.generated() {
+				s.byValue[h.identity(h.text)] = append(s.byValue[h.identity(h.text)], st)
+			}
+		}
+	}
+	structure := s.structureOf(e, leaves)
+	at := slices.IndexFunc(s.forms[structure], func(f *form) bool { return slices.Equal(f.volatile, volatile) })
+	if at < 0 {
+		at, s.forms[structure] = len(s.forms[structure]), append(s.forms[structure], &form{volatile, map[uint64]*siblings{}})
+	}
+	byKey, key := s.forms[structure][at].byKey, s.keyOf(e, leaves, volatile)
+	if byKey[key] == nil {
+		byKey[key] = &siblings{}
+	}
+	st.siblings = byKey[key]
+	st.siblings.stubs, s.all = append(st.siblings.stubs, st), append(s.all, st)
+	return st
+}
+
+// Reset makes every recorded answer unused again.
+func (s *Stubs) Reset() {
+	for _, st := range s.all {
+		st.used, st.siblings.spent = 0, 0
+	}
+	clear(s.live)
+	clear(s.recorded)
+}
+
+// Stubbed is the recorded call that answers a live one.
+type Stubbed struct {
+	// Number is its place in the recording.
+	Number int
+
+	stub  *stub
+	fills []fill
+	// swaps are the recorded values in its response that this run has others for.
+	swaps []fill
+}
+
+// Find returns the first unused call that a live one repeats, or the last if all are used.
+func (s *Stubs) Find(e *evidence.Exchange) (found Stubbed, ok bool) {
+	if st := s.verbatim[verbatimKeyOf(e)]; st != nil {
+		return s.stubbed(st, st.ownFills()), true
+	}
+	var best candidate
+	for _, withBody := range []bool{true, false} {
+		leaves := s.leavesOf(e, withBody)
+		for _, f := range s.forms[s.structureOf(e, leaves)] {
+			if len(f.volatile) != len(leaves) {
+				continue
+			}
+			if group := f.byKey[s.keyOf(e, leaves, f.volatile)]; group != nil {
+				if c := s.choose(group, leaves, callOf(e)); c.rank > best.rank {
+					best = c
+				}
+			}
+		}
+		if best.stub != nil {
+			return s.stubbed(best.stub, best.fills), true
+		}
+	}
+	return Stubbed{}, false
+}
+
+// Take uses a call up, and pairs its generated values with the live ones.
+func (s *Stubs) Take(found Stubbed) {
+	found.stub.used++
+	for _, f := range found.fills {
+		if f.generated() {
+			recorded, live := f.identity(f.text), f.identity(f.live)
+			delete(s.recorded, s.live[recorded])
+			delete(s.live, s.recorded[live])
+			s.live[recorded], s.recorded[live] = live, recorded
+		}
+	}
+}
+
+func (s *Stubs) stubbed(st *stub, fills []fill) Stubbed {
+	a := st.answers[min(st.used, len(st.answers)-1)]
+	found := Stubbed{Number: a.number, stub: st, fills: fills}
+	for _, f := range fills {
+		if f.live != f.text {
+			found.swaps = append(found.swaps, f)
+		}
+	}
+	for _, value := range a.mentions {
+		if live := s.live[value]; live != "" && live != value && !slices.ContainsFunc(fills, func(f fill) bool { return f.text == value }) {
+			found.swaps = append(found.swaps, fill{hole{kind: randomHole, text: value}, live})
+		}
+	}
+	return found
+}
+
+// candidate is a stub that fits a live request. The highest rank is the best, and 0 is none.
+type candidate struct {
+	stub  *stub
+	fills []fill
+	rank  int
+}
+
+const (
+	rankFits = 1 << iota
+	rankUnused
+	// rankConsistent is for a stub none of whose generated values is paired with another.
+	rankConsistent
+	// rankPaired counts once for each of its generated values that is the live one's twin.
+	rankPaired
+)
+
+func (s *Stubs) try(st *stub, leaves []leaf, c *call) candidate {
+	found := candidate{stub: st, rank: rankFits | rankConsistent}
+	for i, t := range st.templates {
+		if t == nil {
+			continue
+		}
+		var fits bool
+		if found.fills, fits = s.origins.fit(t, leaves[i], c, found.fills); !fits {
+			return candidate{}
+		}
+	}
+	if st.used < len(st.answers) {
+		found.rank |= rankUnused
+	}
+	for _, f := range found.fills {
+		switch twin := s.live[f.identity(f.text)]; {
+		case !f.generated():
+		case twin == f.identity(f.live), twin == "" && f.live == f.text:
+			found.rank += rankPaired
+		case twin != "":
+			found.rank &^= rankConsistent
+		}
+	}
+	return found
+}
+
+// choose prefers the sibling that sent the twins of the live values, so that each order gets the
+// answers about itself, and otherwise goes by recorded order.
+func (s *Stubs) choose(group *siblings, leaves []leaf, c *call) (best candidate) {
+	consider := func(st *stub) {
+		next := s.try(st, leaves, c)
+		// Of those that are used up, the last goes on answering.
+		if next.rank > best.rank || next.rank == best.rank && next.rank&rankUnused == 0 {
+			best = next
+		}
+	}
+	for group.spent < len(group.stubs) && group.stubs[group.spent].used >= len(group.stubs[group.spent].answers) {
+		group.spent++
+	}
+	for _, st := range group.stubs[group.spent:] {
+		if consider(st); best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {
+			break
+		}
+	}
+	for i := group.spent - 1; i >= 0 && best.stub == nil; i-- {
+		consider(group.stubs[i])
+	}
+	for _, f := range best.fills {
+		if !f.generated() {
+			continue
+		}
+		// A value that many calls share, such as an account's id, tells none of them apart.
+		if holders := s.byValue[cmp.Or(s.recorded[f.identity(f.live)], f.identity(f.live))]; len(holders) <= 16*maxTrials {
+			for _, st := range holders {
+				if st.siblings == group {
+					consider(st)
+				}
+			}
+		}
+	}
+	return best
+}
