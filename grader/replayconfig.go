@@ -1,7 +1,6 @@
 package grader
 
 import (
-	"net"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,7 +15,7 @@ type ReplayConfig struct {
 	// Seed picks the calls of the rules that take a share.
 	Seed *int `json:"seed,omitzero" validate:"omitnil,gte=0,lte=1000000000"`
 	// Passthrough holds the hosts, with or without a port, that get the calls which no mock matches.
-	Passthrough []string        `json:"passthrough,omitempty" validate:"max=1000,dive,required,max=300,line"`
+	Passthrough Hosts           `json:"passthrough,omitempty" validate:"max=1000,dive,max=300"`
 	AuthProbe   AuthProbeConfig `json:"auth_probe,omitzero"`
 }
 
@@ -64,7 +63,6 @@ type ChaosRule struct {
 var (
 	chaosEndpoint = regexp.MustCompile(`^(?:([A-Z]+) +)?(/[^\s?]*)$`)
 	httpToken     = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*$")
-	hostAndPort   = regexp.MustCompile(`^(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
 )
 
 // Matcher returns the test of whether the rule is for a call.
@@ -88,24 +86,12 @@ func (r *ChaosRule) target() (method, glob string) {
 	return parts[1], pathParameter.ReplaceAllString(parts[2], "*")
 }
 
-// PassesThrough reports whether the config names a host, by itself or with this port.
-func (c *ReplayConfig) PassesThrough(host, port string) bool {
-	for _, named := range c.Passthrough {
-		if strings.EqualFold(strings.Trim(named, "[]"), host) || strings.EqualFold(named, net.JoinHostPort(host, port)) {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *ReplayConfig) check(problems *fields.Errors) {
 	for i := range c.Chaos {
 		c.Chaos[i].check("replay.chaos."+strconv.Itoa(i)+".", problems)
 	}
-	for i, host := range c.Passthrough {
-		if host != "" && !hostAndPort.MatchString(host) {
-			problems.Add("replay.passthrough."+strconv.Itoa(i), "must be a host, with or without a port, such as api.example.com:443")
-		}
+	for _, i := range c.Passthrough.Invalid() {
+		problems.Add("replay.passthrough."+strconv.Itoa(i), HostRule)
 	}
 	if !httpToken.MatchString(c.AuthProbe.Header) {
 		problems.Add("replay.auth_probe.header", "must be the name of a header, without its value")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 )
 
@@ -107,8 +108,7 @@ func (s *Stubs) leavesOf(e *evidence.Exchange, withBody bool) []leaf {
 }
 
 func callOf(e *evidence.Exchange) *call {
-	path := strings.TrimRight(e.URL.Path, "/0123456789")
-	return &call{route: &route{resource: resourceOf(path)}, start: e.Start.UnixMicro()}
+	return &call{route: &route{resource: resourceOf(endpoint.Fold(e.URL.EscapedPath()))}, start: e.Start.UnixMicro()}
 }
 
 func (s *Stubs) structureOf(e *evidence.Exchange, leaves []leaf) uint64 {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"shipgrade/grader"
 )
 
 // Dependency is a loopback port that stands for something which the service calls.
@@ -69,6 +71,10 @@ func defaultPort(u *url.URL) string {
 
 func hostAndPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPort(u)))
+}
+
+func isAmong(hosts grader.Hosts, u *url.URL) bool {
+	return hosts.Has(u.Hostname(), cmp.Or(u.Port(), defaultPort(u)))
 }
 
 // dependencyName names what a call through the proxy went to. Two ports of a host are two things.

@@ -64,7 +64,7 @@ func (m *Mocks) decide(e *evidence.Exchange) (found compare.Stubbed, rule *chaos
 		if rule = m.pass.chaos.strike(e); rule == nil || rule.Fault == grader.FaultDelay {
 			m.stubs.Take(found)
 		}
-	case m.passesThrough(e.URL):
+	case isAmong(m.Config.Replay.Passthrough, e.URL):
 		e.Mock = evidence.MockPassthrough
 	case e.Method == http.MethodConnect:
 		e.Mock, e.Nearest = evidence.MockMissed, &evidence.Nearest{Differences: []string{

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -182,11 +181,6 @@ func (m *Mocks) serveProxy(w http.ResponseWriter, r *http.Request) {
 	}
 	name := cmp.Or(m.names[hostAndPort(origin)], m.Config.Collection.DependencyAt(origin), dependencyName(origin))
 	m.serve(w, r, name, origin)
-}
-
-func (m *Mocks) passesThrough(origin *url.URL) bool {
-	host, port, _ := net.SplitHostPort(hostAndPort(origin))
-	return m.Config.Replay.PassesThrough(host, port)
 }
 
 // servable returns a recorded response as it can be sent again: its body is decoded, and may

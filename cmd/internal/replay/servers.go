@@ -7,6 +7,9 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -14,7 +17,8 @@ import (
 
 // servers are listeners that stop together. The zero value has none.
 type servers struct {
-	all []*http.Server
+	all       []*http.Server
+	addresses []*net.TCPAddr
 	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
 	abort []context.CancelFunc
 	// active is held for reading by each call, so that stop can wait for all of them.
@@ -55,9 +59,17 @@ func (s *servers) start(address string, handler http.Handler) (string, error) {
 		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
 		DisableGeneralOptionsHandler: true,
 	}
-	s.all, s.abort = append(s.all, server), append(s.abort, abort)
+	s.all, s.abort, s.addresses = append(s.all, server), append(s.abort, abort), append(s.addresses, listener.Addr().(*net.TCPAddr))
 	go server.Serve(listener) //nolint:errcheck // it retries until the listener is closed
 	return "http://" + listener.Addr().String(), nil
+}
+
+// listensAt reports whether a URL leads to one of the servers by way of loopback.
+func (s *servers) listensAt(u *url.URL) bool {
+	address := hostAndPort(u)
+	return isLoopback(address) && slices.ContainsFunc(s.addresses, func(own *net.TCPAddr) bool {
+		return strings.HasSuffix(address, ":"+strconv.Itoa(own.Port)) && (own.IP.IsUnspecified() || u.Hostname() == "localhost" || own.String() == address)
+	})
 }
 
 // stop gives the calls under way some time to finish, and waits for their handlers. The first

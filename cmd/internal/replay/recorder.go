@@ -1,0 +1,217 @@
+package replay
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
+)
+
+const (
+	// recorderGrace is how long the calls under way may go on once a recorder is told to stop.
+	recorderGrace = 3 * time.Second
+	maxNotes      = 100
+)
+
+// RecorderOptions say what a recorder stands in front of. An address may be a port alone, on loopback.
+type RecorderOptions struct {
+	Listen   string
+	Upstream *url.URL
+	// Proxy is the address of the forward proxy, or "" for none.
+	Proxy string
+	// Allowed, if it is not empty, holds the only hosts that the proxy passes calls to.
+	Allowed grader.Hosts
+	// Tunneled holds the hosts that a CONNECT may reach, unrecorded.
+	Tunneled     grader.Hosts
+	Dependencies []Dependency
+	// Note is told each kind of trouble once.
+	Note func(sentence string)
+}
+
+// Recorder passes a service's inbound and outbound calls on, and writes them down.
+type Recorder struct {
+	RecorderOptions
+	// URL is where the service's callers should go, and ProxyURL the value for its HTTP_PROXY.
+	URL, ProxyURL string
+	// URLs holds where the service should call each dependency.
+	URLs map[string]string
+
+	servers   servers
+	transport *http.Transport
+	// open is closed once there is a file to write to.
+	open chan struct{}
+	out  *HARWriter
+	fail context.CancelCauseFunc
+
+	mu    sync.Mutex
+	tally Tally
+	noted map[string]bool
+}
+
+// Tally counts what was recorded.
+type Tally struct{ Inbound, Outbound, Unanswered, BodiesLeftOut int }
+
+// Start opens the recorder's ports. Calls wait there until Record. The caller must Close it.
+func (o RecorderOptions) Start() (*Recorder, error) {
+	r := &Recorder{RecorderOptions: o, URLs: map[string]string{}, transport: newForwardingTransport(), open: make(chan struct{}), noted: map[string]bool{}}
+	if err := r.listen(); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Recorder) listen() (err error) {
+	if r.URL, err = r.servers.start(listenAddress(r.Listen), http.HandlerFunc(r.serveInbound)); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if r.Proxy != "" {
+		if !isLoopback(listenAddress(r.Proxy)) && len(r.Allowed) == 0 {
+			return errors.New("--proxy: off loopback it would be an open proxy, so name the hosts that it may reach with --allow-host")
+		}
+		if r.ProxyURL, err = r.servers.start(listenAddress(r.Proxy), http.HandlerFunc(r.serveProxy)); err != nil {
+			return fmt.Errorf("--proxy: %w", err)
+		}
+	}
+	for _, d := range r.Dependencies {
+		if d.URL == nil {
+			return fmt.Errorf("--dependency %s: give the real one's URL too, as in %s=%s:https://api.example.com", d.Name, d.Name, d.Port)
+		}
+		handler := http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) { r.pass(w, call, d.URL, d.Name) })
+		if r.URLs[d.Name], err = r.servers.start(listenAddress(d.Port), handler); err != nil {
+			return fmt.Errorf("--dependency %s: %w", d.Name, err)
+		}
+	}
+	if r.servers.listensAt(r.Upstream) {
+		return errors.New("--upstream is one of the recorder's own ports, so calls would go round in a circle")
+	}
+	for _, d := range r.Dependencies {
+		if r.servers.listensAt(d.URL) {
+			return fmt.Errorf("--dependency %s: the URL is one of the recorder's own ports, so calls would go round in a circle", d.Name)
+		}
+	}
+	return nil
+}
+
+// Record writes calls to out until the context ends or one cannot be written.
+func (r *Recorder) Record(ctx context.Context, out *HARWriter) (Tally, error) {
+	failed, fail := context.WithCancelCause(context.Background())
+	defer fail(nil)
+	r.out, r.fail = out, fail
+	close(r.open)
+	select {
+	case <-ctx.Done():
+	case <-failed.Done():
+	}
+	r.servers.stop(recorderGrace)
+	return r.tally, context.Cause(failed)
+}
+
+// Close frees the ports.
+func (r *Recorder) Close() {
+	r.servers.stop(0)
+	r.transport.CloseIdleConnections()
+}
+
+func (r *Recorder) serveInbound(w http.ResponseWriter, call *http.Request) {
+	if call.Method == http.MethodConnect {
+		http.Error(w, "shipgrade: this port stands for the service, and is no proxy", http.StatusMethodNotAllowed)
+		return
+	}
+	if (&evidence.Exchange{Request: evidence.Message{Header: call.Header}}).TraceID() == "" {
+		call.Header.Set("Traceparent", newTraceparent())
+	}
+	r.pass(w, call, r.Upstream, "")
+}
+
+func newTraceparent() string {
+	var id [24]byte
+	rand.Read(id[:])
+	return fmt.Sprintf("00-%x-%x-01", id[:16], id[16:])
+}
+
+func (r *Recorder) serveProxy(w http.ResponseWriter, call *http.Request) {
+	origin := proxiedOrigin(w, call)
+	if origin == nil {
+		return
+	}
+	refuse := func(why string) {
+		r.note(why)
+		http.Error(w, "shipgrade: "+why, http.StatusForbidden)
+	}
+	switch address := hostAndPort(origin); {
+	case call.Method == http.MethodConnect && isAmong(r.Tunneled, origin):
+		r.note("Calls to " + address + " go through a tunnel and are not recorded.")
+		tunnel(w, call, address)
+	case call.Method == http.MethodConnect:
+		refuse("Refused a CONNECT to " + address + ". Record that host with --dependency, or let it through unrecorded with --tunnel.")
+	case len(r.Allowed) > 0 && !isAmong(r.Allowed, origin):
+		refuse("Refused a call to " + address + ", which no --allow-host names.")
+	default:
+		r.pass(w, call, origin, dependencyName(origin))
+	}
+}
+
+// pass forwards a call and records it, as outbound if it has a dependency.
+func (r *Recorder) pass(w http.ResponseWriter, call *http.Request, to *url.URL, dependency string) {
+	select {
+	case <-r.open:
+	case <-call.Context().Done():
+		return
+	}
+	forward(w, call, to, r.transport, func(e *evidence.Exchange, failure error) {
+		switch e.Outbound, e.Dependency = dependency != "", dependency; {
+		case e.Status == http.StatusSwitchingProtocols:
+			r.note("Connections that are upgraded, such as WebSockets, are passed on and not recorded.")
+			return
+		case failure != nil && call.Context().Err() == nil:
+			r.note(to.Host + " gave no answer: " + innermost(failure).Error() + ".")
+		}
+		if err := r.out.Write(e); err != nil {
+			r.fail(err)
+			return
+		}
+		r.count(e)
+	})
+}
+
+// innermost drops what a failure says of ports that differ from call to call.
+func innermost(err error) error {
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+func (r *Recorder) count(e *evidence.Exchange) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e.Outbound {
+		r.tally.Outbound++
+	} else {
+		r.tally.Inbound++
+	}
+	if !e.Answered() {
+		r.tally.Unanswered++
+	} else if !e.Request.BodyKnown || !e.Response.BodyKnown {
+		r.tally.BodiesLeftOut++
+	}
+}
+
+func (r *Recorder) note(sentence string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.noted[sentence] && len(r.noted) < maxNotes {
+		r.noted[sentence] = true
+		r.Note(mask.Text(sentence))
+	}
+}
