@@ -26,7 +26,8 @@ const (
 
 type hole struct {
 	kind holeKind
-	text string
+	// gap is what stands before a random value.
+	gap, text string
 	// name is what a serial is the id of, and key what it stands under.
 	name, key string
 }
@@ -103,8 +104,9 @@ func (s *Stubs) trace(recording []*evidence.Exchange) *origins {
 	return o
 }
 
+// isRandomPiece leaves out plain digits, which may as well be an account or a barcode.
 func isRandomPiece(p piece, l leaf) bool {
-	return p.isLong() && !isFiller(p.text) && (scrambled(p.text) || l.at.isHandle() && !isInteger(p.text))
+	return p.isLong() && (p.gap == "_" || !isInteger(p.text)) && randomPair(p, p, l.at)
 }
 
 // isWholeToken reports whether a leaf is one random value, which pieces would cut anywhere.
@@ -170,12 +172,12 @@ func (o *origins) holeOf(p piece, l leaf) hole {
 	case p.isTime:
 		return hole{kind: timeHole, text: p.text}
 	case isRandomPiece(p, l) && !o.given[p.text]:
-		return hole{kind: randomHole, text: p.text}
+		return hole{kind: randomHole, gap: p.gap, text: p.text}
 	case isInteger(p.text):
 		at := p.place(l.at)
 		for _, name := range []string{at.name(), noun(at.key)} {
 			if o.serials[name+" "+p.text] {
-				return hole{serialHole, p.text, name, l.at.key}
+				return hole{kind: serialHole, text: p.text, name: name, key: l.at.key}
 			}
 		}
 	}
@@ -217,7 +219,7 @@ func (o *origins) mayFill(h hole, live string, at place, c *call) bool {
 		_, isTime := momentOf(live, at, c)
 		return isTime
 	case h.kind == randomHole:
-		return !o.given[live] && randomPair(h.text, live, at)
+		return !o.given[live] && randomPair(piece{gap: h.gap, text: h.text}, piece{gap: h.gap, text: live}, at)
 	case h.kind == serialHole:
 		return isInteger(live) && live != "0"
 	}
