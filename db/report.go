@@ -136,6 +136,17 @@ func (tx *Tx) HearFrom(ctx context.Context, id string, now time.Time) error {
 	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), grader.Running)
 }
 
+// SetProgress stores how far a report's replay is.
+func (tx *Tx) SetProgress(ctx context.Context, id string, p grader.Progress) error {
+	return tx.exec(ctx, `UPDATE reports SET progress_stage = $2, progress_done = $3, progress_total = $4 WHERE id = $1`, id, p.Stage, p.Done, p.Total)
+}
+
+// Progress returns what SetProgress last stored.
+func (tx *Tx) Progress(ctx context.Context, id string) (grader.Progress, error) {
+	return one(ctx, tx, func(p *grader.Progress) columns { return columns{&p.Stage, &p.Done, &p.Total} },
+		`SELECT progress_stage, progress_done, progress_total FROM reports WHERE id = $1`, id)
+}
+
 // EndSilent ends in Error every running report last heard from before a moment.
 func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Scorecard) error {
 	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 WHERE verdict = $4 AND heard_at < $5`,

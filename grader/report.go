@@ -1,6 +1,9 @@
 package grader
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Status is where a report stands in its lifecycle.
 type Status string
@@ -35,6 +38,21 @@ type Withdrawal struct {
 	Reason string    `json:"reason"`
 }
 
+// Progress is how far a running report's replay is. With a Total of 0 the stage has no count.
+type Progress struct {
+	Stage string `json:"stage" validate:"max=100,line"`
+	Done  int64  `json:"done" validate:"gte=0,lte=1000000000000"`
+	Total int64  `json:"total" validate:"gte=0,lte=1000000000000"`
+}
+
+// String reads "Replaying: 120 of 195 calls".
+func (p Progress) String() string {
+	if p.Total == 0 {
+		return p.Stage
+	}
+	return cmp.Or(p.Stage, "Replaying") + ": " + Commas(p.Done) + " of " + Plural(p.Total, "call")
+}
+
 // Header is what is known of a report apart from its evidence and its scorecard.
 type Header struct {
 	ID string `json:"id"`
@@ -58,6 +76,8 @@ func (h *Header) IsWithdrawn() bool { return !h.Withdrawn.At.IsZero() }
 type Report struct {
 	Header
 	URL string `json:"url"`
+	// Progress is set only while the report runs.
+	Progress Progress `json:"progress,omitzero"`
 	Evidence
 	Readiness Scorecard `json:"readiness"`
 }
@@ -131,6 +151,15 @@ func (s *Scorecard) Marks() []Mark {
 		marks[i] = s.Families[i].Mark()
 	}
 	return marks
+}
+
+// RecordedLetters returns a run's letters without acceptances, as History.Reruns holds them.
+func RecordedLetters(marks []Mark) map[Family]Letter {
+	letters := map[Family]Letter{}
+	for _, mark := range marks {
+		letters[mark.Family] = mark.Recorded
+	}
+	return letters
 }
 
 // Lifted reports whether acceptances raised the letter.

@@ -20,31 +20,49 @@ const comparingGCPercent = 35
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
 type evidenceFlags struct {
-	Evidence   []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
-	Recording  []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
+	Evidence  []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
+	Recording []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
+	Origin    string   `placeholder:"URL" help:"Of the recording's inbound calls, keep only those to this origin."`
+	contextFlags
+	Workload string `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
+}
+
+// contextFlags name the files that a run is read against, whether it was captured or is replayed.
+type contextFlags struct {
 	Noise      []string `sep:"none" placeholder:"PATH" help:"A second reference run: what differs between the two is noise. May be repeated."`
 	Production []string `sep:"none" placeholder:"PATH" help:"A production access log. May be repeated."`
 	Spec       string   `placeholder:"FILE" help:"The service's OpenAPI document."`
-	Workload   string   `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
+}
+
+func (f *contextFlags) addTo(req *collect.Request) (err error) {
+	if req.Noise, err = inputs(f.Noise); err != nil {
+		return err
+	}
+	if req.Production, err = inputs(f.Production); err != nil || f.Spec == "" {
+		return err
+	}
+	req.Spec, err = specInput(f.Spec)
+	return err
 }
 
 // collect adds the flags' files to a request and reads them.
 func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evidence, err error) {
+	if req.Origin, err = parseOrigin(f.Origin); err != nil {
+		return e, err
+	}
+	if req.Evidence, err = inputs(f.Evidence); err != nil {
+		return e, err
+	}
+	if req.Recording, err = inputs(f.Recording); err != nil {
+		return e, err
+	}
+	if err := f.addTo(&req); err != nil {
+		return e, err
+	}
 	bar := newProgressBar(c.stderr)
 	defer bar.clear()
-	for _, role := range []struct {
-		names []string
-		into  *[]collect.Input
-	}{{f.Evidence, &req.Evidence}, {f.Recording, &req.Recording}, {f.Noise, &req.Noise}, {f.Production, &req.Production}} {
-		if *role.into, err = inputs(role.names); err != nil {
-			return e, err
-		}
-		bar.watch(*role.into)
-	}
-	if f.Spec != "" {
-		if req.Spec, err = specInput(f.Spec); err != nil {
-			return e, err
-		}
+	for _, files := range [][]collect.Input{req.Evidence, req.Recording, req.Noise, req.Production} {
+		bar.watch(files)
 	}
 	req.Workload = f.Workload
 	if len(req.Recording) > 0 && os.Getenv("GOGC") == "" {

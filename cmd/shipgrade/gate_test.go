@@ -57,7 +57,7 @@ func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
 		b.server.ServeHTTP(w, r)
 		in := &app.FinishInput{Status: grader.Completed}
 		in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 1}}
-		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in) // the second time, it has ended already
+		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
 	})
 	contains(t, gate(t, "--wait", "1h", "--server", proxy).want(exitReady).stderr, "Waiting: Readiness is Still grading.")
 }

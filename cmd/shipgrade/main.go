@@ -33,6 +33,7 @@ type commands struct {
 	Submit     submitCommand     `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
 	Rollout    rolloutCommand    `cmd:"" help:"Decide from shadow runs and benchmarks whether a candidate may replace its baseline."`
 	Record     recordCommand     `cmd:"" help:"Record a service's inbound and outbound calls as HAR, until interrupted."`
+	Replay     replayCommand     `cmd:"" help:"Send a recording to a service, and grade how it answers."`
 	Production productionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
 	Gate       gateCommand       `cmd:"" help:"Give one exit code for all of a build's stored results."`
 	Verify     verifyCommand     `cmd:"" help:"Grade a release bundle again, with no server: 0 if it agrees with itself, 1 if not."`

@@ -22,7 +22,7 @@ const (
 	barWidth = 24
 )
 
-// A progressBar shows, on one line of a terminal, how far into its file a long read is.
+// A progressBar shows, on one line of a terminal, how far into its file a long read is, or how far a replay.
 type progressBar struct {
 	out io.Writer
 	now func() time.Time
@@ -50,6 +50,12 @@ func (b *progressBar) watch(inputs []collect.Input) {
 }
 
 func (b *progressBar) show(name string, done, size int64) {
+	b.draw(done, size, func() string {
+		return fmt.Sprintf("%s of %s  %q", humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), grader.Clip(name, 30))
+	})
+}
+
+func (b *progressBar) draw(done, size int64, label func() string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.now().Before(b.due) {
@@ -57,13 +63,47 @@ func (b *progressBar) show(name string, done, size int64) {
 	}
 	b.due, b.drawn = b.now().Add(redraw), true
 	filled := int(min(done, size) * barWidth / max(size, 1))
-	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s of %s  %q", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled),
-		humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), grader.Clip(name, 30))
+	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), label())
 }
 
 func (b *progressBar) clear() {
 	if b != nil && b.drawn {
 		fmt.Fprint(b.out, "\r\x1b[K")
+	}
+}
+
+// showProgress draws a replay's progress on a terminal until the function it returns is called.
+func showProgress(c *console, progress func() grader.Progress) (stop func()) {
+	bar := newProgressBar(c.stderr)
+	if bar == nil {
+		return func() {}
+	}
+	end := every(redraw/2, func() {
+		now := progress()
+		bar.draw(now.Done, now.Total, now.String)
+	})
+	return func() {
+		end()
+		bar.clear()
+	}
+}
+
+// every calls do at each interval. When stop returns, it is not running and never will be again.
+func every(interval time.Duration, do func()) (stop func()) {
+	ticker, stopping := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				do()
+			case <-stopping:
+				return
+			}
+		}
+	}()
+	return func() {
+		stopping <- struct{}{}
+		ticker.Stop()
 	}
 }
 

@@ -13,12 +13,13 @@ import (
 )
 
 type rolloutCommand struct {
-	Documents []string `arg:"" optional:"" name:"file" help:"Rollout JSON: scenarios with their frames, a benchmark gate, queue telemetry and lanes."`
+	Documents []string `arg:"" optional:"" name:"file" help:"Rollout JSON: scenarios with their frames, a benchmark gate, queue telemetry and lanes. Where both sides are URLs: recordings to replay against them."`
 	// These are lists because a flag that is given twice would otherwise drop its first value.
-	Baseline    []string `sep:"none" placeholder:"PATH" help:"What the baseline produced: a traffic file, a text file, or a folder with one for each scenario. May be repeated."`
+	Baseline    []string `sep:"none" placeholder:"PATH" help:"What the baseline produced: a traffic file, a text file, or a folder with one for each scenario. May be repeated. Or the URL of the running baseline."`
 	Candidate   []string `sep:"none" placeholder:"PATH" help:"The same from the candidate, once for each --baseline."`
 	BenchBefore []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the baseline."`
 	BenchAfter  []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the candidate."`
+	playFlags   `group:"With two URLs"`
 	storeFlags
 	JSON bool `help:"Print the evidence bundle."`
 }
@@ -34,6 +35,11 @@ func (r *rolloutCommand) Run(c *console) error {
 		return err
 	}
 	req.Config = to.config().Collection
+	if r.live() {
+		if req.Live, err = r.liveShadows(c, *to.config()); err != nil {
+			return err
+		}
+	}
 	evidence, err := collect.Rollout(c.ctx, req)
 	if bar.clear(); err != nil {
 		return err
@@ -59,12 +65,14 @@ func (r *rolloutCommand) request(bar *progressBar) (req *collect.RolloutRequest,
 		return nil, errors.New("no evidence was given: name Rollout JSON, --baseline and --candidate, or --bench-before and --bench-after")
 	}
 	req = &collect.RolloutRequest{SameFile: os.SameFile}
-	if req.Documents, err = inputs(r.Documents); err != nil {
-		return nil, err
-	}
-	bar.watch(req.Documents)
-	if req.Shadows, err = pairs(bar, r.Baseline, r.Candidate); err != nil {
-		return nil, err
+	if !r.live() {
+		if req.Documents, err = inputs(r.Documents); err != nil {
+			return nil, err
+		}
+		bar.watch(req.Documents)
+		if req.Shadows, err = pairs(bar, r.Baseline, r.Candidate); err != nil {
+			return nil, err
+		}
 	}
 	benchmarks, err := pairs(bar, r.BenchBefore, r.BenchAfter)
 	if len(benchmarks) > 0 {

@@ -56,16 +56,24 @@ func (f *serverFlags) destination(c *console, service string, b buildFlags, conf
 // storeFlags are for a command that grades here, unless it is given a server to store its result.
 type storeFlags struct {
 	Config   string        `help:"A test config, in JSON or YAML. Not with --server, which uses the service's own." placeholder:"FILE"`
-	Server   string        `help:"Have this server grade and store the result. It needs --service and --build, and a token in SHIPGRADE_TOKEN." placeholder:"URL"`
+	Server   string        `help:"Have this server grade and store the result. It needs --service, for Quality and Rollout --build too, and a token in SHIPGRADE_TOKEN." placeholder:"URL"`
 	RetryFor time.Duration `default:"20s" help:"How long to keep trying while the server is down or failing."`
 	Service  string        `help:"The service that was built. A new name creates it." placeholder:"NAME"`
 	buildFlags
 }
 
 func (f *storeFlags) destination(c *console) (*destination, error) {
+	if f.Server != "" && (f.Service == "" || f.Build == "") {
+		return nil, errors.New("--server (or SHIPGRADE_SERVER) stores the result, which needs --service and --build")
+	}
+	return f.reportDestination(c)
+}
+
+// reportDestination is destination for a report, which need not name its build.
+func (f *storeFlags) reportDestination(c *console) (*destination, error) {
 	if f.Server != "" {
-		if f.Service == "" || f.Build == "" {
-			return nil, errors.New("--server (or SHIPGRADE_SERVER) stores the result, which needs --service and --build")
+		if f.Service == "" {
+			return nil, errors.New("--server (or SHIPGRADE_SERVER) stores the report, which needs --service")
 		}
 		return (&serverFlags{Server: f.Server, RetryFor: f.RetryFor}).destination(c, f.Service, f.buildFlags, f.Config)
 	}

@@ -23,8 +23,12 @@ type Input struct {
 // Request is everything that one report is made from.
 type Request struct {
 	Evidence []Input
+	// Live, if not nil, stands in for Evidence and Recording.
+	Live *Live
 	// Recording is the same kinds of file from the reference run, and Noise from a second one.
 	Recording, Noise []Input
+	// Origin, unless empty, keeps only the reference runs' inbound calls to it, as Origin spells it.
+	Origin string
 	// Production is access logs, taken whole. Without any, StoredProduction stands in, if not nil.
 	Production       []Input
 	StoredProduction *grader.Production
@@ -58,7 +62,7 @@ func (r *Request) roles() []roleInputs {
 // Run reads the request's files and returns normalized evidence. Its error is the context's,
 // or else the fault of the input, and then names the file.
 func Run(ctx context.Context, req Request) (grader.Evidence, error) {
-	if len(req.Evidence) == 0 {
+	if len(req.Evidence) == 0 && req.Live == nil {
 		return grader.Evidence{}, errors.New("no evidence was given")
 	}
 	result, err := newReading(&req).all(ctx)

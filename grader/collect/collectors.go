@@ -41,6 +41,8 @@ type source struct {
 	inbound, outbound evidence.Feed[*call]
 	// authProbes carries the calls that count in Security alone.
 	authProbes evidence.Feed[*call]
+	// chaosInbound and chaosOutbound carry a replay's chaos passes, which count in Resilience and Security alone.
+	chaosInbound, chaosOutbound evidence.Feed[*call]
 }
 
 // fed records that the file gave something to a family.

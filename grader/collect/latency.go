@@ -2,6 +2,8 @@ package collect
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 
 	"shipgrade/grader"
@@ -12,6 +14,8 @@ type timings struct {
 	transactions, noResponse int64
 	// millis holds the times that percentiles are taken of.
 	millis []float64
+	// counted holds more of them, by how often each came.
+	counted map[float64]int64
 }
 
 // add counts a transaction. One with a negative time stays out of the percentiles.
@@ -23,18 +27,56 @@ func (t *timings) add(answered bool, millis float64) {
 	}
 }
 
+// count is add in bounded memory. It rounds a time up to three digits.
+func (t *timings) count(answered bool, millis float64) {
+	if t.add(answered, -1); answered && millis > 0 {
+		scale := math.Pow10(2 - int(math.Floor(math.Log10(millis))))
+		t.addCounted(math.Ceil(millis*scale)/scale, 1)
+	}
+}
+
+func (t *timings) addCounted(millis float64, count int64) {
+	if t.counted == nil {
+		t.counted = map[float64]int64{}
+	}
+	t.counted[millis] += count
+}
+
 func (t *timings) merge(more *timings) {
 	t.transactions += more.transactions
 	t.noResponse += more.noResponse
 	t.millis = append(t.millis, more.millis...)
+	for millis, count := range more.counted {
+		t.addCounted(millis, count)
+	}
 }
 
 func (t *timings) row(endpoint string) grader.EndpointTiming {
 	row := grader.EndpointTiming{Endpoint: endpoint, Transactions: t.transactions, NoResponse: t.noResponse}
-	if slices.Sort(t.millis); len(t.millis) > 0 {
+	if slices.Sort(t.millis); len(t.counted) > 0 {
+		row.Latency = t.countedLatency()
+	} else if len(t.millis) > 0 {
 		row.Latency = grader.Latency{P50: new(nearestRank(t.millis, 50)), P95: new(nearestRank(t.millis, 95)), P99: new(nearestRank(t.millis, 99))}
 	}
 	return row
+}
+
+func (t *timings) countedLatency() grader.Latency {
+	counts := maps.Clone(t.counted)
+	for _, millis := range t.millis {
+		counts[millis]++
+	}
+	times := slices.Sorted(maps.Keys(counts))
+	upTo, total := make([]int64, len(times)), int64(0)
+	for i, millis := range times {
+		total += counts[millis]
+		upTo[i] = total
+	}
+	at := func(percent int64) *float64 {
+		i, _ := slices.BinarySearch(upTo, (total*percent+99)/100)
+		return &times[i]
+	}
+	return grader.Latency{P50: at(50), P95: at(95), P99: at(99)}
 }
 
 func nearestRank(sorted []float64, percent int) float64 {

@@ -14,6 +14,8 @@ type performance struct {
 	// calls holds the inbound calls of a role by their numbers, and files the files that they came from.
 	calls map[role][]timedCall
 	files map[role][]*source
+	// repeated holds the calls of a replay's later passes.
+	repeated timingTable
 }
 
 type timedCall struct {
@@ -23,7 +25,7 @@ type timedCall struct {
 }
 
 func newPerformance(r *run) collector {
-	return &performance{run: r, calls: map[role][]timedCall{}, files: map[role][]*source{}}
+	return &performance{run: r, calls: map[role][]timedCall{}, files: map[role][]*source{}, repeated: timingTable{}}
 }
 
 func (p *performance) listen(file *source) {
@@ -34,6 +36,10 @@ func (p *performance) listen(file *source) {
 	file.inbound.Listen(func(c *call) error {
 		if first {
 			p.files[file.role], first = append(p.files[file.role], file), false
+		}
+		if file.role == thisRun && repeatsFirstPass(c) {
+			p.repeated.of(c.endpoint).count(c.Answered(), c.Millis)
+			return nil
 		}
 		p.calls[file.role] = append(p.calls[file.role], timedCall{unique.Make(c.endpoint), c.Millis, c.Answered()})
 		return nil
@@ -70,9 +76,15 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 		}
 	}
 	now, before := callTimings(p.calls[thisRun], p.run.faulted), callTimings(p.calls[recording], partners)
+	for endpoint, more := range p.repeated {
+		now.of(endpoint).merge(more)
+	}
 	timing := timingOf(now.whole())
 	timing.Endpoints = now.rows(before)
 	timing.Notes = []string{"Percentiles are of the answered inbound calls, by nearest rank."}
+	if len(p.repeated) > 0 {
+		timing.Notes = append(timing.Notes, "After the first pass, each time is rounded up to three digits.")
+	}
 	if len(p.run.faulted) > 0 {
 		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", grader.Plural(len(p.run.faulted), "request")))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
+	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
 )
 
@@ -67,6 +68,12 @@ func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
 
 // inputs reads every file of the request into the collectors.
 func (r *reading) inputs(ctx context.Context) error {
+	live := r.run.Live
+	if live != nil {
+		if err := r.recorded(live.Recorded); err != nil {
+			return err
+		}
+	}
 	for _, group := range r.run.roles() {
 		for _, in := range group.inputs {
 			if err := r.input(ctx, in, group); err != nil {
@@ -78,6 +85,12 @@ func (r *reading) inputs(ctx context.Context) error {
 	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.notices.addAbout(r.rollouts, "Skipped %s of the Rollout scorecard: %s. Rollout JSON counts only with shipgrade rollout.")
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
+	if len(r.run.Evidence) > 0 && r.run.Origin != "" && r.run.calls[recording] == 0 {
+		return errors.New("--origin: the recording has no inbound call to " + safe(r.run.Origin))
+	}
+	if live != nil {
+		return r.play(live)
+	}
 	return nil
 }
 
@@ -149,7 +162,7 @@ func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
 			return err
 		}
 	}
-	return r.read(known, &source{Source: grader.Source{Name: f.Name, Kind: known.Kind(), Bytes: f.size}, role: as})
+	return r.read(&source{Source: grader.Source{Name: f.Name, Kind: known.Kind(), Bytes: f.size}, role: as}, known.Read)
 }
 
 func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, error) {
@@ -166,7 +179,7 @@ func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, e
 	return again, nil
 }
 
-func (r *reading) read(known *formats.File, s *source) error {
+func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
 	if len(r.sources) == maxSources {
 		return fmt.Errorf("a report may be made of at most %s", grader.Plural(maxSources, "file"))
 	}
@@ -178,7 +191,7 @@ func (r *reading) read(known *formats.File, s *source) error {
 	for _, c := range r.collectors {
 		c.listen(s)
 	}
-	if err := known.Read(&s.sink); err != nil {
+	if err := into(&s.sink); err != nil {
 		return err
 	}
 	*s = source{Source: s.Source, role: s.role} // a collector may keep the source, but not every listener with it

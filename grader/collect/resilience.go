@@ -27,7 +27,10 @@ func (r *resilience) listen(file *source) {
 	if file.role != thisRun {
 		return
 	}
-	file.inbound.Listen(func(c *call) error {
+	served := func(c *call) error {
+		if repeatsFirstPass(c) {
+			return nil
+		}
 		if len(r.files) == 0 || r.files[len(r.files)-1] != file {
 			r.files = append(r.files, file)
 		}
@@ -36,9 +39,9 @@ func (r *resilience) listen(file *source) {
 			start: c.Start, end: c.End(), millis: c.Millis, status: c.Status,
 		})
 		return nil
-	})
-	file.outbound.Listen(func(c *call) error {
-		if r.outbound++; c.Mock == "" && c.Fault == nil {
+	}
+	made := func(c *call) error {
+		if r.outbound++; c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) {
 			return nil
 		}
 		if c.Fault != nil {
@@ -49,7 +52,11 @@ func (r *resilience) listen(file *source) {
 			endpoint: unique.Make(c.endpoint), id: lastIdentifier(c.URL.EscapedPath()), trace: strings.Clone(c.trace), start: c.Start, fault: c.Fault,
 		})
 		return nil
-	})
+	}
+	file.inbound.Listen(served)
+	file.chaosInbound.Listen(served)
+	file.outbound.Listen(made)
+	file.chaosOutbound.Listen(made)
 }
 
 // lastIdentifier returns the last segment of a path that is shaped like an identifier, after its slash.
@@ -94,7 +101,9 @@ func (r *resilience) judge(rate *grader.Rate) error {
 	feed(r.files, grader.Resilience)
 	judge := newFaultJudge(r.requests, r.run.Config.Collection.Bounds())
 	for _, request := range faulted {
-		r.run.faulted[request.number] = true
+		if request.number != uncounted {
+			r.run.faulted[request.number] = true
+		}
 		if err := judge.request(request); err != nil {
 			return err
 		}

@@ -18,6 +18,8 @@ type RolloutRequest struct {
 	Documents []Input
 	// Shadows are pairs of files, each a scenario, or of folders, with a scenario for each name.
 	Shadows []Pair
+	// Live are scenarios whose traffic is made while it is compared.
+	Live []LiveShadow
 	// Loose is for a sender that cannot name folders.
 	Loose LooseFiles
 	// Benchmarks is the output of go test -bench on both sides; nil if there is none.
@@ -29,6 +31,12 @@ type RolloutRequest struct {
 
 // Pair is the same kind of input from the baseline and from the candidate.
 type Pair struct{ Baseline, Candidate Input }
+
+// LiveShadow is a scenario of two replays.
+type LiveShadow struct {
+	Name                string
+	Baseline, Candidate Exchanges
+}
 
 // LooseFiles are the files of both sides. One on each side is a pair; more are paired by name, as in folders.
 type LooseFiles struct{ Baseline, Candidate []Input }
@@ -43,7 +51,7 @@ type rolloutReading struct {
 // Rollout reads the request's files, compares their frames and returns normalized evidence. Its
 // error is the context's, or else the fault of the input, and then names the file.
 func Rollout(ctx context.Context, req *RolloutRequest) (rollout.Evidence, error) {
-	if len(req.Documents)+len(req.Shadows)+len(req.Loose.Baseline) == 0 && req.Benchmarks == nil {
+	if len(req.Documents)+len(req.Shadows)+len(req.Live)+len(req.Loose.Baseline) == 0 && req.Benchmarks == nil {
 		return rollout.Evidence{}, errors.New("no evidence was given")
 	}
 	r := &rolloutReading{RolloutRequest: req}
@@ -72,6 +80,17 @@ func (r *rolloutReading) all(ctx context.Context) error {
 		if err := r.benchmarks(ctx, *r.Benchmarks); err != nil {
 			return err
 		}
+	}
+	for _, live := range r.Live {
+		s, said, err := CompareTraffic(live.Name, r.Config, live.Baseline, live.Candidate)
+		if err != nil {
+			return &fileError{live.Name, err}
+		}
+		for _, sentence := range said {
+			r.notices.add(live.Name, sentence)
+		}
+		r.source(live.Name, "live replay", 0)
+		r.evidence.Scenarios = append(r.evidence.Scenarios, s)
 	}
 	r.evidence.Notices = r.notices.list()
 	if err := r.evidence.Normalize(); err != nil {

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"unique"
 
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
@@ -20,6 +21,9 @@ type run struct {
 	endpoints *endpoint.Namer
 	// calls counts the inbound calls of each role so far.
 	calls map[role]int
+	// recorded holds the endpoint of each recorded inbound call, and origins counts those calls by origin.
+	recorded []unique.Handle[string]
+	origins  map[string]int
 	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
 	mocked map[mockedID]bool
 
@@ -36,7 +40,7 @@ type run struct {
 func newRun(req *Request) *run {
 	return &run{
 		Request: req, endpoints: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil),
-		calls: map[role]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
+		calls: map[role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
 	}
 }
 
@@ -61,15 +65,37 @@ func (r *run) route(file *source) {
 			}
 			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
 			c.endpoint = e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath())
+			if e.Replay.Chaos {
+				return file.chaosOutbound.Send(c)
+			}
 			return file.outbound.Send(c)
 		}
-		c.number, c.endpoint = r.calls[file.role], r.endpoints.Name(e.Method, e.URL.EscapedPath())
-		if e.AuthProbe {
+		if r.foreign(e, file.role) {
+			return nil
+		}
+		switch c.number, c.endpoint = r.calls[file.role], r.endpointOf(e, file.role); {
+		case e.AuthProbe:
 			return file.authProbes.Send(c)
+		case e.Replay.Chaos:
+			c.number = uncounted
+			return file.chaosInbound.Send(c)
+		case file.role == recording:
+			r.recorded = append(r.recorded, unique.Make(c.endpoint))
 		}
 		r.calls[file.role]++
 		return file.inbound.Send(c)
 	})
+}
+
+// uncounted is the number of an inbound call of a chaos pass.
+const uncounted = -1
+
+// endpointOf names a replayed call as the recorded one, whatever its generated ids look like.
+func (r *run) endpointOf(e *evidence.Exchange, as role) string {
+	if as == thisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.recorded) {
+		return r.recorded[e.Replay.Of].Value()
+	}
+	return r.endpoints.Name(e.Method, e.URL.EscapedPath())
 }
 
 type mockedID struct {

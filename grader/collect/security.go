@@ -59,6 +59,7 @@ func (s *securityScan) listen(file *source) {
 	file.inbound.Listen(take)
 	file.outbound.Listen(take)
 	file.authProbes.Listen(take)
+	file.chaosInbound.Listen(take)
 	file.sink.ScanRuns.Listen(onAny[evidence.ScanRun](func() {
 		fed()
 		s.runs++

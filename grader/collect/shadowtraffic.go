@@ -66,15 +66,14 @@ func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 		if result.BodyUnknown {
 			bodiless++
 		}
-		findings := findingSet{}
-		passed, err := t.judgePair(&result, findings)
-		if err != nil {
+		one := newJudged()
+		if err := one.add(&result, t.inexcusable(&result)); err != nil {
 			return err
 		}
-		if passed {
+		if one.passed > 0 {
 			s.MatchedFrames++
 		} else if s.First == nil {
-			s.First = divergence(s.MatchedFrames+1, &result, findings)
+			s.First = divergence(s.MatchedFrames+1, &result, one.findings)
 		}
 	}
 	if extra := slices.Index(paired, false); extra >= 0 && s.First == nil {

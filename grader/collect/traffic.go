@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/evidence"
 )
 
 // The checks of traffic that has no recording.
@@ -26,6 +27,8 @@ type traffic struct {
 	broken    map[int]brokenCall
 	succeeded int
 	files     map[role][]*source
+	judged    judged
+	passes    passes
 }
 
 type brokenCall struct {
@@ -34,8 +37,19 @@ type brokenCall struct {
 	status   int
 }
 
+func isBroken(e *evidence.Exchange) bool {
+	return !e.Answered() || e.Status >= http.StatusInternalServerError
+}
+
+func newBrokenCall(e *evidence.Exchange, endpoint string) brokenCall {
+	return brokenCall{unique.Make(endpoint), e.TraceID(), e.Status}
+}
+
 func newTraffic(r *run) collector {
-	return &traffic{run: r, broken: map[int]brokenCall{}, files: map[role][]*source{}}
+	return &traffic{
+		run: r, broken: map[int]brokenCall{}, files: map[role][]*source{},
+		judged: newJudged(), passes: passes{open: map[passID]*pass{}},
+	}
 }
 
 func (t *traffic) listen(file *source) {
@@ -46,6 +60,9 @@ func (t *traffic) listen(file *source) {
 	file.inbound.Listen(func(c *call) error {
 		if !known {
 			t.files[file.role], known = append(t.files[file.role], file), true
+		}
+		if file.role == thisRun && t.comparison != nil && c.Replay.Pass > 0 {
+			return t.addToPass(c, file)
 		}
 		return t.add(c, file.role)
 	})
@@ -59,8 +76,8 @@ func (t *traffic) add(c *call, as role) (err error) {
 	}
 	switch {
 	case as != thisRun:
-	case !c.Answered() || c.Status >= http.StatusInternalServerError:
-		t.broken[c.number] = brokenCall{unique.Make(c.endpoint), c.trace, c.Status}
+	case isBroken(c.Exchange):
+		t.broken[c.number] = newBrokenCall(c.Exchange, c.endpoint)
 	case c.Status < http.StatusBadRequest:
 		t.succeeded++
 	}
@@ -72,6 +89,8 @@ func (t *traffic) add(c *call, as role) (err error) {
 		t.comparison.Recording.Add(c.Exchange, c.endpoint)
 	case as == noise:
 		t.comparison.Noise.Add(c.Exchange, c.endpoint)
+	case t.passes.any():
+		return errMixedTraffic
 	default:
 		t.comparison.Replay.Add(c.Exchange, c.endpoint)
 	}
@@ -85,15 +104,15 @@ func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 	for _, files := range t.files {
 		feed(files, grader.Regression)
 	}
-	rate, findings, judge := &grader.Rate{}, findingSet{}, t.judgeAlone
+	rate, judge := &grader.Rate{}, t.judgeAlone
 	if t.comparison != nil {
 		judge = t.judgeByRecording
 	}
-	if err := judge(rate, findings, n); err != nil {
+	if err := judge(rate, n); err != nil {
 		return nil, err
 	}
 	t.comparison = nil
-	rate.Findings = findings.list()
+	rate.Findings = t.judged.findings.list()
 	rate.Parts = []grader.Part{{Name: grader.PartTraffic, Passed: rate.Passed, Total: rate.Total}}
 	return &grader.Measurements{Regression: rate}, nil
 }
@@ -101,7 +120,7 @@ func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 // onlyErrors reports whether the service never gave a usable answer, which nothing excuses.
 func (t *traffic) onlyErrors() bool { return len(t.broken) == t.run.calls[thisRun] }
 
-func (t *traffic) judgeAlone(rate *grader.Rate, findings findingSet, n *notices) error {
+func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 	aside := t.run.faulted
 	if t.onlyErrors() {
 		aside = nil
@@ -113,7 +132,7 @@ func (t *traffic) judgeAlone(rate *grader.Rate, findings findingSet, n *notices)
 			continue
 		}
 		rate.Passed--
-		if err := findings.add(c.finding(), c.trace); err != nil {
+		if err := t.judged.findings.add(c.finding(), c.trace); err != nil {
 			return err
 		}
 	}

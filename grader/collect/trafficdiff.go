@@ -29,51 +29,77 @@ var differenceSentences = map[string]string{
 const wrongIDSentence = "A generated value is not the one that stands for the recorded value in this run: " +
 	"it belongs to something else, or was handed out twice."
 
-func (t *traffic) judgeByRecording(rate *grader.Rate, findings findingSet, n *notices) error {
-	excused, bodiless := map[grader.Volatile]int64{}, 0
+func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
+	judge := t.judgeWhole
+	if t.passes.any() {
+		judge = t.finishPasses
+	}
+	if err := judge(n); err != nil {
+		return err
+	}
+	rate.Passed, rate.Total, rate.Volatile = t.judged.passed, t.judged.total, volatileRows(t.judged.excused)
+	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body."}
+	if t.passes.judged > 1 {
+		rate.Notes = append(rate.Notes, "It counts once in each of "+grader.Commas(t.passes.judged)+" passes.")
+	}
+	t.explainGaps(rate, t.judged.bodiless, n)
+	return nil
+}
+
+func (t *traffic) judgeWhole(*notices) error {
 	for result := range t.comparison.ResultsContext(t.run.ctx) {
 		if result.Replayed != compare.NoPartner {
 			t.run.partners[result.Replayed] = result.Recorded
 		}
-		if result.BodyUnknown {
-			bodiless++
-		}
-		for _, e := range result.Excused {
-			excused[grader.Volatile{Endpoint: result.Endpoint, Field: e.Field, Why: string(e.Reason)}]++
-		}
-		passed, err := t.judgePair(&result, findings)
-		if err != nil {
+		if err := t.judged.add(&result, t.inexcusable(&result)); err != nil {
 			return err
 		}
-		if rate.Total++; passed {
-			rate.Passed++
-		}
 	}
-	if err := t.run.ctx.Err(); err != nil {
-		return err
-	}
-	rate.Volatile = volatileRows(excused)
-	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body."}
-	t.explainGaps(rate, bodiless, n)
-	return nil
+	return t.run.ctx.Err()
 }
 
-func (t *traffic) judgePair(result *compare.Result, findings findingSet) (passed bool, err error) {
+// inexcusable returns a result's call if the service gave nothing but errors, and else nil.
+func (t *traffic) inexcusable(result *compare.Result) *brokenCall {
+	if result.Replayed == compare.NoPartner || !t.onlyErrors() {
+		return nil
+	}
+	return new(t.broken[result.Replayed])
+}
+
+// judged is the sum of the results so far.
+type judged struct {
+	passed, total int64
+	findings      findingSet
+	excused       map[grader.Volatile]int64
+	bodiless      int
+}
+
+func newJudged() judged { return judged{findings: findingSet{}, excused: map[grader.Volatile]int64{}} }
+
+// add counts a result. Broken, unless nil, is its call, which fails even if the recorded one was as broken.
+func (j *judged) add(result *compare.Result, broken *brokenCall) error {
+	if j.total++; result.BodyUnknown {
+		j.bodiless++
+	}
+	for _, e := range result.Excused {
+		j.excused[grader.Volatile{Endpoint: result.Endpoint, Field: e.Field, Why: string(e.Reason)}]++
+	}
 	var failures []compare.Difference
 	for _, d := range result.Differences {
 		if d.Fails() {
 			failures = append(failures, d)
-		} else if err := findings.addDifferences(result, d); err != nil {
-			return false, err
+		} else if err := j.findings.addDifferences(result, d); err != nil {
+			return err
 		}
 	}
 	switch {
 	case len(failures) > 0:
-		return false, findings.addDifferences(result, failures...)
-	case t.onlyErrors():
-		return false, findings.add(t.broken[result.Replayed].finding(), result.Trace)
+		return j.findings.addDifferences(result, failures...)
+	case broken != nil:
+		return j.findings.add(broken.finding(), broken.trace)
 	}
-	return true, nil
+	j.passed++
+	return nil
 }
 
 // addDifferences counts a call towards the one finding that lists the differences. The finding
@@ -120,7 +146,7 @@ func (t *traffic) explainGaps(rate *grader.Rate, bodiless int, n *notices) {
 			rate.Notes, n.overall = append(rate.Notes, sentence), append(n.overall, sentence)
 		}
 	}
-	if extra := t.run.calls[thisRun] - len(t.run.partners); extra > 0 {
+	if extra := t.run.calls[thisRun] - len(t.run.partners); extra > 0 && !t.passes.any() {
 		rate.LeftOut = []grader.LeftOut{{Reason: "calls that the recording does not have", Count: int64(extra)}}
 	}
 	brokenExtras := 0

@@ -19,6 +19,9 @@ type Comparison struct {
 	// Noise is a second reference run. It may stay empty.
 	Recording, Noise, Replay *Run
 	settings                 settings
+	// passNoise is found at the first Pass, which sets passing.
+	passNoise map[spot]bool
+	passing   bool
 }
 
 type settings struct {
@@ -100,6 +103,7 @@ const (
 	Time      Reason = "time"
 	Echo      Reason = "echo of the request id"
 	Noise     Reason = "noise"
+	Concealed Reason = "credential that a capture replaced"
 	Ignored   Reason = "ignored path"
 )
 

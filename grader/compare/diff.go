@@ -125,6 +125,8 @@ func (d *diff) values(a, b *value, at place, slot uint64) {
 	switch {
 	case a.kind == b.kind:
 		d.sameKind(a, b, at, slot)
+	case concealsNumber(a, b), concealsNumber(b, a):
+		d.excuse(Concealed)
 	case len(d.path) == 0:
 		d.report(CheckBodyChanged, a, b)
 	default:

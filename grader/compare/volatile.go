@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"shipgrade/grader/evidence"
 )
 
 // verdict is what the rules make of two scalars. The zero verdict is that they are equal.
@@ -30,6 +32,8 @@ func (d *diff) scalars(l leaf, replayed string) verdict {
 	switch {
 	case equal && d.purpose != learning && !d.ids.moved:
 		return verdict{}
+	case !equal && (evidence.HasPlaceholder(l.text) || evidence.HasPlaceholder(replayed)):
+		return d.concealed(l, replayed)
 	case !equal && d.echoes(l.text, replayed):
 		return verdict{reason: Echo}
 	case !equal && d.sameMoment(l.text, replayed, l.at):

@@ -18,6 +18,8 @@ type Exchange struct {
 	Dependency string
 	// AuthProbe marks an inbound call that was sent again without its credentials.
 	AuthProbe bool
+	// Replay is the call's part in a replay; zero for one that no replayer made.
+	Replay Replay
 
 	Start  time.Time // zero if unknown
 	Millis float64
@@ -34,6 +36,16 @@ type Exchange struct {
 	Nearest *Nearest
 	// Fault is what a chaos rule did to the call; nil if nothing.
 	Fault *Fault
+}
+
+// Replay places a call in a replay, which goes through a recording's inbound calls once in each pass.
+type Replay struct {
+	// Pass counts from 1.
+	Pass int `json:"pass"`
+	// Of is, for an inbound call, which of the recording's it repeats, from 0 in the order of reading.
+	Of int `json:"of,omitzero"`
+	// Chaos marks the passes that inject faults and that check recovery. They are compared with nothing.
+	Chaos bool `json:"chaos,omitzero"`
 }
 
 // Message is the headers and body of a request or a response.

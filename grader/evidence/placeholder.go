@@ -29,3 +29,19 @@ func FillPlaceholders(text string, value func(name string) (string, bool)) strin
 		return found
 	})
 }
+
+// PlaceholderSpans returns where each placeholder in a text starts and ends.
+func PlaceholderSpans(text string) [][]int {
+	if !strings.Contains(text, placeholderStart) {
+		return nil
+	}
+	return placeholder.FindAllStringIndex(text, -1)
+}
+
+// PlaceholderName returns the name of a text that is one placeholder and nothing else.
+func PlaceholderName(text string) (name string, ok bool) {
+	if !strings.HasPrefix(text, placeholderStart) || placeholder.FindString(text) != text {
+		return "", false
+	}
+	return text[len(placeholderStart) : len(text)-len("}}")], true
+}

@@ -25,6 +25,7 @@ type harEntry struct {
 	Nearest    *evidence.Nearest    `json:"_nearest"`
 	Fault      *harFault            `json:"_fault"`
 	AuthProbe  bool                 `json:"_auth_probe"`
+	Replay     evidence.Replay      `json:"_replay"`
 }
 
 type harFault struct {
@@ -98,6 +99,9 @@ func (h *harEntry) mark(e *evidence.Exchange) error {
 		return errors.New("_mock must be matched, no_match or passthrough")
 	}
 	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
+	if e.Replay = h.Replay; h.Replay.Of < 0 || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
+		return errors.New("_replay must have a pass of 1 or more, and an of that is not negative")
+	}
 	if h.Fault == nil {
 		return nil
 	}

@@ -48,7 +48,7 @@ func Routes(a *app.App) []Route {
 		{http.MethodGet, "/reports", app.MayRead, h.reports, 0},
 		{http.MethodGet, "/reports/:id", app.MayLookUp, h.report, 0},
 		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, MaxReportBody},
-		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, 0},
+		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, MaxBody},
 		{http.MethodPost, "/reports/:id/reanalyze", app.MayDecide, h.reanalyze, 0},
 		{http.MethodPost, "/reports/:id/withdraw", app.MayManage, h.withdraw, 0},
 		{http.MethodPost, "/reports/:id/restore", app.MayManage, h.restore, 0},

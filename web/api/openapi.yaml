@@ -79,6 +79,11 @@ paths:
       tags: [reports]
       x-roles: [submitter, member, admin]
       description: 409 if it has ended. A submitter ends only the reports that it sent. Up to 128 MiB.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Sent again, it gives the ended report in place of a 409, or 422 if the token or the body differs.
+          schema: {type: string, maxLength: 200}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Finish"}}}}
       responses: {"200": {$ref: "#/components/responses/Report"}, default: {$ref: "#/components/responses/Problem"}}
   /reports/{id}/heartbeat:
@@ -89,6 +94,7 @@ paths:
       tags: [reports]
       x-roles: [submitter, member, admin]
       description: 409 if it has ended. A submitter keeps only the reports that it sent.
+      requestBody: {required: false, content: {application/json: {schema: {$ref: "#/components/schemas/Heartbeat"}}}}
       responses: {"204": {description: Heard.}, default: {$ref: "#/components/responses/Problem"}}
   /reports/{id}/reanalyze:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -1029,6 +1035,14 @@ components:
           properties:
             status: {type: string, enum: [completed, error, canceled]}
             error: {type: string, description: Why it did not complete.}
+    Heartbeat: {type: object, properties: {progress: {$ref: "#/components/schemas/Progress"}}}
+    Progress:
+      type: object
+      description: How far the replay of a running report is. With a total of 0 the stage has no count.
+      properties:
+        stage: {type: string, maxLength: 100}
+        done: {type: integer, minimum: 0}
+        total: {type: integer, minimum: 0}
     Withdraw: {type: object, required: [reason], properties: {reason: {type: string, maxLength: 500}}}
     Header:
       allOf:
@@ -1052,6 +1066,7 @@ components:
           required: [url, readiness, notices]
           properties:
             url: {type: string, description: Its page.}
+            progress: {$ref: "#/components/schemas/Progress"}
             readiness: {$ref: "#/components/schemas/Readiness"}
     ReportPage:
       type: object

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"net/http"
 
@@ -47,17 +49,25 @@ func (h handlers) submit(c echo.Context) error {
 
 func (h handlers) finish(c echo.Context) error {
 	ctx, by := asked(c)
-	in, err := body[app.FinishInput](c)
+	in, retry, err := retriable[app.FinishInput](c)
 	if err != nil {
 		return err
 	}
-	r, err := h.app.Finish(ctx, by, c.Param("id"), &in)
+	r, err := h.app.Finish(ctx, by, c.Param("id"), in, retry)
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) heartbeat(c echo.Context) error {
 	ctx, by := asked(c)
-	if err := h.app.Heartbeat(ctx, by, c.Param("id")); err != nil {
+	var in app.HeartbeatInput
+	// The body is optional.
+	text := bufio.NewReader(c.Request().Body)
+	if _, err := text.Peek(1); !errors.Is(err, io.EOF) {
+		if err := fields.DecodeJSON(text, &in); err != nil {
+			return err
+		}
+	}
+	if err := h.app.Heartbeat(ctx, by, c.Param("id"), in); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)

@@ -168,11 +168,7 @@ func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.L
 		if id = run.RerunOf; run.GradeID == "" || run.IsWithdrawn() {
 			continue
 		}
-		letters := map[grader.Family]grader.Letter{}
-		for _, mark := range run.Marks {
-			letters[mark.Family] = mark.Recorded
-		}
-		runs = append(runs, letters)
+		runs = append(runs, grader.RecordedLetters(run.Marks))
 	}
 	return runs, nil
 }

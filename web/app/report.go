@@ -47,6 +47,11 @@ func lightReport(ctx context.Context, tx *db.Tx, row *db.Report) (r *grader.Repo
 	if r.Readiness, err = tx.Scorecard(ctx, row); err != nil {
 		return nil, err
 	}
+	if row.Status == grader.Running {
+		if r.Progress, err = tx.Progress(ctx, row.ID); err != nil {
+			return nil, err
+		}
+	}
 	r.Evidence, err = tx.Sources(ctx, row.ID)
 	return r, err
 }

@@ -125,10 +125,13 @@ func attempt[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	if reply.StatusCode >= http.StatusMultipleChoices {
 		return nil, refusal(reply)
 	}
+	var result T
+	if _, none := any(result).(noContent); none {
+		return &result, nil
+	}
 	if !strings.HasPrefix(reply.Header.Get("Content-Type"), "application/json") {
 		return nil, backoff.Permanent(errNotShipgrade(c.base))
 	}
-	var result T
 	if err := json.UnmarshalRead(reply.Body, &result); err != nil {
 		return nil, fmt.Errorf("the server's answer could not be read: %w", err)
 	}

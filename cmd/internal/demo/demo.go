@@ -92,7 +92,7 @@ func start(labels grader.Labels) func(*player) error {
 
 func end(service string, status grader.Status, cause string) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.Finish(p.ctx, runner(), p.latest[service].ID, &app.FinishInput{Status: status, Error: cause})
+		_, err := p.app.Finish(p.ctx, runner(), p.latest[service].ID, &app.FinishInput{Status: status, Error: cause}, app.Retry{})
 		return err
 	}
 }

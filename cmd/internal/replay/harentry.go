@@ -29,6 +29,7 @@ type harEntry struct {
 	Nearest    *evidence.Nearest    `json:"_nearest,omitzero"`
 	Fault      *harFault            `json:"_fault,omitzero"`
 	AuthProbe  bool                 `json:"_auth_probe,omitzero"`
+	Replay     evidence.Replay      `json:"_replay,omitzero"`
 }
 
 type harTimings struct {
@@ -94,7 +95,7 @@ func newHAREntry(e *evidence.Exchange, target string) *harEntry {
 			Status: e.Status, StatusText: http.StatusText(e.Status), harMessage: newHARMessage(&e.Response),
 			Content: harContent{len(e.Response.Body), newHARBody(&e.Response)}, RedirectURL: e.Response.Header.Get("Location"),
 		},
-		Direction: "inbound", TraceID: e.TraceID(), Dependency: e.Dependency, Mock: e.Mock, Nearest: e.Nearest, AuthProbe: e.AuthProbe,
+		Direction: "inbound", TraceID: e.TraceID(), Dependency: e.Dependency, Mock: e.Mock, Nearest: e.Nearest, AuthProbe: e.AuthProbe, Replay: e.Replay,
 	}
 	if len(e.Request.Body) > 0 || !e.Request.BodyKnown {
 		h.Request.PostData = new(newHARBody(&e.Request))

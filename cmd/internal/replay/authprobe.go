@@ -1,0 +1,107 @@
+package replay
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/compare"
+	"shipgrade/grader/evidence"
+)
+
+const maxProbes = 25
+
+// probes picks one recorded 2xx call with the credential for each endpoint: the last whose subject
+// no later call deletes, since a 404 would say nothing about who may ask. Reads come first.
+func (p *Player) probes() (picked []*compare.Step) {
+	config := p.config.Replay.AuthProbe
+	deleted, places, stale := map[string]bool{}, map[string]int{}, map[string]bool{}
+	for i := range slices.Backward(p.script.Steps) {
+		step := &p.script.Steps[i]
+		e := step.Recorded
+		if e.Status/100 != 2 {
+			continue
+		}
+		if e.Method == http.MethodDelete {
+			deleted[strings.TrimRight(e.URL.Path, "/")] = true
+		}
+		if !compare.IsSafe(e.Method) && !config.AllowUnsafe || e.Method == http.MethodOptions ||
+			!dropCredential(e.Request.Header.Clone(), config) && !dropCredential(p.given.headers[step.Number].Clone(), config) {
+			continue
+		}
+		gone := false
+		for path := e.URL.Path; path != "" && !gone; path = path[:max(strings.LastIndexByte(path, '/'), 0)] {
+			gone = deleted[path]
+		}
+		if at, known := places[step.Endpoint]; !known {
+			places[step.Endpoint], stale[step.Endpoint], picked = len(picked), gone, append(picked, step)
+		} else if stale[step.Endpoint] && !gone {
+			picked[at], stale[step.Endpoint] = step, false
+		}
+	}
+	rank := func(s *compare.Step) int {
+		return slices.Index([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, s.Recorded.Method)
+	}
+	slices.SortFunc(picked, func(a, b *compare.Step) int {
+		if rank(a) != rank(b) {
+			return rank(a) - rank(b)
+		}
+		return a.Number - b.Number
+	})
+	return picked
+}
+
+// dropCredential reports whether there was one to drop.
+func dropCredential(h http.Header, config grader.AuthProbeConfig) (dropped bool) {
+	if dropped = config.Header != "" && h.Get(config.Header) != ""; dropped {
+		h.Del(config.Header)
+	}
+	if config.Cookie == "" || h["Cookie"] == nil {
+		return dropped
+	}
+	var kept []string
+	for cookie := range strings.SplitSeq(strings.Join(h["Cookie"], ";"), ";") {
+		if name, _, _ := strings.Cut(cookie, "="); strings.TrimSpace(name) == config.Cookie {
+			dropped = true
+		} else {
+			kept = append(kept, strings.TrimSpace(cookie))
+		}
+	}
+	if h.Del("Cookie"); kept != nil {
+		h.Set("Cookie", strings.Join(kept, "; "))
+	}
+	return dropped
+}
+
+// probeAuth sends the probes with the ids of a pass that has ended.
+func (r *playing) probeAuth(ctx context.Context, after *pass) error {
+	config, probes := r.config.Replay.AuthProbe, r.probes()
+	switch {
+	case len(probes) == 0:
+		return r.notice("The auth probe sent nothing: no recorded 2xx call that it may repeat has the header or cookie that the test config names.")
+	case len(probes) > maxProbes:
+		if err := r.notice("The auth probe tried the first " + grader.Commas(maxProbes) + " of " + grader.Plural(len(probes), "endpoint") + "."); err != nil {
+			return err
+		}
+		probes = probes[:maxProbes]
+	}
+	r.begin("Probing authentication", len(probes))
+	r.mocksServe(evidence.Replay{})
+	unanswered := 0
+	for _, step := range probes {
+		e := r.request(after, step)
+		e.AuthProbe = dropCredential(e.Request.Header, config)
+		if _, err := r.make(ctx, e, step); err != nil {
+			return err
+		}
+		if !e.Answered() {
+			unanswered++
+		}
+	}
+	if unanswered > 0 {
+		return r.notice("The auth probe got no answer to " + grader.Plural(unanswered, "call") + ", which shows nothing.")
+	}
+	return nil
+}

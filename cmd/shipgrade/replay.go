@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"shipgrade/cmd/internal/replay"
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+)
+
+const maxRepeat, maxRuns = 100_000_000, 100
+
+type replayCommand struct {
+	Recording []string `arg:"" help:"HAR or RRPair files, folders of them, or quoted patterns."`
+	Target    string   `required:"" placeholder:"URL" help:"The service to test. Nothing is sent anywhere else."`
+	playFlags
+	Repeat int    `default:"1" placeholder:"N" help:"Go through the recording this many times in each run. Every pass is compared."`
+	Runs   int    `default:"1" placeholder:"N" help:"Make this many reports, each a rerun of the one before, which gives rerun agreement."`
+	Save   string `placeholder:"DIR" help:"Keep the calls as HAR in this new or empty folder, for shipgrade grade."`
+	contextFlags
+	storeFlags
+	outputFlags
+}
+
+// A replaying is what the runs of one command share.
+type replaying struct {
+	*replayCommand
+	console *console
+	to      *destination
+	request collect.Request
+	player  *replay.Player
+	// reports are those of the runs so far.
+	reports []*grader.Report
+}
+
+func (r *replayCommand) Run(c *console) error {
+	options, err := r.options("--target", r.Target)
+	switch options.Repeat = r.Repeat; {
+	case err != nil:
+		return err
+	case r.Repeat < 1 || r.Repeat > maxRepeat:
+		return fmt.Errorf("--repeat must be from 1 to %s", grader.Commas(maxRepeat))
+	case r.Runs < 1 || r.Runs > maxRuns:
+		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
+	}
+	p := &replaying{replayCommand: r, console: c}
+	if p.to, err = r.reportDestination(c); err != nil {
+		return err
+	}
+	if err := p.prepare(options); err != nil {
+		return err
+	}
+	stop, err := r.mock(c, p.player, p.request.Live.Recorded)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	for len(p.reports) < r.Runs {
+		report, err := p.runOnce()
+		if err != nil {
+			return err
+		}
+		if p.reports = append(p.reports, report); !report.Readiness.Verdict.Graded() {
+			break
+		}
+	}
+	return p.conclude()
+}
+
+// prepare finds what is wrong with the input before anything is sent.
+func (p *replaying) prepare(options replay.Options) (err error) {
+	p.request = p.to.rules.Request(p.Service)
+	if p.request.Recording, err = inputs(p.Recording); err != nil {
+		return err
+	}
+	if err := p.addTo(&p.request); err != nil {
+		return err
+	}
+	recorded, err := p.readRecording(p.console, &p.request, options.Target)
+	if err != nil {
+		return err
+	}
+	if p.player, err = replay.NewPlayer(recorded, p.to.config(), options); err != nil {
+		return err
+	}
+	p.request.Recording, p.request.Live = nil, &collect.Live{Recorded: recorded, Name: collect.Origin(options.Target)}
+	if p.Save == "" {
+		return nil
+	}
+	if entries, _ := os.ReadDir(p.Save); len(entries) > 0 {
+		return fmt.Errorf("--save %s: the folder is not empty, and what it holds would be graded as part of this replay", p.Save)
+	}
+	if err := os.MkdirAll(p.Save, 0o700); err != nil {
+		return fmt.Errorf("--save %s: %w", p.Save, withoutPath(err))
+	}
+	return nil
+}
+
+// runOnce returns a run's report, which is Not graded if the replay broke off. Bad input that shows
+// before it began is an error, and leaves no report.
+func (p *replaying) runOnce() (*grader.Report, error) {
+	var running *runningReport
+	p.request.Live.Play = func(sink *evidence.Sink) (err error) {
+		if running, err = p.begin(); err != nil {
+			return err
+		}
+		return p.play(sink)
+	}
+	collected, err := collect.Run(p.console.ctx, p.request)
+	if running == nil {
+		return nil, err
+	}
+	return running.finish(collected, err)
+}
+
+func (p *replaying) play(sink *evidence.Sink) (err error) {
+	if p.Save != "" {
+		var file *replay.HARWriter
+		if file, err = replay.CreateHAR(p.savedAs(len(p.reports) + 1)); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		sink.Exchanges.Listen(file.Write)
+	}
+	if origin := p.request.Origin; origin != "" {
+		if err := sink.Notices.Send("Only the recording's calls to " + origin + " were replayed."); err != nil {
+			return err
+		}
+	}
+	defer showProgress(p.console, p.progress)()
+	return p.player.Play(p.console.ctx, sink)
+}
+
+func (p *replaying) progress() grader.Progress {
+	progress := p.player.Progress()
+	if p.Runs > 1 {
+		progress.Stage += fmt.Sprintf(" (run %d of %d)", len(p.reports)+1, p.Runs)
+	}
+	return progress
+}
+
+func (p *replaying) savedAs(run int) string {
+	if p.Runs == 1 {
+		return filepath.Join(p.Save, "replay.har")
+	}
+	return filepath.Join(p.Save, fmt.Sprintf("replay-%d.har", run))
+}
+
+// conclude prints the last report, which has the agreement of them all. A rerun that happens to
+// pass must not undo one that failed, so the exit code is that of the first that is not Ready.
+func (p *replaying) conclude() error {
+	c, last := p.console, p.reports[len(p.reports)-1]
+	if err := p.show(c, last); err != nil {
+		return err
+	}
+	if last.Status != grader.Completed {
+		c.notef("shipgrade: %s", last.Readiness.Summary)
+	} else if p.Save != "" {
+		origin := ""
+		if p.request.Origin != "" {
+			origin = " --origin " + p.request.Origin
+		}
+		c.notef("Saved. To grade it again, with the same config and other files: shipgrade grade %s --recording %s%s",
+			p.savedAs(len(p.reports)), strings.Join(p.Recording, " --recording "), origin)
+	}
+	for i, earlier := range p.reports[:len(p.reports)-1] {
+		if card := &earlier.Readiness; card.Verdict != grader.Ready && last.Readiness.Verdict == grader.Ready {
+			c.notef("Run %d was %s, which decides the exit code. %s %s", i+1, card.Verdict.Label(), card.Summary, earlier.URL)
+			c.exit = cmp.Or(c.exit, exitCode(card.Verdict))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package collect
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// Live is evidence that is made while it is collected, in place of a request's Evidence and Recording.
+type Live struct {
+	Recorded *Recorded
+	// Name is how sources call it.
+	Name string
+	// Play sends the exchanges and notices, one at a time, and returns after the last. Run returns its error as it is.
+	Play func(*evidence.Sink) error
+}
+
+// Recorded is the HTTP calls of a recording, for a replayer.
+type Recorded struct {
+	// Inbound is in the order that evidence.Replay.Of counts by, and Endpoints holds the name of each.
+	Inbound, Outbound []*evidence.Exchange
+	Endpoints         []string
+	// Origins counts the inbound calls by origin, before Request.Origin left any out.
+	Origins map[string]int
+
+	files   []*recordedFile
+	notices notices
+}
+
+type recordedFile struct {
+	grader.Source
+	calls []*evidence.Exchange
+}
+
+// ReadRecording reads the calls of a request's Recording. It fails for a spec that Run would refuse.
+func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
+	req.Evidence, req.Noise, req.Production = nil, nil, nil
+	r, recorded := newReading(&req), &Recorded{}
+	r.collectors = []collector{recorded}
+	if err := r.loadSpec(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.inputs(ctx); err != nil {
+		return nil, err
+	}
+	recorded.Origins, recorded.notices = r.run.origins, r.notices
+	return recorded, nil
+}
+
+func (r *Recorded) listen(file *source) {
+	kept := &recordedFile{Source: file.Source}
+	r.files = append(r.files, kept)
+	file.inbound.Listen(func(c *call) error {
+		r.Inbound, r.Endpoints, kept.calls = append(r.Inbound, c.Exchange), append(r.Endpoints, c.endpoint), append(kept.calls, c.Exchange)
+		return nil
+	})
+	file.outbound.Listen(func(c *call) error {
+		r.Outbound, kept.calls = append(r.Outbound, c.Exchange), append(kept.calls, c.Exchange)
+		return nil
+	})
+}
+
+func (*Recorded) measure(*notices) (*grader.Measurements, error) { return &grader.Measurements{}, nil }
+
+// ByCalls lists the origins, the one with the most calls first.
+func (r *Recorded) ByCalls() []string {
+	return slices.SortedFunc(maps.Keys(r.Origins), func(a, b string) int { return cmp.Or(r.Origins[b]-r.Origins[a], strings.Compare(a, b)) })
+}
+
+// Keep drops the inbound calls to other origins, as Request.Origin would have.
+func (r *Recorded) Keep(origin string) {
+	foreign := func(e *evidence.Exchange) bool { return !e.Outbound && Origin(e.URL) != origin }
+	var endpoints []string
+	for i, e := range r.Inbound {
+		if !foreign(e) {
+			endpoints = append(endpoints, r.Endpoints[i])
+		}
+	}
+	r.Inbound, r.Endpoints = slices.DeleteFunc(r.Inbound, foreign), endpoints
+	for _, file := range r.files {
+		file.calls = slices.DeleteFunc(file.calls, foreign)
+	}
+}
+
+// Origin returns a URL's scheme and host, spelt in one way. It is "" for a URL with no host.
+func Origin(u *url.URL) string {
+	if u.Host == "" {
+		return ""
+	}
+	scheme := cmp.Or(u.Scheme, "http")
+	return scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
+}
+
+// foreign reports whether an inbound call of a reference run went to another origin than the request's.
+func (r *run) foreign(e *evidence.Exchange, as role) bool {
+	if as != recording && (as != noise || r.Origin == "") {
+		return false
+	}
+	origin := Origin(e.URL)
+	if as == recording {
+		r.origins[origin]++
+	}
+	return r.Origin != "" && origin != r.Origin
+}
+
+// recorded stands in for reading the recording.
+func (r *reading) recorded(from *Recorded) error {
+	r.notices = notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
+	for _, file := range from.files {
+		err := r.read(&source{Source: file.Source, role: recording}, func(sink *evidence.Sink) error {
+			for _, e := range file.calls {
+				// A copy, since routing writes to an exchange that the replayer is reading.
+				if err := sink.Exchanges.Send(new(*e)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return &fileError{file.Name, err}
+		}
+	}
+	return nil
+}
+
+func (r *reading) play(live *Live) error {
+	return r.read(&source{Source: grader.Source{Name: live.Name, Kind: "live replay"}, role: thisRun}, live.Play)
+}

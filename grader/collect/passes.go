@@ -1,0 +1,100 @@
+package collect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// passes holds the passes of a replayer that are under way. Each is judged when it is whole, and
+// then dropped, so memory does not grow with their number.
+type passes struct {
+	open map[passID]*pass
+	// judged counts the passes, and first and later the failed calls of the first and of the others.
+	judged, first, later int64
+}
+
+var (
+	errOtherRecording = errors.New("the file is the replay of another recording, or of another --origin of this one")
+	errMixedTraffic   = errors.New("a saved replay and other traffic cannot both be compared with one recording")
+)
+
+func (p *passes) any() bool { return p.judged > 0 || len(p.open) > 0 }
+
+type passID struct {
+	file   *source
+	number int
+}
+
+type pass struct {
+	// calls holds each by the number of the recorded one.
+	calls []*evidence.Exchange
+	made  int
+}
+
+func (t *traffic) addToPass(c *call, file *source) error {
+	if t.comparison.Replay.Len() > 0 {
+		return errMixedTraffic
+	}
+	id := passID{file, c.Replay.Pass}
+	if t.passes.open[id] == nil {
+		t.passes.open[id] = &pass{calls: make([]*evidence.Exchange, t.run.calls[recording])}
+	}
+	p, of := t.passes.open[id], c.Replay.Of
+	if of >= len(p.calls) || p.calls[of] != nil || !strings.HasPrefix(c.endpoint, c.Method+" ") {
+		return errOtherRecording
+	}
+	p.calls[of] = c.Exchange
+	if p.made++; p.made < len(p.calls) {
+		return nil
+	}
+	return t.judgePass(id)
+}
+
+func (t *traffic) judgePass(id passID) error {
+	calls := t.passes.open[id].calls
+	delete(t.passes.open, id)
+	onlyErrors := !slices.ContainsFunc(calls, func(e *evidence.Exchange) bool { return e != nil && !isBroken(e) })
+	failed := &t.passes.later
+	if t.passes.judged++; id.number == 1 {
+		failed = &t.passes.first
+	}
+	before := t.judged.total - t.judged.passed
+	for result := range t.comparison.Pass(calls) {
+		var broken *brokenCall
+		if e := calls[result.Recorded]; onlyErrors && e != nil {
+			broken = new(newBrokenCall(e, result.Endpoint))
+		}
+		if err := t.judged.add(&result, broken); err != nil {
+			return err
+		}
+	}
+	*failed += t.judged.total - t.judged.passed - before
+	return nil
+}
+
+// finishPasses judges the passes that were cut short, whose missing calls fail.
+func (t *traffic) finishPasses(n *notices) error {
+	for _, id := range slices.SortedFunc(maps.Keys(t.passes.open), func(a, b passID) int {
+		return cmp.Or(cmp.Compare(a.file.Name, b.file.Name), a.number-b.number)
+	}) {
+		if err := t.judgePass(id); err != nil {
+			return err
+		}
+	}
+	if p := t.passes; p.later > p.first*(p.judged-1) {
+		n.overall = append(n.overall, fmt.Sprintf("The first pass failed %s, and the later ones more. Each pass is compared with the recording, "+
+			"so what an earlier pass left in the service counts as a difference.", grader.Plural(p.first, "call")))
+	}
+	return nil
+}
+
+// repeatsFirstPass reports whether a call is one of those that there may be any number of, so that
+// nothing may be kept for each.
+func repeatsFirstPass(c *call) bool { return c.Replay.Pass > 1 && !c.Replay.Chaos }

@@ -1,0 +1,97 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+)
+
+// Carrier holds the values of one pass through a Script. Steps may use it side by side, as long as
+// each waits for those that it needs.
+type Carrier struct {
+	script *Script
+	// live holds "" where the recorded value stands.
+	live []string
+}
+
+// NewCarrier starts a pass, with values for the script's Secrets by their names.
+func (s *Script) NewCarrier(secrets map[string]string) *Carrier {
+	c := &Carrier{s, make([]string, len(s.values))}
+	for _, secret := range s.Secrets {
+		c.live[secret.value] = secrets[secret.Name]
+	}
+	return c
+}
+
+// Request is what a step sends. Its header and body may be the recording's own, and must not be changed.
+type Request struct {
+	EscapedPath, RawQuery string
+	evidence.Message
+}
+
+// Request returns a step's request with this pass's values. One that the service did not issue
+// stays as recorded, so the call fails where the comparison can show it.
+func (c *Carrier) Request(step *Step) Request {
+	r := Request{step.Recorded.URL.EscapedPath(), step.Recorded.URL.RawQuery, step.Recorded.Request}
+	if len(step.blanks) > 0 {
+		r.Header = r.Header.Clone()
+	}
+	for blanks := step.blanks; len(blanks) > 0; {
+		var out strings.Builder
+		in, done := blanks[0].section, 0
+		for ; len(blanks) > 0 && blanks[0].section == in; blanks = blanks[1:] {
+			if filled := c.filled(&blanks[0]); filled != blanks[0].text {
+				out.WriteString(in.text[done:blanks[0].start])
+				out.WriteString(blanks[0].escape(filled))
+				done = blanks[0].end
+			}
+		}
+		switch text := out.String() + in.text[done:]; in.name {
+		case pathSection:
+			r.EscapedPath = text
+		case querySection:
+			r.RawQuery = text
+		case bodySection:
+			r.Body = []byte(text)
+		default:
+			r.Header[in.name][in.index] = text
+		}
+	}
+	return r
+}
+
+func (c *Carrier) filled(h *blank) string {
+	text := h.text
+	for _, f := range slices.Backward(h.fills) {
+		if live := c.live[f.value]; live != "" {
+			text = text[:f.start] + live + text[f.end:]
+		}
+	}
+	if h.kind == number && !isInteger(text) {
+		return `"` + escapeJSON(text) + `"`
+	}
+	return text
+}
+
+// Learn takes the values that a step issues from its live answer.
+func (c *Carrier) Learn(step *Step, live *evidence.Exchange) {
+	if len(step.issues) == 0 {
+		return
+	}
+	bySlot := map[uint64][]string{}
+	for _, l := range c.script.run.answerLeaves(&parser{}, live, step.call) {
+		if l.kind == text || l.kind == number || l.kind == document {
+			bySlot[l.slot] = append(bySlot[l.slot], l.text)
+		}
+	}
+	for _, value := range step.issues {
+		v := &c.script.values[value]
+		texts := bySlot[v.leaf.slot]
+		// A stored thing that only moved within a list is still the same thing.
+		moved := !step.call.creates() && slices.Contains(texts, v.leaf.text)
+		if v.nth < len(texts) && !moved {
+			c.live[value] = strings.Clone(counterpart(v.leaf.text, v.within.start, v.within.end, texts[v.nth]))
+		}
+	}
+}

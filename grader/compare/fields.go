@@ -1,0 +1,198 @@
+package compare
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader/evidence"
+)
+
+// section is a text of a request: its path, its query, its body, or one value of a header.
+type section struct {
+	// name is a header's, or one of the three below, which no header can have.
+	name  string
+	index int
+	text  string
+}
+
+const pathSection, querySection, bodySection = ":path", ":query", ":body"
+
+// field is a leaf of a request, with where and how it is written, so that it can be rewritten.
+type field struct {
+	leaf
+	section    *section
+	start, end int
+	escape     func(string) string
+}
+
+func asItIs(s string) string { return s }
+
+func escapeJSON(s string) string {
+	quoted, _ := jsontext.AppendQuote(nil, s) // bad UTF-8 is replaced
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// fields lists those of one section together, and in the order of their places.
+func (r *Run) fields(e *evidence.Exchange, resource string) []field {
+	all := pathFields(&section{name: pathSection, text: e.URL.EscapedPath()})
+	all = append(all, formFields(&section{name: querySection, text: e.URL.RawQuery}, resource, inTarget)...)
+	if body := e.Request.Body; len(body) > 0 && len(body) <= maxBodyBytes {
+		all = append(all, r.bodyFields(&section{name: bodySection, text: string(body)}, e.Request.Header.Get("Content-Type"), resource)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {
+		for i, text := range e.Request.Header[name] {
+			if name == "Referer" || !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name) {
+				all = append(all, r.headerFields(&section{name, i, text})...)
+			}
+		}
+	}
+	return all
+}
+
+func pathFields(s *section) (all []field) {
+	start, before := 0, ""
+	for raw := range strings.SplitSeq(s.text, "/") {
+		segment := unescaped(raw, url.PathUnescape)
+		all = append(all, field{leaf{text: segment, at: idOf(before), kind: text}, s, start, start + len(raw), url.PathEscape})
+		start, before = start+len(raw)+1, segment
+	}
+	return all
+}
+
+func formFields(s *section, resource string, in part) (all []field) {
+	start := 0
+	for pair := range strings.SplitSeq(s.text, "&") {
+		if name, raw, _ := strings.Cut(pair, "="); raw != "" {
+			at := place{owner: resource, key: strings.TrimSuffix(unescaped(name, url.QueryUnescape), "[]")}
+			l := leaf{text: unescaped(raw, url.QueryUnescape), at: at, kind: text, part: in}
+			all = append(all, field{l, s, start + len(name) + 1, start + len(pair), url.QueryEscape})
+		}
+		start += len(pair) + 1
+	}
+	return all
+}
+
+func (r *Run) headerFields(s *section) (all []field) {
+	w, from := leafWalk{archive: r.archive}, 0
+	w.header(header{s.name, s.text})
+	for _, l := range w.leaves {
+		if s.name == "Cookie" {
+			from += strings.IndexByte(s.text[from:], '=') + 1
+		}
+		if at := strings.Index(s.text[from:], l.text); at >= 0 {
+			all = append(all, field{l, s, from + at, from + at + len(l.text), asItIs})
+			from += at + len(l.text)
+		}
+	}
+	return all
+}
+
+func (r *Run) bodyFields(s *section, contentType, resource string) (all []field) {
+	body := value{kind: document}
+	if utf8.ValidString(s.text) {
+		body = r.parser.parse(s.text, contentType)
+	}
+	switch {
+	case body.kind == document:
+		return []field{{leaf{text: s.text, at: place{owner: resource}, kind: document, part: inBody}, s, 0, len(s.text), asItIs}}
+	case !jsontext.Value(s.text).IsValid(jsontext.AllowDuplicateNames(true)):
+		return formFields(s, resource, inBody)
+	}
+	w := leafWalk{archive: r.archive, part: inBody}
+	w.value(&body, place{owner: resource}, 0)
+	// Leaves come in the order of the text, so each is the next token that reads as it does.
+	tokens := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true))
+	for _, l := range w.leaves {
+		for l.text != "" && (l.kind == text || l.kind == number) {
+			if k := tokens.PeekKind(); k != '"' && k != '0' {
+				if _, err := tokens.ReadToken(); err != nil {
+					return all
+				}
+				continue
+			}
+			raw, err := tokens.ReadValue()
+			if err != nil {
+				return all
+			}
+			end := int(tokens.InputOffset())
+			f, reads := field{l, s, end - len(raw), end, asItIs}, ""
+			if raw.Kind() == '0' {
+				reads = plainNumber(string(raw))
+			} else if plain, err := jsontext.AppendUnquote(nil, raw); err == nil {
+				f.start, f.end, f.escape, reads = f.start+1, f.end-1, escapeJSON, string(plain)
+			}
+			if reads == l.text {
+				all = append(all, f)
+				break
+			}
+		}
+	}
+	return all
+}
+
+// answerLeaves returns all that a response gives its caller, in its body and its headers.
+func (a *archive) answerLeaves(p *parser, e *evidence.Exchange, c *call) []leaf {
+	w := leafWalk{archive: a, part: inBody}
+	w.value(new(p.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: c.resource}, a.hash(0, c.name))
+	for _, name := range slices.Sorted(maps.Keys(e.Response.Header)) {
+		if !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name) {
+			for _, text := range e.Response.Header[name] {
+				w.header(header{name, text})
+			}
+		}
+	}
+	return w.leaves
+}
+
+// stretch is a part of a leaf's text that may be a value of its own.
+type stretch struct {
+	start, end int
+	at         place
+}
+
+// stretches lists them so that each comes before those that lie within it: the placeholders, or
+// else the whole text, then its long words, then its pieces.
+func stretches(l leaf) (all []stretch) {
+	if l.text == "" || l.kind != text && l.kind != number && l.kind != document {
+		return nil
+	}
+	secrets := evidence.PlaceholderSpans(l.text)
+	for _, found := range secrets {
+		all = append(all, stretch{found[0], found[1], l.at})
+	}
+	add := func(start, end int, at place) {
+		if !slices.ContainsFunc(secrets, func(found []int) bool { return found[0] < end && start < found[1] }) {
+			all = append(all, stretch{start, end, at})
+		}
+	}
+	if add(0, len(l.text), l.at); l.kind == number || span(l.text, isAlphanumeric) == len(l.text) {
+		return all
+	}
+	inner := place{owner: l.at.owner, loose: true}
+	for _, fits := range []func(byte) bool{isBase64, isURLSafe} {
+		for start := 0; start < len(l.text); {
+			length := span(l.text[start:], fits)
+			if length >= minRandomLength {
+				add(start, start+length, inner)
+			}
+			start += length + 1
+		}
+	}
+	end := 0
+	for p := range pieces(l.text, nil) {
+		switch end += len(p.gap) + len(p.text); {
+		case isInteger(p.text) && len(p.text) < minRandomLength:
+			add(end-len(p.text), end, p.place(l.at))
+		case len(p.text) >= minRandomLength:
+			add(end-len(p.text), end, inner)
+		case p.text != "" && strings.HasSuffix(p.gap, "/"):
+			add(end-len(p.text), end, idOf(p.after))
+		}
+	}
+	return all
+}

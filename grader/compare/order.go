@@ -1,0 +1,229 @@
+package compare
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"shipgrade/grader/evidence"
+)
+
+// A recording does not say what a write changes, so by default a write waits for every call before
+// it, and a read for every write before it. The exception is a chain: the calls about things that
+// the recording itself created, if nothing in their answers comes from elsewhere. Chains run side
+// by side, each in that order within itself.
+
+// order fills After and Needs.
+func (s *Script) order(alone func(*evidence.Exchange) bool) {
+	chains := s.chains()
+	type chain struct {
+		write int // the last, counted from 1
+		reads []int
+	}
+	within := map[int]*chain{}
+	// Each is a count of steps: up to the last write outside a chain, any write, and a read outside a chain.
+	var barrier, written, read int
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		step.Needs = s.origins(step)
+		safe, own := IsSafe(step.Recorded.Method), within[chains[i]]
+		if own == nil && chains[i] != NoPartner {
+			own = &chain{}
+			within[chains[i]] = own
+		}
+		switch {
+		case own == nil && !safe && barrier == i && i > 0 && isSameCall(step.Recorded, s.Steps[i-1].Recorded) && !alone(step.Recorded):
+			step.After, barrier, written = s.Steps[i-1].After, i+1, i+1
+		case own == nil && !safe, alone(step.Recorded):
+			step.After, barrier, written = i, i+1, i+1
+		case own == nil:
+			step.After, read = written, i+1
+		default:
+			if own.write > 0 {
+				step.Needs = append(step.Needs, own.write-1)
+			}
+			if safe {
+				step.After, own.reads = barrier, append(own.reads, i)
+			} else {
+				step.After, step.Needs, written = max(barrier, read), append(step.Needs, own.reads...), i+1
+				*own = chain{write: i + 1}
+			}
+		}
+	}
+	s.keepChangingReadsInOrder()
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		slices.Sort(step.Needs)
+		step.Needs = slices.DeleteFunc(slices.Compact(step.Needs), func(need int) bool { return need < step.After })
+	}
+}
+
+// Loosen drops all order but that a step waits for the values that it carries.
+func (s *Script) Loosen() {
+	for i := range s.Steps {
+		s.Steps[i].After, s.Steps[i].Needs = 0, s.origins(&s.Steps[i])
+	}
+}
+
+// origins returns the steps that issue the values in a step's request, each once.
+func (s *Script) origins(step *Step) (steps []int) {
+	for value := range step.uses {
+		if origin := s.values[value].step; origin != NoPartner {
+			steps = append(steps, origin)
+		}
+	}
+	slices.Sort(steps)
+	return slices.Compact(steps)
+}
+
+// isSameCall reports whether nothing would show if two calls traded places.
+func isSameCall(a, b *evidence.Exchange) bool {
+	return a.Method == b.Method && a.URL.RequestURI() == b.URL.RequestURI() && a.Status == b.Status && bytes.Equal(a.Request.Body, b.Request.Body) &&
+		bytes.Equal(a.Response.Body, b.Response.Body) && maps.EqualFunc(a.Request.Header, b.Request.Header, slices.Equal) &&
+		a.Response.BodyKnown && a.Response.Header["Location"] == nil && a.Response.Header["Set-Cookie"] == nil
+}
+
+// keepChangingReadsInOrder is for a read that changes something itself, such as a counter: if its
+// answers differ with no write between them, they come in the recorded order.
+func (s *Script) keepChangingReadsInOrder() {
+	runs := map[string][]int{}
+	settle := func() {
+		for _, run := range runs {
+			first := s.Steps[run[0]].call
+			if slices.ContainsFunc(run, func(i int) bool { return s.Steps[i].call.body != first.body || s.Steps[i].call.status != first.status }) {
+				for k := 1; k < len(run); k++ {
+					s.Steps[run[k]].Needs = append(s.Steps[run[k]].Needs, run[k-1])
+				}
+			}
+		}
+		runs = map[string][]int{}
+	}
+	for i := range s.Steps {
+		if e := s.Steps[i].Recorded; IsSafe(e.Method) {
+			request := e.Method + e.URL.RequestURI()
+			runs[request] = append(runs[request], i)
+		} else if s.Steps[i].After == i {
+			settle()
+		}
+	}
+	settle()
+}
+
+// chains returns, for each step, the first step of its chain, or NoPartner.
+func (s *Script) chains() []int {
+	roots := slices.Repeat([]int{NoPartner}, len(s.Steps))
+	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.call.creates() }) {
+		return roots
+	}
+	var root func(int) int
+	root = func(i int) int {
+		if roots[i] != i {
+			roots[i] = root(roots[i])
+		}
+		return roots[i]
+	}
+	join := func(a, b int) {
+		if roots[b] != NoPartner {
+			a, b = root(a), root(b)
+			roots[max(a, b)] = min(a, b)
+		}
+	}
+	contained, listed := s.selfContained()
+	// A name that a change or a deletion set free may be taken again, but not before.
+	freed := map[string]int{}
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		subject := s.subject(step)
+		creation := subject == NoPartner && step.call.creates() && s.generates(i)
+		if i <= listed || !contained[i] || !creation && (subject == NoPartner || roots[subject] == NoPartner) {
+			continue
+		}
+		roots[i] = i
+		for _, origin := range s.origins(step) {
+			join(i, origin)
+		}
+		if IsSafe(step.Recorded.Method) {
+			continue
+		}
+		for _, name := range s.namesIn(i) {
+			if by, found := freed[name]; found {
+				join(i, by)
+			}
+		}
+		if !creation {
+			for _, name := range s.namesIn(subject) {
+				freed[name] = i
+			}
+		}
+	}
+	for i := range roots {
+		if roots[i] != NoPartner {
+			root(i)
+		}
+	}
+	return roots
+}
+
+// subject returns the step that created what a step's path names, or NoPartner.
+func (s *Script) subject(step *Step) int {
+	for _, h := range step.blanks {
+		if origin := s.values[h.fills[0].value].step; h.section.name == pathSection && origin != NoPartner && s.Steps[origin].call.creates() {
+			return origin
+		}
+	}
+	return NoPartner
+}
+
+func (s *Script) generates(i int) bool {
+	return len(s.Steps[i].issues) > 0 || slices.ContainsFunc(s.answer(i), func(l leaf) bool {
+		origin := s.run.originOf(l)
+		return origin != NoPartner && &s.run.calls[origin] == s.Steps[i].call
+	})
+}
+
+func (s *Script) namesIn(i int) (names []string) {
+	for _, f := range s.run.fields(s.Steps[i].Recorded, "") {
+		if f.part == inBody && f.kind != number {
+			names = append(names, f.at.key+"="+f.text)
+		}
+	}
+	return names
+}
+
+// selfContained tells the steps in whose answer each value is generated, was sent by some request,
+// or is the same in all answers. Any other, such as the stock that is left, may depend on the order
+// of the writes. So does a list: listed is the last step that may show one of several things.
+func (s *Script) selfContained() (contained []bool, listed int) {
+	sent := map[uint64]bool{}
+	for i := range s.Steps {
+		for _, f := range s.run.fields(s.Steps[i].Recorded, "") {
+			sent[s.run.hash(s.run.hash(0, f.at.key), f.text)] = true
+		}
+	}
+	listed = NoPartner
+	first, varies, unexplained := map[uint64]uint64{}, map[uint64]bool{}, make([][]uint64, len(s.Steps))
+	for i := range s.Steps {
+		step, slots := &s.Steps[i], map[uint64]bool{}
+		for _, l := range s.answer(i) {
+			if l.part != inBody {
+				continue
+			}
+			if (slots[l.slot] || l.kind == document && s.run.originOf(l) != NoPartner) && s.subject(step) == NoPartner && !s.generates(i) {
+				listed = i
+			}
+			slots[l.slot] = true
+			if l.at.isID() || l.mayDiffer(step.call) || s.run.serials[l.slot] || sent[s.run.hash(s.run.hash(0, l.at.key), l.text)] {
+				continue
+			}
+			slot, text := mix(l.slot, uint64(step.call.status)), s.run.hash(0, l.text)
+			if _, known := first[slot]; !known {
+				first[slot] = text
+			}
+			varies[slot], unexplained[i] = varies[slot] || first[slot] != text, append(unexplained[i], slot)
+		}
+	}
+	for _, slots := range unexplained {
+		contained = append(contained, !slices.ContainsFunc(slots, func(slot uint64) bool { return varies[slot] }))
+	}
+	return contained, listed
+}

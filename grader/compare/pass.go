@@ -1,0 +1,95 @@
+package compare
+
+import (
+	"iter"
+	"slices"
+
+	"shipgrade/grader/evidence"
+)
+
+// Pass compares one pass of a replayer, which knows the partners: replayed holds, by the number of
+// each recorded call, the call that replayed it, or nil. A result's Replayed is that number too.
+//
+// Nothing of a pass is kept, so any number may follow each other. No recorded call may be added afterwards.
+func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
+	return func(yield func(Result) bool) {
+		recorded := c.Recording
+		if !c.passing {
+			c.passing, c.passNoise = true, c.noise()
+			recorded.takeSurvey()
+		}
+		// Where the recording generates nothing, no call teaches anything about another, and the
+		// recorded answer needs no closer look.
+		generates := len(recorded.origins)+len(recorded.serials) > 0
+		settled, open := make([]bool, recorded.Len()), 0
+		for i := range recorded.calls {
+			e := replayed[recorded.calls[i].number]
+			if settled[i] = !generates && e != nil && recorded.answers(&recorded.calls[i], e); !settled[i] {
+				open++
+			}
+		}
+		var m *matching
+		if open > 0 {
+			defer recorded.bodies.mark()()
+			m = c.matchPass(replayed, settled)
+		}
+		for i := range recorded.calls {
+			number := int(recorded.calls[i].number)
+			result := Result{Recorded: number, Endpoint: recorded.calls[i].name}
+			if !settled[i] {
+				result = m.result(i)
+			}
+			if result.Replayed != NoPartner {
+				result.Replayed = number
+			}
+			if !yield(result) {
+				return
+			}
+		}
+	}
+}
+
+// answers reports whether e got the very answer that c got.
+func (r *Run) answers(c *call, e *evidence.Exchange) bool {
+	return int(c.status) == e.Status && c.bodyKnown && e.Response.BodyKnown && r.bodies.get(c.body) == string(textOrDigest(e.Response.Body))
+}
+
+func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
+	recorded, pass := c.Recording, newRun(c.Recording.archive)
+	recorded.digests = map[[16]byte]extent{}
+	var replays []int32 // by the number of a call of the pass, the index of the recorded one
+	for i := range recorded.calls {
+		if ours := &recorded.calls[i]; !settled[i] && replayed[ours.number] != nil {
+			pass.Add(replayed[ours.number], ours.name)
+			replays = append(replays, int32(i))
+		}
+	}
+	pass.takeSurvey()
+	unpaired := func(own, other *Run) *side {
+		return &side{Run: own, other: other, partners: slices.Repeat([]int32{NoPartner}, own.Len())}
+	}
+	m := &matching{
+		archive: recorded.archive, settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
+		ids: newIDs(), noise: c.passNoise,
+	}
+	for j := range pass.calls {
+		m.recorded.partners[replays[pass.calls[j].number]] = int32(j)
+	}
+	for i, j := range m.recorded.partners {
+		if j != NoPartner {
+			m.link(i, int(j))
+		}
+	}
+	return m
+}
+
+// mark returns a function that takes back whatever was put on the shelf since.
+func (s *shelf) mark() func() {
+	blocks, open := len(s.blocks), slices.Clone(s.open)
+	return func() {
+		for number := blocks; number < len(s.blocks); number++ {
+			s.cache[number%cachedBlocks], s.large = plainBlock{}, plainBlock{}
+		}
+		s.blocks, s.open = slices.Delete(s.blocks, blocks, len(s.blocks)), append(s.open[:0], open...)
+	}
+}
