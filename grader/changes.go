@@ -78,7 +78,10 @@ func (c *Config) described() (d description) {
 	d.add("Wildcard acceptances", yesNo(s.Policy.Wildcards))
 	d.add("Baseline acceptances", yesNo(s.Policy.Baselines))
 	rest := *c
-	rest.Readiness = ReadinessConfig{}
+	rest.Readiness, rest.Replay.Chaos = ReadinessConfig{}, nil
+	for i := range c.Replay.Chaos {
+		d.add("Chaos rule "+strconv.Itoa(i+1), c.Replay.Chaos[i].String())
+	}
 	d.addKeys(&rest)
 	return d
 }

@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -64,6 +65,32 @@ var (
 	chaosEndpoint = regexp.MustCompile(`^(?:([A-Z]+) +)?(/[^\s?]*)$`)
 	httpToken     = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*$")
 )
+
+// String lists every key that is set, so that two rules which differ read differently.
+func (r *ChaosRule) String() string {
+	text := string(r.Fault)
+	addWhole := func(before string, n *int, after string) {
+		if n != nil {
+			text += before + Commas(int64(*n)) + after
+		}
+	}
+	add := func(before string, n *float64, after string) {
+		if n != nil {
+			text += before + Number(*n) + after
+		}
+	}
+	addWhole(" ", r.Status, "")
+	addWhole(" (", r.DelayMillis, " ms)")
+	text += " on " + cmp.Or(strings.TrimSpace(r.Dependency+" "+r.Endpoint), "any call")
+	add(", ", r.Percent, "% of calls")
+	addWhole(", after call ", r.AfterCalls, "")
+	if r.ForCalls != nil {
+		text += ", for " + Plural(*r.ForCalls, "call")
+	}
+	add(", after ", r.AfterSeconds, " s")
+	add(", for ", r.ForSeconds, " s")
+	return text
+}
 
 // Matcher returns the test of whether the rule is for a call.
 func (r *ChaosRule) Matcher() func(dependency, host, method, path string) bool {

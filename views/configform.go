@@ -35,10 +35,12 @@ type settingGroup struct {
 type editable struct {
 	grader.Config
 	families map[grader.Family]*grader.FamilyConfig
+	rules    []editableRule
 }
 
 func edit(c grader.Config) *editable {
 	e := &editable{Config: c, families: map[grader.Family]*grader.FamilyConfig{}}
+	e.rules = editableRules(c.Replay.Chaos, len(c.Replay.Chaos)+1)
 	for _, info := range grader.Families() {
 		e.families[info.Family] = new(c.Readiness.Families[info.Family])
 	}
@@ -47,6 +49,7 @@ func edit(c grader.Config) *editable {
 
 func (e *editable) config() grader.Config {
 	c := e.Config
+	c.Replay.Chaos = keptRules(e.rules)
 	c.Readiness.Families = map[grader.Family]grader.FamilyConfig{}
 	for family, set := range e.families {
 		if *set != (grader.FamilyConfig{}) {
@@ -113,7 +116,7 @@ func (e *editable) groups() []settingGroup {
 			onByDefault(control{name: policy + "wildcards", label: "Wildcard acceptances", hint: "A field, a check or a path glob."}, &r.AcceptancePolicy.Wildcards),
 			onByDefault(control{name: policy + "baselines", label: "Baseline acceptances", hint: "All that a report has now."}, &r.AcceptancePolicy.Baselines),
 		}},
-	}, slices.Concat(e.collectionGroups(), e.rolloutGroups())...)
+	}, slices.Concat(e.collectionGroups(), e.replayGroups(), e.rolloutGroups())...)
 }
 
 func (e *editable) settings() (all []setting) {
@@ -123,7 +126,7 @@ func (e *editable) settings() (all []setting) {
 	for _, group := range e.groups() {
 		all = append(all, group.settings...)
 	}
-	return all
+	return append(all, e.ruleSettings()...)
 }
 
 // ConfigValues returns a config as the editor's fields show it.
@@ -139,6 +142,7 @@ func ConfigValues(c grader.Config) url.Values {
 // result. What the form does not hold stays as it was.
 func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error) {
 	e := edit(base)
+	e.rules = editableRules(base.Replay.Chaos, ruleCount(typed, len(e.rules)))
 	var problems fields.Errors
 	for _, s := range e.settings() {
 		if !typed.Has(s.name) || typed.Get(s.name) == s.value {
@@ -150,7 +154,7 @@ func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error)
 	}
 	draft := e.config()
 	invalid, _ := errors.AsType[fields.Errors](draft.Validate())
-	return draft, append(problems, ofLines(e.settings(), invalid)...).Err()
+	return draft, append(problems, ofLines(e.settings(), e.ofRuleRows(invalid))...).Err()
 }
 
 // RebaseConfigForm returns the fields of current, with those that draft changed from base on top.
@@ -158,6 +162,7 @@ func RebaseConfigForm(base, draft, current grader.Config) url.Values {
 	before, mine, merged := ConfigValues(base), ConfigValues(draft), ConfigValues(current)
 	maps.DeleteFunc(mine, func(name string, value []string) bool { return slices.Equal(value, before[name]) })
 	maps.Copy(merged, mine)
+	rebaseRules(merged, &base, &draft, &current)
 	return merged
 }
 

@@ -24,6 +24,7 @@ var sections = []struct {
 	label string
 }{
 	{ReadinessSection, "Readiness"},
+	{ReplaySection, "Replay"},
 	{RolloutSection, "Rollout"},
 }
 
@@ -70,7 +71,9 @@ func (e *Editor) groups() []settingGroup {
 
 func (e *Editor) fieldNames() []string {
 	names := []string{"note"}
-	for _, s := range edit(grader.Config{}).settings() {
+	blank := edit(grader.Config{})
+	blank.rules = editableRules(nil, ruleCount(e.Form.Values, 1))
+	for _, s := range blank.settings() {
 		names = append(names, s.name)
 	}
 	return names

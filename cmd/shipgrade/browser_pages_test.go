@@ -69,7 +69,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
 		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none"},
 		"/services/:name/settings":         {"/services/orders/settings"},
-		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=rollout"},
+		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=replay", "/configs/strict?section=rollout"},
 		"/configs/:name/text":              {"/configs/strict/text"},
 		"/configs/:name/versions":          {"/configs/default/versions"},
 		"/configs/:name/versions/:version": {"/configs/default/versions/2"},

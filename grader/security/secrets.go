@@ -8,6 +8,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,7 +125,15 @@ func (s *secretScan) inField(name, text string) {
 	if strings.HasPrefix(text, "http") && !strings.ContainsAny(text, " \n") {
 		s.inLink(text)
 	}
+	if s.sent && strings.Contains(text, `"`) {
+		for _, argument := range quotedArgument.FindAllStringSubmatch(text, -1) {
+			s.inField(argument[1], argument[2])
+		}
+	}
 }
+
+// quotedArgument is a field of GraphQL or JSON that lies within a string.
+var quotedArgument = regexp.MustCompile(`(\w+)"?\s*:\s*"([^"]+)"`)
 
 func (s *secretScan) inParts(m *evidence.Message) {
 	if !strings.HasPrefix(m.Header.Get("Content-Type"), "multipart/") {

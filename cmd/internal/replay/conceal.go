@@ -136,20 +136,26 @@ func (c *concealer) everywhere(text []byte) []byte {
 	return append(out, text[copied:]...)
 }
 
-// keyedValue finds each key with its value, however that is escaped: in JSON, in a form or a
-// cookie, in XML, and in a multipart form.
+// keyedValue finds each key with its value, however that is escaped: in JSON, in GraphQL or JSON
+// within a JSON string, in a form, in a cookie, in XML, and in a multipart form.
 var keyedValue = []struct {
 	pattern *regexp.Regexp
 	decode  func(string) string
 }{
-	{regexp.MustCompile(`"([^"\\]*)"\s*:\s*\[?\s*"((?:[^"\\]|\\.)*)"`), func(s string) string {
-		plain, _ := jsontext.AppendUnquote(nil, `"`+s+`"`)
-		return string(plain)
-	}},
-	{regexp.MustCompile(`([^?#&=\s"]+)=([^&#\s]*)`), func(s string) string { return evidence.ParseQuery("v=" + s).Get("v") }},
-	{regexp.MustCompile(`([^;=\s]+)=["']?([^;\s"']*)`), func(s string) string { return s }},
-	{regexp.MustCompile(`<([\w:.-]+)[^<>]*>\s*(?:<!\[CDATA\[)?([^<]*?)(?:\]\]>)?\s*<`), html.UnescapeString},
-	{regexp.MustCompile(`name="([^"]*)"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r]*)`), func(s string) string { return s }},
+	{regexp.MustCompile(`([\w.\[\]-]+)"?\s*:\s*\[?\s*"((?:[^"\\]|\\.)*)"`), fromJSON},
+	{regexp.MustCompile(`(\w+)(?:\\")?\s*:\s*\\"(.*?)\\"`), fromJSON},
+	{regexp.MustCompile(`([^?#&=\s"]+)=([^&#\s"]*)`), func(s string) string { return evidence.ParseQuery("v=" + s).Get("v") }},
+	{regexp.MustCompile(`([^;=\s]+)=([^;\s]*)`), asItIs},
+	{regexp.MustCompile(`([\w.-]+)=["']([^"']*)["']`), html.UnescapeString},
+	{regexp.MustCompile(`<([\w:.-]+)[^<>]*>\s*(?:<!\[CDATA\[)?([^<]*?)(?:\]\]>)?\s*</`), html.UnescapeString},
+	{regexp.MustCompile(`name="([^"]*)"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r]*)`), asItIs},
+}
+
+func asItIs(s string) string { return s }
+
+func fromJSON(s string) string {
+	plain, _ := jsontext.AppendUnquote(nil, `"`+s+`"`) // what is not valid equals no credential
+	return string(plain)
 }
 
 var keyedNumber = regexp.MustCompile(`"([^"\\]*)"\s*:\s*(\d+)\b`)
@@ -176,7 +182,7 @@ func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
 	for _, notation := range keyedValue {
 		replace(notation.pattern, notation.decode, "")
 	}
-	replace(keyedNumber, func(s string) string { return s }, `"`)
+	replace(keyedNumber, asItIs, `"`)
 	return text
 }
 

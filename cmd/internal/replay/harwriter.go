@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"errors"
 	"sync"
 
@@ -103,7 +104,13 @@ func marshalEntry(e *evidence.Exchange, target string) ([]byte, error) {
 
 func (w *HARWriter) concealEarlier() error {
 	w.stale, w.rewritten = false, w.rewritten+w.file.end
-	return w.file.rewrite(w.secrets.everywhere)
+	return w.file.rewrite(func(line []byte) []byte {
+		// A credential may be any text, even a piece of the file's own syntax.
+		if next := w.secrets.everywhere(line); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
+			return next
+		}
+		return line
+	})
 }
 
 // Close finishes the file. Later calls of Write fail.

@@ -1,0 +1,116 @@
+package replay_test
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"shipgrade/cmd/internal/replay"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func noError(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func same[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func holds(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from %.3000s", part, text)
+		}
+	}
+}
+
+func messageOf(body string, header ...string) evidence.Message {
+	m := evidence.Message{Header: http.Header{}, Body: []byte(body), BodyKnown: true}
+	for i := 0; i < len(header); i += 2 {
+		m.Header.Add(header[i], header[i+1])
+	}
+	return m
+}
+
+// served is an inbound call that got a 200, given as "GET /path".
+func served(line, sent, answered string) *evidence.Exchange {
+	method, target, _ := strings.Cut(line, " ")
+	return &evidence.Exchange{
+		Start: time.Now(), Method: method, URL: must(url.Parse("http://127.0.0.1:1" + target)), Status: http.StatusOK,
+		Request: messageOf(sent), Response: messageOf(answered),
+	}
+}
+
+// made is such a call to the dependency pay.
+func made(line, sent, answered string) *evidence.Exchange {
+	e := served(line, sent, answered)
+	e.Outbound, e.Dependency = true, "pay"
+	return e
+}
+
+func harOf(t testing.TB, calls ...*evidence.Exchange) (path string) {
+	t.Helper()
+	path = filepath.Join(t.TempDir(), "calls.har")
+	w := must(replay.CreateHAR(path))
+	for _, e := range calls {
+		noError(t, w.Write(e))
+	}
+	noError(t, w.Close())
+	return path
+}
+
+func callsIn(t testing.TB, path string) (calls []*evidence.Exchange) {
+	t.Helper()
+	file, err := formats.Recognize(path, func() (io.ReadCloser, error) { return os.Open(path) })
+	noError(t, err)
+	var sink evidence.Sink
+	sink.Exchanges.Listen(func(e *evidence.Exchange) error {
+		calls = append(calls, e)
+		return nil
+	})
+	noError(t, file.Read(&sink))
+	return calls
+}
+
+// fetch returns a status of 0 for a call with no whole answer. It decodes no body.
+func fetch(proxy, method, address, body string, header ...string) (status int, answer string) {
+	transport := &http.Transport{DisableCompression: true, DisableKeepAlives: true}
+	if proxy != "" {
+		transport.Proxy = http.ProxyURL(must(url.Parse(proxy)))
+	}
+	request := must(http.NewRequest(method, address, strings.NewReader(body)))
+	request.Header = messageOf("", header...).Header
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return 0, err.Error()
+	}
+	return response.StatusCode, string(text)
+}

@@ -1,0 +1,146 @@
+package replay_test
+
+import (
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/cmd/internal/replay"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/openapi"
+	"shipgrade/grader/security"
+)
+
+const issuedToken = "k8Zq2vXw9RtY7uLm3NpA"
+
+func TestACallComesBackFromItsHAR(t *testing.T) {
+	e := made("POST /a%2Fb?q=1&q=2", "\x00\xff", "")
+	e.Start, e.Millis, e.Response = time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), 1.5, evidence.Message{Header: http.Header{}}
+	e.Mock, e.Nearest = evidence.MockMissed, &evidence.Nearest{Call: "pay POST /a", Differences: []string{"it differs"}}
+	e.Fault = &evidence.Fault{Name: "delay", Delay: time.Second}
+	same(t, "the call", callsIn(t, harOf(t, e)), []*evidence.Exchange{e})
+}
+
+func TestTheFileIsPrivateAndValidAfterEveryCall(t *testing.T) {
+	for _, killable := range []bool{false, true} {
+		path := filepath.Join(t.TempDir(), "calls.har")
+		noError(t, os.WriteFile(path, []byte("old"), 0o644))
+		w := must(replay.HAROptions{Killable: killable}.Create(path))
+		same(t, "valid while empty", jsontext.Value(must(os.ReadFile(path))).IsValid(), true)
+		for round := 1; round <= 3; round++ {
+			var writers sync.WaitGroup
+			for n := range 5 {
+				writers.Go(func() { same(t, "error", w.Write(served("GET /"+strconv.Itoa(n), "", "ok")), nil) })
+			}
+			writers.Wait()
+			same(t, "calls", len(callsIn(t, path)), 5*round)
+		}
+		noError(t, w.Close())
+		same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
+		same(t, "files left", len(must(os.ReadDir(filepath.Dir(path)))), 1)
+		same(t, "closed", errors.Is(w.Write(served("GET /", "", "")), fs.ErrClosed), true)
+	}
+}
+
+func TestCredentialsBecomePlaceholders(t *testing.T) {
+	const form, parts = "application/x-www-form-urlencoded", "multipart/form-data; boundary=b"
+	for _, c := range []struct {
+		target string
+		sent   evidence.Message
+		want   string
+	}{
+		{"/", messageOf("", "Authorization", "Bearer abc"), "Bearer {{secret:TOKEN}}"},
+		{"/", messageOf("", "Authorization", "Basic YTpi"), "Basic {{secret:BASIC}}"},
+		{"/", messageOf("", "X-Api-Key", "abc"), "{{secret:X_API_KEY}}"},
+		{"/", messageOf("", "Cookie", "theme=abc; sid=abc"), "theme=abc; sid={{secret:SID}}"},
+		{"/abc?api_key=abc&sort=abc", messageOf(""), "/abc?api_key={{secret:API_KEY}}&sort=abc"},
+		{"/", messageOf(`{"user":"admin","password": "admin"}`), `{"user":"admin","password": "{{secret:PASSWORD}}"}`},
+		{"/", messageOf(`{"newPassword":"p\u00e4\"ss"}`), `{"newPassword":"{{secret:NEW_PASSWORD}}"}`},
+		{"/", messageOf(`{"passcode":1234}`), `{"passcode":"{{secret:PASSCODE}}"}`},
+		{"/", messageOf("a=1&user%5Bpassword%5D=a%2fb+c", "Content-Type", form), "a=1&user%5Bpassword%5D={{secret:USER_PASSWORD}}"},
+		{"/", messageOf("<a><password>a&amp;b</password></a>", "Content-Type", "text/xml"), "<password>{{secret:PASSWORD}}</password>"},
+		{"/", messageOf(`<a user="x" password="a b"/>`, "Content-Type", "text/xml"), `password="{{secret:PASSWORD}}"`},
+		{"/", messageOf("--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nabc\r\n--b--\r\n", "Content-Type", parts), "\r\n{{secret:PASSWORD}}\r\n"},
+		{"/", messageOf(`{"query":"mutation { login(user: \"x\", password: \"abc\") { token } }"}`), `password: \"{{secret:PASSWORD}}\"`},
+		{"/", messageOf(`{"nextPageToken":"` + issuedToken + `"}`), issuedToken},
+	} {
+		e := served("POST "+c.target, "", "")
+		e.Request = c.sent
+		got := callsIn(t, harOf(t, e))[0]
+		var text strings.Builder
+		noError(t, got.Request.Header.Write(&text))
+		holds(t, text.String()+got.URL.RequestURI()+string(got.Request.Body), c.want)
+	}
+}
+
+func TestOneValueHasOnePlaceholder(t *testing.T) {
+	use, other := served("GET /files/"+issuedToken, "", "hello "+issuedToken), served("GET /", "", "")
+	use.Request.Header.Set("Authorization", "Bearer "+issuedToken)
+	other.Request.Header.Set("Authorization", "Bearer another")
+	calls := callsIn(t, harOf(t, served("POST /sessions", "", `{"token":"`+issuedToken+`"}`), use, other))
+	same(t, "placeholders", []string{
+		string(calls[0].Response.Body), calls[1].Request.Header.Get("Authorization"), calls[1].URL.Path, string(calls[1].Response.Body), calls[2].Request.Header.Get("Authorization"),
+	}, []string{`{"token":"{{secret:TOKEN}}"}`, "Bearer {{secret:TOKEN}}", "/files/{{secret:TOKEN}}", "hello {{secret:TOKEN}}", "Bearer {{secret:TOKEN_2}}"})
+	same(t, "the caller's own", use.Request.Header.Get("Authorization"), "Bearer "+issuedToken)
+}
+
+func TestATokenKnownOnlyByItsUseIsReplacedWhereItWasIssued(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "calls.har")
+	w := must(replay.HAROptions{Killable: true}.Create(path))
+	defer w.Close()
+	use := served("GET /me", "", "")
+	use.Request.Header.Set("Authorization", "Bearer "+issuedToken)
+	noError(t, errors.Join(w.Write(served("POST /enter", "", `{"ticket":"`+issuedToken+`"}`)), w.Write(use), w.Write(use)))
+	calls := callsIn(t, path)
+	same(t, "calls", len(calls), 3)
+	same(t, "where it was issued", string(calls[0].Response.Body), `{"ticket":"{{secret:TOKEN}}"}`)
+}
+
+func TestWhatOnlySoundsLikeACredentialStaysInAResponse(t *testing.T) {
+	const body = `{"token":"ETH","password":"must be longer","sessionId":"` + issuedToken + `","secret":false}`
+	same(t, "body", string(callsIn(t, harOf(t, served("GET /talks", "", body)))[0].Response.Body), body)
+}
+
+func TestPlaceholdersChangeNoSecurityFinding(t *testing.T) {
+	const jwt = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTYifQ.c2lnbmF0dXJlMTIz"
+	bearer, cookie := served("GET /orders", "", ""), served("POST /sessions", "", `{"access_token":"`+jwt+`"}`)
+	bearer.Request.Header.Set("Authorization", "Bearer abc")
+	cookie.Response.Header.Set("Set-Cookie", "sid="+issuedToken)
+	for _, e := range []*evidence.Exchange{
+		bearer, cookie, served("GET /orders?key="+issuedToken, "", ""), served("GET /orders?q="+jwt, "", ""),
+		served("GET /users", "", `{"password":"hunter2","apiKey":"`+issuedToken+`","note":"`+jwt+`"}`),
+	} {
+		checks := func(e *evidence.Exchange) (found []string) {
+			for _, w := range security.Inbound(e, openapi.Guard{Required: true}) {
+				found = append(found, w.Check+" "+w.Field)
+			}
+			return found
+		}
+		path := harOf(t, e)
+		same(t, e.URL.String(), checks(callsIn(t, path)[0]), checks(e))
+		for _, secret := range []string{jwt, issuedToken, "hunter2"} {
+			same(t, "the file holds "+secret, strings.Contains(string(must(os.ReadFile(path))), secret), false)
+		}
+	}
+}
+
+func FuzzAnyCallMakesAReadableHAR(f *testing.F) {
+	f.Add("Bearer a\"b\\c12345", `{"password":"a\"b\\c12345"}`, "password=x")
+	f.Add(`Bearer ","value":"`, "", "")
+	f.Fuzz(func(t *testing.T, authorization, body, query string) {
+		first, second := served("POST /", body, body), served("GET /", "", "")
+		second.Request.Header["Authorization"], second.URL.RawQuery = []string{authorization}, "token="+url.QueryEscape(query)
+		first.Request.Header.Set("Accept", "*/*")
+		same(t, "calls", len(callsIn(t, harOf(t, first, second))), 2)
+	})
+}

@@ -1,0 +1,253 @@
+package replay_test
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"shipgrade/cmd/internal/replay"
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+)
+
+const (
+	orderA, orderB = "3f2c9a1e-7b44-4d0a-9c1f-52e8a6d3b701", "a81d04c7-2e95-4f63-8b27-c09f1e5d7a42"
+	orderX, orderY = "5be07d13-c8a2-49f6-a375-1d94e0c6f828", "d46f92b8-01ce-4a57-b9e3-7a25c8f01d63"
+)
+
+type mockScene struct {
+	*replay.Mocks
+	mu  sync.Mutex
+	saw []*evidence.Exchange
+}
+
+func mocksOf(t testing.TB, config string, recording ...*evidence.Exchange) *mockScene {
+	t.Helper()
+	s := &mockScene{}
+	s.Mocks = must(replay.StartMocks(recording, replay.MockOptions{
+		Config: new(must(grader.ParseConfig([]byte("replay: {" + config + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
+		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
+		Saw: func(e *evidence.Exchange) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.saw = append(s.saw, e)
+		},
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+// ask returns the body of a 200, and otherwise the status.
+func (s *mockScene) ask(line, body string) string {
+	method, target, _ := strings.Cut(line, " ")
+	status, answer := fetch("", method, s.URL("pay")+target, body)
+	if status != http.StatusOK {
+		return fmt.Sprint(status)
+	}
+	return answer
+}
+
+func (s *mockScene) repeat(times int, line string) (answers string) {
+	for range times {
+		answers += s.ask(line, "") + " "
+	}
+	return strings.TrimSpace(answers)
+}
+
+func (s *mockScene) last() *evidence.Exchange {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.saw[len(s.saw)-1]
+}
+
+func TestEqualCallsAreAnsweredInRecordedOrder(t *testing.T) {
+	s := mocksOf(t, "", made("GET /job?a=1&b=2", "", "queued"), made("GET /job?b=2&a=1", "", "done"))
+	same(t, "answers", s.repeat(3, "GET /job?b=2&a=1"), "queued done done")
+	s.Reset(false)
+	same(t, "after a reset", s.ask("GET /job?a=1&b=2", ""), "queued")
+}
+
+func TestOnlyVolatileValuesAreSetAside(t *testing.T) {
+	const body = `{"order":"` + orderA + `","note":"order ` + orderA + ` at 2026-01-02T03:04:05Z","item":"` + orderB + `","amount":1250,"customer_id":5,"invoice_id":5,"key":"{{secret:KEY}}"}`
+	s := mocksOf(t, "", served("POST /invoices", `{"item":"`+orderB+`"}`, `{"id":5}`), made("POST /charges?v=1", body, "ok"))
+	for _, c := range []struct{ line, from, to, want string }{
+		{"POST /charges?v=1", orderA, orderX, "ok"},
+		{"POST /charges?v=1", "2026-01-02T03", "2027-05-06T07", "ok"},
+		{"POST /charges?v=1", "{{secret:KEY}}", "anything", "ok"},
+		{"POST /charges?v=1", `"invoice_id":5`, `"invoice_id": 105`, "ok"},
+		{"POST /charges?v=1", "1250", "1.25e3", "ok"},
+		{"POST /charges?v=1", "1250", "0", "501"},
+		{"POST /charges?v=1", "1250", `"1250"`, "501"},
+		{"POST /charges?v=1", `"customer_id":5`, `"customer_id":6`, "501"},
+		{"POST /charges?v=1", orderB, orderY, "501"},
+		{"POST /charges?v=1", orderA, orderB, "501"},
+		{"POST /charges?v=1", orderA, "00000000-0000-0000-0000-000000000000", "501"},
+		{"POST /charges?v=1", "{{secret:KEY}}", "", "501"},
+		{"POST /charges?v=1", "order 3", "refund 3", "501"},
+		{"POST /charges?v=1", `"amount":1250,`, "", "501"},
+		{"POST /charges?v=2", "", "", "501"},
+		{"PUT /charges?v=1", "", "", "501"},
+		{"POST /refunds?v=1", "", "", "501"},
+	} {
+		same(t, fmt.Sprint(c), s.ask(c.line, strings.ReplaceAll(body, c.from, c.to)), c.want)
+	}
+}
+
+func TestEachGeneratedIDKeepsItsOwnAnswers(t *testing.T) {
+	s := mocksOf(t, "",
+		made("POST /charges", `{"order":"`+orderA+`","amount":1}`, "charged "+orderA), made("POST /charges", `{"order":"`+orderB+`","amount":2}`, "charged "+orderB),
+		made("GET /orders/"+orderA, "", "paid"), made("GET /orders/"+orderB, "", "declined"), made("GET /latest", "", orderB))
+	same(t, "answers", []string{
+		s.ask("POST /charges", `{"amount":2,"order":"`+orderY+`"}`), s.ask("POST /charges", `{"order":"`+orderX+`","amount":1}`),
+		s.repeat(2, "GET /orders/"+orderY), s.ask("GET /orders/"+orderX, ""), s.ask("GET /latest", ""),
+	}, []string{"charged " + orderY, "charged " + orderX, "declined declined", "paid", orderY})
+}
+
+func TestAnEchoedSerialBecomesTheLiveOne(t *testing.T) {
+	s := mocksOf(t, "", made("POST /charges", `{"orderId":5}`, `{"id":5,"order_id":5,"amount":5}`), served("POST /orders", "", `{"id":5}`))
+	same(t, "answer", s.ask("POST /charges", `{"orderId":9}`), `{"id":5,"order_id":9,"amount":5}`)
+}
+
+func TestAMissIsAFindingWithTheNearestCall(t *testing.T) {
+	s := mocksOf(t, "", made("GET /charges", "", ""), made("POST /charges", `{"amount":1,"currency":"EUR","password":"first"}`, ""),
+		made("POST /charges", `{"amount":1250,"currency":"USD","password":"first"}`, ""))
+	s.ask("POST /charges", `{"amount":0,"currency":"USD","password":"second"}`)
+	path := harOf(t, s.last())
+	got := must(collect.Run(t.Context(), collect.Request{Evidence: []collect.Input{{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path), Name: "run"}}}))
+	finding := got.Measurements.MockFidelity.Findings[0]
+	same(t, "finding", []string{finding.Check, finding.Endpoint, finding.Detail}, []string{"no_match", "pay POST /charges",
+		"No mock matched. The nearest recorded call is pay POST /charges: amount in the body is 0, recorded 1250; password in the body is [masked], recorded [masked]."})
+}
+
+func TestARecordedResponseIsServedDecodedAndFilled(t *testing.T) {
+	packed, down := made("GET /token", "", "{{secret:KNOWN}} {{secret:OTHER}}"), made("GET /down", "", "")
+	packed.Response.Header, down.Status = messageOf("", "Content-Encoding", "gzip", "Content-Length", "3").Header, 0
+	s := mocksOf(t, "", packed, down)
+	same(t, "body", s.ask("GET /token", ""), "filled {{secret:OTHER}}")
+	same(t, "coding", s.last().Response.Header.Get("Content-Encoding"), "")
+	same(t, "a call that got no answer", s.ask("GET /down", ""), "0")
+}
+
+func TestNothingPassesThroughUnlessTheConfigNamesTheHost(t *testing.T) {
+	var reached atomic.Int32
+	live := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reached.Add(1)
+		must(io.Copy(w, r.Body))
+	}))
+	defer live.Close()
+	recorded := made("GET /known", "", "mocked")
+	recorded.URL.Host = live.Listener.Addr().String()
+
+	closed := mocksOf(t, "passthrough: ['127.0.0.1:1']", recorded)
+	_, answer := fetch(closed.ProxyURL(), "GET", live.URL+"/known", "")
+	same(t, "by the proxy", answer+" "+closed.last().Dependency, "mocked pay")
+	status, _ := fetch(closed.ProxyURL(), "GET", live.URL+"/other", "")
+	same(t, "misses", fmt.Sprint(status, " ", closed.ask("GET /other", "")), "501 501")
+	fetch(closed.ProxyURL(), "GET", "https://"+recorded.URL.Host, "")
+	holds(t, closed.last().Nearest.Explain(), "--dependency")
+	same(t, "calls that got through", reached.Load(), 0)
+
+	open := mocksOf(t, "passthrough: ['"+recorded.URL.Host+"']", recorded)
+	same(t, "answers", open.ask("GET /known", "")+" "+open.ask("POST /other", "echo"), "mocked echo")
+	same(t, "outcome", open.last().Mock, evidence.MockPassthrough)
+}
+
+func TestAnUnknownDependencyIsRefusedWithTheKnownOnes(t *testing.T) {
+	_, err := replay.StartMocks([]*evidence.Exchange{made("GET /", "", "")}, replay.MockOptions{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
+	holds(t, fmt.Sprint(err), "--dependency pai", "calls to pay")
+}
+
+func TestAFaultLeavesTheAnswerForTheRetry(t *testing.T) {
+	for rule, want := range map[string][2]string{
+		"fault: status": {"a 503 b", "status 503"}, "fault: reset": {"a 0 b", "connection reset"},
+		"fault: stall, delay_ms: 1": {"a 0 b", "stall"}, "fault: delay, delay_ms: 1": {"a b c", "delay"},
+	} {
+		s := mocksOf(t, "chaos: [{dependency: other, fault: reset}, {after_calls: 1, for_calls: 1, "+rule+"}]",
+			made("GET /", "", "a"), made("GET /", "", "b"), made("GET /", "", "c"))
+		same(t, "before chaos is switched on", s.repeat(3, "GET /"), "a b c")
+		s.Reset(true)
+		answers := s.repeat(3, "GET /")
+		s.Reset(false)
+		same(t, rule, [2]string{answers, s.saw[4].Fault.Name}, want)
+		same(t, "outcome", s.saw[4].Mock, evidence.MockMatched)
+	}
+}
+
+func TestASeedPicksTheSameShareInEveryPass(t *testing.T) {
+	pass := func(s *mockScene) string {
+		s.Reset(true)
+		return s.repeat(100, "GET /")
+	}
+	const rule = "chaos: [{fault: status, percent: 30}]"
+	s := mocksOf(t, rule, made("GET /", "", "ok"))
+	first := pass(s)
+	same(t, "the second pass", pass(s), first)
+	same(t, "about the share", strings.Count(first, "503") > 15 && strings.Count(first, "503") < 45, true)
+	same(t, "another seed picks the same", pass(mocksOf(t, rule+", seed: 1", made("GET /", "", "ok"))) == first, false)
+}
+
+func TestAWindowInSecondsOpensAndCloses(t *testing.T) {
+	s := mocksOf(t, "chaos: [{fault: reset, after_seconds: 86400}, {fault: status, for_seconds: 0.000000001}]", made("GET /", "", "ok"))
+	s.Reset(true)
+	same(t, "answers", s.repeat(2, "GET /"), "503 ok")
+}
+
+func TestAStallEndsWhenItsCallerGivesUp(t *testing.T) {
+	saw := make(chan *evidence.Exchange, 1)
+	m := must(replay.StartMocks([]*evidence.Exchange{made("GET /", "", "ok")}, replay.MockOptions{
+		Config:       &grader.Config{Replay: grader.ReplayConfig{Chaos: []grader.ChaosRule{{Fault: grader.FaultStall}}}},
+		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, Saw: func(e *evidence.Exchange) { saw <- e },
+	}))
+	defer m.Close()
+	m.Reset(true)
+	conn := must(net.Dial("tcp", strings.TrimPrefix(m.URL("pay"), "http://")))
+	must(io.WriteString(conn, "GET / HTTP/1.1\r\nHost: pay\r\n\r\n"))
+	noError(t, conn.Close())
+	e := <-saw
+	same(t, "the call", fmt.Sprint(e.Status, e.Fault.Name), "0stall")
+}
+
+// BenchmarkMocks serves 1,000 recorded calls over loopback, to clients in the same process.
+func BenchmarkMocks(b *testing.B) {
+	for name, request := range map[string]func(n int, id string) (line, body string){
+		"same request": func(n int, _ string) (string, string) { return fmt.Sprintf("GET /v1/res%d/%d", n%20, n), "" },
+		"generated id": func(n int, id string) (string, string) {
+			return "POST /charges", fmt.Sprintf(`{"order":"%s%06d","amount":%d}`, id[:30], n, n%10)
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			recording := make([]*evidence.Exchange, 1000)
+			for n := range recording {
+				line, body := request(n, orderA)
+				recording[n] = made(line, body, `{"note":"`+strings.Repeat("x", 500)+`"}`)
+			}
+			m := must(replay.StartMocks(recording, replay.MockOptions{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
+			defer m.Close()
+			transport, calls := &http.Transport{MaxIdleConnsPerHost: 256}, atomic.Int64{}
+			defer transport.CloseIdleConnections()
+			b.SetParallelism(8)
+			b.ResetTimer()
+			b.RunParallel(func(turns *testing.PB) {
+				for turns.Next() {
+					line, body := request(int(calls.Add(1))%len(recording), orderX)
+					method, path, _ := strings.Cut(line, " ")
+					response := must(transport.RoundTrip(must(http.NewRequest(method, m.URL("pay")+path, strings.NewReader(body))))) //nolint:bodyclose // closed below
+					must(io.Copy(io.Discard, response.Body))
+					if response.Body.Close(); response.StatusCode != http.StatusOK {
+						b.Error(response.Status)
+					}
+				}
+			})
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
+		})
+	}
+}

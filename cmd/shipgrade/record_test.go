@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bufio"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+)
+
+// recorderArguments makes the test binary a recorder, which a test can then kill.
+const recorderArguments = "TEST_RECORDER_ARGUMENTS"
+
+func TestHelperRecorder(t *testing.T) {
+	if args := os.Getenv(recorderArguments); args != "" {
+		os.Args = strings.Split("shipgrade\nrecord\n"+args, "\n")
+		main()
+	}
+}
+
+// startRecorder returns the process, and the URLs that it announced, of which its own is the last.
+func startRecorder(t *testing.T, args ...string) (process *exec.Cmd, urls []string) {
+	t.Helper()
+	process = exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestHelperRecorder$")
+	process.Env = append(os.Environ(), recorderArguments+"="+strings.Join(args, "\n"))
+	output, err := process.StdoutPipe()
+	check(t, err)
+	process.Stderr = process.Stdout
+	check(t, process.Start())
+	var said string
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if said += lines.Text() + "\n"; strings.HasPrefix(lines.Text(), "http") {
+			return process, regexp.MustCompile(`http://[\d.:]+\d`).FindAllString(said, -1)
+		}
+	}
+	t.Fatalf("the recorder did not start: %s", said)
+	return nil, nil
+}
+
+func answersWhole(url string) bool {
+	response, err := http.Get(url)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	_, err = io.Copy(io.Discard, response.Body)
+	return err == nil && response.StatusCode == http.StatusOK
+}
+
+func recordedURLs(t *testing.T, path string) (urls []string) {
+	t.Helper()
+	var har struct {
+		Log struct {
+			Entries []struct{ Request struct{ URL string } }
+		}
+	}
+	check(t, json.Unmarshal([]byte(read(t, path)), &har, json.MatchCaseInsensitiveNames(true)))
+	for _, entry := range har.Log.Entries {
+		urls = append(urls, entry.Request.URL)
+	}
+	return urls
+}
+
+func TestAKilledRecorderLeavesEveryFinishedCall(t *testing.T) {
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("many pages ", 10_000)) }))
+	defer upstream.Close()
+	path := filepath.Join(t.TempDir(), "calls.har")
+	for round := range 3 {
+		process, urls := startRecorder(t, "--upstream", upstream.URL, "--listen", "0", "--out", path, "--force")
+		var finished atomic.Int64
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() {
+				defer process.Process.Kill() //nolint:errcheck // the first to be done kills it under the others
+				for answersWhole(urls[len(urls)-1]) && finished.Add(1) < int64(20+round) {
+				}
+			})
+		}
+		callers.Wait()
+		contains(t, fmt.Sprint(process.Wait()), "killed")
+		if got := len(recordedURLs(t, path)); got < max(20, int(finished.Load())) {
+			t.Fatalf("the file has %d calls of %d that finished", got, finished.Load())
+		}
+	}
+	shipgrade(t, "grade", path).want(exitReady)
+}
+
+func TestADependencyMayBeHTTPS(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("SSL_CERT_FILE is not heeded here")
+	}
+	dependency := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer dependency.Close()
+	dir := t.TempDir()
+	t.Setenv("SSL_CERT_FILE", write(t, dir, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: dependency.Certificate().Raw}))))
+	path := filepath.Join(dir, "calls.har")
+	process, urls := startRecorder(t, "--upstream", dependency.URL, "--listen", "0", "--out", path, "--dependency", "pay=0:"+dependency.URL)
+	equal(t, "answered", answersWhole(urls[0]+"/rates?api_key=abc"), true)
+	check(t, process.Process.Signal(os.Interrupt))
+	check(t, process.Wait())
+	equal(t, "recorded", recordedURLs(t, path), []string{dependency.URL + "/rates?api_key={{secret:API_KEY}}"})
+}
+
+func TestRecordRefusesBadInputAndKeepsTheFile(t *testing.T) {
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer taken.Close()
+	path, own := write(t, t.TempDir(), "calls.har", "precious"), "http://"+taken.Addr().String()
+	record := func(args ...string) result {
+		return shipgrade(t, append([]string{"record", "--upstream", own, "--listen", "0", "--out", path}, args...)...)
+	}
+	record().refused("calls.har exists", "--force")
+	record("--force", "--listen", taken.Addr().String()).refused("--listen")
+	record("--out", filepath.Dir(path), "--force").refused("--out", "not a regular file")
+	record("--upstream", taken.Addr().String()).refused("--upstream must start with http")
+	record("--dependency", "pay").refused("NAME=PORT:URL")
+	record("--dependency", "pay=0").refused("--dependency pay", "URL")
+	record("--dependency", "pay=0:"+own+"/v1").refused("must have no path")
+	record("--proxy", ":0").refused("open proxy", "--allow-host")
+	record("--proxy", "0", "--allow-host", "*").refused("--allow-host must be a host")
+	record("--tunnel", "127.0.0.1").refused("--proxy")
+	equal(t, "the file", read(t, path), "precious")
+}

@@ -1,0 +1,190 @@
+package views
+
+import (
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// ReplaySection is the editor's tab for what a replay does.
+const ReplaySection Section = "replay"
+
+const (
+	chaosPath = "replay.chaos."
+	// ruleCountField holds how many rows of chaos rules a form has, blank ones included.
+	ruleCountField = chaosPath + "rows"
+	maxRuleRows    = 200
+)
+
+// PreviewReplay makes the preview say that there is none.
+func (e *Editor) PreviewReplay() {
+	e.Preview = Preview{Headline: "These settings change what a replay does, so they cannot be previewed. They apply from the next replay."}
+}
+
+func (e *editable) replayGroups() []settingGroup {
+	r := &e.Replay
+	const probe = "replay.auth_probe."
+	return []settingGroup{
+		{title: "Mocks", note: "A call that no recorded one matches is a miss, and goes nowhere unless its host is named here.", section: ReplaySection, settings: []setting{
+			linesSetting(control{
+				name: "replay.passthrough", label: "Pass-through hosts", placeholder: "metrics.example.com:443",
+				hint: "One a line, with or without a port. Such calls still count against Mock fidelity.",
+			}, (*[]string)(&r.Passthrough)),
+			wholeSetting(control{name: "replay.seed", label: "Chaos seed", hint: "Another seed has a share hit other calls."}, "", 0, &r.Seed),
+		}},
+		{title: "Auth probe", note: "It sends one recorded request for each endpoint again, without its credential. It is off while both names are empty.", section: ReplaySection, settings: []setting{
+			textSetting(control{name: probe + "header", label: "Header to leave out", hint: "Its name, such as Authorization."}, &r.AuthProbe.Header),
+			textSetting(control{name: probe + "cookie", label: "Cookie to leave out", hint: "Its name, such as session."}, &r.AuthProbe.Cookie),
+			switchSetting(control{name: probe + "allow_unsafe", label: "Unsafe methods too", hint: "POST, PUT, PATCH and DELETE may change data."}, &r.AuthProbe.AllowUnsafe),
+		}},
+	}
+}
+
+func textSetting(c control, place *string) setting {
+	c.kind = "text"
+	return setting{control: c, value: *place, set: func(typed string) error {
+		*place = typed
+		return nil
+	}}
+}
+
+// editableRule is a row of the form. One that is blank or removed is no rule.
+type editableRule struct {
+	grader.ChaosRule
+	remove bool
+}
+
+func (r *editableRule) kept() bool { return !r.remove && r.ChaosRule != grader.ChaosRule{} }
+
+// editableRules returns the rules and then blank rows, count in all.
+func editableRules(rules []grader.ChaosRule, count int) []editableRule {
+	rows := make([]editableRule, count)
+	for i := range min(count, len(rules)) {
+		rows[i].ChaosRule = rules[i]
+	}
+	return rows
+}
+
+// ruleCount returns how many rows a form says that it has, or fallback.
+func ruleCount(values url.Values, fallback int) int {
+	if count, err := strconv.Atoi(values.Get(ruleCountField)); err == nil && count > 0 && count <= maxRuleRows {
+		return count
+	}
+	return fallback
+}
+
+func keptRules(rows []editableRule) (rules []grader.ChaosRule) {
+	for i := range rows {
+		if rows[i].kept() {
+			rules = append(rules, rows[i].ChaosRule)
+		}
+	}
+	return rules
+}
+
+// ruleRow is the fields of one chaos rule.
+type ruleRow struct {
+	id                           string
+	dependency, endpoint, fault  setting
+	status, delay, share, remove setting
+	window                       []setting
+}
+
+func (r ruleRow) all() []setting {
+	return append([]setting{r.dependency, r.endpoint, r.fault, r.status, r.delay, r.share, r.remove}, r.window...)
+}
+
+func (r *editableRule) row(n int) ruleRow {
+	path := chaosPath + strconv.Itoa(n) + "."
+	whole := func(key, label, unit, placeholder string, place **int) setting {
+		s := wholeSetting(control{name: path + key, label: label}, unit, 0, place)
+		s.placeholder = placeholder
+		return s
+	}
+	decimal := func(key, label, unit, placeholder string, place **float64) setting {
+		return numberSetting(control{name: path + key, label: label, placeholder: placeholder}, unit, math.MaxFloat64, place)
+	}
+	return ruleRow{
+		id:         "rule-" + strconv.Itoa(n),
+		dependency: textSetting(control{name: path + "dependency", label: "Dependency", placeholder: "any"}, &r.Dependency),
+		endpoint:   textSetting(control{name: path + "endpoint", label: "Endpoint", placeholder: "any"}, &r.Endpoint),
+		fault:      choiceSetting(control{name: path + "fault", label: "Fault"}, &r.Fault, ""),
+		status:     whole("status", "Status", "", "503", &r.Status),
+		delay:      whole("delay_ms", "Delay", "ms", "", &r.DelayMillis),
+		share:      decimal("percent", "Share", "%", "100", &r.Percent),
+		remove:     switchSetting(control{name: path + "remove", label: "Remove"}, &r.remove),
+		window: []setting{
+			whole("after_calls", "After", "calls", "0", &r.AfterCalls), whole("for_calls", "For", "calls", "all", &r.ForCalls),
+			decimal("after_seconds", "After", "s", "0", &r.AfterSeconds), decimal("for_seconds", "For", "s", "ever", &r.ForSeconds),
+		},
+	}
+}
+
+func (e *editable) ruleSettings() []setting {
+	all := []setting{{control: control{name: ruleCountField}, value: strconv.Itoa(len(e.rules)), set: func(string) error { return nil }}}
+	for n := range e.rules {
+		all = append(all, e.rules[n].row(n).all()...)
+	}
+	return all
+}
+
+// ofRuleRows moves a problem with a config's rule to the row that the rule was typed in.
+func (e *editable) ofRuleRows(problems fields.Errors) fields.Errors {
+	var rows []int
+	for n := range e.rules {
+		if e.rules[n].kept() {
+			rows = append(rows, n)
+		}
+	}
+	for i, p := range problems {
+		place, key, _ := strings.Cut(strings.TrimPrefix(p.Field, chaosPath), ".")
+		if n, err := strconv.Atoi(place); err == nil && n < len(rows) {
+			problems[i].Field = chaosPath + strconv.Itoa(rows[n]) + "." + key
+		}
+	}
+	return problems
+}
+
+// rebaseRules keeps the draft's rules whole if it changed any. Merged field by field, two edits
+// could make a rule that neither author wrote.
+func rebaseRules(merged url.Values, base, draft, current *grader.Config) {
+	from := draft
+	if len(grader.Changes(&grader.Config{Replay: grader.ReplayConfig{Chaos: base.Replay.Chaos}}, &grader.Config{Replay: grader.ReplayConfig{Chaos: draft.Replay.Chaos}})) == 0 {
+		from = current
+	}
+	for _, s := range edit(*from).ruleSettings() {
+		merged.Set(s.name, s.value)
+	}
+}
+
+// shownRule is a row with what was typed into it.
+type shownRule struct {
+	ruleRow
+	form  Form
+	blank bool
+}
+
+// shownRules returns the form's rows, of which the last is blank.
+func (e *Editor) shownRules() (rows []shownRule) {
+	for n := range ruleCount(e.Form.Values, 1) {
+		row := new(editableRule).row(n)
+		filled := slices.ContainsFunc(row.all(), func(s setting) bool { return s.kind != "checkbox" && e.Form.Get(s.name) != "" })
+		rows = append(rows, shownRule{row, e.Form, !filled})
+	}
+	if !rows[len(rows)-1].blank && len(rows) < maxRuleRows {
+		rows = append(rows, shownRule{ruleRow: new(editableRule).row(len(rows)), blank: true})
+	}
+	return rows
+}
+
+func faultOptions() []option {
+	return []option{
+		{"", "Choose…"}, {string(grader.FaultStatus), "Status"}, {string(grader.FaultDelay), "Delay"},
+		{string(grader.FaultStall), "Stall"}, {string(grader.FaultReset), "Reset"},
+	}
+}
