@@ -112,7 +112,7 @@ func (s *Script) keepChangingReadsInOrder() {
 // chains returns, for each step, the first step of its chain, or NoPartner.
 func (s *Script) chains() []int {
 	roots := slices.Repeat([]int{NoPartner}, len(s.Steps))
-	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.call.creates() }) {
+	if s.reusesIDs || !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.call.creates() }) {
 		return roots
 	}
 	var root func(int) int
@@ -135,7 +135,7 @@ func (s *Script) chains() []int {
 		step := &s.Steps[i]
 		subject := s.subject(step)
 		creation := subject == NoPartner && step.call.creates() && s.generates(i)
-		if i <= listed || !contained[i] || !creation && (subject == NoPartner || roots[subject] == NoPartner) {
+		if i <= listed || !contained[i] || !step.call.succeeded() || !creation && (subject == NoPartner || roots[subject] == NoPartner) {
 			continue
 		}
 		roots[i] = i

@@ -19,6 +19,8 @@ type Script struct {
 
 	run    *Run
 	values []carried
+	// reusesIDs says that the service handed out an id twice. Which thing an id names then depends on every write.
+	reusesIDs bool
 }
 
 // Step is one recorded call of a Script.
@@ -33,7 +35,7 @@ type Step struct {
 
 	call *call
 	// blanks are the fields of its request that hold a carried value, and issues the values that its response gives.
-	blanks  []blank
+	blanks []blank
 	issues []int
 }
 
@@ -264,7 +266,7 @@ func (t *tracing) response(i int) {
 			v := carried{text, i, counts[l.slot] - 1, l, part}
 			_, isSecret := evidence.PlaceholderName(text)
 			switch whole := len(text) == len(l.text); {
-			case isSecret, !t.told[text] && t.distinctive(c, leaf{text: text, at: part.at, kind: l.kind}):
+			case isSecret, !t.told[text] && t.distinctive(c, text, part.at):
 				t.issued[text], t.values = len(t.values), append(t.values, v)
 			case t.isNewShortID(i, l, part, whole):
 				t.short[text], t.values = append(t.short[text], len(t.values)), append(t.values, v)
@@ -278,12 +280,13 @@ func (t *tracing) response(i int) {
 
 // distinctive reports whether a value is the same thing wherever it turns up. A GET may issue one too:
 // a cursor, an ETag, the token of a form.
-func (t *tracing) distinctive(c *call, l leaf) bool {
+func (t *tracing) distinctive(c *call, value string, at place) bool {
 	const shortestToken, longest = 6, 16 << 10
+	l := leaf{text: value, at: at, kind: text}
 	if len(l.text) < shortestToken || len(l.text) > longest {
 		return false
 	}
-	if l.at.key == "" && l.at.loose || l.kind == document {
+	if at.key == "" {
 		_, generated := t.run.origins[t.run.hash(0, l.text)]
 		return l.mayDiffer(c) || generated && c.creates()
 	}
@@ -306,9 +309,11 @@ func (t *tracing) isNewShortID(i int, l leaf, part stretch, whole bool) bool {
 		return whole || name == noun(c.resource)
 	}
 	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.
-	return created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.run.fields(t.Steps[i].Recorded, c.resource), func(f field) bool {
+	again := created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.run.fields(t.Steps[i].Recorded, c.resource), func(f field) bool {
 		return f.text == text && f.at.name() == name
 	})
+	t.reusesIDs = t.reusesIDs || again
+	return again
 }
 
 // placeOverlapping settles the order of a read and a creation that ran at the same time, which

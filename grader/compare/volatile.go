@@ -63,7 +63,9 @@ func (d *diff) texts(l leaf, replayed string) verdict {
 		return passes(Generated, l.text, replayed)
 	}
 	v := d.pieceByPiece(l, replayed)
-	if v.fails && d.purpose == learning && l.kind == text && d.recorded.originOf(l) != NoPartner && !isInteger(l.text) {
+	// An id that is too short for any rule still leads to the calls that use it.
+	short := l.mayBeNewID() && (!isInteger(l.text) || !isInteger(replayed))
+	if v.fails && d.purpose == learning && l.kind == text && (short || d.recorded.originOf(l) != NoPartner && !isInteger(l.text)) {
 		d.ids.carry(l.text, replayed)
 	}
 	return v
