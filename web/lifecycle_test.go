@@ -234,3 +234,16 @@ func TestRepeatsSentTogetherStoreOneReport(t *testing.T) {
 		equal(t, "id", decode[grader.Report](r.want(http.StatusCreated)).ID, stored[0].ID)
 	}
 }
+
+func TestARunningReportShowsItsLastProgressUntilItEnds(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	id := member.submit(run{}).ID
+	beat := func(body string) *reply { return member.api(http.MethodPost, "/reports/"+id+"/heartbeat", body) }
+	beat(`{"progress": {"stage": "Replaying", "done": 120, "total": 1950}}`).want(http.StatusNoContent)
+	beat("").want(http.StatusNoContent)
+	beat(`{"progress": {"done": 2, "total": 1}}`).problem(http.StatusUnprocessableEntity)
+	beat(`{"progres": {}}`).problem(http.StatusUnprocessableEntity)
+	equal(t, "the step", text(member.page("/reports/"+id).Find("#progress")), "Replaying: 120 of 1,950 calls")
+	member.finish(id, completed(tests(passA))).want(http.StatusOK)
+	equal(t, "the progress afterwards", member.report(id).Progress, grader.Progress{})
+}

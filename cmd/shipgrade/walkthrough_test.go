@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -26,8 +25,8 @@ type reader struct {
 	shop string
 	// stopLast ends the last command that was put in the background.
 	stopLast func()
-	// stored is the arguments of the last replay that went to a server.
-	stored []string
+	// server and report are the address and the path of the last stored report.
+	server, report string
 }
 
 func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
@@ -88,7 +87,7 @@ func (r *reader) enter(line string) {
 		printed := shipgrade(r.t, words[1:]...).want(map[string]int{"Ready": exitReady, "Not ready": exitNotReady}[verdict]).stdout
 		contains(r.t, printed, append(strings.Split(blockers, ", "), verdict+"\n")...)
 		if slices.Contains(words, "--server") {
-			r.stored = []string{words[slices.Index(words, "--server")+1], regexp.MustCompile(`/reports/\w+`).FindString(printed)}
+			r.server, r.report = words[slices.Index(words, "--server")+1], regexp.MustCompile(`/reports/\w+`).FindString(printed)
 		}
 	}
 }
@@ -119,7 +118,7 @@ func (r *reader) background(words []string) {
 func (r *reader) accept() {
 	token := strings.TrimSpace(shipgrade(r.t, "token", "create", "--db", "shop.db", "--name", "reader", "--role", "member").want(0).stdout)
 	call := func(method, path, body string) string {
-		req, err := http.NewRequestWithContext(r.t.Context(), method, r.stored[0]+"/api/v1"+r.stored[1]+path, strings.NewReader(body))
+		req, err := http.NewRequestWithContext(r.t.Context(), method, r.server+"/api/v1"+r.report+path, strings.NewReader(body))
 		check(r.t, err)
 		req.Header = bearer(token)
 		reply, err := http.DefaultClient.Do(req)

@@ -1,0 +1,84 @@
+package replay
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+)
+
+func TestTheRateSpacesCallsAndMakesUpForNoStall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := &pace{gap: 100 * time.Millisecond}
+		for range 2 {
+			start := time.Now()
+			for range 11 {
+				if err := p.wait(t.Context()); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if took := time.Since(start); took != time.Second {
+				t.Errorf("11 calls took %s", took)
+			}
+			time.Sleep(time.Minute) // of the bubble's clock
+		}
+	})
+}
+
+func TestRecoveryIsCheckedUntilABreakerCloses(t *testing.T) {
+	var mocks *Mocks
+	var open atomic.Int64 // for how many more calls
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if open.Add(-1) < 0 {
+			if reply, err := http.Get(mocks.URL("stock") + "/level"); err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK {
+				return
+			}
+			open.Store(1)
+		}
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	defer service.Close()
+	target, _ := url.Parse(service.URL)
+	empty := evidence.Message{BodyKnown: true}
+	in := &evidence.Exchange{Method: http.MethodGet, URL: &url.URL{Path: "/a"}, Status: http.StatusOK, Request: empty, Response: empty}
+	out := *in
+	out.Outbound, out.Dependency, out.URL = true, "stock", &url.URL{Scheme: "http", Host: "127.0.0.1:0", Path: "/level"}
+	recorded := &collect.Recorded{Inbound: []*evidence.Exchange{in}, Endpoints: []string{"GET /a"}, Outbound: []*evidence.Exchange{&out}}
+	config := &grader.Config{Replay: grader.ReplayConfig{Chaos: []grader.ChaosRule{{Fault: grader.FaultStatus}}}}
+	player, err := NewPlayer(recorded, config, Options{Target: target, Concurrency: 1, Repeat: 1, Timeout: time.Minute, Wait: time.Minute})
+	if err == nil {
+		mocks, err = player.Mock(recorded, "", []Dependency{{Name: "stock", Port: "0"}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mocks.Close()
+
+	type answer struct {
+		Chaos  bool
+		Status int
+	}
+	var sink evidence.Sink
+	var got []answer
+	sink.Exchanges.Listen(func(e *evidence.Exchange) error {
+		if !e.Outbound {
+			got = append(got, answer{e.Replay.Chaos, e.Status})
+		}
+		return nil
+	})
+	if err := player.Play(t.Context(), &sink); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]answer{{false, 200}, {true, 503}, {true, 503}, {true, 200}}, got); diff != "" {
+		t.Errorf("the passes (-want +got):\n%s", diff)
+	}
+}
