@@ -35,7 +35,7 @@ func (e *editable) replayGroups() []settingGroup {
 				name: "replay.passthrough", label: "Pass-through hosts", placeholder: "metrics.example.com:443",
 				hint: "One a line, with or without a port. Such calls still count against Mock fidelity.",
 			}, (*[]string)(&r.Passthrough)),
-			wholeSetting(control{name: "replay.seed", label: "Chaos seed", hint: "Another seed has a share hit other calls."}, "", 0, &r.Seed),
+			wholeSetting(control{name: "replay.seed", label: "Chaos seed", hint: "It picks which calls a share hits."}, "", 0, &r.Seed),
 		}},
 		{title: "Auth probe", note: "It sends one recorded request for each endpoint again, without its credential. It is off while both names are empty.", section: ReplaySection, settings: []setting{
 			textSetting(control{name: probe + "header", label: "Header to leave out", hint: "Its name, such as Authorization."}, &r.AuthProbe.Header),
@@ -184,7 +184,7 @@ func (e *Editor) shownRules() (rows []shownRule) {
 
 func faultOptions() []option {
 	return []option{
-		{"", "Choose…"}, {string(grader.FaultStatus), "Status"}, {string(grader.FaultDelay), "Delay"},
+		{"", "None"}, {string(grader.FaultStatus), "Status"}, {string(grader.FaultDelay), "Delay"},
 		{string(grader.FaultStall), "Stall"}, {string(grader.FaultReset), "Reset"},
 	}
 }

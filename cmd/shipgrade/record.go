@@ -36,7 +36,7 @@ func (r *recordCommand) options(c *console) (o replay.RecorderOptions, err error
 	case len(o.Tunneled.Invalid()) > 0:
 		return o, errors.New("--tunnel " + grader.HostRule)
 	}
-	if o.Upstream, err = replay.ParseUpstream(r.Upstream); err != nil {
+	if o.Upstream, err = replay.ParseTarget(r.Upstream); err != nil {
 		return o, fmt.Errorf("--upstream %w", err)
 	}
 	o.Dependencies, err = replay.ParseDependencies(r.Dependency)

@@ -125,7 +125,7 @@ func TestRecordRefusesBadInputAndKeepsTheFile(t *testing.T) {
 	record().refused("calls.har exists", "--force")
 	record("--force", "--listen", taken.Addr().String()).refused("--listen")
 	record("--out", filepath.Dir(path), "--force").refused("--out", "not a regular file")
-	record("--upstream", taken.Addr().String()).refused("--upstream must start with http")
+	record("--upstream", taken.Addr().String()).refused("--upstream must be an address")
 	record("--dependency", "pay").refused("NAME=PORT:URL")
 	record("--dependency", "pay=0").refused("--dependency pay", "URL")
 	record("--dependency", "pay=0:"+own+"/v1").refused("must have no path")

@@ -41,7 +41,7 @@ func (r *resilience) listen(file *source) {
 		return nil
 	}
 	made := func(c *call) error {
-		if r.outbound++; c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) {
+		if r.outbound++; c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) || r.isSurplus(c) {
 			return nil
 		}
 		if c.Fault != nil {
@@ -57,6 +57,13 @@ func (r *resilience) listen(file *source) {
 	file.chaosInbound.Listen(served)
 	file.outbound.Listen(made)
 	file.chaosOutbound.Listen(made)
+}
+
+// isSurplus bounds what is kept of a replay's mocks, which a service may poll without end. So many
+// unfaulted calls cannot all be those of its requests, and only those tell what is usual.
+func (r *resilience) isSurplus(c *call) bool {
+	const spare, perRequest = 20_000, 100
+	return c.Replay.Pass > 0 && !c.Replay.Chaos && c.Fault == nil && len(r.calls) >= spare+perRequest*len(r.requests)
 }
 
 // lastIdentifier returns the last segment of a path that is shaped like an identifier, after its slash.

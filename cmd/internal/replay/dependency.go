@@ -37,7 +37,7 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 			return nil, errors.New("--dependency " + d.Name + " is given twice")
 		}
 		if seen[d.Name] = true; parts[3] != "" {
-			if d.URL, err = ParseUpstream(parts[3]); err != nil {
+			if d.URL, err = ParseTarget(strings.TrimRight(parts[3], "/")); err != nil {
 				return nil, errors.New("--dependency " + d.Name + ": the URL " + err.Error())
 			}
 			// The mocks could not tell a path that the recorder added from one that a build dropped.
@@ -48,18 +48,6 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 		list = append(list, d)
 	}
 	return list, nil
-}
-
-// ParseUpstream reads a URL that calls are passed on to. Its error does not quote it, as it may hold a secret.
-func ParseUpstream(text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(text, "/"))
-	switch {
-	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
-		return nil, errors.New("must start with http:// or https:// and a host")
-	case u.User != nil, u.RawQuery != "", u.Fragment != "":
-		return nil, errors.New("must have no user, query or fragment")
-	}
-	return u, nil
 }
 
 func defaultPort(u *url.URL) string {

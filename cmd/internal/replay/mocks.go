@@ -161,13 +161,6 @@ func (m *Mocks) Reset(withChaos bool) {
 	before.calls.Wait()
 }
 
-// Calm switches the chaos rules off, and keeps the place in the recording.
-func (m *Mocks) Calm() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.pass.chaos = nil
-}
-
 // Close stops listening. When it returns, every call has been given to Saw.
 func (m *Mocks) Close() {
 	m.servers.stop(0)

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -128,15 +127,9 @@ func (r *Recorder) serveInbound(w http.ResponseWriter, call *http.Request) {
 		return
 	}
 	if (&evidence.Exchange{Request: evidence.Message{Header: call.Header}}).TraceID() == "" {
-		call.Header.Set("Traceparent", newTraceparent())
+		startTrace(call.Header)
 	}
 	r.pass(w, call, r.Upstream, "")
-}
-
-func newTraceparent() string {
-	var id [24]byte
-	rand.Read(id[:])
-	return fmt.Sprintf("00-%x-%x-01", id[:16], id[16:])
 }
 
 func (r *Recorder) serveProxy(w http.ResponseWriter, call *http.Request) {

@@ -17,13 +17,17 @@ import (
 
 // servers are listeners that stop together. The zero value has none.
 type servers struct {
-	all       []*http.Server
-	addresses []*net.TCPAddr
-	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
-	abort []context.CancelFunc
+	all []listening
 	// active is held for reading by each call, so that stop can wait for all of them.
 	active  sync.RWMutex
 	stopped bool
+}
+
+type listening struct {
+	*http.Server
+	listener net.Listener
+	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
+	abort context.CancelFunc
 }
 
 // listenAddress puts a port alone on loopback.
@@ -59,7 +63,7 @@ func (s *servers) start(address string, handler http.Handler) (string, error) {
 		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
 		DisableGeneralOptionsHandler: true,
 	}
-	s.all, s.abort, s.addresses = append(s.all, server), append(s.abort, abort), append(s.addresses, listener.Addr().(*net.TCPAddr))
+	s.all = append(s.all, listening{server, listener, abort})
 	go server.Serve(listener) //nolint:errcheck // it retries until the listener is closed
 	return "http://" + listener.Addr().String(), nil
 }
@@ -67,7 +71,8 @@ func (s *servers) start(address string, handler http.Handler) (string, error) {
 // listensAt reports whether a URL leads to one of the servers by way of loopback.
 func (s *servers) listensAt(u *url.URL) bool {
 	address := hostAndPort(u)
-	return isLoopback(address) && slices.ContainsFunc(s.addresses, func(own *net.TCPAddr) bool {
+	return isLoopback(address) && slices.ContainsFunc(s.all, func(server listening) bool {
+		own := server.listener.Addr().(*net.TCPAddr)
 		return strings.HasSuffix(address, ":"+strconv.Itoa(own.Port)) && (own.IP.IsUnspecified() || u.Hostname() == "localhost" || own.String() == address)
 	})
 }
@@ -77,11 +82,12 @@ func (s *servers) listensAt(u *url.URL) bool {
 func (s *servers) stop(grace time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	for i, server := range s.all {
+	for _, server := range s.all {
 		if server.Shutdown(ctx) != nil {
 			server.Close()
 		}
-		s.abort[i]()
+		server.listener.Close() // which Serve may not have taken yet
+		server.abort()
 	}
 	s.active.Lock()
 	defer s.active.Unlock()

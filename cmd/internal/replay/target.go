@@ -38,7 +38,7 @@ func ParseTarget(address string) (*url.URL, error) {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return nil, errors.New("must be an address such as http://127.0.0.1:8080")
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return nil, errors.New("must have no user, query or fragment; give credentials with --header")
+		return nil, errors.New("must have no user, query or fragment")
 	}
 	return u, nil
 }
