@@ -113,7 +113,7 @@ func TestBrowserRefreshesARunningReportWhenItEnds(t *testing.T) {
 
 	b.load("end the run", http.StatusOK, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		passed := grader.Evidence{Measurements: &grader.Measurements{Regression: &grader.Rate{Passed: 4, Total: 4}}}
-		_, err := d.app.Finish(ctx, app.Operator(), report.ID, &app.FinishInput{Status: grader.Completed, Evidence: passed})
+		_, err := d.app.Finish(ctx, app.Operator(), report.ID, &app.FinishInput{Status: grader.Completed, Evidence: passed}, app.Retry{})
 		return err
 	}))
 	b.see("#verdict-word", "Ready")
