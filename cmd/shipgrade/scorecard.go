@@ -137,6 +137,9 @@ func (p *printer) shortfalls(title string, list []grader.Shortfall) {
 }
 
 func (p *printer) evidence(e *grader.Evidence) {
+	if len(e.Sources)+len(e.Notices) == 0 {
+		return
+	}
 	p.heading("Evidence")
 	for _, source := range e.Sources[:min(len(e.Sources), listedSources)] {
 		p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())

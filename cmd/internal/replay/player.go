@@ -1,6 +1,9 @@
+// Package replay records a service's calls, sends them again, and mocks its dependencies meanwhile.
+// What it sees becomes the same evidence that files give.
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -132,23 +135,17 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 	if p.options.Rate > 0 {
 		r.pace.gap = time.Duration(float64(time.Second) / p.options.Rate)
 	}
-	p.attach(sink)
+	p.mu.Lock()
+	p.sink, p.failure = sink, nil
+	p.mu.Unlock()
 	defer p.target.transport.CloseIdleConnections()
 	err := r.stages(ctx)
 	r.mocksServe(evidence.Replay{})
 	p.begin("Grading", 0)
-	if failure := p.attach(nil); err == nil {
-		return failure
-	}
-	return err
-}
-
-// attach returns the failure of the last sink.
-func (p *Player) attach(sink *evidence.Sink) (failure error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.sink, p.failure, failure = sink, nil, p.failure
-	return failure
+	p.sink = nil
+	return cmp.Or(err, p.failure)
 }
 
 func (r *playing) stages(ctx context.Context) error {
