@@ -22,9 +22,6 @@ var gomaxprocs = regexp.MustCompile(`-\d+$`)
 
 // benchmarks adds to the gate the benchmarks of two runs of go test -bench.
 func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
-	if err := r.distinct(p); err != nil {
-		return err
-	}
 	before, err := r.readBenchmarks(ctx, p.Baseline, "benchmarks before")
 	if err != nil {
 		return err
@@ -33,7 +30,7 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 	if err != nil {
 		return err
 	}
-	if maps.EqualFunc(before, after, slices.Equal) {
+	if !r.noteSelf(p) && maps.EqualFunc(before, after, slices.Equal) {
 		r.notices.add(p.Candidate.Name, copiedSentence)
 	}
 	r.evidence.Gate = cmp.Or(r.evidence.Gate, &rollout.Gate{})

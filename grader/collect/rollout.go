@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"shipgrade/grader"
@@ -119,14 +118,17 @@ func (r *rolloutReading) source(name, kind string, size int64) {
 	r.evidence.Sources = append(r.evidence.Sources, grader.Source{Name: name, Kind: kind, Bytes: size})
 }
 
-// distinct refuses a pair that is one file or folder, which could only ever agree with itself.
-func (r *rolloutReading) distinct(p Pair) error {
+const selfSentence = "Both sides are one and the same file, and nothing differs from itself. Give each side its own output."
+
+// noteSelf points out a pair that is one file. Like a copy, it is compared all the same.
+func (r *rolloutReading) noteSelf(p Pair) bool {
 	a, errA := fs.Stat(p.Baseline.FS, p.Baseline.Path)
 	b, errB := fs.Stat(p.Candidate.FS, p.Candidate.Path)
-	if errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b) {
-		return &fileError{p.Candidate.Name, fmt.Errorf("it is %s itself, and nothing differs from itself; give each side its own output", p.Baseline.Name)}
+	same := errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b)
+	if same {
+		r.notices.add(p.Candidate.Name, selfSentence)
 	}
-	return nil
+	return same
 }
 
 // copiedSentence is said of two sides whose very timings agree.

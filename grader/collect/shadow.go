@@ -40,9 +40,6 @@ func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Inpu
 		if !ours.folder {
 			return r.scenario(ctx, b.Name, ours.files[a.Name], theirs.files[b.Name])
 		}
-		if err := r.distinct(Pair{a, b}); err != nil {
-			return err
-		}
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(ours.files)), maps.Keys(theirs.files))
 	slices.Sort(names)
@@ -131,8 +128,8 @@ func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs
 }
 
 func (r *rolloutReading) checkPair(name string, baseline, candidate series) error {
-	if err := r.distinct(Pair{baseline.Input, candidate.Input}); err != nil {
-		return err
+	if r.noteSelf(Pair{baseline.Input, candidate.Input}) {
+		return nil
 	}
 	if (baseline.traffic == nil) != (candidate.traffic == nil) {
 		return &fileError{baseline.Name + " and " + candidate.Name, errors.New("one is recorded traffic and the other is not")}
