@@ -127,7 +127,7 @@ func TestABadSettingIsRefusedByName(t *testing.T) {
 		{"readiness: {coverage_window_days: 91}", "readiness.coverage_window_days", "must be at most 90"},
 		{"readiness: {acceptance_policy: {max_days: 0}}", "readiness.acceptance_policy.max_days", "must be at least 1"},
 		{"quality: {threshold: 101}", "quality.threshold", "must be at most 100"},
-		{"quality: {weights: {speed: 1}}", "quality.weights.speed", "must be one of"},
+		{"quality: {weights: {speed: 1}}", "quality.weights.speed", "unknown key"},
 		{"rollout: {min_match_ratio: 1.1}", "rollout.min_match_ratio", "must be at most 1"},
 		{"", "", "it is empty"},
 	} {

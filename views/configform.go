@@ -113,7 +113,7 @@ func (e *editable) groups() []settingGroup {
 			onByDefault(control{name: policy + "wildcards", label: "Wildcard acceptances", hint: "A field, a check or a path glob."}, &r.AcceptancePolicy.Wildcards),
 			onByDefault(control{name: policy + "baselines", label: "Baseline acceptances", hint: "All that a report has now."}, &r.AcceptancePolicy.Baselines),
 		}},
-	}, slices.Concat(e.collectionGroups(), e.rolloutGroups())...)
+	}, slices.Concat(e.collectionGroups(), e.qualityGroups(), e.rolloutGroups())...)
 }
 
 func (e *editable) settings() (all []setting) {

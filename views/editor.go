@@ -24,6 +24,7 @@ var sections = []struct {
 	label string
 }{
 	{ReadinessSection, "Readiness"},
+	{QualitySection, "Quality"},
 	{RolloutSection, "Rollout"},
 }
 

@@ -80,6 +80,10 @@ func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 		rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewReports(rows)
 		return v, err
+	case views.QualitySection:
+		rows, err := s.app.PreviewQuality(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+		v.PreviewIterations(rows)
+		return v, err
 	case views.RolloutSection:
 		rows, err := s.app.PreviewRollouts(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewRollouts(rows)

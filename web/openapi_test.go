@@ -16,6 +16,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/quality"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
@@ -87,6 +88,7 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 		"Effect": reflect.TypeFor[app.Effect](), "LedgerEntry": reflect.TypeFor[app.LedgerEntry](),
 		"ServiceChange": reflect.TypeFor[app.ServiceChange](), "Trend": reflect.TypeFor[app.Trend](), "Rules": reflect.TypeFor[app.Rules](),
 		"NewConfig": reflect.TypeFor[app.CreateInput](), "ConfigVersion": reflect.TypeFor[app.Version](), "Preview": reflect.TypeFor[app.WholePreview](),
+		"NewIteration": reflect.TypeFor[app.IterationInput](), "Iteration": reflect.TypeFor[quality.Result](), "RunTimeline": reflect.TypeFor[quality.Timeline](),
 		"NewRollout": reflect.TypeFor[app.RolloutInput](), "Rollout": reflect.TypeFor[rollout.Record](), "RolloutBundle": reflect.TypeFor[rollout.Bundle](),
 		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[app.Traffic](),
 		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[app.UserChange](), "NewToken": reflect.TypeFor[app.NewToken](),
@@ -170,7 +172,7 @@ readiness:
   coverage_window_days: 14
   acceptance_policy: {max_days: 90, admins_only: true, wildcards: true, baselines: false}
 collection: {merge_retries: true}
-quality: {threshold: 85, weights: {correctness: 2}}
+quality: {threshold: 85, weights: {correctness: 2}, mappings: [{tool: ESLint, rule: "a11y/*", dimension: accessibility, severity: major}]}
 rollout: {min_shadow_scenarios: 5, min_match_ratio: 1, require_benchmark_pass: true}
 `
 

@@ -56,6 +56,10 @@ const (
 
 var uploadForm = multipartBody(field("service", "$newName"), file("results.xml", junit(3, "expected 2")))
 
+const iterationJSON = `{"service": "$newName", "build": "v1", "issues": [{"dimension": "quality", "severity": "minor", "title": "Deep nesting"}]}`
+
+var iterationForm = multipartBody(field("service", "$newName"), field("build", "v1"), file("review.json", `{"issues": []}`))
+
 const rolloutJSON = `{"service": "$newName", "build": "v1", "scenarios": [{"name": "resize", "baseline_frames": 2, "candidate_frames": 2, "matched_frames": 2}]}`
 
 var rolloutForm = multipartBody(field("service", "$newName"), field("build", "v1"), fileIn("baseline", "a\n"), fileIn("candidate", "b\n"))
@@ -88,6 +92,18 @@ var pageCalls = []call{
 	{"POST /acceptances/$acceptance/reopen", admins, 303, writes, ""},
 	{"POST /acceptances/$ownAcceptance/extend", deciders, 303, writes, "until=2026-11-30"},
 	{"POST /acceptances/$acceptance/extend", admins, 303, writes, "until=2026-11-30"},
+
+	{"GET /quality", readers, 200, reads, ""},
+	{"GET /quality/leaderboard", readers, 200, reads, ""},
+	{"GET /quality/new", senders, 200, reads, ""},
+	{"POST /quality/new", senders, 303, writes, iterationForm},
+	{"GET /quality/iterations/$ownIteration", anyRole, 200, reads, ""},
+	{"GET /quality/iterations/$iteration", readers, 200, reads, ""},
+	{"POST /quality/iterations/$iteration/withdraw", admins, 303, writes, "reason=Sent+by+mistake"},
+	{"POST /quality/iterations/$withdrawnIteration/restore", admins, 303, writes, ""},
+	{"GET /quality/runs/$run", readers, 200, reads, ""},
+	{"POST /quality/runs/$run/notes", deciders, 303, writes, "text=Fix+the+labels"},
+	{"POST /quality/runs/$run/finish", deciders, 303, writes, ""},
 
 	{"GET /rollouts", readers, 200, reads, ""},
 	{"GET /rollouts/new", senders, 200, reads, ""},
@@ -163,6 +179,21 @@ var apiCalls = []call{
 	{"PATCH /api/v1/acceptances/$acceptance", admins, 200, writes, `{"until": "2026-11-30"}`},
 	{"DELETE /api/v1/acceptances/$ownAcceptance", deciders, 200, writes, ""},
 	{"DELETE /api/v1/acceptances/$acceptance", admins, 200, writes, ""},
+
+	{"POST /api/v1/quality/iterations", senders, 201, writes, iterationJSON},
+	{"POST /api/v1/uploads/quality", senders, 201, writes, iterationForm},
+	{"GET /api/v1/quality/iterations/$ownIteration", anyRole, 200, reads, ""},
+	{"GET /api/v1/quality/iterations/$iteration", readers, 200, reads, ""},
+	{"GET /api/v1/quality/iterations/$ownIteration/issues", anyRole, 200, reads, ""},
+	{"GET /api/v1/quality/iterations/$iteration/issues", readers, 200, reads, ""},
+	{"POST /api/v1/quality/iterations/$iteration/withdraw", admins, 200, writes, `{"reason": "Sent by mistake"}`},
+	{"POST /api/v1/quality/iterations/$withdrawnIteration/restore", admins, 200, writes, ""},
+	{"GET /api/v1/quality/runs", readers, 200, reads, ""},
+	{"GET /api/v1/quality/runs/$run", readers, 200, reads, ""},
+	{"POST /api/v1/quality/runs/$run/notes", deciders, 201, writes, `{"text": "Fix the labels"}`},
+	{"POST /api/v1/quality/runs/$run/finish", deciders, 200, writes, ""},
+	{"GET /api/v1/quality/leaderboard", readers, 200, reads, ""},
+	{"POST /api/v1/configs/$usedConfig/preview/quality", readers, 200, reads, draftJSON},
 
 	{"POST /api/v1/rollouts", senders, 201, writes, rolloutJSON},
 	{"POST /api/v1/uploads/rollout", senders, 201, writes, rolloutForm},

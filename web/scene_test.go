@@ -10,6 +10,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/quality"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
 )
@@ -99,6 +100,15 @@ func (sc *scene) makeFixture(name string) string {
 	case "withdrawn":
 		sc.must(sc.other, http.MethodPost, "/reports/$report/withdraw", `{"reason": "Sent by mistake"}`)
 		return sc.fixture("report")
+	case "iteration":
+		return decode[quality.Result](sc.must(sc.other, http.MethodPost, "/quality/iterations", iterationJSON)).ID
+	case "ownIteration":
+		return decode[quality.Result](sc.must(sc.owner(senders), http.MethodPost, "/quality/iterations", iterationJSON)).ID
+	case "withdrawnIteration":
+		sc.must(sc.other, http.MethodPost, "/quality/iterations/$iteration/withdraw", `{"reason": "Sent by mistake"}`)
+		return sc.fixture("iteration")
+	case "run":
+		return decode[quality.Result](sc.must(sc.other, http.MethodGet, "/quality/iterations/$ownIteration", "")).Run.ID
 	case "rollout":
 		return decode[rollout.Record](sc.must(sc.other, http.MethodPost, "/rollouts", rolloutJSON)).ID
 	case "ownRollout":

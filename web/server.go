@@ -82,6 +82,18 @@ func (s *Server) Routes() []api.Route {
 		post("/acceptances/:id/reopen", app.MayDecide, s.reopen),
 		post("/acceptances/:id/extend", app.MayDecide, s.extend),
 
+		get("/quality", app.MayRead, s.runsPage),
+		get("/quality/leaderboard", app.MayRead, s.leaderboardPage),
+		get("/quality/new", app.MaySubmit, s.qualityUploadPage),
+		{Method: http.MethodPost, Path: "/quality/new", Need: app.MaySubmit, Handle: s.uploadIteration, MaxBody: MaxUpload},
+		{Method: http.MethodPost, Path: api.Prefix + "/uploads/quality", Need: app.MaySubmit, Handle: s.uploadIterationCall, MaxBody: MaxUpload},
+		get("/quality/iterations/:id", app.MayLookUp, s.iterationPage),
+		post("/quality/iterations/:id/withdraw", app.MayManage, s.withdrawIteration),
+		post("/quality/iterations/:id/restore", app.MayManage, s.restoreIteration),
+		get("/quality/runs/:id", app.MayRead, s.runPage),
+		post("/quality/runs/:id/notes", app.MayDecide, s.addNote),
+		post("/quality/runs/:id/finish", app.MayDecide, s.finishRun),
+
 		get("/rollouts", app.MayRead, s.rolloutList),
 		get("/rollouts/new", app.MaySubmit, s.rolloutUploadPage),
 		{Method: http.MethodPost, Path: "/rollouts/new", Need: app.MaySubmit, Handle: s.uploadRollout, MaxBody: MaxUpload},

@@ -34,6 +34,12 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
 	check(t, err)
 
+	runs, err := d.app.Runs(t.Context(), app.Operator(), app.RunQuery{})
+	check(t, err)
+	var runPages, iterationPages []string
+	for _, run := range runs.Items {
+		runPages, iterationPages = append(runPages, "/quality/runs/"+run.ID), append(iterationPages, "/quality/iterations/"+run.Final.ID)
+	}
 	rollouts, err := d.app.Rollouts(t.Context(), app.Operator(), app.RolloutQuery{Limit: 3}) // one of each verdict
 	check(t, err)
 	var rolloutPages []string
@@ -48,10 +54,14 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		families = append(families, report+"/families/"+string(info.Family))
 	}
 	return map[string][]string{
-		"/welcome/:secret": {"/welcome/" + invitation},
-		"/reports":         {"/reports?build=none"},
-		"/rollouts":        {"/rollouts?build=none"},
-		"/rollouts/:id":    rolloutPages,
+		"/welcome/:secret":        {"/welcome/" + invitation},
+		"/reports":                {"/reports?build=none"},
+		"/quality":                {"/quality", "/quality?team=none"},
+		"/quality/leaderboard":    {"/quality/leaderboard", "/quality/leaderboard?by=team"},
+		"/quality/runs/:id":       runPages,
+		"/quality/iterations/:id": iterationPages,
+		"/rollouts":               {"/rollouts?build=none"},
+		"/rollouts/:id":           rolloutPages,
 		"/reports/:id": {
 			report, running,
 			"/reports/" + newest("payments", func(r *grader.Summary) bool { return r.Verdict == grader.Ready }),
@@ -69,7 +79,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
 		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none"},
 		"/services/:name/settings":         {"/services/orders/settings"},
-		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=rollout"},
+		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=quality", "/configs/strict?section=rollout"},
 		"/configs/:name/text":              {"/configs/strict/text"},
 		"/configs/:name/versions":          {"/configs/default/versions"},
 		"/configs/:name/versions/:version": {"/configs/default/versions/2"},

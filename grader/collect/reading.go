@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -22,9 +23,23 @@ type reading struct {
 	sources    []*source
 	notices    notices
 	// seen holds the name under which each content was first read.
-	seen                   map[content]string
-	skipped, specs, copies fileList
-	rollouts               fileList
+	seen                            map[content]string
+	kinds                           kindFilter
+	skipped, foreign, specs, copies fileList
+	rollouts                        fileList
+}
+
+// kindFilter is the kinds of file that a reading takes, and what for.
+type kindFilter struct {
+	names   []string
+	purpose string
+}
+
+// errForeign is the error for a file of a kind that some other reading takes.
+var errForeign = errors.New("does not count")
+
+func (k kindFilter) explain(err error) error {
+	return fmt.Errorf("%w; the known kinds are %s", err, grader.List(k.names))
 }
 
 // content is what makes two files the same evidence. An FS has no other identity for a file, and
@@ -35,7 +50,7 @@ type content struct {
 }
 
 func newReading(req *Request) *reading {
-	r := &reading{run: newRun(req), seen: map[content]string{}}
+	r := &reading{run: newRun(req), seen: map[content]string{}, kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
 	for _, newCollector := range collectorTable {
 		r.collectors = append(r.collectors, newCollector(r.run))
 	}
@@ -74,11 +89,16 @@ func (r *reading) inputs(ctx context.Context) error {
 			}
 		}
 	}
+	r.noteSkipped()
+	return nil
+}
+
+func (r *reading) noteSkipped() {
+	r.notices.addAbout(r.foreign, "Skipped %s that another scorecard reads: %s.")
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
 	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.notices.addAbout(r.rollouts, "Skipped %s of the Rollout scorecard: %s. Rollout JSON counts only with shipgrade rollout.")
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
-	return nil
 }
 
 func (r *reading) sourceList() (list []grader.Source) {
@@ -117,6 +137,10 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 			r.skipped.add(f.Name)
 		case w.folder && errors.Is(err, formats.ErrRollout):
 			r.rollouts.add(f.Name)
+		case w.folder && errors.Is(err, errForeign):
+			r.foreign.add(f.Name)
+		case errors.Is(err, formats.ErrUnknown), errors.Is(err, formats.ErrMisnamed), errors.Is(err, errForeign):
+			return &fileError{f.Name, r.kinds.explain(err)}
 		case w.folder && errors.Is(err, formats.ErrOpenAPI):
 			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
 				r.specs.add(f.Name)
@@ -126,7 +150,7 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 		}
 	}
 	if known == 0 {
-		return &fileError{in.Name, errors.New("the folder holds no file of a known kind; the known kinds are " + formats.KindNames())}
+		return &fileError{in.Name, r.kinds.explain(errors.New("the folder holds no file of a known kind"))}
 	}
 	return nil
 }
@@ -140,6 +164,9 @@ func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
 	known, err := formats.Recognize(f.Name, open)
 	if err != nil {
 		return err
+	}
+	if !slices.Contains(r.kinds.names, known.Kind()) {
+		return fmt.Errorf("it is %s, which %w as %s", known.Kind(), errForeign, r.kinds.purpose)
 	}
 	if f.size > formats.MaxFileBytes {
 		return errors.New("the file is larger than the limit of " + humanize.IBytes(formats.MaxFileBytes))

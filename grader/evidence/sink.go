@@ -2,7 +2,10 @@
 // measurements. No fact tells which format it came from.
 package evidence
 
-import "shipgrade/grader"
+import (
+	"shipgrade/grader"
+	"shipgrade/grader/quality"
+)
 
 // Sink takes the facts of one file. It has a feed for each kind of fact; the zero Sink drops them all.
 type Sink struct {
@@ -21,6 +24,10 @@ type Sink struct {
 
 	ScanRuns    Feed[ScanRun]
 	ScanResults Feed[ScanResult]
+	Audits      Feed[Audit]
+	Barriers    Feed[Barrier]
+	// Reviews are a team's own Quality evidence, checked but not yet masked.
+	Reviews Feed[*quality.Evidence]
 	// Measurements come from a team's own collector, already normalized.
 	Measurements Feed[*grader.Measurements]
 	// Notices are sentences about the file that move no letter.

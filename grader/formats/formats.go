@@ -28,7 +28,7 @@ type format struct {
 
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
-	{Kind{"JUnit XML", []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
+	{Kind{KindJUnit, []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
 	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
 	{Kind{"proxymock RRPair Markdown", rrPairFamilies()}, nil, isRRPairMarkdown, readRRPairMarkdown},
 	{Kind{"proxymock RRPair JSON", rrPairFamilies()}, []string{".json"}, isRRPairJSON, readRRPairJSON},
@@ -38,21 +38,25 @@ var formatTable = []format{
 	{Kind{"JMeter XML", loadFamilies()}, []string{".jtl"}, isJMeterXML, readJMeterXML},
 	{Kind{"vegeta JSON lines", loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
-	{Kind{"SARIF", []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
+	{Kind{KindSARIF, []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
 	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
 	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, isPostgresJSON, readPostgresJSON},
 	{Kind{"PostgreSQL csvlog", []grader.Family{grader.DataLayer}}, nil, isPostgresCSV, readPostgresCSV},
+	// These two feed no family: they are for the Quality scorecard alone.
+	{Kind{KindQuality, nil}, []string{".json"}, isQuality, readQuality},
+	{Kind{KindAxe, nil}, []string{".json"}, isAxe, readAxe},
 	// These two are known by any one line, so every other kind has its turn first.
 	{Kind{"PostgreSQL log", []grader.Family{grader.DataLayer}}, nil, isPostgresLog, readPostgresLog},
 	{Kind{"access log", []grader.Family{grader.Coverage}}, nil, isAccessLog, readAccessLog},
 }
 
-// Kinds lists the kinds of file that can be read.
-func Kinds() []Kind {
-	kinds := make([]Kind, len(formatTable))
-	for i, f := range formatTable {
-		kinds[i] = Kind{f.Name, slices.Clone(f.Feeds)}
+// Kinds lists the kinds of file that feed readiness.
+func Kinds() (kinds []Kind) {
+	for _, f := range formatTable {
+		if len(f.Feeds) > 0 {
+			kinds = append(kinds, Kind{f.Name, slices.Clone(f.Feeds)})
+		}
 	}
 	return kinds
 }

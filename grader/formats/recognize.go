@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"shipgrade/grader"
 )
 
 // ErrUnknown is the error for a file that shows no sign of being evidence.
@@ -20,6 +18,9 @@ var ErrUnknown = errors.New("it is of no known kind")
 
 // ErrEmpty is the error for an empty file whose name does not suggest evidence either.
 var ErrEmpty = errors.New("it is empty")
+
+// ErrMisnamed is the error for a file that is named like evidence, and is none.
+var ErrMisnamed = errors.New("it does not start")
 
 const headBytes = 64 << 10
 
@@ -121,15 +122,15 @@ func (s *shape) unrecognized(name string) error {
 	case vegetaUnencoded.Match(s.head):
 		return unencodedVegeta(name)
 	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json" || s.isLooseJSON(s.head):
-		return unknownKind()
+		return ErrUnknown
 	case isCutJMeterHeader(s.head):
 		return errors.New("line 1: the CSV is cut short in its header")
 	case xmlStart.Match(s.head):
 		return errors.New("the XML is cut short or broken before its first element")
 	case meant:
-		return fmt.Errorf("line 1: it does not start as a %s file does; %s", extension(name), knownKinds())
+		return fmt.Errorf("line 1: %w as a %s file does", ErrMisnamed, extension(name))
 	}
-	return unknownKind()
+	return ErrUnknown
 }
 
 func (s *shape) unrecognizedJSON(name string, head []byte, err error) error {
@@ -138,11 +139,11 @@ func (s *shape) unrecognizedJSON(name string, head []byte, err error) error {
 	case broken && errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the JSON is cut short after %d bytes", syntax.ByteOffset)
 	case broken && s.isLooseJSON(head[min(syntax.ByteOffset, int64(len(head))):]):
-		return unknownKind()
+		return ErrUnknown
 	case broken && (meantAsEvidence(name) || bytes.Contains(s.head, []byte(measurementsKey))):
 		return fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	case broken, errors.Is(err, ErrUnknown):
-		return unknownKind()
+		return ErrUnknown
 	}
 	return err
 }
@@ -165,15 +166,10 @@ func meantAsEvidence(name string) bool {
 		slices.ContainsFunc(formatTable, func(f format) bool { return slices.Contains(f.extensions, extension(name)) })
 }
 
-func unknownKind() error { return fmt.Errorf("%w; %s", ErrUnknown, knownKinds()) }
-
-func knownKinds() string { return "the known kinds are " + KindNames() }
-
-// KindNames lists the kinds for a sentence.
-func KindNames() string {
-	names := make([]string, len(formatTable))
-	for i, f := range formatTable {
-		names[i] = f.Name
+// KindNames lists the names of Kinds.
+func KindNames() (names []string) {
+	for _, kind := range Kinds() {
+		names = append(names, kind.Name)
 	}
-	return grader.List(names)
+	return names
 }

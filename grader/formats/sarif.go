@@ -131,7 +131,9 @@ func (r *sarifReader) send(run *sarifRun) error {
 		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", grader.Plural(run.suppressed, "suppressed result"), tool))
 	}
 	if err == nil {
-		err = r.sink.ScanRuns.Send(evidence.ScanRun{Tool: tool})
+		fact := evidence.ScanRun{Tool: tool, Failed: failed, Open: len(run.open)}
+		fact.SecurityRules, fact.OtherRules = run.tool.kindsOfRule()
+		err = r.sink.ScanRuns.Send(fact)
 	}
 	rules := newSARIFRules(run)
 	for i := 0; i < len(run.open) && err == nil; i++ {

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
 	"net/url"
 	"slices"
@@ -32,6 +33,29 @@ type sarifRule struct {
 	Full       sarifText       `json:"fullDescription"`
 	Default    sarifLevel      `json:"defaultConfiguration"`
 	Properties sarifProperties `json:"properties"`
+	Relations  []struct {
+		Target sarifReference `json:"target"`
+	} `json:"relationships"`
+}
+
+// isSecurity goes by a rule's tags, its security severity, or its place in the CWE.
+func (r *sarifRule) isSecurity() bool {
+	for _, relation := range r.Relations {
+		if c := relation.Target.Component; c != nil && strings.EqualFold(c.Name, "CWE") {
+			return true
+		}
+	}
+	return r.Properties.isSecurity()
+}
+
+func (t *sarifTool) kindsOfRule() (security, other bool) {
+	for _, c := range append([]sarifComponent{t.Driver}, t.Extensions...) {
+		for i := range c.Rules {
+			is := c.Rules[i].isSecurity()
+			security, other = security || is, other || !is
+		}
+	}
+	return security, other
 }
 
 type sarifText struct {
@@ -45,6 +69,12 @@ type sarifLevel struct {
 type sarifProperties struct {
 	// Severity is a number, or a string that holds a number or a word.
 	Severity jsontext.Value `json:"security-severity"`
+	// Tags should be a list of strings, but nothing else depends on that.
+	Tags jsontext.Value `json:"tags"`
+}
+
+func (p sarifProperties) isSecurity() bool {
+	return p.severity() != "" || bytes.Contains(bytes.ToLower(p.Tags), []byte(`"security"`))
 }
 
 type sarifInvocation struct {
@@ -209,6 +239,7 @@ func (s *sarifRules) describe(r *sarifResult) evidence.ScanResult {
 		Rule:     cmp.Or(excerpt(ref.ID), excerpt(rule.ID), "unnamed_rule"),
 		Summary:  excerpt(cmp.Or(rule.Short.Text, rule.Full.Text, rule.Name)),
 		Severity: cmp.Or(r.Properties.severity(), rule.Properties.severity(), severityOfLevel(level)),
+		Security: r.Properties.isSecurity() || rule.isSecurity(), IsError: strings.EqualFold(level, "error"),
 	}
 }
 

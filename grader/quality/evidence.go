@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -85,17 +84,22 @@ type Issue struct {
 // ErrTooManyIssues is the error for evidence past MaxIssues.
 var ErrTooManyIssues = errors.New("an iteration may hold at most " + grader.Plural(MaxIssues, "issue"))
 
-// Decode is fields.DecodeJSON for a value that holds Evidence. It stops at the limit on issues,
-// since a short text can stand for a great many.
-func Decode[T any](r io.Reader, dst *T) error {
-	count := 0
-	err := fields.DecodeJSON(r, dst, json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *Issue) error {
-		if count++; count > MaxIssues {
+// IssueLimit stops one decoding at MaxIssues, since a short text can stand for a great many.
+type IssueLimit struct{ seen int }
+
+// Option is for the decoder.
+func (l *IssueLimit) Option() json.Options {
+	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *Issue) error {
+		if l.seen++; l.seen > MaxIssues {
 			return ErrTooManyIssues
 		}
 		return errors.ErrUnsupported
-	})))
-	if count > MaxIssues {
+	}))
+}
+
+// Explain returns the decoder's error, in the limit's words if that is what stopped it.
+func (l *IssueLimit) Explain(err error) error {
+	if l.seen > MaxIssues {
 		return fields.Invalid("issues", ErrTooManyIssues.Error())
 	}
 	return err

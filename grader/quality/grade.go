@@ -190,6 +190,14 @@ func (c *Scorecard) mean(of func(*Row) float64) float64 {
 
 func (o *Outcome) reaches() bool { return o.Unrounded+tolerance >= o.Threshold }
 
+// Open counts the open issues of every dimension.
+func (c *Scorecard) Open() (count int64) {
+	for i := range c.Dimensions {
+		count += c.Dimensions[i].Open.Total()
+	}
+	return count
+}
+
 // Gain returns the points that resolving one open issue of a class gives its dimension and the Score.
 func (c *Scorecard) Gain(class Class) (dimension, score float64) {
 	row, step := &c.Dimensions[class.Dimension.Place()], 1/class.Severity.HalfLife()

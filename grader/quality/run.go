@@ -78,6 +78,16 @@ type Note struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
+// Timeline is a run with a page of its iterations, and the notes that followed those. Both lists
+// run newest first.
+type Timeline struct {
+	Run        Run       `json:"run"`
+	Iterations []Summary `json:"iterations"`
+	Notes      []Note    `json:"notes"`
+	// Next, unless empty, asks for the page of older iterations.
+	Next string `json:"-"`
+}
+
 // Direction is which way a dimension moved.
 type Direction string
 
@@ -141,6 +151,9 @@ type Standing struct {
 	// Halvings is that of the best run, and orders averages that are too small for a float.
 	Halvings *float64 `json:"-"`
 }
+
+// AverageText writes the average as a Score is written.
+func (s *Standing) AverageText() string { return scoreText(cut(s.Average, 1), s.Halvings != nil) }
 
 // Rank puts the best average first. Equal ones share a rank.
 func Rank(board []Standing) {

@@ -18,6 +18,14 @@ func (o *Outcome) Label() string {
 	return "Not Successful"
 }
 
+// Verdict is the readiness verdict whose exit code, colour and icon the outcome shares.
+func (o *Outcome) Verdict() grader.Verdict {
+	if o.Successful {
+		return grader.Ready
+	}
+	return grader.NotReady
+}
+
 // ScoreText writes the Score, and tells a tiny one from a true 0.
 func (o *Outcome) ScoreText() string { return scoreText(o.Score, o.Halvings != nil) }
 

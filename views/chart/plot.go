@@ -18,15 +18,19 @@ type Point struct {
 	Value, Floor *float64
 	Below        bool
 	Label        string
+	// Name stands under the point where there is room. Noted marks that a note followed it.
+	Name  string
+	Noted bool
 }
 
 type plot struct {
 	points    []Point
 	low, high float64
+	unit      string
 }
 
-func newPlot(points []Point) plot {
-	p := plot{points: points, low: math.Inf(1), high: math.Inf(-1)}
+func newPlot(points []Point, unit string) plot {
+	p := plot{points: points, unit: unit, low: math.Inf(1), high: math.Inf(-1)}
 	for _, point := range points {
 		for _, v := range []*float64{point.Value, point.Floor} {
 			if v != nil {
@@ -104,4 +108,13 @@ func (p plot) radius() string {
 	return "3.5"
 }
 
-func tickLabel(v float64) string { return grader.Number(v) + "%" }
+func (p plot) tickLabel(v float64) string { return grader.Number(v) + p.unit }
+
+// roomy reports whether the ith point has room for words, which a few points have even on a phone.
+func (p plot) roomy(i int) bool {
+	const most = 8
+	return i%((len(p.points)+most-1)/most) == 0
+}
+
+// after is midway from a point to the next.
+func (p plot) after(i int) float64 { return p.x(i) + 45/float64(len(p.points)) }

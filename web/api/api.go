@@ -62,6 +62,18 @@ func Routes(a *app.App) []Route {
 		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
 		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
 
+		{http.MethodPost, "/quality/iterations", app.MaySubmit, h.submitIteration, MaxReportBody},
+		{http.MethodGet, "/quality/iterations/:id", app.MayLookUp, h.iteration, 0},
+		{http.MethodGet, "/quality/iterations/:id/issues", app.MayLookUp, h.issues, 0},
+		{http.MethodPost, "/quality/iterations/:id/withdraw", app.MayManage, h.withdrawIteration, 0},
+		{http.MethodPost, "/quality/iterations/:id/restore", app.MayManage, h.restoreIteration, 0},
+		{http.MethodGet, "/quality/runs", app.MayRead, h.runs, 0},
+		{http.MethodGet, "/quality/runs/:id", app.MayRead, h.timeline, 0},
+		{http.MethodPost, "/quality/runs/:id/notes", app.MayDecide, h.addNote, 0},
+		{http.MethodPost, "/quality/runs/:id/finish", app.MayDecide, h.finishRun, 0},
+		{http.MethodGet, "/quality/leaderboard", app.MayRead, h.leaderboard, 0},
+		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, h.previewQuality, 0},
+
 		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, MaxReportBody},
 		{http.MethodGet, "/rollouts", app.MayRead, h.rollouts, 0},
 		{http.MethodGet, "/rollouts/:id", app.MayLookUp, h.rollout, 0},

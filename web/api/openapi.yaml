@@ -9,7 +9,7 @@ info:
     A request may hold only the keys listed here. Replies may gain keys. Days are YYYY-MM-DD in UTC.
 servers: [{url: /api/v1}]
 security: [{token: []}]
-tags: [{name: reports}, {name: acceptances}, {name: rollouts}, {name: services}, {name: configs}, {name: access}, {name: document}]
+tags: [{name: reports}, {name: acceptances}, {name: quality}, {name: rollouts}, {name: services}, {name: configs}, {name: access}, {name: document}]
 
 paths:
   /openapi.yaml:
@@ -217,6 +217,159 @@ paths:
       description: For its author or an admin. No stored report changes. 409 if it has been reopened already.
       responses:
         "200": {description: The acceptance., content: {application/json: {schema: {$ref: "#/components/schemas/OneAcceptance"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /quality/iterations:
+    post:
+      operationId: submitIteration
+      summary: Send an iteration of a Quality run
+      tags: [quality]
+      x-roles: [submitter, member, admin]
+      description: It is graded with the service's config. 422 if it speaks to no dimension. Up to 128 MiB.
+      parameters:
+        - {name: Idempotency-Key, in: header, description: "Sent again, it gives the first iteration again, or 422 if the token or the body differs.", schema: {type: string, maxLength: 200}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewIteration"}}}}
+      responses:
+        "201": {description: The iteration., content: {application/json: {schema: {$ref: "#/components/schemas/Iteration"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /uploads/quality:
+    post:
+      operationId: uploadIteration
+      summary: Have the server read an iteration from files, and grade it
+      tags: [quality]
+      x-roles: [submitter, member, admin]
+      description: Up to 5,000 files and 1 GiB. The files are deleted once they are read.
+      requestBody: {required: true, content: {multipart/form-data: {schema: {$ref: "#/components/schemas/IterationUpload"}}}}
+      responses:
+        "201": {description: The iteration., content: {application/json: {schema: {$ref: "#/components/schemas/Iteration"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/iterations/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getIteration
+      summary: An iteration with its scorecard and its trend
+      tags: [quality]
+      x-roles: [submitter, viewer, member, admin]
+      description: A submitter sees only the iterations that it sent.
+      responses:
+        "200": {description: The iteration., content: {application/json: {schema: {$ref: "#/components/schemas/Iteration"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/iterations/{id}/issues:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listIssues
+      summary: An iteration's issues, worst first
+      tags: [quality]
+      x-roles: [submitter, viewer, member, admin]
+      description: A submitter sees only the iterations that it sent.
+      parameters:
+        - {name: dimension, in: query, schema: {$ref: "#/components/schemas/Dimension"}}
+        - {name: severity, in: query, schema: {$ref: "#/components/schemas/IssueSeverity"}}
+        - {name: state, in: query, schema: {type: string, enum: [open, resolved], default: open}}
+        - {name: q, in: query, schema: {type: string, maxLength: 200}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of issues., content: {application/json: {schema: {$ref: "#/components/schemas/IssuePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/iterations/{id}/withdraw:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: withdrawIteration
+      summary: Take a mistaken iteration out of its run, the leaderboard, previews and its release decision
+      tags: [quality]
+      x-roles: [admin]
+      description: 409 if it is withdrawn already.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Withdraw"}}}}
+      responses:
+        "200": {description: The iteration., content: {application/json: {schema: {$ref: "#/components/schemas/Iteration"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/iterations/{id}/restore:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: restoreIteration
+      summary: Undo the withdrawal of an iteration
+      tags: [quality]
+      x-roles: [admin]
+      description: 409 if it is not withdrawn.
+      responses:
+        "200": {description: The iteration., content: {application/json: {schema: {$ref: "#/components/schemas/Iteration"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/runs:
+    get:
+      operationId: listRuns
+      summary: List runs, the one with the newest iteration first
+      tags: [quality]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {name: team, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {type: string, enum: [in_progress, finished]}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of runs., content: {application/json: {schema: {$ref: "#/components/schemas/RunPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/runs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRun
+      summary: A run with its iterations and notes, newest first
+      tags: [quality]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of the timeline., content: {application/json: {schema: {$ref: "#/components/schemas/RunTimeline"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/runs/{id}/notes:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: addNote
+      summary: Put a note after a run's latest iteration
+      tags: [quality]
+      x-roles: [member, admin]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewNote"}}}}
+      responses:
+        "201": {description: The note., content: {application/json: {schema: {$ref: "#/components/schemas/Note"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/runs/{id}/finish:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: finishRun
+      summary: Finish a run and give it its label
+      tags: [quality]
+      x-roles: [member, admin]
+      description: 409 if it has finished. A later iteration under its name starts a new run.
+      responses:
+        "200": {description: The run., content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /quality/leaderboard:
+    get:
+      operationId: getLeaderboard
+      summary: Rank services or teams by the average final Score of their finished runs
+      tags: [quality]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {name: by, in: query, schema: {type: string, enum: [service, team], default: service}}
+        - {name: days, in: query, description: Only runs that finished within so many days; 0 is all., schema: {type: integer, minimum: 0, maximum: 3650}}
+      responses:
+        "200": {description: The best first., content: {application/json: {schema: {$ref: "#/components/schemas/Leaderboard"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /configs/{name}/preview/quality:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: previewQuality
+      summary: Score the config's recent iterations under a draft
+      tags: [quality]
+      x-roles: [viewer, member, admin]
+      description: It writes nothing.
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 10}}
+      requestBody: {$ref: "#/components/requestBodies/Config"}
+      responses:
+        "200": {description: "The iterations, newest first.", content: {application/json: {schema: {$ref: "#/components/schemas/QualityPreview"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /rollouts:
@@ -872,6 +1025,174 @@ components:
                   changed_scenarios: {type: array, items: {type: object, properties: {name: {type: string}, draft: {$ref: "#/components/schemas/ScenarioOutcome"}}}}
 
     # Measurements
+    Dimension: {type: string, enum: [correctness, completeness, integrity, quality, accessibility]}
+    IssueSeverity: {type: string, enum: [critical, major, minor]}
+    IssueClass: {type: object, required: [dimension, severity], properties: {dimension: {$ref: "#/components/schemas/Dimension"}, severity: {$ref: "#/components/schemas/IssueSeverity"}}}
+    Issue:
+      allOf:
+        - {$ref: "#/components/schemas/IssueClass"}
+        - type: object
+          properties:
+            title: {type: string}
+            location: {type: string}
+            cross_file: {type: boolean, description: Makes an Integrity issue critical.}
+            resolved: {type: boolean}
+            tool: {type: string, description: With rule it is what a config's mappings match.}
+            rule: {type: string}
+    CountedIssue: {allOf: [{$ref: "#/components/schemas/Issue"}, {type: object, properties: {counts_as: {$ref: "#/components/schemas/IssueClass"}}}]}
+    IssuePage: {type: object, required: [issues, next], properties: {issues: {type: array, items: {$ref: "#/components/schemas/CountedIssue"}}, next: {$ref: "#/components/schemas/Next"}}}
+    Criteria: {type: object, properties: {passed: {$ref: "#/components/schemas/Count"}, total: {$ref: "#/components/schemas/Count"}, failing: {type: array, maxItems: 100, items: {type: string}}}}
+    QualityProvenance: {type: object, properties: {sources: {type: array, items: {$ref: "#/components/schemas/Source"}}, notices: {type: array, items: {type: string}}}}
+    IterationLabels:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [build]
+          properties:
+            run: {type: string, maxLength: 200, description: The run's name. None is the branch.}
+            team: {type: string, maxLength: 100}
+            finish: {type: boolean, description: Finishes the run with this iteration.}
+    NewIteration:
+      allOf:
+        - {$ref: "#/components/schemas/IterationLabels"}
+        - {$ref: "#/components/schemas/QualityProvenance"}
+        - type: object
+          properties:
+            files_built: {$ref: "#/components/schemas/Count"}
+            planned_files_missing: {type: array, items: {type: string}}
+            criteria: {type: object, properties: {functional: {$ref: "#/components/schemas/Criteria"}, coverage: {$ref: "#/components/schemas/Criteria"}}}
+            checked: {type: array, items: {$ref: "#/components/schemas/Dimension"}, description: "The dimensions that were reviewed. Left out, a list of issues stands for all five."}
+            scans: {type: array, items: {type: object, properties: {tool: {type: string}, dimension: {$ref: "#/components/schemas/Dimension"}}}}
+            issues: {type: array, maxItems: 500000, items: {$ref: "#/components/schemas/Issue"}}
+    IterationUpload:
+      allOf:
+        - {$ref: "#/components/schemas/IterationLabels"}
+        - type: object
+          properties:
+            evidence: {type: array, items: {type: string, format: binary}, description: "Quality JSON, SARIF, axe-core JSON and JUnit XML."}
+            coverage_criteria: {type: array, items: {type: string, format: binary}, description: JUnit XML.}
+    RunRef: {type: object, properties: {id: {type: string}, name: {type: string}, number: {type: integer, description: Counts a service's runs of one name from 1.}}}
+    IterationHeader:
+      allOf:
+        - {$ref: "#/components/schemas/Labels"}
+        - type: object
+          required: [id]
+          properties:
+            id: {type: string}
+            run: {$ref: "#/components/schemas/RunRef"}
+            iteration: {type: integer}
+            created_at: {$ref: "#/components/schemas/Time"}
+            submitted_by: {type: string}
+            config: {$ref: "#/components/schemas/ConfigRef"}
+            withdrawn: {type: object, properties: {at: {$ref: "#/components/schemas/Time"}, by: {type: string}, reason: {type: string}}}
+            trend:
+              description: Against the iteration before. A dimension that is not checked has no entry.
+              type: object
+              properties:
+                previous_id: {type: string}
+                previous_iteration: {type: integer}
+                score_points: {type: number}
+                dimensions: {type: object, additionalProperties: {type: object, properties: {direction: {type: string, enum: [improving, stable, regressing]}, points: {type: number}}}}
+    QualityScore:
+      type: object
+      required: [score]
+      properties:
+        score: {type: number, description: Cut to one decimal.}
+        unrounded_score: {type: number}
+        halvings: {type: number, nullable: true, description: How often 100 was halved; null for a true 0.}
+    QualityOutcome:
+      allOf:
+        - {$ref: "#/components/schemas/QualityScore"}
+        - {type: object, required: [successful, criticals], properties: {threshold: {type: number}, successful: {type: boolean}, criticals: {$ref: "#/components/schemas/Count"}}}
+    DimensionGrade:
+      allOf:
+        - {$ref: "#/components/schemas/QualityScore"}
+        - type: object
+          properties:
+            dimension: {$ref: "#/components/schemas/Dimension"}
+            weight: {type: number}
+            checked: {type: boolean}
+            passing: {type: boolean}
+            gate: {type: string}
+            open: {type: object, properties: {critical: {$ref: "#/components/schemas/Count"}, major: {$ref: "#/components/schemas/Count"}, minor: {$ref: "#/components/schemas/Count"}}}
+            resolved: {$ref: "#/components/schemas/Count"}
+            pulls: {type: array, items: {type: object, properties: {cause: {type: string}, severity: {$ref: "#/components/schemas/IssueSeverity"}, factor: {type: number}, points: {type: number}}}}
+            criteria: {$ref: "#/components/schemas/Criteria"}
+    QualityScorecard:
+      allOf:
+        - {$ref: "#/components/schemas/QualityOutcome"}
+        - type: object
+          required: [summary, dimensions]
+          properties:
+            summary: {type: string}
+            next_step: {type: string}
+            caveats: {type: array, items: {type: string}}
+            dimensions: {type: array, items: {$ref: "#/components/schemas/DimensionGrade"}}
+            worst_issues: {type: array, items: {$ref: "#/components/schemas/CountedIssue"}}
+    QualityWeight: {type: number, minimum: 0, maximum: 5, multipleOf: 0.25}
+    QualitySettings:
+      type: object
+      properties:
+        threshold: {type: number, minimum: 0, maximum: 100}
+        weights:
+          description: At least one is above 0.
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/QualityWeight"}
+          properties:
+            correctness: {$ref: "#/components/schemas/QualityWeight"}
+            completeness: {$ref: "#/components/schemas/QualityWeight"}
+            integrity: {$ref: "#/components/schemas/QualityWeight"}
+            quality: {$ref: "#/components/schemas/QualityWeight"}
+            accessibility: {$ref: "#/components/schemas/QualityWeight"}
+        mappings:
+          description: The first that matches an issue's tool and rule applies. * stands for any text.
+          type: array
+          maxItems: 200
+          items: {type: object, properties: {tool: {type: string}, rule: {type: string}, dimension: {$ref: "#/components/schemas/Dimension"}, severity: {$ref: "#/components/schemas/IssueSeverity"}}}
+    Iteration:
+      allOf:
+        - {$ref: "#/components/schemas/IterationHeader"}
+        - {$ref: "#/components/schemas/QualityScorecard"}
+        - {$ref: "#/components/schemas/QualityProvenance"}
+        - {type: object, properties: {url: {type: string, description: Its page.}, settings: {$ref: "#/components/schemas/QualitySettings"}}}
+    IterationSummary:
+      allOf:
+        - {$ref: "#/components/schemas/IterationHeader"}
+        - {$ref: "#/components/schemas/QualityOutcome"}
+        - {type: object, properties: {dimension_scores: {type: array, description: In scorecard order; null is not checked., items: {type: number, nullable: true}}}}
+    Run:
+      allOf:
+        - {$ref: "#/components/schemas/RunRef"}
+        - type: object
+          required: [label, final]
+          properties:
+            service: {type: string}
+            team: {type: string}
+            iterations: {$ref: "#/components/schemas/Count"}
+            created_at: {$ref: "#/components/schemas/Time"}
+            updated_at: {$ref: "#/components/schemas/Time"}
+            finished_at: {$ref: "#/components/schemas/Time"}
+            finished_by: {type: string}
+            label: {type: string}
+            final: {description: The iteration that it stands at; null if all are withdrawn., nullable: true, allOf: [{$ref: "#/components/schemas/IterationSummary"}]}
+    RunPage: {type: object, required: [runs, next], properties: {runs: {type: array, items: {$ref: "#/components/schemas/Run"}}, next: {$ref: "#/components/schemas/Next"}}}
+    NewNote: {type: object, required: [text], properties: {text: {type: string, maxLength: 2000}}}
+    Note: {type: object, properties: {id: {type: string}, after_iteration: {type: integer}, author: {type: string}, text: {type: string}, created_at: {$ref: "#/components/schemas/Time"}}}
+    RunTimeline:
+      type: object
+      required: [run, iterations, notes, next]
+      properties: {run: {$ref: "#/components/schemas/Run"}, iterations: {type: array, items: {$ref: "#/components/schemas/IterationSummary"}}, notes: {type: array, items: {$ref: "#/components/schemas/Note"}}, next: {$ref: "#/components/schemas/Next"}}
+    Leaderboard:
+      type: object
+      required: [leaderboard]
+      properties:
+        leaderboard: {type: array, items: {type: object, properties: {rank: {type: integer}, name: {type: string}, runs: {$ref: "#/components/schemas/Count"}, successful: {$ref: "#/components/schemas/Count"}, average_score: {type: number}}}}
+    QualityPreview:
+      type: object
+      required: [headline, iterations]
+      properties:
+        headline: {type: string}
+        iterations: {type: array, items: {type: object, properties: {saved: {$ref: "#/components/schemas/IterationSummary"}, draft: {$ref: "#/components/schemas/QualityScorecard"}}}}
     Evidence:
       type: object
       properties:
@@ -1447,14 +1768,7 @@ components:
             acceptance_policy: {$ref: "#/components/schemas/Policy"}
         gate: {type: object, properties: {require_readiness: {type: boolean}, require_quality: {type: boolean}, require_rollout: {type: boolean}}}
         collection: {$ref: "#/components/schemas/Collection"}
-        quality:
-          type: object
-          properties:
-            threshold: {type: number, minimum: 0, maximum: 100}
-            weights:
-              description: By correctness, completeness, integrity, quality or accessibility.
-              type: object
-              additionalProperties: {type: number, minimum: 0, maximum: 5}
+        quality: {$ref: "#/components/schemas/QualitySettings"}
         rollout:
           type: object
           properties:

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -29,15 +30,15 @@ func SendCreated(c echo.Context, r *grader.Report, err error) error {
 }
 
 // retriable reads the JSON of a request that may carry an Idempotency-Key.
-func retriable[T any](c echo.Context) (*T, app.Retry, error) {
+func retriable[T any](c echo.Context, options ...json.Options) (*T, app.Retry, error) {
 	in, hash := new(T), sha256.New()
-	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in, grader.StrictMeasurements())
+	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in, options...)
 	return in, app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}, err
 }
 
 func (h handlers) submit(c echo.Context) error {
 	ctx, by := asked(c)
-	in, retry, err := retriable[app.SubmitInput](c)
+	in, retry, err := retriable[app.SubmitInput](c, grader.StrictMeasurements())
 	if err != nil {
 		return err
 	}

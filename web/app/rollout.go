@@ -58,15 +58,7 @@ func (a *App) SubmitRollout(ctx context.Context, by Actor, in *RolloutInput, ret
 }
 
 func (a *App) storeRollout(ctx context.Context, tx *db.Tx, by Actor, id string, in *RolloutInput) (*rollout.Record, error) {
-	service, err := activeService(ctx, tx, in.Service)
-	if err != nil {
-		return nil, err
-	}
-	now, err := tx.LockService(ctx, service.ID, a.Now())
-	if err != nil {
-		return nil, err
-	}
-	config, err := tx.Config(ctx, service.Config)
+	service, config, now, err := a.admit(ctx, tx, in.Service)
 	if err != nil {
 		return nil, err
 	}

@@ -123,6 +123,17 @@ func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, err
 	return service, tx.SaveService(ctx, service)
 }
 
+// admit readies a service for a new result, and returns the config to grade with and the time to give it.
+func (a *App) admit(ctx context.Context, tx *db.Tx, name string) (service db.Service, config db.Config, now time.Time, err error) {
+	if service, err = activeService(ctx, tx, name); err == nil {
+		now, err = tx.LockService(ctx, service.ID, a.Now())
+	}
+	if err == nil {
+		config, err = tx.Config(ctx, service.Config)
+	}
+	return service, config, now, err
+}
+
 func newService(name string) db.Service {
 	return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}
 }

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"shipgrade/grader/collect"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/quality"
+	"shipgrade/web/app"
+)
+
+type qualityCommand struct {
+	Evidence         []string      `arg:"" optional:"" name:"file" help:"Quality JSON, SARIF, axe-core JSON and JUnit XML: files, folders or quoted patterns."`
+	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. With no path, all the JUnit XML is."`
+	Built            string        `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
+	Planned          string        `placeholder:"FILE" help:"The files that --built should hold, one a line."`
+	storeFlags
+	RunName string `name:"run" placeholder:"NAME" help:"The run that a stored iteration joins. None is the branch."`
+	Team    string `placeholder:"NAME" help:"The run's team, for the leaderboard."`
+	Finish  bool   `help:"Finish the run with this iteration."`
+	JSON    bool   `help:"Print the scorecard as JSON."`
+}
+
+// optionalPaths is a flag that may be repeated, and may stand without a value.
+type optionalPaths struct {
+	paths []string
+	bare  bool
+}
+
+// Decode takes the next argument unless it is another flag.
+func (o *optionalPaths) Decode(ctx *kong.DecodeContext) error {
+	if !ctx.Scan.Peek().IsValue() {
+		o.bare = true
+		return nil
+	}
+	o.paths = append(o.paths, ctx.Scan.Pop().String())
+	return nil
+}
+
+func (q *qualityCommand) Run(c *console) error {
+	bar := newProgressBar(c.stderr)
+	req, err := q.request(bar)
+	if err != nil {
+		return err
+	}
+	to, err := q.destination(c)
+	if err != nil {
+		return err
+	}
+	req.Config = *to.config()
+	found, err := collect.Quality(c.ctx, req)
+	if bar.clear(); err != nil {
+		return err
+	}
+	if to.server == nil {
+		return q.show(c, &quality.NewRecord(quality.Header{}, found, quality.Resolve(req.Config.Quality)).Result)
+	}
+	result, err := to.server.SubmitIteration(c.ctx, &app.IterationInput{Labels: to.labels, RunLabels: q.runLabels(), Submission: *found})
+	if err != nil {
+		return err
+	}
+	to.stored(c)
+	return q.show(c, result)
+}
+
+func (q *qualityCommand) runLabels() app.RunLabels {
+	return app.RunLabels{Run: q.RunName, Team: q.Team, Finish: q.Finish}
+}
+
+func (q *qualityCommand) request(bar *progressBar) (req *collect.QualityRequest, err error) {
+	switch {
+	case q.Planned != "" && q.Built == "":
+		return nil, errors.New("--planned needs --built, the folder in which to look for the files")
+	case q.Finish && q.Server == "":
+		return nil, errors.New("--finish needs --server, which keeps the runs")
+	}
+	req = &collect.QualityRequest{AllCoverage: q.CoverageCriteria.bare}
+	if req.Evidence, err = inputs(q.Evidence); err != nil {
+		return nil, err
+	}
+	if req.Coverage, err = inputs(q.CoverageCriteria.paths); err != nil {
+		return nil, err
+	}
+	bar.watch(req.Evidence)
+	bar.watch(req.Coverage)
+	if req.Built, err = optionalInput(q.Built); err != nil {
+		return nil, err
+	}
+	req.Planned, err = optionalInput(q.Planned)
+	return req, cmp.Or(err, fields.Check(q.runLabels()).Err())
+}
+
+func optionalInput(name string) (*collect.Input, error) {
+	if name == "" {
+		return nil, nil
+	}
+	if _, err := os.Stat(name); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	return new(input(name)), nil
+}
+
+// show prints a result and makes its label the exit code.
+func (q *qualityCommand) show(c *console, r *quality.Result) (err error) {
+	c.exit = exitCode(r.Verdict())
+	var text string
+	if !q.JSON {
+		text = qualityText(r, wantsColour(c.stdout))
+	} else if text, err = fields.EncodeJSON(r); err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.stdout, text)
+	return err
+}

@@ -1,0 +1,113 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/formats"
+	"shipgrade/grader/quality"
+)
+
+const maxPlanBytes = 16 << 20
+
+// addFiles says how many files were built, and which of the planned ones were not.
+func (q *qualityReading) addFiles(ctx context.Context, req *QualityRequest) error {
+	if req.Built == nil {
+		return nil
+	}
+	built, err := countBuilt(ctx, req.Built)
+	if err != nil {
+		return &fileError{req.Built.Name, err}
+	}
+	more := &quality.Evidence{Facts: quality.Facts{FilesBuilt: &built}}
+	q.sources = append(q.sources, &source{Source: grader.Source{Name: req.Built.Name, Kind: "a folder of " + grader.Plural(built, "built file")}})
+	if req.Planned != nil {
+		planned, err := readPlan(ctx, req.Planned)
+		if err != nil {
+			return &fileError{req.Planned.Name, err}
+		}
+		q.sources = append(q.sources, &source{Source: grader.Source{Name: req.Planned.Name, Kind: "a plan of " + grader.Plural(len(planned), "file")}})
+		more.Checked = []quality.Dimension{quality.Completeness}
+		for _, name := range planned {
+			if !delivered(req.Built, name) {
+				more.MissingFiles = append(more.MissingFiles, name)
+			}
+		}
+	}
+	return q.add(more)
+}
+
+// countBuilt leaves out hidden files and folders, since .git or .gitkeep is not something built.
+// Unlike the walk over evidence it follows no link: a build may hold links that lead in a circle.
+func countBuilt(ctx context.Context, in *Input) (count int64, err error) {
+	if info, err := fs.Stat(in.FS, in.Path); err != nil {
+		return 0, err
+	} else if !info.IsDir() {
+		return 0, errors.New("what was built must be a folder")
+	}
+	err = fs.WalkDir(in.FS, in.Path, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name != in.Path && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir():
+			count++
+		}
+		return ctx.Err()
+	})
+	return count, err
+}
+
+// readPlan reads a path a line, or a JSON list of paths.
+func readPlan(ctx context.Context, in *Input) (planned []string, err error) {
+	f := file{Input: *in}
+	open, err := f.opener(ctx)
+	if err != nil {
+		return nil, err
+	}
+	content, err := formats.ReadWhole(open, maxPlanBytes)
+	if err != nil {
+		return nil, err
+	}
+	text := strings.TrimSpace(string(content))
+	lines := strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+	if rest, isList := strings.CutPrefix(text, "["); isList && strings.IndexAny(strings.TrimSpace(rest), `"]`) == 0 {
+		if err := fields.DecodeJSON(strings.NewReader(text), &lines); err != nil {
+			return nil, err
+		}
+	}
+	for _, line := range lines {
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return nil, fmt.Errorf("path %d is not text in UTF-8", len(planned)+1)
+		}
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			planned = append(planned, path.Clean(strings.ReplaceAll(line, `\`, "/")))
+		}
+	}
+	if len(planned) == 0 {
+		return nil, errors.New("the plan names no file; write one path a line")
+	}
+	return planned, nil
+}
+
+// delivered looks for a path within the built folder. The path may start with the folder's own name.
+func delivered(built *Input, name string) bool {
+	for _, within := range []string{name, strings.TrimPrefix(name, built.Name+"/"), strings.TrimPrefix(name, path.Base(built.Name)+"/")} {
+		if within = strings.TrimPrefix(within, "/"); fs.ValidPath(within) {
+			if _, err := fs.Stat(built.FS, path.Join(built.Path, within)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}

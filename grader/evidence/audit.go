@@ -1,0 +1,12 @@
+package evidence
+
+// Audit says that accessibility was checked, even if no Barrier follows.
+type Audit struct{}
+
+// Barrier is one element that breaks an accessibility rule. Its text is not masked yet.
+type Barrier struct {
+	Rule, Summary string
+	// Impact is critical, serious, moderate or minor; empty if unknown.
+	Impact        string
+	Page, Element string
+}

@@ -1,0 +1,139 @@
+package formats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+var (
+	// axeSigns tells axe-core's results from other files that have violations.
+	axeSigns = regexp.MustCompile(`"(?:testEngine|inapplicable|impact)"\s*:|dequeuniversity\.com/rules/`)
+	axeList  = regexp.MustCompile(`^\[\s*\{`)
+	axeLists = regexp.MustCompile(`"(?:testEngine|violations|inapplicable|nodes)"\s*:`)
+)
+
+func isAxe(s *shape) bool {
+	return s.jsonKey == "testEngine" || s.jsonKey == "inapplicable" ||
+		(s.jsonKey == "violations" || axeList.Match(s.head) && axeLists.Match(s.head)) && axeSigns.Match(s.head)
+}
+
+// axeEntry is a page's results or a rule's. The raw reporter lists rules, whose violations are
+// nodes; the others list pages, whose violations are rules with nodes.
+type axeEntry struct {
+	URL        string     `json:"url"`
+	ID         string     `json:"id"`
+	Help       string     `json:"help"`
+	Impact     string     `json:"impact"`
+	Nodes      []axeNode  `json:"nodes"`
+	Violations []axeEntry `json:"violations"`
+	// Node is set in an entry that stands for a node of the raw reporter.
+	Node struct {
+		Selector jsontext.Value `json:"selector"`
+	} `json:"node"`
+
+	Passes       []ignored `json:"passes"`
+	Incomplete   []ignored `json:"incomplete"`
+	Inapplicable []ignored `json:"inapplicable"`
+}
+
+// axeNode leaves out the element's HTML, which may hold what a user typed or a token.
+type axeNode struct {
+	Impact string         `json:"impact"`
+	Target jsontext.Value `json:"target"`
+}
+
+type axeReader struct {
+	*jsonTokens
+	sink       *evidence.Sink
+	incomplete int
+}
+
+func readAxe(f *File, sink *evidence.Sink) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	r := &axeReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
+	err = r.documents(func() error {
+		if r.PeekKind() == '[' {
+			return r.elements(r.entry)
+		}
+		return r.entry()
+	})
+	if err != nil || r.incomplete == 0 {
+		return err
+	}
+	return sink.Notices.Send(fmt.Sprintf("Left out %s that axe-core could not decide, which a person has to look at.", grader.Plural(r.incomplete, "check")))
+}
+
+func (r *axeReader) entry() error {
+	var e axeEntry
+	if err := r.decode(&e); err != nil {
+		return err
+	}
+	r.incomplete += len(e.Incomplete)
+	rules := e.Violations
+	switch {
+	case e.ID != "" && e.Nodes != nil: // a list of violations, saved without its page
+		rules = []axeEntry{e}
+	case e.Violations == nil:
+		return r.at(errors.New("there is no list of violations, which is not a clean audit"))
+	case e.URL == "" && e.ID != "" && len(e.Violations) > 0:
+		for _, raw := range e.Violations {
+			e.Nodes = append(e.Nodes, axeNode{raw.Impact, raw.Node.Selector})
+		}
+		rules = []axeEntry{e}
+	case e.ID == "" && e.Passes != nil && e.Inapplicable != nil && len(e.Violations)+len(e.Passes)+len(e.Incomplete)+len(e.Inapplicable) == 0:
+		return r.at(errors.New("axe-core ran no rule, which is not a clean audit"))
+	}
+	err := r.sink.Audits.Send(evidence.Audit{})
+	for i := 0; i < len(rules) && err == nil; i++ {
+		err = r.violation(e.URL, &rules[i])
+	}
+	return err
+}
+
+func (r *axeReader) violation(page string, rule *axeEntry) error {
+	// A page's query and fragment are where its secrets are.
+	page = page[:strings.IndexAny(page+"?", "?#")]
+	if len(rule.Nodes) == 0 {
+		rule.Nodes = []axeNode{{}}
+	}
+	for _, node := range rule.Nodes {
+		if err := r.sink.Barriers.Send(evidence.Barrier{
+			Rule: excerpt(rule.ID), Summary: excerpt(rule.Help), Impact: strings.ToLower(cmp.Or(rule.Impact, node.Impact)),
+			Page: page, Element: excerpt(selector(node.Target)),
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// selector joins a target, which has a part for each frame and a list of parts for each shadow root.
+func selector(target jsontext.Value) string {
+	var text string
+	var parts []jsontext.Value
+	if json.Unmarshal(target, &text) == nil || json.Unmarshal(target, &parts) != nil {
+		return text
+	}
+	const maxParts = 10
+	texts := make([]string, min(len(parts), maxParts))
+	for i := range texts {
+		var inner []string
+		if json.Unmarshal(parts[i], &texts[i]) != nil && json.Unmarshal(parts[i], &inner) == nil {
+			texts[i] = strings.Join(inner, " › ")
+		}
+	}
+	return strings.Join(texts, " › ")
+}

@@ -1,0 +1,165 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/db"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/quality"
+	"shipgrade/views"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+func (s *Server) runsPage(c echo.Context) error {
+	ctx, by := asked(c)
+	services, err := s.serviceNames(c)
+	if err != nil {
+		return err
+	}
+	var q app.RunQuery
+	var page app.Page[quality.Run]
+	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
+		page, err = s.app.Runs(ctx, by, q)
+	}
+	v := &views.RunList{Grid: views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
+	return show(c, &v.Filter, err, func() templ.Component { return views.RunsPage(v) })
+}
+
+func (s *Server) leaderboardPage(c echo.Context) error {
+	ctx, by := asked(c)
+	var q app.LeaderboardQuery
+	var board []quality.Standing
+	err := fields.DecodeValues(c.QueryParams(), &q)
+	if err == nil {
+		board, err = s.app.Leaderboard(ctx, by, q)
+	}
+	filter := views.Form{Values: c.QueryParams()}
+	return show(c, &filter, err, func() templ.Component { return views.LeaderboardPage(board, filter) })
+}
+
+func (s *Server) iterationPage(c echo.Context) error { return s.showIteration(c, views.Form{}, nil) }
+
+// showIteration shows an iteration, with the reason if an action on it, or its filter, was refused.
+func (s *Server) showIteration(c echo.Context, form views.Form, attempt error) error {
+	ctx, by := asked(c)
+	result, err := s.app.Iteration(ctx, by, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	var q app.IssueQuery
+	var issues app.Page[db.Issue]
+	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
+		issues, err = s.app.Issues(ctx, by, result.ID, q)
+	}
+	v := &views.Iteration{
+		Result: result, Form: form, Filter: views.Form{Values: c.QueryParams()},
+		Issues: each(issues.Items, func(i db.Issue) quality.Counted { return i.Counted }), Next: issues.Next,
+	}
+	blamed := &v.Filter
+	if attempt != nil {
+		blamed = &v.Form
+	}
+	return show(c, blamed, cmp.Or(attempt, err), func() templ.Component { return views.IterationPage(v) })
+}
+
+func (s *Server) withdrawIteration(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.WithdrawInput
+	form, err := posted(c, &in)
+	if err == nil {
+		_, err = s.app.WithdrawIteration(ctx, by, c.Param("id"), in)
+	}
+	if err != nil {
+		return s.showIteration(c, form, err)
+	}
+	return seeOther(c, views.QualityURL(ctx, c.Param("id")))
+}
+
+func (s *Server) restoreIteration(c echo.Context) error {
+	ctx, by := asked(c)
+	if _, err := s.app.RestoreIteration(ctx, by, c.Param("id")); err != nil {
+		return s.showIteration(c, views.Form{}, err)
+	}
+	return seeOther(c, views.QualityURL(ctx, c.Param("id")))
+}
+
+func (s *Server) runPage(c echo.Context) error { return s.showRun(c, views.Form{}, nil) }
+
+// showRun shows a run, with the reason if an action on it was refused.
+func (s *Server) showRun(c echo.Context, form views.Form, attempt error) error {
+	ctx, by := asked(c)
+	var q app.TimelineQuery
+	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
+		return err
+	}
+	timeline, err := s.app.Timeline(ctx, by, c.Param("id"), q)
+	if err != nil {
+		return err
+	}
+	v := &views.RunTimeline{Timeline: timeline, Filter: views.Form{Values: c.QueryParams()}, Form: form}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.RunPage(v) })
+}
+
+func (s *Server) addNote(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.NoteInput
+	form, err := posted(c, &in)
+	if err == nil {
+		_, err = s.app.AddNote(ctx, by, c.Param("id"), in)
+	}
+	if err != nil {
+		return s.showRun(c, form, err)
+	}
+	return seeOther(c, views.RunURL(ctx, c.Param("id"))+"#timeline")
+}
+
+func (s *Server) finishRun(c echo.Context) error {
+	ctx, by := asked(c)
+	if _, err := s.app.FinishRun(ctx, by, c.Param("id")); err != nil {
+		return s.showRun(c, views.Form{}, err)
+	}
+	return seeOther(c, views.RunURL(ctx, c.Param("id")))
+}
+
+func (s *Server) qualityUploadPage(c echo.Context) error {
+	return s.showQualityUpload(c, views.Form{Values: c.QueryParams()}, nil)
+}
+
+func (s *Server) showQualityUpload(c echo.Context, form views.Form, attempt error) error {
+	services, err := s.serviceNames(c)
+	if err != nil {
+		return err
+	}
+	return show(c, &form, attempt, func() templ.Component { return views.QualityUploadPage(form, services) })
+}
+
+func (s *Server) uploadIteration(c echo.Context) error {
+	form := views.Form{Values: url.Values{}}
+	r, err := s.gradeIterationUpload(c, form.Values)
+	if err != nil {
+		return s.showQualityUpload(c, form, err)
+	}
+	return seeOther(c, views.QualityURL(c.Request().Context(), r.ID))
+}
+
+func (s *Server) uploadIterationCall(c echo.Context) error {
+	r, err := s.gradeIterationUpload(c, url.Values{})
+	return api.SendIteration(c, http.StatusCreated, r, err)
+}
+
+func (s *Server) gradeIterationUpload(c echo.Context, typed url.Values) (*quality.Result, error) {
+	var in app.IterationUpload
+	discard, err := receiveUpload(c, s.options.UploadDir, typed, &in, fileFields{evidenceField: &in.Evidence, "coverage_criteria": &in.Coverage})
+	if err != nil {
+		return nil, err
+	}
+	defer discard()
+	ctx, by := asked(c)
+	return s.app.UploadIteration(ctx, by, &in)
+}
