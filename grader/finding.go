@@ -152,7 +152,7 @@ func printable(text string, multiline bool) string {
 	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
-		case (r == '\n' || r == '\t') && multiline:
+		case ' ' <= r && r <= '~', (r == '\n' || r == '\t') && multiline:
 			return r
 		case r == '\n' || r == '\t':
 			return ' '

@@ -18,8 +18,8 @@ import (
 type qualityCommand struct {
 	Evidence         []string      `arg:"" optional:"" name:"file" help:"Quality JSON, SARIF, axe-core JSON and JUnit XML: files, folders or quoted patterns."`
 	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. With no path, all the JUnit XML is."`
-	Built            string        `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
-	Planned          string        `placeholder:"FILE" help:"The files that --built should hold, one a line."`
+	Built            *string       `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
+	Planned          *string       `placeholder:"FILE" help:"The files that --built should hold, one a line."`
 	storeFlags
 	RunName string `name:"run" placeholder:"NAME" help:"The run that a stored iteration joins. None is the branch."`
 	Team    string `placeholder:"NAME" help:"The run's team, for the leaderboard."`
@@ -75,7 +75,7 @@ func (q *qualityCommand) runLabels() app.RunLabels {
 
 func (q *qualityCommand) request(bar *progressBar) (req *collect.QualityRequest, err error) {
 	switch {
-	case q.Planned != "" && q.Built == "":
+	case q.Planned != nil && q.Built == nil:
 		return nil, errors.New("--planned needs --built, the folder in which to look for the files")
 	case q.Finish && q.Server == "":
 		return nil, errors.New("--finish needs --server, which keeps the runs")
@@ -89,21 +89,22 @@ func (q *qualityCommand) request(bar *progressBar) (req *collect.QualityRequest,
 	}
 	bar.watch(req.Evidence)
 	bar.watch(req.Coverage)
-	if req.Built, err = optionalInput(q.Built); err != nil {
+	if req.Built, err = optionalInput("--built", q.Built); err != nil {
 		return nil, err
 	}
-	req.Planned, err = optionalInput(q.Planned)
+	req.Planned, err = optionalInput("--planned", q.Planned)
 	return req, cmp.Or(err, fields.Check(q.runLabels()).Err())
 }
 
-func optionalInput(name string) (*collect.Input, error) {
-	if name == "" {
+// optionalInput refuses an empty name, as from a variable that was never set: it is not "no flag".
+func optionalInput(flag string, name *string) (*collect.Input, error) {
+	if name == nil {
 		return nil, nil
 	}
-	if _, err := os.Stat(name); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	if _, err := os.Stat(*name); err != nil {
+		return nil, fmt.Errorf("%s %q: %w", flag, *name, withoutPath(err))
 	}
-	return new(input(name)), nil
+	return new(input(*name)), nil
 }
 
 // show prints a result and makes its label the exit code.

@@ -121,6 +121,8 @@ func (s *shape) unrecognized(name string) error {
 		return ErrOpenAPI
 	case vegetaUnencoded.Match(s.head):
 		return unencodedVegeta(name)
+	case extension(name) == ".json" && isCutList(s.head):
+		return errors.New("the JSON is cut short")
 	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json" || s.isLooseJSON(s.head):
 		return ErrUnknown
 	case isCutJMeterHeader(s.head):
@@ -154,6 +156,15 @@ func (s *shape) isLooseJSON(rest []byte) bool {
 	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(s.head, -1), func(key [][]byte) bool {
 		return (&shape{head: s.head, jsonKey: string(key[1])}).format() != nil
 	})
+}
+
+// isCutList knows a list that ends before it shows its kind, as axe-core's results can.
+func isCutList(head []byte) bool {
+	const showsKindWithin = headBytes / 2
+	if head[0] != '[' || len(head) > showsKindWithin {
+		return false
+	}
+	return errors.Is(jsontext.NewDecoder(bytes.NewReader(head)).SkipValue(), io.ErrUnexpectedEOF)
 }
 
 func extension(name string) string {

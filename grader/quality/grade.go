@@ -1,6 +1,7 @@
 package quality
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -77,7 +78,7 @@ type Pull struct {
 	// Severity is set if the cause is issues.
 	Severity Severity `json:"severity,omitempty"`
 	Factor   float64  `json:"factor"`
-	// Points is what it takes of what the pulls before it left.
+	// Points is what it takes of what the pulls before it left, so that as shown they add up.
 	Points float64 `json:"points"`
 }
 
@@ -149,7 +150,8 @@ func (t *Tally) rows(s *Settings) []Row {
 func (r *Row) score(f *Facts) {
 	var sum float64
 	pull := func(cause string, severity Severity, halvings float64) {
-		r.Pulls = append(r.Pulls, Pull{cause, severity, settled(math.Exp2(-halvings)), settled(halved(sum) - halved(sum+halvings))})
+		before, after := halved(sum), halved(sum+halvings)
+		r.Pulls = append(r.Pulls, Pull{cause, severity, settled(math.Exp2(-halvings)), settled(cmp.Or(cut(before, 1)-cut(after, 1), before-after))})
 		r.Checked, sum = true, sum+halvings
 	}
 	info := &dimensionTable[r.Dimension.Place()]

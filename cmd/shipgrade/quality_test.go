@@ -1,0 +1,208 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"shipgrade/grader/quality"
+)
+
+const (
+	cleanReview    = `{"issues": []}`
+	criticalReview = `{"issues": [{"dimension": "Quality", "severity": "CRITICAL", "title": "Logs password=hunter2hunter2", "location": "app.js:40"}]}`
+	axeViolation   = `{"id": "label", "impact": "%s", "help": "Needs a label", "nodes": [{"target": ["#a"], "html": "<input value=hunter2>"}, {"target": ["iframe", ["x-y", "b"]]}]}`
+)
+
+func (r result) iteration() (card quality.Result) {
+	r.t.Helper()
+	check(r.t, json.Unmarshal([]byte(r.stdout), &card))
+	return card
+}
+
+// tallies writes each checked dimension's criticals, majors and minors, and its criteria if it has any.
+func (r result) tallies() string {
+	r.t.Helper()
+	var words []string
+	for _, row := range r.iteration().Dimensions {
+		if row.Checked {
+			words = append(words, strings.TrimSuffix(fmt.Sprintf("%s %v %d/%d", row.Dimension, row.Open, row.Criteria.Passed, row.Criteria.Total), " 0/0"))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+func scoreFile(t *testing.T, content string, args ...string) result {
+	return shipgrade(t, append([]string{"quality", write(t, t.TempDir(), "evidence.json", content)}, args...)...)
+}
+
+func sarifLog(rules, results, more string) string {
+	return `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Lint", "rules": [` + rules + `]}}, "results": [` + results + `]` + more + `}]}`
+}
+
+func axePage(impact string) string {
+	return `{"testEngine": {"name": "axe-core"}, "url": "https://shop.example/a?code=hunter2", "violations": [` + fmt.Sprintf(axeViolation, impact) + `]}`
+}
+
+func TestQualitySaysWhyAndExitsByItsLabel(t *testing.T) {
+	contains(t, scoreFile(t, cleanReview).want(exitReady).stdout, "Successful\nThe Score of 100.0 reaches")
+	out := scoreFile(t, criticalReview).want(exitNotReady).stdout
+	contains(t, out, "Not Successful", "but 1 critical issue is open in Quality", "Failing: 1 critical", "1 critical: -50.0", "password=[masked]", "app.js:40")
+	contains(t, scoreFile(t, axePage("minor")).want(exitReady).stdout, "Not checked, and counted as 100: Correctness, Completeness, Integrity and Quality.")
+}
+
+func TestEachKindOfEvidenceFeedsItsDimension(t *testing.T) {
+	const security, failed = `{"id": "s", "properties": {"tags": ["Security"]}}`, `, "invocations": [{"executionSuccessful": false}]`
+	scored := func(score string) string {
+		return `{"ruleId": "r", "level": "warning", "properties": {"security-severity": "` + score + `"}}`
+	}
+	for content, want := range map[string]string{
+		`{"issues": [], "checked": ["integrity"]}`:                                           "integrity {0 0 0}",
+		`{"criteria": {"coverage": {"passed": 1, "total": 2}}}`:                              "completeness {0 0 0} 1/2",
+		sarifLog("", `{"ruleId": "a", "level": "error"}, {"ruleId": "b"}`, ""):               "quality {0 1 1}",
+		sarifLog(security, `{"ruleId": "s", "level": "error"}`, ""):                          "correctness {0 1 0}",
+		sarifLog(security, "", ""):                                                           "correctness {0 0 0}",
+		sarifLog(security, scored("9.0")+","+scored("8.9"), ""):                              "correctness {1 0 1}",
+		sarifLog("", `{"ruleId": "a"}`, failed):                                              "quality {0 0 1}",
+		axePage("critical"):                                                                  "accessibility {2 0 0}",
+		"[" + axePage("serious") + "," + axePage("moderate") + "]":                           "accessibility {0 2 2}",
+		"[" + fmt.Sprintf(axeViolation, "serious") + "]":                                     "accessibility {0 2 0}",
+		`[{"id": "a", "impact": "critical", "violations": [{"node": {"selector": ["b"]}}]}]`: "accessibility {1 0 0}",
+		`{"testEngine": {}, "violations": [], "passes": [{}], "inapplicable": []}`:           "accessibility {0 0 0}",
+		`<testsuite><testcase name="a"/><testcase name="b"><failure/></testcase><testcase name="c"><skipped/></testcase></testsuite>`: "correctness {0 0 0} 1/2",
+		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {1 0 0} 1/2",
+	} {
+		r := scoreFile(t, content, "--json")
+		equal(t, content+r.stderr, r.tallies(), want)
+		equal(t, "holds the page's secret", strings.Contains(r.stdout, "hunter2"), false)
+	}
+}
+
+func TestEvidenceThatSaysNothingIsNeverSuccessful(t *testing.T) {
+	for content, want := range map[string]string{
+		``:                                    "it is empty",
+		`{}`:                                  "no known kind; the known kinds are Quality JSON",
+		`[]`:                                  "no known kind",
+		`{"issues": null}`:                    "there is no evidence",
+		`{"files_built": 12}`:                 "there is no evidence",
+		`{"criteria": {"functional": {}}}`:    "there is no evidence",
+		criticalReview[:40]:                   "cut short",
+		axePage("critical")[:120]:             "cut short",
+		cleanReview + criticalReview:          "broken JSON",
+		`{"issues": [], "isues": [{}]}`:       "isues: unknown key",
+		`{"issues": [], "files_built": -1}`:   "files_built: must be at least 0",
+		`{"issues": [null]}`:                  "issues.0.dimension",
+		`{"testEngine": {}}`:                  "no list of violations",
+		`{"version": "2.1.0", "runs": []}`:    "no run",
+		`<testsuite name="none"></testsuite>`: "no test ran",
+		`{"measurements": {}}`:                "does not count as Quality evidence",
+		`{"issues": [{"dimension": "speed", "severity": "minor"}]}`:                           "issues.0.dimension: must be one of",
+		`{"issues": [{"dimension": "quality", "severity": "blocker"}]}`:                       "issues.0.severity: must be one of",
+		`{"criteria": {"functional": {"passed": 3, "total": 2}}}`:                             "criteria.functional.passed",
+		`{"testEngine": {}, "violations": [], "passes": [], "inapplicable": []}`:              "ran no rule",
+		sarifLog("", `{"kind": "pass"}`, `, "invocations": [{"executionSuccessful": false}]`): "not a clean scan",
+	} {
+		scoreFile(t, content).refused("evidence.json", want)
+	}
+	scoreFile(t, `{"issues": [`+strings.Repeat("{},", quality.MaxIssues)+`{}]}`).refused("at most 500,000 issues")
+	shipgrade(t, "quality").refused("no evidence")
+}
+
+func TestACutFileInAFolderIsNeverPassedOver(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "clean.json", cleanReview)
+	for _, whole := range []string{criticalReview, "[" + axePage("critical") + "]", "[" + fmt.Sprintf(axeViolation, "critical") + "]"} {
+		for end := range len(whole) {
+			write(t, dir, "cut.json", whole[:end])
+			shipgrade(t, "quality", dir).refused("cut.json")
+		}
+	}
+}
+
+func TestCoverageCriteriaCountOnce(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "functional.xml", `<testsuite><testcase name="a"/></testsuite>`)
+	coverage := write(t, dir, "coverage.xml", `<testsuite><testcase name="b"/><testcase name="c"><failure/></testcase></testsuite>`)
+	equal(t, "with a path", shipgrade(t, "quality", dir, "--coverage-criteria", coverage, "--json").tallies(), "correctness {0 0 0} 1/1, completeness {0 0 0} 1/2")
+	equal(t, "with none", shipgrade(t, "quality", dir, "--coverage-criteria", "--json").tallies(), "completeness {0 0 0} 2/3")
+	shipgrade(t, "quality", "--coverage-criteria", write(t, dir, "review.json", cleanReview)).refused("does not count as coverage criteria")
+}
+
+func TestBuiltAndPlannedFiles(t *testing.T) {
+	dir := t.TempDir()
+	built, plan := filepath.Join(dir, "dist"), write(t, dir, "plan.txt", "\ufeff# pages\r\njs\\app.js\r\n./dist/js/app.js\r\n\r\ncart.js\r\n../plan.txt\r\n")
+	write(t, built, ".git/HEAD", "hidden")
+	contains(t, scoreFile(t, `{"files_built": 3, "issues": []}`, "--built", built).want(exitNotReady).stdout, "nothing was built")
+	write(t, built, "js/app.js", "built")
+	contains(t, scoreFile(t, cleanReview, "--built", built, "--planned", plan).want(exitReady).stdout, "Planned, and not built: ../plan.txt and cart.js.")
+	contains(t, scoreFile(t, cleanReview, "--built", built, "--planned", write(t, dir, "plan.json", `["js/app.js", "b"]`)).stdout, "not built: b.")
+	scoreFile(t, cleanReview, "--built", built, "--planned", write(t, dir, "none.txt", "\n")).refused("none.txt", "names no file")
+	scoreFile(t, cleanReview, "--planned", plan).refused("--built")
+	scoreFile(t, cleanReview, "--built", plan).refused("must be a folder")
+	scoreFile(t, cleanReview, "--built", built+"s").refused("dists")
+	scoreFile(t, cleanReview, "--built", "").refused("--built")
+	shipgrade(t, "quality", "--built", built).refused("there is no evidence")
+}
+
+func TestEachScorecardSkipsTheFilesOfTheOther(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "junit.xml", read(t, readyFile))
+	write(t, dir, "axe.json", "["+axePage("minor")+"]")
+	write(t, dir, "measured.json", `{"measurements": {"regression": {"passed": 1, "total": 1}}}`)
+	review := write(t, dir, "review.json", criticalReview)
+	contains(t, shipgrade(t, "grade", dir).want(exitReady).stdout, "Skipped 2 files that another scorecard reads", "axe.json", "review.json")
+	contains(t, shipgrade(t, "quality", dir).want(exitNotReady).stdout, "Skipped 1 file that another scorecard reads")
+	shipgrade(t, "grade", review).refused("Quality JSON", "does not count as readiness evidence")
+}
+
+func TestAStoredIterationSurvivesALostReplyOnce(t *testing.T) {
+	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		if n == 1 {
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	stored := []string{"--service", "shop", "--build", "v1", "--run", "cart", "--team", "checkout"}
+	first := scoreFile(t, axePage("critical"), append(stored, "--json")...).want(exitNotReady)
+	equal(t, "iteration", first.iteration().Iteration, 1)
+	equal(t, "what the server took as checked", first.tallies(), "accessibility {2 0 0}")
+	contains(t, scoreFile(t, cleanReview, append(stored, "--finish")...).want(exitReady).stdout, "improving since iteration 1", "Iteration 2 of the run cart: http")
+	contains(t, scoreFile(t, cleanReview, stored...).stdout, "Iteration 1 of the run cart #2")
+	scoreFile(t, cleanReview, append(stored, "--config", "lax.yaml")...).refused("refuses --config")
+	scoreFile(t, cleanReview, "--service", "shop").refused("--build")
+}
+
+// BenchmarkQuality reports, as x-parse, how the whole command compares with decoding its input.
+func BenchmarkQuality(b *testing.B) {
+	issues := make([]quality.Issue, 100_000)
+	for i := range issues {
+		issues[i] = quality.Issue{
+			Kind:  quality.Kind{Dimension: quality.Dimensions()[i%5], Severity: quality.Severities()[i%3]},
+			Title: fmt.Sprintf("Function handler%d is nested too deeply", i), Location: fmt.Sprintf("src/module%d/file.js:%d", i%400, i%900),
+		}
+	}
+	text, err := json.Marshal(quality.Evidence{Issues: issues})
+	check(b, err)
+	file := write(b, b.TempDir(), "review.json", string(text))
+	var parsing, whole time.Duration
+	for b.Loop() {
+		start := time.Now()
+		content, err := os.ReadFile(file)
+		check(b, err)
+		check(b, json.Unmarshal(content, new(quality.Evidence)))
+		parsed := time.Now()
+		shipgrade(b, "quality", file, "--json").want(exitNotReady)
+		parsing, whole = parsing+parsed.Sub(start), whole+time.Since(parsed)
+	}
+	b.ReportMetric(float64(whole.Milliseconds())/float64(b.N), "ms/command")
+	b.ReportMetric(float64(whole)/float64(parsing), "x-parse")
+}
