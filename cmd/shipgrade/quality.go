@@ -39,8 +39,9 @@ func (o *optionalPaths) Decode(ctx *kong.DecodeContext) error {
 		o.bare = true
 		return nil
 	}
-	o.paths = append(o.paths, ctx.Scan.Pop().String())
-	return nil
+	path, err := ctx.Scan.PopValue("path")
+	o.paths = append(o.paths, path.String())
+	return err
 }
 
 func (q *qualityCommand) Run(c *console) error {

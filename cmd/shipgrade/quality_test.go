@@ -54,7 +54,7 @@ func axePage(impact string) string {
 func TestQualitySaysWhyAndExitsByItsLabel(t *testing.T) {
 	contains(t, scoreFile(t, cleanReview).want(exitReady).stdout, "Successful\nThe Score of 100.0 reaches")
 	out := scoreFile(t, criticalReview).want(exitNotReady).stdout
-	contains(t, out, "Not Successful", "but 1 critical issue is open in Quality", "Failing: 1 critical", "1 critical: -50.0", "password=[masked]", "app.js:40")
+	contains(t, out, "Not Successful", "but 1 critical issue is open in Quality", "Failing: 1 critical", "1 critical (50.0 off)", "password=[masked]", "app.js:40")
 	contains(t, scoreFile(t, axePage("minor")).want(exitReady).stdout, "Not checked, and counted as 100: Correctness, Completeness, Integrity and Quality.")
 }
 

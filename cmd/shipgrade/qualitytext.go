@@ -45,7 +45,7 @@ func (p *printer) dimensions(r *quality.Result) {
 		p.linef(row, d.Dimension.Name(), d.ScoreText(), grader.Number(d.Weight), p.paint(tone, d.Gate))
 		var notes []string
 		for _, pull := range d.Pulls {
-			notes = append(notes, pull.Cause+": -"+quality.PointsText(pull.Points))
+			notes = append(notes, pull.Cause+" ("+quality.PointsText(pull.Points)+" off)")
 		}
 		if move := r.Trend.Of(d.Dimension); move.Direction != "" {
 			notes = append(notes, fmt.Sprintf("%s since iteration %d", move.Direction, r.Trend.Previous))
