@@ -19,13 +19,13 @@ func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
 		return err
 	}
 	defer insert.Close()
-	ctx, classOf, severities := perRow(ctx), r.Settings.Classifier(), quality.Severities()
+	ctx, classOf := perRow(ctx), r.Settings.Classifier()
 	for n := range r.Evidence.Issues {
 		i := &r.Evidence.Issues[n]
 		class := classOf(i)
 		band := class.Severity.Place()
 		if i.Resolved {
-			band += len(severities)
+			band += quality.Minor.Place() + 1
 		}
 		if _, err := insert.ExecContext(ctx, r.ID, int64(band*quality.MaxIssues+n+1), int64(n), string(class.Dimension), string(class.Severity),
 			string(i.Dimension), string(i.Severity), i.CrossFile, i.Resolved, i.Tool, i.Rule, i.Title, i.Location); err != nil {

@@ -145,14 +145,27 @@ func cleanText(text string, limit int) string {
 
 var terminalSequence = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`)
 
+// isPlainASCII is true of most text, and is many times cheaper to ask than Unicode's tables.
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // printable drops what a terminal would obey or a database refuse.
 func printable(text string, multiline bool) string {
+	if isPlainASCII(text) {
+		return strings.TrimSpace(text)
+	}
 	if strings.Contains(text, "\x1b") {
 		text = terminalSequence.ReplaceAllString(text, "")
 	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
-		case ' ' <= r && r <= '~', (r == '\n' || r == '\t') && multiline:
+		case (r == '\n' || r == '\t') && multiline:
 			return r
 		case r == '\n' || r == '\t':
 			return ' '
