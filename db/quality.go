@@ -72,14 +72,12 @@ func (tx *Tx) LatestIterations(ctx context.Context, serviceID, build, runID stri
 		WHERE service_id = $1 AND build = $2 AND withdrawn_at = 0 AND ($3 = '' OR run_id = $3) GROUP BY job) ORDER BY i.job`, serviceID, build, runID)
 }
 
-// LatestQuality is LatestIterations over every run, with each iteration whole.
+// LatestQuality is LatestIterations over every run, each with its scorecard and without its evidence.
 func (tx *Tx) LatestQuality(ctx context.Context, serviceID, build string) ([]quality.Record, error) {
 	rows, err := tx.LatestIterations(ctx, serviceID, build, "")
 	records := make([]quality.Record, len(rows))
 	for i := 0; err == nil && i < len(rows); i++ {
-		if records[i].Result, err = tx.QualityResult(ctx, &rows[i]); err == nil {
-			records[i].Evidence, err = tx.QualityEvidence(ctx, rows[i].ID)
-		}
+		records[i].Result, err = tx.QualityResult(ctx, &rows[i])
 	}
 	return records, err
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"shipgrade/db"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/release"
 	"shipgrade/web/app"
 )
 
@@ -114,17 +114,13 @@ func TestTheQualityTabPreviewsAndPastIterationsStay(t *testing.T) {
 	after := member.iterate(`"job": "later", `, issue("quality", "minor", "a"))
 	contains(t, text(member.page("/quality/iterations/"+after.ID).Find("#issues tbody")), "critical", "mapped by the config from minor in Quality")
 
-	check(t, s.store.View(t.Context(), func(tx *db.Tx) error {
-		service, err := tx.Service(t.Context(), "shop")
+	bundle := decode[release.Bundle](member.api(http.MethodGet, "/services/shop/bundle?build=v1", "").want(http.StatusOK))
+	for i, want := range []quality.Result{before, after} {
+		card, err := bundle.Quality[i].Regrade()
 		check(t, err)
-		records, err := tx.LatestQuality(t.Context(), service.ID, "v1")
-		for i, want := range []quality.Result{before, after} {
-			card, err := records[i].Regrade()
-			check(t, err)
-			equal(t, "graded again", card, want.Scorecard)
-		}
-		return err
-	}))
+		equal(t, "graded again", card, want.Scorecard)
+	}
+	equal(t, "differences", bundle.Verify(bundle.WrittenBy), nil)
 }
 
 func TestABadIterationIsRefusedByFieldAndStoresNothing(t *testing.T) {

@@ -22,8 +22,8 @@ type ReleaseQuery struct {
 	Build string `json:"build" validate:"required,max=200,text"`
 }
 
-// Release returns the latest result of each of a build's jobs, its reports without their
-// measurements. A service that does not exist has none, so that a gate on it has no verdict.
+// Release returns the latest result of each of a build's jobs, without their measurements and
+// issues. A service that does not exist has none, so that a gate on it has no verdict.
 func (a *App) Release(ctx context.Context, by Actor, name string, q ReleaseQuery) (release.Build, error) {
 	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (release.Build, error) { return loadBuild(ctx, tx, name, q, briefReport) })
 }
@@ -32,6 +32,9 @@ func (a *App) Release(ctx context.Context, by Actor, name string, q ReleaseQuery
 func (a *App) Bundle(ctx context.Context, by Actor, name string, q ReleaseQuery) (*release.Bundle, error) {
 	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (*release.Bundle, error) {
 		b, err := loadBuild(ctx, tx, name, q, reportWithBasis)
+		for i := 0; err == nil && i < len(b.Quality); i++ {
+			b.Quality[i].Evidence, err = tx.QualityEvidence(ctx, b.Quality[i].ID)
+		}
 		return release.NewBundle(b, a.options.Version, a.Now()), err
 	})
 }

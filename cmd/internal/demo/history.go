@@ -56,7 +56,7 @@ func orders() []event {
 	runs[12].pace, runs[13].pace = 1.07, 1.04
 	runs[16].extraSQL = 8
 	runs[17] = run{full: true, failing: 11, pace: 1.08, wrongTotals: 3, mockMisses: 4, extraSQL: 8, fragile: true}
-	branch := grader.Labels{Service: "orders", Build: "v1.4.3", Branch: "fix/rounding"}
+	branch := grader.Labels{Service: "orders", Build: "v1.4.4-rc1", Branch: "fix/rounding"}
 	return append(series("orders", "v1.4", 17*time.Hour, 95*time.Minute, runs),
 		event{171 * time.Hour, accept("orders", grader.Regression, 12, "A rounding fix is on its way.")},
 		event{160 * time.Hour, reopen("orders")},
