@@ -25,6 +25,7 @@ var sections = []struct {
 }{
 	{ReadinessSection, "Readiness"},
 	{ReplaySection, "Replay"},
+	{QualitySection, "Quality"},
 	{RolloutSection, "Rollout"},
 }
 
