@@ -24,7 +24,7 @@ import (
 // recorderArguments makes the test binary a recorder, which a test can then kill.
 const recorderArguments = "TEST_RECORDER_ARGUMENTS"
 
-func TestHelperRecorder(t *testing.T) {
+func TestHelperRecorder(*testing.T) {
 	if args := os.Getenv(recorderArguments); args != "" {
 		os.Args = strings.Split("shipgrade\nrecord\n"+args, "\n")
 		main()
@@ -85,7 +85,10 @@ func TestAKilledRecorderLeavesEveryFinishedCall(t *testing.T) {
 		for range 4 {
 			callers.Go(func() {
 				defer process.Process.Kill() //nolint:errcheck // the first to be done kills it under the others
-				for answersWhole(urls[len(urls)-1]) && finished.Add(1) < int64(20+round) {
+				for answersWhole(urls[len(urls)-1]) {
+					if finished.Add(1) >= int64(20+round) {
+						return
+					}
 				}
 			})
 		}
