@@ -58,6 +58,7 @@ func (f *listenFlags) listen() (net.Listener, error) {
 type serveCommand struct {
 	dbFlags
 	listenFlags
+	hostingFlags
 	RunTimeout time.Duration `default:"2h" help:"How long a running report may stay silent before it ends in Error."`
 }
 
@@ -65,12 +66,16 @@ func (s *serveCommand) Run(c *console) error {
 	if s.RunTimeout < time.Second {
 		return errors.New("--run-timeout must be at least 1s")
 	}
+	publicURL, err := s.publicURL()
+	if err != nil {
+		return err
+	}
 	listener, err := s.listen()
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout}, func(a *app.App) error {
+	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL}, func(a *app.App) error {
 		secret, err := a.SetupLink(c.ctx)
 		if err != nil {
 			return err

@@ -25,6 +25,9 @@ type Options struct {
 	RunTimeout time.Duration
 	// Version is the program's, for the bundles that it writes.
 	Version string
+	// PublicURL is where people reach the server, with any sub-path and no slash at its end. It is
+	// empty if the server was not told.
+	PublicURL string
 	// PasswordCost is bcrypt's cost; 0 is the default.
 	PasswordCost int
 }
@@ -56,6 +59,9 @@ func New(store *db.DB, options Options) *App {
 
 // Now is the server's clock, to the millisecond that the database keeps.
 func (a *App) Now() time.Time { return a.options.Now().UTC().Truncate(time.Millisecond) }
+
+// PublicURL returns Options.PublicURL.
+func (a *App) PublicURL() string { return a.options.PublicURL }
 
 // view runs a workflow that reads, on a connection that cannot write.
 func view[T any](ctx context.Context, a *App, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
