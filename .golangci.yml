@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser]
+  build-tags: [browser, hosting, packages]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -4,13 +4,30 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 AXE_VERSION := 4.14.1
 AXE_SHA256 := 29348999450cdf2849a8e70b7912fc2da85a849da39c0d0d5394f51d4a9ed95c
 AXE := bin/axe-$(AXE_VERSION).min.js
+BUILD := go build -trimpath -ldflags "-s -w -X main.tagged=$(VERSION)"
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST := bin/dist
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo run test test-browser lint generate check-generated bench
+.PHONY: build dist demo run test test-browser test-hosting test-packages lint generate check-generated bench
 
 build:
-	go build -trimpath -ldflags "-s -w -X main.tagged=$(VERSION)" -o bin/shipgrade ./cmd/shipgrade
+	$(BUILD) -o bin/shipgrade ./cmd/shipgrade
+
+# Needs tar, and zip for Windows.
+dist:
+	mkdir -p "$(DIST)"
+	rm -rf "$(DIST)"/shipgrade_* "$(DIST)/SHA256SUMS"
+	set -e; for platform in $(PLATFORMS); do \
+	  os=$${platform%/*}; arch=$${platform#*/}; name=shipgrade_$(subst /,-,$(VERSION))_$${os}_$$arch; \
+	  mkdir "$(DIST)/$$name"; \
+	  GOOS=$$os GOARCH=$$arch $(BUILD) -o "$(DIST)/$$name/" ./cmd/shipgrade; \
+	  cp -R README.md docs "$(DIST)/$$name"; \
+	  (cd "$(DIST)"; if [ $$os = windows ]; then zip -qr $$name.zip $$name; else tar -czf $$name.tar.gz $$name; fi; rm -r $$name); \
+	done
+	cd "$(DIST)" && $(SHA256) shipgrade_* > SHA256SUMS
 
 demo: build
 	bin/shipgrade demo
@@ -25,18 +42,26 @@ test:
 test-browser: $(AXE)
 	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowser' -count 1 -timeout 20m ./cmd/shipgrade
 
+# Needs nginx. It and an OpenID Connect provider are started on loopback.
+test-hosting:
+	go test -tags hosting -run '^TestHosting' -count 1 ./cmd/shipgrade
+
+# Needs git and tar. The clone is of the last commit.
+test-packages:
+	go test -tags packages -run '^TestPackage' -count 1 -timeout 20m ./cmd/shipgrade
+
 # npm only downloads the archive; nothing in it runs outside the browser. The checksum is that of axe.min.js.
 $(AXE):
 	mkdir -p bin
 	cd bin && npm pack --silent --ignore-scripts axe-core@$(AXE_VERSION)
 	tar -xzOf bin/axe-core-$(AXE_VERSION).tgz package/axe.min.js > $@.part
 	rm bin/axe-core-$(AXE_VERSION).tgz
-	echo "$(AXE_SHA256)  $@.part" | $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) -c -
+	echo "$(AXE_SHA256)  $@.part" | $(SHA256) -c -
 	mv $@.part $@
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
-	go vet -tags browser ./...
+	go vet -tags browser,hosting,packages ./...
 
 # The linter is built apart, so that its dependencies stay out of go.mod.
 $(GOLANGCI_LINT):

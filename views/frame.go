@@ -19,7 +19,8 @@ type Frame struct {
 	Demo   bool
 
 	Name, Role string // empty before signing in
-	Person     bool   // has a password and a session, as a token does not
+	Person     bool   // has a session, as a token does not
+	SignedOn   bool   // came through the identity provider, and has no password
 
 	MayRead, MaySubmit, MayDecide, MayManage bool
 }

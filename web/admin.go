@@ -22,7 +22,7 @@ func (s *Server) showPeople(c echo.Context, form views.Form, secret *views.Secre
 		return err
 	}
 	people := each(users, func(u db.User) views.Person {
-		return views.Person{Name: u.Name, Role: u.Role, State: u.State(), Disabled: u.Disabled}
+		return views.Person{Name: u.Name, Role: u.Role, State: u.State(), Disabled: u.Disabled, Issuer: u.Issuer, Subject: u.Subject}
 	})
 	return show(c, &form, attempt, func() templ.Component { return views.PeoplePage(people, form, secret) })
 }

@@ -35,7 +35,8 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *Server) refuseOtherSites(next echo.HandlerFunc) echo.HandlerFunc {
 	var protection http.CrossOriginProtection
 	return func(c echo.Context) error {
-		if protection.Check(c.Request()) != nil {
+		// The check compares Origin with Host, which a proxy may have rewritten.
+		if r := c.Request(); protection.Check(r) != nil && r.Header.Get(echo.HeaderOrigin) != s.mount.originOf(r) {
 			return echo.NewHTTPError(http.StatusForbidden, "This request came from another site, so it was refused.")
 		}
 		if s.options.Demo != nil && !IsLoopback(c.Request().Host) {
@@ -60,8 +61,8 @@ func (s *Server) identify(next echo.HandlerFunc) echo.HandlerFunc {
 			return err
 		}
 		ctx := views.WithFrame(app.WithActor(c.Request().Context(), by), views.Frame{
-			Origin: c.Scheme() + "://" + c.Request().Host, Now: s.app.Now(), Demo: s.options.Demo != nil,
-			Name: by.Name, Role: string(by.Role), Person: by.Person,
+			Origin: s.mount.originOf(c.Request()), Base: s.mount.base, Now: s.app.Now(), Demo: s.options.Demo != nil,
+			Name: by.Name, Role: string(by.Role), Person: by.Person, SignedOn: by.SignedOn,
 			MayRead: by.Can(app.MayRead), MaySubmit: by.Can(app.MaySubmit), MayDecide: by.Can(app.MayDecide), MayManage: by.Can(app.MayManage),
 		})
 		c.SetRequest(c.Request().WithContext(ctx))

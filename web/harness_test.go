@@ -62,6 +62,14 @@ func newSite(t *testing.T, adjust ...func(*web.Options)) *site {
 	return s
 }
 
+// restart replaces the site's server by one with other settings, on the same database.
+func (s *site) restart(options app.Options) *site {
+	options.Now, options.PasswordCost = s.now, bcrypt.MinCost
+	s.app = app.New(s.store, options)
+	s.server = web.New(s.app, s.options)
+	return s
+}
+
 func (s *site) now() time.Time          { return epoch.Add(time.Duration(s.elapsed.Load())) }
 func (s *site) advance(d time.Duration) { s.elapsed.Add(int64(d)) }
 

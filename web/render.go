@@ -85,7 +85,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	switch {
 	case c.Response().Committed:
 		return
-	case strings.HasPrefix(r.URL.Path, api.Prefix+"/"):
+	case strings.HasPrefix(r.URL.Path, api.Prefix+"/") || r.URL.Path == metricsPath:
 		err = api.SendProblem(c, p)
 	case p.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Header.Get(echo.HeaderAuthorization) == "":
 		err = seeOther(c, views.WithQuery(views.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))

@@ -4,8 +4,11 @@ package web
 
 import (
 	"log/slog"
+	"net"
 	"net/http"
+	"sync/atomic"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -13,6 +16,7 @@ import (
 	"shipgrade/static"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/signon"
 )
 
 // Options configure a Server.
@@ -23,24 +27,41 @@ type Options struct {
 	// Demo, if set, is who every request without credentials acts as. Only requests that address
 	// the server as loopback are then served.
 	Demo *app.Actor
+	// Proxies are the peers whose X-Forwarded headers count.
+	Proxies []*net.IPNet
+	// SignOn, if set, is where people sign on beside the local accounts.
+	SignOn *signon.Provider
 }
 
 // Server is the dashboard and the API.
 type Server struct {
 	http.Handler
-	app     *app.App
-	options Options
+	app      *app.App
+	options  Options
+	mount    mount
+	metrics  *metrics.Set
+	draining atomic.Bool
 }
 
 // New returns a Server.
 func New(a *app.App, options Options) *Server {
-	s := &Server{app: a, options: options}
+	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), metrics: metrics.NewSet()}
+	s.Handler = gzhttp.GzipHandler(s.router())
+	return s
+}
+
+func (s *Server) router() *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
-	e.IPExtractor = echo.ExtractIPDirect()
+	e.IPExtractor = s.mount.clientAddress()
+	e.Pre(s.observe(), answerErrors, s.mount.enter)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack, DisableErrorHandler: true}),
 		secureHeaders, s.refuseOtherSites)
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", s.ready)
+	e.GET(metricsPath, s.serveMetrics, s.identify)
+	e.GET("/sign-on", s.beginSignOn, s.identify, s.needProvider)
+	e.GET(signon.CallbackPath, s.finishSignOn, s.identify, s.needProvider)
 	e.GET("/static/:hash/:name", func(c echo.Context) error {
 		static.Serve(c.Response(), c.Request(), c.Param("hash"), c.Param("name"))
 		return nil
@@ -48,11 +69,12 @@ func New(a *app.App, options Options) *Server {
 	for _, route := range s.Routes() {
 		e.Add(route.Method, route.Path, route.Handle, s.identify, guard(route))
 	}
-	e.RouteNotFound("/*", func(echo.Context) error {
-		return echo.NewHTTPError(http.StatusNotFound, "There is nothing at this address.")
-	}, s.identify)
-	s.Handler = gzhttp.GzipHandler(e)
-	return s
+	e.RouteNotFound(unknownRoute, notFound, s.identify)
+	return e
+}
+
+func notFound(echo.Context) error {
+	return echo.NewHTTPError(http.StatusNotFound, "There is nothing at this address.")
 }
 
 // Routes returns every page, form and API call.

@@ -14,16 +14,20 @@ import (
 
 const sessionCookie = "shipgrade_session"
 
-// setSession stores a session's secret in the browser; an empty one removes it.
-func setSession(c echo.Context, secret string) {
+// setCookie stores a value in the browser; an empty one removes it.
+func setCookie(c echo.Context, name, value, path string, life time.Duration) {
 	cookie := &http.Cookie{
-		Name: sessionCookie, Value: secret, Path: views.URL(c.Request().Context()), MaxAge: int(app.SessionLife / time.Second),
-		HttpOnly: true, Secure: c.Scheme() == "https", SameSite: http.SameSiteLaxMode,
+		Name: name, Value: value, Path: path, MaxAge: int(life / time.Second), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: strings.HasPrefix(views.Absolute(c.Request().Context(), path), "https:"),
 	}
-	if secret == "" {
+	if value == "" {
 		cookie.MaxAge = -1
 	}
 	c.SetCookie(cookie)
+}
+
+func setSession(c echo.Context, secret string) {
+	setCookie(c, sessionCookie, secret, views.URL(c.Request().Context()), app.SessionLife)
 }
 
 type credentials struct {
@@ -41,7 +45,7 @@ func (s *Server) showSignIn(c echo.Context, status int, form views.Form) error {
 	if err != nil {
 		return err
 	}
-	return render(c, status, views.SignInPage(form, needsSetup))
+	return render(c, status, views.SignInPage(form, needsSetup, s.options.SignOn != nil))
 }
 
 func (s *Server) signIn(c echo.Context) error {
@@ -56,11 +60,16 @@ func (s *Server) signIn(c echo.Context) error {
 	} else if err != nil {
 		return err
 	}
+	return enterSession(c, secret, in.Next)
+}
+
+// enterSession gives a browser its session and leads it to next, a path below the server's own.
+func enterSession(c echo.Context, secret, next string) error {
 	setSession(c, secret)
-	if !isLocalPath(in.Next) {
-		in.Next = ""
+	if !isLocalPath(next) {
+		next = ""
 	}
-	return seeOther(c, views.URL(c.Request().Context())+strings.TrimPrefix(in.Next, "/"))
+	return seeOther(c, views.URL(c.Request().Context())+strings.TrimPrefix(next, "/"))
 }
 
 // isLocalPath refuses whatever a browser could read as the address of another site.

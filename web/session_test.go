@@ -149,17 +149,6 @@ func TestSigningInNeverLeadsToAnotherSite(t *testing.T) {
 	}
 }
 
-func TestTheCookieIsSecureOnlyBehindTLS(t *testing.T) {
-	s := newSite(t)
-	s.browser(app.Viewer)
-	for scheme, want := range map[string]bool{"http": false, "https": true} {
-		proxy := s.anonymous().with("X-Forwarded-Proto", scheme)
-		proxy.address = "127.0.0.1:4000"
-		cookie := proxy.signIn("viewer", password).header.Get("Set-Cookie")
-		equal(t, "Secure over "+scheme, strings.Contains(cookie, "; Secure"), want)
-	}
-}
-
 func TestAFailedSignInDoesNotTellWhoHasAnAccount(t *testing.T) {
 	s := newSite(t)
 	s.browser(app.Viewer)

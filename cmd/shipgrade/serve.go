@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,7 @@ type serveCommand struct {
 	dbFlags
 	listenFlags
 	hostingFlags
+	signOnFlags
 	RunTimeout time.Duration `default:"2h" help:"How long a running report may stay silent before it ends in Error."`
 }
 
@@ -66,7 +68,19 @@ func (s *serveCommand) Run(c *console) error {
 	if s.RunTimeout < time.Second {
 		return errors.New("--run-timeout must be at least 1s")
 	}
+	if s.StopDelay < 0 {
+		return errors.New("--stop-delay must not be negative")
+	}
 	publicURL, err := s.publicURL()
+	if err != nil {
+		return err
+	}
+	proxies, err := s.proxies()
+	if err != nil {
+		return err
+	}
+	log := s.logger(c.stderr)
+	provider, roles, err := s.provider(c, publicURL, log)
 	if err != nil {
 		return err
 	}
@@ -75,7 +89,7 @@ func (s *serveCommand) Run(c *console) error {
 		return err
 	}
 	defer listener.Close()
-	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL}, func(a *app.App) error {
+	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL, GroupRoles: roles}, func(a *app.App) error {
 		secret, err := a.SetupLink(c.ctx)
 		if err != nil {
 			return err
@@ -85,12 +99,13 @@ func (s *serveCommand) Run(c *console) error {
 			return err
 		}
 		defer os.RemoveAll(uploads)
-		c.notef("Shipgrade is serving %s at %s", s.DB, origin(listener))
+		s.announce(c, log, fmt.Sprintf("Shipgrade is serving %s at %s", s.DB, origin(listener)))
 		if secret != "" {
-			c.notef("Open this one-time link to create the first admin:")
-			fmt.Fprintln(c.stdout, origin(listener)+views.WelcomeURL(c.ctx, secret))
+			s.announce(c, log, "Open this one-time link to create the first admin:")
+			fmt.Fprintln(c.stdout, cmp.Or(publicURL, origin(listener))+views.WelcomeURL(c.ctx, secret))
 		}
-		return serve(c, listener, a, web.Options{UploadDir: uploads}, min(s.RunTimeout/4, time.Minute))
+		options := web.Options{Log: log, UploadDir: uploads, Proxies: proxies, SignOn: provider}
+		return serve(c, listener, a, options, min(s.RunTimeout/4, time.Minute), s.StopDelay)
 	})
 }
 
@@ -102,11 +117,11 @@ func origin(listener net.Listener) string {
 	return "http://" + listener.Addr().String()
 }
 
-// serve answers requests until the context ends, then lets those under way finish.
-func serve(c *console, listener net.Listener, a *app.App, options web.Options, sweepEvery time.Duration) error {
-	options.Log = slog.New(slog.NewTextHandler(c.stderr, nil))
+// serve answers requests until stopDelay after the context ends, then lets those under way finish.
+func serve(c *console, listener net.Listener, a *app.App, options web.Options, sweepEvery, stopDelay time.Duration) error {
+	site := web.New(a, options)
 	server := &http.Server{
-		Handler: web.New(a, options), ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
+		Handler: site, ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	ctx, stop := context.WithCancel(c.ctx)
@@ -116,6 +131,9 @@ func serve(c *console, listener net.Listener, a *app.App, options web.Options, s
 	background.Go(func() { sweep(ctx, a, sweepEvery, options.Log) })
 	background.Go(func() {
 		<-ctx.Done()
+		site.Drain()
+		options.Log.Info("stopping")
+		time.Sleep(stopDelay)
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 		defer cancel()
 		if err := server.Shutdown(grace); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -38,12 +37,12 @@ func (a *announcer) Write(p []byte) (int, error) {
 	return a.text.Write(p)
 }
 
-// start runs serve or demo on a free port until stop, which returns what it printed.
+// start runs serve or demo on a free port, unless args name one, until stop, which returns what it printed.
 func start(t *testing.T, args ...string) (address string, stop func() result) {
 	t.Helper()
 	ctx, interrupt := context.WithCancel(t.Context())
 	stderr, done := &announcer{address: make(chan string, 1)}, make(chan struct{})
-	r := result{t: t, args: append(args, "--listen", "127.0.0.1:0")}
+	r := result{t: t, args: slices.Insert(args, 1, "--listen", "127.0.0.1:0")}
 	go func() {
 		defer close(done)
 		var stdout strings.Builder
@@ -67,20 +66,13 @@ func start(t *testing.T, args ...string) (address string, stop func() result) {
 // visit gets a page, or posts a form if there is one, with a new browser that follows redirects.
 func visit(t *testing.T, address string, form url.Values) (int, *goquery.Document) {
 	t.Helper()
-	jar, err := cookiejar.New(nil)
-	check(t, err)
-	browser := http.Client{Jar: jar}
-	var reply *http.Response
+	v := newVisitor(t)
 	if form == nil {
-		reply, err = browser.Get(address)
-	} else {
-		reply, err = browser.PostForm(address, form)
+		page := v.get(address)
+		return page.status, page.Document
 	}
-	check(t, err)
-	defer reply.Body.Close()
-	page, err := goquery.NewDocumentFromReader(reply.Body)
-	check(t, err)
-	return reply.StatusCode, page
+	page := v.post(address, form)
+	return page.status, page.Document
 }
 
 func names(t *testing.T, dir string) (list []string) {

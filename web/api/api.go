@@ -2,6 +2,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/views"
 	"shipgrade/web/app"
 )
 
@@ -107,7 +109,9 @@ func Routes(a *app.App) []Route {
 }
 
 func serveDocument(c echo.Context) error {
-	return c.Blob(http.StatusOK, "application/yaml", document)
+	const server = "servers: [{url: "
+	mounted := bytes.Replace(document, []byte(server+"/"), []byte(server+views.URL(c.Request().Context())), 1)
+	return c.Blob(http.StatusOK, "application/yaml", mounted)
 }
 
 // asked returns the request's context and who made it.

@@ -569,7 +569,7 @@ paths:
       summary: Change a person's role, or disable or enable them
       tags: [access]
       x-roles: [admin]
-      description: 409 if that would leave no admin.
+      description: 409 if that would leave no admin with a password, or change the role of a person who signs on.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserChange"}}}}
       responses:
         "200": {description: The person., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
@@ -581,7 +581,7 @@ paths:
       summary: End a person's sessions and let them choose a new password
       tags: [access]
       x-roles: [admin]
-      description: 409 if they are disabled.
+      description: 409 if they are disabled, or sign on through the identity provider.
       responses:
         "201": {description: "The link. It works once, within 24 hours.", content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -591,7 +591,7 @@ paths:
       summary: Change one's own password
       tags: [access]
       x-roles: [submitter, viewer, member, admin]
-      description: A token has no password, and gets 403. Every session of the person ends, this one too. 429 after too many wrong tries.
+      description: A token or a person who signs on has no password, and gets 403. Every session of the person ends, this one too. 429 after too many wrong tries.
       security: [{session: []}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}}
       responses: {"204": {description: Changed.}, default: {$ref: "#/components/responses/Problem"}}
@@ -1556,7 +1556,9 @@ components:
           required: [disabled, state, created_at]
           properties:
             disabled: {type: boolean}
-            state: {type: string, enum: [invited, active, disabled]}
+            state: {type: string, enum: [invited, active, unmapped, disabled]}
+            issuer: {type: string, description: The identity provider of a person who signs on. A local account has none.}
+            subject: {type: string, description: Who they are at that provider.}
             created_at: {$ref: "#/components/schemas/Time"}
     UserList: {type: object, required: [users], properties: {users: {type: array, items: {$ref: "#/components/schemas/User"}}}}
     Link: {type: object, required: [link], properties: {link: {type: string}}}

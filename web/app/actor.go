@@ -33,7 +33,8 @@ const (
 type Actor struct {
 	ID, Name string
 	Role     Role
-	Person   bool // has a password, as a token does not
+	Person   bool // has a session, as a token does not
+	SignedOn bool // came through the identity provider, and has no password
 }
 
 // Operator is whoever runs a command on the database file, and so can do anything to it anyway.

@@ -28,6 +28,8 @@ type Options struct {
 	// PublicURL is where people reach the server, with any sub-path and no slash at its end. It is
 	// empty if the server was not told.
 	PublicURL string
+	// GroupRoles are the roles of those who sign on through an identity provider.
+	GroupRoles GroupRoles
 	// PasswordCost is bcrypt's cost; 0 is the default.
 	PasswordCost int
 }

@@ -40,6 +40,7 @@ func hasAdmin(ctx context.Context, tx *db.Tx) (bool, error) {
 	return slices.ContainsFunc(users, activeAdmin), err
 }
 
+// activeAdmin counts local accounts only, so that one stays as a way in while the provider is down.
 func activeAdmin(u db.User) bool { return Role(u.Role) == Admin && !u.Disabled && u.PasswordHash != "" }
 
 // newLink ends the person's sessions and earlier links, and returns a new link's secret.
@@ -117,7 +118,7 @@ func (a *App) setPassword(ctx context.Context, tx *db.Tx, user db.User, hash, ho
 	if err := a.audit(ctx, tx, actorOf(user), "password.set", user.Name, how); err != nil {
 		return "", err
 	}
-	return a.startSession(ctx, tx, user.ID)
+	return a.startSession(ctx, tx, user.ID, SessionLife)
 }
 
 // PasswordChange is a person's present password and their new one.
@@ -133,6 +134,9 @@ func (a *App) ChangePassword(ctx context.Context, by Actor, in PasswordChange, a
 	}
 	if !by.Person {
 		return "", refuse(ErrForbidden, "Only a person who signed in has a password.")
+	}
+	if by.SignedOn {
+		return "", refuse(ErrForbidden, "You sign on through the identity provider, and have no password here.")
 	}
 	if _, err := a.checkPassword(ctx, by.Name, in.Current, address); errors.Is(err, ErrUnauthorized) {
 		return "", fields.Invalid("current_password", "is wrong")

@@ -45,7 +45,7 @@ func (a *App) SignIn(ctx context.Context, name, password, address string) (strin
 		if now, err := tx.User(ctx, user.ID); err != nil || now != user {
 			return "", errors.Join(err, errWrongPassword())
 		}
-		return a.startSession(ctx, tx, user.ID)
+		return a.startSession(ctx, tx, user.ID, SessionLife)
 	})
 }
 
@@ -82,9 +82,9 @@ func (a *App) checkPassword(ctx context.Context, name, password, address string)
 	})
 }
 
-func (a *App) startSession(ctx context.Context, tx *db.Tx, userID string) (string, error) {
+func (a *App) startSession(ctx context.Context, tx *db.Tx, userID string, life time.Duration) (string, error) {
 	secret, hash := newSecret("")
-	return secret, tx.CreateSession(ctx, hash, userID, a.Now().Add(SessionLife))
+	return secret, tx.CreateSession(ctx, hash, userID, a.Now().Add(life))
 }
 
 // SignOut ends a session.
@@ -104,5 +104,5 @@ func (a *App) SessionActor(ctx context.Context, secret string) (Actor, error) {
 }
 
 func actorOf(user db.User) Actor {
-	return Actor{ID: user.ID, Name: user.Name, Role: Role(user.Role), Person: true}
+	return Actor{ID: user.ID, Name: user.Name, Role: Role(user.Role), Person: true, SignedOn: user.SignsOn()}
 }

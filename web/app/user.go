@@ -63,6 +63,9 @@ func (a *App) ResetPassword(ctx context.Context, by Actor, name string) (string,
 		if err != nil {
 			return "", err
 		}
+		if user.SignsOn() {
+			return "", refuse(ErrConflict, "%s signs on through the identity provider, and has no password here.", user.Name)
+		}
 		if user.Disabled {
 			return "", refuse(ErrConflict, "%s is disabled. Enable them first.", user.Name)
 		}
@@ -92,14 +95,21 @@ func (a *App) ChangeUser(ctx context.Context, by Actor, name string, in UserChan
 		user := before
 		assign((*Role)(&user.Role), in.Role)
 		assign(&user.Disabled, in.Disabled)
-		if user == before {
-			return user, nil
+		if user.SignsOn() && user.Role != before.Role {
+			return before, refuse(ErrConflict, "The role of %s follows their groups. Change those at the identity provider.", user.Name)
 		}
-		if err := saveUser(ctx, tx, before, user); err != nil {
-			return user, err
-		}
-		return user, a.audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", standing(before), standing(user)))
+		return user, a.changeUser(ctx, tx, by, before, user)
 	})
+}
+
+func (a *App) changeUser(ctx context.Context, tx *db.Tx, by Actor, before, user db.User) error {
+	if user == before {
+		return nil
+	}
+	if err := saveUser(ctx, tx, before, user); err != nil {
+		return err
+	}
+	return a.audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", standing(before), standing(user)))
 }
 
 func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
@@ -109,17 +119,17 @@ func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
 	if has, err := hasAdmin(ctx, tx); err != nil {
 		return err
 	} else if !has && activeAdmin(before) {
-		return refuse(ErrConflict, "%s is the last admin. Make someone else an admin first.", user.Name)
+		return refuse(ErrConflict, "%s is the last admin with a password. Make someone else an admin first.", user.Name)
 	}
-	if user.Disabled {
+	if user.Disabled || user.Unmapped {
 		return tx.EndAccess(ctx, user.ID)
 	}
 	return nil
 }
 
 func standing(u db.User) string {
-	if u.Disabled {
-		return u.Role + " (disabled)"
+	if u.Disabled || u.Unmapped {
+		return u.Role + " (" + u.State() + ")"
 	}
 	return u.Role
 }

@@ -1,0 +1,261 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/go-json-experiment/json"
+
+	"shipgrade/cmd/internal/demo"
+	"shipgrade/db"
+	"shipgrade/web"
+	"shipgrade/web/api"
+)
+
+const subPath = "/tools/shipgrade"
+
+// A visitor keeps cookies and follows redirects. Like a browser on plain HTTP, it sends Origin
+// with a form, and no Sec-Fetch-Site.
+type visitor struct {
+	t *testing.T
+	http.Client
+}
+
+func newVisitor(t *testing.T) *visitor {
+	jar, err := cookiejar.New(nil)
+	check(t, err)
+	return &visitor{t: t, Client: http.Client{Jar: jar}}
+}
+
+// A landing is where a request ended up.
+type landing struct {
+	*goquery.Document
+	status int
+}
+
+func (v *visitor) do(r *http.Request) landing {
+	v.t.Helper()
+	reply, err := v.Do(r)
+	check(v.t, err)
+	defer reply.Body.Close()
+	page, err := goquery.NewDocumentFromReader(reply.Body)
+	check(v.t, err)
+	page.Url = reply.Request.URL
+	return landing{page, reply.StatusCode}
+}
+
+func (v *visitor) get(address string) landing {
+	v.t.Helper()
+	r, err := http.NewRequest(http.MethodGet, address, nil)
+	check(v.t, err)
+	return v.do(r)
+}
+
+func (v *visitor) post(address string, form url.Values) landing {
+	v.t.Helper()
+	r, err := http.NewRequest(http.MethodPost, address, strings.NewReader(form.Encode()))
+	check(v.t, err)
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.Header.Set("Origin", r.URL.Scheme+"://"+r.URL.Host)
+	return v.do(r)
+}
+
+// joinAsAdmin makes a local admin and signs the visitor in through their link.
+func (v *visitor) joinAsAdmin(database, public string) {
+	v.t.Helper()
+	link := shipgrade(v.t, "user", "add", "admin", "--role", "admin", "--db", database, "--server", public).want(0).stdout
+	equal(v.t, "after the link", v.post(strings.TrimSpace(link), url.Values{"password": {"sample password"}}).Url.String(), public+"/")
+}
+
+// sampleDatabase holds the demo's history. Its submitter's token goes into the environment.
+func sampleDatabase(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "test.db")
+	store, err := db.Open(t.Context(), path)
+	check(t, err)
+	token, err := demo.Seed(t.Context(), store, time.Now())
+	check(t, err)
+	check(t, store.Close())
+	t.Setenv("SHIPGRADE_TOKEN", token)
+	return path
+}
+
+// routeFor returns the route of a path, or the path itself for an asset.
+func routeFor(routes []api.Route, path string) string {
+	found := ""
+	for _, route := range routes {
+		if route.Path == path {
+			return path
+		}
+		if slices.EqualFunc(strings.Split(route.Path, "/"), strings.Split(path, "/"), func(want, step string) bool { return want == step || strings.HasPrefix(want, ":") }) {
+			found = route.Path
+		}
+	}
+	if found == "" {
+		return path
+	}
+	return found
+}
+
+// crawl follows links from Home until it has opened every kind of page, and fails on any address in
+// them that leaves the public one.
+func (v *visitor) crawl(public string) {
+	t := v.t
+	const eachRoute = 12
+	routes, seen, opened := new(web.Server).Routes(), map[string]bool{}, map[string]int{}
+	invitation := v.post(public+"/people", url.Values{"name": {"invited"}, "role": {"viewer"}}).Find("#secret code").Text()
+	for queue := []string{public + "/", public + "/sign-in", invitation}; len(queue) > 0; queue = queue[1:] {
+		path, _, _ := strings.Cut(strings.TrimPrefix(queue[0], public), "?")
+		route := routeFor(routes, path)
+		if seen[queue[0]] || opened[route] == eachRoute {
+			continue
+		}
+		seen[queue[0]] = true
+		opened[route]++
+		page := v.get(queue[0])
+		equal(t, "the answer", fmt.Sprint(page.status, " ", page.Url), "200 "+queue[0])
+		for _, attribute := range []string{"href", "src", "action", "formaction", "data-preview"} {
+			for _, element := range page.Find("[" + attribute + "]").EachIter() {
+				to, err := page.Url.Parse(element.AttrOr(attribute, ""))
+				check(t, err)
+				if to.Fragment = ""; !strings.HasPrefix(to.String(), public+"/") {
+					t.Errorf("%s leads to %s", page.Url, to)
+				} else if (attribute == "href" || attribute == "src") && !element.Is("#sign-on") { // which leads to the provider
+					queue = append(queue, to.String())
+				}
+			}
+		}
+		for _, command := range page.Find(`.copyable:contains("--server")`).EachIter() {
+			contains(t, command.Text(), "--server "+public+" ")
+		}
+	}
+	for _, route := range routes {
+		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, api.Prefix) && opened[route.Path] == 0 {
+			t.Errorf("no link led to %s", route.Path)
+		}
+	}
+}
+
+func TestEveryPageAndTheCommandLineWorkUnderASubPath(t *testing.T) {
+	for name, stripped := range map[string]string{"kept": "", "stripped": subPath} {
+		t.Run(name, func(t *testing.T) {
+			front := httptest.NewUnstartedServer(nil)
+			defer front.Close()
+			database, public := sampleDatabase(t), "http://"+front.Listener.Addr().String()+subPath
+			address, stop := start(t, "serve", "--db", database, "--public-url", public+"/")
+			backend, err := url.Parse(address)
+			check(t, err)
+			front.Config.Handler = http.StripPrefix(stripped, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(backend) }})
+			front.Start()
+
+			v := newVisitor(t)
+			v.joinAsAdmin(database, public)
+			v.crawl(public)
+			report := submit(t, readyFile, "--server", public, "--json").want(exitReady).report()
+			equal(t, "the report's link", report.URL, public+"/reports/"+report.ID)
+			contains(t, stop().want(0).stdout, public+"/welcome/")
+		})
+	}
+}
+
+func TestThePublicAddressIsWrittenAsABrowserWould(t *testing.T) {
+	for given, want := range map[string]string{
+		"HTTPS://Tools.Example:443/Ship-grade/": "https://tools.example/Ship-grade", "http://[::1]:8080/": "http://[::1]:8080",
+		"http://tools.example:443/reports2": "http://tools.example:443/reports2",
+	} {
+		got, err := (&hostingFlags{PublicURL: given}).publicURL()
+		check(t, err)
+		equal(t, given, got, want)
+	}
+}
+
+func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
+	// Its folder is missing, so that no case can end up serving.
+	t.Setenv("SHIPGRADE_DB", filepath.Join(t.TempDir(), "missing", "test.db"))
+	t.Setenv("SHIPGRADE_LISTEN", "127.0.0.1:0")
+	refuses := func(cases map[string][]string) {
+		for flag, values := range cases {
+			for _, value := range values {
+				shipgrade(t, "serve", flag+"="+value).refused(flag)
+			}
+		}
+	}
+	const host = "https://tools.example"
+	refuses(map[string][]string{
+		"--public-url": {
+			"tools.example", "/", "ftp://tools.example", "https://a:b@tools.example", host + "?a", host + "/#", host + ":65536",
+			host + "//a", host + "/a/../b", host + "/a;b", host + "/a%2Fb", host + "/reports", host + "/api/shipgrade", host + "/static",
+		},
+		"--trusted-proxies": {"proxy.example", "10.0.0.1/33", "10.0.0.1,0.0.0.0/0", "::/0"},
+		"--log-format":      {"xml"}, "--log-level": {"loud"}, "--stop-delay": {"-1s"},
+	})
+	shipgrade(t, "serve", "--trusted-proxies", "10.0.0.0/8, ::1").refused("database")
+	shipgrade(t, "serve", "--oidc-client-id", "shipgrade").refused("--oidc-issuer")
+
+	notAProvider := listenWith(t, http.NotFound)
+	for _, step := range [][3]string{
+		{"OIDC_ISSUER", notAProvider, "--oidc-client-id"}, {"OIDC_CLIENT_ID", "shipgrade", "--public-url"}, {"PUBLIC_URL", host, "--oidc-roles"},
+		{"OIDC_ROLES", "cn=platform,dc=example=admin;support=viewer", clientSecretVariable}, {"OIDC_CLIENT_SECRET", "sample", "--oidc-issuer: discovery: 404"},
+	} {
+		t.Setenv("SHIPGRADE_"+step[0], step[1])
+		shipgrade(t, "serve").refused(step[2])
+	}
+	refuses(map[string][]string{
+		"--oidc-roles": {"admin", "=admin", "a=owner", "a=admin;a=viewer"}, "--oidc-groups-claim": {""}, "--oidc-client-secret-file": {readyFile},
+	})
+	t.Setenv(clientSecretVariable, "")
+	refuses(map[string][]string{"--oidc-client-secret-file": {"testdata/missing", write(t, t.TempDir(), "empty", "\n")}})
+	// With no secret, not even a broken check calls these.
+	for _, issuer := range []string{"id.example", "http://id.example", "https://id.example?a"} {
+		shipgrade(t, "serve", "--oidc-issuer", issuer).refused("--oidc-issuer must be an https address")
+	}
+}
+
+func TestAJSONLogHoldsNothingElse(t *testing.T) {
+	address, stop := start(t, "serve", "--db", filepath.Join(t.TempDir(), "test.db"), "--log-format", "json")
+	visit(t, address+"/healthz", nil)
+	log := stop().want(0).stderr
+	contains(t, log, `"route":"/healthz","path":"/healthz","status":200`)
+	for line := range strings.Lines(log) {
+		check(t, json.Unmarshal([]byte(line), &struct{}{}))
+	}
+}
+
+func TestARequestUnderWayOutlivesTheSignalToStop(t *testing.T) {
+	database := filepath.Join(t.TempDir(), "test.db")
+	token := shipgrade(t, "token", "create", "--db", database, "--name", "ci", "--role", "submitter").want(0).stdout
+	address, stop := start(t, "serve", "--db", database)
+	body, sender := io.Pipe()
+	r, err := http.NewRequest(http.MethodPost, address+"/api/v1/reports", body)
+	check(t, err)
+	r.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
+	r.Header.Set("Expect", "100-continue")
+	go func() {
+		defer sender.Close()
+		fmt.Fprint(sender, `{"service": `) // returns once the handler reads
+		go stop()
+		for isReady(address) {
+			time.Sleep(time.Millisecond)
+		}
+		fmt.Fprint(sender, `"orders"}`)
+	}()
+	v := newVisitor(t)
+	v.Transport = &http.Transport{ExpectContinueTimeout: time.Minute}
+	equal(t, "status", v.do(r).status, http.StatusCreated)
+	stop().want(0)
+}
+
+func isReady(address string) bool {
+	reply, err := http.Get(address + "/readyz")
+	return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+}
