@@ -13,7 +13,7 @@ type Iteration struct {
 	ServiceID, SubmitterID string
 }
 
-const selectIterations = `SELECT i.id, s.name, i.build, i.branch, i.commit_id, i.job, r.id, r.name, r.number, i.number, i.created_at,
+const selectIterations = `SELECT i.id, s.name, i.build, i.branch, i.commit_id, i.job, i.job_url, r.id, r.name, r.number, i.number, i.created_at,
 	i.submitted_by, i.config_name, i.config_version, i.withdrawn_at, i.withdrawn_by, i.withdrawn_reason,
 	i.score, i.unrounded, i.halvings, i.threshold, i.successful, i.criticals,
 	i.correctness, i.completeness, i.integrity, i.quality, i.accessibility, i.service_id, i.submitter_id
@@ -21,7 +21,7 @@ const selectIterations = `SELECT i.id, s.name, i.build, i.branch, i.commit_id, i
 
 func iterationColumns(i *Iteration) columns {
 	return columns{
-		&i.ID, &i.Service, &i.Build, &i.Branch, &i.Commit, &i.Job, &i.Run.ID, &i.Run.Name, &i.Run.Number, &i.Iteration, millis{&i.CreatedAt},
+		&i.ID, &i.Service, &i.Build, &i.Branch, &i.Commit, &i.Job, &i.JobURL, &i.Run.ID, &i.Run.Name, &i.Run.Number, &i.Iteration, millis{&i.CreatedAt},
 		&i.SubmittedBy, &i.Config.Name, &i.Config.Version, millis{&i.Withdrawn.At}, &i.Withdrawn.By, &i.Withdrawn.Reason,
 		&i.Score, &i.Unrounded, &i.Halvings, &i.Threshold, &i.Successful, &i.Criticals,
 		&i.Scores[0], &i.Scores[1], &i.Scores[2], &i.Scores[3], &i.Scores[4], &i.ServiceID, &i.SubmitterID,
@@ -113,11 +113,11 @@ func (tx *Tx) CreateIteration(ctx context.Context, r *quality.Record, serviceID,
 	scores := r.Scores()
 	if err := tx.exec(ctx, `INSERT INTO quality_iterations (id, run_id, number, service_id, build, branch, commit_id, job, created_at,
 		submitted_by, submitter_id, config_name, config_version, score, unrounded, halvings, threshold, successful, criticals,
-		correctness, completeness, integrity, quality, accessibility)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)`,
+		correctness, completeness, integrity, quality, accessibility, job_url)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)`,
 		r.ID, r.Run.ID, r.Iteration, serviceID, r.Build, r.Branch, r.Commit, r.Job, at(r.CreatedAt),
 		r.SubmittedBy, submitterID, r.Config.Name, r.Config.Version, r.Score, r.Unrounded, r.Halvings, r.Threshold, r.Successful, r.Criticals,
-		scores[0], scores[1], scores[2], scores[3], scores[4]); err != nil {
+		scores[0], scores[1], scores[2], scores[3], scores[4], r.JobURL); err != nil {
 		return err
 	}
 	if err := tx.exec(ctx, `INSERT INTO quality_grades (iteration_id, settings, scorecard, provenance, tally) VALUES ($1, $2, $3, $4, $5)`,

@@ -22,7 +22,7 @@ func (r *Report) Cursor() Cursor {
 	return Cursor{StartedAt: r.StartedAt, CreatedAt: r.CreatedAt, ID: r.ID}
 }
 
-const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.status, r.started_at, r.created_at,
+const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.job_url, r.status, r.started_at, r.created_at,
 	r.rerun_of, r.submitted_by, r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason,
 	r.verdict, r.summary, r.frozen, r.score, r.confidence, r.marks, r.service_id, r.submitter_id, r.grade_id
 	FROM reports r JOIN services s ON s.id = r.service_id`
@@ -33,7 +33,7 @@ const newestFirst = ` ORDER BY r.started_at DESC, r.created_at DESC, r.id DESC`
 // The casts let database/sql fill named string types without reflection.
 func reportColumns(r *Report) columns {
 	return columns{
-		&r.ID, &r.Service, &r.Build, &r.Branch, &r.Commit, &r.Job, (*string)(&r.Status), millis{&r.StartedAt}, millis{&r.CreatedAt},
+		&r.ID, &r.Service, &r.Build, &r.Branch, &r.Commit, &r.Job, &r.JobURL, (*string)(&r.Status), millis{&r.StartedAt}, millis{&r.CreatedAt},
 		&r.RerunOf, &r.SubmittedBy, &r.Config.Name, &r.Config.Version, millis{&r.Withdrawn.At}, &r.Withdrawn.By, &r.Withdrawn.Reason,
 		(*string)(&r.Verdict), &r.Summary.Summary, &r.Frozen, &r.Score, &r.Confidence, markList{&r.Marks}, &r.ServiceID, &r.SubmitterID, &r.GradeID,
 	}
@@ -119,10 +119,10 @@ func (tx *Tx) Jobs(ctx context.Context, serviceID, build string, since time.Time
 // CreateReport stores a report's labels, status, verdict and summary.
 func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
 	return tx.exec(ctx, `INSERT INTO reports (id, service_id, build, branch, commit_id, job, status, started_at, created_at, heard_at,
-		rerun_of, submitted_by, submitter_id, config_name, config_version, verdict, summary)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11, $12, $13, $14, $15, $16)`,
+		rerun_of, submitted_by, submitter_id, config_name, config_version, verdict, summary, job_url)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
 		r.ID, r.ServiceID, r.Build, r.Branch, r.Commit, r.Job, r.Status, at(r.StartedAt), at(r.CreatedAt),
-		r.RerunOf, r.SubmittedBy, r.SubmitterID, r.Config.Name, r.Config.Version, r.Verdict, r.Summary.Summary)
+		r.RerunOf, r.SubmittedBy, r.SubmitterID, r.Config.Name, r.Config.Version, r.Verdict, r.Summary.Summary, r.JobURL)
 }
 
 // EndUngraded ends a report without a grade. It returns ErrConflict for one that has a grade.

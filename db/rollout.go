@@ -16,7 +16,7 @@ type Rollout struct {
 const (
 	rolloutHeader = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.created_at, r.submitted_by,
 		r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason`
-	rolloutRecord = rolloutHeader + `, r.settings, r.scorecard, r.evidence`
+	rolloutRecord = rolloutHeader + `, r.settings, r.scorecard, r.evidence, r.job_url`
 	fromRollouts  = ` FROM rollouts r JOIN services s ON s.id = r.service_id`
 )
 
@@ -28,17 +28,17 @@ func rolloutHeaderColumns(h *rollout.Header) columns {
 }
 
 func rolloutColumns(r *rollout.Record) columns {
-	return append(rolloutHeaderColumns(&r.Header), asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence))
+	return append(rolloutHeaderColumns(&r.Header), asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence), &r.JobURL)
 }
 
 // CreateRollout stores a graded result.
 func (tx *Tx) CreateRollout(ctx context.Context, serviceID, submitterID string, r *rollout.Record) error {
 	return tx.exec(ctx, `INSERT INTO rollouts (id, service_id, build, branch, commit_id, job, created_at, submitted_by, submitter_id,
-		config_name, config_version, verdict, reason, resolved_lane, settings, scorecard, evidence)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+		config_name, config_version, verdict, reason, resolved_lane, settings, scorecard, evidence, job_url)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		r.ID, serviceID, r.Build, r.Branch, r.Commit, r.Job, at(r.CreatedAt), r.SubmittedBy, submitterID,
 		r.Config.Name, r.Config.Version, r.Scorecard.Verdict, r.Scorecard.Reason, r.Evidence.Runtime.ResolvedLane,
-		asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence))
+		asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence), r.JobURL)
 }
 
 // Rollout returns a result by id.

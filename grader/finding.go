@@ -53,6 +53,18 @@ type MarkedFinding struct {
 	Cover Cover `json:"accepted,omitzero"`
 }
 
+// NewFindings counts a report's open findings that the report before lacked, and lists the first few.
+type NewFindings struct {
+	Count int64        `json:"count"`
+	First []NewFinding `json:"first"`
+}
+
+// NewFinding is one of them.
+type NewFinding struct {
+	Family  Family  `json:"family"`
+	Finding Finding `json:"finding"`
+}
+
 // FindingCounts counts a family's findings on one report. New and Still are among the open ones.
 type FindingCounts struct {
 	New      int64 `json:"new"`
@@ -131,10 +143,12 @@ func digest(text string) string {
 }
 
 // CleanName masks and bounds one line of text. It keeps two long names apart when they differ only past the cut.
-func CleanName(name string) string {
-	name = mask.Text(printable(name, false))
-	if len(name) > maxNameBytes {
-		return Clip(name, maxNameBytes-30) + " #" + digest(name)
+func CleanName(name string) string { return Shorten(mask.Text(printable(name, false)), maxNameBytes) }
+
+// Shorten cuts a name to at most limit bytes, and ends one that it cut with a digest of the whole.
+func Shorten(name string, limit int) string {
+	if len(name) > limit {
+		return Clip(name, limit-30) + " #" + digest(name)
 	}
 	return name
 }

@@ -20,6 +20,8 @@ type Labels struct {
 	Branch  string `json:"branch" validate:"max=200,text"`
 	Commit  string `json:"commit" validate:"max=200,text"`
 	Job     string `json:"job" validate:"max=200,text"`
+	// JobURL is the page of the CI run that sent the result.
+	JobURL string `json:"job_url,omitempty" validate:"omitempty,max=2000,link"`
 }
 
 // ConfigRef names a version of a test config.
@@ -60,6 +62,9 @@ type Report struct {
 	URL string `json:"url"`
 	Evidence
 	Readiness Scorecard `json:"readiness"`
+	Shards    Shards    `json:"shards,omitzero"`
+	// NewFindings is set only beside the measurements.
+	NewFindings NewFindings `json:"new_findings,omitzero"`
 }
 
 // Status returns how a report ends that was given this scorecard.

@@ -3,11 +3,17 @@
 "use strict";
 
 // A running report reloads once it has ended, and not before, so focus and scrolling stay put.
+// Until then only its verdict card is replaced, when that has changed.
 if (document.querySelector("[data-running]")) {
   const poll = async () => {
     try {
       const reply = await fetch(location.href);
-      if (reply.ok && !(await reply.text()).includes(" data-running")) return location.reload();
+      if (reply.ok) {
+        const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("[data-running]");
+        if (!fresh) return location.reload();
+        const shown = document.querySelector("[data-running]");
+        if (!shown.isEqualNode(fresh)) shown.replaceWith(fresh);
+      }
     } catch {
       // The server may be restarting; the next poll will tell.
     }

@@ -37,6 +37,9 @@ var assets = sync.OnceValue(func() map[string]asset {
 	return all
 })
 
+// Stylesheet returns the whole stylesheet, for a page that cannot link to it.
+func Stylesheet() string { return string(assets()["app.css"].content) }
+
 // Hash returns the part of an asset's address that changes with its content.
 func Hash(name string) string { return assets()[name].hash }
 

@@ -17,6 +17,8 @@ type Frame struct {
 	Base   string // the path under which the server is mounted; empty at the root
 	Now    time.Time
 	Demo   bool
+	// Standalone is set for a page that is written to a file, with no server behind it.
+	Standalone bool
 
 	Name, Role string // empty before signing in
 	Person     bool   // has a session, as a token does not

@@ -107,7 +107,7 @@ func RolloutPage(r *rollout.Record, form Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = label("job", r.Job).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = jobLabel(&r.Labels).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -13,9 +13,6 @@ import (
 	"shipgrade/web/app"
 )
 
-// pollEvery is how often the gate asks again about a running report.
-const pollEvery = time.Second
-
 type gateCommand struct {
 	serverFlags
 	Service string        `required:"" help:"The service that was built." placeholder:"NAME"`
@@ -59,22 +56,8 @@ func (g *gateCommand) Run(c *console) error {
 
 // await does not wait once anything is Not ready, since no running report can mend that.
 func (g *gateCommand) await(c *console, server *client.Client) (*api.Release, error) {
-	deadline, told := time.Now().Add(g.Wait), ""
-	for {
-		r, err := server.Release(c.ctx, g.Service, g.Build)
-		if err != nil || r.Verdict != grader.StillGrading || !time.Now().Before(deadline) {
-			return r, err
-		}
-		if r.Summary != told {
-			told = r.Summary
-			c.notef("Waiting: %s", grader.CleanName(told))
-		}
-		select {
-		case <-time.After(min(pollEvery, time.Until(deadline))):
-		case <-c.ctx.Done():
-			return nil, c.ctx.Err()
-		}
-	}
+	return await(c, g.Wait, func() (*api.Release, error) { return server.Release(c.ctx, g.Service, g.Build) },
+		func(r *api.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
 }
 
 func decisionText(r *api.Release, colour bool) string {

@@ -35,6 +35,7 @@ type commands struct {
 	Production productionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
 	Gate       gateCommand       `cmd:"" help:"Give one exit code for all of a build's stored results."`
 	Verify     verifyCommand     `cmd:"" help:"Grade a release bundle again, with no server: 0 if it agrees with itself, 1 if not."`
+	Config     configCommand     `cmd:"" help:"Read or save a server's test config, to keep it in git."`
 	Serve      serveCommand      `cmd:"" help:"Serve the dashboard and the API."`
 	Demo       demoCommand       `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
 	Token      tokenCommand      `cmd:"" help:"Manage API tokens."`
@@ -75,10 +76,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		err = errors.New("nothing was done: --help and --version go with no other argument")
 	}
 	if err != nil {
-		c.notef("shipgrade: %v\nRun shipgrade --help for usage.", err)
+		c.notef("shipgrade: %v\nRun shipgrade --help for usage.", errors.Join(err, retractUnparsed(parser, args, err)))
 		return exitError
 	}
-	if err := command.Run(c); err != nil {
+	if err := runRetracting(c, command); err != nil {
 		c.notef("shipgrade: %v", err)
 		return exitError
 	}

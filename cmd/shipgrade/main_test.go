@@ -19,8 +19,15 @@ const (
 	nothingFile = "testdata/nothing.json"
 )
 
-// TestMain drops the developer's own settings, which could point a test at a real server.
+// TestMain drops the developer's own settings, which could point a test at a real server, and the
+// variables by which a CI system is recognised.
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "shipgrade" { // a recipe runs it through a link
+		main()
+	}
+	for _, name := range []string{"GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "JENKINS_HOME"} {
+		os.Unsetenv(name)
+	}
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SHIPGRADE_") {
 			os.Unsetenv(name)

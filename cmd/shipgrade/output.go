@@ -10,12 +10,15 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// outputFlags say how a report is printed.
+// outputFlags say how a report is printed, and which files it is written to.
 type outputFlags struct {
-	JSON bool `help:"Print the whole report as JSON."`
+	JSON     bool   `help:"Print the whole report as JSON."`
+	Markdown string `help:"Write a short summary for a job's page or a pull request comment." placeholder:"FILE"`
+	JUnit    string `name:"junit" help:"Write JUnit XML with one case for each family. It fails unless the verdict is Ready." placeholder:"FILE"`
+	HTML     string `help:"Write the Readiness tab as one self-contained page." placeholder:"FILE"`
 }
 
-// show prints a report and makes its verdict the exit code.
+// show prints a report, writes its files and makes its verdict the exit code.
 func (f *outputFlags) show(c *console, r *grader.Report) (err error) {
 	c.exit = exitCode(r.Readiness.Verdict)
 	var text string
@@ -24,8 +27,10 @@ func (f *outputFlags) show(c *console, r *grader.Report) (err error) {
 	} else if text, err = fields.EncodeJSON(r); err != nil {
 		return err
 	}
-	_, err = io.WriteString(c.stdout, text)
-	return err
+	if _, err = io.WriteString(c.stdout, text); err != nil {
+		return err
+	}
+	return writeReport(named(f.formats()), r)
 }
 
 func isTerminal(w io.Writer) bool {

@@ -53,7 +53,11 @@ func scorecard(r *grader.Report, colour bool) string {
 		p.shortfalls("What gets this build to ready", card.PathToReady)
 		p.shortfalls("Worth knowing before you ship", card.WorthKnowing)
 	}
-	p.evidence(&r.Evidence)
+	if r.Shards.Complete() {
+		p.evidence(&r.Evidence)
+	} else if r.Status != grader.Running {
+		p.linef("%s", r.Shards.String())
+	}
 	if r.URL != "" {
 		p.linef("\n%s", r.URL)
 	}

@@ -14,9 +14,12 @@ import (
 // buildFlags label a stored result.
 type buildFlags struct {
 	Build  string `help:"The build, such as a version or an image tag."`
-	Branch string `help:"The branch. None is the service's default branch."`
-	Commit string `help:"The commit."`
-	Job    string `help:"The CI job, where a build has several."`
+	Branch string `help:"The branch. By default the one that CI names, or else the service's default branch."`
+	Commit string `help:"The commit. By default the one that CI names."`
+	Job    string `help:"The CI job, where a build has several. By default the one that CI names."`
+	JobURL string `help:"The http or https address of the job's page. By default the one that CI names." placeholder:"URL"`
+	// sharded asks CI for the labels that parallel jobs have in common.
+	sharded bool
 }
 
 // A destination is where a result goes, and what it is graded with.
@@ -42,15 +45,18 @@ func (f *serverFlags) destination(c *console, service string, b buildFlags, conf
 	if config != "" {
 		return nil, errors.New("storing a result refuses --config and SHIPGRADE_CONFIG: it is graded with the service's stored config, so that a pipeline cannot loosen its own gate")
 	}
-	d = &destination{labels: grader.Labels{Service: service, Build: b.Build, Branch: b.Branch, Commit: b.Commit, Job: b.Job}}
+	d = &destination{labels: grader.Labels{Service: service, Build: b.Build, Branch: b.Branch, Commit: b.Commit, Job: b.Job, JobURL: b.JobURL}}
 	if problems := fields.Check(d.labels); problems != nil {
 		return nil, problems
 	}
 	if d.server, err = f.connect(c); err != nil {
 		return nil, err
 	}
-	d.rules, err = d.server.Rules(c.ctx, service)
-	return d, err
+	if d.rules, err = d.server.Rules(c.ctx, service); err != nil {
+		return nil, err
+	}
+	b.pickUp(c, &d.labels, d.rules.DefaultBranch)
+	return d, nil
 }
 
 // storeFlags are for a command that grades here, unless it is given a server to store its result.

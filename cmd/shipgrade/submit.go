@@ -34,11 +34,17 @@ type submitCommand struct {
 	Service string `required:"" help:"The service that was built. A new name creates it." placeholder:"NAME"`
 	buildFlags
 	RerunOf string `help:"The id of the report that this run repeats." placeholder:"ID"`
+	shardFlags
 	outputFlags
 	Config string `hidden:""`
 }
 
 func (s *submitCommand) Run(c *console) error {
+	shard, err := s.input()
+	if err != nil {
+		return err
+	}
+	s.sharded = shard.Sharded()
 	to, err := s.destination(c, s.Service, s.buildFlags, s.Config)
 	if err != nil {
 		return err
@@ -47,10 +53,13 @@ func (s *submitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	report, err := to.server.Submit(c.ctx, &app.SubmitInput{Labels: to.labels, RerunOf: s.RerunOf, Evidence: evidence})
+	report, err := to.server.Submit(c.ctx, &app.SubmitInput{Labels: to.labels, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
 	if err != nil {
 		return err
 	}
 	to.stored(c)
+	if report, err = s.awaitShards(c, to.server, report); err != nil {
+		return err
+	}
 	return s.show(c, report)
 }

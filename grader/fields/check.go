@@ -2,6 +2,7 @@ package fields
 
 import (
 	"errors"
+	"net/url"
 	"reflect"
 	"regexp"
 	"strings"
@@ -26,6 +27,13 @@ var ownRules = map[string]func(string) bool{
 	"filled": func(s string) bool { return strings.TrimSpace(s) != "" },
 	"line":   func(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, unicode.IsControl) },
 	"text":   func(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) },
+	"link":   isLink,
+}
+
+func isLink(s string) bool {
+	u, err := url.Parse(s)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil &&
+		utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 }
 
 var validate = sync.OnceValue(func() *validator.Validate {
@@ -45,8 +53,8 @@ var validate = sync.OnceValue(func() *validator.Validate {
 })
 
 // Check applies the `validate` tags of a struct. Beside the validator's own tags there are
-// name (letters, digits and ._-), filled (not blank), line (no control characters) and
-// text (valid UTF-8 with no NUL).
+// name (letters, digits and ._-), filled (not blank), line (no control characters),
+// text (valid UTF-8 with no NUL) and link (http or https, with no user or password).
 func Check[T any](value T) Errors {
 	err := validate().Struct(value)
 	if err == nil {
@@ -91,6 +99,8 @@ func explain(failure validator.FieldError) string {
 		return "must be one line of plain text"
 	case "text":
 		return "must be plain text"
+	case "link":
+		return "must be an http or https address, with no user or password in it"
 	case "excludesall":
 		return "may not hold a space or a slash"
 	case "startswith":

@@ -125,6 +125,9 @@ func (d *Decision) word() string {
 			sentences = append(sentences, r.Title()+" is "+r.Label+".")
 		}
 	}
+	if d.sharesJob() {
+		sentences = append(sentences, "One CI run sent several results under one job name, so all count; give each its own --job.")
+	}
 	for _, s := range d.Missing {
 		sentences = append(sentences, s.Name()+" is required, and this build has none.")
 	}

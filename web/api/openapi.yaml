@@ -999,6 +999,7 @@ components:
         branch: {$ref: "#/components/schemas/Label"}
         commit: {$ref: "#/components/schemas/Label"}
         job: {$ref: "#/components/schemas/Label"}
+        job_url: {type: string, maxLength: 2000, description: "The http or https address of the CI run. Results that share it and a job all count for a release."}
     NewReport:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
@@ -1008,6 +1009,9 @@ components:
             started_at: {$ref: "#/components/schemas/Time"}
             rerun_of: {type: string, description: The id of the report of the same service that this one repeats.}
             grade: {type: boolean, default: true, description: False stores the measurements without grading them.}
+            run_key: {type: string, maxLength: 200, description: "What the shards of one report share. It goes with `shard`, `shard_count` and measurements."}
+            shard: {type: integer, minimum: 1, maximum: 500, description: "Which shard this is. Sent again, it replaces itself."}
+            shard_count: {type: integer, minimum: 1, maximum: 500, description: The report is graded when this many have arrived.}
     Upload:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
@@ -1053,6 +1057,25 @@ components:
           properties:
             url: {type: string, description: Its page.}
             readiness: {$ref: "#/components/schemas/Readiness"}
+            shards: {$ref: "#/components/schemas/Shards"}
+            new_findings: {$ref: "#/components/schemas/NewFindings"}
+    Shards:
+      type: object
+      required: [run_key, count, arrived]
+      properties:
+        run_key: {type: string}
+        count: {type: integer}
+        arrived: {type: array, items: {type: object, required: [number, at], properties: {number: {type: integer}, at: {$ref: "#/components/schemas/Time"}}}}
+    NewFindings:
+      description: The open findings that the report before lacked. Absent if there is none, and in lists.
+      type: object
+      required: [count, first]
+      properties:
+        count: {type: integer}
+        first:
+          type: array
+          maxItems: 10
+          items: {type: object, required: [family, finding], properties: {family: {$ref: "#/components/schemas/Family"}, finding: {$ref: "#/components/schemas/Finding"}}}
     ReportPage:
       type: object
       required: [reports, next]
@@ -1345,6 +1368,7 @@ components:
       required: [exists, config]
       properties:
         exists: {type: boolean}
+        default_branch: {type: string}
         config: {$ref: "#/components/schemas/StoredConfig"}
         spec: {type: object, nullable: true, properties: {hash: {type: string}, content: {type: string, format: byte}}}
         production: {type: object, nullable: true, description: Null if none was ever sent., properties: {days: {$ref: "#/components/schemas/ProductionDays"}}}

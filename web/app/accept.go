@@ -176,8 +176,12 @@ func (a *App) Accept(ctx context.Context, by Actor, reportID string, in AcceptIn
 			return Accepted{}, err
 		}
 		evidence, err := tx.Sources(ctx, reportID)
+		if err != nil {
+			return Accepted{}, err
+		}
 		evidence.Measurements = p.measurements
-		return Accepted{Acceptance: made.Acceptance, Report: g.result(evidence, card)}, err
+		report, err := g.wholeResult(ctx, evidence, card)
+		return Accepted{Acceptance: made.Acceptance, Report: report}, err
 	})
 }
 

@@ -54,7 +54,20 @@ func (g *grading) complete(ctx context.Context, e grader.Evidence) (*grader.Repo
 		return nil, err
 	}
 	card, err := g.grade(ctx, e.Measurements, "Graded")
-	return g.result(e, card), err
+	if err != nil {
+		return nil, err
+	}
+	return g.wholeResult(ctx, e, card)
+}
+
+// wholeResult is result with what is read back from the store, for a report that was just graded.
+func (g *grading) wholeResult(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *grader.Report, err error) {
+	r = g.result(e, card)
+	if r.Shards, err = g.tx.Shards(ctx, r.ID); err != nil {
+		return nil, err
+	}
+	r.NewFindings, err = g.tx.NewFindings(ctx, r.ID, listedNewFindings)
+	return r, err
 }
 
 // keepUngraded stores a running report's evidence for a later reanalysis.

@@ -83,10 +83,10 @@ func loadBuild(ctx context.Context, tx *db.Tx, name string, q ReleaseQuery, load
 	if b.Quality, err = tx.LatestQuality(ctx, service.ID, q.Build); err != nil {
 		return b, err
 	}
-	if b.Rollout, err = tx.LatestRollouts(ctx, service.ID, q.Build); err != nil {
+	if b.Rollout, err = standingRollouts(ctx, tx, service.ID, q.Build); err != nil {
 		return b, err
 	}
-	rows, err := tx.LatestReports(ctx, service.ID, q.Build)
+	rows, err := standingReports(ctx, tx, service.ID, q.Build)
 	b.Readiness = make([]release.Report, len(rows))
 	for i := 0; err == nil && i < len(rows); i++ {
 		b.Readiness[i], err = load(ctx, tx, &rows[i])

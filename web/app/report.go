@@ -11,6 +11,9 @@ import (
 	"shipgrade/grader/fields"
 )
 
+// listedNewFindings is how many new findings a report names, for a short summary.
+const listedNewFindings = 10
+
 // findReport lets a submitter see only the reports that it sent.
 func findReport(ctx context.Context, tx *db.Tx, by Actor, id string) (db.Report, error) {
 	r, err := tx.Report(ctx, id)
@@ -37,6 +40,9 @@ func wholeReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*grader.R
 	if err != nil {
 		return nil, err
 	}
+	if r.NewFindings, err = tx.NewFindings(ctx, id, listedNewFindings); err != nil {
+		return nil, err
+	}
 	r.Measurements, err = tx.Measurements(ctx, id)
 	return r, err
 }
@@ -44,6 +50,9 @@ func wholeReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*grader.R
 // lightReport is a report without its measurements.
 func lightReport(ctx context.Context, tx *db.Tx, row *db.Report) (r *grader.Report, err error) {
 	r = &grader.Report{Header: row.Header}
+	if r.Shards, err = tx.Shards(ctx, row.ID); err != nil {
+		return nil, err
+	}
 	if r.Readiness, err = tx.Scorecard(ctx, row); err != nil {
 		return nil, err
 	}

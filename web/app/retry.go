@@ -16,15 +16,19 @@ type Retry struct {
 // claim returns the id for the result, of the given kind, that a request is to make. If an earlier
 // request carried the same key, the id is that of its result, which the caller gives again.
 func (r Retry) claim(ctx context.Context, tx *db.Tx, by Actor, kind string) (id string, repeated bool, err error) {
+	return r.claimAs(ctx, tx, by, kind, db.NewID())
+}
+
+// claimAs is claim for a result whose id is settled already.
+func (r Retry) claimAs(ctx context.Context, tx *db.Tx, by Actor, kind, id string) (_ string, repeated bool, err error) {
 	if r.Key == "" {
-		return db.NewID(), false, nil
+		return id, false, nil
 	}
 	first, found, err := tx.Attempt(ctx, r.Key)
 	switch {
 	case err != nil:
 		return "", false, err
 	case !found:
-		id = db.NewID()
 		return id, false, tx.SaveAttempt(ctx, db.Attempt{Key: r.Key, SubmitterID: by.ID, BodyHash: r.BodyHash, Kind: kind, ResultID: id})
 	case first.SubmitterID != by.ID || first.BodyHash != r.BodyHash || first.Kind != kind:
 		return "", false, fields.Invalid("Idempotency-Key", "was already used with another token or another body")

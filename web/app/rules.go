@@ -15,6 +15,8 @@ type Rules struct {
 	// Exists is false for a service that its first report will create.
 	Exists bool      `json:"exists"`
 	Config db.Config `json:"config"`
+	// DefaultBranch lets a runner keep a pull request from passing as it.
+	DefaultBranch string `json:"default_branch"`
 	// Spec is the attached OpenAPI document; nil if there is none.
 	Spec *AttachedSpec `json:"spec"`
 	// Production is the stored traffic of the coverage window; nil if none was ever sent.
@@ -49,6 +51,7 @@ func (a *App) Rules(ctx context.Context, by Actor, name string) (Rules, error) {
 		} else if err != nil {
 			return r, err
 		}
+		r.DefaultBranch = service.DefaultBranch
 		if r.Config, err = tx.Config(ctx, service.Config); err != nil {
 			return r, err
 		}

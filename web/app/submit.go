@@ -17,6 +17,7 @@ const maxClockSkew = 10 * time.Minute
 // SubmitInput is a new report: graded if it has measurements, else running.
 type SubmitInput struct {
 	grader.Labels
+	ShardInput
 	StartedAt time.Time `json:"started_at,omitzero"`
 	RerunOf   string    `json:"rerun_of,omitempty" validate:"max=100,line"`
 	// Grade, if false, stores the measurements without grading them.
@@ -26,6 +27,7 @@ type SubmitInput struct {
 
 func (in *SubmitInput) check(now time.Time, retry Retry) error {
 	problems := append(fields.Check(in), fields.Check(retry)...)
+	problems = append(problems, in.shardProblems()...)
 	if in.StartedAt.After(now.Add(maxClockSkew)) {
 		problems.Addf("started_at", "is in the future; the server's time is %s", now.Format(time.RFC3339))
 	} else if !in.StartedAt.IsZero() && in.StartedAt.Year() < 2000 {
@@ -49,6 +51,9 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 		return nil, err
 	}
 	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
+		if in.Sharded() {
+			return a.submitShard(ctx, tx, by, in, retry)
+		}
 		id, repeated, err := retry.claim(ctx, tx, by, "report")
 		if err != nil {
 			return nil, err
@@ -165,6 +170,11 @@ func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput) 
 		}
 		if g.report.Status != grader.Running {
 			return nil, errEnded(&g.report)
+		}
+		if shards, err := tx.Shards(ctx, id); err != nil {
+			return nil, err
+		} else if !shards.Complete() {
+			return g.finishSharded(ctx, in)
 		}
 		if in.Status == grader.Completed {
 			return g.complete(ctx, in.Evidence)

@@ -1,0 +1,31 @@
+package ci
+
+import (
+	"cmp"
+	"strings"
+)
+
+func jenkins(env Env) *Job {
+	project := env("JOB_NAME")
+	if cut := strings.LastIndex(project, "/"); cut > 0 && env("BRANCH_NAME") != "" {
+		// A multibranch job is named for its branch, and would never be compared with the default one.
+		project = project[:cut]
+	}
+	job := &Job{
+		System: "Jenkins", Commit: env("GIT_COMMIT"), Name: joinNames(project, env("STAGE_NAME")), Link: env("BUILD_URL"),
+		GroupName: project, GroupLink: env("BUILD_URL"),
+	}
+	switch {
+	case env("TAG_NAME") != "":
+		job.Ref = Ref{Name: env("TAG_NAME"), Tag: true}
+	case cmp.Or(env("CHANGE_ID"), env("CHANGE_BRANCH")) != "":
+		job.Ref = Ref{Name: cmp.Or(env("CHANGE_BRANCH"), env("BRANCH_NAME")), Proposed: true, Fork: env("CHANGE_FORK")}
+	case cmp.Or(env("ghprbPullId"), env("gitlabMergeRequestIid")) != "": // the plugins of jobs that are not multibranch
+		job.Ref = Ref{Name: cmp.Or(env("ghprbSourceBranch"), env("gitlabSourceBranch")), Proposed: true}
+	case env("BRANCH_NAME") != "":
+		job.Ref = Ref{Name: env("BRANCH_NAME")}
+	default:
+		job.Ref = parseRef(strings.TrimPrefix(strings.TrimPrefix(env("GIT_BRANCH"), "refs/remotes/"), "origin/"))
+	}
+	return job
+}

@@ -1,0 +1,45 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/web/api"
+)
+
+// Config returns a test config's current version.
+func (c *Client) Config(ctx context.Context, name string) (*db.Config, error) {
+	return c.config(ctx, request{method: http.MethodGet, url: c.base.JoinPath("configs", name)})
+}
+
+// SaveConfig stores the version after base, which is 0 for a new config.
+func (c *Client) SaveConfig(ctx context.Context, base grader.ConfigRef, config *grader.Config, comment string) (*db.Config, error) {
+	body, err := json.Marshal(struct {
+		grader.Config
+		Version int64  `json:"version"`
+		Comment string `json:"comment"`
+	}{*config, base.Version, comment})
+	if err != nil {
+		return nil, err
+	}
+	return c.config(ctx, request{method: http.MethodPut, url: c.base.JoinPath("configs", base.Name), body: body})
+}
+
+func (c *Client) config(ctx context.Context, r request) (*db.Config, error) {
+	config, err := call[db.Config](ctx, c, r)
+	if err == nil && config.Version == 0 {
+		return nil, errNotShipgrade(c.base)
+	}
+	return config, err
+}
+
+// Refused reports whether err is the server's refusal with the given status.
+func Refused(err error, status int) bool {
+	problem, ok := errors.AsType[api.Problem](err)
+	return ok && problem.Status == status
+}

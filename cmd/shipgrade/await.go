@@ -1,0 +1,34 @@
+package main
+
+import (
+	"time"
+
+	"shipgrade/grader"
+)
+
+// pollEvery is how often a command asks again about a running report.
+const pollEvery = time.Second
+
+// await asks until the answer is not Still grading or the time is up, and returns the last answer.
+func await[T any](c *console, wait time.Duration, ask func() (T, error), standing func(T) (grader.Verdict, string)) (T, error) {
+	deadline, told := time.Now().Add(wait), ""
+	for {
+		answer, err := ask()
+		if err != nil {
+			return answer, err
+		}
+		verdict, summary := standing(answer)
+		if verdict != grader.StillGrading || !time.Now().Before(deadline) {
+			return answer, nil
+		}
+		if summary != told {
+			told = summary
+			c.notef("Waiting: %s", grader.CleanName(told))
+		}
+		select {
+		case <-time.After(min(pollEvery, time.Until(deadline))):
+		case <-c.ctx.Done():
+			return answer, c.ctx.Err()
+		}
+	}
+}

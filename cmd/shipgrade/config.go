@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"shipgrade/cmd/internal/client"
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/web/app"
+)
+
+type configCommand struct {
+	Get configGetCommand `cmd:"" help:"Print a test config, as YAML unless --json is given."`
+	Put configPutCommand `cmd:"" help:"Save a file as a test config's next version, unless nothing changed."`
+}
+
+type configGetCommand struct {
+	Name string `arg:"" help:"The test config, such as default."`
+	serverFlags
+	JSON bool `help:"Print JSON."`
+}
+
+func (g *configGetCommand) Run(c *console) error {
+	if problems := fields.Check(app.SaveInput{Name: g.Name}); problems != nil {
+		return problems
+	}
+	server, err := g.connect(c)
+	if err != nil {
+		return err
+	}
+	stored, err := server.Config(c.ctx, g.Name)
+	if err != nil {
+		return err
+	}
+	encode := fields.EncodeYAML[grader.Config]
+	if g.JSON {
+		encode = fields.EncodeJSON[grader.Config]
+	}
+	text, err := encode(stored.Config)
+	if err == nil {
+		_, err = io.WriteString(c.stdout, text)
+	}
+	return err
+}
+
+type configPutCommand struct {
+	Name string `arg:"" help:"The test config. A new name creates it."`
+	File string `arg:"" help:"The whole config, in JSON or YAML."`
+	serverFlags
+	Note string `help:"Why it changed, for the config's history."`
+}
+
+func (p *configPutCommand) Run(c *console) error {
+	if problems := fields.Check(app.SaveInput{Name: p.Name, Note: p.Note}); problems != nil {
+		return problems
+	}
+	if p.File == "" {
+		return errors.New("the argument that should name the config's file is empty")
+	}
+	config, err := readConfig(p.File)
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.File, withoutPath(err))
+	}
+	server, err := p.connect(c)
+	if err != nil {
+		return err
+	}
+	before, err := server.Config(c.ctx, p.Name)
+	switch {
+	case client.Refused(err, http.StatusNotFound):
+		before = &db.Config{ConfigRef: grader.ConfigRef{Name: p.Name}}
+	case err != nil:
+		return err
+	case sameConfig(&before.Config, &config):
+		_, err = fmt.Fprintf(c.stdout, "%s is unchanged, at version %d.\n", p.Name, before.Version)
+		return err
+	}
+	saved, err := p.save(c, server, before.ConfigRef, &config)
+	if err != nil {
+		return err
+	}
+	text := &printer{}
+	text.linef("Saved %s as version %d.", p.Name, saved.Version)
+	for _, change := range grader.Changes(&before.Config, &config) {
+		text.linef("  %s", grader.CleanName(change.String()))
+	}
+	_, err = io.WriteString(c.stdout, text.String())
+	return err
+}
+
+// save takes it as success when the version that got in first is this very config: that of a
+// parallel job, or its own, when an answer was lost.
+func (p *configPutCommand) save(c *console, server *client.Client, base grader.ConfigRef, config *grader.Config) (*db.Config, error) {
+	saved, err := server.SaveConfig(c.ctx, base, config, p.Note)
+	if client.Refused(err, http.StatusConflict) {
+		if now, again := server.Config(c.ctx, p.Name); again == nil && sameConfig(&now.Config, config) {
+			return now, nil
+		}
+	}
+	return saved, err
+}
+
+// sameConfig compares keys and values, whatever their order and format. Writing out a default is
+// a change: it pins the value.
+func sameConfig(a, b *grader.Config) bool {
+	first, err := fields.EncodeJSON(a)
+	second, other := fields.EncodeJSON(b)
+	return err == nil && other == nil && first == second
+}

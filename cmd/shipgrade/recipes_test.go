@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"shipgrade/web/app"
+)
+
+// A recipe is a GitHub workflow or a GitLab pipeline with a test job and perhaps a gate.
+type recipe struct {
+	Env, Variables map[string]string
+	Jobs           struct{ Test, Gate recipeJob }
+	Test, Gate     recipeJob
+}
+
+type recipeJob struct {
+	Steps []struct {
+		Run string
+		Env map[string]string
+	}
+	Strategy struct{ Matrix struct{ Shard []int } }
+	Script   []string
+	Parallel int
+}
+
+func blocksOfCIPage(t *testing.T, language string) (blocks []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(read(t, "../../docs/ci.md"), -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+// A runner runs scripts in bash, with this test binary as shipgrade.
+type runner struct {
+	t        *testing.T
+	bin, dir string
+}
+
+func newRunner(t *testing.T) runner {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("the recipes need bash")
+	}
+	self, err := os.Executable()
+	check(t, err)
+	r := runner{t, t.TempDir(), t.TempDir()}
+	check(t, os.Symlink(self, filepath.Join(r.bin, "shipgrade")))
+	return r
+}
+
+// passes runs a script in which make leaves the given results, if any, and then fails.
+func (r runner) passes(script, results string, env ...string) bool {
+	check(r.t, os.RemoveAll(filepath.Join(r.dir, "results")))
+	if results != "" {
+		write(r.t, r.dir, "results/unit.xml", read(r.t, results))
+	}
+	command := exec.CommandContext(r.t.Context(), "bash", "-e", "-c", "make() { return 2; }\n"+script)
+	command.Dir, command.Env = r.dir, append(env, "PATH="+r.bin)
+	output, err := command.CombinedOutput()
+	r.t.Logf("%s\n%s", script, output)
+	return err == nil
+}
+
+// pipeline runs a recipe on a commit, with the given results in its first leg and passing ones in the others.
+func (r runner) pipeline(c *recipe, server, commit, results string) bool {
+	test, gate, variables := c.Test, c.Gate, c.Variables
+	env := []string{"GITLAB_CI=true", "CI_COMMIT_BRANCH=main", "CI_COMMIT_SHA=" + commit, "CI_PIPELINE_ID=" + commit, "SHIPGRADE_TOKEN=" + os.Getenv("SHIPGRADE_TOKEN")}
+	if c.Env != nil {
+		test, gate, variables = c.Jobs.Test, c.Jobs.Gate, c.Env
+		env = []string{"GITHUB_ACTIONS=true", "GITHUB_REF=refs/heads/main", "GITHUB_SHA=" + commit, "GITHUB_RUN_ID=" + commit, "GITHUB_JOB=test", "GITHUB_STEP_SUMMARY=summary.md"}
+	}
+	legs, outcome := max(1, test.Parallel, len(test.Strategy.Matrix.Shard)), "success"
+	run := func(job recipeJob, leg int, results string) bool {
+		script := ""
+		for name, value := range variables {
+			script += fmt.Sprintf("export %s=%q\n", name, value)
+		}
+		for _, step := range job.Steps {
+			for name, value := range step.Env {
+				script += fmt.Sprintf("export %s=%q\n", name, value)
+			}
+			script += step.Run + "\n"
+		}
+		script = strings.NewReplacer("https://shipgrade.example.com", server, "${{ github.sha }}", commit, "${{ matrix.shard }}", strconv.Itoa(leg),
+			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "${{ needs.test.result }}", outcome,
+			"--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
+		return r.passes(script, results, append(env, fmt.Sprint("CI_NODE_INDEX=", leg), fmt.Sprint("CI_NODE_TOTAL=", legs), fmt.Sprintf("CI_JOB_NAME=test %d/%d", leg, legs))...)
+	}
+	for leg := 1; leg <= legs; leg++ {
+		passed := run(test, leg, results)
+		if legs == 1 {
+			return passed
+		}
+		if equal(r.t, "a shard's job passed", passed, results != ""); !passed {
+			outcome = "failure"
+		}
+		results = readyFile
+	}
+	return run(gate, 0, "")
+}
+
+func TestEachRecipePassesOnlyAReadyBuild(t *testing.T) {
+	blocks := blocksOfCIPage(t, "yaml")
+	equal(t, "recipes", len(blocks), 4)
+	for i, block := range blocks {
+		t.Run(strconv.Itoa(i+1), func(t *testing.T) {
+			var c recipe
+			check(t, yaml.Unmarshal([]byte(block), &c))
+			b, r := newBackend(t, nil), newRunner(t)
+			equal(t, "with no results", r.pipeline(&c, b.url, "c1", ""), false)
+			equal(t, "with a failed test", r.pipeline(&c, b.url, "c2", failedFile), false)
+			equal(t, "with passing tests", r.pipeline(&c, b.url, "c3", readyFile), true)
+			last := b.stored()[0]
+			equal(t, "labels", []string{last.Service, last.Build, last.Branch, last.Commit}, []string{"orders", "c3", "main", "c3"})
+		})
+	}
+}
+
+func TestTheShellRecipesRun(t *testing.T) {
+	b, r := newBackend(t, nil), newRunner(t)
+	b.useToken(app.Member)
+	for _, block := range blocksOfCIPage(t, "sh") {
+		equal(t, block, r.passes(block, "", "SHIPGRADE_SERVER="+b.url, "SHIPGRADE_TOKEN="+os.Getenv("SHIPGRADE_TOKEN")), true)
+	}
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+)
+
+func TestAShardExitsZeroOnlyForAReadyReport(t *testing.T) {
+	b := newBackend(t, nil)
+	shard := func(file, which string, args ...string) result {
+		return submit(t, append([]string{file, "--build", "v1", "--run-key", "5", "--shard", which}, args...)...)
+	}
+	contains(t, shard(failedFile, "2/2", "--wait", "1ms").want(exitNoVerdict).stdout, "Still grading", "Missing: shard 1.")
+	gate(t).want(exitNoVerdict)
+	shard(readyFile, "1/3").refused("shard_count")
+	contains(t, shard(readyFile, "1/2").want(exitNotReady).stdout, "failed.xml (shard 2)")
+	shard(readyFile, "2/2").want(exitReady)
+	gate(t).want(exitReady)
+	equal(t, "reports", len(b.stored()), 2)
+}
+
+func TestAShardWaitsForTheOthers(t *testing.T) {
+	arrived := make(chan struct{})
+	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		if server.ServeHTTP(w, r); n == 1 {
+			close(arrived)
+		}
+	})
+	first := make(chan result)
+	go func() { first <- submit(t, readyFile, "--run-key", "5", "--shard", "1/2", "--wait", "5m") }()
+	<-arrived
+	submit(t, failedFile, "--run-key", "5", "--shard", "2/2").want(exitNotReady)
+	(<-first).want(exitNotReady)
+}
+
+func TestALastShardWhoseAnswerWasLostMakesNoSecondReport(t *testing.T) {
+	b := newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		if n == 2 {
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	submit(t, readyFile, "--run-key", "5", "--shard", "1/2").want(exitNoVerdict)
+	submit(t, readyFile, "--run-key", "5", "--shard", "2/2").want(exitReady)
+	equal(t, "reports", len(b.stored()), 1)
+}
+
+func TestHalfAShardIsRefused(t *testing.T) {
+	b := newBackend(t, nil)
+	submit(t, readyFile, "--shard", "1/2").refused("--run-key")
+	submit(t, readyFile, "--run-key", "5").refused("--shard")
+	for _, which := range []string{"0/2", "3/2", "2", "1/0", "0/0", "a/b", "1/2/3"} {
+		submit(t, readyFile, "--run-key", "5", "--shard", which).refused("--shard")
+	}
+	submit(t, readyFile, "--run-key", "5", "--shard", "1/501").refused("at most 500")
+	equal(t, "requests", b.requests.Load(), 0)
+}

@@ -1,0 +1,58 @@
+package db
+
+import (
+	"context"
+
+	"shipgrade/grader"
+)
+
+// CreateSharded marks a report that was just created as the newest of its run key.
+func (tx *Tx) CreateSharded(ctx context.Context, r *Report, runKey string, count int) error {
+	return tx.exec(ctx, `INSERT INTO sharded_reports (report_id, service_id, run_key, shard_count, created_at) VALUES ($1, $2, $3, $4, $5)`,
+		r.ID, r.ServiceID, runKey, count, at(r.CreatedAt))
+}
+
+// ReportOfRun returns the newest report of a run key.
+func (tx *Tx) ReportOfRun(ctx context.Context, serviceID, runKey string) (Report, error) {
+	return one(ctx, tx, reportColumns, selectReports+` WHERE r.id =
+		(SELECT report_id FROM sharded_reports WHERE service_id = $1 AND run_key = $2 ORDER BY created_at DESC LIMIT 1)`, serviceID, runKey)
+}
+
+// Shards returns which of a report's shards have arrived; the zero Shards if it has none.
+func (tx *Tx) Shards(ctx context.Context, reportID string) (grader.Shards, error) {
+	s, err := one(ctx, tx, func(s *grader.Shards) columns { return columns{&s.RunKey, &s.Count} },
+		`SELECT run_key, shard_count FROM sharded_reports WHERE report_id = $1`, reportID)
+	if err != nil {
+		return s, allowMissing(err)
+	}
+	s.Arrived, err = all(ctx, tx, func(a *grader.Arrival) columns { return columns{&a.Number, millis{&a.At}} },
+		`SELECT number, arrived_at FROM shards WHERE report_id = $1 ORDER BY number`, reportID)
+	return s, err
+}
+
+// SaveShard stores a shard's evidence, in place of any that it sent before.
+func (tx *Tx) SaveShard(ctx context.Context, reportID string, a grader.Arrival, e *grader.Evidence) error {
+	return tx.exec(ctx, `INSERT INTO shards (report_id, number, arrived_at, evidence) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (report_id, number) DO UPDATE SET arrived_at = excluded.arrived_at, evidence = excluded.evidence`,
+		reportID, a.Number, at(a.At), asJSON(e))
+}
+
+// ShardEvidence returns the evidence of each shard that has arrived, by number.
+func (tx *Tx) ShardEvidence(ctx context.Context, reportID string) ([]grader.Evidence, error) {
+	return all(ctx, tx, func(e *grader.Evidence) columns { return columns{asJSON(e)} },
+		`SELECT evidence FROM shards WHERE report_id = $1 ORDER BY number`, reportID)
+}
+
+// HandOverShards gives one report's shards to another. The first keeps only their arrivals.
+func (tx *Tx) HandOverShards(ctx context.Context, fromID, toID string) error {
+	if err := tx.exec(ctx, `INSERT INTO shards (report_id, number, arrived_at, evidence)
+		SELECT $2, number, arrived_at, evidence FROM shards WHERE report_id = $1`, fromID, toID); err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE shards SET evidence = '' WHERE report_id = $1`, fromID)
+}
+
+// SetSummary says what a running report is waiting for.
+func (tx *Tx) SetSummary(ctx context.Context, reportID, summary string) error {
+	return tx.exec(ctx, `UPDATE reports SET summary = $2 WHERE id = $1`, reportID, summary)
+}
