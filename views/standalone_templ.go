@@ -99,7 +99,7 @@ func readinessFile(r *grader.Report, generator string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if r.ID == "" {
-			templ_7745c5c3_Err = heading("Readiness", "Graded by Shipgrade, with no server and no earlier report.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("Readiness", "A report from Shipgrade.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -22,7 +22,7 @@ func TestPutMakesAVersionOnlyForAChange(t *testing.T) {
 	}
 	contains(t, put("strict", "{}").want(0).stdout, "Saved strict as version 1.")
 
-	put("default", "readiness: {familes: {}}").refused("familes")
+	put("default", "readiness: {colour: {}}").refused("colour")
 	put("default", "").refused("empty")
 	put("..", "{}").refused("name")
 	shipgrade(t, "config", "put", "default", "").refused("empty")

@@ -30,7 +30,7 @@ func (f *outputFlags) show(c *console, r *grader.Report) (err error) {
 	if _, err = io.WriteString(c.stdout, text); err != nil {
 		return err
 	}
-	return writeReport(named(f.formats()), r)
+	return writeReport(withPaths(f.formats()), r)
 }
 
 func isTerminal(w io.Writer) bool {

@@ -63,7 +63,7 @@ func (r runner) passes(script, results string, env ...string) bool {
 		write(r.t, r.dir, "results/unit.xml", read(r.t, results))
 	}
 	command := exec.CommandContext(r.t.Context(), "bash", "-e", "-c", "make() { return 2; }\n"+script)
-	command.Dir, command.Env = r.dir, append(env, "PATH="+r.bin)
+	command.Dir, command.Env = r.dir, append([]string{"PATH=" + r.bin}, env...)
 	output, err := command.CombinedOutput()
 	r.t.Logf("%s\n%s", script, output)
 	return err == nil

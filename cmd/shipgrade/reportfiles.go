@@ -43,7 +43,7 @@ func reportFilesOf(command *kong.Context) []reportFile {
 	return nil
 }
 
-func named(files []reportFile) []reportFile {
+func withPaths(files []reportFile) []reportFile {
 	return slices.DeleteFunc(files, func(f reportFile) bool { return f.path == "" })
 }
 
@@ -70,7 +70,7 @@ func retract(files []reportFile, why string) error {
 // runRetracting runs a command so that its report files hold its verdict or else Not graded,
 // even if it is killed. A path that cannot be written stops it before anything is stored.
 func runRetracting(c *console, command *kong.Context) error {
-	files := named(reportFilesOf(command))
+	files := withPaths(reportFilesOf(command))
 	if err := checkReportFiles(files, inputNames(command)); err != nil {
 		return errors.Join(err, retractOwn(files, err))
 	}
