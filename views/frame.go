@@ -17,9 +17,12 @@ type Frame struct {
 	Base   string // the path under which the server is mounted; empty at the root
 	Now    time.Time
 	Demo   bool
+	// Standalone is set for a page that is written to a file, with no server behind it.
+	Standalone bool
 
 	Name, Role string // empty before signing in
-	Person     bool   // has a password and a session, as a token does not
+	Person     bool   // has a session, as a token does not
+	SignedOn   bool   // came through the identity provider, and has no password
 
 	MayRead, MaySubmit, MayDecide, MayManage bool
 }

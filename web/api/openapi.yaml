@@ -728,7 +728,7 @@ paths:
       summary: Change a person's role, or disable or enable them
       tags: [access]
       x-roles: [admin]
-      description: 409 if that would leave no admin.
+      description: 409 if that would leave no admin with a password, or change the role of a person who signs on.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserChange"}}}}
       responses:
         "200": {description: The person., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
@@ -740,7 +740,7 @@ paths:
       summary: End a person's sessions and let them choose a new password
       tags: [access]
       x-roles: [admin]
-      description: 409 if they are disabled.
+      description: 409 if they are disabled, or sign on through the identity provider.
       responses:
         "201": {description: "The link. It works once, within 24 hours.", content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -750,7 +750,7 @@ paths:
       summary: Change one's own password
       tags: [access]
       x-roles: [submitter, viewer, member, admin]
-      description: A token has no password, and gets 403. Every session of the person ends, this one too. 429 after too many wrong tries.
+      description: A token or a person who signs on has no password, and gets 403. Every session of the person ends, this one too. 429 after too many wrong tries.
       security: [{session: []}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PasswordChange"}}}}
       responses: {"204": {description: Changed.}, default: {$ref: "#/components/responses/Problem"}}
@@ -1326,6 +1326,7 @@ components:
         branch: {$ref: "#/components/schemas/Label"}
         commit: {$ref: "#/components/schemas/Label"}
         job: {$ref: "#/components/schemas/Label"}
+        job_url: {type: string, maxLength: 2000, description: "The http or https address of the CI run. Results that share it and a job all count for a release."}
     NewReport:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
@@ -1335,6 +1336,9 @@ components:
             started_at: {$ref: "#/components/schemas/Time"}
             rerun_of: {type: string, description: The id of the report of the same service that this one repeats.}
             grade: {type: boolean, default: true, description: False stores the measurements without grading them.}
+            run_key: {type: string, maxLength: 200, description: "What the shards of one report share. It goes with `shard`, `shard_count` and measurements."}
+            shard: {type: integer, minimum: 1, maximum: 500, description: "Which shard this is. Sent again, it replaces itself."}
+            shard_count: {type: integer, minimum: 1, maximum: 500, description: The report is graded when this many have arrived.}
     Upload:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
@@ -1389,6 +1393,25 @@ components:
             url: {type: string, description: Its page.}
             progress: {$ref: "#/components/schemas/Progress"}
             readiness: {$ref: "#/components/schemas/Readiness"}
+            shards: {$ref: "#/components/schemas/Shards"}
+            new_findings: {$ref: "#/components/schemas/NewFindings"}
+    Shards:
+      type: object
+      required: [run_key, count, arrived]
+      properties:
+        run_key: {type: string}
+        count: {type: integer}
+        arrived: {type: array, items: {type: object, required: [number, at], properties: {number: {type: integer}, at: {$ref: "#/components/schemas/Time"}}}}
+    NewFindings:
+      description: The open findings that the report before lacked. Absent if there is none, and in lists.
+      type: object
+      required: [count, first]
+      properties:
+        count: {type: integer}
+        first:
+          type: array
+          maxItems: 10
+          items: {type: object, required: [family, finding], properties: {family: {$ref: "#/components/schemas/Family"}, finding: {$ref: "#/components/schemas/Finding"}}}
     ReportPage:
       type: object
       required: [reports, next]
@@ -1681,6 +1704,7 @@ components:
       required: [exists, config]
       properties:
         exists: {type: boolean}
+        default_branch: {type: string}
         config: {$ref: "#/components/schemas/StoredConfig"}
         spec: {type: object, nullable: true, properties: {hash: {type: string}, content: {type: string, format: byte}}}
         production: {type: object, nullable: true, description: Null if none was ever sent., properties: {days: {$ref: "#/components/schemas/ProductionDays"}}}
@@ -1914,7 +1938,9 @@ components:
           required: [disabled, state, created_at]
           properties:
             disabled: {type: boolean}
-            state: {type: string, enum: [invited, active, disabled]}
+            state: {type: string, enum: [invited, active, unmapped, disabled]}
+            issuer: {type: string, description: The identity provider of a person who signs on. A local account has none.}
+            subject: {type: string, description: Who they are at that provider.}
             created_at: {$ref: "#/components/schemas/Time"}
     UserList: {type: object, required: [users], properties: {users: {type: array, items: {$ref: "#/components/schemas/User"}}}}
     Link: {type: object, required: [link], properties: {link: {type: string}}}
