@@ -77,7 +77,7 @@ func TestEachKindOfEvidenceFeedsItsDimension(t *testing.T) {
 		`[{"id": "a", "impact": "critical", "violations": [{"node": {"selector": ["b"]}}]}]`: "accessibility {1 0 0}",
 		`{"testEngine": {}, "violations": [], "passes": [{}], "inapplicable": []}`:           "accessibility {0 0 0}",
 		`<testsuite><testcase name="a"/><testcase name="b"><failure/></testcase><testcase name="c"><skipped/></testcase></testsuite>`: "correctness {0 0 0} 1/2",
-		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {1 0 0} 1/2",
+		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {0 0 0} 1/2",
 	} {
 		r := scoreFile(t, content, "--json")
 		equal(t, content+r.stderr, r.tallies(), want)
@@ -91,7 +91,6 @@ func TestEvidenceThatSaysNothingIsNeverSuccessful(t *testing.T) {
 		`{}`:                                  "no known kind; the known kinds are Quality JSON",
 		`[]`:                                  "no known kind",
 		`{"issues": null}`:                    "there is no evidence",
-		`{"files_built": 12}`:                 "there is no evidence",
 		`{"criteria": {"functional": {}}}`:    "there is no evidence",
 		criticalReview[:40]:                   "cut short",
 		axePage("critical")[:120]:             "cut short",
@@ -113,6 +112,17 @@ func TestEvidenceThatSaysNothingIsNeverSuccessful(t *testing.T) {
 	}
 	scoreFile(t, `{"issues": [`+strings.Repeat("{},", quality.MaxIssues)+`{}]}`).refused("at most 500,000 issues")
 	shipgrade(t, "quality").refused("no evidence")
+}
+
+func TestACountOfFilesIsEvidenceThatChecksNoDimension(t *testing.T) {
+	contains(t, scoreFile(t, `{"files_built": 12}`).want(exitReady).stdout,
+		"Not checked, and counted as 100: Correctness, Completeness, Integrity, Quality and Accessibility.")
+	built := filepath.Dir(write(t, t.TempDir(), "app.js", "x"))
+	shipgrade(t, "quality", "--built", built).refused("there is no evidence")
+}
+
+func TestASuiteThatCouldNotRunIsPointedOut(t *testing.T) {
+	contains(t, scoreFile(t, `<testsuite name="b"><error/></testsuite>`).want(exitNotReady).stdout, "1 suite could not run")
 }
 
 func TestACutFileInAFolderIsNeverPassedOver(t *testing.T) {

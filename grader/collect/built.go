@@ -26,6 +26,9 @@ func (q *qualityReading) addFiles(ctx context.Context, req *QualityRequest) erro
 	if err != nil {
 		return &fileError{req.Built.Name, err}
 	}
+	if built > 0 && req.Planned == nil && q.sum.Empty() {
+		return &fileError{req.Built.Name, errors.New("there is no evidence about what was built: name a review, a scan or test results")}
+	}
 	more := &quality.Evidence{Facts: quality.Facts{FilesBuilt: &built}}
 	q.sources = append(q.sources, &source{Source: grader.Source{Name: req.Built.Name, Kind: "a folder of " + grader.Plural(built, "built file")}})
 	if req.Planned != nil {

@@ -172,8 +172,8 @@ func barrierIssue(b *evidence.Barrier) quality.Issue {
 	}
 }
 
-// addCriteria counts each test that ran as a criterion. A suite that could not run stands for an
-// unknown number of them, so it is a critical issue too.
+// addCriteria counts each test that ran as a criterion. A suite that could not run is one that
+// failed, with a notice, since it stands for an unknown number of them.
 func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	measured, err := q.criteria[d].measure(&q.notices)
 	if err != nil || measured.Regression == nil {
@@ -182,16 +182,17 @@ func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	rate, more := measured.Regression, &quality.Evidence{}
 	criteria := more.Criteria.Of(d)
 	criteria.Passed, criteria.Total = rate.Passed, rate.Total
+	broken := 0
 	for _, f := range rate.Findings {
 		if f.Check != grader.CheckFlaky {
 			criteria.Failing = append(criteria.Failing, strings.Trim(f.Endpoint+" › "+f.Field, " ›"))
 		}
 		if f.Check == grader.CheckSuiteError {
-			more.Issues = append(more.Issues, quality.Issue{
-				Kind:  quality.Kind{Dimension: d, Severity: quality.Critical, Tool: "JUnit", Rule: f.Check},
-				Title: "A suite of acceptance criteria could not run", Location: f.Endpoint,
-			})
+			broken++
 		}
+	}
+	if broken > 0 {
+		q.notices.overall = append(q.notices.overall, fmt.Sprintf("%s could not run. Each counts as one failed criterion of %s, however many it holds.", grader.Plural(broken, "suite"), d.Name()))
 	}
 	for _, left := range rate.LeftOut {
 		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s.", d.Name(), grader.Plural(left.Count, "skipped test")))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"shipgrade/grader"
@@ -147,11 +148,25 @@ func (r *rolloutReading) document(ctx context.Context, in Input) error {
 	return f.fault(r.take(doc))
 }
 
+// addScenarios numbers the names that one file repeats, or that masking makes alike. A name that
+// two files share is left to be refused, so that a file given twice cannot count twice.
+func (r *rolloutReading) addScenarios(list []formats.ScenarioFrames) {
+	uses := map[string]int{}
+	for _, s := range list {
+		given := grader.CleanName(s.Name)
+		name := given
+		for uses[name] > 0 {
+			uses[given]++
+			name = fmt.Sprintf("%s (%d)", given, uses[given])
+		}
+		uses[name] = 1
+		r.evidence.Scenarios = append(r.evidence.Scenarios, rollout.Compare(name, s.Baseline, s.Candidate))
+	}
+}
+
 func (r *rolloutReading) take(doc *formats.RolloutDocument) error {
 	e := &r.evidence
-	for _, s := range doc.Scenarios {
-		e.Scenarios = append(e.Scenarios, rollout.Compare(s.Name, s.Baseline, s.Candidate))
-	}
+	r.addScenarios(doc.Scenarios)
 	if doc.Benchmark != nil {
 		e.Gate = cmp.Or(e.Gate, &rollout.Gate{})
 		e.Gate.Metrics = append(e.Gate.Metrics, doc.Benchmark...)

@@ -70,7 +70,7 @@ func TestALineIsAFrame(t *testing.T) {
 		{"a\nb\nc\n", "a\nx\nc\n", "new diverged 3/3/2 #2 |b|x"},
 		{"a\n", "", "new diverged 1/0/0 #1 |a|"},
 		{"", "", "new empty 0/0/0"},
-		{"\n", "\n", "new empty 0/0/0"},
+		{"\n", "\n", "new matched 1/1/1"},
 		{"\n", "a\n", "new diverged 1/1/0 #1 ||a"},
 		{`{"cut": `, `{"cut": `, "new matched 1/1/1"},
 		{long, long + "more\n", "new diverged 8192/8193/8192 #8193 ||more"},
@@ -145,6 +145,14 @@ func TestOnlyASignificantSlowdownFailsTheGate(t *testing.T) {
 }
 
 const oneScenario = `{"scenarios": [{"name": "a", "baseline": ["f"], "candidate": ["f"]}]}`
+
+func TestScenariosOfOneFileMayShareAName(t *testing.T) {
+	named := func(name, frame string) string {
+		return `{"name": "` + name + `", "baseline": ["f"], "candidate": ["` + frame + `"]}`
+	}
+	r := mustRollOut(t, documentsOf(`{"scenarios": [`+named("a", "f")+","+named("a (2)", "f")+","+named("a", "x")+`]}`))
+	wantEqual(t, shadowOutline(r), "a (3) diverged 1/1/0 #1 |f|x; a matched 1/1/1; a (2) matched 1/1/1")
+}
 
 func TestEvidenceThatCouldPassForMoreIsRefused(t *testing.T) {
 	runs := runsOf("A", 5, 100)

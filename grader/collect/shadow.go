@@ -180,7 +180,7 @@ func compareText(name string, baseline, candidate series) (rollout.Scenario, []s
 	if err := cmp.Or(ours.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
 		return s, nil, err
 	}
-	return rollout.Scenario{Name: name}, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else, which is no evidence."}, nil
+	return s, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else. Check that they produced their output."}, nil
 }
 
 // lineStream gives a file's lines in stretches.

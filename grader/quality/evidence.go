@@ -146,10 +146,10 @@ func (k *Kind) respell(index int, problems *fields.Errors) {
 	}
 }
 
-// Empty reports whether checked evidence speaks to no dimension.
+// Empty reports whether checked evidence says nothing at all, not even how many files were built.
 func (e *Evidence) Empty() bool {
 	return len(e.Issues)+len(e.Checked)+len(e.Scans)+len(e.MissingFiles) == 0 &&
-		e.Criteria.Functional.Total+e.Criteria.Coverage.Total == 0 && e.built()
+		e.Criteria.Functional.Total+e.Criteria.Coverage.Total == 0 && e.FilesBuilt == nil
 }
 
 func (f *Facts) built() bool { return f.FilesBuilt == nil || *f.FilesBuilt > 0 }
@@ -188,14 +188,14 @@ func union[T comparable](list, more []T) []T {
 	return list
 }
 
-// Normalize is Check for all the evidence of an iteration, which must speak to some dimension.
+// Normalize is Check for all the evidence of an iteration, which must not be Empty.
 // It then masks and bounds the text. Grade expects evidence that has been through it.
 func (e *Evidence) Normalize() error {
 	if err := e.Check(); err != nil {
 		return err
 	}
 	if e.Empty() {
-		return fields.Invalid("issues", "there is no evidence: no issues, criteria or planned files. A review that found nothing is \"issues\": []")
+		return fields.Invalid("issues", "there is no evidence: no issues, criteria or files. A review that found nothing is \"issues\": []")
 	}
 	for _, names := range [][]string{e.MissingFiles, e.Criteria.Functional.Failing, e.Criteria.Coverage.Failing} {
 		for i := range names {

@@ -26,9 +26,10 @@ func within(value, base, percent float64) bool {
 	return measurable(value) && measurable(base) && measurable(percent) && exact(value).Cmp(ceiling(base, percent)) <= 0
 }
 
-// reaches reports whether part is at least the given share of total.
+// reaches reports whether part is at least the given share of total. It compares the ratio as a
+// bundle prints it, so 5 of 6 reach the 0.8333333333333334 that a program writes for 5/6.
 func reaches(part, total int64, share float64) bool {
-	return part == total || share < 1 && big.NewRat(part, total).Cmp(exact(share)) >= 0
+	return part == total || share < 1 && float64(part)/float64(total) >= share
 }
 
 // Percent writes part of total as a percentage. It is cut, so that it reads 100% only when all match.

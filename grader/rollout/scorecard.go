@@ -49,8 +49,7 @@ type Scorecard struct {
 // New returns an empty scorecard.
 func New(options ...Option) *Scorecard { return &Scorecard{options: options} }
 
-// AddShadowResult adds a scenario. One that repeats a name can diverge like any other, but does
-// not count towards the minimum a second time.
+// AddShadowResult adds a scenario.
 func (c *Scorecard) AddShadowResult(s Scenario) {
 	c.evidence.Scenarios = append(c.evidence.Scenarios, s)
 }
@@ -86,8 +85,7 @@ type Summary struct {
 	AggregateMatchRatio float64 `json:"aggregate_match_ratio"`
 	TotalFramesCompared int64   `json:"total_frames_compared"`
 	TotalFramesMatched  int64   `json:"total_frames_matched"`
-	// BenchmarkPassed is Pass, Fail or nil. A gate that is Unproven failed nothing, so it passes,
-	// unless it is required: then it is as good as not attached.
+	// BenchmarkPassed is Pass, Fail or nil. A gate that is Unproven failed nothing, so it passes.
 	BenchmarkPassed *Status  `json:"benchmark_passed"`
 	BenchmarkStatus Status   `json:"benchmark_status"`
 	Config          Settings `json:"config"`
@@ -113,6 +111,8 @@ func Grade(under Settings, e *Evidence) Summary {
 	gate := s.takeGate(e.Gate)
 	switch {
 	case s.BenchmarkStatus == Pass:
+	case s.BenchmarkStatus == Unproven:
+		s.Warnings = append(s.Warnings, gate)
 	case under.BenchmarkRequired && s.BenchmarkStatus == Fail:
 		against = append(against, gate)
 	case under.BenchmarkRequired:
@@ -125,15 +125,13 @@ func Grade(under Settings, e *Evidence) Summary {
 	return s
 }
 
-// count adds up the scenarios. WithFrames counts each name once.
 func (s *Summary) count(scenarios []Scenario) (firstDiverged *Scenario, withFrames int) {
-	names := map[string]bool{}
 	for i := range scenarios {
 		one := &scenarios[i]
 		s.TotalFramesCompared += one.Compared()
 		s.TotalFramesMatched += one.MatchedFrames
 		if one.Compared() > 0 {
-			names[one.Name] = true
+			withFrames++
 		}
 		if outcome := one.Outcome(s.Config); outcome == Matched {
 			s.ShadowMatches++
@@ -145,7 +143,7 @@ func (s *Summary) count(scenarios []Scenario) (firstDiverged *Scenario, withFram
 	if s.TotalFramesCompared > 0 {
 		s.AggregateMatchRatio = float64(s.TotalFramesMatched) / float64(s.TotalFramesCompared)
 	}
-	return firstDiverged, len(names)
+	return firstDiverged, withFrames
 }
 
 // takeGate records the gate's status, and returns the sentence to say if it did not pass.
@@ -156,9 +154,7 @@ func (s *Summary) takeGate(g *Gate) string {
 	case NotAttached:
 		return "A benchmark gate is required, and none is attached."
 	case Unproven:
-		if !s.Config.BenchmarkRequired {
-			s.BenchmarkPassed = new(Pass)
-		}
+		s.BenchmarkPassed = new(Pass)
 		return "The benchmark gate proves nothing: " + why + "."
 	}
 	s.BenchmarkPassed = &status

@@ -43,7 +43,7 @@ func TestEvidenceAgainstOutranksMissingEvidence(t *testing.T) {
 		"nothing, and none needed":      {[]Option{MinShadowScenarios(0), MinMatchRatio(0)}, []Scenario{shadowed("a", 0, 0)}, nil, Inconclusive},
 		"just enough":                   {[]Option{MinShadowScenarios(2)}, []Scenario{clean, shadowed("b", 1, 0)}, nil, Go},
 		"an empty one does not count":   {[]Option{MinShadowScenarios(2)}, []Scenario{clean, shadowed("b", 0, 0)}, nil, Inconclusive},
-		"a name counts once":            {[]Option{MinShadowScenarios(2)}, []Scenario{clean, clean}, nil, Inconclusive},
+		"a repeated name counts":        {[]Option{MinShadowScenarios(2)}, []Scenario{clean, clean}, nil, Go},
 		"a repeated name can diverge":   {nil, []Scenario{clean, shadowed("a", 10, 1)}, nil, NoGo},
 		"too few, and one diverged":     {[]Option{MinShadowScenarios(5)}, []Scenario{shadowed("a", 10, 1)}, nil, NoGo},
 		"lengths differ at any ratio":   {[]Option{MinMatchRatio(0)}, []Scenario{Compare("a", []string{"f"}, []string{"f", "f"})}, nil, NoGo},
@@ -51,13 +51,14 @@ func TestEvidenceAgainstOutranksMissingEvidence(t *testing.T) {
 		"counts that cannot be":         {nil, []Scenario{{Name: "a", BaselineFrames: 1, CandidateFrames: 1, MatchedFrames: 2}}, nil, NoGo},
 		"on the ratio":                  {[]Option{MinMatchRatio(0.57)}, []Scenario{shadowed("a", 100, 43)}, nil, Go},
 		"a frame below the ratio":       {[]Option{MinMatchRatio(0.57)}, []Scenario{shadowed("a", 100, 44)}, nil, NoGo},
-		"below it by less than a float": {[]Option{MinMatchRatio(0.7142857142857143)}, []Scenario{shadowed("a", 7, 2)}, nil, NoGo},
+		"on a ratio with no decimal":    {[]Option{MinMatchRatio(5.0 / 7)}, []Scenario{shadowed("a", 7, 2)}, nil, Go},
+		"the least bit below it":        {[]Option{MinMatchRatio(math.Nextafter(5.0/7, 1))}, []Scenario{shadowed("a", 7, 2)}, nil, NoGo},
 		"a long one hides no short one": {[]Option{MinMatchRatio(0.9)}, []Scenario{shadowed("a", 1000, 0), shadowed("b", 2, 1)}, nil, NoGo},
 		"a required gate is missing":    {[]Option{required}, []Scenario{clean}, nil, Inconclusive},
 		"a required gate is empty":      {[]Option{required}, []Scenario{clean}, &Gate{}, NoGo},
 		"a required gate fails alone":   {[]Option{required}, nil, budgeted(2, 1, 0), NoGo},
 		"a gate passes alone":           {[]Option{required}, nil, budgeted(1, 1, 0), Inconclusive},
-		"a required gate is unproven":   {[]Option{required}, []Scenario{clean}, timed(1, 9, 1, 1, 1), Inconclusive},
+		"a required gate is unproven":   {[]Option{required}, []Scenario{clean}, timed(1, 9, 1, 1, 1), Go},
 		"an optional gate fails":        {nil, []Scenario{clean}, budgeted(2, 1, 0), Go},
 	} {
 		equal(t, name, Grade(resolve(c.options), &Evidence{Scenarios: c.scenarios, Gate: c.gate}).Verdict, c.want)
@@ -91,6 +92,12 @@ func TestAGateIsJudgedExactly(t *testing.T) {
 	}
 	got, _ := timed(1, 1.1, 0.01, 6, 6).judge(resolve([]Option{MaxSlowdownPct(10)}))
 	equal(t, "within a wider limit", got, Pass)
+}
+
+func TestARequiredGateWithTooFewSamplesPassesWithAWarning(t *testing.T) {
+	s := Grade(resolve([]Option{RequireBenchmarkPass(true)}), &Evidence{Gate: timed(1, 9, 1, 1, 1)})
+	equal(t, "benchmark_passed", s.BenchmarkPassed, new(Pass))
+	equal(t, "the warning", strings.HasPrefix(strings.Join(s.Warnings, ""), "The benchmark gate proves nothing"), true)
 }
 
 func TestTheRatioIsClampedAndTheZeroScorecardIsStrict(t *testing.T) {
