@@ -92,6 +92,8 @@ func TestVerifyNamesWhatWasChangedInABundle(t *testing.T) {
 		"a floor":             {`"floor": "B"`, `"floor": "C"`, "decision.verdict"},
 		"a weight of nothing": {`"weight": 1`, `"weight": 0`, "must have a role, a floor and a weight"},
 		"an end date":         {`"until": "2`, `"until": "1`, "readiness.0.readiness.verdict"},
+		"an owner":            {`"checkout team"`, `"another team"`, "the file was edited"},
+		"a status":            {`"completed"`, `"error"`, "the file was edited"},
 		"what was required":   {`"required": [`, `"required": ["quality",`, "decision.missing.0"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -34,11 +35,11 @@ type verification struct {
 }
 
 func (v *verifyCommand) Run(c *console) error {
-	bundle, err := readBundle(v.Bundle)
+	bundle, content, err := readBundle(v.Bundle)
 	if err != nil {
 		return fmt.Errorf("%s: %w", v.Bundle, withoutPath(err))
 	}
-	differences := bundle.Verify(version())
+	differences := append(bundle.Verify(version()), bundle.Edits(content)...)
 	if len(differences) > 0 {
 		c.exit = exitNotReady
 	}
@@ -52,21 +53,25 @@ func (v *verifyCommand) Run(c *console) error {
 	return err
 }
 
-func readBundle(path string) (*release.Bundle, error) {
+// readBundle also returns the file's text, in UTF-8.
+func readBundle(path string) (*release.Bundle, []byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > maxBundleBytes {
-		return nil, errors.New("a bundle may be at most " + humanize.IBytes(maxBundleBytes))
+		return nil, nil, errors.New("a bundle may be at most " + humanize.IBytes(maxBundleBytes))
+	}
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxBundleBytes), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if err != nil {
+		return nil, nil, err
 	}
 	var bundle release.Bundle
-	text := transform.NewReader(io.LimitReader(file, maxBundleBytes), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	if err := fields.DecodeJSON(text, &bundle); err != nil {
-		return nil, err
+	if err := fields.DecodeJSON(bytes.NewReader(text), &bundle); err != nil {
+		return nil, nil, err
 	}
-	return &bundle, bundle.Readable()
+	return &bundle, text, bundle.Readable()
 }
 
 func verificationText(b *release.Bundle, differences []release.Difference, colour bool) string {

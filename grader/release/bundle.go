@@ -18,7 +18,9 @@ type Bundle struct {
 	// WrittenBy is the version of Shipgrade that made it.
 	WrittenBy string    `json:"written_by"`
 	CreatedAt time.Time `json:"created_at"`
-	Decision  Decision  `json:"decision"`
+	// Checksum covers every other value. It is no signature: anyone can work it out.
+	Checksum string   `json:"sha256"`
+	Decision Decision `json:"decision"`
 	Build
 }
 
@@ -41,7 +43,9 @@ type Basis struct {
 
 // NewBundle decides a build and packs it.
 func NewBundle(b Build, writtenBy string, now time.Time) *Bundle {
-	return &Bundle{Format: BundleFormat, WrittenBy: writtenBy, CreatedAt: now, Decision: b.Decide(), Build: b}
+	bundle := &Bundle{Format: BundleFormat, WrittenBy: writtenBy, CreatedAt: now, Decision: b.Decide(), Build: b}
+	bundle.seal()
+	return bundle
 }
 
 // Readable says why this version cannot grade the bundle again, or returns nil.

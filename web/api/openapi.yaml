@@ -1705,6 +1705,7 @@ components:
       properties:
         release_bundle: {type: integer, description: The version of this layout.}
         written_by: {type: string}
+        sha256: {type: string, description: The checksum of every other value in the canonical form of RFC 8785.}
         created_at: {$ref: "#/components/schemas/Time"}
         decision: {$ref: "#/components/schemas/Decision"}
         service: {type: string}
