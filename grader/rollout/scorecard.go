@@ -173,9 +173,10 @@ func (s *Summary) decide(against, missing []string) {
 		s.Verdict = Go
 		s.Reason = fmt.Sprintf("No scenario diverged: %s of %s matched in %s.",
 			grader.Commas(s.TotalFramesMatched), grader.Plural(s.TotalFramesCompared, "frame"), grader.Plural(s.ShadowMatches, "scenario"))
-		if s.BenchmarkStatus == Pass {
-			s.Reason += " The benchmark gate passed."
-		}
+		s.Reason += map[Status]string{
+			Pass:     " The benchmark gate passed.",
+			Unproven: " The benchmark gate had too few samples to show a slowdown.",
+		}[s.BenchmarkStatus]
 	}
 }
 

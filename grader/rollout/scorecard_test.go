@@ -95,7 +95,8 @@ func TestAGateIsJudgedExactly(t *testing.T) {
 }
 
 func TestARequiredGateWithTooFewSamplesPassesWithAWarning(t *testing.T) {
-	s := Grade(resolve([]Option{RequireBenchmarkPass(true)}), &Evidence{Gate: timed(1, 9, 1, 1, 1)})
+	s := Grade(resolve([]Option{RequireBenchmarkPass(true)}), &Evidence{Scenarios: []Scenario{shadowed("a", 1, 0)}, Gate: timed(1, 9, 1, 1, 1)})
+	equal(t, "the reason", strings.Contains(s.Reason, "too few samples"), true)
 	equal(t, "benchmark_passed", s.BenchmarkPassed, new(Pass))
 	equal(t, "the warning", strings.HasPrefix(strings.Join(s.Warnings, ""), "The benchmark gate proves nothing"), true)
 }
