@@ -85,7 +85,8 @@ type Summary struct {
 	AggregateMatchRatio float64 `json:"aggregate_match_ratio"`
 	TotalFramesCompared int64   `json:"total_frames_compared"`
 	TotalFramesMatched  int64   `json:"total_frames_matched"`
-	// BenchmarkPassed is Pass, Fail or nil. A gate that is Unproven failed nothing, so it passes.
+	// BenchmarkPassed is Pass, Fail or nil. A gate that is Unproven failed nothing, so it passes,
+	// unless it is required: one that could not have failed is as good as not attached.
 	BenchmarkPassed *Status  `json:"benchmark_passed"`
 	BenchmarkStatus Status   `json:"benchmark_status"`
 	Config          Settings `json:"config"`
@@ -111,8 +112,6 @@ func Grade(under Settings, e *Evidence) Summary {
 	gate := s.takeGate(e.Gate)
 	switch {
 	case s.BenchmarkStatus == Pass:
-	case s.BenchmarkStatus == Unproven:
-		s.Warnings = append(s.Warnings, gate)
 	case under.BenchmarkRequired && s.BenchmarkStatus == Fail:
 		against = append(against, gate)
 	case under.BenchmarkRequired:
@@ -154,7 +153,9 @@ func (s *Summary) takeGate(g *Gate) string {
 	case NotAttached:
 		return "A benchmark gate is required, and none is attached."
 	case Unproven:
-		s.BenchmarkPassed = new(Pass)
+		if !s.Config.BenchmarkRequired {
+			s.BenchmarkPassed = new(Pass)
+		}
 		return "The benchmark gate proves nothing: " + why + "."
 	}
 	s.BenchmarkPassed = &status
@@ -173,10 +174,9 @@ func (s *Summary) decide(against, missing []string) {
 		s.Verdict = Go
 		s.Reason = fmt.Sprintf("No scenario diverged: %s of %s matched in %s.",
 			grader.Commas(s.TotalFramesMatched), grader.Plural(s.TotalFramesCompared, "frame"), grader.Plural(s.ShadowMatches, "scenario"))
-		s.Reason += map[Status]string{
-			Pass:     " The benchmark gate passed.",
-			Unproven: " The benchmark gate had too few samples to show a slowdown.",
-		}[s.BenchmarkStatus]
+		if s.BenchmarkStatus == Pass {
+			s.Reason += " The benchmark gate passed."
+		}
 	}
 }
 

@@ -58,7 +58,7 @@ func TestEvidenceAgainstOutranksMissingEvidence(t *testing.T) {
 		"a required gate is empty":      {[]Option{required}, []Scenario{clean}, &Gate{}, NoGo},
 		"a required gate fails alone":   {[]Option{required}, nil, budgeted(2, 1, 0), NoGo},
 		"a gate passes alone":           {[]Option{required}, nil, budgeted(1, 1, 0), Inconclusive},
-		"a required gate is unproven":   {[]Option{required}, []Scenario{clean}, timed(1, 9, 1, 1, 1), Go},
+		"a required gate is unproven":   {[]Option{required}, []Scenario{clean}, timed(1, 9, 1, 1, 1), Inconclusive},
 		"an optional gate fails":        {nil, []Scenario{clean}, budgeted(2, 1, 0), Go},
 	} {
 		equal(t, name, Grade(resolve(c.options), &Evidence{Scenarios: c.scenarios, Gate: c.gate}).Verdict, c.want)
@@ -94,9 +94,8 @@ func TestAGateIsJudgedExactly(t *testing.T) {
 	equal(t, "within a wider limit", got, Pass)
 }
 
-func TestARequiredGateWithTooFewSamplesPassesWithAWarning(t *testing.T) {
-	s := Grade(resolve([]Option{RequireBenchmarkPass(true)}), &Evidence{Scenarios: []Scenario{shadowed("a", 1, 0)}, Gate: timed(1, 9, 1, 1, 1)})
-	equal(t, "the reason", strings.Contains(s.Reason, "too few samples"), true)
+func TestAnOptionalGateWithTooFewSamplesPassesWithAWarning(t *testing.T) {
+	s := Grade(resolve(nil), &Evidence{Scenarios: []Scenario{shadowed("a", 1, 0)}, Gate: timed(1, 9, 1, 1, 1)})
 	equal(t, "benchmark_passed", s.BenchmarkPassed, new(Pass))
 	equal(t, "the warning", strings.HasPrefix(strings.Join(s.Warnings, ""), "The benchmark gate proves nothing"), true)
 }
