@@ -33,14 +33,6 @@ http {
   }
 }`
 
-// freeAddress is for a server that has to be told its port.
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 // startNginx runs nginx in the foreground from a temporary prefix, and returns a transport that
 // trusts its certificate.
 func startNginx(t *testing.T, listen, location string) http.RoundTripper {
