@@ -7,16 +7,23 @@ import (
 	"shipgrade/grader/release"
 )
 
-const legsOfJob = ` WHERE service_id = $1 AND build = $2 AND job = $3 AND commit_id = $4 AND withdrawn_at = 0 ORDER BY created_at DESC`
+const legsOfJob = ` WHERE service_id = $1 AND build = $2 AND job = $3 AND commit_id = $4 AND withdrawn_at = 0`
+
+func newestLegs(n int) string { return ` ORDER BY created_at DESC` + limit(n) }
 
 func legColumns(l *release.Leg) columns { return columns{&l.ID, &l.JobURL, &l.RerunOf} }
 
 // ReportLegs lists up to n reports of one build, job and commit, newest first, withdrawn ones aside.
 func (tx *Tx) ReportLegs(ctx context.Context, serviceID string, of *grader.Labels, n int) ([]release.Leg, error) {
-	return all(ctx, tx, legColumns, `SELECT id, job_url, rerun_of FROM reports`+legsOfJob+limit(n), serviceID, of.Build, of.Job, of.Commit)
+	return all(ctx, tx, legColumns, `SELECT id, job_url, rerun_of FROM reports`+legsOfJob+newestLegs(n), serviceID, of.Build, of.Job, of.Commit)
+}
+
+// BranchLegs is ReportLegs for one branch.
+func (tx *Tx) BranchLegs(ctx context.Context, serviceID string, of *grader.Labels, n int) ([]release.Leg, error) {
+	return all(ctx, tx, legColumns, `SELECT id, job_url, rerun_of FROM reports`+legsOfJob+` AND branch = $5`+newestLegs(n), serviceID, of.Build, of.Job, of.Commit, of.Branch)
 }
 
 // RolloutLegs is ReportLegs for rollout results.
 func (tx *Tx) RolloutLegs(ctx context.Context, serviceID string, of *grader.Labels, n int) ([]release.Leg, error) {
-	return all(ctx, tx, legColumns, `SELECT id, job_url, '' FROM rollouts`+legsOfJob+limit(n), serviceID, of.Build, of.Job, of.Commit)
+	return all(ctx, tx, legColumns, `SELECT id, job_url, '' FROM rollouts`+legsOfJob+newestLegs(n), serviceID, of.Build, of.Job, of.Commit)
 }

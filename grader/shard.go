@@ -109,9 +109,6 @@ func distinct(texts []string) []string {
 func shardNotices(shards []Evidence) (notices []string) {
 	about := map[string][]int{}
 	for i, shard := range shards {
-		if shard.Measurements.empty() {
-			shard.Notices = append(shard.Notices, "Nothing was measured.")
-		}
 		for _, notice := range distinct(shard.Notices) {
 			notices, about[notice] = append(notices, notice), append(about[notice], i+1)
 		}
@@ -121,6 +118,21 @@ func shardNotices(shards []Evidence) (notices []string) {
 		notices[i] = "In " + shardList(about[notice]) + ": " + notice
 	}
 	return notices[:min(len(notices), maxNotices)]
+}
+
+// EmptyShards returns the scorecard of a run in which some shard measured nothing. Such a shard
+// vouches for no more than a missing one, so the others must not make the run Ready.
+func EmptyShards(shards []Evidence) (card Scorecard, found bool) {
+	var numbers []int
+	for i := range shards {
+		if shards[i].Measurements.empty() {
+			numbers = append(numbers, i+1)
+		}
+	}
+	if numbers == nil {
+		return card, false
+	}
+	return Ungraded(NotGraded, "Nothing was measured in "+shardList(numbers)+"."), true
 }
 
 func (m *Measurements) empty() bool {

@@ -91,3 +91,22 @@ func TestOfReportsThatStartedTogetherTheLastSentIsTheLatest(t *testing.T) {
 		equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
 	}
 }
+
+func TestAGreenLegOfAMatrixDoesNotHideARedOneOnHome(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	leg := func(branch, run string, passed int64) {
+		member.api(http.MethodPost, "/reports", asJSON(app.SubmitInput{
+			Labels:   grader.Labels{Service: "orders", Build: "v1", Branch: branch, Job: "test", JobURL: "https://ci.test/" + run},
+			Evidence: grader.Evidence{Measurements: tests(passed)},
+		})).want(http.StatusCreated)
+	}
+	leg("main", "1", passF)
+	leg("main", "1", passA)
+	equal(t, "beside a passing leg", member.homeVerdicts(), []string{"Not ready"})
+	leg("fix", "2", passA)
+	leg("fix", "2", passA)
+	equal(t, "after a run on a branch", member.homeVerdicts(), []string{"Not ready"})
+	leg("main", "3", passA)
+	leg("main", "3", passA)
+	equal(t, "once all have run again", member.homeVerdicts(), []string{"Ready"})
+}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -72,9 +73,13 @@ func enterSession(c echo.Context, secret, next string) error {
 	return seeOther(c, views.URL(c.Request().Context())+strings.TrimPrefix(next, "/"))
 }
 
-// isLocalPath refuses whatever a browser could read as the address of another site.
+// stepUp finds ".." before the query, in each spelling that browsers take.
+var stepUp = regexp.MustCompile(`(?i)^[^?#]*/(\.|%2e){2}([/?#]| *$)`)
+
+// isLocalPath refuses whatever a browser could read as the address of another site, or of another
+// application beside the sub-path.
 func isLocalPath(path string) bool {
-	return strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") &&
+	return strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") && !stepUp.MatchString(path) &&
 		!strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
 }
 

@@ -144,6 +144,7 @@ func TestSigningInNeverLeadsToAnotherSite(t *testing.T) {
 	for _, next := range []string{
 		"https://other.example", "//other.example", "///other.example", `/\other.example`, `\\other.example`,
 		"/\t/other.example", "/\n/other.example", " //other.example", "other.example", "javascript:void(0)",
+		"/../other", "/reports/.%2E/%2e./other", "/..",
 	} {
 		equal(t, next, s.anonymous().form("/sign-in", "name", "viewer", "password", password, "next", next).redirect(), "/")
 	}

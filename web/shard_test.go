@@ -123,3 +123,14 @@ func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
 	equal(t, "another service", ci.shard(2, 2, passA, func(in *app.SubmitInput) { in.Service = "cart" }).Status, grader.Running)
 	equal(t, "the report", ci.report(first.ID), first)
 }
+
+func TestAShardThatMeasuredNothingCannotMakeAReportReady(t *testing.T) {
+	s := newDocumentedSite(t)
+	ci := s.token(app.Submitter)
+	ci.sendShard(1, 2, &grader.Measurements{}).want(http.StatusCreated)
+	hollow := ci.shard(2, 2, passA)
+	equal(t, "readiness", hollow.Readiness, grader.Ungraded(grader.NotGraded, "Nothing was measured in shard 1."))
+	contains(t, text(s.browser(app.Viewer).page("/reports/"+hollow.ID).Find("main")), "Nothing was measured in shard 1.")
+	s.token(app.Member).api(http.MethodPost, "/reports/"+hollow.ID+"/reanalyze", "").problem(http.StatusConflict)
+	equal(t, "once it is sent again", ci.shard(1, 2, passA).Readiness.Verdict, grader.Ready)
+}

@@ -38,8 +38,8 @@ func (f *hostingFlags) publicURL() (string, error) {
 	if err != nil || !isPlainAddress(u) || strings.Contains(f.PublicURL, "#") {
 		return "", errors.New("--public-url must be an address such as https://tools.example.com/shipgrade, with no user, query or fragment")
 	}
-	if _, err := strconv.ParseUint(u.Port(), 10, 16); err != nil && u.Port() != "" {
-		return "", errors.New("--public-url: the port must be at most 65535")
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); (err != nil || port == 0) && u.Port() != "" {
+		return "", errors.New("--public-url: the port must be from 1 to 65535")
 	}
 	if base := u.EscapedPath(); !plainPath.MatchString(base) || base != "" && path.Clean(base) != base {
 		return "", errors.New("--public-url: each step of the path must be a name of letters, digits and ._~-")

@@ -193,7 +193,7 @@ func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
 	const host = "https://tools.example"
 	refuses(map[string][]string{
 		"--public-url": {
-			"tools.example", "/", "ftp://tools.example", "https://a:b@tools.example", host + "?a", host + "/#", host + ":65536",
+			"tools.example", "/", "ftp://tools.example", "https://a:b@tools.example", host + "?a", host + "/#", host + ":65536", host + ":0",
 			host + "//a", host + "/a/../b", host + "/a;b", host + "/a%2Fb", host + "/reports", host + "/api/shipgrade", host + "/static",
 		},
 		"--trusted-proxies": {"proxy.example", "10.0.0.1/33", "10.0.0.1,0.0.0.0/0", "::/0"},
@@ -201,6 +201,7 @@ func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
 	})
 	shipgrade(t, "serve", "--trusted-proxies", "10.0.0.0/8, ::1").refused("database")
 	shipgrade(t, "serve", "--oidc-client-id", "shipgrade").refused("--oidc-issuer")
+	shipgrade(t, "serve", "--oidc-groups-claim", "roles").refused("--oidc-issuer")
 
 	notAProvider := listenWith(t, http.NotFound)
 	for _, step := range [][3]string{

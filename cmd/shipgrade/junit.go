@@ -44,6 +44,9 @@ func junit(r *grader.Report) (string, error) {
 	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: strings.TrimSpace(card.Verdict.Label() + ". " + card.Summary + "\n" + r.URL)}
 	for _, info := range grader.Families() {
 		c := familyCase(card, info.Family)
+		if c.Failure != nil && r.Status != grader.Running && !r.Shards.Complete() {
+			c.Failure.Message += " " + r.Shards.String()
+		}
 		c.Class, c.Name = strings.TrimSuffix("shipgrade."+r.Service, "."), info.Name
 		if c.Failure != nil {
 			suite.Failures++

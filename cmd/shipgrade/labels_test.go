@@ -78,3 +78,18 @@ func TestARolloutLegCannotHideAnother(t *testing.T) {
 	}
 	equal(t, "results", strings.Count(gate(t, "--json").stdout, `"scorecard": "rollout"`), 2)
 }
+
+func TestOneSuitesRerunDoesNotHideAnothers(t *testing.T) {
+	newBackend(t, nil)
+	suite := func(attempt, key, file string) {
+		onGitHub(t, attempt)
+		submit(t, file, "--build", "v1", "--run-key", key, "--shard", "1/1")
+	}
+	suite("1", "linux", failedFile)
+	suite("1", "windows", failedFile)
+	suite("2", "linux", failedFile)
+	suite("3", "windows", readyFile)
+	gate(t).want(exitNotReady)
+	suite("4", "linux", readyFile)
+	gate(t).want(exitReady)
+}

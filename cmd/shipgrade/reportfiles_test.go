@@ -112,3 +112,11 @@ func TestTheSummaryNamesNewFindingsAsText(t *testing.T) {
 	equal(t, "a sentence", plain("<b> [x]\n@all"), `&lt;b&gt; \[x\] @&#8288;all`)
 	p.want(t, grader.NotReady, 1)
 }
+
+func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
+	text, err := junit(&grader.Report{
+		Header: grader.Header{Status: grader.Error}, Readiness: grader.Ended(grader.Error, ""), Shards: grader.Shards{Count: 1},
+	})
+	check(t, err)
+	contains(t, text, "Missing: shard 1.")
+}

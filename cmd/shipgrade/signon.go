@@ -29,7 +29,7 @@ type signOnFlags struct {
 // provider returns nil if sign-on is not set up. A provider that is down only earns a warning:
 // pipelines and local accounts must not wait for it.
 func (f *signOnFlags) provider(c *console, publicURL string, log *slog.Logger) (*signon.Provider, app.GroupRoles, error) {
-	if f.Issuer+f.ClientID+f.SecretFile+os.Getenv(clientSecretVariable) == "" && len(f.Roles)+len(f.Scopes) == 0 {
+	if f.Issuer+f.ClientID+f.SecretFile+os.Getenv(clientSecretVariable) == "" && len(f.Roles)+len(f.Scopes) == 0 && f.GroupsClaim == "groups" {
 		return nil, nil, nil
 	}
 	if err := f.check(publicURL); err != nil {

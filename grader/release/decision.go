@@ -126,7 +126,7 @@ func (d *Decision) word() string {
 		}
 	}
 	if d.sharesJob() {
-		sentences = append(sentences, "One CI run sent several results under one job name, so all count; give each its own --job.")
+		sentences = append(sentences, "One CI run sent several results under one job name, so all count until a run sends as many: run them all again, or give each its own --job.")
 	}
 	for _, s := range d.Missing {
 		sentences = append(sentences, s.Name()+" is required, and this build has none.")

@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"slices"
 
 	"shipgrade/grader"
 )
@@ -19,7 +20,7 @@ func (l Leg) run() string { return cmp.Or(l.JobURL, l.ID) }
 // The legs of a matrix share a job name and a link, and nothing else tells them apart, so all
 // those of the latest run count. An earlier run is replaced only by one that sent as many: a run
 // that sent fewer may have repeated a green leg and left a red one out. A leg that another names
-// as its rerun is always replaced.
+// as its rerun is always replaced, and the rerun counts for as long as that leg's run does.
 func Standing(legs []Leg) (ids []string) {
 	repeatedIn, size := map[string]string{}, map[string]int{}
 	for _, leg := range legs {
@@ -33,7 +34,13 @@ func Standing(legs []Leg) (ids []string) {
 		if size[leg.run()] > largest {
 			counts[leg.run()], largest = true, size[leg.run()]
 		}
-		if counts[leg.run()] && repeatedIn[leg.ID] == "" {
+	}
+	stands := map[string]bool{}
+	for _, leg := range slices.Backward(legs) {
+		stands[leg.ID] = counts[leg.run()] || stands[leg.RerunOf]
+	}
+	for _, leg := range legs {
+		if stands[leg.ID] && repeatedIn[leg.ID] == "" {
 			ids = append(ids, leg.ID)
 		}
 	}

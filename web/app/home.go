@@ -80,8 +80,8 @@ func (a *App) standing(ctx context.Context, tx *db.Tx, service db.Service) (Stan
 	return s, err
 }
 
-// latestOfEachJob returns the newest report of each job of the newest build, so that one job's
-// Ready cannot hide another's Not ready.
+// latestOfEachJob returns the newest report of each job of the newest build, with the other legs
+// of a matrix, so that one job's Ready cannot hide another's Not ready.
 func latestOfEachJob(ctx context.Context, tx *db.Tx, service db.Service, newest *db.Report) ([]*db.Report, error) {
 	filter := db.ReportFilter{ServiceID: service.ID, Build: &newest.Build}
 	if newest.Build == "" {
@@ -102,7 +102,7 @@ func latestOfEachJob(ctx context.Context, tx *db.Tx, service db.Service, newest 
 			latest = append(latest, &found[0])
 		}
 	}
-	return latest, nil
+	return withBranchLegs(ctx, tx, latest)
 }
 
 // urgency is lowest for what most needs a look.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -23,6 +24,28 @@ func standingReports(ctx context.Context, tx *db.Tx, serviceID, build string) ([
 			return tx.ReportLegs(ctx, serviceID, &r.Labels, legsToSearch(&r.Labels))
 		},
 		func(id string) (db.Report, error) { return tx.Report(ctx, id) })
+}
+
+// withBranchLegs adds to each report the others of its job and branch that count for its build.
+func withBranchLegs(ctx context.Context, tx *db.Tx, latest []*db.Report) ([]*db.Report, error) {
+	list := slices.Clone(latest)
+	for _, r := range latest {
+		if r.JobURL == "" {
+			continue
+		}
+		legs, err := tx.BranchLegs(ctx, r.ServiceID, &r.Labels, maxLegs)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range slices.DeleteFunc(release.Standing(legs), func(id string) bool { return id == r.ID }) {
+			leg, err := tx.Report(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, &leg)
+		}
+	}
+	return list, nil
 }
 
 // standingRollouts returns the rollout results that count for a build.

@@ -174,11 +174,19 @@ func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*grader.Report
 	if err != nil {
 		return nil, err
 	}
+	card, hollow := grader.EmptyShards(parts)
 	whole, err := grader.MergeShards(parts, &settings)
 	if err != nil {
 		return nil, err
 	}
-	return g.complete(ctx, whole)
+	if !hollow {
+		return g.complete(ctx, whole)
+	}
+	if err := errors.Join(g.tx.SaveEvidence(ctx, g.report.ID, &whole), g.tx.SaveFindings(ctx, g.report.ID, "", whole.Measurements, nil),
+		g.endUngraded(ctx, grader.Error, card)); err != nil {
+		return nil, err
+	}
+	return wholeReport(ctx, g.tx, g.by, g.report.ID)
 }
 
 // finishSharded lets a report that waits for shards be given up, but not graded without them.
