@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
 
@@ -133,4 +134,14 @@ func TestAShardThatMeasuredNothingCannotMakeAReportReady(t *testing.T) {
 	contains(t, text(s.browser(app.Viewer).page("/reports/"+hollow.ID).Find("main")), "Nothing was measured in shard 1.")
 	s.token(app.Member).api(http.MethodPost, "/reports/"+hollow.ID+"/reanalyze", "").problem(http.StatusConflict)
 	equal(t, "once it is sent again", ci.shard(1, 2, passA).Readiness.Verdict, grader.Ready)
+}
+
+func TestAWithdrawnRerunDoesNotKeepAGateRed(t *testing.T) {
+	admin := newSite(t).token(app.Admin)
+	inPipeline := func(in *app.SubmitInput) { in.Build, in.JobURL = "v1", "https://ci.test/5" }
+	admin.shard(1, 1, passF, inPipeline)
+	mistake := admin.shard(1, 1, passF, inPipeline)
+	admin.api(http.MethodPost, "/reports/"+mistake.ID+"/withdraw", `{"reason": "Wrong files"}`).want(http.StatusOK)
+	admin.shard(1, 1, passA, inPipeline)
+	equal(t, "the gate", decode[api.Release](admin.api(http.MethodGet, "/services/orders/release?build=v1", "")).Verdict, grader.Ready)
 }

@@ -134,9 +134,14 @@ func findShardedRun(ctx context.Context, tx *db.Tx, serviceID, key string) (run 
 	return run, err
 }
 
-// startSharded starts a run's report, as a rerun of the one before if there is one.
+// startSharded starts a run's report, as a rerun of the one before if there is one. It skips a
+// withdrawn one, whose own forerunner would otherwise count at the gate beside the new report.
 func (a *App) startSharded(ctx context.Context, tx *db.Tx, by Actor, id string, in SubmitInput, before *shardedRun) (*grading, error) {
-	in.RerunOf = cmp.Or(before.report.ID, in.RerunOf)
+	repeats := before.report.ID
+	if before.report.IsWithdrawn() {
+		repeats = before.report.RerunOf
+	}
+	in.RerunOf = cmp.Or(repeats, in.RerunOf)
 	g, err := a.startReport(ctx, tx, by, id, &in)
 	if err != nil {
 		return nil, err
