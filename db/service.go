@@ -3,6 +3,8 @@ package db
 import (
 	"context"
 	"time"
+
+	"shipgrade/grader"
 )
 
 // Service is something that a team builds and ships.
@@ -12,12 +14,13 @@ type Service struct {
 	Config        string `json:"config"`
 	DefaultBranch string `json:"default_branch"`
 	Archived      bool   `json:"archived"`
+	PublicBadge   bool   `json:"public_badge"`
 }
 
-const selectServices = `SELECT s.id, s.name, s.config_name, s.default_branch, s.archived FROM services s`
+const selectServices = `SELECT s.id, s.name, s.config_name, s.default_branch, s.archived, s.public_badge FROM services s`
 
 func serviceColumns(s *Service) columns {
-	return columns{&s.ID, &s.Name, &s.Config, &s.DefaultBranch, &s.Archived}
+	return columns{&s.ID, &s.Name, &s.Config, &s.DefaultBranch, &s.Archived, &s.PublicBadge}
 }
 
 // Service finds a service by its name, or by one it had before.
@@ -30,16 +33,22 @@ func (tx *Tx) Services(ctx context.Context) ([]Service, error) {
 	return all(ctx, tx, serviceColumns, selectServices+` ORDER BY s.name`)
 }
 
+// SilentServices lists by name the services with a running report last heard from before a moment.
+func (tx *Tx) SilentServices(ctx context.Context, before time.Time) ([]Service, error) {
+	return all(ctx, tx, serviceColumns, selectServices+` WHERE s.id IN (SELECT service_id FROM reports WHERE verdict = $1 AND heard_at < $2)
+		ORDER BY s.name`, grader.StillGrading, at(before))
+}
+
 // SaveService creates or updates a service. A name it had before stays as an alias. It returns
 // ErrConflict if the name is, or was, another service's.
 func (tx *Tx) SaveService(ctx context.Context, s Service) error {
 	if other, err := tx.Service(ctx, s.Name); err == nil && other.ID != s.ID {
 		return ErrConflict
 	}
-	err := tx.exec(ctx, `INSERT INTO services (id, name, config_name, default_branch, archived, touched_at)
-		VALUES ($1, $2, $3, $4, $5, 0)
-		ON CONFLICT (id) DO UPDATE SET name = $2, config_name = $3, default_branch = $4, archived = $5`,
-		s.ID, s.Name, s.Config, s.DefaultBranch, s.Archived)
+	err := tx.exec(ctx, `INSERT INTO services (id, name, config_name, default_branch, archived, public_badge, touched_at)
+		VALUES ($1, $2, $3, $4, $5, $6, 0)
+		ON CONFLICT (id) DO UPDATE SET name = $2, config_name = $3, default_branch = $4, archived = $5, public_badge = $6`,
+		s.ID, s.Name, s.Config, s.DefaultBranch, s.Archived, s.PublicBadge)
 	if err != nil {
 		return err
 	}

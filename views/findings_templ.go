@@ -884,7 +884,7 @@ func (f *Family) acceptedGroups() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var41 string
-				templ_7745c5c3_Var41, templ_7745c5c3_Err = templ.JoinStringErrs(scope(a))
+				templ_7745c5c3_Var41, templ_7745c5c3_Err = templ.JoinStringErrs(Scope(a))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/findings.templ`, Line: 165, Col: 21}
 				}

@@ -17,9 +17,9 @@ import (
 
 var pathParameter = regexp.MustCompile(`:\w+`)
 
-func TestEveryRouteButThoseForSigningInNeedsCredentials(t *testing.T) {
+func TestEveryRouteButThePublicOnesNeedsCredentials(t *testing.T) {
 	s := newSite(t)
-	open := []string{"/sign-in", "/sign-out", "/welcome/:secret", api.Prefix + "/openapi.yaml"}
+	open := []string{"/sign-in", "/sign-out", "/welcome/:secret", api.Prefix + "/openapi.yaml", api.Prefix + "/services/:name/badge.svg"}
 	for _, route := range s.server.Routes() {
 		if slices.Contains(open, route.Path) {
 			continue

@@ -90,6 +90,7 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 		"NewConfig": reflect.TypeFor[app.CreateInput](), "ConfigVersion": reflect.TypeFor[app.Version](), "Preview": reflect.TypeFor[app.WholePreview](),
 		"NewIteration": reflect.TypeFor[app.IterationInput](), "Iteration": reflect.TypeFor[quality.Result](), "RunTimeline": reflect.TypeFor[quality.Timeline](),
 		"NewRollout": reflect.TypeFor[app.RolloutInput](), "Rollout": reflect.TypeFor[rollout.Record](), "RolloutBundle": reflect.TypeFor[rollout.Bundle](),
+		"WebhookInput": reflect.TypeFor[app.WebhookInput](), "NewWebhook": reflect.TypeFor[app.NewWebhook](), "WebhookState": reflect.TypeFor[app.WebhookState](),
 		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[app.Traffic](),
 		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[app.UserChange](), "NewToken": reflect.TypeFor[app.NewToken](),
 	} {

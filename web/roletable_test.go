@@ -54,6 +54,12 @@ const (
 	finishJSON   = `{"status": "completed", "measurements": {"regression": {"passed": 9, "total": 10}}}`
 )
 
+// unsentURL is for the webhooks of sites that have no sender.
+const (
+	unsentURL   = "http://127.0.0.1/unsent"
+	webhookJSON = `{"name": "$newName", "url": "` + unsentURL + `"}`
+)
+
 var uploadForm = multipartBody(field("service", "$newName"), file("results.xml", junit(3, "expected 2")))
 
 const iterationJSON = `{"service": "$newName", "build": "v1", "issues": [{"dimension": "quality", "severity": "minor", "title": "Deep nesting"}]}`
@@ -147,6 +153,11 @@ var pageCalls = []call{
 	{"GET /tokens", admins, 200, reads, ""},
 	{"POST /tokens", admins, 200, writes, "name=$newName&role=admin"},
 	{"POST /tokens/$token/revoke", admins, 303, writes, ""},
+	{"GET /webhooks", admins, 200, reads, ""},
+	{"POST /webhooks", admins, 200, writes, "name=$newName&url=" + unsentURL},
+	{"GET /webhooks/$webhook", admins, 200, reads, ""},
+	{"POST /webhooks/$webhook/test", admins, 303, writes, ""},
+	{"POST /webhooks/$webhook/delete", admins, 303, writes, ""},
 	{"GET /audit", admins, 200, reads, ""},
 }
 
@@ -213,6 +224,7 @@ var apiCalls = []call{
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"name": "$newName"}`},
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"default_branch": "trunk"}`},
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"archived": true}`},
+	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"public_badge": true}`},
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
 	{"GET /api/v1/services/$service/releases", readers, 200, reads, ""},
@@ -245,4 +257,13 @@ var apiCalls = []call{
 	{"POST /api/v1/tokens", admins, 201, writes, `{"name": "$newName", "role": "admin"}`},
 	{"DELETE /api/v1/tokens/$token", admins, 200, writes, ""},
 	{"GET /api/v1/audit", admins, 200, reads, ""},
+
+	{"GET /api/v1/webhooks", admins, 200, reads, ""},
+	{"POST /api/v1/webhooks", admins, 201, writes, webhookJSON},
+	{"DELETE /api/v1/webhooks/$webhook", admins, 200, writes, ""},
+	{"POST /api/v1/webhooks/$webhook/test", admins, 200, writes, ""},
+	{"GET /api/v1/webhooks/$webhook/deliveries", admins, 200, reads, ""},
+	{"GET /api/v1/services/$publicService/badge.svg", anyone, 200, reads, ""},
+	{"GET /api/v1/reports.csv?service=$service", readers, 200, reads, ""},
+	{"GET /api/v1/acceptances.csv", readers, 200, reads, ""},
 }

@@ -140,6 +140,11 @@ func (sc *scene) makeFixture(name string) string {
 		secret, err := sc.app.Invite(sc.t.Context(), app.Operator(), app.InviteInput{Name: "invited" + sc.suffix, Role: app.Viewer})
 		check(sc.t, err)
 		return secret
+	case "webhook":
+		return decode[app.NewWebhook](sc.must(sc.other, http.MethodPost, "/webhooks", webhookJSON)).ID
+	case "publicService":
+		sc.must(sc.other, http.MethodPatch, "/services/$service", `{"public_badge": true}`)
+		return service
 	case "token":
 		return decode[app.NewToken](sc.must(sc.other, http.MethodPost, "/tokens", `{"name": "ci", "role": "viewer"}`)).ID
 	}

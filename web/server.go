@@ -152,6 +152,11 @@ func (s *Server) Routes() []api.Route {
 		get("/tokens", app.MayManage, s.tokensPage),
 		post("/tokens", app.MayManage, s.createToken),
 		post("/tokens/:id/revoke", app.MayManage, s.revokeToken),
+		get("/webhooks", app.MayManage, s.webhooksPage),
+		post("/webhooks", app.MayManage, s.createWebhook),
+		get("/webhooks/:id", app.MayManage, s.deliveriesPage),
+		post("/webhooks/:id/test", app.MayManage, s.testWebhook),
+		post("/webhooks/:id/delete", app.MayManage, s.deleteWebhook),
 		get("/audit", app.MayManage, s.auditPage),
 
 		// This call of the API shares the upload form's private folder.

@@ -42,11 +42,12 @@ func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) e
 	}
 	values := url.Values{
 		"name": {standing.Name}, "config": {standing.Config}, "default_branch": {standing.DefaultBranch},
-		"archived": {strconv.FormatBool(standing.Archived)},
+		"archived": {strconv.FormatBool(standing.Archived)}, "public_badge": {strconv.FormatBool(standing.PublicBadge)},
 	}
 	maps.Copy(values, typed.Values)
 	v := &views.ServiceSettings{
 		Standing: standingView(standing), Form: views.Form{Values: values}, Configs: each(configs, func(c app.ConfigUse) string { return c.Name }),
+		PublicBadge: standing.PublicBadge,
 	}
 	return show(c, &v.Form, attempt, func() templ.Component { return views.ServiceSettingsPage(v) })
 }
@@ -61,6 +62,10 @@ func (s *Server) saveSettings(c echo.Context) error {
 	service, err := s.app.ChangeService(ctx, by, c.Param("name"), in)
 	if err != nil {
 		return s.showSettings(c, form, err)
+	}
+	// A badge that has just become public is shown, with its Markdown.
+	if service.PublicBadge && !form.Values.Has("had_badge") {
+		return seeOther(c, views.URL(ctx, "services", service.Name, "settings")+"#badge")
 	}
 	return seeOther(c, views.ServiceURL(ctx, service.Name))
 }

@@ -47,6 +47,13 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		rolloutPages = append(rolloutPages, "/rollouts/"+r.ID)
 	}
 
+	hook, err := d.app.CreateWebhook(t.Context(), app.Operator(), app.WebhookInput{Name: "Audited", URL: d.url + "/unsent"})
+	check(t, err)
+	_, err = d.app.TestWebhook(t.Context(), app.Operator(), hook.ID)
+	check(t, err)
+	_, err = d.app.ChangeService(t.Context(), app.Operator(), "orders", app.ServiceChange{PublicBadge: new(true)})
+	check(t, err)
+
 	report := "/reports/" + blocked.ID
 	running := "/reports/" + newest("notifications", func(r *grader.Summary) bool { return r.Status == grader.Running })
 	families := []string{running + "/families/regression"}
@@ -62,6 +69,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/quality/iterations/:id": iterationPages,
 		"/rollouts":               {"/rollouts?build=none"},
 		"/rollouts/:id":           rolloutPages,
+		"/webhooks/:id":           {"/webhooks/" + hook.ID},
 		"/reports/:id": {
 			report, running,
 			"/reports/" + newest("payments", func(r *grader.Summary) bool { return r.Verdict == grader.Ready }),

@@ -16,6 +16,7 @@ import (
 	"shipgrade/views"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/webhook"
 )
 
 // dbFlags name the database that a command works on directly.
@@ -89,7 +90,7 @@ func (s *serveCommand) Run(c *console) error {
 		return err
 	}
 	defer listener.Close()
-	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL, GroupRoles: roles}, func(a *app.App) error {
+	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL, GroupRoles: roles, Sender: webhook.NewSender()}, func(a *app.App) error {
 		secret, err := a.SetupLink(c.ctx)
 		if err != nil {
 			return err
@@ -129,6 +130,7 @@ func serve(c *console, listener net.Listener, a *app.App, options web.Options, s
 	defer background.Wait()
 	defer stop()
 	background.Go(func() { sweep(ctx, a, sweepEvery, options.Log) })
+	background.Go(func() { deliver(ctx, a, options.Log) })
 	background.Go(func() {
 		<-ctx.Done()
 		site.Drain()

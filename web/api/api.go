@@ -117,6 +117,15 @@ func Routes(a *app.App) []Route {
 		{http.MethodPost, "/tokens", app.MayManage, h.createToken, 0},
 		{http.MethodDelete, "/tokens/:id", app.MayManage, h.revokeToken, 0},
 		{http.MethodGet, "/audit", app.MayManage, h.audit, 0},
+
+		{http.MethodGet, "/webhooks", app.MayManage, h.webhooks, 0},
+		{http.MethodPost, "/webhooks", app.MayManage, h.createWebhook, 0},
+		{http.MethodDelete, "/webhooks/:id", app.MayManage, h.deleteWebhook, 0},
+		{http.MethodPost, "/webhooks/:id/test", app.MayManage, h.testWebhook, 0},
+		{http.MethodGet, "/webhooks/:id/deliveries", app.MayManage, h.deliveries, 0},
+		{http.MethodGet, "/services/:name/badge.svg", app.MayAnyone, h.badge, 0},
+		{http.MethodGet, "/reports.csv", app.MayRead, h.exportReports, 0},
+		{http.MethodGet, "/acceptances.csv", app.MayRead, h.exportLedger, 0},
 	}
 }
 

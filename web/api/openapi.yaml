@@ -9,7 +9,7 @@ info:
     A request may hold only the keys listed here. Replies may gain keys. Days are YYYY-MM-DD in UTC.
 servers: [{url: /api/v1}]
 security: [{token: []}]
-tags: [{name: reports}, {name: acceptances}, {name: quality}, {name: rollouts}, {name: services}, {name: configs}, {name: access}, {name: document}]
+tags: [{name: reports}, {name: acceptances}, {name: quality}, {name: rollouts}, {name: services}, {name: configs}, {name: access}, {name: notices}, {name: document}]
 
 paths:
   /openapi.yaml:
@@ -791,6 +791,101 @@ paths:
       parameters: [{$ref: "#/components/parameters/after"}]
       responses:
         "200": {description: A page of the log., content: {application/json: {schema: {$ref: "#/components/schemas/AuditPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /webhooks:
+    get:
+      operationId: listWebhooks
+      summary: Every webhook, without its URL and its secret
+      tags: [notices]
+      x-roles: [admin]
+      responses:
+        "200": {description: The webhooks., content: {application/json: {schema: {$ref: "#/components/schemas/WebhookList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createWebhook
+      summary: Add a webhook
+      tags: [notices]
+      x-roles: [admin]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/WebhookInput"}}}}
+      responses:
+        "201": {description: "The webhook with its signing secret, which is not shown again.", content: {application/json: {schema: {$ref: "#/components/schemas/NewWebhook"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /webhooks/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: deleteWebhook
+      summary: Delete a webhook with its log and its waiting messages
+      tags: [notices]
+      x-roles: [admin]
+      responses:
+        "200": {description: The webhook., content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /webhooks/{id}/test:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: testWebhook
+      summary: Send a test now, once
+      tags: [notices]
+      x-roles: [admin]
+      responses:
+        "200": {description: "The delivery, whose state says whether it arrived.", content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /webhooks/{id}/deliveries:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listDeliveries
+      summary: A webhook's deliveries, newest first
+      tags: [notices]
+      x-roles: [admin]
+      parameters: [{$ref: "#/components/parameters/after"}]
+      responses:
+        "200": {description: A page of the log., content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/badge.svg:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getBadge
+      summary: The verdict that a service shows, as an image
+      tags: [notices]
+      security: []
+      description: 404 unless the service has `public_badge` on.
+      responses:
+        "200": {description: The badge., content: {image/svg+xml: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /reports.csv:
+    get:
+      operationId: exportReports
+      summary: Every report that the filters pick, newest first
+      tags: [notices]
+      x-roles: [viewer, member, admin]
+      description: It takes the query of `GET /reports`, whose `limit` and `after` have no effect here.
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {$ref: "#/components/parameters/build"}
+        - {$ref: "#/components/parameters/branch"}
+        - {$ref: "#/components/parameters/job"}
+        - {name: verdict, in: query, schema: {$ref: "#/components/schemas/Verdict"}}
+        - {name: from, in: query, description: The first day., schema: {$ref: "#/components/schemas/Day"}}
+        - {$ref: "#/components/parameters/to"}
+        - {name: limit, in: query, schema: {type: integer}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: "UTF-8 with a byte order mark, and a row of headings.", content: {text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /acceptances.csv:
+    get:
+      operationId: exportAcceptances
+      summary: Every acceptance that the filters pick, newest first
+      tags: [notices]
+      x-roles: [viewer, member, admin]
+      description: It takes the query of `GET /acceptances`, whose `after` has no effect here.
+      parameters:
+        - {$ref: "#/components/parameters/service"}
+        - {name: state, in: query, schema: {type: string, enum: [live, ended, all], default: live}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: "UTF-8 with a byte order mark, and a row of headings.", content: {text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
 
 components:
@@ -1664,8 +1759,9 @@ components:
         config: {$ref: "#/components/schemas/Name"}
         default_branch: {$ref: "#/components/schemas/Label"}
         archived: {type: boolean}
+        public_badge: {type: boolean}
     Service:
-      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {required: [name, config, default_branch, archived]}]
+      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {required: [name, config, default_branch, archived, public_badge]}]
     Standing:
       description: "`latest` is the report on the default branch whose verdict the service shows."
       allOf:
@@ -1928,6 +2024,54 @@ components:
             saved: {$ref: "#/components/schemas/Readiness"}
             draft: {$ref: "#/components/schemas/Readiness"}
             by_acceptance: {type: boolean, description: The verdicts differ only because the saved one is frozen.}
+
+    # Notices
+    WebhookTerms:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, maxLength: 100}
+        service: {type: string, description: Empty for every service.}
+        verdict_changed: {type: boolean, default: true}
+        acceptance_ending: {type: boolean, default: true}
+    WebhookInput:
+      allOf:
+        - {$ref: "#/components/schemas/WebhookTerms"}
+        - {type: object, required: [url], properties: {url: {type: string, maxLength: 2000, description: It is never shown again.}}}
+    Webhook:
+      allOf:
+        - {$ref: "#/components/schemas/WebhookTerms"}
+        - type: object
+          required: [id, service, verdict_changed, acceptance_ending, created_by, created_at]
+          properties: {id: {type: string}, created_by: {type: string}, created_at: {$ref: "#/components/schemas/Time"}}
+    NewWebhook:
+      allOf: [{$ref: "#/components/schemas/Webhook"}, {type: object, required: [secret], properties: {secret: {type: string}}}]
+    WebhookState:
+      allOf:
+        - {$ref: "#/components/schemas/Webhook"}
+        - type: object
+          required: [last_delivery]
+          properties: {last_delivery: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Delivery"}]}}
+    WebhookList: {type: object, required: [webhooks], properties: {webhooks: {type: array, items: {$ref: "#/components/schemas/WebhookState"}}}}
+    Delivery:
+      type: object
+      required: [id, number, event, headline, created_at, state, attempts, result, body]
+      properties:
+        id: {type: string, description: Sent as the Webhook-Id header.}
+        number: {type: integer}
+        event: {type: string, enum: [verdict_changed, acceptance_ending, test]}
+        headline: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        state: {type: string, enum: [waiting, delivered, failed]}
+        attempts: {type: integer}
+        tried_at: {$ref: "#/components/schemas/Time"}
+        due_at: {$ref: "#/components/schemas/Time"}
+        result: {type: string, description: What came of the last attempt.}
+        body: {type: string, description: The JSON as it is sent.}
+    DeliveryPage:
+      type: object
+      required: [deliveries, next]
+      properties: {deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}}, next: {$ref: "#/components/schemas/Next"}}
 
     # Access
     NameAndRole: {type: object, required: [name, role], properties: {name: {type: string, maxLength: 100}, role: {$ref: "#/components/schemas/Role"}}}

@@ -14,6 +14,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/web/webhook"
 )
 
 // DefaultRunTimeout is how long a running report may stay silent, unless the server says otherwise.
@@ -32,6 +33,8 @@ type Options struct {
 	GroupRoles GroupRoles
 	// PasswordCost is bcrypt's cost; 0 is the default.
 	PasswordCost int
+	// Sender posts the messages of webhooks. Without one, as in the demo, they are only logged.
+	Sender *webhook.Sender
 }
 
 // App runs the workflows on one database.
@@ -88,11 +91,13 @@ func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx)
 	return result, err
 }
 
-// Sweep ends the running reports that have been silent too long and drops expired sessions.
+// Sweep ends the running reports that have been silent too long, announces the acceptances that
+// are about to end, and drops expired sessions and old deliveries.
 func (a *App) Sweep(ctx context.Context) error {
 	now := a.Now()
 	card := grader.Ended(grader.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
 	return a.store.Update(ctx, func(tx *db.Tx) error {
-		return errors.Join(tx.EndSilent(ctx, now.Add(-a.options.RunTimeout), card), tx.DropExpired(ctx, now))
+		return errors.Join(a.endSilent(ctx, tx, now.Add(-a.options.RunTimeout), card), tx.DropExpired(ctx, now),
+			a.announceEndings(ctx, tx), tx.DropDeliveries(ctx, now.Add(-logAge)))
 	})
 }

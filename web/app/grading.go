@@ -84,7 +84,10 @@ func (g *grading) keepUngraded(ctx context.Context, e grader.Evidence) (*grader.
 
 func (g *grading) endUngraded(ctx context.Context, status grader.Status, card grader.Scorecard) error {
 	g.report.Status = status
-	return g.tx.EndUngraded(ctx, g.report.ID, status, card)
+	if err := g.tx.EndUngraded(ctx, g.report.ID, status, card); err != nil || status == grader.Completed {
+		return err // what is completed without a grade is imported history, and no news
+	}
+	return g.announce(ctx)
 }
 
 // grade gives a report its first grade: with the config version it was created under, the
@@ -105,7 +108,10 @@ func (g *grading) grade(ctx context.Context, m *grader.Measurements, cause strin
 		return a.Card, g.endUngraded(ctx, a.Card.Status(), a.Card)
 	}
 	g.report.Status = grader.Completed
-	return a.Card, g.save(ctx, a, cause)
+	if err := g.save(ctx, a, cause); err != nil {
+		return a.Card, err
+	}
+	return a.Card, g.announce(ctx)
 }
 
 func (g *grading) save(ctx context.Context, a *grader.Assessment, cause string) error {

@@ -67,17 +67,31 @@ func (a *App) standing(ctx context.Context, tx *db.Tx, service db.Service) (Stan
 	if err != nil {
 		return s, err
 	}
-	for _, r := range latest {
-		if urgency(&r.Summary) < urgency(s.Latest) {
-			s.Latest = &r.Summary
-		}
-	}
-	if s.Latest != nil && s.Latest.Verdict != grader.Ready {
+	if s.Latest = mostUrgent(latest); s.Latest.Verdict != grader.Ready {
 		// "Ready today" of one job must not stand beside another's Not ready.
 		latest = slices.DeleteFunc(latest, func(r *db.Report) bool { return r.ID != s.Latest.ID })
 	}
 	s.Forecast, err = a.forecast(ctx, tx, service, latest)
 	return s, err
+}
+
+// shownReport returns a Standing's Latest without the rest of it.
+func shownReport(ctx context.Context, tx *db.Tx, service db.Service) (*grader.Summary, error) {
+	rows, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID}, 1)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	latest, err := latestOfEachJob(ctx, tx, service, &rows[0])
+	return mostUrgent(latest), err
+}
+
+func mostUrgent(reports []*db.Report) (shown *grader.Summary) {
+	for _, r := range reports {
+		if urgency(&r.Summary) < urgency(shown) {
+			shown = &r.Summary
+		}
+	}
+	return shown
 }
 
 // latestOfEachJob returns the newest report of each job of the newest build, with the other legs

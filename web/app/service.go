@@ -29,6 +29,7 @@ type ServiceChange struct {
 	Config        *string `json:"config"`
 	DefaultBranch *string `json:"default_branch" validate:"omitnil,filled,max=200,line"`
 	Archived      *bool   `json:"archived"`
+	PublicBadge   *bool   `json:"public_badge"`
 }
 
 // ChangeService changes a service's settings. A member may choose its config, as long as the
@@ -43,6 +44,7 @@ func (a *App) ChangeService(ctx context.Context, by Actor, name string, in Servi
 		assign(&s.Name, in.Name)
 		assign(&s.DefaultBranch, in.DefaultBranch)
 		assign(&s.Archived, in.Archived)
+		assign(&s.PublicBadge, in.PublicBadge)
 		if s.DefaultBranch = strings.TrimSpace(s.DefaultBranch); s != before && !by.Can(MayManage) {
 			return before, by.Need(MayManage)
 		}
@@ -56,6 +58,11 @@ func (a *App) ChangeService(ctx context.Context, by Actor, name string, in Servi
 			return before, fields.Invalid("name", "is, or once was, the name of another service")
 		} else if err != nil {
 			return before, err
+		}
+		if s.DefaultBranch != before.DefaultBranch || s.Archived != before.Archived {
+			if err := a.announceVerdict(ctx, tx, s, byAdmin); err != nil {
+				return before, err
+			}
 		}
 		return s, a.audit(ctx, tx, by, "service.change", s.Name, describeService(before, s))
 	})
@@ -81,6 +88,7 @@ func describeService(from, to db.Service) string {
 		{Setting: "Config", From: from.Config, To: to.Config},
 		{Setting: "Default branch", From: from.DefaultBranch, To: to.DefaultBranch},
 		{Setting: "Archived", From: strconv.FormatBool(from.Archived), To: strconv.FormatBool(to.Archived)},
+		{Setting: "Public badge", From: strconv.FormatBool(from.PublicBadge), To: strconv.FormatBool(to.PublicBadge)},
 	}
 	return describeSave("", slices.DeleteFunc(changes, func(c grader.Change) bool { return c.From == c.To }))
 }

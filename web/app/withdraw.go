@@ -41,6 +41,11 @@ func (a *App) setWithdrawal(ctx context.Context, by Actor, id string, w grader.W
 		if err := tx.SetWithdrawal(ctx, id, w); err != nil {
 			return nil, err
 		}
+		if g.onDefaultBranch() {
+			if err := a.announceVerdict(ctx, tx, g.service, byAdmin); err != nil {
+				return nil, err
+			}
+		}
 		g.report.Withdrawn = w
 		return lightReport(ctx, tx, &g.report)
 	})

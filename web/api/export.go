@@ -1,0 +1,113 @@
+package api
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+// exportPage is how many reports an export reads at a time.
+const exportPage = 200
+
+func (h handlers) exportReports(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.ReportQuery](c)
+	if err != nil {
+		return err
+	}
+	return sendCSV(c, "reports.csv", reportColumns(ctx), func(cursor string) (app.Page[grader.Summary], error) {
+		q.After, q.Limit = cursor, exportPage
+		return h.app.Summaries(ctx, by, q)
+	})
+}
+
+func reportColumns(ctx context.Context) []column[grader.Summary] {
+	type row = grader.Summary
+	columns := []column[row]{
+		{"service", func(r *row) string { return r.Service }},
+		{"build", func(r *row) string { return r.Build }},
+		{"branch", func(r *row) string { return r.Branch }},
+		{"commit", func(r *row) string { return r.Commit }},
+		{"job", func(r *row) string { return r.Job }},
+		{"started_utc", func(r *row) string { return moment(r.StartedAt) }},
+		{"verdict", func(r *row) string { return r.Verdict.Label() }},
+		{"withdrawn_utc", func(r *row) string { return moment(r.Withdrawn.At) }},
+		{"score", func(r *row) string { return numberIf(r, r.Score) }},
+		{"confidence", func(r *row) string { return numberIf(r, &r.Confidence) }},
+	}
+	for _, info := range grader.Families() {
+		columns = append(columns, column[row]{string(info.Family), func(r *row) string {
+			if at := slices.IndexFunc(r.Marks, func(m grader.Mark) bool { return m.Family == info.Family }); at >= 0 {
+				return string(r.Marks[at].Letter)
+			}
+			return ""
+		}})
+	}
+	return append(columns, []column[row]{
+		{"summary", func(r *row) string { return r.Summary }},
+		{"submitted_by", func(r *row) string { return r.SubmittedBy }},
+		{"config", func(r *row) string { return r.Config.Name }},
+		{"config_version", func(r *row) string { return strconv.FormatInt(r.Config.Version, 10) }},
+		{"id", func(r *row) string { return r.ID }},
+		{"url", func(r *row) string { return views.Absolute(ctx, views.ReportURL(ctx, r.ID)) }},
+	}...)
+}
+
+// numberIf leaves the cell empty where there is no grade, since a 0 would count in an average.
+func numberIf(r *grader.Summary, number *float64) string {
+	if number == nil || !r.Verdict.Graded() {
+		return ""
+	}
+	return grader.Number(*number)
+}
+
+func (h handlers) exportLedger(c echo.Context) error {
+	ctx, by := asked(c)
+	q, err := query[app.LedgerQuery](c)
+	if err != nil {
+		return err
+	}
+	return sendCSV(c, "acceptances.csv", ledgerColumns(ctx, h.app.Now()), func(cursor string) (app.Page[app.LedgerEntry], error) {
+		q.After = cursor
+		return h.app.Ledger(ctx, by, q)
+	})
+}
+
+func ledgerColumns(ctx context.Context, now time.Time) []column[app.LedgerEntry] {
+	type row = app.LedgerEntry
+	return []column[row]{
+		{"service", func(a *row) string { return a.Service }},
+		{"family", func(a *row) string { return string(a.Family) }},
+		{"kind", func(a *row) string { return string(a.Kind) }},
+		{"accepted", func(a *row) string { return a.Title }},
+		{"scope", func(a *row) string { return views.Scope(&a.Acceptance) }},
+		{"owner", func(a *row) string { return a.Owner }},
+		{"reason", func(a *row) string { return a.Reason }},
+		{"state", func(a *row) string { return stateOf(&a.Acceptance, now) }},
+		{"until", func(a *row) string { return a.Until }},
+		{"author", func(a *row) string { return a.Author }},
+		{"created_utc", func(a *row) string { return moment(a.CreatedAt) }},
+		{"reopened_by", func(a *row) string { return a.ReopenedBy }},
+		{"reopened_utc", func(a *row) string { return moment(a.ReopenedAt) }},
+		{"matches_nothing", func(a *row) string { return strconv.FormatBool(a.UnmatchedOn != "") }},
+		{"id", func(a *row) string { return a.ID }},
+		{"report_url", func(a *row) string { return views.Absolute(ctx, views.ReportURL(ctx, a.ReportID)) }},
+	}
+}
+
+func stateOf(a *grader.Acceptance, now time.Time) string {
+	switch {
+	case !a.ReopenedAt.IsZero():
+		return "reopened"
+	case !now.Before(a.Ends()):
+		return "ended"
+	}
+	return "in effect"
+}

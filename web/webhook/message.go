@@ -1,0 +1,123 @@
+package webhook
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"shipgrade/grader"
+)
+
+// The events.
+const (
+	VerdictChanged   = "verdict_changed"
+	AcceptanceEnding = "acceptance_ending"
+	Test             = "test"
+)
+
+// NoVerdict stands in a message where a service has no report to show.
+const NoVerdict grader.Verdict = "none"
+
+// Message is what a webhook is sent: Text for a chat, the rest for a program.
+type Message struct {
+	Text string `json:"text"`
+	// Event is not named "type", which Mattermost reads as its own.
+	Event    string         `json:"event"`
+	At       time.Time      `json:"at"`
+	Service  string         `json:"service,omitempty"`
+	URL      string         `json:"url,omitempty"`
+	Verdict  grader.Verdict `json:"verdict,omitempty"`
+	Previous grader.Verdict `json:"previous_verdict,omitempty"`
+
+	Report     *grader.Summary    `json:"report,omitzero"`
+	Acceptance *grader.Acceptance `json:"acceptance,omitzero"`
+
+	// Headline is the first line of Text, not escaped.
+	Headline string `json:"-"`
+}
+
+// Body returns the JSON that is sent.
+func (m *Message) Body() (string, error) {
+	body, err := json.Marshal(m, json.Deterministic(true))
+	return string(body), err
+}
+
+// Origin is when messages are made, and by which server. Without a PublicURL they carry no link.
+type Origin struct {
+	PublicURL string
+	Now       time.Time
+}
+
+// Verdict tells that a service now shows a report's verdict, or with nil that it shows none.
+func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *grader.Summary) Message {
+	m := Message{Event: VerdictChanged, Service: service, Verdict: NoVerdict, Previous: previous, Report: r}
+	was := ""
+	if previous != NoVerdict {
+		was = " (was " + previous.Label() + ")"
+	}
+	if r == nil {
+		m.Headline = service + " has no verdict on " + branch + was
+		return o.word(m, "/services/"+service, "Open the service")
+	}
+	m.Verdict, m.Headline = r.Verdict, service+" is "+r.Verdict.Label()+" on "+branch+was
+	var labels []string
+	for _, label := range [][2]string{{"Build", r.Build}, {"Job", r.Job}, {"Commit", r.Commit}} {
+		if label[1] != "" {
+			labels = append(labels, label[0]+" "+label[1])
+		}
+	}
+	return o.word(m, "/reports/"+r.ID, "Open the report", r.Summary, strings.Join(labels, " · "))
+}
+
+// Ending tells that an acceptance is about to end.
+func (o Origin) Ending(a *grader.Acceptance) Message {
+	m := Message{
+		Event: AcceptanceEnding, Service: a.Service, Acceptance: a,
+		Headline: "An acceptance of " + a.Service + " ends after " + a.Until + " (UTC)",
+	}
+	return o.word(m, "/acceptances?service="+a.Service+"#a-"+a.ID, "Open the ledger", a.Title, "Owner: "+a.Owner, "Reason: "+a.Reason)
+}
+
+// Test is a message that shows a webhook to work.
+func (o Origin) Test(name string) Message {
+	return o.word(Message{Event: Test, Headline: "A test of the Shipgrade webhook " + name}, "/", "Open Shipgrade")
+}
+
+// word escapes every line whole, so that no text of a user's can be missed. The link is the only markup.
+func (o Origin) word(m Message, path, label string, details ...string) Message {
+	var lines []string
+	for _, line := range append([]string{m.Headline}, details...) {
+		if line = inert(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	if o.PublicURL != "" {
+		m.URL = o.PublicURL + path
+		lines = append(lines, "<"+entities.Replace(m.URL)+"|"+label+">")
+	}
+	m.At, m.Text = o.Now, strings.Join(lines, "\n")
+	return m
+}
+
+const (
+	maxLine        = 500
+	zeroWidthSpace = "\u200b"
+)
+
+var (
+	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// What a chat makes a mention or a link of by itself: @here, #channel, ~channel, [text](address),
+	// scheme:address and a bare host name.
+	live = regexp.MustCompile(`[@#~\]]|[:.。][\pL/]`)
+)
+
+// inert makes one line of text that reads the same in a chat, but can neither mention nor link.
+func inert(text string) string {
+	text = grader.Clip(strings.Join(strings.Fields(text), " "), maxLine)
+	return entities.Replace(live.ReplaceAllStringFunc(text, func(match string) string {
+		runes := []rune(match)
+		return string(runes[0]) + zeroWidthSpace + string(runes[1:])
+	}))
+}
