@@ -1,13 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"shipgrade/cmd/internal/replay"
@@ -167,28 +168,38 @@ func (p *replaying) savedAs(run int) string {
 	return filepath.Join(p.Save, fmt.Sprintf("replay-%d.har", run))
 }
 
-// conclude prints the last report, which has the agreement of them all. A rerun that happens to
-// pass must not undo one that failed, so the exit code is that of the first that is not Ready.
+// deciding returns the number and the report of the run to print: the last, unless it is Ready and
+// another was not. A rerun that happens to pass must not undo one that failed.
+func (p *replaying) deciding() (run int, report *grader.Report) {
+	last := p.reports[len(p.reports)-1]
+	failed := slices.IndexFunc(p.reports, func(r *grader.Report) bool { return r.Readiness.Verdict != grader.Ready })
+	if failed < 0 || last.Readiness.Verdict != grader.Ready {
+		return len(p.reports), last
+	}
+	shown := *p.reports[failed]
+	// Only the last report has the agreement of them all.
+	own, all := &shown.Readiness.Confidence, last.Readiness.Confidence
+	own.RerunAgreement, own.Runs, own.Disagreed = all.RerunAgreement, all.Runs, all.Disagreed
+	own.Value = math.Round(math.Round(1e6*own.MockFidelity*own.Coverage*own.RerunAgreement)/1e4) / 100
+	shown.Notices = append(slices.Clone(shown.Notices), fmt.Sprintf("This is run %d of %d. The last was Ready, which does not undo it.", failed+1, len(p.reports)))
+	return failed + 1, &shown
+}
+
 func (p *replaying) conclude() error {
-	c, last := p.console, p.reports[len(p.reports)-1]
-	if err := p.show(c, last); err != nil {
+	c := p.console
+	run, report := p.deciding()
+	if err := p.show(c, report); err != nil {
 		return err
 	}
-	if last.Status != grader.Completed {
-		c.notef("shipgrade: %s", last.Readiness.Summary)
+	if report.Status != grader.Completed {
+		c.notef("shipgrade: %s", report.Readiness.Summary)
 	} else if p.Save != "" {
 		origin := ""
 		if p.request.Origin != "" {
 			origin = " --origin " + p.request.Origin
 		}
 		c.notef("Saved. To grade it again, with the same config and other files: shipgrade grade %s --recording %s%s",
-			p.savedAs(len(p.reports)), strings.Join(p.Recording, " --recording "), origin)
-	}
-	for i, earlier := range p.reports[:len(p.reports)-1] {
-		if card := &earlier.Readiness; card.Verdict != grader.Ready && last.Readiness.Verdict == grader.Ready {
-			c.notef("Run %d was %s, which decides the exit code. %s %s", i+1, card.Verdict.Label(), card.Summary, earlier.URL)
-			c.exit = cmp.Or(c.exit, exitCode(card.Verdict))
-		}
+			p.savedAs(run), strings.Join(p.Recording, " --recording "), origin)
 	}
 	return nil
 }
