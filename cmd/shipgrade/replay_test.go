@@ -181,7 +181,9 @@ func TestALuckyRerunDoesNotUndoAFailedRun(t *testing.T) {
 	confidence := ran.report().Readiness.Confidence
 	equal(t, "runs", confidence.Runs, 3)
 	equal(t, "Regression disagreed", slices.Contains(confidence.Disagreed, grader.Regression), true)
-	contains(t, ran.stderr, "Run 1 was Not ready")
+	equal(t, "confidence", confidence.Value, confidence.RerunAgreement)
+	equal(t, "the verdict that is printed", ran.report().Readiness.Verdict, grader.NotReady)
+	contains(t, strings.Join(ran.report().Notices, "\n"), "run 1 of 3")
 }
 
 func TestALinkToTheTargetIsNoDifference(t *testing.T) {
@@ -249,4 +251,27 @@ func freeAddress(t testing.TB) string {
 	check(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
+}
+
+func TestTheAuthProbeAvoidsWhatWasDeletedAndSaysWhatItCannotTell(t *testing.T) {
+	var recorded []recordedCall
+	for _, request := range []string{"GET /find?item=1", "GET /find?item=2", "GET /items/2", "DELETE /items/2"} {
+		recorded = append(recorded, recordedCall{request: request, sent: bearer("k")})
+	}
+	var deleted atomic.Bool
+	target := listenWith(t, func(w http.ResponseWriter, r *http.Request) {
+		if deleted.Load() && strings.HasSuffix(r.RequestURI, "2") {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		deleted.CompareAndSwap(false, r.Method == http.MethodDelete)
+	})
+	config := write(t, t.TempDir(), "c.yaml", "replay: {auth_probe: {header: Authorization}}")
+	ran := shipgrade(t, "replay", writeRecording(t, recorded...), "--target", target, "--json", "--config", config)
+	contains(t, ran.stdout, "auth_not_enforced", "shows nothing about 1 endpoint", "the first being GET /items/{id}")
+}
+
+func TestATargetThatHangsIsGivenUpOnAfterThreeTimeOuts(t *testing.T) {
+	target := listenWith(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	recording := writeRecording(t, slices.Repeat([]recordedCall{{request: "GET /a"}}, 12)...)
+	contains(t, shipgrade(t, "replay", recording, "--target", target, "--timeout", "20ms", "--concurrency", "1").want(exitNoVerdict).stdout, "first 3 calls")
 }

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/compare"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
 )
 
 const maxProbes = 25
@@ -18,6 +19,7 @@ const maxProbes = 25
 func (p *Player) probes() (picked []*compare.Step) {
 	config := p.config.Replay.AuthProbe
 	deleted, places, stale := map[string]bool{}, map[string]int{}, map[string]bool{}
+	deletedIDs := map[string]bool{}
 	for i := range slices.Backward(p.script.Steps) {
 		step := &p.script.Steps[i]
 		e := step.Recorded
@@ -25,7 +27,8 @@ func (p *Player) probes() (picked []*compare.Step) {
 			continue
 		}
 		if e.Method == http.MethodDelete {
-			deleted[strings.TrimRight(e.URL.Path, "/")] = true
+			path := strings.TrimRight(e.URL.Path, "/")
+			deleted[path], deletedIDs[path[strings.LastIndexByte(path, '/')+1:]] = true, true
 		}
 		if !compare.IsSafe(e.Method) && !config.AllowUnsafe || e.Method == http.MethodOptions ||
 			!dropCredential(e.Request.Header.Clone(), config) && !dropCredential(p.given.headers[step.Number].Clone(), config) {
@@ -34,6 +37,9 @@ func (p *Player) probes() (picked []*compare.Step) {
 		gone := false
 		for path := e.URL.Path; path != "" && !gone; path = path[:max(strings.LastIndexByte(path, '/'), 0)] {
 			gone = deleted[path]
+		}
+		for _, values := range e.Query() {
+			gone = gone || slices.ContainsFunc(values, func(v string) bool { return deletedIDs[v] })
 		}
 		if at, known := places[step.Endpoint]; !known {
 			places[step.Endpoint], stale[step.Endpoint], picked = len(picked), gone, append(picked, step)
@@ -89,19 +95,20 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 	}
 	r.begin("Probing authentication", len(probes))
 	r.mocksServe(evidence.Replay{})
-	unanswered := 0
+	var unclear []string
 	for _, step := range probes {
 		e := r.request(after, step)
 		e.AuthProbe = dropCredential(e.Request.Header, config)
 		if _, err := r.make(ctx, e, step); err != nil {
 			return err
 		}
-		if !e.Answered() {
-			unanswered++
+		if !e.Answered() || e.Status == http.StatusNotFound || e.Status == http.StatusTooManyRequests || e.Status >= http.StatusInternalServerError {
+			unclear = append(unclear, grader.Clip(mask.Text(step.Endpoint), 100))
 		}
 	}
-	if unanswered > 0 {
-		return r.notice("The auth probe got no answer to " + grader.Plural(unanswered, "call") + ", which shows nothing.")
+	if len(unclear) > 0 {
+		return r.notice("The auth probe shows nothing about " + grader.Plural(len(unclear), "endpoint") +
+			" that gave no answer, a 404, a 429 or a 5xx, the first being " + unclear[0] + ".")
 	}
 	return nil
 }

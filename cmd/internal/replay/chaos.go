@@ -22,6 +22,7 @@ type chaosRule struct {
 	matches func(dependency, host, method, path string) bool
 	dice    *rand.Rand
 	calls   int
+	struck  bool
 	first   time.Time
 }
 
@@ -40,10 +41,24 @@ func valueOr[T any](set *T, fallback T) T { return *cmp.Or(set, &fallback) }
 func (c chaos) strike(e *evidence.Exchange) (first *chaosRule) {
 	for _, rule := range c {
 		if rule.matches(e.Dependency, e.URL.Hostname(), e.Method, e.URL.Path) && rule.fires(e.Start) && first == nil {
-			first = rule
+			first, rule.struck = rule, true
 		}
 	}
 	return first
+}
+
+// idle says of each rule that changed no call why it did not.
+func (c chaos) idle() (sentences []string) {
+	for i, rule := range c {
+		why := "no mocked call has its dependency and endpoint"
+		if rule.calls > 0 {
+			why = "its window, its share or an earlier rule spared the " + grader.Plural(rule.calls, "call") + " that it matched"
+		}
+		if !rule.struck {
+			sentences = append(sentences, "Chaos rule "+strconv.Itoa(i+1)+" injected no fault: "+why+".")
+		}
+	}
+	return sentences
 }
 
 func (r *chaosRule) fires(now time.Time) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
 	"shipgrade/grader/security"
 )
 
@@ -30,12 +31,17 @@ type concealer struct {
 	byHead map[[headLength]byte][]spelling
 	// starts spares most bytes of a body the look into byHead.
 	starts [1 << 16]bool
+	// plainTokens holds the tokens that requests sent and that are not distinctive.
+	plainTokens map[string]bool
 }
 
 type spelling struct{ text, placeholder string }
 
 func newConcealer() *concealer {
-	return &concealer{placeholders: map[string]string{}, names: map[string]bool{}, numbered: map[string]int{}, byHead: map[[headLength]byte][]spelling{}}
+	return &concealer{
+		placeholders: map[string]string{}, names: map[string]bool{}, numbered: map[string]int{},
+		byHead: map[[headLength]byte][]spelling{}, plainTokens: map[string]bool{},
+	}
 }
 
 // distinctive reports whether a value is unlikely to stand anywhere by chance. The password
@@ -55,6 +61,9 @@ func (c *concealer) learn(secrets []security.Secret) (late bool) {
 		placeholder := evidence.Placeholder(c.newName(s.Key))
 		c.placeholders[strings.Clone(s.Value)] = placeholder
 		if !distinctive(s.Value) {
+			if s.Sent && s.Key != "pass" && mask.KindNamed(s.Key) != mask.Password {
+				c.plainTokens[strings.Clone(s.Value)], late = true, true
+			}
 			continue
 		}
 		late = late || s.Sent
@@ -136,6 +145,24 @@ func (c *concealer) everywhere(text []byte) []byte {
 	return append(out, text[copied:]...)
 }
 
+// tokenField finds a short text under a token's name, in JSON or in JSON within a JSON string.
+var tokenField = regexp.MustCompile(`(?i:token|jwt|session|session_?id|api_?key|"sid)\\?"\s*:\s*\\?"([^"\\]{1,19})\\?"`)
+
+// asIssued replaces the plain tokens under a token's name, which is how a service hands them out.
+// Without that a replay would ask its user for a token that the service issues.
+func (c *concealer) asIssued(text []byte) []byte {
+	if len(c.plainTokens) == 0 {
+		return text
+	}
+	return tokenField.ReplaceAllFunc(text, func(field []byte) []byte {
+		at := tokenField.FindSubmatchIndex(field)
+		if value := string(field[at[2]:at[3]]); c.plainTokens[value] {
+			return slices.Concat(field[:at[2]], []byte(c.placeholders[value]), field[at[3]:])
+		}
+		return field
+	})
+}
+
 // keyedValue finds each key with its value, however that is escaped: in JSON, in GraphQL or JSON
 // within a JSON string, in a form, in a cookie, in XML, and in a multipart form.
 var keyedValue = []struct {
@@ -200,7 +227,7 @@ func (c *concealer) text(s string, own []security.Secret) string {
 }
 
 func (c *concealer) message(m evidence.Message, own []security.Secret) evidence.Message {
-	out := evidence.Message{Header: make(http.Header, len(m.Header)), Body: c.everywhere(c.atKeys(m.Body, own)), BodyKnown: m.BodyKnown}
+	out := evidence.Message{Header: make(http.Header, len(m.Header)), Body: c.asIssued(c.everywhere(c.atKeys(m.Body, own))), BodyKnown: m.BodyKnown}
 	for name, values := range m.Header {
 		for _, value := range values {
 			out.Header[name] = append(out.Header[name], c.header(name, value, own))

@@ -37,7 +37,7 @@ func createHARFile(path string, exclusive, killable bool) (*harFile, error) {
 	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
-	} else if err == nil && !exclusive {
+	} else if err == nil && (!exclusive || holdsNoCall(path, info.Size())) {
 		// A new file, since the old one's mode may let others read.
 		if err := os.Remove(path); err != nil {
 			return nil, err
@@ -58,6 +58,15 @@ func createHARFile(path string, exclusive, killable bool) (*harFile, error) {
 		f.dropTwin()
 	}
 	return f, nil
+}
+
+// holdsNoCall knows a file that is no loss: one from mktemp, or from a recorder that no call reached.
+func holdsNoCall(path string, size int64) bool {
+	if size != int64(len(harHead+harTail)) {
+		return size == 0
+	}
+	text, err := os.ReadFile(path)
+	return err == nil && string(text) == harHead+harTail
 }
 
 func createPrivate(path string) (*os.File, error) {

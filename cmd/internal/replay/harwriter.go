@@ -25,7 +25,7 @@ const (
 type HAROptions struct {
 	// KeepCredentials writes credentials as they are.
 	KeepCredentials bool
-	// Exclusive refuses a path that exists, with fs.ErrExist.
+	// Exclusive refuses a file that has anything to lose, with fs.ErrExist.
 	Exclusive bool
 	// Killable keeps the file valid even if the process is killed within a Write, at the price of a
 	// second copy until Close.
@@ -72,7 +72,7 @@ func (w *HARWriter) Write(e *evidence.Exchange) error {
 	target := address.String()
 	var own []security.Secret
 	if w.secrets != nil {
-		own = security.Secrets(&call)
+		own = secretsOf(&call)
 	}
 
 	w.mu.Lock()
@@ -106,7 +106,7 @@ func (w *HARWriter) concealEarlier() error {
 	w.stale, w.rewritten = false, w.rewritten+w.file.end
 	return w.file.rewrite(func(line []byte) []byte {
 		// A credential may be any text, even a piece of the file's own syntax.
-		if next := w.secrets.everywhere(line); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
+		if next := w.secrets.asIssued(w.secrets.everywhere(line)); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
 			return next
 		}
 		return line

@@ -66,6 +66,9 @@ func TestCredentialsBecomePlaceholders(t *testing.T) {
 		{"/abc?api_key=abc&sort=abc", messageOf(""), "/abc?api_key={{secret:API_KEY}}&sort=abc"},
 		{"/", messageOf(`{"user":"admin","password": "admin"}`), `{"user":"admin","password": "{{secret:PASSWORD}}"}`},
 		{"/", messageOf(`{"newPassword":"p\u00e4\"ss"}`), `{"newPassword":"{{secret:NEW_PASSWORD}}"}`},
+		{"/", messageOf(`{"user":"ada","pass":"abc"}`), `"pass":"{{secret:PASS}}"`},
+		{"/?login=ada&pass=abc", messageOf(""), "pass={{secret:PASS}}"},
+		{"/", messageOf(`{"resort":"x","pass":"weekly"}`), `"pass":"weekly"`},
 		{"/", messageOf(`{"passcode":1234}`), `{"passcode":"{{secret:PASSCODE}}"}`},
 		{"/", messageOf("a=1&user%5Bpassword%5D=a%2fb+c", "Content-Type", form), "a=1&user%5Bpassword%5D={{secret:USER_PASSWORD}}"},
 		{"/", messageOf("<a><password>a&amp;b</password></a>", "Content-Type", "text/xml"), "<password>{{secret:PASSWORD}}</password>"},
@@ -143,4 +146,32 @@ func FuzzAnyCallMakesAReadableHAR(f *testing.F) {
 		first.Request.Header.Set("Accept", "*/*")
 		same(t, "calls", len(callsIn(t, harOf(t, first, second))), 2)
 	})
+}
+
+func TestOnlyAFileWithNothingToLoseIsReplacedUnasked(t *testing.T) {
+	path, options := filepath.Join(t.TempDir(), "calls.har"), replay.HAROptions{Exclusive: true}
+	noError(t, os.WriteFile(path, nil, 0o644))
+	noError(t, must(options.Create(path)).Close())
+	same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
+	w := must(options.Create(path))
+	noError(t, errors.Join(w.Write(served("GET /", "", "")), w.Close()))
+	_, err := options.Create(path)
+	same(t, "refused", errors.Is(err, fs.ErrExist), true)
+}
+
+func TestAShortTokenIsReplacedWhereItIsIssuedAndNowhereElse(t *testing.T) {
+	signIn, use := served("POST /login", "", `{"token": "abc1","name":"abc1"}`), served("GET /abc1", "", "")
+	use.Request.Header.Set("Authorization", "Bearer abc1")
+	calls := callsIn(t, harOf(t, signIn, use, signIn))
+	const want = `{"token": "{{secret:TOKEN}}","name":"abc1"}`
+	same(t, "before and after its use", []string{string(calls[0].Response.Body), calls[1].URL.Path, string(calls[2].Response.Body)}, []string{want, "/abc1", want})
+}
+
+func TestARandomCookieThatScriptsMayNotReadIsACredential(t *testing.T) {
+	signIn, use := served("POST /login", "", ""), served("GET /", "", "")
+	signIn.Response.Header["Set-Cookie"] = []string{"shop=" + issuedToken + "; httponly", "theme=dark; HttpOnly"}
+	use.Request.Header.Set("Cookie", "shop="+issuedToken+"; theme=dark")
+	calls := callsIn(t, harOf(t, signIn, use))
+	same(t, "set", calls[0].Response.Header["Set-Cookie"], []string{"shop={{secret:SHOP}}; httponly", "theme=dark; HttpOnly"})
+	same(t, "sent", calls[1].Request.Header.Get("Cookie"), "shop={{secret:SHOP}}; theme=dark")
 }

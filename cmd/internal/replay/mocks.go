@@ -161,6 +161,13 @@ func (m *Mocks) Reset(withChaos bool) {
 	before.calls.Wait()
 }
 
+// idleRules tells of the chaos rules that have changed no call in this pass.
+func (m *Mocks) idleRules() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.pass.chaos.idle()
+}
+
 // Close stops listening. When it returns, every call has been given to Saw.
 func (m *Mocks) Close() {
 	m.servers.stop(0)

@@ -59,6 +59,11 @@ func (r *playing) chaos(ctx context.Context) error {
 	if err := r.walk(ctx, "Injecting faults", 1, true); err != nil {
 		return err
 	}
+	for _, sentence := range r.mocks.idleRules() {
+		if err := r.notice(sentence); err != nil {
+			return err
+		}
+	}
 	for deadline := time.Now().Add(time.Duration(r.config.Collection.Bounds().RecoverySeconds) * time.Second); ; {
 		clear(r.recovered)
 		if err := r.walk(ctx, "Checking recovery", 1, true); err != nil || r.allRecovered() || time.Until(deadline) < recoveryPause {

@@ -23,6 +23,8 @@ const (
 	pollEvery = 100 * time.Millisecond
 )
 
+var errTimedOut = errors.New("no answer")
+
 // target is the service under test. Its transport knows no proxy and follows no redirect.
 type target struct {
 	url       *url.URL
@@ -145,7 +147,7 @@ func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("no answer within %s (--timeout)", t.timeout)
+		return fmt.Errorf("%w within %s (--timeout)", errTimedOut, t.timeout)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -20,7 +21,10 @@ type walls struct {
 
 // see takes a call, and why it got no answer if it did not. It fails once there is a wall.
 func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
-	const enoughSilence = 10
+	enoughSilence := 10
+	if errors.Is(silence, errTimedOut) {
+		enoughSilence = 3 // each costs the whole time-out
+	}
 	if w.made++; live.Answered() {
 		w.answered++
 	}
