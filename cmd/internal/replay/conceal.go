@@ -156,8 +156,8 @@ func (c *concealer) asIssued(text []byte) []byte {
 	}
 	return tokenField.ReplaceAllFunc(text, func(field []byte) []byte {
 		at := tokenField.FindSubmatchIndex(field)
-		if value := string(field[at[2]:at[3]]); c.plainTokens[value] {
-			return slices.Concat(field[:at[2]], []byte(c.placeholders[value]), field[at[3]:])
+		if value := field[at[2]:at[3]]; c.plainTokens[string(value)] {
+			return slices.Concat(field[:at[2]], []byte(c.placeholders[string(value)]), field[at[3]:])
 		}
 		return field
 	})

@@ -126,10 +126,22 @@ func (r *Recorder) serveInbound(w http.ResponseWriter, call *http.Request) {
 		http.Error(w, "shipgrade: this port stands for the service, and is no proxy", http.StatusMethodNotAllowed)
 		return
 	}
+	// Passed on, a call meant for a dependency would reach the service with that dependency's credentials.
+	if u := call.URL; u.Host != "" && hostAndPort(u) != hostAndPort(r.Upstream) && !cameTo(call, u) {
+		why := "Refused a call for " + hostAndPort(u) + " on the service's port, which is no proxy. For HTTP_PROXY, give --proxy a port of its own."
+		r.note(why)
+		http.Error(w, "shipgrade: "+why, http.StatusMisdirectedRequest)
+		return
+	}
 	if (&evidence.Exchange{Request: evidence.Message{Header: call.Header}}).TraceID() == "" {
 		startTrace(call.Header)
 	}
 	r.pass(w, call, r.Upstream, "")
+}
+
+// cameTo reports whether u names the address at which a call arrived.
+func cameTo(call *http.Request, u *url.URL) bool {
+	return fmt.Sprint(call.Context().Value(http.LocalAddrContextKey)) == hostAndPort(u)
 }
 
 func (r *Recorder) serveProxy(w http.ResponseWriter, call *http.Request) {

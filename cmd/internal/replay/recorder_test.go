@@ -152,8 +152,12 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 
 	_, answer := fetch(s.ProxyURL, "GET", allowed.String(), "")
 	same(t, "an allowed host", answer, "hello")
+	for _, own := range []string{allowed.String(), s.URL} {
+		_, answer = fetch(s.URL, "GET", own, "")
+		same(t, "the service's port, as a proxy to the service", answer, "hello")
+	}
 	_, answer = fetch(s.URL, "GET", other.String(), "")
-	same(t, "the service's port, used as a proxy", answer, "hello")
+	holds(t, answer, "no proxy", "--proxy")
 	status, _ := fetch(s.ProxyURL, "GET", other.String(), "")
 	same(t, "another host", status, http.StatusForbidden)
 	_, answer = fetch(s.ProxyURL, "GET", "https://"+other.Host, "")
@@ -165,7 +169,7 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 	holds(t, string(must(io.ReadAll(conn))), "200 Connection established", "unseen")
 
 	calls := s.stop()
-	same(t, "recorded", fmt.Sprint(len(calls), " ", calls[0].Dependency), "2 "+allowed.Host)
+	same(t, "recorded", fmt.Sprint(len(calls), " ", calls[0].Dependency), "3 "+allowed.Host)
 	same(t, "calls that got through", reached.Load(), 0)
 	holds(t, s.notes.String(), "Refused a CONNECT to "+other.Host, "are not recorded")
 }
