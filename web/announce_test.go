@@ -169,3 +169,15 @@ func TestAnEndingIsAnnouncedOnceForEachEndDate(t *testing.T) {
 	sweepAt(15, 0)
 	late.wantNews("its end")
 }
+
+func TestAShardedReportIsAnnouncedWhenItsLastShardArrives(t *testing.T) {
+	_, admin, h := newHook(t)
+	send := func(shard string) {
+		admin.api(http.MethodPost, "/reports", `{"service": "orders", "run_key": "run", "shard_count": 2, "shard": `+shard+
+			`, "measurements": {"regression": {"passed": 9, "total": 9}}}`).want(http.StatusCreated)
+	}
+	send("1")
+	h.wantNews("the first shard")
+	send("2")
+	h.wantNews("the last", firstReady)
+}

@@ -3,6 +3,7 @@ package web_test
 import (
 	"encoding/csv"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -83,4 +84,30 @@ func TestUsersTextCannotBecomeAFormula(t *testing.T) {
 	r := member.submit(run{service: "-orders", m: failingWith(fault("=1", "=2", 40))})
 	member.accept(r, app.AcceptInput{Choice: worst(r), Owner: "@team", Reason: "=1+1", Until: daysOn(7)})
 	equal(t, "an acceptance", cells(member.export("/acceptances")[0], "service", "owner", "reason"), []string{"'-orders", "'@team", "'=1+1"})
+}
+
+// failsAfterWriting runs a fault once the first part of a reply has gone out.
+type failsAfterWriting struct {
+	http.ResponseWriter
+	fault func()
+}
+
+func (w failsAfterWriting) Write(p []byte) (int, error) {
+	defer w.fault()
+	return w.ResponseWriter.Write(p)
+}
+
+func TestAnExportThatFailsHalfwayBreaksTheConnection(t *testing.T) {
+	s := newSite(t)
+	member := s.token(app.Member)
+	for range 201 {
+		member.submit(run{})
+	}
+	r := httptest.NewRequest(http.MethodGet, origin+"/api/v1/reports.csv", nil)
+	r.Header = member.header
+	defer func() {
+		equal(t, "aborted", recover() == http.ErrAbortHandler, true) //nolint:errorlint // net/http compares it so
+		contains(t, s.log.String(), "/api/v1/reports.csv", "database is closed")
+	}()
+	s.server.ServeHTTP(failsAfterWriting{httptest.NewRecorder(), func() { check(t, s.store.Close()) }}, r)
 }
