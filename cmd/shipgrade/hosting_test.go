@@ -114,6 +114,8 @@ func (v *visitor) crawl(public string) {
 	const eachRoute = 12
 	routes, seen, opened := new(web.Server).Routes(), map[string]bool{}, map[string]int{}
 	invitation := v.post(public+"/people", url.Values{"name": {"invited"}, "role": {"viewer"}}).Find("#secret code").Text()
+	receiver, _ := receive(t)
+	v.post(public+"/webhooks", url.Values{"name": {"chat"}, "url": {receiver}, "acceptance_ending": {"false"}})
 	for queue := []string{public + "/", public + "/sign-in", invitation}; len(queue) > 0; queue = queue[1:] {
 		path, _, _ := strings.Cut(strings.TrimPrefix(queue[0], public), "?")
 		route := routeFor(routes, path)
