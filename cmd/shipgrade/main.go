@@ -41,6 +41,7 @@ type commands struct {
 	Config     configCommand     `cmd:"" help:"Read or save a server's test config, to keep it in git."`
 	Serve      serveCommand      `cmd:"" help:"Serve the dashboard and the API."`
 	Demo       demoCommand       `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
+	Backup     backupCommand     `cmd:"" help:"Write a consistent copy of a database, with or without a server running."`
 	Token      tokenCommand      `cmd:"" help:"Manage API tokens."`
 	User       userCommand       `cmd:"" help:"Manage accounts."`
 }
