@@ -239,7 +239,11 @@ func TestALiveShadowRunComparesTheCandidateWithTheBaseline(t *testing.T) {
 	}
 	baseline := listenWith(t, answering("today"))
 	shadow(baseline, listenWith(t, answering("today"))).want(exitReady)
-	contains(t, shadow(baseline, listenWith(t, answering("recorded"))).want(exitNotReady).stdout, "NO-GO", "GET /a")
+	// Only one call differs: the two run side by side, so either could be the first frame.
+	candidate := listenWith(t, func(w http.ResponseWriter, r *http.Request) {
+		answering(map[string]string{"/a": "recorded", "/b": "today"}[r.URL.Path])(w, r)
+	})
+	contains(t, shadow(baseline, candidate).want(exitNotReady).stdout, "NO-GO", "1 of 2 frames", "GET /a")
 	shadow(baseline, baseline+"/").refused("itself")
 	shadow(baseline, recording).refused("--candidate")
 	shadow(listenWith(t, http.NotFound), listenWith(t, http.NotFound)).refused("does not exercise")
