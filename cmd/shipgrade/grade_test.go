@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -127,4 +128,18 @@ func TestAnInterruptedGradeHasNoVerdict(t *testing.T) {
 	var stdout strings.Builder
 	equal(t, "exit", run(ctx, []string{"grade", readyFile}, nil, &stdout, io.Discard), exitError)
 	equal(t, "stdout", stdout.String(), "")
+}
+
+func TestAFolderOfManyFilesHidesNoOtherKindFromTheListOfEvidence(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 20 {
+		write(t, dir, fmt.Sprint(i, ".xml"), fmt.Sprintf(`<testsuite name="%d"><testcase name="passes"/></testsuite>`, i))
+	}
+	har := write(t, dir, "traffic.har", oneCall)
+	contains(t, shipgrade(t, "grade", dir, "--recording", har).want(exitReady).stdout,
+		"and 15 more files like it", "traffic.har: HAR (recording), fed Regression", "traffic.har: HAR, fed Regression")
+}
+
+func TestNoArgumentsShowTheCommandsAndExitWithAnError(t *testing.T) {
+	shipgrade(t).refused("Commands:", "grade")
 }

@@ -72,6 +72,11 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		kong.DefaultEnvars("SHIPGRADE"), kong.PostBuild(ignoreEmptyVariables),
 		kong.Vars{"version": "shipgrade " + version()}, kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { answered = true }))
+	if len(args) == 0 {
+		parser.Stdout = stderr
+		_, _ = parser.Parse([]string{"--help"}) // it stops at the missing command, after the help
+		return exitError
+	}
 	command, err := parser.Parse(args)
 	if answered {
 		if onlyAsks(parser, args) {

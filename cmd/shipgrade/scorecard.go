@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +11,9 @@ import (
 
 // listedSources is how many files the terminal names; --json lists all.
 const listedSources = 12
+
+// listedAlike is how many it names of the files that are of one kind and fed the same families.
+const listedAlike = 5
 
 // A style is the parameters of a terminal's escape sequence.
 type style string
@@ -145,13 +149,29 @@ func (p *printer) evidence(e *grader.Evidence) {
 		return
 	}
 	p.heading("Evidence")
-	for _, source := range e.Sources[:min(len(e.Sources), listedSources)] {
-		p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
-	}
-	if more := len(e.Sources) - listedSources; more > 0 {
-		p.linef("  and %s", grader.Plural(more, "more file"))
+	for _, group := range alike(e.Sources) {
+		for _, source := range group[:min(len(group), listedAlike)] {
+			p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
+		}
+		if more := len(group) - listedAlike; more > 0 {
+			p.linef("  and %s like it", grader.Plural(more, "more file"))
+		}
 	}
 	for _, notice := range e.Notices {
 		p.linef("  Notice: %s", notice)
 	}
+}
+
+// alike groups files by their kind and what they fed, so that a folder of thousands hides no other file.
+func alike(sources []grader.Source) (groups [][]grader.Source) {
+	for _, source := range sources {
+		at := slices.IndexFunc(groups, func(g []grader.Source) bool {
+			return g[0].Kind == source.Kind && slices.Equal(g[0].Families, source.Families)
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], source)
+	}
+	return groups
 }

@@ -49,6 +49,11 @@ const (
 	production
 )
 
+// mark follows the kind of a file that is not of the run under test.
+func (r role) mark() string {
+	return map[role]string{recording: " (recording)", noise: " (noise)"}[r]
+}
+
 type roleInputs struct {
 	role   role
 	inputs []Input

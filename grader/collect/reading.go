@@ -189,7 +189,7 @@ func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
 			return err
 		}
 	}
-	return r.read(&source{Source: grader.Source{Name: f.Name, Kind: known.Kind(), Bytes: f.size}, role: as}, known.Read)
+	return r.read(&source{Source: grader.Source{Name: f.Name, Kind: known.Kind() + as.mark(), Bytes: f.size}, role: as}, known.Read)
 }
 
 func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, error) {
