@@ -21,11 +21,7 @@ func (c *Confidence) Notes() (notes []string) {
 		notes = append(notes, "Coverage lowers confidence: this run did not exercise all of production's traffic.")
 	}
 	if len(c.Disagreed) > 0 {
-		names := make([]string, len(c.Disagreed))
-		for i, family := range c.Disagreed {
-			names[i] = family.Name()
-		}
-		notes = append(notes, "The "+Plural(c.Runs, "run")+" disagreed on "+List(names)+".")
+		notes = append(notes, "The "+Plural(c.Runs, "run")+" disagreed on "+FamilyList(c.Disagreed)+".")
 	}
 	return notes
 }

@@ -112,13 +112,11 @@ func (s *Server) welcome(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx := c.Request().Context()
-	secret, err := s.app.UseLink(ctx, c.Param("secret"), in.Name, in.Password)
+	secret, err := s.app.UseLink(c.Request().Context(), c.Param("secret"), in.Name, in.Password)
 	if status, ok := refused(&form, err); ok {
 		return s.showWelcome(c, status, form)
 	} else if err != nil {
 		return err
 	}
-	setSession(c, secret)
-	return seeOther(c, views.URL(ctx))
+	return enterSession(c, secret, "")
 }

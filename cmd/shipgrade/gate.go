@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -44,14 +43,8 @@ func (g *gateCommand) Run(c *console) error {
 			return fmt.Errorf("--bundle %s: %w", g.Bundle, withoutPath(err))
 		}
 	}
-	text := decisionText(r, wantsColour(c.stdout))
-	if c.exit = exitCode(r.Verdict); g.JSON {
-		if text, err = fields.EncodeJSON(r); err != nil {
-			return err
-		}
-	}
-	_, err = io.WriteString(c.stdout, text)
-	return err
+	c.exit = exitCode(r.Verdict)
+	return printResult(c, g.JSON, r, decisionText)
 }
 
 // await does not wait once anything is Not ready, since no running report can mend that.

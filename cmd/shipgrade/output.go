@@ -19,18 +19,24 @@ type outputFlags struct {
 }
 
 // show prints a report, writes its files and makes its verdict the exit code.
-func (f *outputFlags) show(c *console, r *grader.Report) (err error) {
+func (f *outputFlags) show(c *console, r *grader.Report) error {
 	c.exit = exitCode(r.Readiness.Verdict)
-	var text string
-	if !f.JSON {
-		text = scorecard(r, wantsColour(c.stdout))
-	} else if text, err = fields.EncodeJSON(r); err != nil {
-		return err
-	}
-	if _, err = io.WriteString(c.stdout, text); err != nil {
+	if err := printResult(c, f.JSON, r, scorecard); err != nil {
 		return err
 	}
 	return writeReport(withPaths(f.formats()), r)
+}
+
+// printResult writes a command's result to standard output, as JSON or in words.
+func printResult[T any](c *console, asJSON bool, result T, inWords func(result T, colour bool) string) (err error) {
+	var text string
+	if !asJSON {
+		text = inWords(result, wantsColour(c.stdout))
+	} else if text, err = fields.EncodeJSON(result); err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.stdout, text)
+	return err
 }
 
 func isTerminal(w io.Writer) bool {

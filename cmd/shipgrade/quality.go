@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/alecthomas/kong"
@@ -109,14 +108,7 @@ func optionalInput(flag string, name *string) (*collect.Input, error) {
 }
 
 // show prints a result and makes its label the exit code.
-func (q *qualityCommand) show(c *console, r *quality.Result) (err error) {
+func (q *qualityCommand) show(c *console, r *quality.Result) error {
 	c.exit = exitCode(r.Verdict())
-	var text string
-	if !q.JSON {
-		text = qualityText(r, wantsColour(c.stdout))
-	} else if text, err = fields.EncodeJSON(r); err != nil {
-		return err
-	}
-	_, err = io.WriteString(c.stdout, text)
-	return err
+	return printResult(c, q.JSON, r, qualityText)
 }

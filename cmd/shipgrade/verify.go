@@ -43,14 +43,10 @@ func (v *verifyCommand) Run(c *console) error {
 	if len(differences) > 0 {
 		c.exit = exitNotReady
 	}
-	text := verificationText(bundle, differences, wantsColour(c.stdout))
-	if v.JSON {
-		if text, err = fields.EncodeJSON(verification{len(differences) == 0, bundle.Decision.Verdict, differences}); err != nil {
-			return err
-		}
-	}
-	_, err = io.WriteString(c.stdout, text)
-	return err
+	return printResult(c, v.JSON, verification{len(differences) == 0, bundle.Decision.Verdict, differences},
+		func(found verification, colour bool) string {
+			return verificationText(bundle, found.Differences, colour)
+		})
 }
 
 // readBundle also returns the file's text, in UTF-8.
