@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOVULNCHECK_VERSION := v1.10.0
+FUZZTIME ?= 3m
 AXE_VERSION := 4.14.1
 AXE_SHA256 := 29348999450cdf2849a8e70b7912fc2da85a849da39c0d0d5394f51d4a9ed95c
 AXE := bin/axe-$(AXE_VERSION).min.js
@@ -11,7 +13,7 @@ DIST := bin/dist
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo run test test-browser test-hosting test-packages lint generate check-generated bench
+.PHONY: build dist demo run test test-browser test-hosting test-packages lint generate check-generated bench fuzz vulncheck
 
 build:
 	$(BUILD) -o bin/shipgrade ./cmd/shipgrade
@@ -58,6 +60,20 @@ $(AXE):
 	rm bin/axe-core-$(AXE_VERSION).tgz
 	echo "$(AXE_SHA256)  $@.part" | $(SHA256) -c -
 	mv $@.part $@
+
+# Go fuzzes one target at a time. This stops at the first failure, whose input is left in the package's testdata/fuzz.
+fuzz:
+	set -e; packages=$$(go list ./...); for package in $$packages; do \
+	  listed=$$(go test -list '^Fuzz' $$package); \
+	  for target in $$listed; do case $$target in Fuzz*) \
+	    echo "$$package $$target"; \
+	    go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $$package;; \
+	  esac; done; \
+	done
+
+# Needs the Go vulnerability database, which it reads over the network.
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) ./...
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...
