@@ -7,12 +7,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/pressly/goose/v3"
 )
 
-// Backup writes a consistent copy of the database at path, which a server may be using, to a new
-// file for its owner alone. It changes nothing in the database, whatever its version, and the
-// copy appears under its name only once it is whole and on disk.
-func Backup(ctx context.Context, path, out string) error {
+var errEmpty = errors.New("it is empty, so it cannot be read as Shipgrade's")
+
+// Backup writes a consistent copy of a database, which servers may be using, to a new SQLite file
+// for its owner alone. It changes nothing in the database, and the copy appears under its name
+// only once it is whole and on disk.
+func Backup(ctx context.Context, location, out string) error {
 	if _, err := os.Lstat(out); !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s exists already, and a backup replaces nothing", out)
 	}
@@ -21,13 +25,18 @@ func Backup(ctx context.Context, path, out string) error {
 		return err
 	}
 	defer os.Remove(partial.Name())
-	if err := errors.Join(copyInto(ctx, path, partial.Name()), partial.Sync(), partial.Close()); err != nil {
-		return fmt.Errorf("database %s: %w", path, err)
+	fill := backupSQLite
+	if IsPostgres(location) {
+		fill = backupPostgres
+	}
+	if err := errors.Join(fill(ctx, location, partial.Name()), partial.Sync(), partial.Close()); err != nil {
+		return fmt.Errorf("copying the database %s to %s: %w", Name(location), out, err)
 	}
 	return os.Rename(partial.Name(), out)
 }
 
-func copyInto(ctx context.Context, path, empty string) error {
+// backupSQLite copies a file of any format, a newer one too.
+func backupSQLite(ctx context.Context, path, empty string) error {
 	source, err := connect(path, 1, "mode=ro")
 	if err != nil {
 		return err
@@ -42,4 +51,33 @@ func copyInto(ctx context.Context, path, empty string) error {
 		_, err = source.ExecContext(ctx, `VACUUM INTO $1`, target)
 	}
 	return err
+}
+
+func backupPostgres(ctx context.Context, location, empty string) error {
+	source, err := connectPostgres(location)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	// A copy that fails is thrown away, so it needs no journal on disk.
+	target, err := connect(empty, 1, "_pragma=journal_mode(MEMORY)&_pragma=synchronous(OFF)")
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	return source.View(ctx, func(from *Tx) error {
+		format, err := from.format(ctx, postgresTables)
+		if err != nil {
+			return err
+		} else if format == 0 {
+			return errEmpty
+		}
+		if err := migrate(ctx, target, goose.DialectSQLite3, format); err != nil {
+			return err
+		}
+		return transact(ctx, target, nil, sqliteBatch, func(into *Tx) error {
+			_, err := copyTables(ctx, from, into, into)
+			return err
+		})
+	})
 }

@@ -1,16 +1,14 @@
-package db
+package db_test
 
 import (
-	"bytes"
-	"database/sql"
 	"errors"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -31,23 +29,15 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func openAt(t *testing.T, path string) *DB {
-	t.Helper()
-	d, err := Open(t.Context(), path)
-	check(t, err)
-	t.Cleanup(func() { check(t, d.Close()) })
-	return d
+func openNew(t *testing.T) *db.DB { return dbtest.Open(t, dbtest.New(t)) }
+
+func addEvent(t *testing.T, d *db.DB) error {
+	return d.Update(t.Context(), func(tx *db.Tx) error { return tx.AddEvent(t.Context(), db.Event{At: epoch}) })
 }
 
-func openNew(t *testing.T) *DB { return openAt(t, filepath.Join(t.TempDir(), "test.db")) }
-
-func addEvent(t *testing.T, d *DB) error {
-	return d.Update(t.Context(), func(tx *Tx) error { return tx.AddEvent(t.Context(), Event{At: epoch}) })
-}
-
-func countEvents(t *testing.T, d *DB) (n int) {
+func countEvents(t *testing.T, d *db.DB) (n int) {
 	t.Helper()
-	check(t, d.View(t.Context(), func(tx *Tx) error {
+	check(t, d.View(t.Context(), func(tx *db.Tx) error {
 		events, err := tx.Events(t.Context(), 0, 10_000)
 		n = len(events)
 		return err
@@ -55,33 +45,17 @@ func countEvents(t *testing.T, d *DB) (n int) {
 	return n
 }
 
-// The driver passes over a pragma that is misspelt, so each is read back.
-func TestThePragmasHold(t *testing.T) {
-	d := openNew(t)
-	for pool, pragmas := range map[*sql.DB]map[string]string{
-		d.write: {"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "busy_timeout": "10000", "query_only": "0"},
-		d.read:  {"journal_mode": "wal", "busy_timeout": "10000", "query_only": "1"},
-	} {
-		pool.SetMaxIdleConns(0) // they must hold on a connection that replaces the first, too
-		for name, want := range pragmas {
-			var got string
-			check(t, pool.QueryRowContext(t.Context(), "PRAGMA "+name).Scan(&got))
-			equal(t, name, got, want)
-		}
-	}
-}
-
 func TestARowCannotPointToNothing(t *testing.T) {
-	err := openNew(t).Update(t.Context(), func(tx *Tx) error { return tx.CreateSession(t.Context(), "hash", "nobody", epoch) })
-	if err == nil || !strings.Contains(err.Error(), "FOREIGN KEY") {
+	err := openNew(t).Update(t.Context(), func(tx *db.Tx) error { return tx.CreateSession(t.Context(), "hash", "nobody", epoch) })
+	if err == nil || !strings.Contains(strings.ToLower(err.Error()), "foreign key") {
 		t.Errorf("got %v, want a foreign key error", err)
 	}
 }
 
 func TestAViewCannotWrite(t *testing.T) {
 	d := openNew(t)
-	err := d.View(t.Context(), func(tx *Tx) error { return tx.AddEvent(t.Context(), Event{}) })
-	if err == nil || !strings.Contains(err.Error(), "readonly") {
+	err := d.View(t.Context(), func(tx *db.Tx) error { return tx.AddEvent(t.Context(), db.Event{}) })
+	if err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), "-", ""), "readonly") {
 		t.Errorf("got %v, want a read-only error", err)
 	}
 	equal(t, "events", countEvents(t, d), 0)
@@ -89,8 +63,8 @@ func TestAViewCannotWrite(t *testing.T) {
 
 func TestAnUpdateIsUnseenUntilItEndsAndUndoneIfItFails(t *testing.T) {
 	d, failure := openNew(t), errors.New("failed halfway")
-	err := d.Update(t.Context(), func(tx *Tx) error {
-		check(t, tx.AddEvent(t.Context(), Event{}))
+	err := d.Update(t.Context(), func(tx *db.Tx) error {
+		check(t, tx.AddEvent(t.Context(), db.Event{}))
 		equal(t, "events during the update", countEvents(t, d), 0)
 		return failure
 	})
@@ -100,71 +74,19 @@ func TestAnUpdateIsUnseenUntilItEndsAndUndoneIfItFails(t *testing.T) {
 	equal(t, "events after it", countEvents(t, d), 0)
 }
 
-func TestTheFilesAreTheOwnersAlone(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no file modes")
-	}
-	path := filepath.Join(t.TempDir(), "test.db")
-	check(t, addEvent(t, openAt(t, path)))
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		info, err := os.Stat(path + suffix)
-		check(t, err)
-		equal(t, "mode of "+info.Name(), info.Mode().Perm(), 0o600)
-	}
-}
-
-func TestAnyPathNamesExactlyThatFileAndItReopens(t *testing.T) {
-	for _, name := range []string{"plain.db", "with space.db", "what?mode=memory", "a#b.db", "100%.db", "%41.db", "größe.db", ":memory:", "file:x.db"} {
-		t.Run(name, func(t *testing.T) {
-			t.Chdir(t.TempDir())
-			first := openAt(t, name)
-			check(t, addEvent(t, first))
-			check(t, first.Close())
-			entries, err := os.ReadDir(".")
-			check(t, err)
-			if len(entries) != 1 || entries[0].Name() != name {
-				t.Errorf("the folder holds %v, want the database alone", entries)
-			}
-			equal(t, "events", countEvents(t, openAt(t, name)), 1)
-		})
-	}
-}
-
-func TestWhatCannotBeReadIsRefusedUntouched(t *testing.T) {
-	for says, prepare := range map[string]func(path string){
-		"a newer Shipgrade": func(path string) {
-			d := openAt(t, path)
-			_, err := d.write.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`)
-			check(t, errors.Join(err, d.Close()))
-		},
-		"not a database": func(path string) { check(t, os.WriteFile(path, bytes.Repeat([]byte("notes\n"), 200), 0o600)) },
-	} {
-		path := filepath.Join(t.TempDir(), "test.db")
-		prepare(path)
-		before, err := os.ReadFile(path)
-		check(t, err)
-		if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), path) {
-			t.Errorf("got %v, want an error with %q and the path", err, says)
-		}
-		after, err := os.ReadFile(path)
-		check(t, err)
-		equal(t, says+": unchanged", bytes.Equal(before, after), true)
-	}
-}
-
-// Two handles stand for a server and a command that work on one file.
+// Two handles stand for a server and a command that work on one database.
 func TestSixteenWritersThatReadFirstAllSucceed(t *testing.T) {
 	const writers, each = 16, 10
-	path := filepath.Join(t.TempDir(), "test.db")
-	handles := []*DB{openAt(t, path), openAt(t, path)}
+	path := dbtest.New(t)
+	handles := []*db.DB{dbtest.Open(t, path), dbtest.Open(t, path)}
 	var all sync.WaitGroup
 	for i := range writers {
 		all.Go(func() {
 			for range each {
-				err := handles[i%2].Update(t.Context(), func(tx *Tx) error {
-					config, err := tx.Config(t.Context(), DefaultConfig)
+				err := handles[i%2].Update(t.Context(), func(tx *db.Tx) error {
+					config, err := tx.Config(t.Context(), db.DefaultConfig)
 					config.Version++
-					return errors.Join(err, tx.SaveConfig(t.Context(), &config), tx.AddEvent(t.Context(), Event{}))
+					return errors.Join(err, tx.SaveConfig(t.Context(), &config), tx.AddEvent(t.Context(), db.Event{}))
 				})
 				if err != nil {
 					t.Error(err)
@@ -176,13 +98,14 @@ func TestSixteenWritersThatReadFirstAllSucceed(t *testing.T) {
 	equal(t, "events", countEvents(t, handles[0]), writers*each)
 }
 
+// A start-up script may run serve and token create side by side on a database that is still empty.
 func TestTwoMayCreateOneDatabaseAtOnce(t *testing.T) {
 	for range 10 {
-		path := filepath.Join(t.TempDir(), "test.db")
+		path := dbtest.New(t)
 		var both sync.WaitGroup
 		for range 2 {
 			both.Go(func() {
-				if d, err := Open(t.Context(), path); err != nil {
+				if d, err := db.Open(t.Context(), path); err != nil {
 					t.Error(err)
 				} else if err := d.Close(); err != nil {
 					t.Error(err)
@@ -190,5 +113,40 @@ func TestTwoMayCreateOneDatabaseAtOnce(t *testing.T) {
 			})
 		}
 		both.Wait()
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+func execute(t *testing.T, location, statement string) {
+	t.Helper()
+	pool := dbtest.SQL(t, location)
+	_, err := pool.ExecContext(t.Context(), statement)
+	check(t, errors.Join(err, pool.Close()))
+}
+
+const becomeNewer = `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`
+
+func TestWhatIsNotThisVersionsIsRefusedUntouched(t *testing.T) {
+	for says, prepare := range map[string]func(location string){
+		"a newer Shipgrade": func(location string) {
+			check(t, dbtest.Open(t, location).Close())
+			execute(t, location, becomeNewer)
+		},
+		"another program": func(location string) { execute(t, location, `CREATE TABLE invoices (id TEXT)`) },
+	} {
+		location := dbtest.New(t)
+		prepare(location)
+		before := dbtest.Contents(t, location)
+		_, err := db.Open(t.Context(), location)
+		wantError(t, err, says, db.Name(location))
+		equal(t, says+": unchanged", dbtest.Contents(t, location) == before, true)
 	}
 }

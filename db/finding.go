@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"shipgrade/grader"
@@ -26,30 +27,20 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 	if err := tx.exec(ctx, `DELETE FROM findings WHERE report_id = $1`, reportID); err != nil {
 		return err
 	}
-	insert, err := tx.tx.PrepareContext(ctx, `INSERT INTO findings (report_id, family, place, finding_key, is_new, acceptance_id,
-		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
-	ctx = perRow(ctx)
+	insert := tx.inserter(`findings (report_id, family, place, finding_key, is_new, acceptance_id,
+		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related)`)
 	for _, info := range grader.Families() {
 		for i, f := range m.Findings(info.Family) {
 			cover := covers[f.Key]
-			if _, err := insert.ExecContext(ctx, reportID, string(info.Family), int64(i+1), f.Key, earlierID != "" && !before[f.Key],
+			if err := insert.add(ctx, reportID, string(info.Family), int64(i+1), f.Key, earlierID != "" && !before[f.Key],
 				cover.AcceptanceID, cover.Was, f.Count, f.Part, f.Check, string(f.Severity), f.Endpoint, f.Field, f.Detail,
 				f.Recorded, f.Replayed, rarely(&f.Related)); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return insert.flush(ctx)
 }
-
-// perRow spares a statement that runs once a row the goroutine that the driver starts to watch a
-// context. The transaction still ends when its own context does.
-func perRow(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
 
 func (tx *Tx) findingKeys(ctx context.Context, reportID string) (map[string]bool, error) {
 	if reportID == "" {
@@ -65,15 +56,18 @@ func (tx *Tx) findingKeys(ctx context.Context, reportID string) (map[string]bool
 
 // SaveCovers records which acceptance covers each of the given findings.
 func (tx *Tx) SaveCovers(ctx context.Context, reportID string, covers map[string]grader.Cover) error {
-	update, err := tx.tx.PrepareContext(ctx, `UPDATE findings SET acceptance_id = $3, accepted_count = $4 WHERE report_id = $1 AND finding_key = $2`)
-	if err != nil {
-		return err
-	}
-	defer update.Close()
-	ctx = perRow(ctx)
+	alike := map[grader.Cover][]string{}
 	for key, cover := range covers {
-		if _, err := update.ExecContext(ctx, reportID, key, cover.AcceptanceID, cover.Was); err != nil {
-			return err
+		alike[cover] = append(alike[cover], key)
+	}
+	for cover, keys := range alike {
+		for some := range slices.Chunk(keys, max(tx.batch, shortList)) {
+			c := conditions{args: columns{cover.AcceptanceID, cover.Was}}
+			c.add("report_id = ?", reportID)
+			c.in("finding_key", some)
+			if err := tx.exec(ctx, `UPDATE findings SET acceptance_id = $1, accepted_count = $2`+c.where(), c.args...); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -77,8 +77,7 @@ func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader
 		in *grader.Input
 	}
 	inputs := make(map[string]*grader.Input, len(gradeIDs))
-	// The driver's time to bind grows with the square of the number of arguments.
-	for ids := range slices.Chunk(gradeIDs, 25) {
+	for ids := range slices.Chunk(gradeIDs, max(tx.batch, shortList)) {
 		var c conditions
 		c.in("g.id", ids)
 		rows, err := all(ctx, tx, func(r *row) columns {

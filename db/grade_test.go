@@ -1,17 +1,18 @@
-package db
+package db_test
 
 import (
 	"errors"
 	"testing"
 	"time"
 
+	"shipgrade/db"
 	"shipgrade/grader"
 )
 
 // inUpdate runs a test's body in one transaction on a new database.
-func inUpdate(t *testing.T, body func(*Tx)) {
+func inUpdate(t *testing.T, body func(*db.Tx)) {
 	t.Helper()
-	check(t, openNew(t).Update(t.Context(), func(tx *Tx) error {
+	check(t, openNew(t).Update(t.Context(), func(tx *db.Tx) error {
 		body(tx)
 		return nil
 	}))
@@ -19,22 +20,22 @@ func inUpdate(t *testing.T, body func(*Tx)) {
 
 func wantConflict(t *testing.T, what string, err error) {
 	t.Helper()
-	if !errors.Is(err, ErrConflict) {
+	if !errors.Is(err, db.ErrConflict) {
 		t.Errorf("%s: got %v, want a conflict", what, err)
 	}
 }
 
-func runningReport(t *testing.T, tx *Tx) Report {
+func runningReport(t *testing.T, tx *db.Tx) db.Report {
 	t.Helper()
-	check(t, tx.SaveService(t.Context(), Service{ID: "s", Name: "orders", Config: DefaultConfig}))
-	r := Report{ServiceID: "s", Summary: grader.Summary{Verdict: grader.StillGrading, Header: grader.Header{
-		ID: NewID(), Status: grader.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: DefaultConfig, Version: 1},
+	check(t, tx.SaveService(t.Context(), db.Service{ID: "s", Name: "orders", Config: db.DefaultConfig}))
+	r := db.Report{ServiceID: "s", Summary: grader.Summary{Verdict: grader.StillGrading, Header: grader.Header{
+		ID: db.NewID(), Status: grader.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: db.DefaultConfig, Version: 1},
 	}}}
 	check(t, tx.CreateReport(t.Context(), &r))
 	return r
 }
 
-func assessed(t *testing.T, r *Report, passed int64) *grader.Assessment {
+func assessed(t *testing.T, r *db.Report, passed int64) *grader.Assessment {
 	t.Helper()
 	var config grader.Config
 	m := &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 300}}
@@ -44,17 +45,17 @@ func assessed(t *testing.T, r *Report, passed int64) *grader.Assessment {
 }
 
 func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
-	inUpdate(t, func(tx *Tx) {
+	inUpdate(t, func(tx *db.Tx) {
 		ctx, stale := t.Context(), runningReport(t, tx)
-		check(t, tx.SaveGrade(ctx, &stale, GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
-		wantConflict(t, "a second first grade", tx.SaveGrade(ctx, &stale, GradeEntry{ID: "retry"}, assessed(t, &stale, 300)))
+		check(t, tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
+		wantConflict(t, "a second first grade", tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "retry"}, assessed(t, &stale, 300)))
 		wantConflict(t, "ending it ungraded", tx.EndUngraded(ctx, stale.ID, grader.Canceled, grader.Ended(grader.Canceled, "")))
 		r, err := tx.Report(ctx, stale.ID)
 		check(t, err)
 		equal(t, "verdict", r.Verdict, grader.NotReady)
 
-		check(t, tx.SaveGrade(ctx, &r, GradeEntry{ID: "second"}, assessed(t, &r, 250)))
-		wantConflict(t, "another second grade", tx.SaveGrade(ctx, &r, GradeEntry{ID: "late"}, assessed(t, &r, 300)))
+		check(t, tx.SaveGrade(ctx, &r, db.GradeEntry{ID: "second"}, assessed(t, &r, 250)))
+		wantConflict(t, "another second grade", tx.SaveGrade(ctx, &r, db.GradeEntry{ID: "late"}, assessed(t, &r, 300)))
 		history, err := tx.GradeHistory(ctx, r.ID)
 		check(t, err)
 		if len(history) != 2 || history[0].ID != "first" || history[1].ID != "second" || history[1].Number != 2 {
@@ -64,10 +65,10 @@ func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
 }
 
 func TestAStoredGradeHoldsItsWholeInput(t *testing.T) {
-	inUpdate(t, func(tx *Tx) {
+	inUpdate(t, func(tx *db.Tx) {
 		running := runningReport(t, tx)
 		saved := assessed(t, &running, 200)
-		check(t, tx.SaveGrade(t.Context(), &running, GradeEntry{ID: "first"}, saved))
+		check(t, tx.SaveGrade(t.Context(), &running, db.GradeEntry{ID: "first"}, saved))
 		r, err := tx.Report(t.Context(), running.ID)
 		check(t, err)
 		stored, err := tx.Grade(t.Context(), &r)
@@ -87,21 +88,21 @@ func TestMarksSurviveTheirColumn(t *testing.T) {
 			{Family: grader.Trend, Letter: grader.NA, Recorded: grader.NA, Role: grader.Off, Floor: grader.A},
 		},
 	} {
-		stored, err := markList{&marks}.Value()
+		stored, err := db.MarkList(&marks).Value()
 		check(t, err)
 		var got []grader.Mark
-		check(t, markList{&got}.Scan(stored))
+		check(t, db.MarkList(&got).Scan(stored))
 		equal(t, "marks", got, marks)
 	}
-	if err := (markList{new([]grader.Mark)}).Scan("regression:A:A"); err == nil {
+	if err := db.MarkList(new([]grader.Mark)).Scan("regression:A:A"); err == nil {
 		t.Error("a damaged mark was read")
 	}
 }
 
 func TestOnlyTheNextVersionOfAConfigIsSaved(t *testing.T) {
-	inUpdate(t, func(tx *Tx) {
+	inUpdate(t, func(tx *db.Tx) {
 		save := func(name string, version int64, days int) error {
-			c := Config{ConfigRef: grader.ConfigRef{Name: name, Version: version}}
+			c := db.Config{ConfigRef: grader.ConfigRef{Name: name, Version: version}}
 			c.Readiness.TrendWindowDays = &days
 			return tx.SaveConfig(t.Context(), &c)
 		}
@@ -120,7 +121,7 @@ func TestOnlyTheNextVersionOfAConfigIsSaved(t *testing.T) {
 }
 
 func TestNoTwoGradingsOfAServiceShareAMoment(t *testing.T) {
-	inUpdate(t, func(tx *Tx) {
+	inUpdate(t, func(tx *db.Tx) {
 		r := runningReport(t, tx)
 		for _, c := range []struct{ clock, want time.Duration }{
 			{0, 0}, {0, time.Millisecond}, {-time.Hour, 2 * time.Millisecond}, {time.Second, time.Second},
@@ -133,9 +134,7 @@ func TestNoTwoGradingsOfAServiceShareAMoment(t *testing.T) {
 }
 
 func TestANewConfigStartsAtVersionOne(t *testing.T) {
-	inUpdate(t, func(tx *Tx) {
-		wantConflict(t, "version 5 of a new name", tx.SaveConfig(t.Context(), &Config{ConfigRef: grader.ConfigRef{Name: "new", Version: 5}}))
+	inUpdate(t, func(tx *db.Tx) {
+		wantConflict(t, "version 5 of a new name", tx.SaveConfig(t.Context(), &db.Config{ConfigRef: grader.ConfigRef{Name: "new", Version: 5}}))
 	})
 }
-
-// A start-up script may run serve and token create side by side on a file that does not exist yet.

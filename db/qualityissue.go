@@ -13,13 +13,8 @@ func issueColumns(i *quality.Issue) columns {
 }
 
 func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
-	insert, err := tx.tx.PrepareContext(ctx, `INSERT INTO quality_issues (iteration_id, place, number, counted_dimension, counted_severity, `+
-		issueFields+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`)
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
-	ctx, classOf := perRow(ctx), r.Settings.Classifier()
+	insert := tx.inserter(`quality_issues (iteration_id, place, number, counted_dimension, counted_severity, ` + issueFields + `)`)
+	classOf := r.Settings.Classifier()
 	for n := range r.Evidence.Issues {
 		i := &r.Evidence.Issues[n]
 		class := classOf(i)
@@ -27,12 +22,12 @@ func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
 		if i.Resolved {
 			band += quality.Minor.Place() + 1
 		}
-		if _, err := insert.ExecContext(ctx, r.ID, int64(band*quality.MaxIssues+n+1), int64(n), string(class.Dimension), string(class.Severity),
+		if err := insert.add(ctx, r.ID, int64(band*quality.MaxIssues+n+1), int64(n), string(class.Dimension), string(class.Severity),
 			string(i.Dimension), string(i.Severity), i.CrossFile, i.Resolved, i.Tool, i.Rule, i.Title, i.Location); err != nil {
 			return err
 		}
 	}
-	return nil
+	return insert.flush(ctx)
 }
 
 // IssueFilter picks issues of one iteration, by the class that they count in.

@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 )
@@ -16,6 +18,9 @@ import (
 type columns = []any
 
 func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) ([]T, error) {
+	if slices.ContainsFunc(args, inNoRow) {
+		return nil, nil
+	}
 	rows, err := tx.tx.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
@@ -29,6 +34,13 @@ func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string
 		}
 	}
 	return list, rows.Err()
+}
+
+// inNoRow reports whether an argument, such as an id from a URL, is text that is never stored.
+// PostgreSQL would fail the transaction over it.
+func inNoRow(arg any) bool {
+	text, _ := arg.(string)
+	return strings.IndexByte(text, 0) >= 0 || !utf8.ValidString(text)
 }
 
 // one returns the first row, or ErrNotFound.
@@ -83,6 +95,9 @@ func (c *conditions) equal(column, text string) {
 		c.add(column+" = ?", text)
 	}
 }
+
+// shortList is how many texts an IN may have before SQLite's driver is slow to bind them.
+const shortList = 25
 
 // in adds column IN (texts); there must be at least one.
 func (c *conditions) in(column string, texts []string) {

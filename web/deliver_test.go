@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/web"
 	"shipgrade/web/app"
@@ -67,10 +67,7 @@ func (r *receiver) verdicts(t *testing.T) (list []grader.Verdict) {
 
 // sender opens the site's database afresh, as another server or a restarted one would.
 func (s *site) sender() *app.App {
-	store, err := db.Open(s.t.Context(), filepath.Join(s.dir, "test.db"))
-	check(s.t, err)
-	s.t.Cleanup(func() { check(s.t, store.Close()) })
-	return app.New(store, app.Options{Now: s.now, Sender: webhook.NewSender(), PublicURL: origin})
+	return app.New(dbtest.Open(s.t, s.db), app.Options{Now: s.now, Sender: webhook.NewSender(), PublicURL: origin})
 }
 
 func newSendingSite(t *testing.T) (*site, *client) {

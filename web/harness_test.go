@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +18,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/web"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
@@ -37,7 +36,7 @@ var epoch = time.Date(2026, 10, 24, 14, 2, 0, 0, time.UTC)
 // A site is the real router over a temporary database, on a clock that only the test moves.
 type site struct {
 	t       *testing.T
-	dir     string // holds the database
+	db      string // as --db takes it
 	store   *db.DB
 	app     *app.App
 	server  *web.Server
@@ -48,11 +47,8 @@ type site struct {
 
 func newSite(t *testing.T, adjust ...func(*web.Options)) *site {
 	t.Helper()
-	s := &site{t: t, dir: t.TempDir()}
-	var err error
-	s.store, err = db.Open(t.Context(), filepath.Join(s.dir, "test.db"))
-	check(t, err)
-	t.Cleanup(func() { check(t, s.store.Close()) })
+	s := &site{t: t, db: dbtest.New(t)}
+	s.store = dbtest.Open(t, s.db)
 	s.app = app.New(s.store, app.Options{Now: s.now, PasswordCost: bcrypt.MinCost})
 	s.options = web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
 	for _, change := range adjust {
@@ -73,17 +69,7 @@ func (s *site) restart(options app.Options) *site {
 func (s *site) now() time.Time          { return epoch.Add(time.Duration(s.elapsed.Load())) }
 func (s *site) advance(d time.Duration) { s.elapsed.Add(int64(d)) }
 
-// onDisk returns the bytes of the database and its write-ahead log.
-func (s *site) onDisk() string {
-	s.t.Helper()
-	var all []byte
-	for _, name := range []string{"test.db", "test.db-wal"} {
-		content, err := os.ReadFile(filepath.Join(s.dir, name))
-		check(s.t, err)
-		all = append(all, content...)
-	}
-	return string(all)
-}
+func (s *site) onDisk() string { return dbtest.Contents(s.t, s.db) }
 
 type logBuffer struct {
 	sync.Mutex

@@ -159,5 +159,5 @@ func TestThePreviewRunsOnAConnectionThatCannotWrite(t *testing.T) {
 	if err == nil {
 		t.Fatal("a write went through the reading connection")
 	}
-	contains(t, err.Error(), "readonly")
+	contains(t, err.Error(), "read", "only")
 }

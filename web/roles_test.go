@@ -1,14 +1,14 @@
 package web_test
 
 import (
-	"database/sql"
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -111,16 +111,15 @@ func (c call) outcomeFor(by caller) (status int, write bool) {
 
 // watchCommits returns a function whose result changes whenever the site has changed any table.
 func (s *site) watchCommits() func() int64 {
-	pool, err := sql.Open("sqlite", filepath.Join(s.dir, "test.db"))
+	query := "PRAGMA data_version"
+	if db.IsPostgres(s.db) {
+		query = `SELECT hashtextextended(schema_to_xml(current_schema(), true, true, '')::text, 0)`
+	}
+	conn, err := dbtest.SQL(s.t, s.db).Conn(s.t.Context()) // SQLite's number means something on one connection only
 	check(s.t, err)
-	conn, err := pool.Conn(s.t.Context()) // the number means something on one connection only
-	check(s.t, err)
-	s.t.Cleanup(func() {
-		check(s.t, conn.Close())
-		check(s.t, pool.Close())
-	})
+	s.t.Cleanup(func() { check(s.t, conn.Close()) })
 	return func() (version int64) {
-		check(s.t, conn.QueryRowContext(s.t.Context(), "PRAGMA data_version").Scan(&version))
+		check(s.t, conn.QueryRowContext(s.t.Context(), query).Scan(&version))
 		return version
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +22,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/web"
 	"shipgrade/web/app"
 )
@@ -44,9 +44,7 @@ type dashboard struct {
 }
 
 func newDashboard(t *testing.T) *dashboard {
-	store, err := db.Open(t.Context(), filepath.Join(t.TempDir(), "test.db"))
-	check(t, err)
-	t.Cleanup(func() { check(t, store.Close()) })
+	store := dbtest.Open(t, dbtest.New(t))
 	d := &dashboard{store: store, app: app.New(store, app.Options{Now: time.Now, PasswordCost: bcrypt.MinCost})}
 	d.server = web.New(d.app, web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	d.url = listenWith(t, d.server.ServeHTTP)

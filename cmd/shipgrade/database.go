@@ -1,9 +1,12 @@
 package main
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"shipgrade/db"
@@ -12,7 +15,7 @@ import (
 
 // dbFlags name the database that a command works on directly.
 type dbFlags struct {
-	DB string `default:"shipgrade.db" help:"The SQLite database." placeholder:"PATH"`
+	DB string `default:"shipgrade.db" help:"The database: a SQLite file, or a postgres:// URL." placeholder:"PATH|URL"`
 }
 
 // withApp opens the database, creating it if it is missing.
@@ -27,8 +30,25 @@ func (f *dbFlags) withApp(c *console, options app.Options, fn func(*app.App) err
 
 // withExisting is withApp for a command that a mistyped path should stop, not answer from nothing.
 func (f *dbFlags) withExisting(c *console, fn func(*app.App) error) error {
-	if _, err := os.Stat(f.DB); err != nil {
-		return fmt.Errorf("database %s: %w", f.DB, withoutPath(err))
+	if err := f.mustExist(); err != nil {
+		return err
 	}
 	return f.withApp(c, app.Options{}, fn)
+}
+
+func (f *dbFlags) mustExist() error {
+	if _, err := os.Stat(f.DB); err != nil && !db.IsPostgres(f.DB) {
+		return fmt.Errorf("database %s: %w", db.Name(f.DB), withoutPath(err))
+	}
+	return nil
+}
+
+// uploadDir is a server's private folder. It is the same at each start, which clears what a crash
+// left there, and no other server's, even of the same database.
+func (f *dbFlags) uploadDir(listener net.Listener) string {
+	if !db.IsPostgres(f.DB) {
+		return f.DB + ".uploads"
+	}
+	hash := sha256.Sum256([]byte(listener.Addr().String() + " " + db.Name(f.DB)))
+	return filepath.Join(os.TempDir(), fmt.Sprintf("shipgrade-uploads-%x", hash[:8]))
 }

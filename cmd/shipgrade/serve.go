@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"shipgrade/db"
 	"shipgrade/views"
 	"shipgrade/web"
 	"shipgrade/web/app"
@@ -53,12 +54,12 @@ func (s *serveCommand) Run(c *console) error {
 		if err != nil {
 			return err
 		}
-		uploads := s.DB + ".uploads"
+		uploads := s.uploadDir(listener)
 		if err := errors.Join(os.RemoveAll(uploads), os.Mkdir(uploads, 0o700)); err != nil {
 			return err
 		}
 		defer os.RemoveAll(uploads)
-		s.announce(c, log, fmt.Sprintf("Shipgrade is serving %s at %s", s.DB, origin(listener)))
+		s.announce(c, log, fmt.Sprintf("Shipgrade is serving %s at %s", db.Name(s.DB), origin(listener)))
 		if secret != "" {
 			s.announce(c, log, "Open this one-time link to create the first admin:")
 			fmt.Fprintln(c.stdout, cmp.Or(publicURL, origin(listener))+views.WelcomeURL(c.ctx, secret))

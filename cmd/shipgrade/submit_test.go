@@ -5,13 +5,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/web"
 	"shipgrade/web/app"
@@ -32,9 +32,7 @@ type backend struct {
 type fault func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request)
 
 func newBackend(t testing.TB, f fault) *backend {
-	store, err := db.Open(t.Context(), filepath.Join(t.TempDir(), "test.db"))
-	check(t, err)
-	t.Cleanup(func() { check(t, store.Close()) })
+	store := dbtest.Open(t, dbtest.New(t))
 	b := &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
 	server := web.New(b.app, web.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	b.server = server

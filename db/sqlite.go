@@ -1,0 +1,127 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+)
+
+const (
+	// sqliteBatch is one row, since a statement costs no round trip and the driver's time to bind
+	// grows with the square of the number of arguments.
+	sqliteBatch = 1
+	// sqliteTables lists the tables in the order of their making, so parents come first.
+	sqliteTables = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid`
+)
+
+// sqliteFile is one writing connection and a pool of read-only ones. A single writer that takes its
+// lock when it begins never meets SQLITE_BUSY halfway through a transaction.
+type sqliteFile struct {
+	write, read *sql.DB
+}
+
+func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
+	if strings.Contains(path, "://") {
+		return nil, errors.New("it must be the path of a SQLite file, or a URL that starts with postgres://")
+	}
+	if err := create(path); err != nil {
+		return nil, err
+	}
+	// Turning the log on writes to the file, so its format is read first.
+	format, err := formatOfFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	write, err := connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)")
+	if err != nil {
+		return nil, err
+	}
+	if err := migrateBesideOthers(ctx, write, format); err != nil {
+		return nil, errors.Join(err, write.Close())
+	}
+	read, err := connect(path, max(4, 2*runtime.GOMAXPROCS(0)), "mode=ro&_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, write.Close())
+	}
+	return &sqliteFile{write: write, read: read}, nil
+}
+
+// create makes the file if it is missing. It never opens one that exists: closing a second
+// descriptor would drop the locks that SQLite holds on it in this process.
+func create(path string) error {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+func connect(path string, connections int, options string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	dsn := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "_pragma=busy_timeout(10000)&" + options,
+	}
+	pool, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return pool, nil
+}
+
+func formatOfFile(ctx context.Context, path string) (format int64, err error) {
+	// A connection in the mode ro could not remove the log's files when it closes.
+	pool, err := connect(path, 1, "mode=rw&_pragma=query_only(1)")
+	if err != nil {
+		return 0, err
+	}
+	defer pool.Close()
+	err = transact(ctx, pool, nil, sqliteBatch, func(tx *Tx) error {
+		format, err = tx.format(ctx, sqliteTables)
+		return err
+	})
+	return format, err
+}
+
+// migrateBesideOthers tries again after a failure, since another process may have been creating
+// the same file. A migration is one transaction, so whichever lost has left nothing behind.
+func migrateBesideOthers(ctx context.Context, pool *sql.DB, from int64) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if err := pool.PingContext(ctx); err != nil || from == Format() {
+			return struct{}{}, err
+		}
+		return struct{}{}, migrate(ctx, pool, goose.DialectSQLite3, Format())
+	}, backoff.WithMaxTries(6), backoff.WithBackOff(&backoff.ExponentialBackOff{
+		InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second,
+	}))
+	return err
+}
+
+func (s *sqliteFile) View(ctx context.Context, fn func(*Tx) error) error {
+	return transact(ctx, s.read, nil, sqliteBatch, fn)
+}
+
+func (s *sqliteFile) Update(ctx context.Context, fn func(*Tx) error) error {
+	return transact(ctx, s.write, nil, sqliteBatch, fn)
+}
+
+// Close lets the writer go last, so that it folds the log into the file.
+func (s *sqliteFile) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
