@@ -4,7 +4,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"strings"
 	"time"
@@ -73,7 +72,8 @@ func view[T any](ctx context.Context, a *App, by Actor, need Permission, fn func
 	return run(ctx, a.store.View, by, need, fn)
 }
 
-// update runs a workflow that writes: all of it, or on any error none.
+// update runs a workflow that writes: all of it, or on any error none. It must stop at the first
+// statement that fails: SQLite may have rolled back by then, and would commit the next on its own.
 func update[T any](ctx context.Context, a *App, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
 	return run(ctx, a.store.Update, by, need, fn)
 }
@@ -97,7 +97,15 @@ func (a *App) Sweep(ctx context.Context) error {
 	now := a.Now()
 	card := grader.Ended(grader.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
 	return a.store.Update(ctx, func(tx *db.Tx) error {
-		return errors.Join(a.endSilent(ctx, tx, now.Add(-a.options.RunTimeout), card), tx.DropExpired(ctx, now),
-			a.announceEndings(ctx, tx), tx.DropDeliveries(ctx, now.Add(-logAge)))
+		if err := a.endSilent(ctx, tx, now.Add(-a.options.RunTimeout), card); err != nil {
+			return err
+		}
+		if err := tx.DropExpired(ctx, now); err != nil {
+			return err
+		}
+		if err := a.announceEndings(ctx, tx); err != nil {
+			return err
+		}
+		return tx.DropDeliveries(ctx, now.Add(-logAge))
 	})
 }

@@ -72,14 +72,19 @@ func (g *grading) wholeResult(ctx context.Context, e grader.Evidence, card grade
 
 // keepUngraded stores a running report's evidence for a later reanalysis.
 func (g *grading) keepUngraded(ctx context.Context, e grader.Evidence) (*grader.Report, error) {
+	err := g.endWith(ctx, e, grader.Completed, grader.Unanalyzed())
+	return g.result(e, grader.Unanalyzed()), err
+}
+
+// endWith is endUngraded for a report that has evidence.
+func (g *grading) endWith(ctx context.Context, e grader.Evidence, status grader.Status, card grader.Scorecard) error {
 	if err := g.tx.SaveEvidence(ctx, g.report.ID, &e); err != nil {
-		return nil, err
+		return err
 	}
 	if err := g.tx.SaveFindings(ctx, g.report.ID, "", e.Measurements, nil); err != nil {
-		return nil, err
+		return err
 	}
-	err := g.endUngraded(ctx, grader.Completed, grader.Unanalyzed())
-	return g.result(e, grader.Unanalyzed()), err
+	return g.endUngraded(ctx, status, card)
 }
 
 func (g *grading) endUngraded(ctx context.Context, status grader.Status, card grader.Scorecard) error {

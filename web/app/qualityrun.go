@@ -94,7 +94,10 @@ func (a *App) FinishRun(ctx context.Context, by Actor, id string) (quality.Run, 
 
 func (a *App) finish(ctx context.Context, tx *db.Tx, by Actor, run *db.Run, now time.Time) error {
 	run.FinishedAt, run.FinishedBy = now, by.Name
-	if err := cmp.Or(tx.SaveRun(ctx, run), stand(ctx, tx, run)); err != nil {
+	if err := tx.SaveRun(ctx, run); err != nil {
+		return err
+	}
+	if err := stand(ctx, tx, run); err != nil {
 		return err
 	}
 	return a.audit(ctx, tx, by, "run.finish", run.Service, run.Title()+": "+run.Label)

@@ -74,11 +74,13 @@ func (a *App) checkPassword(ctx context.Context, name, password, address string)
 	if !a.passwordMatches(user.PasswordHash, password) || user.Disabled {
 		return user, errWrongPassword()
 	}
-	return user, a.store.Update(ctx, func(tx *db.Tx) (err error) {
+	return user, a.store.Update(ctx, func(tx *db.Tx) error {
 		for _, t := range limits {
-			err = errors.Join(err, tx.UncountAttempt(ctx, t.subject))
+			if err := tx.UncountAttempt(ctx, t.subject); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 

@@ -170,25 +170,36 @@ func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*grader.Report
 		return nil, err
 	}
 	if !shards.Complete() {
-		if err := errors.Join(g.tx.HearFrom(ctx, g.report.ID, g.now), g.tx.SetSummary(ctx, g.report.ID, shards.String())); err != nil {
-			return nil, err
-		}
-		return wholeReport(ctx, g.tx, g.by, g.report.ID)
+		return g.awaitShards(ctx, shards)
 	}
+	return g.mergeShards(ctx, &settings)
+}
+
+func (g *grading) awaitShards(ctx context.Context, shards grader.Shards) (*grader.Report, error) {
+	if err := g.tx.HearFrom(ctx, g.report.ID, g.now); err != nil {
+		return nil, err
+	}
+	if err := g.tx.SetSummary(ctx, g.report.ID, shards.String()); err != nil {
+		return nil, err
+	}
+	return wholeReport(ctx, g.tx, g.by, g.report.ID)
+}
+
+// mergeShards grades a report whose shards have all arrived, or ends it in Error if one is empty.
+func (g *grading) mergeShards(ctx context.Context, settings *grader.Settings) (*grader.Report, error) {
 	parts, err := g.tx.ShardEvidence(ctx, g.report.ID)
 	if err != nil {
 		return nil, err
 	}
 	card, hollow := grader.EmptyShards(parts)
-	whole, err := grader.MergeShards(parts, &settings)
+	whole, err := grader.MergeShards(parts, settings)
 	if err != nil {
 		return nil, err
 	}
 	if !hollow {
 		return g.complete(ctx, whole)
 	}
-	if err := errors.Join(g.tx.SaveEvidence(ctx, g.report.ID, &whole), g.tx.SaveFindings(ctx, g.report.ID, "", whole.Measurements, nil),
-		g.endUngraded(ctx, grader.Error, card)); err != nil {
+	if err := g.endWith(ctx, whole, grader.Error, card); err != nil {
 		return nil, err
 	}
 	return wholeReport(ctx, g.tx, g.by, g.report.ID)
