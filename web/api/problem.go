@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/db"
 	"shipgrade/web/app"
 )
 
@@ -33,7 +34,9 @@ func ProblemOf(err error) Problem {
 		p.Status = fromEcho.Code
 		p.Detail, _ = fromEcho.Message.(string)
 	}
-	if p.Title = http.StatusText(p.Status); p.Status >= http.StatusInternalServerError {
+	if p.Title = http.StatusText(p.Status); p.Status == http.StatusInsufficientStorage {
+		p.Detail = "The server's disk is full or takes no more writes, so nothing was stored. Try again once it has room."
+	} else if p.Status >= http.StatusInternalServerError {
 		p.Detail = "The server could not do that, and nothing was stored. Its log has the cause."
 	}
 	return p
@@ -53,6 +56,8 @@ func statusOf(err error) int {
 		return http.StatusTooManyRequests
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return http.StatusBadRequest
+	case db.IsFull(err):
+		return http.StatusInsufficientStorage
 	}
 	return http.StatusInternalServerError
 }
