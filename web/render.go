@@ -74,12 +74,17 @@ func show(c echo.Context, form *views.Form, err error, page func() templ.Compone
 	return render(c, status, page())
 }
 
+// statusClientGone is nginx's status for a request whose client left, which no alert on 5xx should count.
+const statusClientGone = 499
+
 // handleError is the one place where an error becomes a status, and where a fault is logged.
 // The log names the route, never the path, which may hold a one-time link.
 func (s *Server) handleError(err error, c echo.Context) {
 	r := c.Request()
 	p := api.ProblemOf(err)
-	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
+	if p.Status >= http.StatusInternalServerError && r.Context().Err() != nil {
+		p.Status = statusClientGone
+	} else if p.Status >= http.StatusInternalServerError {
 		s.options.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
 	}
 	switch {
