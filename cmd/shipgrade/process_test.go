@@ -1,0 +1,74 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A process is `serve` on loopback as a program of its own, which can be killed.
+type process struct {
+	t       *testing.T
+	command *exec.Cmd
+	stdout  announcer // its address is that of the link for the first admin
+	stderr  announcer
+	ended   chan struct{}
+	// url waits until the server listens.
+	url func() string
+}
+
+// launch starts a server and does not wait for it.
+func launch(t *testing.T, database string, args ...string) *process {
+	t.Helper()
+	self, err := os.Executable()
+	check(t, err)
+	p := &process{t: t, ended: make(chan struct{})}
+	p.stdout.address, p.stderr.address = make(chan string, 1), make(chan string, 1)
+	p.command = &exec.Cmd{
+		Path: self, Args: append([]string{"shipgrade", "serve", "--listen", "127.0.0.1:0", "--db", database}, args...),
+		Dir: t.TempDir(), Stdout: &p.stdout, Stderr: &p.stderr,
+	}
+	p.command.Env = append(os.Environ(), "TMPDIR="+p.command.Dir) // what a killed server leaves goes with the test
+	check(t, p.command.Start())
+	go func() {
+		_ = p.command.Wait() // it ends by a signal
+		close(p.ended)
+	}()
+	p.url = sync.OnceValue(func() string { return p.announced(&p.stderr) })
+	t.Cleanup(func() {
+		p.kill()
+		if _, race, found := strings.Cut(p.stderr.String(), "DATA RACE"); found {
+			t.Errorf("the server had a data race:%.5000s", race)
+		}
+	})
+	return p
+}
+
+func (p *process) announced(a *announcer) string {
+	select {
+	case address := <-a.address:
+		return address
+	case <-p.ended:
+		p.t.Fatalf("the server ended: %s", p.stderr.String())
+		return ""
+	}
+}
+
+// kill sends SIGKILL and waits for the end.
+func (p *process) kill() {
+	_ = p.command.Process.Kill() // it may have ended already
+	<-p.ended
+}
+
+func (a *announcer) String() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.text.String()
+}
+
+func adminToken(t *testing.T, database string) string {
+	t.Helper()
+	return strings.TrimSpace(shipgrade(t, "token", "create", "--name", "admin", "--role", "admin", "--db", database).want(0).stdout)
+}
