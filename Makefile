@@ -13,7 +13,7 @@ DIST := bin/dist
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo run test test-browser test-hosting test-packages lint generate check-generated bench fuzz vulncheck
+.PHONY: build dist demo run test test-race test-postgres test-browser test-hosting test-packages lint generate check-generated bench fuzz vulncheck
 
 build:
 	$(BUILD) -o bin/shipgrade ./cmd/shipgrade
@@ -39,6 +39,15 @@ run: build
 
 test:
 	go test ./...
+
+# Needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+# Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
+# update fails at its first commit, as if it had met another.
+test-postgres:
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/shipgrade && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web'
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)

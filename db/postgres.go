@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,9 @@ func IsPostgres(location string) bool {
 // Name is a location as it may be printed: of a URL only the scheme, the host and the database.
 func Name(location string) string {
 	scheme, rest, isURL := strings.Cut(location, "://")
-	if !isURL {
+	if isKeywords(location) {
+		return "host=…"
+	} else if !isURL {
 		return location
 	}
 	// An @ that was not taken for the end of the password may be inside it.
@@ -40,6 +43,13 @@ func Name(location string) string {
 		return scheme + "://…"
 	}
 	return scheme + "://" + u.Host + u.Path
+}
+
+// isKeywords recognises libpq's other way to name a database, which must not become the name of a file.
+func isKeywords(location string) bool {
+	return slices.ContainsFunc(strings.Fields(location), func(word string) bool {
+		return strings.HasPrefix(word, "host=") || strings.HasPrefix(word, "dbname=")
+	})
 }
 
 // postgres is a database that several servers may share.

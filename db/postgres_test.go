@@ -1,0 +1,133 @@
+package db_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
+	"shipgrade/grader"
+)
+
+func TestANameNeverHoldsThePassword(t *testing.T) {
+	for location, want := range map[string]string{
+		"data/shipgrade.db": "data/shipgrade.db",
+		"postgres://app:hunter2@db.example:5432/ship?sslmode=verify-full": "postgres://db.example:5432/ship",
+		"postgresql://db.example/ship?password=hunter2":                   "postgresql://db.example/ship",
+		"postgres://app:hun%40ter2@db.example/ship":                       "postgres://db.example/ship",
+		"postgres://app:hun@ter2/x@db.example/ship":                       "postgres://…",
+		"postgres://app:12/hunter2@db.example/ship":                       "postgres://…",
+		"postgres://app:hunter2#@db.example/ship":                         "postgres://…",
+		"mysql://app:hunter2@db.example/ship":                             "mysql://db.example/ship",
+	} {
+		equal(t, location, db.Name(location), want)
+	}
+}
+
+func TestALocationThatIsNeitherKindIsRefusedWithoutItsPassword(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for location, says := range map[string]string{
+		"postgres://app:hunter2#@db.invalid/ship":              "percent-encode",
+		"postgres://app:hunter2@db.invalid/ship?sslmode=maybe": "sslmode",
+		"mysql://app:hunter2@db.invalid/ship":                  "postgres://",
+		"host=db.invalid user=app password=hunter2":            "postgres://",
+	} {
+		_, err := db.Open(t.Context(), location)
+		wantError(t, err, says)
+		equal(t, "the password is in "+fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "hunter2"), false)
+	}
+}
+
+// Each would be right alone and they write different rows, so only serializable isolation tells.
+func TestOfTwoUpdatesThatEachRuleOutTheOtherOneFails(t *testing.T) {
+	location, taken := dbtest.Postgres(t), errors.New("there is one already")
+	var haveRead, both sync.WaitGroup
+	haveRead.Add(2)
+	results := make([]error, 2)
+	for i := range results {
+		server, meet := dbtest.Open(t, location), sync.OnceFunc(func() { haveRead.Done(); haveRead.Wait() })
+		both.Go(func() {
+			results[i] = server.Update(t.Context(), func(tx *db.Tx) error {
+				users, err := tx.Users(t.Context())
+				if meet(); len(users) > 0 {
+					return taken
+				}
+				return errors.Join(err, tx.CreateUser(t.Context(), db.User{ID: db.NewID(), Name: db.NewID()}))
+			})
+		})
+	}
+	both.Wait()
+	if !errors.Is(errors.Join(results...), taken) || results[0] != nil && results[1] != nil {
+		t.Errorf("got %v, want one success and one refusal", results)
+	}
+}
+
+func TestAnUpdateThatCollidesRunsOnceMoreAndCountsOnce(t *testing.T) {
+	location, runs := dbtest.Postgres(t), 0
+	d := dbtest.Open(t, location)
+	dbtest.Collide(t, location)
+	check(t, d.Update(t.Context(), func(tx *db.Tx) error {
+		runs++
+		return tx.AddEvent(t.Context(), db.Event{})
+	}))
+	equal(t, "runs and events", []int{runs, countEvents(t, d)}, []int{2, 1})
+}
+
+func TestAServerStopsWritingOnceANewerOneHasMigrated(t *testing.T) {
+	location := dbtest.Postgres(t)
+	d := dbtest.Open(t, location)
+	execute(t, location, becomeNewer)
+	wantError(t, addEvent(t, d), "a newer Shipgrade")
+	equal(t, "events", countEvents(t, d), 0)
+}
+
+func TestServersThatStartTogetherMigrateOnce(t *testing.T) {
+	location := dbtest.Postgres(t)
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			if d, err := db.Open(t.Context(), location); err != nil || d.Close() != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	var runs int64
+	check(t, dbtest.SQL(t, location).QueryRowContext(t.Context(), `SELECT count(*) FROM goose_db_version WHERE version_id > 0`).Scan(&runs))
+	equal(t, "migrations run", runs, db.Format())
+}
+
+func TestConnectionsThatPostgresDropsAreMadeAgain(t *testing.T) {
+	location, name := dbtest.Postgres(t), db.NewID()
+	d := dbtest.Open(t, location+"&application_name="+name)
+	check(t, addEvent(t, d))
+	execute(t, location, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE application_name = '`+name+`'`)
+	if err := addEvent(t, d); err != nil { // one that was in use within the last second is not pinged first
+		check(t, addEvent(t, d))
+	}
+	equal(t, "events", countEvents(t, dbtest.Open(t, location)), 2)
+}
+
+func TestFindingsSurviveAnyNumberOfBatches(t *testing.T) {
+	for _, n := range []int{1, 199, 200, 201, 401} {
+		inUpdate(t, func(tx *db.Tx) {
+			r, findings, covers := runningReport(t, tx), make([]grader.Finding, n), map[string]grader.Cover{}
+			for i := range findings {
+				findings[i] = grader.Finding{Key: fmt.Sprint("k", i), Check: "restart", Count: int64(i + 1)}
+				covers[findings[i].Key] = grader.Cover{AcceptanceID: "a", Was: int64(i % 2)}
+			}
+			m := &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: findings}}
+			check(t, tx.SaveFindings(t.Context(), r.ID, "", m, nil))
+			check(t, tx.SaveCovers(t.Context(), r.ID, covers))
+			rows, err := tx.Findings(t.Context(), db.FindingFilter{ReportID: r.ID, Family: grader.RuntimeHealth}, n+1)
+			check(t, err)
+			equal(t, "rows", len(rows), n)
+			for i, row := range rows {
+				equal(t, "finding", row.MarkedFinding, grader.MarkedFinding{Finding: findings[i], Cover: covers[findings[i].Key]})
+			}
+		})
+	}
+}
