@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -83,6 +84,8 @@ func (s *Server) actor(r *http.Request) (app.Actor, error) {
 	return app.Actor{}, nil
 }
 
+const retryAfterSeconds = "2"
+
 // guard enforces a route's permission and body limit before its handler reads anything.
 func guard(route api.Route) echo.MiddlewareFunc {
 	limit := cmp.Or(route.MaxBody, api.MaxBody)
@@ -97,7 +100,11 @@ func guard(route api.Route) echo.MiddlewareFunc {
 			}
 			r.Body = http.MaxBytesReader(c.Response(), r.Body, limit)
 			unescapeParams(c)
-			return next(c)
+			err := next(c)
+			if errors.Is(err, app.ErrBusy) {
+				c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
+			}
+			return err
 		}
 	}
 }

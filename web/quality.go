@@ -155,7 +155,7 @@ func (s *Server) uploadIterationCall(c echo.Context) error {
 
 func (s *Server) gradeIterationUpload(c echo.Context, typed url.Values) (*quality.Result, error) {
 	var in app.IterationUpload
-	discard, err := receiveUpload(c, s.options.UploadDir, typed, &in, fileFields{evidenceField: &in.Evidence, "coverage_criteria": &in.Coverage})
+	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{evidenceField: &in.Evidence, "coverage_criteria": &in.Coverage})
 	if err != nil {
 		return nil, err
 	}

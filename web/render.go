@@ -84,7 +84,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	p := api.ProblemOf(err)
 	if p.Status >= http.StatusInternalServerError && r.Context().Err() != nil {
 		p.Status = statusClientGone
-	} else if p.Status >= http.StatusInternalServerError {
+	} else if p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy) {
 		s.options.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
 	}
 	switch {

@@ -92,7 +92,7 @@ func (s *Server) uploadRolloutCall(c echo.Context) error {
 
 func (s *Server) gradeRolloutUpload(c echo.Context, typed url.Values) (*rollout.Record, error) {
 	var in app.RolloutUpload
-	discard, err := receiveUpload(c, s.options.UploadDir, typed, &in, fileFields{
+	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
 		evidenceField: &in.Evidence, "baseline": &in.Baseline, "candidate": &in.Candidate,
 		"bench_before": &in.BenchBefore, "bench_after": &in.BenchAfter,
 	})

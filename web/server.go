@@ -3,10 +3,12 @@
 package web
 
 import (
+	"cmp"
 	"log/slog"
 	"net"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/klauspost/compress/gzhttp"
@@ -22,7 +24,7 @@ import (
 // Options configure a Server.
 type Options struct {
 	Log *slog.Logger
-	// UploadDir is a private folder through which uploaded files pass.
+	// UploadDir is a private folder through which uploaded files and large bodies pass.
 	UploadDir string
 	// Demo, if set, is who every request without credentials acts as. Only requests that address
 	// the server as loopback are then served.
@@ -31,6 +33,12 @@ type Options struct {
 	Proxies []*net.IPNet
 	// SignOn, if set, is where people sign on beside the local accounts.
 	SignOn *signon.Provider
+	// Patience is how long a client may stall; 0 is the default.
+	Patience time.Duration
+	// LargeAtOnce is how many large submissions are analysed at once; 0 is the default.
+	LargeAtOnce int
+	// DuringLarge, if set, is called as each of those begins, and what it returns as it ends.
+	DuringLarge func() (done func())
 }
 
 // Server is the dashboard and the API.
@@ -39,14 +47,15 @@ type Server struct {
 	app      *app.App
 	options  Options
 	mount    mount
+	intake   *intake
 	metrics  *metrics.Set
 	draining atomic.Bool
 }
 
 // New returns a Server.
 func New(a *app.App, options Options) *Server {
-	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), metrics: metrics.NewSet()}
-	s.Handler = gzhttp.GzipHandler(s.router())
+	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), intake: newIntake(options), metrics: metrics.NewSet()}
+	s.Handler = keepPace(gzhttp.GzipHandler(s.router()), cmp.Or(options.Patience, defaultPatience))
 	return s
 }
 
@@ -67,7 +76,7 @@ func (s *Server) router() *echo.Echo {
 		return nil
 	})
 	for _, route := range s.Routes() {
-		e.Add(route.Method, route.Path, route.Handle, s.identify, guard(route))
+		e.Add(route.Method, route.Path, route.Handle, s.identify, guard(route), s.intake.admit(route))
 	}
 	e.RouteNotFound(unknownRoute, notFound, s.identify)
 	return e

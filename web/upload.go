@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
@@ -71,7 +72,7 @@ func (s *Server) uploadCall(c echo.Context) error {
 // gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
 func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, error) {
 	var in app.UploadInput
-	discard, err := receiveUpload(c, s.options.UploadDir, typed, &in, fileFields{
+	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
 		evidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec,
 	})
 	if err != nil {
@@ -83,21 +84,29 @@ func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, 
 }
 
 // receiveUpload reads a multipart form: its text into typed and in, and its files into a new
-// folder below parent. Unless it fails, the caller must discard them.
-func receiveUpload[T any](c echo.Context, parent string, typed url.Values, in *T, files fileFields) (discard func(), err error) {
-	dir, err := os.MkdirTemp(parent, "upload-")
+// private folder. It then waits for a turn to analyse them. Unless it fails, the caller must
+// discard them, which ends the turn.
+func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in *T, files fileFields) (discard func(), err error) {
+	dir, err := os.MkdirTemp(through.dir, "upload-")
 	if err != nil {
 		return nil, err
 	}
-	discard = func() { os.RemoveAll(dir) }
 	u := uploaded{dir: dir, values: typed, files: files}
 	if err = u.receive(c.Request()); err == nil {
 		err = fields.DecodeQuery(typed, in)
 	}
-	if err != nil {
-		discard()
+	var leave func()
+	if err == nil {
+		leave, err = through.enter(c.Request().Context(), u.compressed || u.fileBytes > api.MaxBody)
 	}
-	return discard, err
+	if err != nil {
+		os.RemoveAll(dir)
+		return nil, err
+	}
+	return func() {
+		leave()
+		os.RemoveAll(dir)
+	}, nil
 }
 
 // uploaded is a multipart form whose files were streamed into a private folder. They are stored
@@ -108,6 +117,9 @@ type uploaded struct {
 	files  fileFields
 
 	textCount, fileCount int
+	fileBytes            int64
+	// compressed is whether any file is, and so may hold far more than its size.
+	compressed bool
 }
 
 func (u *uploaded) receive(r *http.Request) error {
@@ -124,10 +136,8 @@ func (u *uploaded) receive(r *http.Request) error {
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF is an upload that was cut short
 			return nil
 		}
-		if err == nil && part.FileName() == "" {
-			err = u.keepText(part)
-		} else if err == nil {
-			err = u.keepFile(part)
+		if err == nil {
+			err = u.keep(part)
 		}
 		if err != nil {
 			return uploadError(err)
@@ -143,10 +153,22 @@ func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 func uploadError(err error) error {
 	_, refusal := errors.AsType[fields.Errors](err)
 	_, ours := errors.AsType[*os.PathError](err)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); refusal || ours || tooLarge {
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	_, tooSlow := errors.AsType[*echo.HTTPError](err)
+	if refusal || ours || tooLarge || tooSlow || errors.Is(err, app.ErrBusy) {
 		return err
 	}
 	return fields.Invalid(evidenceField, "the upload was cut short")
+}
+
+func (u *uploaded) keep(part *multipart.Part) error {
+	switch {
+	case len(part.Header.Get(echo.HeaderContentDisposition)) > maxFieldBytes:
+		return fields.Invalid(evidenceField, "the name of a file or field is longer than the limit of "+humanize.IBytes(maxFieldBytes))
+	case part.FileName() == "":
+		return u.keepText(part)
+	}
+	return u.keepFile(part)
 }
 
 func (u *uploaded) keepText(part *multipart.Part) error {
@@ -178,11 +200,12 @@ func (u *uploaded) keepFile(part *multipart.Part) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(dir, stored), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(filepath.Join(dir, stored), os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, part)
+	size, err := io.Copy(file, part)
+	u.fileBytes, u.compressed = u.fileBytes+size, u.compressed || formats.IsCompressed(file)
 	*into = append(*into, collect.Input{FS: os.DirFS(dir), Path: stored, Name: part.FileName()})
 	return errors.Join(err, file.Close())
 }

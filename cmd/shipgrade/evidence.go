@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -15,8 +14,6 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 )
-
-const comparingGCPercent = 35
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
 type evidenceFlags struct {
@@ -65,9 +62,8 @@ func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evide
 		bar.watch(files)
 	}
 	req.Workload = f.Workload
-	if len(req.Recording) > 0 && os.Getenv("GOGC") == "" {
-		// A comparison holds both runs, and by default the heap would grow to twice their size.
-		defer debug.SetGCPercent(debug.SetGCPercent(comparingGCPercent))
+	if len(req.Recording) > 0 { // a comparison holds both runs
+		defer new(tightHeap).hold()()
 	}
 	return collect.Run(c.ctx, req)
 }

@@ -39,10 +39,11 @@ func origin(listener net.Listener) string {
 
 // serve answers requests until stopDelay after the context ends, then lets those under way finish.
 func serve(c *console, listener net.Listener, a *app.App, options web.Options, sweepEvery, stopDelay time.Duration) error {
+	options.DuringLarge = new(tightHeap).hold
 	site := web.New(a, options)
 	server := &http.Server{
 		Handler: site, ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 64 << 10, IdleTimeout: 2 * time.Minute,
 	}
 	ctx, stop := context.WithCancel(c.ctx)
 	var background sync.WaitGroup

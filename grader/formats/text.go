@@ -46,14 +46,23 @@ func (f *File) text() (*text, error) {
 	return t, nil
 }
 
+const gzipMagic = "\x1f\x8b"
+
+// IsCompressed reports whether a file would be decompressed for reading.
+func IsCompressed(file io.ReaderAt) bool {
+	magic := make([]byte, len(gzipMagic))
+	n, _ := file.ReadAt(magic, 0)
+	return string(magic[:n]) == gzipMagic
+}
+
 func decompressed(raw io.Reader, l limits) (io.Reader, error) {
 	stored := &counter{r: raw, limit: l.fileBytes}
 	buffered := bufio.NewReaderSize(stored, 32<<10)
-	magic, err := buffered.Peek(2)
+	magic, err := buffered.Peek(len(gzipMagic))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if string(magic) != "\x1f\x8b" {
+	if string(magic) != gzipMagic {
 		return buffered, nil
 	}
 	unzipped, err := gzip.NewReader(buffered)

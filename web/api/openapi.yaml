@@ -922,11 +922,13 @@ components:
         - 401: no token, or one that is unknown or revoked
         - 403: the role, or the service's acceptance policy, does not allow it
         - 404: there is no such thing
+        - 408: the body came too slowly
         - 409: its state does not allow it, as the call describes
         - 413: the body is over the limit, which is 1 MiB unless the call gives another
         - 422: bad input, an unknown key too; `errors` names each field
         - 429: too many wrong passwords
         - 500: a fault of the server, whose log has the cause
+        - 503: too many submissions or sign-ins are under way; try again after the seconds in `Retry-After`
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
 
   schemas:

@@ -36,7 +36,7 @@ func ProblemOf(err error) Problem {
 	}
 	if p.Title = http.StatusText(p.Status); p.Status == http.StatusInsufficientStorage {
 		p.Detail = "The server's disk is full or takes no more writes, so nothing was stored. Try again once it has room."
-	} else if p.Status >= http.StatusInternalServerError {
+	} else if p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy) {
 		p.Detail = "The server could not do that, and nothing was stored. Its log has the cause."
 	}
 	return p
@@ -54,6 +54,8 @@ func statusOf(err error) int {
 		return http.StatusConflict
 	case errors.Is(err, app.ErrThrottled):
 		return http.StatusTooManyRequests
+	case errors.Is(err, app.ErrBusy):
+		return http.StatusServiceUnavailable
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return http.StatusBadRequest
 	case db.IsFull(err):

@@ -4,7 +4,6 @@ package app
 
 import (
 	"context"
-	"runtime"
 	"strings"
 	"time"
 
@@ -40,7 +39,7 @@ type Options struct {
 type App struct {
 	store     *db.DB
 	options   Options
-	analyses  chan struct{}                     // a place for each upload that is being read
+	hashing   *Queue                            // of passwords
 	inputs    *lru.Cache[string, *grader.Input] // of recently made or previewed grades
 	forecasts *lru.Cache[forecastKey, *grader.Forecast]
 }
@@ -57,7 +56,7 @@ func New(store *db.DB, options Options) *App {
 	forecasts, _ := lru.New[forecastKey, *grader.Forecast](keptForecasts)
 	return &App{
 		store: store, options: options, inputs: inputs, forecasts: forecasts,
-		analyses: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+		hashing: NewQueue("sign-ins", HalfTheProcessors(), maxWaitingPasswords),
 	}
 }
 

@@ -95,7 +95,7 @@ func (a *App) UploadIteration(ctx context.Context, by Actor, in *IterationUpload
 		return nil, err
 	}
 	req := &collect.QualityRequest{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
-	found, err := inTurn(ctx, a, func() (*quality.Submission, error) { return collect.Quality(ctx, req) })
+	found, err := collect.Quality(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}

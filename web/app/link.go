@@ -83,7 +83,7 @@ func (a *App) UseLink(ctx context.Context, secret, name, password string) (strin
 	if _, err := a.LinkOwner(ctx, secret); err != nil {
 		return "", err // before the costly hash, which a dead link must not buy
 	}
-	hash, err := a.hashPassword(password)
+	hash, err := a.hashPassword(ctx, password)
 	if err != nil {
 		return "", err
 	}
@@ -143,7 +143,7 @@ func (a *App) ChangePassword(ctx context.Context, by Actor, in PasswordChange, a
 	} else if err != nil {
 		return "", err
 	}
-	hash, err := a.hashPassword(in.Password)
+	hash, err := a.hashPassword(ctx, in.Password)
 	if err != nil {
 		return "", err
 	}

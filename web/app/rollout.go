@@ -106,7 +106,7 @@ func (a *App) UploadRollout(ctx context.Context, by Actor, in *RolloutUpload) (*
 		return nil, err
 	}
 	req.Config = rules.Config.Collection
-	evidence, err := inTurn(ctx, a, func() (rollout.Evidence, error) { return collect.Rollout(ctx, req) })
+	evidence, err := collect.Rollout(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("files", err.Error()))
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -18,6 +19,8 @@ const (
 	defaultPasswordCost = 12
 )
 
+const maxWaitingPasswords = 64
+
 // newSecret returns a random secret and the hash under which it is stored.
 func newSecret(prefix string) (secret, hash string) {
 	secret = prefix + rand.Text()
@@ -30,7 +33,7 @@ func hashSecret(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (a *App) hashPassword(password string) (string, error) {
+func (a *App) hashPassword(ctx context.Context, password string) (string, error) {
 	var problems fields.Errors
 	if utf8.RuneCountInString(password) < MinPasswordLength {
 		problems.Addf("password", "must be at least %d characters", MinPasswordLength)
@@ -40,6 +43,11 @@ func (a *App) hashPassword(password string) (string, error) {
 	if len(problems) > 0 {
 		return "", problems
 	}
+	leave, err := a.hashing.Enter(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer leave()
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), a.options.PasswordCost)
 	return string(hash), err
 }

@@ -53,6 +53,11 @@ func errWrongPassword() error { return refuse(ErrUnauthorized, "The name or the 
 
 // checkPassword counts the attempt before it checks it, so that parallel guesses cannot outrun the limit.
 func (a *App) checkPassword(ctx context.Context, name, password, address string) (db.User, error) {
+	leave, err := a.hashing.Enter(ctx) // first, so that a busy server counts against nobody
+	if err != nil {
+		return db.User{}, err
+	}
+	defer leave()
 	limits := throttles(name, address)
 	user, err := update(ctx, a, Actor{}, MayAnyone, func(tx *db.Tx) (db.User, error) {
 		for _, t := range limits {

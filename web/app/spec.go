@@ -42,7 +42,7 @@ func (a *App) AttachSpec(ctx context.Context, by Actor, name string, content []b
 	if err := by.Need(MayDecide); err != nil {
 		return db.Spec{}, err
 	}
-	info, err := inTurn(ctx, a, func() (grader.SpecInfo, error) { return collect.InspectSpec(content) })
+	info, err := collect.InspectSpec(content)
 	if err != nil {
 		return db.Spec{}, fields.Invalid("spec", err.Error())
 	}

@@ -38,20 +38,9 @@ func (a *App) Upload(ctx context.Context, by Actor, in *UploadInput) (*grader.Re
 	if len(in.Spec) > 0 {
 		req.Spec = &in.Spec[0]
 	}
-	evidence, err := inTurn(ctx, a, func() (grader.Evidence, error) { return collect.Run(ctx, req) })
+	evidence, err := collect.Run(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}
 	return a.Submit(ctx, by, &SubmitInput{Labels: in.Labels, Evidence: evidence}, Retry{})
-}
-
-// inTurn makes heavy reading wait for a free place, so that it leaves processor time for pages.
-func inTurn[T any](ctx context.Context, a *App, read func() (T, error)) (result T, err error) {
-	select {
-	case a.analyses <- struct{}{}:
-		defer func() { <-a.analyses }()
-		return read()
-	case <-ctx.Done():
-		return result, ctx.Err()
-	}
 }

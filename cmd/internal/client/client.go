@@ -151,7 +151,7 @@ func refusal(reply *http.Response) error {
 	} else if location, missing := reply.Location(); missing == nil {
 		err = fmt.Errorf("%w, pointing to %s://%s; check --server", err, location.Scheme, location.Host)
 	}
-	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusTooManyRequests {
+	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests {
 		return err
 	}
 	return backoff.Permanent(err)

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"os"
+	"runtime/debug"
+	"sync"
+)
+
+// tightGCPercent is for work that holds much in memory, when by default the heap would grow to
+// twice that.
+const tightGCPercent = 35
+
+// A tightHeap has garbage collected sooner for as long as anyone holds it, unless GOGC is set.
+type tightHeap struct {
+	mu             sync.Mutex
+	holders, usual int
+}
+
+func (h *tightHeap) hold() (release func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.holders++; h.holders == 1 {
+		h.usual = debug.SetGCPercent(tightGCPercent)
+	}
+	return h.release
+}
+
+func (h *tightHeap) release() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.holders--; h.holders == 0 {
+		debug.SetGCPercent(h.usual)
+	}
+}
