@@ -83,6 +83,7 @@ func TestABadFinishLeavesTheReportRunning(t *testing.T) {
 		{"verdict", `{"status": "error", "verdict": "ready"}`},
 		{"measurements", `{"status": "completed"}`},
 		{"measurements", `{"status": "error", "measurements": {}}`},
+		{"measurements.security", `{"status": "completed", "measurements": {"regression": {"passed": 1, "total": 1}, "security": null}}`},
 		{"error", `{"status": "completed", "error": "it broke", "measurements": {"regression": {"passed": 1, "total": 1}}}`},
 		{"measurements.performance.latency_ms.p99", `{"status": "completed", "measurements": {"performance": {"transactions": 1, "recorded_p99_ms": 9}}}`},
 	} {

@@ -50,7 +50,7 @@ func (h handlers) submit(c echo.Context) error {
 
 func (h handlers) finish(c echo.Context) error {
 	ctx, by := asked(c)
-	in, retry, err := retriable[app.FinishInput](c)
+	in, retry, err := retriable[app.FinishInput](c, grader.StrictMeasurements())
 	if err != nil {
 		return err
 	}
