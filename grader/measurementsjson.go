@@ -13,13 +13,13 @@ import (
 // notGiven marks a count until the JSON sets it.
 const notGiven = math.MinInt64
 
-var nullsAndPresets = json.WithUnmarshalers(json.JoinUnmarshalers(
+var nullsAndPresets = json.JoinUnmarshalers(
 	notNull(func() int64 { return 0 }),
 	notNull(func() *Rate { return &Rate{Total: notGiven} }),
 	notNull(func() *Timing { return &Timing{Transactions: notGiven} }),
 	notNull(func() *Scan { return &Scan{Scanned: notGiven} }),
 	notNull(func() *Runtime { return &Runtime{} }),
-))
+)
 
 // notNull refuses null for a type, and has any other value decoded as usual on top of a preset.
 func notNull[T any](preset func() T) *json.Unmarshalers {
@@ -28,6 +28,17 @@ func notNull[T any](preset func() T) *json.Unmarshalers {
 			return errors.New("null")
 		}
 		*into = preset()
+		return errors.ErrUnsupported
+	})
+}
+
+// findingLimit stops one decoding at MaxFindings, whatever families they are spread over.
+func findingLimit() *json.Unmarshalers {
+	seen := 0
+	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Finding) error {
+		if seen++; seen > MaxFindings {
+			return tooManyFindings("measurements")
+		}
 		return errors.ErrUnsupported
 	})
 }
@@ -41,7 +52,7 @@ func StrictMeasurements() json.Options {
 
 func decodeStrictly(dec *jsontext.Decoder, m *Measurements) error {
 	type plain Measurements
-	if err := json.UnmarshalDecode(dec, (*plain)(m), nullsAndPresets); err != nil {
+	if err := json.UnmarshalDecode(dec, (*plain)(m), json.WithUnmarshalers(json.JoinUnmarshalers(nullsAndPresets, findingLimit()))); err != nil {
 		return err
 	}
 	var problems fields.Errors

@@ -41,6 +41,10 @@ func (m *Measurements) Normalize() error {
 	return nil
 }
 
+func tooManyFindings(field string) error {
+	return fields.Invalid(field, "a report may hold at most "+Plural(MaxFindings, "finding"))
+}
+
 func (m *Measurements) check() error {
 	problems := fields.Check(struct {
 		Measurements *Measurements `json:"measurements"`
@@ -54,7 +58,7 @@ func (m *Measurements) check() error {
 		path := "measurements." + string(info.Family)
 		findings := m.Findings(info.Family)
 		if count += len(findings); count > MaxFindings {
-			return fields.Invalid(path+".findings", "a report may hold at most "+Plural(MaxFindings, "finding"))
+			return tooManyFindings(path + ".findings")
 		}
 		for j := range findings {
 			if field, message := info.checkFinding(&findings[j]); field != "" {

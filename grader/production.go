@@ -2,6 +2,7 @@ package grader
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type ProductionDay struct {
 	Log string `json:"log" validate:"required,max=64,name"`
 	// NotHTTP counts the lines that were no request.
 	NotHTTP int64             `json:"not_http,omitzero" validate:"gte=0,lte=1000000000000"`
-	Calls   []ProductionCalls `json:"calls" validate:"dive"`
+	Calls   []ProductionCalls `json:"calls" validate:"-"`
 }
 
 // ProductionCalls counts the calls to one endpoint that got one status.
@@ -42,7 +43,10 @@ func (p *Production) Normalize() error {
 	if problems := fields.Check(p); problems != nil {
 		return problems
 	}
-	for _, day := range p.Days {
+	for d, day := range p.Days {
+		if problems := fields.CheckEach(fmt.Sprintf("days.%d.calls", d), day.Calls); problems != nil {
+			return problems
+		}
 		for i := range day.Calls {
 			day.Calls[i].Path = CleanName(day.Calls[i].Path)
 		}

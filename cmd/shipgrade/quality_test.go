@@ -110,7 +110,7 @@ func TestEvidenceThatSaysNothingIsNeverSuccessful(t *testing.T) {
 	} {
 		scoreFile(t, content).refused("evidence.json", want)
 	}
-	scoreFile(t, `{"issues": [`+strings.Repeat("{},", quality.MaxIssues)+`{}]}`).refused("at most 500,000 issues")
+	scoreFile(t, `{"issues": [`+strings.Repeat("{},", quality.MaxIssues)+`{}]}`).refused("issues", "limit of 500,000 entries")
 	shipgrade(t, "quality").refused("no evidence")
 }
 

@@ -2,6 +2,7 @@ package fields
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"reflect"
 	"regexp"
@@ -70,6 +71,17 @@ func Check[T any](value T) Errors {
 	for _, failure := range failures {
 		path := strings.TrimPrefix(failure.Namespace(), root)
 		problems.Add(jsonPath.Replace(path), explain(failure))
+	}
+	return problems
+}
+
+// CheckEach is Check for each item of a list whose length has no bound. It stops when it has as
+// many problems as are shown, where the tag dive would hold one for each item.
+func CheckEach[T any](path string, items []T) (problems Errors) {
+	for i := 0; i < len(items) && len(problems) < maxErrors; i++ {
+		for _, problem := range Check(&items[i]) {
+			problems.Add(fmt.Sprintf("%s.%d.%s", path, i, problem.Field), problem.Message)
+		}
 	}
 	return problems
 }

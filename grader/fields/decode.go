@@ -15,13 +15,22 @@ import (
 
 // DecodeJSON reads exactly one JSON value into dst. An unknown or repeated key, a value of the
 // wrong type and broken syntax all come back as Errors; a failure of r comes back as it is.
+// So does a text past the bounds on nesting and size, as soon as it is reached.
 // No message repeats a value from the input, which may be a secret.
 func DecodeJSON[T any](r io.Reader, dst *T, options ...json.Options) error {
-	err := json.UnmarshalRead(r, dst, json.RejectUnknownMembers(true), json.JoinOptions(options...))
+	return decodeWithin(standardBounds(), r, dst, options...)
+}
+
+func decodeWithin[T any](limits bounds, r io.Reader, dst *T, options ...json.Options) error {
+	text := &boundedJSON{r: r, bounds: limits}
+	err := json.UnmarshalRead(text, dst, json.RejectUnknownMembers(true), json.JoinOptions(options...))
 	if problems, ok := errors.AsType[Errors](err); ok {
 		return problems
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if text.problem != "" && syntax.ByteOffset >= text.valueStart {
+			return Invalid(pointerPath(syntax.JSONPointer), text.problem)
+		}
 		return Invalid(pointerPath(syntax.JSONPointer), explainSyntax(syntax))
 	}
 	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
@@ -31,7 +40,7 @@ func DecodeJSON[T any](r io.Reader, dst *T, options ...json.Options) error {
 }
 
 func pointerPath(pointer jsontext.Pointer) string {
-	return strings.Join(slices.Collect(pointer.Tokens()), ".")
+	return fmt.Sprintf("%.400s", strings.Join(slices.Collect(pointer.Tokens()), "."))
 }
 
 func explainSyntax(e *jsontext.SyntacticError) string {

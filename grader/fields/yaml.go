@@ -3,12 +3,14 @@ package fields
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v3"
 )
@@ -21,8 +23,23 @@ const (
 	maxYAMLDepth = 32
 )
 
+var errLargeYAML = Invalid("", fmt.Sprintf("it is too large or too deeply nested, with its aliases written out; the limits are %s values, %s and %d levels",
+	humanize.Comma(maxYAMLNodes), humanize.IBytes(maxYAMLBytes), maxYAMLDepth))
+
+// Marks counts what can start a value in YAML or JSON: lines, commas, brackets and list items.
+func Marks(text []byte) (marks int) {
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		marks += bytes.Count(text, []byte(mark))
+	}
+	return marks
+}
+
 // yamlToJSON converts one YAML document. Every error is an Errors.
 func yamlToJSON(text []byte) ([]byte, error) {
+	// Parsing comes before the nodes can be counted. Comments and texts hold marks too.
+	if Marks(text) > 3*maxYAMLNodes {
+		return nil, errLargeYAML
+	}
 	root, err := onlyDocument(text)
 	if err != nil {
 		return nil, err
@@ -95,7 +112,7 @@ func (w *yamlWalk) check(node *yaml.Node, path []string) error {
 func (w *yamlWalk) count(node *yaml.Node, depth int) error {
 	w.nodes, w.bytes = w.nodes+1, w.bytes+len(node.Value)
 	if w.nodes > maxYAMLNodes || w.bytes > maxYAMLBytes || depth > maxYAMLDepth {
-		return Invalid("", "it is too large or too deeply nested, with its aliases written out")
+		return errLargeYAML
 	}
 	return nil
 }

@@ -1,9 +1,6 @@
 package formats
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader"
@@ -53,16 +50,13 @@ func measuredFamilies() (families []grader.Family) {
 }
 
 func readMeasurements(f *File, sink *evidence.Sink) error {
-	if err := checkMeasurementsSize(f); err != nil {
-		return err
-	}
 	text, err := f.text()
 	if err != nil {
 		return err
 	}
 	defer text.Close()
 	var file measurementsFile
-	if err := fields.DecodeJSON(text, &file, grader.StrictMeasurements()); err != nil {
+	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &file, grader.StrictMeasurements()); err != nil {
 		return err
 	}
 	if file.Measurements == nil {
@@ -72,25 +66,4 @@ func readMeasurements(f *File, sink *evidence.Sink) error {
 		return err
 	}
 	return sink.Measurements.Send(file.Measurements)
-}
-
-// checkMeasurementsSize runs before decoding, which holds the whole file in memory. It leaves
-// every other fault to the decoding, which can name the field.
-func checkMeasurementsSize(f *File) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	tokens := newJSONTokens(&counter{r: text, limit: f.limits.measurementsBytes}, f.limits)
-	for err == nil {
-		_, err = tokens.next()
-		if kind, length := tokens.StackIndex(tokens.StackDepth()); kind == '[' && length > f.limits.listLength {
-			return fmt.Errorf("byte %d: a list is longer than the limit of %s entries", tokens.InputOffset(), grader.Commas(f.limits.listLength))
-		}
-	}
-	if errors.As(err, new(limitError)) {
-		return err
-	}
-	return nil
 }

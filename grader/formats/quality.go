@@ -27,9 +27,8 @@ func readQuality(f *File, sink *evidence.Sink) error {
 	}
 	defer text.Close()
 	var review quality.Evidence
-	var limit quality.IssueLimit
-	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &review, limit.Option()); err != nil {
-		return limit.Explain(err)
+	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &review); err != nil {
+		return err
 	}
 	if err := review.Check(); err != nil {
 		return err

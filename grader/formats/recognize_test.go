@@ -81,9 +81,8 @@ func TestEachLimitHoldsAtItsValueAndRefusesOneMore(t *testing.T) {
 		{"XML depth", report, 4, func(l *limits, n int) { l.depth = n }, "nesting"},
 		{"JSON depth", nestedJSON, 7, func(l *limits, n int) { l.depth = n }, "nesting"},
 		{"XML token", inSuite(long), len(long), func(l *limits, n int) { l.tokenBytes = int64(n) }, "a single tag"},
-		{"JSON token", `{` + measured + `,"id":"` + long + `"}`, len(long) + 2, func(l *limits, n int) { l.tokenBytes = int64(n) }, "a single tag"},
+		{"JSON token", `{"id":"` + long + `",` + measured + `}`, len(long) + 2, func(l *limits, n int) { l.tokenBytes = int64(n) }, "a single tag"},
 		{"measurements", measuredIn, len(measuredIn), func(l *limits, n int) { l.measurementsBytes = int64(n) }, "the file is larger"},
-		{"list", `{"id": [1, 2, 3], ` + measured + `}`, 3, func(l *limits, n int) { l.listLength = int64(n) }, "a list is longer"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			l := standardLimits()
@@ -103,4 +102,17 @@ func TestASuiteNameHasALimit(t *testing.T) {
 	mustRead(t, named(maxSuiteNameBytes))
 	_, err := read(named(maxSuiteNameBytes + 1))
 	wantError(t, err, "a suite's name is larger")
+}
+
+func TestOnlyTheAttributesOfOneTagCountTowardsTheirLimit(t *testing.T) {
+	tag := func(attributes int) string {
+		return `<testcase name="a"` + strings.Repeat(` b="'"`, attributes-1) + `/>`
+	}
+	quoted := strings.Repeat(`b='c' `, 2*maxAttributes)
+	mustRead(t, `<testsuite>`+tag(maxAttributes)+tag(maxAttributes)+`<!--`+quoted+`--><testcase name="`+quoted+`">`+
+		quoted+`<![CDATA[`+quoted+`]]></testcase></testsuite>`)
+	for _, text := range []string{tag(maxAttributes+1) + `</testsuite>`, strings.TrimSuffix(tag(2*maxAttributes), "/>")} {
+		_, err := read(`<testsuite> ` + text)
+		wantError(t, err, "limit of 10,000 attributes")
+	}
 }

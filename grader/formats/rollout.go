@@ -23,9 +23,9 @@ func isRolloutKey(key string) bool {
 
 // RolloutDocument is the JSON that a team's own shadow harness writes.
 type RolloutDocument struct {
-	Scenarios []ScenarioFrames `json:"scenarios" validate:"dive"`
+	Scenarios []ScenarioFrames `json:"scenarios" validate:"max=20000,dive"`
 	// Benchmark is nil if no gate is attached. An empty list is a gate with no metric.
-	Benchmark []rollout.Metric        `json:"benchmark" validate:"dive"`
+	Benchmark []rollout.Metric        `json:"benchmark" validate:"max=20000,dive"`
 	Queue     *rollout.QueueTelemetry `json:"queue_telemetry"`
 	Runtime   *rollout.Runtime        `json:"runtime"`
 }

@@ -20,7 +20,7 @@ import (
 // which is most of what makes it faster than Decoder.Token.
 type xmlTokens struct {
 	dec    *xml.Decoder
-	guard  *tokenGuard
+	guard  *tagGuard
 	limits limits
 	open   []xml.Name
 }
@@ -31,7 +31,7 @@ func newXMLTokens(t *text, l limits) (*xmlTokens, error) {
 		return nil, err
 	}
 	legal := transform.NewReader(utf8, xmlRepair{})
-	guard := &tokenGuard{r: legal, limit: l.tokenBytes}
+	guard := &tagGuard{tokenGuard: tokenGuard{r: legal, limit: l.tokenBytes}}
 	dec := xml.NewDecoder(guard)
 	// Only a later document's declaration gets here, and the first one speaks for the file.
 	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
@@ -92,6 +92,9 @@ func (x *xmlTokens) next() (xml.Token, error) {
 	x.guard.start = x.dec.InputOffset()
 	switch token := token.(type) {
 	case xml.StartElement:
+		if len(token.Attr) > maxAttributes {
+			return nil, x.at(errTooManyAttributes)
+		}
 		if x.open = append(x.open, token.Name); len(x.open) > x.limits.depth {
 			return nil, x.at(x.limits.tooDeep())
 		}

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"net/url"
@@ -164,6 +165,8 @@ func (c *checker) body(documented content, m *evidence.Message, required bool) {
 	case found.schema == nil:
 	case isJSON(name):
 		c.json(found.schema, m.Body, root)
+	case found.form != nil && bytes.Count(m.Body, []byte("&")) >= maxMarks:
+		c.report(flaw{grader.CheckResponseSchema, root, tooManyValues})
 	case found.form != nil:
 		named := evidence.ParseQuery(string(m.Body))
 		value, _ := found.form.read(named, true)
@@ -173,11 +176,15 @@ func (c *checker) body(documented content, m *evidence.Message, required bool) {
 	}
 }
 
+const tooManyValues = "holds more than the limit of three million values, so it cannot be checked"
+
 func (c *checker) json(s *schema, body []byte, root string) {
 	tree, err := parseJSON(evidence.WithoutMark(body))
 	switch {
 	case errors.Is(err, errTooDeep):
 		c.report(flaw{grader.CheckResponseSchema, root, "is nested too deeply to be checked"})
+	case errors.Is(err, errTooManyValues):
+		c.report(flaw{grader.CheckResponseSchema, root, tooManyValues})
 	case err != nil:
 		c.report(flaw{grader.CheckResponseSchema, root, "is not valid JSON"})
 	default:

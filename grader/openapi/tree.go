@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"shipgrade/grader/fields"
 )
 
 // A tree is parsed JSON: an object, a []any, a string, a number, a bool or nil.
@@ -30,15 +32,14 @@ const (
 	maxMarks = 3_000_000
 )
 
-var errTooDeep = fmt.Errorf("the nesting is deeper than the limit of %d levels", maxDepth)
+var (
+	errTooDeep       = fmt.Errorf("the nesting is deeper than the limit of %d levels", maxDepth)
+	errTooManyValues = errors.New("it holds more than the limit of three million values")
+)
 
 // parse reads a JSON or YAML document.
 func parse(text []byte) (any, error) {
-	marks := 0
-	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
-		marks += bytes.Count(text, []byte(mark))
-	}
-	if marks > maxMarks {
+	if fields.Marks(text) > maxMarks {
 		return nil, errors.New("it holds more than the limit of three million lines, commas, brackets and list items")
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
@@ -59,7 +60,8 @@ func parse(text []byte) (any, error) {
 type jsonParser struct {
 	jsontext.Decoder
 	// keys holds keys that were seen lately, since the bodies of one service repeat a few.
-	keys [256]string
+	keys   [256]string
+	values int
 }
 
 var jsonParsers = sync.Pool{New: func() any { return new(jsonParser) }}
@@ -68,6 +70,7 @@ func parseJSON(text []byte) (any, error) {
 	p := jsonParsers.Get().(*jsonParser)
 	defer jsonParsers.Put(p)
 	p.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p.values = 0
 	tree, err := p.value()
 	if err != nil {
 		return nil, err
@@ -80,9 +83,11 @@ func parseJSON(text []byte) (any, error) {
 
 func (p *jsonParser) value() (any, error) {
 	token, err := p.ReadToken()
-	switch {
+	switch p.values++; {
 	case err != nil:
 		return nil, err
+	case p.values > maxMarks:
+		return nil, errTooManyValues
 	case p.StackDepth() > maxDepth:
 		return nil, errTooDeep
 	}

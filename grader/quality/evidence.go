@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 )
@@ -83,27 +80,6 @@ type Issue struct {
 
 // ErrTooManyIssues is the error for evidence past MaxIssues.
 var ErrTooManyIssues = errors.New("an iteration may hold at most " + grader.Plural(MaxIssues, "issue"))
-
-// IssueLimit stops one decoding at MaxIssues, since a short text can stand for a great many.
-type IssueLimit struct{ seen int }
-
-// Option is for the decoder.
-func (l *IssueLimit) Option() json.Options {
-	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *Issue) error {
-		if l.seen++; l.seen > MaxIssues {
-			return ErrTooManyIssues
-		}
-		return errors.ErrUnsupported
-	}))
-}
-
-// Explain returns the decoder's error, in the limit's words if that is what stopped it.
-func (l *IssueLimit) Explain(err error) error {
-	if l.seen > MaxIssues {
-		return fields.Invalid("issues", ErrTooManyIssues.Error())
-	}
-	return err
-}
 
 // Check refuses evidence that does not add up, with fields.Errors, and fills in Checked.
 func (e *Evidence) Check() error {

@@ -25,6 +25,10 @@ type value struct {
 
 const listItem = "[*]"
 
+// maxHeld bounds what a parser holds at once: a form's fields, a tag's attributes or open elements.
+// Past it a body is searched as plain text.
+const maxHeld = 100_000
+
 // name returns the value's own key, or that of the object so many levels up.
 func (v *value) name(up int) string {
 	for _, key := range slices.Backward(v.keys) {
@@ -63,7 +67,7 @@ func eachValue(m *evidence.Message, visit func(*value)) {
 		body = body[eachInJSON(body, visit):]
 	case body[0] == '<' && strings.Contains(kind, "xml") && !strings.Contains(kind, "html"):
 		body = body[eachInXML(body, visit):]
-	case strings.Contains(kind, "urlencoded"):
+	case strings.Contains(kind, "urlencoded") && bytes.Count(body, []byte("&")) < maxHeld:
 		form := evidence.ParseQuery(string(body))
 		for _, name := range slices.Sorted(maps.Keys(form)) {
 			for _, text := range form[name] {
@@ -135,7 +139,9 @@ func eachInXML(body []byte, visit func(*value)) (read int64) {
 	d.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	var keys []string
 	for {
-		read = d.InputOffset()
+		if read = d.InputOffset(); len(keys) > maxHeld || startsCrowdedTag(body[read:]) {
+			return read
+		}
 		token, err := d.Token()
 		if errors.Is(err, io.EOF) {
 			return int64(len(body))
@@ -156,4 +162,13 @@ func eachInXML(body []byte, visit func(*value)) (read int64) {
 			visit(&value{text: string(token), keys: keys})
 		}
 	}
+}
+
+// startsCrowdedTag rests on a tag holding no "<". It may count signs in the text after the tag too.
+func startsCrowdedTag(text []byte) bool {
+	if len(text) < maxHeld || text[0] != '<' || text[1] == '!' {
+		return false
+	}
+	tag, _, _ := bytes.Cut(text[1:], []byte("<"))
+	return bytes.Count(tag, []byte("=")) > maxHeld
 }

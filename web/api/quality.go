@@ -21,9 +21,8 @@ func SendIteration(c echo.Context, status int, r *quality.Result, err error) err
 
 func (h handlers) submitIteration(c echo.Context) error {
 	ctx, by := asked(c)
-	var limit quality.IssueLimit
-	in, retry, err := retriable[app.IterationInput](c, limit.Option())
-	if err = limit.Explain(err); err != nil {
+	in, retry, err := retriable[app.IterationInput](c)
+	if err != nil {
 		return err
 	}
 	r, err := h.app.SubmitIteration(ctx, by, in, retry)
