@@ -72,6 +72,7 @@ $(AXE):
 
 # Go fuzzes one target at a time. This stops at the first failure, whose input is left in the package's testdata/fuzz.
 fuzz:
+	go test -run '^TestEverySlot' -count 1 -timeout 1h ./web -sweep
 	set -e; packages=$$(go list ./...); for package in $$packages; do \
 	  listed=$$(go test -list '^Fuzz' $$package); \
 	  for target in $$listed; do case $$target in Fuzz*) \
