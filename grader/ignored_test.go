@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,4 +25,19 @@ func TestAnIgnoredPathThatCannotBeReadNamesItsField(t *testing.T) {
 			t.Errorf("%q gave %v", path, err)
 		}
 	}
+}
+
+func FuzzAnIgnoredPathKeepsItsSteps(f *testing.F) {
+	f.Add(`GET /carts/{cartId}/ $.items[*]..id["a \"b\""]['c.d'][3].*`, "a.b")
+	f.Fuzz(func(t *testing.T, text, key string) {
+		path, err := ParseIgnoredPath(text)
+		if err != nil {
+			return
+		}
+		longer, err := ParseIgnoredPath(text + "[" + strconv.Quote(key) + "]")
+		path.Steps = append(path.Steps, PathStep{Key: key})
+		if diff := cmp.Diff(path, longer); diff != "" || err != nil {
+			t.Errorf("with one more key: %v\n%s", err, diff)
+		}
+	})
 }

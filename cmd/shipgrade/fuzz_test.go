@@ -1,0 +1,24 @@
+package main
+
+import (
+	"net"
+	"slices"
+	"testing"
+)
+
+func FuzzHostingFlagsSettleAndNeverTrustEveryone(f *testing.F) {
+	f.Add("https://Tools.example:443/team/shipgrade/", "10.0.0.0/24")
+	f.Add("http://[::1]:8080", " ::1")
+	f.Fuzz(func(t *testing.T, address, proxy string) {
+		flags := hostingFlags{PublicURL: address, TrustedProxies: []string{proxy}}
+		if first, err := flags.publicURL(); err == nil {
+			if again, err := (&hostingFlags{PublicURL: first}).publicURL(); again != first || err != nil {
+				t.Errorf("%q becomes %q: %v", first, again, err)
+			}
+		}
+		ranges, _ := flags.proxies() // none if refused
+		if slices.ContainsFunc(ranges, func(r *net.IPNet) bool { return r.Contains(net.IPv4(1, 0, 0, 1)) && r.Contains(net.IPv4(203, 0, 113, 1)) }) {
+			t.Errorf("%v holds every address", ranges)
+		}
+	})
+}

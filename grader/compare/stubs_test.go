@@ -1,0 +1,34 @@
+package compare
+
+import (
+	"strings"
+	"testing"
+
+	"shipgrade/grader/evidence"
+)
+
+// A mock finds the very call that was recorded and leaves its answer alone. Of any other call it
+// finds a recorded one, or names the nearest.
+func FuzzStubsAnswerWhatWasRecorded(f *testing.F) {
+	f.Add(`POST /charges?at=2026-03-01T10:00:00Z {"key":"`+uuidB+`","orderId":5}`, `{"key":"`+uuidB+`","order_id":5}`,
+		`POST /charges?at=2026-03-02T10:00:00Z {"key":"`+uuidC+`","orderId":6}`)
+	f.Add("POST /token a=1&b=k3Jx9Qw7Zp2Lm8Vb | Content-Type: application/x-www-form-urlencoded", "ok", "GET /token/7")
+	f.Fuzz(func(t *testing.T, request, answer, another string) {
+		recorded, live := exchange(recordedStart, request+" => 200 "+answer), exchange(replayedStart, another)
+		if recorded.URL == nil || live.URL == nil || strings.Contains(request, " => ") {
+			return
+		}
+		recorded.Outbound, live.Outbound = true, true
+		stubs := NewStubs([]*evidence.Exchange{exchange(recordedStart, `POST /orders {} => 201 {"id":5}`), recorded})
+		if found, ok := stubs.Find(recorded); !ok || found.Number != 1 || found.Translate(answer) != answer {
+			t.Fatalf("the recorded call: found %t, number %d, answer %q", ok, found.Number, found.Translate(answer))
+		}
+		if found, ok := stubs.Find(live); ok {
+			if stubs.Take(found); found.Number != 1 || !found.Translates() && found.Translate(answer) != answer {
+				t.Errorf("number %d, answer %q", found.Number, found.Translate(answer))
+			}
+		} else if stubs.Nearest(live) == nil {
+			t.Error("no call is nearest")
+		}
+	})
+}
