@@ -83,6 +83,7 @@ func TestEverySlotTakesEveryAwkwardValue(t *testing.T) {
 				slots = p.probe(t, c, slot, value)
 			}
 		}
+		t.Logf("statuses after %.20q: %v", value, p.statuses)
 	}
 }
 
@@ -95,7 +96,8 @@ type prober struct {
 	stage   *stage
 	names   map[string]*inputNames
 	// scenes holds the fixtures of each call, until it changes them.
-	scenes map[string]*scene
+	scenes   map[string]*scene
+	statuses map[int]int
 }
 
 func newProber(t testing.TB) *prober {
@@ -105,7 +107,7 @@ func newProber(t testing.TB) *prober {
 	behindProxies(&s.options)
 	return &prober{
 		site: s.restart(app.Options{}), changes: countChanges(t, s.db),
-		calls: slices.Concat(pageCalls, apiCalls, fullCalls), scenes: map[string]*scene{},
+		calls: slices.Concat(pageCalls, apiCalls, fullCalls), scenes: map[string]*scene{}, statuses: map[int]int{},
 	}
 }
 
@@ -121,7 +123,7 @@ func (p *prober) probe(t *testing.T, c call, nth int, value string) int {
 	before := p.changes.count(t)
 	r := sc.caller.sendDraft(d, contentType)
 	wrote := p.changes.count(t) != before
-	if wrote {
+	if p.statuses[r.status]++; wrote {
 		delete(p.scenes, c.request+c.body)
 	}
 	if err := p.judge(sc, c, r, wrote); err != nil {
