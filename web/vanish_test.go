@@ -20,7 +20,7 @@ import (
 )
 
 func sampleUpload() string {
-	return multipartBody(field("service", "orders"), file("a.xml", junit(200)), file("b.xml", junit(0, "expected 1")))
+	return multipartBody(field("service", "orders"), file("a.xml", junit(20)), file("b.xml", junit(0, "expected 1")))
 }
 
 // wantNoTrace fails if there is a row, a file, or a fault of the server in its log or its metrics.
@@ -117,6 +117,6 @@ func TestAClientThatVanishesAtAnyStepOfAnUploadLeavesAllOrNothing(t *testing.T) 
 	}
 	stored := admin.report(admin.reports("").Reports[0].ID)
 	rate := stored.Measurements.Regression
-	equal(t, "passed, total and findings", []int64{rate.Passed, rate.Total, int64(len(rate.Findings))}, []int64{200, 201, 1})
+	equal(t, "passed, total and findings", []int64{rate.Passed, rate.Total, int64(len(rate.Findings))}, []int64{20, 21, 1})
 	equal(t, "status", stored.Status, grader.Completed)
 }

@@ -151,7 +151,7 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 
 func wantFull(t *testing.T, err error) {
 	t.Helper()
-	if refusal, _ := errors.AsType[turnedDown](err); refusal.Status != http.StatusInsufficientStorage {
+	if refusedWith(err) != http.StatusInsufficientStorage {
 		t.Errorf("got %v, want 507", err)
 	}
 }

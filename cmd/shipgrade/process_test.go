@@ -12,7 +12,7 @@ import (
 type process struct {
 	t       *testing.T
 	command *exec.Cmd
-	stdout  announcer // its address is that of the link for the first admin
+	stdout  announcer
 	stderr  announcer
 	ended   chan struct{}
 	// url waits until the server listens.
@@ -54,6 +54,12 @@ func (p *process) announced(a *announcer) string {
 		p.t.Fatalf("the server ended: %s", p.stderr.String())
 		return ""
 	}
+}
+
+// setupLink waits for the link that creates the first admin.
+func (p *process) setupLink() string {
+	p.announced(&p.stdout)
+	return p.stdout.String()
 }
 
 // kill sends SIGKILL and waits for the end.

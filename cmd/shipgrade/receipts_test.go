@@ -139,7 +139,7 @@ var halves = map[string]string{
 		WHERE (SELECT count(*) FROM shards WHERE report_id = r.id) <> (CASE status WHEN 'completed' THEN 2 ELSE 1 END)`,
 	"acceptances that cover nothing": `acceptances a WHERE NOT EXISTS (SELECT 1 FROM findings WHERE report_id = a.report_id AND acceptance_id = a.id)`,
 	"acceptances without one audit line": `acceptances a WHERE 1 <>
-		(SELECT count(*) FROM audit WHERE action = 'acceptance.create' AND detail LIKE '%: ' || a.build)`,
+		(SELECT count(*) FROM audit WHERE action = 'acceptance.create' AND detail LIKE '%Known in ' || a.build)`,
 	"reopenings out of step with the audit log": `acceptances a WHERE (CASE reopened_at WHEN 0 THEN 0 ELSE 1 END) <>
 		(SELECT count(*) FROM audit WHERE action = 'acceptance.reopen' AND detail LIKE '%$.' || a.build || '.%')`,
 	"config versions without one audit line": `config_versions v WHERE version > 1 AND 1 <>

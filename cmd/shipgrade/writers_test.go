@@ -46,6 +46,12 @@ type turnedDown struct{ api.Problem }
 
 func (d turnedDown) Error() string { return fmt.Sprintf("%d: %s", d.Status, d.Detail) }
 
+// refusedWith returns the status of the answer that err is, or 0.
+func refusedWith(err error) int {
+	refusal, _ := errors.AsType[turnedDown](err)
+	return refusal.Status
+}
+
 // ask makes one attempt, with an Idempotency-Key unless key is empty.
 func ask[Out, In any](c caller, method, path, key string, in In) (out Out, err error) {
 	body, err := json.Marshal(in, json.Deterministic(true))
@@ -256,11 +262,14 @@ func (w *writer) accept() (app.Accepted, error) {
 	if err != nil {
 		return app.Accepted{}, err
 	}
-	in := app.AcceptInput{
+	return send(w, http.MethodPost, "/reports/"+r.ID+"/acceptances", "", acceptingFirst(r), w.receipts.keepAcceptance)
+}
+
+func acceptingFirst(r grader.Report) app.AcceptInput {
+	return app.AcceptInput{
 		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
-		Owner:  "payments", Reason: w.labels.Build, Until: time.Now().AddDate(0, 0, 30).Format(time.DateOnly),
+		Owner:  "payments", Reason: "Known in " + r.Build, Until: time.Now().AddDate(0, 0, 30).Format(time.DateOnly),
 	}
-	return send(w, http.MethodPost, "/reports/"+r.ID+"/acceptances", "", in, w.receipts.keepAcceptance)
 }
 
 func (w *writer) accepted() error {
