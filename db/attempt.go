@@ -12,6 +12,9 @@ type Attempt struct {
 	Kind, ResultID string
 }
 
+// FinishKind is the Kind of a request that finishes a report.
+func FinishKind(reportID string) string { return "finish of " + reportID }
+
 // Attempt returns the first request that carried a key, and whether there was one.
 func (tx *Tx) Attempt(ctx context.Context, key string) (Attempt, bool, error) {
 	a, err := one(ctx, tx, func(a *Attempt) columns { return columns{&a.Key, &a.SubmitterID, &a.BodyHash, &a.Kind, &a.ResultID} },

@@ -17,7 +17,7 @@ const selectIterations = `SELECT i.id, s.name, i.build, i.branch, i.commit_id, i
 	i.submitted_by, i.config_name, i.config_version, i.withdrawn_at, i.withdrawn_by, i.withdrawn_reason,
 	i.score, i.unrounded, i.halvings, i.threshold, i.successful, i.criticals,
 	i.correctness, i.completeness, i.integrity, i.quality, i.accessibility, i.service_id, i.submitter_id
-	FROM quality_iterations i JOIN quality_runs r ON r.id = i.run_id JOIN services s ON s.id = i.service_id`
+	FROM quality_iterations i JOIN quality_runs r ON r.id = i.run_id JOIN services s ON s.id = i.service_id AND NOT i.dropped`
 
 func iterationColumns(i *Iteration) columns {
 	return columns{

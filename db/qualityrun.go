@@ -18,7 +18,7 @@ type Run struct {
 func (r *Run) Cursor() Cursor { return Cursor{CreatedAt: r.UpdatedAt, ID: r.ID} }
 
 const selectRuns = `SELECT r.id, r.name, r.number, s.name, r.team, r.iterations, r.created_at, r.updated_at, r.finished_at, r.finished_by,
-	r.service_id, r.final_id FROM quality_runs r JOIN services s ON s.id = r.service_id`
+	r.service_id, r.final_id FROM quality_runs r JOIN services s ON s.id = r.service_id AND NOT r.dropped`
 
 func runColumns(r *Run) columns {
 	return columns{

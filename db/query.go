@@ -62,13 +62,18 @@ func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return err
 }
 
-// change runs a statement and returns otherwise if it touched no row.
-func (tx *Tx) change(ctx context.Context, otherwise error, query string, args ...any) error {
+// count runs a statement and returns how many rows it touched.
+func (tx *Tx) count(ctx context.Context, query string, args ...any) (int64, error) {
 	result, err := tx.tx.ExecContext(ctx, query, args...)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if n, err := result.RowsAffected(); err != nil || n > 0 {
+	return result.RowsAffected()
+}
+
+// change runs a statement and returns otherwise if it touched no row.
+func (tx *Tx) change(ctx context.Context, otherwise error, query string, args ...any) error {
+	if n, err := tx.count(ctx, query, args...); err != nil || n > 0 {
 		return err
 	}
 	return otherwise

@@ -25,7 +25,7 @@ func (r *Report) Cursor() Cursor {
 const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.job_url, r.status, r.started_at, r.created_at,
 	r.rerun_of, r.submitted_by, r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason,
 	r.verdict, r.summary, r.frozen, r.score, r.confidence, r.marks, r.service_id, r.submitter_id, r.grade_id
-	FROM reports r JOIN services s ON s.id = r.service_id`
+	FROM reports r JOIN services s ON s.id = r.service_id AND NOT r.dropped`
 
 // Of two reports that started together, the one sent later is the newer.
 const newestFirst = ` ORDER BY r.started_at DESC, r.created_at DESC, r.id DESC`

@@ -28,6 +28,20 @@ type History struct {
 	Reruns []map[Family]Letter `json:"reruns,omitempty"`
 }
 
+// Reports lists the ids of the reports that a history names, some of them more than once.
+func (h *History) Reports() (ids []string) {
+	if h.Earlier != nil {
+		ids = append(ids, h.Earlier.ID)
+	}
+	if h.Previous != nil {
+		ids = append(ids, h.Previous.ID)
+		for _, held := range h.Previous.Families {
+			ids = append(ids, held.Since.ID)
+		}
+	}
+	return ids
+}
+
 // Previous is the previous graded report as it stood when this one was graded.
 type Previous struct {
 	Ref

@@ -52,7 +52,7 @@ func (s *Server) showReadiness(c echo.Context, status int, form views.Form) erro
 		return err
 	}
 	return render(c, status, views.ReadinessPage(views.Readiness{
-		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Form: form,
+		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Dropped: r.Dropped, Form: form,
 		Grades: each(r.Grades, func(e db.GradeEntry) views.GradeEntry { return views.GradeEntry(e) }),
 	}))
 }

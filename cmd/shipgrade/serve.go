@@ -22,6 +22,7 @@ type serveCommand struct {
 	hostingFlags
 	signOnFlags
 	RunTimeout time.Duration `default:"2h" help:"How long a running report may stay silent before it ends in Error."`
+	retentionFlags
 }
 
 func (s *serveCommand) Run(c *console) error {
@@ -30,6 +31,9 @@ func (s *serveCommand) Run(c *console) error {
 	}
 	if s.StopDelay < 0 {
 		return errors.New("--stop-delay must not be negative")
+	}
+	if err := s.checkRetention(); err != nil {
+		return err
 	}
 	publicURL, err := s.publicURL()
 	if err != nil {
@@ -65,6 +69,7 @@ func (s *serveCommand) Run(c *console) error {
 			fmt.Fprintln(c.stdout, cmp.Or(publicURL, origin(listener))+views.WelcomeURL(c.ctx, secret))
 		}
 		options := web.Options{Log: log, UploadDir: uploads, Proxies: proxies, SignOn: provider}
+		defer s.retain(c.ctx, a, log)()
 		return serve(c, listener, a, options, min(s.RunTimeout/4, time.Minute), s.StopDelay)
 	})
 }

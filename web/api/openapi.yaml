@@ -27,7 +27,7 @@ paths:
       summary: Send a report
       tags: [reports]
       x-roles: [submitter, member, admin]
-      description: Graded if it has measurements, else running. A new service name creates the service. Up to 128 MiB.
+      description: Graded if it has measurements, else running. A new service name creates the service. 409 if retention has closed its build. Up to 128 MiB.
       parameters:
         - name: Idempotency-Key
           in: header
@@ -231,7 +231,7 @@ paths:
       summary: Send an iteration of a Quality run
       tags: [quality]
       x-roles: [submitter, member, admin]
-      description: It is graded with the service's config. 422 if it speaks to no dimension. Up to 128 MiB.
+      description: It is graded with the service's config. 422 if it speaks to no dimension. 409 if retention has closed its build. Up to 128 MiB.
       parameters:
         - {name: Idempotency-Key, in: header, description: "Sent again, it gives the first iteration again, or 422 if the token or the body differs.", schema: {type: string, maxLength: 200}}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewIteration"}}}}
@@ -384,7 +384,7 @@ paths:
       summary: Send a rollout result, with its frames compared already
       tags: [rollouts]
       x-roles: [submitter, member, admin]
-      description: It is graded with the service's config. 422 if its counts do not add up. Up to 128 MiB.
+      description: It is graded with the service's config. 422 if its counts do not add up. 409 if retention has closed its build. Up to 128 MiB.
       parameters:
         - name: Idempotency-Key
           in: header

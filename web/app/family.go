@@ -91,7 +91,11 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 	d.Grade = grade.Card.Row(family)
 	d.Explanation, d.Steps = grade.Input.Explain(d.Grade), grade.Steps[family]
 	if earlier := grade.Input.History.Earlier; earlier != nil {
-		d.ComparedWith = earlier.ID
+		if dropped, err := droppedAmong(ctx, tx, earlier.ID); err != nil {
+			return err
+		} else if dropped == nil {
+			d.ComparedWith = earlier.ID
+		}
 	}
 	if family != grader.Performance {
 		return nil

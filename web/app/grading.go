@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"shipgrade/db"
@@ -186,7 +187,9 @@ func (g *grading) newest(ctx context.Context, search grader.Search, build *strin
 func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.Letter, err error) {
 	for id, n := g.report.RerunOf, 0; id != "" && n < maxRuns; n++ {
 		run, err := g.tx.Report(ctx, id)
-		if err != nil {
+		if errors.Is(err, ErrNotFound) { // retention is dropping the chain
+			break
+		} else if err != nil {
 			return nil, err
 		}
 		if id = run.RerunOf; run.GradeID == "" || run.IsWithdrawn() {

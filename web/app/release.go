@@ -83,18 +83,24 @@ func loadBuild(ctx context.Context, tx *db.Tx, name string, q ReleaseQuery, load
 		return b, err
 	}
 	b = release.Build{Service: service.Name, Build: q.Build, Config: config.ConfigRef, Required: release.Required(&config.Gate)}
-	if b.Quality, err = tx.LatestQuality(ctx, service.ID, q.Build); err != nil {
-		return b, err
+	err = loadResults(ctx, tx, service.ID, &b, load)
+	return b, err
+}
+
+// loadResults gives a build the results that count for it.
+func loadResults(ctx context.Context, tx *db.Tx, serviceID string, b *release.Build, load reportLoader) (err error) {
+	if b.Quality, err = tx.LatestQuality(ctx, serviceID, b.Build); err != nil {
+		return err
 	}
-	if b.Rollout, err = standingRollouts(ctx, tx, service.ID, q.Build); err != nil {
-		return b, err
+	if b.Rollout, err = standingRollouts(ctx, tx, serviceID, b.Build); err != nil {
+		return err
 	}
-	rows, err := standingReports(ctx, tx, service.ID, q.Build)
+	rows, err := standingReports(ctx, tx, serviceID, b.Build)
 	b.Readiness = make([]release.Report, len(rows))
 	for i := 0; err == nil && i < len(rows); i++ {
 		b.Readiness[i], err = load(ctx, tx, &rows[i])
 	}
-	return b, err
+	return err
 }
 
 func briefReport(ctx context.Context, tx *db.Tx, row *db.Report) (release.Report, error) {

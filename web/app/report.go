@@ -72,6 +72,8 @@ type Readiness struct {
 	Grades         []db.GradeEntry
 	// LastReady is, for a Not ready report, the id of the last Ready one before it.
 	LastReady string
+	// Dropped are the ids of the reports that its scorecard names and that retention has dropped.
+	Dropped []string
 }
 
 // Readiness returns a report for its Readiness tab, at a cost that does not grow with its findings.
@@ -90,9 +92,25 @@ func (a *App) Readiness(ctx context.Context, by Actor, id string) (Readiness, er
 				return r, err
 			}
 		}
+		if r.Dropped, err = droppedAmong(ctx, tx, namedBy(&r.Report.Readiness)...); err != nil {
+			return r, err
+		}
 		r.Grades, err = tx.GradeHistory(ctx, id)
 		return r, err
 	})
+}
+
+// namedBy lists the ids of the earlier reports that a scorecard names.
+func namedBy(card *grader.Scorecard) (ids []string) {
+	if card.Previous.ID != "" {
+		ids = append(ids, card.Previous.ID)
+	}
+	for i := range card.Families {
+		if row := &card.Families[i]; row.HeldFor > 1 {
+			ids = append(ids, row.HeldSince.ID)
+		}
+	}
+	return ids
 }
 
 // defaultPageSize is the length of a page of any list.

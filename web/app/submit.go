@@ -86,6 +86,9 @@ func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, id string, i
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseClosed(ctx, tx, service.ID, in.Build); err != nil {
+		return nil, err
+	}
 	config, err := tx.Config(ctx, service.Config)
 	if err != nil {
 		return nil, err
@@ -131,9 +134,12 @@ func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, err
 }
 
 // admit readies a service for a new result, and returns the config to grade with and the time to give it.
-func (a *App) admit(ctx context.Context, tx *db.Tx, name string) (service db.Service, config db.Config, now time.Time, err error) {
-	if service, err = activeService(ctx, tx, name); err == nil {
+func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
+	if service, err = activeService(ctx, tx, of.Service); err == nil {
 		now, err = tx.LockService(ctx, service.ID, a.Now())
+	}
+	if err == nil {
+		err = refuseClosed(ctx, tx, service.ID, of.Build)
 	}
 	if err == nil {
 		config, err = tx.Config(ctx, service.Config)
@@ -181,7 +187,7 @@ func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput, 
 		if err != nil {
 			return nil, err
 		}
-		if _, repeated, err := retry.claim(ctx, tx, by, "finish of "+id); err != nil {
+		if _, repeated, err := retry.claim(ctx, tx, by, db.FinishKind(id)); err != nil {
 			return nil, err
 		} else if repeated {
 			return wholeReport(ctx, tx, by, id)
