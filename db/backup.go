@@ -37,7 +37,7 @@ func Backup(ctx context.Context, location, out string) error {
 
 // backupSQLite copies a file of any format, a newer one too.
 func backupSQLite(ctx context.Context, path, empty string) error {
-	source, err := connect(path, 1, "mode=ro")
+	source, err := connect(path, 1, "mode=rw") // in the mode ro it would leave the log's files behind
 	if err != nil {
 		return err
 	}
