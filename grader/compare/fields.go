@@ -41,7 +41,7 @@ func escapeJSON(s string) string {
 func (r *Run) fields(e *evidence.Exchange, resource string) []field {
 	all := pathFields(&section{name: pathSection, text: e.URL.EscapedPath()})
 	all = append(all, formFields(&section{name: querySection, text: e.URL.RawQuery}, resource, inTarget)...)
-	if body := e.Request.Body; len(body) > 0 && len(body) <= maxBodyBytes {
+	if body := e.Request.Body; len(body) > 0 && fitsInMemory(body) {
 		all = append(all, r.bodyFields(&section{name: bodySection, text: string(body)}, e.Request.Header.Get("Content-Type"), resource)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// A body past maxBodyBytes is compared byte for byte, by its digest.
-	maxBodyBytes = 16 << 20
+	// A body past either limit is compared byte for byte, by its digest.
+	maxBodyBytes  = 16 << 20
+	maxBodyValues = 2_000_000
 	// digestMark starts what stands for such a body, or a binary one. No text starts with it.
 	digestMark = "\xff"
 )
@@ -102,8 +103,17 @@ func (r *Run) sortByStart() {
 	r.heads = sorted
 }
 
+// fitsInMemory reports whether a body may be taken apart. It counts values by what parts or opens them.
+func fitsInMemory(body []byte) bool {
+	if len(body) <= maxBodyValues {
+		return true
+	}
+	count := func(mark string) int { return bytes.Count(body, []byte(mark)) }
+	return len(body) <= maxBodyBytes && count(",")+count("[")+count("&") <= maxBodyValues
+}
+
 func textOrDigest(body []byte) []byte {
-	if len(body) <= maxBodyBytes && utf8.Valid(body) {
+	if fitsInMemory(body) && utf8.Valid(body) {
 		return bytes.TrimPrefix(body, []byte("\ufeff"))
 	}
 	return fmt.Appendf(nil, "%s%d bytes with SHA-256 %x", digestMark, len(body), sha256.Sum256(body))

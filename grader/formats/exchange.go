@@ -13,6 +13,9 @@ import (
 
 const maxCallMillis = 365 * 24 * 60 * 60 * 1000
 
+// maxHeadBytes is for a URL, and again for the headers of a message. Browsers take no longer a URL.
+const maxHeadBytes = 2 << 20
+
 var errNotHTTP = errors.New("the request's URL is not http or https")
 
 var (
@@ -43,6 +46,8 @@ func parseTarget(raw string) (*url.URL, error) {
 		return nil, errors.New("the request's URL cannot be read")
 	case target.Scheme != "" && target.Scheme != "http" && target.Scheme != "https":
 		return nil, errNotHTTP
+	case len(raw) > maxHeadBytes:
+		return nil, tooLarge("the request's URL", maxHeadBytes)
 	}
 	return target, nil
 }

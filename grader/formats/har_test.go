@@ -1,6 +1,8 @@
 package formats
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -171,5 +173,20 @@ func BenchmarkHAR(b *testing.B) {
 		if _, err := readCapture(standardLimits(), content); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestTheURLAndHeadersOfACallHaveALimit(t *testing.T) {
+	call := func(start string, urlBytes, headerBytes int) string {
+		return fmt.Sprintf(`{"log": {"entries": [{"request": {"method": "GET", "url": %q}, "response": {"status": 200, "headers": [{"name": "a", "value": %q}]}}]}}`,
+			start+strings.Repeat("x", urlBytes-len(start)), strings.Repeat("x", headerBytes-1))
+	}
+	mustRead(t, call("http://a/", maxHeadBytes, maxHeadBytes))
+	_, err := read(call("http://a/", maxHeadBytes+1, 1))
+	wantError(t, err, "URL is larger than the limit of 2.0 MiB")
+	_, err = read(call("http://a/", 10, maxHeadBytes+1))
+	wantError(t, err, "headers is larger than the limit of 2.0 MiB")
+	if _, err := parseTarget("data:image/png;base64," + strings.Repeat("x", maxHeadBytes)); !errors.Is(err, errNotHTTP) {
+		t.Errorf("a long data URL must be passed over as any other: %v", err)
 	}
 }

@@ -68,7 +68,7 @@ func (h *harEntry) exchange() (*evidence.Exchange, error) {
 		return nil, err
 	}
 	e := &evidence.Exchange{Method: strings.ToUpper(h.Request.Method), URL: target, Status: max(h.Response.Status, 0), Millis: max(h.Time, 0)}
-	if err := checkExchange(e); err != nil {
+	if err := cmp.Or(checkExchange(e), checkHeaders(h.Request.Headers), checkHeaders(h.Response.Headers)); err != nil {
 		return nil, err
 	}
 	if e.Start, err = parseStart(h.Started); err != nil {
@@ -162,6 +162,17 @@ func (b *harBody) message(headers []harPair) (evidence.Message, error) {
 		}
 	}
 	return m, nil
+}
+
+func checkHeaders(pairs []harPair) error {
+	size := 0
+	for _, p := range pairs {
+		size += len(p.Name) + len(p.Value)
+	}
+	if size > maxHeadBytes {
+		return tooLarge("the list of headers", maxHeadBytes)
+	}
+	return nil
 }
 
 func harHeader(pairs []harPair) http.Header {

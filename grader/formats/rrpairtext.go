@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
 
@@ -28,6 +29,8 @@ func isRRPairMarkdown(s *shape) bool {
 	heading := rrHeading.Find(s.head)
 	return heading != nil && (len(heading) == len(s.head) || s.head[len(heading)] == '`')
 }
+
+const maxPairLines = 2_000_000
 
 // rrSection is the lines under a heading of a pair in Markdown.
 type rrSection struct {
@@ -48,6 +51,9 @@ func readRRPairMarkdown(f *File, sink *evidence.Sink) error {
 	content, err := io.ReadAll(&counter{r: text, limit: f.limits.tokenBytes})
 	if err != nil {
 		return err
+	}
+	if bytes.Count(content, []byte("\n")) > maxPairLines {
+		return limitError("the pair has more than the limit of " + grader.Plural(maxPairLines, "line"))
 	}
 	lines := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
 	sections := rrSections(lines)

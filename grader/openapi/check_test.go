@@ -1,9 +1,12 @@
 package openapi
 
 import (
+	"strings"
 	"testing"
 
 	"shipgrade/grader/evidence"
+
+	"shipgrade/grader"
 )
 
 const shop = `
@@ -153,4 +156,11 @@ func TestAnOperationIsGuardedOnlyIfEveryWayInNeedsACredential(t *testing.T) {
 			t.Errorf("%s: got %v", line, got)
 		}
 	}
+}
+
+func TestABodyOfTooManyValuesDoesNotConform(t *testing.T) {
+	spec := mustLoad(t, returning("3.0.3", "{type: array}", ""))
+	list := func(values int) string { return "[" + strings.Repeat("null,", values-2) + "null]" }
+	wantProblems(t, spec, exchange("GET /x 200", "", list(maxMarks)), "")
+	wantProblems(t, spec, exchange("GET /x 200", "", list(maxMarks+1)), grader.CheckResponseSchema+" $")
 }
