@@ -177,6 +177,26 @@ func TestALateResultCannotMakeADroppedBuildReady(t *testing.T) {
 	a.send(run{service: "another", build: "unit", m: tests(passA)})
 }
 
+func TestRetentionClosesABuildWhoseFailedMatrixLegCouldCountAgain(t *testing.T) {
+	a := newArchive(t)
+	leg := func(build, commit, ciRun string, passed int64) *reply {
+		labels := grader.Labels{Service: "orders", Build: build, Job: build, Commit: commit, JobURL: "https://ci.test/" + ciRun}
+		return a.admin.api(http.MethodPost, "/reports", asJSON(app.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: tests(passed)}}))
+	}
+	for build, passed := range map[string]int64{"failed": passF, "passed": passA, "kept": passF} {
+		leg(build, "first", "1", passed)
+		leg(build, "first", "1", passA)
+		leg(build, "second", "2", passA)
+		equal(t, "the decision on "+build, a.admin.decision(build).Verdict, grader.Ready)
+	}
+	a.moveOn()
+	leg("kept", "first", "3", passA)
+	equal(t, "with its history", a.admin.decision("kept").Verdict, grader.NotReady)
+	equal(t, "dropped", a.retain(), app.Dropped{Reports: 6})
+	leg("failed", "first", "3", passA).want(http.StatusConflict)
+	leg("passed", "first", "3", passA).want(http.StatusCreated)
+}
+
 func TestRetentionSparesAnAcceptedReportAndWhatItWasComparedWith(t *testing.T) {
 	a := newArchive(t)
 	a.configure(`readiness: {trend_across_builds: true}`)
@@ -221,9 +241,9 @@ func TestAnUnbrokenHistoryShrinksAndItsNextTrendIsTheSame(t *testing.T) {
 		a.advance(day)
 		ids = append(ids, a.send(run{m: tests([]int64{passB, passA}[i%2])}))
 	}
-	// Of the ten old ones, the last is a previous report, and Trend's letter was first given to the second.
-	equal(t, "dropped", a.retain().Reports >= 7, true)
-	equal(t, "kept", a.kept("/reports/", ids[5], ids[9], ids[10]), []bool{false, true, true})
+	// Ten are old, and the last of those is the previous report of one that is not.
+	equal(t, "dropped", a.retain(), app.Dropped{Reports: 9})
+	equal(t, "kept", a.kept("/reports/", ids[8], ids[9], ids[10]), []bool{false, true, true})
 	a.advance(time.Minute)
 	next := a.admin.submit(run{m: tests(passB)}).Readiness
 	equal(t, "previous report", next.Previous.ID, ids[39])

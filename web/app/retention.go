@@ -179,8 +179,13 @@ func (r *retention) closeIfFailing(ctx context.Context, tx *db.Tx, service db.Se
 	if err := loadResults(ctx, tx, service.ID, &b, briefReport); err != nil {
 		return err
 	}
-	if d := b.Decide(); len(d.Results) == 0 || d.Verdict == grader.Ready {
-		return nil
+	// A leg of a matrix that has been replaced can count again once another result comes.
+	verdicts, err := tx.MatrixVerdicts(ctx, service.ID, build)
+	for _, result := range b.Decide().Results {
+		verdicts = append(verdicts, result.Counts)
+	}
+	if err != nil || !slices.ContainsFunc(verdicts, func(v grader.Verdict) bool { return v != grader.Ready }) {
+		return err
 	}
 	return tx.CloseBuild(ctx, service.ID, build, r.now)
 }
