@@ -50,7 +50,7 @@ func (in *intake) admit(route api.Route) echo.MiddlewareFunc {
 			return next
 		}
 		if route.MaxBody != MaxUpload {
-			next = in.whole(next)
+			next = in.whole(next, route.MaxBody == app.MaxSpecBytes)
 		}
 		return func(c echo.Context) error {
 			r := c.Request()
@@ -83,8 +83,9 @@ func (b *chargedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// whole runs a handler in its turn, on a body that has arrived.
-func (in *intake) whole(next echo.HandlerFunc) echo.HandlerFunc {
+// whole runs a handler in its turn, on a body that has arrived. A spec counts as large at any
+// size: it may be compressed, and takes far more memory than its text.
+func (in *intake) whole(next echo.HandlerFunc, isSpec bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		head, err := io.ReadAll(io.LimitReader(r.Body, api.MaxBody+1))
@@ -98,7 +99,7 @@ func (in *intake) whole(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 		}
 		defer body.Close()
-		leave, err := in.enter(r.Context(), large)
+		leave, err := in.enter(r.Context(), large || isSpec)
 		if err != nil {
 			return err
 		}

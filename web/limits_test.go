@@ -71,6 +71,8 @@ func TestPagesAndSmallSubmissionsAnswerDuringALargeUpload(t *testing.T) {
 	check(t, packer.Close())
 	upload(packed.String()).want(http.StatusCreated)
 	equal(t, "turns taken by a small compressed file", len(begun), 1)
+	member.api(http.MethodPut, "/services/orders/spec", "{}").want(http.StatusUnprocessableEntity)
+	equal(t, "and by a small spec", len(begun), 2)
 	s.wantNoFilesLeft()
 }
 

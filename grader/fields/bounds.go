@@ -61,7 +61,7 @@ func (b *boundedJSON) scan(text []byte) int {
 		case b.inString:
 			i += b.skipString(text[i:])
 		case c == '"':
-			b.inString = true
+			i += 1 + b.skipString(text[i+1:])
 		case c == ',', c == ':', c == '{', c == '[', c == '}', c == ']':
 			if b.tooLong(i) || !b.punctuate(c) {
 				return i
@@ -82,9 +82,12 @@ func (b *boundedJSON) skipString(text []byte) int {
 	if end >= 0 {
 		content = text[:end]
 	}
-	escapes := (len(content)-len(bytes.TrimRight(content, `\`)))%2 == 1
+	escapes := false
+	for i := len(content) - 1; i >= 0 && content[i] == '\\'; i-- {
+		escapes = !escapes
+	}
 	if end < 0 {
-		b.escaped = escapes
+		b.inString, b.escaped = true, escapes
 		return len(text) - 1
 	}
 	b.inString = escapes
@@ -92,10 +95,11 @@ func (b *boundedJSON) skipString(text []byte) int {
 }
 
 func (b *boundedJSON) tooLong(end int) bool {
-	if b.read+int64(end)-b.valueStart > b.valueBytes {
-		b.problem = "a single value is larger than the limit of " + humanize.IBytes(uint64(b.valueBytes))
+	if b.read+int64(end)-b.valueStart <= b.valueBytes {
+		return false
 	}
-	return b.problem != ""
+	b.problem = "a single value is larger than the limit of " + humanize.IBytes(uint64(b.valueBytes))
+	return true
 }
 
 // punctuate follows the structure, and reports whether it is still within the bounds.
