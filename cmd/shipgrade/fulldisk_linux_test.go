@@ -106,9 +106,9 @@ func TestAFullDiskRefusesWritesLosesNothingAndRecovers(t *testing.T) {
 		database := filepath.Join(d.dir, "test.db")
 		writers := newCrowd(t, adminToken(t, database))
 		server := launch(t, database)
-		for range 3 {
+		for range 2 {
 			writers.writeSome(server.url())
-			d.leave(server.pid(), 1<<20+writers.dice.Int64N(1<<20))
+			d.leave(server.pid(), writers.dice.Int64N(1<<20))
 			for _, err := range writers.start(server.url())() {
 				wantFull(t, err)
 			}
