@@ -26,7 +26,7 @@ func keepPace(next http.Handler, patience time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		control := http.NewResponseController(w)
 		if r.Body != http.NoBody {
-			body := &pacedBody{ReadCloser: r.Body, control: control, patience: patience, end: time.Now().Add(maxBodyTime)}
+			body := &pacedBody{ReadCloser: r.Body, control: control, patience: patience, end: deadlineIn(maxBodyTime)}
 			body.extend() // net/http reads the start of a body that the handler leaves alone
 			// The server looks at its own request's Body to see whether it must drain it.
 			r = r.WithContext(r.Context())
@@ -36,6 +36,10 @@ func keepPace(next http.Handler, patience time.Duration) http.Handler {
 		defer reply.extend() // for what is still buffered
 		next.ServeHTTP(reply, r)
 	})
+}
+
+func deadlineIn(d time.Duration) time.Time {
+	return time.Now().Add(d) //nolint:forbidigo // a connection's deadlines are on the system's clock
 }
 
 type pacedBody struct {
@@ -48,7 +52,7 @@ type pacedBody struct {
 }
 
 func (b *pacedBody) extend() {
-	_ = b.control.SetReadDeadline(time.Now().Add(min(b.patience, time.Until(b.end))))
+	_ = b.control.SetReadDeadline(deadlineIn(min(b.patience, time.Until(b.end))))
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
@@ -74,7 +78,7 @@ type pacedReply struct {
 	patience time.Duration
 }
 
-func (r *pacedReply) extend() { _ = r.control.SetWriteDeadline(time.Now().Add(r.patience)) }
+func (r *pacedReply) extend() { _ = r.control.SetWriteDeadline(deadlineIn(r.patience)) }
 
 func (r *pacedReply) Write(p []byte) (written int, err error) {
 	for piece := range slices.Chunk(p, paceBytes) {
