@@ -52,7 +52,11 @@ type pacedBody struct {
 }
 
 func (b *pacedBody) extend() {
-	_ = b.control.SetReadDeadline(deadlineIn(min(b.patience, time.Until(b.end))))
+	deadline := deadlineIn(b.patience)
+	if deadline.After(b.end) {
+		deadline = b.end
+	}
+	_ = b.control.SetReadDeadline(deadline)
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
