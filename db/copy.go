@@ -104,7 +104,7 @@ func copyTables(ctx context.Context, from, into, file *Tx) ([]Copied, error) {
 }
 
 func copyTable(ctx context.Context, from, into *Tx, table string) (n int64, err error) {
-	rows, err := from.tx.QueryContext(ctx, `SELECT * FROM `+table)
+	rows, err := from.sql.QueryContext(ctx, `SELECT * FROM `+table)
 	if err != nil {
 		return 0, err
 	}

@@ -55,11 +55,25 @@ func about(location string, err error) error {
 	return fmt.Errorf("database %s: %w", Name(location), err)
 }
 
-// Tx is a transaction, in which small queries compose.
+// Tx is a transaction, in which small queries compose. After a statement has failed it runs no
+// other and does not commit: the engine may have rolled back, and would commit the next on its own.
 type Tx struct {
-	tx *sql.Tx
+	sql interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	}
 	// batch is how many rows a statement should carry, where there are many.
-	batch int
+	batch  int
+	failed error
+}
+
+// run returns fn's error, which is that of a failed statement even if fn passed over it.
+func (tx *Tx) run(fn func(*Tx) error) error {
+	err := fn(tx)
+	if tx.failed != nil && !errors.Is(err, tx.failed) {
+		return tx.failed
+	}
+	return err
 }
 
 func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, batch int, fn func(*Tx) error) error {
@@ -68,7 +82,7 @@ func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, batch i
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // after a commit it does nothing
-	if err := fn(&Tx{tx: tx, batch: batch}); err != nil {
+	if err := (&Tx{sql: tx, batch: batch}).run(fn); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 
@@ -18,3 +19,8 @@ func MarkList(marks *[]grader.Mark) interface {
 } {
 	return markList{marks}
 }
+
+// Waiting is how many updates wait for SQLite's writer.
+func (d *DB) Waiting() int { return int(d.engine.(*sqliteFile).waiting.Load()) }
+
+func (tx *Tx) Exec(ctx context.Context, statement string) error { return tx.exec(ctx, statement) }

@@ -74,21 +74,20 @@ func (tx *Tx) GradeAcceptances(ctx context.Context, gradeID string) ([]grader.Ac
 func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader.Input, error) {
 	type row struct {
 		id string
-		in *grader.Input
+		in grader.Input
 	}
 	inputs := make(map[string]*grader.Input, len(gradeIDs))
 	for ids := range slices.Chunk(gradeIDs, max(tx.batch, shortList)) {
 		var c conditions
 		c.in("g.id", ids)
 		rows, err := all(ctx, tx, func(r *row) columns {
-			r.in = &grader.Input{}
 			return columns{&r.id, &r.in.Report.ID, millis{&r.in.Report.StartedAt}, asJSON(&r.in.Tallies), asJSON(&r.in.History)}
 		}, `SELECT g.id, r.id, r.started_at, g.tallies, g.history FROM grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range rows {
-			inputs[r.id] = r.in
+			inputs[r.id] = &r.in
 		}
 	}
 	return inputs, nil

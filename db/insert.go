@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"database/sql"
 	"strconv"
 	"strings"
 )
@@ -16,8 +15,8 @@ type inserter struct {
 	into        string
 	args        columns
 	rows, bytes int
-	// full is the statement for a whole batch. It closes with the transaction.
-	full *sql.Stmt
+	last        string // the statement of the last batch
+	lastRows    int
 }
 
 // inserter takes a table and its columns, as they follow INSERT INTO. Call flush after the last row.
@@ -35,19 +34,14 @@ func (in *inserter) add(ctx context.Context, row ...any) error {
 	return in.flush(ctx)
 }
 
-func (in *inserter) flush(ctx context.Context) (err error) {
-	defer func() { in.args, in.rows, in.bytes = in.args[:0], 0, 0 }()
+func (in *inserter) flush(ctx context.Context) error {
 	if in.rows == 0 {
 		return nil
-	} else if in.rows < in.tx.batch {
-		return in.tx.exec(ctx, in.statement(), in.args...)
+	} else if in.rows != in.lastRows {
+		in.last, in.lastRows = in.statement(), in.rows
 	}
-	if in.full == nil {
-		if in.full, err = in.tx.tx.PrepareContext(ctx, in.statement()); err != nil {
-			return err
-		}
-	}
-	_, err = in.full.ExecContext(perRow(ctx), in.args...)
+	err := in.tx.exec(ctx, in.last, in.args...)
+	in.args, in.rows, in.bytes = in.args[:0], 0, 0
 	return err
 }
 
@@ -63,7 +57,3 @@ func (in *inserter) statement() string {
 	}
 	return `INSERT INTO ` + in.into + ` VALUES (` + values.String() + `)`
 }
-
-// perRow spares a statement that runs once a row the goroutine that the driver starts to watch a
-// context. The transaction still ends when its own context does.
-func perRow(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }

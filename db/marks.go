@@ -1,7 +1,6 @@
 package db
 
 import (
-	"database/sql"
 	"database/sql/driver"
 	"fmt"
 	"strconv"
@@ -26,23 +25,27 @@ func (l markList) Value() (driver.Value, error) {
 }
 
 func (l markList) Scan(src any) error {
-	var text sql.NullString
-	if err := text.Scan(src); err != nil {
-		return err
+	text, ok := src.(string)
+	if !ok {
+		return fmt.Errorf("marks are stored as %T", src)
 	}
-	words := strings.Fields(text.String)
-	*l.marks = make([]grader.Mark, len(words))
-	for i, word := range words {
-		if strings.Count(word, ":") != 6 {
-			return fmt.Errorf("stored mark %q is damaged", word)
+	*l.marks = make([]grader.Mark, strings.Count(text, ":")/6)
+	numbers := make([]float64, 2*len(*l.marks))
+	var parts [7]string
+	n, part, start := 0, 0, 0
+	for i := 0; text != "" && i <= len(text); i++ {
+		last := i == len(text) || text[i] == ' '
+		if !last && text[i] != ':' {
+			continue
+		} else if last != (part == len(parts)-1) {
+			return fmt.Errorf("the stored marks %q are damaged", text)
 		}
-		next := func() (part string) {
-			part, word, _ = strings.Cut(word, ":")
-			return part
-		}
-		(*l.marks)[i] = grader.Mark{
-			Family: grader.Family(next()), Letter: grader.Letter(next()), Recorded: grader.Letter(next()),
-			Role: grader.Role(next()), Floor: grader.Letter(next()), Value: parseOptional(next()), Limit: parseOptional(next()),
+		if parts[part], part, start = text[start:i], part+1, i+1; last {
+			(*l.marks)[n] = grader.Mark{
+				Family: grader.Family(parts[0]), Letter: grader.Letter(parts[1]), Recorded: grader.Letter(parts[2]), Role: grader.Role(parts[3]),
+				Floor: grader.Letter(parts[4]), Value: parseOptional(parts[5], &numbers[2*n]), Limit: parseOptional(parts[6], &numbers[2*n+1]),
+			}
+			n, part = n+1, 0
 		}
 	}
 	return nil
@@ -55,13 +58,12 @@ func formatOptional(v *float64) string {
 	return grader.Number(*v)
 }
 
-func parseOptional(text string) *float64 {
+func parseOptional(text string, into *float64) *float64 {
+	var err error
 	if text == "" {
 		return nil
-	}
-	v, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	} else if *into, err = strconv.ParseFloat(text, 64); err != nil {
 		return nil
 	}
-	return &v
+	return into
 }

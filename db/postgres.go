@@ -144,11 +144,10 @@ func collided(err error) bool {
 		serializationFailure = "40001"
 		deadlock             = "40P01"
 		uniqueViolation      = "23505"
-		abortedEarlier       = "25P02" // by one of the others, which the caller passed over
 	)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch failure.Code {
-		case serializationFailure, deadlock, uniqueViolation, abortedEarlier:
+		case serializationFailure, deadlock, uniqueViolation:
 			return true
 		}
 	}

@@ -17,23 +17,29 @@ import (
 // columns are the destinations of one row, or the arguments of one statement.
 type columns = []any
 
+// all returns every row. It asks into once, for places that it fills again and again.
 func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) ([]T, error) {
 	if slices.ContainsFunc(args, inNoRow) {
 		return nil, nil
 	}
-	rows, err := tx.tx.QueryContext(ctx, query, args...)
-	if err != nil {
+	if tx.failed != nil {
+		return nil, tx.failed
+	}
+	rows, err := tx.sql.QueryContext(ctx, query, args...)
+	if tx.failed = err; err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var list []T
-	for rows.Next() {
-		list = append(list, *new(T))
-		if err := rows.Scan(into(&list[len(list)-1])...); err != nil {
+	var row T
+	places := into(&row)
+	for blank := row; rows.Next(); list, row = append(list, row), blank {
+		if err := rows.Scan(places...); err != nil {
 			return nil, err
 		}
 	}
-	return list, rows.Err()
+	tx.failed = rows.Err()
+	return list, tx.failed
 }
 
 // inNoRow reports whether an argument, such as an id from a URL, is text that is never stored.
@@ -58,14 +64,16 @@ func one[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string
 func value[T any](v *T) columns { return columns{v} }
 
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
-	_, err := tx.tx.ExecContext(ctx, query, args...)
-	return err
+	return tx.change(ctx, nil, query, args...)
 }
 
 // count runs a statement and returns how many rows it touched.
 func (tx *Tx) count(ctx context.Context, query string, args ...any) (int64, error) {
-	result, err := tx.tx.ExecContext(ctx, query, args...)
-	if err != nil {
+	if tx.failed != nil {
+		return 0, tx.failed
+	}
+	result, err := tx.sql.ExecContext(ctx, query, args...)
+	if tx.failed = err; err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
@@ -181,25 +189,4 @@ func (r rareList[T]) Scan(src any) error {
 		return nil
 	}
 	return asJSON(r.list).Scan(src)
-}
-
-// Cursor is a place in a list that runs newest first. Its zero value is the top.
-type Cursor struct {
-	StartedAt, CreatedAt time.Time
-	ID                   string
-}
-
-func (c Cursor) String() string {
-	return fmt.Sprintf("%d_%d_%s", max(c.StartedAt.UnixMilli(), 0), c.CreatedAt.UnixMilli(), c.ID)
-}
-
-// ParseCursor reads what Cursor.String wrote; the empty string is the top.
-func ParseCursor(text string) (c Cursor, ok bool) {
-	if text == "" {
-		return Cursor{}, true
-	}
-	var started, created int64
-	_, err := fmt.Sscanf(text, "%d_%d_%s", &started, &created, &c.ID)
-	c.StartedAt, c.CreatedAt = time.UnixMilli(started), time.UnixMilli(created)
-	return c, err == nil
 }

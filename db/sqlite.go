@@ -25,9 +25,10 @@ const (
 	sqliteTables = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid`
 )
 
-// sqliteFile is one writing connection and a pool of read-only ones. A single writer that takes its
-// lock when it begins never meets SQLITE_BUSY halfway through a transaction.
+// sqliteFile is one writing connection and some that cannot write.
 type sqliteFile struct {
+	writer
+	readers     chan *connection // those that are free
 	write, read *sql.DB
 }
 
@@ -43,18 +44,22 @@ func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	write, err := connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)")
+	write, err := connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=temp_store(MEMORY)")
 	if err != nil {
 		return nil, err
 	}
 	if err := migrateBesideOthers(ctx, write, format); err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	read, err := connect(path, max(4, 2*runtime.GOMAXPROCS(0)), "mode=ro&_pragma=query_only(1)")
+	readers := make(chan *connection, max(4, 2*runtime.GOMAXPROCS(0)))
+	read, err := connect(path, cap(readers), "mode=ro&_pragma=query_only(1)")
 	if err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	return &sqliteFile{write: write, read: read}, nil
+	for range cap(readers) {
+		readers <- newConnection(read)
+	}
+	return &sqliteFile{writer: writer{conn: newConnection(write)}, readers: readers, write: write, read: read}, nil
 }
 
 // create makes the file if it is missing. It never opens one that exists: closing a second
@@ -116,12 +121,26 @@ func migrateBesideOthers(ctx context.Context, pool *sql.DB, from int64) error {
 }
 
 func (s *sqliteFile) View(ctx context.Context, fn func(*Tx) error) error {
-	return transact(ctx, s.read, nil, sqliteBatch, fn)
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case c := <-s.readers:
+		defer func() { s.readers <- c }()
+		defer c.rollback()
+		if err := c.control(`BEGIN`); err != nil {
+			return err
+		}
+		return (&Tx{sql: c, batch: sqliteBatch}).run(fn)
+	}
 }
 
-func (s *sqliteFile) Update(ctx context.Context, fn func(*Tx) error) error {
-	return transact(ctx, s.write, nil, sqliteBatch, fn)
+// Close waits for transactions under way. The writer goes last, so that it folds the log into the file.
+func (s *sqliteFile) Close() error {
+	err := s.read.Close()
+	for range cap(s.readers) {
+		c := <-s.readers
+		defer func() { s.readers <- c }()
+		err = errors.Join(err, c.close())
+	}
+	return errors.Join(err, s.write.Close(), s.close())
 }
-
-// Close lets the writer go last, so that it folds the log into the file.
-func (s *sqliteFile) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
