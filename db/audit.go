@@ -21,6 +21,11 @@ func (tx *Tx) AddEvent(ctx context.Context, e Event) error {
 		VALUES ((SELECT coalesce(max(number), 0) + 1 FROM audit), $1, $2, $3, $4, $5)`, at(e.At), e.Actor, e.Action, e.Subject, e.Detail)
 }
 
+// LastEvent returns the number of the newest event, or 0.
+func (tx *Tx) LastEvent(ctx context.Context) (int64, error) {
+	return one(ctx, tx, value[int64], `SELECT coalesce(max(number), 0) FROM audit`)
+}
+
 // Events lists up to n events, newest first, from below a number or, with 0, from the top.
 func (tx *Tx) Events(ctx context.Context, below int64, n int) ([]Event, error) {
 	var c conditions

@@ -60,8 +60,11 @@ func (tx *Tx) Iterations(ctx context.Context, f IterationFilter, n int) ([]Itera
 // IterationsUnder lists the newest n iterations that were graded with a config, or whose service
 // uses it now. Withdrawn ones are left out.
 func (tx *Tx) IterationsUnder(ctx context.Context, config string, n int) ([]Iteration, error) {
-	return all(ctx, tx, iterationColumns, selectIterations+` WHERE (i.config_name = $1 OR s.config_name = $1) AND i.withdrawn_at = 0
-		ORDER BY i.created_at DESC, i.id DESC`+limit(n), config)
+	place := func(i *Iteration) Cursor { return Cursor{CreatedAt: i.CreatedAt, ID: i.ID} }
+	return recentUnder(ctx, tx, config, n, place, func(p recentPart) ([]Iteration, error) {
+		c := p.conditions("i", "created_at")
+		return all(ctx, tx, iterationColumns, selectIterations+c.where()+` ORDER BY i.created_at DESC, i.id DESC`+limit(n), c.args...)
+	})
 }
 
 // LatestIterations lists the latest iteration of each job of a build, by job, with withdrawn ones

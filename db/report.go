@@ -1,9 +1,7 @@
 package db
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"shipgrade/grader"
@@ -50,12 +48,10 @@ type ReportFilter struct {
 	Verdict   grader.Verdict
 	// Nil is any; the empty string is a label like another.
 	Build, Branch, Job *string
-	// Config picks reports graded with that config, or of a service that uses it now.
-	Config       string
-	From, Before time.Time // of the start; Before is excluded
-	GradedOnly   bool
-	Withdrawn    bool // also pick withdrawn reports
-	After        Cursor
+	From, Before       time.Time // of the start; Before is excluded
+	GradedOnly         bool
+	Withdrawn          bool // also pick withdrawn reports
+	After              Cursor
 }
 
 // Reports lists up to n reports, newest first.
@@ -70,9 +66,6 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 		if label.text != nil {
 			c.add(label.column+" = ?", *label.text)
 		}
-	}
-	if f.Config != "" {
-		c.add("(r.config_name = ? OR s.config_name = ?)", f.Config, f.Config)
 	}
 	if !f.From.IsZero() {
 		c.add("r.started_at >= ?", at(f.From))
@@ -102,18 +95,27 @@ func (tx *Tx) ReportsOn(ctx context.Context, branches []string, f ReportFilter, 
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, more...)
+		list = newestOf(list, more, n, (*Report).Cursor)
 	}
-	slices.SortFunc(list, func(a, b Report) int {
-		return cmp.Or(b.StartedAt.Compare(a.StartedAt), b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.ID, a.ID))
-	})
-	return list[:min(n, len(list))], nil
+	return list, nil
 }
 
-// Jobs lists the jobs that sent a report of a service's build since a moment.
-func (tx *Tx) Jobs(ctx context.Context, serviceID, build string, since time.Time) ([]string, error) {
-	return all(ctx, tx, value[string], `SELECT DISTINCT job FROM reports WHERE service_id = $1 AND build = $2 AND started_at >= $3`,
-		serviceID, build, at(since))
+// ReportsUnder lists the newest n graded reports of a config: those graded with it, and those of the
+// services that use it now. Withdrawn ones are left out.
+func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report, error) {
+	return recentUnder(ctx, tx, config, n, (*Report).Cursor, func(p recentPart) ([]Report, error) {
+		c := p.conditions("r", "started_at")
+		c.add("r.grade_id <> ''")
+		return all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+	})
+}
+
+// Jobs lists the jobs that have sent a report of a service's build. It steps from each to the next
+// in the index, since a build that is empty or used again may have any number of reports.
+func (tx *Tx) Jobs(ctx context.Context, serviceID, build string) ([]string, error) {
+	const first = `SELECT min(job) FROM reports WHERE service_id = $1 AND build = $2`
+	return all(ctx, tx, value[string], `WITH RECURSIVE jobs (name) AS (`+first+`
+		UNION ALL SELECT (`+first+` AND job > name) FROM jobs WHERE name IS NOT NULL) SELECT name FROM jobs WHERE name IS NOT NULL`, serviceID, build)
 }
 
 // CreateReport stores a report's labels, status, verdict and summary.

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -82,7 +83,7 @@ func (tx *Tx) Drop(ctx context.Context, r *Result, now time.Time) error {
 	case release.Quality:
 		return tx.change(ctx, ErrNotFound, `UPDATE quality_iterations`+hide, r.ID, at(now))
 	default:
-		return tx.change(ctx, ErrNotFound, `DELETE FROM rollouts WHERE id = $1`, r.ID)
+		return cmp.Or(tx.countRollout(ctx, r.ID, -1), tx.change(ctx, ErrNotFound, `DELETE FROM rollouts WHERE id = $1`, r.ID))
 	}
 }
 

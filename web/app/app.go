@@ -12,6 +12,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/quality"
 	"shipgrade/web/webhook"
 )
 
@@ -42,6 +43,7 @@ type App struct {
 	hashing   *Queue                            // of passwords
 	inputs    *lru.Cache[string, *grader.Input] // of recently made or previewed grades
 	forecasts *lru.Cache[forecastKey, *grader.Forecast]
+	boards    *lru.Cache[boardKey, []quality.Standing]
 }
 
 // New returns an App. Options.Now is required.
@@ -54,8 +56,9 @@ func New(store *db.DB, options Options) *App {
 	}
 	inputs, _ := lru.New[string, *grader.Input](5 * MaxPreview) // only a size below 1 is an error
 	forecasts, _ := lru.New[forecastKey, *grader.Forecast](keptForecasts)
+	boards, _ := lru.New[boardKey, []quality.Standing](keptBoards)
 	return &App{
-		store: store, options: options, inputs: inputs, forecasts: forecasts,
+		store: store, options: options, inputs: inputs, forecasts: forecasts, boards: boards,
 		hashing: NewQueue("sign-ins", HalfTheProcessors(), maxWaitingPasswords),
 	}
 }
@@ -71,8 +74,7 @@ func view[T any](ctx context.Context, a *App, by Actor, need Permission, fn func
 	return run(ctx, a.store.View, by, need, fn)
 }
 
-// update runs a workflow that writes: all of it, or on any error none. It must stop at the first
-// statement that fails: SQLite may have rolled back by then, and would commit the next on its own.
+// update runs a workflow that writes: all of it, or on any error none.
 func update[T any](ctx context.Context, a *App, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
 	return run(ctx, a.store.Update, by, need, fn)
 }

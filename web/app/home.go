@@ -101,7 +101,7 @@ func latestOfEachJob(ctx context.Context, tx *db.Tx, service db.Service, newest 
 	if newest.Build == "" {
 		filter.From = newest.StartedAt.Add(-jobMemory)
 	}
-	jobs, err := tx.Jobs(ctx, service.ID, newest.Build, filter.From)
+	jobs, err := tx.Jobs(ctx, service.ID, newest.Build)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader
 	if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 		return nil, nil, err
 	}
-	reports, err := tx.Reports(ctx, db.ReportFilter{Config: name, GradedOnly: true}, cmp.Or(q.Limit, DefaultPreview))
+	reports, err := tx.ReportsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
 	if err != nil {
 		return nil, nil, err
 	}

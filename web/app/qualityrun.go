@@ -192,25 +192,3 @@ func (a *App) Runs(ctx context.Context, by Actor, q RunQuery) (Page[quality.Run]
 		return list, err
 	})
 }
-
-// LeaderboardQuery says how to group runs, and how many days back they count; 0 is all.
-type LeaderboardQuery struct {
-	By   string `json:"by" validate:"omitempty,oneof=service team"`
-	Days int    `json:"days" validate:"gte=0,lte=3650"`
-}
-
-// Leaderboard ranks services or teams by the average final Score of their finished runs.
-func (a *App) Leaderboard(ctx context.Context, by Actor, q LeaderboardQuery) ([]quality.Standing, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]quality.Standing, error) {
-		if problems := fields.Check(q); problems != nil {
-			return nil, problems
-		}
-		var since time.Time
-		if q.Days > 0 {
-			since = a.Now().AddDate(0, 0, -q.Days)
-		}
-		board, err := tx.Leaderboard(ctx, q.By == "team", since)
-		quality.Rank(board)
-		return board, err
-	})
-}

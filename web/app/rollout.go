@@ -169,7 +169,7 @@ func (a *App) Rollouts(ctx context.Context, by Actor, q RolloutQuery) (RolloutLi
 		filter.Withdrawn, filter.After = true, after
 		size := cmp.Or(q.Limit, defaultPageSize)
 		rows, err := tx.Rollouts(ctx, filter, size+1)
-		list.Page = pageOf(rows, size, func(b *rollout.Brief) string { return db.Cursor{CreatedAt: b.CreatedAt, ID: b.ID}.String() })
+		list.Page = pageOf(rows, size, func(b *rollout.Brief) string { return db.RolloutCursor(b).String() })
 		return list, err
 	})
 }
@@ -180,7 +180,7 @@ func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft 
 		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err
 		}
-		recent, err := tx.Rollouts(ctx, db.RolloutFilter{Config: name}, cmp.Or(q.Limit, DefaultPreview))
+		recent, err := tx.RolloutsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
 		if err != nil {
 			return nil, err
 		}
