@@ -102,18 +102,29 @@ func measureText(m grader.Mark) string {
 	return grader.Number(*m.Value) + "% over"
 }
 
-// points returns a family's measure on each report, or nil if no report has one.
-func points(reports []grader.Summary, family grader.Family) []chart.Point {
-	list, measured := make([]chart.Point, len(reports)), false
+// A course is reports in order, with the time of each as its points name it.
+type course struct {
+	reports []grader.Summary
+	times   []string
+}
+
+func newCourse(reports []grader.Summary) course {
+	c := course{reports, make([]string, len(reports))}
 	for i := range reports {
-		m := markOf(&reports[i], family)
-		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor)}
-		if m.Value != nil {
-			measured, list[i].Label = true, measureText(m)+", "+shortTime(reports[i].StartedAt)
-		}
+		c.times[i] = shortTime(reports[i].StartedAt)
 	}
-	if !measured {
+	return c
+}
+
+// points returns a family's measure on each report, or nil if no report has one.
+func (c course) points(family grader.Family) []chart.Point {
+	if !slices.ContainsFunc(c.reports, func(r grader.Summary) bool { return markOf(&r, family).Value != nil }) {
 		return nil
+	}
+	list := make([]chart.Point, len(c.reports))
+	for i := range c.reports {
+		m := markOf(&c.reports[i], family)
+		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor), Label: measureText(m) + ", " + c.times[i]}
 	}
 	return list
 }

@@ -43,48 +43,6 @@ func reportName(h *grader.Header) string {
 	return "report " + grader.ShortID(h.ID)
 }
 
-// standing words a mark for those who cannot see its chip.
-func standing(m grader.Mark) string {
-	words := m.Family.Name() + ": " + string(m.Letter)
-	if m.Blocking() {
-		words += ", blocking"
-	} else if m.Role == grader.Off {
-		words += ", off"
-	}
-	if m.Lifted() {
-		words += ", lifted from " + string(m.Recorded)
-	}
-	return words
-}
-
-func letterClass(l grader.Letter) string {
-	if !l.Graded() {
-		return "chip na"
-	}
-	return "chip l" + string(l)
-}
-
-func chipClass(m grader.Mark) string {
-	class := letterClass(m.Letter)
-	if m.Blocking() {
-		class += " blocking"
-	} else if m.Role == grader.Off {
-		class += " off"
-	}
-	if m.Lifted() {
-		class += " lifted"
-	}
-	return class
-}
-
-// glyph is what a small chip has room for.
-func glyph(l grader.Letter) string {
-	if !l.Graded() {
-		return dash
-	}
-	return string(l)
-}
-
 func submitCommand(origin, service string) string {
 	return "shipgrade submit results/ --server " + origin + " --service " + service
 }

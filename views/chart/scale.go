@@ -3,7 +3,7 @@
 package chart
 
 import (
-	"strconv"
+	"math"
 
 	"shipgrade/grader"
 )
@@ -44,7 +44,7 @@ func start(l grader.Letter) float64 { return float64(l.Points() * bandWidth) }
 
 func percent(v float64) string { return decimal(v) + "%" }
 
-func decimal(v float64) string { return strconv.FormatFloat(v, 'f', 1, 64) }
+func decimal(v float64) string { return grader.Number(math.Round(v*10) / 10) }
 
 // Dot is one report's measure on a bar.
 type Dot struct {
