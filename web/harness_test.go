@@ -35,7 +35,7 @@ var epoch = time.Date(2026, 10, 24, 14, 2, 0, 0, time.UTC)
 
 // A site is the real router over a temporary database, on a clock that only the test moves.
 type site struct {
-	t       *testing.T
+	t       testing.TB
 	db      string // as --db takes it
 	store   *db.DB
 	app     *app.App
@@ -45,9 +45,14 @@ type site struct {
 	elapsed atomic.Int64
 }
 
-func newSite(t *testing.T, adjust ...func(*web.Options)) *site {
+func newSite(t testing.TB, adjust ...func(*web.Options)) *site {
 	t.Helper()
-	s := &site{t: t, db: dbtest.New(t)}
+	return siteOn(t, dbtest.New(t), adjust...)
+}
+
+func siteOn(t testing.TB, location string, adjust ...func(*web.Options)) *site {
+	t.Helper()
+	s := &site{t: t, db: location}
 	s.store = dbtest.Open(t, s.db)
 	s.app = app.New(s.store, app.Options{Now: s.now, PasswordCost: bcrypt.MinCost})
 	s.options = web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
@@ -180,7 +185,7 @@ func asJSON[T any](value T) string {
 }
 
 type reply struct {
-	t      *testing.T
+	t      testing.TB
 	asked  string
 	status int
 	header http.Header
@@ -242,21 +247,21 @@ func attrs(s *goquery.Selection, name string) []string {
 	return s.Map(func(_ int, each *goquery.Selection) string { return each.AttrOr(name, "") })
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func equal[T any](t *testing.T, what string, got, want T) {
+func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-func contains(t *testing.T, got string, parts ...string) {
+func contains(t testing.TB, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(got, part) {

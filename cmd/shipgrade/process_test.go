@@ -74,7 +74,7 @@ func (a *announcer) String() string {
 	return a.text.String()
 }
 
-func adminToken(t *testing.T, database string) string {
+func adminToken(t testing.TB, database string) string {
 	t.Helper()
 	return strings.TrimSpace(shipgrade(t, "token", "create", "--name", "admin", "--role", "admin", "--db", database).want(0).stdout)
 }
