@@ -6,6 +6,14 @@ import (
 	"testing"
 )
 
+func TestAllOfIPv4IsNoProxyEvenWrittenAsIPv6(t *testing.T) {
+	for proxy, taken := range map[string]bool{"::ffff:0:0/96": false, "::ffff:10.0.0.1/96": false, "::ffff:10.0.0.0/120": true, "2001:db8::/96": true} {
+		if _, err := (&hostingFlags{TrustedProxies: []string{proxy}}).proxies(); (err == nil) != taken {
+			t.Errorf("%s: got %v", proxy, err)
+		}
+	}
+}
+
 func FuzzHostingFlagsSettleAndNeverTrustEveryone(f *testing.F) {
 	f.Add("https://Tools.example:443/team/shipgrade/", "10.0.0.0/24")
 	f.Add("http://[::1]:8080", " ::1")

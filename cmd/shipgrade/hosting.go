@@ -65,7 +65,8 @@ func (f *hostingFlags) proxies() (ranges []*net.IPNet, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--trusted-proxies: %q must be an IP address, or a range such as 10.0.0.0/24", proxy)
 		}
-		if fixed, _ := within.Mask.Size(); fixed == 0 {
+		// A range prints as it matches, so ::ffff:0:0/96 does as 0.0.0.0/0.
+		if strings.HasSuffix(within.String(), "/0") {
 			return nil, fmt.Errorf("--trusted-proxies: %q would let anyone choose their own address; name the proxies", proxy)
 		}
 		ranges = append(ranges, within)
