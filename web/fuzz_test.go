@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -76,15 +77,24 @@ func TestEverySlotTakesEveryAwkwardValue(t *testing.T) {
 	if !*sweep {
 		t.Skip("it takes minutes; make fuzz runs it, with -sweep")
 	}
-	p := newProber(t)
-	for _, value := range awkward {
-		for _, c := range p.calls {
-			for slot, slots := 0, 1; slot < slots; slot++ {
-				slots = p.probe(t, c, slot, value)
-			}
-		}
-		t.Logf("statuses after %.20q: %v", value, p.statuses)
+	for i, value := range awkward {
+		t.Run(strconv.Itoa(i), func(t *testing.T) { newProber(t).sweep(t, value) })
 	}
+}
+
+// sweep ends with every page and list as it is, since they now show whatever was stored.
+func (p *prober) sweep(t *testing.T, value string) {
+	for _, c := range p.calls {
+		for slot, slots := 0, 1; slot < slots; slot++ {
+			slots = p.probe(t, c, slot, value)
+		}
+	}
+	for _, c := range p.calls {
+		if strings.HasPrefix(c.request, "GET ") {
+			check(t, p.flaw(p.sceneOf(t, c).prepare(c)()))
+		}
+	}
+	t.Logf("statuses for %.20q: %v", value, p.statuses)
 }
 
 // A prober keeps one site for all inputs, since making it costs more than many requests. The site
