@@ -2,7 +2,6 @@ package main
 
 import (
 	"net"
-	"slices"
 	"testing"
 )
 
@@ -16,6 +15,7 @@ func TestAllOfIPv4IsNoProxyEvenWrittenAsIPv6(t *testing.T) {
 
 func FuzzHostingFlagsSettleAndNeverTrustEveryone(f *testing.F) {
 	f.Add("https://Tools.example:443/team/shipgrade/", "10.0.0.0/24")
+	f.Add("http://a:80", "::ffff:10.0.0.0/104")
 	f.Add("http://[::1]:8080", " ::1")
 	f.Fuzz(func(t *testing.T, address, proxy string) {
 		flags := hostingFlags{PublicURL: address, TrustedProxies: []string{proxy}}
@@ -25,8 +25,10 @@ func FuzzHostingFlagsSettleAndNeverTrustEveryone(f *testing.F) {
 			}
 		}
 		ranges, _ := flags.proxies() // none if refused
-		if slices.ContainsFunc(ranges, func(r *net.IPNet) bool { return r.Contains(net.IPv4(1, 0, 0, 1)) && r.Contains(net.IPv4(203, 0, 113, 1)) }) {
-			t.Errorf("%v holds every address", ranges)
+		for _, within := range ranges {
+			if within.Contains(net.IPv4(1, 0, 0, 1)) && within.Contains(net.IPv4(203, 0, 113, 1)) {
+				t.Errorf("%v holds every address", within)
+			}
 		}
 	})
 }
