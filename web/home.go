@@ -32,12 +32,3 @@ func standingView(s app.Standing) views.Standing {
 		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,
 	}
 }
-
-// each converts a workflow's list into a view's.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}

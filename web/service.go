@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/db"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
 	"shipgrade/web/app"
@@ -68,4 +69,14 @@ func (s *Server) saveSettings(c echo.Context) error {
 		return seeOther(c, views.URL(ctx, "services", service.Name, "settings")+"#badge")
 	}
 	return seeOther(c, views.ServiceURL(ctx, service.Name))
+}
+
+// serviceNames lists the services for a form to offer; none to someone who may not read.
+func (s *Server) serviceNames(c echo.Context) ([]string, error) {
+	ctx, by := asked(c)
+	if !by.Can(app.MayRead) {
+		return nil, nil
+	}
+	services, err := s.app.Services(ctx, by)
+	return each(services, func(s db.Service) string { return s.Name }), err
 }

@@ -2,15 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
-	"shipgrade/web/api"
 )
 
 type gradeCommand struct {
@@ -33,23 +28,4 @@ func (g *gradeCommand) Run(c *console) error {
 		return fmt.Errorf("%s: %w", strings.Join(g.Evidence, ", "), err)
 	}
 	return g.show(c, &grader.Report{Header: grader.Header{Status: a.Card.Status()}, Evidence: evidence, Readiness: a.Card})
-}
-
-func readConfig(path string) (grader.Config, error) {
-	if path == "" {
-		return grader.Config{}, nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return grader.Config{}, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, api.MaxBody+1))
-	if err != nil {
-		return grader.Config{}, err
-	}
-	if len(text) > api.MaxBody {
-		return grader.Config{}, fmt.Errorf("a test config may be at most %s", humanize.IBytes(api.MaxBody))
-	}
-	return grader.ParseConfig(text)
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -94,17 +92,6 @@ func (q *qualityCommand) request(bar *progressBar) (req *collect.QualityRequest,
 	}
 	req.Planned, err = optionalInput("--planned", q.Planned)
 	return req, cmp.Or(err, fields.Check(q.runLabels()).Err())
-}
-
-// optionalInput refuses an empty name, as from a variable that was never set: it is not "no flag".
-func optionalInput(flag string, name *string) (*collect.Input, error) {
-	if name == nil {
-		return nil, nil
-	}
-	if _, err := os.Stat(*name); err != nil {
-		return nil, fmt.Errorf("%s %q: %w", flag, *name, withoutPath(err))
-	}
-	return new(input(*name)), nil
 }
 
 // show prints a result and makes its label the exit code.

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"shipgrade/grader"
@@ -14,35 +13,6 @@ const listedSources = 12
 
 // listedAlike is how many it names of the files that are of one kind and fed the same families.
 const listedAlike = 5
-
-// A style is the parameters of a terminal's escape sequence.
-type style string
-
-const (
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "1;31"
-	green  style = "1;32"
-	yellow style = "1;33"
-)
-
-type printer struct {
-	strings.Builder
-	colour bool
-}
-
-func (p *printer) linef(format string, args ...any) {
-	p.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
-}
-
-func (p *printer) paint(s style, text string) string {
-	if !p.colour {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-func (p *printer) heading(text string) { p.linef("\n%s", p.paint(bold, text)) }
 
 // scorecard words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
 func scorecard(r *grader.Report, colour bool) string {
@@ -66,16 +36,6 @@ func scorecard(r *grader.Report, colour bool) string {
 		p.linef("\n%s", r.URL)
 	}
 	return p.String()
-}
-
-func verdictStyle(v grader.Verdict) style {
-	switch v {
-	case grader.Ready:
-		return green
-	case grader.NotReady:
-		return red
-	}
-	return yellow
 }
 
 func letterStyle(row *grader.FamilyGrade) style {

@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"time"
 
@@ -72,17 +70,4 @@ func (s *serveCommand) Run(c *console) error {
 		defer s.retain(c.ctx, a, log)()
 		return serve(c, listener, a, options, min(s.RunTimeout/4, time.Minute), s.StopDelay)
 	})
-}
-
-func sweep(ctx context.Context, a *app.App, every time.Duration, log *slog.Logger) {
-	for tick := time.Tick(every); ; {
-		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
-			log.Error("ending silent reports failed", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-	}
 }

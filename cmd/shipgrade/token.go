@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"text/tabwriter"
 
 	"shipgrade/grader"
 	"shipgrade/web/app"
@@ -54,12 +53,6 @@ func (t *tokenList) Run(c *console) error {
 		}
 		return table.Flush()
 	})
-}
-
-func newTable(c *console, header string) *tabwriter.Writer {
-	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	return table
 }
 
 type tokenRevoke struct {

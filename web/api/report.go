@@ -2,13 +2,10 @@ package api
 
 import (
 	"bufio"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -29,13 +26,6 @@ func linked(c echo.Context, r *grader.Report) *grader.Report {
 // SendCreated replies with a new report, or passes its error on.
 func SendCreated(c echo.Context, r *grader.Report, err error) error {
 	return reply(c, http.StatusCreated, linked(c, r), err)
-}
-
-// retriable reads the JSON of a request that may carry an Idempotency-Key.
-func retriable[T any](c echo.Context, options ...json.Options) (*T, app.Retry, error) {
-	in, hash := new(T), sha256.New()
-	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in, options...)
-	return in, app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}, err
 }
 
 func (h handlers) submit(c echo.Context) error {

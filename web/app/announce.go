@@ -129,19 +129,3 @@ func tell(ctx context.Context, tx *db.Tx, webhookID, subjectID, fact string, m *
 	}
 	return tx.AddDelivery(ctx, &d)
 }
-
-// endSilent ends the running reports last heard from before a moment, and announces what that changes.
-func (a *App) endSilent(ctx context.Context, tx *db.Tx, before time.Time, card grader.Scorecard) error {
-	services, err := tx.SilentServices(ctx, before)
-	for i := 0; err == nil && i < len(services); i++ {
-		_, err = tx.LockService(ctx, services[i].ID, a.Now())
-	}
-	if err != nil {
-		return err
-	}
-	err = tx.EndSilent(ctx, before, card)
-	for i := 0; err == nil && i < len(services); i++ {
-		err = a.announceVerdict(ctx, tx, services[i], byReport)
-	}
-	return err
-}

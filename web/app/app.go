@@ -4,10 +4,8 @@ package app
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"shipgrade/db"
@@ -90,23 +88,4 @@ func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx)
 		return err
 	})
 	return result, err
-}
-
-// Sweep ends the running reports that have been silent too long, announces the acceptances that
-// are about to end, and drops expired sessions and old deliveries.
-func (a *App) Sweep(ctx context.Context) error {
-	now := a.Now()
-	card := grader.Ended(grader.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
-	return a.store.Update(ctx, func(tx *db.Tx) error {
-		if err := a.endSilent(ctx, tx, now.Add(-a.options.RunTimeout), card); err != nil {
-			return err
-		}
-		if err := tx.DropExpired(ctx, now); err != nil {
-			return err
-		}
-		if err := a.announceEndings(ctx, tx); err != nil {
-			return err
-		}
-		return tx.DropDeliveries(ctx, now.Add(-logAge))
-	})
 }

@@ -191,11 +191,6 @@ func (a *App) ConfigVersion(ctx context.Context, by Actor, ref grader.ConfigRef)
 	})
 }
 
-// HistoryQuery pages through a list that is numbered.
-type HistoryQuery struct {
-	After int64 `json:"after"`
-}
-
 // ConfigHistory lists a config's versions, newest first.
 func (a *App) ConfigHistory(ctx context.Context, by Actor, name string, q HistoryQuery) (Page[Version], error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[Version], error) {

@@ -164,18 +164,3 @@ func (d *FamilyDetail) loadHistory(ctx context.Context, tx *db.Tx, row *db.Repor
 	slices.Reverse(d.History)
 	return err
 }
-
-// kindred lists, newest first, reports of the same service and job as one report, on its branch
-// or on the default branch.
-func kindred(ctx context.Context, tx *db.Tx, r *db.Report, filter db.ReportFilter, n int) ([]db.Report, error) {
-	service, err := tx.Service(ctx, r.Service)
-	if err != nil {
-		return nil, err
-	}
-	branches := grader.DefaultBranches(service.DefaultBranch)
-	if !slices.Contains(branches, r.Branch) {
-		branches = append(branches, r.Branch)
-	}
-	filter.ServiceID, filter.Job = r.ServiceID, &r.Job
-	return tx.ReportsOn(ctx, branches, filter, n)
-}

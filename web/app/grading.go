@@ -199,3 +199,24 @@ func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.L
 	}
 	return runs, nil
 }
+
+// Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
+func (a *App) Reanalyze(ctx context.Context, by Actor, id string) (*grader.Report, error) {
+	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (*grader.Report, error) {
+		g, err := a.lockReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if !g.report.AwaitsAnalysis() {
+			return nil, refuse(ErrConflict, `Only a report that was sent with "grade": false can be reanalyzed, and only once.`)
+		}
+		m, err := tx.Measurements(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := g.grade(ctx, m, "Reanalyzed"); err != nil {
+			return nil, err
+		}
+		return wholeReport(ctx, tx, by, id)
+	})
+}

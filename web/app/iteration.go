@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"shipgrade/db"
 	"shipgrade/grader"
-	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 )
@@ -74,34 +72,6 @@ func (a *App) storeIteration(ctx context.Context, tx *db.Tx, by Actor, id string
 	return a.finish(ctx, tx, by, &run, now)
 }
 
-// IterationUpload is an iteration as files that a person sent.
-type IterationUpload struct {
-	grader.Labels
-	RunLabels
-	Evidence, Coverage []collect.Input `json:"-"`
-}
-
-// UploadIteration reads files as a runner would, and submits them.
-func (a *App) UploadIteration(ctx context.Context, by Actor, in *IterationUpload) (*quality.Result, error) {
-	problems := append(checkBuild(in.Labels), fields.Check(in.RunLabels)...)
-	if len(in.Evidence)+len(in.Coverage) == 0 {
-		problems.Add("evidence", "choose at least one result file")
-	}
-	if err := cmp.Or(by.Need(MaySubmit), problems.Err()); err != nil {
-		return nil, err
-	}
-	rules, err := a.Rules(ctx, by, in.Service)
-	if err != nil {
-		return nil, err
-	}
-	req := &collect.QualityRequest{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
-	found, err := collect.Quality(ctx, req)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
-	}
-	return a.SubmitIteration(ctx, by, &IterationInput{Labels: in.Labels, RunLabels: in.RunLabels, Submission: *found}, Retry{})
-}
-
 // findIteration lets a submitter see only the iterations that it sent.
 func findIteration(ctx context.Context, tx *db.Tx, by Actor, id string) (db.Iteration, error) {
 	row, err := tx.Iteration(ctx, id)
@@ -143,86 +113,4 @@ func previousIteration(ctx context.Context, tx *db.Tx, row *db.Iteration) (*db.I
 // Iteration returns an iteration with its scorecard and its trend.
 func (a *App) Iteration(ctx context.Context, by Actor, id string) (*quality.Result, error) {
 	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (*quality.Result, error) { return iterationResult(ctx, tx, by, id) })
-}
-
-// IssueQuery filters an iteration's issues, by the dimension and severity that they count in.
-type IssueQuery struct {
-	Dimension quality.Dimension `json:"dimension" validate:"omitempty,oneof=correctness completeness integrity quality accessibility"`
-	Severity  quality.Severity  `json:"severity" validate:"omitempty,oneof=critical major minor"`
-	State     string            `json:"state" validate:"omitempty,oneof=open resolved"`
-	Search    string            `json:"q" validate:"max=200,text"`
-	After     int64             `json:"after" validate:"gte=0"`
-	Limit     int               `json:"limit" validate:"gte=0,lte=200"`
-}
-
-// Issues lists an iteration's issues, worst first: the open ones, unless the query says otherwise.
-func (a *App) Issues(ctx context.Context, by Actor, id string, q IssueQuery) (Page[db.Issue], error) {
-	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (Page[db.Issue], error) {
-		_, err := findIteration(ctx, tx, by, id)
-		if err = cmp.Or(err, fields.Check(q).Err()); err != nil {
-			return Page[db.Issue]{}, err
-		}
-		size := cmp.Or(q.Limit, defaultPageSize)
-		rows, err := tx.Issues(ctx, db.IssueFilter{
-			IterationID: id, Class: quality.Class{Dimension: q.Dimension, Severity: q.Severity}, Resolved: q.State == "resolved", Search: q.Search, After: q.After,
-		}, size+1)
-		return pageOf(rows, size, func(i *db.Issue) string { return strconv.FormatInt(i.Place, 10) }), err
-	})
-}
-
-// WithdrawIteration takes a mistaken iteration out of its run, previews and releases.
-func (a *App) WithdrawIteration(ctx context.Context, by Actor, id string, in WithdrawInput) (*quality.Result, error) {
-	w, err := a.withdrawal(by, in)
-	if err != nil {
-		return nil, err
-	}
-	return a.setIterationWithdrawal(ctx, by, id, w)
-}
-
-// RestoreIteration undoes WithdrawIteration.
-func (a *App) RestoreIteration(ctx context.Context, by Actor, id string) (*quality.Result, error) {
-	return a.setIterationWithdrawal(ctx, by, id, grader.Withdrawal{})
-}
-
-func (a *App) setIterationWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*quality.Result, error) {
-	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*quality.Result, error) {
-		row, err := findIteration(ctx, tx, by, id)
-		if err != nil {
-			return nil, err
-		}
-		run, _, err := a.lockRun(ctx, tx, row.Run.ID)
-		if err != nil {
-			return nil, err
-		}
-		if err := a.noteWithdrawal(ctx, tx, by, withdrawable{"iteration", id, row.Service, row.IsWithdrawn()}, w); err != nil {
-			return nil, err
-		}
-		if err := tx.SetIterationWithdrawal(ctx, id, w); err != nil {
-			return nil, err
-		}
-		if err := settle(ctx, tx, &run); err != nil {
-			return nil, err
-		}
-		return iterationResult(ctx, tx, by, id)
-	})
-}
-
-// PreviewQuality scores the config's recent iterations under a draft, newest first. It writes nothing.
-func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]quality.PreviewRow, error) {
-		_, err := findConfig(ctx, tx, name)
-		if err = cmp.Or(fields.Check(q).Err(), draft.Validate(), err); err != nil {
-			return nil, err
-		}
-		saved, err := tx.IterationsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
-		rows, settings := make([]quality.PreviewRow, len(saved)), quality.Resolve(draft.Quality)
-		for i := range saved {
-			tally, err := tx.QualityTally(ctx, saved[i].ID)
-			if err != nil {
-				return nil, err
-			}
-			rows[i] = quality.PreviewRow{Saved: saved[i].Summary, Draft: tally.Grade(settings)}
-		}
-		return rows, err
-	})
 }

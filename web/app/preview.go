@@ -9,6 +9,8 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/quality"
+	"shipgrade/grader/rollout"
 )
 
 // How many reports a preview grades.
@@ -129,4 +131,46 @@ func (a *App) loadInputs(ctx context.Context, tx *db.Tx, gradeIDs []string, into
 	}
 	maps.Copy(into, loaded)
 	return nil
+}
+
+// PreviewQuality scores the config's recent iterations under a draft, newest first. It writes nothing.
+func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]quality.PreviewRow, error) {
+		_, err := findConfig(ctx, tx, name)
+		if err = cmp.Or(fields.Check(q).Err(), draft.Validate(), err); err != nil {
+			return nil, err
+		}
+		saved, err := tx.IterationsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
+		rows, settings := make([]quality.PreviewRow, len(saved)), quality.Resolve(draft.Quality)
+		for i := range saved {
+			tally, err := tx.QualityTally(ctx, saved[i].ID)
+			if err != nil {
+				return nil, err
+			}
+			rows[i] = quality.PreviewRow{Saved: saved[i].Summary, Draft: tally.Grade(settings)}
+		}
+		return rows, err
+	})
+}
+
+// PreviewRollouts grades the config's recent rollout results under a draft, newest first. It writes nothing.
+func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]rollout.PreviewRow, error) {
+		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
+			return nil, err
+		}
+		recent, err := tx.RolloutsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
+		if err != nil {
+			return nil, err
+		}
+		rows := make([]rollout.PreviewRow, len(recent))
+		for i := range recent {
+			r, err := tx.Rollout(ctx, recent[i].ID)
+			if err != nil {
+				return nil, err
+			}
+			rows[i] = r.Preview(rollout.SettingsOf(draft.Rollout))
+		}
+		return rows, nil
+	})
 }

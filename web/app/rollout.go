@@ -7,7 +7,6 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
-	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/rollout"
 )
@@ -26,15 +25,6 @@ func (in *RolloutInput) check(retry Retry) error {
 		return fields.Invalid("scenarios", "are required unless there is a benchmark")
 	}
 	return in.Normalize()
-}
-
-// checkBuild checks the labels of a result that counts only towards its build.
-func checkBuild(labels grader.Labels) fields.Errors {
-	problems := fields.Check(labels)
-	if labels.Build == "" {
-		problems.Add("build", "is required")
-	}
-	return problems
 }
 
 // SubmitRollout grades evidence with its service's config and stores it, creating the service if need be.
@@ -66,51 +56,6 @@ func (a *App) storeRollout(ctx context.Context, tx *db.Tx, by Actor, id string, 
 	r.Header = rollout.Header{ID: id, Labels: in.Labels, CreatedAt: now, SubmittedBy: by.Name, Config: config.ConfigRef}
 	r.Service = service.Name
 	return r, tx.CreateRollout(ctx, service.ID, by.ID, r)
-}
-
-// RolloutUpload is a rollout result as files that a person sent.
-type RolloutUpload struct {
-	grader.Labels
-
-	Evidence, Baseline, Candidate, BenchBefore, BenchAfter []collect.Input `json:"-"`
-}
-
-func (in *RolloutUpload) request() (*collect.RolloutRequest, error) {
-	problems, req := checkBuild(in.Labels), &collect.RolloutRequest{Documents: in.Evidence}
-	switch {
-	case len(in.Evidence)+len(in.Baseline)+len(in.Candidate)+len(in.BenchBefore)+len(in.BenchAfter) == 0:
-		problems.Add("files", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
-	case len(in.Baseline) == 0 && len(in.Candidate) > 0:
-		problems.Add("baseline", "is required beside the candidate")
-	case len(in.Candidate) == 0 && len(in.Baseline) > 0:
-		problems.Add("candidate", "is required beside the baseline")
-	case len(in.Baseline) > 0:
-		req.Loose = collect.LooseFiles{Baseline: in.Baseline, Candidate: in.Candidate}
-	}
-	if len(in.BenchBefore) == 1 && len(in.BenchAfter) == 1 {
-		req.Benchmarks = &collect.Pair{Baseline: in.BenchBefore[0], Candidate: in.BenchAfter[0]}
-	} else if len(in.BenchBefore)+len(in.BenchAfter) > 0 {
-		problems.Add("bench_after", "must be one file, beside one of the benchmarks before")
-	}
-	return req, problems.Err()
-}
-
-// UploadRollout compares frames from files, as a runner would, and submits the result.
-func (a *App) UploadRollout(ctx context.Context, by Actor, in *RolloutUpload) (*rollout.Record, error) {
-	req, err := in.request()
-	if err := cmp.Or(by.Need(MaySubmit), err); err != nil {
-		return nil, err
-	}
-	rules, err := a.Rules(ctx, by, in.Service)
-	if err != nil {
-		return nil, err
-	}
-	req.Config = rules.Config.Collection
-	evidence, err := collect.Rollout(ctx, req)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fields.Invalid("files", err.Error()))
-	}
-	return a.SubmitRollout(ctx, by, &RolloutInput{Labels: in.Labels, Evidence: evidence}, Retry{})
 }
 
 // findRollout lets a submitter see only the results that it sent.
@@ -171,55 +116,5 @@ func (a *App) Rollouts(ctx context.Context, by Actor, q RolloutQuery) (RolloutLi
 		rows, err := tx.Rollouts(ctx, filter, size+1)
 		list.Page = pageOf(rows, size, func(b *rollout.Brief) string { return db.RolloutCursor(b).String() })
 		return list, err
-	})
-}
-
-// PreviewRollouts grades the config's recent rollout results under a draft, newest first. It writes nothing.
-func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]rollout.PreviewRow, error) {
-		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
-			return nil, err
-		}
-		recent, err := tx.RolloutsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
-		if err != nil {
-			return nil, err
-		}
-		rows := make([]rollout.PreviewRow, len(recent))
-		for i := range recent {
-			r, err := tx.Rollout(ctx, recent[i].ID)
-			if err != nil {
-				return nil, err
-			}
-			rows[i] = r.Preview(rollout.SettingsOf(draft.Rollout))
-		}
-		return rows, nil
-	})
-}
-
-// WithdrawRollout takes a mistaken result out of its build's release decision, lane counts and previews.
-func (a *App) WithdrawRollout(ctx context.Context, by Actor, id string, in WithdrawInput) (*rollout.Record, error) {
-	w, err := a.withdrawal(by, in)
-	if err != nil {
-		return nil, err
-	}
-	return a.setRolloutWithdrawal(ctx, by, id, w)
-}
-
-// RestoreRollout undoes WithdrawRollout.
-func (a *App) RestoreRollout(ctx context.Context, by Actor, id string) (*rollout.Record, error) {
-	return a.setRolloutWithdrawal(ctx, by, id, grader.Withdrawal{})
-}
-
-func (a *App) setRolloutWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*rollout.Record, error) {
-	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*rollout.Record, error) {
-		r, err := findRollout(ctx, tx, by, id)
-		if err != nil {
-			return nil, err
-		}
-		if err := a.noteWithdrawal(ctx, tx, by, withdrawable{"rollout", id, r.Service, r.IsWithdrawn()}, w); err != nil {
-			return nil, err
-		}
-		r.Withdrawn = w
-		return r, tx.SetRolloutWithdrawal(ctx, id, w)
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/quality"
+	"shipgrade/grader/rollout"
 )
 
 // UploadInput is a report as files that a person sent.
@@ -43,4 +45,77 @@ func (a *App) Upload(ctx context.Context, by Actor, in *UploadInput) (*grader.Re
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}
 	return a.Submit(ctx, by, &SubmitInput{Labels: in.Labels, Evidence: evidence}, Retry{})
+}
+
+// IterationUpload is an iteration as files that a person sent.
+type IterationUpload struct {
+	grader.Labels
+	RunLabels
+	Evidence, Coverage []collect.Input `json:"-"`
+}
+
+// UploadIteration reads files as a runner would, and submits them.
+func (a *App) UploadIteration(ctx context.Context, by Actor, in *IterationUpload) (*quality.Result, error) {
+	problems := append(checkBuild(in.Labels), fields.Check(in.RunLabels)...)
+	if len(in.Evidence)+len(in.Coverage) == 0 {
+		problems.Add("evidence", "choose at least one result file")
+	}
+	if err := cmp.Or(by.Need(MaySubmit), problems.Err()); err != nil {
+		return nil, err
+	}
+	rules, err := a.Rules(ctx, by, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	req := &collect.QualityRequest{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
+	found, err := collect.Quality(ctx, req)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
+	}
+	return a.SubmitIteration(ctx, by, &IterationInput{Labels: in.Labels, RunLabels: in.RunLabels, Submission: *found}, Retry{})
+}
+
+// RolloutUpload is a rollout result as files that a person sent.
+type RolloutUpload struct {
+	grader.Labels
+
+	Evidence, Baseline, Candidate, BenchBefore, BenchAfter []collect.Input `json:"-"`
+}
+
+func (in *RolloutUpload) request() (*collect.RolloutRequest, error) {
+	problems, req := checkBuild(in.Labels), &collect.RolloutRequest{Documents: in.Evidence}
+	switch {
+	case len(in.Evidence)+len(in.Baseline)+len(in.Candidate)+len(in.BenchBefore)+len(in.BenchAfter) == 0:
+		problems.Add("files", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
+	case len(in.Baseline) == 0 && len(in.Candidate) > 0:
+		problems.Add("baseline", "is required beside the candidate")
+	case len(in.Candidate) == 0 && len(in.Baseline) > 0:
+		problems.Add("candidate", "is required beside the baseline")
+	case len(in.Baseline) > 0:
+		req.Loose = collect.LooseFiles{Baseline: in.Baseline, Candidate: in.Candidate}
+	}
+	if len(in.BenchBefore) == 1 && len(in.BenchAfter) == 1 {
+		req.Benchmarks = &collect.Pair{Baseline: in.BenchBefore[0], Candidate: in.BenchAfter[0]}
+	} else if len(in.BenchBefore)+len(in.BenchAfter) > 0 {
+		problems.Add("bench_after", "must be one file, beside one of the benchmarks before")
+	}
+	return req, problems.Err()
+}
+
+// UploadRollout compares frames from files, as a runner would, and submits the result.
+func (a *App) UploadRollout(ctx context.Context, by Actor, in *RolloutUpload) (*rollout.Record, error) {
+	req, err := in.request()
+	if err := cmp.Or(by.Need(MaySubmit), err); err != nil {
+		return nil, err
+	}
+	rules, err := a.Rules(ctx, by, in.Service)
+	if err != nil {
+		return nil, err
+	}
+	req.Config = rules.Config.Collection
+	evidence, err := collect.Rollout(ctx, req)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fields.Invalid("files", err.Error()))
+	}
+	return a.SubmitRollout(ctx, by, &RolloutInput{Labels: in.Labels, Evidence: evidence}, Retry{})
 }

@@ -8,6 +8,8 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/quality"
+	"shipgrade/grader/rollout"
 )
 
 // WithdrawInput says why a report is withdrawn.
@@ -48,6 +50,71 @@ func (a *App) setWithdrawal(ctx context.Context, by Actor, id string, w grader.W
 		}
 		g.report.Withdrawn = w
 		return lightReport(ctx, tx, &g.report)
+	})
+}
+
+// WithdrawIteration takes a mistaken iteration out of its run, previews and releases.
+func (a *App) WithdrawIteration(ctx context.Context, by Actor, id string, in WithdrawInput) (*quality.Result, error) {
+	w, err := a.withdrawal(by, in)
+	if err != nil {
+		return nil, err
+	}
+	return a.setIterationWithdrawal(ctx, by, id, w)
+}
+
+// RestoreIteration undoes WithdrawIteration.
+func (a *App) RestoreIteration(ctx context.Context, by Actor, id string) (*quality.Result, error) {
+	return a.setIterationWithdrawal(ctx, by, id, grader.Withdrawal{})
+}
+
+func (a *App) setIterationWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*quality.Result, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*quality.Result, error) {
+		row, err := findIteration(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		run, _, err := a.lockRun(ctx, tx, row.Run.ID)
+		if err != nil {
+			return nil, err
+		}
+		if err := a.noteWithdrawal(ctx, tx, by, withdrawable{"iteration", id, row.Service, row.IsWithdrawn()}, w); err != nil {
+			return nil, err
+		}
+		if err := tx.SetIterationWithdrawal(ctx, id, w); err != nil {
+			return nil, err
+		}
+		if err := settle(ctx, tx, &run); err != nil {
+			return nil, err
+		}
+		return iterationResult(ctx, tx, by, id)
+	})
+}
+
+// WithdrawRollout takes a mistaken result out of its build's release decision, lane counts and previews.
+func (a *App) WithdrawRollout(ctx context.Context, by Actor, id string, in WithdrawInput) (*rollout.Record, error) {
+	w, err := a.withdrawal(by, in)
+	if err != nil {
+		return nil, err
+	}
+	return a.setRolloutWithdrawal(ctx, by, id, w)
+}
+
+// RestoreRollout undoes WithdrawRollout.
+func (a *App) RestoreRollout(ctx context.Context, by Actor, id string) (*rollout.Record, error) {
+	return a.setRolloutWithdrawal(ctx, by, id, grader.Withdrawal{})
+}
+
+func (a *App) setRolloutWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*rollout.Record, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*rollout.Record, error) {
+		r, err := findRollout(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if err := a.noteWithdrawal(ctx, tx, by, withdrawable{"rollout", id, r.Service, r.IsWithdrawn()}, w); err != nil {
+			return nil, err
+		}
+		r.Withdrawn = w
+		return r, tx.SetRolloutWithdrawal(ctx, id, w)
 	})
 }
 

@@ -70,39 +70,3 @@ func (h handlers) changePassword(c echo.Context) error {
 	}
 	return c.NoContent(http.StatusNoContent)
 }
-
-func (h handlers) tokens(c echo.Context) error {
-	tokens, err := h.app.Tokens(asked(c))
-	return reply(c, http.StatusOK, struct {
-		Tokens []db.Token `json:"tokens"`
-	}{tokens}, err)
-}
-
-func (h handlers) createToken(c echo.Context) error {
-	ctx, by := asked(c)
-	in, err := body[app.TokenInput](c)
-	if err != nil {
-		return err
-	}
-	token, err := h.app.CreateToken(ctx, by, in)
-	return reply(c, http.StatusCreated, token, err)
-}
-
-func (h handlers) revokeToken(c echo.Context) error {
-	ctx, by := asked(c)
-	token, err := h.app.RevokeToken(ctx, by, c.Param("id"))
-	return reply(c, http.StatusOK, token, err)
-}
-
-func (h handlers) audit(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[app.HistoryQuery](c)
-	if err != nil {
-		return err
-	}
-	page, err := h.app.AuditLog(ctx, by, q)
-	return reply(c, http.StatusOK, struct {
-		Events []db.Event `json:"events"`
-		Next   *string    `json:"next"`
-	}{page.Items, next(page.Next)}, err)
-}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"shipgrade/web/app"
+)
+
+// every calls do at each interval. When stop returns, it is not running and never will be again.
+func every(interval time.Duration, do func()) (stop func()) {
+	ticker, stopping := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				do()
+			case <-stopping:
+				return
+			}
+		}
+	}()
+	return func() {
+		stopping <- struct{}{}
+		ticker.Stop()
+	}
+}
+
+func sweep(ctx context.Context, a *app.App, every time.Duration, log *slog.Logger) {
+	for tick := time.Tick(every); ; {
+		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
+			log.Error("ending silent reports failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+	}
+}
+
+// deliver sends webhooks' messages until the context ends. Each round runs apart, so a receiver
+// that is slow to answer holds up no other.
+func deliver(ctx context.Context, a *app.App, log *slog.Logger) {
+	var rounds sync.WaitGroup
+	defer rounds.Wait()
+	for tick := time.Tick(time.Second); ; {
+		rounds.Go(func() {
+			if err := a.Deliver(ctx); err != nil && ctx.Err() == nil {
+				log.Error("delivering webhooks failed", "error", err)
+			}
+		})
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+	}
+}

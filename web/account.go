@@ -1,0 +1,30 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func (s *Server) accountPage(c echo.Context) error {
+	return render(c, http.StatusOK, views.AccountPage(views.Form{}, c.QueryParams().Has("changed"), app.MinPasswordLength))
+}
+
+func (s *Server) changePassword(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.PasswordChange
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	secret, err := s.app.ChangePassword(ctx, by, in, c.RealIP())
+	if err != nil {
+		return show(c, &form, err, func() templ.Component { return views.AccountPage(form, false, app.MinPasswordLength) })
+	}
+	setSession(c, secret)
+	return seeOther(c, views.URL(ctx, "account")+"?changed")
+}

@@ -1,0 +1,51 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// admit readies a service for a new result, and returns the config to grade with and the time to give it.
+func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
+	if service, err = activeService(ctx, tx, of.Service); err == nil {
+		now, err = tx.LockService(ctx, service.ID, a.Now())
+	}
+	if err == nil {
+		err = refuseClosed(ctx, tx, service.ID, of.Build)
+	}
+	if err == nil {
+		config, err = tx.Config(ctx, service.Config)
+	}
+	return service, config, now, err
+}
+
+// activeService finds or creates a service. An archived one comes back: a build that is being
+// graded must not be hidden.
+func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, error) {
+	service, err := tx.Service(ctx, name)
+	if errors.Is(err, db.ErrNotFound) {
+		service = newService(name)
+	} else if err != nil || !service.Archived {
+		return service, err
+	}
+	service.Archived = false
+	return service, tx.SaveService(ctx, service)
+}
+
+func newService(name string) db.Service {
+	return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}
+}
+
+// checkBuild checks the labels of a result that counts only towards its build.
+func checkBuild(labels grader.Labels) fields.Errors {
+	problems := fields.Check(labels)
+	if labels.Build == "" {
+		problems.Add("build", "is required")
+	}
+	return problems
+}

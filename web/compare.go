@@ -1,0 +1,39 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func (s *Server) comparePage(c echo.Context) error {
+	ctx, by := asked(c)
+	if link, err := url.Parse(strings.TrimSpace(c.QueryParam("link"))); err == nil && link.Path != "" {
+		rest := link.Path
+		if _, after, isLink := strings.Cut(rest, "/reports/"); isLink {
+			rest = after
+		}
+		id, _, _ := strings.Cut(rest, "/")
+		return seeOther(c, views.WithQuery(views.URL(ctx, "reports", c.Param("id"), "compare"), url.Values{"with": {id}}))
+	}
+	r, err := s.app.Readiness(ctx, by, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	others, err := s.app.Summaries(ctx, by, app.ReportQuery{Service: r.Report.Service})
+	if err != nil {
+		return err
+	}
+	v := &views.Compare{Report: r.Report, Others: others.Items, Form: views.Form{Values: c.QueryParams()}}
+	v.Result, err = s.app.Compare(ctx, by, r.Report.ID, app.CompareQuery{With: c.QueryParam("with")})
+	if fieldAtFault(err, "with") && c.QueryParam("with") == "" {
+		// Nobody asked for anything wrong: there is only no Ready report to start from.
+		v.NoReady, err = true, nil
+	}
+	return show(c, &v.Form, err, func() templ.Component { return views.ComparePage(v) })
+}

@@ -1,0 +1,42 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/views"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+// statusClientGone is nginx's status for a request whose client left, which no alert on 5xx should count.
+const statusClientGone = 499
+
+// handleError is the one place where an error becomes a status, and where a fault is logged.
+// The log names the route, never the path, which may hold a one-time link.
+func (s *Server) handleError(err error, c echo.Context) {
+	r := c.Request()
+	p := api.ProblemOf(err)
+	if p.Status >= http.StatusInternalServerError && r.Context().Err() != nil {
+		p.Status = statusClientGone
+	} else if p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy) {
+		s.options.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
+	}
+	switch {
+	case c.Response().Committed:
+		return
+	case strings.HasPrefix(r.URL.Path, api.Prefix+"/") || r.URL.Path == metricsPath:
+		err = api.SendProblem(c, p)
+	case p.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Header.Get(echo.HeaderAuthorization) == "":
+		err = seeOther(c, views.WithQuery(views.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))
+	default:
+		err = render(c, p.Status, views.ErrorPage(p.Status, p.Detail))
+	}
+	if err != nil {
+		s.options.Log.Debug("sending an error failed", "error", err)
+	}
+}

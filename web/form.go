@@ -1,0 +1,60 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/grader/fields"
+	"shipgrade/views"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+// posted reads a form into in, and returns it as typed for the page that may have to show it again.
+func posted[T any](c echo.Context, in *T) (views.Form, error) {
+	if err := c.Request().ParseForm(); err != nil {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
+			err = echo.NewHTTPError(http.StatusBadRequest, "The form could not be read.")
+		}
+		return views.Form{}, err
+	}
+	values := c.Request().PostForm
+	return views.Form{Values: values}, fields.DecodeValues(values, in)
+}
+
+// refused reports whether err is one that the person can mend in the form; if so it puts the
+// reasons into the form and returns the status with which to show it again.
+func refused(form *views.Form, err error) (status int, ok bool) {
+	if err == nil {
+		return 0, false
+	}
+	switch p := api.ProblemOf(err); p.Status {
+	case http.StatusUnprocessableEntity:
+		form.Problems = p.Errors
+		return p.Status, true
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusConflict, http.StatusTooManyRequests, http.StatusRequestEntityTooLarge:
+		form.Problems = app.FieldErrors{{Message: p.Detail}}
+		return p.Status, true
+	}
+	return 0, false
+}
+
+// show renders a page, with the reasons in its form if err is a refusal.
+func show(c echo.Context, form *views.Form, err error, page func() templ.Component) error {
+	status, ok := refused(form, err)
+	if err == nil {
+		status = http.StatusOK
+	} else if !ok {
+		return err
+	}
+	return render(c, status, page())
+}
+
+// fieldAtFault reports whether err refuses the named field.
+func fieldAtFault(err error, name string) bool {
+	problems, _ := errors.AsType[app.FieldErrors](err)
+	return problems.For(name) != ""
+}

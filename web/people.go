@@ -1,0 +1,74 @@
+package web
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"shipgrade/db"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+func (s *Server) peoplePage(c echo.Context) error { return s.showPeople(c, views.Form{}, nil, nil) }
+
+func (s *Server) showPeople(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
+	users, err := s.app.Users(asked(c))
+	if err != nil {
+		return err
+	}
+	people := each(users, func(u db.User) views.Person {
+		return views.Person{Name: u.Name, Role: u.Role, State: u.State(), Disabled: u.Disabled, Issuer: u.Issuer, Subject: u.Subject}
+	})
+	return show(c, &form, attempt, func() templ.Component { return views.PeoplePage(people, form, secret) })
+}
+
+// showLink shows a one-time link in the reply itself: it is stored nowhere that a redirect could read.
+func (s *Server) showLink(c echo.Context, name, secret string, life time.Duration) error {
+	ctx := c.Request().Context()
+	return s.showPeople(c, views.Form{}, &views.Secret{
+		Lead: fmt.Sprintf("Send this link to %s. It works once, within %.0f hours, and is not shown again.", name, life.Hours()),
+		Text: views.Absolute(ctx, views.WelcomeURL(ctx, secret)),
+	}, nil)
+}
+
+func (s *Server) invite(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.InviteInput
+	form, err := posted(c, &in)
+	if err != nil {
+		return err
+	}
+	secret, err := s.app.Invite(ctx, by, in)
+	if err != nil {
+		return s.showPeople(c, form, nil, err)
+	}
+	return s.showLink(c, in.Name, secret, app.InviteLife)
+}
+
+func (s *Server) resetPassword(c echo.Context) error {
+	ctx, by := asked(c)
+	secret, err := s.app.ResetPassword(ctx, by, c.Param("name"))
+	if err != nil {
+		return s.showPeople(c, views.Form{}, nil, err)
+	}
+	return s.showLink(c, c.Param("name"), secret, app.ResetLife)
+}
+
+func (s *Server) changePerson(c echo.Context) error {
+	ctx, by := asked(c)
+	var in app.UserChange
+	if _, err := posted(c, &in); err != nil {
+		return err
+	}
+	user, err := s.app.ChangeUser(ctx, by, c.Param("name"), in)
+	switch {
+	case err != nil:
+		return s.showPeople(c, views.Form{}, nil, err)
+	case user.ID == by.ID && app.Role(user.Role) != app.Admin:
+		return seeOther(c, views.URL(ctx))
+	}
+	return seeOther(c, views.URL(ctx, "people"))
+}
