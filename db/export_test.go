@@ -10,7 +10,7 @@ import (
 
 func (d *DB) SQLitePools() (write, read *sql.DB) {
 	file := d.engine.(*sqliteFile)
-	return file.write, file.read
+	return file.write, file.pool
 }
 
 func MarkList(marks *[]grader.Mark) interface {

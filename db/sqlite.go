@@ -28,8 +28,8 @@ const (
 // sqliteFile is one writing connection and some that cannot write.
 type sqliteFile struct {
 	writer
-	readers     chan *connection // those that are free
-	write, read *sql.DB
+	readers
+	write *sql.DB
 }
 
 func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
@@ -51,15 +51,12 @@ func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
 	if err := migrateBesideOthers(ctx, write, format); err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	readers := make(chan *connection, max(4, 2*runtime.GOMAXPROCS(0)))
-	read, err := connect(path, cap(readers), "mode=ro&_pragma=query_only(1)")
+	most := max(4, 2*runtime.GOMAXPROCS(0))
+	read, err := connect(path, most, "mode=ro&_pragma=query_only(1)")
 	if err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	for range cap(readers) {
-		readers <- newConnection(read)
-	}
-	return &sqliteFile{writer: writer{conn: newConnection(write)}, readers: readers, write: write, read: read}, nil
+	return &sqliteFile{writer: writer{conn: newConnection(write)}, readers: readers{pool: read, places: make(chan struct{}, most)}, write: write}, nil
 }
 
 // create makes the file if it is missing. It never opens one that exists: closing a second
@@ -120,27 +117,7 @@ func migrateBesideOthers(ctx context.Context, pool *sql.DB, from int64) error {
 	return err
 }
 
-func (s *sqliteFile) View(ctx context.Context, fn func(*Tx) error) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case c := <-s.readers:
-		defer func() { s.readers <- c }()
-		defer c.rollback()
-		if err := c.control(`BEGIN`); err != nil {
-			return err
-		}
-		return (&Tx{sql: c, batch: sqliteBatch}).run(fn)
-	}
-}
-
 // Close waits for transactions under way. The writer goes last, so that it folds the log into the file.
 func (s *sqliteFile) Close() error {
-	err := s.read.Close()
-	for range cap(s.readers) {
-		c := <-s.readers
-		defer func() { s.readers <- c }()
-		err = errors.Join(err, c.close())
-	}
-	return errors.Join(err, s.write.Close(), s.close())
+	return errors.Join(s.readers.close(), s.write.Close(), s.writer.close())
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
@@ -54,7 +55,8 @@ type Server struct {
 // New returns a Server.
 func New(a *app.App, options Options) *Server {
 	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), intake: newIntake(options), metrics: metrics.NewSet()}
-	s.Handler = keepPace(gzhttp.GzipHandler(s.router()), cmp.Or(options.Patience, defaultPatience))
+	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // only a wrong option is an error
+	s.Handler = keepPace(compress(s.router()), cmp.Or(options.Patience, defaultPatience))
 	return s
 }
 

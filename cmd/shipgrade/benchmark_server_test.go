@@ -255,16 +255,18 @@ func BenchmarkDurableReports(b *testing.B) {
 func BenchmarkStart(b *testing.B) {
 	measure := func(b *testing.B, binary string, database func() string) {
 		var times []time.Duration
-		var sizes []float64
+		var sizes, own []float64
 		for b.Loop() {
 			s := serveBuilt(b, binary, database())
 			time.Sleep(time.Second)
 			times, sizes = append(times, s.started), append(sizes, s.mebibytes("VmRSS"))
+			own = append(own, s.mebibytes("RssAnon"))
 			s.stop()
 		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(median(times).Seconds()*1000, "ms-to-first-byte")
 		b.ReportMetric(median(sizes), "MiB-idle")
+		b.ReportMetric(median(own), "MiB-of-it-private")
 	}
 	b.Run("New", func(b *testing.B) {
 		measure(b, builtBinary(b), func() string { return filepath.Join(b.TempDir(), "new.db") })

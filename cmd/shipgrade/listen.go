@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -50,6 +51,7 @@ func serve(c *console, listener net.Listener, a *app.App, options web.Options, s
 	defer background.Wait()
 	defer stop()
 	background.Go(func() { sweep(ctx, a, sweepEvery, options.Log) })
+	background.Go(debug.FreeOSMemory) // what the start left behind
 	background.Go(func() { deliver(ctx, a, options.Log) })
 	background.Go(func() {
 		<-ctx.Done()
