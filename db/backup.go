@@ -17,8 +17,10 @@ var errEmpty = errors.New("it is empty, so it cannot be read as Shipgrade's")
 // for its owner alone. It changes nothing in the database, and the copy appears under its name
 // only once it is whole and on disk.
 func Backup(ctx context.Context, location, out string) error {
-	if _, err := os.Lstat(out); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists already, and a backup replaces nothing", out)
+	if !IsPath(out) {
+		return errors.New("a backup is written to a file; shipgrade copy fills a PostgreSQL database")
+	} else if err := checkAbsent(out); err != nil {
+		return err
 	}
 	partial, err := os.CreateTemp(filepath.Dir(out), "."+filepath.Base(out)+".partial-")
 	if err != nil {
@@ -32,7 +34,33 @@ func Backup(ctx context.Context, location, out string) error {
 	if err := errors.Join(fill(ctx, location, partial.Name()), partial.Sync(), partial.Close()); err != nil {
 		return fmt.Errorf("copying the database %s to %s: %w", Name(location), out, err)
 	}
-	return os.Rename(partial.Name(), out)
+	return publish(partial.Name(), out)
+}
+
+func checkAbsent(out string) error {
+	switch _, err := os.Lstat(out); {
+	case err == nil:
+		return fmt.Errorf("%s exists already, and a backup replaces nothing", out)
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	return nil
+}
+
+// publish gives a file its name, unless another has taken that meanwhile. Not every file system has
+// hard links, or can sync a folder.
+func publish(partial, out string) error {
+	if os.Link(partial, out) != nil {
+		if err := checkAbsent(out); err != nil {
+			return err
+		} else if err := os.Rename(partial, out); err != nil {
+			return err
+		}
+	}
+	if folder, err := os.Open(filepath.Dir(out)); err == nil {
+		_, _ = folder.Sync(), folder.Close()
+	}
+	return nil
 }
 
 // backupSQLite copies a file of any format, a newer one too.

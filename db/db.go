@@ -15,6 +15,9 @@ import (
 var (
 	ErrNotFound = errors.New("not found")
 	ErrConflict = errors.New("conflict")
+	// ErrUnreachable is a connection that broke or could not be made. If it broke during a commit,
+	// the update may have been stored.
+	ErrUnreachable = errors.New("the database cannot be reached")
 )
 
 // DB is a database on either engine.

@@ -23,4 +23,6 @@ func MarkList(marks *[]grader.Mark) interface {
 // Waiting is how many updates wait for SQLite's writer.
 func (d *DB) Waiting() int { return int(d.engine.(*sqliteFile).waiting.Load()) }
 
+var Publish = publish
+
 func (tx *Tx) Exec(ctx context.Context, statement string) error { return tx.exec(ctx, statement) }

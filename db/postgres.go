@@ -6,13 +6,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
@@ -24,34 +20,6 @@ const (
 	postgresWriters, postgresReaders = 6, 10
 )
 
-// IsPostgres reports whether a location is a PostgreSQL URL and not the path of a file.
-func IsPostgres(location string) bool {
-	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
-}
-
-// Name is a location as it may be printed: of a URL only the scheme, the host and the database.
-func Name(location string) string {
-	scheme, rest, isURL := strings.Cut(location, "://")
-	if isKeywords(location) {
-		return "host=…"
-	} else if !isURL {
-		return location
-	}
-	// An @ that was not taken for the end of the password may be inside it.
-	u, err := url.Parse(location)
-	if err != nil || strings.Count(rest, "@") > 1 || u.User == nil && strings.Contains(rest, "@") {
-		return scheme + "://…"
-	}
-	return scheme + "://" + u.Host + u.Path
-}
-
-// isKeywords recognises libpq's other way to name a database, which must not become the name of a file.
-func isKeywords(location string) bool {
-	return slices.ContainsFunc(strings.Fields(location), func(word string) bool {
-		return strings.HasPrefix(word, "host=") || strings.HasPrefix(word, "dbname=")
-	})
-}
-
 // postgres is a database that several servers may share.
 type postgres struct {
 	write, read *sql.DB
@@ -59,7 +27,7 @@ type postgres struct {
 
 func connectPostgres(location string) (*postgres, error) {
 	config, err := pgx.ParseConfig(location)
-	if err != nil || strings.HasSuffix(Name(location), "…") { // pgx's own message may quote part of the password
+	if err != nil || !printable(location) { // pgx's own message may quote part of the password
 		return nil, errors.New("the URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
 			"percent-encode any of @ : / ? # % in it, and check the files that it names")
 	}
@@ -106,7 +74,7 @@ func (p *postgres) migrate(ctx context.Context) error {
 }
 
 func (p *postgres) View(ctx context.Context, fn func(*Tx) error) error {
-	return transact(ctx, p.read, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, postgresBatch, fn)
+	return markUnreachable(transact(ctx, p.read, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, postgresBatch, fn))
 }
 
 // The modes in which a writer locks the format's table, which otherwise only migrations write.
@@ -116,7 +84,7 @@ const (
 )
 
 // Update first runs fn beside other writers. If PostgreSQL finds that no serial order explains
-// them, it runs fn once more alone, where nothing can collide with it: no writer starves.
+// them, it runs fn once more alone, where nothing can collide with it.
 func (p *postgres) Update(ctx context.Context, fn func(*Tx) error) error {
 	if err := p.update(ctx, besideOthers, fn); !collided(err) {
 		return err
@@ -124,11 +92,24 @@ func (p *postgres) Update(ctx context.Context, fn func(*Tx) error) error {
 	return p.update(ctx, alone, fn)
 }
 
+// writerTimeouts free the locks of a server that has frozen or been cut off, between statements or
+// halfway through a reply. Its writers that still wait for a lock must leave the line, or each in
+// turn would get it and hold it for as long again.
+const writerTimeouts = `SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL tcp_user_timeout = '30s'; SET LOCAL lock_timeout = '5s'`
+
+// update asks again for a lock that was long in coming, which a frozen server cannot.
 func (p *postgres) update(ctx context.Context, mode string, fn func(*Tx) error) error {
+	for {
+		if err := p.tryUpdate(ctx, mode, fn); sqlState(err) != lockNotAvailable {
+			return markUnreachable(err)
+		}
+	}
+}
+
+func (p *postgres) tryUpdate(ctx context.Context, mode string, fn func(*Tx) error) error {
 	return transact(ctx, p.write, &sql.TxOptions{Isolation: sql.LevelSerializable}, postgresBatch, func(tx *Tx) error {
-		// Neither statement takes the snapshot, so it is taken after the wait. The time-out frees
-		// the locks of a server that has frozen or been cut off.
-		if err := tx.exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '30s'; LOCK TABLE `+formatTable+` IN `+mode+` MODE`); err != nil {
+		// None of these statements takes the snapshot, so it is taken after the wait.
+		if err := tx.exec(ctx, writerTimeouts+`; LOCK TABLE `+formatTable+` IN `+mode+` MODE`); err != nil {
 			return err
 		}
 		// A newer server may have migrated the database since this one started.
@@ -137,21 +118,6 @@ func (p *postgres) update(ctx context.Context, mode string, fn func(*Tx) error) 
 		}
 		return fn(tx)
 	})
-}
-
-func collided(err error) bool {
-	const (
-		serializationFailure = "40001"
-		deadlock             = "40P01"
-		uniqueViolation      = "23505"
-	)
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		switch failure.Code {
-		case serializationFailure, deadlock, uniqueViolation:
-			return true
-		}
-	}
-	return false
 }
 
 func (p *postgres) Close() error { return errors.Join(p.read.Close(), p.write.Close()) }

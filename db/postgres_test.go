@@ -3,6 +3,7 @@ package db_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +22,14 @@ func TestANameNeverHoldsThePassword(t *testing.T) {
 		"postgres://app:hun@ter2/x@db.example/ship":                       "postgres://…",
 		"postgres://app:12/hunter2@db.example/ship":                       "postgres://…",
 		"postgres://app:hunter2#@db.example/ship":                         "postgres://…",
+		"postgres://db.example/ship&password=hunter2":                     "postgres://…",
+		"postgres:/app:hunter2@db.example/ship":                           "…",
+		"app:hunter2@db.example/ship":                                     "…",
+		"user=app password = hunter2":                                     "…",
+		"Server=db.example;Password=hunter2":                              "…",
+		"password=hunter2 sslrootcert=file://ca":                          "…",
+		`C:\Users\me@corp\ship.db`:                                        `C:\Users\me@corp\ship.db`,
+		"backups/12:00@host=a.db":                                         "backups/12:00@host=a.db",
 		"mysql://app:hunter2@db.example/ship":                             "mysql://db.example/ship",
 	} {
 		equal(t, location, db.Name(location), want)
@@ -33,6 +42,8 @@ func TestALocationThatIsNeitherKindIsRefusedWithoutItsPassword(t *testing.T) {
 		"postgres://app:hunter2#@db.invalid/ship":              "percent-encode",
 		"postgres://app:hunter2@db.invalid/ship?sslmode=maybe": "sslmode",
 		"mysql://app:hunter2@db.invalid/ship":                  "postgres://",
+		"user=app password=hunter2":                            "postgres://",
+		"postgres://db.invalid/ship&password=hunter2":          "sslmode",
 		"host=db.invalid user=app password=hunter2":            "postgres://",
 	} {
 		_, err := db.Open(t.Context(), location)
@@ -109,6 +120,36 @@ func TestConnectionsThatPostgresDropsAreMadeAgain(t *testing.T) {
 		check(t, addEvent(t, d))
 	}
 	equal(t, "events", countEvents(t, dbtest.Open(t, location)), 2)
+}
+
+// A frozen server's waiting writers would otherwise each hold the lock in turn.
+func TestAWriterLeavesTheLineForALockAndJoinsItAgain(t *testing.T) {
+	location := dbtest.Postgres(t)
+	d, runs := dbtest.Open(t, location), 0
+	holder, err := dbtest.SQL(t, location).BeginTx(t.Context(), nil)
+	check(t, err)
+	_, err = holder.ExecContext(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = '1min'; LOCK TABLE audit`)
+	check(t, err)
+	check(t, d.Update(t.Context(), func(tx *db.Tx) error {
+		if runs++; runs == 2 {
+			check(t, holder.Rollback())
+		}
+		return tx.AddEvent(t.Context(), db.Event{})
+	}))
+	equal(t, "whether it ran again, and events", []any{runs > 1, countEvents(t, d)}, []any{true, 1})
+}
+
+func TestAConnectionThatBreaksIsUnreachable(t *testing.T) {
+	for name, cut := range map[string]func(*db.Tx) error{
+		"by PostgreSQL":  func(tx *db.Tx) error { return tx.Exec(t.Context(), `SELECT pg_terminate_backend(pg_backend_pid())`) },
+		"without a word": func(*db.Tx) error { return io.ErrUnexpectedEOF },
+	} {
+		d := dbtest.Open(t, dbtest.Postgres(t))
+		equal(t, "an update cut "+name, errors.Is(d.Update(t.Context(), cut), db.ErrUnreachable), true)
+		equal(t, "a view cut "+name, errors.Is(d.View(t.Context(), cut), db.ErrUnreachable), true)
+		err := d.Update(t.Context(), func(tx *db.Tx) error { return tx.Exec(t.Context(), `SELECT 1 / 0`) })
+		equal(t, "a failed statement", err != nil && !errors.Is(err, db.ErrUnreachable), true)
+	}
 }
 
 func TestFindingsSurviveAnyNumberOfBatches(t *testing.T) {

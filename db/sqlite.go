@@ -33,7 +33,7 @@ type sqliteFile struct {
 }
 
 func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
-	if strings.Contains(path, "://") || isKeywords(path) {
+	if !IsPath(path) {
 		return nil, errors.New("it must be the path of a SQLite file, or a URL that starts with postgres://")
 	}
 	if err := create(path); err != nil {

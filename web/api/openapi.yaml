@@ -916,7 +916,8 @@ components:
     Rollout: {description: The rollout result., content: {application/json: {schema: {$ref: "#/components/schemas/Rollout"}}}}
     Problem:
       description: |
-        An RFC 9457 problem. Nothing was stored.
+        An RFC 9457 problem. After a 500 or 503 a change was stored whole or not at all, so repeat it with the same
+        `Idempotency-Key`. After any other, nothing was stored.
 
         - 400: the body broke off
         - 401: no token, or one that is unknown or revoked
@@ -928,7 +929,8 @@ components:
         - 422: bad input, an unknown key too; `errors` names each field
         - 429: too many wrong passwords
         - 500: a fault of the server, whose log has the cause
-        - 503: too many submissions or sign-ins are under way; try again after the seconds in `Retry-After`
+        - 503: the database cannot be reached, or too many submissions or sign-ins are under way; try again, after the seconds in any `Retry-After`
+        - 507: the server's disk is full
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
 
   schemas:

@@ -34,16 +34,22 @@ func ProblemOf(err error) Problem {
 		p.Status = fromEcho.Code
 		p.Detail, _ = fromEcho.Message.(string)
 	}
-	if p.Title = http.StatusText(p.Status); p.Status == http.StatusInsufficientStorage {
+	switch p.Title = http.StatusText(p.Status); {
+	case p.Status == http.StatusInsufficientStorage:
 		p.Detail = "The server's disk is full or takes no more writes, so nothing was stored. Try again once it has room."
-	} else if p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy) {
-		p.Detail = "The server could not do that, and nothing was stored. Its log has the cause."
+	case errors.Is(err, db.ErrUnreachable):
+		p.Detail = "The server cannot reach its database. A change was stored whole or not at all. Try again in a moment."
+	case p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy):
+		// The fault may have come during the commit, or after it.
+		p.Detail = "The server failed, and its log has the cause. A change was stored whole or not at all."
 	}
 	return p
 }
 
 func statusOf(err error) int {
 	switch {
+	case errors.Is(err, db.ErrUnreachable): // first, whatever its cause or a workflow makes it look like
+		return http.StatusServiceUnavailable
 	case errors.Is(err, app.ErrUnauthorized):
 		return http.StatusUnauthorized
 	case errors.Is(err, app.ErrForbidden):
