@@ -10,7 +10,8 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// admit readies a service for a new result, and returns the config to grade with and the time to give it.
+// admit readies a service for a new result of any kind, and returns the config to grade with and
+// the time to give it. The service is then locked.
 func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
 	if service, err = activeService(ctx, tx, of.Service); err == nil {
 		now, err = tx.LockService(ctx, service.ID, a.Now())
@@ -27,18 +28,20 @@ func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service 
 // activeService finds or creates a service. An archived one comes back: a build that is being
 // graded must not be hidden.
 func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, error) {
-	service, err := tx.Service(ctx, name)
-	if errors.Is(err, db.ErrNotFound) {
-		service = newService(name)
-	} else if err != nil || !service.Archived {
+	service, exists, err := serviceOrNew(ctx, tx, name)
+	if err != nil || exists && !service.Archived {
 		return service, err
 	}
 	service.Archived = false
 	return service, tx.SaveService(ctx, service)
 }
 
-func newService(name string) db.Service {
-	return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}
+// serviceOrNew returns a service or, unsaved, the one that a first result of that name would create.
+func serviceOrNew(ctx context.Context, tx *db.Tx, name string) (service db.Service, exists bool, err error) {
+	if service, err = tx.Service(ctx, name); errors.Is(err, ErrNotFound) {
+		return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}, false, nil
+	}
+	return service, err == nil, err
 }
 
 // checkBuild checks the labels of a result that counts only towards its build.

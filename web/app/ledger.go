@@ -34,19 +34,33 @@ func (a *App) Ledger(ctx context.Context, by Actor, q LedgerQuery) (Page[LedgerE
 			return Page[LedgerEntry]{}, err
 		}
 		rows, err := tx.Acceptances(ctx, filter, defaultPageSize+1)
-		entries, check, policies := make([]LedgerEntry, len(rows)), newMatchCheck(tx), map[string]grader.Policy{}
-		for i := 0; err == nil && i < len(rows); i++ {
-			entries[i] = LedgerEntry{Acceptance: rows[i].Acceptance, MayChange: mayChange(by, &rows[i]) == nil}
-			if _, known := policies[rows[i].Service]; !known {
-				policies[rows[i].Service], err = policyOf(ctx, tx, rows[i].Service)
-			}
-			entries[i].MayExtend = entries[i].MayChange && mayAccept(by, policies[rows[i].Service], rows[i].Kind) == nil
-			if err == nil && a.Now().Before(rows[i].Ends()) && rows[i].ReopenedAt.IsZero() {
-				entries[i].UnmatchedOn, err = check.unmatchedOn(ctx, &rows[i])
-			}
+		if err != nil {
+			return Page[LedgerEntry]{}, err
 		}
+		entries, err := a.ledgerEntries(ctx, tx, by, rows)
 		return pageOf(entries, defaultPageSize, func(e *LedgerEntry) string { return db.Cursor{CreatedAt: e.CreatedAt, ID: e.ID}.String() }), err
 	})
+}
+
+func (a *App) ledgerEntries(ctx context.Context, tx *db.Tx, by Actor, rows []db.Acceptance) (entries []LedgerEntry, err error) {
+	entries = make([]LedgerEntry, len(rows))
+	check, policies := newMatchCheck(tx), map[string]grader.Policy{}
+	for i := range rows {
+		row, e := &rows[i], &entries[i]
+		if _, known := policies[row.Service]; !known {
+			if policies[row.Service], err = policyOf(ctx, tx, row.Service); err != nil {
+				return nil, err
+			}
+		}
+		e.Acceptance, e.MayChange = row.Acceptance, mayChange(by, row) == nil
+		e.MayExtend = e.MayChange && mayAccept(by, policies[row.Service], row.Kind) == nil
+		if a.Now().Before(row.Ends()) && row.ReopenedAt.IsZero() {
+			if e.UnmatchedOn, err = check.unmatchedOn(ctx, row); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return entries, nil
 }
 
 func (a *App) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery) (f db.AcceptanceFilter, err error) {

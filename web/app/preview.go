@@ -136,8 +136,7 @@ func (a *App) loadInputs(ctx context.Context, tx *db.Tx, gradeIDs []string, into
 // PreviewQuality scores the config's recent iterations under a draft, newest first. It writes nothing.
 func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]quality.PreviewRow, error) {
-		_, err := findConfig(ctx, tx, name)
-		if err = cmp.Or(fields.Check(q).Err(), draft.Validate(), err); err != nil {
+		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err
 		}
 		saved, err := tx.IterationsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -49,7 +48,7 @@ func (a *App) Traffic(ctx context.Context, by Actor, name string) (Traffic, erro
 }
 
 // SaveProduction stores counts of a service's production traffic, creating the service if need be.
-// Sending a log again changes nothing.
+// An archived one stays archived. Sending a log again changes nothing.
 func (a *App) SaveProduction(ctx context.Context, by Actor, name string, counts *grader.Production) (Traffic, error) {
 	problems := fields.Check(grader.Labels{Service: name})
 	if len(counts.Days) == 0 {
@@ -59,9 +58,9 @@ func (a *App) SaveProduction(ctx context.Context, by Actor, name string, counts 
 		return Traffic{}, err
 	}
 	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (Traffic, error) {
-		service, err := tx.Service(ctx, name)
-		if errors.Is(err, ErrNotFound) {
-			service, err = activeService(ctx, tx, name)
+		service, exists, err := serviceOrNew(ctx, tx, name)
+		if err == nil && !exists {
+			err = tx.SaveService(ctx, service)
 		}
 		if err != nil {
 			return Traffic{}, err

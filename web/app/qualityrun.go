@@ -165,21 +165,17 @@ type RunQuery struct {
 // Runs lists runs, the one with the newest iteration first.
 func (a *App) Runs(ctx context.Context, by Actor, q RunQuery) (Page[quality.Run], error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) (list Page[quality.Run], err error) {
-		filter := db.RunFilter{Team: q.Team}
-		filter.After, err = parseCursor(q.After)
+		after, err := parseCursor(q.After)
 		if err = cmp.Or(fields.Check(q).Err(), err); err != nil {
 			return list, err
 		}
+		serviceID, unknown, err := filteredService(ctx, tx, q.Service)
+		if unknown || err != nil {
+			return list, err
+		}
+		filter := db.RunFilter{ServiceID: serviceID, Team: q.Team, After: after}
 		if q.State != "" {
 			filter.Finished = new(q.State == "finished")
-		}
-		if q.Service != "" {
-			service, err := tx.Service(ctx, q.Service)
-			if errors.Is(err, db.ErrNotFound) {
-				return list, nil
-			} else if filter.ServiceID = service.ID; err != nil {
-				return list, err
-			}
 		}
 		size := cmp.Or(q.Limit, defaultPageSize)
 		rows, err := tx.Runs(ctx, filter, size+1)

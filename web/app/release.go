@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"shipgrade/db"
@@ -72,10 +71,8 @@ func loadBuild(ctx context.Context, tx *db.Tx, name string, q ReleaseQuery, load
 	if problems := append(fields.Check(grader.Labels{Service: name}), fields.Check(q)...); len(problems) > 0 {
 		return b, problems
 	}
-	service, err := tx.Service(ctx, name)
-	if errors.Is(err, ErrNotFound) {
-		service = newService(name)
-	} else if err != nil {
+	service, _, err := serviceOrNew(ctx, tx, name)
+	if err != nil {
 		return b, err
 	}
 	config, err := tx.Config(ctx, service.Config)

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -52,16 +51,11 @@ func listReports(ctx context.Context, tx *db.Tx, q ReportQuery) (Page[db.Report]
 	if err != nil {
 		return Page[db.Report]{}, err
 	}
-	filter.Withdrawn = true
-	if q.Service != "" {
-		service, err := tx.Service(ctx, q.Service)
-		if errors.Is(err, db.ErrNotFound) {
-			return Page[db.Report]{}, nil
-		} else if err != nil {
-			return Page[db.Report]{}, err
-		}
-		filter.ServiceID = service.ID
+	serviceID, unknown, err := filteredService(ctx, tx, q.Service)
+	if unknown || err != nil {
+		return Page[db.Report]{}, err
 	}
+	filter.ServiceID, filter.Withdrawn = serviceID, true
 	size := cmp.Or(q.Limit, defaultPageSize)
 	rows, err := tx.Reports(ctx, filter, size+1)
 	return pageOf(rows, size, func(r *db.Report) string { return r.Cursor().String() }), err

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -98,16 +97,11 @@ func (a *App) Rollouts(ctx context.Context, by Actor, q RolloutQuery) (RolloutLi
 		if err := cmp.Or(fields.Check(q).Err(), err); err != nil {
 			return list, err
 		}
-		filter := db.RolloutFilter{Build: q.Build, Lane: q.Lane, Verdict: q.Verdict}
-		if q.Service != "" {
-			service, err := tx.Service(ctx, q.Service)
-			if errors.Is(err, db.ErrNotFound) {
-				return list, nil
-			} else if err != nil {
-				return list, err
-			}
-			filter.ServiceID = service.ID
+		serviceID, unknown, err := filteredService(ctx, tx, q.Service)
+		if unknown || err != nil {
+			return list, err
 		}
+		filter := db.RolloutFilter{ServiceID: serviceID, Build: q.Build, Lane: q.Lane, Verdict: q.Verdict}
 		if list.Lanes, err = tx.RolloutLanes(ctx, filter, defaultPageSize); err != nil {
 			return list, err
 		}

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -45,13 +44,11 @@ func (a *App) Rules(ctx context.Context, by Actor, name string) (Rules, error) {
 		if problems := fields.Check(grader.Labels{Service: name}); problems != nil {
 			return r, problems
 		}
-		service, err := tx.Service(ctx, name)
-		if r.Exists = err == nil; errors.Is(err, db.ErrNotFound) {
-			service = newService(name)
-		} else if err != nil {
+		service, exists, err := serviceOrNew(ctx, tx, name)
+		if err != nil {
 			return r, err
 		}
-		r.DefaultBranch = service.DefaultBranch
+		r.Exists, r.DefaultBranch = exists, service.DefaultBranch
 		if r.Config, err = tx.Config(ctx, service.Config); err != nil {
 			return r, err
 		}

@@ -92,3 +92,16 @@ func describeService(from, to db.Service) string {
 	}
 	return describeSave("", slices.DeleteFunc(changes, func(c grader.Change) bool { return c.From == c.To }))
 }
+
+// filteredService returns the id of the service that a list is filtered by, or "" for no name. If no
+// service has the name, the list is empty.
+func filteredService(ctx context.Context, tx *db.Tx, name string) (id string, unknown bool, err error) {
+	if name == "" {
+		return "", false, nil
+	}
+	service, err := tx.Service(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		return "", true, nil
+	}
+	return service.ID, false, err
+}

@@ -76,21 +76,11 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 }
 
 func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, id string, in *SubmitInput) (*grading, error) {
-	service, err := activeService(ctx, tx, in.Service)
+	service, config, now, err := a.admit(ctx, tx, &in.Labels)
 	if err != nil {
 		return nil, err
 	}
-	g, err := a.lock(ctx, tx, by, service)
-	if err != nil {
-		return nil, err
-	}
-	if err := refuseClosed(ctx, tx, service.ID, in.Build); err != nil {
-		return nil, err
-	}
-	config, err := tx.Config(ctx, service.Config)
-	if err != nil {
-		return nil, err
-	}
+	g := &grading{app: a, tx: tx, by: by, now: now, service: service}
 	if in.RerunOf != "" {
 		if first, err := tx.Report(ctx, in.RerunOf); errors.Is(err, db.ErrNotFound) || err == nil && first.ServiceID != service.ID {
 			return nil, fields.Invalid("rerun_of", "must be the id of a report of the same service")

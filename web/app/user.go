@@ -109,7 +109,7 @@ func (a *App) changeUser(ctx context.Context, tx *db.Tx, by Actor, before, user 
 	if err := saveUser(ctx, tx, before, user); err != nil {
 		return err
 	}
-	return a.audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", standing(before), standing(user)))
+	return a.audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", describeUser(before), describeUser(user)))
 }
 
 func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
@@ -127,7 +127,7 @@ func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
 	return nil
 }
 
-func standing(u db.User) string {
+func describeUser(u db.User) string {
 	if u.Disabled || u.Unmapped {
 		return u.Role + " (" + u.State() + ")"
 	}

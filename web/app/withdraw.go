@@ -12,7 +12,7 @@ import (
 	"shipgrade/grader/rollout"
 )
 
-// WithdrawInput says why a report is withdrawn.
+// WithdrawInput says why a result is withdrawn.
 type WithdrawInput struct {
 	Reason string `json:"reason" validate:"filled,max=500,line"`
 }
