@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/http"
-
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
@@ -29,28 +27,25 @@ func (s *Server) reportsGrid(c echo.Context) error {
 	return show(c, &grid.Filter, err, func() templ.Component { return views.GridPage(grid) })
 }
 
-func (s *Server) readinessTab(c echo.Context) error {
-	return s.showReadiness(c, http.StatusOK, views.Form{})
-}
+func (s *Server) readinessTab(c echo.Context) error { return s.showReadiness(c, views.Form{}, nil) }
 
-func (s *Server) showReadiness(c echo.Context, status int, form views.Form) error {
+// showReadiness shows a report, with the reason if an action on it was refused.
+func (s *Server) showReadiness(c echo.Context, form views.Form, attempt error) error {
 	ctx, by := asked(c)
 	r, err := s.app.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return render(c, status, views.ReadinessPage(views.Readiness{
+	v := views.Readiness{
 		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Dropped: r.Dropped, Form: form,
 		Grades: each(r.Grades, func(e db.GradeEntry) views.GradeEntry { return views.GradeEntry(e) }),
-	}))
+	}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.ReadinessPage(v) })
 }
 
-// backToReport shows a report after an action on it, with the reason if the action was refused.
 func (s *Server) backToReport(c echo.Context, form views.Form, err error) error {
-	if status, ok := refused(&form, err); ok {
-		return s.showReadiness(c, status, form)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.showReadiness(c, form, err)
 	}
 	return seeOther(c, views.ReportURL(c.Request().Context(), c.Param("id")))
 }

@@ -22,7 +22,7 @@ func (s *Server) Routes() []api.Route {
 
 		get("/reports", app.MayRead, s.reportsGrid),
 		get("/reports/new", app.MaySubmit, s.uploadPage),
-		{Method: http.MethodPost, Path: "/reports/new", Need: app.MaySubmit, Handle: s.upload, MaxBody: MaxUpload},
+		postFiles("/reports/new", s.upload),
 		get("/reports/:id", app.MayLookUp, s.readinessTab),
 		post("/reports/:id/reanalyze", app.MayDecide, s.reanalyze),
 		post("/reports/:id/withdraw", app.MayManage, s.withdraw),
@@ -39,8 +39,7 @@ func (s *Server) Routes() []api.Route {
 		get("/quality", app.MayRead, s.runsPage),
 		get("/quality/leaderboard", app.MayRead, s.leaderboardPage),
 		get("/quality/new", app.MaySubmit, s.qualityUploadPage),
-		{Method: http.MethodPost, Path: "/quality/new", Need: app.MaySubmit, Handle: s.uploadIteration, MaxBody: MaxUpload},
-		{Method: http.MethodPost, Path: api.Prefix + "/uploads/quality", Need: app.MaySubmit, Handle: s.uploadIterationCall, MaxBody: MaxUpload},
+		postFiles("/quality/new", s.uploadIteration),
 		get("/quality/iterations/:id", app.MayLookUp, s.iterationPage),
 		post("/quality/iterations/:id/withdraw", app.MayManage, s.withdrawIteration),
 		post("/quality/iterations/:id/restore", app.MayManage, s.restoreIteration),
@@ -50,8 +49,7 @@ func (s *Server) Routes() []api.Route {
 
 		get("/rollouts", app.MayRead, s.rolloutList),
 		get("/rollouts/new", app.MaySubmit, s.rolloutUploadPage),
-		{Method: http.MethodPost, Path: "/rollouts/new", Need: app.MaySubmit, Handle: s.uploadRollout, MaxBody: MaxUpload},
-		{Method: http.MethodPost, Path: api.Prefix + "/uploads/rollout", Need: app.MaySubmit, Handle: s.uploadRolloutCall, MaxBody: MaxUpload},
+		postFiles("/rollouts/new", s.uploadRollout),
 		get("/rollouts/:id", app.MayLookUp, s.rolloutPage),
 		post("/rollouts/:id/withdraw", app.MayManage, s.withdrawRollout),
 		post("/rollouts/:id/restore", app.MayManage, s.restoreRollout),
@@ -91,8 +89,10 @@ func (s *Server) Routes() []api.Route {
 		post("/webhooks/:id/delete", app.MayManage, s.deleteWebhook),
 		get("/audit", app.MayManage, s.auditPage),
 
-		// This call of the API shares the upload form's private folder.
-		{Method: http.MethodPost, Path: api.Prefix + "/uploads", Need: app.MaySubmit, Handle: s.uploadCall, MaxBody: MaxUpload},
+		// These calls of the API share the upload forms' private folder.
+		postFiles(api.Prefix+"/uploads", s.uploadCall),
+		postFiles(api.Prefix+"/uploads/quality", s.uploadIterationCall),
+		postFiles(api.Prefix+"/uploads/rollout", s.uploadRolloutCall),
 	}
 	for _, route := range api.Routes(s.app) {
 		route.Path = api.Prefix + route.Path
@@ -107,4 +107,8 @@ func get(path string, need app.Permission, handle echo.HandlerFunc) api.Route {
 
 func post(path string, need app.Permission, handle echo.HandlerFunc) api.Route {
 	return api.Route{Method: http.MethodPost, Path: path, Need: need, Handle: handle}
+}
+
+func postFiles(path string, handle echo.HandlerFunc) api.Route {
+	return api.Route{Method: http.MethodPost, Path: path, Need: app.MaySubmit, Handle: handle, MaxBody: MaxUpload}
 }

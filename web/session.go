@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views"
@@ -41,6 +42,7 @@ func (s *Server) signInPage(c echo.Context) error {
 	return s.showSignIn(c, http.StatusOK, views.Form{Values: c.QueryParams()})
 }
 
+// showSignIn takes a status, not an error, since a failed sign-on has statuses that no form has.
 func (s *Server) showSignIn(c echo.Context, status int, form views.Form) error {
 	needsSetup, err := s.app.NeedsSetup(c.Request().Context())
 	if err != nil {
@@ -94,16 +96,14 @@ func (s *Server) signOut(c echo.Context) error {
 	return seeOther(c, views.URL(ctx, "sign-in"))
 }
 
-func (s *Server) welcomePage(c echo.Context) error {
-	return s.showWelcome(c, http.StatusOK, views.Form{})
-}
+func (s *Server) welcomePage(c echo.Context) error { return s.showWelcome(c, views.Form{}, nil) }
 
-func (s *Server) showWelcome(c echo.Context, status int, form views.Form) error {
+func (s *Server) showWelcome(c echo.Context, form views.Form, attempt error) error {
 	name, err := s.app.LinkOwner(c.Request().Context(), c.Param("secret"))
 	if err != nil {
 		return err
 	}
-	return render(c, status, views.WelcomePage(form, name, app.MinPasswordLength))
+	return show(c, &form, attempt, func() templ.Component { return views.WelcomePage(form, name, app.MinPasswordLength) })
 }
 
 func (s *Server) welcome(c echo.Context) error {
@@ -113,10 +113,8 @@ func (s *Server) welcome(c echo.Context) error {
 		return err
 	}
 	secret, err := s.app.UseLink(c.Request().Context(), c.Param("secret"), in.Name, in.Password)
-	if status, ok := refused(&form, err); ok {
-		return s.showWelcome(c, status, form)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.showWelcome(c, form, err)
 	}
 	return enterSession(c, secret, "")
 }

@@ -1,9 +1,9 @@
 package web
 
 import (
-	"net/http"
 	"net/url"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
@@ -14,25 +14,24 @@ import (
 )
 
 func (s *Server) uploadPage(c echo.Context) error {
-	return s.showUpload(c, http.StatusOK, views.Form{Values: c.QueryParams()})
+	return s.showUpload(c, views.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showUpload(c echo.Context, status int, form views.Form) error {
+func (s *Server) showUpload(c echo.Context, form views.Form, attempt error) error {
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
 	}
 	kinds := each(formats.Kinds(), func(k formats.Kind) views.FileKind { return views.FileKind{Name: k.Name, Feeds: k.Feeds} })
-	return render(c, status, views.UploadPage(views.Upload{Form: form, Services: services, Kinds: kinds}))
+	v := views.Upload{Form: form, Services: services, Kinds: kinds}
+	return show(c, &v.Form, attempt, func() templ.Component { return views.UploadPage(v) })
 }
 
 func (s *Server) upload(c echo.Context) error {
 	form := views.Form{Values: url.Values{}}
 	report, err := s.gradeUpload(c, form.Values)
-	if status, ok := refused(&form, err); ok {
-		return s.showUpload(c, status, form)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.showUpload(c, form, err)
 	}
 	return seeOther(c, views.ReportURL(c.Request().Context(), report.ID))
 }
