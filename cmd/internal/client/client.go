@@ -15,9 +15,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/grader"
 	"shipgrade/web/api"
-	"shipgrade/web/app"
 )
 
 // attemptTimeout leaves room to upload and grade the largest report.
@@ -49,38 +47,20 @@ func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Cl
 	}, nil
 }
 
-// Rules returns what a service's next report will be collected and graded with.
-func (c *Client) Rules(ctx context.Context, service string) (*app.Rules, error) {
-	return call[app.Rules](ctx, c, request{method: http.MethodGet, url: c.base.JoinPath("services", service, "rules")})
-}
-
-// Submit stores a report. However often it has to try, the server stores one.
-func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*grader.Report, error) {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
-	report, err := call[grader.Report](ctx, c, request{method: http.MethodPost, url: c.base.JoinPath("reports"), body: body, key: rand.Text()})
-	if err == nil && (report.ID == "" || report.Readiness.Verdict == "") {
-		return nil, errNotShipgrade(c.base)
-	}
-	return report, err
-}
-
-// SaveProduction stores counts of a service's production traffic. Sending them twice changes nothing.
-func (c *Client) SaveProduction(ctx context.Context, service string, counts *grader.Production) (*app.Traffic, error) {
-	body, err := json.Marshal(counts)
-	if err != nil {
-		return nil, err
-	}
-	return call[app.Traffic](ctx, c, request{method: http.MethodPost, url: c.base.JoinPath("services", service, "production"), body: body})
-}
-
 type request struct {
 	method string
 	url    *url.URL
 	body   []byte
 	key    string // makes a POST safe to repeat
+}
+
+// postOnce sends in under a new idempotency key, so the server acts on it once however often it arrives.
+func postOnce[Out, In any](ctx context.Context, c *Client, to *url.URL, in *In) (*Out, error) {
+	body, err := json.Marshal(in)
+	if err != nil {
+		return nil, err
+	}
+	return call[Out](ctx, c, request{method: http.MethodPost, url: to, body: body, key: rand.Text()})
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
@@ -138,21 +118,5 @@ func attempt[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	return &result, nil
 }
 
-func errNotShipgrade(base *url.URL) error {
-	return fmt.Errorf("%s did not answer as a Shipgrade server does; check --server", base.Redacted())
-}
-
-// refusal turns a failed reply into an error, which is permanent unless trying again may help.
-func refusal(reply *http.Response) error {
-	err := fmt.Errorf("the server answered %s", reply.Status)
-	var problem api.Problem
-	if json.UnmarshalRead(reply.Body, &problem) == nil && problem.Detail != "" {
-		err = fmt.Errorf("%w: %w", err, problem)
-	} else if location, missing := reply.Location(); missing == nil {
-		err = fmt.Errorf("%w, pointing to %s://%s; check --server", err, location.Scheme, location.Host)
-	}
-	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests {
-		return err
-	}
-	return backoff.Permanent(err)
-}
+// noContent is the result of a call that answers 204.
+type noContent struct{}

@@ -2,14 +2,12 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/db"
 	"shipgrade/grader"
-	"shipgrade/web/api"
 )
 
 // Config returns a test config's current version.
@@ -36,10 +34,4 @@ func (c *Client) config(ctx context.Context, r request) (*db.Config, error) {
 		return nil, errNotShipgrade(c.base)
 	}
 	return config, err
-}
-
-// Refused reports whether err is the server's refusal with the given status.
-func Refused(err error, status int) bool {
-	problem, ok := errors.AsType[api.Problem](err)
-	return ok && problem.Status == status
 }
