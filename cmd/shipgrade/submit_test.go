@@ -176,6 +176,34 @@ func TestSubmitRetriesAndLeavesExactlyOneReport(t *testing.T) {
 	}
 }
 
+func TestSubmitWaitsAsLongAsABusyServerAsksWithinItsOwnLimit(t *testing.T) {
+	busyOnce := func(retryAfter string, args ...string) (stderr string, waited time.Duration) {
+		arrivals := make(chan time.Time, 2)
+		newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+			if arrivals <- time.Now(); n > 1 {
+				server.ServeHTTP(w, r)
+				return
+			}
+			w.Header().Set("Retry-After", retryAfter)
+			w.WriteHeader(http.StatusServiceUnavailable)
+		})
+		stderr = submit(t, append(args, readyFile)...).want(exitReady).stderr
+		first := <-arrivals
+		return stderr, (<-arrivals).Sub(first)
+	}
+	stderr, waited := busyOnce("1")
+	contains(t, stderr, "Trying again", "503", "retry after 1s")
+	equal(t, "waited a second", waited >= time.Second, true)
+
+	_, waited = busyOnce("60", "--retry-for", "100ms")
+	equal(t, "stopped waiting at --retry-for", waited < time.Minute, true)
+
+	for _, useless := range []string{"0", "-1", "soon", "99999999999999999999"} {
+		_, waited = busyOnce(useless)
+		equal(t, "backed off after Retry-After: "+useless, waited >= 100*time.Millisecond, true)
+	}
+}
+
 func TestSubmitGivesUpWithExitTwo(t *testing.T) {
 	b := newBackend(t, func(_ int64, _ http.Handler, w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusBadGateway)

@@ -31,7 +31,8 @@ type Client struct {
 }
 
 // New returns a client that retries, for up to retryFor, whatever failed without the server
-// refusing it. It calls onRetry before each new attempt.
+// refusing it. Within that time it waits as long as a Retry-After in seconds asks. It calls onRetry
+// before each new attempt.
 func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Client, error) {
 	base, err := url.Parse(server)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
@@ -73,6 +74,10 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 		}
 		if err != nil && !time.Now().Before(deadline) {
 			return nil, backoff.Permanent(err)
+		}
+		if asked, ok := errors.AsType[askedToWait](err); ok {
+			wait := min(asked.wait, time.Until(deadline).Round(time.Millisecond)+time.Millisecond)
+			return nil, fmt.Errorf("%w (%w)", err, &backoff.RetryAfterError{Duration: wait})
 		}
 		return result, err
 	},

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
+	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
@@ -22,10 +24,21 @@ func refusal(reply *http.Response) error {
 		err = fmt.Errorf("%w, pointing to %s://%s; check --server", err, location.Scheme, location.Host)
 	}
 	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests {
+		if seconds, bad := strconv.ParseInt(reply.Header.Get("Retry-After"), 10, 32); bad == nil && seconds > 0 {
+			return askedToWait{err, time.Duration(seconds) * time.Second}
+		}
 		return err
 	}
 	return backoff.Permanent(err)
 }
+
+// askedToWait is a failed reply that said when to try again.
+type askedToWait struct {
+	error
+	wait time.Duration
+}
+
+func (a askedToWait) Unwrap() error { return a.error }
 
 func errNotShipgrade(base *url.URL) error {
 	return fmt.Errorf("%s did not answer as a Shipgrade server does; check --server", base.Redacted())
