@@ -63,7 +63,7 @@ func (p *configPutCommand) Run(c *console) error {
 	}
 	config, err := readConfig(p.File)
 	if err != nil {
-		return fmt.Errorf("%s: %w", p.File, withoutPath(err))
+		return err
 	}
 	server, err := p.connect(c)
 	if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 
@@ -27,8 +26,7 @@ func (cp *copyCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TABLE\tROWS")
+	table := newTable(c, "TABLE\tROWS")
 	for _, t := range copied {
 		fmt.Fprintf(table, "%s\t%s\n", t.Table, humanize.Comma(t.Rows))
 	}

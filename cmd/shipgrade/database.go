@@ -44,7 +44,7 @@ func (f *dbFlags) mustExist() error {
 }
 
 // uploadDir is a server's private folder. It is the same at each start, which clears what a crash
-// left there, and no other server's, even of the same database.
+// left there. Servers that share a PostgreSQL database each have their own.
 func (f *dbFlags) uploadDir(listener net.Listener) string {
 	if !db.IsPostgres(f.DB) {
 		return f.DB + ".uploads"

@@ -17,15 +17,24 @@ type gradeCommand struct {
 func (g *gradeCommand) Run(c *console) error {
 	config, err := readConfig(g.Config)
 	if err != nil {
-		return fmt.Errorf("%s: %w", g.Config, withoutPath(err))
+		return err
 	}
 	evidence, err := g.collect(c, collect.Request{Config: config})
 	if err != nil {
 		return err
 	}
-	a, err := grader.Assess(grader.Input{Settings: config.Settings()}, evidence.Measurements, nil)
+	report, err := unstoredReport(grader.Input{Settings: config.Settings()}, evidence)
 	if err != nil {
 		return fmt.Errorf("%s: %w", strings.Join(g.Evidence, ", "), err)
 	}
-	return g.show(c, &grader.Report{Header: grader.Header{Status: a.Card.Status()}, Evidence: evidence, Readiness: a.Card})
+	return g.show(c, report)
+}
+
+// unstoredReport grades evidence with no server, and so with no acceptances.
+func unstoredReport(in grader.Input, evidence grader.Evidence) (*grader.Report, error) {
+	a, err := grader.Assess(in, evidence.Measurements, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &grader.Report{Header: grader.Header{Status: a.Card.Status()}, Evidence: evidence, Readiness: a.Card}, nil
 }

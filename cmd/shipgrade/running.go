@@ -86,9 +86,5 @@ func (r *runningReport) gradeHere(in *app.FinishInput) (*grader.Report, error) {
 	for _, earlier := range r.reports {
 		input.History.Reruns = append(input.History.Reruns, grader.RecordedLetters(earlier.Readiness.Marks()))
 	}
-	a, err := grader.Assess(input, in.Measurements, nil)
-	if err != nil {
-		return nil, err
-	}
-	return &grader.Report{Header: grader.Header{Status: a.Card.Status()}, Evidence: in.Evidence, Readiness: a.Card}, nil
+	return unstoredReport(input, in.Evidence)
 }

@@ -2,10 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"shipgrade/cmd/internal/client"
+	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
@@ -88,9 +88,7 @@ func (f *storeFlags) reportDestination(c *console) (*destination, error) {
 	}
 	config, err := readConfig(f.Config)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Config, withoutPath(err))
+		return nil, err
 	}
-	d := &destination{rules: &app.Rules{}}
-	*d.config() = config
-	return d, nil
+	return &destination{rules: &app.Rules{Config: db.Config{Config: config}}}, nil
 }

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -40,7 +41,7 @@ func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
 	p := &player{ctx: ctx, latest: map[string]*grader.Report{}, accepted: map[string]string{}}
 	p.app = app.New(store, app.Options{Now: func() time.Time { return p.now }})
 	events := history()
-	slices.SortStableFunc(events, func(a, b event) int { return int((b.ago - a.ago) / time.Second) })
+	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.ago, a.ago) })
 	for _, e := range events {
 		p.now = now.Add(-e.ago)
 		if err := e.do(p); err != nil {

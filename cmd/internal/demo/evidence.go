@@ -87,3 +87,7 @@ func (r run) addFiles(req *collect.Request, now time.Time) {
 	}
 	req.Evidence = folder("results", results)
 }
+
+func oneFile(name, content string) collect.Input {
+	return collect.Input{FS: fstest.MapFS{name: {Data: []byte(content)}}, Path: name, Name: name}
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing/fstest"
 	"time"
 
 	"shipgrade/grader"
@@ -53,11 +52,13 @@ func (it iteration) files() (inputs []collect.Input) {
 	}
 	var cases strings.Builder
 	for i := range criteria {
-		fmt.Fprintf(&cases, `<testcase name="criterion %d">%s</testcase>`, i+1, map[bool]string{true: "<failure/>"}[i < it.failing])
+		outcome := ""
+		if i < it.failing {
+			outcome = "<failure/>"
+		}
+		fmt.Fprintf(&cases, `<testcase name="criterion %d">%s</testcase>`, i+1, outcome)
 	}
-	add := func(name, content string) {
-		inputs = append(inputs, collect.Input{FS: fstest.MapFS{name: {Data: []byte(content)}}, Path: name, Name: name})
-	}
+	add := func(name, content string) { inputs = append(inputs, oneFile(name, content)) }
 	add("review.json", `{"files_built": 48, "checked": ["correctness", "completeness", "integrity", "quality"],
 		"criteria": {"coverage": {"passed": 12, "total": 12}}, "issues": `+objects(sampleIssues[:it.reviewed])+`}`)
 	add("acceptance.xml", `<testsuite name="acceptance">`+cases.String()+`</testsuite>`)

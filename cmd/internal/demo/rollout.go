@@ -3,7 +3,6 @@ package demo
 import (
 	"fmt"
 	"strings"
-	"testing/fstest"
 	"time"
 
 	"shipgrade/grader/collect"
@@ -87,8 +86,4 @@ func benchOutput(slowdown float64, jitter int) string {
 		}
 	}
 	return b.String()
-}
-
-func oneFile(name, content string) collect.Input {
-	return collect.Input{FS: fstest.MapFS{name: {Data: []byte(content)}}, Path: name, Name: name}
 }
