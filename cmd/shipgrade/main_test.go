@@ -22,7 +22,7 @@ const (
 // TestMain drops the developer's own settings, which could point a test at a real server, and the
 // variables by which a CI system is recognised.
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == "shipgrade" { // a recipe runs it through a link
+	if filepath.Base(os.Args[0]) == "shipgrade" { // from asProgram, or a recipe's link
 		main()
 	}
 	for _, name := range []string{"GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "JENKINS_HOME"} {

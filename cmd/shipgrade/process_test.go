@@ -8,6 +8,16 @@ import (
 	"testing"
 )
 
+// asProgram returns a command that runs the test binary as shipgrade, which TestMain tells by its name.
+func asProgram(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	check(t, err)
+	command := exec.CommandContext(t.Context(), self, args...)
+	command.Args[0] = "shipgrade"
+	return command
+}
+
 // A process is `serve` on loopback as a program of its own, which can be killed.
 type process struct {
 	t       *testing.T
@@ -22,14 +32,10 @@ type process struct {
 // launch starts a server and does not wait for it.
 func launch(t *testing.T, database string, args ...string) *process {
 	t.Helper()
-	self, err := os.Executable()
-	check(t, err)
 	p := &process{t: t, ended: make(chan struct{})}
 	p.stdout.address, p.stderr.address = make(chan string, 1), make(chan string, 1)
-	p.command = &exec.Cmd{
-		Path: self, Args: append([]string{"shipgrade", "serve", "--listen", "127.0.0.1:0", "--db", database}, args...),
-		Dir: t.TempDir(), Stdout: &p.stdout, Stderr: &p.stderr,
-	}
+	p.command = asProgram(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--db", database}, args...)...)
+	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
 	p.command.Env = append(os.Environ(), "TMPDIR="+p.command.Dir) // what a killed server leaves goes with the test
 	check(t, p.command.Start())
 	go func() {
@@ -66,12 +72,6 @@ func (p *process) setupLink() string {
 func (p *process) kill() {
 	_ = p.command.Process.Kill() // it may have ended already
 	<-p.ended
-}
-
-func (a *announcer) String() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.text.String()
 }
 
 func adminToken(t testing.TB, database string) string {

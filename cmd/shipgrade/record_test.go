@@ -21,21 +21,10 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// recorderArguments makes the test binary a recorder, which a test can then kill.
-const recorderArguments = "TEST_RECORDER_ARGUMENTS"
-
-func TestHelperRecorder(*testing.T) {
-	if args := os.Getenv(recorderArguments); args != "" {
-		os.Args = strings.Split("shipgrade\nrecord\n"+args, "\n")
-		main()
-	}
-}
-
 // startRecorder returns the process, and the URLs that it announced, of which its own is the last.
 func startRecorder(t *testing.T, args ...string) (process *exec.Cmd, urls []string) {
 	t.Helper()
-	process = exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestHelperRecorder$")
-	process.Env = append(os.Environ(), recorderArguments+"="+strings.Join(args, "\n"))
+	process = asProgram(t, append([]string{"record"}, args...)...)
 	output, err := process.StdoutPipe()
 	check(t, err)
 	process.Stderr = process.Stdout

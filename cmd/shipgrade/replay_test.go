@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -247,14 +246,6 @@ func TestALiveShadowRunComparesTheCandidateWithTheBaseline(t *testing.T) {
 	shadow(baseline, baseline+"/").refused("itself")
 	shadow(baseline, recording).refused("--candidate")
 	shadow(listenWith(t, http.NotFound), listenWith(t, http.NotFound)).refused("does not exercise")
-}
-
-// freeAddress returns a loopback address that nothing listens on just now.
-func freeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 func TestTheAuthProbeAvoidsWhatWasDeletedAndSaysWhatItCannotTell(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -10,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -18,50 +16,6 @@ import (
 	"shipgrade/grader"
 	"shipgrade/web/app"
 )
-
-var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
-
-// announcer is a server's stderr. It passes on the first address written to it.
-type announcer struct {
-	mu      sync.Mutex
-	text    strings.Builder
-	address chan string
-}
-
-func (a *announcer) Write(p []byte) (int, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if found := loopbackURL.Find(p); found != nil && !loopbackURL.MatchString(a.text.String()) {
-		a.address <- string(found)
-	}
-	return a.text.Write(p)
-}
-
-// start runs serve or demo on a free port, unless args name one, until stop, which returns what it printed.
-func start(t *testing.T, args ...string) (address string, stop func() result) {
-	t.Helper()
-	ctx, interrupt := context.WithCancel(t.Context())
-	stderr, done := &announcer{address: make(chan string, 1)}, make(chan struct{})
-	r := result{t: t, args: slices.Insert(args, 1, "--listen", "127.0.0.1:0")}
-	go func() {
-		defer close(done)
-		var stdout strings.Builder
-		r.exit = run(ctx, r.args, nil, &stdout, stderr)
-		r.stdout, r.stderr = stdout.String(), stderr.text.String()
-	}()
-	stop = func() result {
-		interrupt()
-		<-done
-		return r
-	}
-	t.Cleanup(func() { stop() })
-	select {
-	case address = <-stderr.address:
-	case <-done:
-		t.Fatalf("exit %d before listening: %s", r.exit, r.stderr)
-	}
-	return address, stop
-}
 
 // visit gets a page, or posts a form if there is one, with a new browser that follows redirects.
 func visit(t *testing.T, address string, form url.Values) (int, *goquery.Document) {

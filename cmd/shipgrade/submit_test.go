@@ -2,70 +2,16 @@ package main
 
 import (
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"shipgrade/db"
-	"shipgrade/db/dbtest"
 	"shipgrade/grader"
-	"shipgrade/web"
 	"shipgrade/web/app"
 )
-
-// A backend is a real server on loopback, whose address and a submitter's token are in the
-// environment. A test may put a fault in front of it.
-type backend struct {
-	t        testing.TB
-	url      string
-	store    *db.DB
-	app      *app.App
-	server   http.Handler
-	requests atomic.Int64
-}
-
-// A fault answers the nth POST, counting from 1, in the server's place.
-type fault func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request)
-
-func newBackend(t testing.TB, f fault) *backend {
-	store := dbtest.Open(t, dbtest.New(t))
-	b := &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
-	server := web.New(b.app, web.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
-	b.server = server
-	var posts atomic.Int64
-	b.url = listenWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if b.requests.Add(1); f != nil && r.Method == http.MethodPost {
-			f(posts.Add(1), server, w, r)
-		} else {
-			server.ServeHTTP(w, r)
-		}
-	})
-	t.Setenv("SHIPGRADE_SERVER", b.url)
-	b.useToken(app.Submitter)
-	return b
-}
-
-func listenWith(t testing.TB, handle http.HandlerFunc) string {
-	server := httptest.NewServer(handle)
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
-func (b *backend) useToken(role app.Role) {
-	token, err := b.app.CreateToken(b.t.Context(), app.Operator(), app.TokenInput{Name: "ci", Role: role})
-	check(b.t, err)
-	b.t.Setenv("SHIPGRADE_TOKEN", token.Secret)
-}
-
-func (b *backend) stored() []grader.Summary {
-	page, err := b.app.Summaries(b.t.Context(), app.Operator(), app.ReportQuery{})
-	check(b.t, err)
-	return page.Items
-}
 
 func submit(t testing.TB, args ...string) result {
 	return shipgrade(t, append([]string{"submit", "--service", "orders"}, args...)...)

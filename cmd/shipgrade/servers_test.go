@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
+	"shipgrade/grader"
+	"shipgrade/web"
+	"shipgrade/web/app"
+)
+
+var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
+
+// announcer is a server's stderr. It passes on the first address written to it.
+type announcer struct {
+	mu      sync.Mutex
+	text    strings.Builder
+	address chan string
+}
+
+func (a *announcer) Write(p []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if found := loopbackURL.Find(p); found != nil && !loopbackURL.MatchString(a.text.String()) {
+		a.address <- string(found)
+	}
+	return a.text.Write(p)
+}
+
+func (a *announcer) String() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.text.String()
+}
+
+// start runs serve or demo on a free port, unless args name one, until stop, which returns what it printed.
+func start(t *testing.T, args ...string) (address string, stop func() result) {
+	t.Helper()
+	ctx, interrupt := context.WithCancel(t.Context())
+	stderr, done := &announcer{address: make(chan string, 1)}, make(chan struct{})
+	r := result{t: t, args: slices.Insert(args, 1, "--listen", "127.0.0.1:0")}
+	go func() {
+		defer close(done)
+		var stdout strings.Builder
+		r.exit = run(ctx, r.args, nil, &stdout, stderr)
+		r.stdout, r.stderr = stdout.String(), stderr.text.String()
+	}()
+	stop = func() result {
+		interrupt()
+		<-done
+		return r
+	}
+	t.Cleanup(func() { stop() })
+	select {
+	case address = <-stderr.address:
+	case <-done:
+		t.Fatalf("exit %d before listening: %s", r.exit, r.stderr)
+	}
+	return address, stop
+}
+
+// A backend is a real server on loopback, whose address and a submitter's token are in the
+// environment. A test may put a fault in front of it.
+type backend struct {
+	t        testing.TB
+	url      string
+	store    *db.DB
+	app      *app.App
+	server   http.Handler
+	requests atomic.Int64
+}
+
+// A fault answers the nth POST, counting from 1, in the server's place.
+type fault func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request)
+
+func newBackend(t testing.TB, f fault) *backend {
+	store := dbtest.Open(t, dbtest.New(t))
+	b := &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
+	server := web.New(b.app, web.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	b.server = server
+	var posts atomic.Int64
+	b.url = listenWith(t, func(w http.ResponseWriter, r *http.Request) {
+		if b.requests.Add(1); f != nil && r.Method == http.MethodPost {
+			f(posts.Add(1), server, w, r)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	t.Setenv("SHIPGRADE_SERVER", b.url)
+	b.useToken(app.Submitter)
+	return b
+}
+
+func (b *backend) useToken(role app.Role) {
+	token, err := b.app.CreateToken(b.t.Context(), app.Operator(), app.TokenInput{Name: "ci", Role: role})
+	check(b.t, err)
+	b.t.Setenv("SHIPGRADE_TOKEN", token.Secret)
+}
+
+func (b *backend) stored() []grader.Summary {
+	page, err := b.app.Summaries(b.t.Context(), app.Operator(), app.ReportQuery{})
+	check(b.t, err)
+	return page.Items
+}
+
+func listenWith(t testing.TB, handle http.HandlerFunc) string {
+	server := httptest.NewServer(handle)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// freeAddress returns a loopback address that nothing listens on just now.
+func freeAddress(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
