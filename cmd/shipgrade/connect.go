@@ -12,7 +12,7 @@ import (
 // serverFlags say which server a command talks to. The token comes from the environment alone,
 // where other users of the machine and the job's log do not see it.
 type serverFlags struct {
-	Server   string        `required:"" help:"The server's address. The token is in SHIPGRADE_TOKEN." placeholder:"URL"`
+	Server   string        `required:"" help:"The server to call with the token in SHIPGRADE_TOKEN, such as https://shipgrade.example.com." placeholder:"URL"`
 	RetryFor time.Duration `default:"20s" help:"How long to keep trying while the server is down or failing."`
 }
 

@@ -28,6 +28,18 @@ func (f *dbFlags) withApp(c *console, options app.Options, fn func(*app.App) err
 	return errors.Join(fn(app.New(store, options)), store.Close())
 }
 
+// withAny is withApp for a command that may come before the first serve. It says when it creates the
+// file, since a server that runs on another would not know what the command adds.
+func (f *dbFlags) withAny(c *console, fn func(*app.App) error) error {
+	isNew := f.mustExist() != nil
+	return f.withApp(c, app.Options{}, func(a *app.App) error {
+		if isNew {
+			c.notef("Created the database %s. If your server has another, name that with --db.", db.Name(f.DB))
+		}
+		return fn(a)
+	})
+}
+
 // withExisting is withApp for a command that a mistyped path should stop, not answer from nothing.
 func (f *dbFlags) withExisting(c *console, fn func(*app.App) error) error {
 	if err := f.mustExist(); err != nil {

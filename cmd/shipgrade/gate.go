@@ -16,7 +16,7 @@ type gateCommand struct {
 	serverFlags
 	Service string        `required:"" help:"The service that was built." placeholder:"NAME"`
 	Build   string        `required:"" help:"The build to decide on."`
-	Wait    time.Duration `help:"How long to wait for reports that are still grading, such as 30m."`
+	Wait    time.Duration `help:"How long to wait for reports that are still grading, such as 30m. By default it does not wait."`
 	Bundle  string        `help:"Write the decision, with all that it was made from, to this file." placeholder:"FILE"`
 	JSON    bool          `help:"Print the decision as JSON."`
 }

@@ -69,7 +69,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	answered := false // by --help or --version
 	parser := kong.Must(&commands{},
 		kong.Name("shipgrade"),
-		kong.Description("Is this build ready to ship?\n\nExit codes: 0 Ready, 1 Not ready, 2 bad usage, bad input or no server, 3 Not graded."),
+		kong.Description(description), kong.ValueFormatter(helpWithDefault),
 		kong.DefaultEnvars("SHIPGRADE"), kong.PostBuild(ignoreEmptyVariables),
 		kong.Vars{"version": "shipgrade " + version()}, kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { answered = true }))
@@ -86,7 +86,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		err = errors.New("nothing was done: --help and --version go with no other argument")
 	}
 	if err != nil {
-		c.notef("shipgrade: %v\nRun shipgrade --help for usage.", errors.Join(err, retractUnparsed(parser, args, err)))
+		c.notef("shipgrade: %v\nRun %s --help for usage.", errors.Join(err, retractUnparsed(parser, args, err)), commandNamed(parser, args))
 		return exitError
 	}
 	if err := runRetracting(c, command); err != nil {
@@ -108,22 +108,6 @@ func ignoreEmptyVariables(k *kong.Kong) error {
 		}
 		return next(nil)
 	})
-}
-
-// onlyAsks reports whether args hold one flag beside a command's name. Exit 0 means Ready, so
-// "submit --version v1.2 results/", with --version mistaken for --build, must not earn it.
-func onlyAsks(parser *kong.Kong, args []string) bool {
-	trace, err := kong.Trace(parser, args)
-	if err != nil {
-		return false
-	}
-	words := 0
-	for _, step := range trace.Path {
-		if step.Command != nil {
-			words++
-		}
-	}
-	return len(args) == words+1
 }
 
 func exitCode(v grader.Verdict) int {

@@ -116,6 +116,26 @@ func TestBadUsageIsExitTwo(t *testing.T) {
 	shipgrade(t, "submit", readyFile).refused("--server", "--service")
 }
 
+func TestBadUsagePointsToTheHelpOfItsCommand(t *testing.T) {
+	shipgrade(t, "graed").refused("Run shipgrade --help")
+	shipgrade(t, "grade", readyFile, "--jsno").refused("Run shipgrade grade --help")
+	shipgrade(t, "token", "create").refused("Run shipgrade token create --help")
+}
+
+func TestHelpNamesTheDefaultBehindAPlaceholder(t *testing.T) {
+	help := strings.Join(strings.Fields(shipgrade(t, "serve", "--help").want(0).stdout), " ")
+	contains(t, help, "Default: shipgrade.db", "Default: 127.0.0.1:8080")
+}
+
+func TestAddingToAMissingDatabaseSaysThatItWasCreated(t *testing.T) {
+	for _, args := range [][]string{{"token", "create", "--name"}, {"user", "add"}} {
+		t.Setenv("SHIPGRADE_DB", filepath.Join(t.TempDir(), "test.db"))
+		contains(t, shipgrade(t, append(args, "first", "--role", "viewer")...).want(0).stderr, "Created the database")
+		again := shipgrade(t, append(args, "second", "--role", "viewer")...).want(0).stderr
+		equal(t, "said again", strings.Contains(again, "Created the database"), false)
+	}
+}
+
 func TestHelpAndVersionAnswerOnStdout(t *testing.T) {
 	contains(t, shipgrade(t, "--version").want(0).stdout, "shipgrade "+version())
 	contains(t, shipgrade(t, "--help").want(0).stdout, "Exit codes", "submit")

@@ -14,11 +14,11 @@ import (
 
 type qualityCommand struct {
 	Evidence         []string      `arg:"" optional:"" name:"file" help:"Quality JSON, SARIF, axe-core JSON and JUnit XML: files, folders or quoted patterns."`
-	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. With no path, all the JUnit XML is."`
+	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. Given with no path, it applies to all the JUnit XML."`
 	Built            *string       `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
 	Planned          *string       `placeholder:"FILE" help:"The files that --built should hold, one a line."`
 	storeFlags
-	RunName string `name:"run" placeholder:"NAME" help:"The run that a stored iteration joins. None is the branch."`
+	RunName string `name:"run" placeholder:"NAME" help:"The run that a stored iteration joins. By default the one named for the branch."`
 	Team    string `placeholder:"NAME" help:"The run's team, for the leaderboard."`
 	Finish  bool   `help:"Finish the run with this iteration."`
 	JSON    bool   `help:"Print the scorecard as JSON."`

@@ -16,7 +16,7 @@ import (
 type shardFlags struct {
 	RunKey string        `help:"What the shards of one report share and no other run does, such as the pipeline's id." placeholder:"KEY"`
 	Shard  string        `help:"Which shard this is and how many there are, such as 2/4. Until all have arrived the exit code is 3." placeholder:"N/COUNT"`
-	Wait   time.Duration `help:"How long to wait for the other shards, such as 30m."`
+	Wait   time.Duration `help:"How long to wait for the other shards, such as 30m. By default it does not wait."`
 }
 
 func (f *shardFlags) input() (in app.ShardInput, err error) {

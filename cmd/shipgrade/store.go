@@ -62,7 +62,7 @@ func (f *serverFlags) destination(c *console, service string, b buildFlags, conf
 // storeFlags are for a command that grades here, unless it is given a server to store its result.
 type storeFlags struct {
 	Config   string        `help:"A test config, in JSON or YAML. Not with --server, which uses the service's own." placeholder:"FILE"`
-	Server   string        `help:"Have this server grade and store the result. It needs --service, for Quality and Rollout --build too, and a token in SHIPGRADE_TOKEN." placeholder:"URL"`
+	Server   string        `help:"Have this server grade and store the result. It needs a token in SHIPGRADE_TOKEN and --service; quality and rollout also need --build." placeholder:"URL"`
 	RetryFor time.Duration `default:"20s" help:"How long to keep trying while the server is down or failing."`
 	Service  string        `help:"The service that was built. A new name creates it." placeholder:"NAME"`
 	buildFlags

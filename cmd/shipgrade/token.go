@@ -14,7 +14,7 @@ type tokenCommand struct {
 }
 
 type roleFlags struct {
-	Role app.Role `required:"" enum:"viewer,submitter,member,admin" help:"One of ${enum}."`
+	Role app.Role `required:"" enum:"viewer,submitter,member,admin" help:"submitter (sends results, as CI does), viewer (reads), member (does both, edits configs and accepts findings) or admin (also manages people, tokens and policies)."`
 }
 
 type tokenCreate struct {
@@ -24,7 +24,7 @@ type tokenCreate struct {
 }
 
 func (t *tokenCreate) Run(c *console) error {
-	return t.withApp(c, app.Options{}, func(a *app.App) error {
+	return t.withAny(c, func(a *app.App) error {
 		token, err := a.CreateToken(c.ctx, app.Operator(), app.TokenInput{Name: t.Name, Role: t.Role})
 		if err == nil {
 			_, err = fmt.Fprintln(c.stdout, token.Secret)

@@ -53,7 +53,7 @@ type userAdd struct {
 }
 
 func (u *userAdd) Run(c *console) error {
-	return u.withApp(c, app.Options{}, func(a *app.App) error {
+	return u.withAny(c, func(a *app.App) error {
 		secret, err := a.Invite(c.ctx, app.Operator(), app.InviteInput{Name: u.Name, Role: u.Role})
 		return u.print(c, app.InviteLife, secret, err)
 	})
