@@ -60,6 +60,7 @@ func (s *securityScan) listen(file *source) {
 	file.outbound.Listen(take)
 	file.authProbes.Listen(take)
 	file.chaosInbound.Listen(take)
+	file.chaosOutbound.Listen(take)
 	file.sink.ScanRuns.Listen(onAny[evidence.ScanRun](func() {
 		fed()
 		s.runs++

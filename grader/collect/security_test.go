@@ -61,3 +61,14 @@ func TestTheScanOfARecordingIsLeftOutWithANotice(t *testing.T) {
 	wantEqual(t, got.Measurements.Security, nil)
 	wantNoticeWith(t, got, "old.sarif")
 }
+
+func TestACallThatIsMadeOnlyUnderFaultsIsScanned(t *testing.T) {
+	scan := mustRun(t, againstCartSpec(
+		answeredGET("/carts/1", 200, "{}"),
+		answeredGET("http://backup/rates?api_key=abc", 200, "{}", `"_direction": "outbound"`, `"_replay": {"pass": 2, "chaos": true}`),
+	)).Measurements.Security
+	wantEqual(t, findingLines(scan.Findings), []string{
+		"1 cleartext_credentials: backup GET /rates · query api_key",
+		"1 credential_in_query: backup GET /rates · query api_key",
+	})
+}
