@@ -25,8 +25,19 @@ func (d *diff) secretHere() bool {
 // labelledSecret reports whether the member is a value whose sibling gives it a secret's name.
 func labelledSecret(parent, member *value) bool {
 	return strings.EqualFold(member.key, "value") && slices.ContainsFunc(parent.items, func(label value) bool {
-		return (strings.EqualFold(label.key, "name") || strings.EqualFold(label.key, "key")) && hidesValue(label.text)
+		return labelsSecret(label.key, label.text)
 	})
+}
+
+func labelsSecret(key, text string) bool {
+	return (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) && hidesValue(text)
+}
+
+// secretLeaf is secretHere for a leaf of a request to a resource. A leaf does not know its
+// siblings, so a label anywhere in the request counts.
+func secretLeaf(l *leaf, resource string, request []leaf) bool {
+	return hidesValue(l.at.key) || l.at.owner != resource && hidesValue(l.at.owner) ||
+		strings.EqualFold(l.at.key, "value") && slices.ContainsFunc(request, func(label leaf) bool { return labelsSecret(label.at.key, label.text) })
 }
 
 // withoutSecretsSent masks what a response repeats of its request's credentials, under any name.

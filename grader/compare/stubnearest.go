@@ -83,6 +83,7 @@ func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phra
 		recorded, live := d.Values()
 		phrases = append(phrases, mask.Text(what)+" is "+live+", recorded "+recorded)
 	}
+	resource := callOf(e).resource
 	if st.Dependency != e.Dependency {
 		add("the dependency", Difference{recorded: st.Dependency, replayed: e.Dependency})
 	}
@@ -94,7 +95,7 @@ func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phra
 			add("the path", Difference{recorded: st.URL.Path, replayed: e.URL.Path})
 		case l.kind == empty && (live == nil || recorded == nil):
 		default:
-			add(labelOf(l), Difference{recorded: shownLeaf(recorded), replayed: shownLeaf(live), secret: mask.SecretName(l.at.key)})
+			add(labelOf(l), Difference{recorded: shownLeaf(recorded), replayed: shownLeaf(live), secret: secretLeaf(l, resource, leaves)})
 		}
 	})
 	slices.Sort(phrases)

@@ -32,3 +32,22 @@ func FuzzStubsAnswerWhatWasRecorded(f *testing.F) {
 		}
 	})
 }
+
+func TestTheNearestCallHidesWhatAFindingWould(t *testing.T) {
+	const hidden = " in the body is [masked], recorded [masked]"
+	for body, want := range map[string]string{
+		`{"password":"?"}`:                   "password" + hidden,
+		`{"pin":"?"}`:                        "pin" + hidden,
+		`{"recovery_code":"?"}`:              "recovery_code" + hidden,
+		`{"credentials":{"code":"?"}}`:       "code" + hidden,
+		`{"name":"DB_PASSWORD","value":"?"}`: "value" + hidden,
+		`{"name":"PORT","value":"?"}`:        `value in the body is "2342", recorded "4815"`,
+	} {
+		recorded := exchange(recordedStart, "POST /auth "+strings.Replace(body, "?", "4815", 1)+" => 200 {}")
+		live := exchange(replayedStart, "POST /auth "+strings.Replace(body, "?", "2342", 1)+" => 200 {}")
+		recorded.Outbound, live.Outbound = true, true
+		if got := NewStubs([]*evidence.Exchange{recorded}).Nearest(live).Differences; len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
+		}
+	}
+}
