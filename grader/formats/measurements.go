@@ -21,7 +21,9 @@ type measurementsFile struct {
 	Branch      ignored `json:"branch"`
 	Commit      ignored `json:"commit"`
 	Job         ignored `json:"job"`
+	JobURL      ignored `json:"job_url"`
 	Status      ignored `json:"status"`
+	Progress    ignored `json:"progress"`
 	StartedAt   ignored `json:"started_at"`
 	CreatedAt   ignored `json:"created_at"`
 	RerunOf     ignored `json:"rerun_of"`
@@ -31,6 +33,8 @@ type measurementsFile struct {
 	Sources     ignored `json:"sources"`
 	Notices     ignored `json:"notices"`
 	Readiness   ignored `json:"readiness"`
+	Shards      ignored `json:"shards"`
+	NewFindings ignored `json:"new_findings"`
 }
 
 type ignored struct{}

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -33,6 +34,16 @@ func TestAReportCanBeReadAgain(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, mustRead(t, string(text)).measurements); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEveryKeyOfAReportMayStandBesideItsMeasurements(t *testing.T) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[grader.Report]()) {
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != measurementsKey {
+			if _, err := read(`{` + measured + `, "` + key + `": null}`); err != nil {
+				t.Errorf("%s: %.30s", key, err)
+			}
+		}
 	}
 }
 
