@@ -54,6 +54,20 @@ func percentOver(value, base float64) ratio {
 	return exact(value).over(exact(base)).times(whole(100)).plus(whole(-100))
 }
 
+// raised returns base × (1 + percent/100).
+func raised(base, percent float64) ratio {
+	return exact(percent).plus(whole(100)).times(exact(base)).over(whole(100))
+}
+
+// RaisedBy returns the float nearest to base × (1 + percent/100). Both must be finite.
+func RaisedBy(base, percent float64) float64 { return raised(base, percent).float() }
+
+// WithinPercent reports whether value is at most percent above base, on the decimals that were
+// written. All three must be finite.
+func WithinPercent(value, base, percent float64) bool {
+	return !exact(value).exceeds(raised(base, percent))
+}
+
 // needed returns the fewest of total units that make up the given percentage.
 func needed(percent float64, total int64) int64 {
 	if rounded := int64(percent); float64(rounded) == percent {
@@ -83,11 +97,11 @@ func twoDecimals(r ratio, round func(ratio) *big.Int) float64 {
 // roundedShare returns part/total in hundredths, rounded half up.
 func roundedShare(part, total int64) int64 { return (200*part + total) / (2 * total) }
 
-// cutPercent returns part/total in percent, cut to two decimals so that it never reads as a
+// CutPercent returns part/total in percent, cut to two decimals so that it never reads as a
 // rung that it missed.
-func cutPercent(part, total int64) float64 { return float64(part*10000/total) / 100 }
+func CutPercent(part, total int64) float64 { return float64(part*10000/total) / 100 }
 
-// raisedPercent is cutPercent for a share where less is better.
+// raisedPercent is CutPercent for a share where less is better.
 func raisedPercent(part, total int64) float64 { return float64((part*10000+total-1)/total) / 100 }
 
 // lessShare reports whether a passed a smaller share of its total than b.

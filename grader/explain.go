@@ -67,7 +67,7 @@ func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally) (lines []string) {
 		case p.Accepted > 0:
 			line += ", as recorded, since taking out the accepted ones would leave none"
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s%% %s.", line, Number(cutPercent(part.Passed, part.Total)), i.passWord))
+		lines = append(lines, fmt.Sprintf("%s: %s%% %s.", line, Number(CutPercent(part.Passed, part.Total)), i.passWord))
 	}
 	lowest, subject := i.lowest(t), "That"
 	if len(t.Parts) > 1 {

@@ -1,8 +1,6 @@
 package grader
 
-import (
-	"strings"
-)
+import "strings"
 
 // Fixed bounds of Performance, in percent.
 const (
@@ -71,7 +69,7 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 	g.value = new(min(twoDecimals(over, ceil), maxShownOver))
 	g.measured = t.describe(goal, *ms, *g.value)
 	before := previous.latency(goal.percentile)
-	if g.crept = before != nil && crept(*ms, *before); g.crept && g.letter == A {
+	if g.crept = before != nil && !WithinPercent(*ms, *before, creepLimit); g.crept && g.letter == A {
 		g.letter = B
 		g.measured += ", up from " + milliseconds(*before)
 	}
@@ -85,13 +83,6 @@ func latencyLetter(over ratio, rungs Rungs) Letter {
 		}
 	}
 	return F
-}
-
-func crept(ms, before float64) bool {
-	if before == 0 {
-		return ms > 0
-	}
-	return percentOver(ms, before).exceeds(whole(creepLimit))
 }
 
 func (t *Timing) errorCeiling() Letter {

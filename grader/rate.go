@@ -45,7 +45,7 @@ func rateLetter(part Part, rungs Rungs) Letter {
 
 func (i *FamilyInfo) gradeRate(t *Tally, rungs Rungs) outcome {
 	part := i.lowest(t)
-	percent := cutPercent(part.Passed, part.Total)
+	percent := CutPercent(part.Passed, part.Total)
 	o := outcome{letter: rateLetter(part, rungs), value: &percent, measured: Number(percent) + "% " + i.passWord}
 	if best, open := i.ceiling(t); len(open) > 0 {
 		o.letter = o.letter.capped(best)

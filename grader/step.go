@@ -159,11 +159,11 @@ func (in *Input) timingStep(target Letter, t *Timing) string {
 	}
 	var needs []string
 	if g.byRung.Below(target) {
-		needs = append(needs, "bring "+g.goal.percentile+" down to "+within(g.goal.ms, in.Settings.Families[Performance].Rungs[target.rank()]))
+		needs = append(needs, "bring "+g.goal.percentile+" down to "+highestLatency(g.goal.ms, in.Settings.Families[Performance].Rungs[target.rank()]))
 	}
 	if g.crept && target == A {
 		before := *in.History.Previous.latency(g.goal.percentile)
-		needs = append(needs, "keep "+g.goal.percentile+" at or under "+within(before, creepLimit)+" (5% over the previous report's)")
+		needs = append(needs, "keep "+g.goal.percentile+" at or under "+highestLatency(before, creepLimit)+" ("+Number(creepLimit)+"% over the previous report's)")
 	}
 	if g.byErrors.Below(target) {
 		allowed := unansweredForB
@@ -175,8 +175,7 @@ func (in *Input) timingStep(target Letter, t *Timing) string {
 	return "To reach " + string(target) + ", " + List(needs) + "."
 }
 
-// within returns the highest latency that is at most the given percent over base.
-func within(base, percent float64) string {
-	limit := exact(percent).plus(whole(100)).times(exact(base)).over(whole(100))
-	return Number(twoDecimals(limit, floor)) + " ms"
+// highestLatency returns the highest latency that is at most the given percent over base.
+func highestLatency(base, percent float64) string {
+	return Number(twoDecimals(raised(base, percent), floor)) + " ms"
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -123,8 +124,7 @@ func (m *Metric) row() Row {
 	if m.Budget == nil || !measurable(*m.Budget) || !measurable(m.TolerancePct) {
 		return row
 	}
-	limit, _ := ceiling(*m.Budget, m.TolerancePct).Float64()
-	if row.Limit = grader.Number(limit); m.TolerancePct > 0 {
+	if row.Limit = grader.Number(grader.RaisedBy(*m.Budget, m.TolerancePct)); m.TolerancePct > 0 {
 		row.Limit += fmt.Sprintf(" (%s + %s%%)", grader.Number(*m.Budget), grader.Number(m.TolerancePct))
 	}
 	if m.Value != nil && within(*m.Value, *m.Budget, m.TolerancePct) {
@@ -176,4 +176,11 @@ func (t Timing) median() string {
 		}
 	}
 	return strconv.FormatFloat(t.MedianNanos/float64(scale), 'g', 4, 64) + " " + unit
+}
+
+func measurable(v float64) bool { return v >= 0 && !math.IsInf(v, 1) }
+
+// within reports whether value is at most percent above base. What is no measurement is within nothing.
+func within(value, base, percent float64) bool {
+	return measurable(value) && measurable(base) && measurable(percent) && grader.WithinPercent(value, base, percent)
 }

@@ -163,3 +163,17 @@ func visible(frame *string) string {
 		return r
 	}, *frame)
 }
+
+// reaches reports whether part is at least the given share of total. It compares the ratio as a
+// bundle prints it, so 5 of 6 reach the 0.8333333333333334 that a program writes for 5/6.
+func reaches(part, total int64, share float64) bool {
+	return part == total || share < 1 && float64(part)/float64(total) >= share
+}
+
+// Percent writes part of total as a percentage. It is cut, so that it reads 100% only when all match.
+func Percent(part, total int64) string {
+	if total == 0 {
+		return "0%"
+	}
+	return grader.Number(grader.CutPercent(part, total)) + "%"
+}
