@@ -1,6 +1,10 @@
 package grader
 
-import "shipgrade/grader/fields"
+import (
+	"slices"
+
+	"shipgrade/grader/fields"
+)
 
 // Assessment is a grade with its whole input, from which it can be made again.
 type Assessment struct {
@@ -48,7 +52,7 @@ func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, e
 func (a *Assessment) Regrade(m *Measurements, added Acceptance) (*Assessment, error) {
 	in := a.Input
 	in.Frozen = &Frozen{Verdict: a.Card.Verdict, Summary: a.Card.Summary}
-	return Assess(in, m, append(a.Acceptances[:len(a.Acceptances):len(a.Acceptances)], added))
+	return Assess(in, m, append(slices.Clip(a.Acceptances), added))
 }
 
 // CheckGoal refuses measurements that lack the headline percentile: there is a goal or a

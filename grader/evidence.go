@@ -7,6 +7,12 @@ import (
 	"shipgrade/grader/fields"
 )
 
+// MaxSources and maxNotices are the bounds in the tags of Evidence.
+const (
+	MaxSources = 20_000
+	maxNotices = 1000
+)
+
 // Evidence is what a run hands to grading: its measurements, and where they came from.
 type Evidence struct {
 	Measurements *Measurements `json:"measurements,omitzero" validate:"-"`

@@ -19,14 +19,23 @@ type goal struct {
 	recorded   bool // the goal is the recording's p99, not the config's
 }
 
-func (s *Settings) goal(t *Timing) (goal, bool) {
+// HeadlinePercentile is the highest percentile that has a goal, and with no goal at all p99.
+func (s *Settings) HeadlinePercentile() string {
 	for _, percentile := range Percentiles() {
-		if ms := *s.LatencyGoal.At(percentile); ms != nil {
-			return goal{percentile: percentile, ms: *ms}, true
+		if *s.LatencyGoal.At(percentile) != nil {
+			return percentile
 		}
 	}
+	return "p99"
+}
+
+func (s *Settings) goal(t *Timing) (goal, bool) {
+	percentile := s.HeadlinePercentile()
+	if ms := *s.LatencyGoal.At(percentile); ms != nil {
+		return goal{percentile: percentile, ms: *ms}, true
+	}
 	if t.RecordedP99 != nil && *t.RecordedP99 > 0 {
-		return goal{percentile: "p99", ms: *t.RecordedP99, recorded: true}, true
+		return goal{percentile: percentile, ms: *t.RecordedP99, recorded: true}, true
 	}
 	return goal{}, false
 }

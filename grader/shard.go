@@ -62,12 +62,6 @@ func shardList(numbers []int) string {
 	return "shards " + List(words)
 }
 
-// As many as Evidence allows.
-const (
-	maxSources = 20000
-	maxNotices = 1000
-)
-
 // MergeShards makes one run's evidence of its shards', which are normalized, in order, and not
 // to be used afterwards. Counts add by part and findings merge by key, but Performance is that of
 // the worst shard, and Coverage that of all their calls together.
@@ -82,7 +76,7 @@ func MergeShards(shards []Evidence, settings *Settings) (Evidence, error) {
 		}
 		m.Performance, m.Coverage = nil, nil
 		sum.Measurements.Add(m)
-		for _, source := range shard.Sources[:min(len(shard.Sources), maxSources-len(sum.Sources))] {
+		for _, source := range shard.Sources[:min(len(shard.Sources), MaxSources-len(sum.Sources))] {
 			source.Name = fmt.Sprintf("%s (shard %d)", source.Name, i+1)
 			sum.Sources = append(sum.Sources, source)
 		}

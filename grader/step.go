@@ -39,9 +39,10 @@ type LetterStep struct {
 // steps returns what would raise a family to each better letter, the nearest first. Open are
 // the family's findings that are not accepted, in the order that Normalize gives.
 func (in *Input) steps(row *FamilyGrade, open []Finding) (steps []LetterStep) {
-	for _, letter := range Letters() {
+	letters := Letters()
+	for _, letter := range slices.Backward(letters[:]) {
 		if row.Letter.Below(letter) {
-			steps = append([]LetterStep{{To: letter, Step: in.stepTo(letter, row, open)}}, steps...)
+			steps = append(steps, LetterStep{To: letter, Step: in.stepTo(letter, row, open)})
 		}
 	}
 	return steps

@@ -151,7 +151,7 @@ func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
 	req := request(tree("a.xml", suite(passing)), "a.xml")
 	nearlyFull := func(room int) *reading {
 		r := newReading(&req)
-		for range maxSources - room {
+		for range grader.MaxSources - room {
 			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
 		}
 		return r

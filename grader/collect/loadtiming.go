@@ -133,14 +133,7 @@ func (p *performance) checkPercentile(timing *grader.Timing, now *loadTiming) er
 	if err == nil {
 		return nil
 	}
-	headline := "p99"
-	for _, percentile := range grader.Percentiles() {
-		if *settings.LatencyGoal.At(percentile) != nil {
-			headline = percentile
-			break
-		}
-	}
-	_, file := now.worst(headline)
+	_, file := now.worst(settings.HeadlinePercentile())
 	if len(now.summaries) > 0 {
 		err = fmt.Errorf("%w; %s", err, trendStatsAdvice)
 	}

@@ -173,13 +173,7 @@ func (p *productionLogs) closeFile() {
 	p.current = nil
 }
 
-func linesOf(day grader.ProductionDay) int64 {
-	lines := day.NotHTTP
-	for _, c := range day.Calls {
-		lines += c.Count
-	}
-	return lines
-}
+func linesOf(day grader.ProductionDay) int64 { return day.NotHTTP + day.Requests() }
 
 func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
 	p.closeFile()

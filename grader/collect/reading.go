@@ -14,9 +14,6 @@ import (
 	"shipgrade/grader/formats"
 )
 
-// maxSources is as many as grader.Evidence takes.
-const maxSources = 20_000
-
 // reading is one pass over a request's files.
 type reading struct {
 	run        *run
@@ -207,8 +204,8 @@ func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, e
 }
 
 func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
-	if len(r.sources) == maxSources {
-		return fmt.Errorf("a report may be made of at most %s", grader.Plural(maxSources, "file"))
+	if len(r.sources) == grader.MaxSources {
+		return fmt.Errorf("a report may be made of at most %s", grader.Plural(grader.MaxSources, "file"))
 	}
 	s.sink.Notices.Listen(func(sentence string) error {
 		r.notices.add(s.Name, sentence)

@@ -46,7 +46,7 @@ func (r *Run) fields(e *evidence.Exchange, resource string) []field {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {
 		for i, text := range e.Request.Header[name] {
-			if name == "Referer" || !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name) {
+			if name == "Referer" || isTelling(name) {
 				all = append(all, r.headerFields(&section{name, i, text})...)
 			}
 		}
@@ -140,7 +140,7 @@ func (a *archive) answerLeaves(p *parser, e *evidence.Exchange, c *call) []leaf 
 	w := leafWalk{archive: a, part: inBody}
 	w.value(new(p.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: c.resource}, a.hash(0, c.name))
 	for _, name := range slices.Sorted(maps.Keys(e.Response.Header)) {
-		if !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name) {
+		if isTelling(name) {
 			for _, text := range e.Response.Header[name] {
 				w.header(header{name, text})
 			}

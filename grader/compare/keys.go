@@ -1,6 +1,9 @@
 package compare
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // strictness is how much of two requests must agree for them to pair.
 type strictness int
@@ -47,8 +50,8 @@ func newSide(own, other *Run) *side {
 			}
 		}
 	}
-	for i := len(uses) - 1; i >= 0; i-- {
-		s.stories[uses[i].origin] += mix(s.stories[uses[i].user], 0)
+	for _, u := range slices.Backward(uses) {
+		s.stories[u.origin] += mix(s.stories[u.user], 0)
 	}
 	return s
 }

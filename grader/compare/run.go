@@ -114,7 +114,7 @@ func fitsInMemory(body []byte) bool {
 
 func textOrDigest(body []byte) []byte {
 	if fitsInMemory(body) && utf8.Valid(body) {
-		return bytes.TrimPrefix(body, []byte("\ufeff"))
+		return evidence.WithoutMark(body)
 	}
 	return fmt.Appendf(nil, "%s%d bytes with SHA-256 %x", digestMark, len(body), sha256.Sum256(body))
 }
@@ -142,6 +142,11 @@ var transportHeaders = []string{
 	"Cache-Control", "Tracestate", "Baggage", "X-B3-Spanid", "X-B3-Parentspanid",
 }
 
+// isTelling reports whether a header may say who calls, what is asked or what was made.
+func isTelling(name string) bool {
+	return !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name)
+}
+
 func packHead(e *evidence.Exchange, creates bool) []byte {
 	var packed []byte
 	add := func(texts ...string) {
@@ -151,7 +156,7 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 	}
 	addHeaders := func(h http.Header) {
 		for _, name := range slices.Sorted(maps.Keys(h)) {
-			if name != "" && !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name) {
+			if name != "" && isTelling(name) {
 				for _, value := range h[name] {
 					add(name, value)
 				}

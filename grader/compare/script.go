@@ -55,7 +55,6 @@ type SecretUse struct {
 
 // carried is a value that may be another in each pass.
 type carried struct {
-	recorded string
 	// step is the one whose response holds it, or NoPartner for a secret. It lies in the nth leaf at a slot.
 	step, nth int
 	leaf      leaf
@@ -204,7 +203,7 @@ func (t *tracing) secret(name, text string, step int, section string) int {
 	if k < 0 {
 		k, t.issued[text] = len(t.Secrets), len(t.values)
 		t.Secrets = append(t.Secrets, Secret{Name: name, value: len(t.values)})
-		t.values = append(t.values, carried{recorded: text, step: NoPartner})
+		t.values = append(t.values, carried{step: NoPartner})
 	}
 	if strings.HasPrefix(section, ":") {
 		section = ""
@@ -263,7 +262,7 @@ func (t *tracing) response(i int) {
 			if _, known := t.issued[text]; known || !t.wanted[text] {
 				continue
 			}
-			v := carried{text, i, counts[l.slot] - 1, l, part}
+			v := carried{i, counts[l.slot] - 1, l, part}
 			_, isSecret := evidence.PlaceholderName(text)
 			switch whole := len(text) == len(l.text); {
 			case isSecret, !t.told[text] && t.distinctive(c, text, part.at):

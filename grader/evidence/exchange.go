@@ -95,6 +95,11 @@ type Fault struct {
 // Answered reports whether a response came. A 500 is one.
 func (e *Exchange) Answered() bool { return e.Status > 0 }
 
+// Bodiless reports whether HTTP rules out a response body.
+func (e *Exchange) Bodiless() bool {
+	return e.Status < http.StatusOK || e.Status == http.StatusNoContent || e.Status == http.StatusNotModified || e.Method == http.MethodHead
+}
+
 // End is when the response had arrived.
 func (e *Exchange) End() time.Time {
 	return e.Start.Add(time.Duration(e.Millis * float64(time.Millisecond)))

@@ -58,22 +58,22 @@ type axeReader struct {
 }
 
 func readAxe(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	r := &axeReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
-	err = r.documents(func() error {
-		if r.PeekKind() == '[' {
-			return r.elements(r.entry)
-		}
-		return r.entry()
+	r := &axeReader{sink: sink}
+	err := f.readJSON(func(tokens *jsonTokens) error {
+		r.jsonTokens = tokens
+		return r.documents(r.document)
 	})
 	if err != nil || r.incomplete == 0 {
 		return err
 	}
 	return sink.Notices.Send(fmt.Sprintf("Left out %s that axe-core could not decide, which a person has to look at.", grader.Plural(r.incomplete, "check")))
+}
+
+func (r *axeReader) document() error {
+	if r.PeekKind() == '[' {
+		return r.elements(r.entry)
+	}
+	return r.entry()
 }
 
 func (r *axeReader) entry() error {

@@ -77,11 +77,6 @@ func checkExchange(e *evidence.Exchange) error {
 	return nil
 }
 
-// bodiless reports whether HTTP rules out a response body.
-func bodiless(e *evidence.Exchange) bool {
-	return e.Status < http.StatusOK || e.Status == http.StatusNoContent || e.Status == http.StatusNotModified || e.Method == http.MethodHead
-}
-
 func announcesBody(h http.Header) bool {
 	length := h.Get("Content-Length")
 	return length != "" && length != "0" || h["Transfer-Encoding"] != nil

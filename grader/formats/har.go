@@ -28,13 +28,12 @@ type harReader struct {
 }
 
 func readHAR(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	r := &harReader{jsonTokens: newJSONTokens(text, f.limits), sink: sink}
-	switch err := r.documents(r.archive); {
+	r := &harReader{sink: sink}
+	err := f.readJSON(func(tokens *jsonTokens) error {
+		r.jsonTokens = tokens
+		return r.documents(r.archive)
+	})
+	switch {
 	case err != nil:
 		return err
 	case r.calls == 0:

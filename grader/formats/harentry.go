@@ -131,7 +131,7 @@ func (r *harRequest) message() (evidence.Message, error) {
 func (r *harResponse) message(e *evidence.Exchange) (evidence.Message, error) {
 	m, err := r.Content.message(r.Headers)
 	switch {
-	case bodiless(e):
+	case e.Bodiless():
 		// For a 304, browsers put the cached body here.
 		m.Body, m.BodyKnown = nil, e.Answered()
 	case len(m.Body) > 0, r.Content.LeftOut:

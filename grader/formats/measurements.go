@@ -54,13 +54,8 @@ func measuredFamilies() (families []grader.Family) {
 }
 
 func readMeasurements(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
 	var file measurementsFile
-	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &file, grader.StrictMeasurements()); err != nil {
+	if err := decodeStrictly(f, &file, grader.StrictMeasurements()); err != nil {
 		return err
 	}
 	if file.Measurements == nil {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 )
 
@@ -21,13 +20,8 @@ func isQuality(s *shape) bool {
 }
 
 func readQuality(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
 	var review quality.Evidence
-	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &review); err != nil {
+	if err := decodeStrictly(f, &review); err != nil {
 		return err
 	}
 	if err := review.Check(); err != nil {

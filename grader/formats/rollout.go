@@ -63,14 +63,8 @@ func (f *frames) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // ReadRollout reads a Rollout document strictly, since a misspelt key would drop evidence.
 func ReadRollout(open Opener) (*RolloutDocument, error) {
-	f := &File{open: open, limits: standardLimits()}
-	text, err := f.text()
-	if err != nil {
-		return nil, err
-	}
-	defer text.Close()
 	var doc RolloutDocument
-	if err := fields.DecodeJSON(&counter{r: text, limit: f.limits.measurementsBytes}, &doc); err != nil {
+	if err := decodeStrictly(anyFile(open), &doc); err != nil {
 		return nil, err
 	}
 	if doc.Scenarios == nil && doc.Benchmark == nil && doc.Queue == nil && doc.Runtime == nil {
@@ -95,7 +89,7 @@ func Traffic(name string, open Opener) (*File, error) {
 
 // EachLine calls take with every line of a text file, without its ending.
 func EachLine(open Opener, take func(string) error) error {
-	return (&File{open: open, limits: standardLimits()}).eachLine(func(l line) error {
+	return anyFile(open).eachLine(func(l line) error {
 		if strings.IndexByte(l.text, 0) >= 0 {
 			return errors.New("it is not text: it holds a NUL byte")
 		}

@@ -81,23 +81,12 @@ type rrPairSender struct {
 	unsupported map[string]bool
 }
 
+func newRRPairSender(f *File, sink *evidence.Sink) *rrPairSender {
+	return &rrPairSender{sink, f.limits, map[string]bool{}}
+}
+
 func readRRPairJSON(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	tokens, sender := newJSONTokens(text, f.limits), &rrPairSender{sink, f.limits, map[string]bool{}}
-	return tokens.documents(func() error {
-		var pair rrPair
-		if err := tokens.decode(&pair); err != nil {
-			return err
-		}
-		if err := sender.send(&pair); err != nil {
-			return tokens.at(err)
-		}
-		return nil
-	})
+	return eachRecord(f, newRRPairSender(f, sink).send)
 }
 
 func (s *rrPairSender) send(p *rrPair) error {
@@ -180,7 +169,7 @@ func (p *rrPair) exchange(l limits) (*evidence.Exchange, error) {
 		return nil, err
 	}
 	e.Request.Body = asForm(&e.Request)
-	if bodiless(e) {
+	if e.Bodiless() {
 		e.Response.Body, e.Response.BodyKnown = nil, e.Answered()
 	}
 	return e, checkExchange(e)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -43,12 +42,7 @@ func (s *rrSection) at(err error) error { return fmt.Errorf("line %d: %w", s.lin
 // readRRPairMarkdown starts from the JSON in the last section. What the others show overrides it:
 // people edit them, and newer writers keep headers and bodies nowhere else.
 func readRRPairMarkdown(f *File, sink *evidence.Sink) error {
-	text, err := f.text()
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	content, err := io.ReadAll(&counter{r: text, limit: f.limits.tokenBytes})
+	content, err := f.whole(f.limits.tokenBytes)
 	if err != nil {
 		return err
 	}
@@ -78,7 +72,7 @@ func readRRPairMarkdown(f *File, sink *evidence.Sink) error {
 			}
 		}
 	}
-	if err := (&rrPairSender{sink, f.limits, map[string]bool{}}).send(&pair); err != nil {
+	if err := newRRPairSender(f, sink).send(&pair); err != nil {
 		return internal.at(err)
 	}
 	return nil

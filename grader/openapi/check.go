@@ -3,7 +3,6 @@ package openapi
 import (
 	"bytes"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -64,7 +63,7 @@ func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
 	for _, header := range documented.headers {
 		c.parameter(header, url.Values(e.Response.Header))
 	}
-	if e.Method != http.MethodHead && e.Status >= http.StatusOK && e.Status != http.StatusNoContent && e.Status != http.StatusNotModified {
+	if !e.Bodiless() {
 		c.body(documented.content, &e.Response, documented.content.needsJSON(&e.Response))
 	}
 	return c.Result, c.err

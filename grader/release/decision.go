@@ -104,11 +104,7 @@ func (b *Build) results() (list []Result) {
 	}
 	for i := range b.Quality {
 		r := &b.Quality[i]
-		result := Result{Quality, r.Job, r.ID, r.CreatedAt, "Not Successful", grader.NotReady, r.Summary}
-		if r.Successful {
-			result.Label, result.Counts = "Successful", grader.Ready
-		}
-		list = append(list, result)
+		list = append(list, Result{Quality, r.Job, r.ID, r.CreatedAt, r.Label(), r.Verdict(), r.Summary})
 	}
 	for i := range b.Rollout {
 		r := &b.Rollout[i]
