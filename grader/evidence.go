@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,3 +51,6 @@ func (e *Evidence) Normalize() error {
 	}
 	return e.Measurements.Normalize()
 }
+
+// Fed names the families that a source fed.
+func (s *Source) Fed() string { return cmp.Or(FamilyList(s.Families), "no family") }

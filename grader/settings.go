@@ -25,14 +25,6 @@ type FamilySettings struct {
 	Rungs    Rungs   `json:"rungs,omitzero"`
 }
 
-// Policy limits who may accept what, and for how long.
-type Policy struct {
-	MaxDays    int  `json:"max_days"`
-	AdminsOnly bool `json:"admins_only"`
-	Wildcards  bool `json:"wildcards"`
-	Baselines  bool `json:"baselines"`
-}
-
 // Settings resolves a valid config against the defaults.
 func (c *Config) Settings() Settings {
 	r := &c.Readiness

@@ -2,7 +2,6 @@ package grader
 
 import (
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -90,8 +89,6 @@ func (t *Timeline) number(at [][]Event) {
 		}
 	}
 }
-
-func (r ConfigRef) String() string { return r.Name + " version " + strconv.FormatInt(r.Version, 10) }
 
 func trendHeadline(reports []Summary) string {
 	if len(reports) == 0 {

@@ -56,3 +56,20 @@ func Clip(text string, limit int) string {
 }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
+
+// ScoreText prints a score, or a dash when no family counts.
+func ScoreText(score *float64) string {
+	if score == nil {
+		return "–"
+	}
+	return strconv.FormatFloat(*score, 'f', 2, 64)
+}
+
+// FamilyList names families in a sentence.
+func FamilyList(families []Family) string {
+	names := make([]string, len(families))
+	for i, family := range families {
+		names[i] = family.Name()
+	}
+	return List(names)
+}

@@ -64,3 +64,9 @@ func onAny[Fact any](do func()) func(Fact) error {
 func listOnce[Fact any](list *fileList, file *source) func(Fact) error {
 	return onAny[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
 }
+
+func feed(files []*source, family grader.Family) {
+	for _, file := range files {
+		file.fed(family)
+	}
+}

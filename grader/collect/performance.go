@@ -132,9 +132,3 @@ func warn(timing *grader.Timing, n *notices, sentence string) {
 	timing.Notes = append(timing.Notes, sentence)
 	n.overall = append(n.overall, sentence)
 }
-
-func feed(files []*source, family grader.Family) {
-	for _, file := range files {
-		file.fed(family)
-	}
-}

@@ -103,25 +103,6 @@ func (r *rolloutReading) all(ctx context.Context) error {
 	return nil
 }
 
-// opened is a file that can be read more than once.
-type opened struct {
-	file
-	open formats.Opener
-}
-
-func openFile(ctx context.Context, f file) (*opened, error) {
-	open, err := f.opener(ctx)
-	return &opened{f, open}, f.fault(err)
-}
-
-// fault names the file in an error, unless that is nil.
-func (f *file) fault(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fileError{f.Name, err}
-}
-
 // openOne opens an input that must be a file.
 func openOne(ctx context.Context, in Input) (*opened, error) {
 	var w walker

@@ -106,3 +106,22 @@ func (c cancelable) Read(p []byte) (int, error) {
 	}
 	return c.ReadCloser.Read(p)
 }
+
+// opened is a file that can be read more than once.
+type opened struct {
+	file
+	open formats.Opener
+}
+
+func openFile(ctx context.Context, f file) (*opened, error) {
+	open, err := f.opener(ctx)
+	return &opened{f, open}, f.fault(err)
+}
+
+// fault names the file in an error, unless that is nil.
+func (f *file) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fileError{f.Name, err}
+}

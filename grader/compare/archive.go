@@ -113,3 +113,14 @@ func mix(h, n uint64) uint64 {
 	h = (h ^ h>>32) * 0xd6e8feb86659fd93
 	return h ^ h>>32
 }
+
+// mark returns a function that takes back whatever was put on the shelf since.
+func (s *shelf) mark() func() {
+	blocks, open := len(s.blocks), slices.Clone(s.open)
+	return func() {
+		for number := blocks; number < len(s.blocks); number++ {
+			s.cache[number%cachedBlocks], s.large = plainBlock{}, plainBlock{}
+		}
+		s.blocks, s.open = slices.Delete(s.blocks, blocks, len(s.blocks)), append(s.open[:0], open...)
+	}
+}

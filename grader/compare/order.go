@@ -2,7 +2,9 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 
 	"shipgrade/grader/evidence"
@@ -226,4 +228,34 @@ func (s *Script) selfContained() (contained []bool, listed int) {
 		contained = append(contained, !slices.ContainsFunc(slots, func(slot uint64) bool { return varies[slot] }))
 	}
 	return contained, listed
+}
+
+// placeOverlapping settles the order of a read and a creation that ran at the same time, which
+// their starts do not give: the read came second if its answer shows what was created.
+func (s *Script) placeOverlapping() {
+	type placed struct {
+		Step
+		rank float64
+	}
+	steps := make([]placed, len(s.Steps))
+	for i, step := range s.Steps {
+		steps[i] = placed{step, float64(i)}
+		if len(s.run.origins) == 0 || i+1 == len(steps) || !step.call.overlaps(s.Steps[i+1].call) || !IsSafe(step.Recorded.Method) {
+			continue
+		}
+		for _, l := range s.answer(i) {
+			if origin := s.run.originOf(l); origin > i && step.call.overlaps(&s.run.calls[origin]) {
+				steps[i].rank = max(steps[i].rank, float64(origin)+0.5)
+			}
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b placed) int { return cmp.Compare(a.rank, b.rank) })
+	for i := range steps {
+		s.Steps[i] = steps[i].Step
+	}
+}
+
+// IsSafe reports whether a method only reads.
+func IsSafe(method string) bool {
+	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
 }

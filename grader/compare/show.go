@@ -66,3 +66,8 @@ func around(s string, at int) string {
 	}
 	return strings.Clone(grader.Clip(s, shownBytes))
 }
+
+// Excerpts returns two texts as a Difference shows its values: masked, and cut to where they differ.
+func Excerpts(recorded, replayed string) (string, string) {
+	return (&Difference{recorded: recorded, replayed: replayed}).Values()
+}

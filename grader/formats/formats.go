@@ -91,3 +91,19 @@ func (f *File) Digest() (Digest, error) {
 	_, err = io.Copy(hash, text)
 	return Digest(hash.Sum(nil)), err
 }
+
+// The kinds that the Quality scorecard reads.
+const (
+	KindQuality = "Quality JSON"
+	KindSARIF   = "SARIF"
+	KindAxe     = "axe-core JSON"
+	KindJUnit   = "JUnit XML"
+)
+
+// KindNames lists the names of Kinds.
+func KindNames() (names []string) {
+	for _, kind := range Kinds() {
+		names = append(names, kind.Name)
+	}
+	return names
+}

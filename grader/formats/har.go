@@ -50,16 +50,6 @@ func (r *harReader) archive() error {
 	})
 }
 
-// only reads one member of the next object and skips the others.
-func (j *jsonTokens) only(wanted string, read func() error) error {
-	return j.members(func(key string) error {
-		if key == wanted {
-			return read()
-		}
-		return j.skip()
-	})
-}
-
 func (r *harReader) entry() error {
 	var entry harEntry
 	if err := r.decode(&entry); err != nil {

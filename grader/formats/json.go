@@ -62,3 +62,8 @@ func eachRecord[Record any](f *File, take func(*Record) error) error {
 		})
 	})
 }
+
+type ignored struct{}
+
+// UnmarshalJSONFrom passes over any value.
+func (*ignored) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }

@@ -107,3 +107,13 @@ func (j *jsonTokens) explain(err error) error {
 	}
 	return err
 }
+
+// only reads one member of the next object and skips the others.
+func (j *jsonTokens) only(wanted string, read func() error) error {
+	return j.members(func(key string) error {
+		if key == wanted {
+			return read()
+		}
+		return j.skip()
+	})
+}

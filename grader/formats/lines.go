@@ -91,3 +91,13 @@ func opensDocument(firstLine string) bool {
 
 // opensQuotation reports whether a line starts a block of code in Markdown.
 func opensQuotation(line string) bool { return strings.HasPrefix(line, "```") }
+
+// EachLine calls take with every line of a text file, without its ending.
+func EachLine(open Opener, take func(string) error) error {
+	return anyFile(open).eachLine(func(l line) error {
+		if strings.IndexByte(l.text, 0) >= 0 {
+			return errors.New("it is not text: it holds a NUL byte")
+		}
+		return take(l.text)
+	})
+}

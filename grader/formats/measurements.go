@@ -1,8 +1,6 @@
 package formats
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/fields"
@@ -36,11 +34,6 @@ type measurementsFile struct {
 	Shards      ignored `json:"shards"`
 	NewFindings ignored `json:"new_findings"`
 }
-
-type ignored struct{}
-
-// UnmarshalJSONFrom passes over any value.
-func (*ignored) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return dec.SkipValue() }
 
 func isMeasurements(s *shape) bool { return s.jsonKey == measurementsKey }
 

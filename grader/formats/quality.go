@@ -7,14 +7,6 @@ import (
 	"shipgrade/grader/quality"
 )
 
-// The kinds that the Quality scorecard reads.
-const (
-	KindQuality = "Quality JSON"
-	KindSARIF   = "SARIF"
-	KindAxe     = "axe-core JSON"
-	KindJUnit   = "JUnit XML"
-)
-
 func isQuality(s *shape) bool {
 	return slices.Contains([]string{"issues", "criteria", "files_built", "planned_files_missing"}, s.jsonKey)
 }

@@ -177,10 +177,23 @@ func meantAsEvidence(name string) bool {
 		slices.ContainsFunc(formatTable, func(f format) bool { return slices.Contains(f.extensions, extension(name)) })
 }
 
-// KindNames lists the names of Kinds.
-func KindNames() (names []string) {
-	for _, kind := range Kinds() {
-		names = append(names, kind.Name)
+// Traffic returns the file if it is a capture of HTTP traffic, and nil if it is anything else.
+func Traffic(name string, open Opener) (*File, error) {
+	f, err := Recognize(name, open)
+	switch {
+	case err == nil && (slices.Equal(f.format.Feeds, trafficFamilies()) || slices.Equal(f.format.Feeds, rrPairFamilies())):
+		return f, nil
+	case extension(name) != ".har":
+		return nil, nil
+	case err == nil:
+		return nil, fmt.Errorf("it is named as a HAR file, but is %s", f.Kind())
 	}
-	return names
+	return nil, err
 }
+
+// ErrOpenAPI is the error for an OpenAPI document that was given as evidence.
+var ErrOpenAPI = errors.New("it is an OpenAPI document, not evidence; give it with --spec")
+
+const openAPIKey = "openapi"
+
+var openAPIInYAML = regexp.MustCompile(`(?m)^["']?openapi["']? *: *["']?3`)

@@ -2,10 +2,8 @@ package formats
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -71,28 +69,4 @@ func ReadRollout(open Opener) (*RolloutDocument, error) {
 		return nil, errors.New("it holds no evidence; the keys are scenarios, benchmark, queue_telemetry and runtime")
 	}
 	return &doc, fields.Check(&doc).Err()
-}
-
-// Traffic returns the file if it is a capture of HTTP traffic, and nil if it is anything else.
-func Traffic(name string, open Opener) (*File, error) {
-	f, err := Recognize(name, open)
-	switch {
-	case err == nil && (slices.Equal(f.format.Feeds, trafficFamilies()) || slices.Equal(f.format.Feeds, rrPairFamilies())):
-		return f, nil
-	case extension(name) != ".har":
-		return nil, nil
-	case err == nil:
-		return nil, fmt.Errorf("it is named as a HAR file, but is %s", f.Kind())
-	}
-	return nil, err
-}
-
-// EachLine calls take with every line of a text file, without its ending.
-func EachLine(open Opener, take func(string) error) error {
-	return anyFile(open).eachLine(func(l line) error {
-		if strings.IndexByte(l.text, 0) >= 0 {
-			return errors.New("it is not text: it holds a NUL byte")
-		}
-		return take(l.text)
-	})
 }

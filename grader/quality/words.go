@@ -1,10 +1,8 @@
 package quality
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"shipgrade/grader"
@@ -51,45 +49,6 @@ func scoreText(score float64, positive bool) string {
 
 func (i *dimensionInfo) criteriaNoun(adjective string) grader.Noun {
 	return grader.Noun{One: adjective + i.criteria + " criterion", Many: adjective + i.criteria + " criteria"}
-}
-
-// judge words the gate: all that holds if it passes, else only what does not.
-func (r *Row) judge(f *Facts) {
-	var held, broken []string
-	note := func(holds bool, yes, no string) {
-		if holds {
-			held = append(held, yes)
-		} else {
-			broken = append(broken, no)
-		}
-	}
-	info := &dimensionTable[r.Dimension.Place()]
-	if info.needsBuild {
-		note(f.built(), "built", "nothing was built")
-	}
-	if info.noCriticals {
-		note(r.Open.Critical == 0, "zero criticals", grader.Plural(r.Open.Critical, "critical"))
-	}
-	if majors := grader.Plural(r.Open.Major, "major"); info.maxMajors > 0 {
-		note(r.Open.Major <= info.maxMajors, majors, fmt.Sprintf("%s (at most %d)", majors, info.maxMajors))
-	}
-	if c := r.Criteria; c.Total > 0 {
-		count := "AC " + grader.Commas(c.Passed) + "/" + grader.Commas(c.Total)
-		note(c.Passed*100 >= c.Total*info.minPercent, count, fmt.Sprintf("%s (needs %d%%)", count, info.minPercent))
-	} else if info.criteria != "" {
-		held = append(held, "no criteria given")
-	}
-	if info.needsPlan {
-		note(len(f.MissingFiles) == 0, "no planned file missing", grader.Plural(len(f.MissingFiles), "planned file")+" missing")
-	}
-	switch r.Passing = len(broken) == 0; {
-	case !r.Passing:
-		r.Gate = "Failing: " + strings.Join(broken, ", ")
-	case r.Checked:
-		r.Gate = "Passing: " + strings.Join(held, ", ")
-	default:
-		r.Gate = "Not checked: no evidence spoke to it"
-	}
 }
 
 // named lists the dimensions of which something holds.
@@ -139,61 +98,4 @@ func (c *Scorecard) caveats(f *Facts) (list []string) {
 		list = append(list, "Gates explain and do not decide. Failing: "+grader.List(failing)+".")
 	}
 	return list
-}
-
-// A remedy is like things to mend, which together take some halvings off the Score.
-type remedy struct {
-	noun     grader.Noun
-	count    int64
-	halvings float64
-	// whole is set where the units are not worth the same, so that only all of them are asked for.
-	whole bool
-}
-
-// remedies lists what pulls the Score down apart from criticals, what gives most for one fix first.
-func (c *Scorecard) remedies() (list []remedy) {
-	for i := range c.Dimensions {
-		row := &c.Dimensions[i]
-		share := c.share(row)
-		if share == 0 {
-			continue
-		}
-		for _, s := range []Severity{Major, Minor} {
-			if n, in := *row.Open.of(s), " in "+row.Dimension.Name(); n > 0 {
-				list = append(list, remedy{grader.Noun{One: string(s) + in, Many: string(s) + "s" + in}, n, share * float64(n) / s.HalfLife(), false})
-			}
-		}
-		if failing := row.Criteria.Total - row.Criteria.Passed; failing > 0 {
-			list = append(list, remedy{dimensionTable[i].criteriaNoun("failing "), failing, share * row.Criteria.halvings(), true})
-		}
-	}
-	slices.SortStableFunc(list, func(a, b remedy) int { return cmp.Compare(b.halvings/float64(b.count), a.halvings/float64(a.count)) })
-	return list
-}
-
-func (c *Scorecard) next(f *Facts) string {
-	if c.Successful {
-		return ""
-	}
-	if !f.built() {
-		return "Build something first: the iteration produced no files."
-	}
-	// Going from the least useful remedy up, leave undone as much as the threshold has room for.
-	var steps []string
-	room := math.Log2(100 / max(c.Threshold-tolerance/2, 0))
-	for _, r := range slices.Backward(c.remedies()) {
-		if r.halvings <= room {
-			room -= min(r.halvings, math.MaxFloat64)
-			continue
-		}
-		if each := r.halvings / float64(r.count); !r.whole {
-			r.count -= int64(room / each)
-		}
-		steps, room = append(steps, r.noun.Count(r.count)), 0
-	}
-	if c.Criticals > 0 {
-		steps = append(steps, grader.Plural(c.Criticals, "critical"))
-	}
-	slices.Reverse(steps)
-	return "To be Successful, fix " + grader.List(steps) + "."
 }

@@ -1,0 +1,69 @@
+package collect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+)
+
+// workload is a name that pods go by. An empty namespace stands for any.
+type workload struct{ namespace, name string }
+
+func (w workload) String() string { return strings.TrimPrefix(w.namespace+"/"+w.name, "/") }
+
+func (w workload) owns(pod evidence.PodName) bool {
+	return (w.namespace == "" || w.namespace == pod.Namespace) && (w.name == pod.Workload || w.name == pod.Pod)
+}
+
+// choose looks among the pods if there are any, since events only let it guess at workloads.
+func (h *runtimeHealth) choose() (workload, error) {
+	wanted := workload{name: cmp.Or(h.run.Workload, h.run.Service)}
+	if namespace, name, ok := strings.Cut(wanted.name, "/"); ok {
+		wanted = workload{namespace, name}
+	}
+	all, matching := map[workload]bool{}, map[workload]bool{}
+	consider := func(pod evidence.PodName) {
+		if all[workload{pod.Namespace, pod.Workload}] = true; wanted.owns(pod) {
+			matching[workload{pod.Namespace, wanted.name}] = true
+		}
+	}
+	for id := range h.pods {
+		consider(id.PodName)
+	}
+	if len(h.pods) == 0 {
+		for id := range h.events {
+			consider(id.PodName)
+		}
+	}
+	switch {
+	case len(matching) > 0:
+		return theOnly(matching)
+	case h.run.Workload != "":
+		return workload{}, fmt.Errorf("no pod belongs to the workload %s; there %s", wanted, listWorkloads(all))
+	}
+	return theOnly(all)
+}
+
+func theOnly(workloads map[workload]bool) (workload, error) {
+	if len(workloads) > 1 {
+		return workload{}, errors.New("name the workload under test with --workload [NAMESPACE/]NAME; there " + listWorkloads(workloads))
+	}
+	return slices.Collect(maps.Keys(workloads))[0], nil
+}
+
+func listWorkloads(workloads map[workload]bool) string {
+	const shown = 50
+	names := make([]string, 0, len(workloads))
+	for w := range workloads {
+		names = append(names, w.String())
+	}
+	if slices.Sort(names); len(names) == 1 {
+		return "is only " + names[0]
+	}
+	return "are " + fileList{len(names), names[:min(len(names), shown)]}.String()
+}

@@ -1,0 +1,208 @@
+package compare
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+)
+
+// tracing is the search for the values that requests took from earlier responses.
+type tracing struct {
+	*Script
+	// wanted holds each text that some request has, and told those that the client knew by itself.
+	wanted, told map[string]bool
+	// issued finds a distinctive value by its text. A short one is in short, with its namesakes.
+	issued map[string]int
+	short  map[string][]int
+	// seen holds the short ids so far, by kind. Native holds the kinds of which a successful request
+	// named one that no response had issued: there, an equal id of another kind is chance.
+	seen   map[[2]string]bool
+	native map[string]bool
+	// alias holds the kinds that proved to be another by name, as "user" is for "register".
+	alias map[[2]string]bool
+}
+
+func (s *Script) findCarried() {
+	t := &tracing{
+		Script: s, wanted: map[string]bool{}, told: map[string]bool{}, issued: map[string]int{}, short: map[string][]int{},
+		seen: map[[2]string]bool{}, native: map[string]bool{}, alias: map[[2]string]bool{},
+	}
+	for i := range s.Steps {
+		for _, f := range s.run.fields(s.Steps[i].Recorded, s.Steps[i].call.resource) {
+			for _, part := range stretches(f.leaf) {
+				t.wanted[f.text[part.start:part.end]] = true
+			}
+		}
+	}
+	for i := range s.Steps {
+		t.request(i)
+		t.response(i)
+	}
+	// A value that no request took after all need not be looked for.
+	used := map[int]bool{}
+	for i := range s.Steps {
+		for value := range s.Steps[i].uses {
+			used[value] = true
+		}
+	}
+	for i, v := range s.values {
+		if used[i] && v.step != NoPartner {
+			s.Steps[v.step].issues = append(s.Steps[v.step].issues, i)
+		}
+	}
+}
+
+func (t *tracing) request(i int) {
+	step := &t.Steps[i]
+	for _, f := range t.run.fields(step.Recorded, step.call.resource) {
+		h := blank{field: f}
+		for _, part := range stretches(f.leaf) {
+			if slices.ContainsFunc(h.fills, func(taken filling) bool { return taken.start < part.end && part.start < taken.end }) {
+				continue
+			}
+			if value, found := t.source(i, f, part); found {
+				h.fills = append(h.fills, filling{part, value})
+			}
+		}
+		if slices.SortFunc(h.fills, func(a, b filling) int { return a.start - b.start }); h.fills != nil {
+			step.blanks = append(step.blanks, h)
+		}
+	}
+}
+
+// source returns the carried value that a part of a request's field is.
+func (t *tracing) source(i int, f field, part stretch) (value int, found bool) {
+	text := f.text[part.start:part.end]
+	value, found = t.issued[text]
+	if name, isSecret := evidence.PlaceholderName(text); isSecret && (!found || t.values[value].step == NoPartner) {
+		return t.secret(name, text, i, f.section.name), true
+	}
+	if found {
+		return value, true
+	}
+	if value, found = t.shortID(i, text, part.at); found {
+		return value, true
+	}
+	// A request for what does not exist yet shows nothing.
+	if t.Steps[i].call.succeeded() {
+		if t.told[text] = true; part.at.isID() {
+			t.seen[[2]string{part.at.name(), text}], t.native[part.at.name()] = true, true
+		}
+	}
+	return 0, false
+}
+
+func (t *tracing) secret(name, text string, step int, section string) int {
+	k := slices.IndexFunc(t.Secrets, func(s Secret) bool { return s.Name == name })
+	if k < 0 {
+		k, t.issued[text] = len(t.Secrets), len(t.values)
+		t.Secrets = append(t.Secrets, Secret{Name: name, value: len(t.values)})
+		t.values = append(t.values, carried{step: NoPartner})
+	}
+	if strings.HasPrefix(section, ":") {
+		section = ""
+	}
+	t.Secrets[k].Uses = append(t.Secrets[k].Uses, SecretUse{step, section})
+	return t.Secrets[k].value
+}
+
+// shortID tells order 5 from customer 5 and from a quantity of 5. Of namesakes the latest counts.
+func (t *tracing) shortID(i int, text string, at place) (value int, found bool) {
+	name := at.name()
+	for _, value := range slices.Backward(t.short[text]) {
+		if t.values[value].within.at.name() == name {
+			return value, true
+		}
+	}
+	if t.native[name] || t.seen[[2]string{name, text}] {
+		return 0, false
+	}
+	for _, value := range slices.Backward(t.short[text]) {
+		v := &t.values[value]
+		kind := &sequence{name: v.within.at.name()}
+		prefix, isID := at.idPrefix()
+		switch pair := [2]string{name, kind.name}; {
+		case t.alias[pair], !isID && !at.inList && kind.suits(at, text), at.inList && !isID && noun(at.key) == kind.name:
+			return value, true
+		case isID && (len(text) >= len("1000") || prefix != "" && kind.suits(place{key: prefix}, text) || t.isAbout(i, v.step)):
+			t.alias[pair] = true
+			return value, true
+		}
+	}
+	return 0, false
+}
+
+// isAbout reports whether a step's response repeats a text that another step sent, under the same key.
+func (t *tracing) isAbout(i, origin int) bool {
+	sent := map[[2]string]bool{}
+	for _, f := range t.run.fields(t.Steps[origin].Recorded, "") {
+		if f.part == inBody && f.kind == text && len(f.text) > len("USD") {
+			sent[[2]string{f.at.key, f.text}] = true
+		}
+	}
+	return slices.ContainsFunc(t.answer(i), func(l leaf) bool { return sent[[2]string{l.at.key, l.text}] })
+}
+
+func (t *tracing) response(i int) {
+	c, counts := t.Steps[i].call, map[uint64]int{}
+	for _, l := range t.answer(i) {
+		counts[l.slot]++
+		for _, part := range stretches(l) {
+			text := l.text[part.start:part.end]
+			if _, known := t.issued[text]; known || !t.wanted[text] {
+				continue
+			}
+			v := carried{i, counts[l.slot] - 1, l, part}
+			_, isSecret := evidence.PlaceholderName(text)
+			switch whole := len(text) == len(l.text); {
+			case isSecret, !t.told[text] && t.distinctive(c, text, part.at):
+				t.issued[text], t.values = len(t.values), append(t.values, v)
+			case t.isNewShortID(i, l, part, whole):
+				t.short[text], t.values = append(t.short[text], len(t.values)), append(t.values, v)
+			}
+			if part.at.isID() {
+				t.seen[[2]string{part.at.name(), text}] = true
+			}
+		}
+	}
+}
+
+// distinctive reports whether a value is the same thing wherever it turns up. A GET may issue one too:
+// a cursor, an ETag, the token of a form.
+func (t *tracing) distinctive(c *call, value string, at place) bool {
+	const shortestToken, longest = 6, 16 << 10
+	l := leaf{text: value, at: at, kind: text}
+	if len(l.text) < shortestToken || len(l.text) > longest {
+		return false
+	}
+	if at.key == "" {
+		_, generated := t.run.origins[t.run.hash(0, l.text)]
+		return l.mayDiffer(c) || generated && c.creates()
+	}
+	return l.mayDiffer(c) || strings.EqualFold(l.at.key, "etag") || c.creates() && len(l.text) >= minRandomLength && !isInteger(l.text) ||
+		l.at.isHandle() && (!l.at.isID() || len(l.text) >= minRandomLength)
+}
+
+// isNewShortID reports whether a write made an id or a serial that only its place tells from others.
+func (t *tracing) isNewShortID(i int, l leaf, part stretch, whole bool) bool {
+	c, text := t.Steps[i].call, l.text[part.start:part.end]
+	created := c.status == http.StatusCreated
+	if !c.creates() && !created || !part.at.isID() && (!whole || !t.run.serials[l.slot] && !l.at.isHandle()) {
+		return false
+	}
+	name := part.at.name()
+	if known := t.short[text]; slices.ContainsFunc(known, func(value int) bool { return t.values[value].step == i && t.values[value].within.at.name() == name }) {
+		return false
+	}
+	if !t.seen[[2]string{name, text}] {
+		return whole || name == noun(c.resource)
+	}
+	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.
+	again := created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.run.fields(t.Steps[i].Recorded, c.resource), func(f field) bool {
+		return f.text == text && f.at.name() == name
+	})
+	t.reusesIDs = t.reusesIDs || again
+	return again
+}

@@ -1,0 +1,39 @@
+package quality
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Standing is a line of the leaderboard: the finished runs of one service or team.
+type Standing struct {
+	Rank       int     `json:"rank"`
+	Name       string  `json:"name"`
+	Runs       int64   `json:"runs"`
+	Successful int64   `json:"successful"`
+	Average    float64 `json:"average_score"`
+	// Halvings is that of the best run, and orders averages that are too small for a float.
+	Halvings *float64 `json:"-"`
+}
+
+// AverageText writes the average as a Score is written.
+func (s *Standing) AverageText() string { return scoreText(cut(s.Average, 1), s.Halvings != nil) }
+
+// Rank puts the best average first. Equal ones share a rank.
+func Rank(board []Standing) {
+	order := func(a, b Standing) int {
+		if a.Average == 0 && b.Average == 0 {
+			return cmp.Compare(orInfinite(a.Halvings), orInfinite(b.Halvings))
+		}
+		return cmp.Compare(b.Average, a.Average)
+	}
+	for i := range board {
+		board[i].Average = settled(board[i].Average)
+	}
+	slices.SortFunc(board, func(a, b Standing) int { return cmp.Or(order(a, b), cmp.Compare(a.Name, b.Name)) })
+	for i := range board {
+		if board[i].Rank = i + 1; i > 0 && order(board[i-1], board[i]) == 0 {
+			board[i].Rank = board[i-1].Rank
+		}
+	}
+}
