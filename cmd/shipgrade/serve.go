@@ -24,13 +24,7 @@ type serveCommand struct {
 }
 
 func (s *serveCommand) Run(c *console) error {
-	if s.RunTimeout < time.Second {
-		return errors.New("--run-timeout must be at least 1s")
-	}
-	if s.StopDelay < 0 {
-		return errors.New("--stop-delay must not be negative")
-	}
-	if err := s.checkRetention(); err != nil {
+	if err := s.checkTimes(); err != nil {
 		return err
 	}
 	publicURL, err := s.publicURL()
@@ -70,4 +64,14 @@ func (s *serveCommand) Run(c *console) error {
 		defer s.retain(c.ctx, a, log)()
 		return serve(c, listener, a, options, min(s.RunTimeout/4, time.Minute), s.StopDelay)
 	})
+}
+
+func (s *serveCommand) checkTimes() error {
+	if s.RunTimeout < time.Second {
+		return errors.New("--run-timeout must be at least 1s")
+	}
+	if s.StopDelay < 0 {
+		return errors.New("--stop-delay must not be negative")
+	}
+	return s.checkRetention()
 }

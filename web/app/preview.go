@@ -15,11 +15,11 @@ import (
 
 // How many reports a preview grades.
 const (
-	DefaultPreview = 10
+	defaultPreview = 10
 	MaxPreview     = 200
 )
 
-// PreviewQuery says how many reports to preview; 0 is DefaultPreview.
+// PreviewQuery says how many reports to preview; 0 is defaultPreview.
 type PreviewQuery struct {
 	Limit int `json:"limit" validate:"gte=0,lte=200"`
 }
@@ -73,7 +73,7 @@ func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader
 	if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 		return nil, nil, err
 	}
-	reports, err := tx.ReportsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
+	reports, err := tx.ReportsUnder(ctx, name, cmp.Or(q.Limit, defaultPreview))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,7 +139,7 @@ func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *
 		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err
 		}
-		saved, err := tx.IterationsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
+		saved, err := tx.IterationsUnder(ctx, name, cmp.Or(q.Limit, defaultPreview))
 		rows, settings := make([]quality.PreviewRow, len(saved)), quality.Resolve(draft.Quality)
 		for i := range saved {
 			tally, err := tx.QualityTally(ctx, saved[i].ID)
@@ -158,7 +158,7 @@ func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft 
 		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err
 		}
-		recent, err := tx.RolloutsUnder(ctx, name, cmp.Or(q.Limit, DefaultPreview))
+		recent, err := tx.RolloutsUnder(ctx, name, cmp.Or(q.Limit, defaultPreview))
 		if err != nil {
 			return nil, err
 		}

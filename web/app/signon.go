@@ -13,9 +13,9 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// SignOnLife is how long a sign-on lasts. Groups are read only at sign-on, so this is also how long
+// signOnLife is how long a sign-on lasts. Groups are read only at sign-on, so this is also how long
 // someone keeps a role that the provider has taken away.
-const SignOnLife = 12 * time.Hour
+const signOnLife = 12 * time.Hour
 
 // Identity is what a provider has vouched for. Issuer and Subject alone say who it is.
 type Identity struct {
@@ -81,7 +81,7 @@ func (a *App) SignOn(ctx context.Context, id Identity) (string, error) {
 		if err != nil || role == "" {
 			return "", err
 		}
-		return a.startSession(ctx, tx, user.ID, SignOnLife)
+		return a.startSession(ctx, tx, user.ID, signOnLife)
 	})
 	if err == nil && role == "" { // refused only now, so that the end of their sessions is kept
 		err = refuse(ErrForbidden, "None of your groups has access to Shipgrade. Ask whoever runs it which group to join.")

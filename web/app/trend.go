@@ -12,7 +12,7 @@ import (
 
 // Bounds of a service's trend.
 const (
-	DefaultTrendDays    = 30
+	defaultTrendDays    = 30
 	maxTrendReports     = 120
 	maxTrendAcceptances = 500
 )
@@ -63,7 +63,7 @@ func (a *App) trendReports(ctx context.Context, tx *db.Tx, service db.Service, q
 		return nil, err
 	}
 	filter.ServiceID, filter.GradedOnly = service.ID, true
-	filter.From = cmp.Or(filter.Before, a.Now()).AddDate(0, 0, -cmp.Or(q.Days, DefaultTrendDays))
+	filter.From = cmp.Or(filter.Before, a.Now()).AddDate(0, 0, -cmp.Or(q.Days, defaultTrendDays))
 	if q.Branch == service.DefaultBranch {
 		return tx.ReportsOn(ctx, grader.DefaultBranches(q.Branch), filter, maxTrendReports+1)
 	}

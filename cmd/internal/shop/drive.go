@@ -21,7 +21,7 @@ func Drive(ctx context.Context, url string, customers int) error {
 }
 
 func visit(ctx context.Context, url string, wish basket) error {
-	signedIn, err := call[session](ctx, http.MethodPost, url+"/sessions", http.Header{}, &credentials{Email, Password}, http.StatusCreated)
+	signedIn, err := call[session](ctx, http.MethodPost, url+"/sessions", http.Header{}, &credentials{email, password}, http.StatusCreated)
 	if err != nil {
 		return err
 	}

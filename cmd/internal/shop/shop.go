@@ -14,8 +14,8 @@ import (
 
 // The one account.
 const (
-	Email    = "ada@example.com"
-	Password = "example-password"
+	email    = "ada@example.com"
+	password = "example-password"
 )
 
 // Build is a version of the shop.
@@ -95,7 +95,7 @@ type session struct {
 
 func (s *shop) signIn(w http.ResponseWriter, r *http.Request) {
 	var given credentials
-	if json.NewDecoder(r.Body).Decode(&given) != nil || given != (credentials{Email, Password}) {
+	if json.NewDecoder(r.Body).Decode(&given) != nil || given != (credentials{email, password}) {
 		refuse(w, http.StatusUnauthorized, "wrong email or password")
 		return
 	}
