@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"shipgrade/grader"
@@ -67,11 +68,11 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 			c.add(label.column+" = ?", *label.text)
 		}
 	}
-	if !f.From.IsZero() {
-		c.add("r.started_at >= ?", at(f.From))
-	}
+	// Given both ends of a range, SQLite takes every index for equally good and picks the narrowest.
 	if !f.Before.IsZero() {
 		c.add("r.started_at < ?", at(f.Before))
+	} else if !f.From.IsZero() {
+		c.add("r.started_at >= ?", at(f.From))
 	}
 	if f.GradedOnly {
 		c.add("r.grade_id <> ''")
@@ -82,7 +83,8 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 	if f.After.ID != "" {
 		c.add("(r.started_at, r.created_at, r.id) < (?, ?, ?)", at(f.After.StartedAt), at(f.After.CreatedAt), f.After.ID)
 	}
-	return all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+	list, err := all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+	return slices.DeleteFunc(list, func(r Report) bool { return r.StartedAt.Before(f.From) }), err
 }
 
 // ReportsOn is Reports over several branches. It asks for each branch apart, since an index

@@ -2,12 +2,14 @@ package web_test
 
 import (
 	"net/http"
+	"regexp"
 	"testing"
 	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/web/app"
+	"shipgrade/web/benchdata"
 )
 
 func TestThePreviousReport(t *testing.T) {
@@ -139,4 +141,24 @@ func TestRerunAgreementFollowsTheWholeChain(t *testing.T) {
 
 	foreign := ci.api(http.MethodPost, "/reports", run{service: "search", rerunOf: first.ID}.json())
 	contains(t, foreign.problem(http.StatusUnprocessableEntity).Errors.For("rerun_of"), "same service")
+}
+
+func TestAServerGradesAlikeWhetherOrNotItRemembersThePreviousGrade(t *testing.T) {
+	anyID := regexp.MustCompile(`[0-9a-f]{24}|[0-9a-f]{4}\.\.\.`)
+	var graded [2][]string
+	for i, forgets := range []bool{false, true} {
+		s := newSite(t)
+		ci := s.token(app.Member)
+		for n := 20; n >= 0; n-- {
+			if s.advance(time.Minute); forgets {
+				s.restart(app.Options{})
+			}
+			in := benchdata.Report(1, n)
+			if n%5 == 0 {
+				in.Measurements.Coverage = nil // which the next warns of
+			}
+			graded[i] = append(graded[i], anyID.ReplaceAllString(ci.api(http.MethodPost, "/reports", asJSON(in)).want(http.StatusCreated).body, "id"))
+		}
+	}
+	equal(t, "reports", graded[0], graded[1])
 }

@@ -220,7 +220,7 @@ func BenchmarkDurableReports(b *testing.B) {
 		s, token := serveBuilt(b, binary, database), "Authorization: Bearer "+adminToken(b, database)
 		bodies := make([]string, 1000)
 		for n := range bodies {
-			body, err := json.Marshal(benchdata.Report(n))
+			body, err := json.Marshal(benchdata.Report(benchdata.Seed(), n))
 			check(b, err)
 			bodies[n] = string(body)
 		}

@@ -129,7 +129,7 @@ func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *
 	if err != nil {
 		return "", err
 	}
-	next := grading{tx: tx, service: service}
+	next := grading{app: a, tx: tx, service: service}
 	next.report.Labels, next.report.StartedAt = report.Labels, a.Now().Add(time.Second) // after any report of this moment
 	history, err := next.history(ctx, &settings)
 	if err != nil {

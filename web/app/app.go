@@ -36,12 +36,13 @@ type Options struct {
 
 // App runs the workflows on one database.
 type App struct {
-	store     *db.DB
-	options   Options
-	hashing   *Queue                            // of passwords
-	inputs    *lru.Cache[string, *grader.Input] // of recently made or previewed grades
-	forecasts *lru.Cache[forecastKey, *grader.Forecast]
-	boards    *lru.Cache[boardKey, []quality.Standing]
+	store       *db.DB
+	options     Options
+	hashing     *Queue                            // of passwords
+	inputs      *lru.Cache[string, *grader.Input] // of recently made or previewed grades
+	forecasts   *lru.Cache[forecastKey, *grader.Forecast]
+	forerunners *lru.Cache[string, forerunner]
+	boards      *lru.Cache[boardKey, []quality.Standing]
 }
 
 // New returns an App. Options.Now is required.
@@ -54,9 +55,10 @@ func New(store *db.DB, options Options) *App {
 	}
 	inputs, _ := lru.New[string, *grader.Input](5 * MaxPreview) // only a size below 1 is an error
 	forecasts, _ := lru.New[forecastKey, *grader.Forecast](keptForecasts)
+	forerunners, _ := lru.New[string, forerunner](keptForerunners)
 	boards, _ := lru.New[boardKey, []quality.Standing](keptBoards)
 	return &App{
-		store: store, options: options, inputs: inputs, forecasts: forecasts, boards: boards,
+		store: store, options: options, inputs: inputs, forecasts: forecasts, forerunners: forerunners, boards: boards,
 		hashing: NewQueue("sign-ins", HalfTheProcessors(), maxWaitingPasswords),
 	}
 }

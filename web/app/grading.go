@@ -2,15 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 )
-
-// maxRuns bounds how far back a chain of reruns is followed.
-const maxRuns = 100
 
 // A grading is a transaction that holds a service's lock in order to grade one of its reports.
 type grading struct {
@@ -124,6 +120,7 @@ func (g *grading) save(ctx context.Context, a *grader.Assessment, cause string) 
 	entry := db.GradeEntry{ID: db.NewID(), CreatedAt: g.now, Author: g.by.Name, Cause: cause}
 	// If the transaction fails, no report will ever ask for this id.
 	g.app.inputs.Add(entry.ID, &grader.Input{Report: a.Input.Report, Tallies: a.Input.Tallies, History: a.Input.History})
+	g.app.forerunners.Add(entry.ID, asForerunner(entry.ID, a))
 	return g.tx.SaveGrade(ctx, &g.report, entry, a)
 }
 
@@ -141,82 +138,4 @@ func (g *grading) assess(ctx context.Context, m *grader.Measurements) (*grader.A
 		return nil, err
 	}
 	return grader.Assess(in, m, grader.InEffect(acceptances, g.report.Build, g.now))
-}
-
-func (g *grading) history(ctx context.Context, settings *grader.Settings) (h grader.History, err error) {
-	if h.Reruns, err = g.reruns(ctx); err != nil {
-		return h, err
-	}
-	search := settings.SearchFor(g.report.StartedAt, g.report.Branch, g.service.DefaultBranch)
-	report, grade, err := g.newest(ctx, search, nil)
-	if report == nil {
-		return h, err
-	}
-	h.Earlier = grader.AsEarlier(&grade.Input, &grade.Card)
-	if search.SameBuild && report.Build != g.report.Build {
-		if report, grade, err = g.newest(ctx, search, &g.report.Build); report == nil {
-			return h, err
-		}
-	}
-	h.Previous = grader.AsPrevious(report.GradeID, &grade.Input, &grade.Card)
-	return h, nil
-}
-
-// newest returns the report that a search finds, with its latest grade, or nil.
-func (g *grading) newest(ctx context.Context, search grader.Search, build *string) (*db.Report, *grader.Assessment, error) {
-	filter := db.ReportFilter{
-		ServiceID: g.service.ID, Job: &g.report.Job, Build: build, From: search.From, Before: search.Before, GradedOnly: true,
-	}
-	for _, branches := range search.Branches {
-		found, err := g.tx.ReportsOn(ctx, branches, filter, 1)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(found) > 0 {
-			grade, err := g.tx.Grade(ctx, &found[0])
-			if err != nil {
-				return nil, nil, err
-			}
-			return &found[0], grade, nil
-		}
-	}
-	return nil, nil, nil
-}
-
-// reruns returns the letters, as recorded, of the graded runs that the report repeats.
-func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.Letter, err error) {
-	for id, n := g.report.RerunOf, 0; id != "" && n < maxRuns; n++ {
-		run, err := g.tx.Report(ctx, id)
-		if errors.Is(err, ErrNotFound) { // retention is dropping the chain
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if id = run.RerunOf; run.GradeID == "" || run.IsWithdrawn() {
-			continue
-		}
-		runs = append(runs, grader.RecordedLetters(run.Marks))
-	}
-	return runs, nil
-}
-
-// Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
-func (a *App) Reanalyze(ctx context.Context, by Actor, id string) (*grader.Report, error) {
-	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (*grader.Report, error) {
-		g, err := a.lockReport(ctx, tx, by, id)
-		if err != nil {
-			return nil, err
-		}
-		if !g.report.AwaitsAnalysis() {
-			return nil, refuse(ErrConflict, `Only a report that was sent with "grade": false can be reanalyzed, and only once.`)
-		}
-		m, err := tx.Measurements(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := g.grade(ctx, m, "Reanalyzed"); err != nil {
-			return nil, err
-		}
-		return wholeReport(ctx, tx, by, id)
-	})
 }

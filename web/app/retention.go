@@ -103,7 +103,7 @@ func (r *retention) survey(ctx context.Context, name string) (*survey, error) {
 		if err != nil {
 			return nil, err
 		}
-		return newSurvey(ctx, tx, service, before.results)
+		return r.app.newSurvey(ctx, tx, service, before.results)
 	})
 }
 

@@ -34,6 +34,7 @@ const (
 // A survey works out which of a service's old results must be spared. It only ever spares more,
 // and forgets no work that failed, so it may be brought up to date in a transaction that runs twice.
 type survey struct {
+	app     *App
 	service db.Service
 	cutoff  time.Time // what was received before it is old
 	unseen  time.Time // what was received since is yet to be looked at
@@ -52,9 +53,9 @@ type heldResult struct {
 	hold hold
 }
 
-func newSurvey(ctx context.Context, tx *db.Tx, service db.Service, cutoff time.Time) (*survey, error) {
+func (a *App) newSurvey(ctx context.Context, tx *db.Tx, service db.Service, cutoff time.Time) (*survey, error) {
 	s := &survey{
-		service: service, cutoff: cutoff, unseen: cutoff, byBuild: map[string]*unit{}, byID: map[string]*unit{},
+		app: a, service: service, cutoff: cutoff, unseen: cutoff, byBuild: map[string]*unit{}, byID: map[string]*unit{},
 		reruns: map[string][]string{}, oldRuns: map[string]bool{}, settings: map[grader.ConfigRef]*grader.Settings{},
 	}
 	old, err := tx.Results(ctx, service.ID, time.Time{}, cutoff)
@@ -187,7 +188,7 @@ func (s *survey) comparedWith(ctx context.Context, tx *db.Tx, r heldResult) (h g
 	case !settings.SearchFor(r.StartedAt, "", "").From.Before(s.cutoff): // nothing old is within its reach
 		return h, nil
 	case r.GradeID == "":
-		g := grading{tx: tx, service: s.service}
+		g := grading{app: s.app, tx: tx, service: s.service}
 		if g.report, err = tx.Report(ctx, r.ID); err != nil || g.report.Status != grader.Running && !g.report.AwaitsAnalysis() {
 			return h, err
 		}

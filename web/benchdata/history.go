@@ -28,8 +28,8 @@ const (
 
 // Report returns the nth newest report of every history, with every family measured. Two in three
 // are of one service, and about half are Ready.
-func Report(n int) *app.SubmitInput {
-	random := rand.New(rand.NewPCG(Seed(), uint64(n)))
+func Report(seed uint64, n int) *app.SubmitInput {
+	random := rand.New(rand.NewPCG(seed, uint64(n)))
 	labels := grader.Labels{Service: Service, Build: fmt.Sprintf("v1.%d", n/9), Branch: "main", Job: Job, Commit: fmt.Sprintf("%040x", n/9)}
 	if n%3 == 2 {
 		labels.Service = []string{QuietService, "payments", "inventory"}[n/3%3]
@@ -62,7 +62,7 @@ func grade(ctx context.Context, store *db.DB, reports int) error {
 	a, by := app.New(store, app.Options{Now: func() time.Time { return now }}), app.Operator()
 	for n := reports - 1; n >= 0; n-- {
 		now = End.Add(-time.Duration(n) * 10 * time.Minute)
-		in := Report(n)
+		in := Report(Seed(), n)
 		report, err := a.Submit(ctx, by, in, app.Retry{})
 		if err == nil && (n < Small || n%10 == 0) {
 			_, err = a.SubmitIteration(ctx, by, iteration(in.Labels, n), app.Retry{})
