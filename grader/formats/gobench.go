@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 
 	"golang.org/x/perf/benchfmt"
 )
@@ -16,6 +17,10 @@ const maxBenchBytes = 256 << 20
 // benchFailed is how go test reports a benchmark or a package that did not finish.
 var benchFailed = regexp.MustCompile(`(?m)^(?:FAIL(?:\s|$)|(?:Benchmark\S*\s+)?--- FAIL: |panic: )`)
 
+// benchTail is the end of a result that benchfmt passes over in silence: one that is indented, or
+// that a benchmark's own output parted from its name.
+var benchTail = regexp.MustCompile(`\d\s+ns/op`)
+
 // BenchName tells one Go benchmark from another. Name keeps its GOMAXPROCS suffix.
 type BenchName struct{ Package, Name string }
 
@@ -23,7 +28,7 @@ type BenchName struct{ Package, Name string }
 type Benchmarks struct {
 	// Nanos holds each benchmark's samples of ns/op.
 	Nanos map[BenchName][]float64
-	// Unread holds the numbers of the lines that start as a result does, but give no ns/op.
+	// Unread holds, in order, the numbers of the lines that have only the start or the end of a result.
 	Unread []int
 }
 
@@ -39,7 +44,10 @@ func ReadBenchmarks(open Opener) (*Benchmarks, error) {
 	}
 	b := &Benchmarks{Nanos: map[BenchName][]float64{}}
 	reader := benchfmt.NewReader(bytes.NewReader(text), "line")
+	known := map[int]bool{}
 	for reader.Scan() {
+		_, line := reader.Result().Pos()
+		known[line] = true
 		switch record := reader.Result().(type) {
 		case *benchfmt.SyntaxError:
 			b.Unread = append(b.Unread, record.Line)
@@ -52,7 +60,18 @@ func ReadBenchmarks(open Opener) (*Benchmarks, error) {
 	if reader.Err() == nil && len(b.Nanos) == 0 {
 		return nil, errors.New("it holds no result in ns/op; give the plain output of go test -bench")
 	}
+	b.addUnknown(text, known)
 	return b, reader.Err()
+}
+
+func (b *Benchmarks) addUnknown(text []byte, known map[int]bool) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !known[number] && benchTail.Match(line) {
+			b.Unread = append(b.Unread, number)
+		}
+	}
+	slices.Sort(b.Unread)
 }
 
 func (b *Benchmarks) add(r *benchfmt.Result) error {
