@@ -26,10 +26,18 @@ const (
 var errLargeYAML = Invalid("", fmt.Sprintf("it is too large or too deeply nested, with its aliases written out; the limits are %s values, %s and %d levels",
 	humanize.Comma(maxYAMLNodes), humanize.IBytes(maxYAMLBytes), maxYAMLDepth))
 
-// Marks counts what can start a value in YAML or JSON: lines, commas, brackets and list items.
+// Marks counts what can announce a value in YAML or JSON, whatever its line ends: commas, colons,
+// opening brackets, question marks and the dashes of lists. None announces more than three.
 func Marks(text []byte) (marks int) {
-	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
-		marks += bytes.Count(text, []byte(mark))
+	for i, c := range text {
+		switch c {
+		case ',', ':', '[', '{', '?':
+			marks++
+		case '-':
+			if inWord := i+1 < len(text) && '!' <= text[i+1] && text[i+1] <= '~'; !inWord {
+				marks++
+			}
+		}
 	}
 	return marks
 }

@@ -27,6 +27,7 @@ type file struct {
 type files struct {
 	read   ReadFunc
 	byPath map[string]*file
+	budget budget
 }
 
 func (f *files) open(name string) (*file, error) {
@@ -42,7 +43,7 @@ func (f *files) open(name string) (*file, error) {
 	}
 	opened := &file{path: name, main: len(f.byPath) == 0, names: map[string]*node{}}
 	opened.root = &node{file: opened}
-	if opened.root.value, err = parse(text); err != nil {
+	if opened.root.value, err = f.budget.parse(text); err != nil {
 		return nil, err
 	}
 	f.byPath[name] = opened

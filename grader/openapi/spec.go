@@ -38,7 +38,7 @@ type ReadFunc func(path string) ([]byte, error)
 // Load reads the document at path and the files that it refers to. It fails only where one of
 // them cannot be parsed or a reference cannot be resolved.
 func Load(path string, read ReadFunc) (*Spec, error) {
-	l := &loader{files: files{read, map[string]*file{}}, translated: map[schemaKey]*schema{}}
+	l := &loader{files: files{read: read, byPath: map[string]*file{}}, translated: map[schemaKey]*schema{}}
 	main, err := l.open(path)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ const (
 	maxDepth = 500
 	// maxYAMLValues bounds a document with its aliases written out.
 	maxYAMLValues = 10_000_000
-	// maxMarks bounds a document before it is parsed, which takes hundreds of bytes for each value.
+	// maxMarks bounds all files of a spec before they are parsed, which takes hundreds of bytes for each value.
 	maxMarks = 3_000_000
 )
 
@@ -37,20 +37,30 @@ var (
 	errTooManyValues = errors.New("it holds more than the limit of three million values")
 )
 
+// A budget counts the marks in the files of one spec.
+type budget struct{ marks int }
+
+func (b *budget) spend(text []byte) error {
+	if b.marks += fields.Marks(text); b.marks > maxMarks {
+		return errors.New("the spec holds more than the limit of three million commas, colons, brackets and list items, where those of YAML count twice")
+	}
+	return nil
+}
+
 // parse reads a JSON or YAML document.
-func parse(text []byte) (any, error) {
-	if fields.Marks(text) > maxMarks {
-		return nil, errors.New("it holds more than the limit of three million lines, commas, brackets and list items")
+func (b *budget) parse(text []byte) (any, error) {
+	if err := b.spend(text); err != nil {
+		return nil, err
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return parseYAML(text)
+		return b.parseYAML(text)
 	}
 	tree, err := parseJSON(text)
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	if !broken {
 		return tree, err
 	}
-	if tree, err := parseYAML(text); err == nil { // YAML may start with a brace too
+	if tree, err := b.parseYAML(text); err == nil { // YAML may start with a brace too
 		return tree, nil
 	}
 	line := 1 + bytes.Count(text[:min(int(syntax.ByteOffset), len(text))], []byte("\n"))
@@ -165,7 +175,11 @@ func isJSONNumber(text string) bool {
 	return value.Kind() == '0' && value.IsValid() && strings.TrimSpace(text) == text
 }
 
-func parseYAML(text []byte) (any, error) {
+// parseYAML spends a second time, since the library first makes a node of every key and value.
+func (b *budget) parseYAML(text []byte) (any, error) {
+	if err := b.spend(text); err != nil {
+		return nil, err
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return nil, errors.New("broken YAML: " + strings.TrimPrefix(err.Error(), "yaml: "))
@@ -176,7 +190,8 @@ func parseYAML(text []byte) (any, error) {
 	return (&yamlWalk{anchors: map[*yaml.Node]anchored{}}).value(document.Content[0], 0)
 }
 
-// yamlWalk builds a tree in which an alias shares the memory of its anchor.
+// yamlWalk builds a tree in which an alias shares the memory of its anchor. It lets go of the nodes
+// that it has read, so that the tree takes their room.
 type yamlWalk struct {
 	values  int
 	anchors map[*yaml.Node]anchored
@@ -189,16 +204,16 @@ type anchored struct {
 
 func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
 	before := w.values
+	known, seen := w.anchors[n]
 	switch w.values++; {
 	case w.values > maxYAMLValues:
 		return nil, fmt.Errorf("line %d: with its aliases written out, it holds more than the limit of ten million values", n.Line)
 	case depth > maxDepth:
 		return nil, fmt.Errorf("line %d: %w", n.Line, errTooDeep)
+	case seen:
+		w.values += known.values - 1
+		return known.tree, nil
 	case n.Kind == yaml.AliasNode:
-		if known, ok := w.anchors[n.Alias]; ok {
-			w.values += known.values
-			return known.tree, nil
-		}
 		return w.value(n.Alias, depth+1)
 	case n.Kind == yaml.MappingNode:
 		tree, err = w.mapping(n, depth)
@@ -207,7 +222,7 @@ func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
 	default:
 		tree = yamlScalar(n)
 	}
-	if n.Anchor != "" {
+	if n.Content = nil; n.Anchor != "" {
 		w.anchors[n] = anchored{tree, w.values - before}
 	}
 	return tree, err
