@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
@@ -25,8 +26,8 @@ func posted[T any](c echo.Context, in *T) (views.Form, error) {
 	return views.Form{Values: values}, fields.DecodeValues(values, in)
 }
 
-// refused reports whether err is one that the person can mend in the form; if so it puts the
-// reasons into the form and returns the status with which to show it again.
+// refused reports whether err is one that the person can mend in the form or wait out; if so it
+// puts the reasons into the form and returns the status with which to show it again.
 func refused(form *views.Form, err error) (status int, ok bool) {
 	if err == nil {
 		return 0, false
@@ -35,7 +36,8 @@ func refused(form *views.Form, err error) (status int, ok bool) {
 	case http.StatusUnprocessableEntity:
 		form.Problems = p.Errors
 		return p.Status, true
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusConflict, http.StatusTooManyRequests, http.StatusRequestEntityTooLarge:
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusConflict, http.StatusTooManyRequests, http.StatusRequestEntityTooLarge,
+		http.StatusServiceUnavailable, http.StatusInsufficientStorage:
 		form.Problems = app.FieldErrors{{Message: p.Detail}}
 		return p.Status, true
 	}
@@ -44,13 +46,16 @@ func refused(form *views.Form, err error) (status int, ok bool) {
 
 // show renders a page, with the reasons in its form if err is a refusal.
 func show(c echo.Context, form *views.Form, err error, page func() templ.Component) error {
-	status, ok := refused(form, err)
 	if err == nil {
-		status = http.StatusOK
-	} else if !ok {
+		return render(c, http.StatusOK, page())
+	}
+	status, ok := refused(form, err)
+	if !ok {
 		return err
 	}
-	return render(c, status, page())
+	adviseRetry(c, err)
+	// Once the page is sent, all that handleError does with err is to log it if it is a fault.
+	return cmp.Or(render(c, status, page()), err)
 }
 
 // fieldAtFault reports whether err refuses the named field.

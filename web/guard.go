@@ -86,6 +86,12 @@ func (s *Server) actor(r *http.Request) (app.Actor, error) {
 
 const retryAfterSeconds = "2"
 
+func adviseRetry(c echo.Context, err error) {
+	if errors.Is(err, app.ErrBusy) {
+		c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
+	}
+}
+
 // guard enforces a route's permission and body limit before its handler reads anything.
 func guard(route api.Route) echo.MiddlewareFunc {
 	limit := cmp.Or(route.MaxBody, api.MaxBody)
@@ -101,9 +107,7 @@ func guard(route api.Route) echo.MiddlewareFunc {
 			r.Body = http.MaxBytesReader(c.Response(), r.Body, limit)
 			unescapeParams(c)
 			err := next(c)
-			if errors.Is(err, app.ErrBusy) {
-				c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
-			}
+			adviseRetry(c, err)
 			return err
 		}
 	}

@@ -39,16 +39,15 @@ type credentials struct {
 }
 
 func (s *Server) signInPage(c echo.Context) error {
-	return s.showSignIn(c, http.StatusOK, views.Form{Values: c.QueryParams()})
+	return s.showSignIn(c, views.Form{Values: c.QueryParams()}, nil)
 }
 
-// showSignIn takes a status, not an error, since a failed sign-on has statuses that no form has.
-func (s *Server) showSignIn(c echo.Context, status int, form views.Form) error {
+func (s *Server) showSignIn(c echo.Context, form views.Form, attempt error) error {
 	needsSetup, err := s.app.NeedsSetup(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	return render(c, status, views.SignInPage(form, needsSetup, s.options.SignOn != nil))
+	return show(c, &form, attempt, func() templ.Component { return views.SignInPage(form, needsSetup, s.options.SignOn != nil) })
 }
 
 func (s *Server) signIn(c echo.Context) error {
@@ -58,10 +57,8 @@ func (s *Server) signIn(c echo.Context) error {
 		return err
 	}
 	secret, err := s.app.SignIn(c.Request().Context(), in.Name, in.Password, c.RealIP())
-	if status, ok := refused(&form, err); ok {
-		return s.showSignIn(c, status, form)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return s.showSignIn(c, form, err)
 	}
 	return enterSession(c, secret, in.Next)
 }
@@ -96,7 +93,9 @@ func (s *Server) signOut(c echo.Context) error {
 	return seeOther(c, views.URL(ctx, "sign-in"))
 }
 
-func (s *Server) welcomePage(c echo.Context) error { return s.showWelcome(c, views.Form{}, nil) }
+func (s *Server) welcomePage(c echo.Context) error {
+	return s.showWelcome(c, views.Form{}, nil)
+}
 
 func (s *Server) showWelcome(c echo.Context, form views.Form, attempt error) error {
 	name, err := s.app.LinkOwner(c.Request().Context(), c.Param("secret"))

@@ -94,5 +94,6 @@ func (s *Server) signOnFailed(c echo.Context, next string, err error) error {
 }
 
 func (s *Server) refuseSignOn(c echo.Context, status int, next, message string) error {
-	return s.showSignIn(c, status, views.Form{Values: url.Values{"next": {next}}, Problems: app.FieldErrors{{Message: message}}})
+	form := views.Form{Values: url.Values{"next": {next}}, Problems: app.FieldErrors{{Message: message}}}
+	return render(c, status, views.SignInPage(form, false, true))
 }

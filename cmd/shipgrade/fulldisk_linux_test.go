@@ -172,6 +172,7 @@ func TestAFullDiskIsNamedEverywhereWhileReadsGoOn(t *testing.T) {
 			equal(t, "the page's status", page.status, http.StatusInsufficientStorage)
 			contains(t, page.Find("main").Text(), diskIsFull)
 		}
+		equal(t, "what was typed", create().Find("#f-name").AttrOr("value", ""), "strict")
 		equal(t, "files left by the upload", names(t, database+".uploads"), nil)
 		equal(t, "the verdict's page", admin.get(report.URL).verdict(), "Ready")
 		gate(t).want(exitReady)
