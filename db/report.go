@@ -151,9 +151,12 @@ func (tx *Tx) Progress(ctx context.Context, id string) (grader.Progress, error) 
 		`SELECT progress_stage, progress_done, progress_total FROM reports WHERE id = $1`, id)
 }
 
-// EndSilent ends in Error every running report last heard from before a moment.
+// EndSilent ends in Error every running report last heard from before a moment. One that waited
+// for shards keeps its summary, which names the missing ones, after the card's.
 func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Scorecard) error {
-	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 WHERE verdict = $4 AND heard_at < $5`,
+	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 ||
+		CASE WHEN EXISTS (SELECT 1 FROM sharded_reports WHERE report_id = reports.id) THEN ' ' || summary ELSE '' END
+		WHERE verdict = $4 AND heard_at < $5`,
 		grader.Error, card.Verdict, card.Summary, grader.StillGrading, at(before))
 }
 

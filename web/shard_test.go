@@ -75,6 +75,7 @@ func TestAMissingShardEndsInNotGradedAndALateOneCannotMendIt(t *testing.T) {
 	after(app.DefaultRunTimeout, grader.StillGrading)
 	after(time.Second, grader.NotGraded)
 	equal(t, "missing", texts(s.browser(app.Viewer).page("/reports/"+id).Find("#shards .missing")), []string{"Shard 3 never arrived"})
+	contains(t, text(s.browser(app.Member).page("/").Find("#services")), "nothing was heard from it for 2 hours. 2 of 3 shards arrived. Missing: shard 3.")
 
 	equal(t, "the late shard's report", ci.shard(3, 3, passA).Readiness.Summary, "1 of 3 shards arrived. Missing: shards 1 and 2.")
 	after(0, grader.NotGraded)
