@@ -78,9 +78,9 @@ func (r *Resend) turn(applied []Acceptance) (from time.Time, ending int) {
 
 // word leaves the year out of a date that is less than a year after the report.
 func (f *Forecast) word(graded Verdict, started time.Time) string {
-	layout := "2 Jan"
+	layout := "Jan 2"
 	if !f.NotReadyFrom.Before(started.AddDate(1, 0, -1)) {
-		layout = "2 Jan 2006"
+		layout = "Jan 2, 2006"
 	}
 	turn := "Not ready from " + f.NotReadyFrom.Format(layout) + ", when " + Noun{"acceptance ends", "acceptances end"}.Count(int64(f.Ending)) + "."
 	switch {

@@ -29,15 +29,15 @@ func TestTheForecastNamesTheFirstDayOnWhichTheSameResultsAreNotReady(t *testing.
 	for n, days := range []int{85, 3, 81, 81} {
 		member.accept(r, terms(grader.Choice{Finding: keyAt(r, grader.Regression, n)}, days))
 	}
-	member.wantForecast("Sent again today, the same results would be Ready, but Not ready from 14 Jan, when 2 acceptances end.")
+	member.wantForecast("Sent again today, the same results would be Ready, but Not ready from Jan 14, when 2 acceptances end.")
 	member.submit(run{m: m})
-	member.wantForecast("Ready today; the same results are Not ready from 14 Jan, when 2 acceptances end.")
+	member.wantForecast("Ready today; the same results are Not ready from Jan 14, when 2 acceptances end.")
 
 	s.advanceTo(82, -time.Millisecond)
-	equal(t, "on 13 Jan", member.verdictOf(m), grader.Ready)
+	equal(t, "on Jan 13", member.verdictOf(m), grader.Ready)
 	s.advanceTo(82, 0)
 	member.wantForecast("Sent again today, the same results would be Not ready.")
-	equal(t, "on 14 Jan", member.verdictOf(m), grader.NotReady)
+	equal(t, "on Jan 14", member.verdictOf(m), grader.NotReady)
 	member.wantForecast("")
 }
 
@@ -48,11 +48,11 @@ func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
 	r := member.submit(run{m: m})
 	made := member.accept(r, terms(worst(r), 7))
 	member.submit(run{m: m})
-	member.wantForecast("Ready today; the same results are Not ready from 1 Nov, when 1 acceptance ends.")
+	member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
 	member.extend(made, 8).want(http.StatusOK)
-	member.wantForecast("Ready today; the same results are Not ready from 2 Nov, when 1 acceptance ends.")
+	member.wantForecast("Ready today; the same results are Not ready from Nov 2, when 1 acceptance ends.")
 	second := member.accept(r, terms(worst(r), 20))
-	member.wantForecast("Ready today; the same results are Not ready from 14 Nov, when 1 acceptance ends.")
+	member.wantForecast("Ready today; the same results are Not ready from Nov 14, when 1 acceptance ends.")
 	s.configure("readiness: {families: {regression: {floor: C}}}")
 	member.wantForecast("")
 	s.configure("readiness: {latency_goal_ms: {p95: 400}}") // which the evidence lacks, so it would be refused
@@ -64,7 +64,7 @@ func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
 }
 
 func TestAForecastAYearAwayNamesItsYear(t *testing.T) {
-	for days, date := range map[int]string{362: "22 Oct", 365: "25 Oct 2027"} {
+	for days, date := range map[int]string{362: "Oct 22", 365: "Oct 25, 2027"} {
 		s := newSite(t)
 		s.configure("readiness: {acceptance_policy: {max_days: 400}}")
 		member := s.token(app.Member)
@@ -83,7 +83,7 @@ func TestTheForecastIsOfTheJobThatTurnsFirstAndNeverSaysReadyBesideANotReady(t *
 		member.accept(r, terms(worst(r), 7+i))
 		member.submit(sent)
 	}
-	member.wantForecast("Ready today; the same results are Not ready from 1 Nov, when 1 acceptance ends.")
+	member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
 	member.submit(run{job: "smoke", m: tests(passF)})
 	member.wantForecast("")
 }

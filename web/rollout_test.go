@@ -95,7 +95,7 @@ func TestADraftRatioChangesWhichScenariosDiverged(t *testing.T) {
 	c.rollOut("", "", 98)
 	c.rollOut("", "", 99)
 	page := c.form("/configs/default?section=rollout", "version", "1", "action", "preview", "rollout.min_match_ratio", "0.99").want(http.StatusOK).page()
-	contains(t, text(page.Find("#preview-headline")), "Of the last 2 results, 1 would become Go.", "divergence can slip through")
+	contains(t, text(page.Find("#preview-headline")), "1 of 2 would turn Go.", "divergence can slip through")
 	contains(t, text(page.Find("#preview-rows .flip")), "“resize” would have matched.")
 	c.form("/configs/default?section=rollout", "version", "1", "action", "save", "rollout.min_match_ratio", "1.01").want(http.StatusUnprocessableEntity)
 	preview := decode[struct {

@@ -174,7 +174,7 @@ func TestAnEditOnOneServerShowsAtOnceOnTheOther(t *testing.T) {
 
 	later := time.Now().UTC().AddDate(0, 0, 60)
 	must[app.Accepted](p, 0, http.MethodPatch, "/acceptances/"+made.ID, app.ExtendInput{Until: later.Format(time.DateOnly)})
-	contains(t, forecast(), later.AddDate(0, 0, 1).Format("from 2 Jan"))
+	contains(t, forecast(), later.AddDate(0, 0, 1).Format("from Jan 2"))
 
 	configure := func(document string) grader.ConfigRef {
 		return must[db.Config](p, 0, http.MethodPut, "/configs/default", jsontext.Value(document)).ConfigRef

@@ -39,7 +39,7 @@ func (r *PreviewRow) Flips() bool { return r.Saved.Verdict != r.Draft.Verdict }
 // PreviewHeadline says in a sentence how many verdicts a draft would have changed.
 func PreviewHeadline(rows []PreviewRow) string {
 	if len(rows) == 0 {
-		return "No rollout result has been graded with this config yet."
+		return "There is no rollout result to preview with yet."
 	}
 	flips := map[Verdict]int64{}
 	for i := range rows {
@@ -50,11 +50,11 @@ func PreviewHeadline(rows []PreviewRow) string {
 	var clauses []string
 	for _, v := range Verdicts() {
 		if flips[v] > 0 {
-			clauses = append(clauses, grader.Commas(flips[v])+" would become "+v.Label())
+			clauses = append(clauses, fmt.Sprintf("%d of %d would turn %s", flips[v], len(rows), v.Label()))
 		}
 	}
 	if len(clauses) == 0 {
-		clauses = []string{"no verdict would change"}
+		return "No verdict would change in " + grader.Plural(len(rows), "result") + "."
 	}
-	return fmt.Sprintf("Of the last %s, %s.", grader.Plural(len(rows), "result"), grader.List(clauses))
+	return grader.List(clauses) + "."
 }
