@@ -13,7 +13,7 @@ import (
 	"sync"
 )
 
-//go:embed css/*.css app.js icon.svg
+//go:embed css app.js icon.svg
 var files embed.FS
 
 type asset struct {
@@ -21,21 +21,32 @@ type asset struct {
 	content []byte
 }
 
-// assets joins the stylesheets, in the order of their names, into one app.css.
+// assets joins the stylesheets into one app.css, from the general to the particular, so that a
+// page's rule wins over a part's.
 var assets = sync.OnceValue(func() map[string]asset {
 	all := map[string]asset{}
-	for name, pattern := range map[string]string{"app.css": "css/*.css", "app.js": "app.js", "icon.svg": "icon.svg"} {
-		var content []byte
-		parts, _ := fs.Glob(files, pattern) // embedded files cannot fail to be listed or read
-		for _, part := range parts {
-			text, _ := files.ReadFile(part)
-			content = append(content, text...)
-		}
+	for name, patterns := range map[string][]string{
+		"app.css":  {"css/tokens.css", "css/base/*.css", "css/parts/*.css", "css/pages/*.css"},
+		"app.js":   {"app.js"},
+		"icon.svg": {"icon.svg"},
+	} {
+		content := join(patterns)
 		sum := sha256.Sum256(content)
 		all[name] = asset{hash: hex.EncodeToString(sum[:6]), content: content}
 	}
 	return all
 })
+
+func join(patterns []string) (content []byte) {
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(files, pattern) // embedded files cannot fail to be listed or read
+		for _, name := range names {
+			text, _ := files.ReadFile(name)
+			content = append(content, text...)
+		}
+	}
+	return content
+}
 
 // Stylesheet returns the whole stylesheet, for a page that cannot link to it.
 func Stylesheet() string { return string(assets()["app.css"].content) }
