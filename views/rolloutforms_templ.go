@@ -286,7 +286,7 @@ func RolloutUploadPage(f Form, services []string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("New report", "Drop what a baseline and a candidate produced, and get the verdict.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("New rollout result", "Drop what a baseline and a candidate produced, and get the verdict.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -33,6 +33,18 @@ func (t *Trend) measured() bool {
 	})
 }
 
+// families parts those with a letter on any report, which get a row, from the rest.
+func (t *Trend) families() (graded, never []grader.Family) {
+	for _, info := range grader.Families() {
+		if slices.ContainsFunc(t.Timeline.Reports, func(r grader.Summary) bool { return markOf(&r, info.Family).Letter.Graded() }) {
+			graded = append(graded, info.Family)
+		} else {
+			never = append(never, info.Family)
+		}
+	}
+	return graded, never
+}
+
 // A column is one report of the matrix, with what its cells share worked out once.
 type column struct {
 	*grader.Summary

@@ -43,6 +43,14 @@ func reportName(h *grader.Header) string {
 	return "report " + grader.ShortID(h.ID)
 }
 
+// wholeSentences drops the last sentence of a text that grader.Clip cut, if an earlier one is whole.
+func wholeSentences(text string) string {
+	if end := strings.LastIndex(text, ". "); end >= 0 && strings.HasSuffix(text, "…") {
+		return text[:end+1]
+	}
+	return text
+}
+
 func submitCommand(origin, service string) string {
 	return "shipgrade submit results/ --server " + origin + " --service " + service
 }

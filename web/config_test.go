@@ -107,7 +107,7 @@ func TestAConfigIsCreatedOrCopiedUnderANameOfItsOwn(t *testing.T) {
 	s := newSite(t)
 	s.configure(floorA)
 	member := s.browser(app.Member)
-	copying := member.sheet(member.follow(member.page("/configs/default").Find("a:contains(Copy)")), "#create")
+	copying := member.sheet(member.follow(member.page("/configs/default").Find("a:contains(Duplicate)")), "#create")
 	equal(t, "destination", copying.set("name", "strict").press("Create").redirect(), "/configs/strict")
 	equal(t, "the copy's floor", s.stored("strict").Readiness.Families[grader.Regression].Floor, grader.A)
 	member.open("/configs", "#create").set("name", "plain").press("Create").redirect()
