@@ -43,7 +43,7 @@ type fileFields map[string]*[]collect.Input
 // private folder. It then waits for a turn to analyse them. Unless it fails, the caller must
 // discard them, which ends the turn.
 func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in *T, files fileFields) (discard func(), err error) {
-	dir, err := os.MkdirTemp(through.dir, "upload-")
+	dir, err := os.MkdirTemp(ensured(through.dir), "upload-")
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +63,13 @@ func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in 
 		leave()
 		os.RemoveAll(dir)
 	}, nil
+}
+
+// ensured makes the server's private folder again if it has gone. Another server of the same SQLite
+// file removes it as it stops, and a system clears old folders out of TMPDIR.
+func ensured(dir string) string {
+	_ = os.Mkdir(dir, 0o700) // if it is still missing, making a file in it says so
+	return dir
 }
 
 // uploaded is a multipart form whose files were streamed into a private folder. They are stored

@@ -56,6 +56,12 @@ func junit(passing int, failures ...string) string {
 	return `<testsuite name="Cart">` + cases.String() + `</testsuite>`
 }
 
+func TestAServerOutlivesTheLossOfItsUploadFolder(t *testing.T) {
+	s := newSite(t)
+	check(t, os.Remove(s.options.UploadDir))
+	s.browser(app.Member).upload(field("service", "orders"), file("unit.xml", junit(1))).redirect()
+}
+
 func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	form := member.page("/reports/new").Find(`form[enctype="multipart/form-data"]`)
