@@ -105,7 +105,8 @@ func (tx *Tx) rolloutBriefs(ctx context.Context, c conditions, n int) ([]rollout
 func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollout.LaneCount, error) {
 	c, counts, query := f.conditions(), `rollout_counts`, `SELECT r.resolved_lane, sum(r.results)`
 	if f.Build != "" {
-		counts = `(SELECT service_id, build, resolved_lane, verdict, 1 AS results FROM rollouts WHERE withdrawn_at = 0)`
+		// The concatenations keep the search on the build's index.
+		counts = `(SELECT service_id, build, resolved_lane || '' AS resolved_lane, verdict || '' AS verdict, 1 AS results FROM rollouts WHERE withdrawn_at = 0)`
 	}
 	for _, v := range []rollout.Verdict{rollout.Go, rollout.NoGo, rollout.Inconclusive} {
 		query += `, sum(CASE r.verdict WHEN '` + string(v) + `' THEN r.results ELSE 0 END)`

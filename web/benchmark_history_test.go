@@ -26,13 +26,13 @@ func newHistories(b *testing.B) (h histories) {
 // compare takes turns between the two sites, and reports the best time of each and their ratio.
 // Next readies a request to a site, untimed.
 func (histories) compare(b *testing.B, tries, status int, next func(site int) func() *reply) {
-	best, size := [2]time.Duration{time.Hour, time.Hour}, 0
+	best, size := [2]time.Duration{time.Hour, time.Hour}, [2]int{}
 	for b.Loop() {
 		for i := range 2 * tries {
 			send := next(i % 2)
 			began := time.Now()
 			r := send()
-			best[i%2], size = min(best[i%2], time.Since(began)), len(r.body)
+			best[i%2], size[i%2] = min(best[i%2], time.Since(began)), len(r.body)
 			if r.status != status {
 				b.Fatalf("%s: status %d, want %d\n%.500s", r.asked, r.status, status, r.body)
 			}
@@ -42,12 +42,13 @@ func (histories) compare(b *testing.B, tries, status int, next func(site int) fu
 	b.ReportMetric(float64(best[0].Microseconds()), "µs-at-200")
 	b.ReportMetric(float64(best[1].Microseconds()), "µs-at-200,000")
 	b.ReportMetric(float64(best[1])/float64(best[0]), "x-cost")
-	b.ReportMetric(float64(size)/1000, "KB")
+	b.ReportMetric(float64(size[1]+1)/float64(size[0]+1), "x-size")
 }
 
 // filtered returns a list with no filter and with each, all alone and with a busy and a quiet service.
+// The quiet one has too few results among 200 to fill a whole page.
 func filtered(list string, filters ...string) (paths []string) {
-	for _, service := range []string{"", "service=" + benchdata.Service, "service=" + benchdata.QuietService} {
+	for _, service := range []string{"", "service=" + benchdata.Service, "limit=10&service=" + benchdata.QuietService} {
 		for _, filter := range append([]string{""}, filters...) {
 			paths = append(paths, strings.TrimSuffix(list+"?"+strings.Trim(service+"&"+filter, "&"), "?"))
 		}
