@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"shipgrade/grader"
+	"shipgrade/grader/mask"
 )
 
 // The exit codes. Only Ready is 0.
@@ -86,7 +87,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		err = errors.New("nothing was done: --help and --version go with no other argument")
 	}
 	if err != nil {
-		c.notef("shipgrade: %v\nRun %s --help for usage.", errors.Join(err, retractUnparsed(parser, args, err)), commandNamed(parser, args))
+		// The parser quotes a stray argument, which may be a database's URL.
+		problem := mask.Text(errors.Join(err, retractUnparsed(parser, args, err)).Error())
+		c.notef("shipgrade: %s\nRun %s --help for usage.", problem, commandNamed(parser, args))
 		return exitError
 	}
 	if err := runRetracting(c, command); err != nil {

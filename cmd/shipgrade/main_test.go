@@ -136,6 +136,12 @@ func TestAddingToAMissingDatabaseSaysThatItWasCreated(t *testing.T) {
 	}
 }
 
+func TestAStrayURLIsQuotedWithoutItsPassword(t *testing.T) {
+	r := shipgrade(t, "serve", "postgres://app:hunter2@db.invalid/ship")
+	r.refused("db.invalid")
+	equal(t, "the password is in "+r.stderr, strings.Contains(r.stderr, "hunter2"), false)
+}
+
 func TestHelpAndVersionAnswerOnStdout(t *testing.T) {
 	contains(t, shipgrade(t, "--version").want(0).stdout, "shipgrade "+version())
 	contains(t, shipgrade(t, "--help").want(0).stdout, "Exit codes", "submit")
