@@ -38,7 +38,7 @@ func (a *App) Deliver(ctx context.Context) error {
 	for i, id := range due {
 		senders.Go(func() {
 			for more := true; more && ctx.Err() == nil; {
-				more, failures[i] = a.deliverNext(context.WithoutCancel(ctx), id)
+				more, failures[i] = a.deliverNext(ctx, id)
 			}
 		})
 	}
@@ -48,6 +48,8 @@ func (a *App) Deliver(ctx context.Context) error {
 
 // deliverNext makes one attempt, outside any transaction, and reports whether the next message may follow.
 func (a *App) deliverNext(ctx context.Context, webhookID string) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), claimTime)
+	defer cancel()
 	var d db.Delivery
 	var to db.Target
 	err = a.store.Update(ctx, func(tx *db.Tx) (err error) {
