@@ -100,5 +100,9 @@ generate:
 check-generated:
 	go tool templ generate -check
 
+# Every run draws a new seed, unless BENCH_SEED is set. BENCH picks benchmarks by name. The histories
+# take about 8 GB of TMPDIR.
+BENCH ?= .
 bench:
-	go test -run '^$$' -bench . -benchtime 5x -p 1 ./...
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	BENCH_DIR=$${BENCH_DIR:-$$dir} BENCH_SEED=$${BENCH_SEED:-$$(date +%s)} go test -run '^$$' -bench '$(BENCH)' -benchtime 3x -timeout 2h -p 1 ./...

@@ -40,6 +40,7 @@ func origin(listener net.Listener) string {
 
 // serve answers requests until stopDelay after the context ends, then lets those under way finish.
 func serve(c *console, listener net.Listener, a *app.App, options web.Options, sweepEvery, stopDelay time.Duration) error {
+	loosenHeap()
 	options.DuringLarge = new(tightHeap).hold
 	site := web.New(a, options)
 	server := &http.Server{

@@ -6,6 +6,15 @@ import (
 	"sync"
 )
 
+// serverGCPercent suits a heap of a few megabytes, which by default would be collected every few pages.
+const serverGCPercent = 200
+
+func loosenHeap() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(serverGCPercent)
+	}
+}
+
 // tightGCPercent is for work that holds much in memory, when by default the heap would grow to
 // twice that.
 const tightGCPercent = 35
