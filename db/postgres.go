@@ -33,14 +33,20 @@ func connectPostgres(location string) (*postgres, error) {
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "shipgrade")
-	pool := func(connections int) *sql.DB {
-		pool := stdlib.OpenDB(*config)
+	pool := func(connections int, options ...stdlib.OptionOpenDB) *sql.DB {
+		pool := stdlib.OpenDB(*config, options...)
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxLifetime(time.Hour)
 		return pool
 	}
-	return &postgres{write: pool(postgresWriters), read: pool(postgresReaders)}, nil
+	return &postgres{write: pool(postgresWriters), read: pool(postgresReaders, stdlib.OptionAfterConnect(planEachTime))}, nil
+}
+
+// planEachTime keeps PostgreSQL from looking for a rare verdict with the plan made for a common one.
+func planEachTime(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan`)
+	return err
 }
 
 func openPostgres(ctx context.Context, location string) (*postgres, error) {

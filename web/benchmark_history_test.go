@@ -8,17 +8,25 @@ import (
 	"testing"
 	"time"
 
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/web"
 	"shipgrade/web/app"
 	"shipgrade/web/benchdata"
 )
 
-// histories are a site with 200 reports and one with 200,000.
+// histories are a site with 200 reports and one with 200,000, on the engine under test.
 type histories [2]*site
 
 func newHistories(b *testing.B) (h histories) {
 	for i, reports := range []int{benchdata.Small, benchdata.Large} {
-		h[i] = siteOn(b, benchdata.Database(b, reports), func(o *web.Options) { o.Log = slog.New(slog.DiscardHandler) })
+		location := benchdata.Database(b, reports)
+		if url := dbtest.New(b); db.IsPostgres(url) {
+			_, err := db.Copy(b.Context(), location, url)
+			check(b, err)
+			location = url
+		}
+		h[i] = siteOn(b, location, func(o *web.Options) { o.Log = slog.New(slog.DiscardHandler) })
 	}
 	return h
 }

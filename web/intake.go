@@ -19,7 +19,7 @@ import (
 const (
 	maxLargeAtOnce  = 4
 	MaxLargeWaiting = 32
-	maxSmallAtOnce  = 8
+	maxSmallAtOnce  = 16
 	maxSmallWaiting = 256
 	maxReceived     = 8 << 30
 )
