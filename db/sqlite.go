@@ -21,6 +21,10 @@ const (
 	// sqliteBatch is one row, since a statement costs no round trip and the driver's time to bind
 	// grows with the square of the number of arguments.
 	sqliteBatch = 1
+	// writerOptions keep savepoints off the disk, and let the log reach 16 MB before it is folded in,
+	// so that a page which changes often is copied once.
+	writerOptions = "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)" +
+		"&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(4000)"
 	// sqliteTables lists the tables in the order of their making, so parents come first.
 	sqliteTables = `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid`
 )
@@ -44,7 +48,7 @@ func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	write, err := connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=temp_store(MEMORY)")
+	write, err := connect(path, 1, writerOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 func TestThePragmasHold(t *testing.T) {
 	write, read := dbtest.Open(t, filepath.Join(t.TempDir(), "test.db")).SQLitePools()
 	for pool, pragmas := range map[*sql.DB]map[string]string{
-		write: {"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "busy_timeout": "10000", "query_only": "0"},
+		write: {"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "busy_timeout": "10000", "query_only": "0", "temp_store": "2", "wal_autocheckpoint": "4000"},
 		read:  {"journal_mode": "wal", "busy_timeout": "10000", "query_only": "1"},
 	} {
 		pool.SetMaxIdleConns(0) // they must hold on a connection that replaces the first, too
