@@ -6,9 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Errors that callers tell apart.
@@ -91,9 +93,11 @@ func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, batch i
 	return tx.Commit()
 }
 
-// NewID returns a random id for any row.
+// NewID returns an id for any row, with 80 random bits. It starts with the clock's fastest digits, so
+// that rows made together share the pages of an index, and yet look different when cut short.
 func NewID() string {
 	var id [12]byte
-	_, _ = rand.Read(id[:]) // it never fails
+	binary.BigEndian.PutUint16(id[:], uint16(time.Now().UnixMilli())) //nolint:forbidigo // nothing reads it as a time
+	_, _ = rand.Read(id[2:])                                          // it never fails
 	return hex.EncodeToString(id[:])
 }
