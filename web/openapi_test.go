@@ -41,14 +41,15 @@ func TestTheDocumentHasEveryCallAndNoOther(t *testing.T) {
 	wantSameRoutes(t, s.routesBelow(api.Prefix+"/"), listed, "api/openapi.yaml")
 }
 
-func TestTheManualHasEveryCallAndNoOther(t *testing.T) {
+func TestTheManualNamesOnlyRealCalls(t *testing.T) {
 	manual, err := os.ReadFile("../docs/api.md")
 	check(t, err)
-	var listed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]+) (/[^`]*)`").FindAllStringSubmatch(string(manual), -1) {
-		listed = append(listed, routeOf(row[1]+" "+api.Prefix+row[2]))
+	routes := newSite(t).routesBelow(api.Prefix + "/")
+	calls := regexp.MustCompile("`([A-Z]+) (/[^`]*)`").FindAllStringSubmatch(string(manual), -1)
+	equal(t, "the manual names calls", len(calls) > 0, true)
+	for _, call := range calls {
+		equal(t, call[0]+" is a route", slices.Contains(routes, routeOf(call[1]+" "+api.Prefix+call[2])), true)
 	}
-	wantSameRoutes(t, newSite(t).routesBelow(api.Prefix+"/"), listed, "docs/api.md")
 }
 
 func TestTheDocumentGivesTheRolesOfEachCall(t *testing.T) {

@@ -71,7 +71,7 @@ func startNginx(t *testing.T, listen, location string) http.RoundTripper {
 
 // manualsLocation returns the manual's own settings for nginx, pointed at a backend.
 func manualsLocation(t *testing.T, backend string) string {
-	block := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(read(t, "../../docs/hosting.md"))[1]
+	block := regexp.MustCompile("(?s)```nginx\n(.*?)```").FindStringSubmatch(read(t, "../../docs/operations.md"))[1]
 	// From an address of its own, so that the proxy can be told from its client.
 	return "proxy_bind 127.0.0.2;\n" + strings.NewReplacer("http://127.0.0.1:8080", backend, "/shipgrade/", subPath+"/").Replace(block)
 }

@@ -128,6 +128,7 @@ func TestTheShellRecipesRun(t *testing.T) {
 	b, r := newBackend(t, nil), newRunner(t)
 	b.useToken(app.Member)
 	for _, block := range blocksOfCIPage(t, "sh") {
-		equal(t, block, r.passes(block, "", "SHIPGRADE_SERVER="+b.url, "SHIPGRADE_TOKEN="+os.Getenv("SHIPGRADE_TOKEN")), true)
+		script := strings.ReplaceAll(block, "https://shipgrade.example.com", b.url)
+		equal(t, block, r.passes(script, readyFile, "SHIPGRADE_TOKEN="+os.Getenv("SHIPGRADE_TOKEN")), true)
 	}
 }
