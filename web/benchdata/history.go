@@ -19,11 +19,17 @@ var End = time.Date(2026, 10, 24, 14, 0, 0, 0, time.UTC)
 // Labels that a history holds. The rare ones are on a few of its newest reports and on no other,
 // which is the worst case for a filter without an index.
 const (
-	Service, QuietService = "orders", "search"
-	Build, RareBuild      = "v1.0", "hotfix"
-	RareBranch, RareJob   = "fix/rounding", "nightly"
-	Job, Lane, RareLane   = "e2e", "structured", "canary"
-	Team, RareTeam        = "checkout", "platform"
+	Service      = "orders"
+	QuietService = "search"
+	Build        = "v1.0"
+	RareBuild    = "hotfix"
+	RareBranch   = "fix/rounding"
+	Job          = "e2e"
+	RareJob      = "nightly"
+	Lane         = "structured"
+	RareLane     = "canary"
+	Team         = "checkout"
+	RareTeam     = "platform"
 )
 
 // Report returns the nth newest report of every history, with every family measured. Two in three
