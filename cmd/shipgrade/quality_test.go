@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -189,30 +187,4 @@ func TestAStoredIterationSurvivesALostReplyOnce(t *testing.T) {
 	contains(t, scoreFile(t, cleanReview, stored...).stdout, "Iteration 1 of the run cart #2")
 	scoreFile(t, cleanReview, append(stored, "--config", "lax.yaml")...).refused("refuses --config")
 	scoreFile(t, cleanReview, "--service", "shop").refused("--build")
-}
-
-// BenchmarkQuality reports, as x-parse, how the whole command compares with decoding its input.
-func BenchmarkQuality(b *testing.B) {
-	issues := make([]quality.Issue, 100_000)
-	for i := range issues {
-		issues[i] = quality.Issue{
-			Kind:  quality.Kind{Dimension: quality.Dimensions()[i%5], Severity: quality.Severities()[i%3]},
-			Title: fmt.Sprintf("Function handler%d is nested too deeply", i), Location: fmt.Sprintf("src/module%d/file.js:%d", i%400, i%900),
-		}
-	}
-	text, err := json.Marshal(quality.Evidence{Issues: issues})
-	check(b, err)
-	file := write(b, b.TempDir(), "review.json", string(text))
-	var parsing, whole time.Duration
-	for b.Loop() {
-		start := time.Now()
-		content, err := os.ReadFile(file)
-		check(b, err)
-		check(b, json.Unmarshal(content, new(quality.Evidence)))
-		parsed := time.Now()
-		shipgrade(b, "quality", file, "--json").want(exitNotReady)
-		parsing, whole = parsing+parsed.Sub(start), whole+time.Since(parsed)
-	}
-	b.ReportMetric(float64(whole.Milliseconds())/float64(b.N), "ms/command")
-	b.ReportMetric(float64(whole)/float64(parsing), "x-parse")
 }

@@ -115,24 +115,3 @@ func TestInspectSpec(t *testing.T) {
 	wantEqual(t, err, nil)
 	wantEqual(t, fmt.Sprintf("%s %s %s %d %d", info.Title, info.Version, info.OpenAPI, info.Operations, len(info.Notices)), "Carts 2 3.0.3 2 1")
 }
-
-func BenchmarkSpecAdherence(b *testing.B) {
-	const calls = 20_000
-	entries := make([]string, calls)
-	for i := range entries {
-		line := fmt.Sprintf(`{"sku":"SKU-%d","name":"a parcel of cable ties, black","qty":%d,"price":%d.99,"tags":["garden","tools","sale"]}`, i, min(i%50, 9), i%500)
-		entries[i] = answeredGET(fmt.Sprint("/api/carts/", i), 200, `{"id":1,"created":"2026-03-01T10:00:00Z","lines":[`+strings.Repeat(line+",", 11)+line+`]}`)
-	}
-	req := againstCartSpec(entries...)
-	for _, version := range []string{"3.0.3", "3.1.0"} {
-		b.Run(version, func(b *testing.B) {
-			req.Spec = SpecFromBytes("carts.yaml", []byte(strings.Replace(cartSpec, "3.0.3", version, 1)))
-			for b.Loop() {
-				if _, err := Run(b.Context(), req); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(float64(calls*b.N)/b.Elapsed().Seconds(), "calls/s")
-		})
-	}
-}

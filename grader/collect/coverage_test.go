@@ -2,7 +2,6 @@ package collect
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -222,22 +221,4 @@ func FuzzAnyPathCanBeStored(f *testing.F) {
 	f.Fuzz(func(t *testing.T, path string) {
 		mustCount(t, accessLog("GET / 200", "GET "+strings.ReplaceAll(path, "\n", "")+" 200"))
 	})
-}
-
-func BenchmarkAccessLog(b *testing.B) {
-	const lines = 200_000
-	var log strings.Builder
-	random := rand.New(rand.NewPCG(1, 2))
-	for i := range lines {
-		fmt.Fprintf(&log, "192.0.2.%d - - [02/Mar/2026:%02d:%02d:%02d +0000] \"GET /v1/shelf%d/%d HTTP/1.1\" 200 %d \"-\" \"Mozilla/5.0 (X11; Linux x86_64)\"\n",
-			random.IntN(255), i/72000, i/1200%60, i/20%60, random.IntN(9), random.IntN(2000), random.IntN(3000))
-	}
-	req := Request{Production: namedInputs("access", log.String())}
-	b.SetBytes(int64(log.Len()))
-	for b.Loop() {
-		if _, err := CountProduction(b.Context(), req); err != nil {
-			b.Fatal(err)
-		}
-	}
-	b.ReportMetric(float64(lines*b.N)/b.Elapsed().Seconds(), "lines/s")
 }

@@ -144,17 +144,3 @@ func TestALoadTestThatDidNotRunIsAnError(t *testing.T) {
 		wantError(t, req, req.Evidence[0].Name+": the load test holds no request")
 	}
 }
-
-func BenchmarkLoadResults(b *testing.B) {
-	for _, count := range []int{20_000, 200_000} {
-		const point = `{"metric":"http_req_duration","type":"Point","data":{"time":"2026-01-02T10:00:00Z","value":4.5,` +
-			`"tags":{"method":"GET","name":"http://shop.test/carts/7","status":"200"}}}` + "\n"
-		for name, file := range map[string]string{
-			"vegeta": strings.Repeat(vegetaCalls(200, 12), count),
-			"k6":     strings.Repeat(point, count),
-			"JMeter": strings.Repeat("1700000000000,12,Open cart,200,OK,users 1-1,text,true,100,8\n", count),
-		} {
-			benchmarkRequest(b, fmt.Sprint(name, "/", count), loadRequest([]string{file}))
-		}
-	}
-}

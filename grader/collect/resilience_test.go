@@ -181,18 +181,15 @@ func BenchmarkPairingByTime(b *testing.B) {
 		for i := range count {
 			run.serve("/cart", i, 100, 200, 0).mock("/stock", i+5, 0, []string{stubFails, stubWorks}[min(i%10, 1)])
 		}
-		benchmarkRequest(b, fmt.Sprint(count), run.request())
-	}
-}
-
-func benchmarkRequest(b *testing.B, name string, req Request) {
-	b.Run(name, func(b *testing.B) {
-		for b.Loop() {
-			if _, err := Run(b.Context(), req); err != nil {
-				b.Fatal(err)
+		req := run.request()
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Run(b.Context(), req); err != nil {
+					b.Fatal(err)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestOnlyAReplaysUnfaultedPollingIsDropped(t *testing.T) {

@@ -2,16 +2,13 @@ package collect
 
 import (
 	"fmt"
-	"io"
 	"net/url"
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/formats"
 	"shipgrade/grader/rollout"
 )
 
@@ -221,52 +218,4 @@ func FuzzShadowFiles(f *testing.F) {
 	f.Add("a\r\nb", "a\n\xff")
 	f.Add(capture(`GET /a 200 {"n":1}`), capture("GET /a 200 []", "GET /b 500"))
 	f.Fuzz(func(t *testing.T, a, b string) { gradesOrRefuses(t, shadowsOf("old", a, "new", b)) })
-}
-
-// BenchmarkAMillionFrames reports the time from files to a verdict as a multiple of the time
-// that parsing them takes. One frame in a thousand differs.
-func BenchmarkAMillionFrames(b *testing.B) {
-	const scenarios, frames = 1000, 1000
-	var document, old, changed strings.Builder
-	for s := range scenarios {
-		lines := make([]string, frames)
-		for i := range lines {
-			lines[i] = fmt.Sprintf("tick %d of scenario %d", i, s)
-		}
-		baseline := strings.Join(lines, `","`)
-		old.WriteString(strings.Join(lines, "\n") + "\n")
-		lines[frames/2] = "another frame"
-		changed.WriteString(strings.Join(lines, "\n") + "\n")
-		fmt.Fprintf(&document, `,{"name":"s%d","baseline":["%s"],"candidate":["%s"]}`, s, baseline, strings.Join(lines, `","`))
-	}
-	text := `{"scenarios":[` + document.String()[1:] + `]}`
-	opener := func(text string) formats.Opener {
-		return func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
-	}
-	b.Run("JSON", againstParsing(documentsOf(text), func() error {
-		_, err := formats.ReadRollout(opener(text))
-		return err
-	}))
-	both := old.String() + changed.String()
-	b.Run("text", againstParsing(shadowsOf("old", old.String(), "new", changed.String()), func() error {
-		return formats.EachLine(opener(both), func(string) error { return nil })
-	}))
-}
-
-func againstParsing(req *RolloutRequest, parse func() error) func(*testing.B) {
-	return func(b *testing.B) {
-		var parsing, whole time.Duration
-		for b.Loop() {
-			start := time.Now()
-			parseErr := parse()
-			parsed := time.Now()
-			e, err := Rollout(b.Context(), req)
-			if got := rollout.Grade(rollout.SettingsOf(grader.RolloutConfig{}), &e).TotalFramesCompared; got != 1e6 || parseErr != nil {
-				b.Fatal(got, parseErr, err)
-			}
-			parsing, whole = parsing+parsed.Sub(start), whole+time.Since(parsed)
-		}
-		b.ReportMetric(float64(whole)/float64(b.N), "ns/op")
-		b.ReportMetric(float64(whole)/float64(parsing), "x-parsing")
-	}
 }

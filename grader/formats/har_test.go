@@ -165,17 +165,6 @@ func FuzzHAR(f *testing.F) {
 	f.Fuzz(fuzzCapture)
 }
 
-func BenchmarkHAR(b *testing.B) {
-	entry := `{` + harGet + `, "response": {"status": 200, "content": {"text": "[` + strings.Repeat(`{\"sku\":\"A-1\",\"quantity\":2},`, 50) + `1]"}}}`
-	content := harOf(strings.Repeat(entry+",", 1999) + entry)
-	b.SetBytes(int64(len(content)))
-	for b.Loop() {
-		if _, err := readCapture(standardLimits(), content); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
 func TestTheURLAndHeadersOfACallHaveALimit(t *testing.T) {
 	call := func(start string, urlBytes, headerBytes int) string {
 		return fmt.Sprintf(`{"log": {"entries": [{"request": {"method": "GET", "url": %q}, "response": {"status": 200, "headers": [{"name": "a", "value": %q}]}}]}}`,

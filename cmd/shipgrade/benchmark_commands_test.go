@@ -1,0 +1,234 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"shipgrade/db"
+	"shipgrade/db/dbtest"
+	"shipgrade/grader"
+	"shipgrade/grader/formats"
+	"shipgrade/web/benchdata"
+)
+
+// A history is a database of reports, with a server on it that the environment names.
+type history struct {
+	meter
+	database string
+	server   *benchServer
+	cookie   string
+}
+
+// commandsOnHistory holds the benchmark of each command that needs a server or a database.
+var commandsOnHistory = map[string]func(*testing.B, *history){
+	"submit": func(b *testing.B, h *history) {
+		for _, cases := range []int{200, 100_000} {
+			b.Run(strconv.Itoa(cases), func(b *testing.B) {
+				s := newSample(b, cases, (*sample).junit)
+				reportCost(b, func() cost { return h.submitAndBrowse(b, s) })
+			})
+		}
+	},
+	"production": func(b *testing.B, h *history) {
+		for _, lines := range []int{accessLogs.small, accessLogs.large} {
+			b.Run(strconv.Itoa(lines), func(b *testing.B) {
+				log := newSample(b, lines, (*sample).accessLog).files[0].path
+				h.repeat(b, "counts of "+grader.Plural(lines, "request"), func() []string { return []string{"production", log, "--service", "logged"} })
+			})
+		}
+	},
+	"gate": func(b *testing.B, h *history) {
+		reportCost(b, func() cost {
+			r, c := h.run(b, "gate", "--service", benchdata.Service, "--build", benchdata.Build)
+			contains(b, r.want(exitNotReady).stdout, benchdata.Service+" "+benchdata.Build+": ")
+			return c
+		})
+	},
+	"verify": func(b *testing.B, h *history) {
+		bundle := filepath.Join(b.TempDir(), "bundle.json")
+		shipgrade(b, "gate", "--service", benchdata.Service, "--build", benchdata.Build, "--bundle", bundle).want(exitNotReady)
+		h.repeat(b, `"agrees": true`, func() []string { return []string{"verify", bundle, "--json"} })
+	},
+	"config get": func(b *testing.B, h *history) {
+		shipgrade(b, "config", "put", "got", goalConfig(b, 321)).want(0)
+		h.repeat(b, "p99: 321", func() []string { return []string{"config", "get", "got"} })
+	},
+	"config put": func(b *testing.B, h *history) {
+		name, goal := db.NewID(), 400
+		h.repeat(b, "Saved "+name, func() []string {
+			goal++
+			return []string{"config", "put", name, goalConfig(b, goal)}
+		})
+	},
+	"backup": func(b *testing.B, h *history) {
+		out := filepath.Join(b.TempDir(), "backup.db")
+		reportCost(b, func() cost {
+			r, c := h.run(b, "backup", "--out", out)
+			r.want(0)
+			equal(b, "reports", countReports(b, out), countReports(b, h.database))
+			check(b, os.Remove(out))
+			return c
+		})
+	},
+	"copy": func(b *testing.B, h *history) {
+		reportCost(b, func() cost {
+			to := dbtest.Postgres(b)
+			r, c := h.run(b, "copy", "--to", to)
+			r.want(0)
+			equal(b, "reports", countReports(b, to), countReports(b, h.database))
+			return c
+		})
+	},
+	"token create": func(b *testing.B, h *history) {
+		h.repeat(b, "sg_", func() []string { return []string{"token", "create", "--name", db.NewID(), "--role", "submitter"} })
+	},
+	"token list": func(b *testing.B, h *history) {
+		h.repeat(b, "admin", func() []string { return []string{"token", "list"} })
+	},
+	"token revoke": func(b *testing.B, h *history) {
+		h.repeat(b, "Revoked", func() []string {
+			name := "named-" + db.NewID()
+			shipgrade(b, "token", "create", "--name", name, "--role", "viewer").want(0)
+			before, _, _ := strings.Cut(shipgrade(b, "token", "list").want(0).stdout, name)
+			words := strings.Fields(before)
+			return []string{"token", "revoke", words[len(words)-1]}
+		})
+	},
+	"user add": func(b *testing.B, h *history) {
+		h.repeat(b, "This link works once", func() []string { return []string{"user", "add", db.NewID(), "--role", "member"} })
+	},
+	"user list": func(b *testing.B, h *history) {
+		h.repeat(b, newUser(b), func() []string { return []string{"user", "list"} })
+	},
+	"user reset": func(b *testing.B, h *history) {
+		h.repeat(b, "This link works once", func() []string { return []string{"user", "reset", newUser(b)} })
+	},
+	"user role": func(b *testing.B, h *history) {
+		h.repeat(b, ": viewer", func() []string { return []string{"user", "role", newUser(b), "--role", "viewer"} })
+	},
+	"user disable": func(b *testing.B, h *history) {
+		h.repeat(b, "disabled", func() []string { return []string{"user", "disable", newUser(b)} })
+	},
+	"user enable": func(b *testing.B, h *history) {
+		h.repeat(b, ": member, invited", func() []string {
+			name := newUser(b)
+			shipgrade(b, "user", "disable", name).want(0)
+			return []string{"user", "enable", name}
+		})
+	},
+}
+
+// BenchmarkCommand runs the commands that need a server or a database, at each length of history.
+func BenchmarkCommand(b *testing.B) {
+	m := newMeter(b)
+	for _, reports := range []int{benchdata.Small, benchdata.Large} {
+		b.Run(strconv.Itoa(reports), func(b *testing.B) {
+			h := m.serve(b, benchdata.Database(b, reports))
+			for _, name := range slices.Sorted(maps.Keys(commandsOnHistory)) {
+				b.Run(benchName(name), func(b *testing.B) { commandsOnHistory[name](b, h) })
+			}
+		})
+	}
+}
+
+func (m meter) serve(b *testing.B, database string) *history {
+	h := &history{meter: m, database: database, server: serveBuilt(b, m.binary, database)}
+	h.cookie = h.server.signIn(database)
+	b.Setenv("SHIPGRADE_DB", database)
+	b.Setenv("SHIPGRADE_SERVER", h.server.url)
+	b.Setenv("SHIPGRADE_TOKEN", adminToken(b, database))
+	return h
+}
+
+// repeat times a command that must succeed and say something. Next readies its arguments, untimed.
+func (m meter) repeat(b *testing.B, says string, next func() []string) {
+	reportCost(b, func() cost {
+		r, c := m.run(b, next()...)
+		r.says(says)
+		return c
+	})
+}
+
+// submitAndBrowse takes JUnit XML from its file to a loaded Readiness page. The memory is the peaks
+// of the command and the server together; the processor time is the command's.
+func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
+	r, c := h.run(b, "submit", s.files[0].path, "--service", "tested")
+	address := strings.TrimSpace(r.stdout[max(0, strings.LastIndex(r.stdout, h.server.url)):])
+	request := h.server.request("GET "+strings.TrimPrefix(address, h.server.url), "", h.cookie)
+	began := time.Now()
+	page := h.server.body(request)
+	c.wall, c.peakMiB = c.wall+time.Since(began), c.peakMiB+h.server.mebibytes("VmHWM")
+	contains(b, string(page), grader.Plural(s.faults, "test")+" failed", grader.Commas(int64(s.size)))
+	return c
+}
+
+func goalConfig(b *testing.B, millis int) string {
+	return write(b, b.TempDir(), "config.yaml", fmt.Sprintf("readiness: {latency_goal_ms: {p99: %d}}", millis))
+}
+
+func newUser(b *testing.B) (name string) {
+	name = db.NewID()
+	shipgrade(b, "user", "add", name, "--role", "member").want(0)
+	return name
+}
+
+func countReports(b *testing.B, database string) (count int) {
+	pool := dbtest.SQL(b, database)
+	defer pool.Close()
+	check(b, pool.QueryRowContext(b.Context(), `SELECT count(*) FROM reports`).Scan(&count))
+	return count
+}
+
+// BenchmarkVersion is what every command pays to start.
+func BenchmarkVersion(b *testing.B) {
+	newMeter(b).repeat(b, "shipgrade ", func() []string { return []string{"--version"} })
+}
+
+// BenchmarkDemo lasts from the start until Home has loaded.
+func BenchmarkDemo(b *testing.B) {
+	m := newMeter(b)
+	reportCost(b, func() cost {
+		began := time.Now()
+		p := m.start(b, m.binary, "demo", "--listen", "127.0.0.1:0")
+		s := &benchServer{b: b, url: p.url()}
+		contains(b, string(s.body(s.request("GET /", ""))), "/services/orders")
+		wall := time.Since(began)
+		r, c := p.stop()
+		r.want(0)
+		c.wall = wall
+		return c
+	})
+}
+
+func TestEveryCommandHasABenchmark(t *testing.T) {
+	own := map[string]func(*testing.B){"serve": BenchmarkStart, "demo": BenchmarkDemo, "record": BenchmarkRecord, "replay": BenchmarkReplay}
+	for _, command := range kong.Must(&commands{}).Model.Leaves(false) {
+		name := command.Path()
+		if own[name] == nil && commandsOnHistory[name] == nil && !slices.ContainsFunc(workloads, func(w workload) bool { return w.command == name }) {
+			t.Errorf("the command %q has no benchmark", name)
+		}
+	}
+}
+
+func TestEveryKindOfEvidenceHasASampleThatGradesAsPlanted(t *testing.T) {
+	for _, kind := range formats.Kinds() {
+		if !slices.ContainsFunc(workloads, func(w workload) bool { return strings.HasPrefix(w.name, kind.Name) }) {
+			t.Errorf("%s has no benchmark", kind.Name)
+		}
+	}
+	for _, w := range workloads {
+		t.Run(w.command+" "+w.name, func(t *testing.T) {
+			s := newSample(t, w.small, w.write)
+			w.verify(shipgrade(t, w.args(s)...), s)
+		})
+	}
+}
