@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -49,13 +50,13 @@ var commandsOnHistory = map[string]func(*testing.B, *history){
 	"gate": func(b *testing.B, h *history) {
 		reportCost(b, func() cost {
 			r, c := h.run(b, "gate", "--service", benchdata.Service, "--build", benchdata.Build)
-			contains(b, r.want(exitNotReady).stdout, benchdata.Service+" "+benchdata.Build+": ")
+			contains(b, r.stdout, benchdata.Service+" "+benchdata.Build+": ", "Readiness of the job", "Quality of the job", "Rollout of the job")
 			return c
 		})
 	},
 	"verify": func(b *testing.B, h *history) {
 		bundle := filepath.Join(b.TempDir(), "bundle.json")
-		shipgrade(b, "gate", "--service", benchdata.Service, "--build", benchdata.Build, "--bundle", bundle).want(exitNotReady)
+		shipgrade(b, "gate", "--service", benchdata.Service, "--build", benchdata.Build, "--bundle", bundle)
 		h.repeat(b, `"agrees": true`, func() []string { return []string{"verify", bundle, "--json"} })
 	},
 	"config get": func(b *testing.B, h *history) {
@@ -167,7 +168,10 @@ func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
 	began := time.Now()
 	page := h.server.body(request)
 	c.wall, c.peakMiB = c.wall+time.Since(began), c.peakMiB+h.server.mebibytes("VmHWM")
-	contains(b, string(page), grader.Plural(s.faults, "test")+" failed", grader.Commas(int64(s.size)))
+	contains(b, string(page), "verdict-word", "Regression")
+	stored := h.server.body(h.server.request("GET /api/v1/reports/"+path.Base(address), "", "Authorization: Bearer "+os.Getenv("SHIPGRADE_TOKEN")))
+	cases, failed := rateOf(grader.Regression)(result{t: b, stdout: string(stored)})
+	equal(b, "the stored cases, and those that failed", []int64{cases, failed}, []int64{int64(s.size), s.faults})
 	return c
 }
 

@@ -56,9 +56,9 @@ var workloads = []workload{
 	{"grade", "Kubernetes pods or events", 3, 5000, (*sample).pods, func(r result) (int64, int64) {
 		return uncounted, findingsCount(r.report().Measurements.RuntimeHealth.Findings)
 	}},
-	{"grade", "PostgreSQL log", 200, 200_000, postgresLog("postgres.log", postgresPlain), rateOf(grader.DataLayer)},
-	{"grade", "PostgreSQL jsonlog", 200, 200_000, postgresLog("postgres.json", postgresJSON), rateOf(grader.DataLayer)},
-	{"grade", "PostgreSQL csvlog", 200, 200_000, postgresLog("postgres.csv", postgresCSV), rateOf(grader.DataLayer)},
+	{"grade", "PostgreSQL log", 200, 100_000, postgresLogs(".log", postgresPlain), rateOf(grader.DataLayer)},
+	{"grade", "PostgreSQL jsonlog", 200, 100_000, postgresLogs(".json", postgresJSON), rateOf(grader.DataLayer)},
+	{"grade", "PostgreSQL csvlog", 200, 100_000, postgresLogs(".csv", postgresCSV), rateOf(grader.DataLayer)},
 	accessLogs,
 	{"quality", "Quality JSON", 20, 100_000, (*sample).review, countIssues},
 	{"quality", "axe-core JSON", 5, 20_000, (*sample).axe, countIssues},
@@ -71,7 +71,7 @@ var workloads = []workload{
 	{"rollout", "Go benchmarks", 10, 1000, (*sample).goBenchmarks, countBenchmarks},
 }
 
-// accessLogs go with a run that calls every endpoint and never meets a server error.
+// accessLogs go with a run that makes every read and no other call.
 var accessLogs = workload{"grade", "access log", 1000, 1_000_000, func(s *sample) {
 	s.accessLog()
 	var calls []sampleCall

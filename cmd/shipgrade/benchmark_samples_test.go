@@ -24,8 +24,10 @@ type sample struct {
 	dir    string
 	size   int
 	faults int64
-	files  []sampleFile
-	out    *bufio.Writer
+	// clock is the time of the latest call, for stamp.
+	clock int
+	files []sampleFile
+	out   *bufio.Writer
 }
 
 // A sampleFile has the name of the flag, and of the form's field, that takes it.
@@ -143,7 +145,7 @@ func (s *sample) k6Lines() {
 		const point = `{"metric":%q,"type":"Point","data":{"time":%q,"value":%.4g,"tags":%s}}`
 		s.printf(point+"\n", "http_reqs", stamp(i), 1.0, tags)
 		s.printf(point+"\n", "http_req_duration", stamp(i), s.millis(), tags)
-		s.printf(point, "http_req_failed", stamp(i), pick(failed, 1.0, 0), tags)
+		s.printf(point, "checks", stamp(i), pick(failed, 0, 1.0), `{"check":"status is 200","group":""}`)
 	})
 }
 
@@ -209,17 +211,20 @@ func (s *sample) pods() {
 	})
 }
 
-// postgresLog prints each statement, or the error that it met, in a layout that takes a time, a process, a severity, a message and a statement.
-func postgresLog(name, layout string) func(*sample) {
+// postgresLogs are of two runs, of which the later has an error for each fault. The layout takes a
+// time, a process, a severity, a message and the statement that failed.
+func postgresLogs(extension, layout string) func(*sample) {
 	return func(s *sample) {
-		s.lines("evidence", name, func(i int) {
-			at, process := sampleTime(i).Format("2006-01-02 15:04:05.000 UTC"), 100+s.IntN(20)
-			query := fmt.Sprintf("SELECT id, %s FROM %ss WHERE id = %d ORDER BY id LIMIT 20", s.word(), s.word(), s.IntN(1e6))
-			s.printf(layout, at, process, "LOG", "statement: "+query, "")
-			if s.fault() {
-				s.printf("\n"+layout, at, process, "ERROR", "division by zero", query)
-			}
-		})
+		for _, field := range []string{"recording", "evidence"} {
+			s.lines(field, field+extension, func(i int) {
+				at, process := sampleTime(i).Format("2006-01-02 15:04:05.000 UTC"), 100+s.IntN(20)
+				query := fmt.Sprintf("SELECT id, name FROM %ss WHERE id = %d ORDER BY id LIMIT 20", sampleWords[i%len(sampleWords)], s.IntN(1e6))
+				s.printf(layout, at, process, "LOG", "statement: "+query, "")
+				if field == "evidence" && s.fault() {
+					s.printf("\n"+layout, at, process, "ERROR", "division by zero", query)
+				}
+			})
+		}
 	}
 }
 
@@ -229,12 +234,12 @@ const (
 	postgresCSV   = `%s,"app","shop",%[2]d,"[local]",69a55e00.%[2]x,1,"idle",,3/7,0,%s,00000,%q,,,,,,%q,,,"psql"`
 )
 
-// accessLog has a server error for each fault.
+// accessLog has a call to an untested endpoint for each fault.
 func (s *sample) accessLog() {
 	agents := []string{"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0 Safari/537.36", "okhttp/4.12.0", "curl/8.5.0"}
 	s.lines("production", "access.log", func(i int) {
-		s.printf(`192.0.2.%d - - [%s] "GET %s HTTP/1.1" %d %d "-" "%s"`, 1+s.IntN(254), sampleTime(i).Format("02/Jan/2006:15:04:05 -0700"),
-			s.path(), pick(s.fault(), 500, 200), s.IntN(3000), agents[s.IntN(len(agents))])
+		s.printf(`192.0.2.%d - - [%s] "%s %s HTTP/1.1" 200 %d "-" "%s"`, 1+s.IntN(254), sampleTime(i).Format("02/Jan/2006:15:04:05 -0700"),
+			pick(s.fault(), "DELETE", "GET"), s.path(), s.IntN(3000), agents[s.IntN(len(agents))])
 	})
 }
 

@@ -61,16 +61,18 @@ func (s *sample) spoil(calls []sampleCall) []sampleCall {
 	return calls
 }
 
-// har spaces the calls so that each has ended before the next begins.
+// har spaces the calls so that each has ended before the next begins. $now in an answer is its call's start.
 func (s *sample) har(field string, calls []sampleCall) {
 	const asJSON = `{"name":"Content-Type","value":"application/json"}`
 	s.file(field, field+".har", func() {
 		s.printf(`{"log":{"version":"1.2","creator":{"name":"sample","version":"1"},"entries":[`)
 		for i, c := range calls {
+			s.clock += 100
 			millis := s.millis()
+			c.answer = strings.Replace(c.answer, "$now", stamp(s.clock), 1)
 			s.printf(`%s{"startedDateTime":%q,"time":%.2f,%s"request":{"method":%q,"url":%q,"httpVersion":"HTTP/1.1","cookies":[],"queryString":[],"headersSize":-1,"bodySize":%d,`+
 				`"headers":[{"name":"Accept","value":"application/json"},{"name":"User-Agent","value":"sample/1"},{"name":"X-Request-Id","value":"%016x%016x"}`,
-				pick(i > 0, ",\n", ""), stamp(i*100), millis, c.marks, c.method, recordedOrigin+c.path, len(c.body), s.Uint64(), s.Uint64())
+				pick(i > 0, ",\n", ""), stamp(s.clock), millis, c.marks, c.method, recordedOrigin+c.path, len(c.body), s.Uint64(), s.Uint64())
 			s.printf("%s", pick(c.body == "", "]", ","+asJSON+`],"postData":{"mimeType":"application/json","text":`+strconv.Quote(c.body)+"}"))
 			s.printf(`},"response":{"status":%d,"statusText":"","httpVersion":"HTTP/1.1","cookies":[],"headers":[%s,{"name":"Cache-Control","value":"no-store"}],`+
 				`"content":{"size":%[3]d,"mimeType":"application/json","text":%[4]q},"redirectURL":"","headersSize":-1,"bodySize":%[3]d},"cache":{},"timings":{"send":0,"wait":%.2[5]f,"receive":0}}`,
@@ -96,10 +98,11 @@ func harWithSpec(version string) func(*sample) {
 func harWithRecording(shuffled bool) func(*sample) {
 	return func(s *sample) {
 		calls := s.orders()
-		s.har("recording", calls)
 		for i := range calls {
-			calls[i].answer = strings.Replace(calls[i].answer, stamp(i+1), stamp(i+1+1e7), 1)
+			calls[i].answer = strings.Replace(calls[i].answer, stamp(i+1), "$now", 1)
 		}
+		s.har("recording", calls)
+		s.clock += 1e7
 		if shuffled {
 			s.Shuffle(len(calls), func(i, j int) { calls[i], calls[j] = calls[j], calls[i] })
 		}
