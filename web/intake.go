@@ -132,7 +132,7 @@ type spooled struct{ *os.File }
 func (s spooled) Close() error { return cmp.Or(s.File.Close(), os.Remove(s.Name())) }
 
 func (in *intake) spool(body io.Reader) (io.ReadCloser, error) {
-	file, err := os.CreateTemp(in.dir, "body-")
+	file, err := os.CreateTemp(ensured(in.dir), "body-")
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
 
@@ -60,6 +61,8 @@ func TestAServerOutlivesTheLossOfItsUploadFolder(t *testing.T) {
 	s := newSite(t)
 	check(t, os.Remove(s.options.UploadDir))
 	s.browser(app.Member).upload(field("service", "orders"), file("unit.xml", junit(1))).redirect()
+	check(t, os.Remove(s.options.UploadDir))
+	s.token(app.Submitter).api(http.MethodPost, "/reports", padded(api.MaxBody+1)).want(http.StatusCreated)
 }
 
 func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
