@@ -1,5 +1,7 @@
 package grader
 
+import "math"
+
 // Confidence says how much of production a run vouches for. It never moves a letter or the verdict.
 type Confidence struct {
 	Value          float64  `json:"value"`
@@ -31,10 +33,23 @@ func confidence(in *Input, rows []FamilyGrade) Confidence {
 	coverage := rateFactor(Coverage, in.Tallies[Coverage])
 	agreement, disagreed := rerunAgreement(rows, in.History.Reruns)
 	return Confidence{
-		Value:        float64(roundedShare(mocks*coverage*agreement, 100*100*100)) / 100,
+		Value:        confidenceOf(mocks, coverage, agreement),
 		MockFidelity: float64(mocks) / 100, Coverage: float64(coverage) / 100, RerunAgreement: float64(agreement) / 100,
 		Runs: len(in.History.Reruns) + 1, Disagreed: disagreed,
 	}
+}
+
+// confidenceOf multiplies three factors that are given in hundredths.
+func confidenceOf(mocks, coverage, agreement int64) float64 {
+	return float64(roundedShare(mocks*coverage*agreement, 100*100*100)) / 100
+}
+
+// Among returns a run's confidence with the agreement of a later run, which knows of them all.
+func (c Confidence) Among(later Confidence) Confidence {
+	hundredths := func(factor float64) int64 { return int64(math.Round(100 * factor)) }
+	c.RerunAgreement, c.Runs, c.Disagreed = later.RerunAgreement, later.Runs, later.Disagreed
+	c.Value = confidenceOf(hundredths(c.MockFidelity), hundredths(c.Coverage), hundredths(c.RerunAgreement))
+	return c
 }
 
 // rateFactor returns a rate in hundredths, and 100 for a family that is n/a.

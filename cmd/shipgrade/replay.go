@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -177,10 +176,7 @@ func (p *replaying) deciding() (run int, report *grader.Report) {
 		return len(p.reports), last
 	}
 	shown := *p.reports[failed]
-	// Only the last report has the agreement of them all.
-	own, all := &shown.Readiness.Confidence, last.Readiness.Confidence
-	own.RerunAgreement, own.Runs, own.Disagreed = all.RerunAgreement, all.Runs, all.Disagreed
-	own.Value = math.Round(math.Round(1e6*own.MockFidelity*own.Coverage*own.RerunAgreement)/1e4) / 100
+	shown.Readiness.Confidence = shown.Readiness.Confidence.Among(last.Readiness.Confidence)
 	shown.Notices = append(slices.Clone(shown.Notices), fmt.Sprintf("This is run %d of %d. The last was Ready, which does not undo it.", failed+1, len(p.reports)))
 	return failed + 1, &shown
 }
