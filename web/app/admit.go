@@ -12,8 +12,8 @@ import (
 
 // admit readies a service for a new result of any kind, and returns the config to grade with and
 // the time to give it. The service is then locked.
-func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
-	if service, err = activeService(ctx, tx, of.Service); err == nil {
+func (a *App) admit(ctx context.Context, tx *db.Tx, by Actor, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
+	if service, err = a.activeService(ctx, tx, by, of.Service); err == nil {
 		now, err = tx.LockService(ctx, service.ID, a.Now())
 	}
 	if err == nil {
@@ -27,13 +27,17 @@ func (a *App) admit(ctx context.Context, tx *db.Tx, of *grader.Labels) (service 
 
 // activeService finds or creates a service. An archived one comes back: a build that is being
 // graded must not be hidden.
-func activeService(ctx context.Context, tx *db.Tx, name string) (db.Service, error) {
+func (a *App) activeService(ctx context.Context, tx *db.Tx, by Actor, name string) (db.Service, error) {
 	service, exists, err := serviceOrNew(ctx, tx, name)
 	if err != nil || exists && !service.Archived {
 		return service, err
 	}
+	before := service
 	service.Archived = false
-	return service, tx.SaveService(ctx, service)
+	if err := tx.SaveService(ctx, service); err != nil || !exists {
+		return service, err
+	}
+	return service, a.audit(ctx, tx, by, "service.change", service.Name, describeService(before, service))
 }
 
 // serviceOrNew returns a service or, unsaved, the one that a first result of that name would create.

@@ -50,7 +50,7 @@ func (a *App) SubmitIteration(ctx context.Context, by Actor, in *IterationInput,
 }
 
 func (a *App) storeIteration(ctx context.Context, tx *db.Tx, by Actor, id string, in *IterationInput) error {
-	service, config, now, err := a.admit(ctx, tx, &in.Labels)
+	service, config, now, err := a.admit(ctx, tx, by, &in.Labels)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (a *App) SubmitRollout(ctx context.Context, by Actor, in *RolloutInput, ret
 }
 
 func (a *App) storeRollout(ctx context.Context, tx *db.Tx, by Actor, id string, in *RolloutInput) (*rollout.Record, error) {
-	service, config, now, err := a.admit(ctx, tx, &in.Labels)
+	service, config, now, err := a.admit(ctx, tx, by, &in.Labels)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (r *shardedRun) admit(by Actor, in *SubmitInput) error {
 // submitShard adds a shard to its run's report. A report that has ended never changes, so a shard
 // that comes after it starts another.
 func (a *App) submitShard(ctx context.Context, tx *db.Tx, by Actor, in *SubmitInput, retry Retry) (*grader.Report, error) {
-	service, err := activeService(ctx, tx, in.Service)
+	service, err := a.activeService(ctx, tx, by, in.Service)
 	if err != nil {
 		return nil, err
 	}

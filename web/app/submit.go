@@ -76,7 +76,7 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 }
 
 func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, id string, in *SubmitInput) (*grading, error) {
-	service, config, now, err := a.admit(ctx, tx, &in.Labels)
+	service, config, now, err := a.admit(ctx, tx, by, &in.Labels)
 	if err != nil {
 		return nil, err
 	}
