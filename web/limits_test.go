@@ -103,6 +103,35 @@ func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 	s.wantNoFilesLeft()
 }
 
+func TestAFormThatMeetsABusyServerKeepsWhatWasTyped(t *testing.T) {
+	s, begun, resume := heldSite(t)
+	member, ci, body := s.browser(app.Member), s.token(app.Submitter), padded(api.MaxBody+1)
+	const admitted = 1 + web.MaxLargeWaiting
+	replies := make(chan *reply, admitted+1)
+	for range admitted + 1 {
+		go func() { replies <- ci.api(http.MethodPost, "/reports", body) }()
+	}
+	<-begun
+	(<-replies).want(http.StatusServiceUnavailable)
+
+	// A small file that is compressed asks for its turn only once the form has been read.
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	fmt.Fprint(packer, junit(1))
+	check(t, packer.Close())
+	form := multipartBody(field("service", "payments"), field("build", "v7"), file("unit.xml.gz", packed.String()))
+	refused := member.do(http.MethodPost, "/reports/new", multipartType, strings.NewReader(form)).want(http.StatusServiceUnavailable)
+	page := refused.page()
+	equal(t, "what was typed", attrs(page.Find(`[name="service"], [name="build"]`), "value"), []string{"payments", "v7"})
+	contains(t, text(page.Find(`[role="alert"]`)), "busy with other large submissions")
+	equal(t, "Retry-After", refused.header.Get("Retry-After"), "2")
+	equal(t, "logged as a fault", strings.Contains(s.log.String(), "request failed"), false)
+	resume()
+	for range admitted {
+		(<-replies).want(http.StatusCreated)
+	}
+}
+
 func TestABodyThatIsStillArrivingHoldsNoTurn(t *testing.T) {
 	s := newSite(t, func(o *web.Options) { o.LargeAtOnce = 1 })
 	ci, large := s.token(app.Submitter), padded(2*api.MaxBody)
