@@ -29,6 +29,15 @@ func ago(t, now time.Time) string {
 	return humanize.RelTime(t, now, "ago", "from now")
 }
 
+// Lifetime words how long a one-time link works: in days if it is more than one, else in hours.
+func Lifetime(life time.Duration) string {
+	const day = 24 * time.Hour
+	if life > day {
+		return grader.Plural(int64(life/day), "day")
+	}
+	return grader.Plural(int64(life/time.Hour), "hour")
+}
+
 func date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
 
 func shortDate(t time.Time) string { return t.UTC().Format("Jan 2") }

@@ -33,6 +33,12 @@ func auditLines(page *goquery.Document) []string {
 	return page.Find("#audit tbody tr").Map(func(_ int, row *goquery.Selection) string { return strings.Join(texts(row.Find("td"))[1:], " | ") })
 }
 
+func TestALinkSaysHowLongItWorks(t *testing.T) {
+	admin := newSite(t).browser(app.Admin)
+	contains(t, admin.open("/people", "#invite").set("name", "invited", "role", "member").press("Make a link").body, "within 7 days")
+	contains(t, admin.form("/people/invited/reset").body, "within 24 hours")
+}
+
 func TestAnInvitationWorksOnceAndGivesItsRole(t *testing.T) {
 	s := newSite(t)
 	admin, guest := s.browser(app.Admin), s.anonymous()

@@ -29,7 +29,7 @@ func (s *Server) showPeople(c echo.Context, form views.Form, secret *views.Secre
 func (s *Server) showLink(c echo.Context, name, secret string, life time.Duration) error {
 	ctx := c.Request().Context()
 	return s.showPeople(c, views.Form{}, &views.Secret{
-		Lead: fmt.Sprintf("Send this link to %s. It works once, within %.0f hours, and is not shown again.", name, life.Hours()),
+		Lead: fmt.Sprintf("Send this link to %s. It works once, within %s, and is not shown again.", name, views.Lifetime(life)),
 		Text: views.Absolute(ctx, views.WelcomeURL(ctx, secret)),
 	}, nil)
 }

@@ -41,7 +41,7 @@ func (l *linkFlags) print(c *console, life time.Duration, secret string, err err
 	if err != nil {
 		return err
 	}
-	c.notef("This link works once, within %.0f hours:", life.Hours())
+	c.notef("This link works once, within %s:", views.Lifetime(life))
 	_, err = fmt.Fprintln(c.stdout, strings.TrimSuffix(l.Server, "/")+views.WelcomeURL(c.ctx, secret))
 	return err
 }
