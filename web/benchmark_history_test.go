@@ -117,6 +117,14 @@ func BenchmarkHistory(b *testing.B) {
 			})
 		}
 	})
+	// The best of several tries is always the remembered board. Any audited change makes the next one afresh.
+	b.Run("LeaderboardAfterAChange", func(b *testing.B) {
+		h.compare(b, 5, http.StatusOK, func(i int) func() *reply {
+			_, err := h[i].app.CreateToken(b.Context(), app.Operator(), app.TokenInput{Name: db.NewID(), Role: app.Viewer})
+			check(b, err)
+			return func() *reply { return admins[i].get("/quality/leaderboard") }
+		})
+	})
 	// The role table has every page, form and call of the API.
 	stages := [2]*stage{newStage(h[0]), newStage(h[1])}
 	b.Run("Route", func(b *testing.B) {
