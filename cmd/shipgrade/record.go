@@ -60,6 +60,7 @@ func (r *recordCommand) Run(c *console) error {
 	} else if err != nil {
 		return fmt.Errorf("--out %s: %w", r.Out, withoutPath(err))
 	}
+	defer roomForGarbage()()
 	r.announce(c, recorder)
 	tally, err := recorder.Record(c.ctx, out)
 	if err = errors.Join(err, out.Close()); err != nil {

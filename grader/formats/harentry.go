@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"shipgrade/grader/evidence"
 )
@@ -18,22 +17,11 @@ type harEntry struct {
 	Time     float64     `json:"time"`
 	Request  harRequest  `json:"request"`
 	Response harResponse `json:"response"`
-
-	Direction  string               `json:"_direction"`
-	Dependency string               `json:"_dependency"`
-	Mock       evidence.MockOutcome `json:"_mock"`
-	Nearest    *evidence.Nearest    `json:"_nearest"`
-	Fault      *harFault            `json:"_fault"`
-	AuthProbe  bool                 `json:"_auth_probe"`
-	Replay     evidence.Replay      `json:"_replay"`
+	HARMarks
 }
 
-type harFault struct {
-	Name        string  `json:"name"`
-	DelayMillis float64 `json:"delay_ms"`
-}
-
-type harPair struct {
+// HARPair is a header, or a field of a query or a form.
+type HARPair struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 }
@@ -41,14 +29,14 @@ type harPair struct {
 type harRequest struct {
 	Method   string    `json:"method"`
 	URL      string    `json:"url"`
-	Headers  []harPair `json:"headers"`
+	Headers  []HARPair `json:"headers"`
 	BodySize float64   `json:"bodySize"`
 	PostData harBody   `json:"postData"`
 }
 
 type harResponse struct {
 	Status   int       `json:"status"`
-	Headers  []harPair `json:"headers"`
+	Headers  []HARPair `json:"headers"`
 	BodySize *float64  `json:"bodySize"`
 	Content  harBody   `json:"content"`
 }
@@ -58,7 +46,7 @@ type harBody struct {
 	MimeType string    `json:"mimeType"`
 	Text     *string   `json:"text"`
 	Encoding string    `json:"encoding"`
-	Params   []harPair `json:"params"`
+	Params   []HARPair `json:"params"`
 	LeftOut  bool      `json:"_left_out"`
 }
 
@@ -80,36 +68,7 @@ func (h *harEntry) exchange() (*evidence.Exchange, error) {
 	if e.Response, err = h.Response.message(e); err != nil {
 		return nil, fmt.Errorf("response.content.text %w", err)
 	}
-	return e, h.mark(e)
-}
-
-// mark applies the fields that are Shipgrade's own. A misspelt one would turn a dependency's
-// answers into the service's, or a missed mock into a match, so it is an error.
-func (h *harEntry) mark(e *evidence.Exchange) error {
-	switch strings.ToLower(h.Direction) {
-	case "", "inbound":
-	case "outbound":
-		e.Outbound = true
-	default:
-		return errors.New("_direction must be inbound or outbound")
-	}
-	switch h.Mock {
-	case "", evidence.MockMatched, evidence.MockMissed, evidence.MockPassthrough:
-	default:
-		return errors.New("_mock must be matched, no_match or passthrough")
-	}
-	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
-	if e.Replay = h.Replay; h.Replay.Of < 0 || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
-		return errors.New("_replay must have a pass of 1 or more, and an of that is not negative")
-	}
-	if h.Fault == nil {
-		return nil
-	}
-	if h.Fault.DelayMillis < 0 || h.Fault.DelayMillis > maxCallMillis {
-		return errors.New("_fault.delay_ms must be between 0 and a year")
-	}
-	e.Fault = &evidence.Fault{Name: cmp.Or(h.Fault.Name, "fault"), Delay: time.Duration(h.Fault.DelayMillis * float64(time.Millisecond))}
-	return nil
+	return e, h.apply(e)
 }
 
 func (r *harRequest) message() (evidence.Message, error) {
@@ -146,7 +105,7 @@ func (r *harResponse) message(e *evidence.Exchange) (evidence.Message, error) {
 	return m, err
 }
 
-func (b *harBody) message(headers []harPair) (evidence.Message, error) {
+func (b *harBody) message(headers []HARPair) (evidence.Message, error) {
 	m := evidence.Message{Header: harHeader(headers)}
 	if b.Text == nil || *b.Text == "" {
 		return m, nil
@@ -164,7 +123,7 @@ func (b *harBody) message(headers []harPair) (evidence.Message, error) {
 	return m, nil
 }
 
-func checkHeaders(pairs []harPair) error {
+func checkHeaders(pairs []HARPair) error {
 	size := 0
 	for _, p := range pairs {
 		size += len(p.Name) + len(p.Value)
@@ -175,7 +134,7 @@ func checkHeaders(pairs []harPair) error {
 	return nil
 }
 
-func harHeader(pairs []harPair) http.Header {
+func harHeader(pairs []HARPair) http.Header {
 	header := make(http.Header, len(pairs))
 	for _, p := range pairs {
 		if strings.HasPrefix(p.Name, ":") {

@@ -119,7 +119,7 @@ func (s *shape) unrecognized(name string) error {
 		return ErrEmpty
 	case openAPIInYAML.Match(s.head):
 		return ErrOpenAPI
-	case vegetaUnencoded.Match(s.head):
+	case vegetaUnencoded().Match(s.head):
 		return unencodedVegeta(name)
 	case extension(name) == ".json" && isCutList(s.head):
 		return errors.New("the JSON is cut short")

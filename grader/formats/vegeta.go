@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"sync"
 	"time"
 
 	"shipgrade/grader/evidence"
@@ -53,7 +54,10 @@ func (r *vegetaResult) send(sink *evidence.Sink) error {
 
 // vegetaUnencoded matches vegeta's two other encodings: gob, which starts by naming the fields
 // of a result, and CSV, which starts with a time in nanoseconds, a status and three more numbers.
-var vegetaUnencoded = regexp.MustCompile(`^(?s:.{0,16}\x06Result.{0,200}\x07Latency.{0,16}\x08BytesOut)|^\d{19},\d{1,3},\d+,\d+,\d+,`)
+// It is slow to compile, and few commands need it.
+var vegetaUnencoded = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?s:.{0,16}\x06Result.{0,200}\x07Latency.{0,16}\x08BytesOut)|^\d{19},\d{1,3},\d+,\d+,\d+,`)
+})
 
 // ErrUnencoded is in the error for such a file, if it may be passed over.
 var ErrUnencoded = errors.New("vegeta results are read as JSON lines: run `vegeta encode` on the file and give its output")

@@ -7,13 +7,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
 )
 
-// harEntry has every member that HAR 1.2 requires, since browsers refuse a file that lacks one.
+// harEntry has every member that HAR 1.2 requires, since browsers refuse a file that lacks one. The
+// reader has a struct of its own, which must not fail on members that it has no use for.
 type harEntry struct {
 	Started  string      `json:"startedDateTime"`
 	Time     float64     `json:"time"`
@@ -22,14 +23,8 @@ type harEntry struct {
 	Cache    struct{}    `json:"cache"`
 	Timings  harTimings  `json:"timings"`
 
-	Direction  string               `json:"_direction"`
-	TraceID    string               `json:"_trace_id,omitempty"`
-	Dependency string               `json:"_dependency,omitempty"`
-	Mock       evidence.MockOutcome `json:"_mock,omitempty"`
-	Nearest    *evidence.Nearest    `json:"_nearest,omitzero"`
-	Fault      *harFault            `json:"_fault,omitzero"`
-	AuthProbe  bool                 `json:"_auth_probe,omitzero"`
-	Replay     evidence.Replay      `json:"_replay,omitzero"`
+	TraceID string `json:"_trace_id,omitempty"`
+	formats.HARMarks
 }
 
 type harTimings struct {
@@ -38,31 +33,21 @@ type harTimings struct {
 	Receive float64 `json:"receive"`
 }
 
-type harFault struct {
-	Name        string  `json:"name"`
-	DelayMillis float64 `json:"delay_ms"`
-}
-
-type harPair struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
 type harMessage struct {
-	HTTPVersion string    `json:"httpVersion"`
-	Headers     []harPair `json:"headers"`
+	HTTPVersion string            `json:"httpVersion"`
+	Headers     []formats.HARPair `json:"headers"`
 	// Cookies stays empty: the headers hold them.
-	Cookies     []harPair `json:"cookies"`
-	HeadersSize int       `json:"headersSize"`
-	BodySize    int       `json:"bodySize"`
+	Cookies     []formats.HARPair `json:"cookies"`
+	HeadersSize int               `json:"headersSize"`
+	BodySize    int               `json:"bodySize"`
 }
 
 type harRequest struct {
 	Method string `json:"method"`
 	URL    string `json:"url"`
 	harMessage
-	QueryString []harPair `json:"queryString"`
-	PostData    *harBody  `json:"postData,omitzero"`
+	QueryString []formats.HARPair `json:"queryString"`
+	PostData    *harBody          `json:"postData,omitzero"`
 }
 
 type harResponse struct {
@@ -95,16 +80,10 @@ func newHAREntry(e *evidence.Exchange, target string) *harEntry {
 			Status: e.Status, StatusText: http.StatusText(e.Status), harMessage: newHARMessage(&e.Response),
 			Content: harContent{len(e.Response.Body), newHARBody(&e.Response)}, RedirectURL: e.Response.Header.Get("Location"),
 		},
-		Direction: "inbound", TraceID: e.TraceID(), Dependency: e.Dependency, Mock: e.Mock, Nearest: e.Nearest, AuthProbe: e.AuthProbe, Replay: e.Replay,
+		TraceID: e.TraceID(), HARMarks: formats.MarksOf(e),
 	}
 	if len(e.Request.Body) > 0 || !e.Request.BodyKnown {
 		h.Request.PostData = new(newHARBody(&e.Request))
-	}
-	if e.Outbound {
-		h.Direction = "outbound"
-	}
-	if e.Fault != nil {
-		h.Fault = &harFault{e.Fault.Name, float64(e.Fault.Delay) / float64(time.Millisecond)}
 	}
 	return h
 }
@@ -130,10 +109,10 @@ func newHARBody(m *evidence.Message) harBody {
 	return b
 }
 
-func harPairs(values url.Values) (pairs []harPair) {
+func harPairs(values url.Values) (pairs []formats.HARPair) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		for _, value := range values[name] {
-			pairs = append(pairs, harPair{name, value})
+			pairs = append(pairs, formats.HARPair{Name: name, Value: value})
 		}
 	}
 	return pairs
