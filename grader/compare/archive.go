@@ -12,6 +12,8 @@ const (
 	// Larger blocks compress better, but cost more for each call that is read out of order.
 	headBlockBytes, bodyBlockBytes = 4 << 10, 16 << 10
 	cachedBlocks                   = 251
+	// A shelf of up to plainBytes is not compressed: that would save little, and cost each read out of order.
+	plainBytes = 16 << 20
 )
 
 // archive holds the response bodies of all runs compressed, since no call can be judged before
@@ -28,14 +30,22 @@ type archive struct {
 
 // shelf is a list of texts. Neighbors share a block, which is what makes small ones compress well.
 type shelf struct {
-	encoder       *zstd.Encoder
-	decoder       *zstd.Decoder
-	blockBytes    int
-	blocks        [][]byte
+	encoder    *zstd.Encoder
+	decoder    *zstd.Decoder
+	blockBytes int
+	blocks     []block
+	// size is that of all blocks' texts. The first packed blocks are compressed.
+	size, packed  int
 	open, scratch []byte
 	cache         [cachedBlocks]plainBlock
 	// large is the last block that was too large for the cache.
 	large plainBlock
+}
+
+// block holds either its text or that compressed.
+type block struct {
+	text   string
+	packed []byte
 }
 
 type plainBlock struct {
@@ -76,10 +86,18 @@ func (a *archive) putBody(text []byte) extent {
 func (s *shelf) put(text []byte) extent {
 	at := extent{uint32(len(s.blocks)), uint32(len(s.open)), uint32(len(s.open) + len(text))}
 	if s.open = append(s.open, text...); len(s.open) >= s.blockBytes {
-		s.scratch = s.encoder.EncodeAll(s.open, s.scratch[:0])
-		s.blocks, s.open = append(s.blocks, slices.Clone(s.scratch)), s.open[:0]
+		s.closeBlock()
 	}
 	return at
+}
+
+func (s *shelf) closeBlock() {
+	s.size += len(s.open)
+	s.blocks, s.open = append(s.blocks, block{text: string(s.open)}), s.open[:0]
+	for ; s.size > plainBytes && s.packed < len(s.blocks); s.packed++ {
+		s.scratch = s.encoder.EncodeAll([]byte(s.blocks[s.packed].text), s.scratch[:0])
+		s.blocks[s.packed] = block{packed: slices.Clone(s.scratch)}
+	}
 }
 
 // get returns a part of a whole block, so whoever keeps it for long must clone it.
@@ -87,13 +105,16 @@ func (s *shelf) get(at extent) string {
 	if int(at.block) == len(s.blocks) {
 		return string(s.open[at.start:at.end])
 	}
+	if int(at.block) >= s.packed {
+		return s.blocks[at.block].text[at.start:at.end]
+	}
 	cached := &s.cache[at.block%cachedBlocks]
 	if s.large.text != "" && s.large.number == at.block {
 		cached = &s.large
 	}
 	if cached.text == "" || cached.number != at.block {
 		var err error
-		if s.scratch, err = s.decoder.DecodeAll(s.blocks[at.block], s.scratch[:0]); err != nil {
+		if s.scratch, err = s.decoder.DecodeAll(s.blocks[at.block].packed, s.scratch[:0]); err != nil {
 			panic("compare: a block does not decompress: " + err.Error())
 		}
 		if len(s.scratch) > 4*s.blockBytes {
@@ -116,11 +137,12 @@ func mix(h, n uint64) uint64 {
 
 // mark returns a function that takes back whatever was put on the shelf since.
 func (s *shelf) mark() func() {
-	blocks, open := len(s.blocks), slices.Clone(s.open)
+	blocks, size, open := len(s.blocks), s.size, slices.Clone(s.open)
 	return func() {
 		for number := blocks; number < len(s.blocks); number++ {
 			s.cache[number%cachedBlocks], s.large = plainBlock{}, plainBlock{}
 		}
+		s.size, s.packed = size, min(s.packed, blocks)
 		s.blocks, s.open = slices.Delete(s.blocks, blocks, len(s.blocks)), append(s.open[:0], open...)
 	}
 }

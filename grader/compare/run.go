@@ -91,7 +91,11 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 
 // sortByStart moves the heads too, so that each later pass reads each block once.
 func (r *Run) sortByStart() {
-	slices.SortFunc(r.calls, func(a, b call) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.number, b.number)) })
+	byStart := func(a, b call) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.number, b.number)) }
+	if slices.IsSortedFunc(r.calls, byStart) {
+		return
+	}
+	slices.SortFunc(r.calls, byStart)
 	sorted := r.newHeadShelf()
 	for i := range r.calls {
 		r.calls[i].head = sorted.put([]byte(r.heads.get(r.calls[i].head)))
