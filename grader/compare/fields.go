@@ -54,7 +54,8 @@ func (r *Run) fields(e *evidence.Exchange, resource string) []field {
 	return all
 }
 
-func pathFields(s *section) (all []field) {
+func pathFields(s *section) []field {
+	all := make([]field, 0, strings.Count(s.text, "/")+2)
 	start, before := 0, ""
 	for raw := range strings.SplitSeq(s.text, "/") {
 		segment := unescaped(raw, url.PathUnescape)
@@ -137,7 +138,7 @@ func (r *Run) bodyFields(s *section, contentType, resource string) (all []field)
 
 // answerLeaves returns all that a response gives its caller, in its body and its headers.
 func (a *archive) answerLeaves(p *parser, e *evidence.Exchange, c *call) []leaf {
-	w := leafWalk{archive: a, part: inBody}
+	w := leafWalk{archive: a, part: inBody, leaves: make([]leaf, 0, 8)}
 	w.value(new(p.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: c.resource}, a.hash(0, c.name))
 	for _, name := range slices.Sorted(maps.Keys(e.Response.Header)) {
 		if isTelling(name) {
@@ -155,11 +156,12 @@ type stretch struct {
 	at         place
 }
 
-// stretches lists them so that each comes before those that lie within it: the placeholders, or
+// stretches lists them, in the room given, so that each comes before those that lie within it: the placeholders, or
 // else the whole text, then its long words, then its pieces.
-func stretches(l leaf) (all []stretch) {
+func stretches(room []stretch, l leaf) []stretch {
+	all := room[:0]
 	if l.text == "" || l.kind != text && l.kind != number && l.kind != document {
-		return nil
+		return all
 	}
 	secrets := evidence.PlaceholderSpans(l.text)
 	for _, found := range secrets {

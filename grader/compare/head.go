@@ -41,7 +41,7 @@ func isTelling(name string) bool {
 }
 
 func packHead(e *evidence.Exchange, creates bool) []byte {
-	var packed []byte
+	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
 	add := func(texts ...string) {
 		for _, text := range texts {
 			packed = append(binary.LittleEndian.AppendUint32(packed, uint32(len(text))), text...)

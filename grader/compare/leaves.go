@@ -66,7 +66,7 @@ func (w *leafWalk) value(v *value, at place, slot uint64) {
 
 // request returns all that identifies a call's request, which its host does not.
 func (r *Run) request(c *call, h *head) []leaf {
-	w := leafWalk{archive: r.archive, indexed: true, leaves: make([]leaf, 0, 16)}
+	w := leafWalk{archive: r.archive, indexed: true, leaves: make([]leaf, 0, 8)}
 	w.add(h.method, place{}, 0)
 	before := ""
 	for i, segment := range strings.Split(strings.Trim(h.path, "/"), "/") {

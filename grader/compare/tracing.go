@@ -22,6 +22,13 @@ type tracing struct {
 	native map[string]bool
 	// alias holds the kinds that proved to be another by name, as "user" is for "register".
 	alias map[[2]string]bool
+	room  []stretch
+}
+
+// stretches returns a list that holds until the next call.
+func (t *tracing) stretches(l leaf) []stretch {
+	t.room = stretches(t.room, l)
+	return t.room
 }
 
 func (s *Script) findCarried() {
@@ -31,7 +38,7 @@ func (s *Script) findCarried() {
 	}
 	for i := range s.Steps {
 		for _, f := range s.run.fields(s.Steps[i].Recorded, s.Steps[i].call.resource) {
-			for _, part := range stretches(f.leaf) {
+			for _, part := range t.stretches(f.leaf) {
 				t.wanted[f.text[part.start:part.end]] = true
 			}
 		}
@@ -58,7 +65,7 @@ func (t *tracing) request(i int) {
 	step := &t.Steps[i]
 	for _, f := range t.run.fields(step.Recorded, step.call.resource) {
 		h := blank{field: f}
-		for _, part := range stretches(f.leaf) {
+		for _, part := range t.stretches(f.leaf) {
 			if slices.ContainsFunc(h.fills, func(taken filling) bool { return taken.start < part.end && part.start < taken.end }) {
 				continue
 			}
@@ -149,7 +156,7 @@ func (t *tracing) response(i int) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
 	for _, l := range t.answer(i) {
 		counts[l.slot]++
-		for _, part := range stretches(l) {
+		for _, part := range t.stretches(l) {
 			text := l.text[part.start:part.end]
 			if _, known := t.issued[text]; known || !t.wanted[text] {
 				continue

@@ -32,12 +32,16 @@ var unsentHeaders = []string{
 	"Content-Length", "Content-Encoding", "Accept-Encoding", "Forwarded", "X-Forwarded-Host", "Traceparent", "Tracestate",
 }
 
-// sendable returns a recorded call with the headers that go to the target.
+func unsendable(value string) bool { return !httpguts.ValidHeaderFieldValue(value) }
+
+// sendable returns a recorded call with the headers that go to the target. It shares their values.
 func (t *target) sendable(recorded *evidence.Exchange) *evidence.Exchange {
 	e, header, origin := *recorded, http.Header{"User-Agent": {"shipgrade"}}, collect.Origin(recorded.URL)
 	for name, values := range recorded.Request.Header {
 		if !slices.Contains(unsentHeaders, name) && httpguts.ValidHeaderFieldName(name) {
-			header[name] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !httpguts.ValidHeaderFieldValue(v) })
+			if header[name] = values; slices.ContainsFunc(values, unsendable) {
+				header[name] = slices.DeleteFunc(slices.Clone(values), unsendable)
+			}
 		}
 	}
 	if header.Get("Upgrade") != "" && recorded.Status == http.StatusSwitchingProtocols {
