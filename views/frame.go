@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/a-h/templ"
+
 	"shipgrade/grader"
 	"shipgrade/static"
 )
@@ -65,6 +67,22 @@ func WithQuery(address string, query url.Values) string {
 		return address
 	}
 	return address + "?" + kept.Encode()
+}
+
+// readersOnly is the href of a link that a submitter would be refused, for whom it stays plain text.
+func readersOnly(ctx context.Context, address string) templ.OrderedAttributes {
+	if !frame(ctx).MayRead {
+		return nil
+	}
+	return templ.OrderedAttributes{{Key: "href", Value: address}}
+}
+
+// StartURL is where someone starts: the services, or for a submitter the upload form.
+func StartURL(ctx context.Context, onlySubmits bool) string {
+	if onlySubmits {
+		return URL(ctx, "reports", "new")
+	}
+	return URL(ctx)
 }
 
 // ReportURL is the address of a report's Readiness tab.

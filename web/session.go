@@ -60,16 +60,21 @@ func (s *Server) signIn(c echo.Context) error {
 	if err != nil {
 		return s.showSignIn(c, form, err)
 	}
-	return enterSession(c, secret, in.Next)
+	return s.enterSession(c, secret, in.Next)
 }
 
 // enterSession gives a browser its session and leads it to next, a path below the server's own.
-func enterSession(c echo.Context, secret, next string) error {
+func (s *Server) enterSession(c echo.Context, secret, next string) error {
+	ctx := c.Request().Context()
 	setSession(c, secret)
-	if !isLocalPath(next) {
-		next = ""
+	if isLocalPath(next) && next != "/" {
+		return seeOther(c, views.URL(ctx)+strings.TrimPrefix(next, "/"))
 	}
-	return seeOther(c, views.URL(c.Request().Context())+strings.TrimPrefix(next, "/"))
+	by, err := s.app.SessionActor(ctx, secret)
+	if err != nil {
+		return err
+	}
+	return seeOther(c, views.StartURL(ctx, !by.Can(app.MayRead)))
 }
 
 // stepUp finds ".." before the query, in each spelling that browsers take.
@@ -115,5 +120,5 @@ func (s *Server) welcome(c echo.Context) error {
 	if err != nil {
 		return s.showWelcome(c, form, err)
 	}
-	return enterSession(c, secret, "")
+	return s.enterSession(c, secret, "")
 }

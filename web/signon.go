@@ -82,7 +82,7 @@ func (s *Server) finishSignOn(c echo.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return enterSession(c, secret, next)
+	return s.enterSession(c, secret, next)
 }
 
 func (s *Server) signOnFailed(c echo.Context, next string, err error) error {
