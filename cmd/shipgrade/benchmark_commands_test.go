@@ -81,9 +81,14 @@ var commandsOnHistory = map[string]func(*testing.B, *history){
 		})
 	},
 	"copy": func(b *testing.B, h *history) {
+		if os.Getenv("TEST_POSTGRES_URL") == "" {
+			skipSaying(b, "TEST_POSTGRES_URL is not set")
+		}
+		from := filepath.Join(b.TempDir(), "backup.db") // a file that a server has open is refused
+		shipgrade(b, "backup", "--out", from).want(0)
 		reportCost(b, func() cost {
 			to := dbtest.Postgres(b)
-			r, c := h.run(b, "copy", "--to", to)
+			r, c := h.run(b, "copy", "--db", from, "--to", to)
 			r.want(0)
 			equal(b, "reports", countReports(b, to), countReports(b, h.database))
 			return c

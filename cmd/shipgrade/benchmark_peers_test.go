@@ -19,14 +19,14 @@ import (
 func peer(b *testing.B, variable, name string) string {
 	program, err := exec.LookPath(cmp.Or(os.Getenv(variable), name))
 	if err != nil && os.Getenv(variable) == "" {
-		skipPeer(b, fmt.Sprintf("%s is not on PATH, and %s does not name it", name, variable))
+		skipSaying(b, fmt.Sprintf("%s is not on PATH, and %s does not name it", name, variable))
 	}
 	check(b, err)
 	return program
 }
 
-// skipPeer prints why, since without -v a skipped benchmark leaves no line.
-func skipPeer(b *testing.B, why string) {
+// skipSaying prints why, since without -v a skipped benchmark leaves no line.
+func skipSaying(b *testing.B, why string) {
 	fmt.Printf("%s skipped: %s\n", b.Name(), why)
 	b.SkipNow()
 }
@@ -54,7 +54,7 @@ func BenchmarkPeerAllure(b *testing.B) {
 			b.Run(major+"/"+strconv.Itoa(cases), func(b *testing.B) {
 				allure := peer(b, "BENCH_ALLURE"+major, "allure")
 				if version, _ := m.start(b, allure, "--version").wait(); !strings.HasPrefix(version.want(0).stdout, major+".") {
-					skipPeer(b, fmt.Sprintf("%s is not Allure %s; name that in BENCH_ALLURE%[2]s", allure, major))
+					skipSaying(b, fmt.Sprintf("%s is not Allure %s; name that in BENCH_ALLURE%[2]s", allure, major))
 				}
 				s, out := newSample(b, cases, (*sample).junit), filepath.Join(b.TempDir(), "report")
 				ours := reportCost(b, func() cost {
@@ -128,7 +128,7 @@ func BenchmarkPeerVegeta(b *testing.B) {
 func BenchmarkPeerWireMock(b *testing.B) {
 	jar := os.Getenv("BENCH_WIREMOCK")
 	if jar == "" {
-		skipPeer(b, "BENCH_WIREMOCK does not name WireMock's standalone jar")
+		skipSaying(b, "BENCH_WIREMOCK does not name WireMock's standalone jar")
 	}
 	java, m := peer(b, "BENCH_JAVA", "java"), newMeter(b)
 	var rates, others []float64
