@@ -1,11 +1,9 @@
 package db
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 	"strings"
 	"testing"
 
@@ -31,29 +29,29 @@ var Publish = publish
 
 func (tx *Tx) Exec(ctx context.Context, statement string) error { return tx.exec(ctx, statement) }
 
-// Plan returns how SQLite would run the first query of fn.
+// Plan returns how SQLite would run the queries of fn, which find nothing.
 func (d *DB) Plan(t *testing.T, fn func(*Tx) error) string {
 	var p planner
 	err := d.View(t.Context(), func(tx *Tx) error {
 		p.connection, tx.sql = tx.sql.(*connection), &p
 		return fn(tx)
 	})
-	if !errors.Is(err, errPlanned) {
+	if err != nil {
 		t.Fatal(err)
 	}
-	return p.plan
+	return strings.Join(p.steps, "; ")
 }
-
-var errPlanned = errors.New("planned")
 
 type planner struct {
 	*connection
-	plan string
+	steps []string
 }
 
 func (p *planner) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	steps, err := all(ctx, &Tx{sql: p.connection}, func(step *string) columns { return columns{new(int), new(int), new(int), step} },
 		`EXPLAIN QUERY PLAN `+query, args...)
-	p.plan = strings.Join(steps, "; ")
-	return nil, cmp.Or(err, errPlanned)
+	if p.steps = append(p.steps, steps...); err != nil {
+		return nil, err
+	}
+	return p.connection.QueryContext(ctx, query, args...)
 }

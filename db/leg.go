@@ -34,7 +34,7 @@ func (tx *Tx) RolloutLegs(ctx context.Context, serviceID string, of *grader.Labe
 func (tx *Tx) MatrixVerdicts(ctx context.Context, serviceID, build string) ([]grader.Verdict, error) {
 	of := func(table string) string {
 		from := ` FROM ` + table + ` WHERE service_id = $1 AND build = $2 AND job_url <> '' AND withdrawn_at = 0`
-		return `SELECT DISTINCT verdict` + from + ` AND (job, job_url) IN (SELECT job, job_url` + from + ` GROUP BY job, job_url HAVING count(*) > 1)`
+		return `SELECT verdict` + from + ` AND (job, job_url) IN (SELECT job, job_url` + from + ` GROUP BY job, job_url HAVING count(*) > 1)`
 	}
 	verdicts, err := all(ctx, tx, value[grader.Verdict], of("reports"), serviceID, build)
 	if err != nil {

@@ -53,7 +53,7 @@ func newBenchSite(b *testing.B, findings int) *benchSite {
 
 // server starts with nothing cached.
 func (s *benchSite) server() http.Handler {
-	return web.New(app.New(s.store, app.Options{Now: time.Now}), web.Options{Log: slog.Default()})
+	return web.New(app.New(s.store, app.Options{Now: time.Now}), web.Options{Log: slog.New(slog.DiscardHandler)})
 }
 
 // time returns the mean time of some requests.
