@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 )
@@ -43,4 +44,16 @@ func (h *tightHeap) release() {
 	if h.holders--; h.holders == 0 {
 		debug.SetGCPercent(h.usual)
 	}
+}
+
+// roomForGarbage lets a small heap grow further between collections, which would else come many
+// times a second: in a replay, within the times that are measured.
+func roomForGarbage() (undo func()) {
+	const room, usual = 48 << 20, 100
+	var heap runtime.MemStats
+	if runtime.ReadMemStats(&heap); os.Getenv("GOGC") != "" || heap.HeapAlloc > room {
+		return func() {}
+	}
+	before := debug.SetGCPercent(int(min(4*usual, room*usual/heap.HeapAlloc)))
+	return func() { debug.SetGCPercent(before) }
 }

@@ -52,6 +52,7 @@ func (q *qualityCommand) Run(c *console) error {
 		return err
 	}
 	req.Config = *to.config()
+	defer roomForGarbage()() // nearly all that is read is kept
 	found, err := collect.Quality(c.ctx, req)
 	if bar.clear(); err != nil {
 		return err

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -74,18 +72,6 @@ func (r *replayCommand) Run(c *console) error {
 		}
 	}
 	return p.conclude()
-}
-
-// roomForGarbage lets a small heap grow by a fixed amount between collections. Each call leaves
-// garbage, and the collector would else run many times a second, in the times that are measured.
-func roomForGarbage() (undo func()) {
-	const room, usual = 48 << 20, 100
-	var heap runtime.MemStats
-	if runtime.ReadMemStats(&heap); os.Getenv("GOGC") != "" || heap.HeapAlloc > room {
-		return func() {}
-	}
-	before := debug.SetGCPercent(int(min(4*usual, room*usual/heap.HeapAlloc)))
-	return func() { debug.SetGCPercent(before) }
 }
 
 // prepare finds what is wrong with the input before anything is sent.
