@@ -2,8 +2,6 @@ module shipgrade
 
 go 1.26.0
 
-toolchain go1.26.10
-
 require (
 	github.com/DataDog/go-sqllexer v0.2.7
 	github.com/PuerkitoBio/goquery v1.14.0
