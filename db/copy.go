@@ -40,9 +40,11 @@ func Copy(ctx context.Context, path, to string) (copied []Copied, err error) {
 				return err
 			}
 			for _, c := range copied { // or the planner would take the tables for empty
-				err = errors.Join(err, into.exec(ctx, `ANALYZE `+c.Table))
+				if err := into.exec(ctx, `ANALYZE `+quoted(c.Table)); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 	})
 	return copied, about(to, err)
