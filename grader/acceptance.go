@@ -86,6 +86,16 @@ const problemSeparator = ", "
 // Covers reports whether the match takes in a finding of the given family. A finding that lists
 // several problems is covered only as a whole, so accepting one never hides another.
 func (m *Match) Covers(family Family, f *Finding) bool {
+	var units int64
+	for _, alias := range f.Aliases {
+		if other := f.as(alias, family); m.coversName(family, &other) {
+			units += alias.Count
+		}
+	}
+	return units > 0 && units >= f.Count || m.coversName(family, f)
+}
+
+func (m *Match) coversName(family Family, f *Finding) bool {
 	if !m.takesFamily(family) || !f.Acceptable(family) {
 		return false
 	}

@@ -32,14 +32,16 @@ const (
 
 // Checks that the grader itself gives a meaning to.
 const (
-	CheckSuiteError    = "suite_error"
-	CheckFlaky         = "flaky"
-	CheckNoRecovery    = "no_recovery"
-	CheckReadinessWait = "readiness_wait"
-	CheckRestart       = "restart"
-	CheckOOMKill       = "oom_kill"
-	CheckCrashLoop     = "crash_loop"
-	CheckNeverReady    = "never_ready"
+	CheckSuiteError       = "suite_error"
+	CheckThresholdCrossed = "threshold_crossed"
+	CheckEvicted          = "evicted"
+	CheckFlaky            = "flaky"
+	CheckNoRecovery       = "no_recovery"
+	CheckReadinessWait    = "readiness_wait"
+	CheckRestart          = "restart"
+	CheckOOMKill          = "oom_kill"
+	CheckCrashLoop        = "crash_loop"
+	CheckNeverReady       = "never_ready"
 
 	CheckStatusClassNotExercised = "status_class_not_exercised"
 	CheckEndpointNotInProduction = "endpoint_not_in_production"
@@ -90,8 +92,11 @@ var familyTable = []FamilyInfo{
 		Family: Regression, Name: "Regression", Measure: "Assertion pass rate",
 		Role: Blocks, Rungs: Rungs{99.5, 98, 95, 80},
 		Unit: Noun{"assertion", "assertions"}, passWord: "pass", failWord: "failed",
-		ceilings: []ceiling{{CheckSuiteError, D, Noun{"suite error", "suite errors"}}},
-		causes:   regressionCauses, rate: func(m *Measurements) **Rate { return &m.Regression },
+		ceilings: []ceiling{
+			{CheckSuiteError, D, Noun{"suite error", "suite errors"}},
+			{CheckThresholdCrossed, C, Noun{"crossed threshold", "crossed thresholds"}},
+		},
+		causes: regressionCauses, rate: func(m *Measurements) **Rate { return &m.Regression },
 	},
 	{
 		Family: Performance, Name: "Performance", Kind: KindLatency,
@@ -146,6 +151,7 @@ var familyTable = []FamilyInfo{
 			{CheckNeverReady, F, Noun{"failure to become ready", "failures to become ready"}},
 			{CheckOOMKill, D, Noun{"OOM kill", "OOM kills"}},
 			{CheckCrashLoop, D, Noun{"crash loop", "crash loops"}},
+			{CheckEvicted, D, Noun{"eviction", "evictions"}},
 			{CheckRestart, C, Noun{"restart", "restarts"}},
 			{CheckReadinessWait, B, Noun{"readiness wait", "readiness waits"}},
 		},

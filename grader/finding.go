@@ -38,6 +38,8 @@ type Finding struct {
 	// Traces are the trace ids of the requests it hit. Normalize turns them into Related and drops them.
 	Traces  []string  `json:"traces,omitempty"`
 	Related []Related `json:"related,omitempty"`
+	// Aliases are the other names under which its units may have been accepted.
+	Aliases []Alias `json:"aliases,omitempty"`
 }
 
 // MarkedFinding is a finding with what one report knows of it.
@@ -99,7 +101,7 @@ func (f *Finding) Remedy(family Family) string {
 // Informational reports whether the finding stands outside its family's rate.
 func (f *Finding) Informational() bool {
 	switch f.Check {
-	case CheckNoRecovery, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
+	case CheckNoRecovery, CheckThresholdCrossed, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
 		return true
 	}
 	return false
@@ -135,6 +137,7 @@ func (i *FamilyInfo) merged(findings []Finding) []Finding {
 		if first, seen := at[f.Key]; seen {
 			kept[first].Count = min(kept[first].Count+f.Count, maxCount)
 			kept[first].Traces = append(kept[first].Traces, f.Traces...)
+			kept[first].Aliases = AddAliases(kept[first].Aliases, f.Aliases...)
 			continue
 		}
 		at[f.Key] = len(kept)

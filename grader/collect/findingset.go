@@ -26,7 +26,7 @@ func idOf(f *grader.Finding) findingID {
 // add counts one unit towards a finding, with its trace id if it has one.
 func (s findingSet) add(f grader.Finding, trace string) error { return s.addUnits(f, 1, trace) }
 
-// addUnits is add for any number of units.
+// addUnits is add for any number of units, all of which go by each of the finding's aliases.
 func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error {
 	id := idOf(&f)
 	sum := s[id]
@@ -35,10 +35,14 @@ func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error 
 			return errTooManyFindings
 		}
 		sum = new(f)
-		sum.Count = 0
+		sum.Count, sum.Aliases = 0, nil
 		s[id] = sum
 	}
 	sum.Count += units
+	for _, alias := range f.Aliases {
+		alias.Count = units
+		sum.Aliases = grader.AddAliases(sum.Aliases, alias)
+	}
 	sum.Detail = min(sum.Detail, f.Detail)
 	sum.Traces = keepLowest(sum.Traces, trace, maxTraces)
 	return nil
