@@ -26,6 +26,7 @@ var collectorTable = []func(*run) collector{
 	newTraffic,
 	newAdherence,
 	newSecurityScan,
+	newScanners,
 	newCoverage,
 	newRuntimeHealth,
 	newDataLayer,
