@@ -8,12 +8,12 @@ import (
 	"shipgrade/grader"
 )
 
-const findingFields = `f.finding_key, f.part, f.check_name, f.endpoint, f.field, f.severity, f.units, f.detail, f.recorded, f.replayed, f.related`
+const findingFields = `f.finding_key, f.part, f.check_name, f.endpoint, f.field, f.severity, f.units, f.detail, f.recorded, f.replayed, f.related, f.aliases`
 
 func findingColumns(f *grader.Finding) columns {
 	return columns{
 		&f.Key, &f.Part, &f.Check, &f.Endpoint, &f.Field, (*string)(&f.Severity), &f.Count, &f.Detail,
-		&f.Recorded, &f.Replayed, rarely(&f.Related),
+		&f.Recorded, &f.Replayed, rarely(&f.Related), rarely(&f.Aliases),
 	}
 }
 
@@ -28,13 +28,13 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 		return err
 	}
 	insert := tx.inserter(`findings (report_id, family, place, finding_key, is_new, acceptance_id,
-		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related)`)
+		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related, aliases)`)
 	for _, info := range grader.Families() {
 		for i, f := range m.Findings(info.Family) {
 			cover := covers[f.Key]
 			if err := insert.add(ctx, reportID, string(info.Family), int64(i+1), f.Key, earlierID != "" && !before[f.Key],
 				cover.AcceptanceID, cover.Was, f.Count, f.Part, f.Check, string(f.Severity), f.Endpoint, f.Field, f.Detail,
-				f.Recorded, f.Replayed, rarely(&f.Related)); err != nil {
+				f.Recorded, f.Replayed, rarely(&f.Related), rarely(&f.Aliases)); err != nil {
 				return err
 			}
 		}

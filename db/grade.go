@@ -33,7 +33,7 @@ func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *gra
 	return tx.exec(ctx, `INSERT INTO grades (id, report_id, number, created_at, author, cause, rules_version, score, marks,
 		tallies, history, frozen, settings, scorecard, steps, acceptances)
 		VALUES ($1, $2, (SELECT count(*) + 1 FROM grades WHERE report_id = $2), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
-		entry.ID, r.ID, at(entry.CreatedAt), entry.Author, entry.Cause, grader.RulesVersion, card.Score, marks,
+		entry.ID, r.ID, at(entry.CreatedAt), entry.Author, entry.Cause, in.RulesVersion(), card.Score, marks,
 		asJSON(&in.Tallies), asJSON(&in.History), asJSON(&in.Frozen), asJSON(&in.Settings), asJSON(card), asJSON(&a.Steps), asJSON(&a.Acceptances))
 }
 
@@ -50,8 +50,8 @@ func (tx *Tx) Scorecard(ctx context.Context, r *Report) (grader.Scorecard, error
 func (tx *Tx) Grade(ctx context.Context, r *Report) (*grader.Assessment, error) {
 	a, err := one(ctx, tx, func(a *grader.Assessment) columns {
 		in := &a.Input
-		return columns{asJSON(&in.Tallies), asJSON(&in.History), asJSON(&in.Frozen), asJSON(&in.Settings), asJSON(&a.Card), asJSON(&a.Steps)}
-	}, `SELECT tallies, history, frozen, settings, scorecard, steps FROM grades WHERE id = $1`, r.GradeID)
+		return columns{&in.Rules, asJSON(&in.Tallies), asJSON(&in.History), asJSON(&in.Frozen), asJSON(&in.Settings), asJSON(&a.Card), asJSON(&a.Steps)}
+	}, `SELECT rules_version, tallies, history, frozen, settings, scorecard, steps FROM grades WHERE id = $1`, r.GradeID)
 	a.Input.Report = r.Ref()
 	return &a, err
 }
@@ -91,9 +91,4 @@ func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader
 		}
 	}
 	return inputs, nil
-}
-
-// GradeRules returns the version of the rules that a grade was made under.
-func (tx *Tx) GradeRules(ctx context.Context, gradeID string) (int, error) {
-	return one(ctx, tx, value[int], `SELECT rules_version FROM grades WHERE id = $1`, gradeID)
 }

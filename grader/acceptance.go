@@ -75,9 +75,15 @@ func InEffect(acceptances []Acceptance, build string, now time.Time) []Acceptanc
 	return kept
 }
 
-// Acceptable reports whether any acceptance can cover the finding.
+// FieldNoResults is the field of the suite error of a run that failed and left nothing to read.
+const FieldNoResults = "no readable results"
+
+// Acceptable reports whether any acceptance can cover the finding. None covers one which says that
+// nothing was tested.
 func (f *Finding) Acceptable(family Family) bool {
-	return family != RuntimeHealth || f.Check != CheckNeverReady
+	neverReady := family == RuntimeHealth && f.Check == CheckNeverReady
+	noResults := family == Regression && f.Check == CheckSuiteError && f.Field == FieldNoResults
+	return !neverReady && !noResults
 }
 
 // problemSeparator joins the problems of a unit that has several, in a finding's check and field.
@@ -120,45 +126,4 @@ func (f *Finding) Path() string {
 		}
 	}
 	return f.Endpoint
-}
-
-// Cover says which acceptance took a finding out of the measure.
-type Cover struct {
-	AcceptanceID string `json:"acceptance_id"`
-	// Was is the finding's count when it was accepted; 0 if it appeared later.
-	Was int64 `json:"count_when_accepted,omitzero"`
-}
-
-// Doubled reports whether a finding has at least doubled since it was accepted.
-func (c Cover) Doubled(count int64) bool { return c.Was > 0 && count >= 2*c.Was }
-
-// cover matches findings to acceptances, given oldest first. It returns the covers by finding
-// key, and a copy of each acceptance that matched, with its Counts cut down to these findings.
-// The newest acceptance wins, unless only an older one knows the count that was accepted.
-func cover(m *Measurements, acceptances []Acceptance) (map[string]Cover, []Acceptance) {
-	covers := map[string]Cover{}
-	var applied []Acceptance
-	for _, a := range acceptances {
-		matched, counts := false, map[string]int64{}
-		for _, info := range familyTable {
-			findings := m.Findings(info.Family)
-			for i := range findings {
-				if f := &findings[i]; a.Covers(info.Family, f) {
-					was, known := a.Counts[f.Key]
-					if known {
-						counts[f.Key] = was
-					}
-					if known || covers[f.Key].Was == 0 {
-						covers[f.Key] = Cover{AcceptanceID: a.ID, Was: was}
-					}
-					matched = true
-				}
-			}
-		}
-		if matched {
-			a.Counts = counts
-			applied = append(applied, a)
-		}
-	}
-	return covers, applied
 }

@@ -49,3 +49,15 @@ func (f *Finding) as(a Alias, family Family) Finding {
 	other.clean(family)
 	return other
 }
+
+// cleanAliases masks and bounds aliases as Finding.clean does their finding.
+func cleanAliases(aliases []Alias) (clean []Alias) {
+	for _, a := range aliases {
+		a.Part, a.Check, a.Endpoint, a.Field = CleanName(a.Part), CleanName(a.Check), CleanName(a.Endpoint), CleanName(a.Field)
+		a.Severity, a.Count = Severity(CleanName(string(a.Severity))), min(a.Count, maxCount)
+		if a.Count > 0 {
+			clean = AddAliases(clean, a)
+		}
+	}
+	return clean
+}

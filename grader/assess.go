@@ -26,13 +26,13 @@ func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, e
 		return nil, err
 	}
 	a := &Assessment{Input: in}
-	a.Covers, a.Acceptances = cover(m, acceptances)
-	a.Input.Tallies = tally(m, a.Covers)
+	a.Covers, a.Acceptances = cover(m, acceptances, in.RulesVersion())
+	a.Input.Tallies = tally(m, a.Covers, in.RulesVersion())
 	a.Card = Grade(&a.Input)
-	if !a.Card.Verdict.Graded() {
+	if !a.Card.HasLetters() {
 		return a, nil
 	}
-	a.Card.Caveats = caveats(&a.Input, &a.Card)
+	a.Card.Caveats = a.caveats(m)
 	a.Steps = map[Family][]LetterStep{}
 	for i := range a.Card.Families {
 		if row := &a.Card.Families[i]; row.Letter.Below(A) {

@@ -2,7 +2,9 @@ package grader
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 )
 
 // CaveatKind sorts the lines under a verdict.
@@ -15,6 +17,7 @@ const (
 	CaveatNotCounted   CaveatKind = "not_counted"
 	CaveatOpenFailures CaveatKind = "open_failures"
 	CaveatAccepted     CaveatKind = "accepted"
+	CaveatLeftOut      CaveatKind = "left_out"
 )
 
 // Caveat is one thing that a verdict does not vouch for, so that no Ready is hollow.
@@ -36,7 +39,8 @@ func (l *caveatList) addf(kind CaveatKind, format string, args ...any) {
 	l.lines = append(l.lines, Caveat{Kind: kind, Family: l.Family, Text: fmt.Sprintf(format, args...)})
 }
 
-func caveats(in *Input, card *Scorecard) (all []Caveat) {
+func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
+	in, card := &a.Input, &a.Card
 	for i := range card.Families {
 		row := &card.Families[i]
 		l := caveatList{FamilyInfo: row.Family.info(), row: row, tally: in.Tallies[row.Family]}
@@ -49,6 +53,10 @@ func caveats(in *Input, card *Scorecard) (all []Caveat) {
 			}
 		} else {
 			l.notChecked(in.History.Earlier)
+		}
+		if in.RulesVersion() >= 2 {
+			l.leftOut(m.Rate(row.Family))
+			l.outgrown(a, m.Findings(row.Family))
 		}
 		all = append(all, l.lines...)
 	}
@@ -96,6 +104,41 @@ func (l *caveatList) shrunk(earlier *Earlier) {
 	}
 }
 
+func (l *caveatList) leftOut(rate *Rate) {
+	if rate == nil || l.row.Role == Off {
+		return
+	}
+	var words []string
+	for _, left := range rate.LeftOut {
+		if left.Count > 0 {
+			words = append(words, left.Reason+" ("+Commas(left.Count)+")")
+		}
+	}
+	if len(words) > 0 {
+		l.addf(CaveatLeftOut, "Left out of %s: %s.", l.Name, strings.Join(words, "; "))
+	}
+}
+
+// outgrown says why scanner results that someone accepted are open.
+func (l *caveatList) outgrown(a *Assessment, findings []Finding) {
+	if l.Family != Security || len(a.Acceptances) == 0 {
+		return
+	}
+	accepted := map[string]int64{}
+	for i := range a.Acceptances {
+		maps.Copy(accepted, a.Acceptances[i].Counts)
+	}
+	grown := 0
+	for _, f := range a.open(findings) {
+		if accepted[f.Key] > 0 {
+			grown++
+		}
+	}
+	if grown > 0 {
+		l.addf(CaveatAccepted, "%s has %s open again, with more results than were accepted.", l.Name, Plural(grown, "finding"))
+	}
+}
+
 func (l *caveatList) notCounted() {
 	if l.row.Role == Off && l.row.Letter.Below(C) {
 		l.addf(CaveatNotCounted, "%s is at %s (%s) but is not counted: its role is Off.", l.Name, l.row.Letter, l.row.Measured)
@@ -134,6 +177,9 @@ func (l *caveatList) openFailures() {
 func (l *caveatList) failedUnits(count int64, part string) string {
 	if l.Family == Regression && (part == "" || part == PartTests) {
 		return Plural(count, "test")
+	}
+	if l.Family == Regression {
+		return unitOf(part).Count(count)
 	}
 	return l.Unit.Count(count) + inPart(part)
 }

@@ -2,6 +2,7 @@ package grader
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,11 +61,19 @@ func yesNo(on bool) string {
 	return "no"
 }
 
+func partList(parts []string) string {
+	if len(parts) > 0 && parts[0] == "" {
+		parts = append(parts[1:], "measurements without parts")
+	}
+	return cmp.Or(List(parts), "no part")
+}
+
 func (c *Config) described() (d description) {
 	s := c.Settings()
 	for i := range familyTable {
 		d.addFamily(&familyTable[i], s.Families[familyTable[i].Family])
 	}
+	d.add("Any failure blocks in", partList(c.Readiness.AnyFailureParts()))
 	for _, percentile := range Percentiles() {
 		if goal := *s.LatencyGoal.At(percentile); goal != nil {
 			d.add("Latency goal for "+percentile, Number(*goal)+" ms")

@@ -20,12 +20,14 @@ type Config struct {
 
 // ReadinessConfig is the section that decides the verdict.
 type ReadinessConfig struct {
-	Families           map[Family]FamilyConfig `json:"families,omitempty" validate:"dive"`
-	LatencyGoal        Latency                 `json:"latency_goal_ms,omitzero"`
-	TrendWindowDays    *int                    `json:"trend_window_days,omitzero" validate:"omitnil,gte=1,lte=3650"`
-	TrendAcrossBuilds  bool                    `json:"trend_across_builds,omitzero"`
-	CoverageWindowDays *int                    `json:"coverage_window_days,omitzero" validate:"omitnil,gte=1,lte=90"`
-	AcceptancePolicy   PolicyConfig            `json:"acceptance_policy,omitzero"`
+	Families map[Family]FamilyConfig `json:"families,omitempty" validate:"dive"`
+	// AnyFailureBlocks is nil for the default; an empty list names no part.
+	AnyFailureBlocks   []string     `json:"any_failure_blocks,omitzero" validate:"max=100,dive,max=100,line"`
+	LatencyGoal        Latency      `json:"latency_goal_ms,omitzero"`
+	TrendWindowDays    *int         `json:"trend_window_days,omitzero" validate:"omitnil,gte=1,lte=3650"`
+	TrendAcrossBuilds  bool         `json:"trend_across_builds,omitzero"`
+	CoverageWindowDays *int         `json:"coverage_window_days,omitzero" validate:"omitnil,gte=1,lte=90"`
+	AcceptancePolicy   PolicyConfig `json:"acceptance_policy,omitzero"`
 }
 
 // FamilyConfig overrides a family's defaults. A weight of 0 is the default weight.
@@ -92,6 +94,7 @@ func (c *Config) Validate() error {
 			problems.Add("readiness.latency_goal_ms."+percentile, "must be more than 0; leave it out to set no goal")
 		}
 	}
+	c.Readiness.checkAnyFailureBlocks(&problems)
 	c.Collection.checkIgnoredPaths(&problems)
 	c.Replay.check(&problems)
 	c.Quality.check(&problems)

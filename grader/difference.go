@@ -12,7 +12,7 @@ type Side struct {
 // Factor is one of the three things that a verdict depends on.
 type Factor string
 
-// The factors. The previous report counts among the results.
+// The factors. The previous report counts among the results, and the version of the rules as config.
 const (
 	FactorResults     Factor = "results"
 	FactorConfig      Factor = "config"
@@ -52,17 +52,17 @@ func WhyChanged(from, to *Side) Why {
 
 // with returns the verdict that s would have had with one factor taken from other.
 func (s *Side) with(factor Factor, other *Side) Verdict {
-	in, m, acceptances := Input{Settings: s.Input.Settings, History: s.Input.History}, s.Measurements, s.Acceptances
+	in, m, acceptances := Input{Rules: s.Input.Rules, Settings: s.Input.Settings, History: s.Input.History}, s.Measurements, s.Acceptances
 	switch factor {
 	case FactorResults:
 		m, in.History = other.Measurements, other.Input.History
 	case FactorConfig:
-		in.Settings = other.Input.Settings
+		in.Settings, in.Rules = other.Input.Settings, other.Input.Rules
 	case FactorAcceptances:
 		acceptances = other.Acceptances
 	}
-	covers, _ := cover(m, acceptances)
-	in.Tallies = tally(m, covers)
+	covers, _ := cover(m, acceptances, in.RulesVersion())
+	in.Tallies = tally(m, covers, in.RulesVersion())
 	return Grade(&in).Verdict
 }
 

@@ -11,7 +11,7 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 	var lines []string
 	switch info.Kind {
 	case KindRate:
-		lines = info.explainRate(row, t)
+		lines = info.explainRate(row, t, in.Settings.Families[row.Family])
 	case KindLatency:
 		lines = in.explainTiming(info, row, t.Timing)
 	case KindWorstFinding:
@@ -55,7 +55,7 @@ func (i *FamilyInfo) explainWorstFinding(row *FamilyGrade, t *Tally) []string {
 	return []string{"No finding is open. " + i.earned(A)}
 }
 
-func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally) (lines []string) {
+func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (lines []string) {
 	for _, p := range t.Parts {
 		part := i.effective(p)
 		line := fmt.Sprintf("%s of %s%s", Commas(p.Passed), i.Unit.Count(p.Total), inPart(p.Name))
@@ -75,7 +75,7 @@ func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally) (lines []string) {
 	}
 	byRate := rateLetter(lowest, row.Rungs)
 	lines = append(lines, subject+" earns "+i.Threshold(byRate, row.Rungs)+".")
-	if best, open := i.ceiling(t); best.Below(byRate) {
+	if best, open := i.rateCeiling(t, &s); best.Below(byRate) {
 		lines = append(lines, fmt.Sprintf("With %s open, the letter is at best %s.", List(open), best))
 	}
 	return lines

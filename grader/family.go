@@ -58,6 +58,17 @@ const (
 	CheckResponseSchema       = "response_schema"
 )
 
+// The checks that Security makes of traffic. Its other findings are a scanner's.
+const (
+	CheckAuthNotEnforced       = "auth_not_enforced"
+	CheckSensitiveData         = "sensitive_data"
+	CheckCredentialInQuery     = "credential_in_query"
+	CheckCleartextCredentials  = "cleartext_credentials"
+	CheckCookieFlags           = "cookie_flags"
+	CheckStackTrace            = "stack_trace"
+	CheckMissingSecurityHeader = "missing_security_header"
+)
+
 // Rungs are the boundaries of A, B, C and D, in percent.
 type Rungs [4]float64
 
@@ -72,6 +83,7 @@ type FamilyInfo struct {
 	Scale   [5]string // what earns A to F on a fixed scale
 	Unit    Noun      // what a rate counts
 
+	since    int    // the version of the rules that added the family, unless it is in all
 	passWord string // follows the rate: "99.7% pass"
 	failWord string // follows a count of failed units: "20 tests failed"
 	ceilings []ceiling

@@ -113,6 +113,7 @@ func (f *Finding) clean(family Family) {
 	f.Check, f.Endpoint, f.Field = CleanName(f.Check), CleanName(f.Endpoint), CleanName(f.Field)
 	f.Detail = cleanText(f.Detail, maxDetailBytes)
 	f.Recorded, f.Replayed = cleanText(f.Recorded, maxNameBytes), cleanText(f.Replayed, maxNameBytes)
+	f.Aliases = cleanAliases(f.Aliases)
 	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, Unnamed(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
 }
 

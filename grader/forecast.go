@@ -29,7 +29,7 @@ type Resend struct {
 
 // Verdict returns what they would get. Measurements that would be refused are NotGraded.
 func (r *Resend) Verdict() Verdict {
-	covers, _ := cover(r.Measurements, r.InEffect)
+	covers, _ := cover(r.Measurements, r.InEffect, RulesVersion)
 	return r.verdict(covers)
 }
 
@@ -37,14 +37,14 @@ func (r *Resend) verdict(covers map[string]Cover) Verdict {
 	if r.Settings.CheckGoal(r.Measurements) != nil {
 		return NotGraded
 	}
-	return Grade(&Input{Settings: r.Settings, History: History{Previous: r.Previous}, Tallies: tally(r.Measurements, covers)}).Verdict
+	return Grade(&Input{Settings: r.Settings, History: History{Previous: r.Previous}, Tallies: tally(r.Measurements, covers, RulesVersion)}).Verdict
 }
 
 // Foresee grades a report's measurements under the settings and acceptances in effect now, and
 // again after each end date. It returns nil if there is nothing to add to the report's verdict.
 func (a *Assessment) Foresee(m *Measurements, settings Settings, inEffect []Acceptance) *Forecast {
 	resend := Resend{Measurements: m, Settings: settings, Previous: AsPrevious("", &a.Input, &a.Card)}
-	covers, applied := cover(m, inEffect)
+	covers, applied := cover(m, inEffect, RulesVersion)
 	f := &Forecast{ReportID: a.Input.Report.ID, Today: resend.verdict(covers)}
 	if f.Today == Ready {
 		f.NotReadyFrom, f.Ending = resend.turn(applied)
@@ -65,7 +65,7 @@ func (r *Resend) turn(applied []Acceptance) (from time.Time, ending int) {
 	slices.Sort(days)
 	first := sort.Search(len(days), func(i int) bool {
 		left := slices.DeleteFunc(slices.Clone(applied), func(a Acceptance) bool { return a.Until <= days[i] })
-		covers, _ := cover(r.Measurements, left)
+		covers, _ := cover(r.Measurements, left, RulesVersion)
 		return r.verdict(covers) != Ready
 	})
 	for i := 0; first < len(days) && i < len(applied); i++ {

@@ -7,11 +7,10 @@ import (
 	"strings"
 )
 
-// RulesVersion is stored with every grade. It goes up when the same Input would grade differently.
-const RulesVersion = 1
-
 // Input is everything that a scorecard's letters and verdict depend on.
 type Input struct {
+	// Rules is the version of the rules to grade under; 0 is the present one.
+	Rules    int      `json:"rules_version,omitzero"`
 	Report   Ref      `json:"report"`
 	Settings Settings `json:"settings"`
 	Tallies  Tallies  `json:"tallies"`
@@ -27,7 +26,8 @@ type Frozen struct {
 }
 
 // Grade decides letters, score, confidence and verdict from tallies. Where there is nothing to
-// grade, or a required family has nothing, the verdict is NotGraded.
+// grade, or a required family has nothing, the verdict is NotGraded. So it is where no blocking
+// family has a letter, but then the scorecard keeps the letters of the others.
 func Grade(in *Input) Scorecard {
 	rows := in.rows()
 	if why := in.ungradable(rows); why != "" {
@@ -43,11 +43,14 @@ func Grade(in *Input) Scorecard {
 	if in.History.Previous != nil {
 		card.Previous = in.History.Previous.Ref
 	}
-	card.PathToReady, card.WorthKnowing = shortfalls(rows, Blocks), shortfalls(rows, Advises)
+	card.PathToReady, card.WorthKnowing = in.shortfalls(rows, Blocks), in.shortfalls(rows, Advises)
 	if len(card.PathToReady) > 0 {
 		card.Verdict = NotReady
 	}
 	card.Summary = card.headline() + " " + in.History.comparedWith()
+	if why := card.nothingBlocks(); why != "" && in.RulesVersion() >= 2 {
+		card.Verdict, card.Summary = NotGraded, why
+	}
 	if in.Frozen != nil {
 		card.freeze(in.Frozen)
 	}
@@ -58,10 +61,14 @@ func withAcceptances(g *FamilyGrade) Letter    { return g.Letter }
 func withoutAcceptances(g *FamilyGrade) Letter { return g.LetterWithoutAcceptances }
 
 // rows grades the families in order. Trend is last, so it sees the letters of all the others.
+// A family that was added since the settings were stored has no row.
 func (in *Input) rows() []FamilyGrade {
 	rows := make([]FamilyGrade, 0, len(familyTable))
 	for i := range familyTable {
 		info := &familyTable[i]
+		if _, known := in.Settings.Families[info.Family]; !known {
+			continue
+		}
 		t := in.Tallies[info.Family]
 		o := in.outcome(info, t, rows, withAcceptances)
 		recorded := o.letter
@@ -86,7 +93,7 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 	case info.Kind == KindWorstFinding:
 		return info.gradeWorstFinding(t)
 	}
-	return info.gradeRate(t, in.Settings.Families[info.Family].Rungs)
+	return info.gradeRate(t, in.Settings.Families[info.Family])
 }
 
 func (in *Input) row(info *FamilyInfo, o outcome, recorded Letter) FamilyGrade {
@@ -100,9 +107,9 @@ func (in *Input) row(info *FamilyInfo, o outcome, recorded Letter) FamilyGrade {
 	case s.Role == Blocks && s.Floor == F:
 		row.Threshold = "Any letter passes"
 	case s.Role == Blocks:
-		row.Threshold = info.Threshold(s.Floor, s.Rungs)
+		row.Threshold = in.threshold(info, s.Floor)
 	case o.letter.Graded():
-		row.Threshold = info.Threshold(o.letter, s.Rungs)
+		row.Threshold = in.threshold(info, o.letter)
 	}
 	if !o.letter.Graded() {
 		row.Measured = info.cause(o.cause).missing
@@ -134,6 +141,31 @@ func (in *Input) ungradable(rows []FamilyGrade) string {
 	return "The report ended in Error. " + strings.Join(missing, " ")
 }
 
+// nothingBlocks says how to get a verdict if some families block and none of them has a letter, or
+// returns "". A Trend that passes vouches for no evidence, so it decides only where it alone blocks.
+func (s *Scorecard) nothingBlocks() string {
+	var missing, measured []string
+	for i := range s.Families {
+		switch row := &s.Families[i]; {
+		case row.Family == Trend:
+		case row.Role == Blocks && row.Letter.Graded():
+			return ""
+		case row.Role == Blocks:
+			missing = append(missing, row.Family.Name())
+		case row.Letter.Graded():
+			measured = append(measured, row.Family.Name())
+		}
+	}
+	if trend := s.Row(Trend); len(missing) == 0 && trend.Role == Blocks && !trend.Letter.Graded() {
+		missing = []string{Trend.Name()}
+	}
+	if len(missing) == 0 || s.Verdict == NotReady {
+		return ""
+	}
+	return "No blocking family was graded. Add evidence for " + strings.Join(missing, " or ") +
+		", or set the role of " + strings.Join(measured, " or ") + " to blocks in the test config."
+}
+
 func score(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter) *float64 {
 	pointsByWeight, countByWeight := map[float64]int64{}, map[float64]int64{}
 	for i := range rows {
@@ -156,12 +188,12 @@ func weighted(byWeight map[float64]int64) ratio {
 	return sum
 }
 
-func shortfalls(rows []FamilyGrade, role Role) (short []Shortfall) {
+func (in *Input) shortfalls(rows []FamilyGrade, role Role) (short []Shortfall) {
 	for i := range rows {
 		if row := &rows[i]; row.Role == role && row.BelowFloor() {
 			short = append(short, Shortfall{
 				Family: row.Family, Letter: row.Letter, Floor: row.Floor, Measured: row.Measured,
-				Needs: row.Family.info().Threshold(row.Floor, row.Rungs),
+				Needs: in.threshold(row.Family.info(), row.Floor),
 			})
 		}
 	}

@@ -88,7 +88,7 @@ const (
 // Verdicts returns every verdict.
 func Verdicts() [4]Verdict { return [4]Verdict{Ready, NotReady, StillGrading, NotGraded} }
 
-// Graded reports whether the verdict comes with letters.
+// Graded reports whether the verdict is Ready or Not ready.
 func (v Verdict) Graded() bool { return v == Ready || v == NotReady }
 
 // Label is the verdict word.

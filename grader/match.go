@@ -2,6 +2,7 @@ package grader
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,11 @@ type Choice struct {
 
 // Wider reports whether the kind is one of those for admins.
 func (k AcceptanceKind) Wider() bool { return k != AcceptFindings && k != "" }
+
+// wildcard reports whether the kind goes by a pattern, and so covers later findings too.
+func (k AcceptanceKind) wildcard() bool {
+	return k == AcceptField || k == AcceptCheck || k == AcceptGlob
+}
 
 // Label names the kind.
 func (k AcceptanceKind) Label() string {
@@ -54,10 +60,41 @@ func (c *Choice) Match(m *Measurements) (Match, error) {
 	case len(counts) == 0:
 		return match, fields.Invalid("kind", "the report has no finding that could be accepted")
 	case match.Kind == AcceptBaseline:
-		match.Title = "a baseline of " + Plural(len(counts), "finding")
+		match.Title = baselineTitle(len(counts))
 	}
 	return match, nil
 }
+
+// Beyond returns the match less the findings that acceptances in effect cover already, so that
+// reopening one of those leaves them open. If that is all of it, the second result is one such acceptance.
+func (m Match) Beyond(inEffect []Acceptance, in *Measurements) (Match, *Acceptance) {
+	if m.Kind.wildcard() {
+		for i := range inEffect {
+			a := &inEffect[i]
+			if a.Kind == m.Kind && a.Family == m.Family && a.Check == m.Check && Unnamed(a.Endpoint) == Unnamed(m.Endpoint) && a.Field == m.Field && a.Glob == m.Glob {
+				return m, a
+			}
+		}
+		return m, nil
+	}
+	covers, _ := cover(in, inEffect, RulesVersion)
+	keys := slices.Sorted(maps.Keys(m.Counts))
+	first := covers[keys[0]]
+	keys = slices.DeleteFunc(keys, func(key string) bool { return covers[key] != Cover{} })
+	switch {
+	case len(keys) == 0:
+		return m, &inEffect[slices.IndexFunc(inEffect, func(a Acceptance) bool { return a.ID == first.AcceptanceID })]
+	case m.Kind == AcceptFindings:
+		m, _, _ = named(keys, in) // they are some of those that it was made from
+	default:
+		m.Counts = maps.Clone(m.Counts)
+		maps.DeleteFunc(m.Counts, func(key string, _ int64) bool { return covers[key] != Cover{} })
+		m.Title = baselineTitle(len(keys))
+	}
+	return m, nil
+}
+
+func baselineTitle(findings int) string { return "a baseline of " + Plural(findings, "finding") }
 
 func (m *Match) takesFamily(family Family) bool { return m.Family == "" || m.Family == family }
 
@@ -112,7 +149,7 @@ func named(keys []string, m *Measurements) (match Match, first Finding, err erro
 			case !wanted[f.Key]:
 				continue
 			case !f.Acceptable(info.Family):
-				return match, first, fields.Invalid("finding", "a service that never became ready cannot be accepted")
+				return match, first, fields.Invalid("finding", "a service that never became ready, or a run that left no results, cannot be accepted")
 			case len(match.Counts) == 0:
 				first, match.Family, match.Title = f, info.Family, f.Title()
 			case match.Family != info.Family:

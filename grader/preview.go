@@ -27,7 +27,7 @@ func (p *Previewer) Grade(gradeID string) Scorecard {
 		in.History.Previous = &previous
 	}
 	card := Grade(in)
-	if card.Verdict.Graded() {
+	if card.HasLetters() {
 		p.held[gradeID] = heldLetters(card.Families)
 	}
 	return card

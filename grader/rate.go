@@ -43,11 +43,11 @@ func rateLetter(part Part, rungs Rungs) Letter {
 	return F
 }
 
-func (i *FamilyInfo) gradeRate(t *Tally, rungs Rungs) outcome {
+func (i *FamilyInfo) gradeRate(t *Tally, s FamilySettings) outcome {
 	part := i.lowest(t)
 	percent := CutPercent(part.Passed, part.Total)
-	o := outcome{letter: rateLetter(part, rungs), value: &percent, measured: Number(percent) + "% " + i.passWord}
-	if best, open := i.ceiling(t); len(open) > 0 {
+	o := outcome{letter: rateLetter(part, s.Rungs), value: &percent, measured: Number(percent) + "% " + i.passWord}
+	if best, open := i.rateCeiling(t, &s); len(open) > 0 {
 		o.letter = o.letter.capped(best)
 		o.measured += ", " + strings.Join(open, ", ")
 	}

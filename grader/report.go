@@ -90,7 +90,7 @@ type Report struct {
 
 // Status returns how a report ends that was given this scorecard.
 func (s *Scorecard) Status() Status {
-	if s.Verdict.Graded() {
+	if s.HasLetters() {
 		return Completed
 	}
 	return Error

@@ -62,10 +62,13 @@ func Ungraded(verdict Verdict, summary string) Scorecard {
 	return Scorecard{Verdict: verdict, Summary: summary}
 }
 
+// HasLetters reports whether there is a grade. One in which no blocking family has a letter is NotGraded.
+func (s *Scorecard) HasLetters() bool { return len(s.Families) > 0 }
+
 // MarshalJSONTo leaves out everything but the verdict and summary when there is no grade.
 func (s Scorecard) MarshalJSONTo(enc *jsontext.Encoder) error {
 	type graded Scorecard
-	if s.Verdict.Graded() {
+	if s.HasLetters() {
 		return json.MarshalEncode(enc, (*graded)(&s))
 	}
 	return json.MarshalEncode(enc, struct {

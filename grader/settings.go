@@ -23,6 +23,8 @@ type FamilySettings struct {
 	Weight   float64 `json:"weight"`
 	Required bool    `json:"required,omitzero"`
 	Rungs    Rungs   `json:"rungs,omitzero"`
+	// AnyFailureBlocks names the parts of a rate in which one open failure caps the letter.
+	AnyFailureBlocks []string `json:"any_failure_blocks,omitempty"`
 }
 
 // Settings resolves a valid config against the defaults.
@@ -49,6 +51,9 @@ func (c *Config) Settings() Settings {
 			Required: set.Required, Rungs: info.rungs(set.Boundaries),
 		}
 	}
+	regression := s.Families[Regression]
+	regression.AnyFailureBlocks = r.AnyFailureParts()
+	s.Families[Regression] = regression
 	return s
 }
 
@@ -79,13 +84,16 @@ func (s Settings) Census() (roles map[Role]int64, weights float64) {
 	return roles, weighted(counted).float()
 }
 
-// Check refuses, with fields.Errors, settings that no config resolves to. Settings that come from
-// outside must pass it before they are graded with.
-func (s *Settings) Check() error {
+// Check refuses, with fields.Errors, settings that no config resolved to under a version of the
+// rules. Settings that come from outside must pass it before they are graded with.
+func (s *Settings) Check(rules int) error {
 	c := Config{Readiness: ReadinessConfig{Families: map[Family]FamilyConfig{}, LatencyGoal: s.LatencyGoal}}
 	for i := range familyTable {
 		info := &familyTable[i]
-		f := s.Families[info.Family]
+		f, known := s.Families[info.Family]
+		if !known && info.since > rules {
+			continue
+		}
 		if f.Role == "" || f.Floor == "" || f.Weight == 0 {
 			return fields.Invalid("readiness.families."+string(info.Family), "must have a role, a floor and a weight")
 		}

@@ -33,6 +33,8 @@ type Citation struct {
 // LetterStep is a Step with the letter it leads to.
 type LetterStep struct {
 	To Letter `json:"to"`
+	// Needs words what the letter takes. A grade made under rules 1 has none.
+	Needs string `json:"needs,omitempty"`
 	Step
 }
 
@@ -42,7 +44,7 @@ func (in *Input) steps(row *FamilyGrade, open []Finding) (steps []LetterStep) {
 	letters := Letters()
 	for _, letter := range slices.Backward(letters[:]) {
 		if row.Letter.Below(letter) {
-			steps = append(steps, LetterStep{To: letter, Step: in.stepTo(letter, row, open)})
+			steps = append(steps, LetterStep{To: letter, Needs: in.threshold(row.Family.info(), letter), Step: in.stepTo(letter, row, open)})
 		}
 	}
 	return steps
@@ -52,7 +54,7 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 	info, t := row.Family.info(), in.Tallies[row.Family]
 	switch info.Kind {
 	case KindRate:
-		return info.rateStep(target, row.Rungs[target.rank()], t, open)
+		return in.rateStep(info, target, open)
 	case KindLatency:
 		return Step{Fix: in.timingStep(target, t.Timing)}
 	case KindComparison:
@@ -64,7 +66,7 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 			step.cite(&open[i])
 		}
 	}
-	step.Fix = "Fix " + step.count() + " to reach " + string(target) + "."
+	step.Fix = "Fix " + Plural(step.Count(), "finding") + " to reach " + string(target) + "."
 	return step
 }
 
@@ -85,45 +87,69 @@ func (s *Cited) cite(f *Finding) {
 // Count is the number of findings in all.
 func (s *Cited) Count() int64 { return int64(len(s.Findings)) + s.More }
 
-func (s *Step) count() string { return Plural(s.Count(), "finding") }
+// A repair counts what has to be fixed in some of a rate's parts.
+type repair struct {
+	findings, units int64
+	// unnamed are the units that are still short when no finding is left.
+	unnamed int64
+	// short is whether a part is below its rung.
+	short bool
+}
 
 // rateStep picks the findings that cap the letter, then in each part that is short the largest
 // ones, which makes them the fewest.
-func (i *FamilyInfo) rateStep(target Letter, rung float64, t *Tally, open []Finding) Step {
-	short, anyShort := map[string]int64{}, false
+func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step {
+	s, t, rules := in.Settings.Families[info.Family], in.Tallies[info.Family], in.RulesVersion()
+	rung := s.Rungs[target.rank()]
+	var strict, rated repair
+	repairOf := func(part string) *repair {
+		if slices.Contains(s.AnyFailureBlocks, part) {
+			return &strict
+		}
+		return &rated
+	}
+	short := map[string]int64{}
 	for _, p := range t.Parts {
-		part := i.effective(p)
-		short[part.Name] = needed(rung, part.Total) - part.Passed
-		anyShort = anyShort || short[part.Name] > 0
+		part, r := info.effective(p), repairOf(p.Name)
+		short[p.Name] = needed(rung, part.Total) - part.Passed
+		if r == &strict && failureCap.Below(target) {
+			short[p.Name] = p.open()
+		}
+		r.short = r.short || short[p.Name] > 0
 	}
 	var step Step
-	var units int64
 	pick := func(f *Finding) {
 		step.cite(f)
-		if !f.Informational() {
-			units += f.Count
-			short[f.Part] -= f.Count
+		if !f.inRate(rules) {
+			rated.findings++
+			return
 		}
+		r := repairOf(f.Part)
+		r.findings, r.units = r.findings+1, r.units+f.Count
+		short[f.Part] -= f.Count
 	}
+	caps := func(f *Finding) bool { return knowsCheck(rules, f.Check) && info.holdsBelow(f, target) }
 	for j := range open {
-		if i.holdsBelow(&open[j], target) {
+		if caps(&open[j]) {
 			pick(&open[j])
 		}
 	}
 	for _, f := range largestFirst(open) {
-		if short[f.Part] > 0 && !f.Informational() && !i.holdsBelow(f, target) {
+		if short[f.Part] > 0 && f.inRate(rules) && !caps(f) {
 			pick(f)
 		}
 	}
-	var unnamed int64
-	for _, n := range short {
-		unnamed += max(n, 0)
+	for part, n := range short {
+		repairOf(part).unnamed += max(n, 0)
 	}
-	aim := "to lift the cap"
-	if anyShort {
-		aim = "to reach " + Number(rung) + "%"
+	var sentences []string
+	if strict != (repair{}) {
+		sentences = append(sentences, wordFailures(t, s.strictParts(t), strict.units+strict.unnamed))
 	}
-	step.Fix = i.wordRateStep(&step, units, unnamed) + " " + aim + "."
+	if rated != (repair{}) {
+		sentences = append(sentences, rated.word(info.Unit, rung))
+	}
+	step.Fix = strings.Join(sentences, " ")
 	return step
 }
 
@@ -136,21 +162,22 @@ func largestFirst(findings []Finding) []*Finding {
 	return sorted
 }
 
-func (i *FamilyInfo) wordRateStep(step *Step, units, unnamed int64) string {
-	words := "Fix " + step.count()
+func (r repair) word(unit Noun, rung float64) string {
+	words := "Fix " + Plural(r.findings, "finding")
 	switch {
-	case len(step.Findings) == 0:
-		return "Fix " + i.Unit.Count(unnamed)
-	case units > 0:
-		words += ", " + i.Unit.Count(units) + ","
+	case r.findings == 0:
+		words = "Fix " + unit.Count(r.unnamed)
+	case r.units > 0 && r.unnamed > 0:
+		words += ", " + unit.Count(r.units) + ", and " + Commas(r.unnamed) + " more that no finding names,"
+	case r.units > 0:
+		words += ", " + unit.Count(r.units) + ","
+	case r.unnamed > 0:
+		words += ", and " + unit.Count(r.unnamed) + " that no finding names,"
 	}
-	switch {
-	case unnamed > 0 && units > 0:
-		words += " and " + Commas(unnamed) + " more that no finding names,"
-	case unnamed > 0:
-		words += ", and " + i.Unit.Count(unnamed) + " that no finding names,"
+	if r.short {
+		return words + " to reach " + Number(rung) + "%."
 	}
-	return words
+	return words + " to lift the cap."
 }
 
 func (in *Input) timingStep(target Letter, t *Timing) string {

@@ -23,7 +23,10 @@ func (s *Summary) Headline() string {
 }
 
 // AwaitsAnalysis reports whether the report was stored without being graded.
-func (s *Summary) AwaitsAnalysis() bool { return s.Status == Completed && s.Verdict == NotGraded }
+func (s *Summary) AwaitsAnalysis() bool { return s.Status == Completed && !s.HasLetters() }
+
+// HasLetters reports whether the report has a grade.
+func (s *Summary) HasLetters() bool { return len(s.Marks) > 0 }
 
 // Mark is the little of a family's grade that lists and trends need.
 type Mark struct {

@@ -26,24 +26,24 @@ type PartTally struct {
 }
 
 // Hold counts the findings of one check or severity that puts a ceiling on the letter.
-// Runtime health counts occurrences, such as restarts, instead.
+// Of suite errors and in Runtime health it counts occurrences instead.
 type Hold struct {
 	Name     string `json:"name"`
 	Open     int64  `json:"open,omitzero"`
 	Accepted int64  `json:"accepted,omitzero"`
 }
 
-func tally(m *Measurements, covers map[string]Cover) Tallies {
+func tally(m *Measurements, covers map[string]Cover, rules int) Tallies {
 	tallies := Tallies{}
 	for i := range familyTable {
 		if info := &familyTable[i]; m.Has(info.Family) {
-			tallies[info.Family] = info.tally(m, covers)
+			tallies[info.Family] = info.tally(m, covers, rules)
 		}
 	}
 	return tallies
 }
 
-func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover) *Tally {
+func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) *Tally {
 	findings := m.Findings(i.Family)
 	t := &Tally{Findings: int64(len(findings))}
 	switch rate := m.Rate(i.Family); {
@@ -67,18 +67,18 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover) *Tally {
 	for j := range findings {
 		f := &findings[j]
 		cover, accepted := covers[f.Key]
-		if c, ok := i.ceilingOf(f); ok {
-			t.hold(c.name, i.occurrences(f), accepted)
+		if c, ok := i.ceilingOf(f); ok && knowsCheck(rules, f.Check) {
+			t.hold(c.name, i.occurrences(f, rules), accepted)
 		}
 		if accepted {
-			t.accept(f, cover)
+			t.accept(f, cover, rules)
 		}
 	}
 	return t
 }
 
-func (i *FamilyInfo) occurrences(f *Finding) int64 {
-	if i.Family == RuntimeHealth {
+func (i *FamilyInfo) occurrences(f *Finding, rules int) int64 {
+	if i.Family == RuntimeHealth || f.Check == CheckSuiteError && rules >= 2 {
 		return f.Count
 	}
 	return 1
@@ -96,13 +96,13 @@ func (t *Tally) hold(name string, count int64, accepted bool) {
 	}
 }
 
-func (t *Tally) accept(f *Finding, cover Cover) {
+func (t *Tally) accept(f *Finding, cover Cover, rules int) {
 	t.Accepted++
 	if cover.Doubled(f.Count) {
 		t.Doubled++
 	}
 	for j := range t.Parts {
-		if t.Parts[j].Name == f.Part && !f.Informational() {
+		if t.Parts[j].Name == f.Part && f.inRate(rules) {
 			t.Parts[j].Accepted += f.Count
 		}
 	}

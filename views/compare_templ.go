@@ -30,7 +30,7 @@ type Compare struct {
 func (v *Compare) choices() []option {
 	list := []option{{label: "The last Ready report"}}
 	for i := range v.Others {
-		if r := &v.Others[i]; r.ID != v.Report.ID && r.Verdict.Graded() && !r.IsWithdrawn() {
+		if r := &v.Others[i]; r.ID != v.Report.ID && r.HasLetters() && !r.IsWithdrawn() {
 			list = append(list, option{r.ID, shortTime(r.StartedAt) + " · " + reportName(&r.Header) + " · " + r.Verdict.Label()})
 		}
 	}

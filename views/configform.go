@@ -99,6 +99,7 @@ func (e *editable) groups() []settingGroup {
 	}
 	const policy = "readiness.acceptance_policy."
 	return append([]settingGroup{
+		{title: "Any failure blocks", note: "One open failure in a ticked part of Regression caps its letter at C. The other parts go by the rungs alone.", settings: e.anyFailureSettings()},
 		{title: "Latency goals", note: "The highest percentile with a goal is the headline. With none, p99 is held to the recording's.", settings: goals},
 		{title: "Windows", note: "These choose what a report is compared with when it is graded, so the preview cannot show them.", settings: []setting{
 			wholeSetting(control{name: "readiness.trend_window_days", label: "Trend window"}, "days", defaults.TrendWindowDays, &r.TrendWindowDays),
@@ -117,6 +118,29 @@ func (e *editable) groups() []settingGroup {
 			onByDefault(control{name: policy + "baselines", label: "Baseline acceptances", hint: "All that a report has now."}, &r.AcceptancePolicy.Baselines),
 		}},
 	}, slices.Concat(e.collectionGroups(), e.replayGroups(), e.qualityGroups(), e.rolloutGroups())...)
+}
+
+// anyFailureSettings has a switch for each known part. Other names in the list are left as they are.
+func (e *editable) anyFailureSettings() (list []setting) {
+	labels := map[string]control{
+		grader.PartTests:    {label: "Tests", hint: "Cases in test results."},
+		grader.PartTraffic:  {label: "Traffic", hint: "Captured or replayed calls."},
+		grader.PartLoad:     {label: "Load", hint: "A load test's checks and samples."},
+		grader.PartRequests: {label: "Requests", hint: "The HTTP requests of a k6 run."},
+		"":                  {label: "No part", hint: "Your own measurements without parts."},
+	}
+	r := &e.Readiness
+	for _, part := range grader.RegressionParts() {
+		c := labels[part]
+		c.name = "readiness.any_failure_blocks." + cmp.Or(part, "no_part")
+		s := switchSetting(c, new(slices.Contains(r.AnyFailureParts(), part)))
+		s.set = func(typed string) error {
+			r.SetAnyFailureBlocks(part, typed == "true")
+			return nil
+		}
+		list = append(list, s)
+	}
+	return list
 }
 
 func (e *editable) settings() (all []setting) {

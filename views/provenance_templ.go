@@ -42,7 +42,7 @@ func provenance(v Readiness) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if r.Readiness.Verdict.Graded() {
+		if r.Readiness.HasLetters() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "What fed the grades")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -67,7 +67,7 @@ func provenance(v Readiness) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if r.ID != "" && r.Readiness.Verdict.Graded() {
+		if r.ID != "" && r.Readiness.HasLetters() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<dt>Previous report</dt><dd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -137,7 +137,7 @@ func provenance(v Readiness) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(r.Sources) > 0 || r.Readiness.Verdict.Graded() {
+		if len(r.Sources) > 0 || r.Readiness.HasLetters() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<dt>Evidence</dt><dd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -81,7 +81,7 @@ func ReadinessPage(v Readiness) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if card.Verdict.Graded() && frame(ctx).MayRead {
+				if card.HasLetters() && frame(ctx).MayRead {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -182,7 +182,7 @@ func readiness(v Readiness) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if card.Verdict.Graded() {
+		if card.HasLetters() {
 			templ_7745c5c3_Err = tiles(r).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -446,7 +446,7 @@ func verdictCard(v Readiness) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if card.Verdict.Graded() {
+		if card.HasLetters() {
 			templ_7745c5c3_Err = figures(card).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

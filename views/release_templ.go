@@ -673,7 +673,7 @@ func readinessCard(r *grader.Report) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if card.Verdict.Graded() {
+		if card.HasLetters() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, "<span class=\"sub\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -732,7 +732,7 @@ func readinessCard(r *grader.Report) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if card.Verdict.Graded() {
+		if card.HasLetters() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 49, "<div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

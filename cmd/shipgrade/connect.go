@@ -9,6 +9,8 @@ import (
 	"shipgrade/cmd/internal/client"
 )
 
+const tokenVariable = "SHIPGRADE_TOKEN"
+
 // serverFlags say which server a command talks to. The token comes from the environment alone,
 // where other users of the machine and the job's log do not see it.
 type serverFlags struct {
@@ -17,7 +19,7 @@ type serverFlags struct {
 }
 
 func (f *serverFlags) connect(c *console) (*client.Client, error) {
-	token := strings.TrimSpace(os.Getenv("SHIPGRADE_TOKEN"))
+	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if token == "" {
 		return nil, errors.New("SHIPGRADE_TOKEN is not set; an admin makes a token with: shipgrade token create --name ci --role submitter")
 	}

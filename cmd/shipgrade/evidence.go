@@ -12,6 +12,7 @@ type evidenceFlags struct {
 	Origin    string   `placeholder:"URL" help:"Of the recording's inbound calls, keep only those to this origin."`
 	contextFlags
 	Workload string `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
+	ExitCode *int   `placeholder:"N" help:"The exit code of a test command that was run elsewhere. To run it here, give it after --."`
 }
 
 // contextFlags name the files that a run is read against, whether it was captured or is replayed.
@@ -32,11 +33,29 @@ func (f *contextFlags) addTo(req *collect.Request) (err error) {
 	return err
 }
 
-// collect adds the flags' files to a request and reads them.
-func (f *evidenceFlags) collect(c *console, req collect.Request) (e grader.Evidence, err error) {
+// collect runs the test command, if there is one, and returns the evidence with how it ended.
+// A failed run has a report even if it left nothing to read, so that no earlier Ready stands for it.
+func (f *evidenceFlags) collect(c *console, req collect.Request, asJSON bool) (e grader.Evidence, err error) {
 	if req.Origin, err = parseOrigin(f.Origin); err != nil {
 		return e, err
 	}
+	exit, err := f.runTests(c, asJSON)
+	if err != nil {
+		return e, err
+	}
+	e, err = f.read(c, req)
+	if err != nil && exit.Failed() && c.ctx.Err() == nil {
+		c.notef("shipgrade: %v", err)
+		return exit.WithoutResults(err)
+	}
+	if err == nil {
+		err = exit.AddTo(&e)
+	}
+	return e, err
+}
+
+// read adds the flags' files to a request and reads them.
+func (f *evidenceFlags) read(c *console, req collect.Request) (e grader.Evidence, err error) {
 	if req.Evidence, err = inputs(f.Evidence); err != nil {
 		return e, err
 	}

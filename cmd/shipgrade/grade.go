@@ -14,12 +14,14 @@ type gradeCommand struct {
 	Config string `help:"A test config, in JSON or YAML. Without one, the defaults apply." placeholder:"FILE"`
 }
 
+func (*gradeCommand) Help() string { return fmt.Sprintf(testCommandHelp, "grade") }
+
 func (g *gradeCommand) Run(c *console) error {
 	config, err := readConfig(g.Config)
 	if err != nil {
 		return err
 	}
-	evidence, err := g.collect(c, collect.Request{Config: config})
+	evidence, err := g.collect(c, collect.Request{Config: config}, g.JSON)
 	if err != nil {
 		return err
 	}

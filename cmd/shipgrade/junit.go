@@ -41,7 +41,7 @@ type junitOutcome struct {
 // not Ready: in the families that block, or if none can be blamed, in all.
 func junit(r *grader.Report) (string, error) {
 	card := &r.Readiness
-	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: strings.TrimSpace(card.Verdict.Label() + ". " + card.Summary + "\n" + r.URL)}
+	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: junitOutput(r)}
 	for _, info := range grader.Families() {
 		c := familyCase(card, info.Family)
 		if c.Failure != nil && r.Status != grader.Running && !r.Shards.Complete() {
@@ -57,6 +57,19 @@ func junit(r *grader.Report) (string, error) {
 	}
 	text, err := xml.MarshalIndent(junitSuites{Comment: " " + signature + " ", Suite: suite}, "", "  ")
 	return xml.Header + string(text) + "\n", err
+}
+
+// junitOutput is the verdict with all that it does not vouch for.
+func junitOutput(r *grader.Report) string {
+	p, card := &printer{}, &r.Readiness
+	p.linef("%s. %s", card.Verdict.Label(), card.Summary)
+	for _, caveat := range card.Caveats {
+		p.linef("%s", caveat.Text)
+	}
+	for _, notice := range r.Notices {
+		p.linef("Notice: %s", notice)
+	}
+	return strings.TrimSpace(p.String() + r.URL)
 }
 
 func familyCase(card *grader.Scorecard, family grader.Family) junitCase {

@@ -53,6 +53,8 @@ type console struct {
 	ctx            context.Context
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// testCommand is what follows "--" on the line of grade or submit.
+	testCommand []string
 	// exit is the code of a command that returns no error.
 	exit int
 }
@@ -67,6 +69,7 @@ func main() {
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &console{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr}
+	args, c.testCommand = splitTestCommand(args)
 	answered := false // by --help or --version
 	parser := kong.Must(&commands{},
 		kong.Name("shipgrade"),
@@ -81,7 +84,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	command, err := parser.Parse(args)
 	if answered {
-		if onlyAsks(parser, args) {
+		if onlyAsks(parser, args) && c.testCommand == nil {
 			return 0
 		}
 		err = errors.New("nothing was done: --help and --version go with no other argument")

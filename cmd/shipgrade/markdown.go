@@ -6,8 +6,11 @@ import (
 	"shipgrade/grader"
 )
 
-// maxSpan keeps the summary well within what a pull request comment may hold.
-const maxSpan = 200
+// These keep the summary within what a pull request comment may hold.
+const (
+	maxSpan            = 200
+	maxMarkdownNotices = 25
+)
 
 // markdown words a report for a job's page or a pull request comment.
 func markdown(r *grader.Report) (string, error) {
@@ -29,7 +32,8 @@ func markdown(r *grader.Report) (string, error) {
 	p.markdownShortfalls("What gets this build to ready", card.PathToReady)
 	p.markdownNews(&r.NewFindings)
 	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing)
-	if card.Verdict.Graded() {
+	p.markdownNotices(r.Notices)
+	if card.HasLetters() {
 		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), grader.ScoreText(card.Score), card.Confidence.Value)
 	}
 	if r.URL != "" {
@@ -84,6 +88,18 @@ func (p *printer) markdownNews(news *grader.NewFindings) {
 	}
 	if more := news.Count - int64(len(news.First)); more > 0 {
 		p.linef("- and %s more", grader.Commas(more))
+	}
+}
+
+func (p *printer) markdownNotices(notices []string) {
+	if len(notices) > 0 {
+		p.linef("\n### Notices\n")
+	}
+	for _, notice := range notices[:min(len(notices), maxMarkdownNotices)] {
+		p.linef("- %s", plain(notice))
+	}
+	if more := len(notices) - maxMarkdownNotices; more > 0 {
+		p.linef("- and %s more", grader.Commas(int64(more)))
 	}
 }
 

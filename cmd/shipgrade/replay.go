@@ -67,7 +67,7 @@ func (r *replayCommand) Run(c *console) error {
 		if err != nil {
 			return err
 		}
-		if p.reports = append(p.reports, report); !report.Readiness.Verdict.Graded() {
+		if p.reports = append(p.reports, report); !report.Readiness.HasLetters() {
 			break
 		}
 	}

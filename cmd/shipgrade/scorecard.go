@@ -22,7 +22,7 @@ func scorecard(r *grader.Report, colour bool) string {
 	for _, caveat := range card.Caveats {
 		p.linef("  %s %s", p.paint(yellow, "!"), caveat.Text)
 	}
-	if card.Verdict.Graded() {
+	if card.HasLetters() {
 		p.ledger(card)
 		p.shortfalls("What gets this build to ready", card.PathToReady)
 		p.shortfalls("Worth knowing before you ship", card.WorthKnowing)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"shipgrade/web/app"
 )
 
@@ -15,6 +17,8 @@ type submitCommand struct {
 	Config string `hidden:""`
 }
 
+func (*submitCommand) Help() string { return fmt.Sprintf(testCommandHelp, "submit") }
+
 func (s *submitCommand) Run(c *console) error {
 	shard, err := s.input()
 	if err != nil {
@@ -25,7 +29,7 @@ func (s *submitCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	evidence, err := s.collect(c, to.rules.Request(s.Service))
+	evidence, err := s.collect(c, to.rules.Request(s.Service), s.JSON)
 	if err != nil {
 		return err
 	}

@@ -54,8 +54,8 @@ func (b *Bundle) Readable() error {
 		return fmt.Errorf("release_bundle: must be %d, as in a file that gate --bundle wrote", BundleFormat)
 	}
 	for i := range b.Readiness {
-		if basis := b.Readiness[i].Basis; basis != nil && basis.Rules != grader.RulesVersion {
-			return fmt.Errorf("readiness.%d.basis.rules_version: it was graded under rules %d, and this version of Shipgrade has rules %d", i, basis.Rules, grader.RulesVersion)
+		if basis := b.Readiness[i].Basis; basis != nil && (basis.Rules < 1 || basis.Rules > grader.RulesVersion) {
+			return fmt.Errorf("readiness.%d.basis.rules_version: it was graded under rules %d, and this version of Shipgrade has rules 1 to %d", i, basis.Rules, grader.RulesVersion)
 		}
 	}
 	return nil
@@ -66,17 +66,17 @@ func (b *Bundle) Readable() error {
 // worked out again, not taken on trust.
 func (r *Report) regrade() (grader.Scorecard, error) {
 	if r.Basis == nil || r.Measurements == nil {
-		if r.Readiness.Verdict.Graded() {
+		if r.Readiness.Verdict.Graded() || r.Readiness.HasLetters() {
 			return grader.Scorecard{}, errors.New("it has a verdict, but not the measurements and the basis of one")
 		}
 		return r.Readiness, nil
 	}
-	if err := errors.Join(r.Basis.Settings.Check(), r.Measurements.Normalize()); err != nil {
+	if err := errors.Join(r.Basis.Settings.Check(r.Basis.Rules), r.Measurements.Normalize()); err != nil {
 		return grader.Scorecard{}, err
 	}
 	later := func(a grader.Acceptance) bool { return a.ReportID == r.ID }
 	first := grader.InEffect(slices.DeleteFunc(slices.Clone(r.Basis.Acceptances), later), r.Build, r.Basis.GradedAt)
-	a, err := grader.Assess(grader.Input{Report: r.Ref(), Settings: r.Basis.Settings, History: r.Basis.History}, r.Measurements, first)
+	a, err := grader.Assess(grader.Input{Rules: r.Basis.Rules, Report: r.Ref(), Settings: r.Basis.Settings, History: r.Basis.History}, r.Measurements, first)
 	for _, acceptance := range r.Basis.Acceptances {
 		if err == nil && later(acceptance) {
 			a, err = a.Regrade(r.Measurements, acceptance)

@@ -43,6 +43,8 @@ type Result struct {
 	Label  string         `json:"label"`
 	Counts grader.Verdict `json:"counts_as"`
 	Reason string         `json:"reason"`
+	// Neutral marks a report in which no blocking family has a letter. It neither passes a build nor holds it back.
+	Neutral bool `json:"neutral,omitzero"`
 }
 
 // Title names the result in a sentence.
@@ -79,13 +81,22 @@ type Decision struct {
 // turn Not ready before one that has no verdict for good.
 var worstFirst = []grader.Verdict{grader.NotReady, grader.StillGrading, grader.NotGraded, grader.Ready}
 
+func (r *Result) rank() int {
+	if r.Neutral {
+		return len(worstFirst)
+	}
+	return slices.Index(worstFirst, r.Counts)
+}
+
+func (r *Result) holdsBack() bool { return r.Counts != grader.Ready && !r.Neutral }
+
 // Decide lets the worst result decide, so that no job's success can hide another's failure.
 // A build that lacks a required scorecard, or has no result at all, is never Ready.
 func (b *Build) Decide() Decision {
 	d := Decision{Verdict: grader.NotGraded, Results: b.results()}
-	slices.SortStableFunc(d.Results, func(a, b Result) int { return slices.Index(worstFirst, a.Counts) - slices.Index(worstFirst, b.Counts) })
+	slices.SortStableFunc(d.Results, func(a, b Result) int { return a.rank() - b.rank() })
 	for _, s := range b.Required {
-		if !slices.ContainsFunc(d.Results, func(r Result) bool { return r.Scorecard == s }) {
+		if !slices.ContainsFunc(d.Results, func(r Result) bool { return r.Scorecard == s && !r.Neutral }) {
 			d.Missing = append(d.Missing, s)
 		}
 	}
@@ -100,16 +111,16 @@ func (b *Build) results() (list []Result) {
 	for i := range b.Readiness {
 		r := &b.Readiness[i]
 		card := &r.Readiness
-		list = append(list, Result{Readiness, r.Job, r.ID, r.CreatedAt, card.Verdict.Label(), card.Verdict, card.Summary})
+		list = append(list, Result{Readiness, r.Job, r.ID, r.CreatedAt, card.Verdict.Label(), card.Verdict, card.Summary, card.Verdict == grader.NotGraded && card.HasLetters()})
 	}
 	for i := range b.Quality {
 		r := &b.Quality[i]
-		list = append(list, Result{Quality, r.Job, r.ID, r.CreatedAt, r.Label(), r.Verdict(), r.Summary})
+		list = append(list, Result{Quality, r.Job, r.ID, r.CreatedAt, r.Label(), r.Verdict(), r.Summary, false})
 	}
 	for i := range b.Rollout {
 		r := &b.Rollout[i]
 		card := &r.Scorecard
-		list = append(list, Result{Rollout, r.Job, r.ID, r.CreatedAt, card.Verdict.Label(), card.Verdict.Readiness(), card.Reason})
+		list = append(list, Result{Rollout, r.Job, r.ID, r.CreatedAt, card.Verdict.Label(), card.Verdict.Readiness(), card.Reason, false})
 	}
 	return list
 }
@@ -117,8 +128,10 @@ func (b *Build) results() (list []Result) {
 func (d *Decision) word() string {
 	var sentences []string
 	for i := range d.Results {
-		if r := &d.Results[i]; r.Counts != grader.Ready {
+		if r := &d.Results[i]; r.holdsBack() {
 			sentences = append(sentences, r.Title()+" is "+r.Label+".")
+		} else if r.Neutral && d.Verdict == grader.NotGraded {
+			sentences = append(sentences, r.Title()+" graded no blocking family.")
 		}
 	}
 	if d.sharesJob() {
@@ -132,6 +145,8 @@ func (d *Decision) word() string {
 		return strings.Join(sentences, " ")
 	case len(d.Results) == 0:
 		return "This build has no result."
+	case d.Results[len(d.Results)-1].Neutral:
+		return "The latest result of every job that graded a blocking family passes."
 	}
 	return "The latest result of every job passes."
 }

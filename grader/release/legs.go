@@ -3,8 +3,6 @@ package release
 import (
 	"cmp"
 	"slices"
-
-	"shipgrade/grader"
 )
 
 // Leg is one of the results that were sent under one job name for one commit.
@@ -59,7 +57,7 @@ func (d *Decision) sharesJob() bool {
 		if failing[job{r.Scorecard, r.Job}] {
 			return true
 		}
-		failing[job{r.Scorecard, r.Job}] = r.Counts != grader.Ready
+		failing[job{r.Scorecard, r.Job}] = r.holdsBack()
 	}
 	return false
 }

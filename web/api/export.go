@@ -62,7 +62,7 @@ func reportColumns(ctx context.Context) []column[grader.Summary] {
 
 // numberIf leaves the cell empty where there is no grade, since a 0 would count in an average.
 func numberIf(r *grader.Summary, number *float64) string {
-	if number == nil || !r.Verdict.Graded() {
+	if number == nil || !r.HasLetters() {
 		return ""
 	}
 	return grader.Number(*number)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,9 +46,11 @@ type proposal struct {
 	match        grader.Match
 	measurements *grader.Measurements
 	before       *grader.Assessment
+	// existing is an acceptance in effect that leaves the choice nothing to cover.
+	existing *grader.Acceptance
 }
 
-func propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Report, choice *grader.Choice) (p proposal, err error) {
+func (a *App) propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Report, choice *grader.Choice, thisBuildOnly bool) (p proposal, err error) {
 	if report.GradeID == "" || report.IsWithdrawn() {
 		return p, refuse(ErrConflict, "Findings can be accepted only from a report that is graded and not withdrawn.")
 	}
@@ -66,8 +69,24 @@ func propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Report, choice
 	if p.before.Acceptances, err = tx.GradeAcceptances(ctx, report.GradeID); err != nil {
 		return p, err
 	}
-	p.match, err = choice.Match(p.measurements)
+	if p.match, err = choice.Match(p.measurements); err != nil {
+		return p, err
+	}
+	open, err := tx.OpenAcceptances(ctx, report.ServiceID, a.Now())
+	asWide := slices.DeleteFunc(a.inEffectNow(open, report.Build), func(other grader.Acceptance) bool { return other.ThisBuildOnly && !thisBuildOnly })
+	p.match, p.existing = p.match.Beyond(asWide, p.measurements)
 	return p, err
+}
+
+func errAccepted(existing *grader.Acceptance) error {
+	return refuse(ErrConflict, "This is accepted already: %s accepted %s until %s. That holds for the next report; to change it, extend or reopen it in the ledger.",
+		existing.Author, existing.Title, existing.Until)
+}
+
+// repeats reports whether the input is the one that made an acceptance, as after a double click.
+func (in *AcceptInput) repeats(made *grader.Acceptance, by Actor, reportID string) bool {
+	return made.ReportID == reportID && made.Author == by.Name && made.Until == in.Until && made.ThisBuildOnly == in.ThisBuildOnly &&
+		made.Owner == strings.TrimSpace(in.Owner) && made.Reason == strings.TrimSpace(in.Reason)
 }
 
 // policyOf returns a service's policy as it is now, whatever config its reports were graded with.
@@ -103,9 +122,12 @@ func (a *App) AcceptEffect(ctx context.Context, by Actor, reportID string, choic
 		if e.Report, err = lightReport(ctx, tx, &report); err != nil {
 			return e, err
 		}
-		p, err := propose(ctx, tx, by, &report, &choice)
+		p, err := a.propose(ctx, tx, by, &report, &choice, false)
 		if e.Policy = p.policy; err != nil {
 			return e, err
+		}
+		if p.existing != nil {
+			return e, errAccepted(p.existing)
 		}
 		after, err := p.before.Regrade(p.measurements, grader.Acceptance{ID: "proposed", Match: p.match})
 		if err != nil {
@@ -146,13 +168,14 @@ func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *
 }
 
 // Accept records an acceptance and grades its report again. The verdict does not move.
+// What is accepted already gets no second acceptance: a repeat returns the first, and other terms ErrConflict.
 func (a *App) Accept(ctx context.Context, by Actor, reportID string, in AcceptInput) (Accepted, error) {
 	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (Accepted, error) {
 		g, err := a.lockReport(ctx, tx, by, reportID)
 		if err != nil {
 			return Accepted{}, err
 		}
-		p, err := propose(ctx, tx, by, &g.report, &in.Choice)
+		p, err := a.propose(ctx, tx, by, &g.report, &in.Choice, in.ThisBuildOnly)
 		if err != nil {
 			return Accepted{}, err
 		}
@@ -162,6 +185,13 @@ func (a *App) Accept(ctx context.Context, by Actor, reportID string, in AcceptIn
 		}
 		if len(problems) > 0 {
 			return Accepted{}, problems
+		}
+		if p.existing != nil && in.repeats(p.existing, by, reportID) {
+			report, err := wholeReport(ctx, tx, by, reportID)
+			return Accepted{Acceptance: *p.existing, Report: report}, err
+		}
+		if p.existing != nil {
+			return Accepted{}, errAccepted(p.existing)
 		}
 		made := db.Acceptance{ServiceID: g.service.ID, AuthorID: by.ID, Acceptance: grader.Acceptance{
 			ID: db.NewID(), Service: g.service.Name, Match: p.match, ReportID: reportID, Build: g.report.Build, ThisBuildOnly: in.ThisBuildOnly,

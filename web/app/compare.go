@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"shipgrade/db"
@@ -58,10 +59,18 @@ func (a *App) Compare(ctx context.Context, by Actor, id string, q CompareQuery) 
 		}
 		return &grader.Comparison{
 			From: from.report, To: to.report, Why: grader.WhyChanged(&from.Side, &to.Side),
-			ConfigChanges: grader.Changes(&from.config, &to.config), Findings: grader.Apart(from.Measurements, to.Measurements),
+			ConfigChanges: configChanges(from, to), Findings: grader.Apart(from.Measurements, to.Measurements),
 			Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
 		}, nil
 	})
+}
+
+func configChanges(from, to *side) []grader.Change {
+	changes := grader.Changes(&from.config, &to.config)
+	if before, after := from.Input.Rules, to.Input.Rules; before != after {
+		changes = append(changes, grader.Change{Setting: "Shipgrade's rules", From: "version " + strconv.Itoa(before), To: "version " + strconv.Itoa(after)})
+	}
+	return changes
 }
 
 func otherReport(ctx context.Context, tx *db.Tx, r *db.Report, q CompareQuery) (other db.Report, err error) {

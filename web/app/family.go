@@ -89,6 +89,9 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 		return err
 	}
 	d.Grade = grade.Card.Row(family)
+	if d.Grade == nil { // the family is newer than the grade
+		return nil
+	}
 	d.Explanation, d.Steps = grade.Input.Explain(d.Grade), grade.Steps[family]
 	if earlier := grade.Input.History.Earlier; earlier != nil {
 		if dropped, err := droppedAmong(ctx, tx, earlier.ID); err != nil {

@@ -106,7 +106,7 @@ func (g *grading) grade(ctx context.Context, m *grader.Measurements, cause strin
 	if err := g.tx.SaveFindings(ctx, g.report.ID, earlierID, m, a.Covers); err != nil {
 		return a.Card, err
 	}
-	if !a.Card.Verdict.Graded() {
+	if !a.Card.HasLetters() {
 		return a.Card, g.endUngraded(ctx, a.Card.Status(), a.Card)
 	}
 	g.report.Status = grader.Completed

@@ -85,7 +85,12 @@ func shownReport(ctx context.Context, tx *db.Tx, service db.Service) (*grader.Su
 	return mostUrgent(latest), err
 }
 
+// mostUrgent passes over the reports in which no blocking family has a letter, unless all are such.
 func mostUrgent(reports []*db.Report) (shown *grader.Summary) {
+	neutral := func(r *db.Report) bool { return r.Verdict == grader.NotGraded && r.HasLetters() }
+	if deciding := slices.DeleteFunc(slices.Clone(reports), neutral); len(deciding) > 0 {
+		reports = deciding
+	}
 	for _, r := range reports {
 		if urgency(&r.Summary) < urgency(shown) {
 			shown = &r.Summary

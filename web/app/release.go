@@ -122,10 +122,7 @@ func reportWithBasis(ctx context.Context, tx *db.Tx, row *db.Report) (r release.
 	if err != nil {
 		return r, err
 	}
-	r.Basis = &release.Basis{GradedAt: grades[0].CreatedAt, Settings: grade.Input.Settings, History: grade.Input.History}
-	if r.Basis.Rules, err = tx.GradeRules(ctx, row.GradeID); err != nil {
-		return r, err
-	}
+	r.Basis = &release.Basis{Rules: grade.Input.Rules, GradedAt: grades[0].CreatedAt, Settings: grade.Input.Settings, History: grade.Input.History}
 	r.Basis.Acceptances, err = tx.GradeAcceptances(ctx, row.GradeID)
 	return r, err
 }
