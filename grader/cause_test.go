@@ -39,7 +39,7 @@ func TestEachNACauseHasItsOwnSentenceAndRemedy(t *testing.T) {
 	} {
 		other := passing
 		if c.family == "regression" {
-			other = pods()
+			other = rate("mock_fidelity", 1, 1)
 		}
 		a := assess(t, other+string(c.family)+": "+c.measurement, "families: {"+string(c.family)+": {role: blocks, floor: A}}")
 		row := ledgerRow(t, a, c.family)

@@ -40,7 +40,7 @@ func TestEachKeyOverridesItsDefault(t *testing.T) {
 	c := parsed(t, fullConfig)
 	got := c.Settings()
 	same(t, "regression", got.Families["regression"], grader.FamilySettings{
-		Role: "blocks", Floor: "C", Weight: 2, Required: true, Rungs: grader.Rungs{99.9, 98, 95, 0},
+		Role: "blocks", Floor: "C", Weight: 2, Required: true, Rungs: grader.Rungs{99.9, 98, 95, 0}, AnyFailureBlocks: []string{"tests"},
 	})
 	got.Families = nil
 	same(t, "settings", got, grader.Settings{

@@ -23,7 +23,7 @@ func TestOnlyABlockingFamilyBelowItsFloorBlocks(t *testing.T) {
 		{"two blockers", lettered("CF---"), "", "not_ready", "Blocked by Regression at C (needs B) and Mock fidelity at F (needs B)."},
 		{"advice and Off", lettered("AAFFF"), "", "ready", allClear},
 		{"switched on", passing + scan("medium"), "families: {security: {role: blocks}}", "not_ready", "Blocked by Security at C (needs B)."},
-		{"switched off", lettered("F----"), "families: {regression: {role: off}}", "ready", "No blocking family was graded, so nothing blocks."},
+		{"switched off", lettered("F----"), "families: {regression: {role: off}, mock_fidelity: {role: advises}}", "ready", "No blocking family was graded, so nothing blocks."},
 	} {
 		card := assess(t, c.measured, c.config).Card
 		same(t, c.name, card.Verdict, c.verdict)

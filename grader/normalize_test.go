@@ -38,7 +38,7 @@ func TestNormalizeNamesTheFieldItRefuses(t *testing.T) {
 		{scan("High"), "security.findings.0.severity", "must be one of critical, high, medium, low"},
 		{"security: {findings: [{check: a}]}", "security.findings.0.severity", "must be one of"},
 		{"security: {findings: [{check: a, severity: low, part: x}]}", "security.findings.0.part", "only the findings of a rate"},
-		{pods("oom"), "runtime_health.findings.0.check", "must be one of never_ready, oom_kill, crash_loop, restart, readiness_wait"},
+		{pods("oom"), "runtime_health.findings.0.check", "must be one of never_ready, oom_kill, crash_loop, evicted, restart, readiness_wait"},
 	} {
 		refused(t, rawMeasurements(t, c.measured).Normalize(), "measurements."+c.field, c.words)
 	}

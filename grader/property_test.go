@@ -211,8 +211,15 @@ func TestAdvisoryAndOffFamiliesNeverDecide(t *testing.T) {
 	forAll(t, func(t *rapid.T) {
 		in := drawInput(t)
 		card, want := assessDrawn(t, in, drawMeasurements(t)).Card, grader.Ready
-		for _, row := range card.Families {
-			if s := in.Settings.Families[row.Family]; s.Role == "blocks" && row.Letter != "n/a" && row.Letter > s.Floor {
+		blocking := slices.DeleteFunc(slices.Clone(card.Families), func(row grader.FamilyGrade) bool { return row.Role != "blocks" })
+		vouches := func(row grader.FamilyGrade) bool {
+			return row.Letter != "n/a" && (row.Family != "trend" || len(blocking) == 1)
+		}
+		if len(blocking) > 0 && !slices.ContainsFunc(blocking, vouches) {
+			want = grader.NotGraded
+		}
+		for _, row := range blocking {
+			if row.Letter != "n/a" && row.Letter > row.Floor {
 				want = grader.NotReady
 			}
 		}

@@ -54,7 +54,7 @@ func TestTheLowestPartDecides(t *testing.T) {
   {name: load, passed: 100000, total: 100000}, {name: traffic}, {name: tests, passed: 29, total: 35}]}`, "")
 	row := ledgerRow(t, a, "regression")
 	same(t, "letter", row.Letter, "D")
-	same(t, "measured", row.Measured, "82.85% pass")
+	same(t, "measured", row.Measured, "82.85% pass, 6 failed tests")
 }
 
 func TestAnOpenCappingFindingHoldsARateAtD(t *testing.T) {

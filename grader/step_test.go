@@ -42,7 +42,7 @@ func TestThePathToReadyPicksTheFewestFindings(t *testing.T) {
 			"Fix 2 findings, 10 assertions, to reach 98%.", []string{"suite_error", "a"}},
 		{`regression: {passed: 9909, total: 10010, parts: [{name: tests, passed: 9, total: 10}, {name: load, passed: 9900, total: 10000}],
   findings: [{part: load, check: big, count: 100}, {part: tests, check: small}]}`, "",
-			"Fix 1 finding, 1 assertion, to reach 98%.", []string{"small"}},
+			"1 test failed. Fix or accept it.", []string{"small"}},
 		{rate("resilience", 20, 20, "check: no_recovery"), "families: {resilience: {role: blocks}}", "Fix 1 finding to lift the cap.", []string{"no_recovery"}},
 		{rate("resilience", 15, 20, "check: no_recovery"), "families: {resilience: {role: blocks}}",
 			"Fix 1 finding, and 2 faulted requests that no finding names, to reach 85%.", []string{"no_recovery"}},

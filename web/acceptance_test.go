@@ -145,11 +145,11 @@ func TestAnAcceptanceEndsWithItsDayInUTCByTheServersClockAtGrading(t *testing.T)
 func TestTheEndDateRunsFromTodayToThePolicysLimit(t *testing.T) {
 	s := newSite(t)
 	member := s.token(app.Member)
-	r := member.submit(run{m: tests(960)})
+	r := member.submit(run{m: manyFaults(10)})
 	s.configure(weekPolicy) // the service's policy now, not the report's
 	s.advanceTo(1, -time.Second)
 	for days, status := range map[int]int{-1: 422, 0: 201, 7: 201, 8: 422} {
-		member.tryAccept(r, terms(worst(r), days)).want(status)
+		member.tryAccept(r, terms(nth(r, days+1), days)).want(status)
 	}
 	s.advanceTo(1, 0)
 	member.tryAccept(r, terms(worst(r), 0)).blames("until")
@@ -184,7 +184,9 @@ func TestThePolicyAndTheRoleDecideWhoMayAcceptWhat(t *testing.T) {
 				{Kind: "glob", Family: grader.Regression, Glob: "**"}, {Kind: "baseline"},
 			} {
 				if answer := c.tryAccept(r, terms(choice, 7)); answer.status != http.StatusForbidden {
-					got = append(got, decode[app.Accepted](answer.want(http.StatusCreated)).Acceptance.Kind)
+					made := decode[app.Accepted](answer.want(http.StatusCreated))
+					got = append(got, made.Acceptance.Kind)
+					c.reopen(made).want(http.StatusOK)
 				}
 			}
 			equal(t, policy+": kinds open to a "+string(role), got, allowed[role])
@@ -261,16 +263,45 @@ func TestNoKindOfAcceptanceCoversAServiceThatNeverBecameReady(t *testing.T) {
 }
 
 func TestAFindingCoveredTwiceCountsOnceAndStaysCoveredByEither(t *testing.T) {
-	member := newSite(t).token(app.Member)
+	member := newSite(t).token(app.Admin)
 	m := failingWith(fault("GET /a", "accepted", 30), fault("GET /a", "open", 21))
 	r := member.submit(run{m: m})
-	first, second := member.accept(r, terms(worst(r), 7)), member.accept(r, terms(worst(r), 7))
+	first, second := member.accept(r, terms(worst(r), 7)), member.accept(r, terms(grader.Choice{Kind: "field", Finding: worst(r).Finding}, 7))
 	equal(t, "measured", second.Report.Readiness.Families[0].Measured, "97.9% pass")
 	equal(t, "the next report", member.verdictOf(m), grader.NotReady)
 	member.reopen(second).want(http.StatusOK)
 	equal(t, "with one reopened", member.acceptedFields(run{m: m}), []string{"accepted"})
 	member.reopen(first).want(http.StatusOK)
 	equal(t, "with both reopened", member.acceptedFields(run{m: m}), []string{})
+}
+
+func TestWhatIsAcceptedGetsNoSecondAcceptance(t *testing.T) {
+	s := newSite(t)
+	member, admin := s.token(app.Member), s.token(app.Admin)
+	r := member.submit(run{m: manyFaults(3)})
+	first := member.accept(r, terms(nth(r, 0), 7))
+	equal(t, "a double click", member.accept(r, terms(nth(r, 0), 7)), first)
+	contains(t, admin.tryAccept(r, terms(nth(r, 0), 7)).problem(http.StatusConflict).Detail, "accepted already", "token member", daysOn(7))
+	member.tryAccept(r, terms(nth(r, 0), 9)).problem(http.StatusConflict)
+
+	both := member.accept(r, terms(grader.Choice{Findings: []string{nth(r, 0).Finding, nth(r, 1).Finding}}, 7))
+	equal(t, "a selection leaves it out", both.Acceptance.Counts, map[string]int64{nth(r, 1).Finding: 1})
+	glob := terms(grader.Choice{Kind: "glob", Family: grader.Regression, Glob: "/a"}, 7)
+	wide := admin.accept(r, glob)
+	equal(t, "a double click on a wider kind", admin.accept(r, glob).Acceptance.ID, wide.Acceptance.ID)
+	admin.reopen(wide).want(http.StatusOK)
+	member.reopen(first).want(http.StatusOK)
+	equal(t, "one reopening opens it", member.acceptedFields(run{m: manyFaults(3)}), []string{"$.field1"})
+}
+
+func TestAnAcceptanceForOneBuildCanBeWidened(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	r := member.submit(run{build: "v1", m: tests(960)})
+	narrow := terms(worst(r), 7)
+	narrow.ThisBuildOnly = true
+	member.accept(r, narrow)
+	member.accept(r, terms(worst(r), 7))
+	equal(t, "another build", member.submit(run{build: "v2", m: tests(960)}).Readiness.Verdict, grader.Ready)
 }
 
 func TestAnAcceptedFindingIsFlaggedOnceItHasDoubled(t *testing.T) {
@@ -349,7 +380,7 @@ func TestTheEffectShownIsWhatHappens(t *testing.T) {
 		"Trend blocks after a better run":  {trendBlocks, tests(passA), grader.NotReady},
 		"a family it lacks is now needed":  {"readiness: {families: {coverage: {required: true}}}", nil, grader.NotGraded},
 		"Trend blocks after an equal run":  {trendBlocks, tests(passB), grader.Ready},
-		"the finding no longer matters":    {"readiness: {families: {regression: {role: off}}}", nil, grader.Ready},
+		"the finding no longer matters":    {"readiness: {families: {regression: {floor: F}}}", nil, grader.Ready},
 		"a rung has passed what is lifted": {"readiness: {families: {regression: {boundaries: {b: 99.1}}}}", nil, grader.NotReady},
 	} {
 		s := newSite(t)

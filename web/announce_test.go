@@ -149,8 +149,8 @@ func TestAWebhookHearsOfItsServiceAndEventsFromItsCreationOn(t *testing.T) {
 func TestAnEndingIsAnnouncedOnceForEachEndDate(t *testing.T) {
 	s, admin, h := newHook(t)
 	r := admin.submit(run{branch: "feature", m: tests(passC)})
-	kept := admin.accept(r, terms(worst(r), 7))
 	admin.reopen(admin.accept(r, terms(worst(r), 7))).want(http.StatusOK)
+	kept := admin.accept(r, terms(worst(r), 7))
 	sweepAt := func(days int, offset time.Duration) {
 		s.advanceTo(days, offset)
 		check(t, s.app.Sweep(t.Context()))

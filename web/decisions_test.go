@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"net/http"
+	"strconv"
 	"time"
 
 	"shipgrade/grader"
@@ -106,4 +107,18 @@ func (r *reply) blames(field string) {
 	if p := r.problem(http.StatusUnprocessableEntity); p.Errors.For(field) == "" {
 		r.t.Errorf("%s: want %q blamed, got %v", r.asked, field, p.Errors)
 	}
+}
+
+// manyFaults is a run with n findings, each of which can be accepted by itself.
+func manyFaults(n int) *grader.Measurements {
+	findings := make([]grader.Finding, n)
+	for i := range findings {
+		findings[i] = fault("GET /a", "$.field"+strconv.Itoa(i), 1)
+	}
+	return failingWith(findings...)
+}
+
+// nth chooses one of Regression's findings.
+func nth(r grader.Report, n int) grader.Choice {
+	return grader.Choice{Finding: keyAt(r, grader.Regression, n)}
 }

@@ -66,10 +66,12 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 		equal(t, name, shown.values().Get(name), value)
 	}
 	config := s.stored("default").Config.Config
-	equal(t, "settings that changed", len(grader.Changes(&grader.Config{}, &config)), len(typed))
+	switchesOfOneList := len(grader.RegressionParts())
+	equal(t, "settings that changed", len(grader.Changes(&grader.Config{}, &config)), len(typed)-switchesOfOneList+1)
 	settings := config.Settings()
 	equal(t, "Regression", settings.Families[grader.Regression],
-		grader.FamilySettings{Role: grader.Off, Floor: grader.D, Weight: 7, Required: true, Rungs: grader.Rungs{77, 66.5, 55, 0}})
+		grader.FamilySettings{Role: grader.Off, Floor: grader.D, Weight: 7, Required: true, Rungs: grader.Rungs{77, 66.5, 55, 0},
+			AnyFailureBlocks: []string{"", "load", "requests", "traffic"}})
 	equal(t, "policy", settings.Policy, grader.Policy{MaxDays: 7, AdminsOnly: true})
 
 	for _, name := range slices.Sorted(maps.Keys(typed)) {
@@ -182,4 +184,12 @@ func TestAViewerMayTryADraftButNotSaveIt(t *testing.T) {
 	values.Set("action", "save")
 	form.sendTo("/configs/default", values).want(http.StatusForbidden)
 	s.wantConfig("{}")
+}
+
+func TestUntickingTestsSavesAnEmptyList(t *testing.T) {
+	s := newSite(t)
+	form := s.browser(app.Member).editor()
+	form.set("readiness.any_failure_blocks.tests", "false")
+	form.press("Save").redirect()
+	equal(t, "the list", s.stored("default").Config.Readiness.AnyFailureBlocks, []string{})
 }

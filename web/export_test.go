@@ -60,11 +60,11 @@ func TestTheGridsExportHasEveryPageUnderTheFilter(t *testing.T) {
 func TestTheLedgersExportHasEveryPageUnderTheFilter(t *testing.T) {
 	s := newSite(t)
 	member := s.browser(app.Member)
-	r := member.submit(run{m: tests(passC)})
-	member.accept(r, terms(worst(r), 0))
+	r := member.submit(run{m: manyFaults(52)})
+	member.accept(r, terms(nth(r, 51), 0))
 	member.reopen(member.accept(r, terms(worst(r), 7))).want(http.StatusOK)
-	for range 51 {
-		member.accept(r, terms(worst(r), 7))
+	for n := range 51 {
+		member.accept(r, terms(nth(r, n), 7))
 	}
 	s.advance(day)
 	live, ended := member.export("/acceptances"), member.export("/acceptances?state=ended&service=orders")

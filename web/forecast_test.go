@@ -43,7 +43,7 @@ func TestTheForecastNamesTheFirstDayOnWhichTheSameResultsAreNotReady(t *testing.
 
 func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
 	s := newSite(t)
-	member := s.token(app.Member)
+	member := s.token(app.Admin)
 	m := everyFamily()
 	r := member.submit(run{m: m})
 	made := member.accept(r, terms(worst(r), 7))
@@ -51,7 +51,7 @@ func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
 	member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
 	member.extend(made, 8).want(http.StatusOK)
 	member.wantForecast("Ready today; the same results are Not ready from Nov 2, when 1 acceptance ends.")
-	second := member.accept(r, terms(worst(r), 20))
+	second := member.accept(r, terms(grader.Choice{Kind: "field", Finding: worst(r).Finding}, 20))
 	member.wantForecast("Ready today; the same results are Not ready from Nov 14, when 1 acceptance ends.")
 	s.configure("readiness: {families: {regression: {floor: C}}}")
 	member.wantForecast("")

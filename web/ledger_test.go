@@ -44,8 +44,8 @@ func TestReopeningEndsAnAcceptanceAndChangesNoStoredReport(t *testing.T) {
 func TestTheAuthorOrAnAdminMayReopenOrExtendAndAWiderKindNeedsAnAdmin(t *testing.T) {
 	s := newSite(t)
 	author, other, admin := s.person("author", app.Admin), s.browser(app.Member), s.browser(app.Admin)
-	r := author.submit(run{m: tests(960)})
-	wide, own, second := author.accept(r, terms(grader.Choice{Kind: "baseline"}, 7)), author.accept(r, terms(worst(r), 7)), author.accept(r, terms(worst(r), 7))
+	r := author.submit(run{m: manyFaults(3)})
+	own, second, wide := author.accept(r, terms(nth(r, 0), 7)), author.accept(r, terms(nth(r, 1), 7)), author.accept(r, terms(grader.Choice{Kind: "baseline"}, 7))
 	admin.api(http.MethodPatch, "/users/author", `{"role": "member"}`).want(http.StatusOK)
 	for c, want := range map[*client]int{other: 0, author: 2, admin: 3} {
 		equal(t, "buttons to reopen", c.page("/acceptances").Find(reopenForm).Length(), want)
@@ -104,10 +104,10 @@ func TestTheLedgerFiltersByStateAndService(t *testing.T) {
 
 func TestTheLedgerPagesWithoutRepeats(t *testing.T) {
 	member := newSite(t).token(app.Member)
-	r := member.submit(run{m: tests(960)})
-	oldest := member.accept(r, terms(worst(r), 7))
-	for range 50 {
-		member.accept(r, terms(worst(r), 7))
+	r := member.submit(run{m: manyFaults(51)})
+	oldest := member.accept(r, terms(nth(r, 50), 7))
+	for n := range 50 {
+		member.accept(r, terms(nth(r, n), 7))
 	}
 	next := member.follow(member.page("/acceptances").Find(`a[href*="after="]`))
 	equal(t, "the second page", attrs(next.Find("#acceptances tbody tr"), "id"), []string{"a-" + oldest.Acceptance.ID})

@@ -159,3 +159,30 @@ func TestReanalyzeIsOfferedToThoseWhoMayPressIt(t *testing.T) {
 	equal(t, "verdict", text(member.page(member.form(action).redirect()).Find("#verdict-word")), "Not ready")
 	contains(t, text(member.form(action).want(http.StatusConflict).page().Find("[role=alert]")), "only once")
 }
+
+func TestAReportWithNoBlockingLetterKeepsItsLettersAndDecidesNothing(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	scan := func() *grader.Measurements {
+		return &grader.Measurements{Security: &grader.Scan{Scanned: 1, Findings: []grader.Finding{{Check: "rule", Severity: grader.Critical, Count: 1}}}}
+	}
+	release := func() grader.Verdict {
+		return decode[struct {
+			Verdict grader.Verdict `json:"verdict"`
+		}](member.api(http.MethodGet, "/services/orders/release?build=v1", "").want(http.StatusOK)).Verdict
+	}
+	first := member.submit(run{build: "v1", job: "scan", m: scan()})
+	page := member.page("/reports/" + first.ID)
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Not graded")
+	contains(t, text(page.Find("#ledger")), "1 critical finding")
+	equal(t, "nothing to reanalyze", page.Find(`form[action$="reanalyze"]`).Length(), 0)
+	equal(t, "the build with the scan alone", release(), grader.NotGraded)
+
+	second := member.submit(run{build: "v1", job: "scan", m: scan()})
+	equal(t, "its history", second.Readiness.Row(grader.Security).HeldFor, 2)
+	accepted := member.accept(second, terms(grader.Choice{Finding: keyAt(second, grader.Security, 0)}, 7)).Report.Readiness
+	equal(t, "after an acceptance", []string{string(accepted.Verdict), string(accepted.Row(grader.Security).Letter)}, []string{"not_graded", "A"})
+
+	member.submit(run{build: "v1", job: "unit", m: tests(1000)})
+	equal(t, "the build beside passing tests", release(), grader.Ready)
+	equal(t, "Home", text(member.page("/").Find("#services .verdict")), "Ready")
+}

@@ -77,12 +77,12 @@ func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
 	equal(t, "sources", texts(page.Find("#provenance li code")), []string{"unit.xml", "unit.xml"})
 	r := member.report(strings.TrimPrefix(path, "/reports/"))
 	equal(t, "labels", r.Labels, grader.Labels{Service: "orders", Build: "v1", Branch: "fix", Job: "unit"})
-	equal(t, "measured", r.Readiness.Row(grader.Regression).Measured, "95% pass")
+	equal(t, "measured", r.Readiness.Row(grader.Regression).Measured, "95% pass, 1 failed test")
 }
 
 func TestAnUploadIsGradedWithTheStoredConfig(t *testing.T) {
 	s := newSite(t)
-	s.configure(`{"readiness": {"families": {"regression": {"floor": "A"}}}}`)
+	s.configure(`{"readiness": {"any_failure_blocks": [], "families": {"regression": {"floor": "A"}}}}`)
 	member := s.browser(app.Member)
 	page := member.page(member.upload(field("service", "orders"), file("a.xml", junit(99, "expected 1"))).redirect())
 	contains(t, text(page.Find("#verdict .summary")), "Blocked by Regression at B (needs A).")

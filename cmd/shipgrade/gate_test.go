@@ -108,5 +108,13 @@ func TestVerifyRefusesWhatItCannotGradeAgain(t *testing.T) {
 	text, dir := read(t, frozenBundle(t)), t.TempDir()
 	shipgrade(t, "verify", write(t, dir, "cut.json", text[:len(text)/2])).refused("cut.json", "cut short")
 	shipgrade(t, "verify", write(t, dir, "empty.json", "{}")).refused("empty.json", "release_bundle")
-	shipgrade(t, "verify", write(t, dir, "later.json", strings.ReplaceAll(text, `"rules_version": 1`, `"rules_version": 2`))).refused("rules_version")
+	shipgrade(t, "verify", write(t, dir, "later.json", strings.ReplaceAll(text, `"rules_version": 2`, `"rules_version": 99`))).refused("rules_version")
+}
+
+// A released version wrote the file, which is never written again. Each of its reports would be graded otherwise today.
+func TestABundleVerifiesUnderTheRulesThatItNames(t *testing.T) {
+	const path = "testdata/bundle-rules-1.json"
+	contains(t, shipgrade(t, "verify", path).want(0).stdout, "sample v1 was Ready")
+	relabelled := write(t, t.TempDir(), "bundle.json", strings.ReplaceAll(read(t, path), `"rules_version": 1`, `"rules_version": 2`))
+	contains(t, shipgrade(t, "verify", relabelled).want(1).stdout, "decision.verdict")
 }

@@ -108,7 +108,7 @@ func TestLostEvidenceBesideAPassIsAnErrorThatNamesIt(t *testing.T) {
 
 func TestGradeFollowsItsConfig(t *testing.T) {
 	dir := t.TempDir()
-	lenient := write(t, dir, "lenient.yaml", "readiness:\n  families:\n    regression: {role: off}\n")
+	lenient := write(t, dir, "lenient.yaml", "readiness:\n  families:\n    regression: {floor: F}\n")
 	shipgrade(t, "grade", failedFile, "--config", lenient).want(exitReady)
 	t.Setenv("SHIPGRADE_CONFIG", write(t, dir, "strict.json", `{"readiness": {"families": {"security": {"required": true}}}}`))
 	contains(t, shipgrade(t, "grade", readyFile).want(exitNoVerdict).stdout, "Security is required")

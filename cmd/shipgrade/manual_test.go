@@ -74,6 +74,9 @@ func TestTheParserKnowsEveryCommandAndFlagInTheManual(t *testing.T) {
 			seen++
 			node := root
 			for _, word := range words {
+				if word == "--" { // the test command follows
+					break
+				}
 				name, isFlag := strings.CutPrefix(word, "--")
 				known := true
 				if isFlag {

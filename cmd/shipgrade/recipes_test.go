@@ -43,6 +43,8 @@ func blocksOfCIPage(t *testing.T, language string) (blocks []string) {
 type runner struct {
 	t        *testing.T
 	bin, dir string
+	// crashes makes make fail after it has left passing results.
+	crashes bool
 }
 
 func newRunner(t *testing.T) runner {
@@ -51,18 +53,22 @@ func newRunner(t *testing.T) runner {
 	}
 	self, err := os.Executable()
 	check(t, err)
-	r := runner{t, t.TempDir(), t.TempDir()}
+	r := runner{t: t, bin: t.TempDir(), dir: t.TempDir()}
 	check(t, os.Symlink(self, filepath.Join(r.bin, "shipgrade")))
 	return r
 }
 
-// passes runs a script in which make leaves the given results, if any, and then fails.
+// passes runs a script in which make leaves the given results, if any, and fails unless they pass.
 func (r runner) passes(script, results string, env ...string) bool {
 	check(r.t, os.RemoveAll(filepath.Join(r.dir, "results")))
 	if results != "" {
 		write(r.t, r.dir, "results/unit.xml", read(r.t, results))
 	}
-	command := exec.CommandContext(r.t.Context(), "bash", "-e", "-c", "make() { return 2; }\n"+script)
+	bash, err := exec.LookPath("bash")
+	check(r.t, err)
+	code := map[bool]int{true: 0, false: 2}[results == readyFile && !r.crashes]
+	check(r.t, os.WriteFile(filepath.Join(r.bin, "make"), fmt.Appendf(nil, "#!%s\nexit %d\n", bash, code), 0o700))
+	command := exec.CommandContext(r.t.Context(), bash, "-e", "-c", script)
 	command.Dir, command.Env = r.dir, append([]string{"PATH=" + r.bin}, env...)
 	output, err := command.CombinedOutput()
 	r.t.Logf("%s\n%s", script, output)
@@ -77,7 +83,7 @@ func (r runner) pipeline(c *recipe, server, commit, results string) bool {
 		test, gate, variables = c.Jobs.Test, c.Jobs.Gate, c.Env
 		env = []string{"GITHUB_ACTIONS=true", "GITHUB_REF=refs/heads/main", "GITHUB_SHA=" + commit, "GITHUB_RUN_ID=" + commit, "GITHUB_JOB=test", "GITHUB_STEP_SUMMARY=summary.md"}
 	}
-	legs, outcome := max(1, test.Parallel, len(test.Strategy.Matrix.Shard)), "success"
+	legs := max(1, test.Parallel, len(test.Strategy.Matrix.Shard))
 	run := func(job recipeJob, leg int, results string) bool {
 		script := ""
 		for name, value := range variables {
@@ -90,7 +96,7 @@ func (r runner) pipeline(c *recipe, server, commit, results string) bool {
 			script += step.Run + "\n"
 		}
 		script = strings.NewReplacer("https://shipgrade.example.com", server, "${{ github.sha }}", commit, "${{ matrix.shard }}", strconv.Itoa(leg),
-			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "${{ needs.test.result }}", outcome,
+			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "${{ needs.test.result }}", "success",
 			"--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
 		return r.passes(script, results, append(env, fmt.Sprint("CI_NODE_INDEX=", leg), fmt.Sprint("CI_NODE_TOTAL=", legs), fmt.Sprintf("CI_JOB_NAME=test %d/%d", leg, legs))...)
 	}
@@ -99,9 +105,7 @@ func (r runner) pipeline(c *recipe, server, commit, results string) bool {
 		if legs == 1 {
 			return passed
 		}
-		if equal(r.t, "a shard's job passed", passed, results != ""); !passed {
-			outcome = "failure"
-		}
+		equal(r.t, "a shard's job passed", passed, true)
 		results = readyFile
 	}
 	return run(gate, 0, "")
@@ -117,6 +121,9 @@ func TestEachRecipePassesOnlyAReadyBuild(t *testing.T) {
 			b, r := newBackend(t, nil), newRunner(t)
 			equal(t, "with no results", r.pipeline(&c, b.url, "c1", ""), false)
 			equal(t, "with a failed test", r.pipeline(&c, b.url, "c2", failedFile), false)
+			crashing := r
+			crashing.crashes = true
+			equal(t, "with a crash after passing tests", crashing.pipeline(&c, b.url, "c4", readyFile), false)
 			equal(t, "with passing tests", r.pipeline(&c, b.url, "c3", readyFile), true)
 			last := b.stored()[0]
 			equal(t, "labels", []string{last.Service, last.Build, last.Branch, last.Commit}, []string{"orders", "c3", "main", "c3"})

@@ -49,7 +49,7 @@ func TestEveryFileFollowsTheVerdict(t *testing.T) {
 	shipgrade(t, p.after("grade", nothingFile)...).want(exitNoVerdict)
 	p.want(t, grader.NotGraded, 10)
 
-	advises := write(t, t.TempDir(), "config", "readiness: {families: {regression: {role: advises}}}")
+	advises := write(t, t.TempDir(), "config", "readiness: {families: {regression: {role: advises}, mock_fidelity: {role: advises}}}")
 	shipgrade(t, p.after("grade", failedFile, "--config", advises)...).want(exitReady)
 	p.want(t, grader.Ready, 0)
 
@@ -119,4 +119,14 @@ func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
 	})
 	check(t, err)
 	contains(t, text, "Missing: shard 1.")
+}
+
+func TestEveryOutputHasTheCaveatsAndTheNotices(t *testing.T) {
+	p, dir := newReportPaths(t), t.TempDir()
+	write(t, dir, "unit.xml", `<testsuite name="cart"><testcase name="adds"/><testcase name="later"><skipped/></testcase></testsuite>`)
+	write(t, dir, "notes.txt", "Nothing to read here.")
+	terminal := shipgrade(t, p.after("grade", dir)...).want(exitReady).stdout
+	for _, output := range []string{terminal, read(t, p.markdown), read(t, p.junit), p.page(t).Text()} {
+		contains(t, output, "Left out of Regression: skipped tests (1).", "Skipped 1 file of no known kind")
+	}
 }

@@ -173,7 +173,8 @@ paths:
       x-roles: [member, admin]
       description: >-
         The report's verdict stays; the next report gets the benefit. Every kind but `finding` needs an admin, as all do
-        under the policy `admins_only`. 409 if the report has no grade or is withdrawn.
+        under the policy `admins_only`. 409 if the report has no grade or is withdrawn, or if all that is chosen is accepted
+        already. A repeat of the request that made an acceptance returns that acceptance.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewAcceptance"}}}}
       responses:
         "201": {description: The acceptance and the report., content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
@@ -1410,6 +1411,17 @@ components:
         replayed: {type: string, description: The same value in this run.}
         traces: {type: array, items: {type: string}, writeOnly: true, description: Trace ids of the requests it hit. They become `related` and are not kept.}
         related: {type: array, items: {$ref: "#/components/schemas/Related"}}
+        aliases: {type: array, items: {$ref: "#/components/schemas/Alias"}}
+    Alias:
+      description: Another name for some of a finding's units, under which they may have been accepted. A key that is left out is the finding's own.
+      type: object
+      properties:
+        part: {type: string}
+        check: {type: string}
+        endpoint: {type: string}
+        field: {type: string}
+        severity: {type: string, enum: [low, medium, high, critical]}
+        count: {$ref: "#/components/schemas/Count"}
     Related:
       description: A finding of another family that hit some of the same requests.
       type: object
@@ -1517,7 +1529,7 @@ components:
       properties: {reports: {type: array, items: {$ref: "#/components/schemas/Report"}}, next: {$ref: "#/components/schemas/Next"}}
     ReportRef: {type: object, required: [id], properties: {id: {type: string}, started_at: {$ref: "#/components/schemas/Time"}}}
     Readiness:
-      description: With no grade, only the verdict and the summary.
+      description: With no grade, only the verdict and the summary. Where no blocking family has a letter, all is there and the verdict is not_graded.
       type: object
       required: [verdict, summary]
       properties:
@@ -1578,7 +1590,7 @@ components:
       type: object
       required: [kind, family, text]
       properties:
-        kind: {type: string, enum: [not_checked, lost_evidence, not_counted, open_failures, accepted]}
+        kind: {type: string, enum: [not_checked, lost_evidence, not_counted, open_failures, accepted, left_out]}
         family: {$ref: "#/components/schemas/Family"}
         text: {type: string}
     Cited:
@@ -1643,7 +1655,7 @@ components:
         history: {type: array, items: {$ref: "#/components/schemas/Summary"}}
     Step:
       description: What would raise a family to a letter.
-      allOf: [{$ref: "#/components/schemas/Cited"}, {type: object, required: [to], properties: {to: {$ref: "#/components/schemas/Letter"}, fix: {type: string}}}]
+      allOf: [{$ref: "#/components/schemas/Cited"}, {type: object, required: [to], properties: {to: {$ref: "#/components/schemas/Letter"}, needs: {type: string}, fix: {type: string}}}]
     MarkedFinding:
       type: object
       required: [finding, new]
@@ -1828,6 +1840,7 @@ components:
               created_at: {$ref: "#/components/schemas/Time"}
               label: {type: string}
               counts_as: {$ref: "#/components/schemas/Verdict"}
+              neutral: {type: boolean, description: "No blocking family has a letter, so it neither passes the build nor holds it back."}
               reason: {type: string}
     Release:
       allOf:
@@ -1901,6 +1914,7 @@ components:
           type: object
           properties:
             families: {type: object, additionalProperties: {$ref: "#/components/schemas/FamilyConfig"}, description: By the family's name.}
+            any_failure_blocks: {type: array, maxItems: 100, items: {type: string}, default: [tests], description: The parts of Regression in which an open failure caps the letter at C.}
             latency_goal_ms: {$ref: "#/components/schemas/Latency"}
             trend_window_days: {type: integer, minimum: 1, maximum: 3650}
             trend_across_builds: {type: boolean}
