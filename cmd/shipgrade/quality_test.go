@@ -68,14 +68,14 @@ func TestEachKindOfEvidenceFeedsItsDimension(t *testing.T) {
 		sarifLog(security, `{"ruleId": "s", "level": "error"}`, ""):                          "correctness {0 1 0}",
 		sarifLog(security, "", ""):                                                           "correctness {0 0 0}",
 		sarifLog(security, scored("9.0")+","+scored("8.9"), ""):                              "correctness {1 0 1}",
-		sarifLog("", `{"ruleId": "a"}`, failed):                                              "quality {0 0 1}",
+		sarifLog("", `{"ruleId": "a"}`, failed):                                              "quality {1 0 1}",
 		axePage("critical"):                                                                  "accessibility {2 0 0}",
 		"[" + axePage("serious") + "," + axePage("moderate") + "]":                           "accessibility {0 2 2}",
 		"[" + fmt.Sprintf(axeViolation, "serious") + "]":                                     "accessibility {0 2 0}",
 		`[{"id": "a", "impact": "critical", "violations": [{"node": {"selector": ["b"]}}]}]`: "accessibility {1 0 0}",
 		`{"testEngine": {}, "violations": [], "passes": [{}], "inapplicable": []}`:           "accessibility {0 0 0}",
 		`<testsuite><testcase name="a"/><testcase name="b"><failure/></testcase><testcase name="c"><skipped/></testcase></testsuite>`: "correctness {0 0 0} 1/2",
-		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {0 0 0} 1/2",
+		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {1 0 0} 1/2",
 	} {
 		r := scoreFile(t, content, "--json")
 		equal(t, content+r.stderr, r.tallies(), want)
@@ -119,8 +119,20 @@ func TestACountOfFilesIsEvidenceThatChecksNoDimension(t *testing.T) {
 	shipgrade(t, "quality", "--built", built).refused("there is no evidence")
 }
 
-func TestASuiteThatCouldNotRunIsPointedOut(t *testing.T) {
-	contains(t, scoreFile(t, `<testsuite name="b"><error/></testsuite>`).want(exitNotReady).stdout, "1 suite could not run")
+func TestACheckThatDidNotFinishIsNeverSuccessful(t *testing.T) {
+	var passed strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&passed, `<testcase name="t%d"/>`, i)
+	}
+	softened := write(t, t.TempDir(), "config.yaml", "quality: {mappings: [{tool: Lint, severity: minor}]}")
+	for content, want := range map[string]string{
+		`<testsuites><testsuite>` + passed.String() + `</testsuite><testsuite name="b"><error/></testsuite></testsuites>`: "A suite could not run",
+		sarifLog("", `{"ruleId": "a"}`, `, "invocations": [{"toolExecutionNotifications": [{"level": "error"}]}]`):        "Lint reported an error",
+		`{"testEngine": {}, "violations": [], "incomplete": [{"error": {}}]}`:                                             "axe-core reported an error",
+	} {
+		contains(t, scoreFile(t, content, "--config", softened).want(exitNotReady).stdout, want)
+	}
+	scoreFile(t, `{"testEngine": {}, "violations": [], "incomplete": [{"id": "color-contrast"}]}`).want(exitReady)
 }
 
 func TestACutFileInAFolderIsNeverPassedOver(t *testing.T) {

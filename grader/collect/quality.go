@@ -14,6 +14,8 @@ import (
 	"shipgrade/grader/quality"
 )
 
+const axeTool = "axe-core"
+
 // QualityRequest is everything that one iteration is made from.
 type QualityRequest struct {
 	// Evidence is Quality JSON, SARIF, axe-core JSON, and JUnit XML that counts as functional criteria.
@@ -96,7 +98,7 @@ func (q *qualityReading) listen(file *source) {
 	file.sink.Reviews.Listen(q.add)
 	file.sink.ScanRuns.Listen(q.addScan)
 	file.sink.ScanResults.Listen(func(r evidence.ScanResult) error { return q.addIssue(scannedIssue(&r)) })
-	file.sink.Audits.Listen(func(evidence.Audit) error { return q.addScans("axe-core", quality.Accessibility) })
+	file.sink.Audits.Listen(q.addAudit)
 	file.sink.Barriers.Listen(func(b evidence.Barrier) error { return q.addIssue(barrierIssue(&b)) })
 }
 
@@ -128,15 +130,31 @@ func (q *qualityReading) addScans(tool string, dimensions ...quality.Dimension) 
 
 // addScan takes a run to have checked the dimensions that its rules belong to.
 func (q *qualityReading) addScan(run evidence.ScanRun) error {
+	dimensions := []quality.Dimension{quality.Quality}
 	switch {
-	case run.Failed && run.Open == 0:
-		return fmt.Errorf("%s failed and left no open result, which is not a clean scan", run.Tool)
 	case run.SecurityRules && run.OtherRules:
-		return q.addScans(run.Tool, quality.Correctness, quality.Quality)
+		dimensions = []quality.Dimension{quality.Correctness, quality.Quality}
 	case run.SecurityRules:
-		return q.addScans(run.Tool, quality.Correctness)
+		dimensions = []quality.Dimension{quality.Correctness}
 	}
-	return q.addScans(run.Tool, quality.Quality)
+	if err := q.addScans(run.Tool, dimensions...); err != nil || !run.Failed {
+		return err
+	}
+	return q.addIssue(gapIssue(dimensions[0], evidence.ScanIncomplete, incompleteScan(run.Tool), ""))
+}
+
+// addAudit takes the audit of one page, or of one rule.
+func (q *qualityReading) addAudit(audit evidence.Audit) error {
+	if err := q.addScans(axeTool, quality.Accessibility); err != nil || !audit.Failed {
+		return err
+	}
+	return q.addIssue(gapIssue(quality.Accessibility, evidence.ScanIncomplete, incompleteScan(axeTool), ""))
+}
+
+// gapIssue stands for whatever a check that did not finish would have found, so it is critical.
+// It names no tool, or a mapping that softens a tool's results would soften its crash too.
+func gapIssue(d quality.Dimension, rule, title, location string) quality.Issue {
+	return quality.Issue{Kind: quality.Kind{Dimension: d, Severity: quality.Critical, Rule: rule}, Title: title, Location: location}
 }
 
 func scannedIssue(r *evidence.ScanResult) quality.Issue {
@@ -167,13 +185,13 @@ func barrierIssue(b *evidence.Barrier) quality.Issue {
 		severity = quality.Major
 	}
 	return quality.Issue{
-		Kind:  quality.Kind{Dimension: quality.Accessibility, Severity: severity, Tool: "axe-core", Rule: b.Rule},
+		Kind:  quality.Kind{Dimension: quality.Accessibility, Severity: severity, Tool: axeTool, Rule: b.Rule},
 		Title: b.Summary, Location: b.Page + " " + b.Element,
 	}
 }
 
 // addCriteria counts each test that ran as a criterion. A suite that could not run is one that
-// failed, with a notice, since it stands for an unknown number of them.
+// failed, and a critical issue too, since it stands for an unknown number of them.
 func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	measured, err := q.criteria[d].measure(&q.notices)
 	if err != nil || measured.Regression == nil {
@@ -182,20 +200,18 @@ func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	rate, more := measured.Regression, &quality.Evidence{}
 	criteria := more.Criteria.Of(d)
 	criteria.Passed, criteria.Total = rate.Passed, rate.Total
-	broken := 0
 	for _, f := range rate.Findings {
-		if f.Check != grader.CheckFlaky {
-			criteria.Failing = append(criteria.Failing, strings.Trim(f.Endpoint+" › "+f.Field, " ›"))
+		name := strings.Trim(f.Endpoint+" › "+f.Field, " ›")
+		if !f.Informational() {
+			criteria.Failing = append(criteria.Failing, name)
 		}
 		if f.Check == grader.CheckSuiteError {
-			broken++
+			more.Issues = append(more.Issues, gapIssue(d, f.Check, "A suite could not run to its end", name))
 		}
 	}
-	if broken > 0 {
-		q.notices.overall = append(q.notices.overall, fmt.Sprintf("%s could not run. Each counts as one failed criterion of %s, however many it holds.", grader.Plural(broken, "suite"), d.Name()))
-	}
+	slices.SortFunc(more.Issues, func(a, b quality.Issue) int { return cmp.Compare(a.Location, b.Location) })
 	for _, left := range rate.LeftOut {
-		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s.", d.Name(), grader.Plural(left.Count, "skipped test")))
+		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s (%s).", d.Name(), left.Reason, grader.Commas(left.Count)))
 	}
 	return q.add(more)
 }

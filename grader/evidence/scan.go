@@ -2,14 +2,18 @@ package evidence
 
 import "shipgrade/grader"
 
+// ScanIncomplete is the check or rule under which a scanner's own error counts.
+const ScanIncomplete = "scan_incomplete"
+
 // ScanRun is one run of a scanner, whether or not it found anything.
 type ScanRun struct {
 	Tool string
-	// Failed is whether the scanner said that it did not finish. Open counts the results that follow.
+	// Failed is whether the scanner reported an error, so that the results which follow may not be all.
 	Failed bool
-	Open   int
 	// SecurityRules and OtherRules say which kinds of rule it lists.
 	SecurityRules, OtherRules bool
+	// LintOnly is whether it is a linter that shows no sign of having looked at security.
+	LintOnly bool
 }
 
 // ScanResult is a problem that a scanner found and that is still open. It leaves out the
@@ -19,8 +23,12 @@ type ScanResult struct {
 	// Summary is what the rule is about.
 	Summary  string
 	Severity grader.Severity
-	// Security is whether the rule is about security, and IsError whether the result's level is error.
-	Security, IsError bool
+	// FormerSeverity is the one that rules version 1 gives it, which stored acceptances may name.
+	FormerSeverity grader.Severity
+	// Security is whether the rule is known to be about security, and Style whether it is known not to be.
+	Security, Style bool
+	// IsError is whether the result's level is error.
+	IsError bool
 	// Place is a file or a URL, and Line is 0 if unknown.
 	Place string
 	Line  int

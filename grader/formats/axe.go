@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -40,9 +41,14 @@ type axeEntry struct {
 		Selector jsontext.Value `json:"selector"`
 	} `json:"node"`
 
-	Passes       []ignored `json:"passes"`
-	Incomplete   []ignored `json:"incomplete"`
-	Inapplicable []ignored `json:"inapplicable"`
+	Passes       []ignored      `json:"passes"`
+	Incomplete   []axeUndecided `json:"incomplete"`
+	Inapplicable []ignored      `json:"inapplicable"`
+}
+
+// axeUndecided is a rule that gave no answer. Error is set if that is because it crashed.
+type axeUndecided struct {
+	Error *ignored `json:"error"`
 }
 
 // axeNode leaves out the element's HTML, which may hold what a user typed or a token.
@@ -96,7 +102,8 @@ func (r *axeReader) entry() error {
 	case e.ID == "" && e.Passes != nil && e.Inapplicable != nil && len(e.Violations)+len(e.Passes)+len(e.Incomplete)+len(e.Inapplicable) == 0:
 		return r.at(errors.New("axe-core ran no rule, which is not a clean audit"))
 	}
-	err := r.sink.Audits.Send(evidence.Audit{})
+	crashed := slices.ContainsFunc(e.Incomplete, func(rule axeUndecided) bool { return rule.Error != nil })
+	err := r.sink.Audits.Send(evidence.Audit{Failed: crashed})
 	for i := 0; i < len(rules) && err == nil; i++ {
 		err = r.violation(e.URL, &rules[i])
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"shipgrade/grader"
@@ -35,8 +34,12 @@ type sarifRun struct {
 	artifacts   []string
 	open        []sarifResult
 
-	hasResults          bool
-	results, suppressed int
+	// external points to results that the log keeps in other files.
+	external struct {
+		Results []ignored `json:"results"`
+	}
+	hasResults bool
+	suppressed int
 }
 
 func readSARIF(f *File, sink *evidence.Sink) error {
@@ -71,6 +74,8 @@ func (r *sarifReader) run() error {
 			return r.decode(&run.tool)
 		case "invocations":
 			return r.decode(&run.invocations)
+		case "externalPropertyFileReferences":
+			return r.decode(&run.external)
 		case "artifacts":
 			return r.list(func() error { return r.artifact(&run) })
 		case "results":
@@ -103,7 +108,7 @@ func (r *sarifReader) result(run *sarifRun) error {
 	if err := r.decode(&result); err != nil {
 		return err
 	}
-	switch run.results++; {
+	switch {
 	case !result.isProblem():
 	case result.isSuppressed():
 		run.suppressed++
@@ -117,30 +122,34 @@ func (r *sarifReader) result(run *sarifRun) error {
 
 func (r *sarifReader) send(run *sarifRun) error {
 	tool := cmp.Or(grader.Clip(excerpt(run.tool.Driver.Name), 100), "the scanner")
-	failed := slices.ContainsFunc(run.invocations, func(i sarifInvocation) bool { return i.Successful != nil && !*i.Successful })
-	var err error
+	rules := newSARIFRules(run)
+	failed, warnings := rules.troubles()
 	switch {
-	case failed && run.results == 0:
-		return r.at(fmt.Errorf("%s failed and gave no results, which is not a clean scan", tool))
+	case failed && len(run.open)+run.suppressed == 0:
+		return r.at(fmt.Errorf("%s reported an error and found nothing, which is not a clean scan", tool))
+	case len(run.external.Results) > 0:
+		return r.at(fmt.Errorf("the run of %s keeps results in other files, which are not read", tool))
 	case !run.hasResults:
 		return r.at(fmt.Errorf("the run of %s has no list of results, which is not a clean scan", tool))
-	case failed:
-		err = r.sink.Notices.Send(fmt.Sprintf("The run of %s did not succeed, so its results may be incomplete.", tool))
 	}
-	if err == nil && run.suppressed > 0 {
-		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", grader.Plural(run.suppressed, "suppressed result"), tool))
-	}
-	if err == nil {
-		fact := evidence.ScanRun{Tool: tool, Failed: failed, Open: len(run.open)}
-		fact.SecurityRules, fact.OtherRules = run.tool.kindsOfRule()
-		err = r.sink.ScanRuns.Send(fact)
-	}
-	rules := newSARIFRules(run)
+	whole := rules.describeRun()
+	whole.Tool, whole.Failed = tool, whole.Failed || failed
+	err := cmp.Or(r.note(tool, run.suppressed, warnings), r.sink.ScanRuns.Send(whole))
 	for i := 0; i < len(run.open) && err == nil; i++ {
 		fact := rules.describe(&run.open[i])
 		fact.Tool = tool
 		fact.Place, fact.Line = run.place(&run.open[i])
 		err = r.sink.ScanResults.Send(fact)
+	}
+	return err
+}
+
+func (r *sarifReader) note(tool string, suppressed, warnings int) (err error) {
+	if suppressed > 0 {
+		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", grader.Plural(suppressed, "suppressed result"), tool))
+	}
+	if err == nil && warnings > 0 {
+		err = r.sink.Notices.Send(fmt.Sprintf("%s gave %s about its own run.", tool, grader.Plural(warnings, "warning")))
 	}
 	return err
 }

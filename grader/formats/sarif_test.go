@@ -45,8 +45,8 @@ func wantScanResult(t *testing.T, result, want string, more ...string) {
 
 func TestSARIFSeverityComesFromTheScoreElseTheLevel(t *testing.T) {
 	for score, want := range map[string]string{
-		`9`: "critical", `"8.9"`: "high", `"7.0"`: "high", `6.9`: "medium", `"4"`: "medium", `"3.9"`: "low", `"0.0"`: "low",
-		`"CRITICAL"`: "critical", `"unknown"`: "high", `null`: "high", `"NaN"`: "high",
+		`9`: "critical", `"8.9"`: "high", `"7.0"`: "high", `6.9`: "medium", `"4"`: "medium", `"3.9"`: "low", `"0.1"`: "low",
+		`"CRITICAL"`: "critical", `"unknown"`: "high", `null`: "high", `"NaN"`: "high", `"0.0"`: "high", `0`: "high",
 	} {
 		wantScanResult(t, `{"ruleId": "A", "properties": {"security-severity": `+score+`}}`, "A "+want)
 	}
@@ -81,6 +81,7 @@ func TestOnlyOpenSARIFResultsCount(t *testing.T) {
 		`"baselineState": "unchanged"`: "A high", `"baselineState": "absent"`: "",
 		`"suppressions": []`: "A high", `"suppressions": [{"kind": "inSource"}]`: "",
 		`"suppressions": [{"status": "accepted"}, {"status": "underReview"}]`: "A high",
+		`"suppressions": [{"state": "rejected"}]`:                             "A high", `"suppressions": [{"state": "Accepted"}]`: "",
 	} {
 		wantScanResult(t, `{"ruleId": "A", `+member+`}`, want)
 	}
@@ -96,21 +97,70 @@ func TestASARIFPlaceIsTheSameOnEveryRunner(t *testing.T) {
 func TestAScanThatDidNotHappenIsNotClean(t *testing.T) {
 	const failed = `"invocations": [{"executionSuccessful": false}]`
 	for content, want := range map[string]string{
-		sarifLog("", failed):                                    "Lint failed and gave no results",
-		`{"runs": [{` + sarifRulesJSON + `}]}`:                  "has no list of results",
-		`{"runs": [{"results": null, ` + sarifRulesJSON + `}]}`: "has no list of results",
-		`{"version": "2.1.0", "runs": []}`:                      "holds no run",
-		`{"$schema": "https://example.com/sarif-2.1.0.json"}`:   "holds no run",
-		strings.Replace(sarifLog(""), "2.1.0", "1.0.0", 1):      "only SARIF 2.1.0",
-		sarifLog(`{"ruleId": "A"}`)[:120]:                       "cut short after 120 bytes",
-		sarifLog(`{"ruleIndex": "first"}`):                      "/runs/0/results/0/ruleIndex",
-		`{"runs": [{"seconds": 3}]}`:                            "no known kind",
+		sarifLog("", failed):                                                "Lint reported an error and found nothing",
+		`{"runs": [{` + sarifRulesJSON + `}]}`:                              "has no list of results",
+		`{"runs": [{"results": null, ` + sarifRulesJSON + `}]}`:             "has no list of results",
+		sarifLog("", `"externalPropertyFileReferences": {"results": [{}]}`): "keeps results in other files",
+		`{"version": "2.1.0", "runs": []}`:                                  "holds no run",
+		`{"$schema": "https://example.com/sarif-2.1.0.json"}`:               "holds no run",
+		strings.Replace(sarifLog(""), "2.1.0", "1.0.0", 1):                  "only SARIF 2.1.0",
+		sarifLog(`{"ruleId": "A"}`)[:120]:                                   "cut short after 120 bytes",
+		sarifLog(`{"ruleIndex": "first"}`):                                  "/runs/0/results/0/ruleIndex",
+		`{"runs": [{"seconds": 3}]}`:                                        "no known kind",
 	} {
 		_, _, err := readScan(content)
 		wantError(t, err, want)
 	}
-	if results, notices, err := readScan(sarifLog(`{"ruleId": "A"}`, failed)); len(results) != 1 || len(notices) != 1 || err != nil {
-		t.Errorf("a failed run with results gave %v, %q and %v", results, notices, err)
+}
+
+func TestASeverityInWordsComesAfterTheScoreAndBeforeTheLevel(t *testing.T) {
+	for properties, want := range map[string]string{
+		`"tags": ["security", "MEDIUM"]`: "medium", `"tags": ["LOW", "CRITICAL"]`: "critical", `"tags": ["LOW CONFIDENCE", "low"]`: "high",
+		`"issue_severity": "LOW"`: "low", `"severity": {"of": "low"}`: "high", `"tags": ["LOW"], "security-severity": 9`: "critical",
+	} {
+		wantScanResult(t, `{"ruleId": "A", "properties": {`+properties+`}}`, "A "+want)
+	}
+	wantScanResult(t, `{"ruleId": "B", "properties": {"security-severity": 0}}`, "B critical")
+}
+
+func TestAScannerReportsAnErrorInManyWays(t *testing.T) {
+	for invocation, failed := range map[string]bool{
+		`"toolExecutionNotifications": [{"level": "note"}, {"level": "error"}]`:     true,
+		`"toolConfigurationNotifications": [{"level": "error"}]`:                    true,
+		`"toolExecutionNotifications": [{"descriptor": {"id": "crash"}}]`:           true,
+		`"toolExecutionNotifications": [{"exception": {}}]`:                         true,
+		`"exitSignalName": "SIGKILL"`:                                               true,
+		`"processStartFailureMessage": "not found"`:                                 true,
+		`"toolExecutionNotifications": [{"level": "warning"}, {"exception": null}]`: false,
+		`"exitCode": 1`: false,
+	} {
+		log := sarifLog("", `"invocations": [{"executionSuccessful": true, `+invocation+`}]`)
+		_, _, err := readScan(strings.Replace(log, `"Lint",`, `"Lint", "notifications": [{"id": "crash", "defaultConfiguration": {"level": "error"}}],`, 1))
+		if (err != nil) != failed {
+			t.Errorf("%s: got error %v", invocation, err)
+		}
+	}
+}
+
+func TestOnlyAKnownLintersOtherRulesAreStyle(t *testing.T) {
+	for _, c := range []struct {
+		tool, rule, properties string
+		style                  bool
+	}{
+		{"golangci-lint", "gocritic", "", true}, {"golangci-lint", "gosec", "", false},
+		{"ruff", "SIM102", "", true}, {"ruff", "S602", "", false},
+		{"ESLint", "semi", "", true}, {"ESLint", "no-eval", "", false}, {"ESLint", "security/detect-child-process", "", false},
+		{"ESLint", "house/rule", `"category": "Security"`, false}, {"PMD", "House", `"tags": ["CWE-89"]`, false},
+		{"Microsoft (R) Visual C# Compiler", "CA1822", "", true}, {"Microsoft (R) Visual C# Compiler", "CA5350", "", false},
+		{"CodeQL", "js/unused", `"tags": ["maintainability"]`, true}, {"CodeQL", "js/house", "", false},
+		{"CodeQL", "js/regex", `"tags": ["correctness", "security"]`, false},
+		{"house-lint", "semi", `"tags": ["maintainability"]`, false},
+	} {
+		results, _, err := readScan(fmt.Sprintf(`{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": %q, "rules": [{"id": %q, "properties": {%s}}]}},
+			"results": [{"ruleIndex": 0}]}]}`, c.tool, c.rule, c.properties))
+		if err != nil || results[0].Style != c.style {
+			t.Errorf("%+v: got %+v and %v", c, results, err)
+		}
 	}
 }
 

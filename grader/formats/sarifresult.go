@@ -1,16 +1,11 @@
 package formats
 
 import (
-	"bytes"
 	"cmp"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
 
@@ -23,6 +18,8 @@ type sarifComponent struct {
 	Name  string      `json:"name"`
 	GUID  string      `json:"guid"`
 	Rules []sarifRule `json:"rules"`
+	// Notifications are the kinds of thing that the tool says about its own run.
+	Notifications []sarifRule `json:"notifications"`
 }
 
 type sarifRule struct {
@@ -48,42 +45,12 @@ func (r *sarifRule) isSecurity() bool {
 	return r.Properties.isSecurity()
 }
 
-func (t *sarifTool) kindsOfRule() (security, other bool) {
-	for _, c := range append([]sarifComponent{t.Driver}, t.Extensions...) {
-		for i := range c.Rules {
-			is := c.Rules[i].isSecurity()
-			security, other = security || is, other || !is
-		}
-	}
-	return security, other
-}
-
 type sarifText struct {
 	Text string `json:"text"`
 }
 
 type sarifLevel struct {
 	Level string `json:"level"`
-}
-
-type sarifProperties struct {
-	// Severity is a number, or a string that holds a number or a word.
-	Severity jsontext.Value `json:"security-severity"`
-	// Tags should be a list of strings, but nothing else depends on that.
-	Tags jsontext.Value `json:"tags"`
-}
-
-func (p sarifProperties) isSecurity() bool {
-	return p.severity() != "" || bytes.Contains(bytes.ToLower(p.Tags), []byte(`"security"`))
-}
-
-type sarifInvocation struct {
-	Successful *bool         `json:"executionSuccessful"`
-	Directory  sarifArtifact `json:"workingDirectory"`
-	Overrides  []struct {
-		Rule          sarifReference `json:"descriptor"`
-		Configuration sarifLevel     `json:"configuration"`
-	} `json:"ruleConfigurationOverrides"`
 }
 
 type sarifArtifact struct {
@@ -113,6 +80,8 @@ type sarifResult struct {
 	Locations    []sarifLocation `json:"locations"`
 	Suppressions []struct {
 		Status string `json:"status"`
+		// State is how one published schema spells Status.
+		State string `json:"state"`
 	} `json:"suppressions"`
 	Provenance struct {
 		Invocation *int `json:"invocationIndex"`
@@ -140,8 +109,10 @@ func (r *sarifResult) isProblem() bool {
 // isSuppressed is false while any suppression is rejected or under review.
 func (r *sarifResult) isSuppressed() bool {
 	for _, s := range r.Suppressions {
-		if s.Status != "" && s.Status != "accepted" {
-			return false
+		for _, status := range []string{s.Status, s.State} {
+			if status != "" && !strings.EqualFold(status, "accepted") {
+				return false
+			}
 		}
 	}
 	return len(r.Suppressions) > 0
@@ -161,6 +132,11 @@ type sarifRules struct {
 	// byName is by id and by guid: within a component, or under nil within any.
 	byName    map[sarifRuleName]*sarifRule
 	overrides map[sarifOverride]string
+	// linter is nil unless the tool is one.
+	linter *linter
+	topics map[sarifRuleUse]sarifTopic
+	// unlisted stands for every rule that the run does not describe.
+	unlisted sarifRule
 }
 
 type sarifRuleName struct {
@@ -174,7 +150,10 @@ type sarifOverride struct {
 }
 
 func newSARIFRules(run *sarifRun) *sarifRules {
-	s := &sarifRules{run, map[sarifRuleName]*sarifRule{}, map[sarifOverride]string{}}
+	s := &sarifRules{
+		run: run, byName: map[sarifRuleName]*sarifRule{}, overrides: map[sarifOverride]string{},
+		linter: linterNamed(run.tool.Driver.Name), topics: map[sarifRuleUse]sarifTopic{},
+	}
 	s.index(&run.tool.Driver)
 	for i := range run.tool.Extensions {
 		s.index(&run.tool.Extensions[i])
@@ -229,47 +208,26 @@ func (s *sarifRules) find(ref sarifReference) *sarifRule {
 	return indexed
 }
 
-func (s *sarifRules) describe(r *sarifResult) evidence.ScanResult {
+// ruleOf returns a result's rule, and the id under which the result counts.
+func (s *sarifRules) ruleOf(r *sarifResult) (*sarifRule, string) {
 	ref := r.Rule
 	ref.ID, ref.Index = cmp.Or(r.RuleID, ref.ID), cmp.Or(ref.Index, r.RuleIndex)
-	rule := cmp.Or(s.find(ref), &sarifRule{})
+	rule := cmp.Or(s.find(ref), &s.unlisted)
+	return rule, cmp.Or(ref.ID, rule.ID)
+}
+
+func (s *sarifRules) describe(r *sarifResult) evidence.ScanResult {
+	rule, id := s.ruleOf(r)
 	invocation := *cmp.Or(r.Provenance.Invocation, new(0))
 	level := cmp.Or(r.Level, s.overrides[sarifOverride{invocation, rule}], rule.Default.Level, "warning")
-	return evidence.ScanResult{
-		Rule:     cmp.Or(excerpt(ref.ID), excerpt(rule.ID), "unnamed_rule"),
+	topic := s.topicOfResult(r)
+	fact := evidence.ScanResult{
+		Rule:     cmp.Or(excerpt(id), "unnamed_rule"),
 		Summary:  excerpt(cmp.Or(rule.Short.Text, rule.Full.Text, rule.Name)),
-		Severity: cmp.Or(r.Properties.severity(), rule.Properties.severity(), severityOfLevel(level)),
-		Security: r.Properties.isSecurity() || rule.isSecurity(), IsError: strings.EqualFold(level, "error"),
+		Security: topic == aboutSecurity, Style: topic == aboutStyle || topic == aboutUnparsedCode, IsError: strings.EqualFold(level, "error"),
 	}
-}
-
-func (p sarifProperties) severity() grader.Severity {
-	word := grader.Severity(strings.ToLower(strings.Trim(string(p.Severity), `" `)))
-	switch score, err := strconv.ParseFloat(string(word), 64); {
-	case word == grader.Critical, word == grader.High, word == grader.Medium, word == grader.Low:
-		return word
-	case err != nil:
-		return ""
-	case score >= 9:
-		return grader.Critical
-	case score >= 7:
-		return grader.High
-	case score >= 4:
-		return grader.Medium
-	case score >= 0:
-		return grader.Low
-	}
-	return ""
-}
-
-func severityOfLevel(level string) grader.Severity {
-	switch strings.ToLower(level) {
-	case "error":
-		return grader.High
-	case "warning":
-		return grader.Medium
-	}
-	return grader.Low
+	fact.Severity, fact.FormerSeverity = severityOf(&r.Properties, &rule.Properties, level)
+	return fact
 }
 
 // place returns a result's file, from the scanner's working directory if it lies there, so that
