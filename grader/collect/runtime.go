@@ -1,14 +1,14 @@
 package collect
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
 )
 
 // runtimeHealth measures what happened to the workload under test. A pod or an event may be in
@@ -17,8 +17,8 @@ type runtimeHealth struct {
 	run    *run
 	pods   map[podID]*podHistory
 	events map[eventID]int64
-	// files are those of this run, and unused those of any other role.
-	files, unused fileList
+	// listings are the files of this run, files those of them that say something, and unused those of any other role.
+	listings, files, unused fileList
 }
 
 type podID struct {
@@ -30,9 +30,11 @@ type podID struct {
 type eventID evidence.PodEvent
 
 type podHistory struct {
-	ready      bool
-	reason     string
-	containers map[string]evidence.Container
+	revision                               string
+	created                                time.Time
+	ready, stuck, failed, deleted, evicted bool
+	reason                                 string
+	containers                             map[string]evidence.Container
 }
 
 func newRuntimeHealth(r *run) collector {
@@ -45,6 +47,9 @@ func (h *runtimeHealth) listen(file *source) {
 		file.sink.Pods.Listen(onAny[evidence.Pod](unused))
 		file.sink.PodEvents.Listen(onAny[evidence.PodEvent](unused))
 		return
+	}
+	if file.Kind == formats.KindKubernetes {
+		h.listings.add(file.Name)
 	}
 	fed := sync.OnceFunc(func() {
 		file.fed(grader.RuntimeHealth)
@@ -71,10 +76,12 @@ func (h *runtimeHealth) listen(file *source) {
 func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 	id := podID{pod.PodName, pod.UID}
 	if h.pods[id] == nil {
-		h.pods[id] = &podHistory{containers: map[string]evidence.Container{}}
+		h.pods[id] = &podHistory{revision: pod.Revision, created: pod.Created, containers: map[string]evidence.Container{}}
 	}
 	history := h.pods[id]
 	history.ready, history.reason = history.ready || pod.Ready, max(history.reason, pod.Reason)
+	history.stuck, history.failed = history.stuck || pod.Stuck, history.failed || pod.Failed
+	history.deleted, history.evicted = history.deleted || pod.Deleted, history.evicted || pod.Evicted
 	for _, c := range pod.Containers {
 		before := history.containers[c.Name]
 		history.containers[c.Name] = evidence.Container{
@@ -86,6 +93,9 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 
 func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(h.unused, "Left out %s: %s. Pods and events count only as evidence of this run.")
+	if h.files.count == 0 && h.listings.count > 0 {
+		return nil, &fileError{h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace")}
+	}
 	if h.files.count == 0 {
 		return &grader.Measurements{}, nil
 	}
@@ -94,111 +104,34 @@ func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
 		return nil, &fileError{h.files.String(), err}
 	}
 	found := troubles{}
-	listed := h.judgePods(chosen, found, n)
-	h.judgeEvents(chosen, listed, found)
+	pods, events := h.of(chosen)
+	judgePods(pods, found)
+	judgeEvents(events, found)
 	if len(h.pods) == 0 {
-		n.overall = append(n.overall, fmt.Sprintf("Runtime health has only events of %s. Restarts, OOM kills and a failure to start show only in a list of pods.", chosen))
+		n.overall = append(n.overall, fmt.Sprintf("Runtime health has only events of %s. Why a container restarted shows only in a list of pods.", chosen))
+		if !judgeEventsAlone(events, found) && len(found) == 0 {
+			n.overall = append(n.overall, "Runtime health is not graded, since no event shows that a container started. List the pods too.")
+			return &grader.Measurements{}, nil
+		}
 	}
 	return &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: found.findings(chosen)}}, nil
 }
 
-// judgePods returns the names of the workload's pods.
-func (h *runtimeHealth) judgePods(chosen workload, found troubles, n *notices) map[string]bool {
-	listed := map[string]bool{}
-	var ready int64
-	var reasons []string
+// of returns a workload's pods and events, with the events of pods that were gone when the pods were listed.
+func (h *runtimeHealth) of(chosen workload) (map[podID]*podHistory, map[eventID]int64) {
+	pods, events, isOwn := map[podID]*podHistory{}, map[eventID]int64{}, map[string]bool{}
 	for id, pod := range h.pods {
-		if !chosen.owns(id.PodName) {
-			continue
+		if chosen.owns(id.PodName) {
+			pods[id] = pod
 		}
-		if listed[id.Pod] = true; pod.ready {
-			ready++
-		} else {
-			reasons = append(reasons, pod.reason)
-		}
-		for _, c := range pod.containers {
-			found.add(grader.CheckRestart, c.Name, id.Pod, c.Restarts)
-			if c.OOMKilled {
-				found.add(grader.CheckOOMKill, c.Name, id.Pod, 1)
-			}
-			if c.CrashLooping {
-				found.add(grader.CheckCrashLoop, c.Name, id.Pod, 1)
-			}
+		if id.Namespace == chosen.namespace {
+			isOwn[id.Pod] = isOwn[id.Pod] || chosen.owns(id.PodName)
 		}
 	}
-	unready := grader.Plural(len(reasons), "pod")
-	slices.Sort(reasons)
-	switch why := strings.Join(slices.Compact(reasons), ", "); {
-	case len(reasons) > 0 && ready == 0:
-		found[troubleID{check: grader.CheckNeverReady}] = &trouble{count: 1, why: fmt.Sprintf("%s not ready: %s", unready, why)}
-	case len(reasons) > 0:
-		n.overall = append(n.overall, fmt.Sprintf("%s has %s ready and %s not (%s). Check that the ready ones run this build.",
-			chosen, grader.Plural(ready, "pod"), unready, why))
-	}
-	return listed
-}
-
-// judgeEvents also takes the events of pods that were gone when the pods were listed.
-func (h *runtimeHealth) judgeEvents(chosen workload, listed map[string]bool, found troubles) {
-	others := map[string]bool{}
-	for id := range h.pods {
-		if id.Namespace == chosen.namespace && !listed[id.Pod] {
-			others[id.Pod] = true
-		}
-	}
-	looping := map[[2]string]bool{}
 	for id, count := range h.events {
-		if id.Namespace != chosen.namespace || others[id.Pod] || !listed[id.Pod] && !chosen.owns(id.PodName) {
-			continue
-		}
-		switch container := [2]string{id.Pod, id.Container}; {
-		case id.Kind == evidence.ReadinessFailed:
-			found.add(grader.CheckReadinessWait, id.Container, id.Pod, count)
-		case id.Kind == evidence.CrashBackOff && len(h.pods) == 0 && !looping[container]:
-			looping[container] = true
-			found.add(grader.CheckCrashLoop, id.Container, id.Pod, 1)
+		if own, listed := isOwn[id.Pod]; id.Namespace == chosen.namespace && (own || !listed && chosen.owns(id.PodName)) {
+			events[id] = count
 		}
 	}
-}
-
-// troubleID holds no name of a pod, a workload or a namespace, any of which may be made for one run.
-type troubleID struct{ check, container string }
-
-type trouble struct {
-	count int64
-	pods  []string
-	why   string
-}
-
-type troubles map[troubleID]*trouble
-
-func (t troubles) add(check, container, pod string, count int64) {
-	if id := (troubleID{check, container}); count > 0 {
-		t[id] = cmp.Or(t[id], &trouble{})
-		t[id].count += count
-		t[id].pods = append(t[id].pods, pod)
-	}
-}
-
-var troubleSentences = map[string]string{
-	grader.CheckRestart:       "The container restarted in %s of %s.",
-	grader.CheckOOMKill:       "The container was killed for want of memory in %s of %s. A pod shows only its last kill, so there may have been more.",
-	grader.CheckCrashLoop:     "The container kept crashing in %s of %s.",
-	grader.CheckReadinessWait: "The container failed its readiness probe in %s of %s.",
-}
-
-func (t troubles) findings(of workload) []grader.Finding {
-	findings := make([]grader.Finding, 0, len(t))
-	for id, found := range t {
-		detail := fmt.Sprintf("No pod of %s is ready or has succeeded; %s.", of, found.why)
-		if sentence, ok := troubleSentences[id.check]; ok {
-			var pods fileList
-			for _, pod := range slices.Compact(slices.Sorted(slices.Values(found.pods))) {
-				pods.add(pod)
-			}
-			detail = fmt.Sprintf(sentence, pods, of)
-		}
-		findings = append(findings, grader.Finding{Check: id.check, Field: id.container, Count: found.count, Detail: detail})
-	}
-	return findings
+	return pods, events
 }

@@ -60,17 +60,16 @@ func TestACrashCountsFromPodsOrFromEventsButNotBoth(t *testing.T) {
 	events := listing(eventJSON("cart-0", "BackOff", 9), eventJSON("cart-0", "Unhealthy", 2), eventJSON("cart-1", "Unhealthy", 1))
 	wantHealth(t, cluster(pods, events), "1 crash_loop: app", "1 never_ready: never_ready", "3 readiness_wait: app", "4 restart: app")
 	wantHealth(t, cluster(events), "1 crash_loop: app", "3 readiness_wait: app")
-	wantNoticeWith(t, mustRun(t, cluster(events)), "show only in a list of pods")
+	wantNoticeWith(t, mustRun(t, cluster(events)), "shows only in a list of pods")
 }
 
 func TestEventsOfOtherWorkloadsDoNotCount(t *testing.T) {
 	wantHealth(t, cluster(listing(podJSON("ci/cart-0", healthy), eventJSON("db-0", "Unhealthy", 2))))
 }
 
-func TestOneReadyPodIsEnoughButTheOthersArePointedOut(t *testing.T) {
+func TestACrashBesideAReadyPodOfTheSameTemplateIsNotNeverReady(t *testing.T) {
 	req := cluster(listing(podJSON("ci/cart-0", looping), podJSON("ci/cart-1", `"lastState": {"terminated": {"reason": "OOMKilled"}}`)))
 	wantHealth(t, req, "1 crash_loop: app", "1 oom_kill: app", "4 restart: app")
-	wantNoticeWith(t, mustRun(t, req), "ci/cart has 1 pod ready and 1 pod not (CrashLoopBackOff)")
 }
 
 func TestTwoListingsOfOnePodOrEventCountOnce(t *testing.T) {
@@ -86,8 +85,62 @@ func TestAKeySurvivesNewPodsAndNamespaces(t *testing.T) {
 	wantEqual(t, key("pr-1/cart-7cbf974df9-4jv8f"), key("pr-2/cart-f9b59484-7828f"))
 }
 
-func TestAnEmptyListingIsNoCleanBillOfHealth(t *testing.T) {
-	if got := mustRun(t, cluster(listing())).Measurements.RuntimeHealth; got != nil {
-		t.Errorf("got %+v", got)
+func TestAnEmptyListingIsRefusedUnlessAnotherHasPods(t *testing.T) {
+	wantError(t, cluster(listing()), "cluster0: there is no pod")
+	wantHealth(t, cluster(listing(), listing(podJSON("ci/cart-0", healthy))))
+}
+
+const (
+	isReady   = `"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]`
+	isPending = `"phase": "Pending"`
+	isStuck   = isPending + `, "containerStatuses": [{"name": "app", "state": {"waiting": {"reason": "ErrImagePull"}}}]`
+	isEvicted = `"phase": "Failed", "reason": "Evicted"`
+)
+
+// replica is the pod cart-NAME of a template, made at an hour that is unknown if 0.
+func replica(name, template string, hour int, status string) string {
+	created := "null"
+	if hour > 0 {
+		created = fmt.Sprintf(`"2026-01-01T%02d:00:00Z"`, hour)
 	}
+	return fmt.Sprintf(`{"metadata": {"namespace": "ci", "name": "cart-%s", "creationTimestamp": %s, "labels": {"pod-template-hash": %q},
+		"ownerReferences": [{"kind": "ReplicaSet", "name": "cart-%[3]s"}]}, "status": {%s}}`, name, created, template, status)
+}
+
+func TestAReadyPodExcusesOnlyPodsThatItReplaced(t *testing.T) {
+	const never = "1 never_ready: never_ready"
+	deleted := strings.Replace(replica("1", "b", 6, isStuck), `"labels"`, `"deletionTimestamp": "2026-01-01T07:00:00Z", "labels"`, 1)
+	for other, want := range map[string]string{
+		replica("1", "b", 6, isStuck):             never,
+		replica("1", "b", 6, isPending):           never,
+		replica("1", "b", 0, isPending):           never,
+		replica("1", "b", 5, isPending):           never,
+		replica("1", "a", 6, isStuck):             never,
+		replica("1", "b", 4, isStuck):             "",
+		deleted:                                   "",
+		replica("1", "a", 6, isPending):           "1 readiness_wait: readiness_wait",
+		replica("1", "a", 4, `"phase": "Failed"`): "1 restart: restart",
+	} {
+		got := mustRun(t, cluster(listing(replica("0", "a", 5, isReady), other))).Measurements.RuntimeHealth
+		wantEqual(t, other+strings.Join(findingLines(got.Findings), ""), other+want)
+	}
+	wantHealth(t, cluster(listing(replica("0", "a", 5, isReady), replica("1", "b", 6, isStuck)), listing(replica("1", "b", 6, isReady))))
+}
+
+func TestAnEvictedPodCountsOnceFromItsStatusOrItsEvents(t *testing.T) {
+	const drained = `"phase": "Running", "conditions": [{"type": "DisruptionTarget", "status": "True"}]`
+	wantHealth(t, cluster(listing(
+		replica("0", "a", 5, isReady), replica("1", "a", 5, isEvicted), eventJSON("cart-1", "Evicted", 2),
+		replica("2", "a", 5, drained),
+		eventJSON("cart-3", "Evicted", 1), eventJSON("db-0", "Evicted", 1),
+	)), "3 evicted: evicted")
+}
+
+func TestEventsAloneShowRestartsAndFailuresToStart(t *testing.T) {
+	started := eventJSON("cart-0", "Started", 1)
+	wantHealth(t, cluster(listing(started, eventJSON("cart-0", "Failed", 1))))
+	wantHealth(t, cluster(listing(eventJSON("cart-0", "Started", 3))), "2 restart: app")
+	wantHealth(t, cluster(listing(started, eventJSON("cart-1", "Failed", 1))), "1 never_ready: never_ready")
+	wantHealth(t, cluster(listing(started, eventJSON("cart-1", "FailedScheduling", 1))), "1 never_ready: never_ready")
+	wantEqual(t, mustRun(t, cluster(listing(eventJSON("cart-1", "FailedScheduling", 1)))).Measurements.RuntimeHealth, nil)
 }

@@ -1,5 +1,7 @@
 package evidence
 
+import "time"
+
 // PodName says which pod a fact is about. Workload is what runs it; in an event it is a guess
 // from the pod's name.
 type PodName struct {
@@ -11,8 +13,15 @@ type Pod struct {
 	PodName
 	// UID tells apart pods that had one name in turn.
 	UID string
+	// Revision is the same for pods of one template. It is empty, and Created zero, if unknown.
+	Revision string
+	Created  time.Time
 	// Ready also holds for a pod that has succeeded.
 	Ready bool
+	// Stuck is whether a container cannot be started, as when its image cannot be pulled.
+	Stuck bool
+	// Failed is whether it has ended for good, and Deleted whether it is being shut down.
+	Failed, Deleted, Evicted bool
 	// Reason is the cluster's one word for why it is not ready.
 	Reason     string
 	Containers []Container
@@ -33,6 +42,12 @@ const (
 	OtherPodEvent PodEventKind = iota
 	ReadinessFailed
 	CrashBackOff
+	Evicted
+	Started
+	// StartFailed is an image or a container that could not be had. StartDelayed is a wait for a node,
+	// a volume or a network, which often ends well.
+	StartFailed
+	StartDelayed
 )
 
 // PodEvent is something that happened to a pod Count times.

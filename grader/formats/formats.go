@@ -40,7 +40,7 @@ var formatTable = []format{
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{KindSARIF, []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
-	{Kind{"Kubernetes pods or events", []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
+	{Kind{KindKubernetes, []grader.Family{grader.RuntimeHealth}}, []string{".json"}, isKubernetes, readKubernetes},
 	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, isPostgresJSON, readPostgresJSON},
 	{Kind{"PostgreSQL csvlog", []grader.Family{grader.DataLayer}}, nil, isPostgresCSV, readPostgresCSV},
 	// These two feed no family: they are for the Quality scorecard alone.

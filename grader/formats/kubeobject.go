@@ -3,7 +3,9 @@ package formats
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"shipgrade/grader/evidence"
 )
@@ -15,6 +17,7 @@ type kubeObject struct {
 		Name      string            `json:"name,case:ignore"`
 		Namespace string            `json:"namespace,case:ignore"`
 		UID       string            `json:"uid,case:ignore"`
+		Created   string            `json:"creationTimestamp,case:ignore"`
 		Deleted   string            `json:"deletionTimestamp,case:ignore"`
 		Labels    map[string]string `json:"labels,case:ignore"`
 		Owners    []kubeReference   `json:"ownerReferences,case:ignore"`
@@ -73,19 +76,38 @@ const (
 )
 
 var (
-	templateHash = regexp.MustCompile(kubeHash + `$`)
+	templateHash    = regexp.MustCompile(kubeHash + `$`)
+	generatedSuffix = regexp.MustCompile(`-` + kubeRandom + `{5}$`)
 	// podSuffix is that of a Deployment's pod, of a Job's or DaemonSet's, or of a StatefulSet's.
 	podSuffix = regexp.MustCompile(`(?:` + kubeHash + `)?-` + kubeRandom + `{5}$|-\d{1,4}$`)
 )
 
-func (o *kubeObject) workload() string {
-	var owner kubeReference
+// stuckReasons are those for which a container waits until somebody mends something.
+var stuckReasons = []string{
+	"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "ImageInspectError", "RegistryUnavailable",
+	"SignatureValidationFailed", "CreateContainerConfigError", "CreateContainerError", "RunContainerError",
+}
+
+// evictionReasons are those of a pod's status and of an event.
+var evictionReasons = []string{"Evicted", "Preempting", "Preempted"}
+
+func (o *kubeObject) owner() (owner kubeReference) {
 	for _, candidate := range o.metadata.Owners {
 		if owner.Name == "" || candidate.Controller {
 			owner = candidate
 		}
 	}
-	switch hash := cmp.Or(o.metadata.Labels["pod-template-hash"], o.metadata.Labels["rollouts-pod-template-hash"]); {
+	return owner
+}
+
+func (o *kubeObject) templateHash() string {
+	labels := o.metadata.Labels
+	return cmp.Or(labels["pod-template-hash"], labels["rollouts-pod-template-hash"], labels["controller-revision-hash"])
+}
+
+func (o *kubeObject) workload() string {
+	owner, hash := o.owner(), o.templateHash()
+	switch {
 	case owner.Name == "" || owner.Kind == "Node":
 		return podSuffix.ReplaceAllString(o.metadata.Name, "")
 	case owner.Kind != "ReplicaSet":
@@ -96,12 +118,21 @@ func (o *kubeObject) workload() string {
 	return templateHash.ReplaceAllString(owner.Name, "")
 }
 
+func (o *kubeObject) revision() string {
+	if owner := o.owner(); owner.Name != "" {
+		return cmp.Or(o.templateHash(), owner.Name)
+	}
+	return cmp.Or(o.templateHash(), templateHash.FindString(generatedSuffix.ReplaceAllString(o.metadata.Name, "")))
+}
+
 func (o *kubeObject) pod() evidence.Pod {
 	pod := evidence.Pod{
 		PodName: evidence.PodName{Namespace: cmp.Or(o.metadata.Namespace, "default"), Workload: o.workload(), Pod: o.metadata.Name},
 		UID:     o.metadata.UID, Ready: o.status.Phase == "Succeeded", Reason: o.status.Reason,
+		Revision: o.revision(), Failed: o.status.Phase == "Failed", Deleted: o.metadata.Deleted != "", Evicted: slices.Contains(evictionReasons, o.status.Reason),
 	}
-	restarting := o.status.Phase != "Succeeded" && o.status.Phase != "Failed" && o.metadata.Deleted == ""
+	pod.Created, _ = time.Parse(time.RFC3339, o.metadata.Created) // without a time, a pod is never excused as an old one
+	restarting := !pod.Ready && !pod.Failed && !pod.Deleted
 	for _, c := range append(o.status.InitContainers, o.status.Containers...) {
 		// Between back-offs, a container that keeps crashing shows as one that has just ended.
 		crashedAgain := restarting && c.Restarts >= 2 && c.State.Terminated.ExitCode != 0
@@ -110,12 +141,14 @@ func (o *kubeObject) pod() evidence.Pod {
 			OOMKilled:    c.State.Terminated.Reason == "OOMKilled" || c.Last.Terminated.Reason == "OOMKilled",
 			CrashLooping: c.State.Waiting.Reason == "CrashLoopBackOff" || crashedAgain,
 		})
+		pod.Stuck = pod.Stuck || slices.Contains(stuckReasons, c.State.Waiting.Reason)
 		if pod.Reason = cmp.Or(pod.Reason, c.State.Waiting.Reason); c.State.Terminated.ExitCode != 0 {
 			pod.Reason = cmp.Or(pod.Reason, c.State.Terminated.Reason)
 		}
 	}
 	for _, condition := range o.status.Conditions {
 		pod.Ready = pod.Ready || condition.Type == "Ready" && condition.Status == "True"
+		pod.Evicted = pod.Evicted || condition.Type == "DisruptionTarget" && condition.Status == "True"
 		pod.Reason = cmp.Or(pod.Reason, condition.Reason)
 	}
 	pod.Reason = cmp.Or(pod.Reason, o.status.Phase)
@@ -124,18 +157,31 @@ func (o *kubeObject) pod() evidence.Pod {
 
 func (o *kubeObject) event() evidence.PodEvent {
 	_, container, _ := strings.Cut(strings.TrimSuffix(o.subject.FieldPath, "}"), "{")
-	event := evidence.PodEvent{
+	return evidence.PodEvent{
 		PodName: evidence.PodName{
 			Namespace: cmp.Or(o.subject.Namespace, o.metadata.Namespace, "default"),
 			Workload:  podSuffix.ReplaceAllString(o.subject.Name, ""), Pod: o.subject.Name,
 		},
-		ID: cmp.Or(o.metadata.UID, o.metadata.Name), Container: container, Count: int64(max(o.series.Count, o.count, 1)),
+		ID: cmp.Or(o.metadata.UID, o.metadata.Name), Kind: o.eventKind(), Container: container, Count: int64(max(o.series.Count, o.count, 1)),
 	}
+}
+
+func (o *kubeObject) eventKind() evidence.PodEventKind {
+	// The kubelet folds many events whose messages differ into one.
+	message := strings.TrimPrefix(o.message, "(combined from similar events): ")
 	switch {
-	case o.reason == "Unhealthy" && strings.HasPrefix(o.message, "Readiness probe"):
-		event.Kind = evidence.ReadinessFailed
-	case o.reason == "BackOff" && strings.Contains(o.message, "restarting failed container"):
-		event.Kind = evidence.CrashBackOff
+	case o.reason == "Unhealthy" && strings.HasPrefix(message, "Readiness probe"):
+		return evidence.ReadinessFailed
+	case o.reason == "BackOff" && strings.Contains(message, "restarting failed container"):
+		return evidence.CrashBackOff
+	case slices.Contains(evictionReasons, o.reason), o.reason == "TaintManagerEviction" && strings.HasPrefix(message, "Marking for deletion"):
+		return evidence.Evicted
+	case o.reason == "Started":
+		return evidence.Started
+	case o.reason == "BackOff" && strings.Contains(message, "pulling image"), slices.Contains([]string{"Failed", "InspectFailed", "ErrImageNeverPull"}, o.reason):
+		return evidence.StartFailed
+	case slices.Contains([]string{"FailedScheduling", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}, o.reason):
+		return evidence.StartDelayed
 	}
-	return event
+	return evidence.OtherPodEvent
 }

@@ -8,6 +8,9 @@ import (
 	"shipgrade/grader/evidence"
 )
 
+// KindKubernetes names a listing of pods or events.
+const KindKubernetes = "Kubernetes pods or events"
+
 var (
 	// kubeStart is how kubectl and the API server begin a list, a pod or an event.
 	kubeStart = regexp.MustCompile(`(?i)^\{\s*(?:"apiVersion"\s*:\s*"(?:events\.k8s\.io/)?v1\w*"\s*,\s*(?:"items"|"kind"\s*:\s*"(?:Pod|Event)?(?:List)?")` +

@@ -25,7 +25,7 @@ func kubeList(items ...string) string {
 
 func TestAPodReadsAlikeInEveryWrapping(t *testing.T) {
 	want := []evidence.Pod{{
-		PodName: evidence.PodName{Namespace: "ci", Workload: "cart", Pod: "cart-7cbf974df9-4jv8f"}, Ready: true, Reason: "Running",
+		PodName: evidence.PodName{Namespace: "ci", Workload: "cart", Pod: "cart-7cbf974df9-4jv8f"}, Revision: "7cbf974df9", Ready: true, Reason: "Running",
 		Containers: []evidence.Container{{Name: "migrate", Restarts: 2}, {Name: "app", Restarts: 1, OOMKilled: true}},
 	}}
 	bare := strings.Replace(killedPod, `"kind": "Pod", `, "", 1)
@@ -73,9 +73,12 @@ func TestBothEventAPIsGiveTheSameEvent(t *testing.T) {
 
 func TestAnEventsKindNeedsItsMessage(t *testing.T) {
 	for text, want := range map[string]evidence.PodEventKind{
-		`"Unhealthy", "message": "Liveness probe failed`:              evidence.OtherPodEvent,
-		`"BackOff", "message": "Back-off pulling image`:               evidence.OtherPodEvent,
-		`"BackOff", "message": "Back-off restarting failed container`: evidence.CrashBackOff,
+		`"Unhealthy", "message": "Liveness probe failed`:                                  evidence.OtherPodEvent,
+		`"BackOff", "message": "Back-off pulling image`:                                   evidence.StartFailed,
+		`"Unhealthy", "message": "(combined from similar events): Readiness probe failed`: evidence.ReadinessFailed,
+		`"TaintManagerEviction", "message": "Marking for deletion`:                        evidence.Evicted,
+		`"TaintManagerEviction", "message": "Cancelling deletion`:                         evidence.OtherPodEvent,
+		`"BackOff", "message": "Back-off restarting failed container`:                     evidence.CrashBackOff,
 	} {
 		event := strings.Replace(coreEvent, `"Unhealthy", "message": "Readiness probe failed`, text, 1)
 		if got := mustReadLog(t, kubeList(event)).events[0].Kind; got != want {

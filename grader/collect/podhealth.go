@@ -1,0 +1,114 @@
+package collect
+
+import (
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+)
+
+// revision sums up the pods of one template.
+type revision struct {
+	ready bool
+	// since is when its first pod was made, and zero if unknown.
+	since time.Time
+}
+
+func revisionsOf(pods map[podID]*podHistory) map[string]revision {
+	revisions := map[string]revision{}
+	for _, pod := range pods {
+		r, seen := revisions[pod.revision]
+		if !seen || pod.created.Before(r.since) {
+			r.since = pod.created
+		}
+		r.ready = r.ready || pod.ready
+		revisions[pod.revision] = r
+	}
+	return revisions
+}
+
+// judgePods takes the pods of one workload.
+func judgePods(pods map[podID]*podHistory, found troubles) {
+	revisions := revisionsOf(pods)
+	var anyReady bool
+	var newestReady time.Time
+	for _, r := range revisions {
+		if anyReady = anyReady || r.ready; r.ready && r.since.After(newestReady) {
+			newestReady = r.since
+		}
+	}
+	for id, pod := range pods {
+		explained := judgeContainers(id.Pod, pod, found)
+		if pod.evicted {
+			found.addOnce(grader.CheckEvicted, "", id.Pod)
+		}
+		own := revisions[pod.revision]
+		replaced := !own.since.IsZero() && own.since.Before(newestReady)
+		switch {
+		case pod.ready:
+		case !anyReady:
+			found.addNeverReady(id.Pod, pod.reason)
+		case pod.deleted, pod.evicted, replaced:
+		case pod.stuck, !own.ready:
+			found.addNeverReady(id.Pod, pod.reason)
+		case explained:
+		case pod.failed:
+			found.add(grader.CheckRestart, "", id.Pod, 1)
+		default:
+			found.add(grader.CheckReadinessWait, "", id.Pod, 1)
+		}
+	}
+}
+
+// judgeContainers returns whether one of them crashed or was killed.
+func judgeContainers(name string, pod *podHistory, found troubles) (crashed bool) {
+	for _, c := range pod.containers {
+		found.add(grader.CheckRestart, c.Name, name, c.Restarts)
+		if c.OOMKilled {
+			found.add(grader.CheckOOMKill, c.Name, name, 1)
+		}
+		if c.CrashLooping {
+			found.add(grader.CheckCrashLoop, c.Name, name, 1)
+		}
+		crashed = crashed || c.OOMKilled || c.CrashLooping
+	}
+	return crashed
+}
+
+// judgeEvents counts what a list of pods may not show.
+func judgeEvents(events map[eventID]int64, found troubles) {
+	for id, count := range events {
+		switch id.Kind {
+		case evidence.ReadinessFailed:
+			found.add(grader.CheckReadinessWait, id.Container, id.Pod, count)
+		case evidence.Evicted:
+			found.addOnce(grader.CheckEvicted, "", id.Pod)
+		default:
+		}
+	}
+}
+
+// judgeEventsAlone counts what a list of pods would have shown better. It returns whether the events
+// include starts, which a listing of warnings alone leaves out.
+func judgeEventsAlone(events map[eventID]int64, found troubles) (hasStarts bool) {
+	// ran holds a pod with each container that ran, and with none.
+	ran := map[[2]string]bool{}
+	for id := range events {
+		if id.Kind == evidence.Started || id.Kind == evidence.ReadinessFailed || id.Kind == evidence.CrashBackOff {
+			ran[[2]string{id.Pod, id.Container}], ran[[2]string{id.Pod}] = true, true
+		}
+		hasStarts = hasStarts || id.Kind == evidence.Started
+	}
+	for id, count := range events {
+		switch {
+		case id.Kind == evidence.CrashBackOff:
+			found.addOnce(grader.CheckCrashLoop, id.Container, id.Pod)
+		case id.Kind == evidence.Started:
+			found.add(grader.CheckRestart, id.Container, id.Pod, count-1)
+		case ran[[2]string{id.Pod, id.Container}]:
+		case id.Kind == evidence.StartFailed, id.Kind == evidence.StartDelayed && hasStarts:
+			found.addNeverReady(id.Pod, "no start followed a failure")
+		}
+	}
+	return hasStarts
+}
