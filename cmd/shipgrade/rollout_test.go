@@ -34,14 +34,14 @@ func TestOnlyGoIsExitZero(t *testing.T) {
 	contains(t, shipgrade(t, "rollout", "--bench-before", once, "--bench-after", slow).want(exitNoVerdict).stdout, "too few samples to detect any slowdown")
 }
 
-func TestRolloutPointsOutOneFileAsBothSidesAndRefusesHalfAPair(t *testing.T) {
+func TestRolloutRefusesOneFileAsBothSidesAndHalfAPair(t *testing.T) {
 	dir, linked := t.TempDir(), t.TempDir()
 	file := write(t, dir, "out", "BenchmarkA 1 1 ns/op\n")
 	check(t, os.Symlink(file, filepath.Join(linked, "out")))
-	contains(t, shipgrade(t, "rollout", "--baseline", file, "--candidate", file).stdout, "nothing differs from itself")
-	contains(t, shipgrade(t, "rollout", "--baseline", dir, "--candidate", dir+"/.").stdout, "nothing differs from itself")
-	contains(t, shipgrade(t, "rollout", "--baseline", dir, "--candidate", linked).stdout, "nothing differs from itself")
-	contains(t, shipgrade(t, "rollout", "--bench-before", file, "--bench-after", file).stdout, "nothing differs from itself")
+	shipgrade(t, "rollout", "--baseline", file, "--candidate", file).refused("one and the same file")
+	shipgrade(t, "rollout", "--baseline", dir, "--candidate", dir+"/.").refused("one and the same file")
+	shipgrade(t, "rollout", "--baseline", dir, "--candidate", linked).refused("one and the same file")
+	shipgrade(t, "rollout", "--bench-before", file, "--bench-after", file).refused("one and the same file")
 	shipgrade(t, "rollout").refused("no evidence")
 	shipgrade(t, "rollout", dir).refused("folder")
 	shipgrade(t, "rollout", "--baseline", file).refused("--candidate")

@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -30,15 +31,21 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 	if err != nil {
 		return err
 	}
-	if !r.noteSelf(p) && maps.EqualFunc(before, after, slices.Equal) {
+	if err := r.refuseSelf(p); err != nil {
+		return err
+	}
+	if maps.EqualFunc(before.Nanos, after.Nanos, slices.Equal) {
 		r.notices.add(p.Candidate.Name, copiedSentence)
 	}
 	r.evidence.Gate = cmp.Or(r.evidence.Gate, &rollout.Gate{})
-	pairBenchmarks(r.evidence.Gate, before, after)
+	pairBenchmarks(r.evidence.Gate, before.Nanos, after.Nanos)
+	if before.Finished && !after.Finished && len(r.evidence.Gate.OnlyBefore) > 0 {
+		return &fileError{p.Candidate.Name, errors.New("it lacks benchmarks that ran before and the PASS line of go test, so the run was cut short")}
+	}
 	return nil
 }
 
-func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (samples, error) {
+func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (*formats.Benchmarks, error) {
 	f, err := openOne(ctx, in)
 	if err != nil {
 		return nil, err
@@ -47,11 +54,11 @@ func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind stri
 	if err != nil {
 		return nil, f.fault(err)
 	}
-	if len(b.Unread) > 0 {
-		r.notices.add(f.Name, fmt.Sprintf("Left out %s with no readable ns/op, from line %d on.", grader.Plural(len(b.Unread), "benchmark line"), b.Unread[0]))
+	if b.Untimed > 0 {
+		r.notices.add(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", grader.Plural(b.Untimed, "result")))
 	}
 	r.source(f.Name, kind, f.size)
-	return b.Nanos, nil
+	return b, nil
 }
 
 // pairBenchmarks pairs equal names first. It pairs the rest without the GOMAXPROCS suffix, which

@@ -119,17 +119,14 @@ func (r *rolloutReading) source(name, kind string, size int64) {
 	r.evidence.Sources = append(r.evidence.Sources, grader.Source{Name: name, Kind: kind, Bytes: size})
 }
 
-const selfSentence = "Both sides are one and the same file, and nothing differs from itself. Give each side its own output."
-
-// noteSelf points out a pair that is one file. Like a copy, it is compared all the same.
-func (r *rolloutReading) noteSelf(p Pair) bool {
+// refuseSelf refuses a pair that is one file, which would pass without the candidate being looked at.
+func (r *rolloutReading) refuseSelf(p Pair) error {
 	a, errA := fs.Stat(p.Baseline.FS, p.Baseline.Path)
 	b, errB := fs.Stat(p.Candidate.FS, p.Candidate.Path)
-	same := errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b)
-	if same {
-		r.notices.add(p.Candidate.Name, selfSentence)
+	if errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b) {
+		return &fileError{p.Candidate.Name, errors.New("both sides are one and the same file; give each side its own output")}
 	}
-	return same
+	return nil
 }
 
 // copiedSentence is said of two sides whose very timings agree.

@@ -67,7 +67,7 @@ func TestALineIsAFrame(t *testing.T) {
 		{"a\nb\nc\n", "a\nx\nc\n", "new diverged 3/3/2 #2 |b|x"},
 		{"a\n", "", "new diverged 1/0/0 #1 |a|"},
 		{"", "", "new empty 0/0/0"},
-		{"\n", "\n", "new matched 1/1/1"},
+		{"\n", "\n", "new empty 0/0/0"},
 		{"\n", "a\n", "new diverged 1/1/0 #1 ||a"},
 		{`{"cut": `, `{"cut": `, "new matched 1/1/1"},
 		{long, long + "more\n", "new diverged 8192/8193/8192 #8193 ||more"},
@@ -173,6 +173,8 @@ func TestEvidenceThatCouldPassForMoreIsRefused(t *testing.T) {
 		"new: line 2: it is not text":                       shadowsOf("old", "a\n", "new", "a\n\x00"),
 		"new: it holds no result":                           benchmarksOf(runs, "PASS\nok  \tcart\t0.1s\n"),
 		"new: line 6: the run failed":                       benchmarksOf(runs, runs+"--- FAIL: BenchmarkB\n"),
+		"new: it lacks benchmarks that ran before":          benchmarksOf(runs+runsOf("B", 5, 1)+"PASS\n", runs),
+		"new: line 6: a benchmark's result":                 benchmarksOf(runs, runs+"BenchmarkB 1 slow ns/op\n"),
 		"old: line 1: ns/op must be a number":               benchmarksOf("BenchmarkA 1 NaN ns/op\n", runs),
 	} {
 		if _, err := Rollout(t.Context(), req); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -128,8 +128,8 @@ func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs
 }
 
 func (r *rolloutReading) checkPair(name string, baseline, candidate series) error {
-	if r.noteSelf(Pair{baseline.Input, candidate.Input}) {
-		return nil
+	if err := r.refuseSelf(Pair{baseline.Input, candidate.Input}); err != nil {
+		return err
 	}
 	if (baseline.traffic == nil) != (candidate.traffic == nil) {
 		return &fileError{baseline.Name + " and " + candidate.Name, errors.New("one is recorded traffic and the other is not")}
@@ -159,7 +159,8 @@ func (s series) exchanges(sink *evidence.Sink) error {
 	return s.fault(s.traffic.Read(sink))
 }
 
-// compareText compares line by line, and holds only a stretch of each side at a time.
+// compareText compares line by line, and holds only a stretch of each side at a time. Two sides
+// that are equally blank have no frames.
 func compareText(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
 	ours, theirs := baseline.lines(), candidate.lines()
 	defer ours.stop()
@@ -180,7 +181,7 @@ func compareText(name string, baseline, candidate series) (rollout.Scenario, []s
 	if err := cmp.Or(ours.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
 		return s, nil, err
 	}
-	return s, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else. Check that they produced their output."}, nil
+	return rollout.Scenario{Name: name}, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else, which is no frame. Check that they produced their output."}, nil
 }
 
 // lineStream gives a file's lines in stretches.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 
 	"golang.org/x/perf/benchfmt"
 )
@@ -17,9 +16,18 @@ const maxBenchBytes = 256 << 20
 // benchFailed is how go test reports a benchmark or a package that did not finish.
 var benchFailed = regexp.MustCompile(`(?m)^(?:FAIL(?:\s|$)|(?:Benchmark\S*\s+)?--- FAIL: |panic: )`)
 
-// benchTail is the end of a result that benchfmt passes over in silence: one that is indented, or
-// that a benchmark's own output parted from its name.
-var benchTail = regexp.MustCompile(`\d\s+ns/op`)
+var (
+	// benchStart is a benchmark's name where a result is due. A name alone is what -v prints as one starts.
+	benchStart = regexp.MustCompile(`^\s*(Benchmark(?:[^\p{Ll}\s]\S*)?)(?: *\t| +\d+(?:\s+[-+.\dN]|\s*$))`)
+	// benchWhole is a line that is a result and nothing else.
+	benchWhole = regexp.MustCompile(`^\s*Benchmark\S*\s+\d+(?:\s+(?:[-+.\d]\S*|NaN)\s+\S+)+\s*$`)
+	// benchTail is a result that a benchmark's own output parted from its name.
+	benchTail = regexp.MustCompile(`\d+\t *[\d.]+ ns/op(?:\s.*)?\s*$`)
+	// benchTime is any other trace of a result, and benchLog a line from b.Log, which is none.
+	benchTime = regexp.MustCompile(`\d\s+\S+\s+ns/op`)
+	benchLog  = regexp.MustCompile(`^\s+\S+\.go:\d+: `)
+	benchPass = regexp.MustCompile(`^(?:PASS\s*$|ok\s)`)
+)
 
 // BenchName tells one Go benchmark from another. Name keeps its GOMAXPROCS suffix.
 type BenchName struct{ Package, Name string }
@@ -28,12 +36,14 @@ type BenchName struct{ Package, Name string }
 type Benchmarks struct {
 	// Nanos holds each benchmark's samples of ns/op.
 	Nanos map[BenchName][]float64
-	// Unread holds, in order, the numbers of the lines that have only the start or the end of a result.
-	Unread []int
+	// Untimed counts the results of benchmarks that chose to report no ns/op.
+	Untimed int
+	// Finished is whether go test's PASS follows the last result.
+	Finished bool
 }
 
 // ReadBenchmarks reads the output of go test -bench. It refuses that of a run which failed, whose
-// missing benchmarks would otherwise be taken for removed ones.
+// missing benchmarks would otherwise be taken for removed ones, and any result that it cannot read.
 func ReadBenchmarks(open Opener) (*Benchmarks, error) {
 	text, err := ReadWhole(open, maxBenchBytes)
 	if err != nil {
@@ -43,14 +53,14 @@ func ReadBenchmarks(open Opener) (*Benchmarks, error) {
 		return nil, fmt.Errorf("line %d: the run failed, so some of its benchmarks may be missing", 1+bytes.Count(text[:at[0]], []byte("\n")))
 	}
 	b := &Benchmarks{Nanos: map[BenchName][]float64{}}
+	if text, err = b.mend(text); err != nil {
+		return nil, err
+	}
 	reader := benchfmt.NewReader(bytes.NewReader(text), "line")
-	known := map[int]bool{}
 	for reader.Scan() {
-		_, line := reader.Result().Pos()
-		known[line] = true
 		switch record := reader.Result().(type) {
 		case *benchfmt.SyntaxError:
-			b.Unread = append(b.Unread, record.Line)
+			return nil, unreadBenchmark(record.Line)
 		case *benchfmt.Result:
 			if err := b.add(record); err != nil {
 				return nil, err
@@ -60,18 +70,49 @@ func ReadBenchmarks(open Opener) (*Benchmarks, error) {
 	if reader.Err() == nil && len(b.Nanos) == 0 {
 		return nil, errors.New("it holds no result in ns/op; give the plain output of go test -bench")
 	}
-	b.addUnknown(text, known)
 	return b, reader.Err()
 }
 
-func (b *Benchmarks) addUnknown(text []byte, known map[int]bool) {
-	number := 0
+func unreadBenchmark(line int) error {
+	return fmt.Errorf("line %d: a benchmark's result cannot be read; give the plain output of go test -bench", line)
+}
+
+// mend keeps only results and the names of packages, each on the line where it ends. It joins a
+// result to its name where a benchmark printed between the two.
+func (b *Benchmarks) mend(text []byte) ([]byte, error) {
+	var mended, waiting []byte
+	number, since := 0, 0
 	for line := range bytes.Lines(text) {
-		if number++; !known[number] && benchTail.Match(line) {
-			b.Unread = append(b.Unread, number)
+		number++
+		line = bytes.TrimRight(line, "\r\n")
+		start := benchStart.FindSubmatch(line)
+		if start != nil && waiting != nil {
+			return nil, unreadBenchmark(since)
 		}
+		if start != nil {
+			waiting, since = start[1], number
+		}
+		switch tail := benchTail.Find(line); {
+		case benchWhole.Match(line) && start != nil:
+			mended, waiting, b.Finished = append(mended, bytes.TrimSpace(line)...), nil, false
+		case benchLog.Match(line):
+		case tail != nil && waiting != nil:
+			mended, waiting, b.Finished = fmt.Appendf(mended, "%s %s", waiting, tail), nil, false
+		case benchTime.Match(line):
+			return nil, unreadBenchmark(number)
+		case bytes.HasPrefix(line, []byte("pkg:")):
+			mended, b.Finished = append(mended, line...), false
+		case bytes.Contains(line, []byte("--- SKIP: ")):
+			waiting = nil
+		case benchPass.Match(line):
+			b.Finished = true
+		}
+		mended = append(mended, '\n')
 	}
-	slices.Sort(b.Unread)
+	if waiting != nil {
+		return nil, unreadBenchmark(since)
+	}
+	return mended, nil
 }
 
 func (b *Benchmarks) add(r *benchfmt.Result) error {
@@ -89,6 +130,6 @@ func (b *Benchmarks) add(r *benchfmt.Result) error {
 		b.Nanos[name] = append(b.Nanos[name], nanos)
 		return nil
 	}
-	b.Unread = append(b.Unread, line)
+	b.Untimed++
 	return nil
 }
