@@ -25,6 +25,12 @@ func TestALinterCountsInSecurityOnlyByItsSecurityRules(t *testing.T) {
 	wantEqual(t, findingLines(scanned(t, scanLog(style)).Findings), []string{"1 gocritic: gocritic"})
 }
 
+func TestALintersErrorIsMediumUnlessItGivesASeverity(t *testing.T) {
+	wantEqual(t, scanned(t, goLintLog(`{"ruleId": "gosec", "level": "error"}`)).Findings[0].Severity, grader.Medium)
+	wantEqual(t, scanned(t, goLintLog(`{"ruleId": "gosec", "properties": {"tags": ["HIGH"]}}`)).Findings[0].Severity, grader.High)
+	wantEqual(t, scanned(t, scanLog(`{"ruleId": "gosec", "level": "error"}`)).Findings[0].Severity, grader.High)
+}
+
 func TestAScannerThatReportsAnErrorBesideResultsIsIncomplete(t *testing.T) {
 	failed := strings.Replace(scanLog(`{"ruleId": "a", "level": "note"}`), `"results"`, `"invocations": [{"executionSuccessful": false}], "results"`, 1)
 	for log, tool := range map[string]string{failed: "Lint", goLintLog(`{"ruleId": "typecheck"}`): "golangci-lint"} {

@@ -226,7 +226,7 @@ func (s *sarifRules) describe(r *sarifResult) evidence.ScanResult {
 		Summary:  excerpt(cmp.Or(rule.Short.Text, rule.Full.Text, rule.Name)),
 		Security: topic == aboutSecurity, Style: topic == aboutStyle || topic == aboutUnparsedCode, IsError: strings.EqualFold(level, "error"),
 	}
-	fact.Severity, fact.FormerSeverity = severityOf(&r.Properties, &rule.Properties, level)
+	fact.Severity, fact.FormerSeverity = s.severityOf(&r.Properties, &rule.Properties, level)
 	return fact
 }
 

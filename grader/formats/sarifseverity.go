@@ -72,7 +72,7 @@ func (p *sarifProperties) isSecurity() bool {
 
 // severityOf passes over a score of 0, which stands in for a missing one. Rules version 1, whose
 // severity is former, takes that for low and reads no words outside the score.
-func severityOf(result, rule *sarifProperties, level string) (severity, former grader.Severity) {
+func (s *sarifRules) severityOf(result, rule *sarifProperties, level string) (severity, former grader.Severity) {
 	for _, p := range []*sarifProperties{result, rule} {
 		band, zero := p.scored()
 		if !zero {
@@ -81,9 +81,18 @@ func severityOf(result, rule *sarifProperties, level string) (severity, former g
 		former = cmp.Or(former, band)
 	}
 	if severity == "" {
-		severity = cmp.Or(result.named(), rule.named(), severityOfLevel(level))
+		severity = cmp.Or(result.named(), rule.named(), s.severityOfToolLevel(level))
 	}
 	return severity, cmp.Or(former, severityOfLevel(level))
+}
+
+// severityOfToolLevel stops at medium for a linter, whose error says that a rule is enforced and not how grave it is.
+func (s *sarifRules) severityOfToolLevel(level string) grader.Severity {
+	severity := severityOfLevel(level)
+	if s.linter != nil && severity == grader.High {
+		return grader.Medium
+	}
+	return severity
 }
 
 func severityOfLevel(level string) grader.Severity {
