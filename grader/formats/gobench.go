@@ -21,6 +21,8 @@ var (
 	benchStart = regexp.MustCompile(`^\s*(Benchmark(?:[^\p{Ll}\s]\S*)?)(?: *\t| +\d+(?:\s+[-+.\dN]|\s*$))`)
 	// benchWhole is a line that is a result and nothing else.
 	benchWhole = regexp.MustCompile(`^\s*Benchmark\S*\s+\d+(?:\s+(?:[-+.\d]\S*|NaN)\s+\S+)+\s*$`)
+	// benchUntimed is the whole line of a benchmark that reports no figure, or that skipped itself midway.
+	benchUntimed = regexp.MustCompile(`^Benchmark\S* *\t *(?:\d+|0\t *NaN ns/op.*)\r?\n`)
 	// benchTail is a result that a benchmark's own output parted from its name.
 	benchTail = regexp.MustCompile(`\d+\t *[\d.]+ ns/op(?:\s.*)?\s*$`)
 	// benchTime is any other trace of a result, and benchLog a line from b.Log, which is none.
@@ -36,7 +38,7 @@ type BenchName struct{ Package, Name string }
 type Benchmarks struct {
 	// Nanos holds each benchmark's samples of ns/op.
 	Nanos map[BenchName][]float64
-	// Untimed counts the results of benchmarks that chose to report no ns/op.
+	// Untimed counts the results of benchmarks that skipped themselves or chose to report no ns/op.
 	Untimed int
 	// Finished is whether go test's PASS follows the last result.
 	Finished bool
@@ -84,6 +86,7 @@ func (b *Benchmarks) mend(text []byte) ([]byte, error) {
 	number, since := 0, 0
 	for line := range bytes.Lines(text) {
 		number++
+		untimed := benchUntimed.Match(line)
 		line = bytes.TrimRight(line, "\r\n")
 		start := benchStart.FindSubmatch(line)
 		if start != nil && waiting != nil {
@@ -93,6 +96,9 @@ func (b *Benchmarks) mend(text []byte) ([]byte, error) {
 			waiting, since = start[1], number
 		}
 		switch tail := benchTail.Find(line); {
+		case untimed:
+			waiting = nil
+			b.Untimed++
 		case benchWhole.Match(line) && start != nil:
 			mended, waiting, b.Finished = append(mended, bytes.TrimSpace(line)...), nil, false
 		case benchLog.Match(line):

@@ -21,12 +21,13 @@ func TestABenchmarksOwnOutputCostsNoResult(t *testing.T) {
 		"BenchmarkCart-8   \t...     100\t 970 ns/op\n" +
 		"--- BENCH: BenchmarkCart-8\n    cart_test.go:9: 100 5 ns/op\n" +
 		"BenchmarkSize-8 \t1\t 64 bytes\n" +
+		"BenchmarkBare-8 \t   100\nBenchmarkLate-8 \t  0\t  NaN ns/op\n" +
 		"BenchmarkGPU-8 \t--- SKIP: BenchmarkGPU-8\n" +
 		"Unit ns/op assume=exact\nPASS\n")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := &Benchmarks{Nanos: map[BenchName][]float64{{"shop", "Cart-8"}: {120, 990, 980, 970}}, Untimed: 1, Finished: true}
+	want := &Benchmarks{Nanos: map[BenchName][]float64{{"shop", "Cart-8"}: {120, 990, 980, 970}}, Untimed: 3, Finished: true}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
