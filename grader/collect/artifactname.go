@@ -17,6 +17,8 @@ const (
 )
 
 var (
+	// versionSign is in every name that has a version, and is quick to look for.
+	versionSign   = regexp.MustCompile(`\d\.\d|[-_][vV]?\d|[0-9a-f]{7}`)
 	dottedVersion = regexp.MustCompile(`(?i)(?:\bv)?\d+(?:\.\d+)+` + versionSuffix)
 	// buildID is a commit or a hash of content, between the other parts of a name.
 	buildID = regexp.MustCompile(`(^|[-._@])(` + commitHash + `)($|[-._])`)
@@ -34,6 +36,9 @@ var (
 
 // unversionedPath returns the name that a scanned file or image keeps from one build to the next.
 func unversionedPath(place string) string {
+	if !strings.Contains(place, ":") && !versionSign.MatchString(place) {
+		return place
+	}
 	segments := strings.Split(imageDigest.ReplaceAllString(place, ""), "/")
 	for i, name := range segments {
 		last := i == len(segments)-1

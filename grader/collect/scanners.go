@@ -20,14 +20,14 @@ type scanners struct {
 	lines map[findingID][]string
 	// artifacts holds the first full names of each finding whose endpoint leaves out a version.
 	artifacts map[findingID][]string
-	// last is the latest place and its names, since results come file by file.
-	last struct{ given, full, lasting string }
+	// lasting holds the name that each place keeps from build to build.
+	lasting map[string]string
 
 	misplaced, linted fileList
 }
 
 func newScanners(*run) collector {
-	return &scanners{findings: findingSet{}, lines: map[findingID][]string{}, artifacts: map[findingID][]string{}}
+	return &scanners{findings: findingSet{}, lines: map[findingID][]string{}, artifacts: map[findingID][]string{}, lasting: map[string]string{}}
 }
 
 func (s *scanners) listen(file *source) {
@@ -83,15 +83,16 @@ func (s *scanners) addResult(r evidence.ScanResult) error {
 
 // namesOf returns a place as this build has it, and as every build does.
 func (s *scanners) namesOf(place string) (full, lasting string) {
-	if place != s.last.given {
-		unversioned := unversionedPath
-		if isWebAddress(place) {
-			unversioned = unversionedURL
-		}
-		s.last.given, s.last.full = place, scannedPlace(place)
-		s.last.lasting = unversioned(s.last.full)
+	full = scannedPlace(place)
+	if isWebAddress(place) {
+		return full, unversionedURL(full)
 	}
-	return s.last.full, s.last.lasting
+	lasting, known := s.lasting[full]
+	if !known {
+		lasting = unversionedPath(full)
+		s.lasting[full] = lasting
+	}
+	return full, lasting
 }
 
 func isWebAddress(place string) bool {

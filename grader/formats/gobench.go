@@ -22,7 +22,7 @@ var (
 	// benchWhole is a line that is a result and nothing else.
 	benchWhole = regexp.MustCompile(`^\s*Benchmark\S*\s+\d+(?:\s+(?:[-+.\d]\S*|NaN)\s+\S+)+\s*$`)
 	// benchUntimed is the whole line of a benchmark that reports no figure, or that skipped itself midway.
-	benchUntimed = regexp.MustCompile(`^Benchmark\S* *\t *(?:\d+|0\t *NaN ns/op.*)\r?\n`)
+	benchUntimed = regexp.MustCompile(`^Benchmark\S* *\t *(?:\d+|0\t *NaN ns/op.*)\s*\n`)
 	// benchTail is a result that a benchmark's own output parted from its name.
 	benchTail = regexp.MustCompile(`\d+\t *[\d.]+ ns/op(?:\s.*)?\s*$`)
 	// benchTime is any other trace of a result, and benchLog a line from b.Log, which is none.
