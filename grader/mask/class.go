@@ -24,6 +24,7 @@ var (
 	operator     = only(":=>")
 	nameByte     = only(alphanumerics + "_-")
 	keyByte      = only(alphanumerics + "_-.")
+	fieldByte    = only(alphanumerics + "_-.[]%$")
 	base64Byte   = only(alphanumerics + "+/")
 	tokenByte    = only(alphanumerics + "_-.~+/|:")
 	valueByte    = allBut(spaces + `"'&;<\` + "`")

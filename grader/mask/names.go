@@ -1,6 +1,8 @@
 package mask
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -49,31 +51,88 @@ func KindNamed(key string) Kind { return endingOf(key).kind }
 
 func secrecyOf(key string) secrecy { return endingOf(key).secrecy }
 
+// MayBePassword reports whether a key is a password's name, or is short for one, as pass1 and newPw are.
+func MayBePassword(key string) bool {
+	row := endingOf(key)
+	return row.kind == Password || row.ending == shortForPassword
+}
+
+const shortForPassword = "pass"
+
+var (
+	// variantWords follow a secret's name to tell one field for it from another, as digits do.
+	variantWords = []string{
+		"confirmation", "confirm", "confirmed", "conf", "repeat", "repeated", "again", "retype", "retyped", "reenter", "verify",
+		"verification", "check", "match", "new", "old", "current", "previous", "first", "second", "one", "two",
+		"plain", "raw", "text", "value", "input", "field",
+	}
+	// shortPassword matches the names in which "pass" is no ticket.
+	shortPassword = regexp.MustCompile(`^(?:user|login|account|admin|db)?(?:new|old|current|confirm|repeat|retype|verify|re|c)?(?:pass|pw|pword|passwords)$`)
+)
+
 func endingOf(key string) keyEnding {
 	var buffer [maxKeyBytes]byte
 	name := buffer[:0]
 	for i := max(0, len(key)-maxKeyBytes); i < len(key); i++ {
-		if alphanumeric.has(key[i]) {
+		if escapesBracket(key[i:]) {
+			i += len("%5B") - 1
+		} else if alphanumeric.has(key[i]) {
 			name = append(name, key[i]|0x20)
 		}
 	}
-	if len(name) < 3 {
-		return keyEnding{}
+	if row := listedEnding(name); row.secrecy != public {
+		return row
 	}
+	stem := withoutVariants(name)
+	// Only a sure name has variants: token0 is one of a pair of coins.
+	if len(stem) < len(name) {
+		if row := listedEnding(stem); row.secrecy == secret {
+			return row
+		}
+	}
+	switch {
+	case string(name) != shortForPassword && isShortPassword(stem):
+		return keyEnding{ending: shortForPassword, secrecy: doubtful}
+	case strings.HasSuffix(key, "_PASS") || key == "sig":
+		return keyEnding{secrecy: doubtful}
+	}
+	return keyEnding{}
+}
+
+func isShortPassword(name []byte) bool {
+	return (bytes.Contains(name, []byte("pass")) || bytes.Contains(name, []byte("pw"))) && shortPassword.MatchString(string(name))
+}
+
+func escapesBracket(s string) bool {
+	return len(s) >= 3 && s[:2] == "%5" && (s[2]|0x20 == 'b' || s[2]|0x20 == 'd')
+}
+
+func endsIn(name []byte, ending string) bool {
+	from := len(name) - len(ending)
+	return from >= 0 && name[from] == ending[0] && string(name[from:]) == ending
+}
+
+func withoutVariants(name []byte) []byte {
+	for {
+		name = bytes.TrimRight(name, digits)
+		i := slices.IndexFunc(variantWords, func(word string) bool { return endsIn(name, word) })
+		if i < 0 {
+			return name
+		}
+		name = name[:len(name)-len(variantWords[i])]
+	}
+}
+
+func listedEnding(name []byte) keyEnding {
 	for i := range keyEndings {
-		ending := keyEndings[i].ending
-		from := len(name) - len(ending)
-		if from < 0 || name[from] != ending[0] || string(name[from:]) != ending {
+		if !endsIn(name, keyEndings[i].ending) {
 			continue
 		}
 		row := keyEndings[i]
-		if row.secrecy == secret && (string(name) == "token" || strings.HasPrefix(string(name), "test")) {
+		if row.secrecy == secret && (string(name) == "token" || bytes.HasPrefix(name, []byte("test"))) {
 			row.secrecy = doubtful
 		}
 		return row
-	}
-	if strings.HasSuffix(key, "_PASS") || key == "sig" {
-		return keyEnding{secrecy: doubtful}
 	}
 	return keyEnding{}
 }

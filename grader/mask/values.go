@@ -9,7 +9,7 @@ import (
 func (t text) assignment(i int) span {
 	key := t.keyBefore(i)
 	name, end := t.s[key.start:key.end], operator.run(t.near(i), i)
-	if !key.found() || strings.HasPrefix(t.s[i:], "::") {
+	if !key.found() && t.at(i-1) != ']' || strings.HasPrefix(t.s[i:], "::") {
 		return span{}
 	}
 	start := blank.run(t.s, end)
@@ -17,11 +17,16 @@ func (t text) assignment(i int) span {
 		return t.namedValue(start)
 	}
 	kind := secrecyOf(name)
+	if kind == public && t.s[i] == '=' && (t.at(i-1) == ']' || escapesBracket(t.s[max(i-3, 0):])) {
+		// A form's nested name, such as user[password][first].
+		key = span{fieldByte.runBack(t.s, i, maxKeyBytes), i}
+		kind = secrecyOf(t.s[key.start:key.end])
+	}
 	// A path such as auth/token heads a sentence.
 	if kind == public || t.s[i] == ':' && t.at(key.start-1) == '/' {
 		return span{}
 	}
-	tight := t.s[i] == '=' && key.end == i && start == i+1
+	tight := t.s[i] == '=' && (key.end == i || t.s[key.end:i] == "]") && start == i+1
 	if tight && kind == doubtful {
 		kind = secret
 	}
@@ -146,15 +151,23 @@ func (t text) credentials(first span) span {
 
 var nameThenValue = regexp.MustCompile(`^\\*["'][\s,]*\\*["']?[Vv]alue\\*["']?\s*[:=]\s*`)
 
-// namedValue finds the secret in name="password" value="…" and in its JSON form.
+// nameThenPart ends the headers of a multipart form's field, whose line breaks may be escaped.
+var nameThenPart = regexp.MustCompile(`^\\*"(?:(?:\r?\n|\\r\\n)(?i:content-)[^\r\n\\]*)*(?:\r?\n|\\r\\n){2}`)
+
+// namedValue finds the secret in name="password" value="…", in its JSON form, and in a multipart form.
 func (t text) namedValue(start int) span {
 	open := backslash.run(t.s, start)
 	if !quote.has(t.at(open)) {
 		return span{}
 	}
-	end := keyByte.run(t.s, open+1)
+	end := fieldByte.run(t.s, open+1)
 	if secrecyOf(t.s[open+1:end]) == public {
 		return span{}
+	}
+	if headers := nameThenPart.FindString(t.near(end)[end:]); headers != "" {
+		start = end + len(headers)
+		line, _, _ := strings.Cut(t.s[start:lineByte.run(t.s, start)], `\r\n`)
+		return span{start, start + len(line)}
 	}
 	between := nameThenValue.FindString(t.near(end)[end:])
 	if between == "" {

@@ -175,7 +175,7 @@ func isPlaceholder(text string) bool {
 		strings.ContainsAny(text[:1], "<[") && strings.ContainsAny(text[len(text)-1:], ">]") || strings.HasPrefix(text, "${")
 }
 
-// isPassword tells a password from a form's label, a link and a message about one.
+// isPassword tells a password from a form's label, a link, a state and a message about one.
 func (s *scan) isPassword(v *value) bool {
 	name, text := v.name(0), v.text
 	switch words := !strings.ContainsAny(text, "0123456789"); {
@@ -184,7 +184,8 @@ func (s *scan) isPassword(v *value) bool {
 	case strings.Contains(text, " "):
 		return words && strings.Count(text, " ") >= 3 && succeeded(s.Exchange) && text == strings.ToLower(text) && !mentions(text, "pass", "must", " is ")
 	case words:
-		return succeeded(s.Exchange) && !mentions(text, "passw") && !mentions(v.name(1), "error", "label", "message", "valid")
+		return succeeded(s.Exchange) && !hasWord(name, "check", "verification", "verify", "confirmed", "match", "field", "input", "text") &&
+			!mentions(text, "passw") && !mentions(v.name(1), "error", "label", "message", "valid")
 	}
 	return true
 }

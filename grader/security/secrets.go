@@ -52,8 +52,28 @@ func (s *secretScan) inMessage(m *evidence.Message) {
 			s.inHeader(name, strings.TrimSpace(text))
 		}
 	}
-	eachValue(m, func(v *value) { s.inField(v.name(0), v.text) })
+	s.inValues(m)
 	s.inParts(m)
+}
+
+// inValues also finds a request's password whose name is that of the object around it, as in
+// "password": {"first": …}, or stands beside it, as in {"name": "password", "value": …}.
+func (s *secretScan) inValues(m *evidence.Message) {
+	var label string
+	eachValue(m, func(v *value) {
+		name := v.name(0)
+		owner := v.name(1)
+		if strings.EqualFold(name, "value") && mask.KindNamed(label) == mask.Password {
+			owner = label
+		}
+		if label = ""; name == "name" || name == "key" || name == "type" {
+			label = v.text
+		}
+		if s.sent && mask.KindNamed(owner) == mask.Password && mask.KindNamed(name) == "" && mask.KindNamed(owner+"."+name) == mask.Password {
+			name = owner + "." + name
+		}
+		s.inField(name, v.text)
+	})
 }
 
 func (s *secretScan) inHeader(name, text string) {
@@ -147,7 +167,7 @@ func (s *secretScan) inParts(m *evidence.Message) {
 		}
 		switch body, _ := io.ReadAll(part); {
 		case part.Header.Get("Content-Type") != "" && !strings.HasPrefix(part.Header.Get("Content-Type"), "text/plain"):
-			eachValue(&evidence.Message{Header: http.Header(part.Header), Body: body}, func(v *value) { s.inField(v.name(0), v.text) })
+			s.inValues(&evidence.Message{Header: http.Header(part.Header), Body: body})
 		case part.FileName() == "":
 			s.inField(part.FormName(), string(body))
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/oauth2"
@@ -44,6 +45,33 @@ func (c claims) texts(name string) (list []string) {
 	return list
 }
 
+// verifiedSuffix makes the name of the claim that vouches for another, as email_verified does.
+const verifiedSuffix = "_verified"
+
+// groups reads the claim that decides a role. Anyone can type in an address, so one that the
+// provider does not vouch for is no group, whichever claim repeats it.
+func (c claims) groups(name string) []string {
+	if denies(c.at(name + verifiedSuffix)) {
+		return nil
+	}
+	return slices.DeleteFunc(c.texts(name), func(group string) bool {
+		return c.isAddress(group) && denies(c["email"+verifiedSuffix])
+	})
+}
+
+func (c claims) isAddress(group string) bool { return strings.EqualFold(group, c.text("email")) }
+
+// denies reports whether a claim is there and is not true, which some providers write as a string.
+func denies(verified json.RawMessage) bool {
+	return verified != nil && !strings.EqualFold(strings.Trim(string(verified), `"`), "true")
+}
+
+// needUserInfo reports whether the ID token leaves out the name, the groups, or whether an address among them is verified.
+func (c claims) needUserInfo(groupsClaim string) bool {
+	return c.at(groupsClaim) == nil || c.name() == "" ||
+		c["email"+verifiedSuffix] == nil && slices.ContainsFunc(c.texts(groupsClaim), c.isAddress)
+}
+
 func (c claims) name() string {
 	return cmp.Or(c.text("preferred_username"), c.text("email"), c.text("name"))
 }
@@ -60,10 +88,15 @@ func (c claims) addUserInfo(ctx context.Context, found *endpoints, token *oauth2
 	}
 	var more claims
 	err = info.Claims(&more)
+	c.add(more)
+	return err
+}
+
+// add takes the claims that c lacks, and each that says that another is not verified.
+func (c claims) add(more claims) {
 	for name, value := range more {
-		if c[name] == nil {
+		if c[name] == nil || strings.HasSuffix(name, verifiedSuffix) && denies(value) {
 			c[name] = value
 		}
 	}
-	return err
 }

@@ -2,6 +2,7 @@ package signon
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"testing"
 )
@@ -18,6 +19,38 @@ func TestGroupsAreReadFromAListAStringOrBelowAnObject(t *testing.T) {
 	} {
 		if got := said.texts(name); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestAnAddressThatIsNotVerifiedIsNoGroup(t *testing.T) {
+	const address = `"email": "ada@shop.test"`
+	for _, c := range []struct {
+		token, info, claim string
+		groups             int
+	}{
+		{address + `, "email_verified": true`, "", "email", 1},
+		{address + `, "email_verified": "true"`, "", "email", 1},
+		{address, "", "email", 1},
+		{address + `, "email_verified": false`, "", "email", 0},
+		{address + `, "email_verified": "false"`, "", "email", 0},
+		{address + `, "email_verified": 0`, "", "email", 0},
+		{address, `"email_verified": false`, "email", 0},
+		{`"email_verified": true`, address + `, "email_verified": false`, "email", 0},
+		{`"email_verified": false`, address + `, "email_verified": true`, "email", 0},
+		{address + `, "email_verified": false, "upn": "Ada@shop.test"`, "", "upn", 0},
+		{address + `, "email_verified": false, "groups": ["staff"]`, "", "groups", 1},
+		{`"phone_number": "+1555", "phone_number_verified": false`, "", "phone_number", 0},
+	} {
+		var said, info claims
+		if err := errors.Join(json.Unmarshal([]byte("{"+c.token+"}"), &said), json.Unmarshal([]byte("{"+c.info+"}"), &info)); err != nil {
+			t.Fatal(err)
+		}
+		if said.needUserInfo(c.claim) {
+			said.add(info)
+		}
+		if got := said.groups(c.claim); len(got) != c.groups {
+			t.Errorf("%+v gave the groups %q", c, got)
 		}
 	}
 }

@@ -137,12 +137,12 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id
 		return id, failed("the ID token", err)
 	}
 	// Many providers keep the profile and the groups out of the ID token.
-	if (said.at(p.config.GroupsClaim) == nil || said.name() == "") && found.UserInfoEndpoint() != "" {
+	if said.needUserInfo(p.config.GroupsClaim) && found.UserInfoEndpoint() != "" {
 		if err := said.addUserInfo(ctx, found, token); err != nil {
 			return id, failed("the user info", err)
 		}
 	}
-	return app.Identity{Issuer: p.config.Issuer, Subject: said.text("sub"), Name: said.name(), Groups: said.texts(p.config.GroupsClaim)}, nil
+	return app.Identity{Issuer: p.config.Issuer, Subject: said.text("sub"), Name: said.name(), Groups: said.groups(p.config.GroupsClaim)}, nil
 }
 
 func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.Token, attempt Attempt) (said claims, err error) {

@@ -61,7 +61,7 @@ func (c *concealer) learn(secrets []security.Secret) (late bool) {
 		placeholder := evidence.Placeholder(c.newName(s.Key))
 		c.placeholders[strings.Clone(s.Value)] = placeholder
 		if !distinctive(s.Value) {
-			if s.Sent && s.Key != "pass" && mask.KindNamed(s.Key) != mask.Password {
+			if s.Sent && s.Key != "pass" && !mask.MayBePassword(s.Key) {
 				c.plainTokens[strings.Clone(s.Value)], late = true, true
 			}
 			continue
@@ -198,7 +198,7 @@ func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
 		copied := 0
 		for _, at := range pattern.FindAllSubmatchIndex(text, -1) {
 			key, value := string(text[at[2]:at[3]]), decode(string(text[at[4]:at[5]]))
-			if slices.ContainsFunc(own, func(s security.Secret) bool { return s.Value == value && strings.Contains(key, lastWord(s.Key)) }) {
+			if slices.ContainsFunc(own, func(s security.Secret) bool { return s.Value == value && standsUnder(s, key) }) {
 				out, copied = append(append(out, text[copied:at[4]]...), quote+c.placeholders[value]+quote...), at[5]
 			}
 		}
@@ -212,6 +212,18 @@ func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
 	replace(keyedNumber, asItIs, `"`)
 	return text
 }
+
+// standsUnder reports whether a key is a credential's own, or for a password one that repeats it, such as "confirm".
+func standsUnder(s security.Secret, key string) bool {
+	return strings.Contains(key, lastWord(s.Key)) || mask.MayBePassword(s.Key) && repeatsPassword(key)
+}
+
+func repeatsPassword(key string) bool {
+	word := lastWord(bracketEscapes.Replace(key))
+	return word != "" && mask.KindNamed("password."+word) == mask.Password
+}
+
+var bracketEscapes = strings.NewReplacer("%5B", "[", "%5b", "[", "%5D", "]", "%5d", "]")
 
 // lastWord returns the part of a key such as user[password] that no escaping changes.
 func lastWord(key string) string {

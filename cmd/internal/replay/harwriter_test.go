@@ -75,6 +75,15 @@ func TestCredentialsBecomePlaceholders(t *testing.T) {
 		{"/", messageOf(`<a user="x" password="a b"/>`, "Content-Type", "text/xml"), `password="{{secret:PASSWORD}}"`},
 		{"/", messageOf("--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nabc\r\n--b--\r\n", "Content-Type", parts), "\r\n{{secret:PASSWORD}}\r\n"},
 		{"/", messageOf(`{"query":"mutation { login(user: \"x\", password: \"abc\") { token } }"}`), `password: \"{{secret:PASSWORD}}\"`},
+		{"/", messageOf("password1=abc&password2=abc&q=abc", "Content-Type", form), "password1={{secret:PASSWORD1}}&password2={{secret:PASSWORD1}}&q=abc"},
+		{"/?password_old=a&passwordNew2=b", messageOf(""), "password_old={{secret:PASSWORD_OLD}}&passwordNew2={{secret:PASSWORD_NEW2}}"},
+		{"/", messageOf("u%5Bpassword%5D=abc&u%5Bconfirm%5D=abc", "Content-Type", form), "u%5Bconfirm%5D={{secret:U_PASSWORD}}"},
+		{"/", messageOf("u%5Bpassword%5D%5Bfirst%5D=abc", "Content-Type", form), "={{secret:U_PASSWORD_FIRST}}"},
+		{"/", messageOf("pass1=abc&pass2=abc&user%5Bpw%5D=d", "Content-Type", form), "pass1={{secret:PASS1}}&pass2={{secret:PASS1}}&user%5Bpw%5D={{secret:USER_PW}}"},
+		{"/", messageOf(`{"password":{"old":"a","new":"b","hint":"c"}}`), `{"old":"{{secret:PASSWORD_OLD}}","new":"{{secret:PASSWORD_NEW}}","hint":"c"}`},
+		{"/", messageOf(`[{"name":"password2","value":"a"},{"name":"city","value":"b"}]`), `"{{secret:PASSWORD2_VALUE}}"},{"name":"city","value":"b"}`},
+		{"/", messageOf("--b\r\nContent-Disposition: form-data; name=\"u[password2]\"\r\n\r\nabc\r\n--b--\r\n", "Content-Type", parts), "\r\n{{secret:U_PASSWORD2}}\r\n"},
+		{"/", messageOf(`{"boarding_pass2":"a","password_length":"12"}`), `{"boarding_pass2":"a","password_length":"12"}`},
 		{"/", messageOf(`{"nextPageToken":"` + issuedToken + `"}`), issuedToken},
 	} {
 		e := served("POST "+c.target, "", "")

@@ -14,7 +14,7 @@ import (
 // secretsOf returns the credentials that Security knows in a call, and those that are too uncertain
 // for a finding but too likely for a file that is passed around.
 func secretsOf(e *evidence.Exchange) []security.Secret {
-	return slices.Concat(security.Secrets(e), guardedCookies(e.Response.Header), passBesideUser([]byte(e.URL.RawQuery)), passBesideUser(e.Request.Body))
+	return slices.Concat(security.Secrets(e), guardedCookies(e.Response.Header), shortNamedPasswords([]byte(e.URL.RawQuery)), shortNamedPasswords(e.Request.Body))
 }
 
 // guardedCookies returns the random cookies that the service keeps from scripts, whatever their names.
@@ -30,19 +30,32 @@ func guardedCookies(response http.Header) (found []security.Secret) {
 	return found
 }
 
-// passBesideUser returns the value of "pass" where it goes with an account's name. Alone it may be a ticket.
-func passBesideUser(sent []byte) []security.Secret {
-	const longestSignIn = 4 << 10
-	if len(sent) > longestSignIn || !bytes.Contains(sent, []byte("pass")) {
+// shortNamedPasswords returns the values of fields such as pass1 and new_pw. That of "pass" must go
+// with one of those or with an account's name, since alone it may be a ticket.
+func shortNamedPasswords(sent []byte) (found []security.Secret) {
+	const longestForm = 16 << 10
+	if len(sent) > longestForm {
+		return nil
+	}
+	if lower := bytes.ToLower(sent); !bytes.Contains(lower, []byte("pass")) && !bytes.Contains(lower, []byte("pw")) {
 		return nil
 	}
 	for _, notation := range keyedValue {
 		values := map[string]string{}
 		for _, pair := range notation.pattern.FindAllStringSubmatch(string(sent), -1) {
-			values[pair[1]] = notation.decode(pair[2])
+			key, value := bracketEscapes.Replace(pair[1]), notation.decode(pair[2])
+			if value == "" || evidence.HasPlaceholder(value) {
+				continue
+			}
+			if values[key] = value; mask.MayBePassword(key) && mask.KindNamed(key) == "" && !mask.Ordinary(value) {
+				found = append(found, security.Secret{Key: key, Value: value, Sent: true})
+			}
 		}
-		if pass := values["pass"]; pass != "" && !evidence.HasPlaceholder(pass) && values["user"]+values["username"]+values["login"]+values["email"] != "" {
-			return []security.Secret{{Key: "pass", Value: pass, Sent: true}}
+		if values["pass"] != "" && (found != nil || values["user"]+values["username"]+values["login"]+values["email"] != "") {
+			found = slices.Insert(found, 0, security.Secret{Key: "pass", Value: values["pass"], Sent: true})
+		}
+		if found != nil {
+			return found
 		}
 	}
 	return nil
