@@ -93,9 +93,11 @@ type watchedFS struct {
 	bar *progressBar
 }
 
-// Stat and ReadDir go straight through: opening a pipe to look at it would wait for its writer.
+// All but Open go straight through: opening a pipe to look at it would wait for its writer.
 func (w watchedFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(w.FS, name) }
 func (w watchedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(w.FS, name) }
+func (w watchedFS) Lstat(name string) (fs.FileInfo, error)     { return fs.Lstat(w.FS, name) }
+func (w watchedFS) ReadLink(name string) (string, error)       { return fs.ReadLink(w.FS, name) }
 
 func (w watchedFS) Open(name string) (fs.File, error) {
 	file, err := w.FS.Open(name)

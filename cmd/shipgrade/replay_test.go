@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader"
+	"shipgrade/grader/evidence"
 )
 
 func answering(text string) http.HandlerFunc {
@@ -211,9 +216,46 @@ func TestTheAuthProbeIsBoundedSafeAndCountsOnlyInSecurity(t *testing.T) {
 	equal(t, "Security", letters(report)[grader.Security], grader.F)
 	equal(t, "counted calls", []int64{report.Measurements.Regression.Total, report.Measurements.Performance.Transactions}, []int64{62, 62})
 	contains(t, strings.Join(report.Notices, "\n"), "first 25 of 30 endpoints")
+	unverified := slices.DeleteFunc(report.Measurements.Security.Findings, func(f grader.Finding) bool { return f.Check != "auth_unverified" })
+	equal(t, "findings for the endpoints not tried", len(unverified), 5)
 
 	report, _ = replayWith("replay: {auth_probe: {cookie: sid}}")
-	contains(t, strings.Join(report.Notices, "\n"), "sent nothing")
+	equal(t, "Security with no probe sent", letters(report)[grader.Security], grader.C)
+	contains(t, report.Measurements.Security.Findings[0].Detail, "sent nothing")
+}
+
+func TestAFaultThatWasNotTriedIsNotGradedIfResilienceBlocks(t *testing.T) {
+	recording, target := writeRecording(t, recordedCall{request: "GET /a"}), newWitness(t, nil)
+	for role, code := range map[string]int{"advises": 0, "blocks": 3} {
+		config := write(t, t.TempDir(), "c.yaml", "readiness: {families: {resilience: {role: "+role+"}}}\nreplay: {chaos: [{fault: reset}]}")
+		ran := shipgrade(t, "replay", recording, "--target", target.url, "--json", "--config", config)
+		equal(t, "exit code where Resilience "+role, ran.exit, code)
+		contains(t, ran.stdout, "no fault was injected")
+	}
+}
+
+func TestARecordedSignUpHoldsNoPasswordAndReplaysWithOneSecret(t *testing.T) {
+	target := listenWith(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("password1") != "a&b c" || r.FormValue("password2") != "a&b c" {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	})
+	path := filepath.Join(t.TempDir(), "signup.har")
+	file, err := replay.CreateHAR(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	form := evidence.Message{
+		Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, Body: []byte("password1=tulip&password2=tulip"), BodyKnown: true,
+	}
+	signUp := &evidence.Exchange{Method: "POST", URL: &url.URL{Scheme: "http", Host: "shop.test", Path: "/signup"}, Status: 200, Request: form}
+	if err := errors.Join(file.Write(signUp), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	recorded, _ := os.ReadFile(path)
+	equal(t, "the password is in the file", strings.Contains(string(recorded), "tulip"), false)
+	t.Setenv("SHIPGRADE_SECRET_PASSWORD1", "a&b c")
+	equal(t, "exit code", shipgrade(t, "replay", path, "--target", target).exit, 0)
 }
 
 func TestReplayRefusesBadFlagsBeforeItSendsAnything(t *testing.T) {
@@ -262,7 +304,7 @@ func TestTheAuthProbeAvoidsWhatWasDeletedAndSaysWhatItCannotTell(t *testing.T) {
 	})
 	config := write(t, t.TempDir(), "c.yaml", "replay: {auth_probe: {header: Authorization}}")
 	ran := shipgrade(t, "replay", writeRecording(t, recorded...), "--target", target, "--json", "--config", config)
-	contains(t, ran.stdout, "auth_not_enforced", "shows nothing about 1 endpoint", "the first being GET /items/{id}")
+	contains(t, ran.stdout, "auth_not_enforced", "404 for a refusal at 1 endpoint", "the first being GET /items/{id}")
 }
 
 func TestATargetThatHangsIsGivenUpOnAfterThreeTimeOuts(t *testing.T) {

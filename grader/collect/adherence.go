@@ -27,6 +27,9 @@ func (a *adherence) listen(file *source) {
 		return
 	}
 	file.inbound.Listen(func(c *call) error {
+		if c.Reused {
+			return nil
+		}
 		if !c.Answered() {
 			a.unanswered++
 			return nil

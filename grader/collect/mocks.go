@@ -42,6 +42,7 @@ func (m *mockFidelity) listen(file *source) {
 		}
 		return m.add(file, s.Mock, nil, "database", s.TraceID)
 	})
+	file.sink.MockedCalls.Listen(func(c evidence.MockedCall) error { return m.add(file, c.Mock, nil, c.Protocol, "") })
 }
 
 func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, nearest *evidence.Nearest, endpoint, trace string) error {

@@ -19,9 +19,9 @@ type performance struct {
 }
 
 type timedCall struct {
-	endpoint unique.Handle[string]
-	millis   float64
-	answered bool
+	endpoint          unique.Handle[string]
+	millis            float64
+	answered, untimed bool
 }
 
 func newPerformance(r *run) collector {
@@ -41,7 +41,7 @@ func (p *performance) listen(file *source) {
 			p.repeated.of(c.endpoint).count(c.Answered(), c.Millis)
 			return nil
 		}
-		p.calls[file.role] = append(p.calls[file.role], timedCall{unique.Make(c.endpoint), c.Millis, c.Answered()})
+		p.calls[file.role] = append(p.calls[file.role], timedCall{unique.Make(c.endpoint), c.Millis, c.Answered(), c.Untimed})
 		return nil
 	})
 }
@@ -53,6 +53,10 @@ func (p *performance) measure(n *notices) (*grader.Measurements, error) {
 		return &grader.Measurements{Performance: timing}, err
 	}
 	if len(p.calls[thisRun]) == 0 {
+		return &grader.Measurements{}, nil
+	}
+	if !slices.ContainsFunc(p.calls[thisRun], func(c timedCall) bool { return !c.answered || !c.untimed }) {
+		n.overall = append(n.overall, "Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
 		return &grader.Measurements{}, nil
 	}
 	return &grader.Measurements{Performance: p.ofTraffic(n)}, nil
@@ -115,7 +119,7 @@ func callTimings(calls []timedCall, leftOut map[int]bool) timingTable {
 	timed := slices.ContainsFunc(calls, func(c timedCall) bool { return c.millis > 0 })
 	table := timingTable{}
 	for number, c := range calls {
-		if !timed || leftOut[number] {
+		if !timed || c.untimed || leftOut[number] {
 			c.millis = -1
 		}
 		table.of(c.endpoint.Value()).add(c.answered, c.millis)

@@ -87,7 +87,7 @@ func (r *reading) inputs(ctx context.Context) error {
 		}
 	}
 	for _, group := range r.run.roles() {
-		for _, in := range group.inputs {
+		for _, in := range withoutBodyInputs(ctx, group.inputs) {
 			if err := r.input(ctx, in, group); err != nil {
 				return err
 			}
@@ -177,6 +177,9 @@ func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
 	}
 	if !slices.Contains(r.kinds.names, known.Kind()) {
 		return fmt.Errorf("it is %s, which %w as %s", known.Kind(), errForeign, r.kinds.purpose)
+	}
+	if err := f.offerFolder(known); err != nil {
+		return err
 	}
 	if f.size > formats.MaxFileBytes {
 		return errors.New("the file is larger than the limit of " + humanize.IBytes(formats.MaxFileBytes))

@@ -28,7 +28,7 @@ func (r *resilience) listen(file *source) {
 		return
 	}
 	served := func(c *call) error {
-		if repeatsFirstPass(c) {
+		if repeatsFirstPass(c) || c.Reused {
 			return nil
 		}
 		if len(r.files) == 0 || r.files[len(r.files)-1] != file {

@@ -97,7 +97,9 @@ func openSeries(ctx context.Context, f *file) (s series, err error) {
 	if s.opened, err = openFile(ctx, *f); err != nil {
 		return s, err
 	}
-	s.traffic, err = formats.Traffic(f.Name, s.open)
+	if s.traffic, err = formats.Traffic(f.Name, s.open); s.traffic != nil {
+		err = f.offerFolder(s.traffic)
+	}
 	return s, f.fault(err)
 }
 

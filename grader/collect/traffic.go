@@ -2,7 +2,7 @@ package collect
 
 import (
 	"errors"
-	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"unique"
@@ -12,10 +12,12 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// The checks of traffic that has no recording.
+// The checks of a call that has no recorded partner.
 const (
 	checkCallUnanswered = "no_response"
 	checkCallFailed     = "server_error"
+	// checkCallRefused is a 4xx in a run in which no call succeeded.
+	checkCallRefused = "nothing_succeeded"
 )
 
 // traffic measures the part of Regression that inbound calls feed.
@@ -26,9 +28,13 @@ type traffic struct {
 	// broken holds, by number, this run's calls that got a 5xx or no answer.
 	broken    map[int]brokenCall
 	succeeded int
-	files     map[role][]*source
-	judged    judged
-	passes    passes
+	// refused holds this run's calls that got a 4xx, until one succeeds.
+	refused map[int]brokenCall
+	// reused holds, by role and number, the calls that are evidence.Exchange.Reused.
+	reused map[role]map[int]bool
+	files  map[role][]*source
+	judged judged
+	passes passes
 }
 
 type brokenCall struct {
@@ -47,7 +53,8 @@ func newBrokenCall(e *evidence.Exchange, endpoint string) brokenCall {
 
 func newTraffic(r *run) collector {
 	return &traffic{
-		run: r, broken: map[int]brokenCall{}, files: map[role][]*source{},
+		run: r, broken: map[int]brokenCall{}, refused: map[int]brokenCall{}, files: map[role][]*source{},
+		reused: map[role]map[int]bool{thisRun: {}, recording: {}, noise: {}},
 		judged: newJudged(), passes: passes{open: map[passID]*pass{}},
 	}
 }
@@ -64,8 +71,21 @@ func (t *traffic) listen(file *source) {
 		if file.role == thisRun && t.comparison != nil && c.Replay.Pass > 0 {
 			return t.addToPass(c, file)
 		}
+		t.note(c, file.role)
 		return t.add(c, file.role)
 	})
+}
+
+func (t *traffic) note(c *call, as role) {
+	switch {
+	case c.Reused:
+		t.reused[as][c.number] = true
+	case as != thisRun, isBroken(c.Exchange):
+	case c.Status < http.StatusBadRequest:
+		t.succeeded++
+	case t.succeeded == 0 && t.comparison == nil:
+		t.refused[c.number] = newBrokenCall(c.Exchange, c.endpoint)
+	}
 }
 
 func (t *traffic) add(c *call, as role) (err error) {
@@ -74,12 +94,8 @@ func (t *traffic) add(c *call, as role) (err error) {
 			return err
 		}
 	}
-	switch {
-	case as != thisRun:
-	case isBroken(c.Exchange):
+	if as == thisRun && isBroken(c.Exchange) {
 		t.broken[c.number] = newBrokenCall(c.Exchange, c.endpoint)
-	case c.Status < http.StatusBadRequest:
-		t.succeeded++
 	}
 	switch {
 	case t.comparison == nil && as == noise:
@@ -118,16 +134,31 @@ func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 }
 
 // onlyErrors reports whether the service never gave a usable answer, which nothing excuses.
-func (t *traffic) onlyErrors() bool { return len(t.broken) == t.run.calls[thisRun] }
+func (t *traffic) onlyErrors() bool { return len(t.broken) > 0 && len(t.broken) == t.asked() }
+
+// asked counts this run's calls that are known to have gone to the service.
+func (t *traffic) asked() int { return t.run.calls[thisRun] - len(t.reused[thisRun]) }
+
+const leftOutReused = "calls answered by a cache, a service worker or the test"
+
+func leaveOut(rate *grader.Rate, reason string, count int) {
+	if count > 0 {
+		rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: int64(count)})
+	}
+}
 
 func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 	aside := t.run.faulted
 	if t.onlyErrors() {
 		aside = nil
 	}
-	rate.Total = int64(t.run.calls[thisRun] - len(aside))
+	rate.Total = int64(t.asked() - len(aside))
 	rate.Passed = rate.Total
-	for number, c := range t.broken {
+	failed := maps.Clone(t.broken)
+	if t.succeeded == 0 {
+		maps.Copy(failed, t.refused)
+	}
+	for number, c := range failed {
 		if aside[number] {
 			continue
 		}
@@ -136,18 +167,14 @@ func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 			return err
 		}
 	}
-	if len(aside) > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "calls that met an injected fault", Count: int64(len(aside))}}
-	}
+	leaveOut(rate, "calls that met an injected fault", len(aside))
+	leaveOut(rate, leftOutReused, len(t.reused[thisRun]))
 	if rate.Total == 0 {
 		rate.Cause = grader.NoAssertions
 	}
 	rate.Notes = []string{"With no recorded traffic to compare with, an inbound call passes if it was answered with a status below 500."}
 	if len(t.run.Recording) > 0 {
 		n.overall = append(n.overall, "The recording holds no inbound call, so this run's responses were compared with nothing.")
-	}
-	if refused := t.run.calls[thisRun] - len(t.broken); t.succeeded == 0 && refused > 0 {
-		n.overall = append(n.overall, fmt.Sprintf("No inbound call succeeded: %s passed with a 4xx status.", grader.Plural(refused, "call")))
 	}
 	return nil
 }
@@ -157,6 +184,10 @@ func (c brokenCall) finding() grader.Finding {
 	if c.status > 0 {
 		f.Check, f.Field = checkCallFailed, strconv.Itoa(c.status)
 		f.Detail = "The service answered " + f.Field + "."
+	}
+	if c.status > 0 && c.status < http.StatusInternalServerError {
+		f.Check = checkCallRefused
+		f.Detail += " No call of the run succeeded, as when its credentials or its address are wrong."
 	}
 	return f
 }

@@ -62,22 +62,42 @@ func TestAServiceThatOnlyGivesErrorsPassesNothing(t *testing.T) {
 	want := []string{"[{traffic 0 1}] []", "1 server_error · GET /faulted · 503"}
 	wantEqual(t, trafficOutline(mustRun(t, request(tree("now", broken), "now"))), want)
 	wantEqual(t, trafficOutline(mustRun(t, against(broken, broken))), want)
-	wantTrafficNotice(t, mustRun(t, request(tree("now", capture("GET /a 401")), "now")), "No inbound call succeeded")
+}
+
+func TestA4xxFailsOnlyIfNoCallSucceeded(t *testing.T) {
+	wantEqual(t, trafficOutline(mustRun(t, request(tree("now", capture("GET /a 401")), "now"))), []string{"[{traffic 0 1}] []", "1 nothing_succeeded · GET /a · 401"})
+	wantEqual(t, trafficOutline(mustRun(t, request(tree("now", capture("GET /a 401", "GET /b 302")), "now"))), []string{"[{traffic 2 2}] []"})
+}
+
+func TestACaptureMayLeaveOutAtMostHalfOfAnEndpointsBodies(t *testing.T) {
+	const kept, dropped = "GET /a 200 1", "GET /a 200 ?"
+	wantEqual(t, rateOf(mustRun(t, against(capture(kept, kept), capture(kept, dropped)))), "2 of 2")
+	wantEqual(t, rateOf(mustRun(t, against(capture(kept, kept, kept), capture(kept, dropped, dropped)))), "1 of 3")
+}
+
+func TestAPairOfAnotherProtocolCannotHideAFailure(t *testing.T) {
+	pair := func(direction, protocol, match string) string {
+		return fmt.Sprintf(`{"msgType": "rrpair", "direction": %q, "l7protocol": %q, "tags": {"match": %q}}`, direction, protocol, match)
+	}
+	mocks := mustRun(t, request(tree("now", pair("OUT", "redis", "HIT")+pair("OUT", "redis", "MISS")+pair("OUT", "postgres", "MISS")), "now")).Measurements.MockFidelity
+	wantEqual(t, []int64{mocks.Passed, mocks.Total}, []int64{1, 3})
+	_, err := Run(t.Context(), request(tree("now", pair("IN", "grpc", "")), "now"))
+	wantEqual(t, strings.Contains(fmt.Sprint(err), "an inbound grpc pair cannot be judged"), true)
 }
 
 func TestACallWithSeveralDifferencesMakesOneFinding(t *testing.T) {
 	got := mustRun(t, against(
 		capture(`POST /carts 201 {"id":1}`, `GET /carts/1 200 {"b":1,"a":1}`, `GET /carts/1 200 {"b":1,"a":5}`, "GET /gone 200"),
-		capture(`POST /carts 201 {"id":7,"new":1}`, `GET /carts/7 200 {"b":"1","a":2}`, `GET /carts/7 200 {"b":"1","a":6}`, "GET /extra 500")))
+		capture(`POST /carts 201 {"id":7,"new":1}`, `GET /carts/7 200 {"b":"1","a":2}`, `GET /carts/7 200 {"b":"1","a":6}`, "GET /extra 500", "GET /extra 404")))
 	wantEqual(t, trafficOutline(got), []string{
-		"[{traffic 1 4}] [{calls that the recording does not have 1}]",
+		"[{traffic 1 5}] [{calls that the recording does not have 1}]",
 		"2 type_changed, value_changed · GET /carts/{id} · $.a, $.b 1 2",
+		"1 server_error · GET /extra · 500",
 		"1 no_partner · GET /gone 200 no such call",
 		"1 field_added · POST /carts · $.new absent 1",
 	})
 	wantEqual(t, got.Measurements.Regression.Volatile, []grader.Volatile{{Endpoint: "POST /carts", Field: "$.id", Why: "generated id or token", Count: 1}})
 	wantEqual(t, strings.Contains(got.Measurements.Regression.Findings[0].Detail, "--noise"), true)
-	wantTrafficNotice(t, got, "1 call that the recording does not have and that got a 5xx")
 }
 
 func TestANewFieldFailsUnderAStrictConfig(t *testing.T) {

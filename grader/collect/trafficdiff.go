@@ -17,7 +17,7 @@ var differenceSentences = map[string]string{
 		"give a second recording with --noise, or add its path to collection.ignored_paths in the test config.",
 	compare.CheckBodyChanged: "The body differs from the recording. If it changes on every run, give a second recording with --noise, " +
 		"or add the endpoint with the path $ to collection.ignored_paths in the test config.",
-	compare.CheckBodyNotCaptured: "This run's capture kept no response body of the endpoint, so nothing shows that it is the recorded one. " +
+	compare.CheckBodyNotCaptured: "This run's capture left out most response bodies of the endpoint, so nothing shows that they are the recorded ones. " +
 		"Capture with bodies, or add the endpoint with the path $ to collection.ignored_paths in the test config.",
 	compare.CheckTypeChanged:     "A value has another type than in the recording.",
 	compare.CheckFieldMissing:    "A field of the recorded response is missing.",
@@ -38,11 +38,15 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
 		return err
 	}
 	rate.Passed, rate.Total, rate.Volatile = t.judged.passed, t.judged.total, volatileRows(t.judged.excused)
-	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body."}
+	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body. " +
+		"A call that the recording lacks counts only if it got a 5xx or no answer."}
+	if rate.Total == 0 {
+		rate.Cause = grader.NoAssertions
+	}
 	if t.passes.judged > 1 {
 		rate.Notes = append(rate.Notes, "It counts once in each of "+grader.Commas(t.passes.judged)+" passes.")
 	}
-	t.explainGaps(rate, t.judged.bodiless, n)
+	t.explainGaps(rate, n)
 	return nil
 }
 
@@ -51,19 +55,47 @@ func (t *traffic) judgeWhole(*notices) error {
 		if result.Replayed != compare.NoPartner {
 			t.run.partners[result.Replayed] = result.Recorded
 		}
-		if err := t.judged.add(&result, t.inexcusable(&result)); err != nil {
+		if t.showsNothing(&result) {
+			t.judged.reused++
+		} else if err := t.judged.add(&result, t.inexcusable(&result)); err != nil {
 			return err
 		}
 	}
-	return t.run.ctx.Err()
+	return cmp.Or(t.run.ctx.Err(), t.judgeExtras())
+}
+
+// showsNothing reports whether a result rests on an answer that the service may not have been asked
+// for. Such an answer still fails if it differs, since the page got it.
+func (t *traffic) showsNothing(result *compare.Result) bool {
+	if result.Replayed == compare.NoPartner {
+		return t.reused[recording][result.Recorded]
+	}
+	return t.reused[thisRun][result.Replayed] && !slices.ContainsFunc(result.Differences, func(d compare.Difference) bool {
+		return d.Fails() && d.Check != compare.CheckBodyNotCaptured
+	})
+}
+
+// judgeExtras fails the calls that the recording lacks and that got a 5xx or no answer.
+func (t *traffic) judgeExtras() error {
+	for number, c := range t.broken {
+		if _, paired := t.run.partners[number]; paired || t.run.faulted[number] && !t.onlyErrors() {
+			continue
+		}
+		t.judged.total++
+		t.judged.brokenExtras++
+		if err := t.judged.findings.add(c.finding(), c.trace); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // inexcusable returns a result's call if the service gave nothing but errors, and else nil.
 func (t *traffic) inexcusable(result *compare.Result) *brokenCall {
-	if result.Replayed == compare.NoPartner || !t.onlyErrors() {
-		return nil
+	if c, broken := t.broken[result.Replayed]; broken && t.onlyErrors() {
+		return &c
 	}
-	return new(t.broken[result.Replayed])
+	return nil
 }
 
 // judged is the sum of the results so far.
@@ -72,6 +104,8 @@ type judged struct {
 	findings      findingSet
 	excused       map[grader.Volatile]int64
 	bodiless      int
+	// reused counts the results that were left out, and brokenExtras the failed calls that had no result.
+	reused, brokenExtras int
 }
 
 func newJudged() judged { return judged{findings: findingSet{}, excused: map[grader.Volatile]int64{}} }
@@ -139,24 +173,18 @@ func volatileRows(counts map[grader.Volatile]int64) (rows []grader.Volatile) {
 }
 
 // explainGaps says what the comparison could not see.
-func (t *traffic) explainGaps(rate *grader.Rate, bodiless int, n *notices) {
+func (t *traffic) explainGaps(rate *grader.Rate, n *notices) {
 	warn := func(format string, count int) {
 		if count > 0 {
 			sentence := fmt.Sprintf(format, grader.Plural(count, "call"))
 			rate.Notes, n.overall = append(rate.Notes, sentence), append(n.overall, sentence)
 		}
 	}
-	if extra := t.run.calls[thisRun] - len(t.run.partners); extra > 0 && !t.passes.any() {
-		rate.LeftOut = []grader.LeftOut{{Reason: "calls that the recording does not have", Count: int64(extra)}}
+	if !t.passes.any() {
+		leaveOut(rate, "calls that the recording does not have", t.run.calls[thisRun]-len(t.run.partners)-t.judged.brokenExtras)
 	}
-	brokenExtras := 0
-	for number := range t.broken {
-		if _, paired := t.run.partners[number]; !paired && !t.run.faulted[number] {
-			brokenExtras++
-		}
-	}
-	warn("Regression leaves out %s that the recording does not have and that got a 5xx or no answer.", brokenExtras)
-	warn("Only the status was compared for %s, since a capture left the response body out.", bodiless)
+	leaveOut(rate, leftOutReused, t.judged.reused)
+	warn("Only the status was compared for %s, since a capture left the response body out.", t.judged.bodiless)
 	if t.run.calls[thisRun] == 0 {
 		warn("This run holds no inbound call, so the recording's %s went without a partner.", t.run.calls[recording])
 	}

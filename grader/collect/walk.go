@@ -67,6 +67,9 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 			return err
 		}
 	}
+	if depth == 0 {
+		w.files = withoutBodyFiles(ctx, w.files)
+	}
 	return nil
 }
 

@@ -65,10 +65,10 @@ func statusText(c *call) string {
 
 func (d *diff) bodiesKnown() bool { return d.ours.bodyKnown && d.theirs.bodyKnown }
 
-// unverifiable reports whether nothing in the run shows what the endpoint answers. Captures drop
-// a body here and there, and binary ones as a rule, but one made without bodies proves nothing.
+// unverifiable reports whether too little of the run shows what the endpoint answers. Captures drop
+// a body here and there, and binary ones as a rule, but one that drops most of them proves nothing.
 func (d *diff) unverifiable() bool {
-	if d.theirs.bodyKnown || !d.ours.succeeded() || d.replayed.bodiesKept[d.theirs.name] || d.ignoredHere() {
+	if d.theirs.bodyKnown || !d.ours.succeeded() || d.replayed.bodiesKept[d.theirs.name] >= 0 || d.ignoredHere() {
 		return false
 	}
 	recorded := d.bodies.get(d.ours.body)

@@ -44,7 +44,7 @@ type call struct {
 	number         int32
 	status         int16
 
-	post, reads, timed, requestKnown, bodyKnown bool
+	post, reads, timed, requestKnown, bodyKnown, reused bool
 }
 
 // creates reports whether the call's response may hold generated values.
@@ -80,7 +80,7 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	c := call{
 		route: r.endpoints[endpoint], id: e.ID, recordedID: e.RecordedID, number: int32(len(r.calls)), status: int16(e.Status),
 		post: e.Method == http.MethodPost, reads: e.Method == http.MethodGet, timed: !e.Start.IsZero(),
-		requestKnown: e.Request.BodyKnown, bodyKnown: e.Response.BodyKnown,
+		requestKnown: e.Request.BodyKnown, bodyKnown: e.Response.BodyKnown, reused: e.Reused,
 	}
 	if c.timed {
 		c.start, c.end = e.Start.UnixMicro(), e.End().UnixMicro()

@@ -19,8 +19,8 @@ type survey struct {
 	sent map[uint64]bool
 	// cookies maps the hash of each long cookie to the call that first set it, whatever its method and status.
 	cookies map[uint64]int32
-	// bodiesKept holds the endpoints of which the capture kept a response body.
-	bodiesKept map[string]bool
+	// bodiesKept holds, by endpoint, how many more response bodies the capture kept than it left out.
+	bodiesKept map[string]int
 
 	parser parser
 	leaves []leaf
@@ -45,14 +45,18 @@ func (r *Run) takeSurvey() {
 	r.sortByStart()
 	r.digests = nil
 	r.survey = &survey{
-		origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}, cookies: map[uint64]int32{}, bodiesKept: map[string]bool{},
+		origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}, cookies: map[uint64]int32{}, bodiesKept: map[string]int{},
 	}
 	last := r.findOrigins()
 	for i, c := range r.each() {
 		h := r.headOf(c)
 		r.noteCookies(i, h)
-		if !r.bodiesKept[c.name] && c.succeeded() && r.bodies.get(c.body) != "" {
-			r.bodiesKept[c.name] = true
+		switch {
+		case !c.succeeded(), c.reused:
+		case !c.bodyKnown:
+			r.bodiesKept[c.name]--
+		case c.body.end > c.body.start:
+			r.bodiesKept[c.name]++
 		}
 		for _, l := range r.request(c, h) {
 			if isInteger(l.text) || l.mayDiffer(c) {

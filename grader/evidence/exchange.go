@@ -23,6 +23,11 @@ type Exchange struct {
 
 	Start  time.Time // zero if unknown
 	Millis float64
+	// Untimed says that Millis is not how long the service took.
+	Untimed bool
+	// Reused marks an answer below 500 that a cache, a service worker or the test handed to the page.
+	// It may repeat the service's, but does not show that the service was asked.
+	Reused bool
 
 	Method string
 	URL    *url.URL // never nil
@@ -66,6 +71,12 @@ const (
 	MockMissed      MockOutcome = "no_match"
 	MockPassthrough MockOutcome = "passthrough"
 )
+
+// MockedCall is an outbound call of which only the mock server's outcome is read.
+type MockedCall struct {
+	Protocol string
+	Mock     MockOutcome
+}
 
 // Nearest says why no mock matched a call. Its texts are masked.
 type Nearest struct {

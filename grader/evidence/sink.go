@@ -16,6 +16,8 @@ type Sink struct {
 	Accesses   Feed[Access]
 	Pods       Feed[Pod]
 	PodEvents  Feed[PodEvent]
+	// MockedCalls are those that are neither exchanges nor statements.
+	MockedCalls Feed[MockedCall]
 
 	LoadTests     Feed[LoadTest]
 	LoadSamples   Feed[LoadSample]

@@ -4,6 +4,7 @@ package formats
 import (
 	"crypto/sha256"
 	"io"
+	"io/fs"
 	"slices"
 
 	"shipgrade/grader"
@@ -29,7 +30,7 @@ type format struct {
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
 	{Kind{KindJUnit, []grader.Family{grader.Regression}}, []string{".xml"}, isJUnit, readJUnit},
-	{Kind{"HAR", trafficFamilies()}, []string{".har"}, isHAR, readHAR},
+	{Kind{kindHAR, trafficFamilies()}, []string{".har"}, isHAR, readHAR},
 	{Kind{"proxymock RRPair Markdown", rrPairFamilies()}, nil, isRRPairMarkdown, readRRPairMarkdown},
 	{Kind{"proxymock RRPair JSON", rrPairFamilies()}, []string{".json"}, isRRPairJSON, readRRPairJSON},
 	{Kind{"k6 summary", loadFamilies()}, []string{".json"}, isK6Summary, readK6Summary},
@@ -69,6 +70,8 @@ type File struct {
 	open   Opener
 	format *format
 	limits limits
+	// folder holds the files that a HAR names; nil if there is none.
+	folder fs.FS
 }
 
 // Kind is the name of the file's kind.

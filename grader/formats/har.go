@@ -3,11 +3,15 @@ package formats
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
+
+const kindHAR = "HAR"
 
 // harLog tells a HAR from the JSON logs that also have a key "log".
 var harLog = regexp.MustCompile(`"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w*)"`)
@@ -23,30 +27,38 @@ func trafficFamilies() []grader.Family {
 
 type harReader struct {
 	*jsonTokens
-	sink          *evidence.Sink
-	calls, others int
+	sink     *evidence.Sink
+	attached attachedBodies
+	// calls counts the HTTP calls, also those that are left out.
+	calls   int
+	leftOut map[string]int
 }
 
 func readHAR(f *File, sink *evidence.Sink) error {
-	r := &harReader{sink: sink}
+	r := &harReader{sink: sink, attached: attachedBodies{folder: f.folder, limits: f.limits}, leftOut: map[string]int{}}
 	err := f.readJSON(func(tokens *jsonTokens) error {
 		r.jsonTokens = tokens
-		return r.documents(r.archive)
+		return eachHAREntry(tokens, r.entry)
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case r.calls == 0:
+	}
+	if r.calls == 0 {
 		return errors.New("the HAR holds no HTTP call")
-	case r.others > 0:
-		return sink.Notices.Send(fmt.Sprintf("Left out %s to an address that is not HTTP, such as data: or ws:.", grader.Plural(r.others, "request")))
+	}
+	for _, kind := range slices.Sorted(maps.Keys(r.leftOut)) {
+		if err := sink.Notices.Send(fmt.Sprintf("Left out %s %s.", grader.Plural(r.leftOut[kind], "request"), kind)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (r *harReader) archive() error {
-	return r.only("log", func() error {
-		return r.only("entries", func() error { return r.elements(r.entry) })
+func eachHAREntry(j *jsonTokens, entry func() error) error {
+	return j.documents(func() error {
+		return j.only("log", func() error {
+			return j.only("entries", func() error { return j.elements(entry) })
+		})
 	})
 }
 
@@ -55,14 +67,19 @@ func (r *harReader) entry() error {
 	if err := r.decode(&entry); err != nil {
 		return err
 	}
-	exchange, err := entry.exchange()
+	exchange, err := entry.exchange(&r.attached)
 	if errors.Is(err, errNotHTTP) {
-		r.others++
+		r.leftOut[leftOutNoHTTP]++
 		return nil
 	}
 	if err != nil {
 		return r.at(err)
 	}
 	r.calls++
+	if kind := entry.leftOutAs(exchange); kind != "" {
+		r.leftOut[kind]++
+		return nil
+	}
+	entry.applyOutcome(exchange)
 	return r.sink.Exchanges.Send(exchange)
 }

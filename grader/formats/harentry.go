@@ -9,15 +9,19 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"shipgrade/grader/evidence"
 )
 
 type harEntry struct {
-	Started  string      `json:"startedDateTime"`
-	Time     float64     `json:"time"`
-	Request  harRequest  `json:"request"`
-	Response harResponse `json:"response"`
+	Started  string         `json:"startedDateTime"`
+	Time     *float64       `json:"time"`
+	Timings  jsontext.Value `json:"timings"`
+	Request  harRequest     `json:"request"`
+	Response harResponse    `json:"response"`
 	HARMarks
+	harEntryNotes
 }
 
 // HARPair is a header, or a field of a query or a form.
@@ -39,6 +43,8 @@ type harResponse struct {
 	Headers  []HARPair `json:"headers"`
 	BodySize *float64  `json:"bodySize"`
 	Content  harBody   `json:"content"`
+	Version  *harNote  `json:"httpVersion"`
+	harResponseNotes
 }
 
 type harBody struct {
@@ -48,19 +54,33 @@ type harBody struct {
 	Encoding string    `json:"encoding"`
 	Params   []HARPair `json:"params"`
 	LeftOut  bool      `json:"_left_out"`
+	// File names the file that holds the body in place of Text.
+	File string `json:"_file"`
 }
 
-func (h *harEntry) exchange() (*evidence.Exchange, error) {
-	target, err := parseTarget(h.Request.URL)
+func (b *harBody) attach(from *attachedBodies) error {
+	if b.File == "" || b.Text != nil && *b.Text != "" {
+		return nil
+	}
+	body, err := from.load(b.File)
+	b.Text, b.Encoding, b.Size = new(string(body)), "", nil
+	return err
+}
+
+func (h *harEntry) exchange(attached *attachedBodies) (*evidence.Exchange, error) {
+	target, err := parseTarget(h.target())
 	if err != nil {
 		return nil, err
 	}
-	e := &evidence.Exchange{Method: strings.ToUpper(h.Request.Method), URL: target, Status: max(h.Response.Status, 0), Millis: max(h.Time, 0)}
+	e := &evidence.Exchange{Method: strings.ToUpper(h.Request.Method), URL: target, Status: max(h.Response.Status, 0), Millis: max(*cmp.Or(h.Time, new(0.0)), 0)}
 	if err := cmp.Or(checkExchange(e), checkHeaders(h.Request.Headers), checkHeaders(h.Response.Headers)); err != nil {
 		return nil, err
 	}
 	if e.Start, err = parseStart(h.Started); err != nil {
 		return nil, fmt.Errorf("startedDateTime %w", err)
+	}
+	if err := cmp.Or(h.Request.PostData.attach(attached), h.Response.Content.attach(attached)); err != nil {
+		return nil, err
 	}
 	if e.Request, err = h.Request.message(); err != nil {
 		return nil, fmt.Errorf("request.postData.text %w", err)

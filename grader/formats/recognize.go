@@ -60,6 +60,9 @@ func recognize(name string, open Opener, l limits) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if bytes.HasPrefix(head, []byte(zipMagic)) {
+		return recognizeZip(head, io.MultiReader(bytes.NewReader(head), text), l)
+	}
 	s := &shape{head: bytes.TrimLeft(head, " \t\r\n")}
 	if root := xmlRoot.FindSubmatch(s.head); root != nil {
 		s.xmlRoot = string(root[1])

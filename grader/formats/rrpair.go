@@ -108,23 +108,39 @@ func (s *rrPairSender) send(p *rrPair) error {
 		}
 		e.Mock = mock
 		return s.sink.Exchanges.Send(e)
-	case protocol == "postgres":
+	case protocol == "postgres" && p.Direction == "OUT":
 		return s.sendStatement(p, mock)
 	case protocol == "":
 		return errors.New("the pair has no l7protocol")
-	case !s.unsupported[protocol] && len(s.unsupported) < 10:
-		s.unsupported[protocol] = true
-		return s.sink.Notices.Send("The protocol " + grader.Clip(protocol, 40) + " is unsupported, so its pairs were left out. HTTP and Postgres pairs are read.")
 	}
-	return nil
+	return s.sendUnsupported(p, mock)
 }
 
-// sendStatement passes over Parse, Bind and Describe, which repeat the SQL of their Execute.
+// sendUnsupported refuses a call to the service, which may have failed. What a dependency answers is never graded.
+func (s *rrPairSender) sendUnsupported(p *rrPair, mock evidence.MockOutcome) error {
+	protocol := grader.Clip(strings.ToLower(p.Protocol), 40)
+	switch {
+	case p.Direction == "IN":
+		return errors.New("an inbound " + protocol + " pair cannot be judged, and may have failed; give only the HTTP pairs, and test the others with a runner that writes JUnit XML")
+	case mock != "":
+		return s.sink.MockedCalls.Send(evidence.MockedCall{Protocol: protocol, Mock: mock})
+	case s.unsupported[protocol] || len(s.unsupported) == 10:
+		return nil
+	}
+	s.unsupported[protocol] = true
+	return s.sink.Notices.Send("The protocol " + protocol + " is unsupported, so its outbound pairs count only if a mock server saw them.")
+}
+
+// sendStatement passes over Parse, Bind and Describe, which repeat the SQL of their Execute, unless no
+// mock answered them: then no Execute may follow.
 func (s *rrPairSender) sendStatement(p *rrPair, mock evidence.MockOutcome) error {
 	request := &p.Postgres.Request
 	statement := evidence.Statement{SQL: cmp.Or(request.Query.SQL, request.Execute.Bind.Parse.SQL), Mock: mock}
-	if statement.SQL == "" || p.Direction == "IN" {
+	if statement.SQL == "" && (mock == "" || mock == evidence.MockMatched) {
 		return nil
+	}
+	if statement.SQL == "" {
+		return s.sink.MockedCalls.Send(evidence.MockedCall{Protocol: "postgres", Mock: mock})
 	}
 	if !strings.EqualFold(p.Status, "OK") {
 		statement.Error = p.Status

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -50,9 +51,9 @@ const gzipMagic = "\x1f\x8b"
 
 // IsCompressed reports whether a file would be decompressed for reading.
 func IsCompressed(file io.ReaderAt) bool {
-	magic := make([]byte, len(gzipMagic))
+	magic := make([]byte, len(zipMagic))
 	n, _ := file.ReadAt(magic, 0)
-	return string(magic[:n]) == gzipMagic
+	return strings.HasPrefix(string(magic[:n]), gzipMagic) || string(magic[:n]) == zipMagic
 }
 
 func decompressed(raw io.Reader, l limits) (io.Reader, error) {

@@ -32,8 +32,8 @@ func readWireMock(f *File, sink *evidence.Sink) error {
 	case err != nil:
 		return err
 	case r.calls < r.seen:
-		return sink.Notices.Send(fmt.Sprintf("The journal holds only %s of the %s that WireMock saw, as it was fetched with a limit or a filter.",
-			grader.Commas(r.calls), grader.Plural(r.seen, "call")))
+		return fmt.Errorf("the journal holds only %s of the %s that WireMock saw, and any of the others may have missed its mock; "+
+			"fetch it with no limit or filter, after a DELETE /__admin/requests before the run", grader.Commas(r.calls), grader.Plural(r.seen, "call"))
 	case r.calls == 0:
 		return sink.Notices.Send("The journal is empty: no call reached the mock server.")
 	}

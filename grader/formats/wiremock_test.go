@@ -91,6 +91,7 @@ func TestAMockedDependencyIsNamedByItsHostOrElseItsPath(t *testing.T) {
 func TestAJournalThatIsNotWholeSaysSo(t *testing.T) {
 	whole := journalOf(`"wasMatched": true`)
 	for content, want := range map[string]string{
+		strings.Replace(whole, `"total": 1`, `"total": 2`, 1): "only 1 of the 2 calls",
 		whole[:len(whole)-30]:                                             "cut short",
 		`{"requests": [], "requestJournalDisabled": true}`:                "kept no journal",
 		`{"requests": [{"method": "GET", "url": "/", "loggedDate": 17}]}`: "GET /__admin/requests",
@@ -99,13 +100,9 @@ func TestAJournalThatIsNotWholeSaysSo(t *testing.T) {
 		_, _, err := readJournal(content)
 		wantError(t, err, want)
 	}
-	for content, want := range map[string]string{
-		strings.Replace(whole, `"total": 1`, `"total": 2`, 1): "only 1 of the 2 calls",
-		`{"requests": [], "requestJournalDisabled": false}`:   "is empty",
-	} {
-		if _, notices, err := readJournal(content); err != nil || len(notices) != 1 || !strings.Contains(notices[0], want) {
-			t.Errorf("got %q and %v, want a notice that says %q", notices, err, want)
-		}
+	_, notices, err := readJournal(`{"requests": [], "requestJournalDisabled": false}`)
+	if err != nil || len(notices) != 1 || !strings.Contains(notices[0], "is empty") {
+		t.Errorf("an empty journal gave %q and %v", notices, err)
 	}
 }
 

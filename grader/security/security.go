@@ -18,6 +18,7 @@ import (
 // The checks.
 const (
 	AuthNotEnforced       = "auth_not_enforced"
+	AuthUnverified        = "auth_unverified"
 	SensitiveData         = "sensitive_data"
 	CredentialInQuery     = "credential_in_query" //nolint:gosec // the name of a check
 	CleartextCredentials  = "cleartext_credentials"
@@ -61,7 +62,7 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 	if s.inClear() && s.usesBasic() {
 		s.report(CleartextCredentials, grader.High, "header Authorization", "Basic authentication was sent over plain HTTP, where anyone on the path can read the password.")
 	}
-	if guard.Required && succeeded(e) && len(inQuery) == 0 && len(s.headerCredentials()) == 0 {
+	if guard.Required && succeeded(e) && !e.Reused && len(inQuery) == 0 && len(s.headerCredentials()) == 0 {
 		s.report(AuthNotEnforced, grader.Critical, "", "The spec protects this operation, but a call with no credential got a 2xx. "+
 			"If the capture strips Authorization and Cookie headers, export it with them.")
 	}
@@ -75,10 +76,14 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 
 // Probe checks a call that was sent again without its credentials.
 func Probe(e *evidence.Exchange) []Weakness {
-	if !succeeded(e) {
-		return nil
+	switch {
+	case succeeded(e):
+		return []Weakness{{AuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
+	case !e.Answered(), e.Status == http.StatusTooManyRequests, e.Status >= http.StatusInternalServerError:
+		return []Weakness{{AuthUnverified, grader.Medium, "", "A call that was sent again without its credentials got no answer, a 429 or a 5xx, " +
+			"so nothing shows that the endpoint asks for them."}}
 	}
-	return []Weakness{{AuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
+	return nil
 }
 
 // Outbound checks how the service sends credentials. What a dependency answers is not its doing.

@@ -165,6 +165,9 @@ func TestAuthIsEnforcedUnlessACallWithNoCredentialSucceeds(t *testing.T) {
 		want(t, status, Inbound(exchange("GET /a "+status, ""), guard), AuthNotEnforced, fields)
 		want(t, status, Probe(exchange("GET /a "+status, "")), AuthNotEnforced, fields)
 	}
+	for status, fields := range map[string]string{"0": ".", "429": ".", "500": ".", "200": "", "401": "", "404": "", "302": ""} {
+		want(t, status, Probe(exchange("GET /a "+status, "")), AuthUnverified, fields)
+	}
 	want(t, "no guard", inbound(exchange("GET /a 200", "")), AuthNotEnforced, "")
 }
 

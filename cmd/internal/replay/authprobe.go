@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"shipgrade/grader/compare"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/security"
 )
 
 const maxProbes = 25
@@ -84,31 +86,47 @@ func dropCredential(h http.Header, config grader.AuthProbeConfig) (dropped bool)
 // probeAuth sends the probes with the ids of a pass that has ended.
 func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 	config, probes := r.config.Replay.AuthProbe, r.probes()
-	switch {
-	case len(probes) == 0:
-		return r.notice("The auth probe sent nothing: no recorded 2xx call that it may repeat has the header or cookie that the test config names.")
-	case len(probes) > maxProbes:
-		if err := r.notice("The auth probe tried the first " + grader.Commas(maxProbes) + " of " + grader.Plural(len(probes), "endpoint") + "."); err != nil {
+	if len(probes) == 0 {
+		return r.unverified(grader.Medium, []string{""},
+			"The auth probe sent nothing: no recorded 2xx call that it may repeat has the header or cookie that the test config names.")
+	}
+	if len(probes) > maxProbes {
+		var endpoints []string
+		for _, step := range probes[maxProbes:] {
+			endpoints = append(endpoints, step.Endpoint)
+		}
+		detail := "The auth probe tried the first " + grader.Commas(maxProbes) + " of " + grader.Plural(len(probes), "endpoint") + "."
+		if err := cmp.Or(r.notice(detail), r.unverified(grader.Low, endpoints, detail+" Replay this one from a recording of its own.")); err != nil {
 			return err
 		}
 		probes = probes[:maxProbes]
 	}
 	r.begin("Probing authentication", len(probes))
 	r.mocksServe(evidence.Replay{})
-	var unclear []string
+	var notFound []string
 	for _, step := range probes {
 		e := r.request(after, step)
 		e.AuthProbe = dropCredential(e.Request.Header, config)
 		if _, err := r.make(ctx, e, step); err != nil {
 			return err
 		}
-		if !e.Answered() || e.Status == http.StatusNotFound || e.Status == http.StatusTooManyRequests || e.Status >= http.StatusInternalServerError {
-			unclear = append(unclear, grader.Clip(mask.Text(step.Endpoint), 100))
+		if e.Status == http.StatusNotFound {
+			notFound = append(notFound, grader.Clip(mask.Text(step.Endpoint), 100))
 		}
 	}
-	if len(unclear) > 0 {
-		return r.notice("The auth probe shows nothing about " + grader.Plural(len(unclear), "endpoint") +
-			" that gave no answer, a 404, a 429 or a 5xx, the first being " + unclear[0] + ".")
+	if len(notFound) > 0 {
+		return r.notice("The auth probe takes a 404 for a refusal at " + grader.Plural(len(notFound), "endpoint") + ", the first being " + notFound[0] + ".")
 	}
 	return nil
+}
+
+// unverified gives Security a finding for each endpoint that the probe did not try.
+func (r *playing) unverified(severity grader.Severity, endpoints []string, detail string) error {
+	scan := &grader.Scan{}
+	for _, endpoint := range endpoints {
+		scan.Findings = append(scan.Findings, grader.Finding{Check: security.AuthUnverified, Severity: severity, Endpoint: endpoint, Detail: detail, Count: 1})
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.sink.Measurements.Send(&grader.Measurements{Security: scan})
 }

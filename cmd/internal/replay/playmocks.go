@@ -2,7 +2,9 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"shipgrade/grader"
@@ -53,14 +55,14 @@ func (r *playing) chaos(ctx context.Context) error {
 	case len(r.config.Replay.Chaos) == 0:
 		return nil
 	case r.mocks == nil:
-		return r.notice("The test config has " + grader.Plural(len(r.config.Replay.Chaos), "chaos rule") +
+		return r.untested("The test config has " + grader.Plural(len(r.config.Replay.Chaos), "chaos rule") +
 			", but no fault was injected: that needs mocks, from --proxy or --dependency.")
 	}
 	if err := r.walk(ctx, "Injecting faults", 1, true); err != nil {
 		return err
 	}
 	for _, sentence := range r.mocks.idleRules() {
-		if err := r.notice(sentence); err != nil {
+		if err := r.untested(sentence); err != nil {
 			return err
 		}
 	}
@@ -73,6 +75,15 @@ func (r *playing) chaos(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// untested takes a sentence about a fault that was asked for and not injected. If Resilience
+// blocks, the verdict would vouch for what was never tried, so the replay is not graded.
+func (r *playing) untested(sentence string) error {
+	if r.config.Settings().Families[grader.Resilience].Role == grader.Blocks {
+		return errors.New("a fault was not tried, and Resilience blocks. " + strings.TrimSuffix(sentence, "."))
+	}
+	return r.notice(sentence)
 }
 
 func (r *playing) allRecovered() bool {

@@ -1,0 +1,65 @@
+package collect
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/formats"
+)
+
+// bodyFiles knows the files in which HARs keep their bodies. What a service answered is no evidence
+// of its own, even if it reads like some.
+type bodyFiles struct {
+	// named holds the files that some entry names, and folders those that they lie in.
+	named, folders map[string]bool
+}
+
+func findBodyFiles(ctx context.Context, files []file) bodyFiles {
+	b := bodyFiles{map[string]bool{}, map[string]bool{}}
+	for _, f := range files {
+		if len(files) == 1 || !f.regular || !mayBeHAR(f.Name) {
+			continue
+		}
+		open, _ := f.opener(ctx) // only a pipe's can fail
+		for name := range formats.AttachedFiles(open) {
+			name = path.Join(path.Dir(f.Name), name)
+			b.named[name], b.folders[path.Dir(name)] = true, true
+		}
+	}
+	return b
+}
+
+func mayBeHAR(name string) bool { return strings.Contains(strings.ToLower(path.Base(name)), ".har") }
+
+func (b bodyFiles) has(name string) bool {
+	return !mayBeHAR(name) && (b.named[path.Clean(name)] || b.folders[path.Dir(name)] && formats.IsNamedAsBody(name))
+}
+
+// withoutBodyFiles is for a folder's files.
+func withoutBodyFiles(ctx context.Context, files []file) []file {
+	bodies := findBodyFiles(ctx, files)
+	return slices.DeleteFunc(files, func(f file) bool { return bodies.has(f.Name) })
+}
+
+// withoutBodyInputs is for files that are named one by one, as by a shell's results/*.
+func withoutBodyInputs(ctx context.Context, inputs []Input) []Input {
+	files := make([]file, len(inputs))
+	for i, in := range inputs {
+		if files[i].Input = in; mayBeHAR(in.Name) {
+			info, err := fs.Stat(in.FS, in.Path)
+			files[i].regular = err == nil && info.Mode().IsRegular()
+		}
+	}
+	bodies := findBodyFiles(ctx, files)
+	return slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return bodies.has(in.Name) })
+}
+
+// offerFolder lets a HAR read the files beside it.
+func (f *file) offerFolder(to *formats.File) error {
+	folder, err := fs.Sub(f.FS, path.Dir(f.Path))
+	to.InFolder(folder)
+	return err
+}
