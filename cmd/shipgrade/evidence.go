@@ -43,6 +43,7 @@ func (f *evidenceFlags) collect(c *console, req collect.Request, asJSON bool) (e
 	if err != nil {
 		return e, err
 	}
+	req.CommandSucceeded = (c.testCommand != nil || f.ExitCode != nil) && !exit.Failed()
 	e, err = f.read(c, req)
 	if err != nil && exit.Failed() && c.ctx.Err() == nil {
 		c.notef("shipgrade: %v", err)

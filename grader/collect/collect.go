@@ -37,6 +37,8 @@ type Request struct {
 	// Workload is "[NAMESPACE/]NAME" of what ran in the cluster. Service stands in for it.
 	Workload, Service string
 	Config            grader.Config
+	// CommandSucceeded is whether the command that wrote the evidence is known to have exited with 0.
+	CommandSucceeded bool
 }
 
 // role is the part that a file plays in a report.

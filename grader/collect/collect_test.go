@@ -139,7 +139,7 @@ func TestNoticesStayFewHoweverManyFilesThereAre(t *testing.T) {
 	files := tree()
 	for i := range maxNotices + 1 {
 		files[fmt.Sprintf("%03d.png", i)] = &fstest.MapFile{Data: []byte("image")}
-		files[fmt.Sprintf("%03d.xml", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<testsuite name="s%d" tests="2">%s</testsuite>`, i, passing)}
+		files[fmt.Sprintf("%03d.xml", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<testsuites tests="%d"><testsuite tests="1">%s</testsuite></testsuites>`, i+2, passing)}
 	}
 	got := mustRun(t, Request{Evidence: []Input{{files, ".", "out/"}}}).Notices
 	wantEqual(t, len(got), maxNotices+2)

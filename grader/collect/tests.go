@@ -3,6 +3,7 @@ package collect
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"shipgrade/grader"
@@ -16,16 +17,29 @@ const checkTestFailed = "test_failed"
 const retryHint = "A later case of the same name passed. If that was a retry, set collection.merge_retries " +
 	"in the test config to count them as one flaky pass.\n\n"
 
+const emptyFileDetail = "The file holds no test case, as when a runner cannot load its tests. If there are none to run, " +
+	"give Shipgrade the test command after --, or its --exit-code."
+
 // tests measures the part of Regression that test results feed.
 type tests struct {
-	mergeRetries           bool
-	passed, total, skipped int64
-	findings               []grader.Finding
+	mergeRetries, commandSucceeded bool
+	passed, total, skipped         int64
+	findings                       []grader.Finding
 	// failing finds, in the current file, the finding of a test that has failed and not passed since.
 	failing map[attempt]int
+	// passes holds, in the current file, whether a test that may have another case counts as passed.
+	// Its keys are hashes, so that the names of passed tests need no memory.
+	passes map[uint64]bool
+	seed   maphash.Seed
 	// lookalikes holds the names that masking changes, by what it changes them to.
 	lookalikes map[testName][]string
-	files      []*source
+	files      []*testFile
+}
+
+type testFile struct {
+	*source
+	// hasCases is whether the runner wrote anything of its tests, if only that there are none.
+	hasCases bool
 }
 
 type testName struct{ endpoint, field string }
@@ -37,18 +51,26 @@ type attempt struct {
 }
 
 func newTests(req *run) collector {
-	return &tests{mergeRetries: req.Config.Collection.MergeRetries, lookalikes: map[testName][]string{}}
+	return &tests{
+		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
+		seed: maphash.MakeSeed(), lookalikes: map[testName][]string{},
+	}
 }
 
 func (t *tests) listen(file *source) {
 	if file.role != thisRun {
 		return
 	}
+	results := &testFile{source: file}
 	file.sink.TestRuns.Listen(func(evidence.TestRun) error {
-		t.files, t.failing = append(t.files, file), map[attempt]int{}
+		t.files, t.failing, t.passes = append(t.files, results), map[attempt]int{}, map[uint64]bool{}
 		return nil
 	})
 	file.sink.TestCases.Listen(func(c evidence.TestCase) error {
+		results.hasCases = true
+		if c.Outcome == evidence.NoTests {
+			return nil
+		}
 		if c.Outcome != evidence.Skipped {
 			file.fed(grader.Regression)
 		}
@@ -64,12 +86,15 @@ func (t *tests) add(c *evidence.TestCase) {
 		name := testName{endpointOf(c), masked}
 		t.lookalikes[name] = append(t.lookalikes[name], c.Name)
 	}
+	id := attempt{c.SuiteID, c.Class, c.Name}
+	if c.Repeats == evidence.OneTest && t.joinEarlierCase(id, c) {
+		return
+	}
 	if c.Outcome == evidence.Skipped {
 		t.skipped++
 		return
 	}
 	t.total++
-	id := attempt{c.SuiteID, c.Class, c.Name}
 	earlier, failedBefore := t.failing[id]
 	switch {
 	case c.Outcome == evidence.SuiteError:
@@ -83,7 +108,7 @@ func (t *tests) add(c *evidence.TestCase) {
 		t.passed++
 		if failedBefore {
 			delete(t.failing, id)
-			t.passedLater(&t.findings[earlier])
+			t.passedLater(&t.findings[earlier], c.Repeats)
 		}
 		if c.Outcome == evidence.Flaky {
 			t.report(grader.CheckFlaky, c)
@@ -91,16 +116,38 @@ func (t *tests) add(c *evidence.TestCase) {
 	}
 }
 
+// joinEarlierCase makes one test of all the cases of one name, and reports whether c has been dealt
+// with. A failure holds. What looked like a pass was a failed attempt if another case follows it.
+func (t *tests) joinEarlierCase(id attempt, c *evidence.TestCase) bool {
+	_, failed := t.failing[id]
+	merges := t.mergeRetries && c.Outcome == evidence.Passed
+	if failed && !merges && c.Outcome != evidence.SuiteError {
+		return true
+	}
+	hash := maphash.Comparable(t.seed, id)
+	if t.passes[hash] {
+		t.passed--
+		t.total--
+	}
+	t.passes[hash] = c.Outcome == evidence.Passed
+	return false
+}
+
 func (t *tests) report(check string, c *evidence.TestCase) {
-	t.findings = append(t.findings, grader.Finding{
+	finding := grader.Finding{
 		Part: grader.PartTests, Check: check, Endpoint: endpointOf(c), Field: c.Name, Count: 1, Detail: c.Detail,
-	})
+	}
+	if c.OnceATest {
+		finding.Aliases = []grader.Alias{{Check: checkTestFailed, Count: 1}}
+	}
+	t.findings = append(t.findings, finding)
 }
 
 // passedLater deals with failures that were followed by a pass of the same name. They may be
-// different tests, so only the config can make retries of them.
-func (t *tests) passedLater(failure *grader.Finding) {
-	if !t.mergeRetries {
+// different tests, so only the config, or the runner's success, can make retries of them.
+func (t *tests) passedLater(failure *grader.Finding, repeats evidence.Repeats) {
+	retried := t.mergeRetries || t.commandSucceeded && repeats == evidence.Reruns
+	if !retried {
 		failure.Detail = retryHint + failure.Detail
 		return
 	}
@@ -142,16 +189,14 @@ func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 	if len(t.files) == 0 {
 		return &grader.Measurements{}, nil
 	}
-	var hollow fileList
-	for _, file := range t.files {
-		if !slices.Contains(file.Families, grader.Regression) {
-			hollow.add(file.Name)
-		}
-	}
 	if t.total == 0 {
-		return nil, &fileError{hollow.String(), t.nothingRan()}
+		var all fileList
+		for _, file := range t.files {
+			all.add(file.Name)
+		}
+		return nil, &fileError{all.String(), t.nothingRan()}
 	}
-	n.addAbout(hollow, "No test ran in %s: %s.")
+	t.addFilesWithoutResults(n)
 	t.numberLookalikes()
 	rate := &grader.Rate{
 		Passed: t.passed, Total: t.total, Findings: t.findings,
@@ -161,6 +206,22 @@ func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 		rate.LeftOut = []grader.LeftOut{{Reason: "skipped tests", Count: t.skipped}}
 	}
 	return &grader.Measurements{Regression: rate}, nil
+}
+
+// addFilesWithoutResults makes a suite error of each file that is silent about its tests, as one is
+// when they could not be loaded. A command that succeeded vouches for such a file.
+func (t *tests) addFilesWithoutResults(n *notices) {
+	var hollow fileList
+	for _, file := range t.files {
+		switch {
+		case !file.hasCases && !t.commandSucceeded:
+			file.fed(grader.Regression)
+			t.add(&evidence.TestCase{Suite: file.Name, Name: "no tests", Outcome: evidence.SuiteError, Detail: emptyFileDetail})
+		case !slices.Contains(file.Families, grader.Regression):
+			hollow.add(file.Name)
+		}
+	}
+	n.addAbout(hollow, "No test ran in %s: %s.")
 }
 
 func (t *tests) nothingRan() error {

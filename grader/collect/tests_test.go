@@ -87,5 +87,74 @@ func TestResultsInWhichNoTestRanAreAnErrorEvenBesideOtherEvidence(t *testing.T) 
 	files := tree("empty.xml", "<testsuites/>", "skipped.xml", suite(skipped), "team.json", measured, "real.xml", suite(passing))
 	wantError(t, request(files, "empty.xml", "team.json"), "empty.xml: no test ran")
 	wantError(t, request(files, "empty.xml", "skipped.xml"), "empty.xml and skipped.xml: no test ran: the results hold only 1 skipped test")
-	wantEqual(t, mustRun(t, request(files, "empty.xml", "real.xml")).Notices, []string{"No test ran in 1 file: empty.xml."})
+	wantEqual(t, mustRun(t, request(files, "skipped.xml", "real.xml")).Notices, []string{"No test ran in 1 file: skipped.xml."})
+}
+
+const goProperties = `<properties><property name="go.version" value="go1"/></properties>`
+
+func TestAnEmptyFileBesideAGoodOneBlocksUnlessItIsExplained(t *testing.T) {
+	for _, c := range []struct {
+		empty     string
+		succeeded bool
+		want      string
+	}{
+		{"<testsuites/>", false, "1 of 2, 1 suite_error"},
+		{suite(), false, "1 of 2, 1 suite_error"},
+		{"<testsuites/>", true, "1 of 1"},
+		{suite(goProperties), false, "1 of 1"},
+		{`<testsuite xsi:noNamespaceSchemaLocation="surefire-test-report.xsd" tests="0"/>`, false, "1 of 1"},
+		{suite() + suite(retried), false, "2 of 2"},
+	} {
+		req := request(tree("a.xml", suite(passing), "b.xml", c.empty), ".")
+		req.CommandSucceeded = c.succeeded
+		wantEqual(t, summary(mustRun(t, req)), c.want)
+	}
+}
+
+func TestPytestsCasesOfOneNameAreOneTest(t *testing.T) {
+	const teardown = `<testcase name="totals"><error message="failed on teardown"/></testcase>`
+	for cases, want := range map[string]string{
+		retried + passing + retried + failing: "1 of 2, 1 test_failed",
+		retried + retried + retried:           "1 of 1",
+		failing + teardown + passing:          "1 of 2, 1 test_failed",
+		teardown + retried:                    "0 of 1, 1 test_failed",
+		passing + retried + `<testcase name="totals"><skipped/></testcase>`: "1 of 1",
+		retried + `<testcase classname="Other" name="totals"/>`:             "2 of 2",
+	} {
+		wantEqual(t, summary(results(t, `<testsuite name="pytest">`+cases+`</testsuite>`, false)), want)
+	}
+	wantEqual(t, summary(results(t, `<testsuite name="pytest">`+teardown+retried+retried+`</testsuite>`, true)), "1 of 1, 1 flaky")
+}
+
+func TestGoRerunsAreRetriesOnlyIfTheCommandSucceeded(t *testing.T) {
+	for _, c := range []struct {
+		content   string
+		succeeded bool
+		want      string
+	}{
+		{suite(goProperties, failing, retried), true, "1 of 1, 1 flaky"},
+		{suite(goProperties, failing, retried), false, "1 of 2, 1 test_failed"},
+		{suite(goProperties, failing), true, "0 of 1, 1 test_failed"},
+		{suite(failing, retried), true, "1 of 2, 1 test_failed"},
+	} {
+		req := request(tree("a.xml", c.content), ".")
+		req.CommandSucceeded = c.succeeded
+		wantEqual(t, summary(mustRun(t, req)), c.want)
+	}
+}
+
+func TestAnAcceptedFailureCoversTheSameFaultButNotAPanic(t *testing.T) {
+	covered := func(before, after string) map[string]bool {
+		key := results(t, before, false).Measurements.Regression.Findings[0].Key
+		accepted := grader.Match{Counts: map[string]int64{key: 1}}
+		checks := map[string]bool{}
+		for _, f := range results(t, after, false).Measurements.Regression.Findings {
+			checks[f.Check] = accepted.Covers(grader.Regression, &f)
+		}
+		return checks
+	}
+	hook := suite(`<testcase name="totals > adds"><skipped/></testcase>`, failing)
+	wantEqual(t, covered(suite(failing), hook), map[string]bool{"suite_error": true})
+	panicked := suite("<testcase name='totals'><failure>panic: x\ngoroutine 1</failure></testcase>")
+	wantEqual(t, covered(suite(failing), panicked), map[string]bool{"test_failed": true, "suite_error": false})
 }

@@ -15,6 +15,21 @@ const (
 	Failed
 	// SuiteError stands for an unknown number of tests that could not be built, loaded or run.
 	SuiteError
+	// NoTests is no result. It says that the runner finished, and found only packages or classes without tests.
+	NoTests
+)
+
+// Repeats is what a runner means by several cases of one name in one suite.
+type Repeats int
+
+// The meanings of repeated names.
+const (
+	// MayDiffer cases may be different tests, or retries.
+	MayDiffer Repeats = iota
+	// OneTest cases are the attempts and phases of one test. A failed attempt may look like a pass.
+	OneTest
+	// Reruns are runs of one test: retries, or runs that must all pass.
+	Reruns
 )
 
 // TestCase is one result of one test. Its text is not masked yet.
@@ -23,6 +38,9 @@ type TestCase struct {
 	// SuiteID tells a file's suites apart, even those of one name. Retries share it.
 	SuiteID int
 	Outcome Outcome
+	Repeats Repeats
+	// OnceATest marks a SuiteError that rules 1 reported as a failed test.
+	OnceATest bool
 	// Detail is the message and the head of the trace.
 	Detail string
 }

@@ -55,7 +55,7 @@ func mustRead(t *testing.T, content string) facts {
 func (f facts) outcomes() string {
 	var letters []byte
 	for _, c := range f.cases {
-		letters = append(letters, "PKSFE"[c.Outcome])
+		letters = append(letters, "PKSFEN"[c.Outcome])
 	}
 	return string(letters)
 }

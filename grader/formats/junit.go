@@ -19,20 +19,12 @@ type junitReader struct {
 	tokens *xmlTokens
 	sink   *evidence.Sink
 	suites int
-
-	fewerFailures, fewerCases, unknownStatus oddity
-}
-
-// oddity counts the places in a file that deserve the same notice.
-type oddity struct {
-	count int
-	first string
-}
-
-func (o *oddity) add(place string) {
-	if o.count++; o.count == 1 {
-		o.first = place
-	}
+	// hasCases is whether any case was sent, and listsEmptySuites whether any suite's runner does so.
+	hasCases, listsEmptySuites bool
+	// short holds the suite errors of missing tests, until their root element ends.
+	short []evidence.TestCase
+	// uncounted is the most tests that an outer header declares beyond the suites inside it.
+	uncounted int64
 }
 
 func readJUnit(f *File, sink *evidence.Sink) error {
@@ -43,7 +35,19 @@ func readJUnit(f *File, sink *evidence.Sink) error {
 	if err := f.eachElement(r.root); err != nil {
 		return err
 	}
-	return r.notices()
+	if !r.hasCases && r.listsEmptySuites {
+		return r.send(evidence.TestCase{Outcome: evidence.NoTests})
+	}
+	if r.uncounted == 0 {
+		return nil
+	}
+	return sink.Notices.Send(fmt.Sprintf("an outer header counts %s that the suites inside it neither count nor hold.",
+		grader.Plural(r.uncounted, "test")))
+}
+
+func (r *junitReader) send(c evidence.TestCase) error {
+	r.hasCases = true
+	return r.sink.TestCases.Send(c)
 }
 
 // root reads a root element. There may be several, since people join reports with cat.
@@ -54,18 +58,20 @@ func (r *junitReader) root(tokens *xmlTokens, e xml.StartElement) error {
 	return r.suite(e, &junitSuite{})
 }
 
-// children calls visit for each element inside the one that has just started, at any depth
-// that visit leaves unread. Captured output and properties, which hold secrets, are passed over.
-func (r *junitReader) children(visit func(xml.StartElement) error) error {
+// children calls visit for each element inside the one that has just started in s, at any depth
+// that visit leaves unread. Captured output, which holds secrets, is passed over.
+func (r *junitReader) children(s *junitSuite, visit func(xml.StartElement) error) error {
 	for depth := len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
-		if err != nil {
-			return err
-		}
-		if child, ok := token.(xml.StartElement); ok && isCapture(child.Name.Local) {
-			err = r.tokens.skip()
-		} else if ok {
-			err = visit(child)
+		switch token := token.(type) {
+		case xml.Comment:
+			s.comment(token)
+		case xml.StartElement:
+			if isCapture(token.Name.Local) {
+				err = r.tokens.skip()
+			} else {
+				err = visit(token)
+			}
 		}
 		if err != nil {
 			return err
@@ -74,9 +80,7 @@ func (r *junitReader) children(visit func(xml.StartElement) error) error {
 	return nil
 }
 
-func isCapture(element string) bool {
-	return element == "system-out" || element == "system-err" || element == "properties"
-}
+func isCapture(element string) bool { return element == "system-out" || element == "system-err" }
 
 func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 	r.suites++
@@ -84,15 +88,16 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 	if len(s.path) > maxSuiteNameBytes {
 		return r.tokens.at(tooLarge("a suite's name", maxSuiteNameBytes))
 	}
-	err := r.children(func(child xml.StartElement) error {
+	err := r.children(s, func(child xml.StartElement) error {
 		switch child.Name.Local {
 		case "testsuite", "testsuites":
-			s.nests = true
 			return r.suite(child, s)
 		case "testcase":
 			return r.testCase(child, s)
+		case "properties":
+			return r.children(s, s.property)
 		case "error", "failure":
-			detail, err := r.detail(child)
+			detail, err := r.detail(child, &goOutput{})
 			s.broken, s.detail = true, cmp.Or(s.detail, detail)
 			return err
 		}
@@ -105,15 +110,17 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 }
 
 // detail reads a failure element to its end and returns its message and the head of its trace.
-func (r *junitReader) detail(e xml.StartElement) (string, error) {
+// All of the trace goes to output.
+func (r *junitReader) detail(e xml.StartElement, output *goOutput) (string, error) {
 	var body []byte
 	for depth := len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
 		switch token := token.(type) {
 		case xml.CharData:
+			output.add(token)
 			body = append(body, token[:min(len(token), windowBytes-len(body))]...)
 		case xml.StartElement:
-			if isCapture(token.Name.Local) {
+			if isCapture(token.Name.Local) || token.Name.Local == "properties" {
 				err = r.tokens.skip()
 			}
 		}
@@ -126,23 +133,4 @@ func (r *junitReader) detail(e xml.StartElement) (string, error) {
 		return cmp.Or(trace, excerpt(attribute(e, "type"))), nil
 	}
 	return strings.TrimSpace(message + "\n" + trace), nil
-}
-
-func (r *junitReader) notices() error {
-	for _, n := range []struct {
-		oddity
-		noun, sentence string
-	}{
-		{r.fewerFailures, "suite", "more failures are declared than shown in %s (first: %q). Only those shown were counted."},
-		{r.fewerCases, "suite", "more tests are declared than shown in %s (first: %q). The others may never have run."},
-		{r.unknownStatus, "test case", "a status that is not known was passed over in %s (first: %q)."},
-	} {
-		if n.count == 0 {
-			continue
-		}
-		if err := r.sink.Notices.Send(fmt.Sprintf(n.sentence, grader.Plural(n.count, n.noun), excerpt(n.first))); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -19,20 +19,30 @@ const (
 
 func TestACaseTakesItsWorstOutcomeOnce(t *testing.T) {
 	for inside, want := range map[string]string{
-		`>`:                                          "P",
-		`><failure/>`:                                "F",
-		`><error/>`:                                  "F",
-		`><skipped/>`:                                "S",
-		`><skipped/><failure/><error/>`:              "F",
-		`><failure/><skipped/>`:                      "F",
-		`><flakyFailure/><flakyError/>`:              "K",
-		`><failure/><flakyFailure/>`:                 "F",
-		`><failure/><rerunFailure/>`:                 "F",
-		`><rerunError/>`:                             "F",
-		`><failures><failure/></failures>`:           "F",
-		`><x:failure/>`:                              "F",
-		`><system-out><error/></system-out>`:         "P",
-		`><testcase name="b"><failure/></testcase>`:  "FP",
+		`>`:                                         "P",
+		`><failure/>`:                               "F",
+		`><error/>`:                                 "F",
+		`><skipped/>`:                               "S",
+		`><skipped/><failure/><error/>`:             "F",
+		`><failure/><skipped/>`:                     "F",
+		`><flakyFailure/><flakyError/>`:             "K",
+		`><failure/><flakyFailure/>`:                "F",
+		`><failure/><rerunFailure/>`:                "F",
+		`><rerunError/>`:                            "F",
+		`><failures><failure/></failures>`:          "F",
+		`><x:failure/>`:                             "F",
+		`><system-out><error/></system-out>`:        "P",
+		`><testcase name="b"><failure/></testcase>`: "FP",
+		`><skipped type="todo"/><failure/>`:         "S",
+		`><failure/><skipped type="todo"/>`:         "S",
+		`><skipped type="skipped"/><failure/>`:      "F",
+		`><skipped message="TEST_CASE tagged with !mayfail"/><error/>`: "S",
+		`><ignored/>`:                                "S",
+		`><properties><error/></properties>`:         "P",
+		`status="odd">`:                              "F",
+		`status="run" result="odd">`:                 "F",
+		`status="odd"><skipped/>`:                    "S",
+		`status="flaky">`:                            "K",
 		`status="FAILED">`:                           "F",
 		`status="failed"><skipped/>`:                 "F",
 		`status="passed"><failure/>`:                 "F",
@@ -81,16 +91,98 @@ func TestAHeaderCountsOnlyAsTheTraceOfACrash(t *testing.T) {
 		{"crashed after a failure", ``, `failures="1" errors="1"`, failing, "FE", ""},
 		{"shows no failure", ``, `failures="99999999999999999999"`, passing, "PE", ""},
 		{"only the root knows", `errors="1"`, ``, passing, "PE", ""},
-		{"shows some failures", `failures="3"`, `failures="3"`, failing, "F", "more failures are declared"},
-		{"shows some tests", ``, `tests="2"`, passing, "P", "more tests are declared"},
+		{"shows some failures", `failures="3"`, `failures="3"`, failing, "FE", ""},
+		{"shows some tests", ``, `tests="2"`, passing, "PE", ""},
+		{"shows some tests, as the root says", `tests="40"`, `tests="40"`, passing, "PE", ""},
+		{"shows no test", ``, `tests="40"`, "", "E", ""},
+		{"only the root counts", `tests="40"`, ``, passing, "PE", ""},
+		{"the root counts something else", `tests="40"`, `tests="1"`, passing, "P", "39 tests"},
 		{"leaves out skipped tests", ``, `tests="2" skipped="1"`, passing, "P", ""},
-		{"unknown status", ``, ``, `<testcase name="a" status="odd"/>`, "P", `"odd"`},
+		{"shows its skipped tests but not all others", ``, `tests="3" skipped="1"`, passing + `<testcase name="b"><skipped/></testcase>`, "PSE", ""},
+		{"Mocha's pending tests", `tests="3" skipped="2"`, `tests="3"`, passing, "P", ""},
+		{"Mocha's filtered tests", `tests="1"`, `tests="3"`, passing, "P", ""},
+		{"pytest's subtests", `name="pytest tests"`, `tests="40"`, passing, "P", ""},
+		{"renamed pytest", ``, `errors="0" failures="0" skipped="0" tests="9" time="1" timestamp="" hostname="a"`, passing, "P", ""},
+		{"Catch2's assertions", ``, `tests="40" hostname="tbd"`, passing, "P", ""},
+		{"doctest's assertions", ``, `tests="40" doctest_version="2.4"`, passing, "P", ""},
+		{"counts a todo", ``, `failures="1"`, `<testcase name="a"><skipped type="todo"/><failure/></testcase>`, "S", ""},
+		{"counts compiler errors", `failures="1" errors="4"`, ``, `<testcase name="TestMain"><failure/></testcase>`, "E", ""},
+		{"hides failures beside a suite error", ``, `failures="3"`, `<testcase name="TestMain"><failure/></testcase>`, "EE", ""},
 	} {
 		got := mustRead(t, `<testsuites `+c.root+`><testsuite name="cart" `+c.suite+`>`+c.cases+`</testsuite></testsuites>`)
 		notices := strings.Join(got.notices, "\n")
 		if got.outcomes() != c.want || !strings.Contains(notices, c.notice) || (c.notice == "") != (notices == "") {
 			t.Errorf("%s: got %s and %q, want %s and %q", c.name, got.outcomes(), notices, c.want, c.notice)
 		}
+	}
+}
+
+func TestACaseThatIsNoTestIsASuiteError(t *testing.T) {
+	const (
+		failure = `<failure/></testcase>`
+		grouped = `<testcase name="cart page &gt; totals &gt; adds"><skipped/></testcase>`
+	)
+	node := func(name, kind, message string) string {
+		return `<testcase classname="test" name="` + name + `"><failure type="` + kind + `" message="` + message + `"/></testcase>`
+	}
+	for cases, want := range map[string]string{
+		passing + `<testcase time="0.000"/>`:                          "PE",
+		`<testcase classname="cart"/>`:                                "P",
+		grouped + `<testcase name="cart page">` + failure:             "SE",
+		grouped + `<testcase name="totals">` + failure:                "SE",
+		grouped + `<testcase name="cart page &gt; totals">` + failure: "SE",
+		grouped + `<testcase name="adds">` + failure:                  "SF",
+		grouped + `<testcase name="totals"/>`:                         "SP",
+		node("my tests/a.test.mjs", "testCodeFailure", "test failed"): "E",
+		node("/my app/a.test.ts", "testTimeoutFailure", "timed out"):  "E",
+		node("index.js", "testCodeFailure", "got 3"):                  "F",
+		node("loads index.js", "testTimeoutFailure", "timed out"):     "F",
+		`<testsuite name="vitest unhandled errors"><testcase name="Unhandled Rejection: late"><error/></testcase></testsuite>`: "E",
+	} {
+		if got := mustRead(t, inSuite(cases)).outcomes(); got != want {
+			t.Errorf("%s: got %s, want %s", cases, got, want)
+		}
+	}
+}
+
+func TestAGoTestThatEndsItsProcessAddsOneSuiteError(t *testing.T) {
+	const started, ended = "=== RUN   TestA\n", "--- FAIL: TestA (0.00s)\n"
+	for output, want := range map[string]string{
+		started + ended: "FF",
+		started + "    a_test.go:3: panic: expected\n" + ended:                 "FF",
+		"fatal error: cart.h is missing":                                       "FF",
+		started + ended + "panic: nil map":                                     "EFF",
+		started + strings.Repeat("log\n", windowBytes) + ended + "panic: late": "EFF",
+		"fatal error: concurrent map writes\n\ngoroutine 7 [running]:":         "EFF",
+		started + "signal: killed":                                             "EFF",
+	} {
+		one := `<testcase name="TestA"><failure>` + output + `</failure></testcase>`
+		if got := mustRead(t, inSuite(one+one)).outcomes(); got != want {
+			t.Errorf("%.80q: got %s, want %s", output, got, want)
+		}
+	}
+}
+
+func TestNodesTotalsShowATestThatFailedAfterItsSubtestsPassed(t *testing.T) {
+	for content, want := range map[string]string{
+		inSuite(passing) + "<!-- fail 0 --><!-- cancelled 0 -->": "P",
+		inSuite(passing) + "<!-- fail 1 -->":                     "PE",
+		inSuite(passing) + "<!-- cancelled 1 -->":                "PE",
+		inSuite(failing) + "<!-- fail 2 -->":                     "F",
+		inSuite(failing) + inSuite(passing) + "<!-- fail 3 -->":  "FPE",
+	} {
+		if got := mustRead(t, "<testsuites>"+content+"</testsuites>").outcomes(); got != want {
+			t.Errorf("%s: got %s, want %s", content, got, want)
+		}
+	}
+}
+
+func TestNULsInOutputAreText(t *testing.T) {
+	nuls := strings.Repeat("\x00", 9000)
+	got := mustRead(t, inSuite(`<testcase name="a"><failure message="got `+"\x00"+`">`+nuls+`</failure>
+		<system-out><![CDATA[`+nuls+`]]></system-out><system-err>`+nuls+`</system-err></testcase>`+passing))
+	if got.outcomes() != "FP" || !strings.HasPrefix(got.cases[0].Detail, "got ␀") {
+		t.Errorf("got %s and %.40q", got.outcomes(), got.cases[0].Detail)
 	}
 }
 
@@ -167,13 +259,14 @@ func TestJoinedDocumentsAreAllRead(t *testing.T) {
 
 func TestBrokenXMLIsAnErrorWithItsPosition(t *testing.T) {
 	for content, want := range map[string]string{
-		report + "\nKilled":                    "line 5, column 7: broken XML: there is text outside",
-		report + "<html/>":                     "<html> follows",
-		report + "</testsuites>":               "closes no open element",
-		report + "<testsuite":                  "line 4, column 24: the XML is cut short",
-		inSuite(`<testcase name="a">`):         "</testsuite> closes no open element",
-		inSuite(passing + "\x00\x00"):          "illegal character",
-		inSuite(`<testcase name="a&hunter"/>`): "an & starts no known entity",
+		report + "\nKilled":                                              "line 5, column 7: broken XML: there is text outside",
+		report + "<html/>":                                               "<html> follows",
+		report + "</testsuites>":                                         "closes no open element",
+		report + "<testsuite":                                            "line 4, column 24: the XML is cut short",
+		inSuite(`<testcase name="a">`):                                   "</testsuite> closes no open element",
+		inSuite(passing + "\x00\x00"):                                    "NUL bytes between elements",
+		inSuite("\x00\x00me='a'/>" + passing):                            "NUL bytes between elements",
+		inSuite(`<testcase name="a&hunter"/>`):                           "an & starts no known entity",
 		`<!DOCTYPE t [<!ENTITY e SYSTEM "other.xml">]>` + inSuite("&e;"): "no known entity",
 	} {
 		_, err := read(content)
@@ -183,6 +276,7 @@ func TestBrokenXMLIsAnErrorWithItsPosition(t *testing.T) {
 
 func FuzzJUnitGivesFitTextAndNoticesAnOpenElement(f *testing.F) {
 	f.Add(report)
+	f.Add(`<testsuites tests="9"><testcase name="a > b"/><testcase name="a"><failure>=== RUN a</failure></testcase><!-- fail 3 --></testsuites>`)
 	f.Add(`<?xml version="1.1" encoding="latin1"?><testsuite errors="2"><error>&#27;[0m</error><testcase status="x"/></testsuite>`)
 	f.Add(inSuite(`<testcase name="a"><flakyError><system-out><![CDATA[x]]></system-out></flakyError></testcase>`))
 	f.Fuzz(func(t *testing.T, content string) {

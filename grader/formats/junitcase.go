@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,34 +13,70 @@ import (
 // junitCase is an open testcase element.
 type junitCase struct {
 	evidence.TestCase
-	// message is that of the element which gave the outcome.
-	message string
-	faults  int64
+	// message and kind are those of the element which gave the outcome.
+	message, kind string
+	faults        int64
+	// mayFail is whether the runner holds no failure against it.
+	mayFail bool
+	retried bool
+	output  goOutput
 }
 
 func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 	c := junitCase{TestCase: evidence.TestCase{
 		Suite: s.path, SuiteID: s.id, Class: plainText(attribute(e, "classname")), Name: plainText(attribute(e, "name")),
+		Repeats: s.runner.repeats,
 	}}
-	if err := r.children(func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
+	if err := r.children(s, func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
 		return err
 	}
-	r.applyStatus(&c, attribute(e, "status"))
-	r.applyStatus(&c, attribute(e, "result"))
-	s.shown.tests++
-	if c.Outcome == evidence.Flaky {
-		s.shown.tests += c.faults // Surefire's header counts each attempt
+	c.applyStatus(attribute(e, "status"))
+	c.applyStatus(attribute(e, "result"))
+	if c.mayFail {
+		c.Outcome, c.Detail = evidence.Skipped, ""
 	}
-	s.shown.faults += c.faults
-	if c.standsForSuite(s) {
+	s.count(&c)
+	switch {
+	case c.Outcome == evidence.Passed && !slices.ContainsFunc(e.Attr, namesCase):
+		c.Name, c.Detail = "interrupted", "The run stopped in the middle of a test, and left a test case with no name."
+		c.Outcome, s.aborted = evidence.SuiteError, true
+	case c.standsForSuite(s):
 		// jest-junit writes a second case for a suite that it has just said failed to run.
 		if s.aborted && strings.Contains(c.Name, jestHookFailure) {
 			return nil
 		}
 		c.Outcome, s.aborted = evidence.SuiteError, true
-		s.shown.errors++
+	case c.standsForScript(s):
+		c.Outcome, c.OnceATest, s.aborted = evidence.SuiteError, true, true
+	case c.endedItsProcess() && !s.aborted:
+		// The test's own failure stays apart, so that accepting it does not accept the loss of the others.
+		rest := c.TestCase
+		rest.Outcome, s.aborted = evidence.SuiteError, true
+		rest.Detail = "The package's process ended in this test, so the tests after it never ran."
+		if err := r.send(rest); err != nil {
+			return err
+		}
 	}
-	return r.sink.TestCases.Send(c.TestCase)
+	s.groups.add(c.Name)
+	return r.send(c.TestCase)
+}
+
+// namesCase is false for all the attributes of the case that pytest was in when it was interrupted.
+func namesCase(a xml.Attr) bool { return a.Name.Local == "name" || a.Name.Local == "classname" }
+
+func (s *junitSuite) count(c *junitCase) {
+	s.shown.tests++
+	s.shown.faults += c.faults
+	switch c.Outcome {
+	case evidence.Skipped:
+		s.shown.skipped++
+	case evidence.Failed:
+		s.failedElements++
+	default:
+	}
+	if c.retried {
+		s.shown.tests += c.faults // Surefire's header counts each attempt
+	}
 }
 
 // result reads one element inside a test case. Of several outcomes the worst holds.
@@ -50,81 +87,52 @@ func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) er
 		return r.testCase(e, s)
 	case "testsuite":
 		return r.suite(e, s)
-	case "skipped":
+	case "properties":
+		return r.tokens.skip()
+	case "skipped", "ignored":
 		outcome = evidence.Skipped
+		c.mayFail = c.mayFail || attribute(e, "type") == "todo" || // node --test
+			attribute(e, "message") == "TEST_CASE tagged with !mayfail" // Catch2
 	case "flakyFailure", "flakyError":
-		outcome = evidence.Flaky
-	case "failure", "error", "rerunFailure", "rerunError":
+		outcome, c.retried = evidence.Flaky, true
+	case "rerunFailure", "rerunError":
+		c.retried = true
+	case "failure", "error":
 	default:
 		return nil
 	}
 	if outcome != evidence.Skipped {
 		c.faults++
 	}
-	if name := e.Name.Local; name == "error" || strings.HasSuffix(name, "Error") {
-		s.shown.errors++
-	}
-	detail, err := r.detail(e)
+	detail, err := r.detail(e, &c.output)
 	if outcome > c.Outcome {
-		c.Outcome, c.Detail, c.message = outcome, detail, attribute(e, "message")
+		c.Outcome, c.Detail, c.message, c.kind = outcome, detail, attribute(e, "message"), attribute(e, "type")
 	}
 	return err
 }
 
 // applyStatus takes in an outcome that is written as an attribute. It can only make things worse.
-func (r *junitReader) applyStatus(c *junitCase, status string) {
+func (c *junitCase) applyStatus(status string) {
 	switch strings.ToLower(strings.TrimSpace(status)) {
-	case "", "pass", "passed", "run", "ok", "success", "successful", "succeeded", "completed":
-	case "skip", "skipped", "disabled", "notrun", "not run", "ignored", "pending", "suppressed", "untested", "inconclusive":
+	case "", "pass", "passed", "run", "executed", "ok", "success", "successful", "succeeded", "completed":
+	case "flaky":
+		c.Outcome = max(c.Outcome, evidence.Flaky)
+	case "skip", "skipped", "disabled", "notrun", "not run", "not_run", "notexecuted", "ignored", "pending", "todo",
+		"xfail", "xfailed", "excluded", "suppressed", "untested", "inconclusive":
 		c.Outcome = max(c.Outcome, evidence.Skipped)
 	case "fail", "failed", "failure", "error", "errored", "broken", "crashed", "panicked",
 		"timeout", "timedout", "aborted", "interrupted", "undefined":
-		if c.Outcome < evidence.Failed {
-			c.Outcome, c.Detail = evidence.Failed, cmp.Or(c.Detail, "Its status is "+status+".")
-			c.faults++
-		}
+		c.fail("Its status is " + status + ".")
 	default:
-		if c.Outcome == evidence.Passed {
-			r.unknownStatus.add(status)
+		if c.Outcome != evidence.Skipped {
+			c.fail(fmt.Sprintf("Its status is %q, which is not known to mean a pass.", excerpt(status)))
 		}
 	}
 }
 
-const jestHookFailure = "Test execution failure: could be caused by test hooks"
-
-// Runners invent a test case to report a suite that did not build, load or get past its set-up.
-var (
-	inventedNames = []string{
-		"",                                 // Surefire, GoogleTest
-		"TestMain",                         // gotestsum
-		"[build failed]", "[setup failed]", // go-junit-report
-		"initializationError", "executionError", "classMethod", "failed to execute tests", // JUnit, Gradle
-		"setUpClass", "setUpModule", // unittest
+func (c *junitCase) fail(why string) {
+	if c.Outcome < evidence.Failed {
+		c.Outcome, c.Detail = evidence.Failed, cmp.Or(c.Detail, why)
+		c.faults++
 	}
-	inventedNameParts = []string{
-		"Test suite failed to run", jestHookFailure, // jest-junit
-		`"before all" hook`, `"before each" hook`, `"after each" hook`, // Mocha drops the rest of the suite
-		"Uncaught error outside test suite", "An uncaught error was detected outside of a test", // Mocha, Cypress
-		"unittest.loader.", "setUpClass (", "setUpModule (", // unittest
-		"[BeforeSuite]", "[SynchronizedBeforeSuite]", // Ginkgo
-	}
-	inventedMessages = []string{
-		"collection failure", "internal error", // pytest
-		"Build error", "Runtime error", // go-junit-report
-		"Test suite failed to run", // jest-junit
-	}
-)
-
-func (c *junitCase) standsForSuite(s *junitSuite) bool {
-	if c.Outcome != evidence.Failed {
-		// CTest calls a test skipped when its program was not built.
-		return c.Outcome == evidence.Skipped && c.message == "Unable to find executable"
-	}
-	// Vitest, Bazel and older Surefire name the case after its suite.
-	namedAfterSuite := c.Name == s.name && (c.Class == "" || c.Class == c.Name)
-	return namedAfterSuite || slices.Contains(inventedNames, c.Name) || slices.Contains(inventedMessages, c.message) ||
-		strings.HasPrefix(c.message, "Forked Java VM exited abnormally") || // Ant
-		slices.ContainsFunc(inventedNameParts, func(part string) bool {
-			return strings.Contains(c.Name, part) || strings.Contains(c.Class, part)
-		})
 }

@@ -3,11 +3,8 @@ package formats
 import (
 	"cmp"
 	"encoding/xml"
-	"fmt"
-	"strconv"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 )
 
@@ -17,65 +14,63 @@ type junitSuite struct {
 	name string
 	// path joins the names of the testsuite elements from the outermost down.
 	path            string
+	runner          junitRunner
 	declared, shown junitCounts
-	nests           bool
+	// counted is whether its header has a count of tests, and countedInside whether one below it has.
+	counted, countedInside bool
+	// failedElements counts the failed cases and the suites around them. Node writes a test with
+	// subtests as a suite, so failedByComment may count both.
+	failedElements, failedByComment int64
 	// broken is set by an error or failure that belongs to no test case.
 	broken bool
 	detail string
-	// aborted is set once a test case has stood for the suite's failure to run.
+	// aborted is set once a suite error has been found in it, at any depth.
 	aborted bool
-}
-
-// junitCounts are a header's totals, or what the elements under it account for.
-type junitCounts struct {
-	tests, skipped int64
-	// faults are failures and errors together, each failed attempt among them.
-	faults, errors int64
+	groups  describeBlocks
 }
 
 func newJUnitSuite(e xml.StartElement, parent *junitSuite, id int) *junitSuite {
-	s := &junitSuite{id: id, name: plainText(attribute(e, "name")), path: parent.path}
+	s := &junitSuite{
+		id: id, name: plainText(attribute(e, "name")), path: parent.path, runner: runnerOf(e, parent.runner),
+		declared: headerCounts(e), counted: attribute(e, "tests") != "",
+	}
 	if e.Name.Local == "testsuite" && s.name != "" {
 		s.path = strings.TrimPrefix(parent.path+" › "+s.name, " › ")
-	}
-	total := func(name string) int64 {
-		// What is not a number declares nothing, and one that is too large comes back as the largest.
-		n, _ := strconv.ParseInt(strings.TrimSpace(attribute(e, name)), 10, 32)
-		return max(n, 0)
-	}
-	s.declared = junitCounts{
-		tests: total("tests"), skipped: total("skipped") + total("disabled"),
-		faults: total("failures") + total("errors"), errors: total("errors"),
 	}
 	return s
 }
 
-// endSuite holds the header against the elements. A header never adds a pass or a failed test,
-// but one that declares a fault which nothing shows is the only trace of a crash.
+// endSuite holds the header against the elements. A header never adds a pass or a failed test.
 func (r *junitReader) endSuite(s, parent *junitSuite) error {
-	hidden := s.declared.faults - s.shown.faults
-	switch {
-	case s.broken:
-	case hidden > 0 && (s.shown.faults == 0 || s.declared.errors > 0 && s.shown.errors == 0):
-		s.broken = true
-		s.detail = fmt.Sprintf("The suite declares %s that no test case shows. The runner's own output says more.",
-			grader.Noun{One: "failure or error", Many: "failures or errors"}.Count(hidden))
-	case hidden > 0:
-		r.fewerFailures.add(s.name)
-	case !s.nests && s.declared.tests > s.shown.tests+s.declared.skipped:
-		r.fewerCases.add(s.name)
-	}
+	s.checkFaults()
 	if s.broken {
 		s.shown.faults++
-		s.shown.errors++
+		s.aborted = true
 	}
-	// What this suite declared has been dealt with, and must not be reported again by its parent.
-	parent.shown.faults += max(s.shown.faults, s.declared.faults)
-	parent.shown.errors += max(s.shown.errors, s.declared.errors)
-	if !s.broken {
+	r.checkTests(s)
+	r.listsEmptySuites = r.listsEmptySuites || s.runner.listsEmptySuites
+	parent.include(s)
+	if s.broken {
+		err := r.send(evidence.TestCase{
+			Suite: cmp.Or(s.path, s.name), SuiteID: s.id, Outcome: evidence.SuiteError, Detail: s.detail,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if parent.id > 0 {
 		return nil
 	}
-	return r.sink.TestCases.Send(evidence.TestCase{
-		Suite: cmp.Or(s.path, s.name), SuiteID: s.id, Outcome: evidence.SuiteError, Detail: s.detail,
-	})
+	return r.sendShortSuites(s)
+}
+
+// include adds up a suite that has ended inside this one.
+func (s *junitSuite) include(inner *junitSuite) {
+	s.shown.tests += inner.shown.tests
+	s.shown.skipped += inner.shown.skipped
+	// The faults that it declared have been dealt with, and must not be reported again.
+	s.shown.faults += max(inner.shown.faults, inner.declared.faults)
+	s.failedElements += inner.failedElements + min(inner.failedElements, 1)
+	s.countedInside = s.countedInside || inner.counted || inner.countedInside
+	s.aborted = s.aborted || inner.aborted
 }

@@ -23,6 +23,8 @@ type xmlTokens struct {
 	guard  *tagGuard
 	limits limits
 	open   []xml.Name
+	// afterEnd is whether the last tag was an end tag, and afterNUL whether a NUL has come since.
+	afterEnd, afterNUL bool
 }
 
 func newXMLTokens(t *text, l limits) (*xmlTokens, error) {
@@ -90,6 +92,9 @@ func (x *xmlTokens) next() (xml.Token, error) {
 		return nil, x.explain(err)
 	}
 	x.guard.start = x.dec.InputOffset()
+	if x.showsHole(token) {
+		return nil, x.at(errors.New("broken XML: there are NUL bytes between elements, so a part of the file is lost"))
+	}
 	switch token := token.(type) {
 	case xml.StartElement:
 		if len(token.Attr) > maxAttributes {
@@ -109,6 +114,21 @@ func (x *xmlTokens) next() (xml.Token, error) {
 		}
 	}
 	return token, nil
+}
+
+// showsHole reports NULs beside an element, which is how a crash leaves a hole in a file. Those in an
+// element that holds only text are a program's output.
+func (x *xmlTokens) showsHole(token xml.Token) bool {
+	switch token := token.(type) {
+	case xml.StartElement:
+		x.afterEnd = false
+		return x.afterNUL
+	case xml.EndElement:
+		x.afterEnd, x.afterNUL = true, false
+	case xml.CharData:
+		x.afterNUL = x.afterNUL || bytes.Contains(token, []byte(nulSign))
+	}
+	return x.afterEnd && x.afterNUL
 }
 
 // skip reads to the end of the element that has just started.

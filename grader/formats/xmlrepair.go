@@ -10,14 +10,16 @@ import (
 
 const (
 	// escapeSign stands for ESC, so that plainText can still take out the sequence that it starts.
-	escapeSign  = "␛"
+	escapeSign = "␛"
+	// nulSign stands for a raw NUL, so that xmlTokens can refuse one that is not part of a text.
+	nulSign     = "␀"
 	replacement = "\ufffd"
 	// longestReference allows for leading zeros, as in &#x0000001B;.
 	longestReference = 12
 )
 
 // xmlRepair replaces the characters that XML forbids but test output is full of, whether raw or
-// as references. A raw NUL stays an error: a run of them is how a crash leaves a hole in a file.
+// as references.
 type xmlRepair struct{ transform.NopResetter }
 
 // Transform implements transform.Transformer.
@@ -69,7 +71,9 @@ func repaired(text []byte) (out []byte, size int) {
 	switch {
 	case r == 0x1b:
 		return []byte(escapeSign), size
-	case forbidden(r) && text[0] != 0:
+	case text[0] == 0:
+		return []byte(nulSign), size
+	case forbidden(r):
 		return []byte(replacement), size
 	}
 	return text[:size], size
