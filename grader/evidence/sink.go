@@ -9,13 +9,14 @@ import (
 
 // Sink takes the facts of one file. It has a feed for each kind of fact; the zero Sink drops them all.
 type Sink struct {
-	TestRuns   Feed[TestRun]
-	TestCases  Feed[TestCase]
-	Exchanges  Feed[*Exchange]
-	Statements Feed[Statement]
-	Accesses   Feed[Access]
-	Pods       Feed[Pod]
-	PodEvents  Feed[PodEvent]
+	TestRuns      Feed[TestRun]
+	TestCases     Feed[TestCase]
+	Exchanges     Feed[*Exchange]
+	Statements    Feed[Statement]
+	StatementLogs Feed[StatementLog]
+	Accesses      Feed[Access]
+	Pods          Feed[Pod]
+	PodEvents     Feed[PodEvent]
 	// MockedCalls are those that are neither exchanges nor statements.
 	MockedCalls Feed[MockedCall]
 

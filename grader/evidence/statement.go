@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// StatementLog says that a file is a database's log, even if no Statement follows.
+type StatementLog struct{}
+
 // Statement is one SQL statement that the service sent. It is raw evidence and may hold secrets.
 type Statement struct {
 	SQL string

@@ -1,6 +1,8 @@
 package formats
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -14,43 +16,102 @@ import (
 
 func isAccessLog(s *shape) bool {
 	var parser accessParser
-	for text := range s.logLines() {
-		if _, ok := parser.parse(text); ok {
+	for l := range s.logLines() {
+		if _, ok := parser.parse(l); ok || strings.HasPrefix(l.message, w3cFieldsDirective) && strings.Contains(l.message, "cs-uri") {
 			return true
 		}
 	}
 	return false
 }
 
+// accessReader sends the lines of an access log.
+type accessReader struct {
+	sink         *evidence.Sink
+	parser       accessParser
+	entries      int64
+	fewestQuotes int
+	// loose counts the lines in no layout that name a request, and foreign the other lines in none.
+	loose, foreign lineCount
+	// latest is the time of the last entry, which loose requests take. Those before any wait in early.
+	latest time.Time
+	early  []evidence.Access
+}
+
+type lineCount struct{ count, first int64 }
+
+func (c *lineCount) add(l *logLine) {
+	if c.count++; c.count == 1 {
+		c.first = l.number
+	}
+}
+
+// notice takes a format that is given the count and the first line's number.
+func (c lineCount) notice(sink *evidence.Sink, format string) error {
+	if c.count == 0 {
+		return nil
+	}
+	return sink.Notices.Send(fmt.Sprintf(format, grader.Plural(c.count, "line"), c.first))
+}
+
 func readAccessLog(f *File, sink *evidence.Sink) error {
-	var parser accessParser
-	var entries, foreign, firstForeign int64
-	fewestQuotes := 0
-	err := f.eachLine(func(l line) error {
-		if strings.TrimSpace(l.text) == "" {
-			return nil
-		}
-		access, ok := parser.parse(l.text)
-		// An application's log, with a request here and there, may end in any way.
-		if l.open && foreign < max(entries, 1) && isCutAccess(l.text, ok, fewestQuotes) {
-			return errLineCutShort
-		}
-		if ok {
-			quotes := strings.Count(l.text, `"`)
-			if entries++; entries == 1 || quotes < fewestQuotes {
-				fewestQuotes = quotes
-			}
-		} else if foreign++; foreign == 1 {
-			firstForeign = l.number
-		}
-		access.Text = l.text
-		return sink.Accesses.Send(access)
-	})
-	if err != nil || foreign == 0 {
+	r := &accessReader{sink: sink}
+	if err := f.eachLogLine(r.line); err != nil {
 		return err
 	}
-	return sink.Notices.Send(fmt.Sprintf("Left out %s in no known layout of an access log, the first on line %d.", grader.Plural(foreign, "line"), firstForeign))
+	if r.entries == 0 && r.foreign.count+r.loose.count > 0 {
+		return errors.New("no line has the fields that #Fields names")
+	}
+	return cmp.Or(
+		r.loose.notice(sink, "Counted the request that is named in %s in no known layout of an access log, the first on line %d."),
+		r.foreign.notice(sink, "Left out %s in no known layout of an access log, the first on line %d."))
 }
+
+func (r *accessReader) line(l *logLine) error {
+	if strings.TrimSpace(l.message) == "" {
+		return nil
+	}
+	if isDirective, err := r.parser.w3c.directive(l.message); isDirective {
+		return err
+	}
+	access, ok := r.parser.parse(l)
+	// An application's log, with a request here and there, may end in any way.
+	if l.open && r.foreign.count < max(r.entries, 1) && isCutAccess(l.text, ok, r.fewestQuotes) {
+		return errLineCutShort
+	}
+	if !ok {
+		return r.stray(l)
+	}
+	quotes := strings.Count(l.text, `"`)
+	if r.entries++; r.entries == 1 || quotes < r.fewestQuotes {
+		r.fewestQuotes = quotes
+	}
+	access.Text, r.latest = l.text, cmp.Or(access.Time, r.latest)
+	err := r.sink.Accesses.Send(access)
+	for ; err == nil && len(r.early) > 0; r.early = r.early[1:] {
+		r.early[0].Time = r.latest
+		err = r.sink.Accesses.Send(r.early[0])
+	}
+	return err
+}
+
+// stray takes a line in no layout. A request in it counts, since leaving it out could raise Coverage.
+func (r *accessReader) stray(l *logLine) error {
+	access, named := looseRequest(l.message)
+	if !named || access.Status == 0 {
+		r.foreign.add(l)
+		return r.sink.Accesses.Send(evidence.Access{Text: l.text})
+	}
+	r.loose.add(l)
+	access.Time, access.Text = r.latest, l.text
+	if r.entries == 0 && len(r.early) < maxEarlyRequests {
+		r.early = append(r.early, access)
+		return nil
+	}
+	return r.sink.Accesses.Send(access)
+}
+
+// maxEarlyRequests is more than fit before the entry by which a log is recognized.
+const maxEarlyRequests = headBytes / len("GET / 200")
 
 // isCutAccess judges a last line that has no ending, given the fewest quotes of an entry before it.
 func isCutAccess(text string, isEntry bool, fewestQuotes int) bool {
@@ -70,17 +131,28 @@ type accessParser struct {
 	stamp string
 	at    time.Time
 	json  jsonLine
+	w3c   w3cLayout
 }
 
 // parse reports whether the line is an entry of an access log, which need not be of a request.
-// A container runtime may have wrapped it in JSON, or put a prefix before it.
-func (p *accessParser) parse(text string) (evidence.Access, bool) {
-	p.json.values[accessWrapped] = ""
-	access, ok := p.parseBare(text)
-	if wrapped := p.json.values[accessWrapped]; !ok && wrapped != "" {
-		return p.parseBare(strings.TrimSpace(wrapped))
+// The line comes before its message, since an entry can look like a wrapper.
+func (p *accessParser) parse(l *logLine) (evidence.Access, bool) {
+	if access, ok := p.parseW3C(l.message); ok {
+		return access, true
 	}
-	return access, ok
+	access, ok := p.parseBare(l.text)
+	if !ok && l.message != l.text {
+		access, ok = p.parseBare(strings.TrimSpace(l.message))
+	}
+	paired := false
+	if !ok {
+		access, paired = p.parseLogfmt(l.message)
+	}
+	if access.Time.IsZero() {
+		access.Time = p.jsonTime(l.stamp)
+	}
+	// An application's own lines have such pairs too, and often no time that is known here.
+	return access, ok || paired && !access.Time.IsZero()
 }
 
 func (p *accessParser) parseBare(text string) (evidence.Access, bool) {
@@ -99,7 +171,8 @@ func (p *accessParser) parseBare(text string) (evidence.Access, bool) {
 	return evidence.Access{}, false
 }
 
-// bracketed reads `… [time] … "request" status …`, which the common and combined layouts share with Envoy's.
+// bracketed reads `… [time] … "request" status …`, which the common and combined layouts share with Envoy's,
+// and HAProxy's layout, which has the status first.
 func (p *accessParser) bracketed(text string) (evidence.Access, bool) {
 	const longestStamp = 40
 	for {
@@ -113,6 +186,9 @@ func (p *accessParser) bracketed(text string) (evidence.Access, bool) {
 			continue
 		}
 		if at, ok := p.time(text[:end]); ok {
+			if access, ok := haproxyAccess(at, text[end+1:]); ok {
+				return access, true
+			}
 			request, rest, quoted := cutRequest(text[end:])
 			field, _, _ := strings.Cut(strings.TrimLeft(rest, " \t"), " ")
 			status, ok := parseStatus(field)

@@ -1,9 +1,11 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -24,13 +26,13 @@ const (
 	accessRequestLine
 	accessStatus
 	accessTime
-	// accessWrapped is a whole line inside a container runtime's JSON.
-	accessWrapped
+	// accessDate is the day that goes before a time of the clock, or a whole time if the line has no other.
+	accessDate
 	accessFields
 )
 
 // accessKeys holds the keys of Caddy, Traefik and Istio, and the names that nginx formats give
-// to its variables, in lower case and without "_". Those of a nested request count alike.
+// to its variables, in lower case and without "_" or "-". Those in one of accessGroups count alike.
 var accessKeys = map[string]accessField{
 	"method": accessMethod, "requestmethod": accessMethod, "httpmethod": accessMethod, "verb": accessMethod,
 	"requesturi": accessTarget, "requestpath": accessTarget, "requesturl": accessTarget,
@@ -40,7 +42,26 @@ var accessKeys = map[string]accessField{
 	"responsestatus": accessStatus, "httpstatus": accessStatus,
 	"time": accessTime, "timestamp": accessTime, "@timestamp": accessTime, "ts": accessTime, "msec": accessTime,
 	"timeiso8601": accessTime, "timelocal": accessTime, "startutc": accessTime, "starttime": accessTime,
-	"log": accessWrapped,
+	// Cloudflare, CloudFront and API Gateway
+	"clientrequestmethod": accessMethod, "clientrequesturi": accessTarget, "clientrequestpath": accessTarget,
+	"edgeresponsestatus": accessStatus, "edgestarttimestamp": accessTime,
+	"csmethod": accessMethod, "csuristem": accessTarget, "scstatus": accessStatus, "date": accessDate,
+	"requesttime": accessDate,
+}
+
+var accessGroups = map[string]bool{"request": true, "httprequest": true, "req": true, "response": true, "res": true, "properties": true}
+
+// appendKey appends a key as accessKeys spells it.
+func appendKey[Text ~string | ~[]byte](key []byte, written Text) []byte {
+	for i := range len(written) {
+		switch c := written[i]; {
+		case 'A' <= c && c <= 'Z':
+			key = append(key, c+'a'-'A')
+		case c != '"' && c != '_' && c != '-':
+			key = append(key, c)
+		}
+	}
+	return key
 }
 
 // jsonLine picks the first value of each accessField out of a line.
@@ -78,18 +99,10 @@ func (j *jsonLine) member(top bool) error {
 	if err != nil {
 		return err
 	}
-	j.key = j.key[:0]
-	for _, c := range quoted {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		if c != '"' && c != '_' {
-			j.key = append(j.key, c)
-		}
-	}
+	j.key = appendKey(j.key[:0], quoted)
 	field := accessKeys[string(j.key)]
 	switch kind := j.decoder.PeekKind(); {
-	case kind == '{' && top && (field == accessRequestLine || string(j.key) == "httprequest"):
+	case kind == '{' && top && accessGroups[string(j.key)]:
 		return j.object(false)
 	case field == 0 || j.values[field] != "" || kind != '"' && kind != '0':
 		return j.decoder.SkipValue()
@@ -105,12 +118,34 @@ func (p *accessParser) parseJSON(text string) (evidence.Access, bool) {
 	if !p.json.read(text) {
 		return evidence.Access{}, false
 	}
-	v := &p.json.values
+	return p.fromValues(&p.json.values)
+}
+
+var logfmtPair = regexp.MustCompile(`(?:^|\s)([\w@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))`)
+
+// parseLogfmt reads the same keys as key=value, which Heroku's router writes. It takes only a whole request.
+func (p *accessParser) parseLogfmt(text string) (evidence.Access, bool) {
+	if !strings.Contains(text, "method=") {
+		return evidence.Access{}, false
+	}
+	var values [accessFields]string
+	for _, pair := range logfmtPair.FindAllStringSubmatch(text, -1) {
+		field := accessKeys[string(appendKey(nil, pair[1]))]
+		values[field] = cmp.Or(values[field], pair[2], pair[3])
+	}
+	access, ok := p.fromValues(&values)
+	return access, ok && access.Method != "" && values[accessStatus] != ""
+}
+
+func (p *accessParser) fromValues(v *[accessFields]string) (evidence.Access, bool) {
 	status, ok := parseStatus(v[accessStatus])
 	if !ok {
 		return evidence.Access{}, false
 	}
 	at, line := p.jsonTime(v[accessTime]), v[accessRequestLine]
+	if at.IsZero() && v[accessDate] != "" {
+		at, _ = p.time(strings.TrimSpace(v[accessDate] + " " + v[accessTime]))
+	}
 	access := newAccess(at, v[accessMethod], v[accessTarget], status)
 	if access.Method == "" && strings.HasPrefix(line, "/") {
 		access = newAccess(at, v[accessMethod], line, status)

@@ -72,6 +72,8 @@ type File struct {
 	limits limits
 	// folder holds the files that a HAR names; nil if there is none.
 	folder fs.FS
+	// export is nil unless the file is a log in that form.
+	export *logExport
 }
 
 // Kind is the name of the file's kind.

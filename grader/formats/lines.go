@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 )
 
@@ -60,20 +59,6 @@ func (f *File) eachLine(take func(line) error) error {
 	return scanner.Err()
 }
 
-// logLines gives the lines by which a log is recognized.
-func (s *shape) logLines() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if !s.isLines() {
-			return
-		}
-		for text := range strings.Lines(string(s.head)) {
-			if opensQuotation(text) || !yield(strings.TrimRight(text, "\r\n")) {
-				return
-			}
-		}
-	}
-}
-
 // isLines is false for a document or an archive, whatever it quotes or holds. A log that was
 // truncated while open starts with NULs, but has none after them.
 func (s *shape) isLines() bool {
@@ -90,7 +75,10 @@ func opensDocument(firstLine string) bool {
 }
 
 // opensQuotation reports whether a line starts a block of code in Markdown.
-func opensQuotation(line string) bool { return strings.HasPrefix(line, "```") }
+func opensQuotation(line string) bool {
+	line = strings.TrimLeft(line, " ")
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") && !strings.HasPrefix(line, "~~~~")
+}
 
 // EachLine calls take with every line of a text file, without its ending.
 func EachLine(open Opener, take func(string) error) error {

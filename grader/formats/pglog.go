@@ -16,12 +16,11 @@ const maxWaiting = 20_000
 
 // pgRecord is one message of a PostgreSQL log, in whichever of its formats.
 type pgRecord struct {
-	// Backend tells the connections apart; it is empty if the log does not.
-	Backend   string `json:"session_id"`
-	Severity  string `json:"error_severity"`
-	Message   string `json:"message"`
-	Context   string `json:"context"`
-	Statement string `json:"statement"`
+	// Backend is the id of the process; it is empty if the log does not tell.
+	Backend string
+	// BackendType is empty in the stderr format.
+	BackendType                                   string
+	Severity, Message, Detail, Context, Statement string
 }
 
 func (r *pgRecord) failed() bool {
@@ -35,6 +34,13 @@ type pgStatements struct {
 	waiting map[string]waitingStatement
 	// logged counts the statements that were logged whatever their outcome.
 	logged int
+	// unclaimed holds the latest errors of backends that ran no logged statement, until it is known
+	// whether a parallel worker raised them. Its leader raises the same error again.
+	unclaimed []pgFailure
+	// claimed is the last error that failed a waiting statement.
+	claimed pgFailure
+	// panicked is set between a PANIC and the end of its process, which are one crash.
+	panicked bool
 }
 
 type waitingStatement struct {
@@ -45,7 +51,13 @@ type waitingStatement struct {
 // readPostgres sends the statements of the records that parse finds.
 func readPostgres(sink *evidence.Sink, parse func(take func(*pgRecord) error) error) error {
 	p := &pgStatements{sink: sink, waiting: map[string]waitingStatement{}}
+	if err := sink.StatementLogs.Send(evidence.StatementLog{}); err != nil {
+		return err
+	}
 	if err := parse(p.take); err != nil {
+		return err
+	}
+	if err := p.releaseUnclaimed(0); err != nil {
 		return err
 	}
 	if p.logged == 0 {
@@ -60,6 +72,9 @@ func (p *pgStatements) take(r *pgRecord) error {
 	}
 	if r.Severity != "LOG" {
 		return nil
+	}
+	if ended, ok := r.processEnd(); ok {
+		return p.processEnded(ended, r.Detail)
 	}
 	message, finished := r.Message, false
 	if timed, ok := strings.CutPrefix(message, "duration: "); ok {
@@ -101,17 +116,32 @@ func loggedSQL(message string) (sql string, ok bool) {
 var whileBinding = regexp.MustCompile(`(?m)^(?:unnamed portal|portal "[^"\n]*") parameter \$`)
 
 func (p *pgStatements) failure(r *pgRecord) error {
+	if r.Severity == "PANIC" {
+		p.panicked = true
+	} else if r.isWorkers() {
+		return nil
+	}
 	sql := strings.TrimSpace(r.Statement)
 	key := cmp.Or(r.Backend, sql)
 	last, waits := p.waiting[key]
+	failure := pgFailure{r.Backend, sql, cmp.Or(r.Message, r.Severity), p.logged, relayed.MatchString(r.Context)}
+	if failure.relayed && p.dropRepeats(failure, cmp.Or(last.order, p.logged)) {
+		return nil
+	}
 	// A deferred constraint fails at the implicit commit, with no statement named.
-	if waits && (last.sql == sql && !whileBinding.MatchString(r.Context) || sql == "" && r.Severity == "ERROR") {
+	if waits && (last.sql == sql && !whileBinding.MatchString(r.Context) || sql == "" && r.Severity != "FATAL") {
 		delete(p.waiting, key)
-		sql = last.sql
-	} else if err := p.succeeded(key); err != nil || sql == "" {
+		p.claimed = failure
+		return p.send(last.sql, failure.message)
+	}
+	if r.Severity == "PANIC" {
+		return cmp.Or(p.succeeded(key), p.send(cmp.Or(sql, noStatement), failure.message))
+	}
+	if err := p.succeeded(key); err != nil || sql == "" {
 		return err
 	}
-	return p.send(sql, cmp.Or(r.Message, r.Severity))
+	p.unclaimed = append(p.unclaimed, failure)
+	return p.releaseUnclaimed(maxUnclaimed)
 }
 
 func (p *pgStatements) succeeded(key string) error {

@@ -13,24 +13,32 @@ var (
 	pgMessageLabels = []string{"LOG", "ERROR", "FATAL", "PANIC", "WARNING", "NOTICE", "INFO", "DEBUG"}
 	pgPartLabels    = []string{"STATEMENT", "CONTEXT", "DETAIL", "HINT", "QUERY", "LOCATION", "BACKTRACE"}
 
-	// containerPrefix is what Compose, kubectl or a container runtime puts before every line.
-	containerPrefix = regexp.MustCompile(`^(?:[\w.-]+ +\| |\[pod/\S+\] )?(?:\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+) (?:std(?:out|err) [FP] )?)?`)
-	pgBackend       = regexp.MustCompile(`\[(\d+)(?:-\d+)?\]|\b(?:pid|process)[=:] ?(\d+)|\b([0-9a-f]{8}\.[0-9a-f]+)\b`)
-	pgVerboseCode   = regexp.MustCompile(`^[0-9A-Z]{5}: `)
-	pgPosition      = regexp.MustCompile(` at character \d+$`)
+	pgBackend = regexp.MustCompile(`\[(\d+)(?:-\d+)?\]|\b(?:pid|process)[=:] ?(\d+)|\b([0-9a-f]{8}\.[0-9a-f]+)\b`)
+	// pgVerboseCode is the SQLSTATE of a verbose log, or the place in the source that AlloyDB adds.
+	pgVerboseCode = regexp.MustCompile(`^(?:[0-9A-Z]{5}: |\[\w+\.c+:\d+\] +)`)
+	pgPosition    = regexp.MustCompile(` at character \d+$`)
 )
+
+func isPostgresLabel(word string) bool {
+	return slices.Contains(pgMessageLabels, word) || slices.Contains(pgPartLabels, word)
+}
 
 // isPostgresLog asks for a label that clients do not repeat in their own logs. A request can hold
 // any text, so a file that has an access log's line first is none.
 func isPostgresLog(s *shape) bool {
 	var access accessParser
-	for text := range s.logLines() {
-		if _, ok := access.parse(text); ok {
+	first := true
+	for l := range s.logLines() {
+		if _, ok := access.parse(l); ok {
 			return false
 		}
-		if l := cutPostgresLine(text); (l.label == "LOG" || l.label == "STATEMENT") && !strings.HasPrefix(text, "{") {
+		if record, nested := pgRecordIn(l.message); record != nil {
+			return nested || !first || l.message != l.text // or else it is a plain jsonlog
+		}
+		if cut := cutPostgresLine(l.message); (cut.label == "LOG" || cut.label == "STATEMENT") && !strings.HasPrefix(l.message, "{") {
 			return true
 		}
+		first = false
 	}
 	return false
 }
@@ -43,8 +51,8 @@ type pgLine struct {
 }
 
 func cutPostgresLine(text string) pgLine {
-	if tab := strings.IndexByte(text, '\t'); tab == 0 || tab > 0 && len(containerPrefix.FindString(text[:tab])) == tab {
-		return pgLine{text: text[tab+1:], continues: true}
+	if rest, tabbed := strings.CutPrefix(text, "\t"); tabbed {
+		return pgLine{text: rest, continues: true}
 	}
 	for from := 0; ; {
 		colon := strings.Index(text[from:], ":  ")
@@ -65,22 +73,17 @@ func cutPostgresLine(text string) pgLine {
 
 func (l pgLine) backend() string {
 	if found := pgBackend.FindStringSubmatch(l.prefix); found != nil {
-		return found[1] + found[2] + found[3]
+		return found[1] + found[2] + sessionProcess(found[3])
 	}
 	return ""
 }
 
-// pgStderr puts lines together as records.
+// pgStderr puts entries together as records.
 type pgStderr struct {
-	take  func(*pgRecord) error
-	limit int64
-	// entry is the latest line with a label, and text its text with the lines that continue it.
-	entry pgLine
-	text  strings.Builder
+	take func(*pgRecord) error
 	// failures holds each backend's error until its statement or the backend's next message has come.
 	failures []*pgRecord
 	latest   *pgRecord
-	ending   pgEnding
 }
 
 // maxOpenFailures bounds the errors that wait for their statement. A server writes both at once,
@@ -89,57 +92,43 @@ const maxOpenFailures = 64
 
 func readPostgresLog(f *File, sink *evidence.Sink) error {
 	return readPostgres(sink, func(take func(*pgRecord) error) error {
-		r := &pgStderr{take: take, limit: f.limits.tokenBytes}
-		err := f.eachLine(r.line)
-		if err == nil {
-			err = r.closeEntry()
+		r := &pgStderr{take: take}
+		entries := &pgEntries{take: r.entry, limit: f.limits.tokenBytes}
+		if err := entries.read(f); err != nil {
+			return err
 		}
-		for err == nil && len(r.failures) > 0 {
-			err = r.closeFailure(0)
+		if err := r.closeFailures(); err != nil || !entries.ending.open {
+			return err
 		}
-		if err == nil && r.ending.open {
-			err = sink.Notices.Send("The last line has no line break, which PostgreSQL always writes, so the log may be cut short.")
-		}
-		return err
+		return sink.Notices.Send("The last line has no line break, which PostgreSQL always writes, so the log may be cut short.")
 	})
 }
 
-func (r *pgStderr) line(l line) error {
-	cut := cutPostgresLine(l.text)
+func (r *pgStderr) entry(e *pgEntry) error {
 	switch {
-	case r.ending.isCut(l, cut):
-		return errLineCutShort
-	case cut.continues && int64(r.text.Len()+len(cut.text)) > r.limit:
-		return tooLarge("a single message", r.limit)
-	case cut.continues:
-		r.text.WriteString("\n" + cut.text)
-		return nil
-	}
-	err := r.closeEntry()
-	r.entry = cut
-	r.text.Reset()
-	r.text.WriteString(cut.text)
-	return err
-}
-
-func (r *pgStderr) closeEntry() error {
-	switch label := r.entry.label; {
-	case label == "STATEMENT" || label == "CONTEXT":
-		return r.addPart(label, r.text.String())
-	case slices.Contains(pgMessageLabels, label):
-		text := r.text.String()
-		return r.addMessage(&pgRecord{Backend: r.entry.backend(), Severity: label, Message: text[len(pgVerboseCode.FindString(text)):]})
+	case e.record != nil:
+		return r.take(e.record)
+	case e.label == "STATEMENT" || e.label == "CONTEXT" || e.label == "DETAIL" && len(r.failures) > 0:
+		return r.addPart(e)
+	case slices.Contains(pgMessageLabels, e.label):
+		text := e.whole()
+		return r.addMessage(&pgRecord{Backend: e.process(), Severity: e.label, Message: text[len(pgVerboseCode.FindString(text)):]})
 	}
 	return nil
 }
 
 func (r *pgStderr) addMessage(record *pgRecord) error {
-	if open := r.failureOf(record.Backend); open >= 0 {
-		if err := r.closeFailure(open); err != nil {
-			return err
-		}
+	var err error
+	ended, isEnd := record.processEnd()
+	if open := r.failureOf(record.Backend); isEnd {
+		err = r.closeFailures() // the process that ended wrote its error first
+	} else if open >= 0 {
+		err = r.closeFailure(open)
 	}
-	if r.latest = record; !record.failed() {
+	if err != nil {
+		return err
+	}
+	if r.latest = record; !record.failed() && !ended.crashed {
 		return r.take(record)
 	}
 	record.Message = pgPosition.ReplaceAllString(strings.TrimSpace(record.Message), "")
@@ -150,21 +139,30 @@ func (r *pgStderr) addMessage(record *pgRecord) error {
 }
 
 // addPart passes over the statement that follows a message other than an error, such as a lock wait.
-func (r *pgStderr) addPart(label, text string) error {
-	open := r.failureOf(r.entry.backend())
+func (r *pgStderr) addPart(e *pgEntry) error {
+	open := r.failureOf(e.process())
 	if open < 0 {
 		// What looked like a process id may be a line number.
 		open = slices.Index(r.failures, r.latest)
 	}
 	switch {
 	case open < 0:
-		return nil
-	case label == "CONTEXT":
-		r.failures[open].Context = text
-		return nil
+	case e.label == "CONTEXT":
+		r.failures[open].Context = e.whole()
+	case e.label == "DETAIL":
+		r.failures[open].Detail = e.whole()
+	default:
+		r.failures[open].Statement = e.whole()
+		return r.closeFailure(open)
 	}
-	r.failures[open].Statement = text
-	return r.closeFailure(open)
+	return nil
+}
+
+func (r *pgStderr) closeFailures() (err error) {
+	for err == nil && len(r.failures) > 0 {
+		err = r.closeFailure(0)
+	}
+	return err
 }
 
 func (r *pgStderr) failureOf(backend string) int {

@@ -1,9 +1,12 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
+	"strings"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
@@ -11,12 +14,14 @@ import (
 
 // The columns of a csvlog that matter. Later versions add theirs at the end.
 const (
-	pgColumnSession   = 5
-	pgColumnSeverity  = 11
-	pgColumnMessage   = 13
-	pgColumnContext   = 18
-	pgColumnStatement = 19
-	pgFewestColumns   = 22
+	pgColumnSession     = 5
+	pgColumnSeverity    = 11
+	pgColumnMessage     = 13
+	pgColumnDetail      = 14
+	pgColumnContext     = 18
+	pgColumnStatement   = 19
+	pgColumnBackendType = 23
+	pgFewestColumns     = 22
 )
 
 var (
@@ -39,10 +44,14 @@ func readPostgresCSV(f *File, sink *evidence.Sink) error {
 				return fmt.Errorf("the record has %s, so it is cut short or has run into the next", grader.Plural(len(row), "column"))
 			}
 			width = len(row)
-			return take(&pgRecord{
-				Backend: row[pgColumnSession], Severity: row[pgColumnSeverity], Message: row[pgColumnMessage],
-				Context: row[pgColumnContext], Statement: row[pgColumnStatement],
-			})
+			record := &pgRecord{
+				Backend: sessionProcess(row[pgColumnSession]), Severity: row[pgColumnSeverity], Message: row[pgColumnMessage],
+				Detail: row[pgColumnDetail], Context: row[pgColumnContext], Statement: row[pgColumnStatement],
+			}
+			if width > pgColumnBackendType {
+				record.BackendType = row[pgColumnBackendType]
+			}
+			return take(record)
 		})
 	})
 }
@@ -51,11 +60,60 @@ func isPostgresJSON(s *shape) bool { return s.jsonKey == "error_severity" }
 
 func readPostgresJSON(f *File, sink *evidence.Sink) error {
 	return readPostgres(sink, func(take func(*pgRecord) error) error {
-		return eachRecord(f, func(record *pgRecord) error {
+		return eachRecord(f, func(record *pgJSON) error {
 			if record.Severity == "" {
 				return errors.New("the record has no error_severity")
 			}
-			return take(record)
+			return take(record.record())
 		})
 	})
+}
+
+// pgJSON is a record as jsonlog writes it, or with CloudNativePG's names for the columns of a csvlog.
+type pgJSON struct {
+	Session     string `json:"session_id"`
+	PID         scalar `json:"pid"`
+	ProcessID   scalar `json:"process_id"`
+	BackendType string `json:"backend_type"`
+	Severity    string `json:"error_severity"`
+	Message     string `json:"message"`
+	Detail      string `json:"detail"`
+	Context     string `json:"context"`
+	Statement   string `json:"statement"`
+	Query       string `json:"query"`
+	// Nested is where CloudNativePG puts the record, within a line of its own log.
+	Nested *pgJSON `json:"record"`
+}
+
+func (j *pgJSON) record() *pgRecord {
+	return &pgRecord{
+		Backend: cmp.Or(string(j.PID), string(j.ProcessID), sessionProcess(j.Session)), BackendType: j.BackendType,
+		Severity: j.Severity, Message: j.Message, Detail: j.Detail, Context: j.Context, Statement: cmp.Or(j.Statement, j.Query),
+	}
+}
+
+func mayBePostgresJSON(text string) bool {
+	return strings.HasPrefix(text, "{") && strings.Contains(text, `"error_severity"`)
+}
+
+// pgRecordIn returns nil unless a line is a record in JSON.
+func pgRecordIn(text string) (record *pgRecord, nested bool) {
+	if !mayBePostgresJSON(text) {
+		return nil, false
+	}
+	line, ok := decodeLogJSON[pgJSON](text)
+	if found := cmp.Or(line.Nested, &line); ok && found.Severity != "" {
+		return found.record(), line.Nested != nil
+	}
+	return nil, false
+}
+
+// sessionProcess returns the process id in a session id, whose second part is that in hexadecimal.
+func sessionProcess(session string) string {
+	_, digits, _ := strings.Cut(session, ".")
+	pid, err := strconv.ParseUint(digits, 16, 32)
+	if err != nil {
+		return session
+	}
+	return strconv.FormatUint(pid, 10)
 }

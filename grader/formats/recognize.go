@@ -32,6 +32,10 @@ type shape struct {
 	xmlRoot string
 	// jsonKey is each top-level key of the first JSON object in turn.
 	jsonKey string
+	// export is nil unless the text is a log in that form.
+	export *logExport
+	// prose marks a file that is named as a document for people.
+	prose bool
 }
 
 var (
@@ -63,10 +67,9 @@ func recognize(name string, open Opener, l limits) (*File, error) {
 	if bytes.HasPrefix(head, []byte(zipMagic)) {
 		return recognizeZip(head, io.MultiReader(bytes.NewReader(head), text), l)
 	}
-	s := &shape{head: bytes.TrimLeft(head, " \t\r\n")}
-	if root := xmlRoot.FindSubmatch(s.head); root != nil {
-		s.xmlRoot = string(root[1])
-	}
+	s := newShape(name, head)
+	s.export = findLogExport(s.head, l)
+	f.export = s.export
 	if f.format = s.format(); f.format != nil {
 		return f, nil
 	}
@@ -77,6 +80,14 @@ func recognize(name string, open Opener, l limits) (*File, error) {
 		return nil, s.unrecognizedJSON(name, head, err)
 	}
 	return f, nil
+}
+
+func newShape(name string, head []byte) *shape {
+	s := &shape{head: bytes.TrimLeft(head, " \t\r\n"), prose: isProse(name)}
+	if root := xmlRoot.FindSubmatch(s.head); root != nil {
+		s.xmlRoot = string(root[1])
+	}
+	return s
 }
 
 func (s *shape) format() *format {

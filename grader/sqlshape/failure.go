@@ -38,6 +38,7 @@ var knownFailure = regexp.MustCompile(strings.ReplaceAll(`^(?:`+strings.Join([]s
 	`cannot execute [A-Z ]+ in a read-only transaction`,
 	`division by zero|numeric field overflow|deadlock detected|syntax error|operator does not exist`,
 	`current transaction is aborted|could not obtain lock|out of memory|terminating connection|invalid byte sequence`,
+	`the server crashed(?: with signal \d+)?`,
 	`malformed array literal|more than one row returned by a subquery|there is no unique or exclusion constraint`,
 }, "|")+`)`, "NAME", `"[\w.$]+"`))
 
