@@ -189,13 +189,6 @@ func TestAnErrorShowsNoSecretAndNoPathOfTheServer(t *testing.T) {
 	wantError(t, req, "a.xml?token=[masked] : file does not exist")
 }
 
-func TestUnencodedVegetaResultsInAFolderAreSkippedWithAdvice(t *testing.T) {
-	got := mustRun(t, request(tree("out/a.xml", suite(passing), "out/load.csv", "1700000000000000000,500,1,2,3,\n"), "out"))
-	if len(got.Notices) != 1 || !strings.Contains(got.Notices[0], "out/load.csv: Skipped, since vegeta") {
-		t.Errorf("got %q", got.Notices)
-	}
-}
-
 func TestAScannedPlaceHasNoQuery(t *testing.T) {
 	wantEqual(t, scannedPlace("/search?k=s3cr3t"), "/search")
 }

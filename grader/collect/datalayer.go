@@ -23,6 +23,8 @@ const (
 type dataLayer struct {
 	files  map[role][]*statementFile
 	unused fileList
+	// recordedLog is whether the recording has a database's log, with or without statements.
+	recordedLog bool
 }
 
 func newDataLayer(*run) collector { return &dataLayer{files: map[role][]*statementFile{}} }
@@ -31,6 +33,9 @@ func (d *dataLayer) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
 		file.sink.Statements.Listen(listOnce[evidence.Statement](&d.unused, file))
 		return
+	}
+	if file.role == recording {
+		file.sink.StatementLogs.Listen(onAny[evidence.StatementLog](func() { d.recordedLog = true }))
 	}
 	var statements *statementFile
 	file.sink.Statements.Listen(func(s evidence.Statement) error {
@@ -73,8 +78,13 @@ func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
 	for _, s := range shapes {
 		rate.Shapes, recorded, replayed = append(rate.Shapes, s.Shape), recorded+s.Recorded, replayed+s.Replayed
 	}
+	emptyRecording := d.recordedLog && recorded == 0 && replayed > 0 && !slices.ContainsFunc(shapes, (*shapeRuns).mocked)
+	if emptyRecording {
+		n.overall = append(n.overall, "The recording's database log holds no SQL statement, so Data layer counts all of this run's as new. "+
+			"Record it with log_statement = 'all', or leave it out.")
+	}
 	switch {
-	case recorded > 0:
+	case recorded > 0 || emptyRecording:
 		for _, s := range shapes {
 			s.compare(rate)
 		}
@@ -116,6 +126,10 @@ func groupByShape(recorded, replayed outcomes) map[string]*shapeRuns {
 		})
 	}
 	return byShape
+}
+
+func (s *shapeRuns) mocked() bool {
+	return slices.ContainsFunc(s.replayed, func(r replayedOutcome) bool { return r.mock != "" })
 }
 
 // compareShapes puts first those whose count changed most, then those with errors, then the busiest.

@@ -175,8 +175,20 @@ func (p *productionLogs) closeFile() {
 
 func linesOf(day grader.ProductionDay) int64 { return day.NotHTTP + day.Requests() }
 
+var errMisplacedLog = errors.New("an access log counts only as production traffic, and the config lets Coverage block; give it with --production")
+
+// lacksProduction reports whether Coverage could block, but has nothing to measure against.
+func (p *productionLogs) lacksProduction() bool {
+	stored := p.run.StoredProduction
+	return len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) &&
+		p.run.Config.Settings().Families[grader.Coverage].Role == grader.Blocks
+}
+
 func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
 	p.closeFile()
+	if p.misplaced.count > 0 && p.lacksProduction() {
+		return nil, &fileError{p.misplaced.String(), errMisplacedLog}
+	}
 	n.addAbout(p.misplaced, "Left out %s: %s. An access log counts only as production traffic; give it with --production.")
 	var others fileList
 	for _, file := range p.files {

@@ -25,6 +25,7 @@ type reading struct {
 	kinds                           kindFilter
 	skipped, foreign, specs, copies fileList
 	rollouts                        fileList
+	unread                          *unreadFiles
 }
 
 // kindFilter is the kinds of file that a reading takes, and what for.
@@ -48,7 +49,7 @@ type content struct {
 }
 
 func newReading(req *Request) *reading {
-	r := &reading{run: newRun(req), seen: map[content]string{}, kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
+	r := &reading{run: newRun(req), seen: map[content]string{}, unread: newUnreadFiles(), kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
 	for _, newCollector := range collectorTable {
 		r.collectors = append(r.collectors, newCollector(r.run))
 	}
@@ -92,6 +93,9 @@ func (r *reading) inputs(ctx context.Context) error {
 				return err
 			}
 		}
+	}
+	if err := r.unread.check(); err != nil {
+		return err
 	}
 	r.noteSkipped()
 	if len(r.run.Evidence) > 0 && r.run.Origin != "" && r.run.calls[recording] == 0 {
@@ -142,8 +146,12 @@ func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
 		case err == nil:
 			known++
 		case w.folder && errors.Is(err, formats.ErrUnencoded):
+			r.unread.addUnencoded(f.Name, group.role)
 			r.notices.add(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
 		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
+			if err := r.unread.add(ctx, f, group.role); err != nil {
+				return &fileError{f.Name, err}
+			}
 			r.skipped.add(f.Name)
 		case w.folder && errors.Is(err, formats.ErrRollout):
 			r.rollouts.add(f.Name)
@@ -215,6 +223,7 @@ func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
 		return nil
 	})
 	r.run.route(s)
+	r.unread.listen(s)
 	for _, c := range r.collectors {
 		c.listen(s)
 	}

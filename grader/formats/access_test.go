@@ -68,6 +68,14 @@ var accessLayouts = []string{
 	`{"msec":"1772411400.123","uri":"/index.php","request_uri":"/carts/7","request_method":"GET","status":"200"}`,
 	`web-1  | {"start_time":"2026-03-02T00:30:00.310Z","method":"GET","path":"/carts/7","response_code":200}`,
 	`{"log":"- - - [02/Mar/2026:00:30:00 +0000] \"GET /carts/7 HTTP/1.1\" 200 1\n","stream":"stdout"}`,
+	`Mar  2 00:30:00 lb haproxy[9]: 192.0.2.1:5 [02/Mar/2026:00:30:00.655] web~ api/s1 1/0/3/6/10 200 27 - - ---- 1/1/1/1/0 0/0 "GET /carts/7 HTTP/1.1"`,
+	`192.0.2.1:5 [02/Mar/2026:00:30:00.655] web api/<NOSRV> 1/-1/-1/-1/+10 200 +27 - - LR-- 1/1/1/1/0 0/0 {a "b" 500|c} {} "GET https://shop.test/carts/7 HTTP/2.0" 0/0/0/0/0 -/-`,
+	`2026-03-02T00:30:00.1+00:00 heroku[router]: at=info method=GET path="/carts/7?a=b" host=shop.test status=200 bytes=1`,
+	`{"time":1772411400000,"req":{"method":"GET","url":"/carts/7"},"res":{"statusCode":200},"message":"done"}`,
+	`{"date":"2026-03-02","time":"00:30:00","cs-method":"GET","cs-uri-stem":"/carts/7","sc-status":"200"}`,
+	`{"ClientRequestMethod":"GET","ClientRequestURI":"/carts/7","EdgeResponseStatus":200,"EdgeStartTimestamp":1772411400000000000}`,
+	`{"requestTime":"02/Mar/2026:00:30:00 +0000","httpMethod":"GET","path":"/carts/7","status":"200"}`,
+	`{"timestamp":"2026-03-02T00:30:00Z","jsonPayload":{"method":"GET","path":"/carts/7","status":200}}`,
 }
 
 func TestEveryLayoutGivesTheSameRequest(t *testing.T) {
@@ -99,6 +107,50 @@ func TestOnlyAnHTTPRequestHasAMethod(t *testing.T) {
 			t.Errorf("%s gives %+v", request, got)
 		}
 	}
+}
+
+func wantAccesses(t *testing.T, log string, want ...string) {
+	t.Helper()
+	var got []string
+	for _, a := range mustReadLog(t, log).accesses {
+		got = append(got, describeAccess(a))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s\n got %q\nwant %q", log, got, want)
+	}
+}
+
+func TestHAProxyLinesWithoutAnAnswerOrARequest(t *testing.T) {
+	const start = "192.0.2.1:5 [02/Mar/2026:00:30:00.655] web api/s1 "
+	wantAccesses(t, linesOf(
+		start+`1/0/3/-1/10 -1 0 - - CD-- 1/1/1/1/0 0/0 "GET /a HTTP/1.1"`, start+`-1/-1/-1/-1/0 400 0 - - PR-- 1/1/0/0/0 0/0 "<BADREQ>"`,
+		start+"1/0/5 212 -- 1/1/0/0/0 0/0", start+`1/0/3/6/10 200 0 - - ---- 1/1/1/1/0 0/0 "GET /b?long=cu`,
+	), "2026-03-02 GET /a 0", "2026-03-02   0", "2026-03-02   0", "2026-03-02 GET /b 200")
+}
+
+const w3cLog = "#Software: a server\n#Date: 2026-03-01 00:00:00\n#Fields: sc-status cs(User-Agent) cs-uri time cs-method\n" +
+	"201 \"an agent\" /a?b=c 10:00 POST\n#Fields: date time cs-method cs(Referer) cs-uri-stem sc-status\n2026-03-02\t10:00:00\tGET\ta b\t/b\t000\n"
+
+func TestAW3CLogIsReadByItsLatestFields(t *testing.T) {
+	wantAccesses(t, w3cLog, "2026-03-01 POST /a 201", "2026-03-02 GET /b 0")
+	for log, want := range map[string]string{
+		w3cLog + "2026-03-02\t10:00:00\tGET":               "line 7: the file ends in the middle",
+		"#Fields: date cs-uri-stem\n2026-03-02 /a\n":       "line 1: #Fields must name cs-method",
+		"#Fields: date cs-method cs-uri\n2026-03-02 GET\n": "no line has the fields",
+	} {
+		_, err := readLog(log)
+		wantError(t, err, want)
+	}
+}
+
+func TestAnExportOfRequestsIsALog(t *testing.T) {
+	wantAccesses(t, `[{"httpRequest": {"requestMethod": "GET", "requestUrl": "https://shop.test/a", "status": 200},
+		"jsonPayload": {"statusDetails": "sent"}, "timestamp": "2026-03-02T10:00:00Z"}]`, "2026-03-02 GET /a 200")
+}
+
+func TestARequestInNoLayoutStillCounts(t *testing.T) {
+	wantAccesses(t, linesOf("POST /pay?n=300 201 3ms", combinedLine, `| 404 | 1ms | PUT "/b"`, `[error] 7#7: failed (111: refused), request: "GET /c HTTP/1.1"`),
+		"2026-03-02 GET /carts/7 200", "2026-03-02 POST /pay 201", "2026-03-02 PUT /b 404", "0001-01-01   0")
 }
 
 func TestForeignLinesAreCountedAndPointedTo(t *testing.T) {

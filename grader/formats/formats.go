@@ -37,7 +37,7 @@ var formatTable = []format{
 	{Kind{"k6 JSON lines", loadFamilies()}, []string{".json", ".ndjson"}, isK6Stream, readK6Stream},
 	{Kind{"JMeter CSV", loadFamilies()}, []string{".jtl"}, isJMeterCSV, readJMeterCSV},
 	{Kind{"JMeter XML", loadFamilies()}, []string{".jtl"}, isJMeterXML, readJMeterXML},
-	{Kind{"vegeta JSON lines", loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
+	{Kind{KindVegeta, loadFamilies()}, []string{".json"}, isVegeta, readVegeta},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, isWireMock, readWireMock},
 	{Kind{KindSARIF, []grader.Family{grader.Security}}, []string{".sarif"}, isSARIF, readSARIF},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, isMeasurements, readMeasurements},
@@ -104,6 +104,9 @@ const (
 	KindAxe     = "axe-core JSON"
 	KindJUnit   = "JUnit XML"
 )
+
+// KindVegeta is the kind that `vegeta encode` makes of the files that give ErrUnencoded.
+const KindVegeta = "vegeta JSON lines"
 
 // KindNames lists the names of Kinds.
 func KindNames() (names []string) {

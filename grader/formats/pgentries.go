@@ -27,7 +27,7 @@ func (e *pgEntry) process() string {
 	if e.numbered && e.pid != "" {
 		return e.pid
 	}
-	return e.backend()
+	return cmp.Or(e.backend(), e.pid)
 }
 
 // pgEntries puts lines together as entries. Where several programs or backends share a file, the

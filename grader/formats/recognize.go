@@ -39,7 +39,7 @@ type shape struct {
 }
 
 var (
-	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]`)
+	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)[\s/>]`)
 	xmlStart = regexp.MustCompile(`^<(?:\?xml|[?\w]*$)`)
 	// looseJSON is where JSON's dialects part from it: a comment, a trailing comma, or a number of Python's.
 	looseJSON = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)

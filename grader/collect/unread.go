@@ -1,0 +1,139 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
+)
+
+// unreadFiles decides whether the files that a folder holds in no known kind may be skipped.
+// One may not if it could hold a failure that the files which were read do not.
+type unreadFiles struct {
+	// runners holds this run's test results, by the name of their format.
+	runners map[string]*unreadResults
+	// unencoded holds a name for each stem among vegeta's results, and encoded counts those that were read.
+	unencoded map[role]map[string]string
+	encoded   map[role]int
+	// databaseLogs are this run's. They matter if the recording has statements.
+	databaseLogs       fileList
+	recordedStatements bool
+	// hasTests is whether this run's test results were read in some format, and failures counts their failed attempts.
+	hasTests bool
+	failures int64
+}
+
+type unreadResults struct {
+	files    fileList
+	failures int64
+}
+
+func newUnreadFiles() *unreadFiles {
+	return &unreadFiles{runners: map[string]*unreadResults{}, unencoded: map[role]map[string]string{}, encoded: map[role]int{}}
+}
+
+// listen is called before each file of a known kind is read.
+func (u *unreadFiles) listen(file *source) {
+	if strings.HasPrefix(file.Kind, formats.KindVegeta) {
+		u.encoded[file.role]++
+	}
+	if file.role == recording {
+		file.sink.Statements.Listen(onAny[evidence.Statement](func() { u.recordedStatements = true }))
+	}
+	if file.role != thisRun {
+		return
+	}
+	file.sink.TestCases.Listen(func(c evidence.TestCase) error {
+		if u.hasTests = true; c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped {
+			u.failures++
+		}
+		return nil
+	})
+	file.sink.Measurements.Listen(func(m *grader.Measurements) error {
+		if m.Regression != nil {
+			u.hasTests, u.failures = true, u.failures+m.Regression.Total-m.Regression.Passed
+		}
+		return nil
+	})
+}
+
+func (u *unreadFiles) addUnencoded(name string, as role) {
+	if u.unencoded[as] == nil {
+		u.unencoded[as] = map[string]string{}
+	}
+	stem := strings.TrimSuffix(name, ".gz")
+	u.unencoded[as][strings.TrimSuffix(stem, path.Ext(stem))] = name
+}
+
+var (
+	errUnreadAccessLog   = errors.New("it may be an access log, but is in no known layout or compression; convert it, or take it out of the folder")
+	errUnreadDatabaseLog = errors.New("it holds SQL statements, but is no PostgreSQL log that can be read; convert it, or take it out of the folder")
+	errPacked            = errors.New("only gzip is opened; unpack the file, or take it out of the folder")
+)
+
+// add returns an error if the file may not be skipped, whatever else is read.
+func (u *unreadFiles) add(ctx context.Context, f file, as role) error {
+	if !f.regular {
+		return nil
+	}
+	open, err := f.opener(ctx)
+	if err != nil {
+		return err
+	}
+	seen, err := formats.Inspect(f.Name, open)
+	switch {
+	case err != nil:
+		return err
+	case as == production && seen.Requests:
+		return errUnreadAccessLog
+	case as == noise || as == production:
+		// Without a second reference run, more differences count, not fewer.
+	case seen.Packed == formats.PackedEvidence, as == recording && seen.Packed == formats.PackedLog:
+		return errPacked
+	case as == recording && seen.Statements:
+		return errUnreadDatabaseLog
+	case as == thisRun && seen.Statements:
+		u.databaseLogs.add(f.Name)
+	case as == thisRun && seen.Runner != "":
+		if u.runners[seen.Runner] == nil {
+			u.runners[seen.Runner] = &unreadResults{}
+		}
+		u.runners[seen.Runner].files.add(f.Name)
+		u.runners[seen.Runner].failures += seen.Failures
+	}
+	return nil
+}
+
+// check is called after the last file.
+func (u *unreadFiles) check() error {
+	for _, format := range slices.Sorted(maps.Keys(u.runners)) {
+		const advice = "have the runner write JUnit XML too, or take the file out of the folder"
+		switch results := u.runners[format]; {
+		case !u.hasTests:
+			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice)}
+		case results.failures > u.failures:
+			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
+				format, grader.Plural(results.failures, "failure"), grader.Commas(u.failures), advice)}
+		}
+	}
+	for _, as := range []role{recording, thisRun} {
+		if len(u.unencoded[as]) > u.encoded[as] {
+			var files fileList
+			for _, name := range slices.Sorted(maps.Values(u.unencoded[as])) {
+				files.add(name)
+			}
+			return &fileError{files.String(), formats.ErrUnencoded}
+		}
+	}
+	if u.databaseLogs.count > 0 && u.recordedStatements {
+		return &fileError{u.databaseLogs.String(), errUnreadDatabaseLog}
+	}
+	return nil
+}
