@@ -51,7 +51,8 @@ func (u *unreadFiles) listen(file *source) {
 		return
 	}
 	file.sink.TestCases.Listen(func(c evidence.TestCase) error {
-		if u.hasTests = true; c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped {
+		u.hasTests = true
+		if c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped {
 			u.failures++
 		}
 		return nil

@@ -40,7 +40,8 @@ type accessReader struct {
 type lineCount struct{ count, first int64 }
 
 func (c *lineCount) add(l *logLine) {
-	if c.count++; c.count == 1 {
+	c.count++
+	if c.count == 1 {
 		c.first = l.number
 	}
 }
@@ -82,7 +83,8 @@ func (r *accessReader) line(l *logLine) error {
 		return r.stray(l)
 	}
 	quotes := strings.Count(l.text, `"`)
-	if r.entries++; r.entries == 1 || quotes < r.fewestQuotes {
+	r.entries++
+	if r.entries == 1 || quotes < r.fewestQuotes {
 		r.fewestQuotes = quotes
 	}
 	access.Text, r.latest = l.text, cmp.Or(access.Time, r.latest)

@@ -23,13 +23,15 @@ func looseRequest(text string) (access evidence.Access, found bool) {
 		number, isNumber := parseStatus(word)
 		switch {
 		case method == "" && slices.Contains(commonMethods, word):
-			if method = word; strings.Contains(text[strings.Index(text, word):], " /") {
+			method = word
+			if strings.Contains(text[strings.Index(text, word):], " /") {
 				target = "" // a path before the method is more likely that of a source file
 			}
 		case target == "" && (strings.HasPrefix(word, "/") || method != "" && strings.HasPrefix(word, "http") && strings.Contains(word, "://")):
 			target = word
 		case isNumber && number >= 100 && number < 600:
-			if status = number; method != "" && target != "" {
+			status = number
+			if method != "" && target != "" {
 				return newAccess(time.Time{}, method, target, status), true
 			}
 		}

@@ -47,7 +47,8 @@ func (w *w3cLayout) directive(text string) (bool, error) {
 func (w *w3cLayout) setFields(names []string) error {
 	place := func(name string) int { return slices.Index(names, name) }
 	w.width, w.date, w.time, w.method, w.status = len(names), place("date"), place("time"), place("cs-method"), place("sc-status")
-	if w.target = place("cs-uri-stem"); w.target < 0 {
+	w.target = place("cs-uri-stem")
+	if w.target < 0 {
 		w.target = place("cs-uri")
 	}
 	if w.method < 0 || w.target < 0 {

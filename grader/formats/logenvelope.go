@@ -80,7 +80,8 @@ func (l *logLine) openEnvelope() {
 	l.stamp, l.stream, l.cloud = e.stamp(), string(e.Stream), e.TextPayload != "" || len(e.JSONPayload) > 0
 	l.open = false // the JSON is whole
 	l.partial = e.Stream != "" && len(e.Log) >= dockerPieceBytes && len(e.Log) < dockerPieceBytes+8 && !strings.HasSuffix(text, "\n")
-	if l.message = text; !l.partial {
+	l.message = text
+	if !l.partial {
 		l.message = strings.TrimRight(text, "\r\n")
 	}
 	if e.Journal != "" {

@@ -126,7 +126,8 @@ func (s *shape) logLines() iter.Seq[*logLine] {
 		}
 		headed := false
 		for text := range texts {
-			if headed = headed || markdownHeading.MatchString(text); headed && markdownQuotation.MatchString(text) {
+			headed = headed || markdownHeading.MatchString(text)
+			if headed && markdownQuotation.MatchString(text) {
 				continue
 			}
 			if opensQuotation(text) || !yield(new(unwrap(line{text: strings.TrimRight(text, "\r\n")}))) {

@@ -119,7 +119,8 @@ func (j *lineJoiner) join(l *logLine) (bool, error) {
 	}
 	text := cmp.Or(j.pieces[key], &strings.Builder{})
 	text.WriteString(l.message)
-	if j.held += int64(len(l.message)); j.held > j.limit {
+	j.held += int64(len(l.message))
+	if j.held > j.limit {
 		return false, tooLarge("a single message", j.limit)
 	}
 	if l.partial {

@@ -65,6 +65,11 @@ func TestSyslogPiecesAreJoinedForEachBackend(t *testing.T) {
 	wantStatements(t, `{"MESSAGE":"LOG:  statement: A"}`+"\n"+`{"MESSAGE":[9,66]}`+"\n", "A\nB")
 }
 
+func TestAnotherContainersRequestsDoNotHideAPostgresLog(t *testing.T) {
+	wantStatements(t, linesOf("web | "+combinedLine, "db | LOG:  statement: A"), "A")
+	wantAccesses(t, linesOf("web | "+combinedLine, "web | LOG:  statement: A"), "2026-03-02 GET /carts/7 200", "0001-01-01   0")
+}
+
 func TestALineThatARuntimeStoredInPiecesIsOne(t *testing.T) {
 	const stamp = "2026-03-02T10:00:00Z "
 	wantStatements(t, linesOf(stamp+"stderr P LOG:  statement: SEL", stamp+"stdout F ready", stamp+"stderr F ECT"), "SELECT")

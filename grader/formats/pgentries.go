@@ -61,7 +61,8 @@ func (r *pgEntries) read(f *File) error {
 			return r.message(l)
 		}
 		const overhead = 64
-		if cloudBytes += len(l.message) + overhead; cloudBytes > maxCloudBytes {
+		cloudBytes += len(l.message) + overhead
+		if cloudBytes > maxCloudBytes {
 			return tooLarge("the text of a Cloud Logging export", maxCloudBytes)
 		}
 		at, _ := time.Parse(time.RFC3339, l.stamp) // one without a time keeps its place among its like

@@ -24,13 +24,17 @@ func isPostgresLabel(word string) bool {
 }
 
 // isPostgresLog asks for a label that clients do not repeat in their own logs. A request can hold
-// any text, so a file that has an access log's line first is none.
+// any text, so a program that has written an access log's line is not PostgreSQL.
 func isPostgresLog(s *shape) bool {
 	var access accessParser
-	first := true
+	first, servesHTTP := true, map[string]bool{}
 	for l := range s.logLines() {
-		if _, ok := access.parse(l); ok {
-			return false
+		if _, ok := access.parse(l); ok || servesHTTP[l.source] {
+			if l.source == "" {
+				return false
+			}
+			servesHTTP[l.source] = true
+			continue
 		}
 		if record, nested := pgRecordIn(l.message); record != nil {
 			return nested || !first || l.message != l.text // or else it is a plain jsonlog
@@ -128,11 +132,13 @@ func (r *pgStderr) addMessage(record *pgRecord) error {
 	if err != nil {
 		return err
 	}
-	if r.latest = record; !record.failed() && !ended.crashed {
+	r.latest = record
+	if !record.failed() && !ended.crashed {
 		return r.take(record)
 	}
 	record.Message = pgPosition.ReplaceAllString(strings.TrimSpace(record.Message), "")
-	if r.failures = append(r.failures, record); len(r.failures) > maxOpenFailures {
+	r.failures = append(r.failures, record)
+	if len(r.failures) > maxOpenFailures {
 		return r.closeFailure(0)
 	}
 	return nil

@@ -74,22 +74,21 @@ func (r *runnerFormat) countFailures(f *File) (int64, error) {
 	}
 	defer text.Close()
 	failure, broken := regexp.MustCompile(r.failure), regexp.MustCompile(r.broken)
-	var count, least int64 = 0, 1
+	var count int64
+	empty, failedWhole := true, false
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(nil, 2*pieceBytes)
 	scanner.Split(splitPieces)
-	for first := true; scanner.Scan(); first = false {
-		if first {
-			least = 0
-		}
-		if r.broken != "" && broken.Match(scanner.Bytes()) {
-			least = 1
-		}
+	for scanner.Scan() {
+		empty, failedWhole = false, failedWhole || r.broken != "" && broken.Match(scanner.Bytes())
 		if r.failure != "" {
 			count += sumMatches(failure, scanner.Bytes())
 		}
 	}
-	return max(count, least), scanner.Err()
+	if empty || failedWhole {
+		count = max(count, 1)
+	}
+	return count, scanner.Err()
 }
 
 func sumMatches(pattern *regexp.Regexp, text []byte) (sum int64) {
