@@ -76,7 +76,7 @@ func (u *unreadFiles) addUnencoded(name string, as role) {
 var (
 	errUnreadAccessLog   = errors.New("it may be an access log, but is in no known layout or compression; convert it, or take it out of the folder")
 	errUnreadDatabaseLog = errors.New("it holds SQL statements, but is no PostgreSQL log that can be read; convert it, or take it out of the folder")
-	errPacked            = errors.New("only gzip is opened; unpack the file, or take it out of the folder")
+	errPacked            = errors.New("it is packed in a way that is not read; unpack it, or take it out of the folder")
 )
 
 // add returns an error if the file may not be skipped, whatever else is read.

@@ -82,8 +82,8 @@ func TestAnUnreadDatabaseLogIsAnErrorWhereStatementsAreCompared(t *testing.T) {
 	mustRun(t, Request{Evidence: folder("db.log", unread), Recording: plain})
 	wantError(t, Request{Evidence: plain, Recording: folder("db.log", unread)}, "d/db.log: it holds SQL statements")
 	wantError(t, Request{Evidence: folder("db.log", unread), Recording: namedInputs("recorded", postgresLog("BEGIN"))}, "d/db.log: it holds SQL")
-	wantError(t, Request{Evidence: plain, Recording: folder("db.log.xz", "\xfd7zXZ")}, "d/db.log.xz: only gzip")
-	wantError(t, Request{Evidence: folder("b.xml.bz2", "BZh")}, "d/b.xml.bz2: only gzip")
+	wantError(t, Request{Evidence: plain, Recording: folder("db.log.xz", "\xfd7zXZ")}, "d/db.log.xz: it is packed")
+	wantError(t, Request{Evidence: folder("b.xml.bz2", "BZh")}, "d/b.xml.bz2: it is packed")
 	mustRun(t, Request{Evidence: folder("trace.zip", "PK\x03\x04"), Recording: folder("trace.zip", "PK\x03\x04")})
 }
 

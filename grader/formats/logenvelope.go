@@ -37,7 +37,8 @@ type logEnvelope struct {
 	Severity scalar `json:"error_severity"`
 }
 
-var envelopeKeys = []string{`"log"`, `Payload"`, `"httpRequest"`, `"MESSAGE"`, `"message"`, `"line"`}
+// envelopeKeys are without their opening quote, since a search for a common first byte is slow.
+var envelopeKeys = []string{`log"`, `Payload"`, `Request"`, `MESSAGE"`, `message"`, `line"`}
 
 // hasEnvelopeKey spares most JSON the decoding.
 func hasEnvelopeKey(text string) bool {
