@@ -52,7 +52,8 @@ var (
 	syslogTime = regexp.MustCompile(`^(?:<\d+>)?[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d(?:\.\d+)? `)
 	// syslogTag follows the time: a host, BusyBox's level, the program, and its process. Heroku adds a database's name.
 	syslogTag = regexp.MustCompile(`^(?:[\w.:-]*\w )?(?:\w+\.\w+ )?([\w./@-]+)(?:\[(?:[\w-]+\.)?(\w+)\])?:(?: \[[A-Z_]+\])?(?: |$)`)
-	rfc5424   = regexp.MustCompile(`^(?:\d+ )?<\d+>1 (\S+) \S+ (\S+) (?:[\w-]+\.)?(\S+) \S+ (?:-|(?:\[[^\]]*\])+)(?: \[[A-Z_]+\])?(?: |$)`)
+	// rfc5424 takes a second space, which rsyslog keeps from the message that it was sent.
+	rfc5424 = regexp.MustCompile(`^(?:\d+ )?<\d+>1 (\S+) \S+ (\S+) (?:[\w-]+\.)?(\S+) \S+ (?:-|(?:\[[^\]]*\])+)(?: \[[A-Z_]+\])?(?:  ?|$)`)
 )
 
 // cutTimeAndHeader takes off a time, and the header of syslog or of a container runtime after it.

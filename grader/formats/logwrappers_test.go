@@ -52,7 +52,7 @@ func TestEveryWrapperGivesTheSameStatements(t *testing.T) {
 }
 
 func TestSyslogPiecesAreJoinedForEachBackend(t *testing.T) {
-	for _, header := range []string{"Mar  2 10:00:00 h postgres[PID]: ", "2026-03-02T10:00:00+00:00 app[postgres.PID]: [TEAL] "} {
+	for _, header := range []string{"Mar  2 10:00:00 h postgres[PID]: ", "2026-03-02T10:00:00+00:00 app[postgres.PID]: [TEAL] ", "<134>1 2026-03-02T10:00:00Z h postgres PID - -  "} {
 		one, two := strings.ReplaceAll(header, "PID", "1"), strings.ReplaceAll(header, "PID", "2")
 		wantStatements(t, linesOf(
 			one+"[5-1] LOG:  statement: SELECT a,", two+"[5-1] LOG:  statement: SELECT lo", "Mar  2 10:00:00 h cron[3]: woke",
