@@ -65,22 +65,36 @@ func (r *Rate) add(more *Rate) {
 }
 
 func (t *Timing) add(more *Timing) {
+	own := t.Latency
 	for _, percentile := range Percentiles() {
 		mine, theirs := t.Latency.At(percentile), *more.Latency.At(percentile)
 		switch {
 		case more.answered() == 0:
 		case t.answered() == 0:
 			*mine = theirs
-		case *mine == nil || theirs == nil:
-			*mine = nil // the side that does not say may be the slower one
-		default:
-			*mine = new(max(**mine, *theirs))
+		case *mine != nil || theirs != nil:
+			*mine = new(max(own.AtLeast(percentile), more.Latency.AtLeast(percentile)))
 		}
 	}
-	merge(&t.RecordedP99, more.RecordedP99, func(mine, theirs *float64) { *mine = min(*mine, *theirs) })
+	merge(&t.RecordedP99, more.RecordedP99, func(mine, theirs *float64) {
+		if *mine == 0 || *theirs > 0 && *theirs < *mine { // nothing can be held to 0 ms
+			*mine = *theirs
+		}
+	})
 	t.Notes, t.Endpoints = append(t.Notes, more.Notes...), append(t.Endpoints, more.Endpoints...)
 	t.Transactions += more.Transactions
 	t.NoResponse += more.NoResponse
+}
+
+// AtLeast returns a percentile, or if it is not known the next lower one that is, or else 0.
+func (l *Latency) AtLeast(percentile string) float64 {
+	all := Percentiles()
+	for _, lower := range all[slices.Index(all[:], percentile):] {
+		if ms := *l.At(lower); ms != nil {
+			return *ms
+		}
+	}
+	return 0
 }
 
 func (t *Timing) answered() int64 { return t.Transactions - t.NoResponse }

@@ -19,7 +19,10 @@ func TestAddSumsCountsAndKeepsTheWorseLatency(t *testing.T) {
 			"security: {scanned: 18, findings: [{check: rule0, severity: low}, {check: rule0, severity: high}]}\n" + pods("restart, count: 2")},
 		{"latencies", "performance: {transactions: 5, no_response: 1, latency_ms: {p50: 9, p95: 10, p99: 20}, recorded_p99_ms: 30}",
 			"performance: {transactions: 7, no_response: 2, latency_ms: {p50: 1, p99: 50}, recorded_p99_ms: 25}",
-			"performance: {transactions: 12, no_response: 3, latency_ms: {p50: 9, p99: 50}, recorded_p99_ms: 25}"},
+			"performance: {transactions: 12, no_response: 3, latency_ms: {p50: 9, p95: 10, p99: 50}, recorded_p99_ms: 25}"},
+		{"a lower percentile stands in for a missing one", "performance: {transactions: 1, latency_ms: {p95: 90}, recorded_p99_ms: 0}",
+			"performance: {transactions: 1, latency_ms: {p99: 50}, recorded_p99_ms: 25}",
+			"performance: {transactions: 2, latency_ms: {p95: 90, p99: 90}, recorded_p99_ms: 25}"},
 		{"a silent source first", timing(0, 1000), timing(7, 0), "performance: {transactions: 2000, no_response: 1000, latency_ms: {p99: 7}}"},
 		{"a silent source last", timing(7, 0), "performance: {transactions: 3, no_response: 3}", "performance: {transactions: 1003, no_response: 3, latency_ms: {p99: 7}}"},
 	} {

@@ -43,7 +43,7 @@ var workloads = []workload{
 	{"grade", "proxymock RRPair Markdown", 20, 2000, (*sample).rrPairFiles, rateOf(grader.MockFidelity)},
 	{"grade", "proxymock RRPair JSON", 100, 20_000, (*sample).rrPairLines, rateOf(grader.MockFidelity)},
 	{"grade", "k6 summary", 20, 10_000, (*sample).k6Summary, rateOf(grader.Regression)},
-	{"grade", "k6 JSON lines", 200, 50_000, (*sample).k6Lines, rateOf(grader.Regression)},
+	{"grade", "k6 JSON lines", 200, 50_000, (*sample).k6Lines, countLoadChecks},
 	{"grade", "JMeter CSV", 200, 200_000, (*sample).jmeterCSV, rateOf(grader.Regression)},
 	{"grade", "JMeter XML", 200, 100_000, (*sample).jmeterXML, rateOf(grader.Regression)},
 	{"grade", "vegeta JSON lines", 200, 200_000, (*sample).vegeta, rateOf(grader.Regression)},
@@ -83,6 +83,16 @@ var accessLogs = workload{"grade", "access log", 1000, 1_000_000, func(s *sample
 
 // uncounted stands for a number of items that a result does not show.
 const uncounted = -1
+
+// countLoadChecks leaves out the requests, which count again what the checks do.
+func countLoadChecks(r result) (all, failed int64) {
+	for _, part := range r.report().Measurements.Regression.Parts {
+		if part.Name == grader.PartLoad {
+			return part.Total, part.Total - part.Passed
+		}
+	}
+	return 0, 0
+}
 
 func rateOf(family grader.Family) func(result) (int64, int64) {
 	return func(r result) (int64, int64) {

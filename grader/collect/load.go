@@ -10,7 +10,7 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// load measures the part of Regression that load tests feed, and fills run.loadTests.
+// load measures the parts of Regression that load tests feed, and fills run.loadTests.
 type load struct {
 	run    *run
 	tests  map[role][]*loadTest
@@ -26,7 +26,7 @@ func (l *load) listen(file *source) {
 	}
 	var test *loadTest
 	file.sink.LoadTests.Listen(func(about evidence.LoadTest) error {
-		test = &loadTest{LoadTest: about, file: file, samples: timingTable{}, findings: findingSet{}}
+		test = &loadTest{LoadTest: about, file: file, samples: timingTable{}, findings: findingSet{}, failedRequests: findingSet{}}
 		l.tests[file.role] = append(l.tests[file.role], test)
 		return nil
 	})
@@ -36,73 +36,56 @@ func (l *load) listen(file *source) {
 		test.summarized, test.summary = true, s
 		return nil
 	})
+	file.sink.LoadOutcomes.Listen(func(o evidence.LoadOutcome) error {
+		test.outcome = o
+		return nil
+	})
 }
 
 func (l *load) measure(n *notices) (*grader.Measurements, error) {
+	shareOutcomes(l.tests[thisRun])
 	for _, test := range slices.Concat(l.tests[recording], l.tests[thisRun]) {
-		if test.summary.Requests+test.passed+test.failed == 0 {
-			return nil, &fileError{test.file.Name, errors.New("the load test holds no request and no check, so it did not run")}
+		if err := l.checkComplete(test); err != nil {
+			return nil, &fileError{test.file.Name, err}
 		}
 	}
 	n.addAbout(l.unused, "Left out the load tests of %s: %s. They count only in this run and in its recording.")
-	noteThresholds(l.tests[thisRun], n)
 	l.run.loadTests = map[role][]*loadTest{recording: distinctRuns(l.tests[recording], n), thisRun: distinctRuns(l.tests[thisRun], n)}
-	part, findings := grader.Part{Name: grader.PartLoad}, findingSet{}
+	sum := loadRate{findings: findingSet{}}
 	for _, test := range l.run.loadTests[thisRun] {
-		if err := test.addTo(&part, findings, n); err != nil {
+		if err := sum.add(test, n); err != nil {
 			return nil, err
 		}
 	}
-	if part.Total == 0 {
-		return &grader.Measurements{}, nil
-	}
-	rate := &grader.Rate{Passed: part.Passed, Total: part.Total, Parts: []grader.Part{part}, Findings: findings.list()}
-	for i := range rate.Findings {
-		rate.Findings[i].Detail = withoutQueries(rate.Findings[i].Detail)
-	}
-	return &grader.Measurements{Regression: rate}, nil
+	return &grader.Measurements{Regression: sum.rate()}, nil
 }
 
-// addTo adds the test's assertions to the part. One that has none still fails if the service
-// gave nothing but errors.
-func (t *loadTest) addTo(part *grader.Part, findings findingSet, n *notices) error {
-	requests := t.summary.Requests
+// checkComplete refuses a test that shows nothing, or that may have crossed a threshold unseen.
+func (l *load) checkComplete(t *loadTest) error {
 	switch {
-	case t.passed+t.failed > 0:
-	case t.summary.Failed < requests:
-		n.add(t.file.Name, fmt.Sprintf("The load test has no checks, so it does not feed Regression; %s of its %s failed.",
-			grader.Commas(t.summary.Failed), grader.Plural(requests, "request")))
-		return nil
-	default:
-		t.file.fed(grader.Regression)
-		part.Total += requests
-		return findings.addUnits(grader.Finding{
-			Part: grader.PartLoad, Check: checkLoadAllFailed,
-			Detail: "The load test has no checks, and every one of its requests failed.",
-		}, requests, "")
-	}
-	t.file.fed(grader.Regression)
-	part.Passed, part.Total = part.Passed+t.passed, part.Total+t.passed+t.failed
-	for _, f := range t.findings {
-		if err := findings.addUnits(*f, f.Count, ""); err != nil {
-			return err
-		}
+	case t.summary.Requests+t.passed+t.failed == 0 && !t.judgedByThreshold():
+		return errors.New("the load test holds no request and no check, so it did not run")
+	case len(t.outcome.Unstated) > 0 && t.file.role == thisRun && !l.run.CommandSucceeded:
+		return fmt.Errorf("the file does not say whether the threshold on %s held; add the file of k6's --summary-export. "+
+			"Without it, only an exit code of 0 tells, from the command after -- or from --exit-code", withoutQueries(t.outcome.Unstated[0]))
 	}
 	return nil
 }
 
-func noteThresholds(tests []*loadTest, n *notices) {
-	type crossing struct {
-		run       fingerprint
-		threshold string
-	}
-	noted := map[crossing]bool{}
+// shareOutcomes gives a tool's final word on a run to the other layouts of that run. A summary may
+// have been told to leave out the slowest time.
+func shareOutcomes(tests []*loadTest) {
+	finals := slices.DeleteFunc(slices.Clone(tests), func(t *loadTest) bool { return !t.outcome.Final })
 	for _, test := range tests {
-		for _, threshold := range test.summary.Crossed {
-			if c := (crossing{test.fingerprint(), threshold}); !noted[c] {
-				noted[c] = true
-				n.add(test.file.Name, "The load test crossed its threshold "+withoutQueries(threshold)+".")
-			}
+		if test.outcome.Final {
+			continue
+		}
+		at := slices.IndexFunc(finals, func(final *loadTest) bool {
+			mine, theirs := test.fingerprint(), final.fingerprint()
+			return mine.loadCounts == theirs.loadCounts && (theirs.slowest == 0 || theirs.slowest == mine.slowest)
+		})
+		if at >= 0 {
+			test.adopt(&finals[at].outcome)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package collect
 
 import (
-	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,11 +11,12 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// The checks of Regression's load part.
+// The checks of Regression's parts load and requests.
 const (
 	checkLoadCheck      = "check_failed"
 	checkLoadSample     = "sample_failed"
 	checkLoadUnanswered = "no_response"
+	checkLoadRequest    = "request_failed"
 	checkLoadAllFailed  = "every_request_failed"
 )
 
@@ -30,27 +31,35 @@ type loadTest struct {
 
 	passed, failed int64
 	findings       findingSet
+
+	outcome evidence.LoadOutcome
+	// failedRequests are those of the outcome by endpoint, as far as samples tell.
+	failedRequests findingSet
 }
 
 func (t *loadTest) addSample(s *evidence.LoadSample, endpoints *endpoint.Namer) error {
 	name := sampleName(s, endpoints)
 	t.samples.of(name).add(s.Answered, s.Millis)
 	t.summarize(s)
-	switch s.Verdict {
-	case evidence.Unjudged:
-		return nil
-	case evidence.Good:
+	switch {
+	case s.Verdict == evidence.Good:
 		t.passed++
-		return nil
+	case s.Verdict == evidence.Bad:
+		t.failed++
+		return t.findings.add(withStatus(grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Endpoint: name, Detail: s.Detail}, s), "")
+	case s.FailedRequest:
+		return t.failedRequests.add(withStatus(failedRequest(name), s), "")
 	}
-	t.failed++
-	failure := grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Endpoint: name, Detail: s.Detail}
+	return nil
+}
+
+func withStatus(failure grader.Finding, s *evidence.LoadSample) grader.Finding {
 	if !s.Answered {
 		failure.Check = checkLoadUnanswered
 	} else if s.Status > 0 {
 		failure.Field = "status " + strconv.Itoa(s.Status)
 	}
-	return t.findings.add(failure, "")
+	return failure
 }
 
 // summarize keeps what a summary of the samples would say of their number and their extremes.
@@ -59,9 +68,6 @@ func (t *loadTest) summarize(s *evidence.LoadSample) {
 		t.summary.Fastest = s.Millis
 	}
 	t.summary.Fastest, t.summary.Slowest = min(t.summary.Fastest, s.Millis), max(t.summary.Slowest, s.Millis)
-	if !s.Answered || s.Status >= http.StatusInternalServerError {
-		t.summary.Failed++
-	}
 }
 
 func (t *loadTest) addCheck(c evidence.LoadCheck) error {
@@ -77,16 +83,32 @@ func (t *loadTest) addCheck(c evidence.LoadCheck) error {
 
 // fingerprint is equal for the layouts of one run, and all but never for two runs.
 type fingerprint struct {
+	loadCounts
+	fastest, slowest float64
+	percentiles      [3]float64
+}
+
+type loadCounts struct {
 	tool                     string
 	requests, passed, failed int64
-	fastest, slowest         float64
-	percentiles              [3]float64
+}
+
+// adopt takes the verdicts of another layout of the run, and keeps failures that only this one shows.
+func (t *loadTest) adopt(final *evidence.LoadOutcome) {
+	own := t.outcome
+	if t.outcome = *final; final.Requests == 0 {
+		t.outcome.Requests, t.outcome.Failed = own.Requests, own.Failed
+	}
+}
+
+func (t *loadTest) judgedByThreshold() bool {
+	return slices.ContainsFunc(t.outcome.Thresholds, func(h evidence.LoadThreshold) bool { return h.Crossed || h.Measured })
 }
 
 func (t *loadTest) fingerprint() fingerprint {
 	f := fingerprint{
-		tool: t.Tool, requests: t.summary.Requests, passed: t.passed, failed: t.failed,
-		fastest: t.summary.Fastest, slowest: t.summary.Slowest,
+		loadCounts: loadCounts{t.Tool, t.summary.Requests, t.passed, t.failed},
+		fastest:    t.summary.Fastest, slowest: t.summary.Slowest,
 	}
 	for i, percentile := range grader.Percentiles() {
 		if millis := *t.summary.Latency.At(percentile); millis != nil && f.slowest == 0 {

@@ -26,10 +26,9 @@ func timeLoad(tests []*loadTest) *loadTiming {
 	l := &loadTiming{samples: timingTable{}}
 	var sampled fileList
 	for _, test := range slices.SortedStableFunc(slices.Values(tests), func(a, b *loadTest) int { return cmp.Compare(a.file.Name, b.file.Name) }) {
-		test.file.fed(grader.Performance)
 		if s := &test.summary; test.summarized {
-			row := grader.EndpointTiming{Endpoint: test.file.Name, Transactions: s.Requests, NoResponse: s.Failed}
-			if s.Failed < s.Requests {
+			row := grader.EndpointTiming{Endpoint: test.file.Name, Transactions: s.Requests, NoResponse: s.Unanswered}
+			if s.Unanswered < s.Requests {
 				row.Latency = s.Latency
 			}
 			l.summaries = append(l.summaries, row)
@@ -89,14 +88,20 @@ func (l *loadTiming) notes() (notes []string) {
 			notes = append(notes, fmt.Sprintf("Summaries cannot be merged, so the %s is the worst one: that of %s.", percentile, file))
 		}
 	}
-	return append(notes, "A k6 summary cannot tell a 500 from silence, so its failed requests count as unanswered.")
+	if slices.ContainsFunc(l.summaries, func(row grader.EndpointTiming) bool { return row.NoResponse > 0 }) {
+		notes = append(notes, "A k6 summary does not say how many of its failed requests got no response, so all count as unanswered.")
+	}
+	return notes
 }
 
-func (p *performance) ofLoad(tests []*loadTest, n *notices) (*grader.Timing, error) {
-	tools, recorded := toolsOf(tests), withRequests(p.run.loadTests[recording])
-	recorded = slices.DeleteFunc(recorded, func(t *loadTest) bool { return !slices.Contains(tools, t.Tool) })
-	if !slices.Equal(toolsOf(recorded), tools) {
+// ofLoad times some of this run's load tests, and holds them to recorded ones if all their tools have any.
+func (p *performance) ofLoad(tests, recorded []*loadTest, n *notices) (*grader.Timing, error) {
+	tools := toolsOf(tests)
+	if recorded = ofTools(recorded, tools); !slices.Equal(toolsOf(recorded), tools) {
 		recorded = nil
+	}
+	for _, test := range slices.Concat(tests, recorded) {
+		test.file.fed(grader.Performance)
 	}
 	now, before := timeLoad(tests), timeLoad(recorded)
 	whole := now.whole()
@@ -115,10 +120,10 @@ func (p *performance) ofLoad(tests []*loadTest, n *notices) (*grader.Timing, err
 
 func (p *performance) explainRecording(timing *grader.Timing, before *loadTiming, tools []string, n *notices) {
 	millis, file := before.worst("p99")
-	switch hasGoal := p.run.Config.Settings().LatencyGoal != (grader.Latency{}); {
+	switch {
 	case millis != nil:
 		timing.Notes = append(timing.Notes, "The recorded p99 is that of "+file+".")
-	case hasGoal || len(p.run.Recording) == 0:
+	case p.hasGoal() || len(p.run.Recording) == 0:
 	case len(before.summaries) > 0 && file != "":
 		warn(timing, n, fmt.Sprintf("There is no recorded p99, as %s has none; %s. Or set latency_goal_ms for p95.", file, trendStatsAdvice))
 	default:
@@ -130,7 +135,7 @@ func (p *performance) explainRecording(timing *grader.Timing, before *loadTiming
 func (p *performance) checkPercentile(timing *grader.Timing, now *loadTiming) error {
 	settings := p.run.Config.Settings()
 	err := settings.CheckGoal(&grader.Measurements{Performance: timing})
-	if err == nil {
+	if err == nil || p.supplied {
 		return nil
 	}
 	_, file := now.worst(settings.HeadlinePercentile())

@@ -8,7 +8,7 @@ import (
 	"shipgrade/grader"
 )
 
-// performance measures latency: that of the load tests if there are any, else that of inbound traffic.
+// performance measures latency: that of the load tests if they can be graded, else that of inbound traffic.
 type performance struct {
 	run *run
 	// calls holds the inbound calls of a role by their numbers, and files the files that they came from.
@@ -16,6 +16,8 @@ type performance struct {
 	files map[role][]*source
 	// repeated holds the calls of a replay's later passes.
 	repeated timingTable
+	// supplied is whether a team's own measurements have the percentile that is graded.
+	supplied bool
 }
 
 type timedCall struct {
@@ -32,6 +34,12 @@ func (p *performance) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
 		return
 	}
+	file.sink.Measurements.Listen(func(m *grader.Measurements) error {
+		if file.role == thisRun && m.Performance != nil && *m.Performance.Latency.At(p.percentile()) != nil {
+			p.supplied = true
+		}
+		return nil
+	})
 	first := true
 	file.inbound.Listen(func(c *call) error {
 		if first {
@@ -48,18 +56,8 @@ func (p *performance) listen(file *source) {
 
 func (p *performance) measure(n *notices) (*grader.Measurements, error) {
 	defer p.noteUnusedRecordings(n)
-	if tests := withRequests(p.run.loadTests[thisRun]); len(tests) > 0 {
-		timing, err := p.ofLoad(tests, n)
-		return &grader.Measurements{Performance: timing}, err
-	}
-	if len(p.calls[thisRun]) == 0 {
-		return &grader.Measurements{}, nil
-	}
-	if !slices.ContainsFunc(p.calls[thisRun], func(c timedCall) bool { return !c.answered || !c.untimed }) {
-		n.overall = append(n.overall, "Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
-		return &grader.Measurements{}, nil
-	}
-	return &grader.Measurements{Performance: p.ofTraffic(n)}, nil
+	timing, err := p.chooseTiming(n)
+	return &grader.Measurements{Performance: timing}, err
 }
 
 func (p *performance) noteUnusedRecordings(n *notices) {
@@ -69,20 +67,27 @@ func (p *performance) noteUnusedRecordings(n *notices) {
 			unused.add(test.file.Name)
 		}
 	}
-	n.addAbout(unused, "Left out the recorded load tests of %s: %s. They count only where the same tools timed both runs.")
+	n.addAbout(unused, "Left out the recorded load tests of %s: %s. They count only where the same tool gave both runs a p99.")
 }
 
-func (p *performance) ofTraffic(n *notices) *grader.Timing {
-	partners := map[int]bool{}
+// trafficTimings returns the inbound calls of this run and of the recording, and the recorded
+// calls that stay out of the percentiles as partners of faulted requests.
+func (p *performance) trafficTimings() (now, before timingTable, partners map[int]bool) {
+	partners = map[int]bool{}
 	for number := range p.run.faulted {
 		if partner, paired := p.run.partners[number]; paired {
 			partners[partner] = true
 		}
 	}
-	now, before := callTimings(p.calls[thisRun], p.run.faulted), callTimings(p.calls[recording], partners)
+	now, before = callTimings(p.calls[thisRun], p.run.faulted), callTimings(p.calls[recording], partners)
 	for endpoint, more := range p.repeated {
 		now.of(endpoint).merge(more)
 	}
+	return now, before, partners
+}
+
+func (p *performance) ofTraffic(n *notices) *grader.Timing {
+	now, before, partners := p.trafficTimings()
 	timing := timingOf(now.whole())
 	timing.Endpoints = now.rows(before)
 	timing.Notes = []string{"Percentiles are of the answered inbound calls, by nearest rank."}

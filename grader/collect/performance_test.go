@@ -56,15 +56,15 @@ func TestADeadServiceHasNoLatencyAndFailsRegression(t *testing.T) {
 		wantEqual(t, rateOf(wantTiming(t, loadRequest([]string{file}), "2 of 2 unanswered; - - - -")), "0 of 2")
 	}
 	wantTiming(t, loadRequest([]string{vegetaCalls(0, 1, 0, 1, 200, 80)}), "2 of 3 unanswered; 80 80 80 -")
-	wantNoticeWith(t, mustRun(t, loadRequest([]string{k6Summary(2, 1, `"med": 4`)})), "does not feed Regression; 1 of its 2 requests failed")
 }
 
 func TestOfSummariesTheWorstIsUsedAndNamed(t *testing.T) {
-	req := loadRequest([]string{k6Summary(10, 1, `"min": 1, "med": 9, "p(95)": 20, "p(99)": 70`), k6Summary(10, 0, `"med": 4, "p(95)": 30`), vegetaCalls(200, 12)})
+	req := loadRequest([]string{k6Summary(10, 1, `"min": 0, "med": 9, "p(95)": 20, "p(99)": 70`), k6Summary(10, 0, `"med": 4, "p(95)": 30`), vegetaCalls(200, 12)})
 	notes := wantTiming(t, req, "1 of 21 unanswered; 12 30 - -").Measurements.Performance.Notes
 	wantEqual(t, notes[1], "Summaries cannot be merged, so the p95 is the worst one: that of "+req.Evidence[1].Name+".")
 	req.Config.Readiness.LatencyGoal.P99 = new(100.0)
-	wantError(t, req, req.Evidence[1].Name+": measurements.performance.latency_ms.p99")
+	req.Evidence = req.Evidence[1:2]
+	wantError(t, req, req.Evidence[0].Name+": measurements.performance.latency_ms.p99")
 }
 
 func TestTheRecordedP99ComesFromTheSameKindOfEvidence(t *testing.T) {
@@ -109,8 +109,7 @@ func TestLayoutsOfOneK6RunCountOnce(t *testing.T) {
 			{"metric":"checks","type":"Point","data":{"value":0}}`
 	)
 	got := wantTiming(t, loadRequest([]string{export, handled, stream}), "0 of 1 unanswered; 4.5 4.5 4.5 -")
-	wantEqual(t, rateOf(got), "0 of 1")
-	wantEqual(t, strings.Count(strings.Join(got.Notices, ""), "crossed its threshold http_req_duration max<1"), 1)
+	wantEqual(t, regressionOf(got), "load 0/1, requests 1/1; threshold_crossed http_req_duration max<1 x1; check_failed x1")
 	wantEqual(t, rateOf(mustRun(t, loadRequest([]string{export, strings.ReplaceAll(handled, "4.5", "4.6")}))), "0 of 2")
 	wantEqual(t, rateOf(mustRun(t, loadRequest([]string{export, export + "\n"}))), "0 of 2")
 }
@@ -125,6 +124,7 @@ func TestLoadFindingsHoldNoIDAndNoQuery(t *testing.T) {
 		`load|sample_failed|GET /carts/{id}|status 503|2|EOF`,
 		`load|sample_failed|PUT /carts/{id}||2|`,
 		`load|no_response|GET /carts/{id}||1|EOF`,
+		`load|sample_failed|GET /carts/{id}|status 404|1|EOF`,
 		`load|sample_failed|Sign in||1|`,
 	})
 }

@@ -24,6 +24,7 @@ type Sink struct {
 	LoadSamples   Feed[LoadSample]
 	LoadChecks    Feed[LoadCheck]
 	LoadSummaries Feed[LoadSummary]
+	LoadOutcomes  Feed[LoadOutcome]
 
 	ScanRuns    Feed[ScanRun]
 	ScanResults Feed[ScanResult]

@@ -20,8 +20,14 @@ type jmeterSample struct {
 	label, elapsed, code, message, success, failure, count string
 }
 
-func (j *jmeterSample) sample() (evidence.LoadSample, error) {
-	s := evidence.LoadSample{Label: j.label, Millis: -1, Answered: !strings.HasPrefix(j.code, "Non HTTP response code")}
+// jmeterResult is a sample with the message that tells whether it is a transaction.
+type jmeterResult struct {
+	evidence.LoadSample
+	message string
+}
+
+func (j *jmeterSample) result() (jmeterResult, error) {
+	s := jmeterResult{evidence.LoadSample{Label: j.label, Millis: -1, Answered: !strings.HasPrefix(j.code, "Non HTTP response code")}, j.message}
 	if j.count != "" && j.count != "1" {
 		return s, errors.New("the sample stands for several, so its time is a sum; save results with a mode other than Statistical")
 	}
@@ -53,49 +59,59 @@ func (j *jmeterSample) sample() (evidence.LoadSample, error) {
 
 func isJMeterXML(s *shape) bool { return s.xmlRoot == "testResults" }
 
+func isJMeterSample(element string) bool { return element == "sample" || element == "httpSample" }
+
 func readJMeterXML(f *File, sink *evidence.Sink) error {
 	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: jmeterTool, Layout: "XML"}); err != nil {
 		return err
 	}
-	return f.eachElement(func(tokens *xmlTokens, e xml.StartElement) error { return readJMeterElement(tokens, e, sink) })
+	out := newJMeterSender(sink)
+	if err := f.eachElement(func(tokens *xmlTokens, e xml.StartElement) error { return readJMeterElement(tokens, e, out) }); err != nil {
+		return err
+	}
+	return out.finish()
 }
 
 // readJMeterElement takes the root and its children. What is nested deeper belongs to a sample.
-func readJMeterElement(tokens *xmlTokens, e xml.StartElement, sink *evidence.Sink) error {
+func readJMeterElement(tokens *xmlTokens, e xml.StartElement, out *jmeterSender) error {
 	switch name := e.Name.Local; {
 	case len(tokens.open) == 1 && isJMeterXML(&shape{xmlRoot: name}):
 		return nil
-	case len(tokens.open) == 1 || name != "sample" && name != "httpSample":
+	case len(tokens.open) == 1 || !isJMeterSample(name):
 		return tokens.at(fmt.Errorf("<%s> is not a JMeter sample", grader.Clip(name, 100)))
 	}
 	values := jmeterSample{
 		label: attribute(e, "lb"), elapsed: attribute(e, "t"), code: attribute(e, "rc"),
 		message: attribute(e, "rm"), success: attribute(e, "s"), count: attribute(e, "sc"),
 	}
-	sample, err := values.sample()
+	sample, err := values.result()
 	if err != nil {
 		return tokens.at(err)
 	}
-	failure, err := firstFailureMessage(tokens)
+	failure, isParent, err := readJMeterChildren(tokens)
 	if err != nil {
 		return err
 	}
 	if sample.Verdict == evidence.Bad {
 		sample.Detail = cmp.Or(failure, sample.Detail)
 	}
-	return sink.LoadSamples.Send(sample)
+	return out.send(sample, isParent)
 }
 
-// firstFailureMessage reads to the end of the sample that has just started.
-func firstFailureMessage(tokens *xmlTokens) (message string, err error) {
+// readJMeterChildren reads to the end of the sample that has just started. It returns the first
+// failure message, and whether there are sub-samples.
+func readJMeterChildren(tokens *xmlTokens) (message string, isParent bool, err error) {
 	for depth := len(tokens.open); len(tokens.open) >= depth; {
 		token, err := tokens.next()
 		if err != nil {
-			return "", err
+			return "", false, err
+		}
+		if child, ok := token.(xml.StartElement); ok && isJMeterSample(child.Name.Local) {
+			isParent = true
 		}
 		if text, ok := token.(xml.CharData); ok && message == "" && tokens.open[len(tokens.open)-1].Local == "failureMessage" {
 			message = strings.TrimSpace(string(text))
 		}
 	}
-	return message, nil
+	return message, isParent, nil
 }

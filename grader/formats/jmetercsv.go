@@ -54,9 +54,9 @@ func jmeterDefaults(row []string) (jmeterColumns, bool) {
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-func (c *jmeterColumns) sample(row []string) (evidence.LoadSample, error) {
+func (c *jmeterColumns) result(row []string) (jmeterResult, error) {
 	if len(row) != c.width {
-		return evidence.LoadSample{}, fmt.Errorf("the row has %d fields where the first has %d, so it is cut short or broken", len(row), c.width)
+		return jmeterResult{}, fmt.Errorf("the row has %d fields where the first has %d, so it is cut short or broken", len(row), c.width)
 	}
 	field := func(column int) string {
 		if column < 0 {
@@ -65,13 +65,13 @@ func (c *jmeterColumns) sample(row []string) (evidence.LoadSample, error) {
 		return strings.TrimSpace(row[column])
 	}
 	if c.success >= 0 && field(c.success) == "" || c.elapsed >= 0 && field(c.elapsed) == "" {
-		return evidence.LoadSample{}, errors.New("the row has no success or no elapsed time")
+		return jmeterResult{}, errors.New("the row has no success or no elapsed time")
 	}
 	values := jmeterSample{
 		label: field(c.label), elapsed: field(c.elapsed), code: field(c.code), message: field(c.message),
 		success: field(c.success), failure: field(c.failure), count: field(c.count),
 	}
-	return values.sample()
+	return values.result()
 }
 
 func isJMeterCSV(s *shape) bool { return s.hasTable(startsJMeterTable) }
@@ -98,21 +98,24 @@ func readJMeterCSV(f *File, sink *evidence.Sink) error {
 	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: jmeterTool, Layout: "CSV"}); err != nil {
 		return err
 	}
-	nested := 0
-	err := eachJMeterRow(f, func(sample evidence.LoadSample) error {
+	nested, out := 0, newJMeterSender(sink)
+	err := eachJMeterRow(f, func(sample jmeterResult) error {
 		if labels.nested(sample.Label) {
 			nested++
 			return nil
 		}
-		return sink.LoadSamples.Send(sample)
+		return out.send(sample, labels.isParent(sample.Label))
 	})
+	if err == nil {
+		err = out.finish()
+	}
 	if err != nil || nested == 0 {
 		return err
 	}
 	return sink.Notices.Send("Left out " + grader.Plural(nested, "row") + " named LABEL-0, LABEL-1 and so on, as part of the sample LABEL.")
 }
 
-func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
+func eachJMeterRow(f *File, take func(jmeterResult) error) error {
 	var columns jmeterColumns
 	return f.eachRow(startsJMeterTable, func(row []string) error {
 		if columns.width == 0 {
@@ -122,7 +125,7 @@ func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
 				return nil
 			}
 		}
-		sample, err := columns.sample(row)
+		sample, err := columns.result(row)
 		if err == nil {
 			return take(sample)
 		}
@@ -138,7 +141,7 @@ func eachJMeterRow(f *File, take func(evidence.LoadSample) error) error {
 // jmeterLabels counts the failures under each label of a file.
 type jmeterLabels map[string]int
 
-func (l jmeterLabels) add(sample evidence.LoadSample) error {
+func (l jmeterLabels) add(sample jmeterResult) error {
 	// A label shares the memory of its whole row.
 	if failures, seen := l[sample.Label]; sample.Verdict == evidence.Bad {
 		l[strings.Clone(sample.Label)] = failures + 1
@@ -157,6 +160,10 @@ func (l jmeterLabels) nested(label string) bool {
 		return false
 	}
 	parentFailures, hasParent := l[label[:dash]]
-	_, hasFirst := l[label[:dash+1]+"0"]
-	return hasParent && hasFirst && l[label] <= parentFailures
+	return hasParent && l.isParent(label[:dash]) && l[label] <= parentFailures
+}
+
+func (l jmeterLabels) isParent(label string) bool {
+	_, hasFirst := l[label+"-0"]
+	return hasFirst
 }

@@ -35,8 +35,8 @@ func isK6Summary(s *shape) bool {
 // k6Summary has the keys of all three layouts: --summary-export and handleSummary have the
 // first two, the machine-readable summary has the third. Setup data, which holds secrets, is not read.
 type k6Summary struct {
-	Metrics map[string]k6Metric `json:"metrics"`
-	Root    k6Group             `json:"root_group"`
+	Metrics k6Metrics `json:"metrics"`
+	Root    k6Group   `json:"root_group"`
 	Results *struct {
 		Metrics []k6Metric `json:"metrics"`
 		Checks  struct {
@@ -60,6 +60,9 @@ type k6Values struct {
 	Fails   float64 `json:"fails"`
 	Matches float64 `json:"matches"`
 	Total   float64 `json:"total"`
+	// A rate's share is its value in the export and its rate elsewhere.
+	Value float64 `json:"value"`
+	Rate  float64 `json:"rate"`
 
 	Min *float64 `json:"min"`
 	Max *float64 `json:"max"`
@@ -127,14 +130,21 @@ func (s *k6Summary) send(sink *evidence.Sink) error {
 	if err != nil {
 		return err
 	}
-	return sink.LoadSummaries.Send(requests)
+	outcome, err := s.outcome(&requests)
+	if err != nil {
+		return err
+	}
+	if !outcome.Final {
+		err = sink.Notices.Send("This layout of k6's summary holds no thresholds, so only k6's exit code shows a crossed one.")
+	}
+	return errors.Join(err, sink.LoadSummaries.Send(requests), sink.LoadOutcomes.Send(outcome))
 }
 
 // unify gives the summary the layout of the export, and returns the name of the one that it had.
 func (s *k6Summary) unify() (layout string) {
 	layout = "export"
 	if s.Results != nil {
-		s.Metrics, s.Root.Checks = map[string]k6Metric{}, s.Results.Checks.Results
+		s.Metrics, s.Root.Checks = k6Metrics{}, s.Results.Checks.Results
 		for _, m := range slices.Concat(s.Results.Metrics, s.Results.Checks.Metrics) {
 			if m.Values != nil {
 				m.k6Values, m.Values = *m.Values, nil
@@ -188,9 +198,9 @@ func checkCounts(what string, counts ...float64) error {
 }
 
 func (s *k6Summary) requests() (evidence.LoadSummary, error) {
-	summary := evidence.LoadSummary{Crossed: s.crossed()}
+	var summary evidence.LoadSummary
 	duration, timed := s.Metrics["http_req_duration"]
-	failed, count := s.Metrics["http_req_failed"], cmp.Or(s.Metrics["http_reqs"].Count, duration.Count)
+	failed, count := s.Metrics[k6FailedRequests], cmp.Or(s.Metrics["http_reqs"].Count, duration.Count)
 	if count == nil && timed && duration.Max != nil && *duration.Max > 0 {
 		return summary, errors.New("http_reqs: the summary has request times but no count of requests")
 	}
@@ -203,13 +213,17 @@ func (s *k6Summary) requests() (evidence.LoadSummary, error) {
 	if failed.Passes > *count {
 		return summary, errors.New("http_req_failed: more requests failed than http_reqs counts")
 	}
-	summary.Requests, summary.Failed = int64(*count), int64(failed.Passes)
+	summary.Requests = int64(*count)
 	summary.Fastest, summary.Slowest = *cmp.Or(duration.Min, new(0.0)), *cmp.Or(duration.Max, new(0.0))
-	if duration.Max != nil && summary.Slowest == 0 {
-		summary.Failed = summary.Requests // no request connected, which old versions show in no other way
+	// A request that never connected takes 0 ms, and one that timed out takes 0 ms to receive.
+	switch receiving := s.Metrics["http_req_receiving"].Min; {
+	case duration.Max != nil && summary.Slowest == 0:
+		summary.Unanswered = summary.Requests
+	case summary.Fastest == 0, receiving != nil && *receiving == 0:
+		summary.Unanswered = int64(failed.Passes)
 	}
 	summary.Latency = duration.latency()
-	if summary.Failed > 0 && summary.Fastest == 0 {
+	if summary.Unanswered > 0 && summary.Fastest == 0 {
 		good := s.Metrics["http_req_duration{expected_response:true}"]
 		raise(&summary.Latency, good.latency())
 	}
@@ -239,14 +253,15 @@ func raise(all *grader.Latency, good grader.Latency) {
 	}
 }
 
-func (s *k6Summary) crossed() (thresholds []string) {
-	for name, metric := range s.Metrics {
-		for bound, threshold := range metric.Thresholds {
-			if threshold.crossed {
-				thresholds = append(thresholds, name+" "+bound)
-			}
-		}
+func (s *k6Summary) outcome(requests *evidence.LoadSummary) (evidence.LoadOutcome, error) {
+	// Old versions have no metric of failures, and show only that no request connected.
+	judged, failed := requests.Requests, max(int64(s.Metrics[k6FailedRequests].Passes), requests.Unanswered)
+	if _, has := s.Metrics[k6FailedRequests]; !has && failed == 0 {
+		judged = 0
 	}
-	slices.Sort(thresholds)
-	return thresholds
+	outcome, err := s.Metrics.outcome(judged, min(failed, judged))
+	if outcome.Final = s.Results == nil; !outcome.Final {
+		outcome.Unstated = thresholdSubmetrics(slices.Sorted(maps.Keys(s.Metrics)))
+	}
+	return outcome, err
 }

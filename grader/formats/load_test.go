@@ -15,6 +15,7 @@ type loadFacts struct {
 	samples   []evidence.LoadSample
 	checks    []evidence.LoadCheck
 	summaries []evidence.LoadSummary
+	outcomes  []evidence.LoadOutcome
 }
 
 func readLoadWithin(l limits, content string) (got loadFacts, err error) {
@@ -22,6 +23,7 @@ func readLoadWithin(l limits, content string) (got loadFacts, err error) {
 	keep(&sink.LoadSamples, &got.samples)
 	keep(&sink.LoadChecks, &got.checks)
 	keep(&sink.LoadSummaries, &got.summaries)
+	keep(&sink.LoadOutcomes, &got.outcomes)
 	err = readInto(&sink, l, content)
 	return got, err
 }
@@ -35,14 +37,23 @@ func (f loadFacts) String() string {
 	for _, c := range f.checks {
 		parts = append(parts, fmt.Sprintf("%s/%s +%d -%d", c.Group, c.Name, c.Passes, c.Fails))
 	}
-	for _, s := range f.summaries {
-		text := fmt.Sprintf("%d of %d failed", s.Failed, s.Requests)
+	for i, s := range f.summaries {
+		text := fmt.Sprintf("%d of %d failed", f.outcomes[i].Failed, s.Requests)
 		if s.Latency.P95 != nil {
 			text += fmt.Sprint(", p95 ", *s.Latency.P95)
 		}
-		parts = append(parts, strings.Join(append([]string{text}, s.Crossed...), ", "))
+		parts = append(parts, strings.Join(append([]string{text}, crossedIn(f.outcomes[i])...), ", "))
 	}
 	return strings.Join(parts, "; ")
+}
+
+func crossedIn(o evidence.LoadOutcome) (crossed []string) {
+	for _, threshold := range o.Thresholds {
+		if threshold.Crossed {
+			crossed = append(crossed, threshold.Metric+" "+threshold.Bound)
+		}
+	}
+	return crossed
 }
 
 func wantLoad(t *testing.T, content, want string) {
@@ -98,8 +109,11 @@ func TestTheK6StreamGivesRequestsAndChecks(t *testing.T) {
 	wantLoad(t, k6Lines, "GET /a/{id} 4.5ms 500 true -; /b 30ms 0 false -; a › b/ok +0 -1")
 }
 
-func TestAVegetaCallPassesIfAnsweredBelow500(t *testing.T) {
-	wantLoad(t, vegetaLines, "GET http://a.test/ 1.5ms 499 true good; 2ms 500 true bad oops; 0.001ms 0 false bad refused")
+func TestAVegetaCallPassesWithAStatusFrom200To399(t *testing.T) {
+	wantLoad(t, vegetaLines, "GET http://a.test/ 1.5ms 499 true bad 499; 2ms 500 true bad oops; 0.001ms 0 false bad refused")
+	for status, want := range map[int]string{199: "bad", 200: "good", 399: "good", 400: "bad"} {
+		wantLoad(t, fmt.Sprintf(`{"attack":"","seq":0,"code":%d,"latency":0}`, status), fmt.Sprintf("0ms %d true %s", status, want))
+	}
 }
 
 func TestVegetasOtherEncodingsSayWhatToRun(t *testing.T) {
@@ -156,6 +170,37 @@ func TestJMeterSubSamplesAreLeftOutUnlessThatHidesAFailure(t *testing.T) {
 	wantLoad(t, jmeterTree, "buy 9ms 0 true bad no total; home 2ms 200 true good")
 }
 
+// jmeterJourney is a row for each success, and a transaction of two samples with its success and its number of failures.
+func jmeterJourney(transaction string, successes ...string) string {
+	rows := "elapsed,label,success,responseMessage\n"
+	for _, success := range successes {
+		rows += "1,step," + success + ",OK\n"
+	}
+	success, failures, _ := strings.Cut(transaction, " ")
+	return rows + "2,journey," + success + `,"Number of samples in transaction : 2, number of failing samples : ` + failures + `"`
+}
+
+func TestAJMeterTransactionCountsOnlyWhereItsSamplesDoNot(t *testing.T) {
+	const (
+		good, bad = "step 1ms 0 true good; ", "step 1ms 0 true bad OK; "
+		failed    = "journey 2ms 0 true bad Number of samples in transaction : 2, number of failing samples : "
+		step      = `<httpSample t="1" s="true" lb="step"/>`
+		journey   = `<sample t="2" s="true" lb="journey" rm="Number of samples in transaction : 1, number of failing samples : 0">`
+	)
+	for content, want := range map[string]string{
+		jmeterJourney("true 0", "true", "true"):                             good + good,
+		jmeterJourney("false 1", "true", "false"):                           good + bad,
+		jmeterJourney("true 0", "true"):                                     good + "journey 2ms 0 true good",
+		jmeterJourney("false 1", "true", "true"):                            good + good + failed + "1",
+		jmeterJourney("false 0", "true", "false"):                           good + bad + failed + "0",
+		jmeterJourney("true 0", "true", "true") + "\n1,journey-0,true,OK":   good + good + "journey 2ms 0 true good",
+		"<testResults>" + step + journey + "</sample></testResults>":        good,
+		"<testResults>" + step + journey + step + "</sample></testResults>": good + "journey 2ms 0 true good",
+	} {
+		wantLoad(t, content, strings.TrimSuffix(want, "; "))
+	}
+}
+
 func TestBrokenLoadResultsNameThePosition(t *testing.T) {
 	for content, want := range map[string]string{
 		k6Export[:200]:                                              "cut short after 200 bytes",
@@ -208,13 +253,22 @@ func fuzzLoad(f *testing.F, seeds ...string) {
 			}
 		}
 		for _, s := range got.summaries {
-			if s.Failed < 0 || s.Failed > s.Requests {
+			if s.Unanswered < 0 || s.Unanswered > s.Requests {
 				t.Fatalf("unfit summary %+v", s)
+			}
+		}
+		for _, o := range got.outcomes {
+			if o.Decided < 0 || o.Decided > o.Failed || o.Failed > o.Requests || o.Dropped < 0 {
+				t.Fatalf("unfit outcome %+v", o)
 			}
 		}
 	})
 }
 
-func FuzzK6GivesFitCounts(f *testing.F)      { fuzzLoad(f, k6Export, k6Handled, k6Machine, k6Lines) }
-func FuzzJMeterGivesFitSamples(f *testing.F) { fuzzLoad(f, jmeterRows, jmeterTree) }
+func FuzzK6GivesFitCounts(f *testing.F) {
+	fuzzLoad(f, k6Export, k6Handled, k6Machine, k6Lines, k6Points("trend", `"p(95) < 2"`, 1, 3))
+}
+func FuzzJMeterGivesFitSamples(f *testing.F) {
+	fuzzLoad(f, jmeterRows, jmeterTree, jmeterJourney("true 0", "true"))
+}
 func FuzzVegetaGivesFitSamples(f *testing.F) { fuzzLoad(f, vegetaLines) }

@@ -28,7 +28,10 @@ type vegetaResult struct {
 var goRequest = regexp.MustCompile(`^[A-Z][a-z]+ "?https?://\S+: `)
 
 func readVegeta(f *File, sink *evidence.Sink) error {
-	return readLoadLines(f, sink, "vegeta", (*vegetaResult).send)
+	if err := sink.LoadTests.Send(evidence.LoadTest{Tool: "vegeta", Layout: "lines"}); err != nil {
+		return err
+	}
+	return eachRecord(f, func(r *vegetaResult) error { return r.send(sink) })
 }
 
 func (r *vegetaResult) send(sink *evidence.Sink) error {
@@ -45,8 +48,8 @@ func (r *vegetaResult) send(sink *evidence.Sink) error {
 	if sample.Millis < 0 || sample.Millis > maxCallMillis {
 		return errSampleTime
 	}
-	// The error says nothing here: vegeta fills it for a 404 too.
-	if !sample.Answered || sample.Status >= http.StatusInternalServerError {
+	// This is what vegeta's own report counts as a success.
+	if sample.Status < http.StatusOK || sample.Status >= http.StatusBadRequest {
 		sample.Verdict, sample.Detail = evidence.Bad, r.Error[len(goRequest.FindString(r.Error)):]
 	}
 	return sink.LoadSamples.Send(sample)
