@@ -68,7 +68,7 @@ func (t *tests) listen(file *source) {
 	})
 	file.sink.TestCases.Listen(func(c evidence.TestCase) error {
 		results.hasCases = true
-		if c.Outcome == evidence.NoTests {
+		if c.Outcome == evidence.NoTests || c.Inferred && t.commandSucceeded {
 			return nil
 		}
 		if c.Outcome != evidence.Skipped {

@@ -111,6 +111,26 @@ func TestAnEmptyFileBesideAGoodOneBlocksUnlessItIsExplained(t *testing.T) {
 	}
 }
 
+func TestAVitestFileWithoutATimeDidNotFinish(t *testing.T) {
+	for _, c := range []struct {
+		root, header, cases string
+		succeeded           bool
+		want                string
+	}{
+		{"vitest tests", `name="a.test.ts" time="0"`, passing, false, "2 of 3, 1 suite_error"},
+		{"vitest tests", `name="a.test.ts" time="0"`, passing, true, "2 of 2"},
+		{"vitest tests", `name="a.test.ts" time="0.0004"`, passing, false, "2 of 2"},
+		{"vitest tests", `name="a.test.ts" time="0"`, skipped, false, "1 of 1"},
+		{"vitest tests", `name="a.test-d.ts" time="0"`, passing, false, "2 of 2"},
+		{"jest tests", `name="a.test.ts" time="0"`, passing, false, "2 of 2"},
+	} {
+		content := fmt.Sprintf(`<testsuites name=%q>%s<testsuite %s>%s</testsuite></testsuites>`, c.root, suite(passing), c.header, c.cases)
+		req := request(tree("a.xml", content), ".")
+		req.CommandSucceeded = c.succeeded
+		wantEqual(t, summary(mustRun(t, req)), c.want)
+	}
+}
+
 func TestPytestsCasesOfOneNameAreOneTest(t *testing.T) {
 	const teardown = `<testcase name="totals"><error message="failed on teardown"/></testcase>`
 	for cases, want := range map[string]string{

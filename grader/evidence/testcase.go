@@ -41,6 +41,8 @@ type TestCase struct {
 	Repeats Repeats
 	// OnceATest marks a SuiteError that rules 1 reported as a failed test.
 	OnceATest bool
+	// Inferred marks a SuiteError that the runner's success would disprove.
+	Inferred bool
 	// Detail is the message and the head of the trace.
 	Detail string
 }

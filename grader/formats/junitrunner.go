@@ -14,7 +14,9 @@ type junitRunner struct {
 	countsChecks bool
 	// listsEmptySuites is whether it writes a suite for a package or class that has no tests.
 	listsEmptySuites bool
-	repeats          evidence.Repeats
+	// timesFiles is whether each file that it finished has a time above 0.
+	timesFiles bool
+	repeats    evidence.Repeats
 }
 
 // pytestHeader is the order of pytest's attributes, by which it is known when its suite was renamed.
@@ -29,6 +31,8 @@ func runnerOf(e xml.StartElement, parent junitRunner) junitRunner {
 		return junitRunner{countsChecks: true, repeats: evidence.OneTest}
 	case attribute(e, "hostname") == "tbd", attribute(e, "doctest_version") != "": // Catch2, doctest
 		return junitRunner{countsChecks: true}
+	case name == "vitest tests":
+		return junitRunner{timesFiles: true}
 	case strings.Contains(attribute(e, "noNamespaceSchemaLocation"), "surefire"):
 		return junitRunner{listsEmptySuites: true}
 	}

@@ -26,6 +26,8 @@ type junitSuite struct {
 	detail string
 	// aborted is set once a suite error has been found in it, at any depth.
 	aborted bool
+	// untimed is whether it is a file that the runner would have timed, had it finished.
+	untimed bool
 	groups  describeBlocks
 }
 
@@ -34,6 +36,8 @@ func newJUnitSuite(e xml.StartElement, parent *junitSuite, id int) *junitSuite {
 		id: id, name: plainText(attribute(e, "name")), path: parent.path, runner: runnerOf(e, parent.runner),
 		declared: headerCounts(e), counted: attribute(e, "tests") != "",
 	}
+	// Vitest's tests of types, in files such as a.test-d.ts, are never run.
+	s.untimed = parent.runner.timesFiles && attribute(e, "time") == "0" && !strings.Contains(s.name, "-d.")
 	if e.Name.Local == "testsuite" && s.name != "" {
 		s.path = strings.TrimPrefix(parent.path+" › "+s.name, " › ")
 	}
@@ -42,6 +46,9 @@ func newJUnitSuite(e xml.StartElement, parent *junitSuite, id int) *junitSuite {
 
 // endSuite holds the header against the elements. A header never adds a pass or a failed test.
 func (r *junitReader) endSuite(s, parent *junitSuite) error {
+	if err := r.checkFinished(s); err != nil {
+		return err
+	}
 	s.checkFaults()
 	if s.broken {
 		s.shown.faults++
@@ -62,6 +69,17 @@ func (r *junitReader) endSuite(s, parent *junitSuite) error {
 		return nil
 	}
 	return r.sendShortSuites(s)
+}
+
+// checkFinished reports a file whose worker died. Vitest writes its remaining tests as passes.
+func (r *junitReader) checkFinished(s *junitSuite) error {
+	if !s.untimed || s.aborted || s.shown.tests == s.shown.skipped {
+		return nil
+	}
+	return r.send(evidence.TestCase{
+		Suite: s.path, SuiteID: s.id, Name: "unfinished", Outcome: evidence.SuiteError, Inferred: true,
+		Detail: "The file has no running time, as when its worker died. Tests that it shows as passed may never have run.",
+	})
 }
 
 // include adds up a suite that has ended inside this one.
