@@ -3,6 +3,7 @@ package grader
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // maxAliases bounds the aliases of one finding. Units whose alias is dropped match no acceptance by it.
@@ -20,8 +21,10 @@ type Alias struct {
 	Count    int64    `json:"count"`
 }
 
+// compareAliasNames puts short paths first, so that the one name without a base path outlasts the
+// many that slugs can give.
 func compareAliasNames(a, b Alias) int {
-	return cmp.Or(cmp.Compare(a.Endpoint, b.Endpoint), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Check, b.Check),
+	return cmp.Or(cmp.Compare(strings.Count(a.Endpoint, "/"), strings.Count(b.Endpoint, "/")), cmp.Compare(a.Endpoint, b.Endpoint), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Check, b.Check),
 		cmp.Compare(a.Part, b.Part), cmp.Compare(a.Severity, b.Severity))
 }
 

@@ -49,7 +49,7 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 		a.bodiesUnread++
 	}
 	if len(result.Problems) > 0 {
-		return a.findings.add(specFinding(c.endpoint, result.Problems), c.trace)
+		return a.findings.add(c.on(specFinding(result.Problems)), c.trace)
 	}
 	if a.passed++; result.Refused {
 		a.refused++
@@ -58,12 +58,11 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 }
 
 // specFinding makes one finding of all the problems of a call.
-func specFinding(endpoint string, problems []openapi.Problem) grader.Finding {
+func specFinding(problems []openapi.Problem) grader.Finding {
 	return grader.Finding{
-		Endpoint: endpoint,
-		Check:    joined(problems, ", ", func(p openapi.Problem) string { return p.Check }),
-		Field:    joined(problems, ", ", func(p openapi.Problem) string { return p.Field }),
-		Detail:   joined(problems, "\n", func(p openapi.Problem) string { return p.Detail }),
+		Check:  joined(problems, ", ", func(p openapi.Problem) string { return p.Check }),
+		Field:  joined(problems, ", ", func(p openapi.Problem) string { return p.Field }),
+		Detail: joined(problems, "\n", func(p openapi.Problem) string { return p.Detail }),
 	}
 }
 
@@ -90,6 +89,6 @@ func (a *adherence) measure(*notices) (*grader.Measurements, error) {
 	}
 	note(a.refused, "broke the spec and got a documented 4xx, which conforms.")
 	note(a.bodiesMissing, "had a body that the capture left out. The rest was checked.")
-	note(a.bodiesUnread, "had a body that is neither JSON nor a URL-encoded form. Its media type and the rest were checked.")
+	note(a.bodiesUnread, "had a structured body that is neither JSON nor a form. Its media type and the rest were checked.")
 	return &grader.Measurements{SpecAdherence: rate}, nil
 }

@@ -20,16 +20,18 @@ const (
 
 // coverage measures the share of production calls that went to endpoints which this run called.
 type coverage struct {
-	run    *run
-	logs   *productionLogs
-	called endpointUses
+	run  *run
+	logs *productionLogs
+	// called is by endpoint, and operations the same without base paths, which production's may lack.
+	called, operations endpointUses
+	calledFolded       foldedNames
 }
 
 // endpointUse counts the calls to one endpoint.
 type endpointUse struct {
-	name    string
-	calls   int64
-	byClass [6]int64 // by the first digit of the status
+	name, operation string
+	calls           int64
+	byClass         [6]int64 // by the first digit of the status
 }
 
 // endpointUses takes no notice of the names of parameters, which differ from spec to spec.
@@ -37,10 +39,10 @@ type endpointUses map[string]*endpointUse
 
 func (u endpointUses) of(name string) *endpointUse { return u[grader.Unnamed(name)] }
 
-func (u endpointUses) add(name string, status int, count int64) {
+func (u endpointUses) add(name, operation string, status int, count int64) {
 	key := grader.Unnamed(name)
 	if u[key] == nil {
-		u[key] = &endpointUse{name: name}
+		u[key] = &endpointUse{name: name, operation: operation}
 	}
 	use := u[key]
 	use.name = max(use.name, name)
@@ -58,7 +60,7 @@ func (u endpointUses) names() (names []string) {
 }
 
 func newCoverage(r *run) collector {
-	return &coverage{run: r, logs: newProductionLogs(r), called: endpointUses{}}
+	return &coverage{run: r, logs: newProductionLogs(r), called: endpointUses{}, operations: endpointUses{}, calledFolded: foldedNames{}}
 }
 
 func (c *coverage) listen(file *source) {
@@ -68,7 +70,9 @@ func (c *coverage) listen(file *source) {
 	}
 	file.inbound.Listen(func(inbound *call) error {
 		file.fed(grader.Coverage)
-		c.called.add(inbound.endpoint, inbound.Status, 1)
+		c.called.add(inbound.endpoint, inbound.operation, inbound.Status, 1)
+		c.calledFolded.addName(inbound.callName)
+		c.operations.add(inbound.operation, inbound.operation, inbound.Status, 1)
 		return nil
 	})
 }
@@ -80,14 +84,19 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 	stored := c.run.StoredProduction
 	switch {
 	case len(c.run.Production) > 0:
-		return &grader.Measurements{Coverage: c.rate(sift(&c.logs.counts, func(path string) string { return path }))}, nil
+		return &grader.Measurements{Coverage: c.rate(sift(&c.logs.counts, c.run.endpoints))}, nil
 	case stored == nil || len(c.called) == 0 && len(stored.Days) == 0:
 		return &grader.Measurements{}, nil
 	case len(c.called) == 0:
 		return &grader.Measurements{Coverage: &grader.Rate{Cause: grader.NoInboundCalls}}, nil
 	}
 	// The counts may be older than the spec, so their paths are named again.
-	rate := c.rate(sift(stored, c.run.endpoints.Path))
+	for _, day := range stored.Days {
+		for _, row := range day.Calls {
+			c.logs.folded.addName(c.run.endpoints.name(row.Method, row.Path))
+		}
+	}
+	rate := c.rate(sift(stored, c.run.endpoints))
 	if len(stored.Days) > 0 {
 		rate.Notes = append(rate.Notes, "Production traffic is the counts stored for this service.")
 	}
@@ -105,7 +114,7 @@ func (c *coverage) rate(seen *sifted) *grader.Rate {
 		return cmp.Or(cmp.Compare(b.calls, a.calls), strings.Compare(a.name, b.name))
 	})
 	for _, use := range uses[:min(len(uses), grader.MaxDetailRows)] {
-		rate.Production = append(rate.Production, grader.EndpointCalls{Endpoint: use.name, Calls: use.calls, Exercised: c.called.of(use.name) != nil})
+		rate.Production = append(rate.Production, grader.EndpointCalls{Endpoint: use.name, Calls: use.calls, Exercised: c.operations.of(use.operation) != nil})
 	}
 	switch {
 	case len(uses) == 0 && seen.pooled == 0:
@@ -124,15 +133,15 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 	rate.Total = rare
 	for rank, use := range uses {
 		rate.Total += use.calls
-		switch called := c.called.of(use.name); {
+		switch called := c.operations.of(use.operation); {
 		case called != nil:
 			rate.Passed += use.calls
-			rate.Findings = append(rate.Findings, missedClasses(use, called)...)
+			rate.Findings = append(rate.Findings, c.missedClasses(use, called)...)
 		case rank < grader.MaxDetailRows:
-			rate.Findings = append(rate.Findings, grader.Finding{
-				Check: checkNotExercised, Endpoint: use.name, Count: use.calls,
+			rate.Findings = append(rate.Findings, c.logs.folded.on(use, grader.Finding{
+				Check: checkNotExercised, Count: use.calls,
 				Detail: fmt.Sprintf("Production sent it %s, and this run none.", grader.Plural(use.calls, "call")),
-			})
+			}))
 		default:
 			rare += use.calls
 		}
@@ -146,25 +155,31 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 	}
 }
 
-func missedClasses(use, called *endpointUse) (findings []grader.Finding) {
+func (c *coverage) missedClasses(use, called *endpointUse) (findings []grader.Finding) {
 	for class, count := range use.byClass {
 		if count > 0 && called.byClass[class] == 0 {
-			findings = append(findings, grader.Finding{
-				Check: grader.CheckStatusClassNotExercised, Endpoint: use.name, Field: fmt.Sprintf("%dxx", class), Count: count,
+			findings = append(findings, c.logs.folded.on(use, grader.Finding{
+				Check: grader.CheckStatusClassNotExercised, Field: fmt.Sprintf("%dxx", class), Count: count,
 				Detail: fmt.Sprintf("Production answered %s with %dxx, and this run none.", grader.Plural(count, "call"), class),
-			})
+			}))
 		}
 	}
 	return findings
 }
 
 func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
+	inProduction := map[string]bool{}
+	for _, use := range seen.endpoints {
+		inProduction[grader.Unnamed(use.operation)] = true
+	}
 	for _, name := range rate.Called[:min(len(rate.Called), grader.MaxDetailRows)] {
-		if method, path, _ := strings.Cut(name, " "); seen.endpoints.of(name) == nil && leftOutAs(method, path) == "" {
-			rate.Findings = append(rate.Findings, grader.Finding{
-				Check: grader.CheckEndpointNotInProduction, Endpoint: name, Count: c.called.of(name).calls,
+		use := c.called.of(name)
+		method, path, _ := strings.Cut(use.operation, " ")
+		if !inProduction[grader.Unnamed(use.operation)] && leftOutAs(method, path) == "" {
+			rate.Findings = append(rate.Findings, c.calledFolded.on(use, grader.Finding{
+				Check: grader.CheckEndpointNotInProduction, Count: use.calls,
 				Detail: "This run called it, and the production traffic that counts holds no call to it.",
-			})
+			}))
 		}
 	}
 }

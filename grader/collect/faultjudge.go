@@ -153,9 +153,9 @@ func (j *faultJudge) request(r *servedRequest) error {
 		checks, detail = append(checks, furtherChecks[b.check]), detail+" "+b.detail
 	}
 	slices.Sort(checks)
-	return j.findings.add(grader.Finding{
-		Check: strings.Join(checks, ", "), Endpoint: r.endpoint.Value(), Field: strings.Join(slices.Sorted(maps.Keys(met)), ", "), Detail: detail,
-	}, r.trace)
+	return j.findings.add(r.name.Value().on(grader.Finding{
+		Check: strings.Join(checks, ", "), Field: strings.Join(slices.Sorted(maps.Keys(met)), ", "), Detail: detail,
+	}), r.trace)
 }
 
 // table puts the faults that were not handled first.

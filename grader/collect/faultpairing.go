@@ -19,7 +19,9 @@ const (
 
 // servedRequest is an inbound call with the mocked calls that the service made to serve it.
 type servedRequest struct {
-	number      int
+	number int
+	name   unique.Handle[callName]
+	// endpoint is that of the name, to compare by.
 	endpoint    unique.Handle[string]
 	path, trace string
 	start, end  time.Time

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"shipgrade/grader"
-	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 )
 
@@ -37,18 +36,18 @@ type loadTest struct {
 	failedRequests findingSet
 }
 
-func (t *loadTest) addSample(s *evidence.LoadSample, endpoints *endpoint.Namer) error {
+func (t *loadTest) addSample(s *evidence.LoadSample, endpoints *namer) error {
 	name := sampleName(s, endpoints)
-	t.samples.of(name).add(s.Answered, s.Millis)
+	t.samples.of(name.endpoint).add(s.Answered, s.Millis)
 	t.summarize(s)
 	switch {
 	case s.Verdict == evidence.Good:
 		t.passed++
 	case s.Verdict == evidence.Bad:
 		t.failed++
-		return t.findings.add(withStatus(grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Endpoint: name, Detail: s.Detail}, s), "")
+		return t.findings.add(name.on(withStatus(grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Detail: s.Detail}, s)), "")
 	case s.FailedRequest:
-		return t.failedRequests.add(withStatus(failedRequest(name), s), "")
+		return t.failedRequests.add(name.on(withStatus(failedRequest(name.endpoint), s)), "")
 	}
 	return nil
 }
@@ -130,23 +129,22 @@ func (t *loadTest) richerThan(other *loadTest) bool {
 }
 
 // sampleName is the endpoint of a sample whose label is an address, and otherwise the label.
-func sampleName(s *evidence.LoadSample, endpoints *endpoint.Namer) string {
+func sampleName(s *evidence.LoadSample, endpoints *namer) callName {
 	method, label := s.Method, s.Label
 	if first, rest, ok := strings.Cut(label, " "); ok && method == "" && first == strings.ToUpper(first) {
 		method, label = first, rest
 	}
 	if path, ok := pathOfAddress(label); ok {
-		label = endpoints.Path(path)
-	} else {
-		label = withoutQueries(label)
+		return endpoints.name(method, path)
 	}
+	label = withoutQueries(label)
 	switch {
 	case label == "":
-		return "(unnamed)"
+		return plainName("(unnamed)")
 	case method == "":
-		return strings.Clone(label)
+		return plainName(strings.Clone(label))
 	}
-	return method + " " + label
+	return plainName(method + " " + label)
 }
 
 func pathOfAddress(label string) (path string, ok bool) {

@@ -68,10 +68,11 @@ func (t *traffic) judgePass(id passID) error {
 	before := t.judged.total - t.judged.passed
 	for result := range t.comparison.Pass(calls) {
 		var broken *brokenCall
+		name := t.run.recorded[result.Recorded].Value()
 		if e := calls[result.Recorded]; onlyErrors && e != nil {
-			broken = new(newBrokenCall(e, result.Endpoint))
+			broken = new(newBrokenCall(e, name))
 		}
-		if err := t.judged.add(&result, broken); err != nil {
+		if err := t.judged.add(&result, name, broken); err != nil {
 			return err
 		}
 	}

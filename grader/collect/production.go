@@ -59,6 +59,7 @@ type productionLogs struct {
 	current   *logFile
 	files     []*source
 	misplaced fileList
+	folded    foldedNames
 }
 
 type logPart struct{ day, log string }
@@ -80,7 +81,7 @@ type logDay struct {
 }
 
 func newProductionLogs(r *run) *productionLogs {
-	return &productionLogs{run: r, parts: map[logPart]grader.ProductionDay{}}
+	return &productionLogs{run: r, parts: map[logPart]grader.ProductionDay{}, folded: foldedNames{}}
 }
 
 func (p *productionLogs) listen(file *source) {
@@ -125,6 +126,9 @@ func (p *productionLogs) pathOf(a *evidence.Access) string {
 	name := p.run.endpoints.Path(a.Path)
 	if strings.HasSuffix(name, "}") && !strings.ContainsAny(path.Base(a.Path), "0123456789") && leftOutAs(http.MethodGet, a.Path) != "" {
 		return endpoint.Fold(a.Path)
+	}
+	if withoutSpec := p.run.endpoints.withoutSpec; withoutSpec != nil && strings.Contains(name, "{") {
+		p.folded.add(a.Method, name, withoutSpec.Path(a.Path))
 	}
 	return name
 }

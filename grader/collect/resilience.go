@@ -35,7 +35,7 @@ func (r *resilience) listen(file *source) {
 			r.files = append(r.files, file)
 		}
 		r.requests = append(r.requests, &servedRequest{
-			number: c.number, endpoint: unique.Make(c.endpoint), path: strings.Clone(c.URL.EscapedPath()), trace: strings.Clone(c.trace),
+			number: c.number, name: unique.Make(c.callName), endpoint: unique.Make(c.endpoint), path: strings.Clone(c.URL.EscapedPath()), trace: strings.Clone(c.trace),
 			start: c.Start, end: c.End(), millis: c.Millis, status: c.Status,
 		})
 		return nil

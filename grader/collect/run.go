@@ -18,11 +18,11 @@ type run struct {
 	// spec and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
 	spec      *openapi.Spec
 	specFile  *source
-	endpoints *endpoint.Namer
+	endpoints *namer
 	// calls counts the inbound calls of each role so far.
 	calls map[role]int
-	// recorded holds the endpoint of each recorded inbound call, and origins counts those calls by origin.
-	recorded []unique.Handle[string]
+	// recorded holds the name of each recorded inbound call, and origins counts those calls by origin.
+	recorded []unique.Handle[callName]
 	origins  map[string]int
 	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
 	mocked map[mockedID]bool
@@ -39,7 +39,7 @@ type run struct {
 
 func newRun(req *Request) *run {
 	return &run{
-		Request: req, endpoints: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil),
+		Request: req, endpoints: &namer{Namer: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil)},
 		calls: map[role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
 	}
 }
@@ -50,9 +50,8 @@ type call struct {
 	*evidence.Exchange
 	// number counts the inbound calls of one role from 0, in the order in which they were read.
 	number int
-	// endpoint is "GET /orders/{id}", or for an outbound call "payments POST /charges".
-	endpoint string
-	trace    string
+	callName
+	trace string
 }
 
 // route sorts a file's exchanges into its inbound and outbound calls.
@@ -64,7 +63,7 @@ func (r *run) route(file *source) {
 				return nil
 			}
 			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
-			c.endpoint = e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath())
+			c.callName = plainName(e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath()))
 			if e.Replay.Chaos {
 				return file.chaosOutbound.Send(c)
 			}
@@ -73,14 +72,14 @@ func (r *run) route(file *source) {
 		if r.foreign(e, file.role) {
 			return nil
 		}
-		switch c.number, c.endpoint = r.calls[file.role], r.endpointOf(e, file.role); {
+		switch c.number, c.callName = r.calls[file.role], r.nameOf(e, file.role); {
 		case e.AuthProbe:
 			return file.authProbes.Send(c)
 		case e.Replay.Chaos:
 			c.number = uncounted
 			return file.chaosInbound.Send(c)
 		case file.role == recording:
-			r.recorded = append(r.recorded, unique.Make(c.endpoint))
+			r.recorded = append(r.recorded, unique.Make(c.callName))
 		}
 		r.calls[file.role]++
 		return file.inbound.Send(c)
@@ -90,12 +89,12 @@ func (r *run) route(file *source) {
 // uncounted is the number of an inbound call of a chaos pass.
 const uncounted = -1
 
-// endpointOf names a replayed call as the recorded one, whatever its generated ids look like.
-func (r *run) endpointOf(e *evidence.Exchange, as role) string {
+// nameOf names a replayed call as the recorded one, whatever its generated ids look like.
+func (r *run) nameOf(e *evidence.Exchange, as role) callName {
 	if as == thisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.recorded) {
 		return r.recorded[e.Replay.Of].Value()
 	}
-	return r.endpoints.Name(e.Method, e.URL.EscapedPath())
+	return r.endpoints.name(e.Method, e.URL.EscapedPath())
 }
 
 type mockedID struct {

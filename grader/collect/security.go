@@ -68,10 +68,10 @@ func (s *securityScan) count(c *call, weaknesses []security.Weakness) error {
 		s.callsScanned++
 	}
 	for _, w := range weaknesses {
-		f, trace := grader.Finding{Check: w.Check, Severity: w.Severity, Endpoint: c.endpoint, Field: w.Field, Detail: w.Detail}, c.trace
+		f, trace := c.on(grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}), c.trace
 		if w.Check == security.MissingSecurityHeader {
 			// Such a header is set in one place for a whole service, and explains no other finding.
-			f.Endpoint, trace = "", ""
+			f.Endpoint, f.Aliases, trace = "", nil, ""
 			s.headerEndpoints[w.Field] = keepLowest(s.headerEndpoints[w.Field], c.endpoint, listed+1)
 		}
 		if err := s.inCalls.add(f, trace); err != nil {

@@ -23,7 +23,7 @@ func TestASecurityFindingCountsCalls(t *testing.T) {
 	)).Measurements.Security
 	wantEqual(t, scan.Scanned, 4)
 	wantEqual(t, findingLines(scan.Findings), []string{
-		"1 auth_not_enforced: GET /admin",
+		"1 auth_not_enforced: GET /api/admin",
 		"1 cleartext_credentials: pay GET /cards/{id} · query api_key",
 		"1 credential_in_query: pay GET /cards/{id} · query api_key",
 		"2 sensitive_data: GET /carts/{cart} · $[*].pan",

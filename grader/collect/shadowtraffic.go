@@ -67,7 +67,7 @@ func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 			bodiless++
 		}
 		one := newJudged()
-		if err := one.add(&result, t.inexcusable(&result)); err != nil {
+		if err := one.add(&result, plainName(result.Endpoint), t.inexcusable(&result)); err != nil {
 			return err
 		}
 		if one.passed > 0 {

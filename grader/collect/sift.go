@@ -21,9 +21,11 @@ type namedCalls struct {
 	grader.ProductionCalls
 	// pool is where the same calls went if they were pooled, or their own path if these were.
 	pool string
+	// withoutBase is the path without its base path.
+	withoutBase string
 }
 
-func sift(counts *grader.Production, name func(string) string) *sifted {
+func sift(counts *grader.Production, endpoints *namer) *sifted {
 	s := &sifted{endpoints: endpointUses{}, leftOut: map[string]int64{}}
 	totals := map[callKey]*int64{}
 	for _, day := range counts.Days {
@@ -35,13 +37,14 @@ func sift(counts *grader.Production, name func(string) string) *sifted {
 	}
 	var rows []namedCalls
 	for _, stored := range rowsOf(totals) {
-		row := namedCalls{stored, stored.Path}
+		row := namedCalls{stored, stored.Path, stored.Path}
 		if !isPool(stored.Path) {
-			row.Path, row.pool = name(stored.Path), poolOf(stored.Path)
+			row.Path, row.withoutBase = endpoints.Paths(stored.Path)
+			row.pool = poolOf(stored.Path)
 		}
 		reason := leftOutAs(row.Method, stored.Path)
-		if row.Path != stored.Path {
-			reason = cmp.Or(reason, leftOutAs(row.Method, row.Path))
+		if row.withoutBase != stored.Path {
+			reason = cmp.Or(reason, leftOutAs(row.Method, row.withoutBase))
 		}
 		if reason != "" {
 			s.leftOut[reason] += row.Count
@@ -59,13 +62,13 @@ func (s *sifted) addAnswered(rows []namedCalls) {
 	answered, poolsOfAnswered := map[string]bool{}, map[string]bool{}
 	for _, row := range rows {
 		if row.Status != http.StatusNotFound {
-			answered[row.Path], poolsOfAnswered[row.pool] = true, true
+			answered[row.withoutBase], poolsOfAnswered[row.pool] = true, true
 		}
 	}
 	for _, row := range rows {
 		switch pooled := isPool(row.Path); {
-		case !pooled && answered[row.Path]:
-			s.endpoints.add(row.Method+" "+row.Path, row.Status, row.Count)
+		case !pooled && answered[row.withoutBase]:
+			s.endpoints.add(row.Method+" "+row.Path, row.Method+" "+row.withoutBase, row.Status, row.Count)
 		case answered[row.pool], pooled && poolsOfAnswered[row.pool]:
 			s.pooled += row.Count
 		default:

@@ -56,7 +56,8 @@ func (r *reading) loadSpec(ctx context.Context) error {
 	r.run.spec = spec
 	r.run.specFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
 	r.sources = append(r.sources, r.run.specFile)
-	*r.run.endpoints = *endpoint.NewNamer(slices.Concat(spec.Templates, r.run.Config.Collection.EndpointTemplates), spec.BasePaths)
+	templates := slices.Concat(spec.Templates, r.run.Config.Collection.EndpointTemplates)
+	*r.run.endpoints = namer{Namer: endpoint.NewNamer(templates, spec.BasePaths), withoutSpec: r.run.endpoints.Namer}
 	return nil
 }
 

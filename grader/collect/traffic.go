@@ -38,17 +38,17 @@ type traffic struct {
 }
 
 type brokenCall struct {
-	endpoint unique.Handle[string]
-	trace    string
-	status   int
+	name   unique.Handle[callName]
+	trace  string
+	status int
 }
 
 func isBroken(e *evidence.Exchange) bool {
 	return !e.Answered() || e.Status >= http.StatusInternalServerError
 }
 
-func newBrokenCall(e *evidence.Exchange, endpoint string) brokenCall {
-	return brokenCall{unique.Make(endpoint), e.TraceID(), e.Status}
+func newBrokenCall(e *evidence.Exchange, name callName) brokenCall {
+	return brokenCall{unique.Make(name), e.TraceID(), e.Status}
 }
 
 func newTraffic(r *run) collector {
@@ -84,7 +84,7 @@ func (t *traffic) note(c *call, as role) {
 	case c.Status < http.StatusBadRequest:
 		t.succeeded++
 	case t.succeeded == 0 && t.comparison == nil:
-		t.refused[c.number] = newBrokenCall(c.Exchange, c.endpoint)
+		t.refused[c.number] = newBrokenCall(c.Exchange, c.callName)
 	}
 }
 
@@ -93,9 +93,10 @@ func (t *traffic) add(c *call, as role) (err error) {
 		if t.comparison, err = compare.New(&t.run.Config.Collection); err != nil {
 			return err
 		}
+		t.comparison.NameBy(func(recorded int) []string { return t.run.recorded[recorded].Value().names() })
 	}
 	if as == thisRun && isBroken(c.Exchange) {
-		t.broken[c.number] = newBrokenCall(c.Exchange, c.endpoint)
+		t.broken[c.number] = newBrokenCall(c.Exchange, c.callName)
 	}
 	switch {
 	case t.comparison == nil && as == noise:
@@ -180,7 +181,7 @@ func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 }
 
 func (c brokenCall) finding() grader.Finding {
-	f := grader.Finding{Part: grader.PartTraffic, Check: checkCallUnanswered, Endpoint: c.endpoint.Value(), Detail: "The service did not answer."}
+	f := grader.Finding{Part: grader.PartTraffic, Check: checkCallUnanswered, Detail: "The service did not answer."}
 	if c.status > 0 {
 		f.Check, f.Field = checkCallFailed, strconv.Itoa(c.status)
 		f.Detail = "The service answered " + f.Field + "."
@@ -189,5 +190,5 @@ func (c brokenCall) finding() grader.Finding {
 		f.Check = checkCallRefused
 		f.Detail += " No call of the run succeeded, as when its credentials or its address are wrong."
 	}
-	return f
+	return c.name.Value().on(f)
 }

@@ -57,7 +57,7 @@ func (t *traffic) judgeWhole(*notices) error {
 		}
 		if t.showsNothing(&result) {
 			t.judged.reused++
-		} else if err := t.judged.add(&result, t.inexcusable(&result)); err != nil {
+		} else if err := t.judged.add(&result, t.run.recorded[result.Recorded].Value(), t.inexcusable(&result)); err != nil {
 			return err
 		}
 	}
@@ -111,24 +111,24 @@ type judged struct {
 func newJudged() judged { return judged{findings: findingSet{}, excused: map[grader.Volatile]int64{}} }
 
 // add counts a result. Broken, unless nil, is its call, which fails even if the recorded one was as broken.
-func (j *judged) add(result *compare.Result, broken *brokenCall) error {
+func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) error {
 	if j.total++; result.BodyUnknown {
 		j.bodiless++
 	}
 	for _, e := range result.Excused {
-		j.excused[grader.Volatile{Endpoint: result.Endpoint, Field: e.Field, Why: string(e.Reason)}]++
+		j.excused[grader.Volatile{Endpoint: name.endpoint, Field: e.Field, Why: string(e.Reason)}]++
 	}
 	var failures []compare.Difference
 	for _, d := range result.Differences {
 		if d.Fails() {
 			failures = append(failures, d)
-		} else if err := j.findings.addDifferences(result, d); err != nil {
+		} else if err := j.findings.addDifferences(result, name, d); err != nil {
 			return err
 		}
 	}
 	switch {
 	case len(failures) > 0:
-		return j.findings.addDifferences(result, failures...)
+		return j.findings.addDifferences(result, name, failures...)
 	case broken != nil:
 		return j.findings.add(broken.finding(), broken.trace)
 	}
@@ -138,15 +138,16 @@ func (j *judged) add(result *compare.Result, broken *brokenCall) error {
 
 // addDifferences counts a call towards the one finding that lists the differences. The finding
 // shows the values of the earliest call, at the first of its fields.
-func (s findingSet) addDifferences(result *compare.Result, differences ...compare.Difference) error {
+func (s findingSet) addDifferences(result *compare.Result, name callName, differences ...compare.Difference) error {
 	slices.SortStableFunc(differences, func(a, b compare.Difference) int { return strings.Compare(a.Field, b.Field) })
-	f := grader.Finding{
-		Part: grader.PartTraffic, Endpoint: result.Endpoint,
+	f := name.on(grader.Finding{
+		Part:  grader.PartTraffic,
 		Check: joined(differences, ", ", func(d compare.Difference) string { return d.Check }),
 		Field: joined(differences, ", ", func(d compare.Difference) string { return d.Field }),
-	}
-	if known := s[findingID{part: f.Part, check: f.Check, endpoint: f.Endpoint, field: f.Field}]; known != nil {
-		return s.add(*known, result.Trace)
+	})
+	if known := s[idOf(&f)]; known != nil {
+		f.Detail = known.Detail
+		return s.add(f, result.Trace)
 	}
 	f.Detail = joined(differences, " ", func(d compare.Difference) string {
 		if d.WrongID {

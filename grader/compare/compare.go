@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"shipgrade/grader"
 )
@@ -26,6 +27,7 @@ type Comparison struct {
 
 type settings struct {
 	ignored          []grader.IgnoredPath
+	namesOf          func(recorded int) []string
 	anyOrder, strict bool
 }
 
@@ -44,6 +46,16 @@ func New(config *grader.CollectionConfig) (*Comparison, error) {
 		return nil, err
 	}
 	return &Comparison{Recording: newRun(kept), Noise: newRun(kept), Replay: newRun(kept), settings: s}, nil
+}
+
+// NameBy lets an ignored path name a recorded call by any of the endpoints that names gives for its
+// number, beside the one that it was added with.
+func (c *Comparison) NameBy(names func(recorded int) []string) { c.settings.namesOf = names }
+
+// appliesTo reports whether an ignored path is meant for a recorded call.
+func (s *settings) appliesTo(rule grader.IgnoredPath, recorded *call) bool {
+	named := func(name string) bool { return rule.Endpoint == grader.Unnamed(name) }
+	return rule.Endpoint == "" || named(recorded.name) || s.namesOf != nil && slices.ContainsFunc(s.namesOf(int(recorded.number)), named)
 }
 
 // NoPartner stands for the number of a call that was not made.

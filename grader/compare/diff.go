@@ -49,7 +49,7 @@ func (m *matching) newDiff(i, j int, p purpose) *diff {
 	a, b := &m.recorded.calls[i], &m.replayed.calls[j]
 	d := &diff{matching: m, purpose: p, index: i, ours: shown{a, m.recorded.headOf(a)}, theirs: shown{b, m.replayed.headOf(b)}}
 	for _, rule := range m.ignored {
-		if rule.Endpoint == "" || rule.Endpoint == grader.Unnamed(a.name) {
+		if m.appliesTo(rule, a) {
 			d.rules = append(d.rules, rule)
 		}
 	}

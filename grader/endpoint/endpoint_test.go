@@ -83,12 +83,12 @@ func TestPathsMatchTemplates(t *testing.T) {
 	}, []string{"/api/v1/"})
 	for path, want := range map[string]string{
 		"":                          "/",
-		"/api/v1":                   "/",
+		"/api/v1":                   "/api/v1",
 		"/orders/abc":               "/orders/{orderId}",
-		"/api/v1/orders/abc/":       "/orders/{orderId}",
+		"/api/v1/orders/abc/":       "/api/v1/orders/{orderId}",
 		"/orders/a%2Fb":             "/orders/{orderId}",
 		"/orders/{id}":              "/orders/{orderId}",
-		"/api/v1/orders/%7Bid%7D":   "/orders/{orderId}",
+		"/api/v1/orders/%7Bid%7D":   "/api/v1/orders/{orderId}",
 		"/orders/latest":            "/orders/latest",
 		"/orders/latest;sid=abc":    "/orders/latest",
 		"/orders/latest/items":      "/orders/{orderId}/items",
@@ -109,12 +109,27 @@ func TestPathsMatchTemplates(t *testing.T) {
 	}
 }
 
+func TestANameKeepsItsBasePathAsItFoldsWithoutATemplate(t *testing.T) {
+	namer := NewNamer([]string{"/orders/{id}"}, []string{"/api", "/admin/2026-01-01", "/t/{tenant}", "/bot{token}"})
+	for _, base := range []string{"", "/api", "/admin/2026-01-01", "/t/acme", "/t/1019", "/bot123456:qzkxwvhjtrpmbfgd"} {
+		path := base + "/orders/7"
+		for _, given := range []string{path, Fold(path)} {
+			if name, withoutBase := namer.Paths(given); name != Fold(path) || withoutBase != "/orders/{id}" {
+				t.Errorf("%s gives %s and %s", given, name, withoutBase)
+			}
+		}
+	}
+	if template := namer.Match("/admin/2027-01-01/orders/7").Template; template != "" {
+		t.Errorf("another base path matches %s", template)
+	}
+}
+
 func TestMatchGivesValuesInOrder(t *testing.T) {
 	namer := NewNamer([]string{"/maps/{map}/{x}-{y}", "/maps/{map}.old/{z}/deep"}, nil)
-	if _, values := namer.Match("/maps/a%20b.old/3-4"); !slices.Equal(values, []string{"a b.old", "3", "4"}) {
+	if values := namer.Match("/maps/a%20b.old/3-4").Values; !slices.Equal(values, []string{"a%20b.old", "3", "4"}) {
 		t.Errorf("got %q", values)
 	}
-	if template, _ := namer.Match("/maps/7"); template != "" {
+	if template := namer.Match("/maps/7").Template; template != "" {
 		t.Errorf("got %s", template)
 	}
 }

@@ -39,14 +39,19 @@ func Fold(escaped string) string {
 
 // nextSegment returns a path's first segment, unescaped, or "" if it has none.
 func nextSegment(path string) (segment, rest string) {
-	for segment == "" && path != "" {
-		segment, path, _ = strings.Cut(path, "/")
-		segment, _, _ = strings.Cut(segment, ";")
-	}
+	segment, rest = nextEscapedSegment(path)
 	if strings.IndexByte(segment, '%') >= 0 {
 		if plain, err := url.PathUnescape(segment); err == nil {
 			segment = plain
 		}
+	}
+	return segment, rest
+}
+
+func nextEscapedSegment(path string) (segment, rest string) {
+	for segment == "" && path != "" {
+		segment, path, _ = strings.Cut(path, "/")
+		segment, _, _ = strings.Cut(segment, ";")
 	}
 	return segment, path
 }

@@ -1,9 +1,8 @@
 package openapi
 
 import (
-	"bytes"
 	"errors"
-	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,20 +30,15 @@ type Result struct {
 
 // Guard returns what the spec says about who may make a call; nothing, if it is undocumented.
 func (s *Spec) Guard(e *evidence.Exchange) Guard {
-	if op, _ := s.find(e); op != nil {
+	if op, _ := s.find(e.Method, e.URL.EscapedPath()); op != nil {
 		return op.guard
 	}
 	return Guard{}
 }
 
-func (s *Spec) find(e *evidence.Exchange) (op *operation, pathValues []string) {
-	template, values := s.paths.Match(e.URL.EscapedPath())
-	return s.operations[operationKey(e.Method, template)], values
-}
-
 // Check holds an answered call to the spec. It fails only if a schema cannot be compiled.
 func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
-	op, pathValues := s.find(e)
+	op, pathValues := s.find(e.Method, e.URL.EscapedPath())
 	if op == nil {
 		return Result{Problems: []Problem{{grader.CheckUndocumentedEndpoint, "", "The spec has no such operation."}}}, nil
 	}
@@ -61,10 +55,11 @@ func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
 	}
 	c.way = inResponse
 	for _, header := range documented.headers {
-		c.parameter(header, url.Values(e.Response.Header))
+		c.report(c.parameter(header, sent(e.Response.Header), header.field()))
 	}
 	if !e.Bodiless() {
-		c.body(documented.content, &e.Response, documented.content.needsJSON(&e.Response))
+		required := len(e.Response.Body) == 0 && documented.content.needsJSON(parseMediaType(e.Response.Header.Get("Content-Type")))
+		c.report(c.body(documented.content, &e.Response, required))
 	}
 	return c.Result, c.err
 }
@@ -87,148 +82,163 @@ type checker struct {
 	err     error
 }
 
-// report takes a flaw of the message that is being checked.
-func (c *checker) report(f flaw) {
-	side := "In the response, "
-	if c.way == inRequest {
-		f.check, side = grader.CheckRequestSchema, "In the request, "
+// report takes flaws of the message that is being checked.
+func (c *checker) report(flaws []flaw) {
+	for _, f := range flaws {
+		side := "In the response, "
+		if c.way == inRequest {
+			f.check, side = grader.CheckRequestSchema, "In the request, "
+		}
+		c.Problems = append(c.Problems, Problem{f.check, f.place, side + f.place + " " + f.words + "."})
 	}
-	c.Problems = append(c.Problems, Problem{f.check, f.place, side + f.place + " " + f.words + "."})
 }
 
 func (c *checker) request(op *operation, e *evidence.Exchange, pathValues []string) {
-	var query url.Values
+	var query sent
 	for _, p := range op.parameters {
-		switch p.in {
-		case "path":
-			if at := len(pathValues) + p.position; at >= 0 {
-				c.parameter(p, url.Values{p.name: {pathValues[at]}})
-			}
-		case "header":
-			c.parameter(p, url.Values(e.Request.Header))
-		case "cookie":
-			c.parameter(p, e.Request.Cookies())
+		var place sent
+		switch at := len(pathValues) + p.position; {
+		case p.in == "path" && p.style == "matrix":
+			place = matrixPairs(e.URL.EscapedPath())
+		case p.in == "path" && at < 0:
+			continue
+		case p.in == "path":
+			place = sent{p.name: {pathValues[at]}}
+		case p.in == "header":
+			place = sent(e.Request.Header)
+		case p.in == "cookie":
+			place = p.cookiePairs(&e.Request)
+		case query == nil:
+			query = formPairs(e.URL.RawQuery)
+			fallthrough
 		default:
-			if query == nil {
-				query = e.Query()
-			}
-			c.parameter(p, query)
+			place = query
 		}
+		c.report(c.parameter(p, place, p.field()))
 	}
-	c.body(op.body, &e.Request, op.bodyRequired)
+	c.report(c.body(op.body, &e.Request, op.bodyRequired))
 }
 
-func (c *checker) parameter(p *parameter, named url.Values) {
-	value, given := p.read(named, true)
+// parameter returns the flaws of a parameter among the texts of its place.
+func (c *checker) parameter(p *parameter, place sent, field string) (flaws []flaw) {
+	texts := place[p.name]
+	if p.allowEmpty && slices.Contains(texts, "") {
+		if texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" }); len(texts) == 0 {
+			return nil
+		}
+		place = sent{p.name: texts}
+	}
+	if len(texts) > 1 && p.in == "query" && !p.shape.isCompound() {
+		// A server may take any one of them.
+		for i := 0; i < len(texts) && flaws == nil; i++ {
+			flaws = c.parameter(p, sent{p.name: texts[i : i+1]}, field)
+		}
+		return flaws
+	}
+	likeliest, given := decoder{p, 0}.read(place)
 	switch {
 	case !given && p.required:
-		c.report(flaw{grader.CheckMissingRequiredField, p.field(), "is missing"})
-	case given && (!p.allowEmpty || !slices.Contains(named[p.name], "")):
-		c.text(p, p.schema, value, named, p.field())
+		return []flaw{{grader.CheckMissingRequiredField, field, "is missing"}}
+	case !given:
+		return nil
 	}
+	return c.anyReading(p.schema, field, func(r reading) any {
+		if r == 0 {
+			return likeliest
+		}
+		value, _ := decoder{p, r}.read(place)
+		return value
+	})
 }
 
-// text validates a value that was read eagerly. "7" may have been meant as text, so it has a
-// second chance as that.
-func (c *checker) text(p *parameter, s *schema, value any, named url.Values, place string) {
-	flaws := c.validate(s, value, place)
-	if len(flaws) == 0 {
-		return
-	}
-	if plain, _ := p.read(named, false); len(c.validate(s, plain, place)) > 0 {
-		for _, f := range flaws {
-			c.report(f)
+// anyReading returns nil if some reading of a text conforms, and else the flaws of the likeliest.
+func (c *checker) anyReading(s *schema, place string, read func(reading) any) (likeliest []flaw) {
+	var tried []any
+	for r := range readings {
+		value := read(r)
+		if slices.ContainsFunc(tried, func(other any) bool { return reflect.DeepEqual(other, value) }) {
+			continue
+		}
+		tried = append(tried, value)
+		var flaws []flaw
+		if how, bad := value.(malformed); bad {
+			flaws = []flaw{{grader.CheckResponseSchema, place, string(how)}}
+		} else {
+			flaws = c.validate(s, value, place)
+		}
+		if len(flaws) == 0 {
+			return nil
+		}
+		if r == 0 {
+			likeliest = flaws
 		}
 	}
+	return likeliest
 }
 
-const formType = "application/x-www-form-urlencoded"
+const (
+	contentTypeField = "header Content-Type"
+	undocumentedType = "is not one of the documented media types"
+	tooManyValues    = "holds more than the limit of three million values, so it cannot be checked"
+)
 
-func (c *checker) body(documented content, m *evidence.Message, required bool) {
-	root, header := "$", "header Content-Type"
+func (c *checker) body(documented content, m *evidence.Message, required bool) []flaw {
+	root := "$"
 	if c.way == inRequest {
 		root = "body $"
 	}
-	name := mediaType(m.Header.Get("Content-Type"))
-	found := documented.find(name)
+	kind := parseMediaType(m.Header.Get("Content-Type"))
+	found := documented.find(kind)
 	switch {
 	case len(documented) == 0:
 	case m.BodyKnown && len(m.Body) == 0:
 		if required {
-			c.report(flaw{grader.CheckResponseSchema, root, "is missing: the body is empty"})
+			return []flaw{{grader.CheckResponseSchema, root, "is missing: the body is empty"}}
 		}
-	case found == nil && (name != "" || m.BodyKnown):
-		c.report(flaw{grader.CheckResponseSchema, header, "is not one of the documented media types"})
+	case found == nil && (kind.name != "" || m.BodyKnown):
+		return []flaw{{grader.CheckResponseSchema, contentTypeField, undocumentedType}}
 	case !m.BodyKnown:
-		c.BodyMissing = c.BodyMissing || found == nil || found.schema != nil
-	case found.schema == nil:
-	case isJSON(name):
-		c.json(found.schema, m.Body, root)
-	case found.form != nil && bytes.Count(m.Body, []byte("&")) >= maxMarks:
-		c.report(flaw{grader.CheckResponseSchema, root, tooManyValues})
-	case found.form != nil:
-		named := evidence.ParseQuery(string(m.Body))
-		value, _ := found.form.read(named, true)
-		c.text(found.form, found.schema, value, named, root)
+		c.BodyMissing = c.BodyMissing || found == nil || found[0].schema != nil
 	default:
-		c.BodyUnread = true
-	}
-}
-
-const tooManyValues = "holds more than the limit of three million values, so it cannot be checked"
-
-func (c *checker) json(s *schema, body []byte, root string) {
-	tree, err := parseJSON(evidence.WithoutMark(body))
-	switch {
-	case errors.Is(err, errTooDeep):
-		c.report(flaw{grader.CheckResponseSchema, root, "is nested too deeply to be checked"})
-	case errors.Is(err, errTooManyValues):
-		c.report(flaw{grader.CheckResponseSchema, root, tooManyValues})
-	case err != nil:
-		c.report(flaw{grader.CheckResponseSchema, root, "is not valid JSON"})
-	default:
-		for _, f := range c.validate(s, tree, root) {
-			c.report(f)
-		}
-	}
-}
-
-// find returns the most specific entry that takes in a media type.
-func (c content) find(name string) *media {
-	if exact := c[name]; exact != nil {
-		return exact
-	}
-	kind, _, _ := strings.Cut(name, "/")
-	suffix := name[strings.LastIndexByte(name, '+')+1:]
-	for _, key := range []string{kind + "/*+" + suffix, kind + "/*", "*/*"} {
-		if found := c[key]; found != nil {
-			return found
+		flaws := c.document(found[0], m.Body, kind, root)
+		if !slices.ContainsFunc(found[1:], func(other *media) bool { return c.document(other, m.Body, kind, root) == nil }) {
+			return flaws
 		}
 	}
 	return nil
 }
 
-// needsJSON reports whether a response must be a JSON document, which an empty body is not.
-func (c content) needsJSON(m *evidence.Message) bool {
-	if len(m.Body) > 0 {
-		return false
+// document returns the flaws of a body of some kind under one entry that takes it in.
+func (c *checker) document(m *media, body []byte, kind mediaType, root string) []flaw {
+	switch {
+	case m.schema == nil:
+	case isJSON(kind.name):
+		return c.json(m.schema, body, root)
+	case m.forms[kind.name] != nil:
+		return c.form(m.forms[kind.name], m.schema, body, kind, root)
+	case kind.name == "text/plain" && !m.shape.isCompound():
+		return c.anyReading(m.schema, root, func(r reading) any {
+			text := string(evidence.WithoutMark(body))
+			if !r.has(otherSplit) {
+				text = strings.TrimSpace(text)
+			}
+			return m.shape.scalar(text, r.has(asText))
+		})
+	case !m.shape.allows("string"):
+		c.BodyUnread = true
 	}
-	if name := mediaType(m.Header.Get("Content-Type")); c.find(name) != nil {
-		return isJSON(name) && c.find(name).schema != nil
-	}
-	for name, documented := range c {
-		if isJSON(name) && documented.schema != nil {
-			return true
-		}
-	}
-	return false
+	return nil
 }
 
-func mediaType(header string) string {
-	name, _, _ := strings.Cut(header, ";")
-	return strings.ToLower(strings.TrimSpace(name))
-}
-
-func isJSON(name string) bool {
-	return strings.HasSuffix(name, "/json") || strings.HasSuffix(name, "+json")
+func (c *checker) json(s *schema, body []byte, root string) []flaw {
+	tree, err := parseJSON(evidence.WithoutMark(body))
+	switch {
+	case errors.Is(err, errTooDeep):
+		return []flaw{{grader.CheckResponseSchema, root, "is nested too deeply to be checked"}}
+	case errors.Is(err, errTooManyValues):
+		return []flaw{{grader.CheckResponseSchema, root, tooManyValues}}
+	case err != nil:
+		return []flaw{{grader.CheckResponseSchema, root, "is not valid JSON"}}
+	}
+	return c.validate(s, tree, root)
 }

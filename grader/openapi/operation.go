@@ -13,20 +13,12 @@ type operation struct {
 	// responses is by "200", "4XX" or "DEFAULT".
 	responses map[string]*response
 	guard     Guard
+	servers   *servers
 }
 
 type response struct {
 	headers []*parameter
 	content content
-}
-
-// content holds what a body may be, by media type or range in lower case.
-type content map[string]*media
-
-type media struct {
-	schema *schema // nil if any body will do
-	// form is set for a form, whose fields are written as query parameters are.
-	form *parameter
 }
 
 // Guard is what a spec says about who may make a call.
@@ -45,11 +37,14 @@ func (l *loader) operation(template string, item, n *node) *operation {
 		parameters: l.parameters(template, n, item), guard: l.guard(n),
 		body: l.content(body, inRequest), bodyRequired: body.is("required"), responses: map[string]*response{},
 	}
+	for in, keys := range map[string][]string{"path": nil, "query": op.guard.Queries, "cookie": op.guard.Cookies} {
+		keepApart(slices.DeleteFunc(slices.Clone(op.parameters), func(p *parameter) bool { return p.in != in }), keys)
+	}
 	for entry := range l.resolved(n.at("responses")).children() {
 		if key := strings.ToUpper(entry.key); statusKey.MatchString(key) {
 			op.responses[key] = l.response(l.resolved(entry))
 		} else if !strings.HasPrefix(key, "X-") {
-			l.notice(entry, "is no status, so it is left out")
+			l.notice(entry, "is no status, so it documents none")
 		}
 	}
 	if len(op.responses) == 0 {
@@ -82,31 +77,17 @@ func (l *loader) parameters(template string, owners ...*node) (list []*parameter
 }
 
 func (l *loader) response(n *node) *response {
-	r := &response{content: l.content(n, inResponse)}
-	for entry := range n.at("headers").children() {
-		if p := l.parameter(l.resolved(entry), "header", entry.key, inResponse); p.name != "Content-Type" {
-			r.headers = append(r.headers, p)
-		}
-	}
-	return r
+	return &response{content: l.content(n, inResponse), headers: l.headers(n, inResponse)}
 }
 
-func (l *loader) content(owner *node, way direction) content {
-	c := content{}
-	for entry := range l.resolved(owner.at("content")).children() {
-		n := l.resolved(entry).at("schema")
-		m, name := &media{schema: l.schema(n, way)}, mediaType(entry.key)
-		if name == formType {
-			m.form = &parameter{style: "form", explode: true, shape: l.shape(n)}
-		}
-		if c[name] == nil {
-			c[name] = m
+// headers lists those of a response or an encoding.
+func (l *loader) headers(owner *node, way direction) (list []*parameter) {
+	for entry := range owner.at("headers").children() {
+		if p := l.parameter(l.resolved(entry), "header", entry.key, way); p.name != "Content-Type" {
+			list = append(list, p)
 		}
 	}
-	if owner.at("schema").value != nil {
-		l.notice(owner.at("schema"), "belongs under content and a media type, so it is not checked")
-	}
-	return c
+	return list
 }
 
 func (l *loader) guard(op *node) Guard {

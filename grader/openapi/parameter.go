@@ -3,48 +3,62 @@ package openapi
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 )
 
 // parameter is a value that travels as text: in a path, a query, a header, a cookie or a form.
 type parameter struct {
-	in, name, style               string
-	required, explode, allowEmpty bool
+	in, name, style                              string
+	required, explode, allowEmpty, allowReserved bool
 	// position is that of a path parameter among the path's values, counted back from -1 for the
 	// last, because a base path may have values of its own.
 	position int
-	// json is set where the text is a JSON document.
-	json   bool
+	// dotInRoute is set for a label whose dot is part of the route, and so not of its value.
+	dotInRoute bool
+	// mediaType is set where the text is a document of that type.
+	mediaType string
+	// taken reports whether a name is that of something else in the same place.
+	taken  func(name string) bool
 	schema *schema
-	shape  *shape
+	shape  shape
 }
 
-// shape is as much of a schema as it takes to read text as the value that it stands for.
-type shape struct {
-	types      []any
-	items      *shape
-	properties map[string]*shape
-}
+// The places of the fields of a form, beside those that a parameter can have.
+const inForm, inMultipart = "form", "multipart"
+
+var styles = []string{"simple", "label", "matrix", "form", "spaceDelimited", "pipeDelimited", "deepObject", "cookie"}
 
 func (l *loader) parameter(n *node, in, name string, way direction) *parameter {
-	p := &parameter{in: in, name: name, required: n.is("required"), allowEmpty: n.is("allowEmptyValue"), style: "simple"}
-	switch in {
-	case "header":
-		p.name = http.CanonicalHeaderKey(name)
-	case "query", "cookie":
-		p.style = "form"
-	}
-	p.style = cmp.Or(n.at("style").text(), p.style)
-	p.explode = n.is("explode") || n.at("explode").value == nil && p.style == "form"
+	p := l.styled(n, in, name)
+	p.required, p.allowEmpty = n.is("required"), n.is("allowEmptyValue")
 	described := n.at("schema")
 	for entry := range n.at("content").children() {
-		if isJSON(mediaType(entry.key)) {
-			p.json, described = true, entry.at("schema")
+		if !isJSON(p.mediaType) {
+			p.mediaType, described = parseMediaType(entry.key).name, l.resolved(entry).at("schema")
 		}
 	}
 	p.schema, p.shape = l.schema(described, way), l.shape(described)
+	if p.isOpaque() {
+		l.notice(n.at("content"), "is neither JSON nor a form, so only the presence of the parameter is checked")
+	}
+	return p
+}
+
+// styled reads what a Parameter, a Header and an Encoding Object have in common.
+func (l *loader) styled(n *node, in, name string) *parameter {
+	p := &parameter{in: in, name: name, style: "form", allowReserved: n.is("allowReserved"), taken: func(string) bool { return false }}
+	switch in {
+	case "header":
+		p.name, p.style = http.CanonicalHeaderKey(name), "simple"
+	case "path":
+		p.style = "simple"
+	}
+	if style := cmp.Or(n.at("style").text(), p.style); slices.Contains(styles, style) {
+		p.style = style
+	} else {
+		l.notice(n.at("style"), "is no style, so the default one is checked")
+	}
+	p.explode = n.is("explode") || n.at("explode").value == nil && (p.style == "form" || p.style == "cookie")
 	return p
 }
 
@@ -55,153 +69,28 @@ func (p *parameter) describedElsewhere() bool {
 	return p.in == "header" && (p.name == "Accept" || p.name == "Content-Type" || p.name == "Authorization")
 }
 
-func (l *loader) shape(n *node) *shape {
-	const objectOfLists = 2
-	return l.shapeTo(objectOfLists, n)
+// isOpaque reports whether the value is an object or a list in a kind of document that is not read.
+func (p *parameter) isOpaque() bool {
+	return p.mediaType != "" && !isJSON(p.mediaType) && p.mediaType != formType && p.shape.isCompound()
 }
 
-func (l *loader) shapeTo(depth int, n *node) *shape {
-	s := &shape{}
-	for _, part := range l.parts(n, "allOf", "anyOf", "oneOf") {
-		if declared := part.at("type"); declared.value != nil {
-			types, _ := typeList(declared)
-			s.types = append(s.types, types...)
-		}
-		if depth == 0 {
-			continue
-		}
-		if items := part.at("items"); items.value != nil && s.items == nil {
-			s.items = l.shapeTo(0, items)
-		}
-		for property := range part.at("properties").children() {
-			if s.properties == nil {
-				s.properties = map[string]*shape{}
-			}
-			if depth > 1 && s.properties[property.key] == nil {
-				s.properties[property.key] = l.shapeTo(depth-1, property)
-			}
-		}
-	}
-	return s
+// repeats reports whether a list is written by repeating its name, and an object without its own.
+func (p *parameter) repeats() bool {
+	return p.style == "deepObject" || p.explode && p.style != "simple" && p.style != "label"
 }
 
-func (s *shape) allows(name string) bool { return s != nil && slices.Contains(s.types, any(name)) }
-
-func (s *shape) isObject() bool { return s.allows("object") || s != nil && s.properties != nil }
-
-// scalar reads text as a number or a flag where the shape allows one. If it allows text as well,
-// or does not say, eager decides.
-func (s *shape) scalar(text string, eager bool) any {
-	open := s == nil || len(s.types) == 0
-	if !eager && (open || s.allows("string")) {
-		return text
-	}
-	if open || s.allows("integer") || s.allows("number") {
-		// In a URL, 007 is 7.
-		for _, digits := range []string{text, strings.TrimLeft(text, "+0")} {
-			if isJSONNumber(digits) {
-				return bounded(digits)
-			}
-		}
-	}
-	if flag := strings.EqualFold(text, "true"); (open || s.allows("boolean")) && (flag || strings.EqualFold(text, "false")) {
-		return flag
-	}
-	return text
+// spreads reports whether the value is an object whose members stand beside the other parameters.
+func (p *parameter) spreads() bool {
+	return p.repeats() && p.style != "deepObject" && p.mediaType == "" && p.shape.isObject()
 }
 
-// read returns the value of the parameter among named texts, and whether it was given.
-func (p *parameter) read(named url.Values, eager bool) (value any, given bool) {
-	if p.shape.isObject() && !p.json && (p.style == "deepObject" || p.explode && p.style == "form") {
-		members := p.gather(named, eager)
-		return members, len(members) > 0
-	}
-	texts := named[p.name]
-	if len(texts) == 0 {
-		return nil, false
-	}
-	if p.json {
-		if tree, err := parseJSON([]byte(texts[0])); err == nil {
-			return tree, true
+// keepApart stops an object that spreads from taking in its neighbours, or any of the given names.
+func keepApart(neighbours []*parameter, names []string) {
+	for _, p := range neighbours {
+		p.taken = func(name string) bool {
+			return slices.Contains(names, name) || slices.ContainsFunc(neighbours, func(other *parameter) bool {
+				return other != p && (other.name == name || other.spreads() && other.shape.names(name))
+			})
 		}
 	}
-	return p.decode(p.shape, texts, eager), true
-}
-
-// gather reads an object whose members are written as parameters of their own.
-func (p *parameter) gather(named url.Values, eager bool) object {
-	members := object{}
-	for name, texts := range named {
-		if p.style == "deepObject" {
-			inner, ok := strings.CutPrefix(name, p.name+"[")
-			if !ok {
-				continue
-			}
-			name = strings.TrimSuffix(strings.TrimSuffix(inner, "[]"), "]")
-		} else if p.in != "" && p.shape.properties != nil && p.shape.properties[name] == nil {
-			continue // it is another parameter
-		}
-		name, _, nested := strings.Cut(strings.TrimSuffix(name, "[]"), "[")
-		name = strings.TrimSuffix(name, "]")
-		if member := p.shape.properties[name]; nested || member.isObject() {
-			members[name] = unread{}
-		} else {
-			members[name] = (&parameter{style: "form", explode: true}).decode(member, texts, eager)
-		}
-	}
-	return members
-}
-
-// unread stands for a nested value, which OpenAPI gives no way to write. It is present, and
-// breaks no rule.
-type unread struct{}
-
-func (p *parameter) decode(s *shape, texts []string, eager bool) any {
-	text := texts[0]
-	if p.style == "label" {
-		text = strings.TrimPrefix(text, ".")
-	}
-	switch {
-	case s.allows("array"):
-		items := []any{}
-		for _, item := range p.split(texts) {
-			items = append(items, s.items.scalar(item, eager))
-		}
-		return items
-	case s.isObject():
-		members, words := object{}, p.split(texts)
-		if p.explode {
-			words = strings.Split(strings.Join(words, "="), "=")
-		}
-		for i := 0; i+1 < len(words); i += 2 {
-			members[words[i]] = s.properties[words[i]].scalar(words[i+1], eager)
-		}
-		return members
-	}
-	return s.scalar(text, eager)
-}
-
-func (p *parameter) split(texts []string) (items []string) {
-	separator := ","
-	switch {
-	case p.explode && p.style != "simple" && p.style != "label":
-		return texts
-	case p.style == "spaceDelimited":
-		separator = " "
-	case p.style == "pipeDelimited":
-		separator = "|"
-	case p.style == "label" && p.explode:
-		separator = "."
-	}
-	joined := strings.Join(texts, separator)
-	if p.style == "label" {
-		joined = strings.TrimPrefix(joined, ".")
-	}
-	if joined == "" {
-		return nil
-	}
-	for item := range strings.SplitSeq(joined, separator) {
-		items = append(items, strings.TrimSpace(item))
-	}
-	return items
 }

@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,7 +19,7 @@ type quick struct {
 	ref      *schema
 	all, any []*quick
 
-	pattern             *regexp.Regexp
+	pattern             jsonschema.Regexp
 	value, length, size bounds
 	items, additional   *quick
 	properties          map[string]*quick

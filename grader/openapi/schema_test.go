@@ -32,7 +32,7 @@ func TestBothVersionsReadASchemaAlike(t *testing.T) {
 		`{format: date-time}`:                                         {`"2026-01-01T10:00:00Z"`: "", `"2026-01-01 10:00"`: other},
 		`{format: time}`:                                              {`"10:00"`: ""},
 		`{pattern: '^\u0041\d$', maxLength: 2}`:                       {`"A1"`: "", `"B1"`: other},
-		`{pattern: '^(?!a)', minLength: 2}`:                           {`"ab"`: "", `"é"`: other},
+		`{pattern: '^(?!a)', minLength: 2}`:                           {`"ba"`: "", `"ab"`: other, `"é"`: other},
 		`{required: [a, b], properties: {a: {type: string}}}`:         {`{"a":"","b":null}`: "", `{"a":1}`: missing + ".b; " + typ + ".a"},
 		`{required: [s], properties: {s: ` + ref("Stamp") + `}}`:      {`{}`: ""},
 		`{required: [id], properties: {id: {readOnly: true}}}`:        {`{}`: missing + ".id"},
@@ -114,7 +114,7 @@ func TestTheQuickPathAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := spec.operations[operationKey("GET", "/x")].responses["200"].content["application/json"].schema
+		s := spec.plain.operations[operationKey("GET", "/x")].responses["200"].content[0].schema
 		for range 40 {
 			value, _ := parseJSON([]byte(someJSON(t, 2)))
 			if err := spec.schemas.validate(s, value, allowance(0)); err != nil && (&glance{steps: allowance(0)}).accepts(s.quick, value) {

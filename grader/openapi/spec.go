@@ -7,13 +7,11 @@ package openapi
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"shipgrade/grader"
-	"shipgrade/grader/endpoint"
 )
 
 // Spec is a loaded document. It is safe for concurrent use.
@@ -26,10 +24,9 @@ type Spec struct {
 	// Notices are sentences about flaws that were worked around.
 	Notices []string
 
-	paths *endpoint.Namer
-	// operations is by method and template, less the names of the parameters.
-	operations map[string]*operation
-	schemas    *schemaSet
+	// plain holds every operation, and matrix those with parameters of that style once more.
+	plain, matrix routes
+	schemas       *schemaSet
 }
 
 // ReadFunc returns the text of a file, given a path as io/fs has them.
@@ -38,7 +35,10 @@ type ReadFunc func(path string) ([]byte, error)
 // Load reads the document at path and the files that it refers to. It fails only where one of
 // them cannot be parsed or a reference cannot be resolved.
 func Load(path string, read ReadFunc) (*Spec, error) {
-	l := &loader{files: files{read: read, byPath: map[string]*file{}}, translated: map[schemaKey]*schema{}}
+	l := &loader{
+		files: files{read: read, byPath: map[string]*file{}}, translated: map[schemaKey]*schema{},
+		outlines: map[uintptr]*outline{}, scope: &dynamicScope{inner: map[uintptr]*dynamicScope{}},
+	}
 	main, err := l.open(path)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func Load(path string, read ReadFunc) (*Spec, error) {
 	l.root = main.root
 	l.spec = &Spec{
 		Title: l.root.at("info").at("title").text(), Version: l.root.at("info").at("version").text(),
-		OpenAPI: l.root.at("openapi").text(), operations: map[string]*operation{}, schemas: newSchemaSet(),
+		OpenAPI: l.root.at("openapi").text(), schemas: newSchemaSet(),
 	}
 	if err := l.checkVersion(); err != nil {
 		return nil, err
@@ -59,12 +59,11 @@ func Load(path string, read ReadFunc) (*Spec, error) {
 	if l.unlisted > 0 {
 		l.spec.Notices = append(l.spec.Notices, fmt.Sprintf("Left out: %s about the spec.", grader.Plural(l.unlisted, "more notice")))
 	}
-	l.spec.paths = endpoint.NewNamer(l.spec.Templates, l.spec.BasePaths)
 	return l.spec, l.err
 }
 
 // Operations is the number of documented operations. Webhooks and callbacks are none.
-func (s *Spec) Operations() int { return len(s.operations) }
+func (s *Spec) Operations() int { return len(s.plain.operations) }
 
 // loader builds a Spec.
 type loader struct {
@@ -75,8 +74,12 @@ type loader struct {
 	legacy     bool
 	translated map[schemaKey]*schema
 	pending    []pendingSchema
-	unlisted   int
-	err        error
+	outlines   map[uintptr]*outline
+	// scope is that of the schema being translated, and scopes their number.
+	scope    *dynamicScope
+	scopes   int
+	unlisted int
+	err      error
 }
 
 func (l *loader) checkVersion() error {
@@ -117,7 +120,7 @@ func (l *loader) resolved(n *node) *node {
 var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace"}
 
 func (l *loader) paths() {
-	l.servers(l.root)
+	everywhere := l.servers(l.root, nil)
 	for entry := range l.resolved(l.root.at("paths")).children() {
 		if strings.HasPrefix(entry.key, "x-") {
 			continue
@@ -126,17 +129,17 @@ func (l *loader) paths() {
 			l.notice(entry, "is no plain path, so it is read with a leading slash and without any ? or # part")
 		}
 		template := entry.key[:strings.IndexAny(entry.key+"?", "?#")]
-		l.pathItem("/"+strings.Trim(template, "/"), entry)
+		l.pathItem("/"+strings.Trim(template, "/"), entry, everywhere)
 	}
-	if len(l.spec.operations) == 0 {
+	if l.spec.Operations() == 0 {
 		l.notice(l.root.at("paths"), "holds no operation, so every call is undocumented")
 	}
 }
 
-func (l *loader) pathItem(template string, entry *node) {
+func (l *loader) pathItem(template string, entry *node, inherited *servers) {
 	item := l.resolved(entry)
 	l.spec.Templates = append(l.spec.Templates, template)
-	l.servers(item)
+	inherited = l.servers(item, inherited)
 	for _, method := range methods {
 		n := entry.at(method)
 		if n.value == nil {
@@ -144,73 +147,15 @@ func (l *loader) pathItem(template string, entry *node) {
 		}
 		switch key := operationKey(strings.ToUpper(method), template); {
 		case n.value == nil:
-		case l.spec.operations[key] != nil:
+		case l.spec.plain.operations[key] != nil:
 			l.notice(n, "matches the same calls as an earlier operation, which is used instead")
 		default:
 			n = l.resolved(n)
-			l.servers(n)
-			l.spec.operations[key] = l.operation(template, item, n)
+			op := l.operation(template, item, n)
+			op.servers = l.servers(n, inherited)
+			l.spec.route(strings.ToUpper(method), template, op)
 		}
 	}
 }
 
 var braces = regexp.MustCompile(`\{[^{}/]*\}`)
-
-func operationKey(method, template string) string {
-	var key strings.Builder
-	key.WriteString(method)
-	for rest, found := template, true; found; {
-		var fixed string
-		fixed, rest, _ = strings.Cut(rest, "{")
-		key.WriteString("{" + fixed)
-		_, rest, found = strings.Cut(rest, "}")
-	}
-	return key.String()
-}
-
-func (l *loader) servers(owner *node) {
-	const maxBasePaths = 100
-	for server := range owner.at("servers").children() {
-		for _, address := range expand(server) {
-			switch base := basePath(address); {
-			case base == "" || slices.Contains(l.spec.BasePaths, base):
-			case len(l.spec.BasePaths) == maxBasePaths:
-				l.notice(server, "is left out, being past the limit of 100 base paths")
-			default:
-				l.spec.BasePaths = append(l.spec.BasePaths, base)
-			}
-		}
-	}
-}
-
-// expand returns a server's URL with each choice of its variables, the defaults first.
-func expand(server *node) []string {
-	const maxChoices, maxURLBytes = 100, 2000
-	addresses := []string{server.at("url").text()}
-	for variable := range server.at("variables").children() {
-		var next []string
-		for _, choice := range slices.AppendSeq([]*node{variable.at("default")}, variable.at("enum").children()) {
-			for _, address := range addresses {
-				if choice.value != nil && len(next) < maxChoices && len(address)+len(choice.text()) < maxURLBytes {
-					next = append(next, strings.ReplaceAll(address, "{"+variable.key+"}", choice.text()))
-				}
-			}
-		}
-		if next != nil {
-			addresses = next
-		}
-	}
-	return addresses
-}
-
-func basePath(address string) string {
-	if _, rest, absolute := strings.Cut(address, "//"); absolute {
-		_, address, _ = strings.Cut(rest, "/")
-	} else if host, rest, _ := strings.Cut(address, "/"); strings.ContainsAny(host, ".:{") {
-		address = rest
-	}
-	if plain, err := url.PathUnescape(address); err == nil {
-		address = plain
-	}
-	return strings.TrimSuffix("/"+strings.Trim(address, "/"), "/")
-}

@@ -44,7 +44,7 @@ func TestOnlyBrokenTextAndUnresolvedReferencesAreErrors(t *testing.T) {
 
 func TestAFlawCostsOnlyItsKeyword(t *testing.T) {
 	spec := mustLoad(t, returning("3.0.0", `{$schema: "https://example.com/mine", example: {$ref: nowhere}, required: [a],
-		properties: {a: {type: file, required: true, pattern: "(?<=a)b", minLength: "3"}, b: string}}`, ""))
+		properties: {a: {type: file, required: true, pattern: "(b", minLength: three}, b: string}}`, ""))
 	if len(spec.Notices) != 5 || !strings.Contains(spec.Notices[0], "schema.properties.a.minLength does not have the form") {
 		t.Errorf("got notices %q", spec.Notices)
 	}
@@ -64,4 +64,47 @@ func TestReferencesLeadAcrossFilesAndToNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantProblems(t, spec, exchange("GET /x 200", "", `{"a": 1, "b": 1}`), "type_mismatch $.a; type_mismatch $.b")
+}
+
+func TestACallIsDocumentedUnderItsOwnServersOnly(t *testing.T) {
+	spec := mustLoad(t, `openapi: 3.0.3
+servers:
+  - {url: "https://{region}.shop.test/t/{tenant}", variables: {region: {default: eu}, tenant: {default: demo}}}
+  - {url: "https://shop.test{root}", variables: {root: {default: /api/v1, enum: [/api/v1, /api/v2]}}}
+paths:
+  /carts/{id}: {get: {parameters: [{name: id, in: path, schema: {type: integer}}], responses: {200: {}}}}
+  /files:
+    servers: [{url: /store}]
+    get: {responses: {200: {}}}
+    put: {servers: [{url: "https://up.shop.test{at}", variables: {at: {default: /upload/eu}}}], responses: {200: {}}}`)
+	for _, call := range []string{
+		"GET /carts/1", "GET /t/demo/carts/1", "GET /t/acme/carts/1", "GET /api/v2/carts/1", "GET /store/files", "GET /files", "PUT /upload/us/files",
+	} {
+		wantProblems(t, spec, exchange(call+" 200", "", ""), "")
+	}
+	for _, call := range []string{"GET /t/a/b/carts/1", "GET /api/v3/carts/1", "GET /store/carts/1", "GET /api/v1/files", "PUT /store/files"} {
+		wantProblems(t, spec, exchange(call+" 200", "", ""), "undocumented_endpoint")
+	}
+	wantProblems(t, spec, exchange("GET /t/7/carts/x 200", "", ""), "request_schema path id")
+}
+
+func TestRulesAreCheckedHoweverTheyAreWritten(t *testing.T) {
+	const lists = `List: {type: array, items: {$dynamicRef: "#item"}, $defs: {item: {$dynamicAnchor: item}}},
+		Numbers: {$ref: "#/components/schemas/List", $defs: {item: {$dynamicAnchor: item, type: integer}}},
+		Words: {$ref: "#/components/schemas/List", $defs: {item: {$dynamicAnchor: item, type: string}}}`
+	for _, c := range []struct{ schema, good, bad, want string }{
+		{`{pattern: '^(?=.*\d)(?!x)\w+$'}`, `"a1"`, `"ab"`, "response_schema $"},
+		{`{pattern: '^(.)\1$'}`, `"aa"`, `"ab"`, "response_schema $"},
+		{`{patternProperties: {'^(?!x-)': {type: integer}}}`, `{"x-a": "b"}`, `{"a": "b"}`, "type_mismatch $.*"},
+		{`{maximum: "3"}`, "3", "4", "response_schema $"},
+		{`{type: Integer}`, "3", `"3"`, "type_mismatch $"},
+		{"{prefixItems: [" + ref("Numbers") + ", " + ref("Words") + "]}", `[[1], ["a"]]`, `[[1], [2]]`, "type_mismatch $[*][*]"},
+	} {
+		spec := mustLoad(t, returning("3.1.0", c.schema, lists))
+		if spec.Notices != nil {
+			t.Errorf("%s: got notices %q", c.schema, spec.Notices)
+		}
+		wantProblems(t, spec, exchange("GET /x 200", "", c.good), "")
+		wantProblems(t, spec, exchange("GET /x 200", "", c.bad), c.want)
+	}
 }

@@ -16,12 +16,14 @@ const inRequest, inResponse direction = true, false
 type schemaKey struct {
 	identity uintptr
 	way      direction
+	scope    *dynamicScope
 }
 
 type pendingSchema struct {
 	*schema
-	node *node
-	way  direction
+	node  *node
+	way   direction
+	scope *dynamicScope
 }
 
 // schema returns the schema at n, or nil if there is none. translatePending fills it in.
@@ -35,18 +37,19 @@ func (l *loader) schema(n *node, way direction) *schema {
 			n = target
 		}
 	}
-	key := schemaKey{n.identity(), way}
+	key := schemaKey{n.identity(), way, l.scope}
 	if known := l.translated[key]; known != nil && key.identity != 0 {
 		return known
 	}
 	l.translated[key] = l.spec.schemas.add()
-	l.pending = append(l.pending, pendingSchema{l.translated[key], n, way})
+	l.pending = append(l.pending, pendingSchema{l.translated[key], n, way, l.scope})
 	return l.translated[key]
 }
 
 func (l *loader) translatePending() {
 	for i := 0; i < len(l.pending); i++ {
 		next := l.pending[i]
+		l.scope = next.scope
 		next.document = l.translate(next.node, next.way)
 		next.quick = l.spec.schemas.newQuick(next.document)
 	}
@@ -62,6 +65,9 @@ func (l *loader) translate(n *node, way direction) any {
 		l.notice(n, "is no schema, so it is not checked")
 		return true
 	}
+	outer := l.scope
+	l.scope = l.enter(n)
+	defer func() { l.scope = outer }()
 	t := translation{l, n, way, object{}}
 	if reference(n) != "" {
 		t.reference()
@@ -103,10 +109,7 @@ func (t translation) reference() {
 		t.err = err
 		return
 	}
-	t.out["$ref"] = t.schema(target, t.way).url
-	if t.in.object()["$dynamicRef"] != nil {
-		t.notice(t.in.at("$dynamicRef"), "is followed as a plain $ref")
-	}
+	t.out["$ref"] = t.schema(t.dynamicTarget(t.in, target), t.way).url
 }
 
 func (t translation) keywords() {
@@ -163,7 +166,10 @@ func (t translation) keyword(n *node) bool {
 		if _, flag := value.(bool); flag && strings.HasPrefix(n.key, "exclusive") {
 			return true
 		}
-		ok = isBound(n)
+		if text, quoted := value.(string); quoted && isJSONNumber(text) {
+			value = bounded(text)
+		}
+		ok = isBound(n.key, value)
 	default:
 		return true
 	}
@@ -176,13 +182,13 @@ func (t translation) keyword(n *node) bool {
 // checkedFormats have one agreed meaning. Specs use the others, such as time and uri, too loosely.
 var checkedFormats = []string{"date", "date-time", "uuid", "email", "ipv4", "ipv6", "int32", "int64"}
 
-func isBound(n *node) bool {
-	digits, ok := n.value.(number)
+func isBound(keyword string, value any) bool {
+	digits, ok := value.(number)
 	bound, _ := digits.Float64()
 	switch {
-	case strings.HasSuffix(n.key, "imum"):
+	case strings.HasSuffix(keyword, "imum"):
 		return ok
-	case n.key == "multipleOf":
+	case keyword == "multipleOf":
 		return bound > 0
 	}
 	return ok && bound >= 0 && bound <= math.MaxInt64/2 && !strings.Contains(strings.TrimSuffix(string(digits), ".0"), ".")
@@ -197,6 +203,7 @@ func typeList(n *node) (types []any, ok bool) {
 	}
 	for _, each := range given {
 		name, _ := each.(string)
+		name = strings.ToLower(name)
 		if each == nil { // YAML's [string, null]
 			name = "null"
 		}
@@ -213,7 +220,7 @@ func typeList(n *node) (types []any, ok bool) {
 func (t translation) pattern(n *node, ecma string) (string, bool) {
 	restated, ok := t.spec.schemas.pattern(ecma)
 	if !ok {
-		t.notice(n, "is a pattern with lookaround, a backreference or an error, so it is not checked")
+		t.notice(n, "is no regular expression, so it is not checked")
 	}
 	return restated, ok
 }
