@@ -66,7 +66,7 @@ func specFinding(problems []openapi.Problem) grader.Finding {
 	}
 }
 
-func (a *adherence) measure(*notices) (*grader.Measurements, error) {
+func (a *adherence) measure(n *notices) (*grader.Measurements, error) {
 	if a.run.spec == nil {
 		return &grader.Measurements{}, nil
 	}
@@ -82,13 +82,15 @@ func (a *adherence) measure(*notices) (*grader.Measurements, error) {
 	if a.unanswered > 0 {
 		rate.LeftOut = []grader.LeftOut{{Reason: "calls that got no answer", Count: a.unanswered}}
 	}
-	note := func(calls int64, sentence string) {
+	if a.refused > 0 {
+		rate.Notes = []string{grader.Plural(a.refused, "call") + " broke the spec and got a documented 4xx, which conforms."}
+	}
+	unchecked := func(calls int64, why string) {
 		if calls > 0 {
-			rate.Notes = append(rate.Notes, grader.Plural(calls, "call")+" "+sentence)
+			n.overall = append(n.overall, "Spec adherence checked all but the body of "+grader.Plural(calls, "call")+": "+why+".")
 		}
 	}
-	note(a.refused, "broke the spec and got a documented 4xx, which conforms.")
-	note(a.bodiesMissing, "had a body that the capture left out. The rest was checked.")
-	note(a.bodiesUnread, "had a structured body that is neither JSON nor a form. Its media type and the rest were checked.")
+	unchecked(a.bodiesMissing, "the capture left it out")
+	unchecked(a.bodiesUnread, "it is not JSON, a form or plain text")
 	return &grader.Measurements{SpecAdherence: rate}, nil
 }

@@ -115,3 +115,9 @@ func TestInspectSpec(t *testing.T) {
 	wantEqual(t, err, nil)
 	wantEqual(t, fmt.Sprintf("%s %s %s %d %d", info.Title, info.Version, info.OpenAPI, info.Operations, len(info.Notices)), "Carts 2 3.0.3 2 1")
 }
+
+func TestABodyThatCouldNotBeCheckedGivesANotice(t *testing.T) {
+	const leftOut = `{"request": {"method": "GET", "url": "/carts/1"}, "response": {"status": 200, "content": {"mimeType": "application/json", "size": 9}}}`
+	wantNoticeWith(t, mustRun(t, againstCartSpec(leftOut)), "all but the body of 1 call: the capture left it out")
+	wantEqual(t, mustRun(t, againstCartSpec(answeredGET("/carts/1", 200, `{"id": 1, "lines": []}`, `"time": 1`))).Notices, nil)
+}
