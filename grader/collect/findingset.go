@@ -28,6 +28,15 @@ func (s findingSet) add(f grader.Finding, trace string) error { return s.addUnit
 
 // addUnits is add for any number of units, all of which go by each of the finding's aliases.
 func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error {
+	f.Count, f.Aliases = units, slices.Clone(f.Aliases)
+	for i := range f.Aliases {
+		f.Aliases[i].Count = units
+	}
+	return s.addCounted(f, trace)
+}
+
+// addCounted adds a finding whose count, and those of its aliases, are set.
+func (s findingSet) addCounted(f grader.Finding, trace string) error {
 	id := idOf(&f)
 	sum := s[id]
 	if sum == nil {
@@ -38,11 +47,8 @@ func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error 
 		sum.Count, sum.Aliases = 0, nil
 		s[id] = sum
 	}
-	sum.Count += units
-	for _, alias := range f.Aliases {
-		alias.Count = units
-		sum.Aliases = grader.AddAliases(sum.Aliases, alias)
-	}
+	sum.Count += f.Count
+	sum.Aliases = grader.AddAliases(sum.Aliases, f.Aliases...)
 	sum.Detail = min(sum.Detail, f.Detail)
 	sum.Traces = keepLowest(sum.Traces, trace, maxTraces)
 	return nil

@@ -37,7 +37,7 @@ func (r *loadRate) total() int64 { return r.load.Total + r.requests.Total }
 
 func (r *loadRate) addAll(findings findingSet) error {
 	for _, f := range findings {
-		if err := r.findings.addUnits(*f, f.Count, ""); err != nil {
+		if err := r.findings.addCounted(*f, ""); err != nil {
 			return err
 		}
 	}

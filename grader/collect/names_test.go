@@ -107,3 +107,14 @@ func TestAnUnexercisedSlugStaysAcceptedUnderASpec(t *testing.T) {
 	wantEqual(t, accepting(before...).Covers(grader.Coverage, &after[0]), true)
 	wantEqual(t, accepting(before[0]).Covers(grader.Coverage, &after[0]), false)
 }
+
+func TestOneAcceptedSlugDoesNotCoverTheFailedSamplesOfAnother(t *testing.T) {
+	const sample = `{"attack":"","seq":%d,"code":%d,"timestamp":"2026-03-02T10:00:00Z","latency":1000000,"error":%q,"method":"GET","url":"http://shop.test/api/carts/%s"}` + "\n"
+	req := request(tree("load.json", fmt.Sprintf(sample, 0, 500, "500", "mine")+fmt.Sprintf(sample, 1, 500, "500", "shared")+fmt.Sprintf(sample, 2, 200, "", "mine")), "load.json")
+	before := regressions(t, req)
+	req.Spec = SpecFromBytes("carts.yaml", []byte(cartSpec))
+	after := regressions(t, req)
+	wantEqual(t, [2]int{len(before), len(after)}, [2]int{2, 1})
+	wantEqual(t, accepting(before...).Covers(grader.Regression, &after[0]), true)
+	wantEqual(t, accepting(before[0]).Covers(grader.Regression, &after[0]), false)
+}

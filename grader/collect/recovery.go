@@ -50,7 +50,7 @@ func (j *faultJudge) recovery(requests []*servedRequest) (unknown fileList, err 
 		}
 		detail := fmt.Sprintf("In the %d s after its last fault, the endpoint answered no request below 500.", j.RecoverySeconds)
 		for _, r := range later {
-			if err := j.findings.add(grader.Finding{Check: grader.CheckNoRecovery, Endpoint: endpoint, Detail: detail}, r.trace); err != nil {
+			if err := j.findings.add(r.name.Value().on(grader.Finding{Check: grader.CheckNoRecovery, Detail: detail}), r.trace); err != nil {
 				return unknown, err
 			}
 		}

@@ -72,7 +72,8 @@ func (r *run) route(file *source) {
 		if r.foreign(e, file.role) {
 			return nil
 		}
-		switch c.number, c.callName = r.calls[file.role], r.nameOf(e, file.role); {
+		c.number, c.callName = r.calls[file.role], r.nameOf(e, file.role)
+		switch {
 		case e.AuthProbe:
 			return file.authProbes.Send(c)
 		case e.Replay.Chaos:
