@@ -39,11 +39,11 @@ func series(service, version string, every, last time.Duration, runs []run) []ev
 	return events
 }
 
-// steady returns healthy runs whose latency and test failures wander a little.
+// steady returns healthy runs whose latency wanders a little.
 func steady(n int, full bool) []run {
 	runs := make([]run, n)
 	for i := range runs {
-		runs[i] = run{full: full, pace: 0.88 + float64(i*37%23)/700, failing: i * 7 % 11 / 8}
+		runs[i] = run{full: full, pace: 0.88 + float64(i*37%23)/700}
 	}
 	return runs
 }
