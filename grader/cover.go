@@ -119,7 +119,8 @@ func cover(m *Measurements, acceptances []Acceptance, rules int) (map[string]Cov
 
 // trafficChecks are the checks of Security that count calls, so that a count follows the length of the run.
 var trafficChecks = []string{
-	CheckAuthNotEnforced, CheckSensitiveData, CheckCredentialInQuery, CheckCleartextCredentials, CheckCookieFlags, CheckStackTrace, CheckMissingSecurityHeader,
+	CheckAuthNotEnforced, CheckAuthUnverified, CheckSensitiveData, CheckCredentialInQuery, CheckCleartextCredentials,
+	CheckCookieFlags, CheckStackTrace, CheckMissingSecurityHeader,
 }
 
 // isScannerResult reports whether each unit of the finding's count is a weakness of its own.

@@ -61,6 +61,7 @@ const (
 // The checks that Security makes of traffic. Its other findings are a scanner's.
 const (
 	CheckAuthNotEnforced       = "auth_not_enforced"
+	CheckAuthUnverified        = "auth_unverified"
 	CheckSensitiveData         = "sensitive_data"
 	CheckCredentialInQuery     = "credential_in_query"
 	CheckCleartextCredentials  = "cleartext_credentials"

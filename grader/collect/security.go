@@ -69,7 +69,7 @@ func (s *securityScan) count(c *call, weaknesses []security.Weakness) error {
 	}
 	for _, w := range weaknesses {
 		f, trace := c.on(grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}), c.trace
-		if w.Check == security.MissingSecurityHeader {
+		if w.Check == grader.CheckMissingSecurityHeader {
 			// Such a header is set in one place for a whole service, and explains no other finding.
 			f.Endpoint, f.Aliases, trace = "", nil, ""
 			s.headerEndpoints[w.Field] = keepLowest(s.headerEndpoints[w.Field], c.endpoint, listed+1)
@@ -89,7 +89,7 @@ func (s *securityScan) measure(*notices) (*grader.Measurements, error) {
 		return nil, &fileError{s.files.String(), err}
 	}
 	for _, f := range s.inCalls {
-		if f.Check == security.MissingSecurityHeader {
+		if f.Check == grader.CheckMissingSecurityHeader {
 			f.Detail += " Seen on " + firstFew(s.headerEndpoints[f.Field]) + "."
 		}
 	}

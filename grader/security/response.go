@@ -27,7 +27,7 @@ func (s *scan) response() {
 			s.reportLeak(v.path(), kind)
 		}
 		if language := traceLanguage(v); language != "" {
-			s.report(StackTrace, grader.Medium, "", "The response holds a stack trace ("+language+"), which shows callers the service's code and libraries.")
+			s.report(grader.CheckStackTrace, grader.Medium, "", "The response holds a stack trace ("+language+"), which shows callers the service's code and libraries.")
 		}
 	})
 	for name, texts := range s.Response.Header {
@@ -41,7 +41,7 @@ func (s *scan) response() {
 }
 
 func (s *scan) reportLeak(place string, kind mask.Kind) {
-	s.report(SensitiveData, grader.High, place, "The response holds "+string(kind)+" at "+place+". Leave it out, or mask it.")
+	s.report(grader.CheckSensitiveData, grader.High, place, "The response holds "+string(kind)+" at "+place+". Leave it out, or mask it.")
 }
 
 // leak returns the kind of secret that a value of the response gives away, or "".

@@ -15,18 +15,6 @@ import (
 	"shipgrade/grader/openapi"
 )
 
-// The checks.
-const (
-	AuthNotEnforced       = "auth_not_enforced"
-	AuthUnverified        = "auth_unverified"
-	SensitiveData         = "sensitive_data"
-	CredentialInQuery     = "credential_in_query" //nolint:gosec // the name of a check
-	CleartextCredentials  = "cleartext_credentials"
-	CookieFlags           = "cookie_flags"
-	StackTrace            = "stack_trace"
-	MissingSecurityHeader = "missing_security_header"
-)
-
 // Weakness is one check that a call failed, in one place.
 type Weakness struct {
 	Check         string
@@ -60,10 +48,10 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 	inQuery := s.queryCredentials()
 	s.reportQuery(inQuery)
 	if s.inClear() && s.usesBasic() {
-		s.report(CleartextCredentials, grader.High, "header Authorization", "Basic authentication was sent over plain HTTP, where anyone on the path can read the password.")
+		s.report(grader.CheckCleartextCredentials, grader.High, "header Authorization", "Basic authentication was sent over plain HTTP, where anyone on the path can read the password.")
 	}
 	if guard.Required && succeeded(e) && !e.Reused && len(inQuery) == 0 && len(s.headerCredentials()) == 0 {
-		s.report(AuthNotEnforced, grader.Critical, "", "The spec protects this operation, but a call with no credential got a 2xx. "+
+		s.report(grader.CheckAuthNotEnforced, grader.Critical, "", "The spec protects this operation, but a call with no credential got a 2xx. "+
 			"If the capture strips Authorization and Cookie headers, export it with them.")
 	}
 	if e.Answered() {
@@ -78,9 +66,9 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 func Probe(e *evidence.Exchange) []Weakness {
 	switch {
 	case succeeded(e):
-		return []Weakness{{AuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
+		return []Weakness{{grader.CheckAuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
 	case !e.Answered(), e.Status == http.StatusTooManyRequests, e.Status >= http.StatusInternalServerError:
-		return []Weakness{{AuthUnverified, grader.Medium, "", "A call that was sent again without its credentials got no answer, a 429 or a 5xx, " +
+		return []Weakness{{grader.CheckAuthUnverified, grader.Medium, "", "A call that was sent again without its credentials got no answer, a 429 or a 5xx, " +
 			"so nothing shows that the endpoint asks for them."}}
 	}
 	return nil
@@ -93,7 +81,7 @@ func Outbound(e *evidence.Exchange) []Weakness {
 	s.reportQuery(inQuery)
 	if s.inClear() {
 		for _, c := range slices.Concat(inQuery, s.headerCredentials(), bodyCredentials(&e.Request)) {
-			s.report(CleartextCredentials, grader.High, c.place, "The service sent "+string(c.kind)+" to a dependency over plain HTTP.")
+			s.report(grader.CheckCleartextCredentials, grader.High, c.place, "The service sent "+string(c.kind)+" to a dependency over plain HTTP.")
 		}
 	}
 	return s.found
@@ -103,7 +91,7 @@ func succeeded(e *evidence.Exchange) bool { return e.Status/100 == 2 }
 
 func (s *scan) reportQuery(credentials []credential) {
 	for _, c := range credentials {
-		s.report(CredentialInQuery, grader.High, c.place, "The query string holds "+string(c.kind)+", which logs and proxies keep. Send it in a header.")
+		s.report(grader.CheckCredentialInQuery, grader.High, c.place, "The query string holds "+string(c.kind)+", which logs and proxies keep. Send it in a header.")
 	}
 }
 
@@ -142,7 +130,7 @@ func (s *scan) cookies() {
 		if missing != nil {
 			// The flags are in the field, so that accepting the lack of one does not hide that of the other.
 			lacks := " without " + grader.List(missing)
-			s.report(CookieFlags, grader.Medium, "cookie "+stable(name)+lacks, "A session cookie is set"+lacks+".")
+			s.report(grader.CheckCookieFlags, grader.Medium, "cookie "+stable(name)+lacks, "A session cookie is set"+lacks+".")
 		}
 	}
 }
@@ -154,10 +142,10 @@ func (s *scan) securityHeaders() {
 		return
 	}
 	if option, _, _ := strings.Cut(h.Get("X-Content-Type-Options"), ","); !strings.EqualFold(strings.TrimSpace(option), "nosniff") {
-		s.report(MissingSecurityHeader, grader.Low, "X-Content-Type-Options", "Responses lack X-Content-Type-Options: nosniff.")
+		s.report(grader.CheckMissingSecurityHeader, grader.Low, "X-Content-Type-Options", "Responses lack X-Content-Type-Options: nosniff.")
 	}
 	if s.URL.Scheme == "https" && !keepsTLS(h.Get("Strict-Transport-Security")) {
-		s.report(MissingSecurityHeader, grader.Low, "Strict-Transport-Security", "Responses over TLS lack Strict-Transport-Security with a max-age above 0.")
+		s.report(grader.CheckMissingSecurityHeader, grader.Low, "Strict-Transport-Security", "Responses over TLS lack Strict-Transport-Security with a max-age above 0.")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/openapi"
 )
@@ -78,9 +79,9 @@ func TestSensitiveDataIsFoundWhereItStands(t *testing.T) {
 		`{"db": "Server=a;Password=S3cr3t;", "event": "{\"password\": \"hunter2\"}"}`:             "$.db; $.event",
 		`{"env": [{"name": "DB_PASSWORD", "value": "hunter2"}]}`:                                  "$.env[*].value",
 	} {
-		want(t, body, inbound(exchange("GET /users/1 200", body, "<Content-Type: text/xml")), SensitiveData, field)
+		want(t, body, inbound(exchange("GET /users/1 200", body, "<Content-Type: text/xml")), grader.CheckSensitiveData, field)
 	}
-	want(t, "a header", inbound(exchange("GET /a 200", "", "<X-Debug: "+card, "<X-Request-Id: "+card)), SensitiveData, "header X-Debug")
+	want(t, "a header", inbound(exchange("GET /a 200", "", "<X-Debug: "+card, "<X-Request-Id: "+card)), grader.CheckSensitiveData, "header X-Debug")
 }
 
 func TestLookalikesAreNoLeak(t *testing.T) {
@@ -97,9 +98,9 @@ func TestLookalikesAreNoLeak(t *testing.T) {
 		`{"inputs": [{"name": "password", "value": ""}, {"name": "city", "value": "Bern 3000"}]}`,
 		`{"hint": "-----BEGIN PRIVATE KEY-----", "apiKey": "sk_live_****1234", "group": "sg_` + opaque + `", "link": "https://a.example/f?t=` + jwt + `"}`,
 	} {
-		want(t, body, inbound(exchange("GET /users/1 200", body)), SensitiveData, "")
+		want(t, body, inbound(exchange("GET /users/1 200", body)), grader.CheckSensitiveData, "")
 	}
-	want(t, "an image", inbound(exchange("GET /a 200", card, "<Content-Type: image/png")), SensitiveData, "")
+	want(t, "an image", inbound(exchange("GET /a 200", card, "<Content-Type: image/png")), grader.CheckSensitiveData, "")
 }
 
 func TestATokenFromASignInIsNoLeakButAPasswordIs(t *testing.T) {
@@ -109,11 +110,11 @@ func TestATokenFromASignInIsNoLeakButAPasswordIs(t *testing.T) {
 		"POST /v1/sessions": "$.password", "POST /users/sign_in": "$.password", "GET /oauth/callback": "$.password", "POST /api-keys": "$.password",
 		"GET /sessions": all, "GET /auth/users": all, "POST /authors": all,
 	} {
-		want(t, call, inbound(exchange(call+" 200", body)), SensitiveData, fields)
+		want(t, call, inbound(exchange(call+" 200", body)), grader.CheckSensitiveData, fields)
 	}
 	e := exchange("POST /entrar 200", body)
 	e.Request.Body = []byte(`{"password": "hunter2"}`)
-	want(t, "a password in the request", inbound(e), SensitiveData, "$.password")
+	want(t, "a password in the request", inbound(e), grader.CheckSensitiveData, "$.password")
 }
 
 func TestCredentialsInAQuery(t *testing.T) {
@@ -125,10 +126,10 @@ func TestCredentialsInAQuery(t *testing.T) {
 		"continuationToken=" + opaque + "&$skiptoken=" + opaque + "&idempotency_key=" + opaque: "",
 	} {
 		e := exchange("GET https://a.example/?"+query+" 200", "")
-		want(t, query, inbound(e), CredentialInQuery, fields)
-		want(t, query, Outbound(e), CredentialInQuery, fields)
+		want(t, query, inbound(e), grader.CheckCredentialInQuery, fields)
+		want(t, query, Outbound(e), grader.CheckCredentialInQuery, fields)
 	}
-	want(t, "the spec's key", Inbound(exchange("GET /?k=1 200", ""), openapi.Guard{Queries: []string{"k"}}), CredentialInQuery, "query k")
+	want(t, "the spec's key", Inbound(exchange("GET /?k=1 200", ""), openapi.Guard{Queries: []string{"k"}}), grader.CheckCredentialInQuery, "query k")
 }
 
 func TestCleartextNeedsPlainHTTPBeyondLoopback(t *testing.T) {
@@ -138,13 +139,13 @@ func TestCleartextNeedsPlainHTTPBeyondLoopback(t *testing.T) {
 		"https://shop": "", "http://localhost:80": "", "http://127.0.0.2": "", "http://[::1]:80": "", "http://a.localhost": "",
 	} {
 		basic, bearer := exchange("GET "+origin+" 200", "", "Authorization: Basic YTpi"), exchange("GET "+origin+" 200", "", "Authorization: Bearer a")
-		want(t, origin, inbound(basic), CleartextCredentials, fields)
-		want(t, origin, inbound(bearer), CleartextCredentials, "")
-		want(t, origin, Outbound(bearer), CleartextCredentials, fields)
+		want(t, origin, inbound(basic), grader.CheckCleartextCredentials, fields)
+		want(t, origin, inbound(bearer), grader.CheckCleartextCredentials, "")
+		want(t, origin, Outbound(bearer), grader.CheckCleartextCredentials, fields)
 	}
 	e := exchange("POST http://pay/charges 200", "", "X-Api-Key: a", "Idempotency-Key: "+opaque, "X-Csrf-Token: "+opaque)
 	e.Request.Body = []byte(`{"client_secret": "a1", "cardToken": "` + opaque + `"}`)
-	want(t, "outbound", Outbound(e), CleartextCredentials, "body $.client_secret; header X-Api-Key")
+	want(t, "outbound", Outbound(e), grader.CheckCleartextCredentials, "body $.client_secret; header X-Api-Key")
 }
 
 func TestADependencysResponseIsNotChecked(t *testing.T) {
@@ -159,16 +160,16 @@ func TestAuthIsEnforcedUnlessACallWithNoCredentialSucceeds(t *testing.T) {
 		"": ".", "Authorization: Bearer": ".", "Cookie: theme=dark; csrftoken=" + opaque: ".", "X-Request-Id: " + opaque: ".",
 		"Authorization: Bearer a": "", "X-Tenant-Pass: a": "", "Cookie: who=ann": "", "Cookie: JSESSIONID=abc": "",
 	} {
-		want(t, header, Inbound(exchange("GET /a 200", "", header), guard), AuthNotEnforced, fields)
+		want(t, header, Inbound(exchange("GET /a 200", "", header), guard), grader.CheckAuthNotEnforced, fields)
 	}
 	for status, fields := range map[string]string{"299": ".", "302": "", "401": "", "0": ""} {
-		want(t, status, Inbound(exchange("GET /a "+status, ""), guard), AuthNotEnforced, fields)
-		want(t, status, Probe(exchange("GET /a "+status, "")), AuthNotEnforced, fields)
+		want(t, status, Inbound(exchange("GET /a "+status, ""), guard), grader.CheckAuthNotEnforced, fields)
+		want(t, status, Probe(exchange("GET /a "+status, "")), grader.CheckAuthNotEnforced, fields)
 	}
 	for status, fields := range map[string]string{"0": ".", "429": ".", "500": ".", "200": "", "401": "", "404": "", "302": ""} {
-		want(t, status, Probe(exchange("GET /a "+status, "")), AuthUnverified, fields)
+		want(t, status, Probe(exchange("GET /a "+status, "")), grader.CheckAuthUnverified, fields)
 	}
-	want(t, "no guard", inbound(exchange("GET /a 200", "")), AuthNotEnforced, "")
+	want(t, "no guard", inbound(exchange("GET /a 200", "")), grader.CheckAuthNotEnforced, "")
 }
 
 func TestOnlySessionCookiesNeedFlags(t *testing.T) {
@@ -185,7 +186,7 @@ func TestOnlySessionCookiesNeedFlags(t *testing.T) {
 		"sidebar=open":                  "",
 		"logged_in=yes":                 "",
 	} {
-		want(t, cookie, inbound(exchange("GET /a 200", "", "<Set-Cookie: "+cookie)), CookieFlags, fields)
+		want(t, cookie, inbound(exchange("GET /a 200", "", "<Set-Cookie: "+cookie)), grader.CheckCookieFlags, fields)
 	}
 }
 
@@ -202,11 +203,11 @@ func TestStackTracesOfEachRuntime(t *testing.T) {
 		"Meet at Main St. (north) at 10:30:00, see notes.js and line 4":           "",
 		"java.lang.IllegalStateException: no stock":                               "",
 	} {
-		want(t, text, inbound(exchange("GET /a 500", text)), StackTrace, fields)
-		want(t, text, inbound(exchange("GET /a 500", fmt.Sprintf(`{"error": %q, "again": %[1]q}`, text))), StackTrace, fields)
+		want(t, text, inbound(exchange("GET /a 500", text)), grader.CheckStackTrace, fields)
+		want(t, text, inbound(exchange("GET /a 500", fmt.Sprintf(`{"error": %q, "again": %[1]q}`, text))), grader.CheckStackTrace, fields)
 	}
-	want(t, "frames", inbound(exchange("GET /a 500", `{"trace": [{"file": "a.php", "line": 3}]}`)), StackTrace, ".")
-	want(t, "an invoice", inbound(exchange("GET /a 200", `{"items": [{"line": 3}]}`)), StackTrace, "")
+	want(t, "frames", inbound(exchange("GET /a 500", `{"trace": [{"file": "a.php", "line": 3}]}`)), grader.CheckStackTrace, ".")
+	want(t, "an invoice", inbound(exchange("GET /a 200", `{"items": [{"line": 3}]}`)), grader.CheckStackTrace, "")
 }
 
 func TestSecurityHeaders(t *testing.T) {
@@ -220,7 +221,7 @@ func TestSecurityHeaders(t *testing.T) {
 		{"GET https://a 304", "", ""},
 		{"GET https://a 0", "", ""},
 	} {
-		want(t, c[0]+c[1], inbound(exchange(c[0], "", c[1])), MissingSecurityHeader, c[2])
+		want(t, c[0]+c[1], inbound(exchange(c[0], "", c[1])), grader.CheckMissingSecurityHeader, c[2])
 	}
 }
 
@@ -242,6 +243,6 @@ func TestABodyTooCrowdedToParseIsStillSearched(t *testing.T) {
 		{"application/xml", strings.Repeat("<a>", maxHeld+1) + card},
 		{"application/x-www-form-urlencoded", strings.Repeat("b=&", maxHeld) + "c=" + card},
 	} {
-		want(t, c.body[:10], inbound(exchange("GET /x 200", c.body, "<Content-Type: "+c.kind)), SensitiveData, "$")
+		want(t, c.body[:10], inbound(exchange("GET /x 200", c.body, "<Content-Type: "+c.kind)), grader.CheckSensitiveData, "$")
 	}
 }

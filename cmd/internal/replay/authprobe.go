@@ -11,7 +11,6 @@ import (
 	"shipgrade/grader/compare"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
-	"shipgrade/grader/security"
 )
 
 const maxProbes = 25
@@ -124,7 +123,7 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 func (r *playing) unverified(severity grader.Severity, endpoints []string, detail string) error {
 	scan := &grader.Scan{}
 	for _, endpoint := range endpoints {
-		scan.Findings = append(scan.Findings, grader.Finding{Check: security.AuthUnverified, Severity: severity, Endpoint: endpoint, Detail: detail, Count: 1})
+		scan.Findings = append(scan.Findings, grader.Finding{Check: grader.CheckAuthUnverified, Severity: severity, Endpoint: endpoint, Detail: detail, Count: 1})
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
