@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // DefaultConfig is the config that a server starts with and a new service uses.
@@ -16,7 +17,7 @@ type Config struct {
 	Author    string    `json:"author"`
 	Note      string    `json:"note,omitempty"`
 	CreatedAt time.Time `json:"created_at,omitzero"`
-	grader.Config
+	config.Config
 }
 
 const selectConfigs = `SELECT v.name, v.version, v.author, v.note, v.created_at, v.body FROM config_versions v`

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // GradeEntry is a line of a report's grade history.
@@ -26,7 +27,7 @@ func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *gra
 	card, in, marks := &a.Card, &a.Input, markList{new(a.Card.Marks())}
 	err := tx.change(ctx, ErrConflict, `UPDATE reports SET grade_id = $3, status = $4, verdict = $5, summary = $6, frozen = $7,
 		score = $8, confidence = $9, marks = $10 WHERE id = $1 AND grade_id = $2`,
-		r.ID, r.GradeID, entry.ID, grader.Completed, card.Verdict, card.Summary, card.FrozenNote != "", card.Score, card.Confidence.Value, marks)
+		r.ID, r.GradeID, entry.ID, report.Completed, card.Verdict, card.Summary, card.FrozenNote != "", card.Score, card.Confidence.Value, marks)
 	if err != nil {
 		return err
 	}

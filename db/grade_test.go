@@ -7,6 +7,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
 )
 
 // inUpdate runs a test's body in one transaction on a new database.
@@ -28,8 +30,8 @@ func wantConflict(t *testing.T, what string, err error) {
 func runningReport(t *testing.T, tx *db.Tx) db.Report {
 	t.Helper()
 	check(t, tx.SaveService(t.Context(), db.Service{ID: "s", Name: "orders", Config: db.DefaultConfig}))
-	r := db.Report{ServiceID: "s", Summary: grader.Summary{Verdict: grader.StillGrading, Header: grader.Header{
-		ID: db.NewID(), Status: grader.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: db.DefaultConfig, Version: 1},
+	r := db.Report{ServiceID: "s", Summary: report.Summary{Verdict: grader.StillGrading, Header: report.Header{
+		ID: db.NewID(), Status: report.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: db.DefaultConfig, Version: 1},
 	}}}
 	check(t, tx.CreateReport(t.Context(), &r))
 	return r
@@ -37,7 +39,7 @@ func runningReport(t *testing.T, tx *db.Tx) db.Report {
 
 func assessed(t *testing.T, r *db.Report, passed int64) *grader.Assessment {
 	t.Helper()
-	var config grader.Config
+	var config config.Config
 	m := &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 300}}
 	a, err := grader.Assess(grader.Input{Report: r.Ref(), Settings: config.Settings()}, m, nil)
 	check(t, err)
@@ -49,7 +51,7 @@ func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
 		ctx, stale := t.Context(), runningReport(t, tx)
 		check(t, tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
 		wantConflict(t, "a second first grade", tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "retry"}, assessed(t, &stale, 300)))
-		wantConflict(t, "ending it ungraded", tx.EndUngraded(ctx, stale.ID, grader.Canceled, grader.Ended(grader.Canceled, "")))
+		wantConflict(t, "ending it ungraded", tx.EndUngraded(ctx, stale.ID, report.Canceled, report.Ended(report.Canceled, "")))
 		r, err := tx.Report(ctx, stale.ID)
 		check(t, err)
 		equal(t, "verdict", r.Verdict, grader.NotReady)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // markList stores a report's marks in one short column that is far cheaper to read than JSON:
@@ -55,7 +56,7 @@ func formatOptional(v *float64) string {
 	if v == nil {
 		return ""
 	}
-	return grader.Number(*v)
+	return wording.Number(*v)
 }
 
 func parseOptional(text string, into *float64) *float64 {

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // Report is a report's row: its labels and the summary of its latest grade.
 type Report struct {
-	grader.Summary
+	report.Summary
 	ServiceID   string
 	SubmitterID string
 	GradeID     string // empty without a grade
@@ -130,24 +131,24 @@ func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
 }
 
 // EndUngraded ends a report without a grade. It returns ErrConflict for one that has a grade.
-func (tx *Tx) EndUngraded(ctx context.Context, id string, status grader.Status, card grader.Scorecard) error {
+func (tx *Tx) EndUngraded(ctx context.Context, id string, status report.Status, card grader.Scorecard) error {
 	return tx.change(ctx, ErrConflict, `UPDATE reports SET status = $2, verdict = $3, summary = $4 WHERE id = $1 AND grade_id = ''`,
 		id, status, card.Verdict, card.Summary)
 }
 
 // HearFrom notes that a running report is still alive. It returns ErrConflict for any other.
 func (tx *Tx) HearFrom(ctx context.Context, id string, now time.Time) error {
-	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), grader.Running)
+	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), report.Running)
 }
 
 // SetProgress stores how far a report's replay is.
-func (tx *Tx) SetProgress(ctx context.Context, id string, p grader.Progress) error {
+func (tx *Tx) SetProgress(ctx context.Context, id string, p report.Progress) error {
 	return tx.exec(ctx, `UPDATE reports SET progress_stage = $2, progress_done = $3, progress_total = $4 WHERE id = $1`, id, p.Stage, p.Done, p.Total)
 }
 
 // Progress returns what SetProgress last stored.
-func (tx *Tx) Progress(ctx context.Context, id string) (grader.Progress, error) {
-	return one(ctx, tx, func(p *grader.Progress) columns { return columns{&p.Stage, &p.Done, &p.Total} },
+func (tx *Tx) Progress(ctx context.Context, id string) (report.Progress, error) {
+	return one(ctx, tx, func(p *report.Progress) columns { return columns{&p.Stage, &p.Done, &p.Total} },
 		`SELECT progress_stage, progress_done, progress_total FROM reports WHERE id = $1`, id)
 }
 
@@ -157,7 +158,7 @@ func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Score
 	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 ||
 		CASE WHEN EXISTS (SELECT 1 FROM sharded_reports WHERE report_id = reports.id) THEN ' ' || summary ELSE '' END
 		WHERE verdict = $4 AND heard_at < $5`,
-		grader.Error, card.Verdict, card.Summary, grader.StillGrading, at(before))
+		report.Error, card.Verdict, card.Summary, grader.StillGrading, at(before))
 }
 
 // SetWithdrawal withdraws a report, or with the zero Withdrawal restores it.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // CreateSharded marks a report that was just created as the newest of its run key.
@@ -19,19 +20,19 @@ func (tx *Tx) ReportOfRun(ctx context.Context, serviceID, runKey string) (Report
 }
 
 // Shards returns which of a report's shards have arrived; the zero Shards if it has none.
-func (tx *Tx) Shards(ctx context.Context, reportID string) (grader.Shards, error) {
-	s, err := one(ctx, tx, func(s *grader.Shards) columns { return columns{&s.RunKey, &s.Count} },
+func (tx *Tx) Shards(ctx context.Context, reportID string) (report.Shards, error) {
+	s, err := one(ctx, tx, func(s *report.Shards) columns { return columns{&s.RunKey, &s.Count} },
 		`SELECT run_key, shard_count FROM sharded_reports WHERE report_id = $1`, reportID)
 	if err != nil {
 		return s, allowMissing(err)
 	}
-	s.Arrived, err = all(ctx, tx, func(a *grader.Arrival) columns { return columns{&a.Number, millis{&a.At}} },
+	s.Arrived, err = all(ctx, tx, func(a *report.Arrival) columns { return columns{&a.Number, millis{&a.At}} },
 		`SELECT number, arrived_at FROM shards WHERE report_id = $1 ORDER BY number`, reportID)
 	return s, err
 }
 
 // SaveShard stores a shard's evidence, in place of any that it sent before.
-func (tx *Tx) SaveShard(ctx context.Context, reportID string, a grader.Arrival, e *grader.Evidence) error {
+func (tx *Tx) SaveShard(ctx context.Context, reportID string, a report.Arrival, e *grader.Evidence) error {
 	return tx.exec(ctx, `INSERT INTO shards (report_id, number, arrived_at, evidence) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (report_id, number) DO UPDATE SET arrived_at = excluded.arrived_at, evidence = excluded.evidence`,
 		reportID, a.Number, at(a.At), asJSON(e))

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/reference"
 )
 
 // Spec is one version of a service's OpenAPI document, less its content.
@@ -13,7 +13,7 @@ type Spec struct {
 	InUse      bool      `json:"in_use"`
 	AttachedAt time.Time `json:"attached_at"`
 	AttachedBy string    `json:"attached_by"`
-	grader.SpecInfo
+	reference.SpecInfo
 }
 
 // Specs lists up to n versions of a service's spec, the one in use first and then the newest.

@@ -3,6 +3,10 @@ package grader
 import (
 	"strings"
 	"time"
+
+	"shipgrade/grader/fields"
+	"shipgrade/grader/pathglob"
+	"shipgrade/grader/wording"
 )
 
 // AcceptanceKind is how an acceptance picks the findings it covers.
@@ -81,9 +85,8 @@ const FieldNoResults = "no readable results"
 // Acceptable reports whether any acceptance can cover the finding. None covers one which says that
 // nothing was tested.
 func (f *Finding) Acceptable(family Family) bool {
-	neverReady := family == RuntimeHealth && f.Check == CheckNeverReady
-	noResults := family == Regression && f.Check == CheckSuiteError && f.Field == FieldNoResults
-	return !neverReady && !noResults
+	unacceptable := family.info().unacceptable
+	return unacceptable == nil || !unacceptable(f)
 }
 
 // problemSeparator joins the problems of a unit that has several, in a finding's check and field.
@@ -110,9 +113,9 @@ func (m *Match) coversName(family Family, f *Finding) bool {
 		// With several checks, one of them may be about no field at all.
 		return m.Field != "" && f.Field == m.Field && (f.Check == m.Check || !strings.Contains(f.Check, problemSeparator))
 	case AcceptCheck:
-		return f.Check == m.Check && Unnamed(f.Endpoint) == Unnamed(m.Endpoint)
+		return f.Check == m.Check && WithoutParameterNames(f.Endpoint) == WithoutParameterNames(m.Endpoint)
 	case AcceptGlob:
-		return matchGlob(m.Glob, f.Path())
+		return pathglob.Match(m.Glob, f.Path())
 	}
 	_, named := m.Counts[f.Key]
 	return named
@@ -126,4 +129,36 @@ func (f *Finding) Path() string {
 		}
 	}
 	return f.Endpoint
+}
+
+// Policy limits who may accept what, and for how long.
+type Policy struct {
+	MaxDays    int  `json:"max_days"`
+	AdminsOnly bool `json:"admins_only"`
+	Wildcards  bool `json:"wildcards"`
+	Baselines  bool `json:"baselines"`
+}
+
+// LastDay returns the latest end date that an acceptance made now may have.
+func (p Policy) LastDay(now time.Time) string {
+	return now.UTC().AddDate(0, 0, p.MaxDays).Format(time.DateOnly)
+}
+
+// CheckUntil refuses an end date that is past, or further away than the policy allows.
+func (p Policy) CheckUntil(until string, now time.Time) fields.Errors {
+	var problems fields.Errors
+	if today := now.UTC().Format(time.DateOnly); until < today {
+		problems.Add("until", "must be today, "+today+" in UTC, or later")
+	} else if until > p.LastDay(now) {
+		problems.Add("until", "must be "+p.LastDay(now)+" at the latest: the policy allows "+wording.Plural(p.MaxDays, "day"))
+	}
+	return problems
+}
+
+// Allows reports whether the policy has a kind of acceptance switched on.
+func (p Policy) Allows(kind AcceptanceKind) bool {
+	if kind == AcceptBaseline {
+		return p.Baselines
+	}
+	return p.Wildcards || !kind.Wider()
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/pathglob"
+	"shipgrade/grader/testkit"
 )
 
 func TestAnAcceptanceTakesItsFindingOutOfTheMeasure(t *testing.T) {
@@ -32,8 +34,8 @@ func TestAnAcceptanceTakesItsFindingOutOfTheMeasure(t *testing.T) {
 		// The second acceptance shows that a finding covered twice counts once.
 		acceptance := accepting(t, c.measured, c.accept)
 		row := ledgerRow(t, assess(t, c.measured, "", acceptance, acceptance), c.family)
-		same(t, c.name, string(row.LetterWithoutAcceptances+" "+row.Letter)+" "+row.Measured, c.want)
-		same(t, c.name+": lifted", row.Lifted(), c.want[0] != c.want[2])
+		testkit.Same(t, c.name, string(row.LetterWithoutAcceptances+" "+row.Letter)+" "+row.Measured, c.want)
+		testkit.Same(t, c.name+": lifted", row.Lifted(), c.want[0] != c.want[2])
 	}
 }
 
@@ -64,7 +66,7 @@ func TestEachKindCoversOnlyWhatItNames(t *testing.T) {
 		{"the check and another", check, "regression", grader.Finding{Check: "body, status", Endpoint: "GET /a"}, false},
 		{"never_ready", grader.Match{Kind: "glob", Glob: "**"}, "runtime_health", grader.Finding{Check: "never_ready"}, false},
 	} {
-		same(t, c.name, c.match.Covers(c.family, &c.finding), c.want)
+		testkit.Same(t, c.name, c.match.Covers(c.family, &c.finding), c.want)
 	}
 }
 
@@ -91,10 +93,10 @@ func TestAGlobsStarIsOneSegmentAndTwoAreTheRest(t *testing.T) {
 		{"**", "", true},
 	} {
 		match := grader.Match{Kind: "glob", Family: "regression", Glob: c.glob}
-		same(t, c.glob+" on "+c.endpoint, match.Covers("regression", &grader.Finding{Endpoint: c.endpoint}), c.want)
+		testkit.Same(t, c.glob+" on "+c.endpoint, match.Covers("regression", &grader.Finding{Endpoint: c.endpoint}), c.want)
 	}
 	for glob, want := range map[string]bool{"/a/*/b": true, "/a/**": true, "**": true, "": false, "/**/b": false, "/a**": false} {
-		same(t, "valid "+glob, grader.ValidGlob(glob), want)
+		testkit.Same(t, "valid "+glob, pathglob.Valid(glob), want)
 	}
 }
 
@@ -122,7 +124,7 @@ func TestAnAcceptanceIsInEffectThroughItsEndDateInUTC(t *testing.T) {
 		{"reopened", reopened, "v1", made, 0},
 		{"no end date", endless, "v1", made, 0},
 	} {
-		same(t, c.name, len(grader.InEffect([]grader.Acceptance{c.acceptance}, c.build, c.now)), c.want)
+		testkit.Same(t, c.name, len(grader.InEffect([]grader.Acceptance{c.acceptance}, c.build, c.now)), c.want)
 	}
 }
 
@@ -130,7 +132,7 @@ func TestALaterWiderAcceptanceDoesNotHideThatACountDoubled(t *testing.T) {
 	exact := accepting(t, rate("regression", 98, 100, "check: body, count: 2"), "body")
 	wide := grader.Acceptance{ID: "wide", Match: grader.Match{Kind: "check", Family: "regression", Check: "body"}}
 	a := assess(t, rate("regression", 96, 100, "check: body, count: 4"), "", exact, wide)
-	same(t, "doubled", a.Input.Tallies["regression"].Doubled, 1)
+	testkit.Same(t, "doubled", a.Input.Tallies["regression"].Doubled, 1)
 }
 
 func TestAGradeKeepsOnlyTheAcceptancesThatCoveredSomething(t *testing.T) {
@@ -139,7 +141,7 @@ func TestAGradeKeepsOnlyTheAcceptancesThatCoveredSomething(t *testing.T) {
 	a := assess(t, measured, "", accepting(t, wider, "a", "b"), accepting(t, wider, "c"))
 	want := accepting(t, measured, "a")
 	want.ID = "a+b"
-	same(t, "copies", a.Acceptances, []grader.Acceptance{want})
+	testkit.Same(t, "copies", a.Acceptances, []grader.Acceptance{want})
 }
 
 func TestARegradeMovesLettersButNotTheVerdict(t *testing.T) {
@@ -150,28 +152,28 @@ func TestARegradeMovesLettersButNotTheVerdict(t *testing.T) {
 	first := assessAfter(t, assess(t, lettered("AA---"), ""), measured, "")
 
 	second, err := first.Regrade(measurements(t, measured), body)
-	must(t, err)
-	same(t, "note", second.Card.FrozenNote, note+"Still blocking on its own: Mock fidelity at C (needs B).")
+	testkit.Must(t, err)
+	testkit.Same(t, "note", second.Card.FrozenNote, note+"Still blocking on its own: Mock fidelity at C (needs B).")
 
 	third, err := second.Regrade(measurements(t, measured), noMatch)
-	must(t, err)
+	testkit.Must(t, err)
 	card := third.Card
-	same(t, "note", card.FrozenNote, note+"Nothing else blocks: run the job again, or send the same results with shipgrade submit.")
-	same(t, "verdict", card.Verdict, "not_ready")
-	same(t, "summary", card.Summary, "Blocked by Regression at C (needs B) and Mock fidelity at C (needs B). "+
+	testkit.Same(t, "note", card.FrozenNote, note+"Nothing else blocks: run the job again, or send the same results with shipgrade submit.")
+	testkit.Same(t, "verdict", card.Verdict, "not_ready")
+	testkit.Same(t, "summary", card.Summary, "Blocked by Regression at C (needs B) and Mock fidelity at C (needs B). "+
 		"Compared with report 8f3c... of Oct 24, 2026 14:02 UTC.")
-	same(t, "scores", []*float64{card.Score, card.ScoreWithoutAcceptances}, []*float64{new(4.0), new(1.67)})
-	same(t, "trend", card.Row("trend").Letter, "A")
-	same(t, "held for", card.Row("regression").HeldFor, 2)
-	same(t, "the first grade's tally", first.Input.Tallies["regression"].Accepted, 0)
+	testkit.Same(t, "scores", []*float64{card.Score, card.ScoreWithoutAcceptances}, []*float64{new(4.0), new(1.67)})
+	testkit.Same(t, "trend", card.Row("trend").Letter, "A")
+	testkit.Same(t, "held for", card.Row("regression").HeldFor, 2)
+	testkit.Same(t, "the first grade's tally", first.Input.Tallies["regression"].Accepted, 0)
 
 	next := assessAfter(t, third, measured, "", body, noMatch).Card
-	same(t, "the next replay", string(next.Verdict)+next.FrozenNote, "ready")
+	testkit.Same(t, "the next replay", string(next.Verdict)+next.FrozenNote, "ready")
 }
 
 func TestARegradedReadyHasNoNote(t *testing.T) {
 	measured := passing + scan("high")
 	a, err := assess(t, measured, "").Regrade(measurements(t, measured), accepting(t, measured, "rule0"))
-	must(t, err)
-	same(t, "card", strings.Join([]string{string(a.Card.Verdict), a.Card.FrozenNote, string(a.Card.Row("security").Letter)}, "|"), "ready||A")
+	testkit.Must(t, err)
+	testkit.Same(t, "card", strings.Join([]string{string(a.Card.Verdict), a.Card.FrozenNote, string(a.Card.Row("security").Letter)}, "|"), "ready||A")
 }

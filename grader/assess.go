@@ -26,8 +26,7 @@ func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, e
 		return nil, err
 	}
 	a := &Assessment{Input: in}
-	a.Covers, a.Acceptances = cover(m, acceptances, in.RulesVersion())
-	a.Input.Tallies = tally(m, a.Covers, in.RulesVersion())
+	a.Covers, a.Acceptances = a.Input.Tally(m, acceptances)
 	a.Card = Grade(&a.Input)
 	if !a.Card.HasLetters() {
 		return a, nil
@@ -46,6 +45,14 @@ func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, e
 		}
 	}
 	return a, nil
+}
+
+// Tally applies acceptances, given oldest first, to normalized measurements and sets in.Tallies. It
+// returns the covers by finding key, and a copy of each acceptance that matched a finding.
+func (in *Input) Tally(m *Measurements, acceptances []Acceptance) (map[string]Cover, []Acceptance) {
+	covers, applied := cover(m, acceptances, in.RulesVersion())
+	in.Tallies = tally(m, covers, in.RulesVersion())
+	return covers, applied
 }
 
 // Regrade grades a report again with one more acceptance. Letters may rise; the verdict stays.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func TestEachNACauseHasItsOwnSentenceAndRemedy(t *testing.T) {
@@ -43,10 +44,10 @@ func TestEachNACauseHasItsOwnSentenceAndRemedy(t *testing.T) {
 		}
 		a := assess(t, other+string(c.family)+": "+c.measurement, "families: {"+string(c.family)+": {role: blocks, floor: A}}")
 		row := ledgerRow(t, a, c.family)
-		same(t, "sentence", row.Measured+" "+row.Remedy(), c.want)
-		same(t, c.want, []grader.Letter{row.Letter, row.LetterWithoutAcceptances}, []grader.Letter{"n/a", "n/a"})
-		same(t, c.want, a.Card.Verdict, "ready")
-		same(t, c.want, a.Card.Score, new(4.0))
+		testkit.Same(t, "sentence", row.Measured+" "+row.Remedy(), c.want)
+		testkit.Same(t, c.want, []grader.Letter{row.Letter, row.LetterWithoutAcceptances}, []grader.Letter{"n/a", "n/a"})
+		testkit.Same(t, c.want, a.Card.Verdict, "ready")
+		testkit.Same(t, c.want, a.Card.Score, new(4.0))
 	}
 }
 
@@ -54,13 +55,13 @@ func TestTrendPointsToOtherBuildsOnlyWhenOneHasAReport(t *testing.T) {
 	const missing = "No previous graded report of the same service and build in the trend window."
 	first := assess(t, passing, "")
 	row := ledgerRow(t, first, "trend")
-	same(t, "no report", []string{row.Measured, row.Remedy()}, []string{missing, "The next report stored for this service, job and build will grade it."})
+	testkit.Same(t, "no report", []string{row.Measured, row.Remedy()}, []string{missing, "The next report stored for this service, job and build will grade it."})
 
 	in := first.Input
 	in.History.Earlier = grader.AsEarlier(&first.Input, &first.Card)
 	card := grader.Grade(&in)
 	row = card.Row("trend")
-	same(t, "another build", []string{row.Measured, row.Remedy()},
+	testkit.Same(t, "another build", []string{row.Measured, row.Remedy()},
 		[]string{missing, "Another build has one: set trend_across_builds in the test config to compare with it."})
 }
 
@@ -69,6 +70,6 @@ func TestGradingTalliesUnderAnUncheckableGoalGivesNA(t *testing.T) {
 	in.Settings = input(t, "latency_goal_ms: {p95: 50}").Settings
 	card := grader.Grade(&in)
 	row := card.Row("performance")
-	same(t, "sentence", row.Measured+" "+row.Remedy(),
+	testkit.Same(t, "sentence", row.Measured+" "+row.Remedy(),
 		"The evidence lacks the percentile that the latency goal names. Evidence that reports this percentile would grade it.")
 }

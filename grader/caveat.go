@@ -1,10 +1,14 @@
 package grader
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
 )
 
 // CaveatKind sorts the lines under a verdict.
@@ -65,7 +69,7 @@ func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
 
 func (l *caveatList) notChecked(earlier *Earlier) {
 	var before Letter
-	if earlier != nil && l.Family != Trend {
+	if earlier != nil && l.Kind != KindComparison {
 		before = earlier.Letters[l.Family]
 	}
 	switch {
@@ -90,7 +94,7 @@ func (l *caveatList) shrunk(earlier *Earlier) {
 		return
 	}
 	if now := l.tally.Total(); 2*now < before {
-		l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), "", Commas(before))
+		l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), "", wording.Commas(before))
 		return
 	}
 	for _, part := range earlier.Parts[l.Family] {
@@ -99,7 +103,7 @@ func (l *caveatList) shrunk(earlier *Earlier) {
 			now = l.tally.Parts[at].Total
 		}
 		if part.Name != "" && 2*now < part.Total {
-			l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), inPart(part.Name), Commas(part.Total))
+			l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), inPart(part.Name), wording.Commas(part.Total))
 		}
 	}
 }
@@ -111,7 +115,7 @@ func (l *caveatList) leftOut(rate *Rate) {
 	var words []string
 	for _, left := range rate.LeftOut {
 		if left.Count > 0 {
-			words = append(words, left.Reason+" ("+Commas(left.Count)+")")
+			words = append(words, left.Reason+" ("+wording.Commas(left.Count)+")")
 		}
 	}
 	if len(words) > 0 {
@@ -121,7 +125,7 @@ func (l *caveatList) leftOut(rate *Rate) {
 
 // outgrown says why scanner results that someone accepted are open.
 func (l *caveatList) outgrown(a *Assessment, findings []Finding) {
-	if l.Family != Security || len(a.Acceptances) == 0 {
+	if l.boundedByCount == nil || len(a.Acceptances) == 0 {
 		return
 	}
 	accepted := map[string]int64{}
@@ -135,7 +139,7 @@ func (l *caveatList) outgrown(a *Assessment, findings []Finding) {
 		}
 	}
 	if grown > 0 {
-		l.addf(CaveatAccepted, "%s has %s open again, with more results than were accepted.", l.Name, Plural(grown, "finding"))
+		l.addf(CaveatAccepted, "%s has %s open again, with more results than were accepted.", l.Name, wording.Plural(grown, "finding"))
 	}
 }
 
@@ -151,20 +155,20 @@ func (l *caveatList) accepted() {
 	}
 	if l.row.Role == Blocks && !l.row.BelowFloor() && l.row.LetterWithoutAcceptances.Below(l.row.Floor) {
 		l.addf(CaveatAccepted, "%s reaches its floor with %s; as recorded it is %s.",
-			l.Name, Plural(l.tally.Accepted, "accepted finding"), l.row.LetterWithoutAcceptances)
+			l.Name, wording.Plural(l.tally.Accepted, "accepted finding"), l.row.LetterWithoutAcceptances)
 	}
 	if l.tally.Doubled > 0 {
-		l.addf(CaveatAccepted, "%s has %s whose count has doubled since.", l.Name, Plural(l.tally.Doubled, "accepted finding"))
+		l.addf(CaveatAccepted, "%s has %s whose count has doubled since.", l.Name, wording.Plural(l.tally.Doubled, "accepted finding"))
 	}
 }
 
 // openFailures names what a Ready lets through in a blocking family, and failed tests in any case.
 func (l *caveatList) openFailures() {
-	if l.tally == nil || l.row.Role != Blocks && l.Family != Regression {
+	if l.tally == nil || l.row.Role != Blocks && l.partUnit == nil {
 		return
 	}
 	if _, open := l.ceiling(l.tally); len(open) > 0 {
-		l.addf(CaveatOpenFailures, "%s has %s open; %s.", l.Name, List(open), l.tolerance("that"))
+		l.addf(CaveatOpenFailures, "%s has %s open; %s.", l.Name, wording.List(open), l.tolerance("that"))
 	}
 	for _, p := range l.tally.Parts {
 		part := l.effective(p)
@@ -175,11 +179,8 @@ func (l *caveatList) openFailures() {
 }
 
 func (l *caveatList) failedUnits(count int64, part string) string {
-	if l.Family == Regression && (part == "" || part == PartTests) {
-		return Plural(count, "test")
-	}
-	if l.Family == Regression {
-		return unitOf(part).Count(count)
+	if l.partUnit != nil {
+		return l.partUnit(cmp.Or(part, PartTests)).Count(count)
 	}
 	return l.Unit.Count(count) + inPart(part)
 }
@@ -188,7 +189,7 @@ func (l *caveatList) allowedShare() string {
 	if l.row.Floor == F {
 		return "any number"
 	}
-	return Number(whole(100).plus(exact(-l.row.Rungs[l.row.Floor.rank()])).float()) + "%"
+	return wording.Number(exact.Whole(100).Plus(exact.Decimal(-l.row.Rungs[l.row.Floor.rank()])).Float()) + "%"
 }
 
 func (l *caveatList) tolerance(allowed string) string {

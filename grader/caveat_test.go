@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 const mocked = "mock_fidelity: {passed: 100, total: 100}\n"
@@ -20,9 +21,9 @@ func TestABlockingNAFamilyIsListedAsNotChecked(t *testing.T) {
 		Kind: "not_checked", Family: "mock_fidelity",
 		Text: "Mock fidelity was not checked, so it could not block. Nothing was mocked in this replay.",
 	}}
-	same(t, "ready", assess(t, passing, "").Card.Caveats, want)
-	same(t, "not ready", assess(t, lettered("F----"), "").Card.Caveats, want)
-	same(t, "checked", assess(t, passing+mocked, "").Card.Caveats, nil)
+	testkit.Same(t, "ready", assess(t, passing, "").Card.Caveats, want)
+	testkit.Same(t, "not ready", assess(t, lettered("F----"), "").Card.Caveats, want)
+	testkit.Same(t, "checked", assess(t, passing+mocked, "").Card.Caveats, nil)
 }
 
 func TestLostEvidenceIsNamed(t *testing.T) {
@@ -49,7 +50,7 @@ func TestLostEvidenceIsNamed(t *testing.T) {
 			"lost_evidence: Regression counted 1 assertion in tests, less than half of the previous report's 100.",
 		}},
 	} {
-		same(t, c.name, caveatLines(assessAfter(t, assess(t, c.before, ""), c.now, "")), c.want)
+		testkit.Same(t, c.name, caveatLines(assessAfter(t, assess(t, c.before, ""), c.now, "")), c.want)
 	}
 }
 
@@ -57,8 +58,8 @@ func TestLostEvidenceIsNoticedAcrossBuilds(t *testing.T) {
 	earlier, in := assess(t, rate("regression", 900, 900), ""), input(t, "")
 	in.History.Earlier = grader.AsEarlier(&earlier.Input, &earlier.Card)
 	a, err := grader.Assess(in, measurements(t, passing+mocked), nil)
-	must(t, err)
-	same(t, "lines", caveatLines(a), []string{"lost_evidence: Regression counted 100 assertions, less than half of the previous report's 900."})
+	testkit.Must(t, err)
+	testkit.Same(t, "lines", caveatLines(a), []string{"lost_evidence: Regression counted 100 assertions, less than half of the previous report's 900."})
 }
 
 func TestAnOffFamilyAtDOrFIsMarkedNotCounted(t *testing.T) {
@@ -67,7 +68,7 @@ func TestAnOffFamilyAtDOrFIsMarkedNotCounted(t *testing.T) {
 		"high":     {"not_counted: Security is at D (1 high finding) but is not counted: its role is Off."},
 		"critical": {"not_counted: Security is at F (1 critical finding) but is not counted: its role is Off."},
 	} {
-		same(t, severity, caveatLines(assess(t, passing+mocked+scan(severity), "")), want)
+		testkit.Same(t, severity, caveatLines(assess(t, passing+mocked+scan(severity), "")), want)
 	}
 }
 
@@ -81,15 +82,15 @@ func TestAReadyNamesItsOpenFailures(t *testing.T) {
 		{passing + rate("mock_fidelity", 97, 100), "", "3 outbound calls matched no mock; floor B allows 3%."},
 		{passing + mocked + scan("low"), "families: {security: {role: blocks}}", "Security has 1 low finding open; floor B allows that."},
 	} {
-		same(t, c.want, caveatLines(assess(t, c.measured, c.config)), []string{"open_failures: " + c.want})
+		testkit.Same(t, c.want, caveatLines(assess(t, c.measured, c.config)), []string{"open_failures: " + c.want})
 	}
-	same(t, "a Not ready has its path instead", caveatLines(assess(t, mocked+rate("regression", 9, 10), "")), nil)
+	testkit.Same(t, "a Not ready has its path instead", caveatLines(assess(t, mocked+rate("regression", 9, 10), "")), nil)
 }
 
 func TestAReadyThatRestsOnAnAcceptanceSaysSo(t *testing.T) {
 	acceptance := accepting(t, rate("regression", 96, 100, "check: body, count: 4"), "body")
 	const rests = "accepted: Regression reaches its floor with 1 accepted finding; as recorded it is D."
-	same(t, "short of doubled", caveatLines(assess(t, mocked+rate("regression", 93, 100, "check: body, count: 7"), "", acceptance)), []string{rests})
-	same(t, "doubled", caveatLines(assess(t, mocked+rate("regression", 92, 100, "check: body, count: 8"), "", acceptance)),
+	testkit.Same(t, "short of doubled", caveatLines(assess(t, mocked+rate("regression", 93, 100, "check: body, count: 7"), "", acceptance)), []string{rests})
+	testkit.Same(t, "doubled", caveatLines(assess(t, mocked+rate("regression", 92, 100, "check: body, count: 8"), "", acceptance)),
 		[]string{rests, "accepted: Regression has 1 accepted finding whose count has doubled since."})
 }

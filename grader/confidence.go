@@ -1,6 +1,11 @@
 package grader
 
-import "math"
+import (
+	"math"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
+)
 
 // Confidence says how much of production a run vouches for. It never moves a letter or the verdict.
 type Confidence struct {
@@ -14,7 +19,7 @@ type Confidence struct {
 
 // Factors writes the product out: "mock fidelity 0.99 x coverage 0.75 x rerun agreement 1".
 func (c *Confidence) Factors() string {
-	return "mock fidelity " + Number(c.MockFidelity) + " x coverage " + Number(c.Coverage) + " x rerun agreement " + Number(c.RerunAgreement)
+	return "mock fidelity " + wording.Number(c.MockFidelity) + " x coverage " + wording.Number(c.Coverage) + " x rerun agreement " + wording.Number(c.RerunAgreement)
 }
 
 // Notes says what lowers the confidence.
@@ -23,7 +28,7 @@ func (c *Confidence) Notes() (notes []string) {
 		notes = append(notes, "Coverage lowers confidence: this run did not exercise all of production's traffic.")
 	}
 	if len(c.Disagreed) > 0 {
-		notes = append(notes, "The "+Plural(c.Runs, "run")+" disagreed on "+FamilyList(c.Disagreed)+".")
+		notes = append(notes, "The "+wording.Plural(c.Runs, "run")+" disagreed on "+FamilyList(c.Disagreed)+".")
 	}
 	return notes
 }
@@ -41,7 +46,7 @@ func confidence(in *Input, rows []FamilyGrade) Confidence {
 
 // confidenceOf multiplies three factors that are given in hundredths.
 func confidenceOf(mocks, coverage, agreement int64) float64 {
-	return float64(roundedShare(mocks*coverage*agreement, 100*100*100)) / 100
+	return float64(exact.RoundedShare(mocks*coverage*agreement, 100*100*100)) / 100
 }
 
 // Among returns a run's confidence with the agreement of a later run, which knows of them all.
@@ -58,7 +63,7 @@ func rateFactor(family Family, t *Tally) int64 {
 		return 100
 	}
 	part := family.info().lowest(t)
-	return roundedShare(part.Passed, part.Total)
+	return exact.RoundedShare(part.Passed, part.Total)
 }
 
 // rerunAgreement returns, in hundredths, the share of the families graded in any run that had
@@ -67,7 +72,7 @@ func rerunAgreement(rows []FamilyGrade, reruns []map[Family]Letter) (agreement i
 	var graded int64
 	for i := range rows {
 		family, letter := rows[i].Family, rows[i].LetterWithoutAcceptances
-		if family == Trend {
+		if family.Kind() == KindComparison {
 			continue
 		}
 		differs := false
@@ -81,5 +86,5 @@ func rerunAgreement(rows []FamilyGrade, reruns []map[Family]Letter) (agreement i
 			graded++
 		}
 	}
-	return roundedShare(graded-int64(len(disagreed)), graded), disagreed
+	return exact.RoundedShare(graded-int64(len(disagreed)), graded), disagreed
 }

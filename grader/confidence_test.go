@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func TestConfidenceMultipliesRoundedFactors(t *testing.T) {
@@ -22,16 +23,16 @@ func TestConfidenceMultipliesRoundedFactors(t *testing.T) {
 		{rate("coverage", 0, 10), 0, "mock fidelity 1 x coverage 0 x rerun agreement 1"},
 	} {
 		confidence := assess(t, c.measured, "").Card.Confidence
-		same(t, c.measured, confidence.Value, c.value)
-		same(t, c.measured, confidence.Factors(), c.factors)
+		testkit.Same(t, c.measured, confidence.Value, c.value)
+		testkit.Same(t, c.measured, confidence.Factors(), c.factors)
 	}
 }
 
 func TestAnAcceptanceRaisesTheCoverageFactorButNotTheMockFactor(t *testing.T) {
 	measured := rate("mock_fidelity", 50, 100, "check: no_match, count: 50") + rate("coverage", 60, 100, "check: endpoint_not_exercised, count: 20")
 	confidence := assess(t, measured, "", accepting(t, measured, "no_match", "endpoint_not_exercised")).Card.Confidence
-	same(t, "factors", confidence.Factors(), "mock fidelity 0.5 x coverage 0.75 x rerun agreement 1")
-	same(t, "notes", confidence.Notes(), []string{"Coverage lowers confidence: this run did not exercise all of production's traffic."})
+	testkit.Same(t, "factors", confidence.Factors(), "mock fidelity 0.5 x coverage 0.75 x rerun agreement 1")
+	testkit.Same(t, "notes", confidence.Notes(), []string{"Coverage lowers confidence: this run did not exercise all of production's traffic."})
 }
 
 func TestRerunAgreementIsTheShareOfFamiliesWithOneLetter(t *testing.T) {
@@ -53,10 +54,10 @@ func TestRerunAgreementIsTheShareOfFamiliesWithOneLetter(t *testing.T) {
 		in := input(t, "")
 		in.History.Reruns = c.reruns
 		a, err := grader.Assess(in, measurements(t, measured), []grader.Acceptance{accepting(t, measured, "body")})
-		must(t, err)
-		same(t, c.name, a.Card.Confidence.RerunAgreement, c.want)
-		same(t, c.name, a.Card.Confidence.Value, c.want)
-		same(t, c.name, a.Card.Confidence.Notes(), c.notes)
-		same(t, c.name, a.Card.Verdict, "ready")
+		testkit.Must(t, err)
+		testkit.Same(t, c.name, a.Card.Confidence.RerunAgreement, c.want)
+		testkit.Same(t, c.name, a.Card.Confidence.Value, c.want)
+		testkit.Same(t, c.name, a.Card.Confidence.Notes(), c.notes)
+		testkit.Same(t, c.name, a.Card.Verdict, "ready")
 	}
 }

@@ -104,7 +104,8 @@ func cover(m *Measurements, acceptances []Acceptance, rules int) (map[string]Cov
 			if known {
 				counts[name.Key] = was
 			}
-			outgrown := rules >= 2 && !a.Kind.wildcard() && name.isScannerResult(name.family) && name.Count > was
+			bounded := name.family.info().boundedByCount
+			outgrown := rules >= 2 && !a.Kind.wildcard() && bounded != nil && bounded(name.Finding) && name.Count > was
 			if !outgrown && (known || name.cover.Was == 0) {
 				name.cover, name.place = Cover{AcceptanceID: a.ID, Was: was}, place
 			}
@@ -124,6 +125,4 @@ var trafficChecks = []string{
 }
 
 // isScannerResult reports whether each unit of the finding's count is a weakness of its own.
-func (f *Finding) isScannerResult(family Family) bool {
-	return family == Security && !slices.Contains(trafficChecks, f.Check)
-}
+func isScannerResult(f *Finding) bool { return !slices.Contains(trafficChecks, f.Check) }

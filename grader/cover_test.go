@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 const securityBlocks = "families: {security: {role: blocks}}"
@@ -17,14 +18,14 @@ func highFinding(check string, count int) string {
 func TestAnAcceptanceOfScannerResultsCoversNoMoreThanItHad(t *testing.T) {
 	two := accepting(t, highFinding("privileged", 2), "privileged")
 	for count, want := range map[int]grader.Verdict{1: "ready", 2: "ready", 3: "not_ready"} {
-		same(t, fmt.Sprint(count), assess(t, highFinding("privileged", count), securityBlocks, two).Card.Verdict, want)
+		testkit.Same(t, fmt.Sprint(count), assess(t, highFinding("privileged", count), securityBlocks, two).Card.Verdict, want)
 	}
 	grown := assess(t, highFinding("privileged", 3), securityBlocks, two).Card
 	why := grader.Caveat{Kind: "accepted", Family: "security", Text: "Security has 1 finding open again, with more results than were accepted."}
-	same(t, "it says why", slices.Contains(grown.Caveats, why), true)
+	testkit.Same(t, "it says why", slices.Contains(grown.Caveats, why), true)
 
 	calls := accepting(t, highFinding("sensitive_data", 2), "sensitive_data")
-	same(t, "a count of calls may grow", assess(t, highFinding("sensitive_data", 30), securityBlocks, calls).Card.Verdict, "ready")
+	testkit.Same(t, "a count of calls may grow", assess(t, highFinding("sensitive_data", 30), securityBlocks, calls).Card.Verdict, "ready")
 }
 
 func TestAcceptancesOfItsAliasesCoverAFindingOnlyTogether(t *testing.T) {
@@ -35,13 +36,13 @@ func TestAcceptancesOfItsAliasesCoverAFindingOnlyTogether(t *testing.T) {
 	}
 	folded := rate("regression", 5, 10,
 		`check: body, endpoint: "GET /users/{name}", count: 5, aliases: [{endpoint: GET /users/ann, count: 2}, {endpoint: GET /users/bo, count: 3}]`)
-	same(t, "one of two", assess(t, folded, "", earlier("ann", 2)).Card.Verdict, "not_ready")
+	testkit.Same(t, "one of two", assess(t, folded, "", earlier("ann", 2)).Card.Verdict, "not_ready")
 	both := assess(t, folded, "", earlier("ann", 2), earlier("bo", 3))
-	same(t, "both", both.Card.Verdict, "ready")
-	same(t, "graded again from its copies", assess(t, folded, "", both.Acceptances...).Covers, both.Covers)
+	testkit.Same(t, "both", both.Card.Verdict, "ready")
+	testkit.Same(t, "graded again from its copies", assess(t, folded, "", both.Acceptances...).Covers, both.Covers)
 }
 
 func TestAnAliasIsMasked(t *testing.T) {
 	m := measurements(t, rate("regression", 0, 1, `check: body, aliases: [{endpoint: "GET /a?password=hunter2hunter2", count: 1}]`))
-	same(t, "endpoint", m.Regression.Findings[0].Aliases[0].Endpoint, "GET /a?password=[masked]")
+	testkit.Same(t, "endpoint", m.Regression.Findings[0].Aliases[0].Endpoint, "GET /a?password=[masked]")
 }

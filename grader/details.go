@@ -1,5 +1,7 @@
 package grader
 
+import "shipgrade/grader/wording"
+
 // MaxDetailRows bounds each table of details. A collector puts the rows that matter most first;
 // the rest are cut. Details explain a measure and never move it.
 const MaxDetailRows = 5000
@@ -68,7 +70,7 @@ func cleanRows[Row any](rows *[]Row, texts func(*Row) []*string) {
 	*rows = (*rows)[:min(len(*rows), MaxDetailRows)]
 	for i := range *rows {
 		for _, text := range texts(&(*rows)[i]) {
-			*text = CleanName(*text)
+			*text = wording.CleanName(*text)
 		}
 	}
 }

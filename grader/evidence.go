@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
-// MaxSources and maxNotices are the bounds in the tags of Evidence.
+// MaxSources and MaxNotices are the bounds in the tags of Evidence.
 const (
 	MaxSources = 20_000
-	maxNotices = 1000
+	MaxNotices = 1000
 )
 
 // Evidence is what a run hands to grading: its measurements, and where they came from.
@@ -34,11 +35,11 @@ type Source struct {
 func (e *Evidence) Normalize() error {
 	for i := range e.Sources {
 		source := &e.Sources[i]
-		source.Name, source.Kind = CleanName(source.Name), CleanName(source.Kind)
+		source.Name, source.Kind = wording.CleanName(source.Name), wording.CleanName(source.Kind)
 		slices.SortFunc(source.Families, func(a, b Family) int { return a.place() - b.place() })
 	}
 	for i, notice := range e.Notices {
-		e.Notices[i] = CleanName(notice)
+		e.Notices[i] = wording.CleanName(notice)
 	}
 	problems := fields.Check(e)
 	for i, source := range e.Sources {

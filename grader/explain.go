@@ -1,6 +1,11 @@
 package grader
 
-import "fmt"
+import (
+	"fmt"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
+)
 
 // Explain says, sentence by sentence, how a family came by its letter and what that does.
 func (in *Input) Explain(row *FamilyGrade) []string {
@@ -45,12 +50,12 @@ func (i *FamilyInfo) earned(letter Letter) string {
 	if letter == A {
 		return "That earns A."
 	}
-	return fmt.Sprintf("That earns %s (%s).", letter, lowerFirst(i.Scale[letter.rank()]))
+	return fmt.Sprintf("That earns %s (%s).", letter, wording.LowerFirst(i.Scale[letter.rank()]))
 }
 
 func (i *FamilyInfo) explainWorstFinding(row *FamilyGrade, t *Tally) []string {
 	if _, open := i.ceiling(t); len(open) > 0 {
-		return []string{"Open: " + List(open) + ".", "The worst open finding decides. " + i.earned(row.Letter)}
+		return []string{"Open: " + wording.List(open) + ".", "The worst open finding decides. " + i.earned(row.Letter)}
 	}
 	return []string{"No finding is open. " + i.earned(A)}
 }
@@ -58,16 +63,16 @@ func (i *FamilyInfo) explainWorstFinding(row *FamilyGrade, t *Tally) []string {
 func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (lines []string) {
 	for _, p := range t.Parts {
 		part := i.effective(p)
-		line := fmt.Sprintf("%s of %s%s", Commas(p.Passed), i.Unit.Count(p.Total), inPart(p.Name))
+		line := fmt.Sprintf("%s of %s%s", wording.Commas(p.Passed), i.Unit.Count(p.Total), inPart(p.Name))
 		switch {
 		case part.Total < p.Total:
-			line += ", with " + Commas(p.Accepted) + " accepted and taken out of the total"
+			line += ", with " + wording.Commas(p.Accepted) + " accepted and taken out of the total"
 		case part.Passed > p.Passed:
-			line += ", and " + Commas(p.Accepted) + " accepted"
+			line += ", and " + wording.Commas(p.Accepted) + " accepted"
 		case p.Accepted > 0:
 			line += ", as recorded, since taking out the accepted ones would leave none"
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s%% %s.", line, Number(CutPercent(part.Passed, part.Total)), i.passWord))
+		lines = append(lines, fmt.Sprintf("%s: %s%% %s.", line, wording.Number(exact.CutPercent(part.Passed, part.Total)), i.passWord))
 	}
 	lowest, subject := i.lowest(t), "That"
 	if len(t.Parts) > 1 {
@@ -76,7 +81,7 @@ func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (
 	byRate := rateLetter(lowest, row.Rungs)
 	lines = append(lines, subject+" earns "+i.Threshold(byRate, row.Rungs)+".")
 	if best, open := i.rateCeiling(t, &s); best.Below(byRate) {
-		lines = append(lines, fmt.Sprintf("With %s open, the letter is at best %s.", List(open), best))
+		lines = append(lines, fmt.Sprintf("With %s open, the letter is at best %s.", wording.List(open), best))
 	}
 	return lines
 }
@@ -84,10 +89,10 @@ func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (
 func (in *Input) explainTiming(info *FamilyInfo, row *FamilyGrade, t *Timing) []string {
 	g := gradeTiming(t, &in.Settings, in.History.Previous)
 	if t.answered() == 0 {
-		return []string{"None of " + Plural(t.Transactions, "transaction") + " was answered, which earns F."}
+		return []string{"None of " + wording.Plural(t.Transactions, "transaction") + " was answered, which earns F."}
 	}
 	lines := []string{
-		fmt.Sprintf("Over %s: %s.", Plural(t.Transactions, "transaction"), row.Measured),
+		fmt.Sprintf("Over %s: %s.", wording.Plural(t.Transactions, "transaction"), row.Measured),
 		"That latency earns " + info.Threshold(g.byRung, row.Rungs) + ".",
 	}
 	if g.crept && g.byRung == A {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
+	"shipgrade/grader/wording"
 )
 
 func TestExplainSaysHowALetterCameAboutAndWhatItDoes(t *testing.T) {
@@ -47,12 +49,12 @@ func TestExplainSaysHowALetterCameAboutAndWhatItDoes(t *testing.T) {
 			"A family that is n/a is left out of the score and never blocks."},
 	} {
 		a := assessAfter(t, previous, c.measured, goal400, accepting(t, c.measured, strings.Fields(c.accept)...))
-		same(t, c.measured, strings.Join(a.Input.Explain(ledgerRow(t, a, c.family)), " "), c.want)
+		testkit.Same(t, c.measured, strings.Join(a.Input.Explain(ledgerRow(t, a, c.family)), " "), c.want)
 	}
 }
 
 func TestClipCutsOnACharacterBoundary(t *testing.T) {
 	for limit, want := range map[int]string{9: "aéééé", 8: "aéé…", 7: "aé…", 6: "aé…", 0: "…"} {
-		same(t, "clipped", grader.Clip("aéééé", limit), want)
+		testkit.Same(t, "clipped", wording.Clip("aéééé", limit), want)
 	}
 }

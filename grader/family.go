@@ -1,6 +1,11 @@
 package grader
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"shipgrade/grader/wording"
+)
 
 // Family is one of the ten things a report is graded on, by its JSON name.
 type Family string
@@ -78,80 +83,97 @@ type FamilyInfo struct {
 	Family  Family
 	Name    string
 	Kind    Kind
-	Measure string    // the headline measure, in words
-	Role    Role      // by default
-	Rungs   Rungs     // by default, unless the scale is fixed
-	Scale   [5]string // what earns A to F on a fixed scale
-	Unit    Noun      // what a rate counts
+	Measure string       // the headline measure, in words
+	Role    Role         // by default
+	Rungs   Rungs        // by default, unless the scale is fixed
+	Scale   [5]string    // what earns A to F on a fixed scale
+	Unit    wording.Noun // what a rate counts
 
-	since    int    // the version of the rules that added the family, unless it is in all
+	// Since is the version of the rules that added the family; 0 if it is in all.
+	Since int
+
 	passWord string // follows the rate: "99.7% pass"
 	failWord string // follows a count of failed units: "20 tests failed"
 	ceilings []ceiling
 	causes   []cause
-	rate     func(*Measurements) **Rate
+	// slot is its field of Measurements. Trend has none.
+	slot measurementSlot
+
+	// bySeverity is whether its ceilings go by a finding's severity, not by its check.
+	bySeverity bool
+	// acceptedLeaveTotal is whether accepted units leave a rate's total, rather than count as passed.
+	acceptedLeaveTotal bool
+	// partUnit, if set, gives what each part counts. Such a family's open failures are named under a Ready whatever its role.
+	partUnit func(part string) wording.Noun
+	// unacceptable, if set, picks the findings that no acceptance covers.
+	unacceptable func(*Finding) bool
+	// boundedByCount, if set, picks the findings that are covered only up to the count that was accepted.
+	boundedByCount func(*Finding) bool
+	// remedy, if set, sorts findings by the work that they call for.
+	remedy func(*Finding) string
 }
 
-// A ceiling is the best letter a family can get while a finding of that check, or in Security
-// of that severity, is open. A family lists them worst first.
+// A ceiling is the best letter a family can get while a finding of that check or severity is
+// open. A family lists them worst first.
 type ceiling struct {
 	name   string
 	letter Letter
-	noun   Noun
+	noun   wording.Noun
 }
 
 var familyTable = []FamilyInfo{
 	{
 		Family: Regression, Name: "Regression", Measure: "Assertion pass rate",
 		Role: Blocks, Rungs: Rungs{99.5, 98, 95, 80},
-		Unit: Noun{"assertion", "assertions"}, passWord: "pass", failWord: "failed",
+		Unit: wording.RegularNoun("assertion"), passWord: "pass", failWord: "failed",
 		ceilings: []ceiling{
-			{CheckSuiteError, D, Noun{"suite error", "suite errors"}},
-			{CheckThresholdCrossed, C, Noun{"crossed threshold", "crossed thresholds"}},
+			{CheckSuiteError, D, wording.RegularNoun("suite error")},
+			{CheckThresholdCrossed, C, wording.RegularNoun("crossed threshold")},
 		},
-		causes: regressionCauses, rate: func(m *Measurements) **Rate { return &m.Regression },
+		causes: regressionCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Regression }),
+		partUnit: unitOf, unacceptable: func(f *Finding) bool { return f.Check == CheckSuiteError && f.Field == FieldNoResults },
 	},
 	{
 		Family: Performance, Name: "Performance", Kind: KindLatency,
 		Measure: "The headline latency percentile against its goal, plus the error rate",
-		Role:    Advises, Rungs: Rungs{0, 0, 10, 25}, causes: performanceCauses,
+		Role:    Advises, Rungs: Rungs{0, 0, 10, 25}, causes: performanceCauses, slot: timingSlot,
 	},
 	{
 		Family: Resilience, Name: "Resilience", Measure: "Share of faulted requests the service handled within the chaos bounds",
 		Role: Off, Rungs: Rungs{95, 85, 70, 50},
-		Unit: Noun{"faulted request", "faulted requests"}, passWord: "handled", failWord: "went unhandled",
-		ceilings: []ceiling{{CheckNoRecovery, D, Noun{"failure to recover", "failures to recover"}}},
-		causes:   resilienceCauses, rate: func(m *Measurements) **Rate { return &m.Resilience },
+		Unit: wording.RegularNoun("faulted request"), passWord: "handled", failWord: "went unhandled",
+		ceilings: []ceiling{{CheckNoRecovery, D, wording.Noun{One: "failure to recover", Many: "failures to recover"}}},
+		causes:   resilienceCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Resilience }),
 	},
 	{
 		Family: SpecAdherence, Name: "Spec adherence", Measure: "Share of replayed HTTP calls that conform to the service's OpenAPI document",
 		Role: Off, Rungs: Rungs{99, 97, 90, 80},
-		Unit: Noun{"call", "calls"}, passWord: "conform", failWord: "broke the spec",
-		causes: specCauses, rate: func(m *Measurements) **Rate { return &m.SpecAdherence },
+		Unit: wording.RegularNoun("call"), passWord: "conform", failWord: "broke the spec",
+		causes: specCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.SpecAdherence }), remedy: specRemedy,
 	},
 	{
 		Family: Security, Name: "Security", Kind: KindWorstFinding, Measure: "Worst open severity among the static checks and the auth probe",
 		Role:  Off,
 		Scale: [5]string{"No open findings", "Low findings only", "Nothing above medium", "Nothing above high", "A critical finding is open"},
 		ceilings: []ceiling{
-			{string(Critical), F, Noun{"critical finding", "critical findings"}},
-			{string(High), D, Noun{"high finding", "high findings"}},
-			{string(Medium), C, Noun{"medium finding", "medium findings"}},
-			{string(Low), B, Noun{"low finding", "low findings"}},
+			{string(Critical), F, wording.RegularNoun("critical finding")},
+			{string(High), D, wording.RegularNoun("high finding")},
+			{string(Medium), C, wording.RegularNoun("medium finding")},
+			{string(Low), B, wording.RegularNoun("low finding")},
 		},
-		causes: securityCauses,
+		causes: securityCauses, slot: scanSlot, bySeverity: true, boundedByCount: isScannerResult,
 	},
 	{
 		Family: MockFidelity, Name: "Mock fidelity", Measure: "Responder match rate",
 		Role: Blocks, Rungs: Rungs{99, 97, 90, 80},
-		Unit: Noun{"outbound call", "outbound calls"}, passWord: "matched", failWord: "matched no mock",
-		causes: mockCauses, rate: func(m *Measurements) **Rate { return &m.MockFidelity },
+		Unit: wording.RegularNoun("outbound call"), passWord: "matched", failWord: "matched no mock",
+		causes: mockCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.MockFidelity }),
 	},
 	{
 		Family: Coverage, Name: "Coverage", Measure: "Share of production call volume on the endpoints the replay exercised",
 		Role: Off, Rungs: Rungs{95, 85, 70, 50},
-		Unit: Noun{"production call", "production calls"}, passWord: "covered", failWord: "went to endpoints not exercised",
-		causes: coverageCauses, rate: func(m *Measurements) **Rate { return &m.Coverage },
+		Unit: wording.RegularNoun("production call"), passWord: "covered", failWord: "went to endpoints not exercised",
+		causes: coverageCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Coverage }), acceptedLeaveTotal: true,
 	},
 	{
 		Family: RuntimeHealth, Name: "Runtime health", Kind: KindWorstFinding, Measure: "Restarts, OOM kills and readiness waits on the system under test",
@@ -161,20 +183,20 @@ var familyTable = []FamilyInfo{
 			"An OOM kill or crash loop the service recovered from", "The service never became ready",
 		},
 		ceilings: []ceiling{
-			{CheckNeverReady, F, Noun{"failure to become ready", "failures to become ready"}},
-			{CheckOOMKill, D, Noun{"OOM kill", "OOM kills"}},
-			{CheckCrashLoop, D, Noun{"crash loop", "crash loops"}},
-			{CheckEvicted, D, Noun{"eviction", "evictions"}},
-			{CheckRestart, C, Noun{"restart", "restarts"}},
-			{CheckReadinessWait, B, Noun{"readiness wait", "readiness waits"}},
+			{CheckNeverReady, F, wording.Noun{One: "failure to become ready", Many: "failures to become ready"}},
+			{CheckOOMKill, D, wording.RegularNoun("OOM kill")},
+			{CheckCrashLoop, D, wording.RegularNoun("crash loop")},
+			{CheckEvicted, D, wording.RegularNoun("eviction")},
+			{CheckRestart, C, wording.RegularNoun("restart")},
+			{CheckReadinessWait, B, wording.RegularNoun("readiness wait")},
 		},
-		causes: runtimeCauses,
+		causes: runtimeCauses, slot: runtimeSlot, unacceptable: func(f *Finding) bool { return f.Check == CheckNeverReady },
 	},
 	{
 		Family: DataLayer, Name: "Data layer", Measure: "SQL statement match rate, or database mock match rate",
 		Role: Advises, Rungs: Rungs{99, 97, 90, 80},
-		Unit: Noun{"statement", "statements"}, passWord: "matched", failWord: "did not match",
-		causes: dataCauses, rate: func(m *Measurements) **Rate { return &m.DataLayer },
+		Unit: wording.RegularNoun("statement"), passWord: "matched", failWord: "did not match",
+		causes: dataCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.DataLayer }),
 	},
 	{
 		Family: Trend, Name: "Trend", Kind: KindComparison, Measure: "How many families fell since the previous graded report",
@@ -213,6 +235,9 @@ func (f Family) Info() (FamilyInfo, bool) {
 	return FamilyInfo{}, false
 }
 
+// Kind returns how a known family turns its measurement into a letter.
+func (f Family) Kind() Kind { return f.info().Kind }
+
 // Name is the family as people read it.
 func (f Family) Name() string {
 	if info := f.info(); info != nil {
@@ -229,7 +254,7 @@ func (i *FamilyInfo) HasFindings() bool { return i.Kind == KindRate || i.Kind ==
 
 // ceilingOf returns the ceiling that an open finding puts on the family, if it puts one.
 func (i *FamilyInfo) ceilingOf(f *Finding) (ceiling, bool) {
-	if i.Family == Security {
+	if i.bySeverity {
 		return i.ceilingNamed(string(f.Severity))
 	}
 	return i.ceilingNamed(f.Check)
@@ -242,4 +267,22 @@ func (i *FamilyInfo) ceilingNamed(name string) (ceiling, bool) {
 		}
 	}
 	return ceiling{}, false
+}
+
+// FamilyList names families in a sentence.
+func FamilyList(families []Family) string {
+	names := make([]string, len(families))
+	for i, family := range families {
+		names[i] = family.Name()
+	}
+	return wording.List(names)
+}
+
+// FamilyNames lists the JSON names of the families, for an error.
+func FamilyNames() string {
+	names := make([]string, len(familyTable))
+	for i, info := range familyTable {
+		names[i] = string(info.Family)
+	}
+	return strings.Join(names, ", ")
 }

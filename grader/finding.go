@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader/wording"
 )
 
 // Severity ranks a Security finding.
@@ -85,11 +87,15 @@ func (f *Finding) Title() string {
 	return f.Check
 }
 
-// Remedy sorts a Spec adherence finding by the work it calls for. Other families have no such split.
+// Remedy names the work that a finding calls for, or is "" in a family that has no such split.
 func (f *Finding) Remedy(family Family) string {
-	if family != SpecAdherence {
-		return ""
+	if remedy := family.info().remedy; remedy != nil {
+		return remedy(f)
 	}
+	return ""
+}
+
+func specRemedy(f *Finding) string {
 	for check := range strings.SplitSeq(f.Check, problemSeparator) {
 		if check != CheckUndocumentedEndpoint && check != CheckUndocumentedStatus && check != CheckRequestSchema {
 			return "Fix in code"
@@ -110,18 +116,18 @@ func (f *Finding) Informational() bool {
 // clean makes the finding's text safe to store and print, and gives it its key. The key is taken
 // of the cleaned text and cleaning twice changes nothing, so a runner and a server agree on it.
 func (f *Finding) clean(family Family) {
-	f.Check, f.Endpoint, f.Field = CleanName(f.Check), CleanName(f.Endpoint), CleanName(f.Field)
-	f.Detail = cleanText(f.Detail, maxDetailBytes)
-	f.Recorded, f.Replayed = cleanText(f.Recorded, maxNameBytes), cleanText(f.Replayed, maxNameBytes)
+	f.Check, f.Endpoint, f.Field = wording.CleanName(f.Check), wording.CleanName(f.Endpoint), wording.CleanName(f.Field)
+	f.Detail = wording.CleanText(f.Detail, wording.MaxDetailBytes)
+	f.Recorded, f.Replayed = wording.CleanText(f.Recorded, wording.MaxNameBytes), wording.CleanText(f.Replayed, wording.MaxNameBytes)
 	f.Aliases = cleanAliases(f.Aliases)
-	f.Key = digest(strings.Join([]string{string(family), f.Part, f.Check, Unnamed(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
+	f.Key = wording.Digest(strings.Join([]string{string(family), f.Part, f.Check, WithoutParameterNames(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
 }
 
 var pathParameter = regexp.MustCompile(`\{[\w.-]+\}`)
 
-// Unnamed returns an HTTP endpoint without the names of its parameters, so that renaming
+// WithoutParameterNames returns an HTTP endpoint without the names of its parameters, so that renaming
 // {id} to {orderId} in a spec changes no key and ends no acceptance.
-func Unnamed(endpoint string) string {
+func WithoutParameterNames(endpoint string) string {
 	before, path, ok := strings.Cut(endpoint, " /")
 	if !ok || !strings.Contains(path, "{") || strings.Contains(path, " ") {
 		return endpoint
@@ -162,4 +168,63 @@ func (i *FamilyInfo) urgency(f *Finding) int {
 		return A.Points() + 1
 	}
 	return A.Points()
+}
+
+// maxAliases bounds the aliases of one finding. Units whose alias is dropped match no acceptance by it.
+const maxAliases = 32
+
+// Alias is another name for some of a finding's units: the one that they have without a spec, or had
+// in an earlier release. An empty field is the finding's own. Acceptances made under such names
+// cover the finding if together they cover all of its units.
+type Alias struct {
+	Part     string   `json:"part,omitempty"`
+	Check    string   `json:"check,omitempty"`
+	Endpoint string   `json:"endpoint,omitempty"`
+	Field    string   `json:"field,omitempty"`
+	Severity Severity `json:"severity,omitempty"`
+	Count    int64    `json:"count"`
+}
+
+// compareAliasNames puts short paths first, so that the one name without a base path outlasts the
+// many that slugs can give.
+func compareAliasNames(a, b Alias) int {
+	return cmp.Or(cmp.Compare(strings.Count(a.Endpoint, "/"), strings.Count(b.Endpoint, "/")), cmp.Compare(a.Endpoint, b.Endpoint), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Check, b.Check),
+		cmp.Compare(a.Part, b.Part), cmp.Compare(a.Severity, b.Severity))
+}
+
+// AddAliases adds to a sorted list, and sums the counts of equal names. The order of calls does not
+// show in the result.
+func AddAliases(list []Alias, more ...Alias) []Alias {
+	for _, alias := range more {
+		at, found := slices.BinarySearchFunc(list, alias, compareAliasNames)
+		switch {
+		case found:
+			list[at].Count = min(list[at].Count+alias.Count, maxCount)
+		case at < maxAliases:
+			list = slices.Insert(list[:min(len(list), maxAliases-1)], at, alias)
+		}
+	}
+	return list
+}
+
+// as returns the finding that the alias's units would have made.
+func (f *Finding) as(a Alias, family Family) Finding {
+	other := Finding{
+		Part: cmp.Or(a.Part, f.Part), Check: cmp.Or(a.Check, f.Check), Endpoint: cmp.Or(a.Endpoint, f.Endpoint),
+		Field: cmp.Or(a.Field, f.Field), Severity: cmp.Or(a.Severity, f.Severity), Count: a.Count,
+	}
+	other.clean(family)
+	return other
+}
+
+// cleanAliases masks and bounds aliases as Finding.clean does their finding.
+func cleanAliases(aliases []Alias) (clean []Alias) {
+	for _, a := range aliases {
+		a.Part, a.Check, a.Endpoint, a.Field = wording.CleanName(a.Part), wording.CleanName(a.Check), wording.CleanName(a.Endpoint), wording.CleanName(a.Field)
+		a.Severity, a.Count = Severity(wording.CleanName(string(a.Severity))), min(a.Count, maxCount)
+		if a.Count > 0 {
+			clean = AddAliases(clean, a)
+		}
+	}
+	return clean
 }

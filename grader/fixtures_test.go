@@ -1,17 +1,15 @@
 package grader_test
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/testkit"
 )
 
 // Tests write measurements and configs in YAML, one family or setting a line.
@@ -62,7 +60,7 @@ func yamlList(mappings []string) string {
 func rawMeasurements(t *testing.T, text string) *grader.Measurements {
 	t.Helper()
 	var m grader.Measurements
-	must(t, fields.DecodeDocument([]byte(text), &m))
+	testkit.Must(t, fields.DecodeDocument([]byte(text), &m))
 	return &m
 }
 
@@ -70,22 +68,22 @@ func rawMeasurements(t *testing.T, text string) *grader.Measurements {
 func measurements(t *testing.T, text string) *grader.Measurements {
 	t.Helper()
 	m := rawMeasurements(t, text)
-	must(t, m.Normalize())
+	testkit.Must(t, m.Normalize())
 	return m
 }
 
-// config reads a config from the lines of its readiness section; "" is the defaults.
-func config(t *testing.T, readiness string) grader.Config {
+// readinessConfig reads a config from the lines of its readiness section; "" is the defaults.
+func readinessConfig(t *testing.T, readiness string) config.Config {
 	t.Helper()
-	c, err := grader.ParseConfig([]byte("readiness:\n  " + strings.ReplaceAll(readiness, "\n", "\n  ")))
-	must(t, err)
+	c, err := config.Parse([]byte("readiness:\n  " + strings.ReplaceAll(readiness, "\n", "\n  ")))
+	testkit.Must(t, err)
 	return c
 }
 
 // input is the Input of a report with no history.
 func input(t *testing.T, readiness string) grader.Input {
 	t.Helper()
-	c := config(t, readiness)
+	c := readinessConfig(t, readiness)
 	return grader.Input{Report: firstReport, Settings: c.Settings()}
 }
 
@@ -93,7 +91,7 @@ func input(t *testing.T, readiness string) grader.Input {
 func assess(t *testing.T, measured, readiness string, acceptances ...grader.Acceptance) *grader.Assessment {
 	t.Helper()
 	a, err := grader.Assess(input(t, readiness), measurements(t, measured), acceptances)
-	must(t, err)
+	testkit.Must(t, err)
 	return a
 }
 
@@ -107,7 +105,7 @@ func assessAfter(t *testing.T, previous *grader.Assessment, measured, readiness 
 		Earlier:  grader.AsEarlier(&previous.Input, &previous.Card),
 	}
 	a, err := grader.Assess(in, measurements(t, measured), acceptances)
-	must(t, err)
+	testkit.Must(t, err)
 	return a
 }
 
@@ -139,28 +137,4 @@ func ledgerRow(t *testing.T, a *grader.Assessment, family grader.Family) *grader
 		t.Fatalf("no row for %s: %s", family, a.Card.Summary)
 	}
 	return row
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// same compares values, with nil equal to empty.
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-// refused checks that err blames the field, in a message that holds the words.
-func refused(t *testing.T, err error, field, words string) {
-	t.Helper()
-	problems, _ := errors.AsType[fields.Errors](err)
-	if message := problems.For(field); message == "" || !strings.Contains(message, words) {
-		t.Errorf("want %q refused with %q, got: %v", field, words, err)
-	}
 }

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/testkit"
 )
 
 const everyKind = `{"regression": {"passed": 960, "total": 1001, "left_out": [{"reason": "skipped", "count": 1}],
@@ -38,11 +40,11 @@ func gradeFully(t *testing.T, settings grader.Settings, m *grader.Measurements) 
 	}
 	in.History = grader.History{Previous: grader.AsPrevious("grade", &first.Input, &first.Card), Earlier: grader.AsEarlier(&first.Input, &first.Card)}
 	second, err := grader.Assess(in, m, nil)
-	must(t, err)
+	testkit.Must(t, err)
 	regraded, err := second.Regrade(m, grader.Acceptance{Match: grader.Match{Kind: "glob", Glob: "/**"}})
-	must(t, err)
+	testkit.Must(t, err)
 	for _, a := range []*grader.Assessment{first, second, regraded} {
-		same(t, "verdict", stored(t, a.Card).Verdict, first.Card.Verdict)
+		testkit.Same(t, "verdict", stored(t, a.Card).Verdict, first.Card.Verdict)
 		for i := range a.Card.Families {
 			if row := &a.Card.Families[i]; len(a.Input.Explain(row)) < 2 {
 				t.Errorf("%s is not explained", row.Family)
@@ -52,11 +54,11 @@ func gradeFully(t *testing.T, settings grader.Settings, m *grader.Measurements) 
 }
 
 func FuzzParseConfig(f *testing.F) {
-	f.Add([]byte(fullConfig))
+	f.Add([]byte(`{"readiness": {"latency_goal_ms": {"p99": 400}, "any_failure_blocks": ["load"]}, "quality": {"weights": {"quality": 0}}}`))
 	f.Add([]byte("readiness:\n  families:\n    regression: &r {role: off, floor: F, boundaries: {a: 100, b: ''}}\n    coverage: {<<: *r, weight: 1e-3}\n"))
 	f.Add([]byte("\xff\xfe{\x00}\x00"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if c, err := grader.ParseConfig(text); !wellRefused(t, err) {
+		if c, err := config.Parse(text); !wellRefused(t, err) {
 			gradeFully(t, c.Settings(), measurements(t, everyKind))
 		}
 	})
@@ -71,8 +73,8 @@ func FuzzAssess(f *testing.F) {
 			return
 		}
 		again := stored(t, m)
-		must(t, again.Normalize())
-		same(t, "normalized again", again, m)
-		gradeFully(t, new(grader.Config).Settings(), &m)
+		testkit.Must(t, again.Normalize())
+		testkit.Same(t, "normalized again", again, m)
+		gradeFully(t, new(config.Config).Settings(), &m)
 	})
 }

@@ -1,10 +1,11 @@
-// Package grader turns a run's measurements into a readiness scorecard: a letter for each of ten
-// families, a score, a confidence and a verdict. It is pure: the same input gives the same
-// scorecard on the command line, on the server, in a preview and a year later.
 package grader
 
 import (
+	"cmp"
 	"strings"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
 )
 
 // Input is everything that a scorecard's letters and verdict depend on.
@@ -29,7 +30,7 @@ type Frozen struct {
 // grade, or a required family has nothing, the verdict is NotGraded. So it is where no blocking
 // family has a letter, but then the scorecard keeps the letters of the others.
 func Grade(in *Input) Scorecard {
-	rows := in.rows()
+	rows := in.Rows()
 	if why := in.ungradable(rows); why != "" {
 		return Ungraded(NotGraded, why)
 	}
@@ -60,9 +61,9 @@ func Grade(in *Input) Scorecard {
 func withAcceptances(g *FamilyGrade) Letter    { return g.Letter }
 func withoutAcceptances(g *FamilyGrade) Letter { return g.LetterWithoutAcceptances }
 
-// rows grades the families in order. Trend is last, so it sees the letters of all the others.
+// Rows grades the families in order. Trend is last, so it sees the letters of all the others.
 // A family that was added since the settings were stored has no row.
-func (in *Input) rows() []FamilyGrade {
+func (in *Input) Rows() []FamilyGrade {
 	rows := make([]FamilyGrade, 0, len(familyTable))
 	for i := range familyTable {
 		info := &familyTable[i]
@@ -127,7 +128,7 @@ func (in *Input) ungradable(rows []FamilyGrade) string {
 	anyLetter := false
 	for i := range rows {
 		row := &rows[i]
-		anyLetter = anyLetter || row.Family != Trend && row.Letter.Graded()
+		anyLetter = anyLetter || row.Family.Kind() != KindComparison && row.Letter.Graded()
 		if in.Settings.Families[row.Family].Required && !row.Letter.Graded() {
 			missing = append(missing, row.Family.Name()+" is required, but is n/a. "+row.Measured+" "+row.Remedy())
 		}
@@ -147,7 +148,7 @@ func (s *Scorecard) nothingBlocks() string {
 	var missing, measured []string
 	for i := range s.Families {
 		switch row := &s.Families[i]; {
-		case row.Family == Trend:
+		case row.Family.Kind() == KindComparison:
 		case row.Role == Blocks && row.Letter.Graded():
 			return ""
 		case row.Role == Blocks:
@@ -177,13 +178,13 @@ func score(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter) *float64 {
 	if len(countByWeight) == 0 {
 		return nil
 	}
-	return new(twoDecimals(weighted(pointsByWeight).over(weighted(countByWeight)), halfUp))
+	return new(exact.TwoDecimals(weighted(pointsByWeight).Over(weighted(countByWeight)), exact.HalfUp))
 }
 
-func weighted(byWeight map[float64]int64) ratio {
-	sum := whole(0)
+func weighted(byWeight map[float64]int64) exact.Ratio {
+	sum := exact.Whole(0)
 	for weight, n := range byWeight {
-		sum = sum.plus(exact(weight).times(whole(n)))
+		sum = sum.Plus(exact.Decimal(weight).Times(exact.Whole(n)))
 	}
 	return sum
 }
@@ -200,17 +201,17 @@ func (in *Input) shortfalls(rows []FamilyGrade, role Role) (short []Shortfall) {
 	return short
 }
 
-// Standing words a shortfall: "Regression at C (needs B)".
-func (s *Shortfall) Standing() string {
+// Headline words a shortfall: "Regression at C (needs B)".
+func (s *Shortfall) Headline() string {
 	return s.Family.Name() + " at " + string(s.Letter) + " (needs " + string(s.Floor) + ")"
 }
 
 func (s *Scorecard) blockers() string {
 	words := make([]string, len(s.PathToReady))
 	for i := range s.PathToReady {
-		words[i] = s.PathToReady[i].Standing()
+		words[i] = s.PathToReady[i].Headline()
 	}
-	return List(words)
+	return wording.List(words)
 }
 
 func (s *Scorecard) headline() string {
@@ -238,3 +239,20 @@ func (s *Scorecard) freeze(frozen *Frozen) {
 		s.FrozenNote += "Nothing else blocks: run the job again, or send the same results with shipgrade submit."
 	}
 }
+
+// RulesVersion is stored with every grade. It goes up when the same Input would grade differently.
+// A grade is always made again under the version that it was first made under.
+//
+// Version 2 caps Regression for a crossed threshold, gives no verdict unless a blocking family has a
+// letter, holds an acceptance of scanner results to its count, and names what a rate left out.
+const RulesVersion = 2
+
+// RulesVersion returns the version of the rules that the input is graded under.
+func (in *Input) RulesVersion() int { return cmp.Or(in.Rules, RulesVersion) }
+
+// knowsCheck reports whether a version of the rules gives a check its special meaning. Under
+// earlier ones it is a name like any other that a team's own measurements may use.
+func knowsCheck(rules int, check string) bool { return check != CheckThresholdCrossed || rules >= 2 }
+
+// inRate reports whether the finding's count is among its rate's failed units.
+func (f *Finding) inRate(rules int) bool { return !f.Informational() || !knowsCheck(rules, f.Check) }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/testkit"
 )
 
 const noPrevious = " No previous graded report in the trend window to compare with."
@@ -26,26 +28,26 @@ func TestOnlyABlockingFamilyBelowItsFloorBlocks(t *testing.T) {
 		{"switched off", lettered("F----"), "families: {regression: {role: off}, mock_fidelity: {role: advises}}", "ready", "No blocking family was graded, so nothing blocks."},
 	} {
 		card := assess(t, c.measured, c.config).Card
-		same(t, c.name, card.Verdict, c.verdict)
-		same(t, c.name, card.Summary, c.summary+noPrevious)
-		same(t, c.name, card.Status(), "completed")
+		testkit.Same(t, c.name, card.Verdict, c.verdict)
+		testkit.Same(t, c.name, card.Summary, c.summary+noPrevious)
+		testkit.Same(t, c.name, report.StatusOf(&card), "completed")
 	}
 }
 
 func TestABlockingTrendBlocks(t *testing.T) {
 	card := assessAfter(t, assess(t, lettered("A----"), ""), lettered("B----"), "families: {trend: {role: blocks}}").Card
-	same(t, "summary", card.Summary, "Blocked by Trend at C (needs B). Compared with report 8f3c... of Oct 24, 2026 14:02 UTC.")
-	same(t, "previous", card.Previous, firstReport)
+	testkit.Same(t, "summary", card.Summary, "Blocked by Trend at C (needs B). Compared with report 8f3c... of Oct 24, 2026 14:02 UTC.")
+	testkit.Same(t, "previous", card.Previous, firstReport)
 }
 
 func TestTheLedgerListsTenFamiliesWithTheirDefaultRoles(t *testing.T) {
 	var got []string
 	for _, row := range assess(t, passing, "").Card.Families {
 		got = append(got, string(row.Family)+" "+row.Family.Name()+": "+row.Role.Label(row.Floor))
-		same(t, "floor", row.Floor, "B")
-		same(t, "weight", row.Weight, 1)
+		testkit.Same(t, "floor", row.Floor, "B")
+		testkit.Same(t, "weight", row.Weight, 1)
 	}
-	same(t, "ledger", got, []string{
+	testkit.Same(t, "ledger", got, []string{
 		"regression Regression: Blocks below B", "performance Performance: Advises", "resilience Resilience: Off",
 		"spec_adherence Spec adherence: Off", "security Security: Off", "mock_fidelity Mock fidelity: Blocks below B",
 		"coverage Coverage: Off", "runtime_health Runtime health: Advises", "data_layer Data layer: Advises", "trend Trend: Advises",
@@ -69,55 +71,55 @@ func TestTheScoreIsAWeightedMeanRoundedHalfUp(t *testing.T) {
 		{"----A", "", nil},
 	} {
 		card := assess(t, lettered(c.letters), "families: {"+c.families+"}").Card
-		same(t, c.letters+c.families, card.Score, c.want)
-		same(t, c.letters+c.families, card.ScoreWithoutAcceptances, c.want)
+		testkit.Same(t, c.letters+c.families, card.Score, c.want)
+		testkit.Same(t, c.letters+c.families, card.ScoreWithoutAcceptances, c.want)
 	}
 }
 
 func TestTrendCountsInTheScore(t *testing.T) {
-	same(t, "B and Trend's C", assessAfter(t, assess(t, passing, ""), lettered("B----"), "").Card.Score, new(2.5))
+	testkit.Same(t, "B and Trend's C", assessAfter(t, assess(t, passing, ""), lettered("B----"), "").Card.Score, new(2.5))
 }
 
 func TestAReportWithNothingToGradeEndsInError(t *testing.T) {
 	previous := assess(t, passing, "")
 	for _, measured := range []string{"{}", rate("regression", 0, 0), "security: {}", timing(100, 0)} {
 		card := assessAfter(t, previous, measured, "").Card
-		same(t, measured, card, grader.Scorecard{
+		testkit.Same(t, measured, card, grader.Scorecard{
 			Verdict: "not_graded",
 			Summary: "The report ended in Error. There is nothing to grade: the evidence gives no family a letter.",
 		})
-		same(t, measured, card.Status(), "error")
+		testkit.Same(t, measured, report.StatusOf(&card), "error")
 	}
 }
 
 func TestARequiredFamilyThatIsNAEndsInError(t *testing.T) {
 	for _, role := range []string{"blocks", "advises", "off"} {
 		readiness := "families: {mock_fidelity: {required: true, role: " + role + "}}"
-		same(t, role, assess(t, passing+rate("mock_fidelity", 0, 0), readiness).Card, grader.Scorecard{
+		testkit.Same(t, role, assess(t, passing+rate("mock_fidelity", 0, 0), readiness).Card, grader.Scorecard{
 			Verdict: "not_graded",
 			Summary: "The report ended in Error. Mock fidelity is required, but is n/a. Nothing was mocked in this replay. " +
 				"The calls that a mock server saw would grade it.",
 		})
-		same(t, role, assess(t, lettered("AA---"), readiness).Card.Verdict, "ready")
+		testkit.Same(t, role, assess(t, lettered("AA---"), readiness).Card.Verdict, "ready")
 	}
 }
 
 func TestAReportWithoutAGradeSaysWhy(t *testing.T) {
 	for want, card := range map[string]grader.Scorecard{
-		"Still grading: The replay is still running. The letters appear when it ends.":                 grader.Pending(),
-		"Not graded: The replay ended in Error: no route to host":                                      grader.Ended("error", "no route\nto host\x1b"),
-		"Not graded: The replay ended in Canceled.":                                                    grader.Ended("canceled", " "),
-		"Not graded: The report was analyzed before readiness grading existed and needs a reanalysis.": grader.Unanalyzed(),
+		"Still grading: The replay is still running. The letters appear when it ends.":                 report.Pending(),
+		"Not graded: The replay ended in Error: no route to host":                                      report.Ended("error", "no route\nto host\x1b"),
+		"Not graded: The replay ended in Canceled.":                                                    report.Ended("canceled", " "),
+		"Not graded: The report was analyzed before readiness grading existed and needs a reanalysis.": report.Unanalyzed(),
 	} {
-		same(t, "card", card.Verdict.Label()+": "+card.Summary, want)
+		testkit.Same(t, "card", card.Verdict.Label()+": "+card.Summary, want)
 	}
 }
 
 func TestAMarkCarriesTheMeasureAndTheFloorsRung(t *testing.T) {
 	marks := assess(t, rate("regression", 96, 100)+scan("low"), "").Card.Marks()
-	same(t, "a rate", marks[0], grader.Mark{
+	testkit.Same(t, "a rate", marks[0], grader.Mark{
 		Family: "regression", Letter: "C", Recorded: "C", Role: "blocks", Floor: "B", Value: new(96.0), Limit: new(98.0),
 	})
-	same(t, "a fixed scale", marks[4], grader.Mark{Family: "security", Letter: "B", Recorded: "B", Role: "off", Floor: "B"})
-	same(t, "blocking", []bool{marks[0].Blocking(), marks[4].Blocking(), marks[5].Blocking()}, []bool{true, false, false})
+	testkit.Same(t, "a fixed scale", marks[4], grader.Mark{Family: "security", Letter: "B", Recorded: "B", Role: "off", Floor: "B"})
+	testkit.Same(t, "blocking", []bool{marks[0].Blocking(), marks[4].Blocking(), marks[5].Blocking()}, []bool{true, false, false})
 }

@@ -1,6 +1,12 @@
 package grader
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"shipgrade/grader/wording"
+)
 
 // Ref names a report.
 type Ref struct {
@@ -11,7 +17,9 @@ type Ref struct {
 // ShortID is a report's id as sentences print it.
 func ShortID(id string) string { return id[:min(len(id), 4)] + "..." }
 
-func (r Ref) String() string { return "report " + ShortID(r.ID) + " of " + Timestamp(r.StartedAt) }
+func (r Ref) String() string {
+	return "report " + ShortID(r.ID) + " of " + wording.Timestamp(r.StartedAt)
+}
 
 // History is what a grade takes from other reports. It is chosen once and kept with the grade.
 type History struct {
@@ -41,13 +49,13 @@ func (h *History) Reports() (ids []string) {
 // Previous is the previous graded report as it stood when this one was graded.
 type Previous struct {
 	Ref
-	GradeID  string          `json:"grade_id"`
-	Families map[Family]Held `json:"families"`
-	Latency  Latency         `json:"latency_ms,omitzero"`
+	GradeID  string            `json:"grade_id"`
+	Families map[Family]Streak `json:"families"`
+	Latency  Latency           `json:"latency_ms,omitzero"`
 }
 
-// Held is a letter with the streak of reports that have had it.
-type Held struct {
+// Streak is a letter with the streak of reports that have had it.
+type Streak struct {
 	Letter Letter `json:"letter"`
 	For    int    `json:"for"`
 	Since  Ref    `json:"since,omitzero"`
@@ -62,18 +70,19 @@ type Earlier struct {
 
 // AsPrevious returns a graded report as a later one compares with it.
 func AsPrevious(gradeID string, in *Input, card *Scorecard) *Previous {
-	p := &Previous{Ref: in.Report, GradeID: gradeID, Families: heldLetters(card.Families)}
+	p := &Previous{Ref: in.Report, GradeID: gradeID, Families: Streaks(card.Families)}
 	if t := in.Tallies[Performance]; t != nil && t.Timing.answered() > 0 {
 		p.Latency = t.Timing.Latency
 	}
 	return p
 }
 
-func heldLetters(rows []FamilyGrade) map[Family]Held {
-	held := make(map[Family]Held, len(rows))
+// Streaks returns the letter and streak of each row that has a letter.
+func Streaks(rows []FamilyGrade) map[Family]Streak {
+	held := make(map[Family]Streak, len(rows))
 	for i := range rows {
 		if row := &rows[i]; row.Letter.Graded() {
-			held[row.Family] = Held{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}
+			held[row.Family] = Streak{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}
 		}
 	}
 	return held
@@ -120,4 +129,88 @@ func (h *History) comparedWith() string {
 		return "No previous graded report in the trend window to compare with."
 	}
 	return "Compared with " + h.Previous.String() + "."
+}
+
+// PreviousSearch describes where to look for a report's previous one: among the graded reports of its
+// service and job that started in [From, Before).
+type PreviousSearch struct {
+	From, Before time.Time
+	// Branches are tried in turn; the first that has a report gives its newest.
+	Branches [][]string
+	// SameBuild is whether Trend needs a report of the same build.
+	SameBuild bool
+}
+
+// SearchFor returns where the previous report of one on the given branch is to be found.
+func (s *Settings) SearchFor(startedAt time.Time, branch, defaultBranch string) PreviousSearch {
+	search := PreviousSearch{
+		From: startedAt.UTC().AddDate(0, 0, -s.TrendWindowDays), Before: startedAt,
+		Branches: [][]string{DefaultBranches(defaultBranch)}, SameBuild: !s.TrendAcrossBuilds,
+	}
+	if !slices.Contains(search.Branches[0], branch) {
+		search.Branches = [][]string{{branch}, search.Branches[0]}
+	}
+	return search
+}
+
+// DefaultBranches returns the labels that put a report on the default branch: its name, which is
+// main unless set, or none.
+func DefaultBranches(name string) []string { return []string{cmp.Or(name, "main"), ""} }
+
+// A fall is a family whose letter is worse than on the previous report.
+type fall struct {
+	name     string
+	from, to Letter
+	blocks   bool
+}
+
+func (f fall) letters() int { return f.from.Points() - f.to.Points() }
+
+// falls compares the families that have a letter on both reports, Trend and Off families aside.
+func falls(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter, previous *Previous) (fell []fall) {
+	for i := range rows {
+		row := &rows[i]
+		now, before := letterOf(row), previous.Families[row.Family].Letter
+		if row.Family.Kind() != KindComparison && row.Role != Off && now.Below(before) {
+			fell = append(fell, fall{name: row.Family.Name(), from: before, to: now, blocks: row.Role == Blocks})
+		}
+	}
+	return fell
+}
+
+func trendLetter(fell []fall) Letter {
+	for _, f := range fell {
+		if f.blocks && f.letters() >= 3 {
+			return F
+		}
+	}
+	switch {
+	case len(fell) >= 3:
+		return F
+	case len(fell) == 0:
+		return A
+	case len(fell) == 1 && !fell[0].blocks:
+		return B
+	case len(fell) == 1 && fell[0].letters() == 1:
+		return C
+	}
+	return D
+}
+
+func gradeTrend(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter, history *History) outcome {
+	switch {
+	case history.Previous == nil && history.Earlier != nil:
+		return notApplicable(OnlyOtherBuilds)
+	case history.Previous == nil:
+		return notApplicable(NoPrevious)
+	}
+	fell := falls(rows, letterOf, history.Previous)
+	if len(fell) == 0 {
+		return outcome{letter: A, measured: "No family fell"}
+	}
+	words := make([]string, len(fell))
+	for i, f := range fell {
+		words[i] = f.name + " fell from " + string(f.from) + " to " + string(f.to)
+	}
+	return outcome{letter: trendLetter(fell), measured: wording.List(words)}
 }

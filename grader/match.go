@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"shipgrade/grader/fields"
+	"shipgrade/grader/pathglob"
+	"shipgrade/grader/wording"
 )
 
 // Choice is what someone picked from a report to accept.
@@ -65,13 +67,13 @@ func (c *Choice) Match(m *Measurements) (Match, error) {
 	return match, nil
 }
 
-// Beyond returns the match less the findings that acceptances in effect cover already, so that
+// WithoutCovered returns the match less the findings that acceptances in effect cover already, so that
 // reopening one of those leaves them open. If that is all of it, the second result is one such acceptance.
-func (m Match) Beyond(inEffect []Acceptance, in *Measurements) (Match, *Acceptance) {
+func (m Match) WithoutCovered(inEffect []Acceptance, in *Measurements) (Match, *Acceptance) {
 	if m.Kind.wildcard() {
 		for i := range inEffect {
 			a := &inEffect[i]
-			if a.Kind == m.Kind && a.Family == m.Family && a.Check == m.Check && Unnamed(a.Endpoint) == Unnamed(m.Endpoint) && a.Field == m.Field && a.Glob == m.Glob {
+			if a.Kind == m.Kind && a.Family == m.Family && a.Check == m.Check && WithoutParameterNames(a.Endpoint) == WithoutParameterNames(m.Endpoint) && a.Field == m.Field && a.Glob == m.Glob {
 				return m, a
 			}
 		}
@@ -94,7 +96,9 @@ func (m Match) Beyond(inEffect []Acceptance, in *Measurements) (Match, *Acceptan
 	return m, nil
 }
 
-func baselineTitle(findings int) string { return "a baseline of " + Plural(findings, "finding") }
+func baselineTitle(findings int) string {
+	return "a baseline of " + wording.Plural(findings, "finding")
+}
 
 func (m *Match) takesFamily(family Family) bool { return m.Family == "" || m.Family == family }
 
@@ -109,12 +113,12 @@ func (c *Choice) pattern(m *Measurements) (Match, error) {
 	case len(keys) > 0:
 		return Match{}, fields.Invalid("finding", "does not go with the kind "+string(kind))
 	case info == nil && (kind == AcceptGlob || c.Family != ""):
-		return Match{}, fields.Invalid("family", "must be one of "+familyNames())
+		return Match{}, fields.Invalid("family", "must be one of "+FamilyNames())
 	case kind == AcceptBaseline:
 		return Match{Kind: kind, Family: c.Family}, nil
 	}
 	glob := strings.TrimSpace(c.Glob)
-	if !ValidGlob(glob) {
+	if !pathglob.Valid(glob) {
 		return Match{}, fields.Invalid("glob", "must be a path in which * stands for one segment, and a last ** for the rest")
 	}
 	return Match{Kind: kind, Family: c.Family, Glob: glob, Title: "everything under " + glob}, nil
@@ -164,7 +168,7 @@ func named(keys []string, m *Measurements) (match Match, first Finding, err erro
 	case n < len(wanted):
 		err = fields.Invalid("finding", "must be the key of one of this report's findings")
 	case n > 1:
-		match.Title += " and " + Commas(int64(n-1)) + " more"
+		match.Title += " and " + wording.Commas(int64(n-1)) + " more"
 	}
 	return match, first, err
 }
@@ -174,7 +178,7 @@ func (m *Match) Covered(in *Measurements) (cited Cited) {
 	for _, info := range familyTable {
 		for _, f := range in.Findings(info.Family) {
 			if m.Covers(info.Family, &f) {
-				cited.cite(&f)
+				cited.Add(&f)
 			}
 		}
 	}

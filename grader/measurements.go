@@ -1,5 +1,7 @@
 package grader
 
+import "slices"
+
 // Measurements are what a run measured, family by family. A nil family was not measured.
 // They are all that is stored of the evidence, and all that grading needs.
 type Measurements struct {
@@ -33,7 +35,7 @@ type Part struct {
 	Total  int64  `json:"total" validate:"gte=0,lte=1000000000000"`
 }
 
-// The parts of Regression that test results, traffic and load tests feed.
+// The AllParts of Regression that test results, traffic and load tests feed.
 const (
 	PartTests    = "tests"
 	PartTraffic  = "traffic"
@@ -92,15 +94,21 @@ type Runtime struct {
 
 // Rate returns the measurement of a rate family, or nil.
 func (m *Measurements) Rate(family Family) *Rate {
-	if info := family.info(); info != nil && info.rate != nil {
-		return *info.rate(m)
+	if slot := slotOf(family); slot.rate != nil {
+		return slot.rate(m)
 	}
 	return nil
 }
 
 // Has reports whether the family was measured.
 func (m *Measurements) Has(family Family) bool {
-	return m.findingsOf(family) != nil || family == Performance && m.Performance != nil
+	slot := slotOf(family)
+	return slot.has != nil && slot.has(m)
+}
+
+// Empty reports whether no family counted or found anything.
+func (m *Measurements) Empty() bool {
+	return !slices.ContainsFunc(familyTable, func(info FamilyInfo) bool { return m.Has(info.Family) && !info.slot.empty(m) })
 }
 
 // Findings returns a family's findings; after Normalize, the weightiest first.
@@ -119,40 +127,27 @@ func (m *Measurements) SetFindings(family Family, findings []Finding) {
 }
 
 // WithoutFindings returns a copy of m that holds everything but the findings.
-func (m *Measurements) WithoutFindings() Measurements {
-	bare := Measurements{Performance: m.Performance, Security: clone(m.Security), RuntimeHealth: clone(m.RuntimeHealth)}
+func (m *Measurements) WithoutFindings() (bare Measurements) {
 	for _, info := range familyTable {
-		if info.rate != nil {
-			*info.rate(&bare) = clone(*info.rate(m))
+		if m.Has(info.Family) {
+			info.slot.add(&bare, m)
+			bare.SetFindings(info.Family, nil)
 		}
-		bare.SetFindings(info.Family, nil)
 	}
 	return bare
 }
 
 func (m *Measurements) findingsOf(family Family) *[]Finding {
-	switch rate := m.Rate(family); {
-	case rate != nil:
-		return &rate.Findings
-	case family == Security && m.Security != nil:
-		return &m.Security.Findings
-	case family == RuntimeHealth && m.RuntimeHealth != nil:
-		return &m.RuntimeHealth.Findings
+	if !m.Has(family) {
+		return nil
 	}
-	return nil
+	return slotOf(family).findings(m)
 }
 
-// parts returns the rate's parts; a rate that is not split is one part with no name.
-func (r *Rate) parts() []Part {
+// AllParts returns the rate's parts; a rate that is not split is one part with no name.
+func (r *Rate) AllParts() []Part {
 	if len(r.Parts) > 0 {
 		return r.Parts
 	}
 	return []Part{{Passed: r.Passed, Total: r.Total}}
-}
-
-func clone[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
 }

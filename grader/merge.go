@@ -11,19 +11,59 @@ import (
 // Other must not be used afterwards.
 func (m *Measurements) Add(other *Measurements) {
 	for _, info := range familyTable {
-		if info.rate != nil {
-			merge(info.rate(m), *info.rate(other), (*Rate).add)
+		if other.Has(info.Family) {
+			info.slot.add(m, other)
 		}
 	}
-	merge(&m.Performance, other.Performance, (*Timing).add)
-	merge(&m.Security, other.Security, func(s, more *Scan) {
-		s.Scanned += more.Scanned
-		s.Findings = append(s.Findings, more.Findings...)
-	})
-	merge(&m.RuntimeHealth, other.RuntimeHealth, func(r, more *Runtime) {
-		r.Findings = append(r.Findings, more.Findings...)
-	})
 }
+
+// A measurementSlot reaches one family's field of Measurements, whatever its type. All its
+// functions but has and rate need the family to be measured.
+type measurementSlot struct {
+	has, empty func(*Measurements) bool
+	findings   func(*Measurements) *[]Finding
+	// add merges the family's measurement into another, or copies it there.
+	add func(into, more *Measurements)
+	// rate is nil unless the family is a rate.
+	rate func(*Measurements) *Rate
+}
+
+func slotOf(family Family) *measurementSlot {
+	if info := family.info(); info != nil {
+		return &info.slot
+	}
+	return &measurementSlot{}
+}
+
+func newSlot[T any](field func(*Measurements) **T, findings func(*T) *[]Finding, add func(*T, *T), empty func(*T) bool) measurementSlot {
+	return measurementSlot{
+		has:      func(m *Measurements) bool { return *field(m) != nil },
+		empty:    func(m *Measurements) bool { return empty(*field(m)) },
+		findings: func(m *Measurements) *[]Finding { return findings(*field(m)) },
+		add:      func(into, more *Measurements) { merge(field(into), new(**field(more)), add) },
+	}
+}
+
+func rateSlot(field func(*Measurements) **Rate) measurementSlot {
+	slot := newSlot(field, func(r *Rate) *[]Finding { return &r.Findings }, (*Rate).add, func(r *Rate) bool { return r.Total == 0 && len(r.Findings) == 0 })
+	slot.rate = func(m *Measurements) *Rate { return *field(m) }
+	return slot
+}
+
+var (
+	timingSlot = newSlot(func(m *Measurements) **Timing { return &m.Performance }, func(*Timing) *[]Finding { return nil },
+		(*Timing).add, func(t *Timing) bool { return t.Transactions == 0 })
+	scanSlot = newSlot(func(m *Measurements) **Scan { return &m.Security }, func(s *Scan) *[]Finding { return &s.Findings },
+		(*Scan).add, func(s *Scan) bool { return s.Scanned == 0 && len(s.Findings) == 0 })
+	runtimeSlot = newSlot(func(m *Measurements) **Runtime { return &m.RuntimeHealth }, func(r *Runtime) *[]Finding { return &r.Findings },
+		(*Runtime).add, func(*Runtime) bool { return false })
+)
+
+func (s *Scan) add(more *Scan) {
+	s.Scanned, s.Findings = s.Scanned+more.Scanned, append(s.Findings, more.Findings...)
+}
+
+func (r *Runtime) add(more *Runtime) { r.Findings = append(r.Findings, more.Findings...) }
 
 func merge[T any](into **T, more *T, add func(*T, *T)) {
 	switch {
@@ -37,8 +77,8 @@ func merge[T any](into **T, more *T, add func(*T, *T)) {
 
 func (r *Rate) add(more *Rate) {
 	if len(r.Parts) > 0 || len(more.Parts) > 0 {
-		parts := r.parts()
-		for _, part := range more.parts() {
+		parts := r.AllParts()
+		for _, part := range more.AllParts() {
 			if i := slices.IndexFunc(parts, func(p Part) bool { return p.Name == part.Name }); i >= 0 {
 				parts[i].Passed += part.Passed
 				parts[i].Total += part.Total

@@ -1,6 +1,10 @@
 package grader_test
 
-import "testing"
+import (
+	"testing"
+
+	"shipgrade/grader/testkit"
+)
 
 func TestAddSumsCountsAndKeepsTheWorseLatency(t *testing.T) {
 	const tests = "regression: {passed: 9, total: 10, parts: [{name: tests, passed: 9, total: 10}]}"
@@ -28,7 +32,7 @@ func TestAddSumsCountsAndKeepsTheWorseLatency(t *testing.T) {
 	} {
 		m := measurements(t, c.one)
 		m.Add(measurements(t, c.other))
-		must(t, m.Normalize())
-		same(t, c.name, m, measurements(t, c.want))
+		testkit.Must(t, m.Normalize())
+		testkit.Same(t, c.name, m, measurements(t, c.want))
 	}
 }

@@ -1,10 +1,16 @@
 package grader
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // Limits on one report. maxCount keeps every product of a count and a percentage within int64.
@@ -23,7 +29,7 @@ func (m *Measurements) Normalize() error {
 		if rate := m.Rate(info.Family); rate != nil {
 			rate.clean()
 			for j := range rate.LeftOut {
-				rate.LeftOut[j].Reason = CleanName(rate.LeftOut[j].Reason)
+				rate.LeftOut[j].Reason = wording.CleanName(rate.LeftOut[j].Reason)
 			}
 		}
 	}
@@ -42,7 +48,7 @@ func (m *Measurements) Normalize() error {
 }
 
 func tooManyFindings(field string) error {
-	return fields.Invalid(field, "a report may hold at most "+Plural(MaxFindings, "finding"))
+	return fields.Invalid(field, "a report may hold at most "+wording.Plural(MaxFindings, "finding"))
 }
 
 func (m *Measurements) check() error {
@@ -77,18 +83,18 @@ func (m *Measurements) check() error {
 
 func (i *FamilyInfo) checkFinding(f *Finding) (field, message string) {
 	// A stray space must not turn a check that caps the letter into one that does not.
-	f.Check = printable(f.Check, false)
+	f.Check = wording.Printable(f.Check, false)
 	_, known := i.ceilingOf(f)
 	switch {
 	case f.Check == "":
 		return "check", "is required"
 	case f.Count < 1 || f.Count > maxCount:
 		return "count", fmt.Sprintf("must be from 1 to %d", maxCount)
-	case i.Family == Security && !known:
+	case i.bySeverity && !known:
 		return "severity", "must be one of " + i.ceilingNames()
-	case i.Family != Security && f.Severity != "":
+	case !i.bySeverity && f.Severity != "":
 		return "severity", "only Security findings have one"
-	case i.Family == RuntimeHealth && !known:
+	case i.Kind == KindWorstFinding && !known:
 		return "check", "must be one of " + i.ceilingNames()
 	case i.Kind != KindRate && f.Part != "":
 		return "part", "only the findings of a rate have one"
@@ -124,7 +130,7 @@ func (i *FamilyInfo) checkRate(r *Rate, path string, problems *fields.Errors) {
 			unexplained[f.Part] -= f.Count
 		}
 	}
-	for _, part := range r.parts() {
+	for _, part := range r.AllParts() {
 		if failed, left := part.Total-part.Passed, unexplained[part.Name]; left < 0 {
 			problems.Addf(path+".findings", "the findings%s count %d, but only %d of %d did not pass",
 				inPart(part.Name), failed-left, failed, part.Total)
@@ -136,11 +142,11 @@ func (i *FamilyInfo) checkRate(r *Rate, path string, problems *fields.Errors) {
 func checkParts(r *Rate, path string, problems *fields.Errors) (failed map[string]int64, ok bool) {
 	failed, before := map[string]int64{}, len(*problems)
 	var sum Part
-	for j, part := range r.parts() {
+	for j, part := range r.AllParts() {
 		if _, twice := failed[part.Name]; twice {
 			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "is given twice")
 		}
-		if CleanName(part.Name) != part.Name {
+		if wording.CleanName(part.Name) != part.Name {
 			// Masking it instead could fold two parts into one.
 			problems.Add(fmt.Sprintf("%s.parts.%d.name", path, j), "must be plain text, with no secret in it and no space around it")
 		}
@@ -161,4 +167,77 @@ func inPart(name string) string {
 		return ""
 	}
 	return " in " + name
+}
+
+// notGiven marks a count until the JSON sets it.
+const notGiven = math.MinInt64
+
+var nullsAndPresets = json.JoinUnmarshalers(
+	notNull(func() int64 { return 0 }),
+	notNull(func() *Rate { return &Rate{Total: notGiven} }),
+	notNull(func() *Timing { return &Timing{Transactions: notGiven} }),
+	notNull(func() *Scan { return &Scan{Scanned: notGiven} }),
+	notNull(func() *Runtime { return &Runtime{} }),
+)
+
+// notNull refuses null for a type, and has any other value decoded as usual on top of a preset.
+func notNull[T any](preset func() T) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(dec *jsontext.Decoder, into *T) error {
+		if dec.PeekKind() == 'n' {
+			return errors.New("null")
+		}
+		*into = preset()
+		return errors.ErrUnsupported
+	})
+}
+
+// findingLimit stops one decoding at MaxFindings, whatever families they are spread over.
+func findingLimit() *json.Unmarshalers {
+	seen := 0
+	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Finding) error {
+		if seen++; seen > MaxFindings {
+			return tooManyFindings("measurements")
+		}
+		return errors.ErrUnsupported
+	})
+}
+
+// StrictMeasurements is the option for decoding measurements that others wrote. It refuses a null
+// family or count, and a family that does not say how much was measured. A script that failed
+// writes these, and each would read as a family that is n/a.
+func StrictMeasurements() json.Options {
+	return json.WithUnmarshalers(json.UnmarshalFromFunc(decodeStrictly))
+}
+
+func decodeStrictly(dec *jsontext.Decoder, m *Measurements) error {
+	type plain Measurements
+	if err := json.UnmarshalDecode(dec, (*plain)(m), json.WithUnmarshalers(json.JoinUnmarshalers(nullsAndPresets, findingLimit()))); err != nil {
+		return err
+	}
+	var problems fields.Errors
+	need := func(family Family, key string, count int64) {
+		if count == notGiven {
+			problems.Add("measurements."+string(family)+"."+key, "is required; leave out a family that was not measured")
+		}
+	}
+	for _, info := range familyTable {
+		if rate := m.Rate(info.Family); rate != nil {
+			// A cause explains itself, and passes without a total do not add up.
+			if rate.Total == notGiven && (rate.Cause != "" || rate.Passed > 0) {
+				rate.Total = 0
+			}
+			need(info.Family, "total", rate.Total)
+		}
+	}
+	if m.Performance != nil {
+		need(Performance, "transactions", m.Performance.Transactions)
+	}
+	if scan := m.Security; scan != nil {
+		// Findings are graded however much was scanned.
+		if scan.Scanned == notGiven && len(scan.Findings) > 0 {
+			scan.Scanned = 0
+		}
+		need(Security, "scanned", scan.Scanned)
+	}
+	return problems.Err()
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
+	"shipgrade/grader/wording"
 )
 
 func TestNormalizeNamesTheFieldItRefuses(t *testing.T) {
@@ -40,19 +42,19 @@ func TestNormalizeNamesTheFieldItRefuses(t *testing.T) {
 		{"security: {findings: [{check: a, severity: low, part: x}]}", "security.findings.0.part", "only the findings of a rate"},
 		{pods("oom"), "runtime_health.findings.0.check", "must be one of never_ready, oom_kill, crash_loop, evicted, restart, readiness_wait"},
 	} {
-		refused(t, rawMeasurements(t, c.measured).Normalize(), "measurements."+c.field, c.words)
+		testkit.Refused(t, rawMeasurements(t, c.measured).Normalize(), "measurements."+c.field, c.words)
 	}
 }
 
 func TestTooManyFindingsAreRefused(t *testing.T) {
 	m := grader.Measurements{Security: &grader.Scan{Findings: make([]grader.Finding, 500_001)}}
-	refused(t, m.Normalize(), "measurements.security.findings", "at most 500,000 findings")
+	testkit.Refused(t, m.Normalize(), "measurements.security.findings", "at most 500,000 findings")
 }
 
 func TestFiveChecksStandOutsideTheRate(t *testing.T) {
 	for _, check := range []string{"no_recovery", "status_class_not_exercised", "endpoint_not_in_production", "field_added", "flaky"} {
 		measured := rate("coverage", 9, 10, "check: gap", "check: "+check+", count: 50")
-		same(t, check, ledgerRow(t, assess(t, measured, "", accepting(t, measured, check)), "coverage").Measured, "90% covered")
+		testkit.Same(t, check, ledgerRow(t, assess(t, measured, "", accepting(t, measured, check)), "coverage").Measured, "90% covered")
 	}
 }
 
@@ -64,8 +66,8 @@ func TestAKeyIsMadeOfWhatNamesTheFault(t *testing.T) {
 	// Stored acceptances hold keys, so no release may change one. This is the first 20 digits of:
 	// printf 'regression\0\0body\0GET /a\0x\0' | sha256sum
 	const want = "8cfb830300903c9916b7"
-	same(t, "key", key("regression", rate("regression", 0, 9, fault)), want)
-	same(t, "count, detail and a given key aside", key("regression", rate("regression", 1, 99, fault+", count: 7, detail: d, key: mine")), want)
+	testkit.Same(t, "key", key("regression", rate("regression", 0, 9, fault)), want)
+	testkit.Same(t, "count, detail and a given key aside", key("regression", rate("regression", 1, 99, fault+", count: 7, detail: d, key: mine")), want)
 
 	seen := map[string]bool{want: true}
 	for i, other := range []string{
@@ -89,22 +91,22 @@ func TestEqualFindingsMergeAndTheWeightiestComeFirst(t *testing.T) {
 	m := measurements(t, rate("regression", 0, 20, "check: flaky, count: 50", "check: a, count: 2", "check: b, count: 3", "check: a, count: 2", "check: suite_error"))
 	var got []string
 	for _, f := range m.Regression.Findings {
-		got = append(got, f.Title()+" "+grader.Commas(f.Count))
+		got = append(got, f.Title()+" "+wording.Commas(f.Count))
 	}
-	same(t, "findings", got, []string{"suite_error 1", "a 4", "b 3", "flaky 50"})
+	testkit.Same(t, "findings", got, []string{"suite_error 1", "a 4", "b 3", "flaky 50"})
 }
 
 func TestFindingTextIsMaskedAndSafeToPrint(t *testing.T) {
 	f := measurements(t, rate("regression", 0, 1,
 		`check: a, field: " x\e[2J\0\u202e\ny ", detail: "dial https://ci:hunter2secret@db\n\tfailed\r"`)).Regression.Findings[0]
-	same(t, "field", f.Field, "x y")
-	same(t, "detail", f.Detail, "dial https://ci:[masked]@db\n\tfailed")
+	testkit.Same(t, "field", f.Field, "x y")
+	testkit.Same(t, "detail", f.Detail, "dial https://ci:[masked]@db\n\tfailed")
 }
 
 func TestLongNamesAreCutButKeptApart(t *testing.T) {
 	long := strings.Repeat("é", 3000)
 	findings := measurements(t, rate("regression", 0, 2, "check: a, field: "+long+"1, detail: "+long, "check: a, field: "+long+"2")).Regression.Findings
-	same(t, "findings", len(findings), 2)
+	testkit.Same(t, "findings", len(findings), 2)
 	for _, f := range findings {
 		if len(f.Field) > 1000 || len(f.Detail) > 2000 || !utf8.ValidString(f.Field+f.Detail) {
 			t.Errorf("a field of %d bytes and a detail of %d are too long or broken", len(f.Field), len(f.Detail))
@@ -124,27 +126,27 @@ func TestNormalizingTwiceChangesNothing(t *testing.T) {
 		m := measurements(t, rate("regression", 0, 1, "check: a, endpoint: '"+text+"', field: '"+text+"', detail: '"+text+"'")+
 			"security: {findings: [{check: a, severity: low, count: 1000000000000}, {check: a, severity: low}]}")
 		once, err := json.Marshal(m)
-		must(t, err)
-		same(t, "normalized again", measurements(t, string(once)), m)
+		testkit.Must(t, err)
+		testkit.Same(t, "normalized again", measurements(t, string(once)), m)
 	}
 }
 
 func TestEvidenceIsCleanedAndChecked(t *testing.T) {
 	e := grader.Evidence{Sources: []grader.Source{{Name: "https://ci:hunter2secret@host/a.xml", Kind: "JUnit XML"}}, Notices: []string{"a\nb"}}
-	must(t, e.Normalize())
-	same(t, "text", []string{e.Sources[0].Name, e.Notices[0]}, []string{"https://ci:[masked]@host/a.xml", "a b"})
+	testkit.Must(t, e.Normalize())
+	testkit.Same(t, "text", []string{e.Sources[0].Name, e.Notices[0]}, []string{"https://ci:[masked]@host/a.xml", "a b"})
 
 	e.Sources = append(e.Sources, grader.Source{Name: "\x01", Kind: "k", Families: []grader.Family{"speed"}})
-	refused(t, e.Normalize(), "sources.1.name", "is required")
-	refused(t, e.Normalize(), "sources.1.families", "names of families")
+	testkit.Refused(t, e.Normalize(), "sources.1.name", "is required")
+	testkit.Refused(t, e.Normalize(), "sources.1.families", "names of families")
 
 	e = grader.Evidence{Measurements: rawMeasurements(t, rate("regression", 2, 1))}
-	refused(t, e.Normalize(), "measurements.regression.passed", "more than")
+	testkit.Refused(t, e.Normalize(), "measurements.regression.passed", "more than")
 }
 
 func TestWithoutFindingsLeavesTheOriginalWhole(t *testing.T) {
 	measured := rate("regression", 9, 10, "check: a") + scan("low") + pods("restart") + timing(5, 0)
 	m := measurements(t, measured)
-	same(t, "copy", m.WithoutFindings(), *measurements(t, rate("regression", 9, 10)+scan()+pods()+timing(5, 0)))
-	same(t, "original", m, measurements(t, measured))
+	testkit.Same(t, "copy", m.WithoutFindings(), *measurements(t, rate("regression", 9, 10)+scan()+pods()+timing(5, 0)))
+	testkit.Same(t, "original", m, measurements(t, measured))
 }

@@ -1,6 +1,13 @@
 package grader
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
+)
 
 // Fixed bounds of Performance, in percent.
 const (
@@ -48,7 +55,9 @@ func (g goal) String() string {
 }
 
 // milliseconds rounds up, so that a latency over its goal never reads as equal to it.
-func milliseconds(ms float64) string { return Number(twoDecimals(exact(ms), ceil)) + " ms" }
+func milliseconds(ms float64) string {
+	return wording.Number(exact.TwoDecimals(exact.Decimal(ms), exact.Ceil)) + " ms"
+}
 
 // A timingGrade is Performance's letter with the steps that led to it.
 type timingGrade struct {
@@ -72,22 +81,22 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 	case ms == nil:
 		return timingGrade{outcome: notApplicable(NoPercentile), goal: goal}
 	}
-	over := percentOver(*ms, goal.ms)
+	over := exact.PercentOver(*ms, goal.ms)
 	g := timingGrade{goal: goal, byRung: latencyLetter(over, s.Families[Performance].Rungs), byErrors: t.errorCeiling()}
 	g.letter = g.byRung.capped(g.byErrors)
-	g.value = new(min(twoDecimals(over, ceil), maxShownOver))
+	g.value = new(min(exact.TwoDecimals(over, exact.Ceil), maxShownOver))
 	g.measured = t.describe(goal, *ms, *g.value)
 	before := previous.latency(goal.percentile)
-	if g.crept = before != nil && !WithinPercent(*ms, *before, creepLimit); g.crept && g.letter == A {
+	if g.crept = before != nil && !exact.WithinPercent(*ms, *before, creepLimit); g.crept && g.letter == A {
 		g.letter = B
 		g.measured += ", up from " + milliseconds(*before)
 	}
 	return g
 }
 
-func latencyLetter(over ratio, rungs Rungs) Letter {
+func latencyLetter(over exact.Ratio, rungs Rungs) Letter {
 	for n, rung := range rungs {
-		if !over.exceeds(exact(rung)) {
+		if !over.Exceeds(exact.Decimal(rung)) {
 			return Letters()[n]
 		}
 	}
@@ -105,16 +114,28 @@ func (t *Timing) errorCeiling() Letter {
 }
 
 func (t *Timing) unansweredShare() string {
-	return Number(raisedPercent(t.NoResponse, t.Transactions)) + "%"
+	return wording.Number(exact.RaisedPercent(t.NoResponse, t.Transactions)) + "%"
 }
 
 func (t *Timing) describe(goal goal, ms, over float64) string {
 	words := []string{goal.percentile + " " + milliseconds(ms), "within " + goal.String()}
 	if over > 0 {
-		words[1] = Number(over) + "% over " + goal.String()
+		words[1] = wording.Number(over) + "% over " + goal.String()
 	}
 	if t.NoResponse > 0 {
 		words = append(words, t.unansweredShare()+" unanswered")
 	}
 	return strings.Join(words, ", ")
+}
+
+// CompareTimings puts first the timing with the worse letter, then the further over its goal, then the slower.
+func (s *Settings) CompareTimings(a, b *Timing) int { return slices.Compare(a.rank(s), b.rank(s)) }
+
+func (t *Timing) rank(settings *Settings) []float64 {
+	g, points := gradeTiming(t, settings, nil), A.Points()+1
+	if g.letter.Graded() {
+		points = g.letter.Points()
+	}
+	slowest := cmp.Or(t.Latency.P99, t.Latency.P95, t.Latency.P50, new(0.0))
+	return []float64{float64(points), -*cmp.Or(g.value, new(0.0)), -*slowest, -float64(t.Transactions)}
 }

@@ -7,15 +7,16 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func TestEachLatencyRungHoldsOnBothSides(t *testing.T) {
 	for p99, want := range map[float64]grader.Letter{0: "A", 400: "A", 400.001: "C", 440: "C", 440.001: "D", 500: "D", 500.001: "F"} {
-		same(t, fmt.Sprint(p99), ledgerRow(t, assess(t, timing(p99, 0), goal400), "performance").Letter, want)
+		testkit.Same(t, fmt.Sprint(p99), ledgerRow(t, assess(t, timing(p99, 0), goal400), "performance").Letter, want)
 	}
 	const loose = "latency_goal_ms: {p99: 0.3}\nfamilies: {performance: {boundaries: {a: 1, b: 10, c: 20, d: 150}}}"
 	for p99, want := range map[float64]grader.Letter{0.303: "A", 0.3031: "B", 0.33: "B", 0.3301: "C", 0.75: "D", 0.7501: "F"} {
-		same(t, fmt.Sprint(p99), ledgerRow(t, assess(t, timing(p99, 0), loose), "performance").Letter, want)
+		testkit.Same(t, fmt.Sprint(p99), ledgerRow(t, assess(t, timing(p99, 0), loose), "performance").Letter, want)
 	}
 }
 
@@ -27,7 +28,7 @@ func TestTheHeadlineIsTheHighestPercentileWithAGoal(t *testing.T) {
 		"p50: 80":                  "p50 80 ms, within the 80 ms goal",
 		"":                         "p99 412 ms, 3.52% over the recorded 398 ms",
 	} {
-		same(t, goals, ledgerRow(t, assess(t, measured, "latency_goal_ms: {"+goals+"}"), "performance").Measured, want)
+		testkit.Same(t, goals, ledgerRow(t, assess(t, measured, "latency_goal_ms: {"+goals+"}"), "performance").Measured, want)
 	}
 }
 
@@ -38,15 +39,15 @@ func TestAPercentOverIsRoundedUp(t *testing.T) {
 		timing(400.001, 0): "p99 400.01 ms, 0.01% over the 400 ms goal",
 		"performance: {transactions: 100000, no_response: 1001, latency_ms: {p99: 1}}": "p99 1 ms, within the 400 ms goal, 1.01% unanswered",
 	} {
-		same(t, measured, ledgerRow(t, assess(t, measured, goal400), "performance").Measured, want)
+		testkit.Same(t, measured, ledgerRow(t, assess(t, measured, goal400), "performance").Measured, want)
 	}
 }
 
 func TestAGoalWithNoAnsweredTransactionIsF(t *testing.T) {
 	for _, measured := range []string{"performance: {transactions: 5, no_response: 5}", timing(1, 1000)} {
 		row := ledgerRow(t, assess(t, measured, goal400), "performance")
-		same(t, measured, row.Letter, "F")
-		same(t, measured, row.Measured, "No transaction was answered")
+		testkit.Same(t, measured, row.Letter, "F")
+		testkit.Same(t, measured, row.Measured, "No transaction was answered")
 	}
 }
 
@@ -58,7 +59,7 @@ func TestALackingHeadlinePercentileIsBadInput(t *testing.T) {
 	} {
 		m := measurements(t, passing+"performance: {transactions: 9, latency_ms: {p50: 9000}"+c.recorded+"}")
 		_, err := grader.Assess(input(t, c.config), m, nil)
-		refused(t, err, "measurements.performance.latency_ms."+c.percentile, c.words)
+		testkit.Refused(t, err, "measurements.performance.latency_ms."+c.percentile, c.words)
 	}
 }
 
@@ -76,8 +77,8 @@ func TestAnABecomesABPastFivePercentOverThePreviousReport(t *testing.T) {
 		{"performance: {transactions: 9, latency_ms: {p95: 1}}", timing(399, 0), "A", "p99 399 ms, within the 400 ms goal"},
 	} {
 		row := ledgerRow(t, assessAfter(t, assess(t, passing+c.before, ""), c.now, goal400), "performance")
-		same(t, c.before+c.now, row.Letter, c.letter)
-		same(t, c.before+c.now, row.Measured, c.words)
+		testkit.Same(t, c.before+c.now, row.Letter, c.letter)
+		testkit.Same(t, c.before+c.now, row.Measured, c.words)
 	}
 }
 
@@ -86,13 +87,13 @@ func TestUnansweredTransactionsCapTheLetter(t *testing.T) {
 		timing(100, 10): "A", timing(100, 11): "C", timing(100, 50): "C", timing(100, 51): "D",
 		timing(100, 999): "D", timing(500, 11): "D", timing(501, 51): "F",
 	} {
-		same(t, measured, ledgerRow(t, assess(t, measured, goal400), "performance").Letter, want)
+		testkit.Same(t, measured, ledgerRow(t, assess(t, measured, goal400), "performance").Letter, want)
 	}
 }
 
 func TestAGoalOfNextToNothingStillGivesACardThatCanBeStored(t *testing.T) {
 	a := assess(t, "performance: {transactions: 1, latency_ms: {p99: 1000}, recorded_p99_ms: 1e-320}", "")
-	same(t, "letter", ledgerRow(t, a, "performance").Letter, "F")
+	testkit.Same(t, "letter", ledgerRow(t, a, "performance").Letter, "F")
 	_, err := json.Marshal(a.Card)
-	must(t, err)
+	testkit.Must(t, err)
 }

@@ -11,15 +11,17 @@ import (
 	"pgregory.net/rapid"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/testkit"
 )
 
 // forAll checks a property with a fixed seed, so that CI is repeatable. RAPID_SEED picks another.
 func forAll(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		must(t, flag.Set("rapid.seed", "1"))
+		testkit.Must(t, flag.Set("rapid.seed", "1"))
 	}
-	must(t, flag.Set("rapid.nofailfile", "true"))
+	testkit.Must(t, flag.Set("rapid.nofailfile", "true"))
 	rapid.Check(t, property)
 }
 
@@ -39,17 +41,17 @@ func drawRungs(t *rapid.T) []int64 {
 	return rungs
 }
 
-func boundaries(rungs []int64) (b grader.Boundaries) {
+func boundaries(rungs []int64) (b config.Boundaries) {
 	for i, place := range b.Places() {
 		*place = new(float64(rungs[i]) / 100)
 	}
 	return b
 }
 
-func drawConfig(t *rapid.T) grader.Config {
-	families := map[grader.Family]grader.FamilyConfig{}
+func drawConfig(t *rapid.T) config.Config {
+	families := map[grader.Family]config.Family{}
 	for _, info := range grader.Families() {
-		f := grader.FamilyConfig{
+		f := config.Family{
 			Role: oneOf[grader.Role](t, "role", "advises", "off", "blocks"), Floor: oneOf[grader.Letter](t, "floor", "B", "C", "D", "F", "A"),
 			Weight: oneOf(t, "weight", 0, 0.1, 3),
 		}
@@ -58,7 +60,7 @@ func drawConfig(t *rapid.T) grader.Config {
 		}
 		families[info.Family] = f
 	}
-	return grader.Config{Readiness: grader.ReadinessConfig{Families: families, LatencyGoal: grader.Latency{P99: new(400.0)}}}
+	return config.Config{Readiness: config.Readiness{Families: families, LatencyGoal: grader.Latency{P99: new(400.0)}}}
 }
 
 // drawRate draws one or two parts whose failures all belong to findings, five at most.
@@ -244,7 +246,7 @@ func drawRateAtARung(t *rapid.T) (row *grader.FamilyGrade, percent *big.Rat, run
 	rungs = drawRungs(t)
 	total := rapid.Int64Range(1, 100_000_000).Draw(t, "total") * oneOf[int64](t, "scale", 1, 10_000)
 	passed := min(max(total*oneOf(t, "rung", rungs...)/10_000+rapid.Int64Range(-2, 2).Draw(t, "off by"), 0), total)
-	c := grader.Config{Readiness: grader.ReadinessConfig{Families: map[grader.Family]grader.FamilyConfig{"regression": {Boundaries: boundaries(rungs)}}}}
+	c := config.Config{Readiness: config.Readiness{Families: map[grader.Family]config.Family{"regression": {Boundaries: boundaries(rungs)}}}}
 	a := assessDrawn(t, grader.Input{Settings: c.Settings()}, &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: total}})
 	return a.Card.Row("regression"), big.NewRat(100*passed, total), rungs
 }
@@ -274,8 +276,8 @@ func TestALatencysLetterAgreesWithExactFractions(t *testing.T) {
 		// The goal is in hundredths of a millisecond and the latency in millionths.
 		goal := rapid.Int64Range(1, 1_000_000).Draw(t, "goal")
 		p99 := goal*(10_000+oneOf(t, "rung", rungs...)) + rapid.Int64Range(-1, 1).Draw(t, "off by")
-		c := grader.Config{Readiness: grader.ReadinessConfig{
-			Families:    map[grader.Family]grader.FamilyConfig{"performance": {Boundaries: boundaries(rungs)}},
+		c := config.Config{Readiness: config.Readiness{
+			Families:    map[grader.Family]config.Family{"performance": {Boundaries: boundaries(rungs)}},
 			LatencyGoal: grader.Latency{P99: new(float64(goal) / 100)},
 		}}
 		m := &grader.Measurements{Performance: &grader.Timing{Transactions: 1, Latency: grader.Latency{P99: new(float64(p99) / 1e6)}}}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func TestEachDefaultRungHoldsOnBothSides(t *testing.T) {
@@ -22,7 +23,7 @@ func TestEachDefaultRungHoldsOnBothSides(t *testing.T) {
 			rungs[2]: "C", rungs[2] - 1: "D", rungs[3]: "D", rungs[3] - 1: "F", 0: "F",
 		} {
 			row := ledgerRow(t, assess(t, rate(string(family), passed, total), ""), family)
-			same(t, fmt.Sprint(family, " at ", passed), row.Letter, want)
+			testkit.Same(t, fmt.Sprint(family, " at ", passed), row.Letter, want)
 		}
 	}
 }
@@ -45,7 +46,7 @@ func TestOverriddenRungsAreExact(t *testing.T) {
 		{"a: 100, b: 100", 999_999_999_999, 1_000_000_000_000, "C"},
 	} {
 		a := assess(t, rate("regression", c.passed, c.total), "families: {regression: {boundaries: {"+c.rungs+"}}}")
-		same(t, fmt.Sprint(c), ledgerRow(t, a, "regression").Letter, c.want)
+		testkit.Same(t, fmt.Sprint(c), ledgerRow(t, a, "regression").Letter, c.want)
 	}
 }
 
@@ -53,8 +54,8 @@ func TestTheLowestPartDecides(t *testing.T) {
 	a := assess(t, `regression: {passed: 100029, total: 100035, parts: [
   {name: load, passed: 100000, total: 100000}, {name: traffic}, {name: tests, passed: 29, total: 35}]}`, "")
 	row := ledgerRow(t, a, "regression")
-	same(t, "letter", row.Letter, "D")
-	same(t, "measured", row.Measured, "82.85% pass, 6 failed tests")
+	testkit.Same(t, "letter", row.Letter, "D")
+	testkit.Same(t, "measured", row.Measured, "82.85% pass, 6 failed tests")
 }
 
 func TestAnOpenCappingFindingHoldsARateAtD(t *testing.T) {
@@ -73,8 +74,8 @@ func TestAnOpenCappingFindingHoldsARateAtD(t *testing.T) {
 		{"resilience", rate("resilience", 1, 20, "check: no_recovery"), "F", "5% handled, 1 failure to recover"},
 	} {
 		row := ledgerRow(t, assess(t, c.measured, ""), c.family)
-		same(t, c.measured, row.Letter, c.letter)
-		same(t, c.measured, row.Measured, c.words)
+		testkit.Same(t, c.measured, row.Letter, c.letter)
+		testkit.Same(t, c.measured, row.Measured, c.words)
 	}
 }
 
@@ -95,7 +96,7 @@ func TestADisplayedRateIsCutNotRounded(t *testing.T) {
 		{"coverage", 3, 4, "75% covered"},
 		{"resilience", 1, 8, "12.5% handled"},
 	} {
-		same(t, "measured", ledgerRow(t, assess(t, rate(string(c.family), c.passed, c.total), ""), c.family).Measured, c.want)
+		testkit.Same(t, "measured", ledgerRow(t, assess(t, rate(string(c.family), c.passed, c.total), ""), c.family).Measured, c.want)
 	}
 }
 
@@ -119,7 +120,7 @@ func TestAThresholdNamesTheFloorOfABlockerAndElseTheLetterEarned(t *testing.T) {
 		{"runtime_health", pods("restart"), "", "C: a restart, no OOM kill"},
 		{"data_layer", passing, "", ""},
 	} {
-		same(t, c.measured+c.config, ledgerRow(t, assess(t, c.measured, c.config), c.family).Threshold, c.want)
+		testkit.Same(t, c.measured+c.config, ledgerRow(t, assess(t, c.measured, c.config), c.family).Threshold, c.want)
 	}
 }
 
@@ -144,7 +145,7 @@ func TestTheWorstOpenFindingDecidesAFixedScale(t *testing.T) {
 		{"runtime_health", pods("oom_kill", "never_ready"), "F", "1 failure to become ready, 1 OOM kill"},
 	} {
 		row := ledgerRow(t, assess(t, c.measured, ""), c.family)
-		same(t, c.measured, row.Letter, c.letter)
-		same(t, c.measured, row.Measured, c.words)
+		testkit.Same(t, c.measured, row.Letter, c.letter)
+		testkit.Same(t, c.measured, row.Measured, c.words)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func traced(check string, traces ...string) grader.Finding {
@@ -33,9 +34,9 @@ func TestFindingsOnTheSameRequestsPointToEachOtherAcrossFamiliesOnly(t *testing.
 		if err := m.Normalize(); err != nil {
 			t.Fatal(err)
 		}
-		same(t, "regression", related(m, grader.Regression), []string{"body > spec_adherence type x1"})
-		same(t, "spec adherence", related(m, grader.SpecAdherence), []string{"type > regression body x1"})
-		same(t, "trace ids kept", len(m.Regression.Findings[0].Traces), 0)
+		testkit.Same(t, "regression", related(m, grader.Regression), []string{"body > spec_adherence type x1"})
+		testkit.Same(t, "spec adherence", related(m, grader.SpecAdherence), []string{"type > regression body x1"})
+		testkit.Same(t, "trace ids kept", len(m.Regression.Findings[0].Traces), 0)
 	}
 }
 
@@ -46,14 +47,14 @@ func TestALinkThatLeadsNowhereIsDropped(t *testing.T) {
 	if err := m.Normalize(); err != nil {
 		t.Fatal(err)
 	}
-	same(t, "links", related(m, grader.Regression), nil)
+	testkit.Same(t, "links", related(m, grader.Regression), nil)
 }
 
 func TestAParametersNameIsNoPartOfAKey(t *testing.T) {
 	key := func(endpoint string) string {
 		return measurements(t, rate("regression", 0, 1, fmt.Sprintf("check: body, endpoint: %q", endpoint))).Regression.Findings[0].Key
 	}
-	same(t, "renamed", key("GET /orders/{orderId}/items"), key("GET /orders/{id}/items"))
+	testkit.Same(t, "renamed", key("GET /orders/{orderId}/items"), key("GET /orders/{id}/items"))
 	for _, pair := range []string{"GET /orders/{id}|GET /orders/id", "Templates {a}|Templates {b}"} {
 		if one, other, _ := strings.Cut(pair, "|"); key(one) == key(other) {
 			t.Errorf("%s and %s share a key", one, other)

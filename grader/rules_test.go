@@ -5,39 +5,42 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
+	"shipgrade/grader/testkit"
 )
 
 func TestReadyNeedsABlockingFamilyWithALetter(t *testing.T) {
 	a := assess(t, scan("critical"), "")
-	same(t, "verdict", a.Card.Verdict, "not_graded")
-	same(t, "status", a.Card.Status(), "completed")
-	same(t, "the letter is kept", ledgerRow(t, a, "security").Letter, "F")
-	same(t, "summary", a.Card.Summary,
+	testkit.Same(t, "verdict", a.Card.Verdict, "not_graded")
+	testkit.Same(t, "status", report.StatusOf(&a.Card), "completed")
+	testkit.Same(t, "the letter is kept", ledgerRow(t, a, "security").Letter, "F")
+	testkit.Same(t, "summary", a.Card.Summary,
 		"No blocking family was graded. Add evidence for Regression or Mock fidelity, or set the role of Security to blocks in the test config.")
-	same(t, "a scan that blocks", assess(t, scan(), "families: {security: {role: blocks}}").Card.Verdict, "ready")
+	testkit.Same(t, "a scan that blocks", assess(t, scan(), "families: {security: {role: blocks}}").Card.Verdict, "ready")
 
 	const trendBlocks, trendAlone = "families: {trend: {role: blocks}}", "families: {trend: {role: blocks}, regression: {role: advises}, mock_fidelity: {role: off}}"
-	same(t, "a second try under a blocking Trend", assessAfter(t, a, scan("critical"), trendBlocks).Card.Verdict, "not_graded")
+	testkit.Same(t, "a second try under a blocking Trend", assessAfter(t, a, scan("critical"), trendBlocks).Card.Verdict, "not_graded")
 	first := assess(t, passing, trendAlone)
-	same(t, "where Trend alone blocks", []grader.Verdict{first.Card.Verdict, assessAfter(t, first, passing, trendAlone).Card.Verdict}, []grader.Verdict{"not_graded", "ready"})
+	testkit.Same(t, "where Trend alone blocks", []grader.Verdict{first.Card.Verdict, assessAfter(t, first, passing, trendAlone).Card.Verdict}, []grader.Verdict{"not_graded", "ready"})
 }
 
 func TestACrossedThresholdCapsAtCAndLeavesTheRate(t *testing.T) {
 	row := ledgerRow(t, assess(t, rate("regression", 50, 50, "check: threshold_crossed"), ""), "regression")
-	same(t, "row", []string{string(row.Letter), row.Measured}, []string{"C", "100% pass, 1 crossed threshold"})
+	testkit.Same(t, "row", []string{string(row.Letter), row.Measured}, []string{"C", "100% pass, 1 crossed threshold"})
 }
 
 func TestWhatARateLeftOutStandsUnderTheVerdict(t *testing.T) {
 	const measured = "regression: {passed: 2, total: 2, left_out: [{reason: skipped tests, count: 9}]}"
 	want := grader.Caveat{Kind: "left_out", Family: "regression", Text: "Left out of Regression: skipped tests (9)."}
-	same(t, "listed", slices.Contains(assess(t, measured, "").Card.Caveats, want), true)
+	testkit.Same(t, "listed", slices.Contains(assess(t, measured, "").Card.Caveats, want), true)
 }
 
 func TestAGradeHasNoRowForAFamilyThatItsSettingsLack(t *testing.T) {
 	in := input(t, "")
 	delete(in.Settings.Families, "data_layer")
 	a, err := grader.Assess(in, measurements(t, passing), nil)
-	must(t, err)
-	same(t, "rows", len(a.Card.Families), len(grader.Families())-1)
-	refused(t, in.Settings.Check(1), "readiness.families.data_layer", "must have a role")
+	testkit.Must(t, err)
+	testkit.Same(t, "rows", len(a.Card.Families), len(grader.Families())-1)
+	testkit.Refused(t, config.CheckSettings(&in.Settings, 1), "readiness.families.data_layer", "must have a role")
 }

@@ -9,14 +9,16 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/grader/testkit"
 )
 
 // stored returns a value as it comes back from JSON.
 func stored[T any](t *testing.T, value T) (back T) {
 	t.Helper()
 	text, err := json.Marshal(value)
-	must(t, err)
-	must(t, fields.DecodeJSON(bytes.NewReader(text), &back))
+	testkit.Must(t, err)
+	testkit.Must(t, fields.DecodeJSON(bytes.NewReader(text), &back))
 	return back
 }
 
@@ -28,21 +30,21 @@ func TestAStoredGradeCanBeMadeAgain(t *testing.T) {
 	first := assessAfter(t, assess(t, lettered("AAAAA")+timing(0, 0), goal400), measured, readiness, accepting(t, measured, "gap"))
 	first.Input.History.Reruns = []map[grader.Family]grader.Letter{{"regression": "A"}, {}}
 	a, err := first.Regrade(m, accepting(t, measured, "body"))
-	must(t, err)
+	testkit.Must(t, err)
 
 	in := stored(t, a.Input)
-	same(t, "input", in, a.Input)
-	same(t, "card", stored(t, a.Card), a.Card)
-	same(t, "steps", stored(t, a.Steps), a.Steps)
-	same(t, "graded from tallies", grader.Grade(&in), grader.Grade(&a.Input))
+	testkit.Same(t, "input", in, a.Input)
+	testkit.Same(t, "card", stored(t, a.Card), a.Card)
+	testkit.Same(t, "steps", stored(t, a.Steps), a.Steps)
+	testkit.Same(t, "graded from tallies", grader.Grade(&in), grader.Grade(&a.Input))
 	again, err := grader.Assess(in, stored(t, m), stored(t, a.Acceptances))
-	must(t, err)
-	same(t, "assessed again", again, a)
+	testkit.Must(t, err)
+	testkit.Same(t, "assessed again", again, a)
 }
 
 func TestAScorecardHasItsPublishedNames(t *testing.T) {
 	text, err := json.Marshal(assess(t, rate("regression", 96, 100)+rate("coverage", 3, 4), "").Card)
-	must(t, err)
+	testkit.Must(t, err)
 	for _, want := range []string{
 		`{"verdict":"not_ready","summary":"Blocked by Regression at C (needs B). `,
 		`"score":2,"score_without_acceptances":2,"confidence":{"value":0.75,"mock_fidelity":1,"coverage":0.75,"rerun_agreement":1,`,
@@ -57,16 +59,16 @@ func TestAScorecardHasItsPublishedNames(t *testing.T) {
 
 func TestAScoreOfNoFamilyIsNull(t *testing.T) {
 	text, err := json.Marshal(assess(t, scan(), "").Card)
-	must(t, err)
+	testkit.Must(t, err)
 	if !strings.Contains(string(text), `"score":null`) {
 		t.Errorf("no null score in %s", text)
 	}
 }
 
 func TestAScorecardWithoutAGradeHoldsVerdictAndSummaryOnly(t *testing.T) {
-	text, err := json.Marshal(grader.Ended("canceled", ""))
-	must(t, err)
-	same(t, "JSON", string(text), `{"verdict":"not_graded","summary":"The replay ended in Canceled."}`)
+	text, err := json.Marshal(report.Ended("canceled", ""))
+	testkit.Must(t, err)
+	testkit.Same(t, "JSON", string(text), `{"verdict":"not_graded","summary":"The replay ended in Canceled."}`)
 }
 
 func TestAMistakeInMeasurementsIsRefusedByName(t *testing.T) {
@@ -78,6 +80,6 @@ func TestAMistakeInMeasurementsIsRefusedByName(t *testing.T) {
 		{`{"security": {"findings": [{"count": "1"}]}}`, "security.findings.0.count", "must be a whole number"},
 		{`{"security": {"findings": [7]}}`, "security.findings.0", "must be an object"},
 	} {
-		refused(t, fields.DecodeJSON(strings.NewReader(c.text), new(grader.Measurements)), c.field, c.words)
+		testkit.Refused(t, fields.DecodeJSON(strings.NewReader(c.text), new(grader.Measurements)), c.field, c.words)
 	}
 }

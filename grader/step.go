@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
 )
 
 // maxCited is how many findings a step names; the rest are on the family's page.
@@ -62,26 +65,27 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 	}
 	var step Step
 	for i := range open {
-		if info.holdsBelow(&open[i], target) {
-			step.cite(&open[i])
+		if info.capsBelow(&open[i], target) {
+			step.Add(&open[i])
 		}
 	}
-	step.Fix = "Fix " + Plural(step.Count(), "finding") + " to reach " + string(target) + "."
+	step.Fix = "Fix " + wording.Plural(step.Count(), "finding") + " to reach " + string(target) + "."
 	return step
 }
 
-func (i *FamilyInfo) holdsBelow(f *Finding, target Letter) bool {
+func (i *FamilyInfo) capsBelow(f *Finding, target Letter) bool {
 	c, ok := i.ceilingOf(f)
 	return ok && c.letter.Below(target)
 }
 
-func (s *Cited) cite(f *Finding) {
+// Add cites a finding, or counts it once enough are cited.
+func (s *Cited) Add(f *Finding) {
 	if len(s.Findings) == maxCited {
 		s.More++
 		return
 	}
 	line, _, _ := strings.Cut(f.Detail, "\n")
-	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, Detail: Clip(line, 160)})
+	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, Detail: wording.Clip(line, 160)})
 }
 
 // Count is the number of findings in all.
@@ -111,7 +115,7 @@ func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step 
 	short := map[string]int64{}
 	for _, p := range t.Parts {
 		part, r := info.effective(p), repairOf(p.Name)
-		short[p.Name] = needed(rung, part.Total) - part.Passed
+		short[p.Name] = exact.UnitsFor(rung, part.Total) - part.Passed
 		if r == &strict && failureCap.Below(target) {
 			short[p.Name] = p.open()
 		}
@@ -119,7 +123,7 @@ func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step 
 	}
 	var step Step
 	pick := func(f *Finding) {
-		step.cite(f)
+		step.Add(f)
 		if !f.inRate(rules) {
 			rated.findings++
 			return
@@ -128,7 +132,7 @@ func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step 
 		r.findings, r.units = r.findings+1, r.units+f.Count
 		short[f.Part] -= f.Count
 	}
-	caps := func(f *Finding) bool { return knowsCheck(rules, f.Check) && info.holdsBelow(f, target) }
+	caps := func(f *Finding) bool { return knowsCheck(rules, f.Check) && info.capsBelow(f, target) }
 	for j := range open {
 		if caps(&open[j]) {
 			pick(&open[j])
@@ -162,20 +166,20 @@ func largestFirst(findings []Finding) []*Finding {
 	return sorted
 }
 
-func (r repair) word(unit Noun, rung float64) string {
-	words := "Fix " + Plural(r.findings, "finding")
+func (r repair) word(unit wording.Noun, rung float64) string {
+	words := "Fix " + wording.Plural(r.findings, "finding")
 	switch {
 	case r.findings == 0:
 		words = "Fix " + unit.Count(r.unnamed)
 	case r.units > 0 && r.unnamed > 0:
-		words += ", " + unit.Count(r.units) + ", and " + Commas(r.unnamed) + " more that no finding names,"
+		words += ", " + unit.Count(r.units) + ", and " + wording.Commas(r.unnamed) + " more that no finding names,"
 	case r.units > 0:
 		words += ", " + unit.Count(r.units) + ","
 	case r.unnamed > 0:
 		words += ", and " + unit.Count(r.unnamed) + " that no finding names,"
 	}
 	if r.short {
-		return words + " to reach " + Number(rung) + "%."
+		return words + " to reach " + wording.Number(rung) + "%."
 	}
 	return words + " to lift the cap."
 }
@@ -191,19 +195,19 @@ func (in *Input) timingStep(target Letter, t *Timing) string {
 	}
 	if g.crept && target == A {
 		before := *in.History.Previous.latency(g.goal.percentile)
-		needs = append(needs, "keep "+g.goal.percentile+" at or under "+highestLatency(before, creepLimit)+" ("+Number(creepLimit)+"% over the previous report's)")
+		needs = append(needs, "keep "+g.goal.percentile+" at or under "+highestLatency(before, creepLimit)+" ("+wording.Number(creepLimit)+"% over the previous report's)")
 	}
 	if g.byErrors.Below(target) {
 		allowed := unansweredForB
 		if target == C {
 			allowed = unansweredForC
 		}
-		needs = append(needs, "leave at most "+Number(float64(allowed))+"% of transactions unanswered")
+		needs = append(needs, "leave at most "+wording.Number(float64(allowed))+"% of transactions unanswered")
 	}
-	return "To reach " + string(target) + ", " + List(needs) + "."
+	return "To reach " + string(target) + ", " + wording.List(needs) + "."
 }
 
 // highestLatency returns the highest latency that is at most the given percent over base.
 func highestLatency(base, percent float64) string {
-	return Number(twoDecimals(raised(base, percent), floor)) + " ms"
+	return wording.Number(exact.TwoDecimals(exact.Raised(base, percent), exact.Floor)) + " ms"
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 func citedChecks(step grader.Step) (checks []string) {
@@ -16,7 +17,7 @@ func citedChecks(step grader.Step) (checks []string) {
 
 func TestThePathToReadyGivesLetterFloorMeasureAndFindings(t *testing.T) {
 	measured := rate("regression", 96, 100, `check: body, endpoint: "GET /orders/{id}", field: $.total, count: 4, detail: "was 5\nis 0"`)
-	same(t, "path", assess(t, measured, "").Card.PathToReady, []grader.Shortfall{{
+	testkit.Same(t, "path", assess(t, measured, "").Card.PathToReady, []grader.Shortfall{{
 		Family: "regression", Letter: "C", Floor: "B", Measured: "96% pass", Needs: "B at >= 98%",
 		Step: grader.Step{Fix: "Fix 1 finding, 4 assertions, to reach 98%.", Cited: grader.Cited{Findings: []grader.Citation{{
 			Key: measurements(t, measured).Regression.Findings[0].Key, Check: "body", Title: "GET /orders/{id} · $.total", Count: 4, Detail: "was 5",
@@ -57,16 +58,16 @@ func TestThePathToReadyPicksTheFewestFindings(t *testing.T) {
 		if len(path) != 1 {
 			t.Fatalf("%s: want one blocker, got %v", c.measured, path)
 		}
-		same(t, "fix", path[0].Fix, c.fix)
-		same(t, c.fix, citedChecks(path[0].Step), c.checks)
+		testkit.Same(t, "fix", path[0].Fix, c.fix)
+		testkit.Same(t, c.fix, citedChecks(path[0].Step), c.checks)
 	}
 }
 
 func TestAStepLeavesOutAcceptedFindings(t *testing.T) {
 	measured := rate("regression", 90, 100, "check: a, count: 5", "check: b, count: 3", "check: c, count: 2")
 	step := assess(t, measured, "", accepting(t, measured, "a")).Card.PathToReady[0].Step
-	same(t, "fix", step.Fix, "Fix 1 finding, 3 assertions, to reach 98%.")
-	same(t, "cited", citedChecks(step), []string{"b"})
+	testkit.Same(t, "fix", step.Fix, "Fix 1 finding, 3 assertions, to reach 98%.")
+	testkit.Same(t, "cited", citedChecks(step), []string{"b"})
 }
 
 func TestAStepCitesFiveFindingsAndCountsTheRest(t *testing.T) {
@@ -75,18 +76,18 @@ func TestAStepCitesFiveFindingsAndCountsTheRest(t *testing.T) {
 		findings = append(findings, fmt.Sprint("check: failure, field: test", i))
 	}
 	step := assess(t, rate("regression", 90, 100, findings...), "").Card.PathToReady[0].Step
-	same(t, "fix", step.Fix, "Fix 8 findings, 8 assertions, to reach 98%.")
-	same(t, "cited and more", []int64{int64(len(step.Findings)), step.More}, []int64{5, 3})
+	testkit.Same(t, "fix", step.Fix, "Fix 8 findings, 8 assertions, to reach 98%.")
+	testkit.Same(t, "cited and more", []int64{int64(len(step.Findings)), step.More}, []int64{5, 3})
 }
 
 func TestWorthKnowingHoldsOnlyAdvisoryFamiliesBelowTheirFloor(t *testing.T) {
 	card := assess(t, lettered("CACBF"), "").Card
-	same(t, "worth knowing", card.WorthKnowing, []grader.Shortfall{{
+	testkit.Same(t, "worth knowing", card.WorthKnowing, []grader.Shortfall{{
 		Family: "data_layer", Letter: "C", Floor: "B", Measured: "95% matched", Needs: "B at >= 97%",
 		Step: grader.Step{Fix: "Fix 2 statements to reach 97%."},
 	}})
-	same(t, "blockers", len(card.PathToReady), 1)
-	same(t, "blocker", card.PathToReady[0].Standing(), "Regression at C (needs B)")
+	testkit.Same(t, "blockers", len(card.PathToReady), 1)
+	testkit.Same(t, "blocker", card.PathToReady[0].Headline(), "Regression at C (needs B)")
 }
 
 func TestStepsLeadToEachBetterLetterNearestFirst(t *testing.T) {
@@ -97,7 +98,7 @@ func TestStepsLeadToEachBetterLetterNearestFirst(t *testing.T) {
 			got[family] = append(got[family], string(step.To)+": "+step.Fix)
 		}
 	}
-	same(t, "steps", got, map[grader.Family][]string{
+	testkit.Same(t, "steps", got, map[grader.Family][]string{
 		"regression":  {"C: Fix 15 assertions to reach 95%.", "B: Fix 18 assertions to reach 98%.", "A: Fix 20 assertions to reach 99.5%."},
 		"performance": {"A: To reach A, keep p99 at or under 315 ms (5% over the previous report's)."},
 		"trend": {

@@ -10,7 +10,7 @@ type Tallies map[Family]*Tally
 type Tally struct {
 	Cause    Cause       `json:"cause,omitempty"`
 	Parts    []PartTally `json:"parts,omitempty"`
-	Holds    []Hold      `json:"holds,omitempty"`
+	Caps     []CapCount  `json:"holds,omitempty"`
 	Timing   *Timing     `json:"timing,omitzero"`
 	Findings int64       `json:"findings,omitzero"`
 	Accepted int64       `json:"accepted,omitzero"` // of those findings
@@ -25,9 +25,9 @@ type PartTally struct {
 	Accepted int64  `json:"accepted,omitzero"`
 }
 
-// Hold counts the findings of one check or severity that puts a ceiling on the letter.
+// CapCount counts the findings of one check or severity that puts a ceiling on the letter.
 // Of suite errors and in Runtime health it counts occurrences instead.
-type Hold struct {
+type CapCount struct {
 	Name     string `json:"name"`
 	Open     int64  `json:"open,omitzero"`
 	Accepted int64  `json:"accepted,omitzero"`
@@ -48,7 +48,7 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) 
 	t := &Tally{Findings: int64(len(findings))}
 	switch rate := m.Rate(i.Family); {
 	case rate != nil:
-		for _, part := range rate.parts() {
+		for _, part := range rate.AllParts() {
 			if part.Total > 0 {
 				t.Parts = append(t.Parts, PartTally{Name: part.Name, Passed: part.Passed, Total: part.Total})
 			}
@@ -56,19 +56,19 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) 
 		if rate.Total == 0 {
 			t.Cause = i.cause(rate.Cause).name
 		}
-	case i.Family == Performance:
+	case i.Kind == KindLatency:
 		t.Timing = &Timing{
 			Transactions: m.Performance.Transactions, NoResponse: m.Performance.NoResponse,
 			Latency: m.Performance.Latency, RecordedP99: m.Performance.RecordedP99,
 		}
-	case i.Family == Security && m.Security.Scanned == 0 && len(findings) == 0:
-		t.Cause = NothingScanned
+	case i.slot.empty(m):
+		t.Cause = i.causes[0].name
 	}
 	for j := range findings {
 		f := &findings[j]
 		cover, accepted := covers[f.Key]
 		if c, ok := i.ceilingOf(f); ok && knowsCheck(rules, f.Check) {
-			t.hold(c.name, i.occurrences(f, rules), accepted)
+			t.addCap(c.name, i.occurrences(f, rules), accepted)
 		}
 		if accepted {
 			t.accept(f, cover, rules)
@@ -78,21 +78,21 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) 
 }
 
 func (i *FamilyInfo) occurrences(f *Finding, rules int) int64 {
-	if i.Family == RuntimeHealth || f.Check == CheckSuiteError && rules >= 2 {
+	if i.Kind == KindWorstFinding && !i.bySeverity || f.Check == CheckSuiteError && rules >= 2 {
 		return f.Count
 	}
 	return 1
 }
 
-func (t *Tally) hold(name string, count int64, accepted bool) {
-	at := slices.IndexFunc(t.Holds, func(h Hold) bool { return h.Name == name })
+func (t *Tally) addCap(name string, count int64, accepted bool) {
+	at := slices.IndexFunc(t.Caps, func(h CapCount) bool { return h.Name == name })
 	if at < 0 {
-		at, t.Holds = len(t.Holds), append(t.Holds, Hold{Name: name})
+		at, t.Caps = len(t.Caps), append(t.Caps, CapCount{Name: name})
 	}
 	if accepted {
-		t.Holds[at].Accepted += count
+		t.Caps[at].Accepted += count
 	} else {
-		t.Holds[at].Open += count
+		t.Caps[at].Open += count
 	}
 }
 
@@ -117,8 +117,8 @@ func (t *Tally) asRecorded() *Tally {
 	for j := range bare.Parts {
 		bare.Parts[j].Accepted = 0
 	}
-	for _, h := range t.Holds {
-		bare.Holds = append(bare.Holds, Hold{Name: h.Name, Open: h.Open + h.Accepted})
+	for _, h := range t.Caps {
+		bare.Caps = append(bare.Caps, CapCount{Name: h.Name, Open: h.Open + h.Accepted})
 	}
 	return bare
 }
@@ -134,7 +134,7 @@ func (t *Tally) Total() (total int64) {
 // ceiling returns the best letter that the open findings allow, and those findings in words.
 func (i *FamilyInfo) ceiling(t *Tally) (best Letter, open []string) {
 	best = A
-	for _, h := range t.Holds {
+	for _, h := range t.Caps {
 		if c, ok := i.ceilingNamed(h.Name); ok && h.Open > 0 {
 			best, open = best.capped(c.letter), append(open, c.noun.Count(h.Open))
 		}

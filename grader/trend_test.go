@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 // lettered writes a report whose Regression and Mock fidelity (which block), Data layer and
@@ -46,21 +47,21 @@ func TestEachTrendRow(t *testing.T) {
 		{"this report's roles count", "AAAAA", "AAAAF", "families: {coverage: {role: blocks}}", "F"},
 	} {
 		a := assessAfter(t, assess(t, lettered(c.before), ""), lettered(c.now), c.config)
-		same(t, c.name, ledgerRow(t, a, "trend").Letter, c.want)
+		testkit.Same(t, c.name, ledgerRow(t, a, "trend").Letter, c.want)
 	}
 }
 
 func TestTrendNamesWhatFellButNeverItself(t *testing.T) {
 	second := assessAfter(t, assess(t, lettered("AAAAA"), ""), lettered("AAAAA"), "")
-	same(t, "no fall", ledgerRow(t, second, "trend").Measured, "No family fell")
+	testkit.Same(t, "no fall", ledgerRow(t, second, "trend").Measured, "No family fell")
 	third := assessAfter(t, second, lettered("CABAA"), "")
-	same(t, "two falls", ledgerRow(t, third, "trend").Measured, "Regression fell from A to C and Data layer fell from A to B")
+	testkit.Same(t, "two falls", ledgerRow(t, third, "trend").Measured, "Regression fell from A to C and Data layer fell from A to B")
 }
 
 func TestTrendComparesWithThePreviousReportsLiftedLetter(t *testing.T) {
 	measured := rate("regression", 96, 100, "check: body, count: 4")
 	lifted := assess(t, measured, "", accepting(t, measured, "body"))
-	same(t, "once the acceptance is gone", ledgerRow(t, assessAfter(t, lifted, measured, ""), "trend").Letter, "D")
+	testkit.Same(t, "once the acceptance is gone", ledgerRow(t, assessAfter(t, lifted, measured, ""), "trend").Letter, "D")
 }
 
 func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
@@ -68,7 +69,7 @@ func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
 	second := assessAfter(t, first, lettered("BBAA-"), "")
 	third := assessAfter(t, second, lettered("BBA--"), "")
 	fourth := assessAfter(t, third, lettered("BAAA-"), "")
-	for family, want := range map[grader.Family]grader.Held{
+	for family, want := range map[grader.Family]grader.Streak{
 		"regression":     {Letter: "B", For: 4, Since: first.Input.Report},
 		"data_layer":     {Letter: "A", For: 3, Since: second.Input.Report},
 		"mock_fidelity":  {Letter: "A", For: 1, Since: fourth.Input.Report},
@@ -77,7 +78,7 @@ func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
 		"coverage":       {Letter: "n/a"},
 	} {
 		row := ledgerRow(t, fourth, family)
-		same(t, string(family), grader.Held{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}, want)
+		testkit.Same(t, string(family), grader.Streak{Letter: row.Letter, For: row.HeldFor, Since: row.HeldSince}, want)
 	}
 }
 
@@ -94,18 +95,18 @@ func TestABranchFallsBackOnTheDefaultBranch(t *testing.T) {
 		{"", "", [][]string{{"main", ""}}},
 		{"main", "", [][]string{{"main", ""}}},
 	} {
-		same(t, c.branch+" of "+c.defaultBranch, settings.SearchFor(firstReport.StartedAt, c.branch, c.defaultBranch).Branches, c.want)
+		testkit.Same(t, c.branch+" of "+c.defaultBranch, settings.SearchFor(firstReport.StartedAt, c.branch, c.defaultBranch).Branches, c.want)
 	}
 }
 
 func TestTheSearchFollowsTheTrendSettings(t *testing.T) {
 	started := firstReport.StartedAt
-	for readiness, want := range map[string]grader.Search{
+	for readiness, want := range map[string]grader.PreviousSearch{
 		"": {From: time.Date(2026, 10, 10, 14, 2, 0, 0, time.UTC), SameBuild: true},
 		"trend_window_days: 1\ntrend_across_builds: true": {From: time.Date(2026, 10, 23, 14, 2, 0, 0, time.UTC)},
 	} {
 		settings := input(t, readiness).Settings
 		want.Before, want.Branches = started, [][]string{{"main", ""}}
-		same(t, readiness, settings.SearchFor(started, "main", "main"), want)
+		testkit.Same(t, readiness, settings.SearchFor(started, "main", "main"), want)
 	}
 }

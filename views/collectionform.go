@@ -8,14 +8,15 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 const notPreviewed = "These change what is collected from the evidence, so they cannot be previewed."
 
 func (e *editable) collectionGroups() []settingGroup {
-	c, bounds := &e.Collection, new(grader.CollectionConfig).Bounds()
+	c, bounds := &e.Collection, new(config.Collection).Bounds()
 	const path = "collection."
 	return []settingGroup{
 		{title: "Tests and traffic", note: notPreviewed, settings: []setting{
@@ -40,7 +41,7 @@ func (e *editable) collectionGroups() []settingGroup {
 		{title: "Resilience bounds", note: notPreviewed, settings: []setting{
 			wholeSetting(control{name: path + "max_retries", label: "Retries", hint: "Attempts beyond the usual."}, "at most", bounds.MaxRetries, &c.MaxRetries),
 			numberSetting(control{
-				name: path + "delay_factor", label: "Slowdown", placeholder: grader.Number(bounds.DelayFactor), hint: "How much slower than usual a request may be.",
+				name: path + "delay_factor", label: "Slowdown", placeholder: wording.Number(bounds.DelayFactor), hint: "How much slower than usual a request may be.",
 			}, "× the delay", math.MaxFloat64, &c.DelayFactor),
 			wholeSetting(control{
 				name: path + "recovery_seconds", label: "Recovery", hint: "After its last fault, to answer below 500.",

@@ -7,16 +7,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 )
 
 func TestListsAreTypedOneEntryALine(t *testing.T) {
-	draft, err := ReadConfigForm(grader.Config{}, url.Values{
+	draft, err := ReadConfigForm(config.Config{}, url.Values{
 		"collection.ignored_paths": {" $.uptime \r\n\r\nGET /health $.version\r\n"},
 		"collection.dependencies":  {"pay.test:443=payments\nstock.test = inventory"},
 	})
-	want := grader.CollectionConfig{
+	want := config.Collection{
 		IgnoredPaths: []string{"$.uptime", "GET /health $.version"},
 		Dependencies: map[string]string{"pay.test:443": "payments", "stock.test": "inventory"},
 	}
@@ -31,7 +31,7 @@ func TestAWrongEntryIsReportedBesideItsList(t *testing.T) {
 		{"collection.dependencies", "pay.test", "must name each host once, as host = name"},
 		{"collection.dependencies", "pay.test = a\npay.test = b", "must name each host once, as host = name"},
 	} {
-		_, err := ReadConfigForm(grader.Config{}, url.Values{c.field: {c.typed}})
+		_, err := ReadConfigForm(config.Config{}, url.Values{c.field: {c.typed}})
 		if problems, _ := errors.AsType[fields.Errors](err); problems.For(c.field) != c.want {
 			t.Errorf("%q: got %v, want %q", c.typed, err, c.want)
 		}

@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // A setting is one field of the config editor, bound to its place in a config. Its name is its
@@ -33,13 +35,13 @@ type settingGroup struct {
 
 // editable is a config whose every setting has an address.
 type editable struct {
-	grader.Config
-	families map[grader.Family]*grader.FamilyConfig
+	config.Config
+	families map[grader.Family]*config.Family
 	rules    []editableRule
 }
 
-func edit(c grader.Config) *editable {
-	e := &editable{Config: c, families: map[grader.Family]*grader.FamilyConfig{}}
+func edit(c config.Config) *editable {
+	e := &editable{Config: c, families: map[grader.Family]*config.Family{}}
 	e.rules = editableRules(c.Replay.Chaos, len(c.Replay.Chaos)+1)
 	for _, info := range grader.Families() {
 		e.families[info.Family] = new(c.Readiness.Families[info.Family])
@@ -47,12 +49,12 @@ func edit(c grader.Config) *editable {
 	return e
 }
 
-func (e *editable) config() grader.Config {
+func (e *editable) config() config.Config {
 	c := e.Config
 	c.Replay.Chaos = keptRules(e.rules)
-	c.Readiness.Families = map[grader.Family]grader.FamilyConfig{}
+	c.Readiness.Families = map[grader.Family]config.Family{}
 	for family, set := range e.families {
-		if *set != (grader.FamilyConfig{}) {
+		if *set != (config.Family{}) {
 			c.Readiness.Families[family] = *set
 		}
 	}
@@ -83,7 +85,7 @@ func (e *editable) family(info *grader.FamilyInfo) familyRow {
 	}
 	for n, place := range set.Boundaries.Places() {
 		if name := string(grader.Letters()[n]); !info.FixedScale() {
-			c := control{name: path + "boundaries." + strings.ToLower(name), label: "Rung " + name, placeholder: grader.Number(info.Rungs[n])}
+			c := control{name: path + "boundaries." + strings.ToLower(name), label: "Rung " + name, placeholder: wording.Number(info.Rungs[n])}
 			row.rungs = append(row.rungs, numberSetting(c, "%", limit, place))
 		}
 	}
@@ -91,7 +93,7 @@ func (e *editable) family(info *grader.FamilyInfo) familyRow {
 }
 
 func (e *editable) groups() []settingGroup {
-	r, defaults := &e.Readiness, new(grader.Config).Settings()
+	r, defaults := &e.Readiness, new(config.Config).Settings()
 	var goals []setting
 	for _, percentile := range grader.Percentiles() {
 		c := control{name: "readiness.latency_goal_ms." + percentile, label: percentile + " goal"}
@@ -154,7 +156,7 @@ func (e *editable) settings() (all []setting) {
 }
 
 // ConfigValues returns a config as the editor's fields show it.
-func ConfigValues(c grader.Config) url.Values {
+func ConfigValues(c config.Config) url.Values {
 	values := url.Values{}
 	for _, s := range edit(c).settings() {
 		values.Set(s.name, s.value)
@@ -164,7 +166,7 @@ func ConfigValues(c grader.Config) url.Values {
 
 // ReadConfigForm lays what was typed over the config that was being edited, and validates the
 // result. What the form does not hold stays as it was.
-func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error) {
+func ReadConfigForm(base config.Config, typed url.Values) (config.Config, error) {
 	e := edit(base)
 	e.rules = editableRules(base.Replay.Chaos, ruleCount(typed, len(e.rules)))
 	var problems fields.Errors
@@ -182,7 +184,7 @@ func ReadConfigForm(base grader.Config, typed url.Values) (grader.Config, error)
 }
 
 // RebaseConfigForm returns the fields of current, with those that draft changed from base on top.
-func RebaseConfigForm(base, draft, current grader.Config) url.Values {
+func RebaseConfigForm(base, draft, current config.Config) url.Values {
 	before, mine, merged := ConfigValues(base), ConfigValues(draft), ConfigValues(current)
 	maps.DeleteFunc(mine, func(name string, value []string) bool { return slices.Equal(value, before[name]) })
 	maps.Copy(merged, mine)
@@ -231,7 +233,7 @@ func numberSetting(c control, unit string, limit float64, place **float64) setti
 		return err
 	}}
 	if *place != nil {
-		s.value = grader.Number(**place)
+		s.value = wording.Number(**place)
 	}
 	return s
 }

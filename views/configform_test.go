@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
 )
@@ -18,13 +18,13 @@ import (
 func FuzzTheEditorsForm(f *testing.F) {
 	const document = "readiness: {families: {regression: {floor: A, boundaries: {a: 99.9}}}, latency_goal_ms: {p99: 400}}\nquality: {threshold: 70}"
 	const threshold = "quality.threshold"
-	names := slices.Sorted(maps.Keys(views.ConfigValues(grader.Config{})))
+	names := slices.Sorted(maps.Keys(views.ConfigValues(config.Config{})))
 	for i := range names {
 		f.Add(uint8(i), []string{"98,5", "true", "off", "-1", "", "1,500", "D"}[i%7], uint8(i+1), "7")
 	}
 	f.Add(uint8(slices.Index(names, threshold)), "", uint8(slices.Index(names, threshold)), "")
 	f.Fuzz(func(t *testing.T, first uint8, firstText string, second uint8, secondText string) {
-		base, err := grader.ParseConfig([]byte(document))
+		base, err := config.Parse([]byte(document))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -43,9 +43,9 @@ func FuzzTheEditorsForm(f *testing.F) {
 			return
 		}
 		text, err := fields.EncodeYAML(draft)
-		stored, parseErr := grader.ParseConfig([]byte(text))
+		stored, parseErr := config.Parse([]byte(text))
 		again, readErr := views.ReadConfigForm(base, views.ConfigValues(stored))
-		if changes := grader.Changes(&draft, &again); len(changes) > 0 || errors.Join(err, parseErr, readErr) != nil {
+		if changes := config.Changes(&draft, &again); len(changes) > 0 || errors.Join(err, parseErr, readErr) != nil {
 			t.Fatalf("%s\ncame back with %v: %v", text, changes, errors.Join(err, parseErr, readErr))
 		}
 		if typed.Get(threshold) == before.Get(threshold) && !cmp.Equal(again.Quality.Threshold, new(70.0)) {

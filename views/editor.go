@@ -9,6 +9,9 @@ import (
 	"github.com/a-h/templ"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/whatif"
+	"shipgrade/grader/wording"
 	"shipgrade/views/chart"
 )
 
@@ -49,11 +52,11 @@ type Editor struct {
 	Head    ConfigHead
 	Form    Form
 	// Draft is what the form holds; nil while the form has problems, and then there is no preview.
-	Draft   *grader.Config
-	Changes []grader.Change // from the saved version to the draft
+	Draft   *config.Config
+	Changes []config.Change // from the saved version to the draft
 	Preview Preview
 	// reports are the Readiness preview's, which the family rows draw too.
-	reports []grader.PreviewRow
+	reports []whatif.PreviewRow
 	// PolicyLocked is whether only an admin may change the acceptance policy.
 	PolicyLocked bool
 	Saved        bool
@@ -61,18 +64,18 @@ type Editor struct {
 }
 
 // PreviewReports makes the preview that of readiness reports.
-func (e *Editor) PreviewReports(rows []grader.PreviewRow) {
-	e.reports, e.Preview = rows, Preview{Headline: grader.PreviewHeadline(rows), Rows: previewedReports(rows)}
+func (e *Editor) PreviewReports(rows []whatif.PreviewRow) {
+	e.reports, e.Preview = rows, Preview{Headline: whatif.PreviewHeadline(rows), Rows: previewedReports(rows)}
 }
 
 // groups returns the boxes of this tab.
 func (e *Editor) groups() []settingGroup {
-	return slices.DeleteFunc(edit(grader.Config{}).groups(), func(g settingGroup) bool { return g.section != e.Section })
+	return slices.DeleteFunc(edit(config.Config{}).groups(), func(g settingGroup) bool { return g.section != e.Section })
 }
 
 func (e *Editor) fieldNames() []string {
 	names := []string{"note"}
-	blank := edit(grader.Config{})
+	blank := edit(config.Config{})
 	blank.rules = editableRules(nil, ruleCount(e.Form.Values, 1))
 	for _, s := range blank.settings() {
 		names = append(names, s.name)
@@ -85,12 +88,12 @@ func (e *Editor) tally() string {
 	if e.Draft == nil {
 		return ""
 	}
-	roles, sum := e.Draft.Settings().Census()
+	roles, sum := e.Draft.Settings().CountRoles()
 	return strings.Join([]string{
-		grader.Noun{One: "family blocks", Many: "families block"}.Count(roles[grader.Blocks]),
-		grader.Noun{One: "advises", Many: "advise"}.Count(roles[grader.Advises]),
-		grader.Noun{One: "is off", Many: "are off"}.Count(roles[grader.Off]),
-	}, ", ") + ". The counted weights add up to " + grader.Number(sum) + "."
+		wording.Noun{One: "family blocks", Many: "families block"}.Count(roles[grader.Blocks]),
+		wording.Noun{One: "advises", Many: "advise"}.Count(roles[grader.Advises]),
+		wording.Noun{One: "is off", Many: "are off"}.Count(roles[grader.Off]),
+	}, ", ") + ". The counted weights add up to " + wording.Number(sum) + "."
 }
 
 // A spread is where the previewed reports fell in one family, under the draft.

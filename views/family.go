@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 	"shipgrade/views/chart"
 )
 
 // Family is one family's page on a report.
 type Family struct {
 	Info   grader.FamilyInfo
-	Report *grader.Report // with its measurements, less their findings
+	Report *report.Report // with its measurements, less their findings
 	// Grade is nil if the report has none.
 	Grade       *grader.FamilyGrade
 	Explanation []string
@@ -25,7 +27,7 @@ type Family struct {
 	Findings     []grader.MarkedFinding
 	Next         string
 	Accepted     []AcceptedGroup
-	History      []grader.Summary // oldest first
+	History      []report.Summary // oldest first
 
 	// EarlierTiming is, for Performance, the measurement of the report compared with.
 	EarlierTiming *grader.Timing
@@ -60,7 +62,7 @@ func (f *Family) open() int64 { return f.Counts.New + f.Counts.Still }
 
 // states are the tabs above the findings. New, still there and gone need a report to compare with.
 func (f *Family) states() []option {
-	counted := func(value, label string, n int64) option { return option{value, label + " " + grader.Commas(n)} }
+	counted := func(value, label string, n int64) option { return option{value, label + " " + wording.Commas(n)} }
 	list := []option{counted("open", "Open", f.open())}
 	if f.ComparedWith != "" {
 		list = append(list, counted("new", "New", f.Counts.New), counted("still_there", "Still there", f.Counts.Still), counted("gone", "Gone", f.Counts.Gone))
@@ -81,7 +83,7 @@ func (f *Family) anySelectable() bool {
 	return false
 }
 
-func markOf(r *grader.Summary, family grader.Family) grader.Mark {
+func markOf(r *report.Summary, family grader.Family) grader.Mark {
 	for _, m := range r.Marks {
 		if m.Family == family {
 			return m
@@ -94,21 +96,21 @@ func measureText(m grader.Mark) string {
 	switch {
 	case m.Value == nil:
 		return ""
-	case m.Family != grader.Performance:
-		return grader.Number(*m.Value) + "%"
+	case m.Family.Kind() != grader.KindLatency:
+		return wording.Number(*m.Value) + "%"
 	case *m.Value < 0:
-		return grader.Number(-*m.Value) + "% under"
+		return wording.Number(-*m.Value) + "% under"
 	}
-	return grader.Number(*m.Value) + "% over"
+	return wording.Number(*m.Value) + "% over"
 }
 
 // A course is reports in order, with the time of each as its points name it.
 type course struct {
-	reports []grader.Summary
+	reports []report.Summary
 	times   []string
 }
 
-func newCourse(reports []grader.Summary) course {
+func newCourse(reports []report.Summary) course {
 	c := course{reports, make([]string, len(reports))}
 	for i := range reports {
 		c.times[i] = shortTime(reports[i].StartedAt)
@@ -118,7 +120,7 @@ func newCourse(reports []grader.Summary) course {
 
 // points returns a family's measure on each report, or nil if no report has one.
 func (c course) points(family grader.Family) []chart.Point {
-	if !slices.ContainsFunc(c.reports, func(r grader.Summary) bool { return markOf(&r, family).Value != nil }) {
+	if !slices.ContainsFunc(c.reports, func(r report.Summary) bool { return markOf(&r, family).Value != nil }) {
 		return nil
 	}
 	list := make([]chart.Point, len(c.reports))
@@ -156,13 +158,13 @@ func (f *Family) timings(t *grader.Timing) []timingRow {
 	before := cmp.Or(f.EarlierTiming, &grader.Timing{})
 	previous := map[string]*float64{}
 	for _, e := range before.Endpoints {
-		previous[grader.Unnamed(e.Endpoint)] = e.Latency.P99
+		previous[grader.WithoutParameterNames(e.Endpoint)] = e.Latency.P99
 	}
 	list := []timingRow{{previous: before.Latency.P99, EndpointTiming: grader.EndpointTiming{
 		Endpoint: "All", Transactions: t.Transactions, NoResponse: t.NoResponse, Latency: t.Latency, Recorded: grader.Latency{P99: t.RecordedP99},
 	}}}
 	for _, e := range firstRows(t.Endpoints) {
-		list = append(list, timingRow{EndpointTiming: e, previous: previous[grader.Unnamed(e.Endpoint)]})
+		list = append(list, timingRow{EndpointTiming: e, previous: previous[grader.WithoutParameterNames(e.Endpoint)]})
 	}
 	return list
 }

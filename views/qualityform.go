@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/quality"
 )
 
@@ -42,14 +42,14 @@ func (e *editable) qualityGroups() []settingGroup {
 	}
 }
 
-func mappingsSetting(c control, place *[]grader.QualityMapping) setting {
+func mappingsSetting(c control, place *[]config.QualityMapping) setting {
 	var lines []string
 	for _, m := range *place {
 		lines = append(lines, strings.TrimSuffix(cmp.Or(m.Tool, "*")+" | "+m.Rule, " | ")+" = "+strings.TrimSpace(m.Dimension+" "+m.Severity))
 	}
 	s := linesSetting(c, &lines)
 	s.set = func(typed string) error {
-		var mappings []grader.QualityMapping
+		var mappings []config.QualityMapping
 		for i, line := range typedLines(typed) {
 			m, ok := parseMapping(line)
 			if !ok {
@@ -63,7 +63,7 @@ func mappingsSetting(c control, place *[]grader.QualityMapping) setting {
 	return s
 }
 
-func parseMapping(line string) (m grader.QualityMapping, ok bool) {
+func parseMapping(line string) (m config.QualityMapping, ok bool) {
 	at := strings.LastIndexByte(line, '=')
 	if at < 0 {
 		return m, false

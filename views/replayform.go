@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 )
 
@@ -55,14 +55,14 @@ func textSetting(c control, place *string) setting {
 
 // editableRule is a row of the form. One that is blank or removed is no rule.
 type editableRule struct {
-	grader.ChaosRule
+	config.ChaosRule
 	remove bool
 }
 
-func (r *editableRule) kept() bool { return !r.remove && r.ChaosRule != grader.ChaosRule{} }
+func (r *editableRule) kept() bool { return !r.remove && r.ChaosRule != config.ChaosRule{} }
 
 // editableRules returns the rules and then blank rows, count in all.
-func editableRules(rules []grader.ChaosRule, count int) []editableRule {
+func editableRules(rules []config.ChaosRule, count int) []editableRule {
 	rows := make([]editableRule, count)
 	for i := range min(count, len(rules)) {
 		rows[i].ChaosRule = rules[i]
@@ -78,7 +78,7 @@ func ruleCount(values url.Values, fallback int) int {
 	return fallback
 }
 
-func keptRules(rows []editableRule) (rules []grader.ChaosRule) {
+func keptRules(rows []editableRule) (rules []config.ChaosRule) {
 	for i := range rows {
 		if rows[i].kept() {
 			rules = append(rules, rows[i].ChaosRule)
@@ -152,9 +152,9 @@ func (e *editable) ofRuleRows(problems fields.Errors) fields.Errors {
 
 // rebaseRules keeps the draft's rules whole if it changed any. Merged field by field, two edits
 // could make a rule that neither author wrote.
-func rebaseRules(merged url.Values, base, draft, current *grader.Config) {
+func rebaseRules(merged url.Values, base, draft, current *config.Config) {
 	from := draft
-	if len(grader.Changes(&grader.Config{Replay: grader.ReplayConfig{Chaos: base.Replay.Chaos}}, &grader.Config{Replay: grader.ReplayConfig{Chaos: draft.Replay.Chaos}})) == 0 {
+	if len(config.Changes(&config.Config{Replay: config.Replay{Chaos: base.Replay.Chaos}}, &config.Config{Replay: config.Replay{Chaos: draft.Replay.Chaos}})) == 0 {
 		from = current
 	}
 	for _, s := range edit(*from).ruleSettings() {
@@ -184,7 +184,7 @@ func (e *Editor) shownRules() (rows []shownRule) {
 
 func faultOptions() []option {
 	return []option{
-		{"", "None"}, {string(grader.FaultStatus), "Status"}, {string(grader.FaultDelay), "Delay"},
-		{string(grader.FaultStall), "Stall"}, {string(grader.FaultReset), "Reset"},
+		{"", "None"}, {string(config.FaultStatus), "Status"}, {string(config.FaultDelay), "Delay"},
+		{string(config.FaultStall), "Stall"}, {string(config.FaultReset), "Reset"},
 	}
 }

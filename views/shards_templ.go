@@ -9,10 +9,10 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "shipgrade/grader"
+import "shipgrade/grader/report"
 
 // missingShards shows which shards have arrived, for a report that lacks some.
-func missingShards(r *grader.Report) templ.Component {
+func missingShards(r *report.Report) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -66,7 +66,7 @@ func missingShards(r *grader.Report) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				} else if r.Status == grader.Running {
+				} else if r.Status == report.Running {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<li class=\"missing\"><strong>Shard ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -114,7 +114,7 @@ func missingShards(r *grader.Report) templ.Component {
 }
 
 // shardFacts is a row of a report's provenance.
-func shardFacts(r *grader.Report) templ.Component {
+func shardFacts(r *report.Report) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -203,7 +203,7 @@ func shardFacts(r *grader.Report) templ.Component {
 	})
 }
 
-func keptShards(r *grader.Report) (n int) {
+func keptShards(r *report.Report) (n int) {
 	for _, a := range r.Shards.Arrived {
 		if a.At.Before(r.CreatedAt) {
 			n++

@@ -15,7 +15,7 @@ import (
 	"regexp"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/static"
 )
 
@@ -24,13 +24,13 @@ var serverLink = regexp.MustCompile(` href="/[^"]*"`)
 
 // ReadinessFile renders the Readiness tab as a document that needs no server and no other file.
 // It links only to the CI job and to the stored report, where there are such.
-func ReadinessFile(r *grader.Report, generator string) (string, error) {
+func ReadinessFile(r *report.Report, generator string) (string, error) {
 	var text strings.Builder
 	err := readinessFile(r, generator).Render(WithFrame(context.Background(), Frame{Standalone: true}), &text)
 	return serverLink.ReplaceAllString(text.String(), ""), err
 }
 
-func readinessFile(r *grader.Report, generator string) templ.Component {
+func readinessFile(r *report.Report, generator string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 // Trend is a service's page.
 type Trend struct {
 	Standing Standing
 	Filter   Form
-	Timeline grader.Timeline
+	Timeline report.Timeline
 	Cut      bool // the range holds older reports than those shown
 }
 
@@ -28,7 +30,7 @@ func (t *Trend) filtered() bool { return WithQuery("", t.Filter.Values) != "" }
 
 // measured reports whether any report has a measure to plot.
 func (t *Trend) measured() bool {
-	return slices.ContainsFunc(t.Timeline.Reports, func(r grader.Summary) bool {
+	return slices.ContainsFunc(t.Timeline.Reports, func(r report.Summary) bool {
 		return slices.ContainsFunc(r.Marks, func(m grader.Mark) bool { return m.Value != nil })
 	})
 }
@@ -36,7 +38,7 @@ func (t *Trend) measured() bool {
 // families parts those with a letter on any report, which get a row, from the rest.
 func (t *Trend) families() (graded, never []grader.Family) {
 	for _, info := range grader.Families() {
-		if slices.ContainsFunc(t.Timeline.Reports, func(r grader.Summary) bool { return markOf(&r, info.Family).Letter.Graded() }) {
+		if slices.ContainsFunc(t.Timeline.Reports, func(r report.Summary) bool { return markOf(&r, info.Family).Letter.Graded() }) {
 			graded = append(graded, info.Family)
 		} else {
 			never = append(never, info.Family)
@@ -47,7 +49,7 @@ func (t *Trend) families() (graded, never []grader.Family) {
 
 // A column is one report of the matrix, with what its cells share worked out once.
 type column struct {
-	*grader.Summary
+	*report.Summary
 	url, label string
 	day        string // empty where it is the same as the column before
 	offDefault bool
@@ -62,7 +64,7 @@ func (t *Trend) columns(ctx context.Context) []column {
 	columns, lastDay := make([]column, len(t.Timeline.Reports)), ""
 	for i := range columns {
 		r := &t.Timeline.Reports[i]
-		words := slices.DeleteFunc([]string{r.Verdict.Label(), reportName(&r.Header), r.Branch, r.Job, grader.Timestamp(r.StartedAt)},
+		words := slices.DeleteFunc([]string{r.Verdict.Label(), reportName(&r.Header), r.Branch, r.Job, wording.Timestamp(r.StartedAt)},
 			func(word string) bool { return word == "" })
 		if r.Frozen {
 			words = append(words, frozenHint)
@@ -98,5 +100,5 @@ func confidenceText(value float64) string {
 	if value == 1 {
 		return "1"
 	}
-	return strings.TrimPrefix(grader.ScoreText(&value), "0")
+	return strings.TrimPrefix(wording.ScoreText(&value), "0")
 }

@@ -13,7 +13,7 @@ import (
 	"cmp"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // Webhook is a webhook, less its URL and its secret.
@@ -160,7 +160,7 @@ func WebhooksPage(v *Webhooks) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = v.Form.checkbox(control{
-				name: "acceptance_ending", label: "An acceptance is about to end", hint: grader.Plural(v.ReminderDays, "day") + " before its end date, once.",
+				name: "acceptance_ending", label: "An acceptance is about to end", hint: wording.Plural(v.ReminderDays, "day") + " before its end date, once.",
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -631,9 +631,9 @@ func (d *Delivery) row() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var28 string
-			templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(grader.Plural(d.Attempts, "attempt"))
+			templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(wording.Plural(d.Attempts, "attempt"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/webhooks.templ`, Line: 174, Col: 43}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/webhooks.templ`, Line: 174, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 			if templ_7745c5c3_Err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 const dash = "–"
@@ -33,9 +35,9 @@ func ago(t, now time.Time) string {
 func Lifetime(life time.Duration) string {
 	const day = 24 * time.Hour
 	if life > day {
-		return grader.Plural(int64(life/day), "day")
+		return wording.Plural(int64(life/day), "day")
 	}
-	return grader.Plural(int64(life/time.Hour), "hour")
+	return wording.Plural(int64(life/time.Hour), "hour")
 }
 
 func date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
@@ -45,7 +47,7 @@ func shortDate(t time.Time) string { return t.UTC().Format("Jan 2") }
 func shortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
 
 // reportName is what a person calls a report: its build if it has one.
-func reportName(h *grader.Header) string {
+func reportName(h *report.Header) string {
 	if h.Build != "" {
 		return h.Build
 	}

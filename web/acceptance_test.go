@@ -10,6 +10,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -137,7 +138,7 @@ func TestAnAcceptanceEndsWithItsDayInUTCByTheServersClockAtGrading(t *testing.T)
 	equal(t, "in the last millisecond", ready.Readiness.Verdict, grader.Ready)
 	s.advanceTo(1, 0)
 	equal(t, "at midnight, whenever it says it started", member.submit(run{m: tests(960), started: epoch}).Readiness.Verdict, grader.NotReady)
-	equal(t, "begun before midnight", decode[grader.Report](member.finish(running.ID, completed(tests(960)))).Readiness.Verdict, grader.NotReady)
+	equal(t, "begun before midnight", decode[report.Report](member.finish(running.ID, completed(tests(960)))).Readiness.Verdict, grader.NotReady)
 	equal(t, "the Ready report afterwards", member.report(ready.ID), ready)
 	equal(t, "the lifted report afterwards", member.report(r.ID), *lifted)
 }
@@ -238,7 +239,7 @@ func TestOnlyAGradedReportThatIsNotWithdrawnCanBeAcceptedFrom(t *testing.T) {
 	admin := newSite(t).token(app.Admin)
 	withdrawn := admin.submit(run{m: tests(960)})
 	admin.withdraw(withdrawn)
-	for _, r := range []grader.Report{withdrawn, admin.submit(run{m: tests(960), ungraded: true}), admin.submit(run{})} {
+	for _, r := range []report.Report{withdrawn, admin.submit(run{m: tests(960), ungraded: true}), admin.submit(run{})} {
 		admin.tryAccept(r, terms(worst(withdrawn), 7)).problem(http.StatusConflict)
 	}
 }

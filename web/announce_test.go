@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"shipgrade/db"
-	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -103,7 +103,7 @@ func TestStillGradingIsNotAnnouncedButItsTimeOutIs(t *testing.T) {
 	check(t, s.app.Sweep(t.Context()))
 	h.wantNews("the time-out", turnedSilent)
 	admin.submit(run{job: "slow", m: tests(passA)})
-	admin.finish(admin.submit(run{}).ID, app.FinishInput{Status: grader.Canceled}).want(http.StatusOK)
+	admin.finish(admin.submit(run{}).ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	h.wantNews("a pass and a cancellation", "orders is Ready on main (was Not graded)", turnedSilent)
 }
 

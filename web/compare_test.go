@@ -5,17 +5,19 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/whatif"
 	"shipgrade/web/app"
 )
 
-func comparePath(to, from grader.Report) string {
+func comparePath(to, from report.Report) string {
 	return "/reports/" + to.ID + "/compare?with=" + from.ID
 }
 
 // wantWhy fails unless the API and the page blame just these factors.
-func (c *client) wantWhy(from, to grader.Report, factors ...string) grader.Comparison {
+func (c *client) wantWhy(from, to report.Report, factors ...string) whatif.Comparison {
 	c.site.t.Helper()
-	comparison := decode[grader.Comparison](c.api(http.MethodGet, comparePath(to, from), "").want(http.StatusOK))
+	comparison := decode[whatif.Comparison](c.api(http.MethodGet, comparePath(to, from), "").want(http.StatusOK))
 	var named []string
 	for _, factor := range comparison.Why.Factors {
 		named = append(named, string(factor))
@@ -112,7 +114,7 @@ func TestANotReadyReportOffersTheLastReadyOneOfItsJob(t *testing.T) {
 	r := admin.submit(run{m: tests(passC)})
 	admin.submit(run{m: tests(passA)})
 	equal(t, "the offer", admin.page("/reports/"+r.ID).Find("#last-ready").AttrOr("href", ""), comparePath(r, last))
-	equal(t, "the API's choice", decode[grader.Comparison](admin.api(http.MethodGet, "/reports/"+r.ID+"/compare", "")).From.ID, last.ID)
+	equal(t, "the API's choice", decode[whatif.Comparison](admin.api(http.MethodGet, "/reports/"+r.ID+"/compare", "")).From.ID, last.ID)
 	contains(t, text(admin.page("/reports/"+first.ID+"/compare").Find("main")), "no earlier Ready report")
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
 	"shipgrade/web/api"
@@ -59,7 +60,7 @@ type saveForm struct {
 	Note    string `json:"note"`
 }
 
-func (f *saveForm) input(name string, config grader.Config) app.SaveInput {
+func (f *saveForm) input(name string, config config.Config) app.SaveInput {
 	return app.SaveInput{Name: name, Base: &f.Version, Note: f.Note, Config: config}
 }
 
@@ -71,11 +72,11 @@ func savedURL(c echo.Context, saved *db.Config) string {
 
 func versionText(version int64) string { return strconv.FormatInt(version, 10) }
 
-func textFormat(c echo.Context) (name string, encode func(grader.Config) (string, error)) {
+func textFormat(c echo.Context) (name string, encode func(config.Config) (string, error)) {
 	if c.QueryParam("format") == "json" {
-		return "json", fields.EncodeJSON[grader.Config]
+		return "json", fields.EncodeJSON[config.Config]
 	}
-	return "yaml", fields.EncodeYAML[grader.Config]
+	return "yaml", fields.EncodeYAML[config.Config]
 }
 
 func (s *Server) textPage(c echo.Context) error {
@@ -100,10 +101,10 @@ func (s *Server) saveText(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	config, attempt := grader.ParseConfig([]byte(form.Get("text")))
+	cfg, attempt := config.Parse([]byte(form.Get("text")))
 	if attempt == nil {
 		var saved db.Config
-		if saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), config)); attempt == nil {
+		if saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), cfg)); attempt == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
@@ -117,7 +118,7 @@ func (s *Server) saveText(c echo.Context) error {
 		if err != nil {
 			return attempt
 		}
-		v.Conflict = &views.Conflict{Changes: grader.Changes(&base.Config.Config, &current.Config.Config)}
+		v.Conflict = &views.Conflict{Changes: config.Changes(&base.Config.Config, &current.Config.Config)}
 		v.Form.Values.Set("version", versionText(current.Version))
 	}
 	return show(c, &v.Form, attempt, func() templ.Component { return views.ConfigTextPage(v) })

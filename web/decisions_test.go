@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -28,12 +30,12 @@ func failingWith(findings ...grader.Finding) *grader.Measurements {
 }
 
 // keyAt returns the key of a family's nth weightiest finding.
-func keyAt(r grader.Report, family grader.Family, n int) string {
+func keyAt(r report.Report, family grader.Family, n int) string {
 	return r.Measurements.Findings(family)[n].Key
 }
 
 // worst chooses the weightiest finding of Regression.
-func worst(r grader.Report) grader.Choice {
+func worst(r report.Report) grader.Choice {
 	return grader.Choice{Finding: keyAt(r, grader.Regression, 0)}
 }
 
@@ -50,11 +52,11 @@ func terms(choice grader.Choice, days int) app.AcceptInput {
 	return app.AcceptInput{Choice: choice, Owner: "payments team", Reason: "Known rounding change", Until: daysOn(days)}
 }
 
-func (c *client) tryAccept(r grader.Report, in app.AcceptInput) *reply {
+func (c *client) tryAccept(r report.Report, in app.AcceptInput) *reply {
 	return c.api(http.MethodPost, "/reports/"+r.ID+"/acceptances", asJSON(in))
 }
 
-func (c *client) accept(r grader.Report, in app.AcceptInput) app.Accepted {
+func (c *client) accept(r report.Report, in app.AcceptInput) app.Accepted {
 	c.site.t.Helper()
 	return decode[app.Accepted](c.tryAccept(r, in).want(http.StatusCreated))
 }
@@ -67,7 +69,7 @@ func (c *client) extend(a app.Accepted, days int) *reply {
 	return c.api(http.MethodPatch, "/acceptances/"+a.Acceptance.ID, asJSON(app.ExtendInput{Until: daysOn(days)}))
 }
 
-func (c *client) withdraw(r grader.Report) {
+func (c *client) withdraw(r report.Report) {
 	c.site.t.Helper()
 	c.api(http.MethodPost, "/reports/"+r.ID+"/withdraw", `{"reason": "Sent by mistake"}`).want(http.StatusOK)
 }
@@ -88,7 +90,7 @@ func (s *site) stored(name string) app.ConfigUse {
 // wantConfig fails unless the default config is what the document says.
 func (s *site) wantConfig(document string) {
 	s.t.Helper()
-	want, err := grader.ParseConfig([]byte(document))
+	want, err := config.Parse([]byte(document))
 	check(s.t, err)
 	equal(s.t, "the stored config", asJSON(s.stored("default").Config.Config), asJSON(want))
 }
@@ -119,6 +121,6 @@ func manyFaults(n int) *grader.Measurements {
 }
 
 // nth chooses one of Regression's findings.
-func nth(r grader.Report, n int) grader.Choice {
+func nth(r report.Report, n int) grader.Choice {
 	return grader.Choice{Finding: keyAt(r, grader.Regression, n)}
 }

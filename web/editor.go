@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/views"
 	"shipgrade/web/app"
 )
@@ -24,8 +25,8 @@ type edit struct {
 	editorForm
 	form    views.Form
 	current app.ConfigUse
-	base    grader.Config
-	draft   grader.Config
+	base    config.Config
+	draft   config.Config
 	// invalid is what is wrong with the draft, or nil.
 	invalid error
 }
@@ -57,7 +58,7 @@ func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
 // rebase puts the edit's changes on top of the version that someone else saved meanwhile.
 func (e *edit) rebase() *views.Conflict {
 	theirs := e.current.Config.Config
-	conflict := &views.Conflict{Changes: grader.Changes(&e.base, &theirs)}
+	conflict := &views.Conflict{Changes: config.Changes(&e.base, &theirs)}
 	maps.Copy(e.form.Values, views.RebaseConfigForm(e.base, e.draft, theirs))
 	e.form.Values.Set("version", versionText(e.current.Version))
 	e.base = theirs
@@ -74,7 +75,7 @@ func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 	if _, invalid := refused(&v.Form, e.invalid); invalid {
 		return v, nil
 	}
-	v.Draft, v.Changes = &e.draft, grader.Changes(&e.base, &e.draft)
+	v.Draft, v.Changes = &e.draft, config.Changes(&e.base, &e.draft)
 	switch v.Section {
 	case views.ReadinessSection:
 		rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/views"
 	"shipgrade/web/app"
 )
@@ -53,7 +54,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	admin := s.browser(app.Admin)
 	form, typed := admin.editor(), map[string]string{}
 	defaults := form.values()
-	for name := range views.ConfigValues(grader.Config{}) {
+	for name := range views.ConfigValues(config.Config{}) {
 		if strings.HasPrefix(name, "readiness.") && name != "readiness.families.trend.required" || strings.HasPrefix(name, "collection.") || strings.HasPrefix(name, "gate.") {
 			typed[name] = otherValue(name, defaults.Get(name))
 			form.set(name, typed[name])
@@ -65,10 +66,10 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	for name, value := range typed {
 		equal(t, name, shown.values().Get(name), value)
 	}
-	config := s.stored("default").Config.Config
+	cfg := s.stored("default").Config.Config
 	switchesOfOneList := len(grader.RegressionParts())
-	equal(t, "settings that changed", len(grader.Changes(&grader.Config{}, &config)), len(typed)-switchesOfOneList+1)
-	settings := config.Settings()
+	equal(t, "settings that changed", len(config.Changes(&config.Config{}, &cfg)), len(typed)-switchesOfOneList+1)
+	settings := cfg.Settings()
 	equal(t, "Regression", settings.Families[grader.Regression],
 		grader.FamilySettings{Role: grader.Off, Floor: grader.D, Weight: 7, Required: true, Rungs: grader.Rungs{77, 66.5, 55, 0},
 			AnyFailureBlocks: []string{"", "load", "requests", "traffic"}})

@@ -8,10 +8,11 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
-func familyPath(r grader.Report, family grader.Family) string {
+func familyPath(r report.Report, family grader.Family) string {
 	return "/reports/" + r.ID + "/families/" + string(family)
 }
 
@@ -53,7 +54,7 @@ func TestAFamilyWithoutALetterSaysWhy(t *testing.T) {
 		}
 		page, row := member.page(familyPath(r, info.Family)), r.Readiness.Row(info.Family)
 		contains(t, text(page.Find("#grade")), "n/a", row.Measured, row.Remedy(), "never blocks")
-		for _, r := range []grader.Report{ungraded, running} {
+		for _, r := range []report.Report{ungraded, running} {
 			page := member.page(familyPath(r, info.Family))
 			contains(t, text(page.Find("main")), info.Name+" has no letter", r.Readiness.Summary)
 			equal(t, "ways to accept without a grade", page.Find(`[href*="/accept?"], input[name=findings]`).Length(), 0)
@@ -143,7 +144,7 @@ func TestAnAcceptedGroupLeadsToAllOfItsFindings(t *testing.T) {
 func TestAFamilysHistoryIsOfItsJobAndEndsWithTheReport(t *testing.T) {
 	s := newSite(t)
 	member := s.browser(app.Member)
-	var reports []grader.Report
+	var reports []report.Report
 	for _, r := range []run{{build: "v1"}, {build: "load", job: "load"}, {build: "side", branch: "feature"}, {build: "v2"}, {build: "v3"}} {
 		r.m = tests(passA)
 		reports = append(reports, member.submit(r))

@@ -7,6 +7,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -63,14 +65,14 @@ func (r run) json() string {
 }
 
 // submit sends a run that the server must store.
-func (c *client) submit(r run) grader.Report {
+func (c *client) submit(r run) report.Report {
 	c.site.t.Helper()
-	return decode[grader.Report](c.api(http.MethodPost, "/reports", r.json()).want(http.StatusCreated))
+	return decode[report.Report](c.api(http.MethodPost, "/reports", r.json()).want(http.StatusCreated))
 }
 
-func (c *client) report(id string) grader.Report {
+func (c *client) report(id string) report.Report {
 	c.site.t.Helper()
-	return decode[grader.Report](c.api(http.MethodGet, "/reports/"+id, "").want(http.StatusOK))
+	return decode[report.Report](c.api(http.MethodGet, "/reports/"+id, "").want(http.StatusOK))
 }
 
 func (c *client) finish(id string, in app.FinishInput) *reply {
@@ -78,11 +80,11 @@ func (c *client) finish(id string, in app.FinishInput) *reply {
 }
 
 func completed(m *grader.Measurements) app.FinishInput {
-	return app.FinishInput{Status: grader.Completed, Evidence: grader.Evidence{Measurements: m}}
+	return app.FinishInput{Status: report.Completed, Evidence: grader.Evidence{Measurements: m}}
 }
 
 type reportList struct {
-	Reports []grader.Report `json:"reports"`
+	Reports []report.Report `json:"reports"`
 	Next    *string         `json:"next"`
 }
 
@@ -100,7 +102,7 @@ func (s *site) update(fn func(*db.Tx) error) {
 // configure saves JSON or YAML as the next version of the default config.
 func (s *site) configure(document string) {
 	s.t.Helper()
-	parsed, err := grader.ParseConfig([]byte(document))
+	parsed, err := config.Parse([]byte(document))
 	check(s.t, err)
 	s.update(func(tx *db.Tx) error {
 		config, err := tx.Config(s.t.Context(), db.DefaultConfig)

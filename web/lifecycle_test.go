@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -17,7 +18,7 @@ func TestAReportWithMeasurementsIsGradedAtOnce(t *testing.T) {
 	for passed, want := range map[int64]grader.Verdict{passB: grader.Ready, passC: grader.NotReady} {
 		r := ci.submit(run{m: tests(passed)})
 		equal(t, "verdict", r.Readiness.Verdict, want)
-		equal(t, "status", r.Status, grader.Completed)
+		equal(t, "status", r.Status, report.Completed)
 		equal(t, "link", r.URL, origin+"/reports/"+r.ID)
 		equal(t, "families", len(r.Readiness.Families), 10)
 		equal(t, "the stored report", ci.report(r.ID), r)
@@ -27,14 +28,14 @@ func TestAReportWithMeasurementsIsGradedAtOnce(t *testing.T) {
 func TestARunningReportIsStillGradingUntilItFinishes(t *testing.T) {
 	ci := newSite(t).token(app.Submitter)
 	r := ci.submit(run{})
-	equal(t, "status", r.Status, grader.Running)
+	equal(t, "status", r.Status, report.Running)
 	equal(t, "the stored report", ci.report(r.ID), r)
 	bare := decode[struct {
 		Readiness map[string]string `json:"readiness"`
 	}](ci.api(http.MethodGet, "/reports/"+r.ID, ""))
 	equal(t, "readiness", bare.Readiness, map[string]string{"verdict": "still_grading", "summary": r.Readiness.Summary})
 
-	done := decode[grader.Report](ci.finish(r.ID, completed(tests(passC))).want(http.StatusOK))
+	done := decode[report.Report](ci.finish(r.ID, completed(tests(passC))).want(http.StatusOK))
 	equal(t, "verdict", done.Readiness.Verdict, grader.NotReady)
 	equal(t, "the stored report", ci.report(r.ID), done)
 }
@@ -42,25 +43,25 @@ func TestARunningReportIsStillGradingUntilItFinishes(t *testing.T) {
 func TestAReportEndsOnce(t *testing.T) {
 	for name, c := range map[string]struct {
 		first   app.FinishInput
-		status  grader.Status
+		status  report.Status
 		verdict grader.Verdict
 		says    string
 	}{
-		"graded":           {completed(tests(passC)), grader.Completed, grader.NotReady, "Blocked by Regression at C (needs B)."},
-		"canceled":         {app.FinishInput{Status: grader.Canceled}, grader.Canceled, grader.NotGraded, "ended in Canceled"},
-		"error":            {app.FinishInput{Status: grader.Error, Error: "out of disk"}, grader.Error, grader.NotGraded, "ended in Error: out of disk"},
-		"nothing to grade": {completed(&grader.Measurements{}), grader.Error, grader.NotGraded, "nothing to grade"},
+		"graded":           {completed(tests(passC)), report.Completed, grader.NotReady, "Blocked by Regression at C (needs B)."},
+		"canceled":         {app.FinishInput{Status: report.Canceled}, report.Canceled, grader.NotGraded, "ended in Canceled"},
+		"error":            {app.FinishInput{Status: report.Error, Error: "out of disk"}, report.Error, grader.NotGraded, "ended in Error: out of disk"},
+		"nothing to grade": {completed(&grader.Measurements{}), report.Error, grader.NotGraded, "nothing to grade"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			member := newSite(t).token(app.Member)
 			id := member.submit(run{}).ID
-			ended := decode[grader.Report](member.finish(id, c.first).want(http.StatusOK))
+			ended := decode[report.Report](member.finish(id, c.first).want(http.StatusOK))
 			equal(t, "status", ended.Status, c.status)
 			equal(t, "verdict", ended.Readiness.Verdict, c.verdict)
 			contains(t, ended.Readiness.Summary, c.says)
 
 			member.finish(id, completed(tests(passA))).problem(http.StatusConflict)
-			member.finish(id, app.FinishInput{Status: grader.Canceled}).problem(http.StatusConflict)
+			member.finish(id, app.FinishInput{Status: report.Canceled}).problem(http.StatusConflict)
 			member.api(http.MethodPost, "/reports/"+id+"/heartbeat", "").problem(http.StatusConflict)
 			member.api(http.MethodPost, "/reports/"+id+"/reanalyze", "").problem(http.StatusConflict)
 			equal(t, "the stored report", member.report(id), ended)
@@ -93,7 +94,7 @@ func TestOfFinishesSentTogetherOneWins(t *testing.T) {
 	replies := together(8, func(i int) *reply { return ci.finish(id, completed(tests(int64(976+i)))) })
 	equal(t, "statuses", countStatuses(replies), map[int]int{http.StatusOK: 1, http.StatusConflict: 7})
 	winner := replies[slices.IndexFunc(replies, func(r *reply) bool { return r.status == http.StatusOK })]
-	equal(t, "the stored report", ci.report(id), decode[grader.Report](winner))
+	equal(t, "the stored report", ci.report(id), decode[report.Report](winner))
 }
 
 func TestASilentReportEndsInErrorAfterTheTimeOut(t *testing.T) {
@@ -101,17 +102,17 @@ func TestASilentReportEndsInErrorAfterTheTimeOut(t *testing.T) {
 	ci := s.token(app.Submitter)
 	silent, alive := ci.submit(run{service: "silent"}), ci.submit(run{service: "alive"})
 	graded := ci.submit(run{m: tests(passA)})
-	after := func(d time.Duration, want ...grader.Status) {
+	after := func(d time.Duration, want ...report.Status) {
 		t.Helper()
 		s.advance(d)
 		check(t, s.app.Sweep(t.Context()))
-		equal(t, "statuses", []grader.Status{ci.report(silent.ID).Status, ci.report(alive.ID).Status}, want)
+		equal(t, "statuses", []report.Status{ci.report(silent.ID).Status, ci.report(alive.ID).Status}, want)
 	}
-	after(app.DefaultRunTimeout, grader.Running, grader.Running)
+	after(app.DefaultRunTimeout, report.Running, report.Running)
 	ci.api(http.MethodPost, "/reports/"+alive.ID+"/heartbeat", "").want(http.StatusNoContent)
-	after(time.Millisecond, grader.Error, grader.Running)
-	after(app.DefaultRunTimeout-time.Millisecond, grader.Error, grader.Running)
-	after(time.Millisecond, grader.Error, grader.Error)
+	after(time.Millisecond, report.Error, report.Running)
+	after(app.DefaultRunTimeout-time.Millisecond, report.Error, report.Running)
+	after(time.Millisecond, report.Error, report.Error)
 
 	card := ci.report(silent.ID).Readiness
 	equal(t, "verdict", card.Verdict, grader.NotGraded)
@@ -125,7 +126,7 @@ func TestTheTimeOutCountsFromArrivalAndNotFromTheStart(t *testing.T) {
 	ci := s.token(app.Submitter)
 	r := ci.submit(run{started: epoch.Add(-day)})
 	check(t, s.app.Sweep(t.Context()))
-	equal(t, "status", ci.report(r.ID).Status, grader.Running)
+	equal(t, "status", ci.report(r.ID).Status, report.Running)
 }
 
 func TestAnUngradedReportWaitsForOneReanalysis(t *testing.T) {
@@ -135,7 +136,7 @@ func TestAnUngradedReportWaitsForOneReanalysis(t *testing.T) {
 	contains(t, r.Readiness.Summary, "needs a reanalysis")
 	member.finish(r.ID, completed(tests(passA))).problem(http.StatusConflict)
 
-	graded := decode[grader.Report](member.api(http.MethodPost, "/reports/"+r.ID+"/reanalyze", "").want(http.StatusOK))
+	graded := decode[report.Report](member.api(http.MethodPost, "/reports/"+r.ID+"/reanalyze", "").want(http.StatusOK))
 	equal(t, "verdict", graded.Readiness.Verdict, grader.NotReady)
 	equal(t, "measurements", graded.Measurements, r.Measurements)
 	member.api(http.MethodPost, "/reports/"+r.ID+"/reanalyze", "").problem(http.StatusConflict)
@@ -150,7 +151,7 @@ func TestNoEvidenceIsNeverReady(t *testing.T) {
 	ci.submit(run{m: tests(passA)}) // so that Trend has something to compare with
 	for _, m := range []*grader.Measurements{{}, {Regression: &grader.Rate{}}, {Security: &grader.Scan{}}} {
 		r := ci.report(ci.submit(run{m: m}).ID)
-		equal(t, "status", r.Status, grader.Error)
+		equal(t, "status", r.Status, report.Error)
 		equal(t, "verdict", r.Readiness.Verdict, grader.NotGraded)
 		contains(t, r.Readiness.Summary, "nothing to grade")
 	}
@@ -231,7 +232,7 @@ func TestRepeatsSentTogetherStoreOneReport(t *testing.T) {
 	stored := s.token(app.Viewer).reports("").Reports
 	equal(t, "reports", len(stored), 1)
 	for _, r := range replies {
-		equal(t, "id", decode[grader.Report](r.want(http.StatusCreated)).ID, stored[0].ID)
+		equal(t, "id", decode[report.Report](r.want(http.StatusCreated)).ID, stored[0].ID)
 	}
 }
 
@@ -245,5 +246,5 @@ func TestARunningReportShowsItsLastProgressUntilItEnds(t *testing.T) {
 	beat(`{"progres": {}}`).problem(http.StatusUnprocessableEntity)
 	equal(t, "the step", text(member.page("/reports/"+id).Find("#progress")), "Replaying: 120 of 1,950 calls")
 	member.finish(id, completed(tests(passA))).want(http.StatusOK)
-	equal(t, "the progress afterwards", member.report(id).Progress, grader.Progress{})
+	equal(t, "the progress afterwards", member.report(id).Progress, report.Progress{})
 }

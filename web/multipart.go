@@ -17,10 +17,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/wording"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -136,7 +136,7 @@ func (u *uploaded) keep(part *multipart.Part) error {
 
 func (u *uploaded) keepText(part *multipart.Part) error {
 	if u.textCount++; u.textCount > maxUploadTexts {
-		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadTexts, "field")+" can go with the files")
+		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadTexts, "field")+" can go with the files")
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
@@ -152,10 +152,10 @@ func (u *uploaded) keepText(part *multipart.Part) error {
 func (u *uploaded) keepFile(part *multipart.Part) error {
 	into := u.files[part.FormName()]
 	if into == nil {
-		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", grader.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
+		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", wording.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
 	}
 	if u.fileCount++; u.fileCount > maxUploadFiles {
-		return fields.Invalid(evidenceField, "at most "+grader.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
+		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
 	}
 	// Each file has a folder to itself, so that a $ref in a spec can reach no other.
 	const stored = "file"

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/web/app"
 )
 
@@ -50,7 +51,7 @@ func (s *Server) logRequest(c echo.Context, method, route string, took time.Dura
 	r := c.Request()
 	line := []slog.Attr{slog.String("method", method), slog.String("route", route)}
 	if route != unknownRoute && !slices.Contains(c.ParamNames(), "secret") {
-		line = append(line, slog.String("path", grader.Clip(r.URL.Path, 300)))
+		line = append(line, slog.String("path", wording.Clip(r.URL.Path, 300)))
 	}
 	line = append(line, slog.Int("status", c.Response().Status), slog.Int64("bytes", c.Response().Size),
 		slog.Float64("ms", float64(took.Microseconds())/1000), slog.String("client", c.RealIP()))

@@ -17,7 +17,9 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/whatif"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -82,9 +84,9 @@ func TestTheDocumentGivesTheParametersOfEachCall(t *testing.T) {
 func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 	schemas := newSite(t).document().Components.Schemas
 	for name, kind := range map[string]reflect.Type{
-		"Problem": reflect.TypeFor[api.Problem](), "Report": reflect.TypeFor[grader.Report](), "Grade": reflect.TypeFor[db.GradeEntry](),
+		"Problem": reflect.TypeFor[api.Problem](), "Report": reflect.TypeFor[report.Report](), "Grade": reflect.TypeFor[db.GradeEntry](),
 		"NewReport": reflect.TypeFor[app.SubmitInput](), "Finish": reflect.TypeFor[app.FinishInput](), "Withdraw": reflect.TypeFor[app.WithdrawInput](),
-		"FamilyDetail": reflect.TypeFor[app.FamilyDetail](), "Comparison": reflect.TypeFor[grader.Comparison](),
+		"FamilyDetail": reflect.TypeFor[app.FamilyDetail](), "Comparison": reflect.TypeFor[whatif.Comparison](),
 		"NewAcceptance": reflect.TypeFor[app.AcceptInput](), "Extension": reflect.TypeFor[app.ExtendInput](),
 		"Effect": reflect.TypeFor[app.Effect](), "LedgerEntry": reflect.TypeFor[app.LedgerEntry](),
 		"ServiceChange": reflect.TypeFor[app.ServiceChange](), "Trend": reflect.TypeFor[app.Trend](), "Rules": reflect.TypeFor[app.Rules](),

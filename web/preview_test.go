@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -114,7 +115,7 @@ func TestAVerdictThatDiffersOnlyByAnAcceptanceIsNoFlip(t *testing.T) {
 
 func TestThePreviewTakesTheNewestGradedReportsOfItsConfig(t *testing.T) {
 	admin := newSite(t).browser(app.Admin)
-	var newest grader.Report
+	var newest report.Report
 	for range 11 {
 		newest = admin.submit(run{m: tests(passA)})
 	}

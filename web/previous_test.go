@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 	"shipgrade/web/benchdata"
 )
@@ -98,7 +99,7 @@ func TestReportsSentTogetherFormOneChain(t *testing.T) {
 	ci := newSite(t).token(app.Submitter)
 	previous := map[string]bool{}
 	for _, r := range together(8, func(int) *reply { return ci.api(http.MethodPost, "/reports", run{m: tests(passA)}.json()) }) {
-		previous[decode[grader.Report](r.want(http.StatusCreated)).Readiness.Previous.ID] = true
+		previous[decode[report.Report](r.want(http.StatusCreated)).Readiness.Previous.ID] = true
 	}
 	equal(t, "distinct previous reports", len(previous), 8)
 }
@@ -122,7 +123,7 @@ func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
 
 func TestRerunAgreementFollowsTheWholeChain(t *testing.T) {
 	ci := newSite(t).token(app.Submitter)
-	rerun := func(of string, passed int64) grader.Report {
+	rerun := func(of string, passed int64) report.Report {
 		m := tests(passed)
 		m.DataLayer = &grader.Rate{Passed: 1, Total: 1}
 		return ci.submit(run{rerunOf: of, m: m})
@@ -133,7 +134,7 @@ func TestRerunAgreementFollowsTheWholeChain(t *testing.T) {
 
 	second := rerun(first.ID, passA)
 	canceled := ci.submit(run{rerunOf: second.ID})
-	ci.finish(canceled.ID, app.FinishInput{Status: grader.Canceled}).want(http.StatusOK)
+	ci.finish(canceled.ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	last := rerun(canceled.ID, passA)
 	equal(t, "confidence when the first run disagrees", last.Readiness.Confidence.Value, 0.5)
 	equal(t, "verdict", last.Readiness.Verdict, grader.Ready)

@@ -8,6 +8,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -135,8 +136,8 @@ func TestATabRefreshesOnlyWhileItIsStillGrading(t *testing.T) {
 func TestANotGradedTabSaysWhy(t *testing.T) {
 	member := newSite(t).token(app.Member)
 	for says, end := range map[string]app.FinishInput{
-		"Error: out of disk": {Status: grader.Error, Error: "out of disk"},
-		"Canceled":           {Status: grader.Canceled},
+		"Error: out of disk": {Status: report.Error, Error: "out of disk"},
+		"Canceled":           {Status: report.Canceled},
 		"nothing to grade":   completed(&grader.Measurements{}),
 	} {
 		id := member.submit(run{}).ID

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"shipgrade/db"
-	"shipgrade/grader"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -39,7 +40,7 @@ func fileIn(field, content string) part {
 }
 
 func productionOf(day time.Time, log string, carts, searches int64) string {
-	return asJSON(grader.Production{Days: []grader.ProductionDay{{Day: day.Format(time.DateOnly), Log: log, Calls: []grader.ProductionCalls{
+	return asJSON(reference.Production{Days: []reference.ProductionDay{{Day: day.Format(time.DateOnly), Log: log, Calls: []reference.ProductionCalls{
 		{Method: "GET", Path: "/carts/{id}", Status: 200, Count: carts}, {Method: "GET", Path: "/search", Status: 200, Count: searches},
 	}}}})
 }
@@ -49,7 +50,7 @@ func (c *client) sendProduction(body string) app.Traffic {
 }
 
 // uploadCarts grades calls through the upload form, and returns the report.
-func (c *client) uploadCarts(har string, more ...part) grader.Report {
+func (c *client) uploadCarts(har string, more ...part) report.Report {
 	path := c.upload(append(more, field("service", "orders"), file("run.har", har))...).redirect()
 	return c.report(strings.TrimPrefix(path, "/reports/"))
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -43,7 +44,7 @@ func TestABuildWithoutAVerdictIsNeverReady(t *testing.T) {
 	ci.submit(run{build: "v1", job: "unit", m: tests(passA)})
 	running := ci.submit(run{build: "v1", job: "e2e"})
 	equal(t, "while a job runs", ci.decision("v1").Verdict, grader.StillGrading)
-	ci.finish(running.ID, app.FinishInput{Status: grader.Canceled}).want(http.StatusOK)
+	ci.finish(running.ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	equal(t, "once it is canceled", ci.decision("v1").Verdict, grader.NotGraded)
 
 	s.configure("gate: {require_readiness: false}")

@@ -5,8 +5,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/app"
 )
@@ -19,7 +19,7 @@ func (s *Server) reportsGrid(c echo.Context) error {
 	}
 	grid := views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services}
 	var q app.ReportQuery
-	var page app.Page[grader.Summary]
+	var page app.Page[report.Summary]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		page, err = s.app.Summaries(ctx, by, q)
 	}

@@ -11,8 +11,11 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/reference"
 	"shipgrade/grader/release"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -223,7 +226,7 @@ func TestRetentionSparesAnAcceptedReportAndWhatItWasComparedWith(t *testing.T) {
 	equal(t, "findings gone since a dropped report", family.Counts.Gone, 0)
 	a.admin.page("/reports/" + ids[6] + "/compare?with=" + ids[5])
 	a.accept(ids[5])
-	rows, err := a.app.Preview(t.Context(), app.Operator(), db.DefaultConfig, &grader.Config{}, app.PreviewQuery{Limit: 200})
+	rows, err := a.app.Preview(t.Context(), app.Operator(), db.DefaultConfig, &config.Config{}, app.PreviewQuery{Limit: 200})
 	check(t, err)
 	equal(t, "previewed", len(rows), 23)
 	for _, build := range []string{"v2", "v5", "v6"} {
@@ -275,7 +278,7 @@ func TestRetentionSparesWhatAnUngradedReportWillBeComparedWith(t *testing.T) {
 	imported := a.send(run{job: "imported", m: tests(passF), ungraded: true, started: epoch.Add(time.Hour)})
 	a.retain()
 	equal(t, "kept", a.kept("/reports/", ids[1], ids[3], running), []bool{true, true, true})
-	finished := decode[grader.Report](a.admin.finish(running, completed(tests(passF))).want(http.StatusOK))
+	finished := decode[report.Report](a.admin.finish(running, completed(tests(passF))).want(http.StatusOK))
 	analyzed, err := a.app.Reanalyze(t.Context(), app.Operator(), imported)
 	check(t, err)
 	equal(t, "Trend", []grader.Letter{finished.Readiness.Row(grader.Trend).Letter, analyzed.Readiness.Row(grader.Trend).Letter}, []grader.Letter{grader.F, grader.F})
@@ -350,9 +353,9 @@ func TestProductionCountsAreKeptForTheCoverageWindow(t *testing.T) {
 	a.configure(`readiness: {coverage_window_days: 40}`)
 	daysAgo := func(n int) string { return epoch.AddDate(0, 0, -n).Format(time.DateOnly) }
 	for service, ages := range map[string][]int{"orders": {0, 41, 42}, "quiet": {100, 101}} {
-		var counts grader.Production
+		var counts reference.Production
 		for _, age := range ages {
-			counts.Days = append(counts.Days, grader.ProductionDay{Day: daysAgo(age), Log: "log", NotHTTP: 1})
+			counts.Days = append(counts.Days, reference.ProductionDay{Day: daysAgo(age), Log: "log", NotHTTP: 1})
 		}
 		_, err := a.app.SaveProduction(t.Context(), app.Operator(), service, &counts)
 		check(t, err)

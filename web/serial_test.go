@@ -12,6 +12,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -41,7 +42,7 @@ func (tr trial) finishing(key, id string, in app.FinishInput) func() *reply {
 	return func() *reply { return tr.with("Idempotency-Key", key).finish(id, in) }
 }
 
-func (tr trial) accepting(r grader.Report, finding int) func() *reply {
+func (tr trial) accepting(r report.Report, finding int) func() *reply {
 	return tr.calling(http.MethodPost, "/reports/"+r.ID+"/acceptances", asJSON(app.AcceptInput{
 		Choice: grader.Choice{Finding: keyAt(r, grader.Regression, finding)}, Owner: "payments", Reason: "Known", Until: daysOn(10),
 	}))
@@ -66,7 +67,7 @@ var contests = map[string]contest{
 		id := tr.submit(tr.run("v1", nil)).ID
 		return []func() *reply{
 			tr.finishing(tr.name, id, completed(tests(passA))), tr.finishing(tr.name, id, completed(tests(passA))),
-			tr.finishing("", id, completed(tests(passF))), tr.finishing("", id, app.FinishInput{Status: grader.Canceled}),
+			tr.finishing("", id, completed(tests(passF))), tr.finishing("", id, app.FinishInput{Status: report.Canceled}),
 		}
 	},
 	"finishes that are each other's previous report": func(tr trial) (requests []func() *reply) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -23,9 +24,9 @@ func (c *client) sendShard(number, count int, m *grader.Measurements, adjust ...
 	return c.api(http.MethodPost, "/reports", asJSON(in))
 }
 
-func (c *client) shard(number, count int, passed int64, adjust ...func(*app.SubmitInput)) grader.Report {
+func (c *client) shard(number, count int, passed int64, adjust ...func(*app.SubmitInput)) report.Report {
 	c.site.t.Helper()
-	return decode[grader.Report](c.sendShard(number, count, tests(passed), adjust...).want(http.StatusCreated))
+	return decode[report.Report](c.sendShard(number, count, tests(passed), adjust...).want(http.StatusCreated))
 }
 
 func TestShardsFeedOneReportAndARepeatedOneReplacesItself(t *testing.T) {
@@ -55,7 +56,7 @@ func TestSimultaneousShardsAreGradedOnce(t *testing.T) {
 	}
 	all.Wait()
 	list := decode[struct {
-		Reports []grader.Report `json:"reports"`
+		Reports []report.Report `json:"reports"`
 	}](ci.api(http.MethodGet, "/reports", "")).Reports
 	equal(t, "reports", len(list), 1)
 	equal(t, "total", ci.report(list[0].ID).Measurements.Regression.Total, 8000)
@@ -92,7 +93,7 @@ func TestAShardThatRunsAgainMakesANewReportWithTheOthers(t *testing.T) {
 	equal(t, "the first report", ci.report(first.ID), first)
 
 	s.token(app.Admin).api(http.MethodPost, "/reports/"+third.ID+"/withdraw", `{"reason": "Wrong files"}`).want(http.StatusOK)
-	equal(t, "after a withdrawal", ci.shard(1, 2, passA).Status, grader.Running)
+	equal(t, "after a withdrawal", ci.shard(1, 2, passA).Status, report.Running)
 }
 
 func TestShardsOfUnnamedCodeAreNotReused(t *testing.T) {
@@ -100,7 +101,7 @@ func TestShardsOfUnnamedCodeAreNotReused(t *testing.T) {
 	unnamed := func(in *app.SubmitInput) { in.Commit = "" }
 	ci.shard(1, 2, passA, unnamed)
 	ci.shard(2, 2, passA, unnamed)
-	equal(t, "status", ci.shard(1, 2, passA, unnamed).Status, grader.Running)
+	equal(t, "status", ci.shard(1, 2, passA, unnamed).Status, report.Running)
 }
 
 func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
@@ -122,7 +123,7 @@ func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
 		equal(t, "field", ci.sendShard(2, 2, tests(passA), change).problem(http.StatusUnprocessableEntity).Errors[0].Field, field)
 	}
 	s.token(app.Submitter).sendShard(2, 2, tests(passA)).problem(http.StatusForbidden)
-	equal(t, "another service", ci.shard(2, 2, passA, func(in *app.SubmitInput) { in.Service = "cart" }).Status, grader.Running)
+	equal(t, "another service", ci.shard(2, 2, passA, func(in *app.SubmitInput) { in.Service = "cart" }).Status, report.Running)
 	equal(t, "the report", ci.report(first.ID), first)
 }
 

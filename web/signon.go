@@ -9,7 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/views"
 	"shipgrade/web/app"
 	"shipgrade/web/signon"
@@ -69,7 +69,7 @@ func (s *Server) finishSignOn(c echo.Context) error {
 		return s.refuseSignOn(c, http.StatusBadRequest, "", "This sign-on has expired, or began in another browser. Try again.")
 	}
 	if refusal := c.QueryParam("error"); refusal != "" {
-		return s.signOnFailed(c, next, errors.New("the provider answered "+grader.Clip(refusal, 100)))
+		return s.signOnFailed(c, next, errors.New("the provider answered "+wording.Clip(refusal, 100)))
 	}
 	id, err := s.options.SignOn.Finish(ctx, attempt, c.QueryParam("code"))
 	if err != nil {

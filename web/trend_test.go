@@ -9,6 +9,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -21,7 +22,7 @@ func trendColumns(page *goquery.Document) (ids []string) {
 
 func TestTheTrendHasAColumnPerGradedReportAndEveryCellLeadsToIt(t *testing.T) {
 	member := newSite(t).token(app.Member)
-	reports := []grader.Report{member.submit(run{m: tests(passA)}), member.submit(run{m: everyFamily()}), member.submit(run{m: tests(passC), build: "v2"})}
+	reports := []report.Report{member.submit(run{m: tests(passA)}), member.submit(run{m: everyFamily()}), member.submit(run{m: tests(passC), build: "v2"})}
 	member.submit(run{})
 	page := member.page("/services/orders")
 	equal(t, "headline", text(page.Find("#headline")), "Ready on 1 of 3 reports; the latest is Not ready, 2 in a row; Regression blocked most often (2 times).")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -17,7 +18,7 @@ func carrying(member *client, words string) (ids []string) {
 	m.Regression.LeftOut = []grader.LeftOut{{Reason: words, Count: 1}}
 	graded := completed(m)
 	graded.Sources, graded.Notices = []grader.Source{{Name: words, Kind: words}}, []string{words}
-	for _, end := range []app.FinishInput{graded, {Status: grader.Error, Error: words}} {
+	for _, end := range []app.FinishInput{graded, {Status: report.Error, Error: words}} {
 		id := member.submit(run{job: string(end.Status)}).ID
 		member.finish(id, end).want(http.StatusOK)
 		ids = append(ids, id)

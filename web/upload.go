@@ -6,8 +6,8 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/grader"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
@@ -42,7 +42,7 @@ func (s *Server) uploadCall(c echo.Context) error {
 }
 
 // gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
-func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*grader.Report, error) {
+func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*report.Report, error) {
 	var in app.UploadInput
 	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
 		evidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec,

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -118,5 +118,5 @@ func TestAClientThatVanishesAtAnyStepOfAnUploadLeavesAllOrNothing(t *testing.T) 
 	stored := admin.report(admin.reports("").Reports[0].ID)
 	rate := stored.Measurements.Regression
 	equal(t, "passed, total and findings", []int64{rate.Passed, rate.Total, int64(len(rate.Findings))}, []int64{20, 21, 1})
-	equal(t, "status", stored.Status, grader.Completed)
+	equal(t, "status", stored.Status, report.Completed)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // pollEvery is how often a command asks again about a running report.
@@ -23,7 +24,7 @@ func await[T any](c *console, wait time.Duration, ask func() (T, error), standin
 		}
 		if summary != told {
 			told = summary
-			c.notef("Waiting: %s", grader.CleanName(told))
+			c.notef("Waiting: %s", wording.CleanName(told))
 		}
 		select {
 		case <-time.After(min(pollEvery, time.Until(deadline))):

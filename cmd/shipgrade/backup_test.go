@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -19,7 +20,7 @@ func openBackend(t *testing.T, path string) *backend {
 	return &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
 }
 
-func (b *backend) whole(id string) *grader.Report {
+func (b *backend) whole(id string) *report.Report {
 	report, err := b.app.Report(b.t.Context(), app.Operator(), id)
 	check(b.t, err)
 	return report

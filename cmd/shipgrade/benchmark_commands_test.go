@@ -18,6 +18,7 @@ import (
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/wording"
 	"shipgrade/web/benchdata"
 )
 
@@ -43,7 +44,7 @@ var commandsOnHistory = map[string]func(*testing.B, *history){
 		for _, lines := range []int{accessLogs.small, accessLogs.large} {
 			b.Run(strconv.Itoa(lines), func(b *testing.B) {
 				log := newSample(b, lines, (*sample).accessLog).files[0].path
-				h.repeat(b, "counts of "+grader.Plural(lines, "request"), func() []string { return []string{"production", log, "--service", "logged"} })
+				h.repeat(b, "counts of "+wording.Plural(lines, "request"), func() []string { return []string{"production", log, "--service", "logged"} })
 			})
 		}
 	},

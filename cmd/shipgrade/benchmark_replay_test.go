@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // A playback is a recording of reads, and a trivial server in this process that answers as recorded.
@@ -90,7 +91,7 @@ func BenchmarkRecord(b *testing.B) {
 				recorder := m.start(b, m.binary, "record", "--upstream", p.url, "--listen", "0", "--out", out, "--force")
 				sendEach(&benchServer{b: b, url: recorder.url()}, p.calls)
 				r, c := recorder.stop()
-				r.says("Recorded " + grader.Plural(calls, "inbound call"))
+				r.says("Recorded " + wording.Plural(calls, "inbound call"))
 				equal(b, "orders in the file", strings.Count(read(b, out), "createdAt"), calls)
 				return c
 			})

@@ -13,6 +13,7 @@ import (
 
 	"shipgrade/cmd/internal/demo"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -20,16 +21,16 @@ import (
 // samplePages gives, by route, the addresses in the demo's history that show its different faces.
 // A route without parameters is audited whether or not it is here.
 func samplePages(t *testing.T, d *dashboard) map[string][]string {
-	newest := func(service string, is func(*grader.Summary) bool) string {
+	newest := func(service string, is func(*report.Summary) bool) string {
 		page, err := d.app.Summaries(t.Context(), app.Operator(), app.ReportQuery{Service: service})
 		check(t, err)
-		at := slices.IndexFunc(page.Items, func(r grader.Summary) bool { return is(&r) })
+		at := slices.IndexFunc(page.Items, func(r report.Summary) bool { return is(&r) })
 		if at < 0 {
 			t.Fatalf("the demo no longer has the report of %s that this test looks for", service)
 		}
 		return page.Items[at].ID
 	}
-	blocked, err := d.app.Report(t.Context(), app.Operator(), newest("orders", func(r *grader.Summary) bool { return r.Frozen }))
+	blocked, err := d.app.Report(t.Context(), app.Operator(), newest("orders", func(r *report.Summary) bool { return r.Frozen }))
 	check(t, err)
 	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
 	check(t, err)
@@ -54,11 +55,11 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	_, err = d.app.ChangeService(t.Context(), app.Operator(), "orders", app.ServiceChange{PublicBadge: new(true)})
 	check(t, err)
 
-	report := "/reports/" + blocked.ID
-	running := "/reports/" + newest("notifications", func(r *grader.Summary) bool { return r.Status == grader.Running })
+	rep := "/reports/" + blocked.ID
+	running := "/reports/" + newest("notifications", func(r *report.Summary) bool { return r.Status == report.Running })
 	families := []string{running + "/families/regression"}
 	for _, info := range grader.Families() {
-		families = append(families, report+"/families/"+string(info.Family))
+		families = append(families, rep+"/families/"+string(info.Family))
 	}
 	return map[string][]string{
 		"/welcome/:secret":        {"/welcome/" + invitation},
@@ -71,16 +72,16 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/rollouts/:id":           rolloutPages,
 		"/webhooks/:id":           {"/webhooks/" + hook.ID},
 		"/reports/:id": {
-			report, running,
-			"/reports/" + newest("payments", func(r *grader.Summary) bool { return r.Verdict == grader.Ready }),
-			"/reports/" + newest("inventory", func(r *grader.Summary) bool { return r.Status == grader.Error }),
-			"/reports/" + newest("inventory", func(r *grader.Summary) bool { return r.IsWithdrawn() }),
-			"/reports/" + newest("search", func(r *grader.Summary) bool { return r.Verdict == grader.NotGraded }),
+			rep, running,
+			"/reports/" + newest("payments", func(r *report.Summary) bool { return r.Verdict == grader.Ready }),
+			"/reports/" + newest("inventory", func(r *report.Summary) bool { return r.Status == report.Error }),
+			"/reports/" + newest("inventory", func(r *report.Summary) bool { return r.IsWithdrawn() }),
+			"/reports/" + newest("search", func(r *report.Summary) bool { return r.Verdict == grader.NotGraded }),
 		},
-		"/reports/:id/compare":          {report + "/compare"},
+		"/reports/:id/compare":          {rep + "/compare"},
 		"/reports/:id/families/:family": families,
 		"/reports/:id/accept": {
-			report + "/accept?findings=" + blocked.Measurements.Regression.Findings[0].Key, report + "/accept?kind=glob&family=regression",
+			rep + "/accept?findings=" + blocked.Measurements.Regression.Findings[0].Key, rep + "/accept?kind=glob&family=regression",
 		},
 		"/acceptances":                     {"/acceptances?state=all"},
 		"/services/:name":                  {"/services/orders", "/services/payments"},

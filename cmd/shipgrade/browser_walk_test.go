@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -106,14 +107,14 @@ func TestBrowserRefreshesARunningReportWhenItEnds(t *testing.T) {
 	b := newTab(t, d.url)
 	b.open(d.setupLink(t))
 	b.signIn()
-	report, err := d.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders"}}, app.Retry{})
+	rep, err := d.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders"}}, app.Retry{})
 	check(t, err)
-	b.open("/reports/" + report.ID)
+	b.open("/reports/" + rep.ID)
 	b.see("#verdict-word", "Still grading")
 
 	b.load("end the run", http.StatusOK, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		passed := grader.Evidence{Measurements: &grader.Measurements{Regression: &grader.Rate{Passed: 4, Total: 4}}}
-		_, err := d.app.Finish(ctx, app.Operator(), report.ID, &app.FinishInput{Status: grader.Completed, Evidence: passed}, app.Retry{})
+		_, err := d.app.Finish(ctx, app.Operator(), rep.ID, &app.FinishInput{Status: report.Completed, Evidence: passed}, app.Retry{})
 		return err
 	}))
 	b.see("#verdict-word", "Ready")

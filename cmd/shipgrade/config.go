@@ -9,7 +9,9 @@ import (
 	"shipgrade/cmd/internal/client"
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 	"shipgrade/web/app"
 )
 
@@ -36,9 +38,9 @@ func (g *configGetCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	encode := fields.EncodeYAML[grader.Config]
+	encode := fields.EncodeYAML[config.Config]
 	if g.JSON {
-		encode = fields.EncodeJSON[grader.Config]
+		encode = fields.EncodeJSON[config.Config]
 	}
 	text, err := encode(stored.Config)
 	if err == nil {
@@ -61,7 +63,7 @@ func (p *configPutCommand) Run(c *console) error {
 	if p.File == "" {
 		return errors.New("the argument that should name the config's file is empty")
 	}
-	config, err := readConfig(p.File)
+	cfg, err := readConfig(p.File)
 	if err != nil {
 		return err
 	}
@@ -75,18 +77,18 @@ func (p *configPutCommand) Run(c *console) error {
 		before = &db.Config{ConfigRef: grader.ConfigRef{Name: p.Name}}
 	case err != nil:
 		return err
-	case sameConfig(&before.Config, &config):
+	case sameConfig(&before.Config, &cfg):
 		_, err = fmt.Fprintf(c.stdout, "%s is unchanged, at version %d.\n", p.Name, before.Version)
 		return err
 	}
-	saved, err := p.save(c, server, before.ConfigRef, &config)
+	saved, err := p.save(c, server, before.ConfigRef, &cfg)
 	if err != nil {
 		return err
 	}
 	text := &printer{}
 	text.linef("Saved %s as version %d.", p.Name, saved.Version)
-	for _, change := range grader.Changes(&before.Config, &config) {
-		text.linef("  %s", grader.CleanName(change.String()))
+	for _, change := range config.Changes(&before.Config, &cfg) {
+		text.linef("  %s", wording.CleanName(change.String()))
 	}
 	_, err = io.WriteString(c.stdout, text.String())
 	return err
@@ -94,7 +96,7 @@ func (p *configPutCommand) Run(c *console) error {
 
 // save takes it as success when the version that got in first is this very config: that of a
 // parallel job, or its own, when an answer was lost.
-func (p *configPutCommand) save(c *console, server *client.Client, base grader.ConfigRef, config *grader.Config) (*db.Config, error) {
+func (p *configPutCommand) save(c *console, server *client.Client, base grader.ConfigRef, config *config.Config) (*db.Config, error) {
 	saved, err := server.SaveConfig(c.ctx, base, config, p.Note)
 	if client.Refused(err, http.StatusConflict) {
 		if now, again := server.Config(c.ctx, p.Name); again == nil && sameConfig(&now.Config, config) {
@@ -106,7 +108,7 @@ func (p *configPutCommand) save(c *console, server *client.Client, base grader.C
 
 // sameConfig compares keys and values, whatever their order and format. Writing out a default is
 // a change: it pins the value.
-func sameConfig(a, b *grader.Config) bool {
+func sameConfig(a, b *config.Config) bool {
 	first, err := fields.EncodeJSON(a)
 	second, other := fields.EncodeJSON(b)
 	return err == nil && other == nil && first == second

@@ -7,23 +7,23 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/web/api"
 )
 
 // readConfig returns the defaults for no path. Its errors name the file.
-func readConfig(path string) (config grader.Config, err error) {
+func readConfig(path string) (cfg config.Config, err error) {
 	if path == "" {
-		return config, nil
+		return cfg, nil
 	}
 	text, err := configText(path)
 	if err == nil {
-		config, err = grader.ParseConfig(text)
+		cfg, err = config.Parse(text)
 	}
 	if err != nil {
-		return config, fmt.Errorf("%s: %w", path, withoutPath(err))
+		return cfg, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
-	return config, nil
+	return cfg, nil
 }
 
 func configText(path string) ([]byte, error) {

@@ -18,6 +18,7 @@ import (
 	"shipgrade/cmd/internal/demo"
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -89,7 +90,7 @@ func (b *backend) sendSample(build, branch string, passed int64, shard app.Shard
 }
 
 // sendKeyed sends the same request each time, with an idempotency key.
-func (b *backend) sendKeyed() *grader.Report {
+func (b *backend) sendKeyed() *report.Report {
 	r, err := b.app.Submit(b.t.Context(), app.Operator(), sampleReport("v1", "", 0, app.ShardInput{}), app.Retry{Key: "sample key", BodyHash: "sample"})
 	check(b.t, err)
 	return r

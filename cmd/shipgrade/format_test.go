@@ -18,6 +18,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/web"
 	"shipgrade/web/app"
 )
@@ -60,7 +61,7 @@ func (b *backend) inventory() string {
 	check(b.t, err)
 	decided := map[grader.Labels]bool{}
 	for _, r := range reports.Items {
-		fmt.Fprint(&lines, r.ID, " ", r.Service, " ", r.Build, " ", r.Verdict, " ", grader.ScoreText(r.Score))
+		fmt.Fprint(&lines, r.ID, " ", r.Service, " ", r.Build, " ", r.Verdict, " ", wording.ScoreText(r.Score))
 		whole := b.whole(r.ID)
 		for _, row := range whole.Readiness.Families {
 			fmt.Fprintf(&lines, " %s:%d", row.Letter, len(whole.Measurements.Findings(row.Family)))

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -130,8 +131,8 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		ci := caller{token: adminToken(t, database)}
 		server := launch(t, database)
 		ci.url = server.url()
-		sendShard := func(number int, e grader.Evidence) (grader.Report, error) {
-			return ask[grader.Report](ci, http.MethodPost, "/reports", "", app.SubmitInput{
+		sendShard := func(number int, e grader.Evidence) (report.Report, error) {
+			return ask[report.Report](ci, http.MethodPost, "/reports", "", app.SubmitInput{
 				Labels: grader.Labels{Service: "orders"}, ShardInput: app.ShardInput{RunKey: "1", Shard: number, ShardCount: 2}, Evidence: e,
 			})
 		}
@@ -144,7 +145,7 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		_, err = sendShard(2, empty)
 		wantFull(t, err)
 		d.free(server.pid())
-		stored, err := ask[grader.Report](ci, http.MethodGet, "/reports/"+first.ID, "", struct{}{})
+		stored, err := ask[report.Report](ci, http.MethodGet, "/reports/"+first.ID, "", struct{}{})
 		wantStored(t, "the report", err, stored, first)
 	})
 }

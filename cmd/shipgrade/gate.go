@@ -8,6 +8,7 @@ import (
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -56,11 +57,11 @@ func (g *gateCommand) await(c *console, server *client.Client) (*api.Release, er
 func decisionText(r *api.Release, colour bool) string {
 	p := &printer{colour: colour}
 	p.linef("%s", p.paint(verdictStyle(r.Verdict), r.Label()))
-	p.linef("%s\n", grader.CleanName(r.Service+" "+r.Build+": "+r.Summary))
+	p.linef("%s\n", wording.CleanName(r.Service+" "+r.Build+": "+r.Summary))
 	for i := range r.Results {
 		result := &r.Results[i]
-		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), grader.CleanName(result.Title()))
-		p.linef("%-14s  %s", "", p.paint(faint, grader.CleanName(result.Reason)))
+		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), wording.CleanName(result.Title()))
+		p.linef("%-14s  %s", "", p.paint(faint, wording.CleanName(result.Reason)))
 	}
 	if len(r.Results) > 0 {
 		p.linef("\n%s", r.URL)

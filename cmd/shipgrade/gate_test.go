@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -16,7 +17,7 @@ func gate(t *testing.T, args ...string) result {
 }
 
 // sendRate stores a report of build v1 in which some of 100 assertions failed, as one finding.
-func (b *backend) sendRate(job string, failed int64) *grader.Report {
+func (b *backend) sendRate(job string, failed int64) *report.Report {
 	rate := &grader.Rate{Passed: 100 - failed, Total: 100}
 	if failed > 0 {
 		rate.Findings = []grader.Finding{{Check: "body", Field: "$.total", Count: failed}}
@@ -28,7 +29,7 @@ func (b *backend) sendRate(job string, failed int64) *grader.Report {
 	return report
 }
 
-func (b *backend) acceptFirst(r *grader.Report) {
+func (b *backend) acceptFirst(r *report.Report) {
 	_, err := b.app.Accept(b.t.Context(), app.Operator(), r.ID, app.AcceptInput{
 		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
 		Owner:  "checkout team", Reason: "On purpose", Until: time.Now().UTC().AddDate(0, 0, 7).Format(time.DateOnly),
@@ -55,7 +56,7 @@ func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
 	// The report ends only after the gate has seen it running.
 	proxy := listenWith(t, func(w http.ResponseWriter, r *http.Request) {
 		b.server.ServeHTTP(w, r)
-		in := &app.FinishInput{Status: grader.Completed}
+		in := &app.FinishInput{Status: report.Completed}
 		in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 1}}
 		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
 	})

@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/report"
 )
 
 type gradeCommand struct {
@@ -33,10 +34,10 @@ func (g *gradeCommand) Run(c *console) error {
 }
 
 // unstoredReport grades evidence with no server, and so with no acceptances.
-func unstoredReport(in grader.Input, evidence grader.Evidence) (*grader.Report, error) {
+func unstoredReport(in grader.Input, evidence grader.Evidence) (*report.Report, error) {
 	a, err := grader.Assess(in, evidence.Measurements, nil)
 	if err != nil {
 		return nil, err
 	}
-	return &grader.Report{Header: grader.Header{Status: a.Card.Status()}, Evidence: evidence, Readiness: a.Card}, nil
+	return &report.Report{Header: report.Header{Status: report.StatusOf(&a.Card)}, Evidence: evidence, Readiness: a.Card}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 type junitSuites struct {
@@ -39,12 +40,12 @@ type junitOutcome struct {
 
 // junit words a report as one case for each family. It has a failure exactly when the verdict is
 // not Ready: in the families that block, or if none can be blamed, in all.
-func junit(r *grader.Report) (string, error) {
+func junit(r *report.Report) (string, error) {
 	card := &r.Readiness
 	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: junitOutput(r)}
 	for _, info := range grader.Families() {
 		c := familyCase(card, info.Family)
-		if c.Failure != nil && r.Status != grader.Running && !r.Shards.Complete() {
+		if c.Failure != nil && r.Status != report.Running && !r.Shards.Complete() {
 			c.Failure.Message += " " + r.Shards.String()
 		}
 		c.Class, c.Name = strings.TrimSuffix("shipgrade."+r.Service, "."), info.Name
@@ -60,7 +61,7 @@ func junit(r *grader.Report) (string, error) {
 }
 
 // junitOutput is the verdict with all that it does not vouch for.
-func junitOutput(r *grader.Report) string {
+func junitOutput(r *report.Report) string {
 	p, card := &printer{}, &r.Readiness
 	p.linef("%s. %s", card.Verdict.Label(), card.Summary)
 	for _, caveat := range card.Caveats {
@@ -80,7 +81,7 @@ func familyCase(card *grader.Scorecard, family grader.Family) junitCase {
 	if i := slices.IndexFunc(card.PathToReady, func(s grader.Shortfall) bool { return s.Family == family }); i >= 0 {
 		p := &printer{}
 		p.shortfalls("What gets this build to ready", card.PathToReady[i:i+1])
-		return junitCase{Failure: &junitOutcome{Message: card.PathToReady[i].Standing(), Text: strings.TrimSpace(p.String())}}
+		return junitCase{Failure: &junitOutcome{Message: card.PathToReady[i].Headline(), Text: strings.TrimSpace(p.String())}}
 	}
 	if !row.Letter.Graded() {
 		return junitCase{Skipped: &junitOutcome{Message: "n/a: " + row.Measured}}

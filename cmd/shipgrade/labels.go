@@ -7,6 +7,7 @@ import (
 	"shipgrade/cmd/internal/ci"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // maxLabel is the length that grader.Labels allows.
@@ -35,7 +36,7 @@ func (b *buildFlags) pickUp(c *console, labels *grader.Labels, defaultBranch str
 	} {
 		if *label.into == "" && label.value != "" {
 			*label.into = label.value
-			taken = append(taken, label.name+" "+grader.CleanName(label.value))
+			taken = append(taken, label.name+" "+wording.CleanName(label.value))
 		}
 	}
 	if len(taken) > 0 {
@@ -48,5 +49,5 @@ func (b *buildFlags) pickUp(c *console, labels *grader.Labels, defaultBranch str
 
 // fitLabel shortens what the user did not type, and so could not mend.
 func fitLabel(text string) string {
-	return grader.Shorten(strings.ToValidUTF8(text, "?"), maxLabel)
+	return wording.Shorten(strings.ToValidUTF8(text, "?"), maxLabel)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 const (
@@ -65,7 +66,7 @@ func (r result) refused(parts ...string) {
 	contains(r.t, r.stderr, parts...)
 }
 
-func (r result) report() (report grader.Report) {
+func (r result) report() (report report.Report) {
 	r.t.Helper()
 	check(r.t, json.Unmarshal([]byte(r.stdout), &report))
 	return report

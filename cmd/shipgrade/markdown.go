@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 // These keep the summary within what a pull request comment may hold.
@@ -13,14 +15,14 @@ const (
 )
 
 // markdown words a report for a job's page or a pull request comment.
-func markdown(r *grader.Report) (string, error) {
+func markdown(r *report.Report) (string, error) {
 	p, card := &printer{}, &r.Readiness
 	p.linef("<!-- %s -->\n## Shipgrade: %s\n", signature, card.Verdict.Label())
 	if labels := markdownLabels(&r.Labels); labels != "" {
 		p.linef("%s\n", labels)
 	}
 	p.linef("%s", plain(card.Summary))
-	if r.Status != grader.Running && !r.Shards.Complete() {
+	if r.Status != report.Running && !r.Shards.Complete() {
 		p.linef("%s", r.Shards.String())
 	}
 	if len(card.Caveats) > 0 {
@@ -34,7 +36,7 @@ func markdown(r *grader.Report) (string, error) {
 	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing)
 	p.markdownNotices(r.Notices)
 	if card.HasLetters() {
-		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), grader.ScoreText(card.Score), card.Confidence.Value)
+		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), wording.ScoreText(card.Score), card.Confidence.Value)
 	}
 	if r.URL != "" {
 		p.linef("\n[Open the report](%s)", linkEscaper.Replace(r.URL))
@@ -68,26 +70,26 @@ func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
 	}
 	for i := range list {
 		s := &list[i]
-		p.linef("- %s: %s", plain(s.Standing()), plain(s.Fix))
+		p.linef("- %s: %s", plain(s.Headline()), plain(s.Fix))
 		for _, f := range s.Findings {
 			p.linef("  - %s", markdownFinding(f.Title, f.Check, f.Count))
 		}
 		if s.More > 0 {
-			p.linef("  - and %s more", grader.Commas(s.More))
+			p.linef("  - and %s more", wording.Commas(s.More))
 		}
 	}
 }
 
 func (p *printer) markdownNews(news *grader.NewFindings) {
 	if news.Count > 0 {
-		p.linef("\n### %s\n", grader.Plural(news.Count, "new finding"))
+		p.linef("\n### %s\n", wording.Plural(news.Count, "new finding"))
 	}
 	for i := range news.First {
 		f := &news.First[i].Finding
 		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(f.Title(), f.Check, f.Count))
 	}
 	if more := news.Count - int64(len(news.First)); more > 0 {
-		p.linef("- and %s more", grader.Commas(more))
+		p.linef("- and %s more", wording.Commas(more))
 	}
 }
 
@@ -99,17 +101,17 @@ func (p *printer) markdownNotices(notices []string) {
 		p.linef("- %s", plain(notice))
 	}
 	if more := len(notices) - maxMarkdownNotices; more > 0 {
-		p.linef("- and %s more", grader.Commas(int64(more)))
+		p.linef("- and %s more", wording.Commas(int64(more)))
 	}
 }
 
 func markdownFinding(title, check string, count int64) string {
-	return codeSpan(title) + " (" + codeSpan(check) + ", " + grader.Commas(count) + ")"
+	return codeSpan(title) + " (" + codeSpan(check) + ", " + wording.Commas(count) + ")"
 }
 
 // codeSpan shows a name as it is. Nothing inside one is markup, a link or a mention.
 func codeSpan(text string) string {
-	text = grader.Clip(grader.CleanName(text), maxSpan)
+	text = wording.Clip(wording.CleanName(text), maxSpan)
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
@@ -128,4 +130,4 @@ var (
 )
 
 // plain keeps a sentence that may quote users' text on one line, and free of markup.
-func plain(sentence string) string { return markdownEscaper.Replace(grader.CleanName(sentence)) }
+func plain(sentence string) string { return markdownEscaper.Replace(wording.CleanName(sentence)) }

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 )
 
 // outputFlags say how a report is printed, and which files it is written to.
@@ -21,7 +21,7 @@ type outputFlags struct {
 }
 
 // show prints a report, writes its files and makes its verdict the exit code.
-func (f *outputFlags) show(c *console, r *grader.Report) error {
+func (f *outputFlags) show(c *console, r *report.Report) error {
 	c.exit = exitCode(r.Readiness.Verdict)
 	if err := printResult(c, f.JSON, r, scorecard); err != nil {
 		return err

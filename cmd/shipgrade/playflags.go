@@ -14,8 +14,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"shipgrade/cmd/internal/replay"
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/wording"
 )
 
 // playFlags say how a recording is sent. Every command that replays takes them.
@@ -45,7 +45,7 @@ func (f *playFlags) options(flag, target string) (o replay.Options, err error) {
 	}
 	switch {
 	case f.Concurrency < 1 || f.Concurrency > maxConcurrency:
-		return o, fmt.Errorf("--concurrency must be from 1 to %s", grader.Commas(maxConcurrency))
+		return o, fmt.Errorf("--concurrency must be from 1 to %s", wording.Commas(maxConcurrency))
 	case f.Rate != 0 && !(f.Rate >= 0.001 && f.Rate <= 1e9):
 		return o, errors.New("--rate must be from 0.001 to 1,000,000,000 calls in a second")
 	case f.Timeout <= 0:
@@ -86,7 +86,7 @@ func (f *playFlags) readRecording(c *console, req *collect.Request, target *url.
 		return nil, err
 	}
 	origins := slices.DeleteFunc(recorded.ByCalls(), func(origin string) bool { return origin == "" })
-	named := grader.List(origins[:min(len(origins), listedSources)])
+	named := wording.List(origins[:min(len(origins), listedSources)])
 	switch {
 	case req.Origin != "" && len(recorded.Inbound) == 0:
 		return nil, fmt.Errorf("--origin: the recording has no call to %s; it has calls to %s", req.Origin, cmp.Or(named, "no origin"))
@@ -99,7 +99,7 @@ func (f *playFlags) readRecording(c *console, req *collect.Request, target *url.
 		recorded.Keep(req.Origin)
 	}
 	c.notef("The recording has calls to %s: %s. Replaying the %s to %s; --origin picks another.",
-		grader.Plural(len(origins), "origin"), named, grader.Plural(len(recorded.Inbound), "call"), req.Origin)
+		wording.Plural(len(origins), "origin"), named, wording.Plural(len(recorded.Inbound), "call"), req.Origin)
 	return recorded, nil
 }
 
@@ -107,7 +107,7 @@ func (f *playFlags) readRecording(c *console, req *collect.Request, target *url.
 func (f *playFlags) mock(c *console, player *replay.Player, recorded *collect.Recorded) (stop func(), err error) {
 	if f.Proxy == "" && len(f.Dependency) == 0 {
 		if len(recorded.Outbound) > 0 {
-			c.notef("The recording's %s will not be mocked without --proxy or --dependency.", grader.Plural(len(recorded.Outbound), "outbound call"))
+			c.notef("The recording's %s will not be mocked without --proxy or --dependency.", wording.Plural(len(recorded.Outbound), "outbound call"))
 		}
 		return func() {}, nil
 	}

@@ -6,6 +6,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/wording"
 )
 
 type productionCommand struct {
@@ -38,11 +40,11 @@ func (p *productionCommand) Run(c *console) error {
 		c.notef("Created the service %q.", p.Service)
 	}
 	_, err = fmt.Fprintf(c.stdout, "Sent the counts of %s. The coverage window of %s now holds %s.\n",
-		requests(&counts), grader.Plural(stored.WindowDays, "day"), requests(&stored.Production))
+		requests(&counts), wording.Plural(stored.WindowDays, "day"), requests(&stored.Production))
 	return err
 }
 
-func (p *productionCommand) count(c *console, req collect.Request) (counts grader.Production, err error) {
+func (p *productionCommand) count(c *console, req collect.Request) (counts reference.Production, err error) {
 	if req.Production, err = inputs(p.Logs); err != nil {
 		return counts, err
 	}
@@ -52,12 +54,12 @@ func (p *productionCommand) count(c *console, req collect.Request) (counts grade
 	return collect.CountProduction(c.ctx, req)
 }
 
-func requests(p *grader.Production) string {
+func requests(p *reference.Production) string {
 	var total int64
 	days := map[string]bool{}
 	for i := range p.Days {
 		total += p.Days[i].Requests()
 		days[p.Days[i].Day] = true
 	}
-	return grader.Plural(total, "request") + " on " + grader.Plural(len(days), "day")
+	return wording.Plural(total, "request") + " on " + wording.Plural(len(days), "day")
 }

@@ -11,8 +11,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -51,7 +52,7 @@ func (b *progressBar) watch(inputs []collect.Input) {
 
 func (b *progressBar) show(name string, done, size int64) {
 	b.draw(done, size, func() string {
-		return fmt.Sprintf("%s of %s  %q", humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), grader.Clip(name, 30))
+		return fmt.Sprintf("%s of %s  %q", humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), wording.Clip(name, 30))
 	})
 }
 
@@ -73,7 +74,7 @@ func (b *progressBar) clear() {
 }
 
 // showProgress draws a replay's progress on a terminal until the function it returns is called.
-func showProgress(c *console, progress func() grader.Progress) (stop func()) {
+func showProgress(c *console, progress func() report.Progress) (stop func()) {
 	bar := newProgressBar(c.stderr)
 	if bar == nil {
 		return func() {}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/wording"
 )
 
 // qualityText words an iteration for a terminal or a CI log.
@@ -24,7 +24,7 @@ func qualityText(r *quality.Result, colour bool) string {
 		p.linef("  %s: %s", source.Name, source.Kind)
 	}
 	if more := len(r.Sources) - listedSources; more > 0 {
-		p.linef("  and %s", grader.Plural(more, "more file"))
+		p.linef("  and %s", wording.Plural(more, "more file"))
 	}
 	if r.URL != "" {
 		p.linef("\nIteration %d of the run %s: %s", r.Iteration, r.Run.Title(), r.URL)
@@ -42,7 +42,7 @@ func (p *printer) dimensions(r *quality.Result) {
 		} else if !d.Passing {
 			tone = red
 		}
-		p.linef(row, d.Dimension.Name(), d.ScoreText(), grader.Number(d.Weight), p.paint(tone, d.Gate))
+		p.linef(row, d.Dimension.Name(), d.ScoreText(), wording.Number(d.Weight), p.paint(tone, d.Gate))
 		var notes []string
 		for _, pull := range d.Pulls {
 			notes = append(notes, pull.Cause+" ("+quality.PointsText(pull.Points)+" off)")
@@ -65,6 +65,6 @@ func (p *printer) worstIssues(card *quality.Scorecard) {
 		p.linef("  %-8s  %-13s  %s  %s", issue.CountsAs.Severity, issue.CountsAs.Dimension.Name(), issue.Title, p.paint(faint, issue.Location))
 	}
 	if more := card.Open() - int64(len(card.Worst)); more > 0 {
-		p.linef("  and %s more", grader.Commas(more))
+		p.linef("  and %s more", wording.Commas(more))
 	}
 }

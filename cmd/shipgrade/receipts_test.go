@@ -12,13 +12,14 @@ import (
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
 )
 
 // receipts hold the last answer that a server gave about each thing.
 type receipts struct {
-	reports     map[string]grader.Report
+	reports     map[string]report.Report
 	acceptances map[string]grader.Acceptance
 	configs     []db.Config
 	iterations  []quality.Result
@@ -26,10 +27,10 @@ type receipts struct {
 }
 
 func newReceipts() receipts {
-	return receipts{reports: map[string]grader.Report{}, acceptances: map[string]grader.Acceptance{}}
+	return receipts{reports: map[string]report.Report{}, acceptances: map[string]grader.Acceptance{}}
 }
 
-func (r *receipts) keepReport(report grader.Report) { r.reports[report.ID] = report }
+func (r *receipts) keepReport(report report.Report) { r.reports[report.ID] = report }
 func (r *receipts) keepConfig(c db.Config)          { r.configs = append(r.configs, c) }
 func (r *receipts) keepIteration(i quality.Result)  { r.iterations = append(r.iterations, i) }
 func (r *receipts) keepRollout(o rollout.Record)    { r.rollouts = append(r.rollouts, o) }
@@ -93,14 +94,14 @@ func wantStored[T any](t testing.TB, what string, err error, stored, receipt T) 
 }
 
 // wantReport allows for the story's next step, which may have been stored without an answer.
-func (b *backend) wantReport(receipt grader.Report) {
+func (b *backend) wantReport(receipt report.Report) {
 	b.t.Helper()
 	stored, err := b.app.Report(b.t.Context(), app.Operator(), receipt.ID)
 	switch receipt.URL = ""; {
 	case err != nil:
-	case receipt.Status == grader.Running && stored.Status == grader.Completed:
-		receipt.Status = grader.Completed
-		receipt, stored = grader.Report{Header: receipt.Header}, &grader.Report{Header: stored.Header}
+	case receipt.Status == report.Running && stored.Status == report.Completed:
+		receipt.Status = report.Completed
+		receipt, stored = report.Report{Header: receipt.Header}, &report.Report{Header: stored.Header}
 	case receipt.Readiness.FrozenNote == "" && stored.Readiness.FrozenNote != "":
 		equal(b.t, "the verdict of report "+receipt.Build, stored.Readiness.Verdict, receipt.Readiness.Verdict)
 		receipt.Readiness, receipt.NewFindings = stored.Readiness, stored.NewFindings

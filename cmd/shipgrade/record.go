@@ -6,7 +6,8 @@ import (
 	"io/fs"
 
 	"shipgrade/cmd/internal/replay"
-	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/wording"
 )
 
 type recordCommand struct {
@@ -32,9 +33,9 @@ func (r *recordCommand) options(c *console) (o replay.RecorderOptions, err error
 	case r.Proxy == "" && len(r.AllowHost)+len(r.Tunnel) > 0:
 		return o, errors.New("--allow-host and --tunnel go only with --proxy")
 	case len(o.Allowed.Invalid()) > 0:
-		return o, errors.New("--allow-host " + grader.HostRule)
+		return o, errors.New("--allow-host " + config.HostRule)
 	case len(o.Tunneled.Invalid()) > 0:
-		return o, errors.New("--tunnel " + grader.HostRule)
+		return o, errors.New("--tunnel " + config.HostRule)
 	}
 	if o.Upstream, err = replay.ParseTarget(r.Upstream); err != nil {
 		return o, fmt.Errorf("--upstream %w", err)
@@ -89,11 +90,11 @@ func (r *recordCommand) sumUp(c *console, tally replay.Tally) {
 		c.notef("No call came, so %s holds none.", r.Out)
 		return
 	}
-	c.notef("Recorded %s and %s in %s.", grader.Plural(tally.Inbound, "inbound call"), grader.Plural(tally.Outbound, "outbound call"), r.Out)
+	c.notef("Recorded %s and %s in %s.", wording.Plural(tally.Inbound, "inbound call"), wording.Plural(tally.Outbound, "outbound call"), r.Out)
 	if tally.Unanswered > 0 {
-		c.notef("%s got no answer.", grader.Plural(tally.Unanswered, "call"))
+		c.notef("%s got no answer.", wording.Plural(tally.Unanswered, "call"))
 	}
 	if tally.BodiesLeftOut > 0 {
-		c.notef("Left out a body of %s: it was over 16 MiB, cut off, or in an unknown encoding.", grader.Plural(tally.BodiesLeftOut, "call"))
+		c.notef("Left out a body of %s: it was over 16 MiB, cut off, or in an unknown encoding.", wording.Plural(tally.BodiesLeftOut, "call"))
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 const maxRepeat, maxRuns = 100_000_000, 100
@@ -36,7 +38,7 @@ type replaying struct {
 	request collect.Request
 	player  *replay.Player
 	// reports are those of the runs so far.
-	reports []*grader.Report
+	reports []*report.Report
 }
 
 func (r *replayCommand) Run(c *console) error {
@@ -45,7 +47,7 @@ func (r *replayCommand) Run(c *console) error {
 	case err != nil:
 		return err
 	case r.Repeat < 1 || r.Repeat > maxRepeat:
-		return fmt.Errorf("--repeat must be from 1 to %s", grader.Commas(maxRepeat))
+		return fmt.Errorf("--repeat must be from 1 to %s", wording.Commas(maxRepeat))
 	case r.Runs < 1 || r.Runs > maxRuns:
 		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
 	}
@@ -105,7 +107,7 @@ func (p *replaying) prepare(options replay.Options) (err error) {
 
 // runOnce returns a run's report, which is Not graded if the replay broke off. Bad input that shows
 // before it began is an error, and leaves no report.
-func (p *replaying) runOnce() (*grader.Report, error) {
+func (p *replaying) runOnce() (*report.Report, error) {
 	var running *runningReport
 	p.request.Live.Play = func(sink *evidence.Sink) (err error) {
 		if running, err = p.begin(); err != nil {
@@ -138,7 +140,7 @@ func (p *replaying) play(sink *evidence.Sink) (err error) {
 	return p.player.Play(p.console.ctx, sink)
 }
 
-func (p *replaying) progress() grader.Progress {
+func (p *replaying) progress() report.Progress {
 	progress := p.player.Progress()
 	if p.Runs > 1 {
 		progress.Stage += fmt.Sprintf(" (run %d of %d)", len(p.reports)+1, p.Runs)
@@ -155,9 +157,9 @@ func (p *replaying) savedAs(run int) string {
 
 // deciding returns the number and the report of the run to print: the last, unless it is Ready and
 // another was not. A rerun that happens to pass must not undo one that failed.
-func (p *replaying) deciding() (run int, report *grader.Report) {
+func (p *replaying) deciding() (run int, rep *report.Report) {
 	last := p.reports[len(p.reports)-1]
-	failed := slices.IndexFunc(p.reports, func(r *grader.Report) bool { return r.Readiness.Verdict != grader.Ready })
+	failed := slices.IndexFunc(p.reports, func(r *report.Report) bool { return r.Readiness.Verdict != grader.Ready })
 	if failed < 0 || last.Readiness.Verdict != grader.Ready {
 		return len(p.reports), last
 	}
@@ -169,12 +171,12 @@ func (p *replaying) deciding() (run int, report *grader.Report) {
 
 func (p *replaying) conclude() error {
 	c := p.console
-	run, report := p.deciding()
-	if err := p.show(c, report); err != nil {
+	run, rep := p.deciding()
+	if err := p.show(c, rep); err != nil {
 		return err
 	}
-	if report.Status != grader.Completed {
-		c.notef("shipgrade: %s", report.Readiness.Summary)
+	if rep.Status != report.Completed {
+		c.notef("shipgrade: %s", rep.Readiness.Summary)
 	} else if p.Save != "" {
 		origin := ""
 		if p.request.Origin != "" {

@@ -15,6 +15,7 @@ import (
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/report"
 )
 
 // recordedCall is a line of a recording. Request is a method and a path or a URL.
@@ -89,7 +90,7 @@ func (w *witness) header(name string) (values []string) {
 	return values
 }
 
-func letters(r grader.Report) map[grader.Family]grader.Letter {
+func letters(r report.Report) map[grader.Family]grader.Letter {
 	return grader.RecordedLetters(r.Readiness.Marks())
 }
 

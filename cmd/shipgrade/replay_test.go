@@ -17,6 +17,7 @@ import (
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/report"
 )
 
 func answering(text string) http.HandlerFunc {
@@ -202,7 +203,7 @@ func TestTheAuthProbeIsBoundedSafeAndCountsOnlyInSecurity(t *testing.T) {
 		calls = append(calls, read, read)
 	}
 	recording := writeRecording(t, calls...)
-	replayWith := func(config string) (grader.Report, *witness) {
+	replayWith := func(config string) (report.Report, *witness) {
 		target := newWitness(t, nil)
 		return shipgrade(t, "replay", recording, "--target", target.url, "--json", "--config", write(t, t.TempDir(), "c.yaml", config)).report(), target
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 	"shipgrade/views"
 )
 
@@ -23,13 +25,13 @@ const signature = "Written by Shipgrade"
 // A reportFile is a report in one format, at the path that its flag gave.
 type reportFile struct {
 	flag, path string
-	render     func(*grader.Report) (string, error)
+	render     func(*report.Report) (string, error)
 }
 
 func (f *outputFlags) formats() []reportFile {
 	return []reportFile{
 		{"markdown", f.Markdown, markdown}, {"junit", f.JUnit, junit},
-		{"html", f.HTML, func(r *grader.Report) (string, error) { return views.ReadinessFile(r, signature) }},
+		{"html", f.HTML, func(r *report.Report) (string, error) { return views.ReadinessFile(r, signature) }},
 	}
 }
 
@@ -48,7 +50,7 @@ func withPaths(files []reportFile) []reportFile {
 }
 
 // writeReport tries every file, so that one which cannot be written leaves no other out of date.
-func writeReport(files []reportFile, r *grader.Report) (failures error) {
+func writeReport(files []reportFile, r *report.Report) (failures error) {
 	for _, file := range files {
 		text, err := file.render(r)
 		if err == nil {
@@ -64,7 +66,7 @@ func writeReport(files []reportFile, r *grader.Report) (failures error) {
 // retract makes files say Not graded. It passes over pipes and devices, which keep nothing.
 func retract(files []reportFile, why string) error {
 	kept := slices.DeleteFunc(slices.Clone(files), reportFile.isStream)
-	return writeReport(kept, &grader.Report{Readiness: grader.Ungraded(grader.NotGraded, grader.CleanName("Shipgrade did not finish: "+why))})
+	return writeReport(kept, &report.Report{Readiness: grader.Ungraded(grader.NotGraded, wording.CleanName("Shipgrade did not finish: "+why))})
 }
 
 // runRetracting runs a command so that its report files hold its verdict or else Not graded,

@@ -10,6 +10,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 type reportPaths struct{ markdown, junit, html string }
@@ -114,8 +115,8 @@ func TestTheSummaryNamesNewFindingsAsText(t *testing.T) {
 }
 
 func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
-	text, err := junit(&grader.Report{
-		Header: grader.Header{Status: grader.Error}, Readiness: grader.Ended(grader.Error, ""), Shards: grader.Shards{Count: 1},
+	text, err := junit(&report.Report{
+		Header: report.Header{Status: report.Error}, Readiness: report.Ended(report.Error, ""), Shards: report.Shards{Count: 1},
 	})
 	check(t, err)
 	contains(t, text, "Missing: shard 1.")

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"shipgrade/cmd/internal/replay"
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 func isAddress(text string) bool {
@@ -23,7 +24,7 @@ func (r *rolloutCommand) live() bool {
 }
 
 // liveShadows makes a scenario of each recording. It sends nothing yet.
-func (r *rolloutCommand) liveShadows(c *console, config grader.Config) (shadows []collect.LiveShadow, err error) {
+func (r *rolloutCommand) liveShadows(c *console, cfg config.Config) (shadows []collect.LiveShadow, err error) {
 	if len(r.Baseline) != 1 || len(r.Documents) == 0 {
 		return nil, errors.New("a live shadow run takes one or more recordings, one --baseline URL and one --candidate URL")
 	}
@@ -42,18 +43,18 @@ func (r *rolloutCommand) liveShadows(c *console, config grader.Config) (shadows 
 	if err != nil {
 		return nil, err
 	}
-	config.Replay = grader.ReplayConfig{Passthrough: config.Replay.Passthrough} // faults and probes are no frames
+	cfg.Replay = config.Replay{Passthrough: cfg.Replay.Passthrough} // faults and probes are no frames
 	for i, in := range recordings {
 		if slices.ContainsFunc(recordings[:i], func(other collect.Input) bool { return other.Name == in.Name }) {
 			continue
 		}
-		recorded, err := r.readRecording(c, &collect.Request{Recording: []collect.Input{in}, Config: config}, baseline.Target)
+		recorded, err := r.readRecording(c, &collect.Request{Recording: []collect.Input{in}, Config: cfg}, baseline.Target)
 		if err != nil {
 			return nil, err
 		}
 		shadow := collect.LiveShadow{Name: in.Name}
-		if shadow.Baseline, err = r.side(c, recorded, &config, baseline, true); err == nil {
-			shadow.Candidate, err = r.side(c, recorded, &config, candidate, false)
+		if shadow.Baseline, err = r.side(c, recorded, &cfg, baseline, true); err == nil {
+			shadow.Candidate, err = r.side(c, recorded, &cfg, candidate, false)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
@@ -63,7 +64,7 @@ func (r *rolloutCommand) liveShadows(c *console, config grader.Config) (shadows 
 	return shadows, nil
 }
 
-func (r *rolloutCommand) side(c *console, recorded *collect.Recorded, config *grader.Config, o replay.Options, isBaseline bool) (collect.Exchanges, error) {
+func (r *rolloutCommand) side(c *console, recorded *collect.Recorded, config *config.Config, o replay.Options, isBaseline bool) (collect.Exchanges, error) {
 	player, err := replay.NewPlayer(recorded, config, o)
 	return func(sink *evidence.Sink) error {
 		stop, err := r.mock(c, player, recorded)
@@ -95,7 +96,7 @@ func (r *rolloutCommand) side(c *console, recorded *collect.Recorded, config *gr
 		// Two services that both refuse everything agree, and show nothing.
 		if isBaseline && 2*asRecorded < len(recorded.Inbound) {
 			return fmt.Errorf("the baseline gave the recorded status to only %d of %s, so the recording does not exercise it; check --baseline",
-				asRecorded, grader.Plural(len(recorded.Inbound), "call"))
+				asRecorded, wording.Plural(len(recorded.Inbound), "call"))
 		}
 		return nil
 	}, err

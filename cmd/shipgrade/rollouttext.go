@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/wording"
 )
 
 // listedRows is how many scenarios, and how many rows of a gate, the terminal shows; --json has all.
@@ -47,7 +47,7 @@ func firstRows[T any](p *printer, title string, rows []T, show func(T)) {
 		show(row)
 	}
 	if more := len(rows) - listedRows; more > 0 {
-		p.linef("  and %s more", grader.Commas(int64(more)))
+		p.linef("  and %s more", wording.Commas(int64(more)))
 	}
 }
 
@@ -62,7 +62,7 @@ func (p *printer) scenario(s rollout.Judged) {
 			}
 			return "| " + strings.ReplaceAll(*frame, "\n", "\n"+indent+"          | ")
 		}
-		p.linef(indent+"%s", strings.TrimSuffix("First at frame "+grader.Commas(d.Frame)+": "+d.Where, ": "))
+		p.linef(indent+"%s", strings.TrimSuffix("First at frame "+wording.Commas(d.Frame)+": "+d.Where, ": "))
 		p.linef(indent+"baseline  %s", side(d.Baseline))
 		p.linef(indent+"candidate %s", side(d.Candidate))
 		if note := d.Note(); note != "" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -53,33 +54,33 @@ func (p *replaying) begin() (*runningReport, error) {
 }
 
 // finish ends the report with its evidence, or else with the failure.
-func (r *runningReport) finish(collected grader.Evidence, failure error) (*grader.Report, error) {
-	in := &app.FinishInput{Status: grader.Completed, Evidence: collected}
+func (r *runningReport) finish(collected grader.Evidence, failure error) (*report.Report, error) {
+	in := &app.FinishInput{Status: report.Completed, Evidence: collected}
 	if r.console.ctx.Err() != nil {
-		in = &app.FinishInput{Status: grader.Canceled}
+		in = &app.FinishInput{Status: report.Canceled}
 	} else if failure != nil {
-		in = &app.FinishInput{Status: grader.Error, Error: failure.Error()}
+		in = &app.FinishInput{Status: report.Error, Error: failure.Error()}
 	}
 	if r.to.server == nil {
 		return r.gradeHere(in)
 	}
 	r.stopBeating()
 	ctx := context.WithoutCancel(r.console.ctx) // a second interrupt ends the process
-	report, err := r.to.server.Finish(ctx, r.id, in)
-	if refused, isRefusal := errors.AsType[api.Problem](err); isRefusal && in.Status == grader.Completed && refused.Status != http.StatusConflict {
-		// The report must not stay Still grading.
-		_, _ = r.to.server.Finish(ctx, r.id, &app.FinishInput{Status: grader.Error, Error: refused.Detail})
+	rep, err := r.to.server.Finish(ctx, r.id, in)
+	if refused, isRefusal := errors.AsType[api.Problem](err); isRefusal && in.Status == report.Completed && refused.Status != http.StatusConflict {
+		// The rep must not stay Still grading.
+		_, _ = r.to.server.Finish(ctx, r.id, &app.FinishInput{Status: report.Error, Error: refused.Detail})
 	}
 	if err != nil {
 		return nil, errors.Join(failure, fmt.Errorf("the report %s could not be finished: %w", r.id, err))
 	}
-	return report, nil
+	return rep, nil
 }
 
-func (r *runningReport) gradeHere(in *app.FinishInput) (*grader.Report, error) {
-	if in.Status != grader.Completed {
-		return &grader.Report{
-			Header: grader.Header{Status: in.Status}, Evidence: grader.Evidence{Measurements: &grader.Measurements{}}, Readiness: grader.Ended(in.Status, in.Error),
+func (r *runningReport) gradeHere(in *app.FinishInput) (*report.Report, error) {
+	if in.Status != report.Completed {
+		return &report.Report{
+			Header: report.Header{Status: in.Status}, Evidence: grader.Evidence{Measurements: &grader.Measurements{}}, Readiness: report.Ended(in.Status, in.Error),
 		}, nil
 	}
 	input := grader.Input{Settings: r.to.config().Settings()}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -15,7 +16,7 @@ func TestAReplayIsStillGradingWithItsProgressAndCanceledByAnInterrupt(t *testing
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var b *backend
-	var seen *grader.Report
+	var seen *report.Report
 	b = newBackend(t, func(_ int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
 		server.ServeHTTP(w, r)
 		if !strings.HasSuffix(r.URL.Path, "/heartbeat") || ctx.Err() != nil {
@@ -36,7 +37,7 @@ func TestAReplayIsStillGradingWithItsProgressAndCanceledByAnInterrupt(t *testing
 	equal(t, "the exit code", run(ctx, []string{"replay", recording, "--target", target, "--service", "orders"}, nil, &stdout, &stderr), exitNoVerdict)
 	equal(t, "the verdict meanwhile", seen.Readiness.Verdict, grader.StillGrading)
 	equal(t, "the progress", seen.Progress.String(), "Replaying: 1 of 2 calls")
-	equal(t, "the status", b.stored()[0].Status, grader.Canceled)
+	equal(t, "the status", b.stored()[0].Status, report.Canceled)
 	contains(t, stderr.String(), "Still grading: "+b.url+"/reports/"+seen.ID)
 }
 
@@ -47,7 +48,7 @@ func TestAReplayThatBreaksOffEndsInErrorWithItsCause(t *testing.T) {
 	equal(t, "reports", len(b.stored()), 0)
 	shipgrade(t, append(args, "--ready-path", "/up", "--wait", "0", "--runs", "2")...).want(exitNoVerdict)
 	equal(t, "reports", len(b.stored()), 1)
-	equal(t, "the status", b.stored()[0].Status, grader.Error)
+	equal(t, "the status", b.stored()[0].Status, report.Error)
 	contains(t, b.stored()[0].Summary, "was not ready", "/up answered 404")
 }
 

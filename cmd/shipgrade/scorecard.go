@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 // listedSources is how many files the terminal names; --json lists all.
@@ -15,7 +17,7 @@ const listedSources = 12
 const listedAlike = 5
 
 // scorecard words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
-func scorecard(r *grader.Report, colour bool) string {
+func scorecard(r *report.Report, colour bool) string {
 	p, card := &printer{colour: colour}, &r.Readiness
 	p.linef("%s", p.paint(verdictStyle(card.Verdict), card.Verdict.Label()))
 	p.linef("%s", card.Summary)
@@ -29,7 +31,7 @@ func scorecard(r *grader.Report, colour bool) string {
 	}
 	if r.Shards.Complete() {
 		p.evidence(&r.Evidence)
-	} else if r.Status != grader.Running {
+	} else if r.Status != report.Running {
 		p.linef("%s", r.Shards.String())
 	}
 	if r.URL != "" {
@@ -68,9 +70,9 @@ func (p *printer) ledger(card *grader.Scorecard) {
 			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), 0, p.paint(faint, g.Measured), "")
 		}
 	}
-	score := grader.ScoreText(card.Score) + " of 4"
+	score := wording.ScoreText(card.Score) + " of 4"
 	if card.Lifted() {
-		score += " (" + grader.ScoreText(card.ScoreWithoutAcceptances) + " without acceptances)"
+		score += " (" + wording.ScoreText(card.ScoreWithoutAcceptances) + " without acceptances)"
 	}
 	p.linef("\nScore %s. Confidence %.2f (%s).", score, card.Confidence.Value, card.Confidence.Factors())
 	for _, note := range card.Confidence.Notes() {
@@ -91,15 +93,15 @@ func (p *printer) shortfalls(title string, list []grader.Shortfall) {
 	}
 	for i := range list {
 		s := &list[i]
-		p.linef("  %s: %s", s.Standing(), s.Fix)
+		p.linef("  %s: %s", s.Headline(), s.Fix)
 		for _, f := range s.Findings {
-			p.linef("    - %s (%s, %s)", f.Title, f.Check, grader.Commas(f.Count))
+			p.linef("    - %s (%s, %s)", f.Title, f.Check, wording.Commas(f.Count))
 			if f.Detail != "" {
 				p.linef("      %s", p.paint(faint, f.Detail))
 			}
 		}
 		if s.More > 0 {
-			p.linef("    - and %s more", grader.Commas(s.More))
+			p.linef("    - and %s more", wording.Commas(s.More))
 		}
 	}
 }
@@ -114,7 +116,7 @@ func (p *printer) evidence(e *grader.Evidence) {
 			p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
 		}
 		if more := len(group) - listedAlike; more > 0 {
-			p.linef("  and %s like it", grader.Plural(more, "more file"))
+			p.linef("  and %s like it", wording.Plural(more, "more file"))
 		}
 	}
 	for _, notice := range e.Notices {

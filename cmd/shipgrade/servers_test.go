@@ -16,7 +16,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
-	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web"
 	"shipgrade/web/app"
 )
@@ -109,7 +109,7 @@ func (b *backend) useToken(role app.Role) {
 	b.t.Setenv("SHIPGRADE_TOKEN", token.Secret)
 }
 
-func (b *backend) stored() []grader.Summary {
+func (b *backend) stored() []report.Summary {
 	page, err := b.app.Summaries(b.t.Context(), app.Operator(), app.ReportQuery{})
 	check(b.t, err)
 	return page.Items

@@ -9,6 +9,7 @@ import (
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -38,10 +39,10 @@ func (f *shardFlags) input() (in app.ShardInput, err error) {
 }
 
 // awaitShards returns the report once it has ended, or as it stands when the time is up.
-func (f *shardFlags) awaitShards(c *console, server *client.Client, r *grader.Report) (*grader.Report, error) {
+func (f *shardFlags) awaitShards(c *console, server *client.Client, r *report.Report) (*report.Report, error) {
 	if r.Readiness.Verdict != grader.StillGrading || f.Wait <= 0 {
 		return r, nil
 	}
-	return await(c, f.Wait, func() (*grader.Report, error) { return server.Report(c.ctx, r.ID) },
-		func(r *grader.Report) (grader.Verdict, string) { return r.Readiness.Verdict, r.Readiness.Summary })
+	return await(c, f.Wait, func() (*report.Report, error) { return server.Report(c.ctx, r.ID) },
+		func(r *report.Report) (grader.Verdict, string) { return r.Readiness.Verdict, r.Readiness.Summary })
 }

@@ -7,6 +7,7 @@ import (
 	"shipgrade/cmd/internal/client"
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -31,7 +32,7 @@ type destination struct {
 	rules *app.Rules
 }
 
-func (d *destination) config() *grader.Config { return &d.rules.Config.Config }
+func (d *destination) config() *config.Config { return &d.rules.Config.Config }
 
 // stored tells the user if storing a result created its service.
 func (d *destination) stored(c *console) {

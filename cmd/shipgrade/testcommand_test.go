@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // suiteErrors lists the fields of a report's suite errors.
-func suiteErrors(r grader.Report) (fields []string) {
+func suiteErrors(r report.Report) (fields []string) {
 	for _, f := range r.Measurements.Findings(grader.Regression) {
 		if f.Check == grader.CheckSuiteError {
 			fields = append(fields, f.Field)

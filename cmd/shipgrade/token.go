@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/web/app"
 )
 
@@ -49,7 +49,7 @@ func (t *tokenList) Run(c *console) error {
 			if !token.RevokedAt.IsZero() {
 				state = "revoked"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Name, token.Role, grader.Timestamp(token.CreatedAt), state)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Name, token.Role, wording.Timestamp(token.CreatedAt), state)
 		}
 		return table.Flush()
 	})

@@ -13,6 +13,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -48,9 +49,9 @@ func must[Out, In any](p *pair, n int, method, path string, in In) Out {
 }
 
 // submit sends a report that is still running, if it has no evidence.
-func (p *pair) submit(n int, service string, e grader.Evidence) grader.Report {
+func (p *pair) submit(n int, service string, e grader.Evidence) report.Report {
 	p.t.Helper()
-	return must[grader.Report](p, n, http.MethodPost, "/reports", app.SubmitInput{Labels: grader.Labels{Service: service}, Evidence: e})
+	return must[report.Report](p, n, http.MethodPost, "/reports", app.SubmitInput{Labels: grader.Labels{Service: service}, Evidence: e})
 }
 
 func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T) {
@@ -78,7 +79,7 @@ func TestTwoServersTakeOneIdempotencyKeyOnce(t *testing.T) {
 	p := newPair(t)
 	ids := sideBySide(func(n int) string {
 		in := app.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: failing("v1", 0, findingsEach)}
-		r, err := ask[grader.Report](caller{p.url(n), p.token}, http.MethodPost, "/reports", "once", in)
+		r, err := ask[report.Report](caller{p.url(n), p.token}, http.MethodPost, "/reports", "once", in)
 		equal(t, "error", err, nil)
 		return r.ID
 	})

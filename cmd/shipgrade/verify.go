@@ -14,6 +14,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/release"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -72,14 +73,14 @@ func readBundle(path string) (*release.Bundle, []byte, error) {
 
 func verificationText(b *release.Bundle, differences []release.Difference, colour bool) string {
 	p := &printer{colour: colour}
-	states := grader.CleanName(fmt.Sprintf("%s %s was %s on %s", b.Service, b.Build.Build, b.Decision.Label(), grader.Timestamp(b.CreatedAt)))
+	states := wording.CleanName(fmt.Sprintf("%s %s was %s on %s", b.Service, b.Build.Build, b.Decision.Label(), wording.Timestamp(b.CreatedAt)))
 	if len(differences) == 0 {
-		p.linef("%s\n%s, and grading its %s again gives the same.", p.paint(bold, "The bundle agrees with itself"), states, grader.Plural(len(b.Decision.Results), "result"))
+		p.linef("%s\n%s, and grading its %s again gives the same.", p.paint(bold, "The bundle agrees with itself"), states, wording.Plural(len(b.Decision.Results), "result"))
 		return p.String()
 	}
-	p.linef("%s\nIt says that %s, but grading it again gives %s:\n", p.paint(red, "The bundle does not agree with itself"), states, grader.Plural(len(differences), "difference"))
+	p.linef("%s\nIt says that %s, but grading it again gives %s:\n", p.paint(red, "The bundle does not agree with itself"), states, wording.Plural(len(differences), "difference"))
 	for _, d := range differences[:min(len(differences), listedDifferences)] {
-		p.linef("  %s\n    stated:       %s\n    graded again: %s", grader.CleanName(d.Path), grader.CleanName(d.Stated), grader.CleanName(d.Graded))
+		p.linef("  %s\n    stated:       %s\n    graded again: %s", wording.CleanName(d.Path), wording.CleanName(d.Stated), wording.CleanName(d.Graded))
 	}
 	if more := len(differences) - listedDifferences; more > 0 {
 		p.linef("  and %d more", more)

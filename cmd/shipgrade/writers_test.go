@@ -17,7 +17,9 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
@@ -228,7 +230,7 @@ func failing(build string, from, to int) grader.Evidence {
 
 func (w *writer) evidence() grader.Evidence { return failing(w.labels.Build, 0, findingsEach) }
 
-func (w *writer) submit(step string, in app.SubmitInput) (grader.Report, error) {
+func (w *writer) submit(step string, in app.SubmitInput) (report.Report, error) {
 	in.Labels = w.labels
 	return send(w, http.MethodPost, "/reports", step, in, w.receipts.keepReport)
 }
@@ -241,7 +243,7 @@ func (w *writer) graded() error {
 func (w *writer) finished() error {
 	r, err := w.submit("start", app.SubmitInput{})
 	if err == nil {
-		in := app.FinishInput{Status: grader.Completed, Evidence: w.evidence()}
+		in := app.FinishInput{Status: report.Completed, Evidence: w.evidence()}
 		_, err = send(w, http.MethodPost, "/reports/"+r.ID+"/finish", "finish", in, w.receipts.keepReport)
 	}
 	return err
@@ -265,7 +267,7 @@ func (w *writer) accept() (app.Accepted, error) {
 	return send(w, http.MethodPost, "/reports/"+r.ID+"/acceptances", "", acceptingFirst(r), w.receipts.keepAcceptance)
 }
 
-func acceptingFirst(r grader.Report) app.AcceptInput {
+func acceptingFirst(r report.Report) app.AcceptInput {
 	return app.AcceptInput{
 		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
 		Owner:  "payments", Reason: "Known in " + r.Build, Until: time.Now().AddDate(0, 0, 30).Format(time.DateOnly),
@@ -287,7 +289,7 @@ func (w *writer) reopened() error {
 
 func (w *writer) configured() error {
 	in := struct {
-		grader.Config
+		config.Config
 		Comment string `json:"comment"`
 	}{Comment: w.labels.Build}
 	in.Collection.MergeRetries = w.dice.IntN(2) == 0

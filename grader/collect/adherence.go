@@ -3,6 +3,7 @@ package collect
 import (
 	"shipgrade/grader"
 	"shipgrade/grader/openapi"
+	"shipgrade/grader/wording"
 )
 
 // adherence measures Spec adherence.
@@ -83,11 +84,11 @@ func (a *adherence) measure(n *notices) (*grader.Measurements, error) {
 		rate.LeftOut = []grader.LeftOut{{Reason: "calls that got no answer", Count: a.unanswered}}
 	}
 	if a.refused > 0 {
-		rate.Notes = []string{grader.Plural(a.refused, "call") + " broke the spec and got a documented 4xx, which conforms."}
+		rate.Notes = []string{wording.Plural(a.refused, "call") + " broke the spec and got a documented 4xx, which conforms."}
 	}
 	unchecked := func(calls int64, why string) {
 		if calls > 0 {
-			n.overall = append(n.overall, "Spec adherence checked all but the body of "+grader.Plural(calls, "call")+": "+why+".")
+			n.overall = append(n.overall, "Spec adherence checked all but the body of "+wording.Plural(calls, "call")+": "+why+".")
 		}
 	}
 	unchecked(a.bodiesMissing, "the capture left it out")

@@ -13,6 +13,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/reference"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 	// The other calls are counted in pools, by a hash of their path. A pool tells Coverage which
 	// paths may have had calls that it cannot see.
 	pools        = 4096
-	poolPrefix   = grader.PooledPaths
+	poolPrefix   = reference.PooledPaths
 	poolMethod   = "ANY"
 	maxPathBytes = 1000
 )
@@ -80,7 +81,7 @@ func (c *callCounts) shed() {
 		return
 	}
 	rows := rowsOf(c.named)
-	slices.SortFunc(rows, func(a, b grader.ProductionCalls) int {
+	slices.SortFunc(rows, func(a, b reference.ProductionCalls) int {
 		if order := cmp.Compare(worth(b), worth(a)); order != 0 {
 			return order
 		}
@@ -93,7 +94,7 @@ func (c *callCounts) shed() {
 	}
 }
 
-func worth(row grader.ProductionCalls) int64 {
+func worth(row reference.ProductionCalls) int64 {
 	if row.Status == http.StatusNotFound {
 		return math.MinInt64 + row.Count
 	}
@@ -115,26 +116,26 @@ func pooledKey(key callKey) callKey {
 
 // poolOf is part of what is stored, so its result for a path must never change.
 func poolOf(path string) string {
-	return fmt.Sprintf("%s%03x", poolPrefix, crc32.ChecksumIEEE([]byte(grader.Unnamed(" "+path)))%pools)
+	return fmt.Sprintf("%s%03x", poolPrefix, crc32.ChecksumIEEE([]byte(grader.WithoutParameterNames(" "+path)))%pools)
 }
 
 func isPool(path string) bool { return strings.HasPrefix(path, poolPrefix) }
 
-func (c *callCounts) stored(day string) grader.ProductionDay {
+func (c *callCounts) stored(day string) reference.ProductionDay {
 	c.shed()
 	rows := append(rowsOf(c.named), rowsOf(c.pooled)...)
 	slices.SortFunc(rows, compareCalls)
-	return grader.ProductionDay{Day: day, Log: c.log, NotHTTP: c.notHTTP, Calls: rows}
+	return reference.ProductionDay{Day: day, Log: c.log, NotHTTP: c.notHTTP, Calls: rows}
 }
 
-func rowsOf(counts map[callKey]*int64) []grader.ProductionCalls {
-	rows := make([]grader.ProductionCalls, 0, len(counts))
+func rowsOf(counts map[callKey]*int64) []reference.ProductionCalls {
+	rows := make([]reference.ProductionCalls, 0, len(counts))
 	for key, count := range counts {
-		rows = append(rows, grader.ProductionCalls{Method: key.method, Path: key.path, Status: key.status, Count: *count})
+		rows = append(rows, reference.ProductionCalls{Method: key.method, Path: key.path, Status: key.status, Count: *count})
 	}
 	return rows
 }
 
-func compareCalls(a, b grader.ProductionCalls) int {
+func compareCalls(a, b reference.ProductionCalls) int {
 	return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method), cmp.Compare(a.Status, b.Status))
 }

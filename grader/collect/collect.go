@@ -10,7 +10,10 @@ import (
 	"unicode"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/wording"
 )
 
 // Input is a file or folder that the user named. Path is within FS; Name is how messages and
@@ -31,12 +34,12 @@ type Request struct {
 	Origin string
 	// Production is access logs, taken whole. Without any, StoredProduction stands in, if not nil.
 	Production       []Input
-	StoredProduction *grader.Production
+	StoredProduction *reference.Production
 	// Spec is the service's OpenAPI document; nil if there is none.
 	Spec *Input
 	// Workload is "[NAMESPACE/]NAME" of what ran in the cluster. Service stands in for it.
 	Workload, Service string
-	Config            grader.Config
+	Config            config.Config
 	// CommandSucceeded is whether the command that wrote the evidence is known to have exited with 0.
 	CommandSucceeded bool
 }
@@ -98,7 +101,7 @@ func (e *fileError) Error() string {
 
 func safe(text string) string {
 	const maxBytes = 4000
-	return grader.Clip(mask.Text(strings.Map(func(r rune) rune {
+	return wording.Clip(mask.Text(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}

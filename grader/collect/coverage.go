@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -37,10 +38,10 @@ type endpointUse struct {
 // endpointUses takes no notice of the names of parameters, which differ from spec to spec.
 type endpointUses map[string]*endpointUse
 
-func (u endpointUses) of(name string) *endpointUse { return u[grader.Unnamed(name)] }
+func (u endpointUses) of(name string) *endpointUse { return u[grader.WithoutParameterNames(name)] }
 
 func (u endpointUses) add(name, operation string, status int, count int64) {
-	key := grader.Unnamed(name)
+	key := grader.WithoutParameterNames(name)
 	if u[key] == nil {
 		u[key] = &endpointUse{name: name, operation: operation}
 	}
@@ -140,7 +141,7 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 		case rank < grader.MaxDetailRows:
 			rate.Findings = append(rate.Findings, c.logs.folded.on(use, grader.Finding{
 				Check: checkNotExercised, Count: use.calls,
-				Detail: fmt.Sprintf("Production sent it %s, and this run none.", grader.Plural(use.calls, "call")),
+				Detail: fmt.Sprintf("Production sent it %s, and this run none.", wording.Plural(use.calls, "call")),
 			}))
 		default:
 			rare += use.calls
@@ -160,7 +161,7 @@ func (c *coverage) missedClasses(use, called *endpointUse) (findings []grader.Fi
 		if count > 0 && called.byClass[class] == 0 {
 			findings = append(findings, c.logs.folded.on(use, grader.Finding{
 				Check: grader.CheckStatusClassNotExercised, Field: fmt.Sprintf("%dxx", class), Count: count,
-				Detail: fmt.Sprintf("Production answered %s with %dxx, and this run none.", grader.Plural(count, "call"), class),
+				Detail: fmt.Sprintf("Production answered %s with %dxx, and this run none.", wording.Plural(count, "call"), class),
 			}))
 		}
 	}
@@ -170,12 +171,12 @@ func (c *coverage) missedClasses(use, called *endpointUse) (findings []grader.Fi
 func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
 	inProduction := map[string]bool{}
 	for _, use := range seen.endpoints {
-		inProduction[grader.Unnamed(use.operation)] = true
+		inProduction[grader.WithoutParameterNames(use.operation)] = true
 	}
 	for _, name := range rate.Called[:min(len(rate.Called), grader.MaxDetailRows)] {
 		use := c.called.of(name)
 		method, path, _ := strings.Cut(use.operation, " ")
-		if !inProduction[grader.Unnamed(use.operation)] && leftOutAs(method, path) == "" {
+		if !inProduction[grader.WithoutParameterNames(use.operation)] && leftOutAs(method, path) == "" {
 			rate.Findings = append(rate.Findings, c.calledFolded.on(use, grader.Finding{
 				Check: grader.CheckEndpointNotInProduction, Count: use.calls,
 				Detail: "This run called it, and the production traffic that counts holds no call to it.",

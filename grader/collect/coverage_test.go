@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/reference"
 )
 
 // accessLog writes a line for each "METHOD PATH STATUS".
@@ -61,7 +62,7 @@ func wantNoticeWith(t *testing.T, got grader.Evidence, part string) {
 	}
 }
 
-func mustCount(t *testing.T, logs ...string) grader.Production {
+func mustCount(t *testing.T, logs ...string) reference.Production {
 	t.Helper()
 	counts, err := CountProduction(t.Context(), Request{Production: namedInputs("access", logs...)})
 	if err != nil {
@@ -120,7 +121,7 @@ func TestATemplateDoesNotTakeInTheProbes(t *testing.T) {
 
 func TestARenamedParameterIsTheSameEndpoint(t *testing.T) {
 	req := exercising([]string{"GET /carts/1 200"})
-	req.StoredProduction = &grader.Production{Days: []grader.ProductionDay{{Calls: []grader.ProductionCalls{{Method: "GET", Path: "/carts/{cart}", Status: 200, Count: 1}}}}}
+	req.StoredProduction = &reference.Production{Days: []reference.ProductionDay{{Calls: []reference.ProductionCalls{{Method: "GET", Path: "/carts/{cart}", Status: 200, Count: 1}}}}}
 	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
 }
 
@@ -130,7 +131,7 @@ func TestCoverageSaysWhyItHasNothingToGrade(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	emptyWindow, noCalls := exercising(called), request(tree("a.xml", suite(passing)), "a.xml")
-	emptyWindow.StoredProduction, noCalls.Production = &grader.Production{}, namedInputs("access", log)
+	emptyWindow.StoredProduction, noCalls.Production = &reference.Production{}, namedInputs("access", log)
 	wantEqual(t, mustRun(t, emptyWindow).Measurements.Coverage.Cause, grader.NoProduction)
 	wantEqual(t, mustRun(t, exercising(called, accessLog("GET /health 200"))).Measurements.Coverage.Cause, grader.NoProduction)
 	wantEqual(t, mustRun(t, noCalls).Measurements.Coverage.Cause, grader.NoInboundCalls)
@@ -176,8 +177,8 @@ func TestALogCountsOnceAndTwoHostsAddUp(t *testing.T) {
 
 func TestCountsAreByUTCDayAndHoldNoIdentifier(t *testing.T) {
 	days := mustCount(t, "starting\n"+`192.0.2.1 - ann [01/Mar/2026:23:30:00 -0100] "GET /users/ann@shop.test?key=k HTTP/1.1" 200 1`+"\n").Days
-	wantEqual(t, days, []grader.ProductionDay{{
-		Day: "2026-03-02", Log: days[0].Log, NotHTTP: 1, Calls: []grader.ProductionCalls{{Method: "GET", Path: "/users/{id}", Status: 200, Count: 1}},
+	wantEqual(t, days, []reference.ProductionDay{{
+		Day: "2026-03-02", Log: days[0].Log, NotHTTP: 1, Calls: []reference.ProductionCalls{{Method: "GET", Path: "/users/{id}", Status: 200, Count: 1}},
 	}})
 }
 
@@ -207,7 +208,7 @@ func TestScannerNoiseIsBoundedAndNeverRaisesTheRate(t *testing.T) {
 
 func TestA404CountsIfItsPathMayHaveAnsweredInAPool(t *testing.T) {
 	req := exercising([]string{"GET /carts 200"})
-	req.StoredProduction = &grader.Production{Days: []grader.ProductionDay{{Calls: []grader.ProductionCalls{
+	req.StoredProduction = &reference.Production{Days: []reference.ProductionDay{{Calls: []reference.ProductionCalls{
 		{Method: "GET", Path: "/search", Status: 404, Count: 2}, {Method: poolMethod, Path: poolOf("/search"), Count: 1},
 		{Method: "GET", Path: "/carts", Status: 200, Count: 1}, {Method: poolMethod, Path: poolOf("/admin"), Status: 404, Count: 9},
 	}}}}

@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/sqlshape"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -152,7 +153,7 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 	rate.Total += s.Replayed + missing
 	rate.Passed += s.Replayed - max(surplus, failed.count)
 
-	counts := fmt.Sprintf("The recording ran it %s, and this run %s.", grader.Plural(s.Recorded, "time"), grader.Plural(s.Replayed, "time"))
+	counts := fmt.Sprintf("The recording ran it %s, and this run %s.", wording.Plural(s.Recorded, "time"), wording.Plural(s.Replayed, "time"))
 	report := func(count int64, detail string, traces []string, checks ...string) {
 		if slices.Sort(checks); count > 0 {
 			rate.Findings = append(rate.Findings, grader.Finding{
@@ -181,7 +182,7 @@ func (s *shapeRuns) newFailures() (failed hits, sentence string) {
 			texts = append(texts, r.failure.Text)
 		}
 	}
-	return failed, fmt.Sprintf("It raised %s that the recording did not: %s.", grader.Plural(failed.count, "error"), strings.Join(slices.Compact(texts), "; "))
+	return failed, fmt.Sprintf("It raised %s that the recording did not: %s.", wording.Plural(failed.count, "error"), strings.Join(slices.Compact(texts), "; "))
 }
 
 var mockSentences = map[evidence.MockOutcome]string{

@@ -11,6 +11,8 @@ import (
 	"unique"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/wording"
 )
 
 // The checks of a faulted request.
@@ -26,7 +28,7 @@ var furtherChecks = map[string]string{checkUnboundedRetries: "with_excess_retrie
 
 // faultJudge holds faulted requests to the bounds.
 type faultJudge struct {
-	grader.Bounds
+	config.Bounds
 	// usual holds the unfaulted requests by endpoint, and anywhere all of them.
 	usual    map[unique.Handle[string]]*usualRequests
 	anywhere usualRequests
@@ -44,7 +46,7 @@ type usualRequests struct {
 	attempts map[unique.Handle[string]][]int
 }
 
-func newFaultJudge(requests []*servedRequest, bounds grader.Bounds) *faultJudge {
+func newFaultJudge(requests []*servedRequest, bounds config.Bounds) *faultJudge {
 	j := &faultJudge{Bounds: bounds, usual: map[unique.Handle[string]]*usualRequests{}, findings: findingSet{}, outcomes: map[grader.FaultOutcome]int64{}}
 	for _, r := range requests {
 		if j.usual[r.endpoint] == nil {
@@ -104,7 +106,7 @@ func (j *faultJudge) breaches(r *servedRequest) (found []breach) {
 	for _, a := range r.attempts {
 		if usual := j.usualAttempts(r, a.endpoint); a.faulted && a.calls-usual > j.MaxRetries {
 			found = append(found, breach{checkUnboundedRetries, "Retried too often", fmt.Sprintf(
-				"One request made %s at %s, where %d is usual and max_retries allows %d more.", grader.Plural(a.calls, "attempt"), a.endpoint.Value(), usual, j.MaxRetries)})
+				"One request made %s at %s, where %d is usual and max_retries allows %d more.", wording.Plural(a.calls, "attempt"), a.endpoint.Value(), usual, j.MaxRetries)})
 			break
 		}
 	}
@@ -114,7 +116,7 @@ func (j *faultJudge) breaches(r *servedRequest) (found []breach) {
 	if longest > 0 && nanoseconds(r.millis)-nanoseconds(usual) > math.Round(j.DelayFactor*float64(longest)) {
 		found = append(found, breach{checkLatencyAmplification, "Amplified the delay", fmt.Sprintf(
 			"One request took %.0f ms, where %.0f ms is usual: slower by more than %s times the injected delay of %d ms.",
-			r.millis, usual, grader.Number(j.DelayFactor), longest.Milliseconds())})
+			r.millis, usual, wording.Number(j.DelayFactor), longest.Milliseconds())})
 	}
 	return found
 }

@@ -37,7 +37,7 @@ func (n foldedNames) on(use *endpointUse, f grader.Finding) grader.Finding {
 	f = callName{endpoint: use.name, operation: use.operation, withoutSpec: use.name}.on(f)
 	method, path, _ := strings.Cut(use.name, " ")
 	paths, left := n[methodAndPath{method, path}], f.Count
-	sameKey := len(paths) == 1 && grader.Unnamed(method+" "+paths[0]) == grader.Unnamed(use.name)
+	sameKey := len(paths) == 1 && grader.WithoutParameterNames(method+" "+paths[0]) == grader.WithoutParameterNames(use.name)
 	if sameKey || len(paths) > maxFoldedNames || int64(len(paths)) > left {
 		return f
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/quality"
@@ -77,7 +78,7 @@ func FuzzAnyFile(f *testing.F) {
 		wantEqual(t, gradedOrRefused(t, packed), gradedOrRefused(t, plain))
 		if found, err := Quality(t.Context(), &QualityRequest{Evidence: plain.Evidence}); !refusedPrintably(t, err) {
 			wantEqual(t, sent(t, found).Normalize(), nil)
-			_, err := json.Marshal(quality.NewRecord(quality.Header{}, found, quality.Resolve(grader.QualityConfig{})))
+			_, err := json.Marshal(quality.NewRecord(quality.Header{}, found, quality.Resolve(config.Quality{})))
 			wantEqual(t, err, nil)
 		}
 	})

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"shipgrade/grader"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/wording"
 )
 
 type samples = map[formats.BenchName][]float64
@@ -55,7 +55,7 @@ func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind stri
 		return nil, f.fault(err)
 	}
 	if b.Untimed > 0 {
-		r.notices.add(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", grader.Plural(b.Untimed, "result")))
+		r.notices.add(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", wording.Plural(b.Untimed, "result")))
 	}
 	r.source(f.Name, kind, f.size)
 	return b, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // loadRate adds up what load tests give to Regression.
@@ -99,7 +100,7 @@ func (r *loadRate) addIterations(t *loadTest, n *notices) error {
 	o := &t.outcome
 	if o.Dropped > 0 {
 		n.add(t.file.Name, fmt.Sprintf("The load was lighter than planned, with %s of %s dropped. A threshold on dropped_iterations would fail such a run.",
-			grader.Commas(o.Dropped), grader.Plural(o.Dropped+o.Finished, "iteration")))
+			wording.Commas(o.Dropped), wording.Plural(o.Dropped+o.Finished, "iteration")))
 	}
 	if !o.Stalled {
 		return nil

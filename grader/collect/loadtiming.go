@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 const trendStatsAdvice = `k6 writes it with --summary-trend-stats "min,med,max,p(95),p(99)", and its --out json gives every percentile`
@@ -127,7 +128,7 @@ func (p *performance) explainRecording(timing *grader.Timing, before *loadTiming
 	case len(before.summaries) > 0 && file != "":
 		warn(timing, n, fmt.Sprintf("There is no recorded p99, as %s has none; %s. Or set latency_goal_ms for p95.", file, trendStatsAdvice))
 	default:
-		warn(timing, n, fmt.Sprintf("There is no recorded p99: this run was timed by %s, and the recording has no such times.", grader.List(tools)))
+		warn(timing, n, fmt.Sprintf("There is no recorded p99: this run was timed by %s, and the recording has no such times.", wording.List(tools)))
 	}
 }
 

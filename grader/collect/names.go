@@ -27,7 +27,7 @@ func (n callName) names() []string {
 	if n.operation != n.endpoint {
 		names = append(names, n.operation)
 	}
-	if n.withoutSpec != n.endpoint && grader.Unnamed(n.withoutSpec) != grader.Unnamed(n.endpoint) {
+	if n.withoutSpec != n.endpoint && grader.WithoutParameterNames(n.withoutSpec) != grader.WithoutParameterNames(n.endpoint) {
 		names = append(names, n.withoutSpec)
 	}
 	return names

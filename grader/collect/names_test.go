@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/reference"
 )
 
 // changedCarts is a run in which each call's body differs from the recorded one.
@@ -93,7 +94,7 @@ func TestCoverageTiesPathsWithOrWithoutTheBasePath(t *testing.T) {
 	for _, c := range []struct{ called, logged string }{{"/api/carts/1", "/carts/2"}, {"/carts/1", "/api/carts/2"}, {"/api/carts/1", "/carts/{cart}"}} {
 		req := exercising([]string{"GET " + c.called + " 200"})
 		req.Spec = SpecFromBytes("carts.yaml", []byte(cartSpec))
-		req.StoredProduction = &grader.Production{Days: []grader.ProductionDay{{Calls: []grader.ProductionCalls{{Method: "GET", Path: c.logged, Status: 200, Count: 3}}}}}
+		req.StoredProduction = &reference.Production{Days: []reference.ProductionDay{{Calls: []reference.ProductionCalls{{Method: "GET", Path: c.logged, Status: 200, Count: 3}}}}}
 		wantRateOf(t, mustRun(t, req).Measurements.Coverage, 3, 3)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // maxNotices is far below what a report may hold, and already more than anyone reads.
@@ -40,7 +40,7 @@ func (n *notices) add(name, sentence string) {
 // addAbout takes one notice about any number of files. Its format is given their count and their names.
 func (n *notices) addAbout(files fileList, format string) {
 	if files.count > 0 {
-		n.overall = append(n.overall, fmt.Sprintf(format, grader.Plural(files.count, "file"), files))
+		n.overall = append(n.overall, fmt.Sprintf(format, wording.Plural(files.count, "file"), files))
 	}
 }
 
@@ -50,7 +50,7 @@ func (n *notices) list() []string {
 		list = append(list, one.files.String()+": "+one.sentence)
 	}
 	if n.dropped > 0 {
-		list = append(list, fmt.Sprintf("Left out: %s about single files.", grader.Plural(n.dropped, "more notice")))
+		list = append(list, fmt.Sprintf("Left out: %s about single files.", wording.Plural(n.dropped, "more notice")))
 	}
 	return list
 }
@@ -70,7 +70,7 @@ func (l *fileList) add(name string) {
 
 func (l fileList) String() string {
 	if more := l.count - len(l.first); more > 0 {
-		return grader.List(append(slices.Clone(l.first), grader.Commas(int64(more))+" more"))
+		return wording.List(append(slices.Clone(l.first), wording.Commas(int64(more))+" more"))
 	}
-	return grader.List(l.first)
+	return wording.List(l.first)
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // passes holds the passes of a replayer that are under way. Each is judged when it is whole, and
@@ -91,7 +91,7 @@ func (t *traffic) finishPasses(n *notices) error {
 	}
 	if p := t.passes; p.later > p.first*(p.judged-1) {
 		n.overall = append(n.overall, fmt.Sprintf("The first pass failed %s, and the later ones more. Each pass is compared with the recording, "+
-			"so what an earlier pass left in the service counts as a difference.", grader.Plural(p.first, "call")))
+			"so what an earlier pass left in the service counts as a difference.", wording.Plural(p.first, "call")))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"unique"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // performance measures latency: that of the load tests if they can be graded, else that of inbound traffic.
@@ -95,7 +96,7 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 		timing.Notes = append(timing.Notes, "After the first pass, each time is rounded up to three digits.")
 	}
 	if len(p.run.faulted) > 0 {
-		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", grader.Plural(len(p.run.faulted), "request")))
+		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", wording.Plural(len(p.run.faulted), "request")))
 	}
 	feed(p.files[thisRun], grader.Performance)
 	switch recorded := before.whole().Latency.P99; {
@@ -116,7 +117,7 @@ func recordedTrafficNote(partners int) string {
 	if partners == 0 {
 		return note + "."
 	}
-	return fmt.Sprintf("%s, without the %s of the faulted requests.", note, grader.Plural(partners, "partner"))
+	return fmt.Sprintf("%s, without the %s of the faulted requests.", note, wording.Plural(partners, "partner"))
 }
 
 // callTimings sorts calls by endpoint. A capture in which every call took 0 ms did not time them.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // vegetaCalls makes a call for each pair of status and milliseconds.
@@ -35,7 +36,7 @@ func wantTiming(t *testing.T, req Request, want string) grader.Evidence {
 		if millis == nil {
 			text += " -"
 		} else {
-			text += " " + grader.Number(*millis)
+			text += " " + wording.Number(*millis)
 		}
 	}
 	wantEqual(t, text, want)

@@ -18,6 +18,8 @@ import (
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/wording"
 )
 
 // maxProductionRows bounds the counts of all logs together, each of which is bounded by itself.
@@ -25,26 +27,26 @@ const maxProductionRows = 5_000_000
 
 // CountProduction reads the request's production logs into counts per day, with the endpoint names
 // of its spec and config. Its error is the context's, or else the fault of the input.
-func CountProduction(ctx context.Context, req Request) (grader.Production, error) {
+func CountProduction(ctx context.Context, req Request) (reference.Production, error) {
 	if len(req.Production) == 0 {
-		return grader.Production{}, errors.New("no access log was given")
+		return reference.Production{}, errors.New("no access log was given")
 	}
 	counts, err := countProduction(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
 	if ctx.Err() != nil {
-		return grader.Production{}, ctx.Err()
+		return reference.Production{}, ctx.Err()
 	}
 	return counts, err
 }
 
-func countProduction(ctx context.Context, req *Request) (grader.Production, error) {
+func countProduction(ctx context.Context, req *Request) (reference.Production, error) {
 	r := newReading(req)
 	logs := newProductionLogs(r.run)
 	r.collectors = []collector{logs}
 	if _, err := r.all(ctx); err != nil {
-		return grader.Production{}, err
+		return reference.Production{}, err
 	}
 	if problems := fields.Check(&logs.counts); len(problems) > 0 {
-		return grader.Production{}, &fileError{r.names(), fmt.Errorf("send fewer logs at a time: %w", problems.Err())}
+		return reference.Production{}, &fileError{r.names(), fmt.Errorf("send fewer logs at a time: %w", problems.Err())}
 	}
 	return logs.counts, nil
 }
@@ -53,8 +55,8 @@ func countProduction(ctx context.Context, req *Request) (grader.Production, erro
 type productionLogs struct {
 	run *run
 	// counts is complete after measure.
-	counts    grader.Production
-	parts     map[logPart]grader.ProductionDay
+	counts    reference.Production
+	parts     map[logPart]reference.ProductionDay
 	rows      int
 	current   *logFile
 	files     []*source
@@ -81,7 +83,7 @@ type logDay struct {
 }
 
 func newProductionLogs(r *run) *productionLogs {
-	return &productionLogs{run: r, parts: map[logPart]grader.ProductionDay{}, folded: foldedNames{}}
+	return &productionLogs{run: r, parts: map[logPart]reference.ProductionDay{}, folded: foldedNames{}}
 }
 
 func (p *productionLogs) listen(file *source) {
@@ -115,7 +117,7 @@ func (p *productionLogs) add(a *evidence.Access) error {
 		return nil
 	}
 	if p.rows += counts.add(callKey{a.Method, p.pathOf(a), a.Status}); p.rows > maxProductionRows {
-		return fmt.Errorf("the logs hold more than the limit of %s counts by day, endpoint and status", grader.Commas(maxProductionRows))
+		return fmt.Errorf("the logs hold more than the limit of %s counts by day, endpoint and status", wording.Commas(maxProductionRows))
 	}
 	return nil
 }
@@ -177,7 +179,7 @@ func (p *productionLogs) closeFile() {
 	p.current = nil
 }
 
-func linesOf(day grader.ProductionDay) int64 { return day.NotHTTP + day.Requests() }
+func linesOf(day reference.ProductionDay) int64 { return day.NotHTTP + day.Requests() }
 
 var errMisplacedLog = errors.New("an access log counts only as production traffic, and the config lets Coverage block; give it with --production")
 
@@ -203,7 +205,7 @@ func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
 	if others.count > 0 {
 		return nil, &fileError{others.String(), errors.New("only an access log can be production traffic")}
 	}
-	p.counts.Days = slices.SortedFunc(maps.Values(p.parts), func(a, b grader.ProductionDay) int {
+	p.counts.Days = slices.SortedFunc(maps.Values(p.parts), func(a, b reference.ProductionDay) int {
 		return cmp.Or(strings.Compare(a.Day, b.Day), strings.Compare(a.Log, b.Log))
 	})
 	return &grader.Measurements{}, nil

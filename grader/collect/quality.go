@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/wording"
 )
 
 const axeTool = "axe-core"
@@ -25,7 +27,7 @@ type QualityRequest struct {
 	AllCoverage bool
 	// Built is the folder of what was built, and Planned lists what it should hold. Either may be nil.
 	Built, Planned *Input
-	Config         grader.Config
+	Config         config.Config
 }
 
 // Quality reads the request's files and returns a normalized submission. Its errors are as Run's.
@@ -211,7 +213,7 @@ func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	}
 	slices.SortFunc(more.Issues, func(a, b quality.Issue) int { return cmp.Compare(a.Location, b.Location) })
 	for _, left := range rate.LeftOut {
-		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s (%s).", d.Name(), left.Reason, grader.Commas(left.Count)))
+		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s (%s).", d.Name(), left.Reason, wording.Commas(left.Count)))
 	}
 	return q.add(more)
 }

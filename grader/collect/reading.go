@@ -12,6 +12,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/wording"
 )
 
 // reading is one pass over a request's files.
@@ -38,7 +39,7 @@ type kindFilter struct {
 var errForeign = errors.New("does not count")
 
 func (k kindFilter) explain(err error) error {
-	return fmt.Errorf("%w; the known kinds are %s", err, grader.List(k.names))
+	return fmt.Errorf("%w; the known kinds are %s", err, wording.List(k.names))
 }
 
 // content is what makes two files the same evidence. An FS has no other identity for a file, and
@@ -216,7 +217,7 @@ func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, e
 
 func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
 	if len(r.sources) == grader.MaxSources {
-		return fmt.Errorf("a report may be made of at most %s", grader.Plural(grader.MaxSources, "file"))
+		return fmt.Errorf("a report may be made of at most %s", wording.Plural(grader.MaxSources, "file"))
 	}
 	s.sink.Notices.Listen(func(sentence string) error {
 		r.notices.add(s.Name, sentence)

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
+	"shipgrade/grader/wording"
 )
 
 // resilience measures how the requests that met an injected fault ended, and fills run.faulted.
@@ -126,14 +127,14 @@ func (r *resilience) judge(rate *grader.Rate) error {
 
 func (p *faultPairing) notes() (notes []string) {
 	if p.byTrace > 0 {
-		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by trace id.", grader.Plural(p.byTrace, "fault")))
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by trace id.", wording.Plural(p.byTrace, "fault")))
 	}
 	if byTime := p.byTime + p.guessed; byTime > 0 {
-		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by time, for want of a shared trace id.", grader.Plural(byTime, "fault")))
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by time, for want of a shared trace id.", wording.Plural(byTime, "fault")))
 	}
 	if p.guessed > 0 {
 		notes = append(notes, fmt.Sprintf("Several requests were in flight at %s, and the likeliest was chosen. "+
-			"A W3C or B3 trace id that the service passes on removes the doubt.", grader.Plural(p.guessed, "fault")))
+			"A W3C or B3 trace id that the service passes on removes the doubt.", wording.Plural(p.guessed, "fault")))
 	}
 	return notes
 }

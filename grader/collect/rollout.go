@@ -8,8 +8,10 @@ import (
 	"io/fs"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/wording"
 )
 
 // RolloutRequest is everything that one rollout result is made from.
@@ -24,7 +26,7 @@ type RolloutRequest struct {
 	Loose LooseFiles
 	// Benchmarks is the output of go test -bench on both sides; nil if there is none.
 	Benchmarks *Pair
-	Config     grader.CollectionConfig
+	Config     config.Collection
 	// SameFile tells whether two names lead to one file. It is nil where none can.
 	SameFile func(a, b fs.FileInfo) bool
 }
@@ -150,7 +152,7 @@ func (r *rolloutReading) document(ctx context.Context, in Input) error {
 func (r *rolloutReading) addScenarios(list []formats.ScenarioFrames) {
 	uses := map[string]int{}
 	for _, s := range list {
-		given := grader.CleanName(s.Name)
+		given := wording.CleanName(s.Name)
 		name := given
 		for uses[name] > 0 {
 			uses[given]++

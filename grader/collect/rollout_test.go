@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/rollout"
 )
@@ -107,7 +108,7 @@ func TestExchangesAreComparedWithoutFiles(t *testing.T) {
 		return sink.Exchanges.Send(&evidence.Exchange{Method: "GET", URL: &url.URL{Path: "/a"}, Status: 200})
 	}
 	for want, sides := range map[rollout.Outcome][2]Exchanges{rollout.Matched: {one, one}, rollout.Diverged: {one, none}, rollout.Empty: {none, none}} {
-		s, _, err := CompareTraffic("live", grader.CollectionConfig{}, sides[0], sides[1])
+		s, _, err := CompareTraffic("live", config.Collection{}, sides[0], sides[1])
 		wantEqual(t, err, nil)
 		wantEqual(t, s.Outcome(rollout.SettingsOf(grader.RolloutConfig{})), want)
 	}

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // scanners measures Security from the results of scanners.
@@ -112,7 +113,7 @@ func (s *scanners) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(s.misplaced, "Left out %s: %s. A scanner's results count only as evidence of this run.")
 	n.addAbout(s.linted, "Security is not graded on %s of a linter with no security rule: %s.")
 	if s.style > 0 {
-		n.overall = append(n.overall, "Left out of Security: "+grader.Plural(s.style, "style result")+", for shipgrade quality to score.")
+		n.overall = append(n.overall, "Left out of Security: "+wording.Plural(s.style, "style result")+", for shipgrade quality to score.")
 	}
 	if s.runs == 0 {
 		return &grader.Measurements{}, nil

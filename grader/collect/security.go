@@ -7,6 +7,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/openapi"
 	"shipgrade/grader/security"
+	"shipgrade/grader/wording"
 )
 
 // securityScan measures Security from calls.
@@ -105,5 +106,5 @@ func firstFew(texts []string) string {
 			texts[i] = "more"
 		}
 	}
-	return grader.List(texts)
+	return wording.List(texts)
 }

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/wording"
 )
 
 // A stretch of text is compared once it has this many lines or bytes.
@@ -183,7 +183,7 @@ func compareText(name string, baseline, candidate series) (rollout.Scenario, []s
 	if err := cmp.Or(ours.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
 		return s, nil, err
 	}
-	return rollout.Scenario{Name: name}, []string{"Both sides hold " + grader.Plural(s.Compared(), "blank line") + " and nothing else, which is no frame. Check that they produced their output."}, nil
+	return rollout.Scenario{Name: name}, []string{"Both sides hold " + wording.Plural(s.Compared(), "blank line") + " and nothing else, which is no frame. Check that they produced their output."}, nil
 }
 
 // lineStream gives a file's lines in stretches.

@@ -7,8 +7,10 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/wording"
 )
 
 // Exchanges sends one side's HTTP traffic to a sink, wherever it comes from.
@@ -24,10 +26,10 @@ type shadowTraffic struct {
 
 // CompareTraffic makes a scenario of two sets of exchanges. A frame matches where Regression would
 // pass the call. It also returns sentences about what the comparison could not see.
-func CompareTraffic(name string, config grader.CollectionConfig, baseline, candidate Exchanges) (s rollout.Scenario, notices []string, err error) {
-	r := newRun(&Request{Config: grader.Config{Collection: config}})
+func CompareTraffic(name string, cfg config.Collection, baseline, candidate Exchanges) (s rollout.Scenario, notices []string, err error) {
+	r := newRun(&Request{Config: config.Config{Collection: cfg}})
 	t := &shadowTraffic{traffic: &traffic{run: r, broken: map[int]brokenCall{}}}
-	if t.comparison, err = compare.New(&config); err != nil {
+	if t.comparison, err = compare.New(&cfg); err != nil {
 		return s, nil, err
 	}
 	if err := t.read(baseline, recording); err != nil {
@@ -80,7 +82,7 @@ func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 		s.First = &rollout.Divergence{Frame: s.MatchedFrames + 1, Candidate: new(t.endpoints[extra].Value())}
 	}
 	if bodiless > 0 {
-		t.notices = append(t.notices, "Only the status was compared for "+grader.Plural(bodiless, "call")+", since a capture left the response body out.")
+		t.notices = append(t.notices, "Only the status was compared for "+wording.Plural(bodiless, "call")+", since a capture left the response body out.")
 	}
 	if s.Compared() == 0 {
 		t.notices = append(t.notices, "There is no inbound call to compare.")

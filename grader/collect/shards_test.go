@@ -7,6 +7,8 @@ import (
 	"pgregory.net/rapid"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/shard"
 )
 
 func mustMerge(t *testing.T, shards ...grader.Evidence) *grader.Measurements {
@@ -16,7 +18,7 @@ func mustMerge(t *testing.T, shards ...grader.Evidence) *grader.Measurements {
 			t.Fatal(err)
 		}
 	}
-	whole, err := grader.MergeShards(shards, new(new(grader.Config).Settings()))
+	whole, err := shard.Merge(shards, new(new(config.Config).Settings()))
 	if err != nil {
 		t.Fatal(err)
 	}

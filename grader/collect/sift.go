@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
-	"shipgrade/grader"
+	"shipgrade/grader/reference"
 )
 
 // sifted is production traffic, parted into what counts and what is left out.
@@ -18,14 +18,14 @@ type sifted struct {
 
 // namedCalls is calls under the path that they go by now.
 type namedCalls struct {
-	grader.ProductionCalls
+	reference.ProductionCalls
 	// pool is where the same calls went if they were pooled, or their own path if these were.
 	pool string
 	// withoutBase is the path without its base path.
 	withoutBase string
 }
 
-func sift(counts *grader.Production, endpoints *namer) *sifted {
+func sift(counts *reference.Production, endpoints *namer) *sifted {
 	s := &sifted{endpoints: endpointUses{}, leftOut: map[string]int64{}}
 	totals := map[callKey]*int64{}
 	for _, day := range counts.Days {

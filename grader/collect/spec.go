@@ -14,6 +14,8 @@ import (
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/openapi"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/wording"
 )
 
 // MaxSpecBytes is the most text that an OpenAPI document may hold, with the files it refers to.
@@ -26,13 +28,13 @@ func SpecFromBytes(name string, text []byte) *Input {
 }
 
 // InspectSpec loads a document as a report would, and opens no file. Its error is safe to print.
-func InspectSpec(text []byte) (grader.SpecInfo, error) {
+func InspectSpec(text []byte) (reference.SpecInfo, error) {
 	spec, err := (&specFiles{in: SpecFromBytes("", text)}).load(context.Background())
 	if err != nil {
-		return grader.SpecInfo{}, errors.New(safe(err.Error()))
+		return reference.SpecInfo{}, errors.New(safe(err.Error()))
 	}
-	short := func(text string) string { return grader.Clip(safe(text), 200) }
-	info := grader.SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
+	short := func(text string) string { return wording.Clip(safe(text), 200) }
+	info := reference.SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
 	for _, notice := range spec.Notices {
 		info.Notices = append(info.Notices, safe(notice))
 	}

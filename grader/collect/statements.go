@@ -7,6 +7,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/sqlshape"
+	"shipgrade/grader/wording"
 )
 
 // maxOutcomes bounds the distinct pairs of a shape and its error in one file.
@@ -53,7 +54,7 @@ func (f *statementFile) add(s *evidence.Statement) error {
 		key.failure = sqlshape.FailureOf(s.Error)
 	}
 	if f.outcomes.add(key, 1, s.TraceID); len(f.outcomes) > maxOutcomes {
-		return fmt.Errorf("the statements have more than the limit of %s", grader.Plural(maxOutcomes, "shape"))
+		return fmt.Errorf("the statements have more than the limit of %s", wording.Plural(maxOutcomes, "shape"))
 	}
 	return nil
 }

@@ -4,9 +4,10 @@ import (
 	"fmt"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
-var errTooManyFindings = fmt.Errorf("a report may hold at most %s", grader.Plural(grader.MaxFindings, "finding"))
+var errTooManyFindings = fmt.Errorf("a report may hold at most %s", wording.Plural(grader.MaxFindings, "finding"))
 
 // supplied adds up the measurements that a team made with collectors of its own.
 type supplied struct {

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 // checkTestFailed is for a failure and an error alike, so that the key survives a change from one to the other.
@@ -226,7 +227,7 @@ func (t *tests) addFilesWithoutResults(n *notices) {
 
 func (t *tests) nothingRan() error {
 	if t.skipped > 0 {
-		return fmt.Errorf("no test ran: the results hold only %s", grader.Plural(t.skipped, "skipped test"))
+		return fmt.Errorf("no test ran: the results hold only %s", wording.Plural(t.skipped, "skipped test"))
 	}
 	return errors.New("no test ran: the results hold no test case")
 }

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/wording"
 )
 
 var differenceSentences = map[string]string{
@@ -44,7 +45,7 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
 		rate.Cause = grader.NoAssertions
 	}
 	if t.passes.judged > 1 {
-		rate.Notes = append(rate.Notes, "It counts once in each of "+grader.Commas(t.passes.judged)+" passes.")
+		rate.Notes = append(rate.Notes, "It counts once in each of "+wording.Commas(t.passes.judged)+" passes.")
 	}
 	t.explainGaps(rate, n)
 	return nil
@@ -177,7 +178,7 @@ func volatileRows(counts map[grader.Volatile]int64) (rows []grader.Volatile) {
 func (t *traffic) explainGaps(rate *grader.Rate, n *notices) {
 	warn := func(format string, count int) {
 		if count > 0 {
-			sentence := fmt.Sprintf(format, grader.Plural(count, "call"))
+			sentence := fmt.Sprintf(format, wording.Plural(count, "call"))
 			rate.Notes, n.overall = append(rate.Notes, sentence), append(n.overall, sentence)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/wording"
 )
 
 // unreadFiles decides whether the files that a folder holds in no known kind may be skipped.
@@ -121,7 +122,7 @@ func (u *unreadFiles) check() error {
 			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice)}
 		case results.failures > u.failures:
 			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
-				format, grader.Plural(results.failures, "failure"), grader.Commas(u.failures), advice)}
+				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice)}
 		}
 	}
 	for _, as := range []role{recording, thisRun} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // runnerResults holds a green run in each format, and what to replace in it for a run with one failure.
@@ -105,7 +106,7 @@ func TestACrashIsANewErrorThatSaysSo(t *testing.T) {
 
 func TestAnAccessLogInTheWrongRoleIsAnErrorIfCoverageBlocksAndHasNoOther(t *testing.T) {
 	req := request(tree("a.xml", suite(passing), "a.log", accessLog("GET /carts 200")), "a.xml", "a.log")
-	req.Config.Readiness.Families = map[grader.Family]grader.FamilyConfig{grader.Coverage: {Role: grader.Blocks}}
+	req.Config.Readiness.Families = map[grader.Family]config.Family{grader.Coverage: {Role: grader.Blocks}}
 	wantError(t, req, "a.log: an access log counts only as production traffic")
 	req.Production = namedInputs("access", accessLog("GET /carts 200"))
 	wantNoticeWith(t, mustRun(t, req), "give it with --production")

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"shipgrade/grader"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -59,7 +59,7 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 		return &fileError{in.Name, err}
 	}
 	if w.entries += len(entries); w.entries > maxFolderEntries {
-		return &fileError{in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", grader.Commas(maxFolderEntries))}
+		return &fileError{in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries))}
 	}
 	for _, entry := range entries {
 		inside := Input{in.FS, path.Join(in.Path, entry.Name()), strings.TrimSuffix(in.Name, "/") + "/" + entry.Name()}

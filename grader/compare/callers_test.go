@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 func TestACookieFromARedirectTellsCallersApart(t *testing.T) {
@@ -62,7 +62,7 @@ func TestAnEndpointWithNoCapturedBodyProvesNothing(t *testing.T) {
 	bare := runs("none", recorded, each("GET /x/# => 200 ?", 1, 2), "0 body_not_captured $; 1 body_not_captured $")
 	check(t, []scenario{
 		bare,
-		runs("ignored", bare.recorded, bare.replayed, "").under(grader.CollectionConfig{IgnoredPaths: []string{"GET /x/{id} $"}}),
+		runs("ignored", bare.recorded, bare.replayed, "").under(config.Collection{IgnoredPaths: []string{"GET /x/{id} $"}}),
 		runs("one", recorded, "GET /x/1 => 200 ?\nGET /x/2 => 200 {}", ""),
 		runs("in the recording", bare.replayed, recorded, ""),
 		got("binary", "\xff\xd8", "?", ""),
@@ -71,7 +71,7 @@ func TestAnEndpointWithNoCapturedBodyProvesNothing(t *testing.T) {
 
 func TestACancelledComparisonEndsEarly(t *testing.T) {
 	for _, after := range []int{0, 1} {
-		c, err := New(&grader.CollectionConfig{})
+		c, err := New(&config.Collection{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // Comparison takes the inbound calls of up to three runs, in any order, and then compares them.
@@ -26,16 +27,16 @@ type Comparison struct {
 }
 
 type settings struct {
-	ignored          []grader.IgnoredPath
+	ignored          []config.IgnoredPath
 	namesOf          func(recorded int) []string
 	anyOrder, strict bool
 }
 
 // New returns an empty comparison under a config's ignored paths, array order and strictness.
-func New(config *grader.CollectionConfig) (*Comparison, error) {
-	s := settings{anyOrder: config.IgnoreArrayOrder, strict: config.Strict}
-	for i, text := range config.IgnoredPaths {
-		path, err := grader.ParseIgnoredPath(text)
+func New(cfg *config.Collection) (*Comparison, error) {
+	s := settings{anyOrder: cfg.IgnoreArrayOrder, strict: cfg.Strict}
+	for i, text := range cfg.IgnoredPaths {
+		path, err := config.ParseIgnoredPath(text)
 		if err != nil {
 			return nil, fmt.Errorf("collection.ignored_paths.%d: %w", i, err)
 		}
@@ -53,8 +54,8 @@ func New(config *grader.CollectionConfig) (*Comparison, error) {
 func (c *Comparison) NameBy(names func(recorded int) []string) { c.settings.namesOf = names }
 
 // appliesTo reports whether an ignored path is meant for a recorded call.
-func (s *settings) appliesTo(rule grader.IgnoredPath, recorded *call) bool {
-	named := func(name string) bool { return rule.Endpoint == grader.Unnamed(name) }
+func (s *settings) appliesTo(rule config.IgnoredPath, recorded *call) bool {
+	named := func(name string) bool { return rule.Endpoint == grader.WithoutParameterNames(name) }
 	return rule.Endpoint == "" || named(recorded.name) || s.namesOf != nil && slices.ContainsFunc(s.namesOf(int(recorded.number)), named)
 }
 

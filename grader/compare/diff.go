@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 type purpose int
@@ -30,7 +31,7 @@ type diff struct {
 	purpose      purpose
 	index        int // of the recorded call
 	ours, theirs shown
-	rules        []grader.IgnoredPath
+	rules        []config.IgnoredPath
 	path         []step
 	// work is how many more values may be visited in trials.
 	work int

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 func TestBodiesAreComparedByValue(t *testing.T) {
@@ -18,7 +18,7 @@ func TestBodiesAreComparedByValue(t *testing.T) {
 		got("a number as a string", `{"n":1}`, `{"n":"1"}`, "0 type_changed $.n"),
 		got("null is not absent", `{"n":null}`, `{}`, "0 field_missing $.n"),
 		got("a new field", `{}`, `{"a b":{"c":1}}`, `0 field_added $["a b"]`),
-		got("a new field, strictly", `{}`, `{"a":1}`, "0 unexpected_field $.a").under(grader.CollectionConfig{Strict: true}),
+		got("a new field, strictly", `{}`, `{"a":1}`, "0 unexpected_field $.a").under(config.Collection{Strict: true}),
 		got("a repeated key", `{"a":1,"a":2}`, `{"a":1,"a":3}`, "0 value_changed $.a"),
 		got("array order", `[1,2]`, `[2,1]`, "0 value_changed $[*]"),
 		got("a longer list hides no change", `[{"a":1}]`, `[{"a":2},{"a":1}]`, "0 length_changed $; 0 value_changed $[*].a"),
@@ -34,8 +34,8 @@ func TestBodiesAreComparedByValue(t *testing.T) {
 	})
 }
 
-func ignoring(paths ...string) grader.CollectionConfig {
-	return grader.CollectionConfig{IgnoredPaths: paths}
+func ignoring(paths ...string) config.Collection {
+	return config.Collection{IgnoredPaths: paths}
 }
 
 func TestAnIgnoredPathCoversItselfAndNoMore(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAnIgnoredPathCoversItselfAndNoMore(t *testing.T) {
 }
 
 func TestArrayOrderMayBeIgnored(t *testing.T) {
-	anyOrder := grader.CollectionConfig{IgnoreArrayOrder: true}
+	anyOrder := config.Collection{IgnoreArrayOrder: true}
 	var ours, theirs []string
 	for i := range 3000 {
 		ours = append(ours, fmt.Sprintf(`{"kind":"a","n":%d}`, i))
@@ -99,16 +99,16 @@ func FuzzARunAgreesWithItselfAndNothingPanics(f *testing.F) {
 	f.Add(`{"id":1,"l":["/x/1","`+uuidA+`"],"7":"2026-03-01T10:00:00Z"}`, `{"id":2,"l":["eyJa.bc.d%2F"],"8":1e400}`, "$..l[0]", true)
 	f.Add("<a>1772359200</a>\n", "a=1&a=2", "$.a", false)
 	f.Fuzz(func(t *testing.T, a, b, path string, anyOrder bool) {
-		config := grader.CollectionConfig{IgnoreArrayOrder: anyOrder}
-		if _, err := grader.ParseIgnoredPath(path); err == nil {
-			config.IgnoredPaths = []string{path}
+		cfg := config.Collection{IgnoreArrayOrder: anyOrder}
+		if _, err := config.ParseIgnoredPath(path); err == nil {
+			cfg.IgnoredPaths = []string{path}
 		}
 		ours := []string{"POST /x " + b + " => 201 " + a, "PUT /x/1 " + a + " => 200 " + b}
 		theirs := []string{"POST /x " + b + " => 201 " + b, "PUT /x/1 " + a + " => 200 " + a}
-		if found := differences(compared(t, config, script(recordedStart, ours), nil, script(replayedStart, ours))); found != "" {
+		if found := differences(compared(t, cfg, script(recordedStart, ours), nil, script(replayedStart, ours))); found != "" {
 			t.Errorf("a run differs from itself: %s", found)
 		}
-		for _, r := range compared(t, config, script(recordedStart, ours), nil, script(replayedStart, theirs)) {
+		for _, r := range compared(t, cfg, script(recordedStart, ours), nil, script(replayedStart, theirs)) {
 			for _, d := range r.Differences {
 				d.Values()
 			}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 )
@@ -70,7 +70,7 @@ func message(m *evidence.Message, text string) (firstWord string) {
 	return firstWord
 }
 
-func compared(t testing.TB, config grader.CollectionConfig, recorded, noise, replayed []*evidence.Exchange) []Result {
+func compared(t testing.TB, config config.Collection, recorded, noise, replayed []*evidence.Exchange) []Result {
 	t.Helper()
 	c, err := New(&config)
 	if err != nil {
@@ -99,7 +99,7 @@ func differences(results []Result) string {
 type scenario struct {
 	name, recorded, replayed, want string
 	noise                          string
-	config                         grader.CollectionConfig
+	config                         config.Collection
 }
 
 func lines(text string) (all []string) {
@@ -137,7 +137,7 @@ func posted(name, recorded, replayed, want string) scenario {
 	return scenario{name: name, recorded: "POST /x => 201 " + recorded, replayed: "POST /x => 201 " + replayed, want: want}
 }
 
-func (s scenario) under(config grader.CollectionConfig) scenario {
+func (s scenario) under(config config.Collection) scenario {
 	s.config = config
 	return s
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -142,13 +142,13 @@ func TestConcurrentClientsPairAndOneFaultFailsOneCall(t *testing.T) {
 	for style := range idStyles {
 		for seed := range uint64(8) {
 			recorded, replayed := playShop(seed, style, 60), playShop(seed+100, style, 60)
-			if found := differences(compared(t, grader.CollectionConfig{}, recorded, nil, replayed)); found != "" {
+			if found := differences(compared(t, config.Collection{}, recorded, nil, replayed)); found != "" {
 				t.Fatalf("%s, seed %d: %.300s", style, seed, found)
 			}
 			for _, e := range replayed {
 				e.Response.Body = []byte(strings.Replace(string(e.Response.Body), `"quantity":5,"self"`, `"quantity":6,"self"`, 1))
 			}
-			found := differences(compared(t, grader.CollectionConfig{}, recorded, nil, replayed))
+			found := differences(compared(t, config.Collection{}, recorded, nil, replayed))
 			if _, fault, _ := strings.Cut(found, " "); fault != "value_changed $.items[*].quantity" {
 				t.Fatalf("%s, seed %d, with a fault: %.300s", style, seed, found)
 			}
@@ -172,7 +172,7 @@ func BenchmarkCompare(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", calls), func(b *testing.B) {
 				recorded, replayed := play(1), play(2)
 				for b.Loop() {
-					compared(b, grader.CollectionConfig{}, recorded, nil, replayed)
+					compared(b, config.Collection{}, recorded, nil, replayed)
 				}
 			})
 		}

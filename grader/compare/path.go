@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 type stepKind byte
@@ -60,11 +60,11 @@ func (d *diff) spot() spot {
 }
 
 func (d *diff) ignoredHere() bool {
-	return slices.ContainsFunc(d.rules, func(rule grader.IgnoredPath) bool { return leadsTo(rule.Steps, d.path) })
+	return slices.ContainsFunc(d.rules, func(rule config.IgnoredPath) bool { return leadsTo(rule.Steps, d.path) })
 }
 
 // leadsTo matches as a glob does: only the last deep step is ever tried again further down.
-func leadsTo(rule []grader.PathStep, path []step) bool {
+func leadsTo(rule []config.PathStep, path []step) bool {
 	if len(rule) > len(path) || len(rule) > 0 && !fits(rule[len(rule)-1], path[len(path)-1]) {
 		return false
 	}
@@ -85,7 +85,7 @@ func leadsTo(rule []grader.PathStep, path []step) bool {
 	return r == len(rule)
 }
 
-func fits(want grader.PathStep, s step) bool {
+func fits(want config.PathStep, s step) bool {
 	if want.Element {
 		return s.kind == elementStep && (want.Any || want.Index == s.index)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 )
@@ -130,7 +130,7 @@ func TestACallWaitsForWhatItCouldSee(t *testing.T) {
 }
 
 func passOver(t *testing.T, recorded string) (c *Comparison, passes func(live string) bool) {
-	c, err := New(&grader.CollectionConfig{})
+	c, err := New(&config.Collection{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"shipgrade/grader"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -23,7 +23,7 @@ func describe(v *value, quoted bool) string {
 	case v == nil:
 		return "absent"
 	case v.kind == list:
-		return "a list of " + grader.Commas(int64(len(v.items)))
+		return "a list of " + wording.Commas(int64(len(v.items)))
 	case v.kind == object || v.kind == empty:
 		return v.kind.String()
 	case v.kind == text && quoted:
@@ -64,7 +64,7 @@ func around(s string, at int) string {
 		}
 		s = "…" + s[from:]
 	}
-	return strings.Clone(grader.Clip(s, shownBytes))
+	return strings.Clone(wording.Clip(s, shownBytes))
 }
 
 // Excerpts returns two texts as a Difference shows its values: masked, and cut to where they differ.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 const shownDifferences = 5
@@ -100,7 +100,7 @@ func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phra
 	})
 	slices.Sort(phrases)
 	if phrases = slices.Compact(phrases); len(phrases) > shownDifferences {
-		phrases = append(phrases[:shownDifferences], grader.Plural(len(phrases)-shownDifferences, "other difference"))
+		phrases = append(phrases[:shownDifferences], wording.Plural(len(phrases)-shownDifferences, "other difference"))
 	}
 	return phrases
 }
@@ -113,7 +113,7 @@ func labelOf(l *leaf) string {
 	if l.at.key == "" {
 		return part
 	}
-	return grader.Clip(strings.ToValidUTF8(l.at.key, "?"), shownBytes) + " in " + part
+	return wording.Clip(strings.ToValidUTF8(l.at.key, "?"), shownBytes) + " in " + part
 }
 
 func shownLeaf(l *leaf) string {

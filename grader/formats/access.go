@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 func isAccessLog(s *shape) bool {
@@ -51,7 +51,7 @@ func (c lineCount) notice(sink *evidence.Sink, format string) error {
 	if c.count == 0 {
 		return nil
 	}
-	return sink.Notices.Send(fmt.Sprintf(format, grader.Plural(c.count, "line"), c.first))
+	return sink.Notices.Send(fmt.Sprintf(format, wording.Plural(c.count, "line"), c.first))
 }
 
 func readAccessLog(f *File, sink *evidence.Sink) error {

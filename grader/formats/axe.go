@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 var (
@@ -72,7 +72,7 @@ func readAxe(f *File, sink *evidence.Sink) error {
 	if err != nil || r.incomplete == 0 {
 		return err
 	}
-	return sink.Notices.Send(fmt.Sprintf("Left out %s that axe-core could not decide, which a person has to look at.", grader.Plural(r.incomplete, "check")))
+	return sink.Notices.Send(fmt.Sprintf("Left out %s that axe-core could not decide, which a person has to look at.", wording.Plural(r.incomplete, "check")))
 }
 
 func (r *axeReader) document() error {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -131,7 +131,7 @@ type rowGuard struct {
 func (g *rowGuard) Read(p []byte) (int, error) {
 	n, err := g.tokenGuard.Read(p)
 	if g.delimiters += bytes.Count(p[:n], g.delimiter); g.delimiters > maxRowDelimiters {
-		return 0, limitError("the row holds more than the limit of " + grader.Plural(maxRowDelimiters, "delimiter"))
+		return 0, limitError("the row holds more than the limit of " + wording.Plural(maxRowDelimiters, "delimiter"))
 	}
 	return n, err
 }

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -43,7 +43,7 @@ func excerpt(s string) string {
 	}
 	if s = strings.TrimSpace(s[:end]); len(s) > excerptBytes {
 		// Half a secret would no longer be recognized, so masking comes before the cut.
-		return strings.Clone(grader.Clip(mask.Text(s), excerptBytes))
+		return strings.Clone(wording.Clip(mask.Text(s), excerptBytes))
 	}
 	return strings.Clone(s)
 }

@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const kindHAR = "HAR"
@@ -47,7 +48,7 @@ func readHAR(f *File, sink *evidence.Sink) error {
 		return errors.New("the HAR holds no HTTP call")
 	}
 	for _, kind := range slices.Sorted(maps.Keys(r.leftOut)) {
-		if err := sink.Notices.Send(fmt.Sprintf("Left out %s %s.", grader.Plural(r.leftOut[kind], "request"), kind)); err != nil {
+		if err := sink.Notices.Send(fmt.Sprintf("Left out %s %s.", wording.Plural(r.leftOut[kind], "request"), kind)); err != nil {
 			return err
 		}
 	}

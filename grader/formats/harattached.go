@@ -10,7 +10,7 @@ import (
 	"path"
 	"regexp"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // InFolder lets a HAR read the bodies that it keeps in files of the folder that it lies in.
@@ -34,7 +34,7 @@ func (a *attachedBodies) load(name string) ([]byte, error) {
 		err = errors.New("it is missing; keep the HAR beside its files, or record it as a .zip")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("_file %q: %w", grader.Clip(name, 100), err)
+		return nil, fmt.Errorf("_file %q: %w", wording.Clip(name, 100), err)
 	}
 	return body, nil
 }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const jmeterTool = "JMeter"
@@ -78,7 +78,7 @@ func readJMeterElement(tokens *xmlTokens, e xml.StartElement, out *jmeterSender)
 	case len(tokens.open) == 1 && isJMeterXML(&shape{xmlRoot: name}):
 		return nil
 	case len(tokens.open) == 1 || !isJMeterSample(name):
-		return tokens.at(fmt.Errorf("<%s> is not a JMeter sample", grader.Clip(name, 100)))
+		return tokens.at(fmt.Errorf("<%s> is not a JMeter sample", wording.Clip(name, 100)))
 	}
 	values := jmeterSample{
 		label: attribute(e, "lb"), elapsed: attribute(e, "t"), code: attribute(e, "rc"),

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // jmeterColumns says where a row has each value; -1 is nowhere.
@@ -112,7 +112,7 @@ func readJMeterCSV(f *File, sink *evidence.Sink) error {
 	if err != nil || nested == 0 {
 		return err
 	}
-	return sink.Notices.Send("Left out " + grader.Plural(nested, "row") + " named LABEL-0, LABEL-1 and so on, as part of the sample LABEL.")
+	return sink.Notices.Send("Left out " + wording.Plural(nested, "row") + " named LABEL-0, LABEL-1 and so on, as part of the sample LABEL.")
 }
 
 func eachJMeterRow(f *File, take func(jmeterResult) error) error {

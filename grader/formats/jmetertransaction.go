@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"unique"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 var jmeterTransactionMessage = regexp.MustCompile(`^Number of samples in transaction ?: (\d{1,9}), number of failing samples ?: (\d{1,9})`)
@@ -72,5 +72,5 @@ func (s *jmeterSender) finish() error {
 	if sums == 0 {
 		return nil
 	}
-	return s.sink.Notices.Send("Left out " + grader.Plural(sums, "transaction") + " whose samples count on their own.")
+	return s.sink.Notices.Send("Left out " + wording.Plural(sums, "transaction") + " whose samples count on their own.")
 }

@@ -3,7 +3,7 @@ package formats
 import (
 	"io"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // maxRecordValues bounds a decoded record, in which three bytes of text can take hundreds of memory.
@@ -34,7 +34,7 @@ func (c *valueCounter) Read(p []byte) (int, error) {
 		c.count()
 	}
 	if c.values > maxRecordValues {
-		return 0, limitError("a single record holds more than the limit of " + grader.Plural(maxRecordValues, "value"))
+		return 0, limitError("a single record holds more than the limit of " + wording.Plural(maxRecordValues, "value"))
 	}
 	return n, err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // members calls each with every key of the object that comes next. Each must read or skip the value.
@@ -91,7 +91,7 @@ func atPointer(offset int64, pointer jsontext.Pointer, err error) error {
 	if pointer == "" {
 		return fmt.Errorf("byte %d: %w", offset, err)
 	}
-	return fmt.Errorf("byte %d: %s: %w", offset, grader.Clip(string(pointer), 200), err)
+	return fmt.Errorf("byte %d: %s: %w", offset, wording.Clip(string(pointer), 200), err)
 }
 
 // explain words a decoder's error with its position, and without the value, which may be a secret.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // maxSuiteNameBytes bounds a name that each finding of the suite repeats.
@@ -42,7 +42,7 @@ func readJUnit(f *File, sink *evidence.Sink) error {
 		return nil
 	}
 	return sink.Notices.Send(fmt.Sprintf("an outer header counts %s that the suites inside it neither count nor hold.",
-		grader.Plural(r.uncounted, "test")))
+		wording.Plural(r.uncounted, "test")))
 }
 
 func (r *junitReader) send(c evidence.TestCase) error {
@@ -53,7 +53,7 @@ func (r *junitReader) send(c evidence.TestCase) error {
 // root reads a root element. There may be several, since people join reports with cat.
 func (r *junitReader) root(tokens *xmlTokens, e xml.StartElement) error {
 	if r.tokens = tokens; !isJUnit(&shape{xmlRoot: e.Name.Local}) {
-		return tokens.at(fmt.Errorf("<%s> follows the test results but is not one", grader.Clip(e.Name.Local, 100)))
+		return tokens.at(fmt.Errorf("<%s> follows the test results but is not one", wording.Clip(e.Name.Local, 100)))
 	}
 	return r.suite(e, &junitSuite{})
 }

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	passing = `<testcase name="adds"/>`
-	failing = `<testcase name="totals"><failure message="got 3"/></testcase>`
-	report  = `<?xml version="1.0" encoding="UTF-8"?>` + "\n<testsuites>\n" +
+	passing    = `<testcase name="adds"/>`
+	failing    = `<testcase name="totals"><failure message="got 3"/></testcase>`
+	reportJSON = `<?xml version="1.0" encoding="UTF-8"?>` + "\n<testsuites>\n" +
 		`<testsuite name="cart">` + passing + failing + "</testsuite>\n</testsuites>"
 )
 
@@ -252,17 +252,17 @@ func TestEveryEncodingGivesTheSameText(t *testing.T) {
 }
 
 func TestJoinedDocumentsAreAllRead(t *testing.T) {
-	if got := mustRead(t, inSuite(passing)+"\n\ufeff"+report+"<!-- end -->\n").outcomes(); got != "PPF" {
+	if got := mustRead(t, inSuite(passing)+"\n\ufeff"+reportJSON+"<!-- end -->\n").outcomes(); got != "PPF" {
 		t.Errorf("got %s, want PPF", got)
 	}
 }
 
 func TestBrokenXMLIsAnErrorWithItsPosition(t *testing.T) {
 	for content, want := range map[string]string{
-		report + "\nKilled":                                              "line 5, column 7: broken XML: there is text outside",
-		report + "<html/>":                                               "<html> follows",
-		report + "</testsuites>":                                         "closes no open element",
-		report + "<testsuite":                                            "line 4, column 24: the XML is cut short",
+		reportJSON + "\nKilled":                                          "line 5, column 7: broken XML: there is text outside",
+		reportJSON + "<html/>":                                           "<html> follows",
+		reportJSON + "</testsuites>":                                     "closes no open element",
+		reportJSON + "<testsuite":                                        "line 4, column 24: the XML is cut short",
 		inSuite(`<testcase name="a">`):                                   "</testsuite> closes no open element",
 		inSuite(passing + "\x00\x00"):                                    "NUL bytes between elements",
 		inSuite("\x00\x00me='a'/>" + passing):                            "NUL bytes between elements",
@@ -275,7 +275,7 @@ func TestBrokenXMLIsAnErrorWithItsPosition(t *testing.T) {
 }
 
 func FuzzJUnitGivesFitTextAndNoticesAnOpenElement(f *testing.F) {
-	f.Add(report)
+	f.Add(reportJSON)
 	f.Add(`<testsuites tests="9"><testcase name="a > b"/><testcase name="a"><failure>=== RUN a</failure></testcase><!-- fail 3 --></testsuites>`)
 	f.Add(`<?xml version="1.1" encoding="latin1"?><testsuite errors="2"><error>&#27;[0m</error><testcase status="x"/></testsuite>`)
 	f.Add(inSuite(`<testcase name="a"><flakyError><system-out><![CDATA[x]]></system-out></flakyError></testcase>`))

@@ -10,6 +10,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // missingTests names the suite error for tests that a header counts and the file does not hold.
@@ -69,7 +70,7 @@ func (s *junitSuite) checkFaults() {
 	if hidden := s.hiddenFaults(); hidden > 0 && !s.broken {
 		s.broken = true
 		s.detail = fmt.Sprintf("The suite declares %s that no test case shows. The runner's own output says more.",
-			grader.Noun{One: "failure or error", Many: "failures or errors"}.Count(hidden))
+			wording.Noun{One: "failure or error", Many: "failures or errors"}.Count(hidden))
 	}
 }
 
@@ -85,7 +86,7 @@ func (r *junitReader) checkTests(s *junitSuite) {
 		r.short = append(r.short, evidence.TestCase{
 			Suite: cmp.Or(s.path, s.name), SuiteID: s.id, Name: missingTests, Outcome: evidence.SuiteError,
 			Detail: fmt.Sprintf("The suite declares %s but holds %s. The others may never have run.",
-				grader.Plural(s.declared.tests, "test"), grader.Commas(s.shown.tests)),
+				wording.Plural(s.declared.tests, "test"), wording.Commas(s.shown.tests)),
 		})
 	}
 }

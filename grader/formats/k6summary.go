@@ -15,6 +15,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -191,7 +192,7 @@ func (c *k6Check) send(groupPath string, sink *evidence.Sink) error {
 func checkCounts(what string, counts ...float64) error {
 	for _, count := range counts {
 		if count < 0 || count > maxLoadCount || count != float64(int64(count)) {
-			return fmt.Errorf("%s: a count must be a whole number from 0 to %s", what, grader.Commas(maxLoadCount))
+			return fmt.Errorf("%s: a count must be a whole number from 0 to %s", what, wording.Commas(maxLoadCount))
 		}
 	}
 	return nil

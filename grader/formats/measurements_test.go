@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 const (
@@ -25,9 +26,9 @@ func TestMeasurementsAreFoundAfterAnyOtherKey(t *testing.T) {
 
 func TestAReportCanBeReadAgain(t *testing.T) {
 	want := mustRead(t, measuredIn).measurements
-	text, err := json.Marshal(grader.Report{
-		Header:   grader.Header{RerunOf: "a", SubmittedBy: "ci", Config: grader.ConfigRef{Version: 1}, Withdrawn: grader.Withdrawal{By: "ann"}},
-		Evidence: grader.Evidence{Measurements: want[0]}, Readiness: grader.Pending(),
+	text, err := json.Marshal(report.Report{
+		Header:   report.Header{RerunOf: "a", SubmittedBy: "ci", Config: grader.ConfigRef{Version: 1}, Withdrawn: grader.Withdrawal{By: "ann"}},
+		Evidence: grader.Evidence{Measurements: want[0]}, Readiness: report.Pending(),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +39,7 @@ func TestAReportCanBeReadAgain(t *testing.T) {
 }
 
 func TestEveryKeyOfAReportMayStandBesideItsMeasurements(t *testing.T) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[grader.Report]()) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[report.Report]()) {
 		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != measurementsKey {
 			if _, err := read(`{` + measured + `, "` + key + `": null}`); err != nil {
 				t.Errorf("%s: %.30s", key, err)

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // The columns of a csvlog that matter. Later versions add theirs at the end.
@@ -41,7 +41,7 @@ func readPostgresCSV(f *File, sink *evidence.Sink) error {
 		return f.eachRow(startsPostgresTable, func(row []string) error {
 			// A server that is upgraded adds columns, and none takes one away.
 			if len(row) < width || len(row) >= 2*pgFewestColumns-1 {
-				return fmt.Errorf("the record has %s, so it is cut short or has run into the next", grader.Plural(len(row), "column"))
+				return fmt.Errorf("the record has %s, so it is cut short or has run into the next", wording.Plural(len(row), "column"))
 			}
 			width = len(row)
 			record := &pgRecord{

@@ -10,7 +10,7 @@ func mayBeSkipped(err error) bool { return errors.Is(err, ErrUnknown) || errors.
 
 func TestContentDecidesTheKindWhateverTheName(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
-		{"a.json", report, "JUnit XML"},
+		{"a.json", reportJSON, "JUnit XML"},
 		{"a.txt", "<!-- <html> -->\n<!DOCTYPE testsuite>" + inSuite(""), "JUnit XML"},
 		{"a.xml", "\n" + measuredIn, "Measurements JSON"},
 		{"a", zipped(t, measuredIn), "Measurements JSON"},
@@ -22,7 +22,7 @@ func TestContentDecidesTheKindWhateverTheName(t *testing.T) {
 }
 
 func TestEvidenceCutAnywhereIsNeitherReadNorSkipped(t *testing.T) {
-	for _, content := range []string{report, inSuite(passing), `{"id": 1, ` + measured + `}`, zipped(t, report)[:30]} {
+	for _, content := range []string{reportJSON, inSuite(passing), `{"id": 1, ` + measured + `}`, zipped(t, reportJSON)[:30]} {
 		for end := 1; end < len(content); end++ {
 			if content[0] == 0x1f && end == 1 {
 				continue // one byte of gzip says nothing; its name does, below
@@ -32,7 +32,7 @@ func TestEvidenceCutAnywhereIsNeitherReadNorSkipped(t *testing.T) {
 			}
 		}
 	}
-	whole := zipped(t, report)
+	whole := zipped(t, reportJSON)
 	_, err := read(whole[:len(whole)-1])
 	wantError(t, err, "the gzip data is cut short")
 }
@@ -45,7 +45,7 @@ func TestOnlyAFileThatCannotBeLostEvidenceMayBeSkipped(t *testing.T) {
 		{"TEST-cart.xml", "", false},
 		{"TEST-cart.XML.gz", "\x1f", false},
 		{"TEST-cart.xml", "\x00\x00\x00", false},
-		{"junit.xml", "> npm test\n" + report, false},
+		{"junit.xml", "> npm test\n" + reportJSON, false},
 		{"team.json", " \n", false},
 		{"team.json", `{"id": oops}`, false},
 		{"team", `{"id": oops, ` + measured + `}`, false},
@@ -74,11 +74,11 @@ func TestEachLimitHoldsAtItsValueAndRefusesOneMore(t *testing.T) {
 		set           func(*limits, int)
 		want          string
 	}{
-		{"size", report, len(report), func(l *limits, n int) { l.fileBytes = int64(n) }, "the file is larger"},
+		{"size", reportJSON, len(reportJSON), func(l *limits, n int) { l.fileBytes = int64(n) }, "the file is larger"},
 		{"size unzipped", zipped(t, padded), len(padded), func(l *limits, n int) { l.fileBytes = int64(n) }, "the file is larger"},
 		{"free expansion", zipped(t, padded), len(padded), func(l *limits, n int) { l.freeBytes, l.ratio = int64(n), 1 }, "expands"},
 		{"ratio", zipped(t, padded), (len(padded)-1)/len(zipped(t, padded)) + 1, func(l *limits, n int) { l.freeBytes, l.ratio = 0, int64(n) }, "expands"},
-		{"XML depth", report, 4, func(l *limits, n int) { l.depth = n }, "nesting"},
+		{"XML depth", reportJSON, 4, func(l *limits, n int) { l.depth = n }, "nesting"},
 		{"JSON depth", nestedJSON, 7, func(l *limits, n int) { l.depth = n }, "nesting"},
 		{"XML token", inSuite(long), len(long), func(l *limits, n int) { l.tokenBytes = int64(n) }, "a single tag"},
 		{"JSON token", `{"id":"` + long + `",` + measured + `}`, len(long) + 2, func(l *limits, n int) { l.tokenBytes = int64(n) }, "a single tag"},

@@ -16,6 +16,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // rrPair is one request and its response, as proxymock writes it.
@@ -118,7 +119,7 @@ func (s *rrPairSender) send(p *rrPair) error {
 
 // sendUnsupported refuses a call to the service, which may have failed. What a dependency answers is never graded.
 func (s *rrPairSender) sendUnsupported(p *rrPair, mock evidence.MockOutcome) error {
-	protocol := grader.Clip(strings.ToLower(p.Protocol), 40)
+	protocol := wording.Clip(strings.ToLower(p.Protocol), 40)
 	switch {
 	case p.Direction == "IN":
 		return errors.New("an inbound " + protocol + " pair cannot be judged, and may have failed; give only the HTTP pairs, and test the others with a runner that writes JUnit XML")

@@ -16,8 +16,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const fence = "```"
@@ -47,7 +47,7 @@ func readRRPairMarkdown(f *File, sink *evidence.Sink) error {
 		return err
 	}
 	if bytes.Count(content, []byte("\n")) > maxPairLines {
-		return limitError("the pair has more than the limit of " + grader.Plural(maxPairLines, "line"))
+		return limitError("the pair has more than the limit of " + wording.Plural(maxPairLines, "line"))
 	}
 	lines := strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n")
 	sections := rrSections(lines)

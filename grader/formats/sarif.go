@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 var (
@@ -113,7 +113,7 @@ func (r *sarifReader) result(run *sarifRun) error {
 	case result.isSuppressed():
 		run.suppressed++
 	case int64(len(run.open)) == r.limits.listLength:
-		return r.at(fmt.Errorf("a run may hold at most %s", grader.Plural(r.limits.listLength, "open result")))
+		return r.at(fmt.Errorf("a run may hold at most %s", wording.Plural(r.limits.listLength, "open result")))
 	default:
 		run.open = append(run.open, result)
 	}
@@ -121,7 +121,7 @@ func (r *sarifReader) result(run *sarifRun) error {
 }
 
 func (r *sarifReader) send(run *sarifRun) error {
-	tool := cmp.Or(grader.Clip(excerpt(run.tool.Driver.Name), 100), "the scanner")
+	tool := cmp.Or(wording.Clip(excerpt(run.tool.Driver.Name), 100), "the scanner")
 	rules := newSARIFRules(run)
 	failed, warnings := rules.troubles()
 	switch {
@@ -146,10 +146,10 @@ func (r *sarifReader) send(run *sarifRun) error {
 
 func (r *sarifReader) note(tool string, suppressed, warnings int) (err error) {
 	if suppressed > 0 {
-		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", grader.Plural(suppressed, "suppressed result"), tool))
+		err = r.sink.Notices.Send(fmt.Sprintf("Left out %s of %s.", wording.Plural(suppressed, "suppressed result"), tool))
 	}
 	if err == nil && warnings > 0 {
-		err = r.sink.Notices.Send(fmt.Sprintf("%s gave %s about its own run.", tool, grader.Plural(warnings, "warning")))
+		err = r.sink.Notices.Send(fmt.Sprintf("%s gave %s about its own run.", tool, wording.Plural(warnings, "warning")))
 	}
 	return err
 }

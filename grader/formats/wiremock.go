@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const journalDisabledKey = "requestJournalDisabled"
@@ -33,7 +33,7 @@ func readWireMock(f *File, sink *evidence.Sink) error {
 		return err
 	case r.calls < r.seen:
 		return fmt.Errorf("the journal holds only %s of the %s that WireMock saw, and any of the others may have missed its mock; "+
-			"fetch it with no limit or filter, after a DELETE /__admin/requests before the run", grader.Commas(r.calls), grader.Plural(r.seen, "call"))
+			"fetch it with no limit or filter, after a DELETE /__admin/requests before the run", wording.Commas(r.calls), wording.Plural(r.seen, "call"))
 	case r.calls == 0:
 		return sink.Notices.Send("The journal is empty: no call reached the mock server.")
 	}

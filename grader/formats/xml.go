@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/transform"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // xmlTokens reads one or more XML documents within the limits. Namespaces are not resolved,
@@ -105,7 +105,7 @@ func (x *xmlTokens) next() (xml.Token, error) {
 		}
 	case xml.EndElement:
 		if len(x.open) == 0 || x.open[len(x.open)-1] != token.Name {
-			return nil, x.at(fmt.Errorf("broken XML: </%s> closes no open element", grader.Clip(token.Name.Local, 100)))
+			return nil, x.at(fmt.Errorf("broken XML: </%s> closes no open element", wording.Clip(token.Name.Local, 100)))
 		}
 		x.open = x.open[:len(x.open)-1]
 	case xml.CharData:
@@ -152,7 +152,7 @@ func (x *xmlTokens) explain(err error) error {
 		// The decoder's message quotes the text, which may be part of a secret.
 		return x.at(errors.New("broken XML: an & starts no known entity"))
 	case broken:
-		return x.at(errors.New("broken XML: " + grader.Clip(syntax.Msg, 200)))
+		return x.at(errors.New("broken XML: " + wording.Clip(syntax.Msg, 200)))
 	}
 	return x.at(err)
 }

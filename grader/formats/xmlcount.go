@@ -1,13 +1,11 @@
 package formats
 
-import (
-	"shipgrade/grader"
-)
+import "shipgrade/grader/wording"
 
 // maxAttributes bounds a tag, in which five bytes of text take over a hundred of memory.
 const maxAttributes = 10_000
 
-var errTooManyAttributes = limitError("a single tag has more than the limit of " + grader.Plural(maxAttributes, "attribute"))
+var errTooManyAttributes = limitError("a single tag has more than the limit of " + wording.Plural(maxAttributes, "attribute"))
 
 // tagGuard bounds a tag's attributes as well as its bytes. The decoder reads only when it has used
 // all that it was given, so only the token that it is in the middle of needs looking at.

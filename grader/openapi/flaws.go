@@ -25,7 +25,7 @@ func (c *checker) validate(s *schema, value any, root string) []flaw {
 	err := c.schemas.validate(s, value, c.steps)
 	switch failure, failed := errors.AsType[*jsonschema.ValidationError](err); {
 	case failed:
-		return wording{c.schemas.names, value, root}.flaws(failure)
+		return flawWriter{c.schemas.names, value, root}.flaws(failure)
 	case errors.Is(err, errTooCostly):
 		return []flaw{{grader.CheckResponseSchema, root, "could not be checked: the spec's alternatives multiply past the limit, which a discriminator would prevent"}}
 	case err != nil:
@@ -34,14 +34,14 @@ func (c *checker) validate(s *schema, value any, root string) []flaw {
 	return nil
 }
 
-// wording turns the validator's errors about one value into flaws.
-type wording struct {
+// flawWriter turns the validator's errors about one value into flaws.
+type flawWriter struct {
 	names map[string]bool
 	value any
 	root  string
 }
 
-func (w wording) flaws(e *jsonschema.ValidationError) (flaws []flaw) {
+func (w flawWriter) flaws(e *jsonschema.ValidationError) (flaws []flaw) {
 	switch e.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range e.Causes {
@@ -84,7 +84,7 @@ func broken(rule jsonschema.ErrorKind) string {
 	return "breaks the spec's " + strings.Join(rule.KeywordPath(), " ")
 }
 
-func (w wording) members(check, place string, keys []string, words string) []flaw {
+func (w flawWriter) members(check, place string, keys []string, words string) []flaw {
 	flaws := make([]flaw, len(keys))
 	for i, key := range keys {
 		if !w.names[key] && endpoint.IsIdentifier(key) {
@@ -97,7 +97,7 @@ func (w wording) members(check, place string, keys []string, words string) []fla
 
 // alternatives reports the flaws of the one alternative that has the value's type, as with a
 // schema or null. Among several, nobody knows which was meant.
-func (w wording) alternatives(place string, failures []*jsonschema.ValidationError) []flaw {
+func (w flawWriter) alternatives(place string, failures []*jsonschema.ValidationError) []flaw {
 	if len(failures) == 0 {
 		return []flaw{{grader.CheckResponseSchema, place, "matches more than one alternative of a oneOf"}}
 	}
@@ -121,7 +121,7 @@ func (w wording) alternatives(place string, failures []*jsonschema.ValidationErr
 }
 
 // place writes a location without its indexes and without the keys that are data.
-func (w wording) place(location []string) string {
+func (w flawWriter) place(location []string) string {
 	var path strings.Builder
 	path.WriteString(w.root)
 	value := w.value

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // node is a place in one of a spec's files. Where nothing is, its value is nil.
@@ -82,10 +82,10 @@ func (n *node) identity() uintptr { return reflect.ValueOf(n.object()).Pointer()
 func (n *node) String() string {
 	var keys []string
 	for at := n; at.parent != nil; at = at.parent {
-		keys = append(keys, grader.Clip(at.key, 100))
+		keys = append(keys, wording.Clip(at.key, 100))
 	}
 	slices.Reverse(keys)
-	place := grader.Clip(strings.Join(keys, "."), 400)
+	place := wording.Clip(strings.Join(keys, "."), 400)
 	if n.file.main {
 		return place
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 const maxFiles = 10_000
@@ -35,7 +35,7 @@ func (f *files) open(name string) (*file, error) {
 		return known, nil
 	}
 	if len(f.byPath) == maxFiles {
-		return nil, fmt.Errorf("a spec may be made of at most %s", grader.Plural(maxFiles, "file"))
+		return nil, fmt.Errorf("a spec may be made of at most %s", wording.Plural(maxFiles, "file"))
 	}
 	text, err := f.read(name)
 	if err != nil {
@@ -140,7 +140,7 @@ func unresolved(n *node, why error) error {
 	if failure, ok := errors.AsType[*fs.PathError](why); ok {
 		why = failure.Err
 	}
-	return fmt.Errorf("%s: the $ref %q cannot be resolved: %w", n, grader.Clip(reference(n), 300), why)
+	return fmt.Errorf("%s: the $ref %q cannot be resolved: %w", n, wording.Clip(reference(n), 300), why)
 }
 
 // target returns what the node's reference points to.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // Spec is a loaded document. It is safe for concurrent use.
@@ -57,7 +57,7 @@ func Load(path string, read ReadFunc) (*Spec, error) {
 	l.paths()
 	l.translatePending()
 	if l.unlisted > 0 {
-		l.spec.Notices = append(l.spec.Notices, fmt.Sprintf("Left out: %s about the spec.", grader.Plural(l.unlisted, "more notice")))
+		l.spec.Notices = append(l.spec.Notices, fmt.Sprintf("Left out: %s about the spec.", wording.Plural(l.unlisted, "more notice")))
 	}
 	return l.spec, l.err
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // Dimension is one of the five things that are scored.
@@ -23,7 +23,7 @@ const (
 
 // Dimensions returns the dimensions in scorecard order.
 func Dimensions() (all [5]Dimension) {
-	for i, name := range grader.QualityDimensions() {
+	for i, name := range config.QualityDimensions() {
 		all[i] = Dimension(name)
 	}
 	return all
@@ -31,7 +31,7 @@ func Dimensions() (all [5]Dimension) {
 
 // Place is the dimension's index in Dimensions, or -1.
 func (d Dimension) Place() int {
-	all := grader.QualityDimensions()
+	all := config.QualityDimensions()
 	return slices.Index(all[:], string(d))
 }
 

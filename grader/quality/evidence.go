@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // Limits on one iteration.
@@ -79,7 +80,7 @@ type Issue struct {
 }
 
 // ErrTooManyIssues is the error for evidence past MaxIssues.
-var ErrTooManyIssues = errors.New("an iteration may hold at most " + grader.Plural(MaxIssues, "issue"))
+var ErrTooManyIssues = errors.New("an iteration may hold at most " + wording.Plural(MaxIssues, "issue"))
 
 // Check refuses evidence that does not add up, with fields.Errors, and fills in Checked.
 func (e *Evidence) Check() error {
@@ -114,7 +115,7 @@ func (e *Evidence) Check() error {
 func (k *Kind) respell(index int, problems *fields.Errors) {
 	plain := func(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 	if k.Dimension = Dimension(plain(string(k.Dimension))); k.Dimension.Place() < 0 {
-		names := grader.QualityDimensions()
+		names := config.QualityDimensions()
 		problems.Add(fmt.Sprintf("issues.%d.dimension", index), "must be one of "+strings.Join(names[:], ", "))
 	}
 	if k.Severity = Severity(plain(string(k.Severity))); k.Severity.Place() < 0 {
@@ -175,18 +176,18 @@ func (e *Evidence) Normalize() error {
 	}
 	for _, names := range [][]string{e.MissingFiles, e.Criteria.Functional.Failing, e.Criteria.Coverage.Failing} {
 		for i := range names {
-			names[i] = grader.CleanName(names[i])
+			names[i] = wording.CleanName(names[i])
 		}
 	}
 	slices.Sort(e.MissingFiles)
 	e.MissingFiles = slices.Compact(e.MissingFiles)
 	for i := range e.Scans {
-		e.Scans[i].Tool = cmp.Or(grader.CleanName(e.Scans[i].Tool), "the scanner")
+		e.Scans[i].Tool = cmp.Or(wording.CleanName(e.Scans[i].Tool), "the scanner")
 	}
 	for i := range e.Issues {
 		issue := &e.Issues[i]
-		issue.Tool, issue.Rule, issue.Location = grader.CleanName(issue.Tool), grader.CleanName(issue.Rule), grader.CleanName(issue.Location)
-		issue.Title = cmp.Or(grader.CleanName(issue.Title), issue.Rule, "Untitled issue")
+		issue.Tool, issue.Rule, issue.Location = wording.CleanName(issue.Tool), wording.CleanName(issue.Rule), wording.CleanName(issue.Location)
+		issue.Title = cmp.Or(wording.CleanName(issue.Title), issue.Rule, "Untitled issue")
 	}
 	return nil
 }

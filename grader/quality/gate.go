@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // judge words the gate: all that holds if it passes, else only what does not.
@@ -22,19 +22,19 @@ func (r *Row) judge(f *Facts) {
 		note(f.built(), "built", "nothing was built")
 	}
 	if info.noCriticals {
-		note(r.Open.Critical == 0, "zero criticals", grader.Plural(r.Open.Critical, "critical"))
+		note(r.Open.Critical == 0, "zero criticals", wording.Plural(r.Open.Critical, "critical"))
 	}
-	if majors := grader.Plural(r.Open.Major, "major"); info.maxMajors > 0 {
+	if majors := wording.Plural(r.Open.Major, "major"); info.maxMajors > 0 {
 		note(r.Open.Major <= info.maxMajors, majors, fmt.Sprintf("%s (at most %d)", majors, info.maxMajors))
 	}
 	if c := r.Criteria; c.Total > 0 {
-		count := "AC " + grader.Commas(c.Passed) + "/" + grader.Commas(c.Total)
+		count := "AC " + wording.Commas(c.Passed) + "/" + wording.Commas(c.Total)
 		note(c.Passed*100 >= c.Total*info.minPercent, count, fmt.Sprintf("%s (needs %d%%)", count, info.minPercent))
 	} else if info.criteria != "" {
 		held = append(held, "no criteria given")
 	}
 	if info.needsPlan {
-		note(len(f.MissingFiles) == 0, "no planned file missing", grader.Plural(len(f.MissingFiles), "planned file")+" missing")
+		note(len(f.MissingFiles) == 0, "no planned file missing", wording.Plural(len(f.MissingFiles), "planned file")+" missing")
 	}
 	switch r.Passing = len(broken) == 0; {
 	case !r.Passing:

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // tolerance keeps rounding from costing a Score its threshold, or a move its mark.
@@ -160,12 +160,12 @@ func (r *Row) score(f *Facts) {
 	}
 	for _, severity := range Severities() {
 		if n := *r.Open.of(severity); n > 0 {
-			pull(grader.Plural(n, string(severity)), severity, float64(n)/severity.HalfLife())
+			pull(wording.Plural(n, string(severity)), severity, float64(n)/severity.HalfLife())
 		}
 	}
 	if c := f.Criteria.Of(r.Dimension); c != nil && c.Total > 0 {
 		if r.Criteria, r.Checked = *c, true; c.Passed < c.Total {
-			pull(grader.Commas(c.Total-c.Passed)+" of "+info.criteriaNoun("").Count(c.Total)+" failing", "", c.halvings())
+			pull(wording.Commas(c.Total-c.Passed)+" of "+info.criteriaNoun("").Count(c.Total)+" failing", "", c.halvings())
 		}
 	}
 	r.Unrounded, r.Halvings = halved(sum), finite(sum)

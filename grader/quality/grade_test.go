@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/wording"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -35,7 +36,7 @@ func nothingBuilt() Evidence { return Evidence{Facts: Facts{FilesBuilt: new(int6
 // graded takes the Quality section of a config, in YAML.
 func graded(t *testing.T, e Evidence, section string) *Record {
 	t.Helper()
-	config, err := grader.ParseConfig([]byte("quality: {" + section + "}"))
+	config, err := config.Parse([]byte("quality: {" + section + "}"))
 	if err == nil {
 		err = e.Normalize()
 	}
@@ -131,7 +132,7 @@ func TestABadSectionIsRefusedByName(t *testing.T) {
 		"mappings: [{severity: minor}]":            "quality.mappings.0: must name a tool",
 		"mappings: [{tool: a, severity: blocker}]": "quality.mappings.0.severity: must be one of",
 	} {
-		if _, err := grader.ParseConfig([]byte("quality: {" + section + "}")); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := config.Parse([]byte("quality: {" + section + "}")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", section, err, want)
 		}
 	}
@@ -200,7 +201,7 @@ func TestACatastropheRanksAboveNothingBuilt(t *testing.T) {
 	Rank(board)
 	var got []string
 	for _, s := range board {
-		got = append(got, grader.Commas(int64(s.Rank))+s.Name+" "+s.AverageText())
+		got = append(got, wording.Commas(int64(s.Rank))+s.Name+" "+s.AverageText())
 	}
 	equal(t, "ranks", got, []string{"1c <0.1", "2b <0.1", "3a 0.0", "3d 0.0"})
 }

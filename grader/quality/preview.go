@@ -3,7 +3,7 @@ package quality
 import (
 	"fmt"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // PreviewRow is an iteration as it was graded, and as it would be under a draft.
@@ -33,7 +33,7 @@ func PreviewHeadline(rows []PreviewRow) string {
 	case len(rows) == 0:
 		return "There is no iteration to preview with yet."
 	case len(words) == 0:
-		return "No label would change in " + grader.Plural(len(rows), "iteration") + "."
+		return "No label would change in " + wording.Plural(len(rows), "iteration") + "."
 	}
-	return grader.List(words) + "."
+	return wording.List(words) + "."
 }

@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // A remedy is like things to mend, which together take some halvings off the Score.
 type remedy struct {
-	noun     grader.Noun
+	noun     wording.Noun
 	count    int64
 	halvings float64
 	// whole is set where the units are not worth the same, so that only all of them are asked for.
@@ -27,7 +27,7 @@ func (c *Scorecard) remedies() (list []remedy) {
 		}
 		for _, s := range []Severity{Major, Minor} {
 			if n, in := *row.Open.of(s), " in "+row.Dimension.Name(); n > 0 {
-				list = append(list, remedy{grader.Noun{One: string(s) + in, Many: string(s) + "s" + in}, n, share * float64(n) / s.HalfLife(), false})
+				list = append(list, remedy{wording.Noun{One: string(s) + in, Many: string(s) + "s" + in}, n, share * float64(n) / s.HalfLife(), false})
 			}
 		}
 		if failing := row.Criteria.Total - row.Criteria.Passed; failing > 0 {
@@ -59,8 +59,8 @@ func (c *Scorecard) next(f *Facts) string {
 		steps, room = append(steps, r.noun.Count(r.count)), 0
 	}
 	if c.Criticals > 0 {
-		steps = append(steps, grader.Plural(c.Criticals, "critical"))
+		steps = append(steps, wording.Plural(c.Criticals, "critical"))
 	}
 	slices.Reverse(steps)
-	return "To be Successful, fix " + grader.List(steps) + "."
+	return "To be Successful, fix " + wording.List(steps) + "."
 }

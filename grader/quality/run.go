@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // RunRef names a run. Number counts a service's runs of one name from 1: an iteration under
@@ -52,7 +52,7 @@ func (r *Run) StandAt(final *Summary) {
 	case final != nil && final.Successful:
 		r.Label = "Successful"
 	case final != nil && final.Criticals > 0:
-		r.Label = "Run finished · not Successful · " + grader.Commas(final.Criticals) + " critical"
+		r.Label = "Run finished · not Successful · " + wording.Commas(final.Criticals) + " critical"
 	default:
 		r.Label = "Run finished · not Successful"
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // DefaultThreshold is the Score that Successful takes unless a config says otherwise.
@@ -15,11 +15,11 @@ const DefaultThreshold = 85
 type Settings struct {
 	Threshold float64                 `json:"threshold"`
 	Weights   map[Dimension]float64   `json:"weights"`
-	Mappings  []grader.QualityMapping `json:"mappings,omitempty"`
+	Mappings  []config.QualityMapping `json:"mappings,omitempty"`
 }
 
 // Resolve fills in the defaults of a valid section.
-func Resolve(c grader.QualityConfig) Settings {
+func Resolve(c config.Quality) Settings {
 	s := Settings{Threshold: *cmp.Or(c.Threshold, new(float64(DefaultThreshold))), Weights: map[Dimension]float64{}, Mappings: c.Mappings}
 	for i, weight := range c.Weights.Places() {
 		s.Weights[Dimensions()[i]] = *cmp.Or(*weight, new(1.0))
@@ -29,7 +29,7 @@ func Resolve(c grader.QualityConfig) Settings {
 
 // check holds settings that were read from a file to the rules of a config.
 func (s *Settings) check() error {
-	c := grader.Config{Quality: grader.QualityConfig{Threshold: &s.Threshold, Mappings: s.Mappings}}
+	c := config.Config{Quality: config.Quality{Threshold: &s.Threshold, Mappings: s.Mappings}}
 	for i, weight := range c.Quality.Weights.Places() {
 		*weight = new(s.Weights[Dimensions()[i]])
 	}
@@ -46,7 +46,7 @@ type Class struct {
 func (s *Settings) classOf(k Kind) Class {
 	class := Class{k.Dimension, k.Severity}
 	if k.Tool+k.Rule != "" && !k.breaksAcrossFiles(class) {
-		if i := slices.IndexFunc(s.Mappings, func(m grader.QualityMapping) bool { return matches(m.Tool, k.Tool) && matches(m.Rule, k.Rule) }); i >= 0 {
+		if i := slices.IndexFunc(s.Mappings, func(m config.QualityMapping) bool { return matches(m.Tool, k.Tool) && matches(m.Rule, k.Rule) }); i >= 0 {
 			class = Class{cmp.Or(Dimension(s.Mappings[i].Dimension), k.Dimension), cmp.Or(Severity(s.Mappings[i].Severity), k.Severity)}
 		}
 	}

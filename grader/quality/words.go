@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // Label is "Successful" or "Not Successful".
@@ -37,7 +38,7 @@ func PointsText(points float64) string { return scoreText(math.Round(points*10)/
 func CutText(score float64) string { return scoreText(cut(score, 1), score > 0) }
 
 func scoreText(score float64, positive bool) string {
-	text := grader.Number(score)
+	text := wording.Number(score)
 	switch {
 	case score == 0 && positive:
 		return "<0.1"
@@ -47,8 +48,8 @@ func scoreText(score float64, positive bool) string {
 	return text + ".0"
 }
 
-func (i *dimensionInfo) criteriaNoun(adjective string) grader.Noun {
-	return grader.Noun{One: adjective + i.criteria + " criterion", Many: adjective + i.criteria + " criteria"}
+func (i *dimensionInfo) criteriaNoun(adjective string) wording.Noun {
+	return wording.Noun{One: adjective + i.criteria + " criterion", Many: adjective + i.criteria + " criteria"}
 }
 
 // named lists the dimensions of which something holds.
@@ -66,9 +67,9 @@ func (c *Scorecard) summary() string {
 	if c.reaches() {
 		standing = "reaches"
 	}
-	text := fmt.Sprintf("The Score of %s %s the threshold of %s", c.ScoreText(), standing, grader.Number(c.Threshold))
-	open := grader.Noun{One: "critical issue is", Many: "critical issues are"}.Count(c.Criticals) + " open in " +
-		grader.List(c.named(func(r *Row) bool { return r.Open.Critical > 0 })) + "."
+	text := fmt.Sprintf("The Score of %s %s the threshold of %s", c.ScoreText(), standing, wording.Number(c.Threshold))
+	open := wording.Noun{One: "critical issue is", Many: "critical issues are"}.Count(c.Criticals) + " open in " +
+		wording.List(c.named(func(r *Row) bool { return r.Open.Critical > 0 })) + "."
 	switch {
 	case c.Successful:
 		return text + ", and no critical issue is open."
@@ -82,20 +83,20 @@ func (c *Scorecard) summary() string {
 
 func (c *Scorecard) caveats(f *Facts) (list []string) {
 	if unchecked := c.named(func(r *Row) bool { return !r.Checked && r.Weight > 0 }); len(unchecked) > 0 {
-		list = append(list, "Not checked, and counted as 100: "+grader.List(unchecked)+".")
+		list = append(list, "Not checked, and counted as 100: "+wording.List(unchecked)+".")
 	}
 	if ignored := c.named(func(r *Row) bool { return r.Weight == 0 && r.Unrounded < 100 }); len(ignored) > 0 {
-		list = append(list, "Below 100, but at weight 0 and left out of the Score: "+grader.List(ignored)+".")
+		list = append(list, "Below 100, but at weight 0 and left out of the Score: "+wording.List(ignored)+".")
 	}
 	if missing := f.MissingFiles; len(missing) > 0 {
 		const shown = 5
 		if len(missing) > shown {
-			missing = append(missing[:shown:shown], grader.Commas(int64(len(missing)-shown))+" more")
+			missing = append(missing[:shown:shown], wording.Commas(int64(len(missing)-shown))+" more")
 		}
-		list = append(list, "Planned, and not built: "+grader.List(missing)+".")
+		list = append(list, "Planned, and not built: "+wording.List(missing)+".")
 	}
 	if failing := c.named(func(r *Row) bool { return !r.Passing }); len(failing) > 0 && c.Successful {
-		list = append(list, "Gates explain and do not decide. Failing: "+grader.List(failing)+".")
+		list = append(list, "Gates explain and do not decide. Failing: "+wording.List(failing)+".")
 	}
 	return list
 }

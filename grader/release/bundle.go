@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
 )
 
 // BundleFormat is the version of a bundle's layout.
@@ -26,7 +28,7 @@ type Bundle struct {
 
 // Report is a readiness report. In a bundle it has its measurements and, if graded, its Basis.
 type Report struct {
-	grader.Report
+	report.Report
 	Basis *Basis `json:"basis,omitzero"`
 }
 
@@ -71,7 +73,7 @@ func (r *Report) regrade() (grader.Scorecard, error) {
 		}
 		return r.Readiness, nil
 	}
-	if err := errors.Join(r.Basis.Settings.Check(r.Basis.Rules), r.Measurements.Normalize()); err != nil {
+	if err := errors.Join(config.CheckSettings(&r.Basis.Settings, r.Basis.Rules), r.Measurements.Normalize()); err != nil {
 		return grader.Scorecard{}, err
 	}
 	later := func(a grader.Acceptance) bool { return a.ReportID == r.ID }

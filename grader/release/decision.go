@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/quality"
 	"shipgrade/grader/rollout"
 )
@@ -28,7 +29,7 @@ func (s Scorecard) Name() string {
 }
 
 // Required lists the scorecards that a config requires of every build.
-func Required(gate *grader.GateConfig) []Scorecard {
+func Required(gate *config.Gate) []Scorecard {
 	needs := map[Scorecard]bool{Readiness: gate.NeedsReadiness(), Quality: gate.RequireQuality, Rollout: gate.RequireRollout}
 	return slices.DeleteFunc([]Scorecard{Readiness, Quality, Rollout}, func(s Scorecard) bool { return !needs[s] })
 }

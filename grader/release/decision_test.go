@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 	"shipgrade/grader/release"
@@ -46,12 +47,12 @@ func TestTheWorstScorecardDecidesThoughNoneIsRequired(t *testing.T) {
 func TestAMissingScorecardMattersOnlyIfRequiredAndNeverHidesAFailure(t *testing.T) {
 	for _, c := range []struct {
 		ready grader.Verdict
-		gate  grader.GateConfig
+		gate  config.Gate
 		want  grader.Verdict
 	}{
-		{grader.Ready, grader.GateConfig{RequireRollout: true}, grader.Ready},
-		{grader.Ready, grader.GateConfig{RequireQuality: true}, grader.NotGraded},
-		{grader.NotReady, grader.GateConfig{RequireQuality: true}, grader.NotReady},
+		{grader.Ready, config.Gate{RequireRollout: true}, grader.Ready},
+		{grader.Ready, config.Gate{RequireQuality: true}, grader.NotGraded},
+		{grader.NotReady, config.Gate{RequireQuality: true}, grader.NotReady},
 	} {
 		b := build(c.ready, true, rollout.Go)
 		b.Quality, b.Required = nil, release.Required(&c.gate)
@@ -63,7 +64,7 @@ func TestAMissingScorecardMattersOnlyIfRequiredAndNeverHidesAFailure(t *testing.
 
 func gradedBundle(t testing.TB) *release.Bundle {
 	m := &grader.Measurements{Regression: &grader.Rate{Passed: 96, Total: 100}}
-	settings := new(grader.Config).Settings()
+	settings := new(config.Config).Settings()
 	a, err := grader.Assess(grader.Input{Settings: settings}, m, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // Evidence is all that a scorecard is graded from. It holds counts, not frames.
@@ -38,7 +39,7 @@ type Runtime struct {
 // Normalize masks and bounds the evidence's text, and refuses with fields.Errors what does not add up.
 func (e *Evidence) Normalize() error {
 	for _, name := range e.names() {
-		*name = grader.CleanName(*name)
+		*name = wording.CleanName(*name)
 	}
 	for i := range e.Scenarios {
 		if first := e.Scenarios[i].First; first != nil {

@@ -6,7 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
 )
 
 // alpha is the p-value below which a difference is significant, as in benchstat.
@@ -103,7 +104,7 @@ func (g *Gate) judge(under Settings) (Status, string) {
 		first := by[Fail][0]
 		return Fail, fmt.Sprintf("%s is %s, and the limit is %s%s", first.Name, first.Measured, first.Limit, others(len(by[Fail])-1, "failed"))
 	case len(by[Unproven]) > 0:
-		return Unproven, grader.Noun{One: "benchmark has", Many: "benchmarks have"}.Count(int64(len(by[Unproven]))) +
+		return Unproven, wording.Noun{One: "benchmark has", Many: "benchmarks have"}.Count(int64(len(by[Unproven]))) +
 			" too few samples to detect any slowdown; run both sides with -count 6 or more"
 	}
 	return Pass, ""
@@ -113,19 +114,19 @@ func others(n int, did string) string {
 	if n == 0 {
 		return ""
 	}
-	return "; " + grader.Commas(int64(n)) + " more " + did
+	return "; " + wording.Commas(int64(n)) + " more " + did
 }
 
 func (m *Metric) row() Row {
 	row := Row{Name: m.Name, Status: Fail, Measured: "not measured", Limit: "missing"}
 	if m.Value != nil {
-		row.Measured = grader.Number(*m.Value)
+		row.Measured = wording.Number(*m.Value)
 	}
 	if m.Budget == nil || !measurable(*m.Budget) || !measurable(m.TolerancePct) {
 		return row
 	}
-	if row.Limit = grader.Number(grader.RaisedBy(*m.Budget, m.TolerancePct)); m.TolerancePct > 0 {
-		row.Limit += fmt.Sprintf(" (%s + %s%%)", grader.Number(*m.Budget), grader.Number(m.TolerancePct))
+	if row.Limit = wording.Number(exact.RaisedBy(*m.Budget, m.TolerancePct)); m.TolerancePct > 0 {
+		row.Limit += fmt.Sprintf(" (%s + %s%%)", wording.Number(*m.Budget), wording.Number(m.TolerancePct))
 	}
 	if m.Value != nil && within(*m.Value, *m.Budget, m.TolerancePct) {
 		row.Status = Pass
@@ -134,7 +135,7 @@ func (m *Metric) row() Row {
 }
 
 func (b *Benchmark) row(maxSlowdownPct float64) Row {
-	row := Row{Name: b.Name, Status: Pass, Limit: "+" + grader.Number(maxSlowdownPct) + "%"}
+	row := Row{Name: b.Name, Status: Pass, Limit: "+" + wording.Number(maxSlowdownPct) + "%"}
 	test := fmt.Sprintf("p=%.3f", b.P)
 	if b.P < 0.001 {
 		test = "p<0.001"
@@ -182,5 +183,5 @@ func measurable(v float64) bool { return v >= 0 && !math.IsInf(v, 1) }
 
 // within reports whether value is at most percent above base. What is no measurement is within nothing.
 func within(value, base, percent float64) bool {
-	return measurable(value) && measurable(base) && measurable(percent) && grader.WithinPercent(value, base, percent)
+	return measurable(value) && measurable(base) && measurable(percent) && exact.WithinPercent(value, base, percent)
 }

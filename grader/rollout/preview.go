@@ -3,7 +3,7 @@ package rollout
 import (
 	"fmt"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // PreviewRow is a stored result, and what a draft's settings would have made of it.
@@ -54,7 +54,7 @@ func PreviewHeadline(rows []PreviewRow) string {
 		}
 	}
 	if len(clauses) == 0 {
-		return "No verdict would change in " + grader.Plural(len(rows), "result") + "."
+		return "No verdict would change in " + wording.Plural(len(rows), "result") + "."
 	}
-	return grader.List(clauses) + "."
+	return wording.List(clauses) + "."
 }

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
 )
 
 // Side is one of the two implementations.
@@ -113,11 +114,11 @@ func (s *Scenario) Account() string {
 	case s.OnlyIn != "":
 		return "only the " + string(s.OnlyIn) + " has it"
 	case s.BaselineFrames != s.CandidateFrames:
-		return fmt.Sprintf("the baseline has %s and the candidate %s", grader.Plural(s.BaselineFrames, "frame"), grader.Commas(s.CandidateFrames))
+		return fmt.Sprintf("the baseline has %s and the candidate %s", wording.Plural(s.BaselineFrames, "frame"), wording.Commas(s.CandidateFrames))
 	case s.Compared() == 0:
 		return "neither side has a frame"
 	}
-	return fmt.Sprintf("%s of %s matched (%s)", grader.Commas(s.MatchedFrames), grader.Plural(s.Compared(), "frame"), Percent(s.MatchedFrames, s.Compared()))
+	return fmt.Sprintf("%s of %s matched (%s)", wording.Commas(s.MatchedFrames), wording.Plural(s.Compared(), "frame"), Percent(s.MatchedFrames, s.Compared()))
 }
 
 // Note explains two excerpts that look the same. It is empty for any others.
@@ -135,7 +136,7 @@ func (d *Divergence) Note() string {
 
 // clean masks the frames and cuts them to where they differ.
 func (d *Divergence) clean() {
-	d.Where = grader.CleanName(d.Where)
+	d.Where = wording.CleanName(d.Where)
 	baseline, candidate := compare.Excerpts(visible(d.Baseline), visible(d.Candidate))
 	if d.Baseline != nil {
 		d.Baseline = &baseline
@@ -175,5 +176,5 @@ func Percent(part, total int64) string {
 	if total == 0 {
 		return "0%"
 	}
-	return grader.Number(grader.CutPercent(part, total)) + "%"
+	return wording.Number(exact.CutPercent(part, total)) + "%"
 }

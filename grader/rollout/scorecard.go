@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // Verdict is a scorecard's decision. Compare it with Go: nothing else is a pass.
@@ -107,7 +108,7 @@ func Grade(under Settings, e *Evidence) Summary {
 		missing = append(missing, "No frame was compared.")
 	} else if withFrames < under.MinShadowScenarios {
 		missing = append(missing, fmt.Sprintf("Only %s frames, and %s are required.",
-			grader.Noun{One: "scenario has", Many: "scenarios have"}.Count(int64(withFrames)), grader.Commas(int64(under.MinShadowScenarios))))
+			wording.Noun{One: "scenario has", Many: "scenarios have"}.Count(int64(withFrames)), wording.Commas(int64(under.MinShadowScenarios))))
 	}
 	gate := s.takeGate(e.Gate)
 	switch {
@@ -173,7 +174,7 @@ func (s *Summary) decide(against, missing []string) {
 	default:
 		s.Verdict = Go
 		s.Reason = fmt.Sprintf("No scenario diverged: %s of %s matched in %s.",
-			grader.Commas(s.TotalFramesMatched), grader.Plural(s.TotalFramesCompared, "frame"), grader.Plural(s.ShadowMatches, "scenario"))
+			wording.Commas(s.TotalFramesMatched), wording.Plural(s.TotalFramesCompared, "frame"), wording.Plural(s.ShadowMatches, "scenario"))
 		if s.BenchmarkStatus == Pass {
 			s.Reason += " The benchmark gate passed."
 		}
@@ -185,10 +186,10 @@ func (s *Summary) warn(e *Evidence) {
 		s.Warnings = append(s.Warnings, warning)
 	}
 	if g := e.Gate; g != nil && len(g.OnlyBefore) > 0 {
-		s.Warnings = append(s.Warnings, "The gate does not judge "+grader.Plural(len(g.OnlyBefore), "benchmark")+" that ran only before.")
+		s.Warnings = append(s.Warnings, "The gate does not judge "+wording.Plural(len(g.OnlyBefore), "benchmark")+" that ran only before.")
 	}
 	if q := e.Queue; q != nil && q.Dropped > 0 {
-		s.Warnings = append(s.Warnings, "The queue dropped "+grader.Plural(q.Dropped, "item")+".")
+		s.Warnings = append(s.Warnings, "The queue dropped "+wording.Plural(q.Dropped, "item")+".")
 	}
 	if r := e.Runtime; r.RequestedLane != "" && r.ResolvedLane != "" && r.RequestedLane != r.ResolvedLane {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("The lane “%s” was requested, but “%s” ran.", r.RequestedLane, r.ResolvedLane))

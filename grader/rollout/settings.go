@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // Settings are the rules of a scorecard, with every default filled in.
@@ -74,6 +75,6 @@ func (s Settings) RatioWarning() string {
 	if s.MinMatchRatio >= 1 {
 		return ""
 	}
-	return "min_match_ratio is " + grader.Number(s.MinMatchRatio) +
+	return "min_match_ratio is " + wording.Number(s.MinMatchRatio) +
 		", so divergence can slip through. Keep it below 1 only when you know why frames differ."
 }

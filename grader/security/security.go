@@ -13,6 +13,7 @@ import (
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 	"shipgrade/grader/openapi"
+	"shipgrade/grader/wording"
 )
 
 // Weakness is one check that a call failed, in one place.
@@ -129,7 +130,7 @@ func (s *scan) cookies() {
 		}
 		if missing != nil {
 			// The flags are in the field, so that accepting the lack of one does not hide that of the other.
-			lacks := " without " + grader.List(missing)
+			lacks := " without " + wording.List(missing)
 			s.report(grader.CheckCookieFlags, grader.Medium, "cookie "+stable(name)+lacks, "A session cookie is set"+lacks+".")
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/views/markup"
 )
 
@@ -118,7 +118,7 @@ func (p plot) radius() string {
 	return "3.5"
 }
 
-func (p plot) tickLabel(v float64) string { return grader.Number(v) + p.unit }
+func (p plot) tickLabel(v float64) string { return wording.Number(v) + p.unit }
 
 // roomy reports whether the ith point has room for words, which a few points have even on a phone.
 func (p plot) roomy(i int) bool {

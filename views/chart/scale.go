@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // bandWidth gives each letter a fifth of a bar, F at the left. On a true scale the rungs from 95%
@@ -44,7 +45,7 @@ func start(l grader.Letter) float64 { return float64(l.Points() * bandWidth) }
 
 func percent(v float64) string { return decimal(v) + "%" }
 
-func decimal(v float64) string { return grader.Number(math.Round(v*10) / 10) }
+func decimal(v float64) string { return wording.Number(math.Round(v*10) / 10) }
 
 // Dot is one report's measure on a bar.
 type Dot struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 )
@@ -16,7 +17,7 @@ import (
 // configDocument is a config as a client sends it. It may be what GET gave, edited: the version
 // then guards against a lost edit, and the other keys that GET added are passed over.
 type configDocument struct {
-	grader.Config
+	config.Config
 	Version *int64 `json:"version"`
 	// Comment is the new version's note. It has its own name so that the old note is not sent back as the new one.
 	Comment string `json:"comment"`
@@ -83,7 +84,7 @@ func (h handlers) saveConfig(c echo.Context) error {
 }
 
 // previewRequest reads a draft, and how many results to try it on.
-func previewRequest(c echo.Context) (*grader.Config, app.PreviewQuery, error) {
+func previewRequest(c echo.Context) (*config.Config, app.PreviewQuery, error) {
 	q, err := query[app.PreviewQuery](c)
 	if err != nil {
 		return nil, q, err

@@ -9,6 +9,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 	"shipgrade/views"
 	"shipgrade/web/app"
 )
@@ -22,14 +24,14 @@ func (h handlers) exportReports(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return sendCSV(c, "reports.csv", reportColumns(ctx), func(cursor string) (app.Page[grader.Summary], error) {
+	return sendCSV(c, "reports.csv", reportColumns(ctx), func(cursor string) (app.Page[report.Summary], error) {
 		q.After, q.Limit = cursor, exportPage
 		return h.app.Summaries(ctx, by, q)
 	})
 }
 
-func reportColumns(ctx context.Context) []column[grader.Summary] {
-	type row = grader.Summary
+func reportColumns(ctx context.Context) []column[report.Summary] {
+	type row = report.Summary
 	columns := []column[row]{
 		{"service", func(r *row) string { return r.Service }},
 		{"build", func(r *row) string { return r.Build }},
@@ -61,11 +63,11 @@ func reportColumns(ctx context.Context) []column[grader.Summary] {
 }
 
 // numberIf leaves the cell empty where there is no grade, since a 0 would count in an average.
-func numberIf(r *grader.Summary, number *float64) string {
+func numberIf(r *report.Summary, number *float64) string {
 	if number == nil || !r.HasLetters() {
 		return ""
 	}
-	return grader.Number(*number)
+	return wording.Number(*number)
 }
 
 func (h handlers) exportLedger(c echo.Context) error {

@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader"
+	"shipgrade/grader/reference"
 )
 
 func (h handlers) specs(c echo.Context) error {
@@ -25,7 +25,7 @@ func (h handlers) specContent(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set(echo.HeaderContentDisposition, `attachment; filename="openapi-`+grader.ShortHash(c.Param("hash"))+`.txt"`)
+	c.Response().Header().Set(echo.HeaderContentDisposition, `attachment; filename="openapi-`+reference.ShortHash(c.Param("hash"))+`.txt"`)
 	return c.Blob(http.StatusOK, echo.MIMEOctetStream, content)
 }
 
@@ -55,7 +55,7 @@ func (h handlers) traffic(c echo.Context) error {
 
 func (h handlers) saveProduction(c echo.Context) error {
 	ctx, by := asked(c)
-	counts, err := body[grader.Production](c)
+	counts, err := body[reference.Production](c)
 	if err != nil {
 		return err
 	}

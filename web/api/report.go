@@ -11,11 +11,12 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/app"
 )
 
-func linked(c echo.Context, r *grader.Report) *grader.Report {
+func linked(c echo.Context, r *report.Report) *report.Report {
 	if r != nil {
 		ctx := c.Request().Context()
 		r.URL = views.Absolute(ctx, views.ReportURL(ctx, r.ID))
@@ -24,7 +25,7 @@ func linked(c echo.Context, r *grader.Report) *grader.Report {
 }
 
 // SendCreated replies with a new report, or passes its error on.
-func SendCreated(c echo.Context, r *grader.Report, err error) error {
+func SendCreated(c echo.Context, r *report.Report, err error) error {
 	return reply(c, http.StatusCreated, linked(c, r), err)
 }
 
@@ -87,7 +88,7 @@ func (h handlers) reports(c echo.Context) error {
 		linked(c, r)
 	}
 	return reply(c, http.StatusOK, struct {
-		Reports []*grader.Report `json:"reports"`
+		Reports []*report.Report `json:"reports"`
 		Next    *string          `json:"next"`
 	}{page.Items, next(page.Next)}, err)
 }

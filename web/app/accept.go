@@ -11,6 +11,8 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/grader/whatif"
 )
 
 // AcceptInput is a new acceptance.
@@ -25,12 +27,12 @@ type AcceptInput struct {
 // Accepted is a new acceptance, and its report graded again.
 type Accepted struct {
 	Acceptance grader.Acceptance `json:"acceptance"`
-	Report     *grader.Report    `json:"report"`
+	Report     *report.Report    `json:"report"`
 }
 
 // Effect is what an acceptance would do to the report it is made from.
 type Effect struct {
-	Report *grader.Report `json:"-"`
+	Report *report.Report `json:"-"`
 	Match  grader.Match   `json:"covers"`
 	Covers grader.Cited   `json:"findings"`
 	// After is the report's readiness with the acceptance, its verdict frozen, and NextVerdict
@@ -74,7 +76,7 @@ func (a *App) propose(ctx context.Context, tx *db.Tx, by Actor, report *db.Repor
 	}
 	open, err := tx.OpenAcceptances(ctx, report.ServiceID, a.Now())
 	asWide := slices.DeleteFunc(a.inEffectNow(open, report.Build), func(other grader.Acceptance) bool { return other.ThisBuildOnly && !thisBuildOnly })
-	p.match, p.existing = p.match.Beyond(asWide, p.measurements)
+	p.match, p.existing = p.match.WithoutCovered(asWide, p.measurements)
 	return p, err
 }
 
@@ -160,7 +162,7 @@ func (a *App) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *
 	if history.Previous != nil && history.Previous.ID == report.ID {
 		history.Previous = grader.AsPrevious("", &after.Input, &after.Card)
 	}
-	resend := grader.Resend{
+	resend := whatif.Resend{
 		Measurements: p.measurements, Settings: settings, Previous: history.Previous,
 		InEffect: append(a.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match}),
 	}

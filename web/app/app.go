@@ -11,6 +11,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/whatif"
 	"shipgrade/web/webhook"
 )
 
@@ -40,7 +41,7 @@ type App struct {
 	options     Options
 	hashing     *Queue                            // of passwords
 	inputs      *lru.Cache[string, *grader.Input] // of recently made or previewed grades
-	forecasts   *lru.Cache[forecastKey, *grader.Forecast]
+	forecasts   *lru.Cache[forecastKey, *whatif.Forecast]
 	forerunners *lru.Cache[string, forerunner]
 	boards      *lru.Cache[boardKey, []quality.Standing]
 }
@@ -54,7 +55,7 @@ func New(store *db.DB, options Options) *App {
 		options.PasswordCost = defaultPasswordCost
 	}
 	inputs, _ := lru.New[string, *grader.Input](5 * MaxPreview) // only a size below 1 is an error
-	forecasts, _ := lru.New[forecastKey, *grader.Forecast](keptForecasts)
+	forecasts, _ := lru.New[forecastKey, *whatif.Forecast](keptForecasts)
 	forerunners, _ := lru.New[string, forerunner](keptForerunners)
 	boards, _ := lru.New[boardKey, []quality.Standing](keptBoards)
 	return &App{

@@ -9,7 +9,10 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/grader/whatif"
 )
 
 // CompareQuery names the report to compare with. Without one it is the last Ready report.
@@ -28,16 +31,16 @@ func lastReady(ctx context.Context, tx *db.Tx, r *db.Report) (string, error) {
 
 // A side is a report with everything that its verdict was decided on.
 type side struct {
-	grader.Side
-	report   *grader.Report
-	config   grader.Config
+	whatif.Side
+	report   *report.Report
+	config   config.Config
 	gradedAt time.Time
 	copies   []grader.Acceptance
 }
 
 // Compare sets a graded report beside another, and says why their verdicts differ.
-func (a *App) Compare(ctx context.Context, by Actor, id string, q CompareQuery) (*grader.Comparison, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) (*grader.Comparison, error) {
+func (a *App) Compare(ctx context.Context, by Actor, id string, q CompareQuery) (*whatif.Comparison, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (*whatif.Comparison, error) {
 		toRow, err := findReport(ctx, tx, by, id)
 		if err != nil {
 			return nil, err
@@ -57,18 +60,18 @@ func (a *App) Compare(ctx context.Context, by Actor, id string, q CompareQuery) 
 		if err := shareAcceptances(ctx, tx, from, to); err != nil {
 			return nil, err
 		}
-		return &grader.Comparison{
-			From: from.report, To: to.report, Why: grader.WhyChanged(&from.Side, &to.Side),
-			ConfigChanges: configChanges(from, to), Findings: grader.Apart(from.Measurements, to.Measurements),
+		return &whatif.Comparison{
+			From: from.report, To: to.report, Why: whatif.WhyChanged(&from.Side, &to.Side),
+			ConfigChanges: configChanges(from, to), Findings: whatif.ChangedFindings(from.Measurements, to.Measurements),
 			Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
 		}, nil
 	})
 }
 
-func configChanges(from, to *side) []grader.Change {
-	changes := grader.Changes(&from.config, &to.config)
+func configChanges(from, to *side) []config.Change {
+	changes := config.Changes(&from.config, &to.config)
 	if before, after := from.Input.Rules, to.Input.Rules; before != after {
-		changes = append(changes, grader.Change{Setting: "Shipgrade's rules", From: "version " + strconv.Itoa(before), To: "version " + strconv.Itoa(after)})
+		changes = append(changes, config.Change{Setting: "Shipgrade's rules", From: "version " + strconv.Itoa(before), To: "version " + strconv.Itoa(after)})
 	}
 	return changes
 }
@@ -94,7 +97,7 @@ func otherReport(ctx context.Context, tx *db.Tx, r *db.Report, q CompareQuery) (
 }
 
 func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
-	s := &side{Side: grader.Side{Verdict: row.Verdict}}
+	s := &side{Side: whatif.Side{Verdict: row.Verdict}}
 	grade, err := tx.Grade(ctx, row)
 	if err != nil {
 		return nil, err
@@ -109,7 +112,7 @@ func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
 	}
 	// The first grade decided the verdict; acceptances made from the report since had no part in it.
 	s.Input, s.config, s.gradedAt = &grade.Input, config.Config, grades[0].CreatedAt
-	s.report = &grader.Report{Header: row.Header, Readiness: grade.Card}
+	s.report = &report.Report{Header: row.Header, Readiness: grade.Card}
 	if s.copies, err = tx.GradeAcceptances(ctx, grades[0].ID); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,9 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 )
 
 // ConfigUse is a config's current version with the services that use it.
@@ -76,7 +78,7 @@ type SaveInput struct {
 	// longer so, the save is ErrConflict. With nil it replaces whatever there is.
 	Base   *int64        `json:"version"`
 	Note   string        `json:"note" validate:"max=200,line"`
-	Config grader.Config `json:"-" validate:"-"`
+	Config config.Config `json:"-" validate:"-"`
 }
 
 // SaveConfig stores a new version, which applies to the reports created after it.
@@ -108,7 +110,7 @@ func (a *App) saveConfig(ctx context.Context, tx *db.Tx, by Actor, in SaveInput)
 	if err := tx.SaveConfig(ctx, &next); err != nil {
 		return next, err
 	}
-	return next, a.audit(ctx, tx, by, "config.save", next.String(), describeSave(next.Note, grader.Changes(&current.Config.Config, &next.Config)))
+	return next, a.audit(ctx, tx, by, "config.save", next.String(), describeSave(next.Note, config.Changes(&current.Config.Config, &next.Config)))
 }
 
 func errPolicy() error {
@@ -125,12 +127,12 @@ func errStale(current *ConfigUse, in SaveInput) error {
 	return refuse(ErrConflict, "%s saved version %d while version %d was being edited, so nothing was saved.", current.Author, current.Version, *in.Base)
 }
 
-func describeSave(note string, changes []grader.Change) string {
+func describeSave(note string, changes []config.Change) string {
 	words := make([]string, len(changes))
 	for i, change := range changes {
 		words[i] = change.String()
 	}
-	return grader.Clip(strings.TrimPrefix(note+": "+cmp.Or(strings.Join(words, "; "), "no setting changed"), ": "), 2000)
+	return wording.Clip(strings.TrimPrefix(note+": "+cmp.Or(strings.Join(words, "; "), "no setting changed"), ": "), 2000)
 }
 
 // CreateInput names a new config and, optionally, the one to copy.
@@ -174,7 +176,7 @@ func errNoVersion(err error, ref grader.ConfigRef) error {
 // Version is a version of a config with what it changed. The first is set against the defaults.
 type Version struct {
 	db.Config
-	Changes []grader.Change `json:"changes"`
+	Changes []config.Change `json:"changes"`
 }
 
 // ConfigVersion returns one version of a config.
@@ -212,7 +214,7 @@ func versions(ctx context.Context, tx *db.Tx, from grader.ConfigRef, n int) ([]V
 	list := make([]Version, min(n, len(configs)))
 	configs = slices.Concat(configs, []db.Config{{}})
 	for i := range list {
-		list[i] = Version{Config: configs[i], Changes: grader.Changes(&configs[i+1].Config, &configs[i].Config)}
+		list[i] = Version{Config: configs[i], Changes: config.Changes(&configs[i+1].Config, &configs[i].Config)}
 	}
 	return list, err
 }

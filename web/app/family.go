@@ -10,6 +10,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 )
 
 const (
@@ -36,7 +37,7 @@ type AcceptedGroup struct {
 
 // FamilyDetail is one family of one report.
 type FamilyDetail struct {
-	Report *grader.Report `json:"-"`
+	Report *report.Report `json:"-"`
 	// Grade is nil if the report has none.
 	Grade        *grader.FamilyGrade    `json:"grade"`
 	Explanation  []string               `json:"explanation"`
@@ -46,7 +47,7 @@ type FamilyDetail struct {
 	Findings     []grader.MarkedFinding `json:"findings"`
 	Next         string                 `json:"next,omitempty"`
 	Accepted     []AcceptedGroup        `json:"accepted"`
-	History      []grader.Summary       `json:"history"` // oldest first, ending with this report
+	History      []report.Summary       `json:"history"` // oldest first, ending with this report
 	Policy       grader.Policy          `json:"-"`
 	// EarlierTiming is, for Performance, the measurement of the report compared with.
 	EarlierTiming *grader.Timing `json:"-"`
@@ -100,7 +101,7 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 			d.ComparedWith = earlier.ID
 		}
 	}
-	if family != grader.Performance {
+	if family.Kind() != grader.KindLatency {
 		return nil
 	}
 	before, err := tx.BareMeasurements(ctx, d.ComparedWith)

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/whatif"
 )
 
 // rulesNow returns what a service's next report would be graded with.
@@ -40,7 +41,7 @@ type forecastKey struct {
 }
 
 // forecast returns the soonest change that acceptances bring to a service's latest reports, or nil.
-func (a *App) forecast(ctx context.Context, tx *db.Tx, service db.Service, latest []*db.Report) (soonest *grader.Forecast, err error) {
+func (a *App) forecast(ctx context.Context, tx *db.Tx, service db.Service, latest []*db.Report) (soonest *whatif.Forecast, err error) {
 	config, err := tx.Config(ctx, service.Config)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func (a *App) forecast(ctx context.Context, tx *db.Tx, service db.Service, lates
 }
 
 // foresee reads every finding of the report, which is too much to do on each visit to Home.
-func (a *App) foresee(ctx context.Context, tx *db.Tx, service db.Service, report *db.Report) (*grader.Forecast, error) {
+func (a *App) foresee(ctx context.Context, tx *db.Tx, service db.Service, report *db.Report) (*whatif.Forecast, error) {
 	settings, open, err := a.rulesNow(ctx, tx, service)
 	if err != nil {
 		return nil, err
@@ -87,5 +88,5 @@ func (a *App) foresee(ctx context.Context, tx *db.Tx, service db.Service, report
 	if err != nil {
 		return nil, err
 	}
-	return grade.Foresee(m, settings, a.inEffectNow(open, report.Build)), nil
+	return whatif.NewForecast(grade, m, settings, a.inEffectNow(open, report.Build)), nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // A grading is a transaction that holds a service's lock in order to grade one of its reports.
@@ -41,12 +42,12 @@ func (a *App) lockReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*
 	return g, err
 }
 
-func (g *grading) result(e grader.Evidence, card grader.Scorecard) *grader.Report {
-	return &grader.Report{Header: g.report.Header, Evidence: e, Readiness: card}
+func (g *grading) result(e grader.Evidence, card grader.Scorecard) *report.Report {
+	return &report.Report{Header: g.report.Header, Evidence: e, Readiness: card}
 }
 
 // complete stores a running report's evidence and grades it.
-func (g *grading) complete(ctx context.Context, e grader.Evidence) (*grader.Report, error) {
+func (g *grading) complete(ctx context.Context, e grader.Evidence) (*report.Report, error) {
 	if err := g.tx.SaveEvidence(ctx, g.report.ID, &e); err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (g *grading) complete(ctx context.Context, e grader.Evidence) (*grader.Repo
 }
 
 // wholeResult is result with what is read back from the store, for a report that was just graded.
-func (g *grading) wholeResult(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *grader.Report, err error) {
+func (g *grading) wholeResult(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *report.Report, err error) {
 	r = g.result(e, card)
 	if r.Shards, err = g.tx.Shards(ctx, r.ID); err != nil {
 		return nil, err
@@ -68,13 +69,13 @@ func (g *grading) wholeResult(ctx context.Context, e grader.Evidence, card grade
 }
 
 // keepUngraded stores a running report's evidence for a later reanalysis.
-func (g *grading) keepUngraded(ctx context.Context, e grader.Evidence) (*grader.Report, error) {
-	err := g.endWith(ctx, e, grader.Completed, grader.Unanalyzed())
-	return g.result(e, grader.Unanalyzed()), err
+func (g *grading) keepUngraded(ctx context.Context, e grader.Evidence) (*report.Report, error) {
+	err := g.endWith(ctx, e, report.Completed, report.Unanalyzed())
+	return g.result(e, report.Unanalyzed()), err
 }
 
 // endWith is endUngraded for a report that has evidence.
-func (g *grading) endWith(ctx context.Context, e grader.Evidence, status grader.Status, card grader.Scorecard) error {
+func (g *grading) endWith(ctx context.Context, e grader.Evidence, status report.Status, card grader.Scorecard) error {
 	if err := g.tx.SaveEvidence(ctx, g.report.ID, &e); err != nil {
 		return err
 	}
@@ -84,9 +85,9 @@ func (g *grading) endWith(ctx context.Context, e grader.Evidence, status grader.
 	return g.endUngraded(ctx, status, card)
 }
 
-func (g *grading) endUngraded(ctx context.Context, status grader.Status, card grader.Scorecard) error {
+func (g *grading) endUngraded(ctx context.Context, status report.Status, card grader.Scorecard) error {
 	g.report.Status = status
-	if err := g.tx.EndUngraded(ctx, g.report.ID, status, card); err != nil || status == grader.Completed {
+	if err := g.tx.EndUngraded(ctx, g.report.ID, status, card); err != nil || status == report.Completed {
 		return err // what is completed without a grade is imported history, and no news
 	}
 	return g.announce(ctx)
@@ -107,9 +108,9 @@ func (g *grading) grade(ctx context.Context, m *grader.Measurements, cause strin
 		return a.Card, err
 	}
 	if !a.Card.HasLetters() {
-		return a.Card, g.endUngraded(ctx, a.Card.Status(), a.Card)
+		return a.Card, g.endUngraded(ctx, report.StatusOf(&a.Card), a.Card)
 	}
-	g.report.Status = grader.Completed
+	g.report.Status = report.Completed
 	if err := g.save(ctx, a, cause); err != nil {
 		return a.Card, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // maxRuns bounds how far back a chain of reruns is followed.
@@ -52,7 +53,7 @@ func (g *grading) history(ctx context.Context, settings *grader.Settings) (h gra
 }
 
 // newest returns the report that a search finds, with its latest grade, or nil.
-func (g *grading) newest(ctx context.Context, search grader.Search, build *string) (_ *db.Report, f forerunner, _ error) {
+func (g *grading) newest(ctx context.Context, search grader.PreviousSearch, build *string) (_ *db.Report, f forerunner, _ error) {
 	filter := db.ReportFilter{
 		ServiceID: g.service.ID, Job: &g.report.Job, Build: build, From: search.From, Before: search.Before, GradedOnly: true,
 	}
@@ -89,8 +90,8 @@ func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.L
 }
 
 // Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
-func (a *App) Reanalyze(ctx context.Context, by Actor, id string) (*grader.Report, error) {
-	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (*grader.Report, error) {
+func (a *App) Reanalyze(ctx context.Context, by Actor, id string) (*report.Report, error) {
+	return update(ctx, a, by, MayDecide, func(tx *db.Tx) (*report.Report, error) {
 		g, err := a.lockReport(ctx, tx, by, id)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/whatif"
 )
 
 const (
@@ -22,10 +24,10 @@ const (
 type Standing struct {
 	db.Service
 	// Recent holds the newest reports on the default branch, newest first.
-	Recent []grader.Summary `json:"-"`
+	Recent []report.Summary `json:"-"`
 	// Latest is the one whose verdict the service shows; nil if it has no report there.
-	Latest   *grader.Summary  `json:"latest"`
-	Forecast *grader.Forecast `json:"forecast"`
+	Latest   *report.Summary  `json:"latest"`
+	Forecast *whatif.Forecast `json:"forecast"`
 }
 
 // Standings returns every service, the blocked ones first. An archived one has only its Service.
@@ -76,7 +78,7 @@ func (a *App) standing(ctx context.Context, tx *db.Tx, service db.Service) (Stan
 }
 
 // shownReport returns a Standing's Latest without the rest of it.
-func shownReport(ctx context.Context, tx *db.Tx, service db.Service) (*grader.Summary, error) {
+func shownReport(ctx context.Context, tx *db.Tx, service db.Service) (*report.Summary, error) {
 	rows, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID}, 1)
 	if len(rows) == 0 {
 		return nil, err
@@ -86,7 +88,7 @@ func shownReport(ctx context.Context, tx *db.Tx, service db.Service) (*grader.Su
 }
 
 // mostUrgent passes over the reports in which no blocking family has a letter, unless all are such.
-func mostUrgent(reports []*db.Report) (shown *grader.Summary) {
+func mostUrgent(reports []*db.Report) (shown *report.Summary) {
 	neutral := func(r *db.Report) bool { return r.Verdict == grader.NotGraded && r.HasLetters() }
 	if deciding := slices.DeleteFunc(slices.Clone(reports), neutral); len(deciding) > 0 {
 		reports = deciding
@@ -125,7 +127,7 @@ func latestOfEachJob(ctx context.Context, tx *db.Tx, service db.Service, newest 
 }
 
 // urgency is lowest for what most needs a look.
-func urgency(r *grader.Summary) int {
+func urgency(r *report.Summary) int {
 	order := []grader.Verdict{grader.NotReady, grader.NotGraded, grader.StillGrading, grader.Ready}
 	if r == nil {
 		return len(order)

@@ -8,9 +8,12 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/whatif"
 )
 
 // How many reports a preview grades.
@@ -26,8 +29,8 @@ type PreviewQuery struct {
 
 // Preview grades the config's recent reports under a draft, newest first. It writes nothing:
 // it runs on a connection that cannot.
-func (a *App) Preview(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]grader.PreviewRow, error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]grader.PreviewRow, error) {
+func (a *App) Preview(ctx context.Context, by Actor, name string, draft *config.Config, q PreviewQuery) ([]whatif.PreviewRow, error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]whatif.PreviewRow, error) {
 		_, rows, err := a.preview(ctx, tx, name, draft, q)
 		return rows, err
 	})
@@ -35,7 +38,7 @@ func (a *App) Preview(ctx context.Context, by Actor, name string, draft *grader.
 
 // PreviewedReport is a row of a preview with both of its scorecards whole.
 type PreviewedReport struct {
-	grader.Header
+	report.Header
 	Saved grader.Scorecard `json:"saved"`
 	Draft grader.Scorecard `json:"draft"`
 	// ByAcceptance is whether the verdicts differ only because the saved one is frozen.
@@ -49,10 +52,10 @@ type WholePreview struct {
 }
 
 // PreviewWhole is Preview with each report's saved scorecard.
-func (a *App) PreviewWhole(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) (WholePreview, error) {
+func (a *App) PreviewWhole(ctx context.Context, by Actor, name string, draft *config.Config, q PreviewQuery) (WholePreview, error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) (WholePreview, error) {
 		reports, rows, err := a.preview(ctx, tx, name, draft, q)
-		p := WholePreview{Headline: grader.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
+		p := WholePreview{Headline: whatif.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
 		for i := 0; err == nil && i < len(rows); i++ {
 			p.Reports[i] = PreviewedReport{Header: rows[i].Saved.Header, Draft: rows[i].Draft, ByAcceptance: rows[i].ByAcceptance()}
 			p.Reports[i].Saved, err = tx.Scorecard(ctx, &reports[i])
@@ -61,7 +64,7 @@ func (a *App) PreviewWhole(ctx context.Context, by Actor, name string, draft *gr
 	})
 }
 
-func checkPreview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) error {
+func checkPreview(ctx context.Context, tx *db.Tx, name string, draft *config.Config, q PreviewQuery) error {
 	if err := cmp.Or(fields.Check(q).Err(), draft.Validate()); err != nil {
 		return err
 	}
@@ -69,7 +72,7 @@ func checkPreview(ctx context.Context, tx *db.Tx, name string, draft *grader.Con
 	return err
 }
 
-func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader.Config, q PreviewQuery) ([]db.Report, []grader.PreviewRow, error) {
+func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *config.Config, q PreviewQuery) ([]db.Report, []whatif.PreviewRow, error) {
 	if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 		return nil, nil, err
 	}
@@ -81,10 +84,10 @@ func (a *App) preview(ctx context.Context, tx *db.Tx, name string, draft *grader
 	if err != nil {
 		return nil, nil, err
 	}
-	previewer := grader.NewPreviewer(draft.Settings(), inputs)
-	rows := make([]grader.PreviewRow, len(reports))
+	previewer := whatif.NewPreviewer(draft.Settings(), inputs)
+	rows := make([]whatif.PreviewRow, len(reports))
 	for i := range slices.Backward(reports) {
-		rows[i] = grader.PreviewRow{Saved: reports[i].Summary, Draft: previewer.Grade(reports[i].GradeID)}
+		rows[i] = whatif.PreviewRow{Saved: reports[i].Summary, Draft: previewer.Grade(reports[i].GradeID)}
 	}
 	return reports, rows, nil
 }
@@ -134,7 +137,7 @@ func (a *App) loadInputs(ctx context.Context, tx *db.Tx, gradeIDs []string, into
 }
 
 // PreviewQuality scores the config's recent iterations under a draft, newest first. It writes nothing.
-func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
+func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *config.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]quality.PreviewRow, error) {
 		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err
@@ -153,7 +156,7 @@ func (a *App) PreviewQuality(ctx context.Context, by Actor, name string, draft *
 }
 
 // PreviewRollouts grades the config's recent rollout results under a draft, newest first. It writes nothing.
-func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft *grader.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
+func (a *App) PreviewRollouts(ctx context.Context, by Actor, name string, draft *config.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
 	return view(ctx, a, by, MayRead, func(tx *db.Tx) ([]rollout.PreviewRow, error) {
 		if err := checkPreview(ctx, tx, name, draft, q); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/reference"
 )
 
 // Traffic is a service's stored production traffic in its coverage window, a sum for each day.
@@ -14,7 +15,7 @@ type Traffic struct {
 	WindowDays int `json:"window_days"`
 	// LastDay is the latest day that has counts, in the window or not; empty if none was ever sent.
 	LastDay string `json:"last_day"`
-	grader.Production
+	reference.Production
 }
 
 // traffic takes every day that the window up to now touches.
@@ -49,7 +50,7 @@ func (a *App) Traffic(ctx context.Context, by Actor, name string) (Traffic, erro
 
 // SaveProduction stores counts of a service's production traffic, creating the service if need be.
 // An archived one stays archived. Sending a log again changes nothing.
-func (a *App) SaveProduction(ctx context.Context, by Actor, name string, counts *grader.Production) (Traffic, error) {
+func (a *App) SaveProduction(ctx context.Context, by Actor, name string, counts *reference.Production) (Traffic, error) {
 	problems := fields.Check(grader.Labels{Service: name})
 	if len(counts.Days) == 0 {
 		problems.Add("days", "must hold at least one day")

@@ -8,6 +8,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/release"
+	"shipgrade/grader/report"
 )
 
 // How far back a service's recent builds are looked for, and how many are listed.
@@ -102,7 +103,7 @@ func loadResults(ctx context.Context, tx *db.Tx, serviceID string, b *release.Bu
 
 func briefReport(ctx context.Context, tx *db.Tx, row *db.Report) (release.Report, error) {
 	card, err := tx.Scorecard(ctx, row)
-	return release.Report{Report: grader.Report{Header: row.Header, Readiness: card}}, err
+	return release.Report{Report: report.Report{Header: row.Header, Readiness: card}}, err
 }
 
 func reportWithBasis(ctx context.Context, tx *db.Tx, row *db.Report) (r release.Report, err error) {

@@ -5,6 +5,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // listedNewFindings is how many new findings a report names, for a short summary.
@@ -23,11 +24,11 @@ func findReport(ctx context.Context, tx *db.Tx, by Actor, id string) (db.Report,
 }
 
 // Report returns a report whole, with every finding.
-func (a *App) Report(ctx context.Context, by Actor, id string) (*grader.Report, error) {
-	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (*grader.Report, error) { return wholeReport(ctx, tx, by, id) })
+func (a *App) Report(ctx context.Context, by Actor, id string) (*report.Report, error) {
+	return view(ctx, a, by, MayLookUp, func(tx *db.Tx) (*report.Report, error) { return wholeReport(ctx, tx, by, id) })
 }
 
-func wholeReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*grader.Report, error) {
+func wholeReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*report.Report, error) {
 	row, err := findReport(ctx, tx, by, id)
 	if err != nil {
 		return nil, err
@@ -44,15 +45,15 @@ func wholeReport(ctx context.Context, tx *db.Tx, by Actor, id string) (*grader.R
 }
 
 // lightReport is a report without its measurements.
-func lightReport(ctx context.Context, tx *db.Tx, row *db.Report) (r *grader.Report, err error) {
-	r = &grader.Report{Header: row.Header}
+func lightReport(ctx context.Context, tx *db.Tx, row *db.Report) (r *report.Report, err error) {
+	r = &report.Report{Header: row.Header}
 	if r.Shards, err = tx.Shards(ctx, row.ID); err != nil {
 		return nil, err
 	}
 	if r.Readiness, err = tx.Scorecard(ctx, row); err != nil {
 		return nil, err
 	}
-	if row.Status == grader.Running {
+	if row.Status == report.Running {
 		if r.Progress, err = tx.Progress(ctx, row.ID); err != nil {
 			return nil, err
 		}
@@ -63,7 +64,7 @@ func lightReport(ctx context.Context, tx *db.Tx, row *db.Report) (r *grader.Repo
 
 // Readiness is what the Readiness tab shows: a report without its measurements, and its grades.
 type Readiness struct {
-	Report         *grader.Report
+	Report         *report.Report
 	AwaitsAnalysis bool
 	Grades         []db.GradeEntry
 	// LastReady is, for a Not ready report, the id of the last Ready one before it.

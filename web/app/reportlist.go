@@ -9,6 +9,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 )
 
 // ReportQuery filters the list of reports. From and To are days in UTC, both included.
@@ -62,15 +63,15 @@ func listReports(ctx context.Context, tx *db.Tx, q ReportQuery) (Page[db.Report]
 }
 
 // Summaries lists reports, newest first, from their summary columns alone.
-func (a *App) Summaries(ctx context.Context, by Actor, q ReportQuery) (Page[grader.Summary], error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[grader.Summary], error) {
+func (a *App) Summaries(ctx context.Context, by Actor, q ReportQuery) (Page[report.Summary], error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[report.Summary], error) {
 		page, err := listReports(ctx, tx, q)
-		return Page[grader.Summary]{Items: summaries(page.Items), Next: page.Next}, err
+		return Page[report.Summary]{Items: summaries(page.Items), Next: page.Next}, err
 	})
 }
 
-func summaries(rows []db.Report) []grader.Summary {
-	list := make([]grader.Summary, len(rows))
+func summaries(rows []db.Report) []report.Summary {
+	list := make([]report.Summary, len(rows))
 	for i := range rows {
 		list[i] = rows[i].Summary
 	}
@@ -78,10 +79,10 @@ func summaries(rows []db.Report) []grader.Summary {
 }
 
 // Reports lists reports, newest first, each with its scorecard but without its measurements.
-func (a *App) Reports(ctx context.Context, by Actor, q ReportQuery) (Page[*grader.Report], error) {
-	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[*grader.Report], error) {
+func (a *App) Reports(ctx context.Context, by Actor, q ReportQuery) (Page[*report.Report], error) {
+	return view(ctx, a, by, MayRead, func(tx *db.Tx) (Page[*report.Report], error) {
 		rows, err := listReports(ctx, tx, q)
-		page := Page[*grader.Report]{Items: make([]*grader.Report, len(rows.Items)), Next: rows.Next}
+		page := Page[*report.Report]{Items: make([]*report.Report, len(rows.Items)), Next: rows.Next}
 		for i := 0; err == nil && i < len(rows.Items); i++ {
 			page.Items[i], err = lightReport(ctx, tx, &rows.Items[i])
 		}

@@ -11,6 +11,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/release"
+	"shipgrade/grader/wording"
 )
 
 // The bounds of how long results are kept. The least is more than jobMemory, and more than a slip of the finger.
@@ -44,10 +45,10 @@ func (d Dropped) String() string {
 	nouns := []string{"report", "Quality iteration", "Quality run", "Rollout result", "daily production count"}
 	for i, n := range []int64{d.Reports, d.Iterations, d.Runs, d.Rollouts, d.ProductionLogs} {
 		if n > 0 {
-			words = append(words, grader.Plural(n, nouns[i]))
+			words = append(words, wording.Plural(n, nouns[i]))
 		}
 	}
-	return cmp.Or(grader.List(words), "nothing")
+	return cmp.Or(wording.List(words), "nothing")
 }
 
 // A retention is one pass over every service.

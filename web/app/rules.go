@@ -7,6 +7,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/reference"
 )
 
 // Rules is what a runner needs before it collects evidence for a service.
@@ -19,7 +20,7 @@ type Rules struct {
 	// Spec is the attached OpenAPI document; nil if there is none.
 	Spec *AttachedSpec `json:"spec"`
 	// Production is the stored traffic of the coverage window; nil if none was ever sent.
-	Production *grader.Production `json:"production"`
+	Production *reference.Production `json:"production"`
 }
 
 // AttachedSpec is a spec with its content.
@@ -33,7 +34,7 @@ type AttachedSpec struct {
 func (r *Rules) Request(service string) collect.Request {
 	req := collect.Request{Service: service, Config: r.Config.Config, StoredProduction: r.Production}
 	if r.Spec != nil {
-		req.Spec = collect.SpecFromBytes("the attached spec "+grader.ShortHash(r.Spec.Hash), r.Spec.Content)
+		req.Spec = collect.SpecFromBytes("the attached spec "+reference.ShortHash(r.Spec.Hash), r.Spec.Content)
 	}
 	return req
 }

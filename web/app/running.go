@@ -8,18 +8,19 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/report"
 )
 
 // FinishInput ends a running report.
 type FinishInput struct {
-	Status          grader.Status `json:"status" validate:"oneof=completed error canceled"`
+	Status          report.Status `json:"status" validate:"oneof=completed error canceled"`
 	Error           string        `json:"error,omitempty"`
 	grader.Evidence `validate:"-"`
 }
 
 func (in *FinishInput) check(retry Retry) error {
 	problems := append(fields.Check(in), fields.Check(retry)...)
-	completed := in.Status == grader.Completed
+	completed := in.Status == report.Completed
 	switch {
 	case len(problems) > 0:
 		return problems
@@ -34,14 +35,14 @@ func (in *FinishInput) check(retry Retry) error {
 }
 
 // Finish ends a running report. It returns ErrConflict for any other, unless this request ended it.
-func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput, retry Retry) (*grader.Report, error) {
+func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput, retry Retry) (*report.Report, error) {
 	if err := by.Need(MaySubmit); err != nil {
 		return nil, err
 	}
 	if err := in.check(retry); err != nil {
 		return nil, err
 	}
-	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
+	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*report.Report, error) {
 		g, err := a.lockReport(ctx, tx, by, id)
 		if err != nil {
 			return nil, err
@@ -51,7 +52,7 @@ func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput, 
 		} else if repeated {
 			return wholeReport(ctx, tx, by, id)
 		}
-		if g.report.Status != grader.Running {
+		if g.report.Status != report.Running {
 			return nil, errEnded(&g.report)
 		}
 		if shards, err := tx.Shards(ctx, id); err != nil {
@@ -59,10 +60,10 @@ func (a *App) Finish(ctx context.Context, by Actor, id string, in *FinishInput, 
 		} else if !shards.Complete() {
 			return g.finishSharded(ctx, in)
 		}
-		if in.Status == grader.Completed {
+		if in.Status == report.Completed {
 			return g.complete(ctx, in.Evidence)
 		}
-		card := grader.Ended(in.Status, in.Error)
+		card := report.Ended(in.Status, in.Error)
 		err = g.endUngraded(ctx, in.Status, card)
 		return g.result(grader.Evidence{Measurements: &grader.Measurements{}}, card), err
 	})
@@ -74,7 +75,7 @@ func errEnded(r *db.Report) error {
 
 // HeartbeatInput is a sign of life. Without progress, that of the last one stands.
 type HeartbeatInput struct {
-	Progress *grader.Progress `json:"progress,omitzero"`
+	Progress *report.Progress `json:"progress,omitzero"`
 }
 
 func (in HeartbeatInput) check() error {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"shipgrade/db"
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 )
 
@@ -83,14 +83,14 @@ func mayAssign(ctx context.Context, tx *db.Tx, by Actor, service db.Service, nam
 }
 
 func describeService(from, to db.Service) string {
-	changes := []grader.Change{
+	changes := []config.Change{
 		{Setting: "Name", From: from.Name, To: to.Name},
 		{Setting: "Config", From: from.Config, To: to.Config},
 		{Setting: "Default branch", From: from.DefaultBranch, To: to.DefaultBranch},
 		{Setting: "Archived", From: strconv.FormatBool(from.Archived), To: strconv.FormatBool(to.Archived)},
 		{Setting: "Public badge", From: strconv.FormatBool(from.PublicBadge), To: strconv.FormatBool(to.PublicBadge)},
 	}
-	return describeSave("", slices.DeleteFunc(changes, func(c grader.Change) bool { return c.From == c.To }))
+	return describeSave("", slices.DeleteFunc(changes, func(c config.Change) bool { return c.From == c.To }))
 }
 
 // filteredService returns the id of the service that a list is filtered by, or "" for no name. If no

@@ -9,6 +9,8 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/grader/shard"
 )
 
 // ShardInput makes a submission one of several that feed the same report. Its zero value does not.
@@ -51,10 +53,10 @@ func (in *SubmitInput) shardProblems() fields.Errors {
 // A shardedRun is the newest report of a run key, with its shards. Its zero value is a new key.
 type shardedRun struct {
 	report db.Report
-	shards grader.Shards
+	shards report.Shards
 }
 
-func (r *shardedRun) open() bool { return r.report.Status == grader.Running && !r.report.IsWithdrawn() }
+func (r *shardedRun) open() bool { return r.report.Status == report.Running && !r.report.IsWithdrawn() }
 
 // reusable reports whether the shards of a run that has ended still speak for the code under test:
 // none was missing, and a label says which code it was.
@@ -89,7 +91,7 @@ func (r *shardedRun) admit(by Actor, in *SubmitInput) error {
 
 // submitShard adds a shard to its run's report. A report that has ended never changes, so a shard
 // that comes after it starts another.
-func (a *App) submitShard(ctx context.Context, tx *db.Tx, by Actor, in *SubmitInput, retry Retry) (*grader.Report, error) {
+func (a *App) submitShard(ctx context.Context, tx *db.Tx, by Actor, in *SubmitInput, retry Retry) (*report.Report, error) {
 	service, err := a.activeService(ctx, tx, by, in.Service)
 	if err != nil {
 		return nil, err
@@ -153,7 +155,7 @@ func (a *App) startSharded(ctx context.Context, tx *db.Tx, by Actor, id string, 
 }
 
 // addShard stores a shard apart from the others, and grades the report if none is missing.
-func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*grader.Report, error) {
+func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*report.Report, error) {
 	config, err := g.tx.ConfigVersion(ctx, g.report.Config)
 	if err != nil {
 		return nil, err
@@ -162,7 +164,7 @@ func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*grader.Report
 	if err := settings.CheckGoal(in.Measurements); err != nil {
 		return nil, err
 	}
-	if err := g.tx.SaveShard(ctx, g.report.ID, grader.Arrival{Number: in.Shard, At: g.now}, &in.Evidence); err != nil {
+	if err := g.tx.SaveShard(ctx, g.report.ID, report.Arrival{Number: in.Shard, At: g.now}, &in.Evidence); err != nil {
 		return nil, err
 	}
 	shards, err := g.tx.Shards(ctx, g.report.ID)
@@ -175,7 +177,7 @@ func (g *grading) addShard(ctx context.Context, in *SubmitInput) (*grader.Report
 	return g.mergeShards(ctx, &settings)
 }
 
-func (g *grading) awaitShards(ctx context.Context, shards grader.Shards) (*grader.Report, error) {
+func (g *grading) awaitShards(ctx context.Context, shards report.Shards) (*report.Report, error) {
 	if err := g.tx.HearFrom(ctx, g.report.ID, g.now); err != nil {
 		return nil, err
 	}
@@ -186,31 +188,31 @@ func (g *grading) awaitShards(ctx context.Context, shards grader.Shards) (*grade
 }
 
 // mergeShards grades a report whose shards have all arrived, or ends it in Error if one is empty.
-func (g *grading) mergeShards(ctx context.Context, settings *grader.Settings) (*grader.Report, error) {
+func (g *grading) mergeShards(ctx context.Context, settings *grader.Settings) (*report.Report, error) {
 	parts, err := g.tx.ShardEvidence(ctx, g.report.ID)
 	if err != nil {
 		return nil, err
 	}
-	card, hollow := grader.EmptyShards(parts)
-	whole, err := grader.MergeShards(parts, settings)
+	card, hollow := shard.Empty(parts)
+	whole, err := shard.Merge(parts, settings)
 	if err != nil {
 		return nil, err
 	}
 	if !hollow {
 		return g.complete(ctx, whole)
 	}
-	if err := g.endWith(ctx, whole, grader.Error, card); err != nil {
+	if err := g.endWith(ctx, whole, report.Error, card); err != nil {
 		return nil, err
 	}
 	return wholeReport(ctx, g.tx, g.by, g.report.ID)
 }
 
 // finishSharded lets a report that waits for shards be given up, but not graded without them.
-func (g *grading) finishSharded(ctx context.Context, in *FinishInput) (*grader.Report, error) {
-	if in.Status == grader.Completed {
+func (g *grading) finishSharded(ctx context.Context, in *FinishInput) (*report.Report, error) {
+	if in.Status == report.Completed {
 		return nil, refuse(ErrConflict, "The report is graded when its last shard arrives; it can only be ended with the status error or canceled.")
 	}
-	if err := g.endUngraded(ctx, in.Status, grader.Ended(in.Status, in.Error)); err != nil {
+	if err := g.endUngraded(ctx, in.Status, report.Ended(in.Status, in.Error)); err != nil {
 		return nil, err
 	}
 	return wholeReport(ctx, g.tx, g.by, g.report.ID)

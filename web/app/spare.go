@@ -10,6 +10,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/release"
+	"shipgrade/grader/report"
 )
 
 // A unit is what retention keeps or drops as one: all results of a build, or a report that names none.
@@ -189,7 +190,7 @@ func (s *survey) comparedWith(ctx context.Context, tx *db.Tx, r heldResult) (h g
 		return h, nil
 	case r.GradeID == "":
 		g := grading{app: s.app, tx: tx, service: s.service}
-		if g.report, err = tx.Report(ctx, r.ID); err != nil || g.report.Status != grader.Running && !g.report.AwaitsAnalysis() {
+		if g.report, err = tx.Report(ctx, r.ID); err != nil || g.report.Status != report.Running && !g.report.AwaitsAnalysis() {
 			return h, err
 		}
 		return g.history(ctx, settings)

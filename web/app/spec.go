@@ -6,9 +6,9 @@ import (
 	"encoding/hex"
 
 	"shipgrade/db"
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/reference"
 )
 
 // MaxSpecBytes is the size of the largest spec that can be attached. Every submit downloads it.
@@ -56,7 +56,7 @@ func (a *App) AttachSpec(ctx context.Context, by Actor, name string, content []b
 		if err := tx.AttachSpec(ctx, service.ID, &spec, content); err != nil {
 			return spec, err
 		}
-		return spec, a.audit(ctx, tx, by, "spec.attach", service.Name, grader.ShortHash(spec.Hash)+": "+info.Title+" "+info.Version)
+		return spec, a.audit(ctx, tx, by, "spec.attach", service.Name, reference.ShortHash(spec.Hash)+": "+info.Title+" "+info.Version)
 	})
 }
 

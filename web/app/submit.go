@@ -8,6 +8,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 )
 
 // maxClockSkew is how far ahead of the server a runner's clock may be. A start further in the
@@ -43,14 +44,14 @@ func (in *SubmitInput) check(now time.Time, retry Retry) error {
 }
 
 // Submit stores a report, creating its service if need be. When it returns, the report is on disk.
-func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry) (*grader.Report, error) {
+func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry) (*report.Report, error) {
 	if err := by.Need(MaySubmit); err != nil {
 		return nil, err
 	}
 	if err := in.check(a.Now(), retry); err != nil {
 		return nil, err
 	}
-	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*grader.Report, error) {
+	return update(ctx, a, by, MaySubmit, func(tx *db.Tx) (*report.Report, error) {
 		if in.Sharded() {
 			return a.submitShard(ctx, tx, by, in, retry)
 		}
@@ -67,7 +68,7 @@ func (a *App) Submit(ctx context.Context, by Actor, in *SubmitInput, retry Retry
 		}
 		switch {
 		case in.Measurements == nil:
-			return g.result(grader.Evidence{Measurements: &grader.Measurements{}}, grader.Pending()), nil
+			return g.result(grader.Evidence{Measurements: &grader.Measurements{}}, report.Pending()), nil
 		case in.Grade != nil && !*in.Grade:
 			return g.keepUngraded(ctx, in.Evidence)
 		}
@@ -88,11 +89,11 @@ func (a *App) startReport(ctx context.Context, tx *db.Tx, by Actor, id string, i
 			return nil, err
 		}
 	}
-	pending := grader.Pending()
-	g.report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: grader.Summary{
+	pending := report.Pending()
+	g.report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: report.Summary{
 		Verdict: pending.Verdict, Summary: pending.Summary,
-		Header: grader.Header{
-			ID: id, Labels: in.Labels, Status: grader.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
+		Header: report.Header{
+			ID: id, Labels: in.Labels, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
 			StartedAt: startOf(in.StartedAt, g.now), CreatedAt: g.now,
 		},
 	}}

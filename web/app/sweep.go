@@ -9,13 +9,14 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // Sweep ends the running reports that have been silent too long, announces the acceptances that
 // are about to end, and drops expired sessions and old deliveries.
 func (a *App) Sweep(ctx context.Context) error {
 	now := a.Now()
-	card := grader.Ended(grader.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
+	card := report.Ended(report.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(now.Add(-a.options.RunTimeout), now, "", ""))+".")
 	return a.store.Update(ctx, func(tx *db.Tx) error {
 		if err := a.endSilent(ctx, tx, now.Add(-a.options.RunTimeout), card); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
 )
 
 // Bounds of a service's trend.
@@ -29,7 +30,7 @@ type TrendQuery struct {
 // Trend is a service with its graded reports over time.
 type Trend struct {
 	Standing Standing `json:"standing"`
-	grader.Timeline
+	report.Timeline
 	// Cut is whether the range holds older reports than those shown.
 	Cut bool `json:"cut"`
 }
@@ -52,7 +53,7 @@ func (a *App) Trend(ctx context.Context, by Actor, name string, q TrendQuery) (T
 		reports := summaries(rows[:min(len(rows), maxTrendReports)])
 		slices.Reverse(reports)
 		acceptances, err := acceptancesDuring(ctx, tx, service, reports)
-		t.Timeline = grader.NewTimeline(reports, acceptances)
+		t.Timeline = report.NewTimeline(reports, acceptances)
 		return t, err
 	})
 }
@@ -70,7 +71,7 @@ func (a *App) trendReports(ctx context.Context, tx *db.Tx, service db.Service, q
 	return tx.Reports(ctx, filter, maxTrendReports+1)
 }
 
-func acceptancesDuring(ctx context.Context, tx *db.Tx, service db.Service, oldestFirst []grader.Summary) (list []grader.Acceptance, err error) {
+func acceptancesDuring(ctx context.Context, tx *db.Tx, service db.Service, oldestFirst []report.Summary) (list []grader.Acceptance, err error) {
 	if len(oldestFirst) == 0 {
 		return nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 )
 
@@ -20,7 +21,7 @@ type UploadInput struct {
 }
 
 // Upload collects measurements from files, as a runner would, and submits them.
-func (a *App) Upload(ctx context.Context, by Actor, in *UploadInput) (*grader.Report, error) {
+func (a *App) Upload(ctx context.Context, by Actor, in *UploadInput) (*report.Report, error) {
 	problems := fields.Check(in)
 	if len(in.Evidence) == 0 {
 		problems.Add("evidence", "choose at least one result file")

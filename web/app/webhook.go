@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"shipgrade/db"
-	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 	"shipgrade/web/webhook"
 )
 
@@ -84,7 +84,7 @@ func describeWebhook(w *db.Webhook) string {
 	if w.AcceptanceEnding {
 		events = append(events, webhook.AcceptanceEnding)
 	}
-	return "For " + cmp.Or(w.Service, "every service") + ", on " + grader.List(events)
+	return "For " + cmp.Or(w.Service, "every service") + ", on " + wording.List(events)
 }
 
 func findWebhook(ctx context.Context, tx *db.Tx, id string) (db.Webhook, error) {

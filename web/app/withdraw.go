@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 )
 
@@ -18,7 +19,7 @@ type WithdrawInput struct {
 }
 
 // Withdraw takes a mistaken report out of Home, the trend, previews and later comparisons.
-func (a *App) Withdraw(ctx context.Context, by Actor, id string, in WithdrawInput) (*grader.Report, error) {
+func (a *App) Withdraw(ctx context.Context, by Actor, id string, in WithdrawInput) (*report.Report, error) {
 	w, err := a.withdrawal(by, in)
 	if err != nil {
 		return nil, err
@@ -27,12 +28,12 @@ func (a *App) Withdraw(ctx context.Context, by Actor, id string, in WithdrawInpu
 }
 
 // Restore undoes Withdraw.
-func (a *App) Restore(ctx context.Context, by Actor, id string) (*grader.Report, error) {
+func (a *App) Restore(ctx context.Context, by Actor, id string) (*report.Report, error) {
 	return a.setWithdrawal(ctx, by, id, grader.Withdrawal{})
 }
 
-func (a *App) setWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*grader.Report, error) {
-	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*grader.Report, error) {
+func (a *App) setWithdrawal(ctx context.Context, by Actor, id string, w grader.Withdrawal) (*report.Report, error) {
+	return update(ctx, a, by, MayManage, func(tx *db.Tx) (*report.Report, error) {
 		g, err := a.lockReport(ctx, tx, by, id)
 		if err != nil {
 			return nil, err

@@ -16,7 +16,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"shipgrade/grader"
+	"shipgrade/grader/wording"
 	"shipgrade/web/app"
 )
 
@@ -107,9 +107,9 @@ func failed(step string, err error) error {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return fmt.Errorf("%s: the provider answered %s", step, grader.Clip(cmp.Or(refusal.ErrorCode, refusal.Response.Status), 100))
+		return fmt.Errorf("%s: the provider answered %s", step, wording.Clip(cmp.Or(refusal.ErrorCode, refusal.Response.Status), 100))
 	}
-	return fmt.Errorf("%s: %s", step, grader.Clip(err.Error(), 300))
+	return fmt.Errorf("%s: %s", step, wording.Clip(err.Error(), 300))
 }
 
 // Begin returns the address at the provider to which a browser is sent.

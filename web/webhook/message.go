@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 // The events.
@@ -31,7 +33,7 @@ type Message struct {
 	Verdict  grader.Verdict `json:"verdict,omitempty"`
 	Previous grader.Verdict `json:"previous_verdict,omitempty"`
 
-	Report     *grader.Summary    `json:"report,omitzero"`
+	Report     *report.Summary    `json:"report,omitzero"`
 	Acceptance *grader.Acceptance `json:"acceptance,omitzero"`
 
 	// Headline is the first line of Text, not escaped.
@@ -51,7 +53,7 @@ type Origin struct {
 }
 
 // Verdict tells that a service now shows a report's verdict, or with nil that it shows none.
-func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *grader.Summary) Message {
+func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *report.Summary) Message {
 	m := Message{Event: VerdictChanged, Service: service, Verdict: NoVerdict, Previous: previous, Report: r}
 	was := ""
 	if previous != NoVerdict {
@@ -115,7 +117,7 @@ var (
 
 // inert makes one line of text that reads the same in a chat, but can neither mention nor link.
 func inert(text string) string {
-	text = grader.Clip(strings.Join(strings.Fields(text), " "), maxLine)
+	text = wording.Clip(strings.Join(strings.Fields(text), " "), maxLine)
 	return entities.Replace(live.ReplaceAllStringFunc(text, func(match string) string {
 		runes := []rune(match)
 		return string(runes[0]) + zeroWidthSpace + string(runes[1:])

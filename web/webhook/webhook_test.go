@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 func TestLinkLocalAddressesAreForbiddenInEverySpelling(t *testing.T) {
@@ -120,7 +121,7 @@ func TestUsersTextNeitherMentionsNorLinks(t *testing.T) {
 	const words = "<!channel> <@U1> @here #general ~town &lt; <https://a.example|x> [x](https://a.example) www.a.example mailto:a\nnext"
 	const link = "\n<https://ship.example/base/"
 	o := Origin{PublicURL: "https://ship.example/base"}
-	report := &grader.Summary{Verdict: grader.Ready, Summary: words}
+	report := &report.Summary{Verdict: grader.Ready, Summary: words}
 	report.Labels = grader.Labels{Build: words, Job: words, Commit: words}
 	for lines, m := range map[int]Message{
 		3: o.Verdict("orders", words, grader.NotReady, report),

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // Config returns a test config's current version.
@@ -16,12 +17,12 @@ func (c *Client) Config(ctx context.Context, name string) (*db.Config, error) {
 }
 
 // SaveConfig stores the version after base, which is 0 for a new config.
-func (c *Client) SaveConfig(ctx context.Context, base grader.ConfigRef, config *grader.Config, comment string) (*db.Config, error) {
+func (c *Client) SaveConfig(ctx context.Context, base grader.ConfigRef, cfg *config.Config, comment string) (*db.Config, error) {
 	body, err := json.Marshal(struct {
-		grader.Config
+		config.Config
 		Version int64  `json:"version"`
 		Comment string `json:"comment"`
-	}{*config, base.Version, comment})
+	}{*cfg, base.Version, comment})
 	if err != nil {
 		return nil, err
 	}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
 // Report returns a report as it stands.
-func (c *Client) Report(ctx context.Context, id string) (*grader.Report, error) {
-	report, err := call[grader.Report](ctx, c, request{method: http.MethodGet, url: c.base.JoinPath("reports", id)})
+func (c *Client) Report(ctx context.Context, id string) (*report.Report, error) {
+	report, err := call[report.Report](ctx, c, request{method: http.MethodGet, url: c.base.JoinPath("reports", id)})
 	if err == nil && report.ID != id {
 		return nil, errNotShipgrade(c.base)
 	}
@@ -20,8 +20,8 @@ func (c *Client) Report(ctx context.Context, id string) (*grader.Report, error) 
 }
 
 // Submit stores a report. However often it has to try, the server stores one.
-func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*grader.Report, error) {
-	report, err := postOnce[grader.Report](ctx, c, c.base.JoinPath("reports"), in)
+func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*report.Report, error) {
+	report, err := postOnce[report.Report](ctx, c, c.base.JoinPath("reports"), in)
 	if err == nil && (report.ID == "" || report.Readiness.Verdict == "") {
 		return nil, errNotShipgrade(c.base)
 	}
@@ -29,7 +29,7 @@ func (c *Client) Submit(ctx context.Context, in *app.SubmitInput) (*grader.Repor
 }
 
 // Heartbeat tells the server how far a running report is. It tries once, as the next one will do as well.
-func (c *Client) Heartbeat(ctx context.Context, id string, progress grader.Progress) error {
+func (c *Client) Heartbeat(ctx context.Context, id string, progress report.Progress) error {
 	body, err := json.Marshal(app.HeartbeatInput{Progress: &progress})
 	if err == nil {
 		_, err = attempt[noContent](ctx, c, request{method: http.MethodPost, url: c.base.JoinPath("reports", id, "heartbeat"), body: body})
@@ -38,8 +38,8 @@ func (c *Client) Heartbeat(ctx context.Context, id string, progress grader.Progr
 }
 
 // Finish ends a running report. However often it has to try, the report ends once.
-func (c *Client) Finish(ctx context.Context, id string, in *app.FinishInput) (*grader.Report, error) {
-	report, err := postOnce[grader.Report](ctx, c, c.base.JoinPath("reports", id, "finish"), in)
+func (c *Client) Finish(ctx context.Context, id string, in *app.FinishInput) (*report.Report, error) {
+	report, err := postOnce[report.Report](ctx, c, c.base.JoinPath("reports", id, "finish"), in)
 	if err == nil && (report.ID != id || report.Readiness.Verdict == "") {
 		return nil, errNotShipgrade(c.base)
 	}

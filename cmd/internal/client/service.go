@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/grader"
+	"shipgrade/grader/reference"
 	"shipgrade/web/app"
 )
 
@@ -16,7 +16,7 @@ func (c *Client) Rules(ctx context.Context, service string) (*app.Rules, error) 
 }
 
 // SaveProduction stores counts of a service's production traffic. Sending them twice changes nothing.
-func (c *Client) SaveProduction(ctx context.Context, service string, counts *grader.Production) (*app.Traffic, error) {
+func (c *Client) SaveProduction(ctx context.Context, service string, counts *reference.Production) (*app.Traffic, error) {
 	body, err := json.Marshal(counts)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/config"
 	"shipgrade/web/app"
 )
 
@@ -33,7 +34,7 @@ func reopen(service string) func(*player) error {
 
 func saveConfig(name, note, text string) func(*player) error {
 	return func(p *player) error {
-		config, err := grader.ParseConfig([]byte(text))
+		config, err := config.Parse([]byte(text))
 		if err == nil {
 			_, err = p.app.SaveConfig(p.ctx, Visitor(), app.SaveInput{Name: name, Note: note, Config: config})
 		}

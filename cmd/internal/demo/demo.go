@@ -11,6 +11,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -25,7 +26,7 @@ type player struct {
 	app *app.App
 	now time.Time
 	// latest holds each service's last report.
-	latest map[string]*grader.Report
+	latest map[string]*report.Report
 	// accepted holds the id of each service's last acceptance.
 	accepted map[string]string
 }
@@ -38,7 +39,7 @@ type event struct {
 
 // Seed fills an empty database with a history that ends now, and returns a submitter's token.
 func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
-	p := &player{ctx: ctx, latest: map[string]*grader.Report{}, accepted: map[string]string{}}
+	p := &player{ctx: ctx, latest: map[string]*report.Report{}, accepted: map[string]string{}}
 	p.app = app.New(store, app.Options{Now: func() time.Time { return p.now }})
 	events := history()
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.ago, a.ago) })
@@ -91,7 +92,7 @@ func start(labels grader.Labels) func(*player) error {
 	return func(p *player) error { return p.send(&app.SubmitInput{Labels: labels}) }
 }
 
-func end(service string, status grader.Status, cause string) func(*player) error {
+func end(service string, status report.Status, cause string) func(*player) error {
 	return func(p *player) error {
 		_, err := p.app.Finish(p.ctx, runner(), p.latest[service].ID, &app.FinishInput{Status: status, Error: cause}, app.Retry{})
 		return err

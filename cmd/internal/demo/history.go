@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 )
 
@@ -103,9 +104,9 @@ func inventory() []event {
 		event{3 * day, submit(onMain("inventory", "v0.0.0-test"), run{failing: 40})},
 		event{71 * time.Hour, withdraw("inventory", "Sent from a laptop by mistake.")},
 		event{50 * time.Hour, start(onMain("inventory", "v2.2.1"))},
-		event{49 * time.Hour, end("inventory", grader.Canceled, "")},
+		event{49 * time.Hour, end("inventory", report.Canceled, "")},
 		event{130 * time.Minute, start(onMain("inventory", "v2.2.2"))},
-		event{2 * time.Hour, end("inventory", grader.Error, "the service did not start within 5 minutes.")})
+		event{2 * time.Hour, end("inventory", report.Error, "the service did not start within 5 minutes.")})
 }
 
 // notifications is being graded right now.

@@ -9,8 +9,10 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 const maxProbes = 25
@@ -61,7 +63,7 @@ func (p *Player) probes() (picked []*compare.Step) {
 }
 
 // dropCredential reports whether there was one to drop.
-func dropCredential(h http.Header, config grader.AuthProbeConfig) (dropped bool) {
+func dropCredential(h http.Header, config config.AuthProbe) (dropped bool) {
 	if dropped = config.Header != "" && h.Get(config.Header) != ""; dropped {
 		h.Del(config.Header)
 	}
@@ -94,7 +96,7 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 		for _, step := range probes[maxProbes:] {
 			endpoints = append(endpoints, step.Endpoint)
 		}
-		detail := "The auth probe tried the first " + grader.Commas(maxProbes) + " of " + grader.Plural(len(probes), "endpoint") + "."
+		detail := "The auth probe tried the first " + wording.Commas(maxProbes) + " of " + wording.Plural(len(probes), "endpoint") + "."
 		if err := cmp.Or(r.notice(detail), r.unverified(grader.Low, endpoints, detail+" Replay this one from a recording of its own.")); err != nil {
 			return err
 		}
@@ -110,11 +112,11 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 			return err
 		}
 		if e.Status == http.StatusNotFound {
-			notFound = append(notFound, grader.Clip(mask.Text(step.Endpoint), 100))
+			notFound = append(notFound, wording.Clip(mask.Text(step.Endpoint), 100))
 		}
 	}
 	if len(notFound) > 0 {
-		return r.notice("The auth probe takes a 404 for a refusal at " + grader.Plural(len(notFound), "endpoint") + ", the first being " + notFound[0] + ".")
+		return r.notice("The auth probe takes a 404 for a refusal at " + wording.Plural(len(notFound), "endpoint") + ", the first being " + notFound[0] + ".")
 	}
 	return nil
 }

@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // longestStall outlasts any time-out that a caller should have.
@@ -18,7 +19,7 @@ const longestStall = 2 * time.Minute
 type chaos []*chaosRule
 
 type chaosRule struct {
-	grader.ChaosRule
+	config.ChaosRule
 	matches func(dependency, host, method, path string) bool
 	dice    *rand.Rand
 	calls   int
@@ -26,7 +27,7 @@ type chaosRule struct {
 	first   time.Time
 }
 
-func newChaos(config *grader.ReplayConfig) (rules chaos) {
+func newChaos(config *config.Replay) (rules chaos) {
 	for i, rule := range config.Chaos {
 		dice := rand.New(rand.NewPCG(uint64(valueOr(config.Seed, 0)), uint64(i)))
 		rules = append(rules, &chaosRule{ChaosRule: rule, matches: rule.Matcher(), dice: dice})
@@ -52,7 +53,7 @@ func (c chaos) idle() (sentences []string) {
 	for i, rule := range c {
 		why := "no mocked call has its dependency and endpoint"
 		if rule.calls > 0 {
-			why = "its window, its share or an earlier rule spared the " + grader.Plural(rule.calls, "call") + " that it matched"
+			why = "its window, its share or an earlier rule spared the " + wording.Plural(rule.calls, "call") + " that it matched"
 		}
 		if !rule.struck {
 			sentences = append(sentences, "Chaos rule "+strconv.Itoa(i+1)+" injected no fault: "+why+".")
@@ -75,11 +76,11 @@ func (r *chaosRule) status() int { return valueOr(r.Status, http.StatusServiceUn
 func (r *chaosRule) fault() *evidence.Fault {
 	delay := time.Duration(valueOr(r.DelayMillis, 0)) * time.Millisecond
 	switch r.Fault {
-	case grader.FaultStatus:
+	case config.FaultStatus:
 		return &evidence.Fault{Name: "status " + strconv.Itoa(r.status()), Delay: delay}
-	case grader.FaultStall:
+	case config.FaultStall:
 		return &evidence.Fault{Name: "stall", Delay: cmp.Or(delay, longestStall)}
-	case grader.FaultReset:
+	case config.FaultReset:
 		return &evidence.Fault{Name: "connection reset", Delay: delay}
 	}
 	return &evidence.Fault{Name: "delay", Delay: delay}

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"testing"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
 func TestARuleThatNeverFiredSaysWhy(t *testing.T) {
-	rules := newChaos(&grader.ReplayConfig{Chaos: []grader.ChaosRule{{Dependency: "pya"}, {AfterCalls: new(5)}, {Dependency: "pay"}}})
+	rules := newChaos(&config.Replay{Chaos: []config.ChaosRule{{Dependency: "pya"}, {AfterCalls: new(5)}, {Dependency: "pay"}}})
 	rules.strike(&evidence.Exchange{Dependency: "pay", Method: "GET", URL: &url.URL{Path: "/a"}})
 	want := []string{
 		"Chaos rule 1 injected no fault: no mocked call has its dependency and endpoint.",

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 )
 
 // Dependency is a loopback port that stands for something which the service calls.
@@ -61,7 +61,7 @@ func hostAndPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPort(u)))
 }
 
-func isAmong(hosts grader.Hosts, u *url.URL) bool {
+func isAmong(hosts config.Hosts, u *url.URL) bool {
 	return hosts.Has(u.Hostname(), cmp.Or(u.Port(), defaultPort(u)))
 }
 

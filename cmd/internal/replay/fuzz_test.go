@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -23,7 +23,7 @@ func FuzzChaosRules(f *testing.F) {
 	f.Add(`{fault: status, status: 429, percent: 50, endpoint: "GET /stock/{id}"}, {fault: stall, dependency: pay, after_calls: 1, for_calls: 2}`, "/stock/7")
 	f.Add(`{fault: delay, delay_ms: 5, endpoint: /a/**, after_seconds: 0.5, for_seconds: 2}, {fault: reset}`, "/a/b/c")
 	f.Fuzz(func(t *testing.T, rules, path string) {
-		config, err := grader.ParseConfig([]byte("replay: {seed: 7, chaos: [" + rules + "]}"))
+		config, err := config.Parse([]byte("replay: {seed: 7, chaos: [" + rules + "]}"))
 		if err != nil {
 			return
 		}
@@ -89,7 +89,7 @@ func FuzzARecordingGivesStepsThatCanBeSent(f *testing.F) {
 		if err != nil {
 			return
 		}
-		p, err := NewPlayer(recorded, &grader.Config{}, Options{Target: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Getenv: func(string) string { return "given" }})
+		p, err := NewPlayer(recorded, &config.Config{}, Options{Target: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Getenv: func(string) string { return "given" }})
 		if err != nil {
 			return
 		}

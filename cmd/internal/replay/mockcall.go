@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -61,7 +61,7 @@ func (m *Mocks) decide(e *evidence.Exchange) (found compare.Stubbed, rule *chaos
 	switch {
 	case matched:
 		e.Mock = evidence.MockMatched
-		if rule = m.pass.chaos.strike(e); rule == nil || rule.Fault == grader.FaultDelay {
+		if rule = m.pass.chaos.strike(e); rule == nil || rule.Fault == config.FaultDelay {
 			m.stubs.Take(found)
 		}
 	case isAmong(m.Config.Replay.Passthrough, e.URL):
@@ -87,10 +87,10 @@ func inject(pass context.Context, r *http.Request, e *evidence.Exchange, rule *c
 			return false
 		}
 	}
-	if rule.Fault == grader.FaultStatus {
+	if rule.Fault == config.FaultStatus {
 		e.Status, e.Response = rule.status(), plainText("A chaos rule injected this status.")
 	}
-	return rule.Fault == grader.FaultDelay
+	return rule.Fault == config.FaultDelay
 }
 
 func (m *Mocks) passOn(pass context.Context, w http.ResponseWriter, r *http.Request, e *evidence.Exchange, sent []byte) {

@@ -11,15 +11,16 @@ import (
 	"strings"
 	"sync"
 
-	"shipgrade/grader"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // MockOptions say where and how a recording's outbound calls are served.
 type MockOptions struct {
 	// Config gives the chaos rules, the hosts that pass through and the names of dependencies.
-	Config *grader.Config
+	Config *config.Config
 	// Proxy is the port or loopback address of the forward proxy, or "" for none.
 	Proxy        string
 	Dependencies []Dependency
@@ -61,7 +62,7 @@ type mockPass struct {
 // values the service generates.
 func StartMocks(recording []*evidence.Exchange, options MockOptions) (*Mocks, error) {
 	m := &Mocks{MockOptions: options, transport: newForwardingTransport(), ports: map[string]string{}, names: map[string]string{}, origins: map[string]*url.URL{}}
-	m.Config = cmp.Or(m.Config, &grader.Config{})
+	m.Config = cmp.Or(m.Config, &config.Config{})
 	m.load(recording)
 	m.pass = newMockPass(nil)
 	if err := m.listen(); err != nil {
@@ -119,7 +120,7 @@ func (m *Mocks) listen() (err error) {
 	for _, d := range m.Dependencies {
 		origin, recorded := cmp.Or(d.URL, m.origins[d.Name]), m.Recorded()
 		if origin == nil {
-			return fmt.Errorf("--dependency %s: the recording has no call to it; it has calls to %s", d.Name, cmp.Or(grader.List(recorded), "no dependency"))
+			return fmt.Errorf("--dependency %s: the recording has no call to it; it has calls to %s", d.Name, cmp.Or(wording.List(recorded), "no dependency"))
 		}
 		name := d.Name
 		if !slices.Contains(recorded, name) {

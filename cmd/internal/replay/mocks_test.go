@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"shipgrade/cmd/internal/replay"
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -30,11 +30,11 @@ type mockScene struct {
 	saw []*evidence.Exchange
 }
 
-func mocksOf(t testing.TB, config string, recording ...*evidence.Exchange) *mockScene {
+func mocksOf(t testing.TB, cfg string, recording ...*evidence.Exchange) *mockScene {
 	t.Helper()
 	s := &mockScene{}
 	s.Mocks = must(replay.StartMocks(recording, replay.MockOptions{
-		Config: new(must(grader.ParseConfig([]byte("replay: {" + config + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
+		Config: new(must(config.Parse([]byte("replay: {" + cfg + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
 		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
 		Saw: func(e *evidence.Exchange) {
 			s.mu.Lock()
@@ -204,7 +204,7 @@ func TestAWindowInSecondsOpensAndCloses(t *testing.T) {
 func TestAStallEndsWhenItsCallerGivesUp(t *testing.T) {
 	saw := make(chan *evidence.Exchange, 1)
 	m := must(replay.StartMocks([]*evidence.Exchange{made("GET /", "", "ok")}, replay.MockOptions{
-		Config:       &grader.Config{Replay: grader.ReplayConfig{Chaos: []grader.ChaosRule{{Fault: grader.FaultStall}}}},
+		Config:       &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStall}}}},
 		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, Saw: func(e *evidence.Exchange) { saw <- e },
 	}))
 	defer m.Close()

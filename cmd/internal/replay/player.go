@@ -13,10 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/compare"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
 )
 
 // Options say where and how a recording is replayed.
@@ -38,7 +40,7 @@ type Options struct {
 // Player replays a recording against one target, one Play at a time.
 type Player struct {
 	options Options
-	config  *grader.Config
+	config  *config.Config
 	target  *target
 	script  *compare.Script
 	waits   *waits
@@ -46,7 +48,7 @@ type Player struct {
 	// mocks is nil if no dependency is mocked.
 	mocks *Mocks
 
-	stage atomic.Pointer[grader.Progress]
+	stage atomic.Pointer[report.Progress]
 	done  atomic.Int64
 
 	// mu lets one exchange at a time into the sink, which is nil between Plays.
@@ -58,7 +60,7 @@ type Player struct {
 }
 
 // NewPlayer sends nothing. It fails if a secret that the recording needs is not given.
-func NewPlayer(recorded *collect.Recorded, config *grader.Config, o Options) (p *Player, err error) {
+func NewPlayer(recorded *collect.Recorded, config *config.Config, o Options) (p *Player, err error) {
 	if len(recorded.Inbound) == 0 {
 		return nil, errors.New("the recording holds no inbound HTTP call")
 	}
@@ -105,7 +107,7 @@ func meetsChangingMock(outbound []*evidence.Exchange) func(*evidence.Exchange) b
 }
 
 // Progress may be called at any time.
-func (p *Player) Progress() grader.Progress {
+func (p *Player) Progress() report.Progress {
 	progress := *p.stage.Load()
 	progress.Done = min(p.done.Load(), progress.Total)
 	return progress
@@ -113,7 +115,7 @@ func (p *Player) Progress() grader.Progress {
 
 func (p *Player) begin(stage string, calls int) {
 	p.done.Store(0)
-	p.stage.Store(&grader.Progress{Stage: stage, Total: int64(calls)})
+	p.stage.Store(&report.Progress{Stage: stage, Total: int64(calls)})
 }
 
 // playing is one Play.
@@ -179,7 +181,7 @@ func (r *playing) noteMissingBodies() error {
 	if missing == 0 {
 		return nil
 	}
-	return r.notice("The recording lacks the request body of " + grader.Plural(missing, "call") + ", so none was sent.")
+	return r.notice("The recording lacks the request body of " + wording.Plural(missing, "call") + ", so none was sent.")
 }
 
 // walk makes some passes. Only passes of reads that need no order and no mock may overlap.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -53,7 +53,7 @@ func TestRecoveryIsCheckedUntilABreakerCloses(t *testing.T) {
 	out := *in
 	out.Outbound, out.Dependency, out.URL = true, "stock", &url.URL{Scheme: "http", Host: "127.0.0.1:0", Path: "/level"}
 	recorded := &collect.Recorded{Inbound: []*evidence.Exchange{in}, Endpoints: []string{"GET /a"}, Outbound: []*evidence.Exchange{&out}}
-	config := &grader.Config{Replay: grader.ReplayConfig{Chaos: []grader.ChaosRule{{Fault: grader.FaultStatus}}}}
+	config := &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStatus}}}}
 	player, err := NewPlayer(recorded, config, Options{Target: target, Concurrency: 1, Repeat: 1, Timeout: time.Minute, Wait: time.Minute})
 	if err == nil {
 		mocks, err = player.Mock(recorded, "", []Dependency{{Name: "stock", Port: "0"}})

@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // recoveryPause lies between the passes that check recovery, as a circuit breaker takes time to close.
@@ -55,7 +56,7 @@ func (r *playing) chaos(ctx context.Context) error {
 	case len(r.config.Replay.Chaos) == 0:
 		return nil
 	case r.mocks == nil:
-		return r.untested("The test config has " + grader.Plural(len(r.config.Replay.Chaos), "chaos rule") +
+		return r.untested("The test config has " + wording.Plural(len(r.config.Replay.Chaos), "chaos rule") +
 			", but no fault was injected: that needs mocks, from --proxy or --dependency.")
 	}
 	if err := r.walk(ctx, "Injecting faults", 1, true); err != nil {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 )
@@ -28,9 +28,9 @@ type RecorderOptions struct {
 	// Proxy is the address of the forward proxy, or "" for none.
 	Proxy string
 	// Allowed, if it is not empty, holds the only hosts that the proxy passes calls to.
-	Allowed grader.Hosts
+	Allowed config.Hosts
 	// Tunneled holds the hosts that a CONNECT may reach, unrecorded.
-	Tunneled     grader.Hosts
+	Tunneled     config.Hosts
 	Dependencies []Dependency
 	// Note is told each kind of trouble once.
 	Note func(sentence string)

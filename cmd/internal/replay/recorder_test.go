@@ -22,7 +22,7 @@ import (
 
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/shop"
-	"shipgrade/grader"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
 
@@ -148,7 +148,7 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 	allowed := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") })
 	tunneled := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "unseen") })
 	other := serverOf(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })
-	s := recorderOf(t, replay.RecorderOptions{Upstream: allowed, Proxy: "0", Allowed: grader.Hosts{allowed.Host}, Tunneled: grader.Hosts{tunneled.Host}})
+	s := recorderOf(t, replay.RecorderOptions{Upstream: allowed, Proxy: "0", Allowed: config.Hosts{allowed.Host}, Tunneled: config.Hosts{tunneled.Host}})
 
 	_, answer := fetch(s.ProxyURL, "GET", allowed.String(), "")
 	same(t, "an allowed host", answer, "hello")

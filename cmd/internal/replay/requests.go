@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/compare"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 // SecretVariable starts the name of the variable that fills a placeholder.
@@ -127,7 +127,7 @@ func (c *credentials) missing(script *compare.Script) error {
 			if step.Recorded.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
 				continue
 			}
-			line := fmt.Sprintf("  %s%s, first sent by %s", SecretVariable, secret.Name, grader.Clip(mask.Text(step.Endpoint), 200))
+			line := fmt.Sprintf("  %s%s, first sent by %s", SecretVariable, secret.Name, wording.Clip(mask.Text(step.Endpoint), 200))
 			if use.Header != "" && !script.Issued(step, use.Header) {
 				line += fmt.Sprintf(" (or give --header '%s: …')", use.Header)
 			}
@@ -139,7 +139,7 @@ func (c *credentials) missing(script *compare.Script) error {
 		return nil
 	}
 	return fmt.Errorf("the recording needs %s that the service does not issue, so nothing was sent. Set:\n%s",
-		grader.Plural(len(lines), "secret"), strings.Join(lines, "\n"))
+		wording.Plural(len(lines), "secret"), strings.Join(lines, "\n"))
 }
 
 // request returns a step's call as this pass makes it, in a trace of its own.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
 )
 
 // walls watches the first pass for a failure that is the same for all calls. That is a fault of the
@@ -29,7 +29,7 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 		w.answered++
 	}
 	if w.answered == 0 && w.made >= min(w.calls, enoughSilence) {
-		return fmt.Errorf("the target answered none of the first %s: %w", grader.Plural(w.made, "call"), silence)
+		return fmt.Errorf("the target answered none of the first %s: %w", wording.Plural(w.made, "call"), silence)
 	}
 	if recorded.Status != http.StatusUnauthorized {
 		with := hasCredential(recorded)
@@ -47,7 +47,7 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 	}
 	return fmt.Errorf("the target answered 401 to %s that it let in when recorded, so it does not take the replay's credentials. "+
 		"They have probably expired or are another environment's; give current ones with --header, or in the %s variables",
-		grader.Plural(w.refused, "call"), SecretVariable+"*")
+		wording.Plural(w.refused, "call"), SecretVariable+"*")
 }
 
 // isWall leaves room for the few calls that any service lets through.

@@ -1,0 +1,112 @@
+package whatif
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/wording"
+)
+
+// Forecast says what a report's results would get if they were sent again, today and as its
+// service's acceptances end. It is made only where that differs from the report's own verdict.
+type Forecast struct {
+	ReportID string         `json:"report_id"`
+	Today    grader.Verdict `json:"today"`
+	// NotReadyFrom is the first day on which they are Not ready, and Ending the number of
+	// acceptances that end just before it. Both are zero unless Today is Ready and will not last.
+	NotReadyFrom time.Time `json:"not_ready_from,omitzero"`
+	Ending       int       `json:"acceptances_ending,omitzero"`
+	Sentence     string    `json:"sentence"`
+}
+
+// Resend is a report's measurements as if they were sent again, under the rules of today.
+type Resend struct {
+	Measurements *grader.Measurements
+	Settings     grader.Settings
+	// Previous is the report that they would be compared with; nil for none.
+	Previous *grader.Previous
+	InEffect []grader.Acceptance
+}
+
+// Verdict returns what they would get. Measurements that would be refused are NotGraded.
+func (r *Resend) Verdict() grader.Verdict {
+	verdict, _ := r.verdictWith(r.InEffect)
+	return verdict
+}
+
+// verdictWith also returns those of the acceptances that matched a finding.
+func (r *Resend) verdictWith(acceptances []grader.Acceptance) (grader.Verdict, []grader.Acceptance) {
+	if r.Settings.CheckGoal(r.Measurements) != nil {
+		return grader.NotGraded, nil
+	}
+	in := grader.Input{Settings: r.Settings, History: grader.History{Previous: r.Previous}}
+	_, applied := in.Tally(r.Measurements, acceptances)
+	return grader.Grade(&in).Verdict, applied
+}
+
+// NewForecast grades a report's measurements under the settings and acceptances in effect now, and
+// again after each end date. It returns nil if there is nothing to add to the report's verdict.
+func NewForecast(a *grader.Assessment, m *grader.Measurements, settings grader.Settings, inEffect []grader.Acceptance) *Forecast {
+	resend := Resend{Measurements: m, Settings: settings, Previous: grader.AsPrevious("", &a.Input, &a.Card)}
+	today, applied := resend.verdictWith(inEffect)
+	f := &Forecast{ReportID: a.Input.Report.ID, Today: today}
+	if f.Today == grader.Ready {
+		f.NotReadyFrom, f.Ending = resend.turn(applied)
+	}
+	if f.Sentence = f.word(a.Card.Verdict, a.Input.Report.StartedAt); f.Sentence == "" {
+		return nil
+	}
+	return f
+}
+
+// turn finds the first end date after which the acceptances that are left do not earn Ready, and
+// counts those that end on it. Losing an acceptance never raises a letter, so it can bisect.
+func (r *Resend) turn(applied []grader.Acceptance) (from time.Time, ending int) {
+	days := make([]string, len(applied))
+	for i := range applied {
+		days[i] = applied[i].Until
+	}
+	slices.Sort(days)
+	first := sort.Search(len(days), func(i int) bool {
+		left := slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= days[i] })
+		verdict, _ := r.verdictWith(left)
+		return verdict != grader.Ready
+	})
+	for i := 0; first < len(days) && i < len(applied); i++ {
+		if applied[i].Until == days[first] {
+			from, ending = applied[i].Ends(), ending+1
+		}
+	}
+	return from, ending
+}
+
+// word leaves the year out of a date that is less than a year after the report.
+func (f *Forecast) word(graded grader.Verdict, started time.Time) string {
+	layout := "Jan 2"
+	if !f.NotReadyFrom.Before(started.AddDate(1, 0, -1)) {
+		layout = "Jan 2, 2006"
+	}
+	turn := "Not ready from " + f.NotReadyFrom.Format(layout) + ", when " + wording.Noun{One: "acceptance ends", Many: "acceptances end"}.Count(int64(f.Ending)) + "."
+	switch {
+	case f.Today == graded && f.Ending == 0:
+		return ""
+	case f.Today == graded:
+		return "Ready today; the same results are " + turn
+	case f.Ending == 0:
+		return "Sent again today, the same results would be " + f.Today.Label() + "."
+	}
+	return "Sent again today, the same results would be Ready, but " + turn
+}
+
+// Sooner reports whether f brings bad news before other does.
+func (f *Forecast) Sooner(other *Forecast) bool {
+	switch {
+	case f.Today != grader.Ready || other.Today != grader.Ready:
+		return other.Today == grader.Ready
+	case f.Ending == 0 || other.Ending == 0:
+		return f.Ending > 0
+	}
+	return f.NotReadyFrom.Before(other.NotReadyFrom)
+}

@@ -1,0 +1,106 @@
+package whatif
+
+import (
+	"slices"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+)
+
+// Previewer grades stored reports under draft settings, each with the acceptances it had.
+type Previewer struct {
+	draft grader.Settings
+	// inputs holds, by grade id, the reports to preview and the previous report of each.
+	inputs map[string]*grader.Input
+	held   map[string]map[grader.Family]grader.Streak
+}
+
+// NewPreviewer returns a Previewer over inputs by grade id. It reads their report, tallies and
+// history, and changes none of them.
+func NewPreviewer(draft grader.Settings, inputs map[string]*grader.Input) *Previewer {
+	return &Previewer{draft: draft, inputs: inputs, held: make(map[string]map[grader.Family]grader.Streak, len(inputs))}
+}
+
+// Grade returns a report's fresh verdict under the draft. Its previous report is graded under
+// the draft too, so that a stricter rung does not read as a fall in Trend. Going oldest first
+// grades each report once.
+func (p *Previewer) Grade(gradeID string) grader.Scorecard {
+	in := p.underDraft(gradeID)
+	if stored := in.History.Previous; stored != nil && p.inputs[stored.GradeID] != nil {
+		previous := *stored
+		previous.Families = p.heldBy(stored.GradeID)
+		in.History.Previous = &previous
+	}
+	card := grader.Grade(in)
+	if card.HasLetters() {
+		p.held[gradeID] = grader.Streaks(card.Families)
+	}
+	return card
+}
+
+func (p *Previewer) underDraft(gradeID string) *grader.Input {
+	stored := p.inputs[gradeID]
+	return &grader.Input{Report: stored.Report, Settings: p.draft, Tallies: stored.Tallies, History: stored.History}
+}
+
+func (p *Previewer) heldBy(gradeID string) map[grader.Family]grader.Streak {
+	if p.held[gradeID] == nil {
+		p.held[gradeID] = grader.Streaks(p.underDraft(gradeID).Rows())
+	}
+	return p.held[gradeID]
+}
+
+// PreviewRow is a report as it was graded, and as it would be under a draft.
+type PreviewRow struct {
+	Saved report.Summary
+	Draft grader.Scorecard
+}
+
+// ByAcceptance reports whether the verdicts differ only because the saved one is frozen: the
+// report's acceptances would have made it Ready under the saved config too.
+func (r *PreviewRow) ByAcceptance() bool {
+	if r.Saved.Verdict != grader.NotReady || r.Draft.Verdict != grader.Ready {
+		return false
+	}
+	return !slices.ContainsFunc(r.Saved.Marks, grader.Mark.Blocking)
+}
+
+// Flips reports whether the draft itself changes the verdict.
+func (r *PreviewRow) Flips() bool { return r.Saved.Verdict != r.Draft.Verdict && !r.ByAcceptance() }
+
+// LetterChange is a family whose letter differs between two grades.
+type LetterChange struct{ From, To grader.Mark }
+
+// ChangedLetters lists the families whose letter differs between marks and a scorecard.
+func ChangedLetters(before []grader.Mark, after *grader.Scorecard) (changes []LetterChange) {
+	for _, mark := range before {
+		if row := after.Row(mark.Family); row != nil && (row.Letter != mark.Letter || row.Blocking() != mark.Blocking()) {
+			changes = append(changes, LetterChange{From: mark, To: row.Mark()})
+		}
+	}
+	return changes
+}
+
+// PreviewHeadline counts the flips: "3 of 10 would turn Not ready".
+func PreviewHeadline(rows []PreviewRow) string {
+	flips := map[grader.Verdict]int64{}
+	for i := range rows {
+		if rows[i].Flips() {
+			flips[rows[i].Draft.Verdict]++
+		}
+	}
+	var words []string
+	for _, v := range []grader.Verdict{grader.NotReady, grader.NotGraded, grader.Ready} {
+		if flips[v] > 0 {
+			words = append(words, wording.Commas(flips[v])+" of "+wording.Commas(int64(len(rows)))+" would turn "+v.Label())
+		}
+	}
+	switch {
+	case len(rows) == 0:
+		return "There is no graded report to preview with yet."
+	case len(words) == 0:
+		return "No verdict would change in " + wording.Plural(len(rows), "report") + "."
+	}
+	return wording.List(words) + "."
+}
