@@ -68,7 +68,8 @@ func (c *connection) control(statement string) error {
 // close leaves the connection as it was before its first use.
 func (c *connection) close() error {
 	conn := c.conn
-	if c.statements.Purge(); conn == nil {
+	c.statements.Purge()
+	if conn == nil {
 		return nil
 	}
 	c.conn = nil

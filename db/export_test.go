@@ -50,7 +50,8 @@ type planner struct {
 func (p *planner) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	steps, err := all(ctx, &Tx{sql: p.connection}, func(step *string) columns { return columns{new(int), new(int), new(int), step} },
 		`EXPLAIN QUERY PLAN `+query, args...)
-	if p.steps = append(p.steps, steps...); err != nil {
+	p.steps = append(p.steps, steps...)
+	if err != nil {
 		return nil, err
 	}
 	return p.connection.QueryContext(ctx, query, args...)

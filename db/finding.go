@@ -150,7 +150,8 @@ func (tx *Tx) CountFindings(ctx context.Context, reportID, earlierID string, fam
 		(SELECT coalesce(max(place), 0) `+of+`$1), (SELECT coalesce(max(place), 0) `+of+`$2), (SELECT count(*) `+of+`$1 AND is_new),
 		(SELECT count(*) `+of+`$1 AND is_new AND acceptance_id = ''), (SELECT count(*) `+of+`$1 AND acceptance_id <> '')`,
 		reportID, earlierID, string(family))
-	if n.Still = total - n.New - n.Accepted; earlierID != "" {
+	n.Still = total - n.New - n.Accepted
+	if earlierID != "" {
 		n.Gone = before - (total - fresh)
 	}
 	return n, err

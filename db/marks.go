@@ -41,7 +41,8 @@ func (l markList) Scan(src any) error {
 		} else if last != (part == len(parts)-1) {
 			return fmt.Errorf("the stored marks %q are damaged", text)
 		}
-		if parts[part], part, start = text[start:i], part+1, i+1; last {
+		parts[part], part, start = text[start:i], part+1, i+1
+		if last {
 			(*l.marks)[n] = grader.Mark{
 				Family: grader.Family(parts[0]), Letter: grader.Letter(parts[1]), Recorded: grader.Letter(parts[2]), Role: grader.Role(parts[3]),
 				Floor: grader.Letter(parts[4]), Value: parseOptional(parts[5], &numbers[2*n]), Limit: parseOptional(parts[6], &numbers[2*n+1]),

@@ -63,7 +63,8 @@ func TestOfTwoUpdatesThatEachRuleOutTheOtherOneFails(t *testing.T) {
 		both.Go(func() {
 			results[i] = server.Update(t.Context(), func(tx *db.Tx) error {
 				users, err := tx.Users(t.Context())
-				if meet(); len(users) > 0 {
+				meet()
+				if len(users) > 0 {
 					return taken
 				}
 				return errors.Join(err, tx.CreateUser(t.Context(), db.User{ID: db.NewID(), Name: db.NewID()}))
@@ -131,7 +132,8 @@ func TestAWriterLeavesTheLineForALockAndJoinsItAgain(t *testing.T) {
 	_, err = holder.ExecContext(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = '1min'; LOCK TABLE audit`)
 	check(t, err)
 	check(t, d.Update(t.Context(), func(tx *db.Tx) error {
-		if runs++; runs == 2 {
+		runs++
+		if runs == 2 {
 			check(t, holder.Rollback())
 		}
 		return tx.AddEvent(t.Context(), db.Event{})

@@ -26,7 +26,8 @@ func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string
 		return nil, tx.failed
 	}
 	rows, err := tx.sql.QueryContext(ctx, query, args...)
-	if tx.failed = err; err != nil {
+	tx.failed = err
+	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
@@ -73,7 +74,8 @@ func (tx *Tx) count(ctx context.Context, query string, args ...any) (int64, erro
 		return 0, tx.failed
 	}
 	result, err := tx.sql.ExecContext(ctx, query, args...)
-	if tx.failed = err; err != nil {
+	tx.failed = err
+	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
@@ -148,7 +150,8 @@ func (m millis) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("a time is stored as %T", src)
 	}
-	if *m.t = (time.Time{}); ms != 0 {
+	*m.t = (time.Time{})
+	if ms != 0 {
 		*m.t = time.UnixMilli(ms).UTC()
 	}
 	return nil

@@ -14,7 +14,8 @@ type recentPart struct {
 }
 
 func (p recentPart) conditions(table, moment string) (c conditions) {
-	if c.add(table + ".withdrawn_at = 0"); p.serviceID == "" {
+	c.add(table + ".withdrawn_at = 0")
+	if p.serviceID == "" {
 		c.add(table+".config_name = ?", p.config)
 	} else {
 		c.add(table+".service_id = ? AND "+table+".config_name <> ? AND "+table+"."+moment+" >= ?", p.serviceID, p.config, at(p.since))

@@ -46,14 +46,16 @@ func (w *writer) join(ctx context.Context, fn func(*Tx) error) (*group, error) {
 	}
 	g := w.open
 	defer w.endUnlessAwaited()
-	if g.size++; g.err != nil {
+	g.size++
+	if g.err != nil {
 		return g, nil
 	}
 	return g, w.inSavepoint(ctx, fn)
 }
 
 func (w *writer) inSavepoint(ctx context.Context, fn func(*Tx) error) (err error) {
-	if w.open.err = w.conn.control(`SAVEPOINT one`); w.open.err != nil {
+	w.open.err = w.conn.control(`SAVEPOINT one`)
+	if w.open.err != nil {
 		return nil
 	}
 	tx, keep := &Tx{sql: w.conn, batch: sqliteBatch}, false
@@ -62,7 +64,8 @@ func (w *writer) inSavepoint(ctx context.Context, fn func(*Tx) error) (err error
 		if !keep {
 			lost = w.conn.control(`ROLLBACK TO one`)
 		}
-		if lost = cmp.Or(lost, w.conn.control(`RELEASE one`)); lost != nil {
+		lost = cmp.Or(lost, w.conn.control(`RELEASE one`))
+		if lost != nil {
 			w.open.err = cmp.Or(tx.failed, lost) // SQLite has rolled back the whole group
 		}
 	}()

@@ -28,7 +28,8 @@ func asOneGroup(t *testing.T, updates map[string]func(context.Context, func(), *
 			defer func() {
 				mu.Lock()
 				defer mu.Unlock()
-				if results[name] = err; recover() != nil {
+				results[name] = err
+				if recover() != nil {
 					results[name] = errors.New("panic")
 				}
 			}()

@@ -38,7 +38,8 @@ func Grade(in *Input) Scorecard {
 		Verdict: Ready, Families: rows, Confidence: confidence(in, rows),
 		Score: score(rows, withAcceptances),
 	}
-	if card.ScoreWithoutAcceptances = card.Score; card.Lifted() {
+	card.ScoreWithoutAcceptances = card.Score
+	if card.Lifted() {
 		card.ScoreWithoutAcceptances = score(rows, withoutAcceptances)
 	}
 	if in.History.Previous != nil {

@@ -56,7 +56,8 @@ func (c *Choice) Match(m *Measurements) (Match, error) {
 			}
 		}
 	}
-	switch match.Counts = counts; {
+	match.Counts = counts
+	switch {
 	case len(counts) == 0 && match.Kind == AcceptGlob:
 		return match, fields.Invalid("glob", "must match a finding of this report")
 	case len(counts) == 0:

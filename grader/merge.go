@@ -99,7 +99,8 @@ func (r *Rate) add(more *Rate) {
 			r.LeftOut = append(r.LeftOut, left)
 		}
 	}
-	if r.Cause = cmp.Or(r.Cause, more.Cause); r.Total > 0 {
+	r.Cause = cmp.Or(r.Cause, more.Cause)
+	if r.Total > 0 {
 		r.Cause = ""
 	}
 }

@@ -63,7 +63,8 @@ func (m *Measurements) check() error {
 		info := &familyTable[i]
 		path := "measurements." + string(info.Family)
 		findings := m.Findings(info.Family)
-		if count += len(findings); count > MaxFindings {
+		count += len(findings)
+		if count > MaxFindings {
 			return tooManyFindings(path + ".findings")
 		}
 		for j := range findings {
@@ -195,7 +196,8 @@ func notNull[T any](preset func() T) *json.Unmarshalers {
 func findingLimit() *json.Unmarshalers {
 	seen := 0
 	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Finding) error {
-		if seen++; seen > MaxFindings {
+		seen++
+		if seen > MaxFindings {
 			return tooManyFindings("measurements")
 		}
 		return errors.ErrUnsupported

@@ -87,7 +87,8 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 	g.value = new(min(exact.TwoDecimals(over, exact.Ceil), maxShownOver))
 	g.measured = t.describe(goal, *ms, *g.value)
 	before := previous.latency(goal.percentile)
-	if g.crept = before != nil && !exact.WithinPercent(*ms, *before, creepLimit); g.crept && g.letter == A {
+	g.crept = before != nil && !exact.WithinPercent(*ms, *before, creepLimit)
+	if g.crept && g.letter == A {
 		g.letter = B
 		g.measured += ", up from " + milliseconds(*before)
 	}

@@ -26,7 +26,8 @@ func (s Settings) CountRoles() (roles map[Role]int64, weights float64) {
 	roles = map[Role]int64{}
 	counted := map[float64]int64{}
 	for _, family := range s.Families {
-		if roles[family.Role]++; family.Role != Off {
+		roles[family.Role]++
+		if family.Role != Off {
 			counted[family.Weight]++
 		}
 	}

@@ -52,7 +52,8 @@ func (e *editable) collectionGroups() []settingGroup {
 
 func typedLines(typed string) (lines []string) {
 	for line := range strings.Lines(typed) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -77,12 +78,14 @@ func pairsSetting(c control, place *map[string]string) setting {
 		pairs := map[string]string{}
 		for _, line := range typedLines(typed) {
 			key, value, ok := strings.Cut(line, "=")
-			if key = strings.TrimSpace(key); !ok || pairs[key] != "" {
+			key = strings.TrimSpace(key)
+			if !ok || pairs[key] != "" {
 				return errors.New("must name each host once, as host = name")
 			}
 			pairs[key] = strings.TrimSpace(value)
 		}
-		if *place = nil; len(pairs) > 0 {
+		*place = nil
+		if len(pairs) > 0 {
 			*place = pairs
 		}
 		return nil

@@ -194,7 +194,8 @@ func RebaseConfigForm(base, draft, current config.Config) url.Values {
 
 func choiceSetting[S ~string](c control, place *S, fallback S) setting {
 	return setting{control: c, value: string(cmp.Or(*place, fallback)), set: func(typed string) error {
-		if *place = S(typed); *place == fallback {
+		*place = S(typed)
+		if *place == fallback {
 			*place = ""
 		}
 		return nil
@@ -212,7 +213,8 @@ func switchSetting(c control, place *bool) setting {
 func onByDefault(c control, place **bool) setting {
 	s := switchSetting(c, new(*place == nil || **place))
 	s.set = func(typed string) error {
-		if *place = nil; typed != "true" {
+		*place = nil
+		if typed != "true" {
 			*place = new(false)
 		}
 		return nil
@@ -264,7 +266,8 @@ func weightSetting(c control, place *float64) setting {
 
 func wholeSetting(c control, unit string, fallback int, place **int) setting {
 	var value *float64
-	if c.placeholder = number(fallback); *place != nil {
+	c.placeholder = number(fallback)
+	if *place != nil {
 		value = new(float64(**place))
 	}
 	return through(c, unit, value, func(v *float64) error {

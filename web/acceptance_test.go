@@ -91,7 +91,8 @@ func TestEachWiderKindCoversWhatItSaysOnLaterReports(t *testing.T) {
 		if page.Find(choice).Length() == 0 {
 			page = admin.follow(page.Find(".finding a.button").First())
 		}
-		if page = admin.follow(page.Find(choice)); link == "Accept by path glob" {
+		page = admin.follow(page.Find(choice))
+		if link == "Accept by path glob" {
 			form := admin.sheet(page, "main form[method=get]")
 			contains(t, beside(form.set("glob", "/legacy").press("Show").want(http.StatusUnprocessableEntity).page(), "glob"), "must match a finding")
 			page = form.set("glob", "/legacy/*").press("Show").want(http.StatusOK).page()
@@ -388,7 +389,8 @@ func TestTheEffectShownIsWhatHappens(t *testing.T) {
 		member := s.token(app.Member)
 		m := failingWith(fault("GET /a", "accepted", 30), fault("GET /a", "open", 10))
 		r := member.submit(run{m: m})
-		if s.configure(c.config); c.meanwhile != nil {
+		s.configure(c.config)
+		if c.meanwhile != nil {
 			member.submit(run{m: c.meanwhile})
 		}
 		in := terms(worst(r), 7)

@@ -65,7 +65,8 @@ func (s *benchSite) time(b *testing.B, server http.Handler, times int, method, p
 		r.Header.Set("Authorization", "Bearer "+s.token)
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		w := httptest.NewRecorder()
-		if server.ServeHTTP(w, r); w.Code != http.StatusOK {
+		server.ServeHTTP(w, r)
+		if w.Code != http.StatusOK {
 			b.Fatalf("%s %s: status %d", method, path, w.Code)
 		}
 	}

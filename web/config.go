@@ -104,7 +104,8 @@ func (s *Server) saveText(c echo.Context) error {
 	cfg, attempt := config.Parse([]byte(form.Get("text")))
 	if attempt == nil {
 		var saved db.Config
-		if saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), cfg)); attempt == nil {
+		saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), cfg))
+		if attempt == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
@@ -113,7 +114,8 @@ func (s *Server) saveText(c echo.Context) error {
 		return err
 	}
 	v := views.ConfigText{Head: useHead(current), Form: form}
-	if v.Format, _ = textFormat(c); errors.Is(attempt, app.ErrConflict) {
+	v.Format, _ = textFormat(c)
+	if errors.Is(attempt, app.ErrConflict) {
 		base, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
 		if err != nil {
 			return attempt

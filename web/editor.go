@@ -40,7 +40,8 @@ func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
 	if e.current, err = s.app.Config(ctx, by, c.Param("name")); err != nil {
 		return nil, err
 	}
-	if e.base = e.current.Config.Config; e.Version != e.current.Version && e.Version != 0 {
+	e.base = e.current.Config.Config
+	if e.Version != e.current.Version && e.Version != 0 {
 		opened, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: e.current.Name, Version: e.Version})
 		if err != nil {
 			return nil, err
@@ -124,7 +125,8 @@ func (s *Server) submitEditor(c echo.Context) error {
 	attempt := e.invalid
 	if e.Action == "save" && attempt == nil {
 		saved, err := s.app.SaveConfig(ctx, by, e.input(e.current.Name, e.draft))
-		if attempt = err; err == nil {
+		attempt = err
+		if err == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}

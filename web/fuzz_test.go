@@ -127,13 +127,15 @@ func (p *prober) probe(t *testing.T, c call, nth int, value string) int {
 	d := sc.draft(c)
 	slots := slotsOf(c, d, p.names[routeOf(c.request)])
 	slot, contentType := slots[nth%len(slots)], contentTypeOf(d)
-	if slot.fill(&d, value); !d.canBeSent() {
+	slot.fill(&d, value)
+	if !d.canBeSent() {
 		return len(slots)
 	}
 	before := p.changes.count(t)
 	r := sc.caller.sendDraft(d, contentType)
 	wrote := p.changes.count(t) != before
-	if p.statuses[r.status]++; wrote {
+	p.statuses[r.status]++
+	if wrote {
 		delete(p.scenes, c.request+c.body)
 	}
 	if err := p.judge(sc, c, r, wrote); err != nil {
@@ -143,7 +145,8 @@ func (p *prober) probe(t *testing.T, c call, nth int, value string) int {
 }
 
 func (p *prober) sceneOf(t *testing.T, c call) *scene {
-	if p.site.t = t; p.stage == nil {
+	p.site.t = t
+	if p.stage == nil {
 		p.stage = newStage(p.site)
 		p.names = p.stage.namesByRoute()
 	}

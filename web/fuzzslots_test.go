@@ -37,7 +37,8 @@ var unofferedNames = []string{"after", "limit", "next", "link", "with", "saved",
 func (s *stage) namesByRoute() map[string]*inputNames {
 	names := map[string]*inputNames{}
 	for _, route := range s.routesBelow("/") {
-		if names[route] = new(inputNames); strings.HasPrefix(route, "GET ") && !strings.Contains(route, api.Prefix) {
+		names[route] = new(inputNames)
+		if strings.HasPrefix(route, "GET ") && !strings.Contains(route, api.Prefix) {
 			names[route].query = slices.Clone(unofferedNames)
 		}
 	}
@@ -70,7 +71,8 @@ func learnFromPage(names map[string]*inputNames, r *reply) {
 			if leadsThere, _ := path.Match(route, method+" "+address.Path); !leadsThere {
 				continue
 			}
-			if of.query = slices.AppendSeq(of.query, maps.Keys(address.Query())); method == http.MethodGet {
+			of.query = slices.AppendSeq(of.query, maps.Keys(address.Query()))
+			if method == http.MethodGet {
 				of.query = append(of.query, controls...)
 			} else {
 				of.body = append(of.body, controls...)

@@ -74,7 +74,8 @@ type chargedBody struct {
 
 func (b *chargedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.read += int64(n); b.read > api.MaxBody {
+	b.read += int64(n)
+	if b.read > api.MaxBody {
 		if !b.intake.disk.TryAcquire(b.read - b.charged) {
 			return 0, b.intake.large.Busy()
 		}

@@ -135,7 +135,8 @@ func (u *uploaded) keep(part *multipart.Part) error {
 }
 
 func (u *uploaded) keepText(part *multipart.Part) error {
-	if u.textCount++; u.textCount > maxUploadTexts {
+	u.textCount++
+	if u.textCount > maxUploadTexts {
 		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadTexts, "field")+" can go with the files")
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
@@ -154,7 +155,8 @@ func (u *uploaded) keepFile(part *multipart.Part) error {
 	if into == nil {
 		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", wording.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
 	}
-	if u.fileCount++; u.fileCount > maxUploadFiles {
+	u.fileCount++
+	if u.fileCount > maxUploadFiles {
 		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
 	}
 	// Each file has a folder to itself, so that a $ref in a spec can reach no other.

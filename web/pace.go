@@ -63,7 +63,8 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	// After the body, net/http reads on to notice a client that leaves. A deadline on that read
 	// would cancel the request.
 	if b.due == 0 {
-		if b.due = paceBytes; !b.ended {
+		b.due = paceBytes
+		if !b.ended {
 			b.extend()
 		}
 	}
@@ -88,7 +89,8 @@ func (r *pacedReply) Write(p []byte) (written int, err error) {
 	for piece := range slices.Chunk(p, paceBytes) {
 		r.extend()
 		n, err := r.ResponseWriter.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -63,7 +63,8 @@ func TestThePreviousReport(t *testing.T) {
 					want = id
 				}
 			}
-			if c.this.m = tests(passA); c.this.started.IsZero() {
+			c.this.m = tests(passA)
+			if c.this.started.IsZero() {
 				c.this.started = epoch
 			}
 			card := ci.submit(c.this).Readiness
@@ -151,7 +152,8 @@ func TestAServerGradesAlikeWhetherOrNotItRemembersThePreviousGrade(t *testing.T)
 		s := newSite(t)
 		ci := s.token(app.Member)
 		for n := 20; n >= 0; n-- {
-			if s.advance(time.Minute); forgets {
+			s.advance(time.Minute)
+			if forgets {
 				s.restart(app.Options{})
 			}
 			in := benchdata.Report(1, n)

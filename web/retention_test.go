@@ -62,7 +62,8 @@ func (a *archive) kept(path string, ids ...string) (kept []bool) {
 	a.t.Helper()
 	for _, id := range ids {
 		r := a.admin.api(http.MethodGet, path+id, "")
-		if kept = append(kept, r.status == http.StatusOK); r.status != http.StatusOK {
+		kept = append(kept, r.status == http.StatusOK)
+		if r.status != http.StatusOK {
 			r.want(http.StatusNotFound)
 		}
 	}

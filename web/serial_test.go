@@ -192,7 +192,8 @@ func (tr trial) outcome(prepare contest, send func([]func())) string {
 	for i, request := range requests {
 		calls[i] = func() {
 			r := request()
-			if replies[i] = fmt.Sprint(r.status, " ", r.body); r.status >= http.StatusInternalServerError {
+			replies[i] = fmt.Sprint(r.status, " ", r.body)
+			if r.status >= http.StatusInternalServerError {
 				tr.site.t.Errorf("%s: %s", r.asked, replies[i])
 			}
 		}

@@ -42,7 +42,8 @@ func (s *Server) beginSignOn(c echo.Context) error {
 	if err != nil {
 		return s.signOnFailed(c, next, err)
 	}
-	if next = url.QueryEscape(next); len(next) > maxNext {
+	next = url.QueryEscape(next)
+	if len(next) > maxNext {
 		next = ""
 	}
 	setAttempt(c, attempt.State(), string(attempt)+":"+next)
@@ -53,7 +54,8 @@ func (s *Server) beginSignOn(c echo.Context) error {
 func takeAttempt(c echo.Context, state string) (attempt signon.Attempt, next string, ok bool) {
 	for _, cookie := range c.Request().CookiesNamed(attemptCookie(state)) {
 		secret, escaped, _ := strings.Cut(cookie.Value, ":")
-		if attempt = signon.Attempt(secret); secret != "" && attempt.State() == state {
+		attempt = signon.Attempt(secret)
+		if secret != "" && attempt.State() == state {
 			setAttempt(c, state, "")
 			next, _ = url.QueryUnescape(escaped) // a spoilt one leads home
 			return attempt, next, true

@@ -108,7 +108,8 @@ func BenchmarkPeerVegeta(b *testing.B) {
 			ours := reportCost(b, func() cost {
 				p.served.Store(0)
 				r, c := m.start(b, vegeta, "attack", "-targets", targets, "-rate", "0", "-max-workers", strconv.Itoa(benchClients), "-duration", "2s", "-output", os.DevNull).wait()
-				if r.want(0); p.served.Load() == 0 {
+				r.want(0)
+				if p.served.Load() == 0 {
 					b.Fatal("no call of vegeta's was served")
 				}
 				scale := calls / float64(p.served.Load())

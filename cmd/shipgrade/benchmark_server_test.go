@@ -124,7 +124,8 @@ func (c benchConn) send(request []byte, body io.Writer) error {
 		return err
 	}
 	defer reply.Body.Close()
-	if _, err = io.Copy(body, reply.Body); reply.StatusCode >= http.StatusMultipleChoices {
+	_, err = io.Copy(body, reply.Body)
+	if reply.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("%.60q: %s", request, reply.Status)
 	}
 	return err

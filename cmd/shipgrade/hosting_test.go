@@ -130,7 +130,8 @@ func (v *visitor) crawl(public string) {
 			for _, element := range page.Find("[" + attribute + "]").EachIter() {
 				to, err := page.Url.Parse(element.AttrOr(attribute, ""))
 				check(t, err)
-				if to.Fragment = ""; !strings.HasPrefix(to.String(), public+"/") {
+				to.Fragment = ""
+				if !strings.HasPrefix(to.String(), public+"/") {
 					t.Errorf("%s leads to %s", page.Url, to)
 				} else if (attribute == "href" || attribute == "src") && !element.Is("#sign-on") { // which leads to the provider
 					queue = append(queue, to.String())

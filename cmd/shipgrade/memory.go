@@ -32,7 +32,8 @@ func (h *tightHeap) hold() (release func()) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.holders++; h.holders == 1 {
+	h.holders++
+	if h.holders == 1 {
 		h.usual = debug.SetGCPercent(tightGCPercent)
 	}
 	return h.release
@@ -41,7 +42,8 @@ func (h *tightHeap) hold() (release func()) {
 func (h *tightHeap) release() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.holders--; h.holders == 0 {
+	h.holders--
+	if h.holders == 0 {
 		debug.SetGCPercent(h.usual)
 	}
 }
@@ -51,7 +53,8 @@ func (h *tightHeap) release() {
 func roomForGarbage() (undo func()) {
 	const room, usual = 48 << 20, 100
 	var heap runtime.MemStats
-	if runtime.ReadMemStats(&heap); os.Getenv("GOGC") != "" || heap.HeapAlloc > room {
+	runtime.ReadMemStats(&heap)
+	if os.Getenv("GOGC") != "" || heap.HeapAlloc > room {
 		return func() {}
 	}
 	before := debug.SetGCPercent(int(min(4*usual, room*usual/heap.HeapAlloc)))

@@ -58,7 +58,8 @@ func (f *playFlags) options(flag, target string) (o replay.Options, err error) {
 	for _, line := range f.Header {
 		name, value, found := strings.Cut(line, ":")
 		// An empty value is most often a variable that was not set.
-		if value = strings.TrimSpace(value); !found || value == "" || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		value = strings.TrimSpace(value)
+		if !found || value == "" || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return o, errors.New("--header must be a name, a colon and a value, on one line")
 		}
 		o.Header.Add(name, value)
@@ -93,7 +94,8 @@ func (f *playFlags) readRecording(c *console, req *collect.Request, target *url.
 	case len(origins) < 2:
 		return recorded, nil
 	case req.Origin == "":
-		if req.Origin = origins[0]; recorded.Origins[collect.Origin(target)] > 0 {
+		req.Origin = origins[0]
+		if recorded.Origins[collect.Origin(target)] > 0 {
 			req.Origin = collect.Origin(target)
 		}
 		recorded.Keep(req.Origin)

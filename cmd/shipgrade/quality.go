@@ -54,7 +54,8 @@ func (q *qualityCommand) Run(c *console) error {
 	req.Config = *to.config()
 	defer roomForGarbage()() // nearly all that is read is kept
 	found, err := collect.Quality(c.ctx, req)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if to.server == nil {

@@ -97,7 +97,8 @@ func wantStored[T any](t testing.TB, what string, err error, stored, receipt T) 
 func (b *backend) wantReport(receipt report.Report) {
 	b.t.Helper()
 	stored, err := b.app.Report(b.t.Context(), app.Operator(), receipt.ID)
-	switch receipt.URL = ""; {
+	receipt.URL = ""
+	switch {
 	case err != nil:
 	case receipt.Status == report.Running && stored.Status == report.Completed:
 		receipt.Status = report.Completed

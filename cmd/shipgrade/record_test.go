@@ -31,7 +31,8 @@ func startRecorder(t *testing.T, args ...string) (process *exec.Cmd, urls []stri
 	check(t, process.Start())
 	var said string
 	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if said += lines.Text() + "\n"; strings.HasPrefix(lines.Text(), "http") {
+		said += lines.Text() + "\n"
+		if strings.HasPrefix(lines.Text(), "http") {
 			return process, regexp.MustCompile(`http://[\d.:]+\d`).FindAllString(said, -1)
 		}
 	}

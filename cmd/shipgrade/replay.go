@@ -43,7 +43,8 @@ type replaying struct {
 
 func (r *replayCommand) Run(c *console) error {
 	options, err := r.options("--target", r.Target)
-	switch options.Repeat = r.Repeat; {
+	options.Repeat = r.Repeat
+	switch {
 	case err != nil:
 		return err
 	case r.Repeat < 1 || r.Repeat > maxRepeat:
@@ -69,7 +70,8 @@ func (r *replayCommand) Run(c *console) error {
 		if err != nil {
 			return err
 		}
-		if p.reports = append(p.reports, report); !report.Readiness.HasLetters() {
+		p.reports = append(p.reports, report)
+		if !report.Readiness.HasLetters() {
 			break
 		}
 	}

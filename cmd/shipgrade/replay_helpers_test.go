@@ -68,7 +68,8 @@ func newWitness(t testing.TB, handle http.HandlerFunc) *witness {
 		w.requests = append(w.requests, strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Method, r.RequestURI, body)))
 		w.headers = append(w.headers, r.Header.Clone())
 		w.mu.Unlock()
-		if r.Body = io.NopCloser(strings.NewReader(string(body))); handle != nil {
+		r.Body = io.NopCloser(strings.NewReader(string(body)))
+		if handle != nil {
 			handle(out, r)
 		}
 	})

@@ -41,7 +41,8 @@ func (r *rolloutCommand) Run(c *console) error {
 		}
 	}
 	evidence, err := collect.Rollout(c.ctx, req)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if to.server == nil {

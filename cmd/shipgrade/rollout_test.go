@@ -54,7 +54,8 @@ func TestRolloutSendsCountsAndStoresOneResultHoweverOftenItTries(t *testing.T) {
 	var sent []byte
 	b := newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
 		sent, _ = io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(sent)); n > 1 {
+		r.Body = io.NopCloser(bytes.NewReader(sent))
+		if n > 1 {
 			server.ServeHTTP(w, r)
 			return
 		}

@@ -80,7 +80,8 @@ func (r *rolloutCommand) side(c *console, recorded *collect.Recorded, config *co
 				return nil
 			}
 			frame := *e
-			if frame.ID = strconv.Itoa(e.Replay.Of); !isBaseline {
+			frame.ID = strconv.Itoa(e.Replay.Of)
+			if !isBaseline {
 				frame.RecordedID = frame.ID
 			}
 			if e.Status == recorded.Inbound[e.Replay.Of].Status {

@@ -92,7 +92,8 @@ func newBackend(t testing.TB, f fault) *backend {
 	b.server = server
 	var posts atomic.Int64
 	b.url = listenWith(t, func(w http.ResponseWriter, r *http.Request) {
-		if b.requests.Add(1); f != nil && r.Method == http.MethodPost {
+		b.requests.Add(1)
+		if f != nil && r.Method == http.MethodPost {
 			f(posts.Add(1), server, w, r)
 		} else {
 			server.ServeHTTP(w, r)

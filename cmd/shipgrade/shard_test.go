@@ -23,7 +23,8 @@ func TestAShardExitsZeroOnlyForAReadyReport(t *testing.T) {
 func TestAShardWaitsForTheOthers(t *testing.T) {
 	arrived := make(chan struct{})
 	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
-		if server.ServeHTTP(w, r); n == 1 {
+		server.ServeHTTP(w, r)
+		if n == 1 {
 			close(arrived)
 		}
 	})

@@ -85,7 +85,8 @@ func (f *signOnFlags) secret() (string, error) {
 		}
 		secret = string(content)
 	}
-	if secret = strings.TrimSpace(secret); secret == "" {
+	secret = strings.TrimSpace(secret)
+	if secret == "" {
 		return "", errors.New("--oidc-issuer needs the client's secret, in " + clientSecretVariable + " or --oidc-client-secret-file")
 	}
 	return secret, nil

@@ -126,7 +126,8 @@ func TestSubmitWaitsAsLongAsABusyServerAsksWithinItsOwnLimit(t *testing.T) {
 	busyOnce := func(retryAfter string, args ...string) (stderr string, waited time.Duration) {
 		arrivals := make(chan time.Time, 2)
 		newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
-			if arrivals <- time.Now(); n > 1 {
+			arrivals <- time.Now()
+			if n > 1 {
 				server.ServeHTTP(w, r)
 				return
 			}

@@ -67,7 +67,8 @@ func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T)
 		wantAll(t, wait(), errStopped)
 		p.servers[round%2] = launch(t, p.database)
 	}
-	if t.Log("requests sent again:", writers.repeats); writers.repeats == 0 {
+	t.Log("requests sent again:", writers.repeats)
+	if writers.repeats == 0 {
 		t.Error("no writer went over to the other server")
 	}
 	kept := writers.soFar()

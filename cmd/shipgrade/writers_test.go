@@ -203,7 +203,8 @@ func send[Out, In any](w *writer, method, path, step string, in In, keep func(Ou
 	}
 	out, err := ask[Out](caller{w.urls[0], w.token}, method, path, key, in)
 	if errors.Is(err, errNoAnswer) {
-		if w.urls = w.urls[1:]; key != "" && len(w.urls) > 0 {
+		w.urls = w.urls[1:]
+		if key != "" && len(w.urls) > 0 {
 			w.note(func() { w.repeats++ })
 			return send(w, method, path, step, in, keep)
 		}
@@ -211,7 +212,8 @@ func send[Out, In any](w *writer, method, path, step string, in In, keep func(Ou
 	if err == nil {
 		w.note(func() {
 			keep(out)
-			if w.answers++; w.answers == w.alarmAt {
+			w.answers++
+			if w.answers == w.alarmAt {
 				close(w.alarm)
 			}
 		})

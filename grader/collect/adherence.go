@@ -52,7 +52,8 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 	if len(result.Problems) > 0 {
 		return a.findings.add(c.on(specFinding(result.Problems)), c.trace)
 	}
-	if a.passed++; result.Refused {
+	a.passed++
+	if result.Refused {
 		a.refused++
 	}
 	return nil

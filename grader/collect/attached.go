@@ -48,7 +48,8 @@ func withoutBodyFiles(ctx context.Context, files []file) []file {
 func withoutBodyInputs(ctx context.Context, inputs []Input) []Input {
 	files := make([]file, len(inputs))
 	for i, in := range inputs {
-		if files[i].Input = in; mayBeHAR(in.Name) {
+		files[i].Input = in
+		if mayBeHAR(in.Name) {
 			info, err := fs.Stat(in.FS, in.Path)
 			files[i].regular = err == nil && info.Mode().IsRegular()
 		}

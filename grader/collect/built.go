@@ -94,7 +94,8 @@ func readPlan(ctx context.Context, in *Input) (planned []string, err error) {
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 			return nil, fmt.Errorf("path %d is not text in UTF-8", len(planned)+1)
 		}
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "#") {
 			planned = append(planned, path.Clean(strings.ReplaceAll(line, `\`, "/")))
 		}
 	}
@@ -107,7 +108,8 @@ func readPlan(ctx context.Context, in *Input) (planned []string, err error) {
 // delivered looks for a path within the built folder. The path may start with the folder's own name.
 func delivered(built *Input, name string) bool {
 	for _, within := range []string{name, strings.TrimPrefix(name, built.Name+"/"), strings.TrimPrefix(name, path.Base(built.Name)+"/")} {
-		if within = strings.TrimPrefix(within, "/"); fs.ValidPath(within) {
+		within = strings.TrimPrefix(within, "/")
+		if fs.ValidPath(within) {
 			if _, err := fs.Stat(built.FS, path.Join(built.Path, within)); err == nil {
 				return true
 			}

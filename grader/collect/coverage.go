@@ -47,7 +47,8 @@ func (u endpointUses) add(name, operation string, status int, count int64) {
 	}
 	use := u[key]
 	use.name = max(use.name, name)
-	if use.calls += count; status >= 100 && status < 600 && status != statusClientLeft {
+	use.calls += count
+	if status >= 100 && status < 600 && status != statusClientLeft {
 		use.byClass[status/100] += count
 	}
 }

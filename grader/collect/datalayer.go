@@ -116,7 +116,8 @@ func groupByShape(recorded, replayed outcomes) map[string]*shapeRuns {
 	}
 	for key, h := range replayed {
 		s := runsOf(key.shape)
-		if s.Replayed += h.count; key.failure.Text != "" {
+		s.Replayed += h.count
+		if key.failure.Text != "" {
 			s.Errors += h.count
 		}
 		s.replayed = append(s.replayed, replayedOutcome{key, h})
@@ -155,7 +156,8 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 
 	counts := fmt.Sprintf("The recording ran it %s, and this run %s.", wording.Plural(s.Recorded, "time"), wording.Plural(s.Replayed, "time"))
 	report := func(count int64, detail string, traces []string, checks ...string) {
-		if slices.Sort(checks); count > 0 {
+		slices.Sort(checks)
+		if count > 0 {
 			rate.Findings = append(rate.Findings, grader.Finding{
 				Check: strings.Join(checks, ", "), Field: s.Shape.Shape, Count: count, Detail: detail, Traces: slices.Clone(traces),
 			})
@@ -177,7 +179,8 @@ func (s *shapeRuns) newFailures() (failed hits, sentence string) {
 	allowed := maps.Clone(s.recordedFailures)
 	for _, r := range s.replayed {
 		matched := min(r.count, allowed[r.failure])
-		if allowed[r.failure] -= matched; r.failure.Text != "" && r.count > matched {
+		allowed[r.failure] -= matched
+		if r.failure.Text != "" && r.count > matched {
 			failed.add(r.count-matched, r.traces...)
 			texts = append(texts, r.failure.Text)
 		}

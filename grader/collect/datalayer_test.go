@@ -14,7 +14,8 @@ func postgresLog(statements ...string) string {
 	log := "[1] LOG:  database system is ready to accept connections\n"
 	for _, s := range statements {
 		sql, failure, failed := strings.Cut(s, " ! ")
-		if log += "[2] LOG:  statement: " + sql + "\n"; failed {
+		log += "[2] LOG:  statement: " + sql + "\n"
+		if failed {
 			log += "[2] ERROR:  " + failure + "\n[2] STATEMENT:  " + sql + "\n"
 		}
 	}

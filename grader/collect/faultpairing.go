@@ -64,7 +64,8 @@ func (r *servedRequest) take(c *mockedCall) {
 		r.attempts = append(r.attempts, attemptCount{endpoint: c.endpoint})
 		count = &r.attempts[len(r.attempts)-1]
 	}
-	if count.calls++; c.fault != nil {
+	count.calls++
+	if c.fault != nil {
 		count.faulted, r.faults = true, append(r.faults, c)
 	}
 }
@@ -208,7 +209,8 @@ func (p *faultPairing) likelihood(r *servedRequest, c *mockedCall, earlier attem
 		earlier.faulted, // a retry
 		!c.start.Before(r.start) && !c.start.After(r.end),
 	} {
-		if weight *= 2; sign {
+		weight *= 2
+		if sign {
 			weight++
 		}
 	}

@@ -20,7 +20,8 @@ type timings struct {
 
 // add counts a transaction. One with a negative time stays out of the percentiles.
 func (t *timings) add(answered bool, millis float64) {
-	if t.transactions++; !answered {
+	t.transactions++
+	if !answered {
 		t.noResponse++
 	} else if millis >= 0 {
 		t.millis = append(t.millis, millis)
@@ -29,7 +30,8 @@ func (t *timings) add(answered bool, millis float64) {
 
 // count is add in bounded memory. It rounds a time up to three digits.
 func (t *timings) count(answered bool, millis float64) {
-	if t.add(answered, -1); answered && millis > 0 {
+	t.add(answered, -1)
+	if answered && millis > 0 {
 		scale := math.Pow10(2 - int(math.Floor(math.Log10(millis))))
 		t.addCounted(math.Ceil(millis*scale)/scale, 1)
 	}
@@ -53,7 +55,8 @@ func (t *timings) merge(more *timings) {
 
 func (t *timings) row(endpoint string) grader.EndpointTiming {
 	row := grader.EndpointTiming{Endpoint: endpoint, Transactions: t.transactions, NoResponse: t.noResponse}
-	if slices.Sort(t.millis); len(t.counted) > 0 {
+	slices.Sort(t.millis)
+	if len(t.counted) > 0 {
 		row.Latency = t.countedLatency()
 	} else if len(t.millis) > 0 {
 		row.Latency = grader.Latency{P50: new(nearestRank(t.millis, 50)), P95: new(nearestRank(t.millis, 95)), P99: new(nearestRank(t.millis, 99))}

@@ -63,7 +63,8 @@ func withStatus(failure grader.Finding, s *evidence.LoadSample) grader.Finding {
 
 // summarize keeps what a summary of the samples would say of their number and their extremes.
 func (t *loadTest) summarize(s *evidence.LoadSample) {
-	if t.summary.Requests++; t.summary.Requests == 1 {
+	t.summary.Requests++
+	if t.summary.Requests == 1 {
 		t.summary.Fastest = s.Millis
 	}
 	t.summary.Fastest, t.summary.Slowest = min(t.summary.Fastest, s.Millis), max(t.summary.Slowest, s.Millis)
@@ -71,7 +72,8 @@ func (t *loadTest) summarize(s *evidence.LoadSample) {
 
 func (t *loadTest) addCheck(c evidence.LoadCheck) error {
 	t.passed += c.Passes
-	if t.failed += c.Fails; c.Fails == 0 {
+	t.failed += c.Fails
+	if c.Fails == 0 {
 		return nil
 	}
 	return t.findings.addUnits(grader.Finding{
@@ -95,7 +97,8 @@ type loadCounts struct {
 // adopt takes the verdicts of another layout of the run, and keeps failures that only this one shows.
 func (t *loadTest) adopt(final *evidence.LoadOutcome) {
 	own := t.outcome
-	if t.outcome = *final; final.Requests == 0 {
+	t.outcome = *final
+	if final.Requests == 0 {
 		t.outcome.Requests, t.outcome.Failed = own.Requests, own.Failed
 	}
 }

@@ -40,7 +40,8 @@ func timeLoad(tests []*loadTest) *loadTiming {
 			l.samples.of(endpoint).merge(part)
 		}
 	}
-	if l.wholes = slices.Clone(l.summaries); sampled.count > 0 {
+	l.wholes = slices.Clone(l.summaries)
+	if sampled.count > 0 {
 		whole := l.samples.whole()
 		whole.Endpoint = sampled.String()
 		l.wholes = append(l.wholes, whole)
@@ -98,7 +99,8 @@ func (l *loadTiming) notes() (notes []string) {
 // ofLoad times some of this run's load tests, and holds them to recorded ones if all their tools have any.
 func (p *performance) ofLoad(tests, recorded []*loadTest, n *notices) (*grader.Timing, error) {
 	tools := toolsOf(tests)
-	if recorded = ofTools(recorded, tools); !slices.Equal(toolsOf(recorded), tools) {
+	recorded = ofTools(recorded, tools)
+	if !slices.Equal(toolsOf(recorded), tools) {
 		recorded = nil
 	}
 	for _, test := range slices.Concat(tests, recorded) {

@@ -63,7 +63,8 @@ type fileList struct {
 
 func (l *fileList) add(name string) {
 	const shown = 5
-	if l.count++; l.count <= shown {
+	l.count++
+	if l.count <= shown {
 		l.first = append(l.first, name)
 	}
 }

@@ -51,7 +51,8 @@ func (t *traffic) addToPass(c *call, file *source) error {
 		return errOtherRecording
 	}
 	p.calls[of] = c.Exchange
-	if p.made++; p.made < len(p.calls) {
+	p.made++
+	if p.made < len(p.calls) {
 		return nil
 	}
 	return t.judgePass(id)
@@ -62,7 +63,8 @@ func (t *traffic) judgePass(id passID) error {
 	delete(t.passes.open, id)
 	onlyErrors := !slices.ContainsFunc(calls, func(e *evidence.Exchange) bool { return e != nil && !isBroken(e) })
 	failed := &t.passes.later
-	if t.passes.judged++; id.number == 1 {
+	t.passes.judged++
+	if id.number == 1 {
 		failed = &t.passes.first
 	}
 	before := t.judged.total - t.judged.passed

@@ -33,7 +33,8 @@ func judgePods(pods map[podID]*podHistory, found troubles) {
 	var anyReady bool
 	var newestReady time.Time
 	for _, r := range revisions {
-		if anyReady = anyReady || r.ready; r.ready && r.since.After(newestReady) {
+		anyReady = anyReady || r.ready
+		if r.ready && r.since.After(newestReady) {
 			newestReady = r.since
 		}
 	}

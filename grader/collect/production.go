@@ -116,7 +116,8 @@ func (p *productionLogs) add(a *evidence.Access) error {
 		counts.notHTTP++
 		return nil
 	}
-	if p.rows += counts.add(callKey{a.Method, p.pathOf(a), a.Status}); p.rows > maxProductionRows {
+	p.rows += counts.add(callKey{a.Method, p.pathOf(a), a.Status})
+	if p.rows > maxProductionRows {
 		return fmt.Errorf("the logs hold more than the limit of %s counts by day, endpoint and status", wording.Commas(maxProductionRows))
 	}
 	return nil

@@ -109,14 +109,16 @@ func (*qualityReading) measure(*notices) (*grader.Measurements, error) {
 }
 
 func (q *qualityReading) add(more *quality.Evidence) error {
-	if q.sum.Add(more); len(q.sum.Issues) > quality.MaxIssues {
+	q.sum.Add(more)
+	if len(q.sum.Issues) > quality.MaxIssues {
 		return quality.ErrTooManyIssues
 	}
 	return nil
 }
 
 func (q *qualityReading) addIssue(issue quality.Issue) error {
-	if q.sum.Issues = append(q.sum.Issues, issue); len(q.sum.Issues) > quality.MaxIssues {
+	q.sum.Issues = append(q.sum.Issues, issue)
+	if len(q.sum.Issues) > quality.MaxIssues {
 		return quality.ErrTooManyIssues
 	}
 	return nil

@@ -42,7 +42,8 @@ func (r *resilience) listen(file *source) {
 		return nil
 	}
 	made := func(c *call) error {
-		if r.outbound++; c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) || r.isSurplus(c) {
+		r.outbound++
+		if c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) || r.isSurplus(c) {
 			return nil
 		}
 		if c.Fault != nil {

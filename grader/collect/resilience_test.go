@@ -74,7 +74,8 @@ func TestRetriesCountBeyondTheUsualAttempts(t *testing.T) {
 	retrying := func(attempts int, usual ...int) Request {
 		run := new(chaosRun).serve("/cart", 0, 50, 200, 1).mock("/stock", 5, 1, stubTimes(attempts, stubFails)...)
 		for i, calls := range usual {
-			if run.serve("/cart", 100*(i+1), 50, 200, i+2); calls > 0 {
+			run.serve("/cart", 100*(i+1), 50, 200, i+2)
+			if calls > 0 {
 				run.mock("/stock", 100*(i+1), i+2, stubTimes(calls, stubWorks)...)
 			}
 		}

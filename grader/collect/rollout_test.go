@@ -51,7 +51,8 @@ func shadowOutline(r *rollout.Record) string {
 		if d := s.First; d != nil {
 			line += fmt.Sprintf(" #%d %s", d.Frame, d.Where)
 			for _, side := range []*string{d.Baseline, d.Candidate} {
-				if line += "|"; side != nil {
+				line += "|"
+				if side != nil {
 					line += *side
 				}
 			}

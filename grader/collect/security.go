@@ -102,7 +102,8 @@ func (s *securityScan) measure(*notices) (*grader.Measurements, error) {
 
 func firstFew(texts []string) string {
 	for i := range texts {
-		if texts[i] = strings.TrimSpace(texts[i]); i == listed {
+		texts[i] = strings.TrimSpace(texts[i])
+		if i == listed {
 			texts[i] = "more"
 		}
 	}

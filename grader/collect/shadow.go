@@ -97,7 +97,8 @@ func openSeries(ctx context.Context, f *file) (s series, err error) {
 	if s.opened, err = openFile(ctx, *f); err != nil {
 		return s, err
 	}
-	if s.traffic, err = formats.Traffic(f.Name, s.open); s.traffic != nil {
+	s.traffic, err = formats.Traffic(f.Name, s.open)
+	if s.traffic != nil {
 		err = f.offerFolder(s.traffic)
 	}
 	return s, f.fault(err)
@@ -211,7 +212,8 @@ func (s series) lines() *lineStream {
 		var stretch []string
 		size := 0
 		l.err = s.fault(formats.EachLine(s.open, func(line string) error {
-			if stretch, size = append(stretch, line), size+len(line); len(stretch) < stretchLines && size < stretchBytes {
+			stretch, size = append(stretch, line), size+len(line)
+			if len(stretch) < stretchLines && size < stretchBytes {
 				return nil
 			}
 			if !yield(stretch) {

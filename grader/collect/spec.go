@@ -85,7 +85,8 @@ func (s *specFiles) read(ctx context.Context, path string) ([]byte, error) {
 		opened, err := s.in.FS.Open(path)
 		return cancelable{ctx, opened}, err
 	}, MaxSpecBytes)
-	if s.stored, s.text = s.stored+info.Size(), s.text+int64(len(text)); err == nil && s.text > MaxSpecBytes {
+	s.stored, s.text = s.stored+info.Size(), s.text+int64(len(text))
+	if err == nil && s.text > MaxSpecBytes {
 		err = errors.New("the spec's files together are larger than the limit of " + humanize.IBytes(MaxSpecBytes))
 	}
 	return text, err

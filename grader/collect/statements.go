@@ -53,7 +53,8 @@ func (f *statementFile) add(s *evidence.Statement) error {
 	if s.Error != "" {
 		key.failure = sqlshape.FailureOf(s.Error)
 	}
-	if f.outcomes.add(key, 1, s.TraceID); len(f.outcomes) > maxOutcomes {
+	f.outcomes.add(key, 1, s.TraceID)
+	if len(f.outcomes) > maxOutcomes {
 		return fmt.Errorf("the statements have more than the limit of %s", wording.Plural(maxOutcomes, "shape"))
 	}
 	return nil
@@ -74,7 +75,8 @@ func sumStatements(files []*statementFile, twins *fileList) outcomes {
 			content += maphash.Comparable(seed, key) * uint64(h.count)
 		}
 		id := kindOfContent{file.Kind, content}
-		if seen[id]++; seen[id] <= counted[content] {
+		seen[id]++
+		if seen[id] <= counted[content] {
 			twins.add(file.Name)
 			continue
 		}

@@ -75,7 +75,8 @@ func (t *tests) listen(file *source) {
 		if c.Outcome != evidence.Skipped {
 			file.fed(grader.Regression)
 		}
-		if t.add(&c); len(t.findings) > grader.MaxFindings {
+		t.add(&c)
+		if len(t.findings) > grader.MaxFindings {
 			return errTooManyFindings
 		}
 		return nil

@@ -21,7 +21,8 @@ func capture(calls ...string) string {
 		}
 		entry := fmt.Sprintf(`"startedDateTime": "2026-03-01T10:00:%02dZ", "time": %d, "response": {"status": %s, "content": %s},
 			"request": {"method": %q, "url": "http://localhost%s", "headers": [{"name": "b3", "value": "%016x-1"}]}`, i, 10*(i+1), words[2], content, words[0], words[1], i+1)
-		if entries = append(entries, "{"+entry+"}"); strings.HasSuffix(words[1], "/faulted") {
+		entries = append(entries, "{"+entry+"}")
+		if strings.HasSuffix(words[1], "/faulted") {
 			entries = append(entries, `{"_direction": "outbound", "_mock": "matched", "_fault": {"name": "reset"}, `+entry+"}")
 		}
 	}

@@ -113,7 +113,8 @@ func newJudged() judged { return judged{findings: findingSet{}, excused: map[gra
 
 // add counts a result. Broken, unless nil, is its call, which fails even if the recorded one was as broken.
 func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) error {
-	if j.total++; result.BodyUnknown {
+	j.total++
+	if result.BodyUnknown {
 		j.bodiless++
 	}
 	for _, e := range result.Excused {

@@ -58,7 +58,8 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	if err != nil {
 		return &fileError{in.Name, err}
 	}
-	if w.entries += len(entries); w.entries > maxFolderEntries {
+	w.entries += len(entries)
+	if w.entries > maxFolderEntries {
 		return &fileError{in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries))}
 	}
 	for _, entry := range entries {
@@ -91,7 +92,8 @@ func (f *file) opener(ctx context.Context) (formats.Opener, error) {
 	}
 	defer pipe.Close()
 	content, err := io.ReadAll(io.LimitReader(pipe, maxPipeBytes+1))
-	if f.size = int64(len(content)); f.size > maxPipeBytes {
+	f.size = int64(len(content))
+	if f.size > maxPipeBytes {
 		return nil, errors.New("a pipe may carry at most " + humanize.IBytes(maxPipeBytes) + "; save it to a file")
 	}
 	return func() (io.ReadCloser, error) { return cancelable{ctx, io.NopCloser(bytes.NewReader(content))}, nil }, err

@@ -28,7 +28,8 @@ func (h *runtimeHealth) choose() (workload, error) {
 	}
 	all, matching := map[workload]bool{}, map[workload]bool{}
 	consider := func(pod evidence.PodName) {
-		if all[workload{pod.Namespace, pod.Workload}] = true; wanted.owns(pod) {
+		all[workload{pod.Namespace, pod.Workload}] = true
+		if wanted.owns(pod) {
 			matching[workload{pod.Namespace, wanted.name}] = true
 		}
 	}
@@ -62,7 +63,8 @@ func listWorkloads(workloads map[workload]bool) string {
 	for w := range workloads {
 		names = append(names, w.String())
 	}
-	if slices.Sort(names); len(names) == 1 {
+	slices.Sort(names)
+	if len(names) == 1 {
 		return "is only " + names[0]
 	}
 	return "are " + fileList{len(names), names[:min(len(names), shown)]}.String()

@@ -85,7 +85,8 @@ func (a *archive) putBody(text []byte) extent {
 
 func (s *shelf) put(text []byte) extent {
 	at := extent{uint32(len(s.blocks)), uint32(len(s.open)), uint32(len(s.open) + len(text))}
-	if s.open = append(s.open, text...); len(s.open) >= s.blockBytes {
+	s.open = append(s.open, text...)
+	if len(s.open) >= s.blockBytes {
 		s.closeBlock()
 	}
 	return at

@@ -88,7 +88,8 @@ func TestACancelledComparisonEndsEarly(t *testing.T) {
 			results++
 			cancel()
 		}
-		if cancel(); results != after {
+		cancel()
+		if results != after {
 			t.Errorf("got %d results, want %d", results, after)
 		}
 	}

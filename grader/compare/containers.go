@@ -70,11 +70,13 @@ func (d *diff) pairMembers(a, b *value, at place) (partners []int, taken []bool)
 			if byKey == nil {
 				byKey = indexMembers(b, taken)
 			}
-			if j = NoPartner; len(byKey[key]) > 0 {
+			j = NoPartner
+			if len(byKey[key]) > 0 {
 				j, byKey[key] = byKey[key][0], byKey[key][1:]
 			}
 		}
-		if partners[i] = j; j == NoPartner {
+		partners[i] = j
+		if j == NoPartner {
 			unpaired = append(unpaired, i)
 		} else {
 			taken[j] = true

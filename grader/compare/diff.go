@@ -115,7 +115,8 @@ func (d *diff) responses() {
 
 // values compares what both sides have at the current path. Slot is as in a leaf.
 func (d *diff) values(a, b *value, at place, slot uint64) {
-	if d.work--; d.ignoredHere() {
+	d.work--
+	if d.ignoredHere() {
 		if d.purpose == learning && a.kind == b.kind {
 			d.sameKind(a, b, at, slot)
 		} else if d.purpose == judging && !identical(a, b) {

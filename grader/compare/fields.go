@@ -172,7 +172,8 @@ func stretches(room []stretch, l leaf) []stretch {
 			all = append(all, stretch{start, end, at})
 		}
 	}
-	if add(0, len(l.text), l.at); l.kind == number || span(l.text, isAlphanumeric) == len(l.text) {
+	add(0, len(l.text), l.at)
+	if l.kind == number || span(l.text, isAlphanumeric) == len(l.text) {
 		return all
 	}
 	inner := place{owner: l.at.owner, loose: true}
@@ -187,7 +188,8 @@ func stretches(room []stretch, l leaf) []stretch {
 	}
 	end := 0
 	for p := range pieces(l.text, nil) {
-		switch end += len(p.gap) + len(p.text); {
+		end += len(p.gap) + len(p.text)
+		switch {
 		case isInteger(p.text) && len(p.text) < minRandomLength:
 			add(end-len(p.text), end, p.place(l.at))
 		case len(p.text) >= minRandomLength:

@@ -65,7 +65,8 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 	}
 	add("")
 	addHeaders(e.Request.Header)
-	if add(""); creates {
+	add("")
+	if creates {
 		addHeaders(e.Response.Header)
 	} else {
 		for _, cookie := range e.Response.Header["Set-Cookie"] {

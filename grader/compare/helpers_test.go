@@ -104,7 +104,8 @@ type scenario struct {
 
 func lines(text string) (all []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			all = append(all, strings.NewReplacer("<A>", uuidA, "<B>", uuidB, "<C>", uuidC, "<D>", uuidD, `<NL>`, "\n").Replace(line))
 		}
 	}

@@ -98,7 +98,8 @@ func withoutTimes(s string, at place, c *call) string {
 	}
 	var out strings.Builder
 	for p := range pieces(s, nil) {
-		if out.WriteString(p.gap); !p.isTime {
+		out.WriteString(p.gap)
+		if !p.isTime {
 			out.WriteString(p.text)
 		}
 	}
@@ -166,7 +167,8 @@ func (m *matching) indexes(levels []strictness) []*index {
 		request := s.request(c, s.headOf(c))
 		for _, x := range made {
 			key := m.key(s, c, request, x.level)
-			if x.all.prepend(key, i); wanted[s.stories[i]] > 0 {
+			x.all.prepend(key, i)
+			if wanted[s.stories[i]] > 0 {
 				x.byStory.prepend(mix(key, s.stories[i]), i)
 			} else {
 				x.spare.prepend(key, i)

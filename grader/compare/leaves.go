@@ -128,11 +128,13 @@ var credentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key", "X-Aut
 
 func (w *leafWalk) header(h header) {
 	slot := w.hash(4, h.name)
-	switch w.part = inHeader; {
+	w.part = inHeader
+	switch {
 	case h.name == "Cookie" || h.name == "Set-Cookie":
 		for cookie := range strings.SplitSeq(h.value, ";") {
 			name, content, _ := strings.Cut(strings.TrimSpace(cookie), "=")
-			if w.add(content, place{key: cookieKey}, w.hash(slot, name)); h.name == "Set-Cookie" {
+			w.add(content, place{key: cookieKey}, w.hash(slot, name))
+			if h.name == "Set-Cookie" {
 				break
 			}
 		}

@@ -130,7 +130,8 @@ func playShop(seed uint64, style string, clients int) []*evidence.Exchange {
 		i := s.IntN(len(waiting))
 		s.clock = s.clock.Add(time.Duration(1+s.IntN(20)) * time.Millisecond)
 		s.calls = append(s.calls, exchange(s.clock, waiting[i][0]()))
-		if waiting[i] = waiting[i][1:]; len(waiting[i]) == 0 {
+		waiting[i] = waiting[i][1:]
+		if len(waiting[i]) == 0 {
 			waiting[i], waiting = waiting[len(waiting)-1], waiting[:len(waiting)-1]
 		}
 	}

@@ -24,7 +24,8 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		settled, open := make([]bool, recorded.Len()), 0
 		for i := range recorded.calls {
 			e := replayed[recorded.calls[i].number]
-			if settled[i] = !generates && e != nil && recorded.answers(&recorded.calls[i], e); !settled[i] {
+			settled[i] = !generates && e != nil && recorded.answers(&recorded.calls[i], e)
+			if !settled[i] {
 				open++
 			}
 		}

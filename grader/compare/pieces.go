@@ -49,7 +49,8 @@ func pieces(s string, known map[string]string) iter.Seq[piece] {
 			if !yield(p) {
 				return
 			}
-			if s = s[start+length:]; p.text == "id" && (p.gap == "_" || p.gap == "(") {
+			s = s[start+length:]
+			if p.text == "id" && (p.gap == "_" || p.gap == "(") {
 				after += "_id"
 			} else {
 				after = p.text
@@ -130,7 +131,8 @@ func scrambled(s string) bool {
 		if isDigit(s[i]) {
 			continue
 		}
-		if letters, consonants = letters+1, consonants+1; strings.IndexByte("aeiouy", s[i]|0x20) >= 0 {
+		letters, consonants = letters+1, consonants+1
+		if strings.IndexByte("aeiouy", s[i]|0x20) >= 0 {
 			vowels, consonants = vowels+1, 0
 		}
 		mostConsonants = max(mostConsonants, consonants)

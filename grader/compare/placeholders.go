@@ -54,7 +54,8 @@ func counterpart(recorded string, start, end int, live string) string {
 // concealed judges two texts of which one has a placeholder by what stands around that.
 func (d *diff) concealed(l leaf, replayed string) verdict {
 	l.text = withLiveSecrets(l.text, replayed)
-	if replayed = withLiveSecrets(replayed, l.text); l.text != replayed && d.texts(l, replayed).fails {
+	replayed = withLiveSecrets(replayed, l.text)
+	if l.text != replayed && d.texts(l, replayed).fails {
 		return changed
 	}
 	return verdict{reason: Concealed}

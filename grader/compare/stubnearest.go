@@ -99,7 +99,8 @@ func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phra
 		}
 	})
 	slices.Sort(phrases)
-	if phrases = slices.Compact(phrases); len(phrases) > shownDifferences {
+	phrases = slices.Compact(phrases)
+	if len(phrases) > shownDifferences {
 		phrases = append(phrases[:shownDifferences], wording.Plural(len(phrases)-shownDifferences, "other difference"))
 	}
 	return phrases

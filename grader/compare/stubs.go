@@ -123,7 +123,8 @@ func (s *Stubs) structureOf(e *evidence.Exchange, leaves []leaf) uint64 {
 func (s *Stubs) keyOf(e *evidence.Exchange, leaves []leaf, volatile []bool) uint64 {
 	key := s.structureOf(e, leaves)
 	for i, l := range leaves {
-		if key = mix(key, uint64(l.kind)); volatile == nil || !volatile[i] {
+		key = mix(key, uint64(l.kind))
+		if volatile == nil || !volatile[i] {
 			key = s.reader.hash(key, l.text)
 		}
 	}
@@ -253,7 +254,8 @@ func (s *Stubs) try(st *stub, leaves []leaf, c *call) candidate {
 			continue
 		}
 		var fits bool
-		if found.fills, fits = s.origins.fit(t, leaves[i], c, found.fills); !fits {
+		found.fills, fits = s.origins.fit(t, leaves[i], c, found.fills)
+		if !fits {
 			return candidate{}
 		}
 	}
@@ -286,7 +288,8 @@ func (s *Stubs) choose(group *siblings, leaves []leaf, c *call) (best candidate)
 		group.spent++
 	}
 	for _, st := range group.stubs[group.spent:] {
-		if consider(st); best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {
+		consider(st)
+		if best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {
 			break
 		}
 	}

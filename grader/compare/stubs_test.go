@@ -24,7 +24,8 @@ func FuzzStubsAnswerWhatWasRecorded(f *testing.F) {
 			t.Fatalf("the recorded call: found %t, number %d, answer %q", ok, found.Number, found.Translate(answer))
 		}
 		if found, ok := stubs.Find(live); ok {
-			if stubs.Take(found); found.Number != 1 || !found.Translates() && found.Translate(answer) != answer {
+			stubs.Take(found)
+			if found.Number != 1 || !found.Translates() && found.Translate(answer) != answer {
 				t.Errorf("number %d, answer %q", found.Number, found.Translate(answer))
 			}
 		} else if stubs.Nearest(live) == nil {

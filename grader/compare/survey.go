@@ -154,7 +154,8 @@ func (r *Run) countsUp(samples []sample) bool {
 		values[i] = s.value
 	}
 	slices.Sort(values)
-	if values = slices.Compact(values); len(values) < 3 || values[len(values)-1]-values[0] > 2*int64(len(values)) {
+	values = slices.Compact(values)
+	if len(values) < 3 || values[len(values)-1]-values[0] > 2*int64(len(values)) {
 		return false
 	}
 	ended := slices.Clone(samples)

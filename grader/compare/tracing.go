@@ -73,7 +73,8 @@ func (t *tracing) request(i int) {
 				h.fills = append(h.fills, filling{part, value})
 			}
 		}
-		if slices.SortFunc(h.fills, func(a, b filling) int { return a.start - b.start }); h.fills != nil {
+		slices.SortFunc(h.fills, func(a, b filling) int { return a.start - b.start })
+		if h.fills != nil {
 			step.blanks = append(step.blanks, h)
 		}
 	}
@@ -94,7 +95,8 @@ func (t *tracing) source(i int, f field, part stretch) (value int, found bool) {
 	}
 	// A request for what does not exist yet shows nothing.
 	if t.Steps[i].call.succeeded() {
-		if t.told[text] = true; part.at.isID() {
+		t.told[text] = true
+		if part.at.isID() {
 			t.seen[[2]string{part.at.name(), text}], t.native[part.at.name()] = true, true
 		}
 	}

@@ -166,7 +166,8 @@ func plainNumber(literal string) string {
 	digits := strings.TrimLeft(whole+fraction, "0")
 	point := len(digits) - len(fraction) + int(exponent)
 	sign := literal[:len(literal)-len(unsigned)]
-	switch digits = strings.TrimRight(digits, "0"); {
+	digits = strings.TrimRight(digits, "0")
+	switch {
 	case digits == "":
 		return "0"
 	case point >= len(digits):

@@ -74,7 +74,8 @@ func (d *diff) texts(l leaf, replayed string) verdict {
 func (d *diff) pieceByPiece(l leaf, replayed string) (sum verdict) {
 	recorded := l.text
 	if recorded != replayed {
-		if recorded, replayed = d.withoutEchoes(recorded, replayed); recorded == replayed {
+		recorded, replayed = d.withoutEchoes(recorded, replayed)
+		if recorded == replayed {
 			sum.reason = Echo
 		}
 	}

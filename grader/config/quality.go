@@ -47,7 +47,8 @@ func (c *Quality) check(problems *fields.Errors) {
 	var sum float64
 	for i, place := range c.Weights.Places() {
 		weight := orDefault(*place, 1)
-		if sum += math.Abs(weight); weight*4 != math.Trunc(weight*4) {
+		sum += math.Abs(weight)
+		if weight*4 != math.Trunc(weight*4) {
 			problems.Add("quality.weights."+QualityDimensions()[i], "must be in quarter steps, such as 0.75 or 1.5")
 		}
 	}

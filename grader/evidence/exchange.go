@@ -132,7 +132,8 @@ func (e *Exchange) TraceID() string {
 func traceID(value string) string {
 	id, _, _ := strings.Cut(value, "-")
 	// A 64-bit B3 id is the same trace as its 128-bit form, which is padded with zeros.
-	if id = strings.TrimPrefix(id, "0000000000000000"); (len(id) == 16 || len(id) == 32) && strings.Trim(id, "0") != "" {
+	id = strings.TrimPrefix(id, "0000000000000000")
+	if (len(id) == 16 || len(id) == 32) && strings.Trim(id, "0") != "" {
 		return strings.ToLower(id)
 	}
 	return ""

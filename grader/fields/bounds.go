@@ -45,7 +45,8 @@ func (b *boundedJSON) Read(p []byte) (int, error) {
 	}
 	n, err := b.r.Read(p)
 	good := b.scan(p[:n])
-	if b.read += int64(good); good < n {
+	b.read += int64(good)
+	if good < n {
 		p[good] = 0
 		return good + 1, nil
 	}
@@ -119,7 +120,8 @@ func (b *boundedJSON) punctuate(c byte) bool {
 		b.count(&b.seen, b.entries, "the lists together hold more than the limit of %s entries")
 	}
 	if c == '{' || c == '[' {
-		if b.open = append(b.open, container{isList: c == '['}); len(b.open) > b.depth {
+		b.open = append(b.open, container{isList: c == '['})
+		if len(b.open) > b.depth {
 			b.problem = fmt.Sprintf("the nesting is deeper than the limit of %d levels", b.depth)
 		}
 	}
@@ -127,7 +129,8 @@ func (b *boundedJSON) punctuate(c byte) bool {
 }
 
 func (b *boundedJSON) count(n *int64, limit int64, format string) {
-	if *n++; *n > limit {
+	*n++
+	if *n > limit {
 		b.problem = fmt.Sprintf(format, humanize.Comma(limit))
 	}
 }

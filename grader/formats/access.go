@@ -227,7 +227,8 @@ func cutRequest(text string) (request, rest string, ok bool) {
 		}
 		end += next
 		escaped := (end-len(strings.TrimRight(text[:end], `\`)))%2 == 1
-		if rest = text[end+1:]; !escaped && (rest == "" || rest[0] == ' ' && !strings.HasPrefix(rest, " HTTP/")) {
+		rest = text[end+1:]
+		if !escaped && (rest == "" || rest[0] == ' ' && !strings.HasPrefix(rest, " HTTP/")) {
 			return text[:end], rest, true
 		}
 	}

@@ -40,7 +40,8 @@ func findTable(head []byte, starts tableStart) (csvTable, bool) {
 	titled, tried := false, 0
 	for line := range bytes.Lines(head) {
 		if text := string(bytes.TrimSpace(line)); text != "" && !excelDelimiter.MatchString(text) {
-			if tried++; tried > maxTitleLines+1 || opensQuotation(text) {
+			tried++
+			if tried > maxTitleLines+1 || opensQuotation(text) {
 				break
 			}
 			for _, table.delimiter = range signsIn(text) {
@@ -130,7 +131,8 @@ type rowGuard struct {
 
 func (g *rowGuard) Read(p []byte) (int, error) {
 	n, err := g.tokenGuard.Read(p)
-	if g.delimiters += bytes.Count(p[:n], g.delimiter); g.delimiters > maxRowDelimiters {
+	g.delimiters += bytes.Count(p[:n], g.delimiter)
+	if g.delimiters > maxRowDelimiters {
 		return 0, limitError("the row holds more than the limit of " + wording.Plural(maxRowDelimiters, "delimiter"))
 	}
 	return n, err

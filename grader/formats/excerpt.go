@@ -36,12 +36,14 @@ func excerpt(s string) string {
 	s = strings.TrimSpace(plainText(s[:min(len(s), windowBytes)]))
 	end, lines := 0, 0
 	for line := range strings.Lines(s) {
-		if lines++; lines > excerptLines {
+		lines++
+		if lines > excerptLines {
 			break
 		}
 		end += len(line)
 	}
-	if s = strings.TrimSpace(s[:end]); len(s) > excerptBytes {
+	s = strings.TrimSpace(s[:end])
+	if len(s) > excerptBytes {
 		// Half a secret would no longer be recognized, so masking comes before the cut.
 		return strings.Clone(wording.Clip(mask.Text(s), excerptBytes))
 	}

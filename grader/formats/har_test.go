@@ -119,7 +119,8 @@ func TestABrokenHARNamesThePositionAndNoValue(t *testing.T) {
 		strings.Replace(harFull, `"text": "aGk="`, `"text": "tulip!?"`, 1): "is not base64",
 	} {
 		_, err := readCapture(standardLimits(), harOf(`{`+harGet+`}`, entry))
-		if wantError(t, err, want); err != nil && strings.Contains(err.Error(), "tulip") {
+		wantError(t, err, want)
+		if err != nil && strings.Contains(err.Error(), "tulip") {
 			t.Errorf("%v quotes the value", err)
 		}
 	}

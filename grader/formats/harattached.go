@@ -52,7 +52,8 @@ func (a *attachedBodies) loadWithin(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	body, err := io.ReadAll(&counter{r: file, limit: a.limits.tokenBytes})
-	if a.read += int64(len(body)); a.read > a.limits.fileBytes {
+	a.read += int64(len(body))
+	if a.read > a.limits.fileBytes {
 		return nil, tooLarge("the sum of the bodies", a.limits.fileBytes)
 	}
 	return body, err

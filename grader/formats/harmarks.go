@@ -53,7 +53,8 @@ func (h *HARMarks) apply(e *evidence.Exchange) error {
 		return errors.New("_mock must be matched, no_match or passthrough")
 	}
 	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
-	if e.Replay = h.Replay; h.Replay.Of < 0 || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
+	e.Replay = h.Replay
+	if h.Replay.Of < 0 || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
 		return errors.New("_replay must have a pass of 1 or more, and an of that is not negative")
 	}
 	if h.Fault == nil {

@@ -51,7 +51,8 @@ func (j *jmeterSample) result() (jmeterResult, error) {
 	default:
 		good = s.Status >= http.StatusOK && s.Status < http.StatusBadRequest
 	}
-	if s.Verdict = evidence.Good; !good {
+	s.Verdict = evidence.Good
+	if !good {
 		s.Verdict, s.Detail = evidence.Bad, cmp.Or(j.failure, j.message)
 	}
 	return s, nil

@@ -37,7 +37,8 @@ func newJMeterSender(sink *evidence.Sink) *jmeterSender {
 func (s *jmeterSender) send(r jmeterResult, isParent bool) error {
 	counts := jmeterTransactionMessage.FindStringSubmatch(r.message)
 	if counts == nil {
-		if s.plain.samples++; r.Verdict == evidence.Bad {
+		s.plain.samples++
+		if r.Verdict == evidence.Bad {
 			s.plain.failures++
 		}
 	}

@@ -30,7 +30,8 @@ func (c *valueCounter) Read(p []byte) (int, error) {
 	if !c.counting {
 		return n, err
 	}
-	if c.uncounted = append(c.uncounted, p[:n]...); c.values+len(c.uncounted) > maxRecordValues {
+	c.uncounted = append(c.uncounted, p[:n]...)
+	if c.values+len(c.uncounted) > maxRecordValues {
 		c.count()
 	}
 	if c.values > maxRecordValues {

@@ -52,7 +52,8 @@ func (r *junitReader) send(c evidence.TestCase) error {
 
 // root reads a root element. There may be several, since people join reports with cat.
 func (r *junitReader) root(tokens *xmlTokens, e xml.StartElement) error {
-	if r.tokens = tokens; !isJUnit(&shape{xmlRoot: e.Name.Local}) {
+	r.tokens = tokens
+	if !isJUnit(&shape{xmlRoot: e.Name.Local}) {
 		return tokens.at(fmt.Errorf("<%s> follows the test results but is not one", wording.Clip(e.Name.Local, 100)))
 	}
 	return r.suite(e, &junitSuite{})

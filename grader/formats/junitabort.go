@@ -85,7 +85,8 @@ func (d *describeBlocks) add(test string) {
 	d.names[d.last] = true
 	length := 0
 	for name := range strings.SplitSeq(d.last, separator) {
-		if length += len(name); length > maxSuiteNameBytes {
+		length += len(name)
+		if length > maxSuiteNameBytes {
 			return
 		}
 		d.names[name], d.names[d.last[:length]] = true, true

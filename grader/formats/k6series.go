@@ -54,7 +54,8 @@ func (s *k6Series) declare(d *k6Declaration) {
 }
 
 func (s *k6Series) add(value float64) {
-	if s.samples++; value != 0 {
+	s.samples++
+	if value != 0 {
 		s.nonZero++
 	}
 	s.sum, s.last = s.sum+value, value

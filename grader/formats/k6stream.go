@@ -127,7 +127,8 @@ func (s *k6Stream) sendRequest(l *k6Line) error {
 		Millis: millis, Status: status, Answered: status > 0 || tags.Status == "" && millis > 0,
 	}
 	sample.FailedRequest = tags.Expected == "false" || tags.Expected == "" && (!sample.Answered || status >= http.StatusInternalServerError)
-	if s.requests++; sample.FailedRequest {
+	s.requests++
+	if sample.FailedRequest {
 		s.failed++
 	}
 	return s.sink.LoadSamples.Send(sample)
@@ -138,7 +139,8 @@ func (s *k6Stream) outcome() (evidence.LoadOutcome, error) {
 	var unstated []string
 	for _, name := range slices.Sorted(maps.Keys(s.series)) {
 		metric, complete := s.series[name].summary(s.end.Sub(s.start))
-		if metrics[name] = metric; !complete {
+		metrics[name] = metric
+		if !complete {
 			unstated = append(unstated, name)
 		}
 		unstated = append(unstated, thresholdSubmetrics(s.series[name].submetrics)...)

@@ -261,7 +261,8 @@ func (s *k6Summary) outcome(requests *evidence.LoadSummary) (evidence.LoadOutcom
 		judged = 0
 	}
 	outcome, err := s.Metrics.outcome(judged, min(failed, judged))
-	if outcome.Final = s.Results == nil; !outcome.Final {
+	outcome.Final = s.Results == nil
+	if !outcome.Final {
 		outcome.Unstated = thresholdSubmetrics(slices.Sorted(maps.Keys(s.Metrics)))
 	}
 	return outcome, err

@@ -142,7 +142,8 @@ func (o *kubeObject) pod() evidence.Pod {
 			CrashLooping: c.State.Waiting.Reason == "CrashLoopBackOff" || crashedAgain,
 		})
 		pod.Stuck = pod.Stuck || slices.Contains(stuckReasons, c.State.Waiting.Reason)
-		if pod.Reason = cmp.Or(pod.Reason, c.State.Waiting.Reason); c.State.Terminated.ExitCode != 0 {
+		pod.Reason = cmp.Or(pod.Reason, c.State.Waiting.Reason)
+		if c.State.Terminated.ExitCode != 0 {
 			pod.Reason = cmp.Or(pod.Reason, c.State.Terminated.Reason)
 		}
 	}

@@ -37,7 +37,8 @@ func (f *File) eachLine(take func(line) error) error {
 			end, searched = searched+end, 0
 			return end + 1, data[:end], nil
 		}
-		if searched = len(data); !atEOF || len(data) == 0 {
+		searched = len(data)
+		if !atEOF || len(data) == 0 {
 			return 0, nil, nil
 		}
 		l.open, searched = true, 0

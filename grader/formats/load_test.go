@@ -131,11 +131,13 @@ func TestVegetasOtherEncodingsSayWhatToRun(t *testing.T) {
 	}
 	for _, content := range []string{binary.String(), "1700000000000000000,200,1500000,0,12,,aGk=,,0\n"} {
 		_, err := readWithin(standardLimits(), "results.bin", content)
-		if wantError(t, err, "vegeta encode"); !mayBeSkipped(err) {
+		wantError(t, err, "vegeta encode")
+		if !mayBeSkipped(err) {
 			t.Error("a folder may hold it beside its encoded twin")
 		}
 		_, err = readWithin(standardLimits(), "results.json", content)
-		if wantError(t, err, "vegeta encode"); mayBeSkipped(err) {
+		wantError(t, err, "vegeta encode")
+		if mayBeSkipped(err) {
 			t.Error("under the name of JSON it must not be passed over")
 		}
 	}

@@ -19,7 +19,8 @@ func (e *pgEnding) isCut(l line, parts pgLine) bool {
 	const longest = 4 << 10
 	text := parts.text
 	parts.prefix = ""
-	if e.open = l.open; !l.open {
+	e.open = l.open
+	if !l.open {
 		if len(l.text) <= longest {
 			e.recent[e.lines%len(e.recent)] = parts
 			e.lines++

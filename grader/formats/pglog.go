@@ -90,10 +90,12 @@ func (p *pgStatements) take(r *pgRecord) error {
 	if !isStatement {
 		return nil
 	}
-	if p.logged++; finished {
+	p.logged++
+	if finished {
 		return p.send(sql, "")
 	}
-	if p.waiting[key] = (waitingStatement{sql, p.logged}); len(p.waiting) > maxWaiting {
+	p.waiting[key] = (waitingStatement{sql, p.logged})
+	if len(p.waiting) > maxWaiting {
 		return p.release(maxWaiting / 2)
 	}
 	return nil

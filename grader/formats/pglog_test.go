@@ -13,7 +13,8 @@ func wantStatements(t *testing.T, log string, want ...string) {
 	for _, s := range mustReadLog(t, log).statements {
 		got = append(got, strings.TrimSuffix(s.SQL+" ! "+s.Error, " ! "))
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		t.Errorf("%s\n got %q\nwant %q", log, got, want)
 	}
 }

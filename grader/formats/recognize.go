@@ -70,7 +70,8 @@ func recognize(name string, open Opener, l limits) (*File, error) {
 	s := newShape(name, head)
 	s.export = findLogExport(s.head, l)
 	f.export = s.export
-	if f.format = s.format(); f.format != nil {
+	f.format = s.format()
+	if f.format != nil {
 		return f, nil
 	}
 	if !bytes.HasPrefix(s.head, []byte("{")) {

@@ -200,7 +200,8 @@ func (m *rrMessage) target(scheme string) (*url.URL, error) {
 	if m.URI == "" && target.RawQuery == "" {
 		target.RawQuery = m.Query.Encode()
 	}
-	if target.Host = cmp.Or(target.Host, m.Host); target.Scheme != "https" {
+	target.Host = cmp.Or(target.Host, m.Host)
+	if target.Scheme != "https" {
 		target.Scheme = scheme
 	}
 	return target, nil

@@ -139,7 +139,8 @@ func (p *rrPair) readMetadata(s *rrSection) error {
 	lines, _, err := s.block()
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line, ":")
-		switch value = strings.TrimSpace(value); key {
+		value = strings.TrimSpace(value)
+		switch key {
 		case "direction":
 			p.Direction = value
 		case "uuid":

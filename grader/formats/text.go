@@ -81,7 +81,8 @@ type counter struct {
 
 func (c *counter) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	if c.read += int64(n); c.read > c.limit {
+	c.read += int64(n)
+	if c.read > c.limit {
 		return 0, tooLarge("the file", c.limit)
 	}
 	return n, err

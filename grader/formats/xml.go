@@ -100,7 +100,8 @@ func (x *xmlTokens) next() (xml.Token, error) {
 		if len(token.Attr) > maxAttributes {
 			return nil, x.at(errTooManyAttributes)
 		}
-		if x.open = append(x.open, token.Name); len(x.open) > x.limits.depth {
+		x.open = append(x.open, token.Name)
+		if len(x.open) > x.limits.depth {
 			return nil, x.at(x.limits.tooDeep())
 		}
 	case xml.EndElement:

@@ -20,7 +20,8 @@ func (g *tagGuard) Read(p []byte) (int, error) {
 	if length := g.read - g.start; length <= int64(len(unseen)) {
 		unseen, g.tag = unseen[int64(len(unseen))-length:], tagCount{}
 	}
-	if g.tag.add(unseen); g.tag.attributes > maxAttributes {
+	g.tag.add(unseen)
+	if g.tag.attributes > maxAttributes {
 		return 0, errTooManyAttributes
 	}
 	n, err := g.tokenGuard.Read(p)
@@ -37,7 +38,8 @@ type tagCount struct {
 
 func (t *tagCount) add(text []byte) {
 	for _, c := range text {
-		switch t.length++; {
+		t.length++
+		switch {
 		case t.other:
 			return
 		case t.length == 1:

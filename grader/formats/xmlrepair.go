@@ -38,7 +38,8 @@ func (xmlRepair) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 			}
 		}
 		n := copy(dst[written:], out)
-		if written += n; n < len(out) {
+		written += n
+		if n < len(out) {
 			return written, read + n, transform.ErrShortDst
 		}
 		read += size

@@ -76,7 +76,8 @@ func certain(kind Kind, secret string) bool {
 		const shortestLine = 16
 		for i := 0; i < len(secret); i++ {
 			start := i
-			if i = base64Byte.run(secret, i); i-start >= shortestLine {
+			i = base64Byte.run(secret, i)
+			if i-start >= shortestLine {
 				return true
 			}
 		}

@@ -35,7 +35,8 @@ func looksRandom(value string) bool {
 	const shortestRun = 12
 	for i := 0; i < len(value); i++ {
 		start := i
-		if i = alphanumeric.run(value, i); i-start >= shortestRun && digit.occursIn(value[start:i]) {
+		i = alphanumeric.run(value, i)
+		if i-start >= shortestRun && digit.occursIn(value[start:i]) {
 			return true
 		}
 	}

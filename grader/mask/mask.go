@@ -76,7 +76,8 @@ func (t text) secretAt(i int) (secret span, next int) {
 		if strings.HasPrefix(t.s[i:], "://") {
 			return t.userInfo(i + len("://")), i + 1
 		}
-		if secret = t.assignment(i); !secret.found() {
+		secret = t.assignment(i)
+		if !secret.found() {
 			secret = t.looselyNamed(i)
 		}
 	case ',', '&':
@@ -88,7 +89,8 @@ func (t text) secretAt(i int) (secret span, next int) {
 	case '<':
 		secret = t.element(i)
 	case '-':
-		if secret = t.privateKey(i); !secret.found() {
+		secret = t.privateKey(i)
+		if !secret.found() {
 			secret = t.flag(i)
 		}
 	case '\\', '%':

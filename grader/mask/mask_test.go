@@ -91,7 +91,8 @@ func sample(marked string) (text, want string) {
 	marked = strings.ReplaceAll(marked, "¦", "")
 	for part := range strings.SplitSeq(marked, "»") {
 		before, _, secret := strings.Cut(part, "«")
-		if want += before; secret {
+		want += before
+		if secret {
 			want += mask.Marker
 		}
 	}

@@ -123,7 +123,8 @@ func (c *checker) request(op *operation, e *evidence.Exchange, pathValues []stri
 func (c *checker) parameter(p *parameter, place sent, field string) (flaws []flaw) {
 	texts := place[p.name]
 	if p.allowEmpty && slices.Contains(texts, "") {
-		if texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" }); len(texts) == 0 {
+		texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
+		if len(texts) == 0 {
 			return nil
 		}
 		place = sent{p.name: texts}

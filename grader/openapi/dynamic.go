@@ -31,7 +31,8 @@ func (l *loader) enter(n *node) *dynamicScope {
 	if len(added) == 0 {
 		return l.scope
 	}
-	if l.scopes++; l.scopes > maxDynamicScopes {
+	l.scopes++
+	if l.scopes > maxDynamicScopes {
 		l.err = fmt.Errorf("%s: the spec combines its $dynamicAnchors in more than the limit of %d ways", n, maxDynamicScopes)
 		return l.scope
 	}

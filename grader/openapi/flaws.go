@@ -133,7 +133,8 @@ func (w flawWriter) place(location []string) string {
 			continue
 		}
 		members, _ := value.(object)
-		if value = members[key]; !w.names[key] {
+		value = members[key]
+		if !w.names[key] {
 			key = "*"
 		}
 		path.WriteString("." + key)

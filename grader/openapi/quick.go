@@ -166,7 +166,8 @@ func (g *glance) accepts(q *quick, value any) bool {
 
 // follow gives up on references that go round in a circle.
 func (g *glance) follow(ref *schema, value any) bool {
-	if g.steps--; g.steps < 0 || g.depth == maxDepth {
+	g.steps--
+	if g.steps < 0 || g.depth == maxDepth {
 		g.steps = -1
 		return false
 	}

@@ -134,7 +134,8 @@ func (d decoder) spread(place sent) *branch {
 
 // document reads a text of the parameter's media type.
 func (d decoder) document(s shape, text string) any {
-	switch text = d.unescape(text); {
+	text = d.unescape(text)
+	switch {
 	case isJSON(d.mediaType):
 		tree, err := parseJSON([]byte(text))
 		if err != nil {

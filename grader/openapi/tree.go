@@ -41,7 +41,8 @@ var (
 type budget struct{ marks int }
 
 func (b *budget) spend(text []byte) error {
-	if b.marks += fields.Marks(text); b.marks > maxMarks {
+	b.marks += fields.Marks(text)
+	if b.marks > maxMarks {
 		return errors.New("the spec holds more than the limit of three million commas, colons, brackets and list items, where those of YAML count twice")
 	}
 	return nil
@@ -93,7 +94,8 @@ func parseJSON(text []byte) (any, error) {
 
 func (p *jsonParser) value() (any, error) {
 	token, err := p.ReadToken()
-	switch p.values++; {
+	p.values++
+	switch {
 	case err != nil:
 		return nil, err
 	case p.values > maxMarks:
@@ -205,7 +207,8 @@ type anchored struct {
 func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
 	before := w.values
 	known, seen := w.anchors[n]
-	switch w.values++; {
+	w.values++
+	switch {
 	case w.values > maxYAMLValues:
 		return nil, fmt.Errorf("line %d: with its aliases written out, it holds more than the limit of ten million values", n.Line)
 	case depth > maxDepth:
@@ -222,7 +225,8 @@ func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
 	default:
 		tree = yamlScalar(n)
 	}
-	if n.Content = nil; n.Anchor != "" {
+	n.Content = nil
+	if n.Anchor != "" {
 		w.anchors[n] = anchored{tree, w.values - before}
 	}
 	return tree, err

@@ -67,7 +67,8 @@ func (s *schemaSet) newValidator() *validator {
 
 // Validate counts a reference that was followed. The library offers no other way out than a panic.
 func (v *validator) Validate(*jsonschema.ValidatorContext, any) {
-	if v.steps--; v.steps < 0 {
+	v.steps--
+	if v.steps < 0 {
 		panic(errTooCostly)
 	}
 }

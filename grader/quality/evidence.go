@@ -114,11 +114,13 @@ func (e *Evidence) Check() error {
 // make a minor of a blocker.
 func (k *Kind) respell(index int, problems *fields.Errors) {
 	plain := func(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
-	if k.Dimension = Dimension(plain(string(k.Dimension))); k.Dimension.Place() < 0 {
+	k.Dimension = Dimension(plain(string(k.Dimension)))
+	if k.Dimension.Place() < 0 {
 		names := config.QualityDimensions()
 		problems.Add(fmt.Sprintf("issues.%d.dimension", index), "must be one of "+strings.Join(names[:], ", "))
 	}
-	if k.Severity = Severity(plain(string(k.Severity))); k.Severity.Place() < 0 {
+	k.Severity = Severity(plain(string(k.Severity)))
+	if k.Severity.Place() < 0 {
 		problems.Add(fmt.Sprintf("issues.%d.severity", index), "must be one of critical, major, minor")
 	}
 }

@@ -36,7 +36,8 @@ func (r *Row) judge(f *Facts) {
 	if info.needsPlan {
 		note(len(f.MissingFiles) == 0, "no planned file missing", wording.Plural(len(f.MissingFiles), "planned file")+" missing")
 	}
-	switch r.Passing = len(broken) == 0; {
+	r.Passing = len(broken) == 0
+	switch {
 	case !r.Passing:
 		r.Gate = "Failing: " + strings.Join(broken, ", ")
 	case r.Checked:

@@ -117,7 +117,8 @@ func (t *Tally) Grade(s Settings) Scorecard {
 	card.Unrounded, card.Halvings = halved(halvings), finite(halvings)
 	card.Score = cut(card.Unrounded, 1)
 	for places := 2; card.reaches() && card.Score < s.Threshold; places++ {
-		if card.Score = cut(card.Unrounded, places); places > 8 {
+		card.Score = cut(card.Unrounded, places)
+		if places > 8 {
 			card.Score = s.Threshold
 		}
 	}
@@ -137,7 +138,8 @@ func (t *Tally) rows(s *Settings) []Row {
 	for _, k := range t.Kinds {
 		class := s.classOf(k.Kind)
 		row := &rows[class.Dimension.Place()]
-		if row.Checked = true; k.Resolved {
+		row.Checked = true
+		if k.Resolved {
 			row.Resolved += k.Count
 		} else {
 			*row.Open.of(class.Severity) += k.Count
@@ -164,7 +166,8 @@ func (r *Row) score(f *Facts) {
 		}
 	}
 	if c := f.Criteria.Of(r.Dimension); c != nil && c.Total > 0 {
-		if r.Criteria, r.Checked = *c, true; c.Passed < c.Total {
+		r.Criteria, r.Checked = *c, true
+		if c.Passed < c.Total {
 			pull(wording.Commas(c.Total-c.Passed)+" of "+info.criteriaNoun("").Count(c.Total)+" failing", "", c.halvings())
 		}
 	}

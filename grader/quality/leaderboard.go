@@ -32,7 +32,8 @@ func Rank(board []Standing) {
 	}
 	slices.SortFunc(board, func(a, b Standing) int { return cmp.Or(order(a, b), cmp.Compare(a.Name, b.Name)) })
 	for i := range board {
-		if board[i].Rank = i + 1; i > 0 && order(board[i-1], board[i]) == 0 {
+		board[i].Rank = i + 1
+		if i > 0 && order(board[i-1], board[i]) == 0 {
 			board[i].Rank = board[i-1].Rank
 		}
 	}

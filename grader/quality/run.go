@@ -46,7 +46,8 @@ func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
 
 // StandAt sets the run's final iteration and its label. Only a finished run is Successful.
 func (r *Run) StandAt(final *Summary) {
-	switch r.Final = final; {
+	r.Final = final
+	switch {
 	case !r.Finished():
 		r.Label = "In progress"
 	case final != nil && final.Successful:

@@ -90,7 +90,8 @@ func Ended(status Status, cause string) grader.Scorecard {
 	if status == Canceled {
 		summary = "The replay ended in Canceled"
 	}
-	if cause = wording.CleanName(cause); cause != "" {
+	cause = wording.CleanName(cause)
+	if cause != "" {
 		return grader.Ungraded(grader.NotGraded, summary+": "+cause)
 	}
 	return grader.Ungraded(grader.NotGraded, summary+".")

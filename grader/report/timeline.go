@@ -102,7 +102,8 @@ func trendHeadline(reports []Summary) string {
 	blocked := map[grader.Family]int64{}
 	for i := range reports {
 		r := &reports[i]
-		if streak++; r.Verdict != latest.Verdict {
+		streak++
+		if r.Verdict != latest.Verdict {
 			streak = 0
 		}
 		if r.Verdict == grader.Ready {

@@ -125,7 +125,8 @@ func (m *Metric) row() Row {
 	if m.Budget == nil || !measurable(*m.Budget) || !measurable(m.TolerancePct) {
 		return row
 	}
-	if row.Limit = wording.Number(exact.RaisedBy(*m.Budget, m.TolerancePct)); m.TolerancePct > 0 {
+	row.Limit = wording.Number(exact.RaisedBy(*m.Budget, m.TolerancePct))
+	if m.TolerancePct > 0 {
 		row.Limit += fmt.Sprintf(" (%s + %s%%)", wording.Number(*m.Budget), wording.Number(m.TolerancePct))
 	}
 	if m.Value != nil && within(*m.Value, *m.Budget, m.TolerancePct) {

@@ -20,7 +20,8 @@ func (s *scan) response() {
 		if kind == "" && label != "" && strings.EqualFold(v.name(0), "value") {
 			kind = s.leak(&value{text: v.text, number: v.number, keys: []string{label}})
 		}
-		if label = ""; strings.EqualFold(v.name(0), "name") || v.name(0) == "key" {
+		label = ""
+		if strings.EqualFold(v.name(0), "name") || v.name(0) == "key" {
 			label = v.text
 		}
 		if kind != "" {

@@ -66,7 +66,8 @@ func (s *secretScan) inValues(m *evidence.Message) {
 		if strings.EqualFold(name, "value") && mask.KindNamed(label) == mask.Password {
 			owner = label
 		}
-		if label = ""; name == "name" || name == "key" || name == "type" {
+		label = ""
+		if name == "name" || name == "key" || name == "type" {
 			label = v.text
 		}
 		if s.sent && mask.KindNamed(owner) == mask.Password && mask.KindNamed(name) == "" && mask.KindNamed(owner+"."+name) == mask.Password {
@@ -97,7 +98,8 @@ func (s *secretScan) inHeader(name, text string) {
 
 func (s *secretScan) inCookie(pair string) {
 	name, text, _ := strings.Cut(strings.TrimSpace(pair), "=")
-	if text = strings.Trim(text, `"`); s.isSessionCookie(name, text) {
+	text = strings.Trim(text, `"`)
+	if s.isSessionCookie(name, text) {
 		s.add(name, text)
 	}
 }

@@ -35,7 +35,8 @@ func (v *value) name(up int) string {
 		if key == listItem {
 			continue
 		}
-		if up--; up < 0 {
+		up--
+		if up < 0 {
 			return key
 		}
 	}
@@ -113,7 +114,8 @@ func eachInJSON(body []byte, visit func(*value)) (read int64) {
 			return read
 		}
 		end := int(d.InputOffset())
-		if v.text, v.number = whole[end-len(raw):end], kind == '0'; !v.number {
+		v.text, v.number = whole[end-len(raw):end], kind == '0'
+		if !v.number {
 			v.text = unquoted(v.text)
 		}
 		if within, count := d.StackIndex(len(v.keys)); within == '{' && count%2 == 1 {
@@ -139,7 +141,8 @@ func eachInXML(body []byte, visit func(*value)) (read int64) {
 	d.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	var keys []string
 	for {
-		if read = d.InputOffset(); len(keys) > maxHeld || startsCrowdedTag(body[read:]) {
+		read = d.InputOffset()
+		if len(keys) > maxHeld || startsCrowdedTag(body[read:]) {
 			return read
 		}
 		token, err := d.Token()

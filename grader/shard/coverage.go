@@ -101,7 +101,8 @@ func coverageRemarks(rates []*grader.Rate, calls []shardCalls) (remarks []grader
 	for _, r := range rates {
 		for _, f := range r.Findings {
 			if f.Check == grader.CheckStatusClassNotExercised {
-				if missedBy[f.Key]++; missedBy[f.Key] == max(1, callers(calls, f.Endpoint)) {
+				missedBy[f.Key]++
+				if missedBy[f.Key] == max(1, callers(calls, f.Endpoint)) {
 					remarks = append(remarks, f)
 				}
 			} else if f.Informational() {

@@ -57,7 +57,8 @@ func (w *writer) scan(sql string) string {
 		case sqllexer.EOF:
 			return ""
 		case sqllexer.MULTILINE_COMMENT:
-			if w.spaced = true; strings.Contains(token.Value[2:], "/*") {
+			w.spaced = true
+			if strings.Contains(token.Value[2:], "/*") {
 				return afterComment(sql[offset:])
 			}
 		case sqllexer.SPACE, sqllexer.COMMENT:
@@ -75,7 +76,8 @@ func afterComment(sql string) string {
 		case strings.HasPrefix(sql, "/*"):
 			sql, depth = sql[2:], depth+1
 		case strings.HasPrefix(sql, "*/"):
-			if sql, depth = sql[2:], depth-1; depth == 0 {
+			sql, depth = sql[2:], depth-1
+			if depth == 0 {
 				return sql
 			}
 		default:

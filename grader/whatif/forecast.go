@@ -55,7 +55,8 @@ func NewForecast(a *grader.Assessment, m *grader.Measurements, settings grader.S
 	if f.Today == grader.Ready {
 		f.NotReadyFrom, f.Ending = resend.turn(applied)
 	}
-	if f.Sentence = f.word(a.Card.Verdict, a.Input.Report.StartedAt); f.Sentence == "" {
+	f.Sentence = f.word(a.Card.Verdict, a.Input.Report.StartedAt)
+	if f.Sentence == "" {
 		return nil
 	}
 	return f

@@ -34,7 +34,8 @@ func ProblemOf(err error) Problem {
 		p.Status = fromEcho.Code
 		p.Detail, _ = fromEcho.Message.(string)
 	}
-	switch p.Title = http.StatusText(p.Status); {
+	p.Title = http.StatusText(p.Status)
+	switch {
 	case p.Status == http.StatusInsufficientStorage:
 		p.Detail = "The server's disk is full or takes no more writes, so nothing was stored. Try again once it has room."
 	case errors.Is(err, db.ErrUnreachable):

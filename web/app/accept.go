@@ -125,7 +125,8 @@ func (a *App) AcceptEffect(ctx context.Context, by Actor, reportID string, choic
 			return e, err
 		}
 		p, err := a.propose(ctx, tx, by, &report, &choice, false)
-		if e.Policy = p.policy; err != nil {
+		e.Policy = p.policy
+		if err != nil {
 			return e, err
 		}
 		if p.existing != nil {

@@ -57,7 +57,8 @@ func (a *App) announceVerdict(ctx context.Context, tx *db.Tx, service db.Service
 	verdict := webhook.NoVerdict
 	if shown != nil {
 		// Where an admin has uncovered imported history, the verdict before it has lost its ground, and that is news.
-		if verdict = shown.Verdict; verdict == grader.StillGrading || shown.AwaitsAnalysis() && cause == byReport {
+		verdict = shown.Verdict
+		if verdict == grader.StillGrading || shown.AwaitsAnalysis() && cause == byReport {
 			return nil
 		}
 	}

@@ -44,7 +44,8 @@ func (g *grading) history(ctx context.Context, settings *grader.Settings) (h gra
 	}
 	h.Earlier = found.earlier
 	if search.SameBuild && report.Build != g.report.Build {
-		if report, found, err = g.newest(ctx, search, &g.report.Build); report == nil {
+		report, found, err = g.newest(ctx, search, &g.report.Build)
+		if report == nil {
 			return h, err
 		}
 	}
@@ -81,7 +82,8 @@ func (g *grading) reruns(ctx context.Context) (runs []map[grader.Family]grader.L
 		} else if err != nil {
 			return nil, err
 		}
-		if id = run.RerunOf; run.GradeID == "" || run.IsWithdrawn() {
+		id = run.RerunOf
+		if run.GradeID == "" || run.IsWithdrawn() {
 			continue
 		}
 		runs = append(runs, grader.RecordedLetters(run.Marks))

@@ -36,7 +36,8 @@ func (a *App) Standings(ctx context.Context, by Actor) ([]Standing, error) {
 		services, err := tx.Services(ctx)
 		list := make([]Standing, len(services))
 		for i := 0; err == nil && i < len(list); i++ {
-			if list[i].Service = services[i]; !services[i].Archived {
+			list[i].Service = services[i]
+			if !services[i].Archived {
 				list[i], err = a.standing(ctx, tx, services[i])
 			}
 		}
@@ -69,7 +70,8 @@ func (a *App) standing(ctx context.Context, tx *db.Tx, service db.Service) (Stan
 	if err != nil {
 		return s, err
 	}
-	if s.Latest = mostUrgent(latest); s.Latest.Verdict != grader.Ready {
+	s.Latest = mostUrgent(latest)
+	if s.Latest.Verdict != grader.Ready {
 		// "Ready today" of one job must not stand beside another's Not ready.
 		latest = slices.DeleteFunc(latest, func(r *db.Report) bool { return r.ID != s.Latest.ID })
 	}

@@ -40,7 +40,8 @@ func settle(ctx context.Context, tx *db.Tx, run *db.Run) error {
 	for i := range rows {
 		jobs[i] = rows[i].Summary
 	}
-	if run.FinalID = ""; len(jobs) > 0 {
+	run.FinalID = ""
+	if len(jobs) > 0 {
 		run.FinalID = quality.Worst(jobs).ID
 	}
 	return tx.SaveRun(ctx, run)

@@ -45,10 +45,12 @@ func (a *App) ChangeService(ctx context.Context, by Actor, name string, in Servi
 		assign(&s.DefaultBranch, in.DefaultBranch)
 		assign(&s.Archived, in.Archived)
 		assign(&s.PublicBadge, in.PublicBadge)
-		if s.DefaultBranch = strings.TrimSpace(s.DefaultBranch); s != before && !by.Can(MayManage) {
+		s.DefaultBranch = strings.TrimSpace(s.DefaultBranch)
+		if s != before && !by.Can(MayManage) {
 			return before, by.Need(MayManage)
 		}
-		if assign(&s.Config, in.Config); s == before {
+		assign(&s.Config, in.Config)
+		if s == before {
 			return s, nil
 		}
 		if err := mayAssign(ctx, tx, by, before, s.Config); err != nil {

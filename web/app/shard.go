@@ -118,7 +118,8 @@ func (a *App) submitShard(ctx context.Context, tx *db.Tx, by Actor, in *SubmitIn
 	if err := run.admit(by, in); err != nil {
 		return nil, err
 	}
-	if g.report = run.report; !run.open() {
+	g.report = run.report
+	if !run.open() {
 		if g, err = a.startSharded(ctx, tx, by, id, *in, &run); err != nil {
 			return nil, err
 		}

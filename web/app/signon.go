@@ -93,7 +93,8 @@ func provider() Actor { return Actor{Name: "identity provider"} }
 
 func (a *App) followGroups(ctx context.Context, tx *db.Tx, before db.User, role Role) error {
 	user := before
-	if user.Unmapped = role == ""; !user.Unmapped {
+	user.Unmapped = role == ""
+	if !user.Unmapped {
 		user.Role = string(role)
 	}
 	return a.changeUser(ctx, tx, provider(), before, user)

@@ -107,7 +107,8 @@ func (a *App) Webhooks(ctx context.Context, by Actor) ([]WebhookState, error) {
 		for i := 0; err == nil && i < len(hooks); i++ {
 			var last []db.Delivery
 			list[i].Webhook = hooks[i]
-			if last, err = tx.Deliveries(ctx, hooks[i].ID, 0, 1); len(last) > 0 {
+			last, err = tx.Deliveries(ctx, hooks[i].ID, 0, 1)
+			if len(last) > 0 {
 				list[i].Last = &last[0]
 			}
 		}

@@ -107,7 +107,8 @@ func shadowRun(labels grader.Labels, n int) *app.RolloutInput {
 	if n%2 == 1 {
 		in.Scenarios[0].MatchedFrames, in.Scenarios[0].First = 399, &rollout.Divergence{Frame: 7}
 	}
-	if in.Runtime.ResolvedLane = Lane; labels.Job == RareJob {
+	in.Runtime.ResolvedLane = Lane
+	if labels.Job == RareJob {
 		in.Runtime.ResolvedLane = RareLane
 	}
 	return in

@@ -91,7 +91,8 @@ func (o Origin) Test(name string) Message {
 func (o Origin) word(m Message, path, label string, details ...string) Message {
 	var lines []string
 	for _, line := range append([]string{m.Headline}, details...) {
-		if line = inert(line); line != "" {
+		line = inert(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

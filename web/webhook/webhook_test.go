@@ -104,7 +104,8 @@ func TestALongReplyIsNotReadToItsEnd(t *testing.T) {
 		whole.Store(true)
 	}))
 	want(t, sendTo(t, NewSender(), server.URL), Outcome{Delivered: true, Words: "HTTP 200 OK"})
-	if server.Close(); whole.Load() {
+	server.Close()
+	if whole.Load() {
 		t.Error("the whole reply was read")
 	}
 }

@@ -41,7 +41,8 @@ func (s *shop) viewProduct(n int, sku string) {
 		s.callOut("inventory", "GET", "/stock/"+sku, http.StatusOK, `"_mock":"matched"`)
 	} else {
 		s.callOut("inventory", "GET", "/stock/"+sku, http.StatusServiceUnavailable, `"_mock":"matched","_fault":{"name":"status 503"}`)
-		if body = strings.Replace(body, "true", "null", 1); s.fragile && n == 0 {
+		body = strings.Replace(body, "true", "null", 1)
+		if s.fragile && n == 0 {
 			status, body = http.StatusServiceUnavailable, `{"error":"inventory is down"}`
 		}
 	}

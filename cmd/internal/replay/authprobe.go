@@ -64,7 +64,8 @@ func (p *Player) probes() (picked []*compare.Step) {
 
 // dropCredential reports whether there was one to drop.
 func dropCredential(h http.Header, config config.AuthProbe) (dropped bool) {
-	if dropped = config.Header != "" && h.Get(config.Header) != ""; dropped {
+	dropped = config.Header != "" && h.Get(config.Header) != ""
+	if dropped {
 		h.Del(config.Header)
 	}
 	if config.Cookie == "" || h["Cookie"] == nil {
@@ -78,7 +79,8 @@ func dropCredential(h http.Header, config config.AuthProbe) (dropped bool) {
 			kept = append(kept, strings.TrimSpace(cookie))
 		}
 	}
-	if h.Del("Cookie"); kept != nil {
+	h.Del("Cookie")
+	if kept != nil {
 		h.Set("Cookie", strings.Join(kept, "; "))
 	}
 	return dropped

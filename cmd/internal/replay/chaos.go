@@ -63,7 +63,8 @@ func (c chaos) idle() (sentences []string) {
 }
 
 func (r *chaosRule) fires(now time.Time) bool {
-	if r.calls++; r.calls == 1 {
+	r.calls++
+	if r.calls == 1 {
 		r.first = now
 	}
 	calls, seconds := r.calls-valueOr(r.AfterCalls, 0), max(0, now.Sub(r.first).Seconds())-valueOr(r.AfterSeconds, 0)

@@ -36,7 +36,8 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 		if seen[d.Name] {
 			return nil, errors.New("--dependency " + d.Name + " is given twice")
 		}
-		if seen[d.Name] = true; parts[3] != "" {
+		seen[d.Name] = true
+		if parts[3] != "" {
 			if d.URL, err = ParseTarget(strings.TrimRight(parts[3], "/")); err != nil {
 				return nil, errors.New("--dependency " + d.Name + ": the URL " + err.Error())
 			}

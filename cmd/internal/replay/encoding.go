@@ -71,7 +71,8 @@ func undoCoding(coding string, body []byte) (decoded []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if decoded, err = io.ReadAll(io.LimitReader(plain, maxKeptBody+1)); len(decoded) > maxKeptBody {
+	decoded, err = io.ReadAll(io.LimitReader(plain, maxKeptBody+1))
+	if len(decoded) > maxKeptBody {
 		return nil, bytes.ErrTooLarge
 	}
 	return decoded, err

@@ -128,12 +128,14 @@ type keptBody struct {
 func (b *keptBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.mu.Lock()
-	if b.read += int64(n); b.read <= maxKeptBody {
+	b.read += int64(n)
+	if b.read <= maxKeptBody {
 		b.text = append(b.text, p[:n]...)
 	} else {
 		b.text = nil
 	}
-	if b.whole = errors.Is(err, io.EOF) || b.read == b.length; !b.whole {
+	b.whole = errors.Is(err, io.EOF) || b.read == b.length
+	if !b.whole {
 		b.failure = err
 	}
 	over := b.whole || err != nil

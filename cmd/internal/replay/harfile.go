@@ -165,7 +165,8 @@ func (f *harFile) rewrite(change func([]byte) []byte) error {
 	f.shown.Close()
 	f.shown, f.end = next, size-int64(len(harTail))
 	if f.twin != nil {
-		if f.dropTwin(); f.makeTwin() != nil {
+		f.dropTwin()
+		if f.makeTwin() != nil {
 			f.dropTwin()
 		}
 	}

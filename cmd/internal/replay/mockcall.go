@@ -43,7 +43,8 @@ func (m *Mocks) serve(w http.ResponseWriter, r *http.Request, dependency string,
 	case rule != nil && !inject(pass.ctx, r, e, rule):
 	default:
 		recorded := m.answers[found.Number]
-		if e.Status, e.Response = recorded.Status, recorded.Response; found.Translates() {
+		e.Status, e.Response = recorded.Status, recorded.Response
+		if found.Translates() {
 			e.Response = changedMessage(e.Response, found.Translate)
 		}
 	}
@@ -61,7 +62,8 @@ func (m *Mocks) decide(e *evidence.Exchange) (found compare.Stubbed, rule *chaos
 	switch {
 	case matched:
 		e.Mock = evidence.MockMatched
-		if rule = m.pass.chaos.strike(e); rule == nil || rule.Fault == config.FaultDelay {
+		rule = m.pass.chaos.strike(e)
+		if rule == nil || rule.Fault == config.FaultDelay {
 			m.stubs.Take(found)
 		}
 	case isAmong(m.Config.Replay.Passthrough, e.URL):
@@ -78,7 +80,8 @@ func (m *Mocks) decide(e *evidence.Exchange) (found compare.Stubbed, rule *chaos
 
 // inject applies a rule, and reports whether the recorded answer is still to be sent.
 func inject(pass context.Context, r *http.Request, e *evidence.Exchange, rule *chaosRule) bool {
-	if e.Fault = rule.fault(); e.Fault.Delay > 0 {
+	e.Fault = rule.fault()
+	if e.Fault.Delay > 0 {
 		select {
 		case <-time.After(e.Fault.Delay):
 		case <-r.Context().Done():
@@ -97,7 +100,8 @@ func (m *Mocks) passOn(pass context.Context, w http.ResponseWriter, r *http.Requ
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(pass, cancel)()
-	if r = r.WithContext(ctx); r.Method == http.MethodConnect {
+	r = r.WithContext(ctx)
+	if r.Method == http.MethodConnect {
 		e.Status = http.StatusOK
 		m.report(e)
 		tunnel(w, r, hostAndPort(e.URL))

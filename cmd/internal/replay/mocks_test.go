@@ -242,7 +242,8 @@ func BenchmarkMocks(b *testing.B) {
 					method, path, _ := strings.Cut(line, " ")
 					response := must(transport.RoundTrip(must(http.NewRequest(method, m.URL("pay")+path, strings.NewReader(body))))) //nolint:bodyclose // closed below
 					must(io.Copy(io.Discard, response.Body))
-					if response.Body.Close(); response.StatusCode != http.StatusOK {
+					response.Body.Close()
+					if response.StatusCode != http.StatusOK {
 						b.Error(response.Status)
 					}
 				}

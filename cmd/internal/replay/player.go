@@ -206,7 +206,8 @@ func (r *playing) walk(ctx context.Context, stage string, passes int, chaos bool
 		if err != nil {
 			return err
 		}
-		if in.carrier.Learn(step, e); in.Pass > 1 && !in.Chaos {
+		in.carrier.Learn(step, e)
+		if in.Pass > 1 && !in.Chaos {
 			return nil
 		}
 		return r.watch(step, e, silence)
@@ -218,7 +219,8 @@ func (r *playing) make(ctx context.Context, e *evidence.Exchange, step *compare.
 	if err := r.pace.wait(ctx); err != nil {
 		return nil, err
 	}
-	if silence = r.target.call(ctx, e); ctx.Err() != nil {
+	silence = r.target.call(ctx, e)
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	r.target.readdress(e, step.Recorded)

@@ -174,7 +174,8 @@ func (r *Recorder) pass(w http.ResponseWriter, call *http.Request, to *url.URL, 
 		return
 	}
 	forward(w, call, to, r.transport, func(e *evidence.Exchange, failure error) {
-		switch e.Outbound, e.Dependency = dependency != "", dependency; {
+		e.Outbound, e.Dependency = dependency != "", dependency
+		switch {
 		case e.Status == http.StatusSwitchingProtocols:
 			r.note("Connections that are upgraded, such as WebSockets, are passed on and not recorded.")
 			return

@@ -39,7 +39,8 @@ func (t *target) sendable(recorded *evidence.Exchange) *evidence.Exchange {
 	e, header, origin := *recorded, http.Header{"User-Agent": {"shipgrade"}}, collect.Origin(recorded.URL)
 	for name, values := range recorded.Request.Header {
 		if !slices.Contains(unsentHeaders, name) && httpguts.ValidHeaderFieldName(name) {
-			if header[name] = values; slices.ContainsFunc(values, unsendable) {
+			header[name] = values
+			if slices.ContainsFunc(values, unsendable) {
 				header[name] = slices.DeleteFunc(slices.Clone(values), unsendable)
 			}
 		}
@@ -91,7 +92,8 @@ func newCredentials(script *compare.Script, o *Options) (*credentials, error) {
 		if value := o.secret(secret.Name); value != "" {
 			c.secrets[secret.Name] = value
 			for _, use := range secret.Uses {
-				if filled[use] = true; use.Header != "" && !httpguts.ValidHeaderFieldValue(value) {
+				filled[use] = true
+				if use.Header != "" && !httpguts.ValidHeaderFieldValue(value) {
 					return nil, fmt.Errorf("%s%s goes into a header, and so must be one line of text", SecretVariable, secret.Name)
 				}
 			}

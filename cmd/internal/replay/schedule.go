@@ -24,7 +24,8 @@ func newWaits(steps []compare.Step) *waits {
 		for _, need := range step.Needs {
 			w.onStep[need] = append(w.onStep[need], i)
 		}
-		if w.counts[i] = len(step.Needs); step.After > 0 {
+		w.counts[i] = len(step.Needs)
+		if step.After > 0 {
 			w.onFirst[step.After-1] = append(w.onFirst[step.After-1], i)
 			w.counts[i]++
 		}
@@ -71,7 +72,8 @@ func (s *schedule) run(workers int, do func(*pass, int) error) (failure error) {
 			for p, step := s.take(); p != nil; p, step = s.take() {
 				s.mu.Unlock()
 				err := do(p, step)
-				if s.mu.Lock(); err != nil && failure == nil {
+				s.mu.Lock()
+				if err != nil && failure == nil {
 					failure, s.stopped = err, true
 				}
 				s.end(p, step)
@@ -88,14 +90,16 @@ func (s *schedule) take() (*pass, int) {
 		switch p := s.current; {
 		case p != nil && len(p.ready) > 0:
 			step := p.ready[0]
-			if p.ready, p.taken = p.ready[1:], p.taken+1; len(p.ready) > 0 {
+			p.ready, p.taken = p.ready[1:], p.taken+1
+			if len(p.ready) > 0 {
 				s.changed.Signal()
 			}
 			return p, step
 		case p != nil && p.first < steps && (!s.overlap || p.taken < steps):
 			s.changed.Wait()
 		default:
-			if p = s.next(); p != nil {
+			p = s.next()
+			if p != nil {
 				p.ready, p.counts, p.ended = slices.Clone(s.free), slices.Clone(s.counts), make([]bool, steps)
 			}
 			s.current, s.stopped = p, p == nil
@@ -107,7 +111,8 @@ func (s *schedule) take() (*pass, int) {
 func (s *schedule) end(p *pass, step int) {
 	release := func(waiting []int) {
 		for _, i := range waiting {
-			if p.counts[i]--; p.counts[i] == 0 {
+			p.counts[i]--
+			if p.counts[i] == 0 {
 				at, _ := slices.BinarySearch(p.ready, i)
 				p.ready = slices.Insert(p.ready, at, i)
 			}

@@ -47,7 +47,8 @@ func shortNamedPasswords(sent []byte) (found []security.Secret) {
 			if value == "" || evidence.HasPlaceholder(value) {
 				continue
 			}
-			if values[key] = value; mask.MayBePassword(key) && mask.KindNamed(key) == "" && !mask.Ordinary(value) {
+			values[key] = value
+			if mask.MayBePassword(key) && mask.KindNamed(key) == "" && !mask.Ordinary(value) {
 				found = append(found, security.Secret{Key: key, Value: value, Sent: true})
 			}
 		}

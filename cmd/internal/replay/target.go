@@ -56,7 +56,8 @@ func (t *target) await(ctx context.Context, patience time.Duration, path string)
 	for deadline := time.Now().Add(patience); ; {
 		attempt, cancel := context.WithTimeout(ctx, max(time.Until(deadline), time.Second))
 		err := t.ready(attempt, path)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			return nil
 		}
 		if !time.Now().Before(deadline) {
@@ -140,7 +141,8 @@ func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
 		defer reply.Body.Close()
 		var body []byte
 		if body, err = readAnswer(reply); err == nil {
-			if e.Status, e.Response = reply.StatusCode, decodedMessage(reply.Header, body, true); !e.Response.BodyKnown {
+			e.Status, e.Response = reply.StatusCode, decodedMessage(reply.Header, body, true)
+			if !e.Response.BodyKnown {
 				// A body that was left out would pass on its status alone.
 				e.Response.Body, e.Response.BodyKnown = body, true
 			}

@@ -25,7 +25,8 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 	if errors.Is(silence, errTimedOut) {
 		enoughSilence = 3 // each costs the whole time-out
 	}
-	if w.made++; live.Answered() {
+	w.made++
+	if live.Answered() {
 		w.answered++
 	}
 	if w.answered == 0 && w.made >= min(w.calls, enoughSilence) {
@@ -33,11 +34,13 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 	}
 	if recorded.Status != http.StatusUnauthorized {
 		with := hasCredential(recorded)
-		if w.admitted++; with {
+		w.admitted++
+		if with {
 			w.admittedWith++
 		}
 		if live.Status == http.StatusUnauthorized {
-			if w.refused++; with {
+			w.refused++
+			if with {
 				w.refusedWith++
 			}
 		}

@@ -56,7 +56,8 @@ func call[Out, In any](ctx context.Context, method, url string, header http.Head
 	if err != nil {
 		return out, err
 	}
-	if request.Header = header.Clone(); body != nil {
+	request.Header = header.Clone()
+	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := http.DefaultClient.Do(request)
