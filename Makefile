@@ -47,7 +47,7 @@ test-race:
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/shipgrade && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web'
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/shipgrade && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)
@@ -72,7 +72,7 @@ $(AXE):
 
 # Go fuzzes one target at a time. This stops at the first failure, whose input is left in the package's testdata/fuzz.
 fuzz:
-	go test -run '^TestEverySlot' -count 1 -timeout 1h ./web -sweep
+	go test -run '^TestEverySlot' -count 1 -timeout 1h ./web/e2e -sweep
 	set -e; packages=$$(go list ./...); for package in $$packages; do \
 	  listed=$$(go test -list '^Fuzz' $$package); \
 	  for target in $$listed; do case $$target in Fuzz*) \

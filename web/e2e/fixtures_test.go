@@ -1,0 +1,125 @@
+package e2e
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/config"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+// Numbers of 1,000 tests that pass, named for the letter they earn. Regression's floor is B.
+const (
+	passA = 1000
+	passB = 980
+	passC = 979
+	passF = 0
+)
+
+// tests is 1,000 tests whose failures, if any, are one finding.
+func tests(passed int64) *grader.Measurements {
+	rate := &grader.Rate{Passed: passed, Total: 1000}
+	if passed < rate.Total {
+		rate.Findings = []grader.Finding{{Check: "body", Endpoint: "GET /orders/{id}", Field: "$.total", Count: rate.Total - passed}}
+	}
+	return &grader.Measurements{Regression: rate}
+}
+
+// everyFamily is blocked by Regression at C, with Runtime health, which advises, at C and
+// Security, which is Off, at D.
+func everyFamily() *grader.Measurements {
+	m := tests(960)
+	m.Performance = &grader.Timing{
+		Transactions: 1204, NoResponse: 2, Latency: grader.Latency{P50: new(80.25), P99: new(390.0)}, RecordedP99: new(398.0),
+	}
+	m.Resilience, m.SpecAdherence = &grader.Rate{Passed: 24, Total: 24}, &grader.Rate{Passed: 99, Total: 100}
+	m.MockFidelity, m.Coverage = &grader.Rate{Passed: 99, Total: 100}, &grader.Rate{Passed: 75, Total: 100}
+	m.Security = &grader.Scan{Scanned: 1204, Findings: []grader.Finding{{Check: "cookie_flags", Severity: grader.High, Count: 1}}}
+	m.RuntimeHealth = &grader.Runtime{Findings: []grader.Finding{{Check: grader.CheckRestart, Count: 2}}}
+	m.DataLayer = &grader.Rate{Passed: 50, Total: 50}
+	return m
+}
+
+// A run is a report to send. Its service is "orders" unless it says otherwise, and it stays
+// running if it has no measurements.
+type run struct {
+	service, build, branch, job, rerunOf string
+	started                              time.Time
+	ungraded                             bool
+	m                                    *grader.Measurements
+}
+
+func (r run) json() string {
+	in := app.SubmitInput{
+		Labels:    grader.Labels{Service: cmp.Or(r.service, "orders"), Build: r.build, Branch: r.branch, Job: r.job},
+		StartedAt: r.started, RerunOf: r.rerunOf, Evidence: grader.Evidence{Measurements: r.m},
+	}
+	if r.ungraded {
+		in.Grade = new(false)
+	}
+	return asJSON(in)
+}
+
+// submit sends a run that the server must store.
+func (c *client) submit(r run) report.Report {
+	c.site.t.Helper()
+	return decode[report.Report](c.api(http.MethodPost, "/reports", r.json()).want(http.StatusCreated))
+}
+
+func (c *client) report(id string) report.Report {
+	c.site.t.Helper()
+	return decode[report.Report](c.api(http.MethodGet, "/reports/"+id, "").want(http.StatusOK))
+}
+
+func (c *client) finish(id string, in app.FinishInput) *reply {
+	return c.api(http.MethodPost, "/reports/"+id+"/finish", asJSON(in))
+}
+
+func completed(m *grader.Measurements) app.FinishInput {
+	return app.FinishInput{Status: report.Completed, Evidence: grader.Evidence{Measurements: m}}
+}
+
+type reportList struct {
+	Reports []report.Report `json:"reports"`
+	Next    *string         `json:"next"`
+}
+
+func (c *client) reports(query string) reportList {
+	c.site.t.Helper()
+	return decode[reportList](c.api(http.MethodGet, "/reports?"+query, "").want(http.StatusOK))
+}
+
+// update changes the store directly, to set a scene.
+func (s *site) update(fn func(*db.Tx) error) {
+	s.t.Helper()
+	check(s.t, s.store.Update(s.t.Context(), fn))
+}
+
+// configure saves JSON or YAML as the next version of the default config.
+func (s *site) configure(document string) {
+	s.t.Helper()
+	parsed, err := config.Parse([]byte(document))
+	check(s.t, err)
+	s.update(func(tx *db.Tx) error {
+		config, err := tx.Config(s.t.Context(), db.DefaultConfig)
+		if err != nil {
+			return err
+		}
+		config.Version, config.Config = config.Version+1, parsed
+		return tx.SaveConfig(s.t.Context(), &config)
+	})
+}
+
+// wantNothingStored fails if there is a service, without which there is no report either.
+func (s *site) wantNothingStored() {
+	s.t.Helper()
+	services, err := s.app.Services(s.t.Context(), app.Operator())
+	check(s.t, err)
+	if len(services) > 0 {
+		s.t.Errorf("stored the services %+v, want none", services)
+	}
+}

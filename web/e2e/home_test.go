@@ -1,0 +1,112 @@
+package e2e
+
+import (
+	"net/http"
+	"strconv"
+	"testing"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+func (c *client) homeVerdicts() []string {
+	c.site.t.Helper()
+	return texts(c.page("/").Find("#services tbody .verdict"))
+}
+
+func TestHomePutsTheBlockedServicesFirst(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{service: "a-branch-only", branch: "fix", m: tests(passF)})
+	member.submit(run{service: "b-ready", m: tests(passA)})
+	member.submit(run{service: "c-running"})
+	member.submit(run{service: "d-empty", m: &grader.Measurements{}})
+	member.submit(run{service: "f-blocked", m: tests(passC)})
+	blocked := member.submit(run{service: "e-blocked", m: tests(passC)})
+	page := member.page("/")
+	equal(t, "order", texts(page.Find("#services .title")), []string{"e-blocked", "f-blocked", "d-empty", "c-running", "b-ready", "a-branch-only"})
+	equal(t, "verdicts", member.homeVerdicts(), []string{"Not ready", "Not ready", "Not graded", "Still grading", "Ready"})
+	rows := page.Find("#services tbody tr")
+	equal(t, "links to the blocked report", rows.First().Find(`a[href="/reports/`+blocked.ID+`"]`).Length(), 1)
+	contains(t, text(rows.First()), "Blocked by Regression at C (needs B).")
+	contains(t, text(rows.Last()), "No report on main yet.")
+}
+
+func TestHomeShowsTheLatestVerdictOfTheDefaultBranch(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for _, step := range []struct {
+		what string
+		run  run
+		want string
+	}{
+		{"a report on main", run{branch: "main", m: tests(passC)}, "Not ready"},
+		{"a pass on a branch", run{branch: "fix", m: tests(passA)}, "Not ready"},
+		{"an older pass sent late", run{started: epoch.Add(-time.Hour), m: tests(passA)}, "Not ready"},
+		{"a pass with no branch", run{m: tests(passA)}, "Ready"},
+		{"a run that began", run{branch: "main"}, "Still grading"},
+	} {
+		member.submit(step.run)
+		equal(t, "after "+step.what, member.homeVerdicts(), []string{step.want})
+	}
+	equal(t, "history, oldest first", attrs(member.page("/").Find(".history i"), "class"), []string{"ready", "not_ready", "ready", "still_grading"})
+}
+
+func TestOneJobsReadyDoesNotHideAnothersNotReady(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", job: "e2e", m: tests(passC)})
+	member.submit(run{build: "v1", job: "unit", m: tests(passA)})
+	equal(t, "beside a passing job", member.homeVerdicts(), []string{"Not ready"})
+
+	again := member.submit(run{build: "v1", job: "e2e"})
+	equal(t, "while the job runs again", member.homeVerdicts(), []string{"Still grading"})
+	member.finish(again.ID, completed(tests(passA))).want(http.StatusOK)
+	equal(t, "once it passes", member.homeVerdicts(), []string{"Ready"})
+}
+
+func TestManyReadyJobsDoNotPushANotReadyOffHome(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", job: "e2e", m: tests(passC)})
+	for shard := range 120 {
+		member.submit(run{build: "v1", job: "shard " + strconv.Itoa(shard), m: tests(passA)})
+	}
+	equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+}
+
+func TestAReadyFromAFastClockDoesNotHideALaterNotReady(t *testing.T) {
+	s := newSite(t)
+	member := s.token(app.Member)
+	member.submit(run{started: epoch.Add(9 * time.Minute), m: tests(passA)})
+	s.advance(time.Minute)
+	member.submit(run{m: tests(passC)})
+	s.advance(day)
+	equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+}
+
+func TestOfReportsThatStartedTogetherTheLastSentIsTheLatest(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for i := range 20 {
+		started := epoch.Add(time.Duration(i-20) * time.Minute)
+		member.submit(run{started: started, m: tests(passA)})
+		member.submit(run{started: started, m: tests(passC)})
+		equal(t, "verdict", member.homeVerdicts(), []string{"Not ready"})
+	}
+}
+
+func TestAGreenLegOfAMatrixDoesNotHideARedOneOnHome(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	leg := func(branch, run string, passed int64) {
+		member.api(http.MethodPost, "/reports", asJSON(app.SubmitInput{
+			Labels:   grader.Labels{Service: "orders", Build: "v1", Branch: branch, Job: "test", JobURL: "https://ci.test/" + run},
+			Evidence: grader.Evidence{Measurements: tests(passed)},
+		})).want(http.StatusCreated)
+	}
+	leg("main", "1", passF)
+	leg("main", "1", passA)
+	equal(t, "beside a passing leg", member.homeVerdicts(), []string{"Not ready"})
+	leg("fix", "2", passA)
+	leg("fix", "2", passA)
+	equal(t, "after a run on a branch", member.homeVerdicts(), []string{"Not ready"})
+	leg("main", "3", passA)
+	leg("main", "3", passA)
+	equal(t, "once all have run again", member.homeVerdicts(), []string{"Ready"})
+}

@@ -1,0 +1,189 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/PuerkitoBio/goquery"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+// tab submits a run and opens its Readiness tab.
+func (c *client) tab(r run) (id string, page *goquery.Document) {
+	c.site.t.Helper()
+	id = c.submit(r).ID
+	return id, c.page("/reports/" + id)
+}
+
+func TestANotReadyTabSaysWhyAndWhatToDo(t *testing.T) {
+	id, page := newSite(t).token(app.Member).tab(run{build: "v1.4.2", m: everyFamily()})
+	equal(t, "title", text(page.Find("title")), "Not ready · orders v1.4.2 · Shipgrade")
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Not ready")
+	equal(t, "summary", text(page.Find("#verdict .summary")),
+		"Blocked by Regression at C (needs B). No previous graded report in the trend window to compare with.")
+	equal(t, "score", text(page.Find("#score .figure")), "3.20 of 4")
+	contains(t, text(page.Find("#confidence")), "0.74", "mock fidelity 0.99 x coverage 0.75 x rerun agreement 1")
+
+	equal(t, "heading", text(page.Find("#path h2")), "What gets this build to ready")
+	equal(t, "blockers", texts(page.Find("#path .title")), []string{"Regression"})
+	contains(t, text(page.Find("#path")), "is at C (96% pass)", "B at >= 98%", "Fix 1 finding")
+	contains(t, page.Find("#path .cited a").AttrOr("href", ""), "/reports/"+id+"/families/regression?key=")
+	equal(t, "heading", text(page.Find("#worth-knowing h2")), "Worth knowing before you ship")
+	equal(t, "advisories", texts(page.Find("#worth-knowing .title")), []string{"Runtime health"})
+}
+
+func TestAReadyTabSaysWhatItDoesNotVouchFor(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	m := tests(passB)
+	m.Security = everyFamily().Security
+	id, page := member.tab(run{m: m})
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Ready")
+	equal(t, "paths to ready", page.Find("#path").Length(), 0)
+	equal(t, "open failures", texts(page.Find("#verdict .open_failures")), []string{"20 tests failed; floor B allows 2%."})
+	equal(t, "their link", page.Find("#verdict .open_failures a").AttrOr("href", ""), "/reports/"+id+"/families/regression")
+	contains(t, text(page.Find("#verdict .not_checked")), "Mock fidelity was not checked")
+	contains(t, text(page.Find("#verdict .not_counted")), "Security is at D", "not counted")
+
+	whole := tests(passA)
+	whole.MockFidelity = &grader.Rate{Passed: 1, Total: 1}
+	_, page = member.tab(run{service: "search", m: whole})
+	equal(t, "caveats of a whole Ready", page.Find("#verdict .caveats").Length(), 0)
+}
+
+func TestLostEvidenceIsNamedAcrossBuilds(t *testing.T) {
+	for total, want := range map[int64]int{500: 1, 499: 2} {
+		member := newSite(t).token(app.Member)
+		member.submit(run{build: "v1", m: everyFamily()})
+		m := everyFamily()
+		m.MockFidelity, m.Regression = nil, &grader.Rate{Passed: total, Total: total}
+		_, page := member.tab(run{build: "v2", m: m})
+		lost := page.Find("#verdict .lost_evidence")
+		equal(t, "warnings", lost.Length(), want)
+		contains(t, text(lost), "Mock fidelity was not checked, though the previous report graded it A")
+	}
+}
+
+func TestTilesRunFromBlockingThroughAdvisoryToOff(t *testing.T) {
+	s := newSite(t)
+	s.configure(`{"readiness": {"families": {"coverage": {"role": "blocks", "floor": "C"}, "performance": {"role": "off"}}}}`)
+	_, page := s.token(app.Member).tab(run{m: everyFamily()})
+	equal(t, "groups", texts(page.Find("#families h3")), []string{"Blocking", "Advisory", "Off"})
+	equal(t, "tiles", attrs(page.Find("#families .tile .chip"), "aria-label"), []string{
+		"Regression: C, blocking", "Mock fidelity: A", "Coverage: C",
+		"Runtime health: C", "Data layer: A", "Trend: n/a",
+		"Performance: A, off", "Resilience: A, off", "Spec adherence: A, off", "Security: D, off",
+	})
+	equal(t, "tiles marked as blocking", texts(page.Find(".tile.blocking strong")), []string{"Regression"})
+}
+
+func TestTheLedgerShowsEachMeasureAgainstItsThreshold(t *testing.T) {
+	s := newSite(t)
+	s.configure(`{"readiness": {"families": {"regression": {"weight": 2.5}}}}`)
+	member := s.token(app.Member)
+	first := member.submit(run{m: tests(997)})
+	s.advance(day)
+	m := tests(997)
+	m.DataLayer = &grader.Rate{Passed: 91, Total: 100}
+	_, page := member.tab(run{m: m})
+	rows := page.Find("#ledger tbody tr")
+	equal(t, "families", texts(rows.Find("th a")), []string{
+		"Regression", "Performance", "Resilience", "Spec adherence", "Security",
+		"Mock fidelity", "Coverage", "Runtime health", "Data layer", "Trend",
+	})
+	equal(t, "Regression", texts(rows.Eq(0).Find("td")), []string{"99.7% pass", "B at >= 98%", "Blocks below B", "2.5", "Oct 24, 2026 2 reports"})
+	equal(t, "held since", rows.Eq(0).Find("td a").AttrOr("href", ""), "/reports/"+first.ID)
+	equal(t, "Security", texts(rows.Eq(4).Find("td")), []string{"n/a", "–", "Off", "1", "–"})
+	equal(t, "Data layer", texts(rows.Eq(8).Find("td")), []string{"91% matched", "C at >= 90%", "Advises", "1", "This report"})
+}
+
+func TestTheTabSaysWhatFedTheGrades(t *testing.T) {
+	s := newSite(t)
+	member := s.token(app.Member)
+	previous := member.submit(run{m: tests(passA)})
+	s.configure(`{}`)
+	id, end := member.submit(run{}).ID, completed(tests(passA))
+	end.Sources = []grader.Source{{Name: "unit.xml", Kind: "JUnit XML", Bytes: 2000, Families: []grader.Family{grader.Regression}}}
+	end.Notices = []string{"Skipped 1 file."}
+	member.finish(id, end).want(http.StatusOK)
+	page := member.page("/reports/" + id)
+	contains(t, text(page.Find("#provenance")), "default, version 2", "unit.xml", "JUnit XML", "Regression", "Skipped 1 file.", "by token member")
+	compared := "report " + previous.ID[:4] + "... of Oct 24, 2026 14:02 UTC"
+	equal(t, "the previous report", text(page.Find(`#provenance a[href="/reports/`+previous.ID+`"]`)), compared)
+	contains(t, text(page.Find("#verdict .summary")), "Compared with "+compared+".")
+}
+
+func TestATabRefreshesOnlyWhileItIsStillGrading(t *testing.T) {
+	s := newSite(t)
+	member := s.token(app.Member)
+	id := member.submit(run{}).ID
+	s.advance(5 * time.Minute)
+	page := member.page("/reports/" + id)
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Still grading")
+	equal(t, "steps", texts(page.Find(".steps strong")), []string{"Replay", "Trend"})
+	contains(t, text(page.Find(".steps [aria-current]")), "5 minutes ago")
+	equal(t, "letters and scores", page.Find(".chip, #score, #ledger").Length(), 0)
+	equal(t, "marks for the script", page.Find("[data-running]").Length(), 1)
+	contains(t, page.Find("noscript").Text(), `http-equiv="refresh"`)
+
+	member.finish(id, completed(tests(passA))).want(http.StatusOK)
+	equal(t, "refreshes once it has ended", member.page("/reports/"+id).Find("[data-running], noscript, .steps").Length(), 0)
+}
+
+func TestANotGradedTabSaysWhy(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for says, end := range map[string]app.FinishInput{
+		"Error: out of disk": {Status: report.Error, Error: "out of disk"},
+		"Canceled":           {Status: report.Canceled},
+		"nothing to grade":   completed(&grader.Measurements{}),
+	} {
+		id := member.submit(run{}).ID
+		member.finish(id, end).want(http.StatusOK)
+		page := member.page("/reports/" + id)
+		equal(t, "verdict", text(page.Find("#verdict-word")), "Not graded")
+		contains(t, text(page.Find("#verdict .summary")), says)
+		equal(t, "letters, scores and buttons", page.Find(".chip, #score, #ledger, #verdict button").Length(), 0)
+	}
+}
+
+func TestReanalyzeIsOfferedToThoseWhoMayPressIt(t *testing.T) {
+	s := newSite(t)
+	member := s.browser(app.Member)
+	id, page := member.tab(run{m: tests(passC), ungraded: true})
+	equal(t, "a viewer's buttons", s.browser(app.Viewer).page("/reports/"+id).Find("#verdict button").Length(), 0)
+	equal(t, "a member's buttons", texts(page.Find("#verdict button")), []string{"Reanalyze"})
+
+	action := page.Find("#verdict form").AttrOr("action", "")
+	equal(t, "verdict", text(member.page(member.form(action).redirect()).Find("#verdict-word")), "Not ready")
+	contains(t, text(member.form(action).want(http.StatusConflict).page().Find("[role=alert]")), "only once")
+}
+
+func TestAReportWithNoBlockingLetterKeepsItsLettersAndDecidesNothing(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	scan := func() *grader.Measurements {
+		return &grader.Measurements{Security: &grader.Scan{Scanned: 1, Findings: []grader.Finding{{Check: "rule", Severity: grader.Critical, Count: 1}}}}
+	}
+	release := func() grader.Verdict {
+		return decode[struct {
+			Verdict grader.Verdict `json:"verdict"`
+		}](member.api(http.MethodGet, "/services/orders/release?build=v1", "").want(http.StatusOK)).Verdict
+	}
+	first := member.submit(run{build: "v1", job: "scan", m: scan()})
+	page := member.page("/reports/" + first.ID)
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Not graded")
+	contains(t, text(page.Find("#ledger")), "1 critical finding")
+	equal(t, "nothing to reanalyze", page.Find(`form[action$="reanalyze"]`).Length(), 0)
+	equal(t, "the build with the scan alone", release(), grader.NotGraded)
+
+	second := member.submit(run{build: "v1", job: "scan", m: scan()})
+	equal(t, "its history", second.Readiness.Row(grader.Security).HeldFor, 2)
+	accepted := member.accept(second, terms(grader.Choice{Finding: keyAt(second, grader.Security, 0)}, 7)).Report.Readiness
+	equal(t, "after an acceptance", []string{string(accepted.Verdict), string(accepted.Row(grader.Security).Letter)}, []string{"not_graded", "A"})
+
+	member.submit(run{build: "v1", job: "unit", m: tests(1000)})
+	equal(t, "the build beside passing tests", release(), grader.Ready)
+	equal(t, "Home", text(member.page("/").Find("#services .verdict")), "Ready")
+}
