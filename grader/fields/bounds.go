@@ -1,7 +1,6 @@
 package fields
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 
@@ -29,9 +28,9 @@ type boundedJSON struct {
 	problem string
 	read    int64
 
-	open              []container
-	inString, escaped bool
-	valueStart, seen  int64
+	open             []container
+	scanner          JSONScanner
+	valueStart, seen int64
 }
 
 type container struct {
@@ -55,44 +54,16 @@ func (b *boundedJSON) Read(p []byte) (int, error) {
 
 // scan returns how much of the next piece of text is within the bounds.
 func (b *boundedJSON) scan(text []byte) int {
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case b.escaped:
-			b.escaped = false
-		case b.inString:
-			i += b.skipString(text[i:])
-		case c == '"':
-			i += 1 + b.skipString(text[i+1:])
-		case c == ',', c == ':', c == '{', c == '[', c == '}', c == ']':
-			if b.tooLong(i) || !b.punctuate(c) {
-				return i
-			}
-			b.valueStart = b.read + int64(i) + 1
+	for i, c := range b.scanner.Punctuation(text) {
+		if b.tooLong(i) || !b.punctuate(c) {
+			return i
 		}
+		b.valueStart = b.read + int64(i) + 1
 	}
 	if len(text) > 0 && b.tooLong(len(text)) {
 		return len(text) - 1
 	}
 	return len(text)
-}
-
-// skipString returns the place of the string's closing quote, or else of the text's last byte.
-func (b *boundedJSON) skipString(text []byte) int {
-	end := bytes.IndexByte(text, '"')
-	content := text
-	if end >= 0 {
-		content = text[:end]
-	}
-	escapes := false
-	for i := len(content) - 1; i >= 0 && content[i] == '\\'; i-- {
-		escapes = !escapes
-	}
-	if end < 0 {
-		b.inString, b.escaped = true, escapes
-		return len(text) - 1
-	}
-	b.inString = escapes
-	return end
 }
 
 func (b *boundedJSON) tooLong(end int) bool {

@@ -3,6 +3,7 @@ package formats
 import (
 	"io"
 
+	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
 )
 
@@ -12,10 +13,11 @@ const maxRecordValues = 1_000_000
 // valueCounter counts the values of the record that is being decoded, by the commas outside its
 // strings. It looks only at a record that is long enough to hold too many.
 type valueCounter struct {
-	r                           io.Reader
-	counting, inString, escaped bool
-	uncounted                   []byte
-	values                      int
+	r         io.Reader
+	counting  bool
+	scanner   fields.JSONScanner
+	uncounted []byte
+	values    int
 }
 
 // start takes what was read of the record already.
@@ -32,26 +34,15 @@ func (c *valueCounter) Read(p []byte) (int, error) {
 	}
 	c.uncounted = append(c.uncounted, p[:n]...)
 	if c.values+len(c.uncounted) > maxRecordValues {
-		c.count()
+		for _, mark := range c.scanner.Punctuation(c.uncounted) {
+			if mark == ',' {
+				c.values++
+			}
+		}
+		c.uncounted = c.uncounted[:0]
 	}
 	if c.values > maxRecordValues {
 		return 0, limitError("a single record holds more than the limit of " + wording.Plural(maxRecordValues, "value"))
 	}
 	return n, err
-}
-
-func (c *valueCounter) count() {
-	for _, b := range c.uncounted {
-		switch {
-		case c.escaped:
-			c.escaped = false
-		case b == '"':
-			c.inString = !c.inString
-		case c.inString:
-			c.escaped = b == '\\'
-		case b == ',':
-			c.values++
-		}
-	}
-	c.uncounted = c.uncounted[:0]
 }
