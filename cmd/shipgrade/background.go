@@ -9,25 +9,6 @@ import (
 	"shipgrade/web/app"
 )
 
-// every calls do at each interval. When stop returns, it is not running and never will be again.
-func every(interval time.Duration, do func()) (stop func()) {
-	ticker, stopping := time.NewTicker(interval), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticker.C:
-				do()
-			case <-stopping:
-				return
-			}
-		}
-	}()
-	return func() {
-		stopping <- struct{}{}
-		ticker.Stop()
-	}
-}
-
 // repeat calls do at once, and then at each interval until the context ends.
 func repeat(ctx context.Context, interval time.Duration, do func()) {
 	for tick := time.Tick(interval); ; {

@@ -63,7 +63,7 @@ var workloads = []workload{
 	{"quality", "Quality JSON", 20, 100_000, (*sample).review, countIssues},
 	{"quality", "axe-core JSON", 5, 20_000, (*sample).axe, countIssues},
 	{"quality", "JUnit XML", 200, 100_000, (*sample).junit, func(r result) (int64, int64) {
-		criteria := r.iteration().Dimensions[0].Criteria
+		criteria := iterationOf(r).Dimensions[0].Criteria
 		return criteria.Total, criteria.Total - criteria.Passed
 	}},
 	{"rollout", "Rollout JSON", 200, 1_000_000, (*sample).framesAsJSON, countFrames},
@@ -112,19 +112,19 @@ func findingsCount(findings []grader.Finding) (count int64) {
 }
 
 func countIssues(r result) (issues, critical int64) {
-	for _, row := range r.iteration().Dimensions {
+	for _, row := range iterationOf(r).Dimensions {
 		issues, critical = issues+row.Open.Critical+row.Open.Major+row.Open.Minor, critical+row.Open.Critical
 	}
 	return issues, critical
 }
 
 func countFrames(r result) (int64, int64) {
-	card := r.bundle().Scorecard
+	card := bundleOf(r).Scorecard
 	return card.TotalFramesCompared, card.TotalFramesCompared - card.TotalFramesMatched
 }
 
 func countBenchmarks(r result) (all, failed int64) {
-	for _, m := range r.bundle().Gate.Rows {
+	for _, m := range bundleOf(r).Gate.Rows {
 		all, failed = all+1, failed+pick[int64](m.Status == rollout.Fail, 1, 0)
 	}
 	return all, failed

@@ -76,7 +76,7 @@ func (p *metered) wait() (r result, c cost) {
 	_, err := fmt.Sscan(read(p.b, p.costFile), &c.wall, &c.cpu, &c.peakMiB)
 	check(p.b, err)
 	c.peakMiB /= 1 << 20
-	return result{p.b, p.command.Args[3:], p.command.ProcessState.ExitCode(), p.stdout.String(), p.stderr.String()}, c
+	return result{t: p.b, args: p.command.Args[3:], exit: p.command.ProcessState.ExitCode(), stdout: p.stdout.String(), stderr: p.stderr.String()}, c
 }
 
 func (p *metered) stop() (result, cost) {
@@ -121,12 +121,6 @@ func (c cost) report(b *testing.B, whose string) {
 	if c.cpu > 0 {
 		b.ReportMetric(c.cpu.Seconds()*1000, whose+"cpu-ms")
 	}
-}
-
-// says stops the benchmark unless the command succeeded and printed each part, on either stream.
-func (r result) says(parts ...string) {
-	r.t.Helper()
-	contains(r.t, r.want(0).stdout+r.stderr, parts...)
 }
 
 // benchName joins words to the name of one sub-benchmark.

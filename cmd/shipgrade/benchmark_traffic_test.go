@@ -72,7 +72,7 @@ func (s *sample) har(field string, calls []sampleCall) {
 			c.answer = strings.Replace(c.answer, "$now", stamp(s.clock), 1)
 			s.printf(`%s{"startedDateTime":%q,"time":%.2f,%s"request":{"method":%q,"url":%q,"httpVersion":"HTTP/1.1","cookies":[],"queryString":[],"headersSize":-1,"bodySize":%d,`+
 				`"headers":[{"name":"Accept","value":"application/json"},{"name":"User-Agent","value":"sample/1"},{"name":"X-Request-Id","value":"%016x%016x"}`,
-				pick(i > 0, ",\n", ""), stamp(s.clock), millis, c.marks, c.method, recordedOrigin+c.path, len(c.body), s.Uint64(), s.Uint64())
+				pick(i > 0, ",\n", ""), stamp(s.clock), millis, c.marks, c.method, sampleOrigin+c.path, len(c.body), s.Uint64(), s.Uint64())
 			s.printf("%s", pick(c.body == "", "]", ","+asJSON+`],"postData":{"mimeType":"application/json","text":`+strconv.Quote(c.body)+"}"))
 			s.printf(`},"response":{"status":%d,"statusText":"","httpVersion":"HTTP/1.1","cookies":[],"headers":[%s,{"name":"Cache-Control","value":"no-store"}],`+
 				`"content":{"size":%[3]d,"mimeType":"application/json","text":%[4]q},"redirectURL":"","headersSize":-1,"bodySize":%[3]d},"cache":{},"timings":{"send":0,"wait":%.2[5]f,"receive":0}}`,
@@ -173,3 +173,6 @@ const ordersPaths = `  /v1/%[1]ss:
       parameters: [{name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Count"}}]
       responses: {"200": {description: Found, content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}}}
 `
+
+// sampleOrigin is a loopback port on which nothing can listen.
+const sampleOrigin = "http://127.0.0.1:0"

@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"shipgrade/cmd/internal/client"
 	"shipgrade/db"
@@ -12,6 +16,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
+	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
 
@@ -85,12 +90,11 @@ func (p *configPutCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	text := &printer{}
-	text.linef("Saved %s as version %d.", p.Name, saved.Version)
+	text := fmt.Sprintf("Saved %s as version %d.\n", p.Name, saved.Version)
 	for _, change := range config.Changes(&before.Config, &cfg) {
-		text.linef("  %s", wording.CleanName(change.String()))
+		text += strings.TrimRight("  "+wording.CleanName(change.String()), " ") + "\n"
 	}
-	_, err = io.WriteString(c.stdout, text.String())
+	_, err = io.WriteString(c.stdout, text)
 	return err
 }
 
@@ -112,4 +116,32 @@ func sameConfig(a, b *config.Config) bool {
 	first, err := fields.EncodeJSON(a)
 	second, other := fields.EncodeJSON(b)
 	return err == nil && other == nil && first == second
+}
+
+// readConfig returns the defaults for no path. Its errors name the file.
+func readConfig(path string) (cfg config.Config, err error) {
+	if path == "" {
+		return cfg, nil
+	}
+	text, err := configText(path)
+	if err == nil {
+		cfg, err = config.Parse(text)
+	}
+	if err != nil {
+		return cfg, fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	return cfg, nil
+}
+
+func configText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, api.MaxBody+1))
+	if len(text) > api.MaxBody {
+		return nil, fmt.Errorf("a test config may be at most %s", humanize.IBytes(api.MaxBody))
+	}
+	return text, err
 }

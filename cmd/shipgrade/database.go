@@ -24,7 +24,7 @@ func (f *dbFlags) withApp(c *console, options app.Options, fn func(*app.App) err
 	if err != nil {
 		return err
 	}
-	options.Now, options.Version = time.Now, version()
+	options.Now, options.Version = time.Now, c.version
 	return errors.Join(fn(app.New(store, options)), store.Close())
 }
 

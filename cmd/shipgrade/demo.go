@@ -43,7 +43,7 @@ func (d *demoCommand) Run(c *console) error {
 	c.notef("The demo holds sample data and is thrown away when you stop it (Ctrl-C).")
 	c.notef("To send it your own results: SHIPGRADE_TOKEN=%s shipgrade submit FILE --server %s --service mine", token, origin(listener))
 	fmt.Fprintln(c.stdout, origin(listener))
-	a := app.New(store, app.Options{Now: time.Now, Version: version()})
+	a := app.New(store, app.Options{Now: time.Now, Version: c.version})
 	log := (&hostingFlags{LogLevel: "warn"}).logger(c.stderr)
 	return serve(c, listener, a, web.Options{Log: log, UploadDir: dir, Demo: new(demo.Visitor())}, time.Minute, 0)
 }

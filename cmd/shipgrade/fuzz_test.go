@@ -3,6 +3,8 @@ package main
 import (
 	"net"
 	"testing"
+
+	"shipgrade/grader/testkit"
 )
 
 func TestAllOfIPv4IsNoProxyEvenWrittenAsIPv6(t *testing.T) {
@@ -31,4 +33,15 @@ func FuzzHostingFlagsSettleAndNeverTrustEveryone(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestThePublicAddressIsWrittenAsABrowserWould(t *testing.T) {
+	for given, want := range map[string]string{
+		"HTTPS://Tools.Example:443/Ship-grade/": "https://tools.example/Ship-grade", "http://[::1]:8080/": "http://[::1]:8080",
+		"http://tools.example:443/reports2": "http://tools.example:443/reports2",
+	} {
+		got, err := (&hostingFlags{PublicURL: given}).publicURL()
+		testkit.Must(t, err)
+		testkit.Same(t, given, got, want)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
-	"shipgrade/grader/wording"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
@@ -52,19 +51,4 @@ func (g *gateCommand) Run(c *console) error {
 func (g *gateCommand) await(c *console, server *client.Client) (*api.Release, error) {
 	return await(c, g.Wait, func() (*api.Release, error) { return server.Release(c.ctx, g.Service, g.Build) },
 		func(r *api.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
-}
-
-func decisionText(r *api.Release, colour bool) string {
-	p := &printer{colour: colour}
-	p.linef("%s", p.paint(verdictStyle(r.Verdict), r.Label()))
-	p.linef("%s\n", wording.CleanName(r.Service+" "+r.Build+": "+r.Summary))
-	for i := range r.Results {
-		result := &r.Results[i]
-		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), wording.CleanName(result.Title()))
-		p.linef("%-14s  %s", "", p.paint(faint, wording.CleanName(result.Reason)))
-	}
-	if len(r.Results) > 0 {
-		p.linef("\n%s", r.URL)
-	}
-	return p.String()
 }

@@ -42,7 +42,7 @@ func TestColourIsForTerminalsAndChangesNoText(t *testing.T) {
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	check(t, err)
 	defer log.Close()
-	run(t.Context(), []string{"grade", failedFile}, nil, log, io.Discard)
+	run(t.Context(), testVersion, []string{"grade", failedFile}, nil, log, io.Discard)
 
 	coloured := scorecard(new(shipgrade(t, "grade", failedFile, "--json").report()), true)
 	contains(t, coloured, "\x1b[1;31mNot ready\x1b[0m")
@@ -126,7 +126,7 @@ func TestAnInterruptedGradeHasNoVerdict(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	var stdout strings.Builder
-	equal(t, "exit", run(ctx, []string{"grade", readyFile}, nil, &stdout, io.Discard), exitError)
+	equal(t, "exit", run(ctx, testVersion, []string{"grade", readyFile}, nil, &stdout, io.Discard), exitError)
 	equal(t, "stdout", stdout.String(), "")
 }
 

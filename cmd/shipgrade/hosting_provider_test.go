@@ -225,7 +225,7 @@ func TestHostingServesLocalAccountsWhileTheProviderIsDown(t *testing.T) {
 func TestHostingLogsThatTheProviderRefusedTheClientsSecret(t *testing.T) {
 	c, v := newCompany(t), newVisitor(t)
 	t.Setenv("SHIPGRADE_OIDC_CLIENT_SECRET_FILE", "")
-	t.Setenv(clientSecretVariable, "mistyped")
+	t.Setenv("SHIPGRADE_OIDC_CLIENT_SECRET", "mistyped")
 	stop := c.serve(t)
 	c.wantRefused(v, c.signOn(v, c.public+"/", "operator"), http.StatusUnauthorized, "did not sign you in")
 	contains(t, stop().stderr, "invalid_client")

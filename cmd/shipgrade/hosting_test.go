@@ -171,17 +171,6 @@ func TestEveryPageAndTheCommandLineWorkUnderASubPath(t *testing.T) {
 	}
 }
 
-func TestThePublicAddressIsWrittenAsABrowserWould(t *testing.T) {
-	for given, want := range map[string]string{
-		"HTTPS://Tools.Example:443/Ship-grade/": "https://tools.example/Ship-grade", "http://[::1]:8080/": "http://[::1]:8080",
-		"http://tools.example:443/reports2": "http://tools.example:443/reports2",
-	} {
-		got, err := (&hostingFlags{PublicURL: given}).publicURL()
-		check(t, err)
-		equal(t, given, got, want)
-	}
-}
-
 func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
 	// Its folder is missing, so that no case can end up serving.
 	t.Setenv("SHIPGRADE_DB", filepath.Join(t.TempDir(), "missing", "test.db"))
@@ -209,7 +198,7 @@ func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
 	notAProvider := listenWith(t, http.NotFound)
 	for _, step := range [][3]string{
 		{"OIDC_ISSUER", notAProvider, "--oidc-client-id"}, {"OIDC_CLIENT_ID", "shipgrade", "--public-url"}, {"PUBLIC_URL", host, "--oidc-roles"},
-		{"OIDC_ROLES", "cn=platform,dc=example=admin;support=viewer", clientSecretVariable}, {"OIDC_CLIENT_SECRET", "sample", "--oidc-issuer: discovery: 404"},
+		{"OIDC_ROLES", "cn=platform,dc=example=admin;support=viewer", "SHIPGRADE_OIDC_CLIENT_SECRET"}, {"OIDC_CLIENT_SECRET", "sample", "--oidc-issuer: discovery: 404"},
 	} {
 		t.Setenv("SHIPGRADE_"+step[0], step[1])
 		shipgrade(t, "serve").refused(step[2])
@@ -217,7 +206,7 @@ func TestAWrongSettingStopsStartUpAndIsNamed(t *testing.T) {
 	refuses(map[string][]string{
 		"--oidc-roles": {"admin", "=admin", "a=owner", "a=admin;a=viewer"}, "--oidc-groups-claim": {""}, "--oidc-client-secret-file": {readyFile},
 	})
-	t.Setenv(clientSecretVariable, "")
+	t.Setenv("SHIPGRADE_OIDC_CLIENT_SECRET", "")
 	refuses(map[string][]string{"--oidc-client-secret-file": {"testdata/missing", write(t, t.TempDir(), "empty", "\n")}})
 	// With no secret, not even a broken check calls these.
 	for _, issuer := range []string{"id.example", "http://id.example", "https://id.example?a"} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,14 +78,6 @@ func specInput(name string) (*collect.Input, error) {
 	root := filepath.VolumeName(dir) + string(filepath.Separator)
 	in.FS, in.Path = os.DirFS(root), filepath.ToSlash(filepath.Join(strings.TrimPrefix(dir, root), in.Path))
 	return &in, nil
-}
-
-// withoutPath drops the system call and the path from an error whose message names the file already.
-func withoutPath(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }
 
 // optionalInput refuses an empty name, as from a variable that was never set: it is not "no flag".

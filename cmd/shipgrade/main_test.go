@@ -7,11 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-	"github.com/google/go-cmp/cmp"
-
 	"shipgrade/grader"
-	"shipgrade/grader/report"
 )
 
 const (
@@ -20,93 +16,12 @@ const (
 	nothingFile = "testdata/nothing.json"
 )
 
-// TestMain drops the developer's own settings, which could point a test at a real server, and the
-// variables by which a CI system is recognised.
 func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "shipgrade" { // from asProgram, or a recipe's link
-		main()
+		Main(testVersion)
 	}
-	for _, name := range []string{"GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "JENKINS_HOME"} {
-		os.Unsetenv(name)
-	}
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SHIPGRADE_") {
-			os.Unsetenv(name)
-		}
-	}
+	clearEnvironment()
 	m.Run()
-}
-
-type result struct {
-	t              testing.TB
-	args           []string
-	exit           int
-	stdout, stderr string
-}
-
-func shipgrade(t testing.TB, args ...string) result {
-	var stdout, stderr strings.Builder
-	exit := run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
-	return result{t, args, exit, stdout.String(), stderr.String()}
-}
-
-// want stops the test unless the command had the exit code.
-func (r result) want(exit int) result {
-	r.t.Helper()
-	if r.exit != exit {
-		r.t.Fatalf("shipgrade %q: exit %d, want %d\n%.2000s\n%s", r.args, r.exit, exit, r.stdout, r.stderr)
-	}
-	return r
-}
-
-// refused expects exit 2, no result, and an error that says each part.
-func (r result) refused(parts ...string) {
-	r.t.Helper()
-	equal(r.t, "stdout", r.want(exitError).stdout, "")
-	contains(r.t, r.stderr, parts...)
-}
-
-func (r result) report() (report report.Report) {
-	r.t.Helper()
-	check(r.t, json.Unmarshal([]byte(r.stdout), &report))
-	return report
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t testing.TB, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from %.2000q", part, got)
-		}
-	}
-}
-
-func read(t testing.TB, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	check(t, err)
-	return string(content)
-}
-
-func write(t testing.TB, dir, name, content string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
-	return path
 }
 
 func TestBadUsageIsExitTwo(t *testing.T) {
@@ -144,7 +59,7 @@ func TestAStrayURLIsQuotedWithoutItsPassword(t *testing.T) {
 }
 
 func TestHelpAndVersionAnswerOnStdout(t *testing.T) {
-	contains(t, shipgrade(t, "--version").want(0).stdout, "shipgrade "+version())
+	contains(t, shipgrade(t, "--version").want(0).stdout, "shipgrade "+testVersion)
 	contains(t, shipgrade(t, "--help").want(0).stdout, "Exit codes", "submit")
 	contains(t, shipgrade(t, "submit", "-h").want(0).stdout, "$SHIPGRADE_SERVER")
 	contains(t, shipgrade(t, "token", "create", "--help").want(0).stdout, "--role")
@@ -181,6 +96,6 @@ func (brokenWriter) Write([]byte) (int, error) { return 0, errors.New("no space 
 
 func TestAReadyThatCouldNotBePrintedIsAnError(t *testing.T) {
 	var stderr strings.Builder
-	equal(t, "exit", run(t.Context(), []string{"grade", readyFile}, nil, brokenWriter{}, &stderr), exitError)
+	equal(t, "exit", run(t.Context(), testVersion, []string{"grade", readyFile}, nil, brokenWriter{}, &stderr), exitError)
 	contains(t, stderr.String(), "no space left")
 }

@@ -1,14 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
-	"os"
-	"text/tabwriter"
-
-	"golang.org/x/term"
-
-	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
 )
 
@@ -27,31 +19,4 @@ func (f *outputFlags) show(c *console, r *report.Report) error {
 		return err
 	}
 	return writeReport(withPaths(f.formats()), r)
-}
-
-// printResult writes a command's result to standard output, as JSON or in words.
-func printResult[T any](c *console, asJSON bool, result T, inWords func(result T, colour bool) string) (err error) {
-	var text string
-	if !asJSON {
-		text = inWords(result, wantsColour(c.stdout))
-	} else if text, err = fields.EncodeJSON(result); err != nil {
-		return err
-	}
-	_, err = io.WriteString(c.stdout, text)
-	return err
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func wantsColour(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-func newTable(c *console, header string) *tabwriter.Writer {
-	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	return table
 }

@@ -34,6 +34,9 @@ type playFlags struct {
 
 const maxConcurrency = 10_000
 
+// listedOrigins is how many of a recording's origins a message names.
+const listedOrigins = 12
+
 // options checks the flags. Flag names the one that gave the target.
 func (f *playFlags) options(flag, target string) (o replay.Options, err error) {
 	o = replay.Options{
@@ -87,7 +90,7 @@ func (f *playFlags) readRecording(c *console, req *collect.Request, target *url.
 		return nil, err
 	}
 	origins := slices.DeleteFunc(recorded.ByCalls(), func(origin string) bool { return origin == "" })
-	named := wording.List(origins[:min(len(origins), listedSources)])
+	named := wording.List(origins[:min(len(origins), listedOrigins)])
 	switch {
 	case req.Origin != "" && len(recorded.Inbound) == 0:
 		return nil, fmt.Errorf("--origin: the recording has no call to %s; it has calls to %s", req.Origin, cmp.Or(named, "no origin"))

@@ -45,3 +45,6 @@ func verdictStyle(v grader.Verdict) style {
 	}
 	return yellow
 }
+
+// signature stands near the top of every report file, so that a later run can tell it from others.
+const signature = "Written by Shipgrade"

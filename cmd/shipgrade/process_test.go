@@ -73,8 +73,3 @@ func (p *process) kill() {
 	_ = p.command.Process.Kill() // it may have ended already
 	<-p.ended
 }
-
-func adminToken(t testing.TB, database string) string {
-	t.Helper()
-	return strings.TrimSpace(shipgrade(t, "token", "create", "--name", "admin", "--role", "admin", "--db", database).want(0).stdout)
-}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shipgrade/grader/collect"
+	"shipgrade/grader/testkit"
 )
 
 func TestOnlyALongReadDrawsTheBarAndItIsClearedAfterwards(t *testing.T) {
@@ -17,20 +18,20 @@ func TestOnlyALongReadDrawsTheBarAndItIsClearedAfterwards(t *testing.T) {
 	inputs := []collect.Input{{FS: fstest.MapFS{"big.har": {Data: make([]byte, 4000)}}, Path: "big.har"}}
 	bar.watch(inputs)
 	file, err := inputs[0].FS.Open("big.har")
-	check(t, err)
+	testkit.Must(t, err)
 	readQuarter := func() {
 		_, err := io.ReadFull(file, make([]byte, 1000))
-		check(t, err)
+		testkit.Must(t, err)
 	}
 
 	readQuarter()
 	bar.clear()
-	equal(t, "after a short read", out.String(), "")
+	testkit.Same(t, "after a short read", out.String(), "")
 	now = now.Add(quietFor)
 	readQuarter()
 	readQuarter() // too soon to draw again
 	bar.clear()
-	equal(t, "after a long one", out.String(), "\r\x1b[K[############............] 2.0 kB of 4.0 kB  \"big.har\"\r\x1b[K")
+	testkit.Same(t, "after a long one", out.String(), "\r\x1b[K[############............] 2.0 kB of 4.0 kB  \"big.har\"\r\x1b[K")
 }
 
 func TestThereIsNoBarOffATerminal(t *testing.T) {

@@ -19,17 +19,17 @@ const (
 	axeViolation   = `{"id": "label", "impact": "%s", "help": "Needs a label", "nodes": [{"target": ["#a"], "html": "<input value=hunter2>"}, {"target": ["iframe", ["x-y", "b"]]}]}`
 )
 
-func (r result) iteration() (card quality.Result) {
+func iterationOf(r result) (card quality.Result) {
 	r.t.Helper()
 	check(r.t, json.Unmarshal([]byte(r.stdout), &card))
 	return card
 }
 
 // tallies writes each checked dimension's criticals, majors and minors, and its criteria if it has any.
-func (r result) tallies() string {
+func talliesOf(r result) string {
 	r.t.Helper()
 	var words []string
-	for _, row := range r.iteration().Dimensions {
+	for _, row := range iterationOf(r).Dimensions {
 		if row.Checked {
 			words = append(words, strings.TrimSuffix(fmt.Sprintf("%s %v %d/%d", row.Dimension, row.Open, row.Criteria.Passed, row.Criteria.Total), " 0/0"))
 		}
@@ -78,7 +78,7 @@ func TestEachKindOfEvidenceFeedsItsDimension(t *testing.T) {
 		`<testsuites><testsuite><testcase name="a"/></testsuite><testsuite name="b"><error/></testsuite></testsuites>`:                "correctness {1 0 0} 1/2",
 	} {
 		r := scoreFile(t, content, "--json")
-		equal(t, content+r.stderr, r.tallies(), want)
+		equal(t, content+r.stderr, talliesOf(r), want)
 		equal(t, "holds the page's secret", strings.Contains(r.stdout, "hunter2"), false)
 	}
 }
@@ -150,8 +150,8 @@ func TestCoverageCriteriaCountOnce(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "functional.xml", `<testsuite><testcase name="a"/></testsuite>`)
 	coverage := write(t, dir, "coverage.xml", `<testsuite><testcase name="b"/><testcase name="c"><failure/></testcase></testsuite>`)
-	equal(t, "with a path", shipgrade(t, "quality", dir, "--coverage-criteria", coverage, "--json").tallies(), "correctness {0 0 0} 1/1, completeness {0 0 0} 1/2")
-	equal(t, "with none", shipgrade(t, "quality", dir, "--coverage-criteria", "--json").tallies(), "completeness {0 0 0} 2/3")
+	equal(t, "with a path", talliesOf(shipgrade(t, "quality", dir, "--coverage-criteria", coverage, "--json")), "correctness {0 0 0} 1/1, completeness {0 0 0} 1/2")
+	equal(t, "with none", talliesOf(shipgrade(t, "quality", dir, "--coverage-criteria", "--json")), "completeness {0 0 0} 2/3")
 	shipgrade(t, "quality", "--coverage-criteria", write(t, dir, "review.json", cleanReview)).refused("does not count as coverage criteria")
 }
 
@@ -193,8 +193,8 @@ func TestAStoredIterationSurvivesALostReplyOnce(t *testing.T) {
 	})
 	stored := []string{"--service", "shop", "--build", "v1", "--run", "cart", "--team", "checkout"}
 	first := scoreFile(t, axePage("critical"), append(stored, "--json")...).want(exitNotReady)
-	equal(t, "iteration", first.iteration().Iteration, 1)
-	equal(t, "what the server took as checked", first.tallies(), "accessibility {2 0 0}")
+	equal(t, "iteration", iterationOf(first).Iteration, 1)
+	equal(t, "what the server took as checked", talliesOf(first), "accessibility {2 0 0}")
 	contains(t, scoreFile(t, cleanReview, append(stored, "--finish")...).want(exitReady).stdout, "improving since iteration 1", "Iteration 2 of the run cart: http")
 	contains(t, scoreFile(t, cleanReview, stored...).stdout, "Iteration 1 of the run cart #2")
 	scoreFile(t, cleanReview, append(stored, "--config", "lax.yaml")...).refused("refuses --config")

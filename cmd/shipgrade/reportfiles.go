@@ -19,9 +19,6 @@ import (
 	"shipgrade/views"
 )
 
-// signature stands near the top of every report file, so that a later run can tell it from others.
-const signature = "Written by Shipgrade"
-
 // A reportFile is a report in one format, at the path that its flag gave.
 type reportFile struct {
 	flag, path string

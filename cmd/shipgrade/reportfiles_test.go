@@ -10,7 +10,6 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
-	"shipgrade/grader/report"
 )
 
 type reportPaths struct{ markdown, junit, html string }
@@ -34,9 +33,14 @@ func (p reportPaths) want(t *testing.T, verdict grader.Verdict, failures int) {
 	t.Helper()
 	contains(t, read(t, p.markdown), "## Shipgrade: "+verdict.Label()+"\n")
 	equal(t, "the page's verdict", strings.TrimSpace(p.page(t).Find("#verdict-word").Text()), verdict.Label())
-	var suites junitSuites
-	check(t, xml.Unmarshal([]byte(read(t, p.junit)), &suites))
-	equal(t, "cases and failures", []int{len(suites.Suite.Cases), suites.Suite.Failures, strings.Count(read(t, p.junit), "<failure")},
+	var report struct {
+		Suite struct {
+			Failures int        `xml:"failures,attr"`
+			Cases    []struct{} `xml:"testcase"`
+		} `xml:"testsuite"`
+	}
+	check(t, xml.Unmarshal([]byte(read(t, p.junit)), &report))
+	equal(t, "cases and failures", []int{len(report.Suite.Cases), report.Suite.Failures, strings.Count(read(t, p.junit), "<failure")},
 		[]int{len(grader.Families()), failures, failures})
 }
 
@@ -110,16 +114,7 @@ func TestTheSummaryNamesNewFindingsAsText(t *testing.T) {
 	_, news, _ := strings.Cut(read(t, p.markdown), "### 1 new finding\n")
 	contains(t, news, "- Regression: `` @all · a `b` <img> # c `` (", "[Open the report]("+stored.URL+")")
 	contains(t, read(t, p.markdown), "branch `[x](y)`")
-	equal(t, "a sentence", plain("<b> [x]\n@all"), `&lt;b&gt; \[x\] @&#8288;all`)
 	p.want(t, grader.NotReady, 1)
-}
-
-func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
-	text, err := junit(&report.Report{
-		Header: report.Header{Status: report.Error}, Readiness: report.Ended(report.Error, ""), Shards: report.Shards{Count: 1},
-	})
-	check(t, err)
-	contains(t, text, "Missing: shard 1.")
 }
 
 func TestEveryOutputHasTheCaveatsAndTheNotices(t *testing.T) {

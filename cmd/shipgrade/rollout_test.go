@@ -16,7 +16,7 @@ import (
 	"shipgrade/web/app"
 )
 
-func (r result) bundle() (b rollout.Bundle) {
+func bundleOf(r result) (b rollout.Bundle) {
 	check(r.t, json.Unmarshal([]byte(r.stdout), &b))
 	return b
 }
@@ -24,7 +24,7 @@ func (r result) bundle() (b rollout.Bundle) {
 func TestOnlyGoIsExitZero(t *testing.T) {
 	dir := t.TempDir()
 	old, same, other := write(t, dir, "old", "a\nb\n"), write(t, dir, "same", "a\nb\n"), write(t, dir, "other", "a\nc\n")
-	equal(t, "the verdict", shipgrade(t, "rollout", "--baseline", old, "--candidate", same, "--json").want(exitReady).bundle().Scorecard.Verdict, rollout.Go)
+	equal(t, "the verdict", bundleOf(shipgrade(t, "rollout", "--baseline", old, "--candidate", same, "--json").want(exitReady)).Scorecard.Verdict, rollout.Go)
 	contains(t, shipgrade(t, "rollout", "--baseline", old, "--candidate", other, "--baseline", old, "--candidate", same).want(exitNotReady).stdout,
 		"NO-GO\n", "First at frame 2", "baseline  | b", "candidate | c")
 	config := write(t, dir, "config.yaml", "rollout: {min_shadow_scenarios: 2, min_match_ratio: 0.5}")
@@ -66,7 +66,7 @@ func TestRolloutSendsCountsAndStoresOneResultHoweverOftenItTries(t *testing.T) {
 	args := []string{"rollout", "--service", "orders", "--build", "v1", "--json",
 		"--baseline", write(t, dir, "old", "steady\npassword=hunter2secret a\nlater\n"), "--candidate", write(t, dir, "new", "steady\nb\nother\n")}
 	shipgrade(t, append(args, "--config", "c.yaml")...).refused("refuses --config")
-	bundle := shipgrade(t, args...).want(exitNotReady).bundle()
+	bundle := bundleOf(shipgrade(t, args...).want(exitNotReady))
 	for _, kept := range []string{"steady", "hunter2", "later"} {
 		equal(t, "the request holds "+kept, strings.Contains(string(sent), kept), false)
 	}

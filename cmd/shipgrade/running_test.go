@@ -34,7 +34,7 @@ func TestAReplayIsStillGradingWithItsProgressAndCanceledByAnInterrupt(t *testing
 	})
 	recording := writeRecording(t, recordedCall{request: "GET /a"}, recordedCall{request: "GET /slow"})
 	var stdout, stderr strings.Builder
-	equal(t, "the exit code", run(ctx, []string{"replay", recording, "--target", target, "--service", "orders"}, nil, &stdout, &stderr), exitNoVerdict)
+	equal(t, "the exit code", run(ctx, testVersion, []string{"replay", recording, "--target", target, "--service", "orders"}, nil, &stdout, &stderr), exitNoVerdict)
 	equal(t, "the verdict meanwhile", seen.Readiness.Verdict, grader.StillGrading)
 	equal(t, "the progress", seen.Progress.String(), "Replaying: 1 of 2 calls")
 	equal(t, "the status", b.stored()[0].Status, report.Canceled)

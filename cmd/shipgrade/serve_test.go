@@ -14,7 +14,6 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/grader"
-	"shipgrade/web/app"
 )
 
 // visit gets a page, or posts a form if there is one, with a new browser that follows redirects.
@@ -49,10 +48,8 @@ func TestServePrintsASetupLinkUntilThereIsAnAdmin(t *testing.T) {
 	if !ok || !regexp.MustCompile(`^/welcome/\w+$`).MatchString(link) || strings.Contains(first.stderr, link) {
 		t.Fatalf("want the link alone on stdout and not in the log, got\n%s\n%s", first.stdout, first.stderr)
 	}
-	check(t, (&dbFlags{DB: path}).withExisting(&console{ctx: t.Context()}, func(a *app.App) error {
-		_, err := a.LinkOwner(t.Context(), strings.TrimPrefix(link, "/welcome/"))
-		return err
-	}))
+	_, err := openBackend(t, path).app.LinkOwner(t.Context(), strings.TrimPrefix(link, "/welcome/"))
+	check(t, err)
 
 	address, stop = start(t, "serve", "--db", path)
 	status, _ := visit(t, address+link, nil)

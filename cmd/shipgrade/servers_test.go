@@ -3,13 +3,9 @@ package main
 import (
 	"context"
 	"log/slog"
-	"net"
 	"net/http"
-	"net/http/httptest"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,30 +17,6 @@ import (
 	"shipgrade/web/app"
 )
 
-var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
-
-// announcer is a server's stderr. It passes on the first address written to it.
-type announcer struct {
-	mu      sync.Mutex
-	text    strings.Builder
-	address chan string
-}
-
-func (a *announcer) Write(p []byte) (int, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if found := loopbackURL.Find(p); found != nil && !loopbackURL.MatchString(a.text.String()) {
-		a.address <- string(found)
-	}
-	return a.text.Write(p)
-}
-
-func (a *announcer) String() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.text.String()
-}
-
 // start runs serve or demo on a free port, unless args name one, until stop, which returns what it printed.
 func start(t *testing.T, args ...string) (address string, stop func() result) {
 	t.Helper()
@@ -54,7 +26,7 @@ func start(t *testing.T, args ...string) (address string, stop func() result) {
 	go func() {
 		defer close(done)
 		var stdout strings.Builder
-		r.exit = run(ctx, r.args, nil, &stdout, stderr)
+		r.exit = run(ctx, testVersion, r.args, nil, &stdout, stderr)
 		r.stdout, r.stderr = stdout.String(), stderr.text.String()
 	}()
 	stop = func() result {
@@ -114,18 +86,4 @@ func (b *backend) stored() []report.Summary {
 	page, err := b.app.Summaries(b.t.Context(), app.Operator(), app.ReportQuery{})
 	check(b.t, err)
 	return page.Items
-}
-
-func listenWith(t testing.TB, handle http.HandlerFunc) string {
-	server := httptest.NewServer(handle)
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
-// freeAddress returns a loopback address that nothing listens on just now.
-func freeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }

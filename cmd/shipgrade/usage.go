@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"slices"
+
 	"github.com/alecthomas/kong"
 )
 
@@ -39,4 +42,18 @@ func onlyAsks(parser *kong.Kong, args []string) bool {
 		}
 	}
 	return len(args) == words+1
+}
+
+// ignoreEmptyVariables treats an empty variable as unset. CI systems and containers pass one for
+// each setting left blank, and an empty address would listen on every interface.
+func ignoreEmptyVariables(k *kong.Kong) error {
+	return kong.Visit(k.Model, func(node kong.Visitable, next kong.Next) error {
+		if flag, ok := node.(*kong.Flag); ok {
+			flag.Tag.Envs = slices.DeleteFunc(slices.Clone(flag.Tag.Envs), func(name string) bool {
+				value, set := os.LookupEnv(name)
+				return set && value == ""
+			})
+		}
+		return next(nil)
+	})
 }

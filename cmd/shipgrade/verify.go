@@ -14,14 +14,9 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/release"
-	"shipgrade/grader/wording"
 )
 
-const (
-	maxBundleBytes = 1 << 30
-	// listedDifferences is how many the terminal names; --json lists all.
-	listedDifferences = 40
-)
+const maxBundleBytes = 1 << 30
 
 type verifyCommand struct {
 	Bundle string `arg:"" help:"A file that gate --bundle wrote, or a download from a release page."`
@@ -40,7 +35,7 @@ func (v *verifyCommand) Run(c *console) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", v.Bundle, withoutPath(err))
 	}
-	differences := append(bundle.Verify(version()), bundle.Edits(content)...)
+	differences := append(bundle.Verify(c.version), bundle.Edits(content)...)
 	if len(differences) > 0 {
 		c.exit = exitNotReady
 	}
@@ -69,21 +64,4 @@ func readBundle(path string) (*release.Bundle, []byte, error) {
 		return nil, nil, err
 	}
 	return &bundle, text, bundle.Readable()
-}
-
-func verificationText(b *release.Bundle, differences []release.Difference, colour bool) string {
-	p := &printer{colour: colour}
-	states := wording.CleanName(fmt.Sprintf("%s %s was %s on %s", b.Service, b.Build.Build, b.Decision.Label(), wording.Timestamp(b.CreatedAt)))
-	if len(differences) == 0 {
-		p.linef("%s\n%s, and grading its %s again gives the same.", p.paint(bold, "The bundle agrees with itself"), states, wording.Plural(len(b.Decision.Results), "result"))
-		return p.String()
-	}
-	p.linef("%s\nIt says that %s, but grading it again gives %s:\n", p.paint(red, "The bundle does not agree with itself"), states, wording.Plural(len(differences), "difference"))
-	for _, d := range differences[:min(len(differences), listedDifferences)] {
-		p.linef("  %s\n    stated:       %s\n    graded again: %s", wording.CleanName(d.Path), wording.CleanName(d.Stated), wording.CleanName(d.Graded))
-	}
-	if more := len(differences) - listedDifferences; more > 0 {
-		p.linef("  and %d more", more)
-	}
-	return p.String()
 }

@@ -98,7 +98,7 @@ func (r *reader) background(words []string) {
 	go func() {
 		defer close(done)
 		if words[0] == "shipgrade" {
-			run(ctx, words[1:], nil, io.Discard, r.t.Output())
+			run(ctx, testVersion, words[1:], nil, io.Discard, r.t.Output())
 		} else {
 			_ = exec.CommandContext(ctx, r.shop, words[1:]...).Run() // it ends by being killed
 		}

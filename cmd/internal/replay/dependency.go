@@ -1,15 +1,11 @@
 package replay
 
 import (
-	"cmp"
 	"errors"
-	"net"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"shipgrade/grader/config"
 )
 
 // Dependency is a loopback port that stands for something which the service calls.
@@ -51,22 +47,14 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 	return list, nil
 }
 
-func defaultPort(u *url.URL) string {
-	if u.Scheme == "https" {
-		return "443"
+// ParseTarget reads the address of a service, which may end with a base path.
+func ParseTarget(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return nil, errors.New("must be an address such as http://127.0.0.1:8080")
+	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		return nil, errors.New("must have no user, query or fragment")
 	}
-	return "80"
-}
-
-func hostAndPort(u *url.URL) string {
-	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPort(u)))
-}
-
-func isAmong(hosts config.Hosts, u *url.URL) bool {
-	return hosts.Has(u.Hostname(), cmp.Or(u.Port(), defaultPort(u)))
-}
-
-// dependencyName names what a call through the proxy went to. Two ports of a host are two things.
-func dependencyName(u *url.URL) string {
-	return strings.TrimSuffix(strings.ToLower(u.Host), ":"+defaultPort(u))
+	return u, nil
 }

@@ -17,6 +17,9 @@ import (
 	"shipgrade/grader/evidence"
 )
 
+// maxKeptBody lets both bodies of a call fit the HAR reader's limit on an entry, even as base64.
+const maxKeptBody = 16 << 20
+
 // decodedMessage undoes a body's Content-Encoding. A body that is not whole, cannot be decoded or
 // grows past maxKeptBody is left out: it could be neither compared nor searched for credentials.
 func decodedMessage(header http.Header, body []byte, whole bool) evidence.Message {

@@ -13,9 +13,7 @@ import (
 )
 
 const (
-	// maxKeptBody lets both bodies of a call fit the reader's limit on an entry, even as base64.
-	maxKeptBody = 16 << 20
-	// maxEntry is under that limit, which text with many escapes could still pass.
+	// maxEntry is under the reader's limit on an entry, which text with many escapes could still pass.
 	maxEntry = 60 << 20
 	// rewriteBudget is how many bytes may be rewritten for late credentials before that waits for Close.
 	rewriteBudget = 64 << 20

@@ -1,4 +1,4 @@
-package replay_test
+package replay
 
 import (
 	"errors"
@@ -15,10 +15,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/openapi"
 	"shipgrade/grader/security"
+	"shipgrade/grader/testkit"
 )
 
 const issuedToken = "k8Zq2vXw9RtY7uLm3NpA"
@@ -28,27 +28,27 @@ func TestACallComesBackFromItsHAR(t *testing.T) {
 	e.Start, e.Millis, e.Response = time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), 1.5, evidence.Message{Header: http.Header{}}
 	e.Mock, e.Nearest = evidence.MockMissed, &evidence.Nearest{Call: "pay POST /a", Differences: []string{"it differs"}}
 	e.Fault = &evidence.Fault{Name: "delay", Delay: time.Second}
-	same(t, "the call", callsIn(t, harOf(t, e)), []*evidence.Exchange{e})
+	testkit.Same(t, "the call", callsIn(t, harOf(t, e)), []*evidence.Exchange{e})
 }
 
 func TestTheFileIsPrivateAndValidAfterEveryCall(t *testing.T) {
 	for _, killable := range []bool{false, true} {
 		path := filepath.Join(t.TempDir(), "calls.har")
-		noError(t, os.WriteFile(path, []byte("old"), 0o644))
-		w := must(replay.HAROptions{Killable: killable}.Create(path))
-		same(t, "valid while empty", jsontext.Value(must(os.ReadFile(path))).IsValid(), true)
+		testkit.Must(t, os.WriteFile(path, []byte("old"), 0o644))
+		w := must(HAROptions{Killable: killable}.Create(path))
+		testkit.Same(t, "valid while empty", jsontext.Value(must(os.ReadFile(path))).IsValid(), true)
 		for round := 1; round <= 3; round++ {
 			var writers sync.WaitGroup
 			for n := range 5 {
-				writers.Go(func() { same(t, "error", w.Write(served("GET /"+strconv.Itoa(n), "", "ok")), nil) })
+				writers.Go(func() { testkit.Same(t, "error", w.Write(served("GET /"+strconv.Itoa(n), "", "ok")), nil) })
 			}
 			writers.Wait()
-			same(t, "calls", len(callsIn(t, path)), 5*round)
+			testkit.Same(t, "calls", len(callsIn(t, path)), 5*round)
 		}
-		noError(t, w.Close())
-		same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
-		same(t, "files left", len(must(os.ReadDir(filepath.Dir(path)))), 1)
-		same(t, "closed", errors.Is(w.Write(served("GET /", "", "")), fs.ErrClosed), true)
+		testkit.Must(t, w.Close())
+		testkit.Same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
+		testkit.Same(t, "files left", len(must(os.ReadDir(filepath.Dir(path)))), 1)
+		testkit.Same(t, "closed", errors.Is(w.Write(served("GET /", "", "")), fs.ErrClosed), true)
 	}
 }
 
@@ -90,7 +90,7 @@ func TestCredentialsBecomePlaceholders(t *testing.T) {
 		e.Request = c.sent
 		got := callsIn(t, harOf(t, e))[0]
 		var text strings.Builder
-		noError(t, got.Request.Header.Write(&text))
+		testkit.Must(t, got.Request.Header.Write(&text))
 		holds(t, text.String()+got.URL.RequestURI()+string(got.Request.Body), c.want)
 	}
 }
@@ -100,27 +100,27 @@ func TestOneValueHasOnePlaceholder(t *testing.T) {
 	use.Request.Header.Set("Authorization", "Bearer "+issuedToken)
 	other.Request.Header.Set("Authorization", "Bearer another")
 	calls := callsIn(t, harOf(t, served("POST /sessions", "", `{"token":"`+issuedToken+`"}`), use, other))
-	same(t, "placeholders", []string{
+	testkit.Same(t, "placeholders", []string{
 		string(calls[0].Response.Body), calls[1].Request.Header.Get("Authorization"), calls[1].URL.Path, string(calls[1].Response.Body), calls[2].Request.Header.Get("Authorization"),
 	}, []string{`{"token":"{{secret:TOKEN}}"}`, "Bearer {{secret:TOKEN}}", "/files/{{secret:TOKEN}}", "hello {{secret:TOKEN}}", "Bearer {{secret:TOKEN_2}}"})
-	same(t, "the caller's own", use.Request.Header.Get("Authorization"), "Bearer "+issuedToken)
+	testkit.Same(t, "the caller's own", use.Request.Header.Get("Authorization"), "Bearer "+issuedToken)
 }
 
 func TestATokenKnownOnlyByItsUseIsReplacedWhereItWasIssued(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "calls.har")
-	w := must(replay.HAROptions{Killable: true}.Create(path))
+	w := must(HAROptions{Killable: true}.Create(path))
 	defer w.Close()
 	use := served("GET /me", "", "")
 	use.Request.Header.Set("Authorization", "Bearer "+issuedToken)
-	noError(t, errors.Join(w.Write(served("POST /enter", "", `{"ticket":"`+issuedToken+`"}`)), w.Write(use), w.Write(use)))
+	testkit.Must(t, errors.Join(w.Write(served("POST /enter", "", `{"ticket":"`+issuedToken+`"}`)), w.Write(use), w.Write(use)))
 	calls := callsIn(t, path)
-	same(t, "calls", len(calls), 3)
-	same(t, "where it was issued", string(calls[0].Response.Body), `{"ticket":"{{secret:TOKEN}}"}`)
+	testkit.Same(t, "calls", len(calls), 3)
+	testkit.Same(t, "where it was issued", string(calls[0].Response.Body), `{"ticket":"{{secret:TOKEN}}"}`)
 }
 
 func TestWhatOnlySoundsLikeACredentialStaysInAResponse(t *testing.T) {
 	const body = `{"token":"ETH","password":"must be longer","sessionId":"` + issuedToken + `","secret":false}`
-	same(t, "body", string(callsIn(t, harOf(t, served("GET /talks", "", body)))[0].Response.Body), body)
+	testkit.Same(t, "body", string(callsIn(t, harOf(t, served("GET /talks", "", body)))[0].Response.Body), body)
 }
 
 func TestPlaceholdersChangeNoSecurityFinding(t *testing.T) {
@@ -139,9 +139,9 @@ func TestPlaceholdersChangeNoSecurityFinding(t *testing.T) {
 			return found
 		}
 		path := harOf(t, e)
-		same(t, e.URL.String(), checks(callsIn(t, path)[0]), checks(e))
+		testkit.Same(t, e.URL.String(), checks(callsIn(t, path)[0]), checks(e))
 		for _, secret := range []string{jwt, issuedToken, "hunter2"} {
-			same(t, "the file holds "+secret, strings.Contains(string(must(os.ReadFile(path))), secret), false)
+			testkit.Same(t, "the file holds "+secret, strings.Contains(string(must(os.ReadFile(path))), secret), false)
 		}
 	}
 }
@@ -153,19 +153,19 @@ func FuzzAnyCallMakesAReadableHAR(f *testing.F) {
 		first, second := served("POST /", body, body), served("GET /", "", "")
 		second.Request.Header["Authorization"], second.URL.RawQuery = []string{authorization}, "token="+url.QueryEscape(query)
 		first.Request.Header.Set("Accept", "*/*")
-		same(t, "calls", len(callsIn(t, harOf(t, first, second))), 2)
+		testkit.Same(t, "calls", len(callsIn(t, harOf(t, first, second))), 2)
 	})
 }
 
 func TestOnlyAFileWithNothingToLoseIsReplacedUnasked(t *testing.T) {
-	path, options := filepath.Join(t.TempDir(), "calls.har"), replay.HAROptions{Exclusive: true}
-	noError(t, os.WriteFile(path, nil, 0o644))
-	noError(t, must(options.Create(path)).Close())
-	same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
+	path, options := filepath.Join(t.TempDir(), "calls.har"), HAROptions{Exclusive: true}
+	testkit.Must(t, os.WriteFile(path, nil, 0o644))
+	testkit.Must(t, must(options.Create(path)).Close())
+	testkit.Same(t, "mode", must(os.Stat(path)).Mode().Perm(), 0o600)
 	w := must(options.Create(path))
-	noError(t, errors.Join(w.Write(served("GET /", "", "")), w.Close()))
+	testkit.Must(t, errors.Join(w.Write(served("GET /", "", "")), w.Close()))
 	_, err := options.Create(path)
-	same(t, "refused", errors.Is(err, fs.ErrExist), true)
+	testkit.Same(t, "refused", errors.Is(err, fs.ErrExist), true)
 }
 
 func TestAShortTokenIsReplacedWhereItIsIssuedAndNowhereElse(t *testing.T) {
@@ -173,7 +173,7 @@ func TestAShortTokenIsReplacedWhereItIsIssuedAndNowhereElse(t *testing.T) {
 	use.Request.Header.Set("Authorization", "Bearer abc1")
 	calls := callsIn(t, harOf(t, signIn, use, signIn))
 	const want = `{"token": "{{secret:TOKEN}}","name":"abc1"}`
-	same(t, "before and after its use", []string{string(calls[0].Response.Body), calls[1].URL.Path, string(calls[2].Response.Body)}, []string{want, "/abc1", want})
+	testkit.Same(t, "before and after its use", []string{string(calls[0].Response.Body), calls[1].URL.Path, string(calls[2].Response.Body)}, []string{want, "/abc1", want})
 }
 
 func TestARandomCookieThatScriptsMayNotReadIsACredential(t *testing.T) {
@@ -181,6 +181,6 @@ func TestARandomCookieThatScriptsMayNotReadIsACredential(t *testing.T) {
 	signIn.Response.Header["Set-Cookie"] = []string{"shop=" + issuedToken + "; httponly", "theme=dark; HttpOnly"}
 	use.Request.Header.Set("Cookie", "shop="+issuedToken+"; theme=dark")
 	calls := callsIn(t, harOf(t, signIn, use))
-	same(t, "set", calls[0].Response.Header["Set-Cookie"], []string{"shop={{secret:SHOP}}; httponly", "theme=dark; HttpOnly"})
-	same(t, "sent", calls[1].Request.Header.Get("Cookie"), "shop={{secret:SHOP}}; theme=dark")
+	testkit.Same(t, "set", calls[0].Response.Header["Set-Cookie"], []string{"shop={{secret:SHOP}}; httponly", "theme=dark; HttpOnly"})
+	testkit.Same(t, "sent", calls[1].Request.Header.Get("Cookie"), "shop={{secret:SHOP}}; theme=dark")
 }

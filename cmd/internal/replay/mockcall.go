@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -136,4 +137,16 @@ func respond(w http.ResponseWriter, e *evidence.Exchange) {
 	}
 	w.WriteHeader(e.Status)
 	w.Write(e.Response.Body) //nolint:errcheck // a caller that left needs no answer
+}
+
+// resetConnection ends a call with a TCP reset and no answer.
+func resetConnection(w http.ResponseWriter) {
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		tcp.SetLinger(0) //nolint:errcheck // a plain close denies the answer too
+	}
+	conn.Close()
 }

@@ -1,4 +1,4 @@
-package replay_test
+package replay
 
 import (
 	"fmt"
@@ -13,10 +13,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 )
 
 type mockScene struct {
-	*replay.Mocks
+	*Mocks
 	mu  sync.Mutex
 	saw []*evidence.Exchange
 }
@@ -33,8 +33,8 @@ type mockScene struct {
 func mocksOf(t testing.TB, cfg string, recording ...*evidence.Exchange) *mockScene {
 	t.Helper()
 	s := &mockScene{}
-	s.Mocks = must(replay.StartMocks(recording, replay.MockOptions{
-		Config: new(must(config.Parse([]byte("replay: {" + cfg + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
+	s.Mocks = must(StartMocks(recording, MockOptions{
+		Config: new(must(config.Parse([]byte("replay: {" + cfg + "}")))), Proxy: "0", Dependencies: []Dependency{{Name: "pay", Port: "0"}},
 		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
 		Saw: func(e *evidence.Exchange) {
 			s.mu.Lock()
@@ -71,9 +71,9 @@ func (s *mockScene) last() *evidence.Exchange {
 
 func TestEqualCallsAreAnsweredInRecordedOrder(t *testing.T) {
 	s := mocksOf(t, "", made("GET /job?a=1&b=2", "", "queued"), made("GET /job?b=2&a=1", "", "done"))
-	same(t, "answers", s.repeat(3, "GET /job?b=2&a=1"), "queued done done")
+	testkit.Same(t, "answers", s.repeat(3, "GET /job?b=2&a=1"), "queued done done")
 	s.Reset(false)
-	same(t, "after a reset", s.ask("GET /job?a=1&b=2", ""), "queued")
+	testkit.Same(t, "after a reset", s.ask("GET /job?a=1&b=2", ""), "queued")
 }
 
 func TestOnlyVolatileValuesAreSetAside(t *testing.T) {
@@ -98,7 +98,7 @@ func TestOnlyVolatileValuesAreSetAside(t *testing.T) {
 		{"PUT /charges?v=1", "", "", "501"},
 		{"POST /refunds?v=1", "", "", "501"},
 	} {
-		same(t, fmt.Sprint(c), s.ask(c.line, strings.ReplaceAll(body, c.from, c.to)), c.want)
+		testkit.Same(t, fmt.Sprint(c), s.ask(c.line, strings.ReplaceAll(body, c.from, c.to)), c.want)
 	}
 }
 
@@ -106,7 +106,7 @@ func TestEachGeneratedIDKeepsItsOwnAnswers(t *testing.T) {
 	s := mocksOf(t, "",
 		made("POST /charges", `{"order":"`+orderA+`","amount":1}`, "charged "+orderA), made("POST /charges", `{"order":"`+orderB+`","amount":2}`, "charged "+orderB),
 		made("GET /orders/"+orderA, "", "paid"), made("GET /orders/"+orderB, "", "declined"), made("GET /latest", "", orderB))
-	same(t, "answers", []string{
+	testkit.Same(t, "answers", []string{
 		s.ask("POST /charges", `{"amount":2,"order":"`+orderY+`"}`), s.ask("POST /charges", `{"order":"`+orderX+`","amount":1}`),
 		s.repeat(2, "GET /orders/"+orderY), s.ask("GET /orders/"+orderX, ""), s.ask("GET /latest", ""),
 	}, []string{"charged " + orderY, "charged " + orderX, "declined declined", "paid", orderY})
@@ -114,7 +114,7 @@ func TestEachGeneratedIDKeepsItsOwnAnswers(t *testing.T) {
 
 func TestAnEchoedSerialBecomesTheLiveOne(t *testing.T) {
 	s := mocksOf(t, "", made("POST /charges", `{"orderId":5}`, `{"id":5,"order_id":5,"amount":5}`), served("POST /orders", "", `{"id":5}`))
-	same(t, "answer", s.ask("POST /charges", `{"orderId":9}`), `{"id":5,"order_id":9,"amount":5}`)
+	testkit.Same(t, "answer", s.ask("POST /charges", `{"orderId":9}`), `{"id":5,"order_id":9,"amount":5}`)
 }
 
 func TestAMissIsAFindingWithTheNearestCall(t *testing.T) {
@@ -124,7 +124,7 @@ func TestAMissIsAFindingWithTheNearestCall(t *testing.T) {
 	path := harOf(t, s.last())
 	got := must(collect.Run(t.Context(), collect.Request{Evidence: []collect.Input{{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path), Name: "run"}}}))
 	finding := got.Measurements.MockFidelity.Findings[0]
-	same(t, "finding", []string{finding.Check, finding.Endpoint, finding.Detail}, []string{"no_match", "pay POST /charges",
+	testkit.Same(t, "finding", []string{finding.Check, finding.Endpoint, finding.Detail}, []string{"no_match", "pay POST /charges",
 		"No mock matched. The nearest recorded call is pay POST /charges: amount in the body is 0, recorded 1250; password in the body is [masked], recorded [masked]."})
 }
 
@@ -132,9 +132,9 @@ func TestARecordedResponseIsServedDecodedAndFilled(t *testing.T) {
 	packed, down := made("GET /token", "", "{{secret:KNOWN}} {{secret:OTHER}}"), made("GET /down", "", "")
 	packed.Response.Header, down.Status = messageOf("", "Content-Encoding", "gzip", "Content-Length", "3").Header, 0
 	s := mocksOf(t, "", packed, down)
-	same(t, "body", s.ask("GET /token", ""), "filled {{secret:OTHER}}")
-	same(t, "coding", s.last().Response.Header.Get("Content-Encoding"), "")
-	same(t, "a call that got no answer", s.ask("GET /down", ""), "0")
+	testkit.Same(t, "body", s.ask("GET /token", ""), "filled {{secret:OTHER}}")
+	testkit.Same(t, "coding", s.last().Response.Header.Get("Content-Encoding"), "")
+	testkit.Same(t, "a call that got no answer", s.ask("GET /down", ""), "0")
 }
 
 func TestNothingPassesThroughUnlessTheConfigNamesTheHost(t *testing.T) {
@@ -149,20 +149,20 @@ func TestNothingPassesThroughUnlessTheConfigNamesTheHost(t *testing.T) {
 
 	closed := mocksOf(t, "passthrough: ['127.0.0.1:1']", recorded)
 	_, answer := fetch(closed.ProxyURL(), "GET", live.URL+"/known", "")
-	same(t, "by the proxy", answer+" "+closed.last().Dependency, "mocked pay")
+	testkit.Same(t, "by the proxy", answer+" "+closed.last().Dependency, "mocked pay")
 	status, _ := fetch(closed.ProxyURL(), "GET", live.URL+"/other", "")
-	same(t, "misses", fmt.Sprint(status, " ", closed.ask("GET /other", "")), "501 501")
+	testkit.Same(t, "misses", fmt.Sprint(status, " ", closed.ask("GET /other", "")), "501 501")
 	fetch(closed.ProxyURL(), "GET", "https://"+recorded.URL.Host, "")
 	holds(t, closed.last().Nearest.Explain(), "--dependency")
-	same(t, "calls that got through", reached.Load(), 0)
+	testkit.Same(t, "calls that got through", reached.Load(), 0)
 
 	open := mocksOf(t, "passthrough: ['"+recorded.URL.Host+"']", recorded)
-	same(t, "answers", open.ask("GET /known", "")+" "+open.ask("POST /other", "echo"), "mocked echo")
-	same(t, "outcome", open.last().Mock, evidence.MockPassthrough)
+	testkit.Same(t, "answers", open.ask("GET /known", "")+" "+open.ask("POST /other", "echo"), "mocked echo")
+	testkit.Same(t, "outcome", open.last().Mock, evidence.MockPassthrough)
 }
 
 func TestAnUnknownDependencyIsRefusedWithTheKnownOnes(t *testing.T) {
-	_, err := replay.StartMocks([]*evidence.Exchange{made("GET /", "", "")}, replay.MockOptions{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
+	_, err := StartMocks([]*evidence.Exchange{made("GET /", "", "")}, MockOptions{Dependencies: []Dependency{{Name: "pai", Port: "0"}}})
 	holds(t, fmt.Sprint(err), "--dependency pai", "calls to pay")
 }
 
@@ -173,12 +173,12 @@ func TestAFaultLeavesTheAnswerForTheRetry(t *testing.T) {
 	} {
 		s := mocksOf(t, "chaos: [{dependency: other, fault: reset}, {after_calls: 1, for_calls: 1, "+rule+"}]",
 			made("GET /", "", "a"), made("GET /", "", "b"), made("GET /", "", "c"))
-		same(t, "before chaos is switched on", s.repeat(3, "GET /"), "a b c")
+		testkit.Same(t, "before chaos is switched on", s.repeat(3, "GET /"), "a b c")
 		s.Reset(true)
 		answers := s.repeat(3, "GET /")
 		s.Reset(false)
-		same(t, rule, [2]string{answers, s.saw[4].Fault.Name}, want)
-		same(t, "outcome", s.saw[4].Mock, evidence.MockMatched)
+		testkit.Same(t, rule, [2]string{answers, s.saw[4].Fault.Name}, want)
+		testkit.Same(t, "outcome", s.saw[4].Mock, evidence.MockMatched)
 	}
 }
 
@@ -190,30 +190,30 @@ func TestASeedPicksTheSameShareInEveryPass(t *testing.T) {
 	const rule = "chaos: [{fault: status, percent: 30}]"
 	s := mocksOf(t, rule, made("GET /", "", "ok"))
 	first := pass(s)
-	same(t, "the second pass", pass(s), first)
-	same(t, "about the share", strings.Count(first, "503") > 15 && strings.Count(first, "503") < 45, true)
-	same(t, "another seed picks the same", pass(mocksOf(t, rule+", seed: 1", made("GET /", "", "ok"))) == first, false)
+	testkit.Same(t, "the second pass", pass(s), first)
+	testkit.Same(t, "about the share", strings.Count(first, "503") > 15 && strings.Count(first, "503") < 45, true)
+	testkit.Same(t, "another seed picks the same", pass(mocksOf(t, rule+", seed: 1", made("GET /", "", "ok"))) == first, false)
 }
 
 func TestAWindowInSecondsOpensAndCloses(t *testing.T) {
 	s := mocksOf(t, "chaos: [{fault: reset, after_seconds: 86400}, {fault: status, for_seconds: 0.000000001}]", made("GET /", "", "ok"))
 	s.Reset(true)
-	same(t, "answers", s.repeat(2, "GET /"), "503 ok")
+	testkit.Same(t, "answers", s.repeat(2, "GET /"), "503 ok")
 }
 
 func TestAStallEndsWhenItsCallerGivesUp(t *testing.T) {
 	saw := make(chan *evidence.Exchange, 1)
-	m := must(replay.StartMocks([]*evidence.Exchange{made("GET /", "", "ok")}, replay.MockOptions{
+	m := must(StartMocks([]*evidence.Exchange{made("GET /", "", "ok")}, MockOptions{
 		Config:       &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStall}}}},
-		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, Saw: func(e *evidence.Exchange) { saw <- e },
+		Dependencies: []Dependency{{Name: "pay", Port: "0"}}, Saw: func(e *evidence.Exchange) { saw <- e },
 	}))
 	defer m.Close()
 	m.Reset(true)
 	conn := must(net.Dial("tcp", strings.TrimPrefix(m.URL("pay"), "http://")))
 	must(io.WriteString(conn, "GET / HTTP/1.1\r\nHost: pay\r\n\r\n"))
-	noError(t, conn.Close())
+	testkit.Must(t, conn.Close())
 	e := <-saw
-	same(t, "the call", fmt.Sprint(e.Status, e.Fault.Name), "0stall")
+	testkit.Same(t, "the call", fmt.Sprint(e.Status, e.Fault.Name), "0stall")
 }
 
 // BenchmarkMocks serves 1,000 recorded calls over loopback, to clients in the same process.
@@ -230,7 +230,7 @@ func BenchmarkMocks(b *testing.B) {
 				line, body := request(n, orderA)
 				recording[n] = made(line, body, `{"note":"`+strings.Repeat("x", 500)+`"}`)
 			}
-			m := must(replay.StartMocks(recording, replay.MockOptions{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
+			m := must(StartMocks(recording, MockOptions{Dependencies: []Dependency{{Name: "pay", Port: "0"}}}))
 			defer m.Close()
 			transport, calls := &http.Transport{MaxIdleConnsPerHost: 256}, atomic.Int64{}
 			defer transport.CloseIdleConnections()

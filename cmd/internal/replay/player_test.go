@@ -4,12 +4,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/net/http/httpguts"
 
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
@@ -81,4 +84,34 @@ func TestRecoveryIsCheckedUntilABreakerCloses(t *testing.T) {
 	if diff := cmp.Diff([]answer{{false, 200}, {true, 503}, {true, 503}, {true, 200}}, got); diff != "" {
 		t.Errorf("the passes (-want +got):\n%s", diff)
 	}
+}
+
+// No Play is started, so nothing is sent.
+func FuzzARecordingGivesStepsThatCanBeSent(f *testing.F) {
+	f.Add(`{"log": {"entries": [
+		{"startedDateTime": "2026-03-01T10:00:00Z", "time": 9, "request": {"method": "POST", "url": "http://shop.test/orders"},
+			"response": {"status": 201, "headers": [{"name": "Set-Cookie", "value": "s={{secret:S}}"}], "content": {"text": "{\"id\":71}"}}},
+		{"startedDateTime": "2026-03-01T10:00:01Z", "time": 9, "response": {"status": 200}, "request": {"method": "GET", "url": "http://shop.test/orders/71?a=b",
+			"headers": [{"name": "Cookie", "value": "s={{secret:S}}"}, {"name": "Origin", "value": "http://shop.test"}]}}]}}`)
+	f.Fuzz(func(t *testing.T, recording string) {
+		files := fstest.MapFS{"recording": {Data: []byte(recording)}}
+		recorded, err := collect.ReadRecording(t.Context(), collect.Request{Recording: []collect.Input{{FS: files, Path: "recording", Name: "recording"}}})
+		if err != nil {
+			return
+		}
+		p, err := NewPlayer(recorded, &config.Config{}, Options{Target: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Getenv: func(string) string { return "given" }})
+		if err != nil {
+			return
+		}
+		if len(p.script.Steps) != len(recorded.Inbound) {
+			t.Errorf("%d steps for %d calls", len(p.script.Steps), len(recorded.Inbound))
+		}
+		for _, step := range p.script.Steps {
+			for name, values := range step.Recorded.Request.Header {
+				if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, ",")) {
+					t.Errorf("the header %q: %q cannot be sent", name, values)
+				}
+			}
+		}
+	})
 }

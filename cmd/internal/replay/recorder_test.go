@@ -1,4 +1,4 @@
-package replay_test
+package replay
 
 import (
 	"bufio"
@@ -20,14 +20,14 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
-	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/shop"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 type recorderScene struct {
-	*replay.Recorder
+	*Recorder
 	path  string
 	notes strings.Builder
 	// stop ends the recording, and returns its calls.
@@ -40,19 +40,19 @@ func serverOf(t testing.TB, handler http.HandlerFunc) *url.URL {
 	return must(url.Parse(server.URL))
 }
 
-func recorderOf(t testing.TB, options replay.RecorderOptions) *recorderScene {
+func recorderOf(t testing.TB, options RecorderOptions) *recorderScene {
 	t.Helper()
 	s := &recorderScene{path: filepath.Join(t.TempDir(), "calls.har")}
 	options.Listen, options.Note = "0", func(note string) { s.notes.WriteString(note) }
 	s.Recorder = must(options.Start())
-	out := must(replay.CreateHAR(s.path))
+	out := must(CreateHAR(s.path))
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		must(s.Record(ctx, out))
 		s.Close()
-		same(t, "closing", out.Close(), nil)
+		testkit.Same(t, "closing", out.Close(), nil)
 	}()
 	wait := func() {
 		cancel()
@@ -68,21 +68,21 @@ func recorderOf(t testing.TB, options replay.RecorderOptions) *recorderScene {
 
 func TestAnOutboundCallCarriesTheTraceOfItsRequest(t *testing.T) {
 	var service atomic.Pointer[http.Handler]
-	s := recorderOf(t, replay.RecorderOptions{
+	s := recorderOf(t, RecorderOptions{
 		Upstream:     serverOf(t, func(w http.ResponseWriter, r *http.Request) { (*service.Load()).ServeHTTP(w, r) }),
-		Dependencies: []replay.Dependency{{Name: "payments", Port: "0", URL: serverOf(t, shop.Payments().ServeHTTP)}},
+		Dependencies: []Dependency{{Name: "payments", Port: "0", URL: serverOf(t, shop.Payments().ServeHTTP)}},
 	})
 	service.Store(new(shop.New(shop.Good, s.URLs["payments"])))
-	noError(t, shop.Drive(t.Context(), s.URL, 1))
+	testkit.Must(t, shop.Drive(t.Context(), s.URL, 1))
 	const own = "4bf92f3577b34da6a3ce929d0e0e4736"
 	fetch("", "GET", s.URL+"/healthz", "", "X-B3-Traceid", own)
 
 	calls := callsIn(t, s.path) // each is written before its caller has the answer
-	same(t, "calls", len(calls), 6)
+	testkit.Same(t, "calls", len(calls), 6)
 	charge, order := calls[2], calls[3]
-	same(t, "directions", fmt.Sprint(charge.Outbound, charge.Dependency, order.Outbound), "truepaymentsfalse")
-	same(t, "one trace", charge.TraceID() != "" && charge.TraceID() == order.TraceID() && order.TraceID() != calls[4].TraceID(), true)
-	same(t, "a request's own trace", calls[5].TraceID(), own)
+	testkit.Same(t, "directions", fmt.Sprint(charge.Outbound, charge.Dependency, order.Outbound), "truepaymentsfalse")
+	testkit.Same(t, "one trace", charge.TraceID() != "" && charge.TraceID() == order.TraceID() && order.TraceID() != calls[4].TraceID(), true)
+	testkit.Same(t, "a request's own trace", calls[5].TraceID(), own)
 }
 
 func TestBodiesPassAsTheyAreAndAreRecordedDecoded(t *testing.T) {
@@ -96,40 +96,40 @@ func TestBodiesPassAsTheyAreAndAreRecordedDecoded(t *testing.T) {
 		var packed bytes.Buffer
 		w := packer(&packed)
 		must(io.WriteString(w, plain))
-		noError(t, w.Close())
-		s := recorderOf(t, replay.RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+		testkit.Must(t, w.Close())
+		s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Encoding", coding)
 			must(w.Write(must(io.ReadAll(r.Body))))
 		})})
 		_, answer := fetch("", "POST", s.URL, packed.String(), "Content-Encoding", coding)
 		e := s.stop()[0]
-		same(t, coding, []string{answer, string(e.Request.Body), string(e.Response.Body), e.Request.Header.Get("Content-Encoding")}, []string{packed.String(), plain, plain, ""})
+		testkit.Same(t, coding, []string{answer, string(e.Request.Body), string(e.Response.Body), e.Request.Header.Get("Content-Encoding")}, []string{packed.String(), plain, plain, ""})
 	}
 }
 
 func TestALargeBodyPassesWholeAndIsLeftOut(t *testing.T) {
 	large := strings.Repeat("x", 16<<20+1)
-	s := recorderOf(t, replay.RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) { must(w.Write(must(io.ReadAll(r.Body)))) })})
+	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) { must(w.Write(must(io.ReadAll(r.Body)))) })})
 	_, answer := fetch("", "POST", s.URL, large)
 	e := s.stop()[0]
-	same(t, "passed, and known", []bool{answer == large, e.Request.BodyKnown, e.Response.BodyKnown}, []bool{true, false, false})
+	testkit.Same(t, "passed, and known", []bool{answer == large, e.Request.BodyKnown, e.Response.BodyKnown}, []bool{true, false, false})
 }
 
 func TestAStreamIsPassedOnAsItComes(t *testing.T) {
-	s := recorderOf(t, replay.RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintln(w, "first")
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})})
 	response := must(http.Get(s.URL)) //nolint:bodyclose // closed below
-	same(t, "line", must(bufio.NewReader(response.Body).ReadString('\n')), "first\n")
+	testkit.Same(t, "line", must(bufio.NewReader(response.Body).ReadString('\n')), "first\n")
 	response.Body.Close()
 	e := s.stop()[0]
-	same(t, "status, and whether the body is known", fmt.Sprint(e.Status, e.Response.BodyKnown), "200 false")
+	testkit.Same(t, "status, and whether the body is known", fmt.Sprint(e.Status, e.Response.BodyKnown), "200 false")
 }
 
 func TestAnUpstreamThatFailsIsRecordedAsNoAnswer(t *testing.T) {
-	s := recorderOf(t, replay.RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/half" {
 			fmt.Fprint(w, "half")
 			w.(http.Flusher).Flush()
@@ -139,7 +139,7 @@ func TestAnUpstreamThatFailsIsRecordedAsNoAnswer(t *testing.T) {
 	silent, _ := fetch("", "GET", s.URL, "")
 	half, _ := fetch("", "GET", s.URL+"/half", "")
 	calls := s.stop()
-	same(t, "statuses", []int{silent, half, calls[0].Status, calls[1].Status}, []int{http.StatusBadGateway, 0, 0, 0})
+	testkit.Same(t, "statuses", []int{silent, half, calls[0].Status, calls[1].Status}, []int{http.StatusBadGateway, 0, 0, 0})
 	holds(t, s.notes.String(), s.Upstream.Host+" gave no answer")
 }
 
@@ -148,18 +148,18 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 	allowed := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") })
 	tunneled := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "unseen") })
 	other := serverOf(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })
-	s := recorderOf(t, replay.RecorderOptions{Upstream: allowed, Proxy: "0", Allowed: config.Hosts{allowed.Host}, Tunneled: config.Hosts{tunneled.Host}})
+	s := recorderOf(t, RecorderOptions{Upstream: allowed, Proxy: "0", Allowed: config.Hosts{allowed.Host}, Tunneled: config.Hosts{tunneled.Host}})
 
 	_, answer := fetch(s.ProxyURL, "GET", allowed.String(), "")
-	same(t, "an allowed host", answer, "hello")
+	testkit.Same(t, "an allowed host", answer, "hello")
 	for _, own := range []string{allowed.String(), s.URL} {
 		_, answer = fetch(s.URL, "GET", own, "")
-		same(t, "the service's port, as a proxy to the service", answer, "hello")
+		testkit.Same(t, "the service's port, as a proxy to the service", answer, "hello")
 	}
 	_, answer = fetch(s.URL, "GET", other.String(), "")
 	holds(t, answer, "no proxy", "--proxy")
 	status, _ := fetch(s.ProxyURL, "GET", other.String(), "")
-	same(t, "another host", status, http.StatusForbidden)
+	testkit.Same(t, "another host", status, http.StatusForbidden)
 	_, answer = fetch(s.ProxyURL, "GET", "https://"+other.Host, "")
 	holds(t, answer, "Forbidden")
 
@@ -169,7 +169,7 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 	holds(t, string(must(io.ReadAll(conn))), "200 Connection established", "unseen")
 
 	calls := s.stop()
-	same(t, "recorded", fmt.Sprint(len(calls), " ", calls[0].Dependency), "3 "+allowed.Host)
-	same(t, "calls that got through", reached.Load(), 0)
+	testkit.Same(t, "recorded", fmt.Sprint(len(calls), " ", calls[0].Dependency), "3 "+allowed.Host)
+	testkit.Same(t, "calls that got through", reached.Load(), 0)
 	holds(t, s.notes.String(), "Refused a CONNECT to "+other.Host, "are not recorded")
 }

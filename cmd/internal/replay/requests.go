@@ -2,11 +2,8 @@ package replay
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -156,23 +153,4 @@ func (p *Player) request(in *pass, step *compare.Step) *evidence.Exchange {
 	maps.Copy(e.Request.Header, p.given.headers[step.Number])
 	startTrace(e.Request.Header)
 	return e
-}
-
-// startTrace sets a W3C trace id, and the same one in whichever B3 headers the call has.
-func startTrace(h http.Header) {
-	var random [24]byte
-	for i := 0; i < len(random); i += 8 {
-		binary.BigEndian.PutUint64(random[i:], rand.Uint64()|1<<60)
-	}
-	text := hex.AppendEncode(append(make([]byte, 0, 55), "00-"...), random[:16])
-	parent := string(append(hex.AppendEncode(append(text, '-'), random[16:]), "-01"...))
-	trace, span := parent[3:35], parent[36:52]
-	h["Traceparent"] = []string{parent}
-	if h["X-B3-Traceid"] != nil {
-		h["X-B3-Traceid"], h["X-B3-Spanid"] = []string{trace}, []string{span}
-		delete(h, "X-B3-Parentspanid")
-	}
-	if h["B3"] != nil {
-		h["B3"] = []string{trace + "-" + span + "-1"}
-	}
 }

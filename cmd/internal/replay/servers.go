@@ -6,7 +6,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -28,20 +27,6 @@ type listening struct {
 	listener net.Listener
 	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
 	abort context.CancelFunc
-}
-
-// listenAddress puts a port alone on loopback.
-func listenAddress(portOrAddress string) string {
-	if strings.Contains(portOrAddress, ":") {
-		return portOrAddress
-	}
-	return "127.0.0.1:" + portOrAddress
-}
-
-func isLoopback(address string) bool {
-	host, _, _ := net.SplitHostPort(address)
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
 }
 
 // start serves an address in the background, and returns its URL.
@@ -92,16 +77,4 @@ func (s *servers) stop(grace time.Duration) {
 	s.active.Lock()
 	defer s.active.Unlock()
 	s.stopped = true
-}
-
-// resetConnection ends a call with a TCP reset and no answer.
-func resetConnection(w http.ResponseWriter) {
-	conn, _, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		panic(http.ErrAbortHandler)
-	}
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		tcp.SetLinger(0) //nolint:errcheck // a plain close denies the answer too
-	}
-	conn.Close()
 }

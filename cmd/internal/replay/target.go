@@ -33,18 +33,6 @@ type target struct {
 	timeout   time.Duration
 }
 
-// ParseTarget reads the address of a service, which may end with a base path.
-func ParseTarget(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-		return nil, errors.New("must be an address such as http://127.0.0.1:8080")
-	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return nil, errors.New("must have no user, query or fragment")
-	}
-	return u, nil
-}
-
 func newTarget(o *Options) *target {
 	return &target{url: o.Target, origin: collect.Origin(o.Target), timeout: o.Timeout, transport: &http.Transport{
 		MaxIdleConnsPerHost: o.Concurrency, IdleConnTimeout: time.Minute, DisableCompression: true, ForceAttemptHTTP2: true,

@@ -1,4 +1,4 @@
-package replay_test
+package replay
 
 import (
 	"io"
@@ -10,11 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
-	"shipgrade/cmd/internal/replay"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats"
+	"shipgrade/grader/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -22,20 +20,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func noError(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func holds(t testing.TB, text string, parts ...string) {
@@ -74,24 +58,24 @@ func made(line, sent, answered string) *evidence.Exchange {
 func harOf(t testing.TB, calls ...*evidence.Exchange) (path string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "calls.har")
-	w := must(replay.CreateHAR(path))
+	w := must(CreateHAR(path))
 	for _, e := range calls {
-		noError(t, w.Write(e))
+		testkit.Must(t, w.Write(e))
 	}
-	noError(t, w.Close())
+	testkit.Must(t, w.Close())
 	return path
 }
 
 func callsIn(t testing.TB, path string) (calls []*evidence.Exchange) {
 	t.Helper()
 	file, err := formats.Recognize(path, func() (io.ReadCloser, error) { return os.Open(path) })
-	noError(t, err)
+	testkit.Must(t, err)
 	var sink evidence.Sink
 	sink.Exchanges.Listen(func(e *evidence.Exchange) error {
 		calls = append(calls, e)
 		return nil
 	})
-	noError(t, file.Read(&sink))
+	testkit.Must(t, file.Read(&sink))
 	return calls
 }
 
