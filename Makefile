@@ -47,19 +47,19 @@ test-race:
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/shipgrade && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/internal/e2e && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)
-	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowser' -count 1 -timeout 20m ./cmd/shipgrade
+	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowser' -count 1 -timeout 20m ./cmd/internal/e2e
 
 # Needs nginx. It and an OpenID Connect provider are started on loopback.
 test-hosting:
-	go test -tags hosting -run '^TestHosting' -count 1 ./cmd/shipgrade
+	go test -tags hosting -run '^TestHosting' -count 1 ./cmd/internal/e2e
 
 # Needs git and tar. The clone is of the last commit.
 test-packages:
-	go test -tags packages -run '^TestPackage' -count 1 -timeout 20m ./cmd/shipgrade
+	go test -tags packages -run '^TestPackage' -count 1 -timeout 20m ./cmd/internal/e2e
 
 # npm only downloads the archive; nothing in it runs outside the browser. The checksum is that of axe.min.js.
 $(AXE):

@@ -1,6 +1,10 @@
 package main
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"shipgrade/cmd/internal/cli"
+)
 
 // tagged is set by the linker in `make build`.
 var tagged string
@@ -10,5 +14,5 @@ func main() {
 	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
 		version = info.Main.Version
 	}
-	Main(version)
+	cli.Main(version)
 }

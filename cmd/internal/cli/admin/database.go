@@ -1,0 +1,67 @@
+package admin
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/db"
+	"shipgrade/web/app"
+)
+
+// dbFlags name the database that a command works on directly.
+type dbFlags struct {
+	DB string `default:"shipgrade.db" help:"The database: a SQLite file, or a postgres:// URL." placeholder:"PATH|URL"`
+}
+
+// withApp opens the database, creating it if it is missing.
+func (f *dbFlags) withApp(c *console.Console, options app.Options, fn func(*app.App) error) error {
+	store, err := db.Open(c.Ctx, f.DB)
+	if err != nil {
+		return err
+	}
+	options.Now, options.Version = time.Now, c.Version
+	return errors.Join(fn(app.New(store, options)), store.Close())
+}
+
+// withAny is withApp for a command that may come before the first serve. It says when it creates the
+// file, since a server that runs on another would not know what the command adds.
+func (f *dbFlags) withAny(c *console.Console, fn func(*app.App) error) error {
+	isNew := f.mustExist() != nil
+	return f.withApp(c, app.Options{}, func(a *app.App) error {
+		if isNew {
+			c.Notef("Created the database %s. If your server has another, name that with --db.", db.Name(f.DB))
+		}
+		return fn(a)
+	})
+}
+
+// withExisting is withApp for a command that a mistyped path should stop, not answer from nothing.
+func (f *dbFlags) withExisting(c *console.Console, fn func(*app.App) error) error {
+	if err := f.mustExist(); err != nil {
+		return err
+	}
+	return f.withApp(c, app.Options{}, fn)
+}
+
+func (f *dbFlags) mustExist() error {
+	if _, err := os.Stat(f.DB); err != nil && !db.IsPostgres(f.DB) {
+		return fmt.Errorf("database %s: %w", db.Name(f.DB), console.WithoutPath(err))
+	}
+	return nil
+}
+
+// uploadDir is a server's private folder. It is the same at each start, which clears what a crash
+// left there. Servers that share a PostgreSQL database each have their own.
+func (f *dbFlags) uploadDir(listener net.Listener) string {
+	if !db.IsPostgres(f.DB) {
+		return f.DB + ".uploads"
+	}
+	hash := sha256.Sum256([]byte(listener.Addr().String() + " " + db.Name(f.DB)))
+	return filepath.Join(os.TempDir(), fmt.Sprintf("shipgrade-uploads-%x", hash[:8]))
+}

@@ -1,0 +1,51 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"shipgrade/web/app"
+)
+
+// retainEvery is the time between two passes of retention.
+const retainEvery = 24 * time.Hour
+
+type retentionFlags struct {
+	KeepDays int `help:"Drop results that are older than this many days, at least 30, and no longer needed. By default everything is kept." placeholder:"N"`
+}
+
+func (f *retentionFlags) checkRetention() error {
+	if f.KeepDays != 0 && (f.KeepDays < app.MinKeepDays || f.KeepDays > app.MaxKeepDays) {
+		return fmt.Errorf("--keep-days must be from %d to %d, or 0 to keep everything", app.MinKeepDays, app.MaxKeepDays)
+	}
+	return nil
+}
+
+// retain, if it was asked for, drops old results in the background, now and then daily, until stop.
+func (f *retentionFlags) retain(ctx context.Context, a *app.App, log *slog.Logger) (stop func()) {
+	if f.KeepDays == 0 {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var passes sync.WaitGroup
+	passes.Go(func() {
+		for tick := time.Tick(retainEvery); ctx.Err() == nil; {
+			dropped, err := a.Retain(ctx, f.KeepDays)
+			log.Info("retention ran", "keep_days", f.KeepDays, "dropped", dropped.String())
+			if err != nil && ctx.Err() == nil {
+				log.Error("retention failed", "error", err)
+			}
+			select {
+			case <-ctx.Done():
+			case <-tick:
+			}
+		}
+	})
+	return func() {
+		cancel()
+		passes.Wait()
+	}
+}

@@ -1,0 +1,110 @@
+package admin
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/views"
+	"shipgrade/web/app"
+)
+
+type UserCommand struct {
+	Add     userAdd     `cmd:"" help:"Add a person and print the one-time link at which they choose a password."`
+	Reset   userReset   `cmd:"" help:"End a person's sessions and print a one-time link for a new password."`
+	List    userList    `cmd:"" help:"List the accounts."`
+	Role    userRole    `cmd:"" help:"Change a person's role."`
+	Disable userDisable `cmd:"" help:"Stop a person from signing in."`
+	Enable  userEnable  `cmd:"" help:"Let a disabled person sign in again."`
+}
+
+type personFlags struct {
+	dbFlags
+	Name string `arg:"" help:"The name the person signs in with."`
+}
+
+func (p *personFlags) change(c *console.Console, change app.UserChange) error {
+	return p.withExisting(c, func(a *app.App) error {
+		user, err := a.ChangeUser(c.Ctx, app.Operator(), p.Name, change)
+		if err == nil {
+			c.Notef("%s: %s, %s.", user.Name, user.Role, user.State())
+		}
+		return err
+	})
+}
+
+type linkFlags struct {
+	Server string `default:"http://127.0.0.1:8080" help:"The address at which the person reaches the server." placeholder:"URL"`
+}
+
+func (l *linkFlags) print(c *console.Console, life time.Duration, secret string, err error) error {
+	if err != nil {
+		return err
+	}
+	c.Notef("This link works once, within %s:", views.Lifetime(life))
+	_, err = fmt.Fprintln(c.Stdout, strings.TrimSuffix(l.Server, "/")+views.WelcomeURL(c.Ctx, secret))
+	return err
+}
+
+type userAdd struct {
+	personFlags
+	roleFlags
+	linkFlags
+}
+
+func (u *userAdd) Run(c *console.Console) error {
+	return u.withAny(c, func(a *app.App) error {
+		secret, err := a.Invite(c.Ctx, app.Operator(), app.InviteInput{Name: u.Name, Role: u.Role})
+		return u.print(c, app.InviteLife, secret, err)
+	})
+}
+
+type userReset struct {
+	personFlags
+	linkFlags
+}
+
+func (u *userReset) Run(c *console.Console) error {
+	return u.withExisting(c, func(a *app.App) error {
+		secret, err := a.ResetPassword(c.Ctx, app.Operator(), u.Name)
+		return u.print(c, app.ResetLife, secret, err)
+	})
+}
+
+type userList struct {
+	dbFlags
+}
+
+func (u *userList) Run(c *console.Console) error {
+	return u.withExisting(c, func(a *app.App) error {
+		users, err := a.Users(c.Ctx, app.Operator())
+		if err != nil {
+			return err
+		}
+		table := console.NewTable(c, "NAME\tROLE\tSTATE")
+		for _, user := range users {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", user.Name, user.Role, user.State())
+		}
+		return table.Flush()
+	})
+}
+
+type userRole struct {
+	personFlags
+	roleFlags
+}
+
+func (u *userRole) Run(c *console.Console) error { return u.change(c, app.UserChange{Role: &u.Role}) }
+
+type userDisable struct{ personFlags }
+
+func (u *userDisable) Run(c *console.Console) error {
+	return u.change(c, app.UserChange{Disabled: new(true)})
+}
+
+type userEnable struct{ personFlags }
+
+func (u *userEnable) Run(c *console.Console) error {
+	return u.change(c, app.UserChange{Disabled: new(false)})
+}

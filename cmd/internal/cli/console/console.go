@@ -1,0 +1,83 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+)
+
+// The exit codes. Only Ready is 0.
+const (
+	ExitReady     = 0
+	ExitNotReady  = 1
+	ExitError     = 2
+	ExitNoVerdict = 3
+)
+
+// Console is a command's surroundings. Results go to stdout; progress and errors to stderr.
+type Console struct {
+	Ctx            context.Context
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Version        string
+	// TestCommand is what follows "--" on the line of grade or submit.
+	TestCommand []string
+	// Exit is the code of a command that returns no error.
+	Exit int
+}
+
+func (c *Console) Notef(format string, args ...any) { fmt.Fprintf(c.Stderr, format+"\n", args...) }
+
+func ExitCode(v grader.Verdict) int {
+	switch v {
+	case grader.Ready:
+		return ExitReady
+	case grader.NotReady:
+		return ExitNotReady
+	}
+	return ExitNoVerdict
+}
+
+// PrintResult writes a command's result to standard output, as JSON or in words.
+func PrintResult[T any](c *Console, asJSON bool, result T, inWords func(result T, colour bool) string) (err error) {
+	var text string
+	if !asJSON {
+		text = inWords(result, WantsColour(c.Stdout))
+	} else if text, err = fields.EncodeJSON(result); err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.Stdout, text)
+	return err
+}
+
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func WantsColour(w io.Writer) bool {
+	return IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func NewTable(c *Console, header string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	return table
+}
+
+// WithoutPath drops the system call and the path from an error whose message names the file already.
+func WithoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/cmd/internal/cli/heap"
+	"shipgrade/cmd/internal/cli/progress"
+	"shipgrade/cmd/internal/cli/testcommand"
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+)
+
+// evidenceFlags name the files of a run. Every command that collects takes them.
+type evidenceFlags struct {
+	Evidence  []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
+	Recording []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
+	Origin    string   `placeholder:"URL" help:"Of the recording's inbound calls, keep only those to this origin."`
+	contextFlags
+	Workload string `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
+	ExitCode *int   `placeholder:"N" help:"The exit code of a test command that was run elsewhere. To run it here, give it after --."`
+}
+
+// contextFlags name the files that a run is read against, whether it was captured or is replayed.
+type contextFlags struct {
+	Noise      []string `sep:"none" placeholder:"PATH" help:"A second reference run: what differs between the two is noise. May be repeated."`
+	Production []string `sep:"none" placeholder:"PATH" help:"A production access log. May be repeated."`
+	Spec       string   `placeholder:"FILE" help:"The service's OpenAPI document."`
+}
+
+func (f *contextFlags) addTo(req *collect.Request) (err error) {
+	if req.Noise, err = inputs(f.Noise); err != nil {
+		return err
+	}
+	if req.Production, err = inputs(f.Production); err != nil || f.Spec == "" {
+		return err
+	}
+	req.Spec, err = specInput(f.Spec)
+	return err
+}
+
+// collect runs the test command, if there is one, and returns the evidence with how it ended.
+// A failed run has a report even if it left nothing to read, so that no earlier Ready stands for it.
+func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON bool) (e grader.Evidence, err error) {
+	if req.Origin, err = parseOrigin(f.Origin); err != nil {
+		return e, err
+	}
+	exit, err := f.runTests(c, asJSON)
+	if err != nil {
+		return e, err
+	}
+	req.CommandSucceeded = (c.TestCommand != nil || f.ExitCode != nil) && !exit.Failed()
+	e, err = f.read(c, req)
+	if err != nil && exit.Failed() && c.Ctx.Err() == nil {
+		c.Notef("shipgrade: %v", err)
+		return exit.WithoutResults(err)
+	}
+	if err == nil {
+		err = exit.AddTo(&e)
+	}
+	return e, err
+}
+
+// read adds the flags' files to a request and reads them.
+func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.Evidence, err error) {
+	if req.Evidence, err = inputs(f.Evidence); err != nil {
+		return e, err
+	}
+	if req.Recording, err = inputs(f.Recording); err != nil {
+		return e, err
+	}
+	if err := f.addTo(&req); err != nil {
+		return e, err
+	}
+	bar := progress.NewBar(c.Stderr)
+	defer bar.Clear()
+	for _, files := range [][]collect.Input{req.Evidence, req.Recording, req.Noise, req.Production} {
+		bar.Watch(files)
+	}
+	req.Workload = f.Workload
+	if len(req.Recording) > 0 { // a comparison holds both runs
+		defer new(heap.TightHeap).Hold()()
+	}
+	return collect.Run(c.Ctx, req)
+}
+
+// clockSlack allows for a file system whose clock is behind this machine's.
+const clockSlack = time.Minute
+
+// runTests runs the test command, if there is one, and returns how the run ended.
+func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (collect.Exit, error) {
+	switch {
+	case c.TestCommand == nil && f.ExitCode != nil:
+		return collect.Exit{Code: *f.ExitCode}, nil
+	case c.TestCommand == nil:
+		return collect.Exit{}, nil
+	case len(c.TestCommand) == 0:
+		return collect.Exit{}, errors.New("-- must be followed by the test command")
+	case f.ExitCode != nil:
+		return collect.Exit{}, errors.New("--exit-code is for a run made elsewhere, and does not go with a command after --")
+	}
+	command := exec.Command(c.TestCommand[0], c.TestCommand[1:]...)
+	command.Stdin, command.Stdout, command.Stderr = c.Stdin, c.Stdout, c.Stderr
+	if asJSON {
+		command.Stdout = c.Stderr
+	}
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.EqualFold(name, tokenVariable) // Windows ignores the case
+	})
+	started := time.Now()
+	exit, err := testcommand.Run(command)
+	if err != nil {
+		return exit, fmt.Errorf("the test command: %w", err)
+	}
+	if exit.Signal != "" {
+		c.Ctx = context.WithoutCancel(c.Ctx) // the signal was for the tests, and their end is still to be reported
+	}
+	exit.Stale = exit.Failed() && !writtenSince(f.Evidence, started.Add(-clockSlack))
+	return exit, nil
+}
+
+// writtenSince reports whether any of the named evidence may have changed after a moment.
+func writtenSince(names []string, moment time.Time) (written bool) {
+	list, _ := inputs(names) // reading them will say what is wrong
+	for _, in := range list {
+		_ = fs.WalkDir(in.FS, in.Path, func(path string, _ fs.DirEntry, _ error) error {
+			info, err := fs.Stat(in.FS, path)
+			if err == nil && info.ModTime().Before(moment) || err == nil && info.IsDir() {
+				return nil
+			}
+			written = true
+			return fs.SkipAll
+		})
+	}
+	return written
+}

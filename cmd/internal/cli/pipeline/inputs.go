@@ -1,0 +1,93 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/grader/collect"
+)
+
+// inputs resolves what the user named. A name that matches nothing is an error, so that lost
+// evidence never reads as a family with nothing to grade.
+func inputs(names []string) ([]collect.Input, error) {
+	var list []collect.Input
+	for _, name := range names {
+		if name == "" {
+			return nil, errors.New("an argument that should name evidence is empty")
+		}
+		paths, err := expand(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for _, path := range paths {
+			list = append(list, input(path))
+		}
+	}
+	return list, nil
+}
+
+// input leaves a path for the system to resolve. Cleaned, or joined to $PWD, one that goes through
+// a link and then ".." would name another file than the shell sees.
+func input(path string) collect.Input {
+	dir, file := filepath.Split(path)
+	if file == "" || file == ".." {
+		dir, file = path, "."
+	}
+	return collect.Input{FS: os.DirFS(cmp.Or(dir, ".")), Path: file, Name: filepath.ToSlash(filepath.Clean(path))}
+}
+
+func expand(name string) ([]string, error) {
+	_, err := os.Stat(name)
+	switch {
+	case err == nil:
+		return []string{name}, nil
+	case !strings.ContainsAny(name, "*?[{"):
+		return nil, console.WithoutPath(err)
+	}
+	paths, err := doublestar.FilepathGlob(name, doublestar.WithFailOnIOErrors())
+	if err == nil && len(paths) == 0 {
+		err = errors.New("the pattern matches no file")
+	}
+	return paths, err
+}
+
+// specInput roots a spec at the top of its volume, so that a $ref may lead out of its folder.
+func specInput(name string) (*collect.Input, error) {
+	if _, err := os.Stat(name); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, console.WithoutPath(err))
+	}
+	in := input(name)
+	dir, _ := filepath.Split(name)
+	if !filepath.IsAbs(dir) {
+		here, err := os.Getwd()
+		if err != nil {
+			return nil, err
+		}
+		dir = here + string(filepath.Separator) + dir
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.VolumeName(dir) + string(filepath.Separator)
+	in.FS, in.Path = os.DirFS(root), filepath.ToSlash(filepath.Join(strings.TrimPrefix(dir, root), in.Path))
+	return &in, nil
+}
+
+// optionalInput refuses an empty name, as from a variable that was never set: it is not "no flag".
+func optionalInput(flag string, name *string) (*collect.Input, error) {
+	if name == nil {
+		return nil, nil
+	}
+	if _, err := os.Stat(*name); err != nil {
+		return nil, fmt.Errorf("%s %q: %w", flag, *name, console.WithoutPath(err))
+	}
+	return new(input(*name)), nil
+}

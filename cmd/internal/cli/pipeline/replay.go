@@ -1,0 +1,195 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/cmd/internal/cli/heap"
+	"shipgrade/cmd/internal/cli/progress"
+	"shipgrade/cmd/internal/replay/har"
+	"shipgrade/cmd/internal/replay/play"
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+)
+
+const maxRepeat, maxRuns = 100_000_000, 100
+
+type ReplayCommand struct {
+	Recording []string `arg:"" help:"HAR or RRPair files, folders of them, or quoted patterns."`
+	Target    string   `required:"" placeholder:"URL" help:"The service to test. Nothing is sent anywhere else."`
+	playFlags
+	Repeat int    `default:"1" placeholder:"N" help:"Go through the recording this many times in each run. Every pass is compared."`
+	Runs   int    `default:"1" placeholder:"N" help:"Make this many reports, each a rerun of the one before, which gives rerun agreement."`
+	Save   string `placeholder:"DIR" help:"Keep the calls as HAR in this new or empty folder, for shipgrade grade."`
+	contextFlags
+	storeFlags
+	outputFlags
+}
+
+// A replaying is what the runs of one command share.
+type replaying struct {
+	*ReplayCommand
+	console *console.Console
+	to      *destination
+	request collect.Request
+	player  *play.Player
+	// reports are those of the runs so far.
+	reports []*report.Report
+}
+
+func (r *ReplayCommand) Run(c *console.Console) error {
+	options, err := r.options("--target", r.Target)
+	options.Repeat = r.Repeat
+	switch {
+	case err != nil:
+		return err
+	case r.Repeat < 1 || r.Repeat > maxRepeat:
+		return fmt.Errorf("--repeat must be from 1 to %s", wording.Commas(maxRepeat))
+	case r.Runs < 1 || r.Runs > maxRuns:
+		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
+	}
+	p := &replaying{ReplayCommand: r, console: c}
+	if p.to, err = r.reportDestination(c); err != nil {
+		return err
+	}
+	if err := p.prepare(options); err != nil {
+		return err
+	}
+	stop, err := r.mock(c, p.player, p.request.Live.Recorded)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	defer heap.RoomForGarbage()()
+	for len(p.reports) < r.Runs {
+		report, err := p.runOnce()
+		if err != nil {
+			return err
+		}
+		p.reports = append(p.reports, report)
+		if !report.Readiness.HasLetters() {
+			break
+		}
+	}
+	return p.conclude()
+}
+
+// prepare finds what is wrong with the input before anything is sent.
+func (p *replaying) prepare(options play.Options) (err error) {
+	p.request = p.to.rules.Request(p.Service)
+	if p.request.Recording, err = inputs(p.Recording); err != nil {
+		return err
+	}
+	if err := p.addTo(&p.request); err != nil {
+		return err
+	}
+	recorded, err := p.readRecording(p.console, &p.request, options.Target)
+	if err != nil {
+		return err
+	}
+	if p.player, err = play.New(recorded, p.to.config(), options); err != nil {
+		return err
+	}
+	p.request.Recording, p.request.Live = nil, &collect.Live{Recorded: recorded, Name: collect.Origin(options.Target)}
+	if p.Save == "" {
+		return nil
+	}
+	if entries, _ := os.ReadDir(p.Save); len(entries) > 0 {
+		return fmt.Errorf("--save %s: the folder is not empty, and what it holds would be graded as part of this replay", p.Save)
+	}
+	if err := os.MkdirAll(p.Save, 0o700); err != nil {
+		return fmt.Errorf("--save %s: %w", p.Save, console.WithoutPath(err))
+	}
+	return nil
+}
+
+// runOnce returns a run's report, which is Not graded if the replay broke off. Bad input that shows
+// before it began is an error, and leaves no report.
+func (p *replaying) runOnce() (*report.Report, error) {
+	var running *runningReport
+	p.request.Live.Play = func(sink *evidence.Sink) (err error) {
+		if running, err = p.begin(); err != nil {
+			return err
+		}
+		return p.play(sink)
+	}
+	collected, err := collect.Run(p.console.Ctx, p.request)
+	if running == nil {
+		return nil, err
+	}
+	return running.finish(collected, err)
+}
+
+func (p *replaying) play(sink *evidence.Sink) (err error) {
+	if p.Save != "" {
+		var file *har.Writer
+		if file, err = har.Create(p.savedAs(len(p.reports) + 1)); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		sink.Exchanges.Listen(file.Write)
+	}
+	if origin := p.request.Origin; origin != "" {
+		if err := sink.Notices.Send("Only the recording's calls to " + origin + " were replayed."); err != nil {
+			return err
+		}
+	}
+	defer progress.Follow(p.console, p.progress)()
+	return p.player.Play(p.console.Ctx, sink)
+}
+
+func (p *replaying) progress() report.Progress {
+	progress := p.player.Progress()
+	if p.Runs > 1 {
+		progress.Stage += fmt.Sprintf(" (run %d of %d)", len(p.reports)+1, p.Runs)
+	}
+	return progress
+}
+
+func (p *replaying) savedAs(run int) string {
+	if p.Runs == 1 {
+		return filepath.Join(p.Save, "replay.har")
+	}
+	return filepath.Join(p.Save, fmt.Sprintf("replay-%d.har", run))
+}
+
+// deciding returns the number and the report of the run to print: the last, unless it is Ready and
+// another was not. A rerun that happens to pass must not undo one that failed.
+func (p *replaying) deciding() (run int, rep *report.Report) {
+	last := p.reports[len(p.reports)-1]
+	failed := slices.IndexFunc(p.reports, func(r *report.Report) bool { return r.Readiness.Verdict != grader.Ready })
+	if failed < 0 || last.Readiness.Verdict != grader.Ready {
+		return len(p.reports), last
+	}
+	shown := *p.reports[failed]
+	shown.Readiness.Confidence = shown.Readiness.Confidence.Among(last.Readiness.Confidence)
+	shown.Notices = append(slices.Clone(shown.Notices), fmt.Sprintf("This is run %d of %d. The last was Ready, which does not undo it.", failed+1, len(p.reports)))
+	return failed + 1, &shown
+}
+
+func (p *replaying) conclude() error {
+	c := p.console
+	run, rep := p.deciding()
+	if err := p.show(c, rep); err != nil {
+		return err
+	}
+	if rep.Status != report.Completed {
+		c.Notef("shipgrade: %s", rep.Readiness.Summary)
+	} else if p.Save != "" {
+		origin := ""
+		if p.request.Origin != "" {
+			origin = " --origin " + p.request.Origin
+		}
+		c.Notef("Saved. To grade it again, with the same config and other files: shipgrade grade %s --recording %s%s",
+			p.savedAs(run), strings.Join(p.Recording, " --recording "), origin)
+	}
+	return nil
+}

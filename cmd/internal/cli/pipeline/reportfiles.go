@@ -1,0 +1,189 @@
+package pipeline
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"github.com/bmatcuk/doublestar/v4"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/cmd/internal/render"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+	"shipgrade/views"
+)
+
+// A reportFile is a report in one format, at the path that its flag gave.
+type reportFile struct {
+	flag, path string
+	render     func(*report.Report) (string, error)
+}
+
+func (f *outputFlags) formats() []reportFile {
+	return []reportFile{
+		{"markdown", f.Markdown, render.Markdown}, {"junit", f.JUnit, render.JUnit},
+		{"html", f.HTML, func(r *report.Report) (string, error) { return views.ReadinessFile(r, render.Signature) }},
+	}
+}
+
+// reportFilesOf returns every format of the command that was chosen, with or without a path.
+func reportFilesOf(command *kong.Context) []reportFile {
+	if command != nil && command.Selected() != nil {
+		if flags, ok := command.Selected().Target.Addr().Interface().(interface{ formats() []reportFile }); ok {
+			return flags.formats()
+		}
+	}
+	return nil
+}
+
+func withPaths(files []reportFile) []reportFile {
+	return slices.DeleteFunc(files, func(f reportFile) bool { return f.path == "" })
+}
+
+// writeReport tries every file, so that one which cannot be written leaves no other out of date.
+func writeReport(files []reportFile, r *report.Report) (failures error) {
+	for _, file := range files {
+		text, err := file.render(r)
+		if err == nil {
+			err = os.WriteFile(file.path, []byte(text), 0o644)
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("--%s %s: %w", file.flag, file.path, console.WithoutPath(err)))
+		}
+	}
+	return failures
+}
+
+// retract makes files say Not graded. It passes over pipes and devices, which keep nothing.
+func retract(files []reportFile, why string) error {
+	kept := slices.DeleteFunc(slices.Clone(files), reportFile.isStream)
+	return writeReport(kept, &report.Report{Readiness: grader.Ungraded(grader.NotGraded, wording.CleanName("Shipgrade did not finish: "+why))})
+}
+
+// RunRetracting runs a command so that its report files hold its verdict or else Not graded,
+// even if it is killed. A path that cannot be written stops it before anything is stored.
+func RunRetracting(c *console.Console, command *kong.Context) error {
+	files := withPaths(reportFilesOf(command))
+	if err := checkReportFiles(files, inputNames(command)); err != nil {
+		return errors.Join(err, retractOwn(files, err))
+	}
+	err := retract(files, "it was stopped, or is still running.")
+	if err == nil {
+		err = command.Run(c)
+	}
+	if err != nil {
+		_ = retract(files, err.Error()) // what cannot be written now could not be before, and err says so
+	}
+	return err
+}
+
+// RetractUnparsed retracts the files of a command line that could not be parsed.
+func RetractUnparsed(parser *kong.Kong, args []string, cause error) error {
+	command, _ := kong.Trace(parser, args) // it holds the command even if a later argument is wrong
+	files := reportFilesOf(command)
+	for i := range files {
+		file := &files[i]
+		file.path = os.Getenv("SHIPGRADE_" + strings.ToUpper(file.flag))
+		for j, arg := range args {
+			if path, ok := strings.CutPrefix(arg, "--"+file.flag+"="); ok {
+				file.path = path
+			} else if arg == "--"+file.flag && j+1 < len(args) {
+				file.path = args[j+1]
+			}
+		}
+	}
+	return retractOwn(files, cause)
+}
+
+// retractOwn touches only what Shipgrade wrote. After bad usage any other file may be evidence,
+// as in "grade --junit results.xml".
+func retractOwn(files []reportFile, cause error) error {
+	return retract(slices.DeleteFunc(files, func(f reportFile) bool { return !f.isOwn() }), cause.Error())
+}
+
+func (f reportFile) isStream() bool {
+	info, err := os.Stat(f.path)
+	return strings.HasPrefix(f.path, "/dev/std") || strings.HasPrefix(f.path, "/dev/fd/") || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+func (f reportFile) isOwn() bool {
+	if f.isStream() {
+		return false
+	}
+	file, err := os.Open(f.path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	top, err := io.ReadAll(io.LimitReader(file, 256))
+	return err == nil && bytes.Contains(top, []byte(render.Signature))
+}
+
+// inputNames returns the files, folders and patterns that a command is to read.
+func inputNames(command *kong.Context) (names []string) {
+	values := slices.Clone(command.Selected().Positional)
+	for _, flag := range command.Flags() {
+		if slices.Contains([]string{"recording", "noise", "production", "spec", "config"}, flag.Name) {
+			values = append(values, flag.Value)
+		}
+	}
+	for _, value := range values {
+		switch given := value.Target.Interface().(type) {
+		case string:
+			names = append(names, given)
+		case []string:
+			names = append(names, given...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// checkReportFiles refuses a path that would overwrite an input, or be read as test results.
+func checkReportFiles(files []reportFile, inputs []string) error {
+	for i, file := range files {
+		for _, other := range files[:i] {
+			if samePath(file.path, other.path) && !file.isStream() {
+				return fmt.Errorf("--%s and --%s name the same file", other.flag, file.flag)
+			}
+		}
+		for _, name := range inputs {
+			if covers(name, file.path, file.flag == "junit") {
+				return fmt.Errorf("--%s %s names a file to write, but %s would read it; choose a path outside the evidence", file.flag, file.path, name)
+			}
+		}
+	}
+	return nil
+}
+
+// covers reports whether a name or pattern stands for a path or, if deep, for a folder above it.
+func covers(name, path string, deep bool) bool {
+	for path = absolute(path); ; path = filepath.Dir(path) {
+		if matches, _ := doublestar.PathMatch(absolute(name), path); matches || samePath(name, path) {
+			return true
+		}
+		if !deep || path == filepath.Dir(path) {
+			return false
+		}
+	}
+}
+
+func samePath(a, b string) bool {
+	first, err := os.Stat(a)
+	second, other := os.Stat(b)
+	return absolute(a) == absolute(b) || err == nil && other == nil && os.SameFile(first, second)
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}

@@ -1,0 +1,115 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/cmd/internal/cli/progress"
+	"shipgrade/cmd/internal/render"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/rollout"
+	"shipgrade/web/app"
+)
+
+type RolloutCommand struct {
+	Documents []string `arg:"" optional:"" name:"file" help:"Rollout JSON: scenarios with their frames, a benchmark gate, queue telemetry and lanes. Where both sides are URLs: recordings to replay against them."`
+	// These are lists because a flag that is given twice would otherwise drop its first value.
+	Baseline    []string `sep:"none" placeholder:"PATH" help:"What the baseline produced: a traffic file, a text file, or a folder with one for each scenario. May be repeated. Or the URL of the running baseline."`
+	Candidate   []string `sep:"none" placeholder:"PATH" help:"The same from the candidate, once for each --baseline."`
+	BenchBefore []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the baseline."`
+	BenchAfter  []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the candidate."`
+	playFlags   `group:"With two URLs"`
+	storeFlags
+	JSON bool `help:"Print the evidence bundle."`
+}
+
+func (r *RolloutCommand) Run(c *console.Console) error {
+	bar := progress.NewBar(c.Stderr)
+	req, err := r.request(bar)
+	if err != nil {
+		return err
+	}
+	to, err := r.destination(c)
+	if err != nil {
+		return err
+	}
+	req.Config = to.config().Collection
+	if r.live() {
+		if req.Live, err = r.liveShadows(c, *to.config()); err != nil {
+			return err
+		}
+	}
+	evidence, err := collect.Rollout(c.Ctx, req)
+	bar.Clear()
+	if err != nil {
+		return err
+	}
+	if to.server == nil {
+		return r.show(c, rollout.NewRecord(rollout.SettingsOf(to.config().Rollout), evidence))
+	}
+	record, err := to.server.SubmitRollout(c.Ctx, &app.RolloutInput{Labels: to.labels, Evidence: evidence})
+	if err != nil {
+		return err
+	}
+	to.stored(c)
+	return r.show(c, record)
+}
+
+func (r *RolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest, err error) {
+	switch {
+	case len(r.Baseline) != len(r.Candidate):
+		return nil, errors.New("give one --candidate for each --baseline")
+	case len(r.BenchBefore) != len(r.BenchAfter) || len(r.BenchBefore) > 1:
+		return nil, errors.New("give --bench-before and --bench-after together, and once; several runs can be appended to one file")
+	case len(r.Documents)+len(r.Baseline)+len(r.BenchBefore) == 0:
+		return nil, errors.New("no evidence was given: name Rollout JSON, --baseline and --candidate, or --bench-before and --bench-after")
+	}
+	req = &collect.RolloutRequest{SameFile: os.SameFile}
+	if !r.live() {
+		if req.Documents, err = inputs(r.Documents); err != nil {
+			return nil, err
+		}
+		bar.Watch(req.Documents)
+		if req.Shadows, err = pairs(bar, r.Baseline, r.Candidate); err != nil {
+			return nil, err
+		}
+	}
+	benchmarks, err := pairs(bar, r.BenchBefore, r.BenchAfter)
+	if len(benchmarks) > 0 {
+		req.Benchmarks = &benchmarks[0]
+	}
+	return req, err
+}
+
+// pairs takes no patterns: what they match on one side need not line up with the other.
+func pairs(bar *progress.Bar, baselines, candidates []string) (list []collect.Pair, err error) {
+	for i := range baselines {
+		var both []collect.Input
+		for _, name := range []string{baselines[i], candidates[i]} {
+			if _, err := os.Stat(name); err != nil {
+				return nil, fmt.Errorf("%s: %w", cmp.Or(name, "an empty path"), console.WithoutPath(err))
+			}
+			both = append(both, input(name))
+		}
+		bar.Watch(both)
+		list = append(list, collect.Pair{Baseline: both[0], Candidate: both[1]})
+	}
+	return list, nil
+}
+
+// show prints a result and makes its verdict the exit code.
+func (r *RolloutCommand) show(c *console.Console, record *rollout.Record) (err error) {
+	c.Exit = console.ExitCode(record.Scorecard.Verdict.Readiness())
+	var text string
+	if !r.JSON {
+		text = render.RolloutText(record, console.WantsColour(c.Stdout))
+	} else if text, err = record.Bundle().JSON(); err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.Stdout, text)
+	return err
+}

@@ -1,0 +1,47 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/cmd/internal/cli/testcommand"
+	"shipgrade/web/app"
+)
+
+type SubmitCommand struct {
+	evidenceFlags
+	serverFlags
+	Service string `required:"" help:"The service that was built. A new name creates it." placeholder:"NAME"`
+	buildFlags
+	RerunOf string `help:"The id of the report that this run repeats." placeholder:"ID"`
+	shardFlags
+	outputFlags
+	Config string `hidden:""`
+}
+
+func (*SubmitCommand) Help() string { return fmt.Sprintf(testcommand.Help, "submit") }
+
+func (s *SubmitCommand) Run(c *console.Console) error {
+	shard, err := s.input()
+	if err != nil {
+		return err
+	}
+	s.sharded = shard.Sharded()
+	to, err := s.destination(c, s.Service, s.buildFlags, s.Config)
+	if err != nil {
+		return err
+	}
+	evidence, err := s.collect(c, to.rules.Request(s.Service), s.JSON)
+	if err != nil {
+		return err
+	}
+	report, err := to.server.Submit(c.Ctx, &app.SubmitInput{Labels: to.labels, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
+	if err != nil {
+		return err
+	}
+	to.stored(c)
+	if report, err = s.awaitShards(c, to.server, report); err != nil {
+		return err
+	}
+	return s.show(c, report)
+}

@@ -1,0 +1,128 @@
+package progress
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+)
+
+const (
+	// quietFor keeps the bar from flashing up during a short read.
+	quietFor = 300 * time.Millisecond
+	redraw   = 100 * time.Millisecond
+	barWidth = 24
+)
+
+// A progressBar shows, on one line of a terminal, how far into its file a long read is, or how far a replay.
+type Bar struct {
+	out io.Writer
+	now func() time.Time
+
+	mu    sync.Mutex
+	due   time.Time
+	drawn bool
+}
+
+// NewBar returns nil, which shows nothing, unless out is a terminal.
+func NewBar(out io.Writer) *Bar {
+	if !console.IsTerminal(out) {
+		return nil
+	}
+	return &Bar{out: out, now: time.Now, due: time.Now().Add(quietFor)}
+}
+
+// Watch has the bar follow every read of the inputs.
+func (b *Bar) Watch(inputs []collect.Input) {
+	for i := range inputs {
+		if b != nil {
+			inputs[i].FS = watchedFS{inputs[i].FS, b}
+		}
+	}
+}
+
+func (b *Bar) show(name string, done, size int64) {
+	b.draw(done, size, func() string {
+		return fmt.Sprintf("%s of %s  %q", humanize.Bytes(uint64(done)), humanize.Bytes(uint64(size)), wording.Clip(name, 30))
+	})
+}
+
+func (b *Bar) draw(done, size int64, label func() string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.now().Before(b.due) {
+		return
+	}
+	b.due, b.drawn = b.now().Add(redraw), true
+	filled := int(min(done, size) * barWidth / max(size, 1))
+	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), label())
+}
+
+func (b *Bar) Clear() {
+	if b != nil && b.drawn {
+		fmt.Fprint(b.out, "\r\x1b[K")
+	}
+}
+
+// Follow draws a replay's progress on a terminal until the function it returns is called.
+func Follow(c *console.Console, progress func() report.Progress) (stop func()) {
+	bar := NewBar(c.Stderr)
+	if bar == nil {
+		return func() {}
+	}
+	end := Every(redraw/2, func() {
+		now := progress()
+		bar.draw(now.Done, now.Total, now.String)
+	})
+	return func() {
+		end()
+		bar.Clear()
+	}
+}
+
+type watchedFS struct {
+	fs.FS
+	bar *Bar
+}
+
+// All but Open go straight through: opening a pipe to look at it would wait for its writer.
+func (w watchedFS) Stat(name string) (fs.FileInfo, error)      { return fs.Stat(w.FS, name) }
+func (w watchedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(w.FS, name) }
+func (w watchedFS) Lstat(name string) (fs.FileInfo, error)     { return fs.Lstat(w.FS, name) }
+func (w watchedFS) ReadLink(name string) (string, error)       { return fs.ReadLink(w.FS, name) }
+
+func (w watchedFS) Open(name string) (fs.File, error) {
+	file, err := w.FS.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	watched := &watchedFile{File: file, bar: w.bar, name: path.Base(name)}
+	if info, err := file.Stat(); err == nil {
+		watched.size = info.Size()
+	}
+	return watched, nil
+}
+
+type watchedFile struct {
+	fs.File
+	bar        *Bar
+	name       string
+	done, size int64
+}
+
+func (f *watchedFile) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	f.done += int64(n)
+	f.bar.show(f.name, f.done, f.size)
+	return n, err
+}

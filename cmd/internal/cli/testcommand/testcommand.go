@@ -1,0 +1,56 @@
+package testcommand
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"shipgrade/grader/collect"
+)
+
+// Run counts a command as ended by a signal that it was passed, whatever it made of it.
+func Run(command *exec.Cmd) (exit collect.Exit, err error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer signal.Stop(signals)
+	forward := prepareSignals(command)
+	if err := command.Start(); err != nil {
+		return exit, err
+	}
+	done := make(chan error)
+	go func() { done <- command.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			exit.Signal = received.String()
+			forward(received)
+		case err := <-done:
+			if _, ended := errors.AsType[*exec.ExitError](err); err != nil && !ended {
+				return exit, err
+			}
+			exit.Code = command.ProcessState.ExitCode()
+			if status, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+				exit.Signal = status.Signal().String()
+			}
+			return exit, nil
+		}
+	}
+}
+
+const Help = `End the line with -- and the test command to run it first:
+
+    shipgrade %s results/ -- make test
+
+Its output and signals pass through, and it does not get SHIPGRADE_TOKEN. If it fails and no failure in the results explains that, the run has a suite error.`
+
+// Split cuts the test command off the arguments of grade or submit. It is nil without "--".
+func Split(args []string) (own, testCommand []string) {
+	at := slices.Index(args, "--")
+	if at < 1 || args[0] != "grade" && args[0] != "submit" {
+		return args, nil
+	}
+	return args[:at], args[at+1:]
+}

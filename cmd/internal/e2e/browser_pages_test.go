@@ -1,0 +1,139 @@
+//go:build browser
+
+package e2e
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"shipgrade/cmd/internal/clitest"
+	"shipgrade/cmd/internal/demo"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/api"
+	"shipgrade/web/app"
+)
+
+// samplePages gives, by route, the addresses in the demo's history that show its different faces.
+// A route without parameters is audited whether or not it is here.
+func samplePages(t *testing.T, d *dashboard) map[string][]string {
+	newest := func(service string, is func(*report.Summary) bool) string {
+		page, err := d.app.Summaries(t.Context(), app.Operator(), app.ReportQuery{Service: service})
+		clitest.Check(t, err)
+		at := slices.IndexFunc(page.Items, func(r report.Summary) bool { return is(&r) })
+		if at < 0 {
+			t.Fatalf("the demo no longer has the report of %s that this test looks for", service)
+		}
+		return page.Items[at].ID
+	}
+	blocked, err := d.app.Report(t.Context(), app.Operator(), newest("orders", func(r *report.Summary) bool { return r.Frozen }))
+	clitest.Check(t, err)
+	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
+	clitest.Check(t, err)
+
+	runs, err := d.app.Runs(t.Context(), app.Operator(), app.RunQuery{})
+	clitest.Check(t, err)
+	var runPages, iterationPages []string
+	for _, run := range runs.Items {
+		runPages, iterationPages = append(runPages, "/quality/runs/"+run.ID), append(iterationPages, "/quality/iterations/"+run.Final.ID)
+	}
+	rollouts, err := d.app.Rollouts(t.Context(), app.Operator(), app.RolloutQuery{Limit: 3}) // one of each verdict
+	clitest.Check(t, err)
+	var rolloutPages []string
+	for _, r := range rollouts.Items {
+		rolloutPages = append(rolloutPages, "/rollouts/"+r.ID)
+	}
+
+	hook, err := d.app.CreateWebhook(t.Context(), app.Operator(), app.WebhookInput{Name: "Audited", URL: d.url + "/unsent"})
+	clitest.Check(t, err)
+	_, err = d.app.TestWebhook(t.Context(), app.Operator(), hook.ID)
+	clitest.Check(t, err)
+	_, err = d.app.ChangeService(t.Context(), app.Operator(), "orders", app.ServiceChange{PublicBadge: new(true)})
+	clitest.Check(t, err)
+
+	rep := "/reports/" + blocked.ID
+	running := "/reports/" + newest("notifications", func(r *report.Summary) bool { return r.Status == report.Running })
+	families := []string{running + "/families/regression"}
+	for _, info := range grader.Families() {
+		families = append(families, rep+"/families/"+string(info.Family))
+	}
+	return map[string][]string{
+		"/welcome/:secret":        {"/welcome/" + invitation},
+		"/reports":                {"/reports?build=none"},
+		"/quality":                {"/quality", "/quality?team=none"},
+		"/quality/leaderboard":    {"/quality/leaderboard", "/quality/leaderboard?by=team"},
+		"/quality/runs/:id":       runPages,
+		"/quality/iterations/:id": iterationPages,
+		"/rollouts":               {"/rollouts?build=none"},
+		"/rollouts/:id":           rolloutPages,
+		"/webhooks/:id":           {"/webhooks/" + hook.ID},
+		"/reports/:id": {
+			rep, running,
+			"/reports/" + newest("payments", func(r *report.Summary) bool { return r.Verdict == grader.Ready }),
+			"/reports/" + newest("inventory", func(r *report.Summary) bool { return r.Status == report.Error }),
+			"/reports/" + newest("inventory", func(r *report.Summary) bool { return r.IsWithdrawn() }),
+			"/reports/" + newest("search", func(r *report.Summary) bool { return r.Verdict == grader.NotGraded }),
+		},
+		"/reports/:id/compare":          {rep + "/compare"},
+		"/reports/:id/families/:family": families,
+		"/reports/:id/accept": {
+			rep + "/accept?findings=" + blocked.Measurements.Regression.Findings[0].Key, rep + "/accept?kind=glob&family=regression",
+		},
+		"/acceptances":                     {"/acceptances?state=all"},
+		"/services/:name":                  {"/services/orders", "/services/payments"},
+		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
+		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none"},
+		"/services/:name/settings":         {"/services/orders/settings"},
+		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=quality", "/configs/strict?section=replay", "/configs/strict?section=rollout"},
+		"/configs/:name/text":              {"/configs/strict/text"},
+		"/configs/:name/versions":          {"/configs/default/versions"},
+		"/configs/:name/versions/:version": {"/configs/default/versions/2"},
+	}
+}
+
+func TestBrowserFindsNoFaultOnAnyPage(t *testing.T) {
+	d := newDashboard(t)
+	_, err := demo.Seed(t.Context(), d.store, time.Now())
+	clitest.Check(t, err)
+	b := newTab(t, d.url)
+	b.open(d.setupLink(t))
+	b.signIn()
+
+	samples := samplePages(t, d)
+	for _, route := range d.server.Routes() {
+		if route.Method != http.MethodGet || strings.HasPrefix(route.Path, api.Prefix) {
+			continue
+		}
+		paths := samples[route.Path]
+		if !strings.Contains(route.Path, ":") {
+			paths = append(paths, route.Path)
+		}
+		if len(paths) == 0 {
+			t.Errorf("%s has no address in samplePages", route.Path)
+		}
+		for _, path := range paths {
+			b.open(path)
+			clitest.Equal(t, "the page that opened", evaluate[string](b, "location.href"), d.url+path)
+			b.audit(path)
+		}
+	}
+
+	b.load("open an unknown address", http.StatusNotFound, chromedp.Navigate(d.url+"/unknown"))
+	b.audit("the error page")
+
+	b.open("/tokens")
+	b.typeIn("name", "ci")
+	b.follow(`form[action="/tokens"] button`)
+	b.see(".copyable", "sg_")
+	b.audit("a new token")
+
+	b.open("/people")
+	b.typeIn("name", adminName)
+	b.load("invite a name that is taken", http.StatusUnprocessableEntity, chromedp.Click(chromedp.CSS(`form[action="/people"] button`)))
+	b.audit("a form that was refused")
+}

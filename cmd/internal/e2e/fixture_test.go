@@ -1,0 +1,135 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/cmd/internal/clitest"
+	"shipgrade/cmd/internal/demo"
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+var newFixture = flag.Bool("new-fixture", false, "write the fixture of this version's format, if it has none")
+
+const (
+	fixtureAdmin    = "sample-admin"
+	fixturePassword = "sample password"
+	// fixtureService has the rows that the demo lacks. It alone has a webhook, and nothing that could trigger it.
+	fixtureService = "sample"
+)
+
+// fixtureKeys open a fixture, and nothing else.
+type fixtureKeys struct {
+	Note          string    `json:"note"`
+	WrittenAt     time.Time `json:"written_at"`
+	Token         string    `json:"token"`
+	SignOnSession string    `json:"sign_on_session"`
+	Invitation    string    `json:"invitation"`
+}
+
+func fixturePath(format int64, extension string) string {
+	return fmt.Sprintf("testdata/format-%d.%s", format, extension)
+}
+
+// writeFixture has the product fill every table with sample data. It never replaces a fixture.
+func writeFixture(t *testing.T) {
+	if _, err := os.Stat(fixturePath(db.Format(), "db.gz")); !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal("this format has its fixture")
+	}
+	dir, now := t.TempDir(), time.Now().UTC().Truncate(time.Second)
+	live, whole := filepath.Join(dir, "live.db"), filepath.Join(dir, "whole.db")
+	b := openBackend(t, live)
+	keys := fixtureKeys{Note: "Sample data: these open only the database beside this file.", WrittenAt: now}
+	var err error
+	keys.Token, err = demo.Seed(t.Context(), b.store, now)
+	clitest.Check(t, err)
+	b.setClock(now.AddDate(-2, 0, 0))
+	clitest.Check(t, b.sendSample("closed", "old", 0, app.ShardInput{}))
+	b.setClock(now)
+	b.addSampleResults()
+	b.addSamplePeople(&keys)
+
+	clitest.Check(t, db.Backup(t.Context(), live, whole))
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, errWrite := packer.Write([]byte(clitest.Read(t, whole)))
+	keysText, errKeys := json.Marshal(keys, jsontext.WithIndent("  "))
+	clitest.Check(t, errors.Join(errWrite, packer.Close(), errKeys))
+	clitest.Write(t, ".", fixturePath(db.Format(), "db.gz"), packed.String())
+	clitest.Write(t, ".", fixturePath(db.Format(), "json"), string(keysText)+"\n")
+	clitest.Write(t, ".", fixturePath(db.Format(), "txt"), b.inventory())
+}
+
+// setClock gives the backend an App whose time stands still, and that sends no webhooks.
+func (b *backend) setClock(now time.Time) {
+	b.app = app.New(b.store, app.Options{Now: func() time.Time { return now }, GroupRoles: app.GroupRoles{"sample group": app.Viewer}})
+}
+
+func sampleReport(build, branch string, passed int64, shard app.ShardInput) *app.SubmitInput {
+	in := &app.SubmitInput{Labels: grader.Labels{Service: fixtureService, Build: build, Branch: branch}, ShardInput: shard}
+	in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 10}}
+	return in
+}
+
+func (b *backend) sendSample(build, branch string, passed int64, shard app.ShardInput) error {
+	_, err := b.app.Submit(b.t.Context(), app.Operator(), sampleReport(build, branch, passed, shard), app.Retry{})
+	return err
+}
+
+// sendKeyed sends the same request each time, with an idempotency key.
+func (b *backend) sendKeyed() *report.Report {
+	r, err := b.app.Submit(b.t.Context(), app.Operator(), sampleReport("v1", "", 0, app.ShardInput{}), app.Retry{Key: "sample key", BodyHash: "sample"})
+	clitest.Check(b.t, err)
+	return r
+}
+
+func sampleShard(number int) app.ShardInput {
+	return app.ShardInput{RunKey: "sample run", Shard: number, ShardCount: 2}
+}
+
+func (b *backend) addSampleResults() {
+	t, ctx := b.t, b.t.Context()
+	b.sendKeyed()
+	_, err := b.app.CreateWebhook(ctx, app.Operator(), app.WebhookInput{
+		Name: "sample chat", URL: "https://chat.invalid/sample", Service: fixtureService, AcceptanceEnding: new(false),
+	})
+	clitest.Check(t, err)
+	clitest.Check(t, b.sendSample("v2", "", 10, sampleShard(1)))
+	clitest.Check(t, b.sendSample("v2", "", 10, sampleShard(2)))
+	clitest.Check(t, b.app.Deliver(ctx)) // which, with no sender, leaves the message failed and not waiting
+	dropped, err := b.app.Retain(ctx, 365)
+	clitest.Check(t, err)
+	clitest.Equal(t, "dropped", dropped, app.Dropped{Reports: 1})
+}
+
+func (b *backend) addSamplePeople(keys *fixtureKeys) {
+	t, ctx := b.t, b.t.Context()
+	link, err := b.app.Invite(ctx, app.Operator(), app.InviteInput{Name: fixtureAdmin, Role: app.Admin})
+	clitest.Check(t, err)
+	_, err = b.app.UseLink(ctx, link, "", fixturePassword)
+	clitest.Check(t, err)
+	keys.Invitation, err = b.app.Invite(ctx, app.Operator(), app.InviteInput{Name: "sample-invited", Role: app.Member})
+	clitest.Check(t, err)
+	keys.SignOnSession, err = b.app.SignOn(ctx, sampleIdentity("sample-signed-on"))
+	clitest.Check(t, err)
+	_, err = b.app.SignIn(ctx, "sample-stranger", "a wrong password", "192.0.2.1")
+	clitest.Equal(t, "a stranger is refused", errors.Is(err, app.ErrUnauthorized), true)
+}
+
+func sampleIdentity(name string) app.Identity {
+	return app.Identity{Issuer: "https://provider.invalid", Subject: "sample subject", Name: name, Groups: []string{"sample group"}}
+}

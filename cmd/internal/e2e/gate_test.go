@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/cmd/internal/clitest"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+func gate(t *testing.T, args ...string) clitest.Result {
+	return clitest.Run(t, append([]string{"gate", "--service", "orders", "--build", "v1"}, args...)...)
+}
+
+// sendRate stores a report of build v1 in which some of 100 assertions failed, as one finding.
+func (b *backend) sendRate(job string, failed int64) *report.Report {
+	rate := &grader.Rate{Passed: 100 - failed, Total: 100}
+	if failed > 0 {
+		rate.Findings = []grader.Finding{{Check: "body", Field: "$.total", Count: failed}}
+	}
+	in := &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1", Job: job}}
+	in.Measurements = &grader.Measurements{Regression: rate}
+	report, err := b.app.Submit(b.t.Context(), app.Operator(), in, app.Retry{})
+	clitest.Check(b.t, err)
+	return report
+}
+
+func (b *backend) acceptFirst(r *report.Report) {
+	_, err := b.app.Accept(b.t.Context(), app.Operator(), r.ID, app.AcceptInput{
+		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
+		Owner:  "checkout team", Reason: "On purpose", Until: time.Now().UTC().AddDate(0, 0, 7).Format(time.DateOnly),
+	})
+	clitest.Check(b.t, err)
+}
+
+func TestTheGateExitsWithTheWorstOfTheBuild(t *testing.T) {
+	b := newBackend(t, nil)
+	clitest.Contains(t, gate(t).Want(exitNoVerdict).Stdout, "No verdict", "Readiness is required")
+	b.sendRate("e2e", 0)
+	clitest.Contains(t, gate(t).Want(exitReady).Stdout, "Readiness of the job e2e", b.url+"/services/orders/release?build=v1")
+	b.sendRate("unit", 4)
+	clitest.Contains(t, gate(t).Want(exitNotReady).Stdout, "Readiness of the job unit is Not ready.", "Blocked by Regression at C")
+}
+
+func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
+	b := newBackend(t, nil)
+	running, err := b.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1"}}, app.Retry{})
+	clitest.Check(t, err)
+	clitest.Contains(t, gate(t).Want(exitNoVerdict).Stdout, "Still grading")
+	clitest.Contains(t, gate(t, "--wait", "1ms").Want(exitNoVerdict).Stdout, "Still grading")
+
+	// The report ends only after the gate has seen it running.
+	proxy := clitest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		b.server.ServeHTTP(w, r)
+		in := &app.FinishInput{Status: report.Completed}
+		in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 1}}
+		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
+	})
+	clitest.Contains(t, gate(t, "--wait", "1h", "--server", proxy).Want(exitReady).Stderr, "Waiting: Readiness is Still grading.")
+}
+
+// frozenBundle has a Not ready report that an acceptance lifted, and a later one that it made Ready.
+func frozenBundle(t *testing.T) string {
+	b := newBackend(t, nil)
+	b.sendRate("unit", 0)
+	b.acceptFirst(b.sendRate("unit", 4))
+	b.sendRate("e2e", 4)
+	path := filepath.Join(t.TempDir(), "release.json")
+	gate(t, "--bundle", path).Want(exitNotReady)
+	return path
+}
+
+func TestABundleAgreesWithItselfThoughAVerdictIsFrozen(t *testing.T) {
+	path := frozenBundle(t)
+	clitest.Contains(t, clitest.Read(t, path), `"frozen_note"`, `"letter_without_acceptances": "C"`)
+	clitest.Contains(t, clitest.Run(t, "verify", path).Want(0).Stdout, "agrees with itself", "orders v1 was Not ready")
+	saved := clitest.Write(t, t.TempDir(), "windows.json", "\ufeff"+strings.ReplaceAll(clitest.Read(t, path), "\n", "\r\n"))
+	clitest.Run(t, "verify", saved).Want(0)
+}
+
+func TestVerifyNamesWhatWasChangedInABundle(t *testing.T) {
+	text := clitest.Read(t, frozenBundle(t))
+	for name, c := range map[string]struct{ from, to, named string }{
+		"every verdict":       {`"not_ready"`, `"ready"`, "readiness.1.readiness.verdict"},
+		"a letter":            {`"letter_without_acceptances": "C"`, `"letter_without_acceptances": "B"`, "letter_without_acceptances"},
+		"a total":             {`"total": 100,`, `"total": 104,`, "value"},
+		"counts that clash":   {`"passed": 96`, `"passed": 100`, "measurements.regression.findings"},
+		"a finding":           {`"field": "$.total"`, `"field": "$.tax"`, "readiness.0.readiness.verdict"},
+		"a floor":             {`"floor": "B"`, `"floor": "C"`, "decision.verdict"},
+		"a weight of nothing": {`"weight": 1`, `"weight": 0`, "must have a role, a floor and a weight"},
+		"an end date":         {`"until": "2`, `"until": "1`, "readiness.0.readiness.verdict"},
+		"an owner":            {`"checkout team"`, `"another team"`, "the file was edited"},
+		"a status":            {`"completed"`, `"error"`, "the file was edited"},
+		"what was required":   {`"required": [`, `"required": ["quality",`, "decision.missing.0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			clitest.Contains(t, text, c.from)
+			changed := clitest.Write(t, t.TempDir(), "changed.json", strings.ReplaceAll(text, c.from, c.to))
+			clitest.Contains(t, clitest.Run(t, "verify", changed, "--json").Want(1).Stdout, `"agrees": false`, c.named)
+		})
+	}
+}
+
+func TestVerifyRefusesWhatItCannotGradeAgain(t *testing.T) {
+	text, dir := clitest.Read(t, frozenBundle(t)), t.TempDir()
+	clitest.Run(t, "verify", clitest.Write(t, dir, "cut.json", text[:len(text)/2])).Refused("cut.json", "cut short")
+	clitest.Run(t, "verify", clitest.Write(t, dir, "empty.json", "{}")).Refused("empty.json", "release_bundle")
+	clitest.Run(t, "verify", clitest.Write(t, dir, "later.json", strings.ReplaceAll(text, `"rules_version": 2`, `"rules_version": 99`))).Refused("rules_version")
+}
+
+// A released version wrote the file, which is never written again. Each of its reports would be graded otherwise today.
+func TestABundleVerifiesUnderTheRulesThatItNames(t *testing.T) {
+	const path = "testdata/bundle-rules-1.json"
+	clitest.Contains(t, clitest.Run(t, "verify", path).Want(0).Stdout, "sample v1 was Ready")
+	relabelled := clitest.Write(t, t.TempDir(), "bundle.json", strings.ReplaceAll(clitest.Read(t, path), `"rules_version": 1`, `"rules_version": 2`))
+	clitest.Contains(t, clitest.Run(t, "verify", relabelled).Want(1).Stdout, "decision.verdict")
+}

@@ -1,0 +1,63 @@
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"shipgrade/cmd/internal/clitest"
+)
+
+func TestAShardExitsZeroOnlyForAReadyReport(t *testing.T) {
+	b := newBackend(t, nil)
+	shard := func(file, which string, args ...string) clitest.Result {
+		return submit(t, append([]string{file, "--build", "v1", "--run-key", "5", "--shard", which}, args...)...)
+	}
+	clitest.Contains(t, shard(failedFile, "2/2", "--wait", "1ms").Want(exitNoVerdict).Stdout, "Still grading", "Missing: shard 1.")
+	gate(t).Want(exitNoVerdict)
+	shard(readyFile, "1/3").Refused("shard_count")
+	clitest.Contains(t, shard(readyFile, "1/2").Want(exitNotReady).Stdout, "failed.xml (shard 2)")
+	shard(readyFile, "2/2").Want(exitReady)
+	gate(t).Want(exitReady)
+	clitest.Equal(t, "reports", len(b.stored()), 2)
+}
+
+func TestAShardWaitsForTheOthers(t *testing.T) {
+	arrived := make(chan struct{})
+	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		server.ServeHTTP(w, r)
+		if n == 1 {
+			close(arrived)
+		}
+	})
+	first := make(chan clitest.Result)
+	go func() { first <- submit(t, readyFile, "--run-key", "5", "--shard", "1/2", "--wait", "5m") }()
+	<-arrived
+	submit(t, failedFile, "--run-key", "5", "--shard", "2/2").Want(exitNotReady)
+	(<-first).Want(exitNotReady)
+}
+
+func TestALastShardWhoseAnswerWasLostMakesNoSecondReport(t *testing.T) {
+	b := newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {
+		if n == 2 {
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	submit(t, readyFile, "--run-key", "5", "--shard", "1/2").Want(exitNoVerdict)
+	submit(t, readyFile, "--run-key", "5", "--shard", "2/2").Want(exitReady)
+	clitest.Equal(t, "reports", len(b.stored()), 1)
+}
+
+func TestHalfAShardIsRefused(t *testing.T) {
+	b := newBackend(t, nil)
+	submit(t, readyFile, "--shard", "1/2").Refused("--run-key")
+	submit(t, readyFile, "--run-key", "5").Refused("--shard")
+	for _, which := range []string{"0/2", "3/2", "2", "1/0", "0/0", "a/b", "1/2/3"} {
+		submit(t, readyFile, "--run-key", "5", "--shard", which).Refused("--shard")
+	}
+	submit(t, readyFile, "--run-key", "5", "--shard", "1/501").Refused("at most 500")
+	clitest.Equal(t, "requests", b.requests.Load(), 0)
+}

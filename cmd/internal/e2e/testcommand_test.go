@@ -1,0 +1,113 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bufio"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"shipgrade/cmd/internal/clitest"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+)
+
+// suiteErrors lists the fields of a report's suite errors.
+func suiteErrors(r report.Report) (fields []string) {
+	for _, f := range r.Measurements.Findings(grader.Regression) {
+		if f.Check == grader.CheckSuiteError {
+			fields = append(fields, f.Field)
+		}
+	}
+	return fields
+}
+
+func TestTheTestCommandsEndCounts(t *testing.T) {
+	for _, c := range []struct {
+		script string
+		exit   int
+		want   []string
+	}{
+		{`cp testdata/ready.xml "$0"`, exitReady, nil},
+		{`cp testdata/ready.xml "$0"; exit 2`, exitNotReady, []string{"exit code 2"}},
+		{`cp testdata/failed.xml "$0"; exit 2`, exitNotReady, nil},
+		{`cp testdata/failed.xml "$0"; kill -9 $$`, exitNotReady, []string{"signal killed"}},
+		{`cp testdata/failed.xml "$0"; exit 137`, exitNotReady, []string{"exit code 137"}},
+		{`echo '<testsuite' > "$0"; exit 1`, exitNotReady, []string{grader.FieldNoResults}},
+		{`exit 1`, exitNotReady, []string{grader.FieldNoResults}},
+	} {
+		results := filepath.Join(t.TempDir(), "unit.xml")
+		r := clitest.Run(t, "grade", results, "--json", "--", "sh", "-c", "echo running; "+c.script, results).Want(c.exit)
+		clitest.Equal(t, c.script, suiteErrors(r.Report()), c.want)
+		clitest.Contains(t, r.Stderr, "running")
+	}
+	clitest.Run(t, "grade", filepath.Join(t.TempDir(), "absent.xml"), "--", "true").Refused("absent.xml")
+}
+
+func TestFailuresLeftByAnEarlierRunExplainNoExitCode(t *testing.T) {
+	old, yesterday := clitest.Write(t, t.TempDir(), "unit.xml", clitest.Read(t, failedFile)), time.Now().AddDate(0, 0, -1)
+	clitest.Check(t, os.Chtimes(old, yesterday, yesterday))
+	clitest.Equal(t, "suite errors", suiteErrors(clitest.Run(t, "grade", filepath.Dir(old), "--json", "--", "false").Report()), []string{"exit code 1"})
+}
+
+func TestOnlyAFailureThatAToolExitsForExplainsItsCode(t *testing.T) {
+	const scan = `"security": {"findings": [{"check": "rule", "severity": "low"}]}`
+	part := func(name string) string {
+		return `"regression": {"passed": 999, "total": 1000, "parts": [{"name": "` + name + `", "passed": 999, "total": 1000}]}`
+	}
+	for _, c := range []struct {
+		measured, code string
+		explained      bool
+	}{
+		{part("tests"), "1", true},
+		{part("contract"), "1", true},
+		{part("traffic"), "1", false},
+		{part("load"), "107", false},
+		{`"regression": {"passed": 9, "total": 9, "findings": [{"check": "threshold_crossed"}]}`, "99", true},
+		{`"regression": {"passed": 0, "total": 130}`, "130", true},
+		{scan, "1", true},
+		{scan, "2", false},
+		{scan + `, "regression": {"passed": 9, "total": 9}`, "1", false},
+	} {
+		file := clitest.Write(t, t.TempDir(), "run.json", `{"measurements": {`+c.measured+`}}`)
+		clitest.Equal(t, c.measured+" explains "+c.code, suiteErrors(clitest.Run(t, "grade", file, "--exit-code", c.code, "--json").Report()) == nil, c.explained)
+	}
+	clitest.Run(t, "grade", readyFile, "--exit-code", "0").Want(exitReady)
+}
+
+func TestTheTestCommandGetsItsArgumentsAndNoToken(t *testing.T) {
+	b := newBackend(t, nil)
+	t.Setenv("OTHER", "kept")
+	r := submit(t, readyFile, "--", "sh", "-c", `echo "[$SHIPGRADE_TOKEN] $OTHER $0 $1"`, "--help", "--").Want(exitReady)
+	clitest.Contains(t, r.Stdout, "[] kept --help --\nReady")
+	clitest.Equal(t, "stored", len(b.stored()), 1)
+}
+
+func TestAMisusedTestCommandIsAnError(t *testing.T) {
+	clitest.Run(t, "grade", readyFile, "--").Refused("test command")
+	clitest.Run(t, "grade", readyFile, "--", "no-such-program-here").Refused("no-such-program-here")
+	clitest.Run(t, "grade", readyFile, "--exit-code", "0", "--", "false").Refused("--exit-code")
+	clitest.Run(t, "grade", "--help", "--", "false").Want(exitError)
+}
+
+func TestASignalReachesTheTestsAndIsNeverReady(t *testing.T) {
+	results := filepath.Join(t.TempDir(), "unit.xml")
+	command := asProgram(t, "grade", results, "--", "sh", "-c", `trap 'cp testdata/ready.xml "$0"; exit 0' TERM; (echo started; exec sleep 60) & wait`, results)
+	pipe, err := command.StdoutPipe()
+	clitest.Check(t, err)
+	clitest.Check(t, command.Start())
+	output := bufio.NewReader(pipe)
+	_, err = output.ReadString('\n')
+	clitest.Check(t, err)
+	clitest.Check(t, command.Process.Signal(syscall.SIGTERM))
+	var rest strings.Builder
+	_, err = output.WriteTo(&rest) // which ends only once sleep has had the signal too
+	clitest.Check(t, err)
+	_ = command.Wait()
+	clitest.Equal(t, "exit code", command.ProcessState.ExitCode(), exitNotReady)
+	clitest.Contains(t, rest.String(), "signal terminated", "unit.xml: JUnit XML")
+}

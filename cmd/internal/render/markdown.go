@@ -1,0 +1,133 @@
+package render
+
+import (
+	"strings"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+)
+
+// These keep the summary within what a pull request comment may hold.
+const (
+	maxSpan            = 200
+	maxMarkdownNotices = 25
+)
+
+// Markdown words a report for a job's page or a pull request comment.
+func Markdown(r *report.Report) (string, error) {
+	p, card := &printer{}, &r.Readiness
+	p.linef("<!-- %s -->\n## Shipgrade: %s\n", Signature, card.Verdict.Label())
+	if labels := markdownLabels(&r.Labels); labels != "" {
+		p.linef("%s\n", labels)
+	}
+	p.linef("%s", plain(card.Summary))
+	if r.Status != report.Running && !r.Shards.Complete() {
+		p.linef("%s", r.Shards.String())
+	}
+	if len(card.Caveats) > 0 {
+		p.linef("")
+	}
+	for _, caveat := range card.Caveats {
+		p.linef("- %s", plain(caveat.Text))
+	}
+	p.markdownShortfalls("What gets this build to ready", card.PathToReady)
+	p.markdownNews(&r.NewFindings)
+	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing)
+	p.markdownNotices(r.Notices)
+	if card.HasLetters() {
+		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), wording.ScoreText(card.Score), card.Confidence.Value)
+	}
+	if r.URL != "" {
+		p.linef("\n[Open the report](%s)", linkEscaper.Replace(r.URL))
+	}
+	return p.String(), nil
+}
+
+func markdownLabels(l *grader.Labels) string {
+	var words []string
+	for _, label := range [][2]string{{"Service", l.Service}, {"build", l.Build}, {"branch", l.Branch}, {"job", l.Job}} {
+		if label[1] != "" {
+			words = append(words, label[0]+" "+codeSpan(label[1]))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+func markdownLetters(card *grader.Scorecard) string {
+	var words []string
+	for i := range card.Families {
+		if row := &card.Families[i]; row.Letter.Graded() && row.Role != grader.Off {
+			words = append(words, row.Family.Name()+" **"+string(row.Letter)+"**")
+		}
+	}
+	return strings.Join(words, " · ")
+}
+
+func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
+	if len(list) > 0 {
+		p.linef("\n### %s\n", title)
+	}
+	for i := range list {
+		s := &list[i]
+		p.linef("- %s: %s", plain(s.Headline()), plain(s.Fix))
+		for _, f := range s.Findings {
+			p.linef("  - %s", markdownFinding(f.Title, f.Check, f.Count))
+		}
+		if s.More > 0 {
+			p.linef("  - and %s more", wording.Commas(s.More))
+		}
+	}
+}
+
+func (p *printer) markdownNews(news *grader.NewFindings) {
+	if news.Count > 0 {
+		p.linef("\n### %s\n", wording.Plural(news.Count, "new finding"))
+	}
+	for i := range news.First {
+		f := &news.First[i].Finding
+		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(f.Title(), f.Check, f.Count))
+	}
+	if more := news.Count - int64(len(news.First)); more > 0 {
+		p.linef("- and %s more", wording.Commas(more))
+	}
+}
+
+func (p *printer) markdownNotices(notices []string) {
+	if len(notices) > 0 {
+		p.linef("\n### Notices\n")
+	}
+	for _, notice := range notices[:min(len(notices), maxMarkdownNotices)] {
+		p.linef("- %s", plain(notice))
+	}
+	if more := len(notices) - maxMarkdownNotices; more > 0 {
+		p.linef("- and %s more", wording.Commas(int64(more)))
+	}
+}
+
+func markdownFinding(title, check string, count int64) string {
+	return codeSpan(title) + " (" + codeSpan(check) + ", " + wording.Commas(count) + ")"
+}
+
+// codeSpan shows a name as it is. Nothing inside one is markup, a link or a mention.
+func codeSpan(text string) string {
+	text = wording.Clip(wording.CleanName(text), maxSpan)
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 || text == "" {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+var (
+	// Mentions, references and bare links are found after escapes are undone, so a word joiner breaks them up.
+	markdownEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;",
+		"|", `\|`, "~", `\~`, "$", `\$`, "#", `\#&#8288;`, "@", "@&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.")
+	linkEscaper = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "\n", "")
+)
+
+// plain keeps a sentence that may quote users' text on one line, and free of markup.
+func plain(sentence string) string { return markdownEscaper.Replace(wording.CleanName(sentence)) }

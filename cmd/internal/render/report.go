@@ -1,0 +1,139 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+)
+
+// listedSources is how many files the terminal names; --json lists all.
+const listedSources = 12
+
+// listedAlike is how many it names of the files that are of one kind and fed the same families.
+const listedAlike = 5
+
+// ReportText words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
+func ReportText(r *report.Report, colour bool) string {
+	p, card := &printer{colour: colour}, &r.Readiness
+	p.linef("%s", p.paint(verdictStyle(card.Verdict), card.Verdict.Label()))
+	p.linef("%s", card.Summary)
+	for _, caveat := range card.Caveats {
+		p.linef("  %s %s", p.paint(yellow, "!"), caveat.Text)
+	}
+	if card.HasLetters() {
+		p.ledger(card)
+		p.shortfalls("What gets this build to ready", card.PathToReady)
+		p.shortfalls("Worth knowing before you ship", card.WorthKnowing)
+	}
+	if r.Shards.Complete() {
+		p.evidence(&r.Evidence)
+	} else if r.Status != report.Running {
+		p.linef("%s", r.Shards.String())
+	}
+	if r.URL != "" {
+		p.linef("\n%s", r.URL)
+	}
+	return p.String()
+}
+
+func letterStyle(row *grader.FamilyGrade) style {
+	switch {
+	case row.Blocking():
+		return red
+	case !row.Letter.Graded() || row.Role == grader.Off:
+		return faint
+	case row.BelowFloor():
+		return yellow
+	}
+	return green
+}
+
+func (p *printer) ledger(card *grader.Scorecard) {
+	const row = "%-14s  %s  %-14s  %-*s  %s"
+	width := len("Measured")
+	for i := range card.Families {
+		if g := &card.Families[i]; g.Letter.Graded() {
+			width = max(width, utf8.RuneCountInString(measured(g)))
+		}
+	}
+	p.heading(fmt.Sprintf(row, "Family", "Letter", "Role", width, "Measured", "Threshold"))
+	for i := range card.Families {
+		g := &card.Families[i]
+		letter := p.paint(letterStyle(g), fmt.Sprintf("%-6s", g.Letter))
+		if g.Letter.Graded() {
+			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), width, measured(g), g.Threshold)
+		} else {
+			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), 0, p.paint(faint, g.Measured), "")
+		}
+	}
+	score := wording.ScoreText(card.Score) + " of 4"
+	if card.Lifted() {
+		score += " (" + wording.ScoreText(card.ScoreWithoutAcceptances) + " without acceptances)"
+	}
+	p.linef("\nScore %s. Confidence %.2f (%s).", score, card.Confidence.Value, card.Confidence.Factors())
+	for _, note := range card.Confidence.Notes() {
+		p.linef("%s", note)
+	}
+}
+
+func measured(g *grader.FamilyGrade) string {
+	if g.Lifted() {
+		return g.Measured + ", lifted from " + string(g.LetterWithoutAcceptances)
+	}
+	return g.Measured
+}
+
+func (p *printer) shortfalls(title string, list []grader.Shortfall) {
+	if len(list) > 0 {
+		p.heading(title)
+	}
+	for i := range list {
+		s := &list[i]
+		p.linef("  %s: %s", s.Headline(), s.Fix)
+		for _, f := range s.Findings {
+			p.linef("    - %s (%s, %s)", f.Title, f.Check, wording.Commas(f.Count))
+			if f.Detail != "" {
+				p.linef("      %s", p.paint(faint, f.Detail))
+			}
+		}
+		if s.More > 0 {
+			p.linef("    - and %s more", wording.Commas(s.More))
+		}
+	}
+}
+
+func (p *printer) evidence(e *grader.Evidence) {
+	if len(e.Sources)+len(e.Notices) == 0 {
+		return
+	}
+	p.heading("Evidence")
+	for _, group := range alike(e.Sources) {
+		for _, source := range group[:min(len(group), listedAlike)] {
+			p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
+		}
+		if more := len(group) - listedAlike; more > 0 {
+			p.linef("  and %s like it", wording.Plural(more, "more file"))
+		}
+	}
+	for _, notice := range e.Notices {
+		p.linef("  Notice: %s", notice)
+	}
+}
+
+// alike groups files by their kind and what they fed, so that a folder of thousands hides no other file.
+func alike(sources []grader.Source) (groups [][]grader.Source) {
+	for _, source := range sources {
+		at := slices.IndexFunc(groups, func(g []grader.Source) bool {
+			return g[0].Kind == source.Kind && slices.Equal(g[0].Families, source.Families)
+		})
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], source)
+	}
+	return groups
+}

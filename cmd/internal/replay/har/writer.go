@@ -1,0 +1,124 @@
+package har
+
+import (
+	"bytes"
+	"errors"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/cmd/internal/replay/proxy"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/security"
+)
+
+const (
+	// maxEntry is under the reader's limit on an entry, which text with many escapes could still pass.
+	maxEntry = 60 << 20
+	// rewriteBudget is how many bytes may be rewritten for late credentials before that waits for Close.
+	rewriteBudget = 64 << 20
+)
+
+// HAROptions are the ways in which a writer departs from CreateHAR's.
+type HAROptions struct {
+	// KeepCredentials writes credentials as they are.
+	KeepCredentials bool
+	// Exclusive refuses a file that has anything to lose, with fs.ErrExist.
+	Exclusive bool
+	// Killable keeps the file valid even if the process is killed within a Write, at the price of a
+	// second copy until Close.
+	Killable bool
+}
+
+// Writer writes calls to a HAR file, which is valid after each. It is safe for concurrent use.
+type Writer struct {
+	mu   sync.Mutex
+	file *harFile
+	// secrets is nil if credentials are kept.
+	secrets *concealer
+	// stale says that earlier entries may hold a credential that was recognized only later.
+	stale     bool
+	rewritten int64
+}
+
+// Create starts a file that only its owner may read, in place of any at path. Credentials are
+// written as placeholders.
+func Create(path string) (*Writer, error) { return HAROptions{}.Create(path) }
+
+// Create is CreateHAR with options.
+func (o HAROptions) Create(path string) (*Writer, error) {
+	file, err := createHARFile(path, o.Exclusive, o.Killable)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{file: file}
+	if !o.KeepCredentials {
+		w.secrets = newConcealer()
+	}
+	return w, nil
+}
+
+// Write adds a call. It neither changes nor keeps e.
+func (w *Writer) Write(e *evidence.Exchange) error {
+	call, address := *e, *e.URL
+	address.User = nil
+	for _, m := range []*evidence.Message{&call.Request, &call.Response} {
+		if len(m.Body) > proxy.MaxBody {
+			m.Body, m.BodyKnown = nil, false
+		}
+	}
+	target := address.String()
+	var own []security.Secret
+	if w.secrets != nil {
+		own = secretsOf(&call)
+	}
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.secrets != nil {
+		w.stale = w.secrets.learn(own) && w.file.entries > 0 || w.stale
+		target, call.Request, call.Response = w.secrets.text(target, own), w.secrets.message(call.Request, own), w.secrets.message(call.Response, own)
+	}
+	line, err := marshalEntry(&call, target)
+	if err != nil {
+		return err
+	}
+	if w.stale && w.rewritten+w.file.end < rewriteBudget {
+		if err := w.concealEarlier(); err != nil {
+			return err
+		}
+	}
+	return w.file.append(line)
+}
+
+func marshalEntry(e *evidence.Exchange, target string) ([]byte, error) {
+	line, err := json.Marshal(newHAREntry(e, target), jsontext.AllowInvalidUTF8(true))
+	if len(line) > maxEntry && len(e.Request.Body)+len(e.Response.Body) > 0 {
+		e.Request, e.Response = evidence.Message{Header: e.Request.Header}, evidence.Message{Header: e.Response.Header}
+		return marshalEntry(e, target)
+	}
+	return line, err
+}
+
+func (w *Writer) concealEarlier() error {
+	w.stale, w.rewritten = false, w.rewritten+w.file.end
+	return w.file.rewrite(func(line []byte) []byte {
+		// A credential may be any text, even a piece of the file's own syntax.
+		if next := w.secrets.asIssued(w.secrets.everywhere(line)); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
+			return next
+		}
+		return line
+	})
+}
+
+// Close finishes the file. Later calls of Write fail.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var err error
+	if w.stale {
+		err = w.concealEarlier()
+	}
+	return errors.Join(err, w.file.close())
+}

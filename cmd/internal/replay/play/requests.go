@@ -1,0 +1,157 @@
+package play
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"shipgrade/cmd/internal/replay/proxy"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/compare"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
+)
+
+// SecretVariable starts the name of the variable that fills a placeholder.
+const SecretVariable = "SHIPGRADE_SECRET_"
+
+// refusedSecret stands for a credential that the recording only ever saw refused.
+const refusedSecret = "shipgrade-invalid-credential"
+
+// unsentHeaders were true of the recorded connection or trace alone. A recorded body is already decoded.
+var unsentHeaders = []string{
+	"Host", "Connection", "Proxy-Connection", "Proxy-Authorization", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Expect", "Http2-Settings",
+	"Content-Length", "Content-Encoding", "Accept-Encoding", "Forwarded", "X-Forwarded-Host", "Traceparent", "Tracestate",
+}
+
+func unsendable(value string) bool { return !httpguts.ValidHeaderFieldValue(value) }
+
+// sendable returns a recorded call with the headers that go to the target. It shares their values.
+func (t *target) sendable(recorded *evidence.Exchange) *evidence.Exchange {
+	e, header, origin := *recorded, http.Header{"User-Agent": {"shipgrade"}}, collect.Origin(recorded.URL)
+	for name, values := range recorded.Request.Header {
+		if !slices.Contains(unsentHeaders, name) && httpguts.ValidHeaderFieldName(name) {
+			header[name] = values
+			if slices.ContainsFunc(values, unsendable) {
+				header[name] = slices.DeleteFunc(slices.Clone(values), unsendable)
+			}
+		}
+	}
+	if header.Get("Upgrade") != "" && recorded.Status == http.StatusSwitchingProtocols {
+		header.Set("Connection", "Upgrade")
+	} else {
+		header.Del("Upgrade")
+	}
+	if cookies := header["Cookie"]; len(cookies) > 1 { // as HTTP/2 splits them
+		header.Set("Cookie", strings.Join(cookies, "; "))
+	}
+	// A service that checks these against its own address must find them to agree, as they did.
+	for _, name := range []string{"Origin", "Referer"} {
+		if rest, own := strings.CutPrefix(header.Get(name), origin); own && origin != "" && (rest == "" || rest[0] == '/') {
+			header.Set(name, t.origin+rest)
+		}
+	}
+	e.Request.Header = header
+	return &e
+}
+
+// readdress makes the links to the target in an answer read as those to the recorded origin do.
+func (t *target) readdress(live, recorded *evidence.Exchange) {
+	if !bytes.Contains(live.Response.Body, []byte(t.origin)) {
+		return
+	}
+	if origin := collect.Origin(recorded.URL); origin != "" && !bytes.Contains(recorded.Response.Body, []byte(t.origin)) {
+		live.Response.Body = bytes.ReplaceAll(live.Response.Body, []byte(t.origin), []byte(origin))
+	}
+}
+
+func (o *Options) secret(name string) string {
+	return strings.TrimRight(o.Getenv(SecretVariable+name), "\r\n")
+}
+
+// credentials is what the caller gives for the requests.
+type credentials struct {
+	secrets map[string]string
+	// headers holds, by the number of a recorded call, those that replace its own.
+	headers map[int]http.Header
+}
+
+// newCredentials fails, naming them all, if a secret is neither issued by the service nor given.
+func newCredentials(script *compare.Script, o *Options) (*credentials, error) {
+	c := &credentials{map[string]string{}, map[int]http.Header{}}
+	filled := map[compare.SecretUse]bool{}
+	for _, secret := range script.Secrets {
+		if value := o.secret(secret.Name); value != "" {
+			c.secrets[secret.Name] = value
+			for _, use := range secret.Uses {
+				filled[use] = true
+				if use.Header != "" && !httpguts.ValidHeaderFieldValue(value) {
+					return nil, fmt.Errorf("%s%s goes into a header, and so must be one line of text", SecretVariable, secret.Name)
+				}
+			}
+		}
+	}
+	for name, values := range o.Header {
+		recorded := slices.ContainsFunc(script.Steps, func(s compare.Step) bool { return s.Recorded.Request.Header[name] != nil })
+		for i := range script.Steps {
+			step := &script.Steps[i]
+			// A call that was refused for its credential, or for the lack of one, must be refused again.
+			if recorded && step.Recorded.Request.Header[name] == nil || script.Issued(step, name) || filled[compare.SecretUse{Step: i, Header: name}] ||
+				step.Recorded.Status == http.StatusUnauthorized && mask.SecretName(name) {
+				continue
+			}
+			if c.headers[step.Number] == nil {
+				c.headers[step.Number] = http.Header{}
+			}
+			c.headers[step.Number][name] = values
+		}
+	}
+	return c, c.missing(script)
+}
+
+func (c *credentials) missing(script *compare.Script) error {
+	var lines []string
+	for _, secret := range script.Secrets {
+		if c.secrets[secret.Name] != "" {
+			continue
+		}
+		c.secrets[secret.Name] = refusedSecret
+		for _, use := range secret.Uses {
+			step := &script.Steps[use.Step]
+			if step.Recorded.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
+				continue
+			}
+			line := fmt.Sprintf("  %s%s, first sent by %s", SecretVariable, secret.Name, wording.Clip(mask.Text(step.Endpoint), 200))
+			if use.Header != "" && !script.Issued(step, use.Header) {
+				line += fmt.Sprintf(" (or give --header '%s: …')", use.Header)
+			}
+			lines = append(lines, line)
+			break
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return fmt.Errorf("the recording needs %s that the service does not issue, so nothing was sent. Set:\n%s",
+		wording.Plural(len(lines), "secret"), strings.Join(lines, "\n"))
+}
+
+// request returns a step's call as this pass makes it, in a trace of its own.
+func (p *Player) request(in *pass, step *compare.Step) *evidence.Exchange {
+	r := in.carrier.Request(step)
+	e := &evidence.Exchange{
+		Replay: in.Replay, Method: step.Recorded.Method, URL: p.target.at(r.EscapedPath, r.RawQuery),
+		Request: evidence.Message{Header: make(http.Header, len(r.Header)+1), Body: r.Body, BodyKnown: true},
+	}
+	e.Replay.Of = step.Number
+	maps.Copy(e.Request.Header, r.Header)
+	maps.Copy(e.Request.Header, p.given.headers[step.Number])
+	proxy.StartTrace(e.Request.Header)
+	return e
+}

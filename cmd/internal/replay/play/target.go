@@ -1,0 +1,156 @@
+package play
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"shipgrade/cmd/internal/replay/proxy"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+)
+
+const (
+	// maxAnswer is where the reading of an endless body stops. What was read then differs from the recording.
+	maxAnswer = 64 << 20
+	pollEvery = 100 * time.Millisecond
+)
+
+var errTimedOut = errors.New("no answer")
+
+// target is the service under test. Its transport knows no proxy and follows no redirect.
+type target struct {
+	url       *url.URL
+	origin    string
+	transport *http.Transport
+	timeout   time.Duration
+}
+
+func newTarget(o *Options) *target {
+	return &target{url: o.Target, origin: collect.Origin(o.Target), timeout: o.Timeout, transport: &http.Transport{
+		MaxIdleConnsPerHost: o.Concurrency, IdleConnTimeout: time.Minute, DisableCompression: true, ForceAttemptHTTP2: true,
+	}}
+}
+
+// await returns once the target takes connections or, given a path, answers it with a 2xx.
+func (t *target) await(ctx context.Context, patience time.Duration, path string) error {
+	for deadline := time.Now().Add(patience); ; {
+		attempt, cancel := context.WithTimeout(ctx, max(time.Until(deadline), time.Second))
+		err := t.ready(attempt, path)
+		cancel()
+		if err == nil {
+			return nil
+		}
+		if !time.Now().Before(deadline) {
+			return fmt.Errorf("%s was not ready within %s (--wait): %w", t.origin, patience, err)
+		}
+		if err := pause(ctx, pollEvery); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *target) ready(ctx context.Context, path string) error {
+	if path != "" {
+		path, query, _ := strings.Cut(path, "?")
+		e := &evidence.Exchange{Method: http.MethodGet, URL: t.at(path, query), Request: evidence.Message{Header: http.Header{}}}
+		if err := t.call(ctx, e); err != nil || e.Status/100 == 2 {
+			return err
+		}
+		return fmt.Errorf("%s answered %d", path, e.Status)
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", proxy.HostAndPort(t.url))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// A container's published port takes a connection before the service listens, and drops it at once.
+	if err = conn.SetReadDeadline(time.Now().Add(20 * time.Millisecond)); err == nil {
+		_, err = conn.Read(make([]byte, 1))
+	}
+	if err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil
+	}
+	return errors.New("it closes each connection at once")
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// at returns the URL of a recorded path on the target. Nothing in a path or a query can change its host.
+func (t *target) at(escapedPath, rawQuery string) *url.URL {
+	if !strings.HasPrefix(escapedPath, "/") {
+		escapedPath = "/" + escapedPath
+	}
+	u := &url.URL{Scheme: t.url.Scheme, Host: t.url.Host, Path: escapedPath, RawQuery: strings.ReplaceAll(rawQuery, " ", "%20")}
+	if path, err := url.PathUnescape(escapedPath); err == nil && path != escapedPath {
+		u.Path, u.RawPath = path, escapedPath
+	}
+	return u
+}
+
+// underBase puts the target's base path before a path that does not start with it.
+func (t *target) underBase(u *url.URL) *url.URL {
+	base := strings.TrimRight(t.url.Path, "/")
+	if base == "" || strings.HasPrefix(u.Path+"/", base+"/") {
+		return u
+	}
+	return t.at(strings.TrimRight(t.url.EscapedPath(), "/")+u.EscapedPath(), u.RawQuery)
+}
+
+// call sends e's request and fills in the rest of e. The error says why no whole answer came.
+func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
+	ctx, cancel := context.WithTimeout(ctx, t.timeout)
+	defer cancel()
+	req := http.Request{Method: e.Method, URL: t.underBase(e.URL), Header: e.Request.Header, Host: e.Request.Header.Get("Host")}
+	if body := e.Request.Body; len(body) > 0 {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	}
+	e.Start = time.Now()
+	defer func() { e.Millis = proxy.MillisSince(e.Start) }()
+	reply, err := t.transport.RoundTrip(req.WithContext(ctx))
+	if err == nil {
+		defer reply.Body.Close()
+		var body []byte
+		if body, err = readAnswer(reply); err == nil {
+			e.Status, e.Response = reply.StatusCode, proxy.DecodeMessage(reply.Header, body, true)
+			if !e.Response.BodyKnown {
+				// A body that was left out would pass on its status alone.
+				e.Response.Body, e.Response.BodyKnown = body, true
+			}
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("%w within %s (--timeout)", errTimedOut, t.timeout)
+	}
+	return err
+}
+
+func readAnswer(reply *http.Response) ([]byte, error) {
+	switch size := reply.ContentLength; {
+	case reply.StatusCode == http.StatusSwitchingProtocols, reply.Body == http.NoBody, reply.Request.Method == http.MethodHead:
+		return nil, nil
+	case size >= 0 && size <= 1<<20:
+		body := make([]byte, size)
+		_, err := io.ReadFull(reply.Body, body)
+		return body, err
+	}
+	return io.ReadAll(io.LimitReader(reply.Body, maxAnswer))
+}
