@@ -9,7 +9,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
@@ -68,20 +67,14 @@ func (b *budget) parse(text []byte) (any, error) {
 	return nil, fmt.Errorf("line %d: broken JSON: %w", line, syntax.Err)
 }
 
+// jsonParser builds a tree within the limits on its values and their nesting.
 type jsonParser struct {
-	jsontext.Decoder
-	// keys holds keys that were seen lately, since the bodies of one service repeat a few.
-	keys   [256]string
+	*jsontext.Decoder
 	values int
 }
 
-var jsonParsers = sync.Pool{New: func() any { return new(jsonParser) }}
-
 func parseJSON(text []byte) (any, error) {
-	p := jsonParsers.Get().(*jsonParser)
-	defer jsonParsers.Put(p)
-	p.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	p.values = 0
+	p := &jsonParser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	tree, err := p.value()
 	if err != nil {
 		return nil, err
@@ -121,32 +114,17 @@ func (p *jsonParser) value() (any, error) {
 func (p *jsonParser) object() (any, error) {
 	members := object{}
 	for p.PeekKind() != '}' {
-		quoted, err := p.ReadValue()
+		name, err := p.ReadToken()
 		if err != nil {
 			return nil, err
 		}
-		key := p.key(quoted)
+		key := name.String()
 		if members[key], err = p.value(); err != nil {
 			return nil, err
 		}
 	}
 	_, err := p.ReadToken()
 	return members, err
-}
-
-func (p *jsonParser) key(quoted []byte) string {
-	plain := quoted[1 : len(quoted)-1]
-	if bytes.IndexByte(plain, '\\') >= 0 {
-		plain, _ = jsontext.AppendUnquote(nil, quoted) // invalid UTF-8 is replaced
-	}
-	var hash byte
-	for _, c := range plain {
-		hash = hash*31 + c
-	}
-	if p.keys[hash] != string(plain) {
-		p.keys[hash] = string(plain)
-	}
-	return p.keys[hash]
 }
 
 func (p *jsonParser) list() (any, error) {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -88,13 +87,9 @@ func isAsset(kind string) bool {
 		slices.Contains([]string{"javascript", "x-javascript", "css", "wasm", "pdf", "zip", "gzip"}, name)
 }
 
-var jsonDecoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
-
 // eachInJSON returns how far the body was JSON. It takes any number of documents.
 func eachInJSON(body []byte, visit func(*value)) (read int64) {
-	d := jsonDecoders.Get().(*jsontext.Decoder)
-	defer jsonDecoders.Put(d)
-	d.Reset(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	d := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	whole, v := string(body), &value{keys: make([]string, 0, 8)}
 	for {
 		read = d.InputOffset()
