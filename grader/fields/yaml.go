@@ -2,11 +2,11 @@ package fields
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -52,7 +52,7 @@ func yamlToJSON(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := new(yamlWalk).check(root, nil); err != nil {
+	if err := WalkYAML(root, new(yamlChecker).visit); err != nil {
 		return nil, err
 	}
 	var tree any
@@ -91,61 +91,59 @@ func brokenYAML(err error) error {
 	return Invalid("", "broken YAML: "+strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml:")), " "))
 }
 
-// A yamlWalk finds what JSON cannot hold while it still knows the path of the field.
-type yamlWalk struct{ nodes, bytes int }
+// yamlChecker finds what JSON cannot hold while it still knows the path of the field.
+type yamlChecker struct {
+	nodes, bytes int
+	// keys holds, for each depth, the keys so far of the mapping that is open there.
+	keys [maxYAMLDepth + 1]map[string]bool
+}
 
-func (w *yamlWalk) check(node *yaml.Node, path []string) error {
-	if err := w.count(node, len(path)); err != nil {
+func (c *yamlChecker) visit(node *yaml.Node, path []string, isKey bool) error {
+	c.nodes, c.bytes = c.nodes+1, c.bytes+len(node.Value)
+	var number float64
+	switch tag, depth := node.ShortTag(), len(path); {
+	case c.nodes > maxYAMLNodes || c.bytes > maxYAMLBytes || depth > maxYAMLDepth:
+		return errLargeYAML
+	case isKey && (node.Kind != yaml.ScalarNode || tag != "!!str" && tag != "!!merge"):
+		return Invalid(strings.Join(path, "."), "a key must be text")
+	case isKey && c.keys[depth-1][node.Value]:
+		return Invalid(strings.Join(path, "."), "is given twice")
+	case isKey:
+		c.keys[depth-1][node.Value] = true
+	case node.Kind == yaml.MappingNode:
+		c.keys[depth] = map[string]bool{}
+	case tag == "!!float" && node.Decode(&number) == nil && (math.IsNaN(number) || math.IsInf(number, 0)):
+		return Invalid(strings.Join(path, "."), "must be a finite number")
+	}
+	return nil
+}
+
+// WalkYAML calls visit for each key and value of a document, in order and with its aliases written
+// out. Path holds the keys and indexes that lead to the node, and is valid during the call.
+// An alias may hold itself, so visit must bound both the depth and the number of nodes.
+func WalkYAML(root *yaml.Node, visit func(node *yaml.Node, path []string, isKey bool) error) error {
+	var path []string
+	var walk func(*yaml.Node) error
+	walk = func(node *yaml.Node) error {
+		err := visit(node, path, false)
+		if err == nil && node.Kind == yaml.AliasNode {
+			return walk(node.Alias)
+		}
+		for i := 0; i < len(node.Content) && err == nil; i++ {
+			if node.Kind == yaml.MappingNode {
+				key := cmp.Or(node.Content[i].Alias, node.Content[i])
+				path = append(path, key.Value)
+				err = visit(key, path, true)
+				i++
+			} else {
+				path = append(path, strconv.Itoa(i))
+			}
+			if err == nil {
+				err = walk(node.Content[i])
+			}
+			path = path[:len(path)-1]
+		}
 		return err
 	}
-	switch node.Kind {
-	case yaml.AliasNode:
-		return w.check(node.Alias, path)
-	case yaml.MappingNode:
-		return w.checkMapping(node, path)
-	case yaml.ScalarNode:
-		var v float64
-		if node.ShortTag() == "!!float" && node.Decode(&v) == nil && (math.IsNaN(v) || math.IsInf(v, 0)) {
-			return Invalid(strings.Join(path, "."), "must be a finite number")
-		}
-	}
-	for i, item := range node.Content {
-		if err := w.check(item, append(path, strconv.Itoa(i))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *yamlWalk) count(node *yaml.Node, depth int) error {
-	w.nodes, w.bytes = w.nodes+1, w.bytes+len(node.Value)
-	if w.nodes > maxYAMLNodes || w.bytes > maxYAMLBytes || depth > maxYAMLDepth {
-		return errLargeYAML
-	}
-	return nil
-}
-
-func (w *yamlWalk) checkMapping(node *yaml.Node, path []string) error {
-	seen := map[string]bool{}
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
-		if key.Kind == yaml.AliasNode {
-			key = key.Alias
-		}
-		if err := w.count(key, len(path)); err != nil {
-			return err
-		}
-		field := slices.Concat(path, []string{key.Value})
-		switch tag := key.ShortTag(); {
-		case key.Kind != yaml.ScalarNode || tag != "!!str" && tag != "!!merge":
-			return Invalid(strings.Join(field, "."), "a key must be text")
-		case seen[key.Value]:
-			return Invalid(strings.Join(field, "."), "is given twice")
-		}
-		seen[key.Value] = true
-		if err := w.check(value, field); err != nil {
-			return err
-		}
-	}
-	return nil
+	return walk(root)
 }

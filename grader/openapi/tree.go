@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -167,65 +168,59 @@ func (b *budget) parseYAML(text []byte) (any, error) {
 	if len(document.Content) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	return (&yamlWalk{anchors: map[*yaml.Node]anchored{}}).value(document.Content[0], 0)
+	values := 0
+	err := fields.WalkYAML(document.Content[0], func(n *yaml.Node, path []string, isKey bool) error {
+		if !isKey {
+			values++
+		}
+		switch {
+		case values > maxYAMLValues:
+			return fmt.Errorf("line %d: with its aliases written out, it holds more than the limit of ten million values", n.Line)
+		case len(path) > maxDepth && !isKey:
+			return fmt.Errorf("line %d: %w", n.Line, errTooDeep)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return yamlAnchors{}.tree(document.Content[0]), nil
 }
 
-// yamlWalk builds a tree in which an alias shares the memory of its anchor. It lets go of the nodes
-// that it has read, so that the tree takes their room.
-type yamlWalk struct {
-	values  int
-	anchors map[*yaml.Node]anchored
-}
+// yamlAnchors holds the tree of each anchored node, whose memory its aliases share.
+type yamlAnchors map[*yaml.Node]any
 
-type anchored struct {
-	tree   any
-	values int
-}
-
-func (w *yamlWalk) value(n *yaml.Node, depth int) (tree any, err error) {
-	before := w.values
-	known, seen := w.anchors[n]
-	w.values++
+// tree converts a node that holds no cycle. It empties the nodes that it has read, so that the tree takes their room.
+func (a yamlAnchors) tree(n *yaml.Node) any {
+	tree, converted := a[n]
 	switch {
-	case w.values > maxYAMLValues:
-		return nil, fmt.Errorf("line %d: with its aliases written out, it holds more than the limit of ten million values", n.Line)
-	case depth > maxDepth:
-		return nil, fmt.Errorf("line %d: %w", n.Line, errTooDeep)
-	case seen:
-		w.values += known.values - 1
-		return known.tree, nil
+	case converted:
 	case n.Kind == yaml.AliasNode:
-		return w.value(n.Alias, depth+1)
+		tree = a.tree(n.Alias)
 	case n.Kind == yaml.MappingNode:
-		tree, err = w.mapping(n, depth)
+		tree = a.mapping(n)
 	case n.Kind == yaml.SequenceNode:
-		tree, err = w.sequence(n, depth)
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = a.tree(item)
+		}
+		tree = items
 	default:
 		tree = yamlScalar(n)
 	}
 	n.Content = nil
 	if n.Anchor != "" {
-		w.anchors[n] = anchored{tree, w.values - before}
+		a[n] = tree
 	}
-	return tree, err
-}
-
-func (w *yamlWalk) sequence(n *yaml.Node, depth int) (items []any, err error) {
-	items = make([]any, len(n.Content))
-	for i := 0; i < len(items) && err == nil; i++ {
-		items[i], err = w.value(n.Content[i], depth+1)
-	}
-	return items, err
+	return tree
 }
 
 // mapping takes every key as text, so 200 is "200".
-func (w *yamlWalk) mapping(n *yaml.Node, depth int) (object, error) {
+func (a yamlAnchors) mapping(n *yaml.Node) object {
 	members := make(object, len(n.Content)/2)
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		value, err := w.value(n.Content[i+1], depth+1)
-		switch key := n.Content[i]; {
-		case err != nil:
-			return nil, err
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := pair[0], a.tree(pair[1])
+		switch {
 		case key.Kind == yaml.AliasNode:
 			members[key.Alias.Value] = value
 		case key.ShortTag() == "!!merge":
@@ -234,7 +229,7 @@ func (w *yamlWalk) mapping(n *yaml.Node, depth int) (object, error) {
 			members[key.Value] = value
 		}
 	}
-	return members, nil
+	return members
 }
 
 func merge(into object, from any) {
