@@ -10,7 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 )
 
 // suggestedDays is the term that the form offers, unless the policy allows less.
@@ -27,7 +27,7 @@ func (s *Server) acceptPage(c echo.Context) error {
 // showAccept shows what a choice would change, with the reason if it or an attempt to confirm it was refused.
 func (s *Server) showAccept(c echo.Context, choice grader.Choice, form views.Form, attempt error) error {
 	ctx, by := asked(c)
-	effect, err := s.app.AcceptEffect(ctx, by, c.Param("id"), choice)
+	effect, err := s.app.Acceptances.Effect(ctx, by, c.Param("id"), choice)
 	if effect.Report == nil {
 		return err
 	}
@@ -46,12 +46,12 @@ func (s *Server) showAccept(c echo.Context, choice grader.Choice, form views.For
 
 func (s *Server) accept(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.AcceptInput
+	var in acceptances.Input
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	made, err := s.app.Accept(ctx, by, c.Param("id"), in)
+	made, err := s.app.Acceptances.Accept(ctx, by, c.Param("id"), in)
 	switch {
 	case err != nil:
 		return s.showAccept(c, in.Choice, form, err)
@@ -69,17 +69,17 @@ func (s *Server) showLedger(c echo.Context, form views.Form, attempt error) erro
 	if err != nil {
 		return err
 	}
-	var q app.LedgerQuery
+	var q acceptances.LedgerQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	page, err := s.app.Ledger(ctx, by, q)
+	page, err := s.app.Acceptances.Ledger(ctx, by, q)
 	if err != nil {
 		return err
 	}
 	v := &views.Ledger{
 		Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next, Refused: form, RefusedID: c.Param("id"),
-		Entries: each(page.Items, func(e app.LedgerEntry) views.LedgerEntry { return views.LedgerEntry(e) }),
+		Entries: each(page.Items, func(e acceptances.LedgerEntry) views.LedgerEntry { return views.LedgerEntry(e) }),
 	}
 	return show(c, &v.Refused, attempt, func() templ.Component { return views.LedgerPage(v) })
 }
@@ -93,16 +93,16 @@ func (s *Server) backToLedger(c echo.Context, form views.Form, err error) error 
 
 func (s *Server) reopen(c echo.Context) error {
 	ctx, by := asked(c)
-	_, err := s.app.Reopen(ctx, by, c.Param("id"))
+	_, err := s.app.Acceptances.Reopen(ctx, by, c.Param("id"))
 	return s.backToLedger(c, views.Form{}, err)
 }
 
 func (s *Server) extend(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.ExtendInput
+	var in acceptances.ExtendInput
 	form, err := posted(c, &in)
 	if err == nil {
-		_, err = s.app.Extend(ctx, by, c.Param("id"), in)
+		_, err = s.app.Acceptances.Extend(ctx, by, c.Param("id"), in)
 	}
 	return s.backToLedger(c, form, err)
 }

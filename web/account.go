@@ -7,23 +7,23 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 func (s *Server) accountPage(c echo.Context) error {
-	return render(c, http.StatusOK, views.AccountPage(views.Form{}, c.QueryParams().Has("changed"), app.MinPasswordLength))
+	return render(c, http.StatusOK, views.AccountPage(views.Form{}, c.QueryParams().Has("changed"), accounts.MinPasswordLength))
 }
 
 func (s *Server) changePassword(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.PasswordChange
+	var in accounts.PasswordChange
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	secret, err := s.app.ChangePassword(ctx, by, in, c.RealIP())
+	secret, err := s.app.Accounts.ChangePassword(ctx, by, in, c.RealIP())
 	if err != nil {
-		return show(c, &form, err, func() templ.Component { return views.AccountPage(form, false, app.MinPasswordLength) })
+		return show(c, &form, err, func() templ.Component { return views.AccountPage(form, false, accounts.MinPasswordLength) })
 	}
 	setSession(c, secret)
 	return seeOther(c, views.URL(ctx, "account")+"?changed")

@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
 )
 
 func (s *Server) comparePage(c echo.Context) error {
@@ -21,16 +21,16 @@ func (s *Server) comparePage(c echo.Context) error {
 		id, _, _ := strings.Cut(rest, "/")
 		return seeOther(c, views.WithQuery(views.URL(ctx, "reports", c.Param("id"), "compare"), url.Values{"with": {id}}))
 	}
-	r, err := s.app.Readiness(ctx, by, c.Param("id"))
+	r, err := s.app.Reports.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	others, err := s.app.Summaries(ctx, by, app.ReportQuery{Service: r.Report.Service})
+	others, err := s.app.Reports.Summaries(ctx, by, reports.Query{Service: r.Report.Service})
 	if err != nil {
 		return err
 	}
 	v := &views.Compare{Report: r.Report, Others: others.Items, Form: views.Form{Values: c.QueryParams()}}
-	v.Result, err = s.app.Compare(ctx, by, r.Report.ID, app.CompareQuery{With: c.QueryParam("with")})
+	v.Result, err = s.app.Reports.Compare(ctx, by, r.Report.ID, reports.CompareQuery{With: c.QueryParam("with")})
 	if fieldAtFault(err, "with") && c.QueryParam("with") == "" {
 		// Nobody asked for anything wrong: there is only no Ready report to start from.
 		v.NoReady, err = true, nil

@@ -16,15 +16,16 @@ import (
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
 )
 
 func configHead(c *db.Config, services []string) views.ConfigHead {
 	return views.ConfigHead{ConfigRef: c.ConfigRef, Author: c.Author, Note: c.Note, CreatedAt: c.CreatedAt, Services: services}
 }
 
-func useHead(c app.ConfigUse) views.ConfigHead { return configHead(&c.Config, c.Services) }
+func useHead(c configs.Current) views.ConfigHead { return configHead(&c.Config, c.Services) }
 
-func versionView(v app.Version) views.ConfigVersion {
+func versionView(v configs.Version) views.ConfigVersion {
 	return views.ConfigVersion{ConfigHead: configHead(&v.Config, nil), Changes: v.Changes}
 }
 
@@ -33,7 +34,7 @@ func (s *Server) configsPage(c echo.Context) error {
 }
 
 func (s *Server) showConfigs(c echo.Context, form views.Form, attempt error) error {
-	configs, err := s.app.Configs(asked(c))
+	configs, err := s.app.Configs.List(asked(c))
 	if err != nil {
 		return err
 	}
@@ -42,12 +43,12 @@ func (s *Server) showConfigs(c echo.Context, form views.Form, attempt error) err
 
 func (s *Server) createConfig(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.CreateInput
+	var in configs.CreateInput
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	config, err := s.app.CreateConfig(ctx, by, in)
+	config, err := s.app.Configs.Create(ctx, by, in)
 	if err != nil {
 		return s.showConfigs(c, form, err)
 	}
@@ -60,8 +61,8 @@ type saveForm struct {
 	Note    string `json:"note"`
 }
 
-func (f *saveForm) input(name string, config config.Config) app.SaveInput {
-	return app.SaveInput{Name: name, Base: &f.Version, Note: f.Note, Config: config}
+func (f *saveForm) input(name string, config config.Config) configs.SaveInput {
+	return configs.SaveInput{Name: name, Base: &f.Version, Note: f.Note, Config: config}
 }
 
 func savedURL(c echo.Context, saved *db.Config) string {
@@ -81,7 +82,7 @@ func textFormat(c echo.Context) (name string, encode func(config.Config) (string
 
 func (s *Server) textPage(c echo.Context) error {
 	ctx, by := asked(c)
-	current, err := s.app.Config(ctx, by, c.Param("name"))
+	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
@@ -104,19 +105,19 @@ func (s *Server) saveText(c echo.Context) error {
 	cfg, attempt := config.Parse([]byte(form.Get("text")))
 	if attempt == nil {
 		var saved db.Config
-		saved, attempt = s.app.SaveConfig(ctx, by, in.input(c.Param("name"), cfg))
+		saved, attempt = s.app.Configs.Save(ctx, by, in.input(c.Param("name"), cfg))
 		if attempt == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
-	current, err := s.app.Config(ctx, by, c.Param("name"))
+	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
 	v := views.ConfigText{Head: useHead(current), Form: form}
 	v.Format, _ = textFormat(c)
 	if errors.Is(attempt, app.ErrConflict) {
-		base, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
+		base, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
 		if err != nil {
 			return attempt
 		}
@@ -134,11 +135,11 @@ func (s *Server) showHistory(c echo.Context, attempt error) error {
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	current, err := s.app.Config(ctx, by, c.Param("name"))
+	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	page, err := s.app.ConfigHistory(ctx, by, current.Name, q)
+	page, err := s.app.Configs.History(ctx, by, current.Name, q)
 	if err != nil {
 		return err
 	}
@@ -148,11 +149,11 @@ func (s *Server) showHistory(c echo.Context, attempt error) error {
 
 func (s *Server) versionPage(c echo.Context) error {
 	ctx, by := asked(c)
-	current, err := s.app.Config(ctx, by, c.Param("name"))
+	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	version, err := s.app.ConfigVersion(ctx, by, api.VersionParam(c))
+	version, err := s.app.Configs.Version(ctx, by, api.VersionParam(c))
 	if err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ func (s *Server) restoreVersion(c echo.Context) error {
 	if _, err := posted(c, &in); err != nil {
 		return err
 	}
-	saved, err := s.app.RestoreConfig(ctx, by, api.VersionParam(c), &in.Version)
+	saved, err := s.app.Configs.Restore(ctx, by, api.VersionParam(c), &in.Version)
 	if err != nil {
 		return s.showHistory(c, err)
 	}

@@ -12,11 +12,12 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
 )
 
 type editorForm struct {
 	saveForm
-	app.PreviewQuery
+	configs.PreviewQuery
 	Action string `json:"action"`
 }
 
@@ -24,7 +25,7 @@ type editorForm struct {
 type edit struct {
 	editorForm
 	form    views.Form
-	current app.ConfigUse
+	current configs.Current
 	base    config.Config
 	draft   config.Config
 	// invalid is what is wrong with the draft, or nil.
@@ -37,12 +38,12 @@ func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
 	if e.form, err = posted(c, &e.editorForm); err != nil {
 		return nil, err
 	}
-	if e.current, err = s.app.Config(ctx, by, c.Param("name")); err != nil {
+	if e.current, err = s.app.Configs.Get(ctx, by, c.Param("name")); err != nil {
 		return nil, err
 	}
 	e.base = e.current.Config.Config
 	if e.Version != e.current.Version && e.Version != 0 {
-		opened, err := s.app.ConfigVersion(ctx, by, grader.ConfigRef{Name: e.current.Name, Version: e.Version})
+		opened, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: e.current.Name, Version: e.Version})
 		if err != nil {
 			return nil, err
 		}
@@ -79,18 +80,18 @@ func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 	v.Draft, v.Changes = &e.draft, config.Changes(&e.base, &e.draft)
 	switch v.Section {
 	case views.ReadinessSection:
-		rows, err := s.app.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+		rows, err := s.app.Configs.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewReports(rows)
 		return v, err
 	case views.ReplaySection:
 		v.PreviewReplay()
 		return v, nil
 	case views.QualitySection:
-		rows, err := s.app.PreviewQuality(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+		rows, err := s.app.Configs.PreviewQuality(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewIterations(rows)
 		return v, err
 	case views.RolloutSection:
-		rows, err := s.app.PreviewRollouts(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
+		rows, err := s.app.Configs.PreviewRollouts(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewRollouts(rows)
 		return v, err
 	}
@@ -101,7 +102,7 @@ func section(c echo.Context) views.Section { return views.Section(c.QueryParam("
 
 func (s *Server) editorPage(c echo.Context) error {
 	ctx, by := asked(c)
-	current, err := s.app.Config(ctx, by, c.Param("name"))
+	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
@@ -124,7 +125,7 @@ func (s *Server) submitEditor(c echo.Context) error {
 	}
 	attempt := e.invalid
 	if e.Action == "save" && attempt == nil {
-		saved, err := s.app.SaveConfig(ctx, by, e.input(e.current.Name, e.draft))
+		saved, err := s.app.Configs.Save(ctx, by, e.input(e.current.Name, e.draft))
 		attempt = err
 		if err == nil {
 			return seeOther(c, savedURL(c, &saved))
@@ -132,7 +133,7 @@ func (s *Server) submitEditor(c echo.Context) error {
 	}
 	var conflict *views.Conflict
 	if errors.Is(attempt, app.ErrConflict) {
-		if e.current, err = s.app.Config(ctx, by, e.current.Name); err != nil {
+		if e.current, err = s.app.Configs.Get(ctx, by, e.current.Name); err != nil {
 			return err
 		}
 		conflict = e.rebase()

@@ -11,6 +11,7 @@ import (
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // statusClientGone is nginx's status for a request whose client left, which no alert on 5xx should count.
@@ -29,7 +30,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 	switch {
 	case c.Response().Committed:
 		return
-	case strings.HasPrefix(r.URL.Path, api.Prefix+"/") || r.URL.Path == metricsPath:
+	case strings.HasPrefix(r.URL.Path, wire.Prefix+"/") || r.URL.Path == metricsPath:
 		err = api.SendProblem(c, p)
 	case p.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Header.Get(echo.HeaderAuthorization) == "":
 		err = seeOther(c, views.WithQuery(views.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))

@@ -8,17 +8,17 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
 )
 
 func (s *Server) familyPage(c echo.Context) error {
 	ctx, by := asked(c)
-	var q app.FindingQuery
+	var q reports.FindingQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
 	family := grader.Family(c.Param("family"))
-	d, err := s.app.Family(ctx, by, c.Param("id"), family, q)
+	d, err := s.app.Reports.Family(ctx, by, c.Param("id"), family, q)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s *Server) familyPage(c echo.Context) error {
 	return render(c, http.StatusOK, views.FamilyPage(&views.Family{
 		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps,
 		Filter: views.Form{Values: c.QueryParams()}, ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
-		Accepted: each(d.Accepted, func(g app.AcceptedGroup) views.AcceptedGroup { return views.AcceptedGroup(g) }),
+		Accepted: each(d.Accepted, func(g reports.AcceptedGroup) views.AcceptedGroup { return views.AcceptedGroup(g) }),
 		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
 	}))
 }

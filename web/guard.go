@@ -14,6 +14,7 @@ import (
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const contentSecurityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -73,13 +74,13 @@ func (s *Server) identify(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (s *Server) actor(r *http.Request) (app.Actor, error) {
 	if scheme, token, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " "); strings.EqualFold(scheme, "Bearer") {
-		return s.app.TokenActor(r.Context(), strings.TrimSpace(token))
+		return s.app.Tokens.Actor(r.Context(), strings.TrimSpace(token))
 	}
 	if s.options.Demo != nil {
 		return *s.options.Demo, nil
 	}
 	if cookies := r.CookiesNamed(sessionCookie); len(cookies) > 0 {
-		return s.app.SessionActor(r.Context(), cookies[0].Value)
+		return s.app.Accounts.SessionActor(r.Context(), cookies[0].Value)
 	}
 	return app.Actor{}, nil
 }
@@ -94,7 +95,7 @@ func adviseRetry(c echo.Context, err error) {
 
 // guard enforces a route's permission and body limit before its handler reads anything.
 func guard(route api.Route) echo.MiddlewareFunc {
-	limit := cmp.Or(route.MaxBody, api.MaxBody)
+	limit := cmp.Or(route.MaxBody, wire.MaxBody)
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			r := c.Request()

@@ -6,11 +6,11 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/services"
 )
 
 func (s *Server) home(c echo.Context) error {
-	standings, err := s.app.Standings(asked(c))
+	standings, err := s.app.Services.Overviews(asked(c))
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (s *Server) home(c echo.Context) error {
 	return render(c, http.StatusOK, views.HomePage(services, archived))
 }
 
-func standingView(s app.Standing) views.Standing {
+func standingView(s services.Overview) views.Standing {
 	return views.Standing{
 		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Archived: s.Archived,
 		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,

@@ -13,9 +13,11 @@ import (
 
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/references"
+	"shipgrade/web/wire"
 )
 
-// Limits on the submissions under way. One is large if its body is over api.MaxBody.
+// Limits on the submissions under way. One is large if its body is over wire.MaxBody.
 const (
 	maxLargeAtOnce  = 4
 	MaxLargeWaiting = 32
@@ -46,15 +48,15 @@ func newIntake(options Options) *intake {
 // for its turn itself.
 func (in *intake) admit(route api.Route) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
-		if route.MaxBody <= api.MaxBody {
+		if route.MaxBody <= wire.MaxBody {
 			return next
 		}
 		if route.MaxBody != MaxUpload {
-			next = in.whole(next, route.MaxBody == app.MaxSpecBytes)
+			next = in.whole(next, route.MaxBody == references.MaxSpecBytes)
 		}
 		return func(c echo.Context) error {
 			r := c.Request()
-			if r.ContentLength > api.MaxBody && in.large.Full() {
+			if r.ContentLength > wire.MaxBody && in.large.Full() {
 				return in.large.Busy()
 			}
 			body := &chargedBody{ReadCloser: r.Body, intake: in}
@@ -75,7 +77,7 @@ type chargedBody struct {
 func (b *chargedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.read += int64(n)
-	if b.read > api.MaxBody {
+	if b.read > wire.MaxBody {
 		if !b.intake.disk.TryAcquire(b.read - b.charged) {
 			return 0, b.intake.large.Busy()
 		}
@@ -89,11 +91,11 @@ func (b *chargedBody) Read(p []byte) (int, error) {
 func (in *intake) whole(next echo.HandlerFunc, isSpec bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		head, err := io.ReadAll(io.LimitReader(r.Body, api.MaxBody+1))
+		head, err := io.ReadAll(io.LimitReader(r.Body, wire.MaxBody+1))
 		if err != nil {
 			return err
 		}
-		body, large := io.NopCloser(bytes.NewReader(head)), len(head) > api.MaxBody
+		body, large := io.NopCloser(bytes.NewReader(head)), len(head) > wire.MaxBody
 		if large {
 			if body, err = in.spool(io.MultiReader(body, r.Body)); err != nil {
 				return err

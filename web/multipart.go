@@ -21,8 +21,8 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/grader/formats"
 	"shipgrade/grader/wording"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // Limits on one upload.
@@ -53,7 +53,7 @@ func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in 
 	}
 	var leave func()
 	if err == nil {
-		leave, err = through.enter(c.Request().Context(), u.compressed || u.fileBytes > api.MaxBody)
+		leave, err = through.enter(c.Request().Context(), u.compressed || u.fileBytes > wire.MaxBody)
 	}
 	if err != nil {
 		os.RemoveAll(dir)

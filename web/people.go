@@ -10,12 +10,13 @@ import (
 	"shipgrade/db"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 func (s *Server) peoplePage(c echo.Context) error { return s.showPeople(c, views.Form{}, nil, nil) }
 
 func (s *Server) showPeople(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
-	users, err := s.app.Users(asked(c))
+	users, err := s.app.Accounts.Users(asked(c))
 	if err != nil {
 		return err
 	}
@@ -36,34 +37,34 @@ func (s *Server) showLink(c echo.Context, name, secret string, life time.Duratio
 
 func (s *Server) invite(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.InviteInput
+	var in accounts.InviteInput
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	secret, err := s.app.Invite(ctx, by, in)
+	secret, err := s.app.Accounts.Invite(ctx, by, in)
 	if err != nil {
 		return s.showPeople(c, form, nil, err)
 	}
-	return s.showLink(c, in.Name, secret, app.InviteLife)
+	return s.showLink(c, in.Name, secret, accounts.InviteLife)
 }
 
 func (s *Server) resetPassword(c echo.Context) error {
 	ctx, by := asked(c)
-	secret, err := s.app.ResetPassword(ctx, by, c.Param("name"))
+	secret, err := s.app.Accounts.ResetPassword(ctx, by, c.Param("name"))
 	if err != nil {
 		return s.showPeople(c, views.Form{}, nil, err)
 	}
-	return s.showLink(c, c.Param("name"), secret, app.ResetLife)
+	return s.showLink(c, c.Param("name"), secret, accounts.ResetLife)
 }
 
 func (s *Server) changePerson(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.UserChange
+	var in accounts.UserChange
 	if _, err := posted(c, &in); err != nil {
 		return err
 	}
-	user, err := s.app.ChangeUser(ctx, by, c.Param("name"), in)
+	user, err := s.app.Accounts.ChangeUser(ctx, by, c.Param("name"), in)
 	switch {
 	case err != nil:
 		return s.showPeople(c, views.Form{}, nil, err)

@@ -14,6 +14,8 @@ import (
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/uploads"
 )
 
 func (s *Server) runsPage(c echo.Context) error {
@@ -22,10 +24,10 @@ func (s *Server) runsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var q app.RunQuery
+	var q qualityruns.RunQuery
 	var page app.Page[quality.Run]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
-		page, err = s.app.Runs(ctx, by, q)
+		page, err = s.app.Quality.Runs(ctx, by, q)
 	}
 	v := &views.RunList{Grid: views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
 	return show(c, &v.Filter, err, func() templ.Component { return views.RunsPage(v) })
@@ -33,11 +35,11 @@ func (s *Server) runsPage(c echo.Context) error {
 
 func (s *Server) leaderboardPage(c echo.Context) error {
 	ctx, by := asked(c)
-	var q app.LeaderboardQuery
+	var q qualityruns.LeaderboardQuery
 	var board []quality.Standing
 	err := fields.DecodeValues(c.QueryParams(), &q)
 	if err == nil {
-		board, err = s.app.Leaderboard(ctx, by, q)
+		board, err = s.app.Quality.Leaderboard(ctx, by, q)
 	}
 	filter := views.Form{Values: c.QueryParams()}
 	return show(c, &filter, err, func() templ.Component { return views.LeaderboardPage(board, filter) })
@@ -48,14 +50,14 @@ func (s *Server) iterationPage(c echo.Context) error { return s.showIteration(c,
 // showIteration shows an iteration, with the reason if an action on it, or its filter, was refused.
 func (s *Server) showIteration(c echo.Context, form views.Form, attempt error) error {
 	ctx, by := asked(c)
-	result, err := s.app.Iteration(ctx, by, c.Param("id"))
+	result, err := s.app.Quality.Iteration(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	var q app.IssueQuery
+	var q qualityruns.IssueQuery
 	var issues app.Page[db.Issue]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
-		issues, err = s.app.Issues(ctx, by, result.ID, q)
+		issues, err = s.app.Quality.Issues(ctx, by, result.ID, q)
 	}
 	v := &views.Iteration{
 		Result: result, Form: form, Filter: views.Form{Values: c.QueryParams()},
@@ -73,7 +75,7 @@ func (s *Server) withdrawIteration(c echo.Context) error {
 	var in app.WithdrawInput
 	form, err := posted(c, &in)
 	if err == nil {
-		_, err = s.app.WithdrawIteration(ctx, by, c.Param("id"), in)
+		_, err = s.app.Quality.Withdraw(ctx, by, c.Param("id"), in)
 	}
 	if err != nil {
 		return s.showIteration(c, form, err)
@@ -83,7 +85,7 @@ func (s *Server) withdrawIteration(c echo.Context) error {
 
 func (s *Server) restoreIteration(c echo.Context) error {
 	ctx, by := asked(c)
-	if _, err := s.app.RestoreIteration(ctx, by, c.Param("id")); err != nil {
+	if _, err := s.app.Quality.Restore(ctx, by, c.Param("id")); err != nil {
 		return s.showIteration(c, views.Form{}, err)
 	}
 	return seeOther(c, views.QualityURL(ctx, c.Param("id")))
@@ -94,11 +96,11 @@ func (s *Server) runPage(c echo.Context) error { return s.showRun(c, views.Form{
 // showRun shows a run, with the reason if an action on it was refused.
 func (s *Server) showRun(c echo.Context, form views.Form, attempt error) error {
 	ctx, by := asked(c)
-	var q app.TimelineQuery
+	var q qualityruns.TimelineQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	timeline, err := s.app.Timeline(ctx, by, c.Param("id"), q)
+	timeline, err := s.app.Quality.Timeline(ctx, by, c.Param("id"), q)
 	if err != nil {
 		return err
 	}
@@ -108,10 +110,10 @@ func (s *Server) showRun(c echo.Context, form views.Form, attempt error) error {
 
 func (s *Server) addNote(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.NoteInput
+	var in qualityruns.NoteInput
 	form, err := posted(c, &in)
 	if err == nil {
-		_, err = s.app.AddNote(ctx, by, c.Param("id"), in)
+		_, err = s.app.Quality.AddNote(ctx, by, c.Param("id"), in)
 	}
 	if err != nil {
 		return s.showRun(c, form, err)
@@ -121,7 +123,7 @@ func (s *Server) addNote(c echo.Context) error {
 
 func (s *Server) finishRun(c echo.Context) error {
 	ctx, by := asked(c)
-	if _, err := s.app.FinishRun(ctx, by, c.Param("id")); err != nil {
+	if _, err := s.app.Quality.FinishRun(ctx, by, c.Param("id")); err != nil {
 		return s.showRun(c, views.Form{}, err)
 	}
 	return seeOther(c, views.RunURL(ctx, c.Param("id")))
@@ -154,12 +156,12 @@ func (s *Server) uploadIterationCall(c echo.Context) error {
 }
 
 func (s *Server) gradeIterationUpload(c echo.Context, typed url.Values) (*quality.Result, error) {
-	var in app.IterationUpload
+	var in uploads.Iteration
 	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{evidenceField: &in.Evidence, "coverage_criteria": &in.Coverage})
 	if err != nil {
 		return nil, err
 	}
 	defer discard()
 	ctx, by := asked(c)
-	return s.app.UploadIteration(ctx, by, &in)
+	return s.app.Uploads.Iteration(ctx, by, &in)
 }

@@ -11,22 +11,22 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/fields"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/references"
 )
 
 func (s *Server) referencePage(c echo.Context) error { return s.showReference(c, nil) }
 
 func (s *Server) showReference(c echo.Context, attempt error) error {
 	ctx, by := asked(c)
-	standing, err := s.app.Standing(ctx, by, c.Param("name"))
+	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	specs, err := s.app.Specs(ctx, by, standing.Name)
+	specs, err := s.app.References.Specs(ctx, by, standing.Name)
 	if err != nil {
 		return err
 	}
-	traffic, err := s.app.Traffic(ctx, by, standing.Name)
+	traffic, err := s.app.References.Traffic(ctx, by, standing.Name)
 	if err != nil {
 		return err
 	}
@@ -48,14 +48,14 @@ func (s *Server) attachSpec(c echo.Context) error {
 	ctx, by := asked(c)
 	content, err := postedSpec(c.Request())
 	if err == nil {
-		_, err = s.app.AttachSpec(ctx, by, c.Param("name"), content)
+		_, err = s.app.References.AttachSpec(ctx, by, c.Param("name"), content)
 	}
 	return s.backToReference(c, err)
 }
 
 func postedSpec(r *http.Request) ([]byte, error) {
 	// The route's limit is no more than this, so no part of the form is written to disk.
-	err := r.ParseMultipartForm(app.MaxSpecBytes)
+	err := r.ParseMultipartForm(references.MaxSpecBytes)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, err
 	}
@@ -69,5 +69,5 @@ func postedSpec(r *http.Request) ([]byte, error) {
 
 func (s *Server) detachSpec(c echo.Context) error {
 	ctx, by := asked(c)
-	return s.backToReference(c, s.app.DetachSpec(ctx, by, c.Param("name")))
+	return s.backToReference(c, s.app.References.DetachSpec(ctx, by, c.Param("name")))
 }

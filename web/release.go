@@ -6,26 +6,26 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/releases"
 )
 
 // releasePage shows one build or, asked for none, the recent ones.
 func (s *Server) releasePage(c echo.Context) error {
 	ctx, by := asked(c)
-	standing, err := s.app.Standing(ctx, by, c.Param("name"))
+	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
 	service := standingView(standing)
 	if c.QueryParam("build") == "" {
-		recent, err := s.app.Releases(ctx, by, service.Name)
+		recent, err := s.app.Releases.Recent(ctx, by, service.Name)
 		if err != nil {
 			return err
 		}
-		list := each(recent, func(r app.RecentRelease) views.RecentRelease { return views.RecentRelease(r) })
+		list := each(recent, func(r releases.Recent) views.RecentRelease { return views.RecentRelease(r) })
 		return render(c, http.StatusOK, views.ReleasesPage(&service, list))
 	}
-	build, err := s.app.Release(ctx, by, service.Name, app.ReleaseQuery{Build: c.QueryParam("build")})
+	build, err := s.app.Releases.Get(ctx, by, service.Name, releases.Query{Build: c.QueryParam("build")})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
 )
 
 func (s *Server) reportsGrid(c echo.Context) error {
@@ -18,10 +19,10 @@ func (s *Server) reportsGrid(c echo.Context) error {
 		return err
 	}
 	grid := views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services}
-	var q app.ReportQuery
+	var q reports.Query
 	var page app.Page[report.Summary]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
-		page, err = s.app.Summaries(ctx, by, q)
+		page, err = s.app.Reports.Summaries(ctx, by, q)
 	}
 	grid.Reports, grid.Next = page.Items, page.Next
 	return show(c, &grid.Filter, err, func() templ.Component { return views.GridPage(grid) })
@@ -32,7 +33,7 @@ func (s *Server) readinessTab(c echo.Context) error { return s.showReadiness(c, 
 // showReadiness shows a report, with the reason if an action on it was refused.
 func (s *Server) showReadiness(c echo.Context, form views.Form, attempt error) error {
 	ctx, by := asked(c)
-	r, err := s.app.Readiness(ctx, by, c.Param("id"))
+	r, err := s.app.Reports.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (s *Server) backToReport(c echo.Context, form views.Form, err error) error 
 
 func (s *Server) reanalyze(c echo.Context) error {
 	ctx, by := asked(c)
-	_, err := s.app.Reanalyze(ctx, by, c.Param("id"))
+	_, err := s.app.Grading.Reanalyze(ctx, by, c.Param("id"))
 	return s.backToReport(c, views.Form{}, err)
 }
 
@@ -61,13 +62,13 @@ func (s *Server) withdraw(c echo.Context) error {
 	var in app.WithdrawInput
 	form, err := posted(c, &in)
 	if err == nil {
-		_, err = s.app.Withdraw(ctx, by, c.Param("id"), in)
+		_, err = s.app.Grading.Withdraw(ctx, by, c.Param("id"), in)
 	}
 	return s.backToReport(c, form, err)
 }
 
 func (s *Server) restore(c echo.Context) error {
 	ctx, by := asked(c)
-	_, err := s.app.Restore(ctx, by, c.Param("id"))
+	_, err := s.app.Grading.Restore(ctx, by, c.Param("id"))
 	return s.backToReport(c, views.Form{}, err)
 }

@@ -12,6 +12,8 @@ import (
 	"shipgrade/views"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/rollouts"
+	"shipgrade/web/app/uploads"
 )
 
 func (s *Server) rolloutList(c echo.Context) error {
@@ -20,10 +22,10 @@ func (s *Server) rolloutList(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var q app.RolloutQuery
-	var list app.RolloutList
+	var q rollouts.Query
+	var list rollouts.List
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
-		list, err = s.app.Rollouts(ctx, by, q)
+		list, err = s.app.Rollouts.List(ctx, by, q)
 	}
 	v := &views.RolloutList{
 		Grid: views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: list.Next}, Results: list.Items, Lanes: list.Lanes,
@@ -36,7 +38,7 @@ func (s *Server) rolloutPage(c echo.Context) error { return s.showRollout(c, vie
 // showRollout shows a result, with the reason if an action on it was refused.
 func (s *Server) showRollout(c echo.Context, form views.Form, attempt error) error {
 	ctx, by := asked(c)
-	r, err := s.app.Rollout(ctx, by, c.Param("id"))
+	r, err := s.app.Rollouts.Get(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (s *Server) withdrawRollout(c echo.Context) error {
 	var in app.WithdrawInput
 	form, err := posted(c, &in)
 	if err == nil {
-		_, err = s.app.WithdrawRollout(ctx, by, c.Param("id"), in)
+		_, err = s.app.Rollouts.Withdraw(ctx, by, c.Param("id"), in)
 	}
 	if err != nil {
 		return s.showRollout(c, form, err)
@@ -58,7 +60,7 @@ func (s *Server) withdrawRollout(c echo.Context) error {
 
 func (s *Server) restoreRollout(c echo.Context) error {
 	ctx, by := asked(c)
-	if _, err := s.app.RestoreRollout(ctx, by, c.Param("id")); err != nil {
+	if _, err := s.app.Rollouts.Restore(ctx, by, c.Param("id")); err != nil {
 		return s.showRollout(c, views.Form{}, err)
 	}
 	return seeOther(c, views.RolloutURL(ctx, c.Param("id")))
@@ -91,7 +93,7 @@ func (s *Server) uploadRolloutCall(c echo.Context) error {
 }
 
 func (s *Server) gradeRolloutUpload(c echo.Context, typed url.Values) (*rollout.Record, error) {
-	var in app.RolloutUpload
+	var in uploads.Rollout
 	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
 		evidenceField: &in.Evidence, "baseline": &in.Baseline, "candidate": &in.Candidate,
 		"bench_before": &in.BenchBefore, "bench_after": &in.BenchAfter,
@@ -101,5 +103,5 @@ func (s *Server) gradeRolloutUpload(c echo.Context, typed url.Values) (*rollout.
 	}
 	defer discard()
 	ctx, by := asked(c)
-	return s.app.UploadRollout(ctx, by, &in)
+	return s.app.Uploads.Rollout(ctx, by, &in)
 }

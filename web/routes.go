@@ -7,6 +7,8 @@ import (
 
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/references"
+	"shipgrade/web/wire"
 )
 
 // Routes returns every page, form and API call.
@@ -59,7 +61,7 @@ func (s *Server) Routes() []api.Route {
 		get("/services/:name/settings", app.MayDecide, s.settingsPage),
 		post("/services/:name/settings", app.MayDecide, s.saveSettings),
 		get("/services/:name/reference", app.MayRead, s.referencePage),
-		{Method: http.MethodPost, Path: "/services/:name/spec", Need: app.MayDecide, Handle: s.attachSpec, MaxBody: app.MaxSpecBytes},
+		{Method: http.MethodPost, Path: "/services/:name/spec", Need: app.MayDecide, Handle: s.attachSpec, MaxBody: references.MaxSpecBytes},
 		post("/services/:name/spec/detach", app.MayDecide, s.detachSpec),
 
 		get("/configs", app.MayRead, s.configsPage),
@@ -90,12 +92,12 @@ func (s *Server) Routes() []api.Route {
 		get("/audit", app.MayManage, s.auditPage),
 
 		// These calls of the API share the upload forms' private folder.
-		postFiles(api.Prefix+"/uploads", s.uploadCall),
-		postFiles(api.Prefix+"/uploads/quality", s.uploadIterationCall),
-		postFiles(api.Prefix+"/uploads/rollout", s.uploadRolloutCall),
+		postFiles(wire.Prefix+"/uploads", s.uploadCall),
+		postFiles(wire.Prefix+"/uploads/quality", s.uploadIterationCall),
+		postFiles(wire.Prefix+"/uploads/rollout", s.uploadRolloutCall),
 	}
 	for _, route := range api.Routes(s.app) {
-		route.Path = api.Prefix + route.Path
+		route.Path = wire.Prefix + route.Path
 		routes = append(routes, route)
 	}
 	return routes

@@ -18,6 +18,7 @@ import (
 
 	"shipgrade/static"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 	"shipgrade/web/signon"
 )
 
@@ -44,7 +45,7 @@ type Options struct {
 // Server is the dashboard and the API.
 type Server struct {
 	http.Handler
-	app      *app.App
+	app      *workflows.Set
 	options  Options
 	mount    mount
 	intake   *intake
@@ -53,7 +54,7 @@ type Server struct {
 }
 
 // New returns a Server.
-func New(a *app.App, options Options) *Server {
+func New(a *workflows.Set, options Options) *Server {
 	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), intake: newIntake(options), metrics: metrics.NewSet()}
 	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // only a wrong option is an error
 	s.Handler = keepPace(compress(s.router()), cmp.Or(options.Patience, defaultPatience))

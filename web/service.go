@@ -12,15 +12,17 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/services"
 )
 
 func (s *Server) trendPage(c echo.Context) error {
 	ctx, by := asked(c)
-	var q app.TrendQuery
+	var q services.TrendQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	trend, err := s.app.Trend(ctx, by, c.Param("name"), q)
+	trend, err := s.app.Services.Trend(ctx, by, c.Param("name"), q)
 	if name := trend.Standing.Name; err == nil && name != c.Param("name") {
 		return seeOther(c, views.WithQuery(views.ServiceURL(ctx, name), c.QueryParams()))
 	}
@@ -33,11 +35,11 @@ func (s *Server) settingsPage(c echo.Context) error { return s.showSettings(c, v
 // showSettings fills the fields that were not typed from the service as it is.
 func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) error {
 	ctx, by := asked(c)
-	standing, err := s.app.Standing(ctx, by, c.Param("name"))
+	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	configs, err := s.app.Configs(ctx, by)
+	all, err := s.app.Configs.List(ctx, by)
 	if err != nil {
 		return err
 	}
@@ -47,7 +49,7 @@ func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) e
 	}
 	maps.Copy(values, typed.Values)
 	v := &views.ServiceSettings{
-		Standing: standingView(standing), Form: views.Form{Values: values}, Configs: each(configs, func(c app.ConfigUse) string { return c.Name }),
+		Standing: standingView(standing), Form: views.Form{Values: values}, Configs: each(all, func(c configs.Current) string { return c.Name }),
 		PublicBadge: standing.PublicBadge,
 	}
 	return show(c, &v.Form, attempt, func() templ.Component { return views.ServiceSettingsPage(v) })
@@ -55,12 +57,12 @@ func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) e
 
 func (s *Server) saveSettings(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.ServiceChange
+	var in services.Change
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	service, err := s.app.ChangeService(ctx, by, c.Param("name"), in)
+	service, err := s.app.Services.Change(ctx, by, c.Param("name"), in)
 	if err != nil {
 		return s.showSettings(c, form, err)
 	}
@@ -77,6 +79,6 @@ func (s *Server) serviceNames(c echo.Context) ([]string, error) {
 	if !by.Can(app.MayRead) {
 		return nil, nil
 	}
-	services, err := s.app.Services(ctx, by)
+	services, err := s.app.Services.List(ctx, by)
 	return each(services, func(s db.Service) string { return s.Name }), err
 }

@@ -12,6 +12,7 @@ import (
 
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 const sessionCookie = "shipgrade_session"
@@ -29,7 +30,7 @@ func setCookie(c echo.Context, name, value, path string, life time.Duration) {
 }
 
 func setSession(c echo.Context, secret string) {
-	setCookie(c, sessionCookie, secret, views.URL(c.Request().Context()), app.SessionLife)
+	setCookie(c, sessionCookie, secret, views.URL(c.Request().Context()), accounts.SessionLife)
 }
 
 type credentials struct {
@@ -43,7 +44,7 @@ func (s *Server) signInPage(c echo.Context) error {
 }
 
 func (s *Server) showSignIn(c echo.Context, form views.Form, attempt error) error {
-	needsSetup, err := s.app.NeedsSetup(c.Request().Context())
+	needsSetup, err := s.app.Accounts.NeedsSetup(c.Request().Context())
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (s *Server) signIn(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	secret, err := s.app.SignIn(c.Request().Context(), in.Name, in.Password, c.RealIP())
+	secret, err := s.app.Accounts.SignIn(c.Request().Context(), in.Name, in.Password, c.RealIP())
 	if err != nil {
 		return s.showSignIn(c, form, err)
 	}
@@ -70,7 +71,7 @@ func (s *Server) enterSession(c echo.Context, secret, next string) error {
 	if isLocalPath(next) && next != "/" {
 		return seeOther(c, views.URL(ctx)+strings.TrimPrefix(next, "/"))
 	}
-	by, err := s.app.SessionActor(ctx, secret)
+	by, err := s.app.Accounts.SessionActor(ctx, secret)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func isLocalPath(path string) bool {
 func (s *Server) signOut(c echo.Context) error {
 	ctx := c.Request().Context()
 	for _, cookie := range c.Request().CookiesNamed(sessionCookie) {
-		if err := s.app.SignOut(ctx, cookie.Value); err != nil {
+		if err := s.app.Accounts.SignOut(ctx, cookie.Value); err != nil {
 			return err
 		}
 	}
@@ -103,11 +104,11 @@ func (s *Server) welcomePage(c echo.Context) error {
 }
 
 func (s *Server) showWelcome(c echo.Context, form views.Form, attempt error) error {
-	name, err := s.app.LinkOwner(c.Request().Context(), c.Param("secret"))
+	name, err := s.app.Accounts.LinkOwner(c.Request().Context(), c.Param("secret"))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.WelcomePage(form, name, app.MinPasswordLength) })
+	return show(c, &form, attempt, func() templ.Component { return views.WelcomePage(form, name, accounts.MinPasswordLength) })
 }
 
 func (s *Server) welcome(c echo.Context) error {
@@ -116,7 +117,7 @@ func (s *Server) welcome(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	secret, err := s.app.UseLink(c.Request().Context(), c.Param("secret"), in.Name, in.Password)
+	secret, err := s.app.Accounts.UseLink(c.Request().Context(), c.Param("secret"), in.Name, in.Password)
 	if err != nil {
 		return s.showWelcome(c, form, err)
 	}

@@ -77,7 +77,7 @@ func (s *Server) finishSignOn(c echo.Context) error {
 	if err != nil {
 		return s.signOnFailed(c, next, err)
 	}
-	secret, err := s.app.SignOn(ctx, id)
+	secret, err := s.app.Accounts.SignOn(ctx, id)
 	if errors.Is(err, app.ErrForbidden) {
 		s.options.Log.Warn("sign-on refused", "subject", id.Subject, "groups", id.Groups, "reason", err)
 		return s.refuseSignOn(c, http.StatusForbidden, next, err.Error())

@@ -6,13 +6,13 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 func (s *Server) tokensPage(c echo.Context) error { return s.showTokens(c, views.Form{}, nil, nil) }
 
 func (s *Server) showTokens(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
-	tokens, err := s.app.Tokens(asked(c))
+	tokens, err := s.app.Tokens.List(asked(c))
 	if err != nil {
 		return err
 	}
@@ -22,12 +22,12 @@ func (s *Server) showTokens(c echo.Context, form views.Form, secret *views.Secre
 
 func (s *Server) createToken(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.TokenInput
+	var in accounts.TokenInput
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	token, err := s.app.CreateToken(ctx, by, in)
+	token, err := s.app.Tokens.Create(ctx, by, in)
 	if err != nil {
 		return s.showTokens(c, form, nil, err)
 	}
@@ -38,7 +38,7 @@ func (s *Server) createToken(c echo.Context) error {
 
 func (s *Server) revokeToken(c echo.Context) error {
 	ctx, by := asked(c)
-	if _, err := s.app.RevokeToken(ctx, by, c.Param("id")); err != nil {
+	if _, err := s.app.Tokens.Revoke(ctx, by, c.Param("id")); err != nil {
 		return err
 	}
 	return seeOther(c, views.URL(ctx, "tokens"))

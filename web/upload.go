@@ -10,7 +10,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/api"
-	"shipgrade/web/app"
+	"shipgrade/web/app/uploads"
 )
 
 func (s *Server) uploadPage(c echo.Context) error {
@@ -43,7 +43,7 @@ func (s *Server) uploadCall(c echo.Context) error {
 
 // gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
 func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*report.Report, error) {
-	var in app.UploadInput
+	var in uploads.Report
 	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
 		evidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec,
 	})
@@ -52,5 +52,5 @@ func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*report.Report, 
 	}
 	defer discard()
 	ctx, by := asked(c)
-	return s.app.Upload(ctx, by, &in)
+	return s.app.Uploads.Report(ctx, by, &in)
 }

@@ -11,6 +11,7 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
 )
 
 func (s *Server) webhooksPage(c echo.Context) error {
@@ -22,7 +23,7 @@ func blankWebhook() views.Form {
 }
 
 func (s *Server) showWebhooks(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
-	hooks, err := s.app.Webhooks(asked(c))
+	hooks, err := s.app.Webhooks.List(asked(c))
 	if err != nil {
 		return err
 	}
@@ -31,8 +32,8 @@ func (s *Server) showWebhooks(c echo.Context, form views.Form, secret *views.Sec
 		return err
 	}
 	v := &views.Webhooks{
-		Services: services, Form: form, Secret: secret, ReminderDays: app.ReminderDays, Linked: s.app.PublicURL() != "",
-		List: each(hooks, func(w app.WebhookState) views.WebhookState {
+		Services: services, Form: form, Secret: secret, ReminderDays: notify.ReminderDays, Linked: s.app.PublicURL() != "",
+		List: each(hooks, func(w notify.WebhookState) views.WebhookState {
 			return views.WebhookState{Webhook: views.Webhook(w.Webhook), Last: (*views.Delivery)(w.Last)}
 		}),
 	}
@@ -41,12 +42,12 @@ func (s *Server) showWebhooks(c echo.Context, form views.Form, secret *views.Sec
 
 func (s *Server) createWebhook(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.WebhookInput
+	var in notify.WebhookInput
 	form, err := posted(c, &in)
 	if err != nil {
 		return err
 	}
-	w, err := s.app.CreateWebhook(ctx, by, in)
+	w, err := s.app.Webhooks.Create(ctx, by, in)
 	if err != nil {
 		form.Values.Del("url") // a secret is not sent back, as a password is not
 		return s.showWebhooks(c, form, nil, err)
@@ -62,7 +63,7 @@ func (s *Server) deliveriesPage(c echo.Context) error {
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	log, err := s.app.Deliveries(ctx, by, c.Param("id"), q)
+	log, err := s.app.Webhooks.Deliveries(ctx, by, c.Param("id"), q)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (s *Server) deliveriesPage(c echo.Context) error {
 
 func (s *Server) testWebhook(c echo.Context) error {
 	ctx, by := asked(c)
-	d, err := s.app.TestWebhook(ctx, by, c.Param("id"))
+	d, err := s.app.Webhooks.Test(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,7 @@ func (s *Server) testWebhook(c echo.Context) error {
 
 func (s *Server) deleteWebhook(c echo.Context) error {
 	ctx, by := asked(c)
-	if _, err := s.app.DeleteWebhook(ctx, by, c.Param("id")); err != nil {
+	if _, err := s.app.Webhooks.Delete(ctx, by, c.Param("id")); err != nil {
 		return err
 	}
 	return seeOther(c, views.URL(ctx, "webhooks"))

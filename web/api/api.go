@@ -11,15 +11,9 @@ import (
 
 	"shipgrade/views"
 	"shipgrade/web/app"
-)
-
-// Prefix is where the API is mounted.
-const Prefix = "/api/v1"
-
-// Limits on the body of a request.
-const (
-	MaxBody       = 1 << 20
-	MaxReportBody = 128 << 20
+	"shipgrade/web/app/references"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 //go:embed openapi.yaml
@@ -31,22 +25,22 @@ type Route struct {
 	Method, Path string
 	Need         app.Permission
 	Handle       echo.HandlerFunc
-	MaxBody      int64 // 0 is MaxBody
+	MaxBody      int64 // 0 is wire.MaxBody
 }
 
-type handlers struct{ app *app.App }
+type handlers struct{ app *workflows.Set }
 
-// Routes returns every call, with its path below Prefix.
-func Routes(a *app.App) []Route {
+// Routes returns every call, with its path below wire.Prefix.
+func Routes(a *workflows.Set) []Route {
 	h := handlers{a}
 	return []Route{
 		{http.MethodGet, "/openapi.yaml", app.MayAnyone, serveDocument, 0},
 
-		{http.MethodPost, "/reports", app.MaySubmit, h.submit, MaxReportBody},
+		{http.MethodPost, "/reports", app.MaySubmit, h.submit, wire.MaxReportBody},
 		{http.MethodGet, "/reports", app.MayRead, h.reports, 0},
 		{http.MethodGet, "/reports/:id", app.MayLookUp, h.report, 0},
-		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, MaxReportBody},
-		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, MaxBody},
+		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, wire.MaxReportBody},
+		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, wire.MaxBody},
 		{http.MethodPost, "/reports/:id/reanalyze", app.MayDecide, h.reanalyze, 0},
 		{http.MethodPost, "/reports/:id/withdraw", app.MayManage, h.withdraw, 0},
 		{http.MethodPost, "/reports/:id/restore", app.MayManage, h.restore, 0},
@@ -60,7 +54,7 @@ func Routes(a *app.App) []Route {
 		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
 		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
 
-		{http.MethodPost, "/quality/iterations", app.MaySubmit, h.submitIteration, MaxReportBody},
+		{http.MethodPost, "/quality/iterations", app.MaySubmit, h.submitIteration, wire.MaxReportBody},
 		{http.MethodGet, "/quality/iterations/:id", app.MayLookUp, h.iteration, 0},
 		{http.MethodGet, "/quality/iterations/:id/issues", app.MayLookUp, h.issues, 0},
 		{http.MethodPost, "/quality/iterations/:id/withdraw", app.MayManage, h.withdrawIteration, 0},
@@ -72,7 +66,7 @@ func Routes(a *app.App) []Route {
 		{http.MethodGet, "/quality/leaderboard", app.MayRead, h.leaderboard, 0},
 		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, h.previewQuality, 0},
 
-		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, MaxReportBody},
+		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, wire.MaxReportBody},
 		{http.MethodGet, "/rollouts", app.MayRead, h.rollouts, 0},
 		{http.MethodGet, "/rollouts/:id", app.MayLookUp, h.rollout, 0},
 		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, h.rolloutBundle, 0},
@@ -88,12 +82,12 @@ func Routes(a *app.App) []Route {
 		{http.MethodGet, "/services/:name/release", app.MayLookUp, h.release, 0},
 		{http.MethodGet, "/services/:name/bundle", app.MayLookUp, h.bundle, 0},
 		{http.MethodGet, "/services/:name/rules", app.MayLookUp, h.rules, 0},
-		{http.MethodPut, "/services/:name/spec", app.MayDecide, h.attachSpec, app.MaxSpecBytes},
+		{http.MethodPut, "/services/:name/spec", app.MayDecide, h.attachSpec, references.MaxSpecBytes},
 		{http.MethodDelete, "/services/:name/spec", app.MayDecide, h.detachSpec, 0},
 		{http.MethodGet, "/services/:name/specs", app.MayRead, h.specs, 0},
 		{http.MethodGet, "/services/:name/specs/:hash", app.MayRead, h.specContent, 0},
 		{http.MethodGet, "/services/:name/production", app.MayRead, h.traffic, 0},
-		{http.MethodPost, "/services/:name/production", app.MaySubmit, h.saveProduction, MaxReportBody},
+		{http.MethodPost, "/services/:name/production", app.MaySubmit, h.saveProduction, wire.MaxReportBody},
 
 		{http.MethodGet, "/configs", app.MayRead, h.configs, 0},
 		{http.MethodPost, "/configs", app.MayDecide, h.createConfig, 0},

@@ -11,7 +11,7 @@ func (h handlers) badge(c echo.Context) error {
 	// Image proxies, which stand between a README and this server, each heed a different one of these.
 	header.Set(echo.HeaderCacheControl, "no-store, no-cache, max-age=0, must-revalidate")
 	header.Set("Expires", "0")
-	b, err := h.app.Badge(ctx, c.Param("name"))
+	b, err := h.app.Services.Badge(ctx, c.Param("name"))
 	if err != nil {
 		return err
 	}

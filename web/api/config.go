@@ -12,6 +12,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
 )
 
 // configDocument is a config as a client sends it. It may be what GET gave, edited: the version
@@ -45,25 +46,25 @@ func VersionParam(c echo.Context) grader.ConfigRef {
 }
 
 func (h handlers) configs(c echo.Context) error {
-	list, err := h.app.Configs(asked(c))
+	list, err := h.app.Configs.List(asked(c))
 	return reply(c, http.StatusOK, struct {
-		Configs []app.ConfigUse `json:"configs"`
+		Configs []configs.Current `json:"configs"`
 	}{list}, err)
 }
 
 func (h handlers) config(c echo.Context) error {
 	ctx, by := asked(c)
-	config, err := h.app.Config(ctx, by, c.Param("name"))
+	config, err := h.app.Configs.Get(ctx, by, c.Param("name"))
 	return reply(c, http.StatusOK, config, err)
 }
 
 func (h handlers) createConfig(c echo.Context) error {
 	ctx, by := asked(c)
-	in, err := body[app.CreateInput](c)
+	in, err := body[configs.CreateInput](c)
 	if err != nil {
 		return err
 	}
-	config, err := h.app.CreateConfig(ctx, by, in)
+	config, err := h.app.Configs.Create(ctx, by, in)
 	return reply(c, http.StatusCreated, config, err)
 }
 
@@ -76,7 +77,7 @@ func (h handlers) saveConfig(c echo.Context) error {
 	if doc.Name != "" && doc.Name != c.Param("name") {
 		doc.Version = nil // it is another config's
 	}
-	config, err := h.app.SaveConfig(ctx, by, app.SaveInput{Name: c.Param("name"), Base: doc.Version, Note: doc.Comment, Config: doc.Config})
+	config, err := h.app.Configs.Save(ctx, by, configs.SaveInput{Name: c.Param("name"), Base: doc.Version, Note: doc.Comment, Config: doc.Config})
 	if problems, _ := errors.AsType[app.FieldErrors](err); problems.For("note") != "" {
 		err = fields.Invalid("comment", problems.For("note")) // the key that the client sent it under
 	}
@@ -84,8 +85,8 @@ func (h handlers) saveConfig(c echo.Context) error {
 }
 
 // previewRequest reads a draft, and how many results to try it on.
-func previewRequest(c echo.Context) (*config.Config, app.PreviewQuery, error) {
-	q, err := query[app.PreviewQuery](c)
+func previewRequest(c echo.Context) (*config.Config, configs.PreviewQuery, error) {
+	q, err := query[configs.PreviewQuery](c)
 	if err != nil {
 		return nil, q, err
 	}
@@ -99,7 +100,7 @@ func (h handlers) preview(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	preview, err := h.app.PreviewWhole(ctx, by, c.Param("name"), draft, q)
+	preview, err := h.app.Configs.PreviewScorecards(ctx, by, c.Param("name"), draft, q)
 	return reply(c, http.StatusOK, preview, err)
 }
 
@@ -109,16 +110,16 @@ func (h handlers) versions(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page, err := h.app.ConfigHistory(ctx, by, c.Param("name"), q)
+	page, err := h.app.Configs.History(ctx, by, c.Param("name"), q)
 	return reply(c, http.StatusOK, struct {
-		Versions []app.Version `json:"versions"`
-		Next     *string       `json:"next"`
+		Versions []configs.Version `json:"versions"`
+		Next     *string           `json:"next"`
 	}{page.Items, next(page.Next)}, err)
 }
 
 func (h handlers) version(c echo.Context) error {
 	ctx, by := asked(c)
-	version, err := h.app.ConfigVersion(ctx, by, VersionParam(c))
+	version, err := h.app.Configs.Version(ctx, by, VersionParam(c))
 	return reply(c, http.StatusOK, version, err)
 }
 
@@ -131,6 +132,6 @@ func (h handlers) restoreVersion(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	config, err := h.app.RestoreConfig(ctx, by, VersionParam(c), q.Current)
+	config, err := h.app.Configs.Restore(ctx, by, VersionParam(c), q.Current)
 	return reply(c, http.StatusOK, config, err)
 }

@@ -13,6 +13,8 @@ import (
 	"shipgrade/grader/wording"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/reports"
 )
 
 // exportPage is how many reports an export reads at a time.
@@ -20,13 +22,13 @@ const exportPage = 200
 
 func (h handlers) exportReports(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.ReportQuery](c)
+	q, err := query[reports.Query](c)
 	if err != nil {
 		return err
 	}
 	return sendCSV(c, "reports.csv", reportColumns(ctx), func(cursor string) (app.Page[report.Summary], error) {
 		q.After, q.Limit = cursor, exportPage
-		return h.app.Summaries(ctx, by, q)
+		return h.app.Reports.Summaries(ctx, by, q)
 	})
 }
 
@@ -72,18 +74,18 @@ func numberIf(r *report.Summary, number *float64) string {
 
 func (h handlers) exportLedger(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.LedgerQuery](c)
+	q, err := query[acceptances.LedgerQuery](c)
 	if err != nil {
 		return err
 	}
-	return sendCSV(c, "acceptances.csv", ledgerColumns(ctx, h.app.Now()), func(cursor string) (app.Page[app.LedgerEntry], error) {
+	return sendCSV(c, "acceptances.csv", ledgerColumns(ctx, h.app.Now()), func(cursor string) (app.Page[acceptances.LedgerEntry], error) {
 		q.After = cursor
-		return h.app.Ledger(ctx, by, q)
+		return h.app.Acceptances.Ledger(ctx, by, q)
 	})
 }
 
-func ledgerColumns(ctx context.Context, now time.Time) []column[app.LedgerEntry] {
-	type row = app.LedgerEntry
+func ledgerColumns(ctx context.Context, now time.Time) []column[acceptances.LedgerEntry] {
+	type row = acceptances.LedgerEntry
 	return []column[row]{
 		{"service", func(a *row) string { return a.Service }},
 		{"family", func(a *row) string { return string(a.Family) }},

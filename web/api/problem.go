@@ -10,22 +10,12 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
-// Problem is an error as RFC 9457 gives it. Errors names the fields at fault.
-type Problem struct {
-	Type   string          `json:"type"`
-	Title  string          `json:"title"`
-	Status int             `json:"status"`
-	Detail string          `json:"detail"`
-	Errors app.FieldErrors `json:"errors,omitempty"`
-}
-
-func (p Problem) Error() string { return p.Detail }
-
 // ProblemOf maps any handler's error to a status and a message that is safe to show.
-func ProblemOf(err error) Problem {
-	p := Problem{Type: "about:blank", Status: statusOf(err), Detail: err.Error()}
+func ProblemOf(err error) wire.Problem {
+	p := wire.Problem{Type: "about:blank", Status: statusOf(err), Detail: err.Error()}
 	if problems, ok := errors.AsType[app.FieldErrors](err); ok {
 		p.Status, p.Errors = http.StatusUnprocessableEntity, problems
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -72,7 +62,7 @@ func statusOf(err error) int {
 }
 
 // SendProblem writes a problem as the reply.
-func SendProblem(c echo.Context, p Problem) error {
+func SendProblem(c echo.Context, p wire.Problem) error {
 	if p.Status == http.StatusUnauthorized {
 		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 	}

@@ -12,7 +12,7 @@ import (
 
 func (h handlers) specs(c echo.Context) error {
 	ctx, by := asked(c)
-	specs, err := h.app.Specs(ctx, by, c.Param("name"))
+	specs, err := h.app.References.Specs(ctx, by, c.Param("name"))
 	return reply(c, http.StatusOK, struct {
 		Specs []db.Spec `json:"specs"`
 	}{specs}, err)
@@ -21,7 +21,7 @@ func (h handlers) specs(c echo.Context) error {
 // specContent sends a download, so that no browser renders what someone uploaded.
 func (h handlers) specContent(c echo.Context) error {
 	ctx, by := asked(c)
-	content, err := h.app.SpecContent(ctx, by, c.Param("name"), c.Param("hash"))
+	content, err := h.app.References.SpecContent(ctx, by, c.Param("name"), c.Param("hash"))
 	if err != nil {
 		return err
 	}
@@ -35,13 +35,13 @@ func (h handlers) attachSpec(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	spec, err := h.app.AttachSpec(ctx, by, c.Param("name"), content)
+	spec, err := h.app.References.AttachSpec(ctx, by, c.Param("name"), content)
 	return reply(c, http.StatusOK, spec, err)
 }
 
 func (h handlers) detachSpec(c echo.Context) error {
 	ctx, by := asked(c)
-	if err := h.app.DetachSpec(ctx, by, c.Param("name")); err != nil {
+	if err := h.app.References.DetachSpec(ctx, by, c.Param("name")); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -49,7 +49,7 @@ func (h handlers) detachSpec(c echo.Context) error {
 
 func (h handlers) traffic(c echo.Context) error {
 	ctx, by := asked(c)
-	traffic, err := h.app.Traffic(ctx, by, c.Param("name"))
+	traffic, err := h.app.References.Traffic(ctx, by, c.Param("name"))
 	return reply(c, http.StatusOK, traffic, err)
 }
 
@@ -59,6 +59,6 @@ func (h handlers) saveProduction(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	traffic, err := h.app.SaveProduction(ctx, by, c.Param("name"), &counts)
+	traffic, err := h.app.References.SaveProduction(ctx, by, c.Param("name"), &counts)
 	return reply(c, http.StatusOK, traffic, err)
 }

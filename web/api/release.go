@@ -5,45 +5,37 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/grader/release"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/releases"
+	"shipgrade/web/wire"
 )
-
-// Release is a build's decision, with the address of its page.
-type Release struct {
-	Service string `json:"service"`
-	Build   string `json:"build"`
-	URL     string `json:"url"`
-	release.Decision
-}
 
 func (h handlers) release(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.ReleaseQuery](c)
+	q, err := query[releases.Query](c)
 	if err != nil {
 		return err
 	}
-	b, err := h.app.Release(ctx, by, c.Param("name"), q)
-	return reply(c, http.StatusOK, Release{
+	b, err := h.app.Releases.Get(ctx, by, c.Param("name"), q)
+	return reply(c, http.StatusOK, wire.Release{
 		Service: b.Service, Build: b.Build, URL: views.Absolute(ctx, views.ReleaseURL(ctx, b.Service, b.Build)), Decision: b.Decide(),
 	}, err)
 }
 
 func (h handlers) bundle(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.ReleaseQuery](c)
+	q, err := query[releases.Query](c)
 	if err != nil {
 		return err
 	}
-	bundle, err := h.app.Bundle(ctx, by, c.Param("name"), q)
+	bundle, err := h.app.Releases.Bundle(ctx, by, c.Param("name"), q)
 	return reply(c, http.StatusOK, bundle, err)
 }
 
 func (h handlers) releases(c echo.Context) error {
 	ctx, by := asked(c)
-	list, err := h.app.Releases(ctx, by, c.Param("name"))
+	list, err := h.app.Releases.Recent(ctx, by, c.Param("name"))
 	return reply(c, http.StatusOK, struct {
-		Releases []app.RecentRelease `json:"releases"`
+		Releases []releases.Recent `json:"releases"`
 	}{list}, err)
 }

@@ -14,6 +14,8 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/wire"
 )
 
 func linked(c echo.Context, r *report.Report) *report.Report {
@@ -31,27 +33,27 @@ func SendCreated(c echo.Context, r *report.Report, err error) error {
 
 func (h handlers) submit(c echo.Context) error {
 	ctx, by := asked(c)
-	in, retry, err := retriable[app.SubmitInput](c, grader.StrictMeasurements())
+	in, retry, err := retriable[wire.SubmitInput](c, grader.StrictMeasurements())
 	if err != nil {
 		return err
 	}
-	r, err := h.app.Submit(ctx, by, in, retry)
+	r, err := h.app.Grading.Submit(ctx, by, in, retry)
 	return SendCreated(c, r, err)
 }
 
 func (h handlers) finish(c echo.Context) error {
 	ctx, by := asked(c)
-	in, retry, err := retriable[app.FinishInput](c, grader.StrictMeasurements())
+	in, retry, err := retriable[wire.FinishInput](c, grader.StrictMeasurements())
 	if err != nil {
 		return err
 	}
-	r, err := h.app.Finish(ctx, by, c.Param("id"), in, retry)
+	r, err := h.app.Grading.Finish(ctx, by, c.Param("id"), in, retry)
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) heartbeat(c echo.Context) error {
 	ctx, by := asked(c)
-	var in app.HeartbeatInput
+	var in wire.HeartbeatInput
 	// The body is optional.
 	text := bufio.NewReader(c.Request().Body)
 	if _, err := text.Peek(1); !errors.Is(err, io.EOF) {
@@ -59,7 +61,7 @@ func (h handlers) heartbeat(c echo.Context) error {
 			return err
 		}
 	}
-	if err := h.app.Heartbeat(ctx, by, c.Param("id"), in); err != nil {
+	if err := h.app.Grading.Heartbeat(ctx, by, c.Param("id"), in); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -67,23 +69,23 @@ func (h handlers) heartbeat(c echo.Context) error {
 
 func (h handlers) reanalyze(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Reanalyze(ctx, by, c.Param("id"))
+	r, err := h.app.Grading.Reanalyze(ctx, by, c.Param("id"))
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) report(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Report(ctx, by, c.Param("id"))
+	r, err := h.app.Reports.Get(ctx, by, c.Param("id"))
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) reports(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.ReportQuery](c)
+	q, err := query[reports.Query](c)
 	if err != nil {
 		return err
 	}
-	page, err := h.app.Reports(ctx, by, q)
+	page, err := h.app.Reports.List(ctx, by, q)
 	for _, r := range page.Items {
 		linked(c, r)
 	}
@@ -99,19 +101,19 @@ func (h handlers) withdraw(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := h.app.Withdraw(ctx, by, c.Param("id"), in)
+	r, err := h.app.Grading.Withdraw(ctx, by, c.Param("id"), in)
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) restore(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Restore(ctx, by, c.Param("id"))
+	r, err := h.app.Grading.Restore(ctx, by, c.Param("id"))
 	return reply(c, http.StatusOK, linked(c, r), err)
 }
 
 func (h handlers) grades(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Readiness(ctx, by, c.Param("id"))
+	r, err := h.app.Reports.Readiness(ctx, by, c.Param("id"))
 	return reply(c, http.StatusOK, struct {
 		Grades []db.GradeEntry `json:"grades"`
 	}{r.Grades}, err)
@@ -119,24 +121,24 @@ func (h handlers) grades(c echo.Context) error {
 
 func (h handlers) family(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.FindingQuery](c)
+	q, err := query[reports.FindingQuery](c)
 	if err != nil {
 		return err
 	}
-	detail, err := h.app.Family(ctx, by, c.Param("id"), grader.Family(c.Param("family")), q)
+	detail, err := h.app.Reports.Family(ctx, by, c.Param("id"), grader.Family(c.Param("family")), q)
 	return reply(c, http.StatusOK, struct {
-		app.FamilyDetail
+		reports.FamilyDetail
 		Next *string `json:"next"`
 	}{detail, next(detail.Next)}, err)
 }
 
 func (h handlers) compare(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.CompareQuery](c)
+	q, err := query[reports.CompareQuery](c)
 	if err != nil {
 		return err
 	}
-	comparison, err := h.app.Compare(ctx, by, c.Param("id"), q)
+	comparison, err := h.app.Reports.Compare(ctx, by, c.Param("id"), q)
 	if err == nil {
 		linked(c, comparison.From)
 		linked(c, comparison.To)

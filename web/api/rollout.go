@@ -8,6 +8,8 @@ import (
 	"shipgrade/grader/rollout"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/rollouts"
+	"shipgrade/web/wire"
 )
 
 func linkRollout(c echo.Context, h *rollout.Header) {
@@ -25,23 +27,23 @@ func SendRollout(c echo.Context, status int, r *rollout.Record, err error) error
 
 func (h handlers) submitRollout(c echo.Context) error {
 	ctx, by := asked(c)
-	in, retry, err := retriable[app.RolloutInput](c)
+	in, retry, err := retriable[wire.RolloutInput](c)
 	if err != nil {
 		return err
 	}
-	r, err := h.app.SubmitRollout(ctx, by, in, retry)
+	r, err := h.app.Rollouts.Submit(ctx, by, in, retry)
 	return SendRollout(c, http.StatusCreated, r, err)
 }
 
 func (h handlers) rollout(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Rollout(ctx, by, c.Param("id"))
+	r, err := h.app.Rollouts.Get(ctx, by, c.Param("id"))
 	return SendRollout(c, http.StatusOK, r, err)
 }
 
 func (h handlers) rolloutBundle(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.Rollout(ctx, by, c.Param("id"))
+	r, err := h.app.Rollouts.Get(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -56,11 +58,11 @@ func (h handlers) rolloutBundle(c echo.Context) error {
 
 func (h handlers) rollouts(c echo.Context) error {
 	ctx, by := asked(c)
-	q, err := query[app.RolloutQuery](c)
+	q, err := query[rollouts.Query](c)
 	if err != nil {
 		return err
 	}
-	list, err := h.app.Rollouts(ctx, by, q)
+	list, err := h.app.Rollouts.List(ctx, by, q)
 	for i := range list.Items {
 		linkRollout(c, &list.Items[i].Header)
 	}
@@ -77,13 +79,13 @@ func (h handlers) withdrawRollout(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	r, err := h.app.WithdrawRollout(ctx, by, c.Param("id"), in)
+	r, err := h.app.Rollouts.Withdraw(ctx, by, c.Param("id"), in)
 	return SendRollout(c, http.StatusOK, r, err)
 }
 
 func (h handlers) restoreRollout(c echo.Context) error {
 	ctx, by := asked(c)
-	r, err := h.app.RestoreRollout(ctx, by, c.Param("id"))
+	r, err := h.app.Rollouts.Restore(ctx, by, c.Param("id"))
 	return SendRollout(c, http.StatusOK, r, err)
 }
 
@@ -93,7 +95,7 @@ func (h handlers) previewRollouts(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	rows, err := h.app.PreviewRollouts(ctx, by, c.Param("name"), draft, q)
+	rows, err := h.app.Configs.PreviewRollouts(ctx, by, c.Param("name"), draft, q)
 	return reply(c, http.StatusOK, struct {
 		Headline string               `json:"headline"`
 		Rollouts []rollout.PreviewRow `json:"rollouts"`

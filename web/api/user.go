@@ -7,7 +7,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/views"
-	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 type person struct {
@@ -16,7 +16,7 @@ type person struct {
 }
 
 func (h handlers) users(c echo.Context) error {
-	users, err := h.app.Users(asked(c))
+	users, err := h.app.Accounts.Users(asked(c))
 	people := make([]person, len(users))
 	for i, user := range users {
 		people[i] = person{user, user.State()}
@@ -35,37 +35,37 @@ func sendLink(c echo.Context, secret string, err error) error {
 
 func (h handlers) invite(c echo.Context) error {
 	ctx, by := asked(c)
-	in, err := body[app.InviteInput](c)
+	in, err := body[accounts.InviteInput](c)
 	if err != nil {
 		return err
 	}
-	secret, err := h.app.Invite(ctx, by, in)
+	secret, err := h.app.Accounts.Invite(ctx, by, in)
 	return sendLink(c, secret, err)
 }
 
 func (h handlers) resetPassword(c echo.Context) error {
 	ctx, by := asked(c)
-	secret, err := h.app.ResetPassword(ctx, by, c.Param("name"))
+	secret, err := h.app.Accounts.ResetPassword(ctx, by, c.Param("name"))
 	return sendLink(c, secret, err)
 }
 
 func (h handlers) changeUser(c echo.Context) error {
 	ctx, by := asked(c)
-	in, err := body[app.UserChange](c)
+	in, err := body[accounts.UserChange](c)
 	if err != nil {
 		return err
 	}
-	user, err := h.app.ChangeUser(ctx, by, c.Param("name"), in)
+	user, err := h.app.Accounts.ChangeUser(ctx, by, c.Param("name"), in)
 	return reply(c, http.StatusOK, person{user, user.State()}, err)
 }
 
 func (h handlers) changePassword(c echo.Context) error {
 	ctx, by := asked(c)
-	in, err := body[app.PasswordChange](c)
+	in, err := body[accounts.PasswordChange](c)
 	if err != nil {
 		return err
 	}
-	if _, err := h.app.ChangePassword(ctx, by, in, c.RealIP()); err != nil {
+	if _, err := h.app.Accounts.ChangePassword(ctx, by, in, c.RealIP()); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)

@@ -1,6 +1,8 @@
 package app
 
-import "context"
+import (
+	"context"
+)
 
 // Role is what a person or token may do.
 type Role string
@@ -61,12 +63,12 @@ func (by Actor) Need(p Permission) error {
 	case by.Can(p):
 		return nil
 	case by.Role == "":
-		return refuse(ErrUnauthorized, "Sign in, or send an API token as \"Authorization: Bearer TOKEN\".")
+		return Errorf(ErrUnauthorized, "Sign in, or send an API token as \"Authorization: Bearer TOKEN\".")
 	}
 	needs := map[Permission]string{
 		MaySubmit: "submitter, member or admin", MayRead: "viewer, member or admin", MayDecide: "member or admin", MayManage: "admin",
 	}
-	return refuse(ErrForbidden, "This needs the role %s; yours is %s.", needs[p], by.Role)
+	return Errorf(ErrForbidden, "This needs the role %s; yours is %s.", needs[p], by.Role)
 }
 
 type actorKey struct{}

@@ -29,14 +29,15 @@ type refusal struct {
 func (r refusal) Error() string { return r.message }
 func (r refusal) Unwrap() error { return r.kind }
 
-func refuse(kind error, format string, args ...any) error {
+// Errorf returns an error of one of the kinds above, whose text is the formatted sentence alone.
+func Errorf(kind error, format string, args ...any) error {
 	return refusal{kind: kind, message: fmt.Sprintf(format, args...)}
 }
 
-// reword gives err a sentence if it is of the given kind.
-func reword(err, kind error, format string, args ...any) error {
+// Explain gives err a sentence if it is of the given kind, and returns any other unchanged.
+func Explain(err, kind error, format string, args ...any) error {
 	if errors.Is(err, kind) {
-		return refuse(kind, format, args...)
+		return Errorf(kind, format, args...)
 	}
 	return err
 }

@@ -5,8 +5,8 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// defaultPageSize is the length of a page of any list.
-const defaultPageSize = 50
+// PageSize is the length of a page of any list.
+const PageSize = 50
 
 // Page is one page of a list. Next, unless empty, asks for the following one.
 type Page[T any] struct {
@@ -14,15 +14,16 @@ type Page[T any] struct {
 	Next  string
 }
 
-// pageOf cuts to size a list that was asked for one longer.
-func pageOf[T any](items []T, size int, cursor func(*T) string) Page[T] {
+// PageOf cuts to size a list that was asked for one longer.
+func PageOf[T any](items []T, size int, cursor func(*T) string) Page[T] {
 	if len(items) <= size {
 		return Page[T]{Items: items}
 	}
 	return Page[T]{Items: items[:size], Next: cursor(&items[size-1])}
 }
 
-func parseCursor(text string) (db.Cursor, error) {
+// ParseCursor reads the Next of a page whose list is ordered by time.
+func ParseCursor(text string) (db.Cursor, error) {
 	cursor, ok := db.ParseCursor(text)
 	if !ok {
 		return cursor, fields.Invalid("after", `must be the "next" of an earlier page`)

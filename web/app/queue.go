@@ -38,15 +38,15 @@ func (q *Queue) Full() bool { return q.present.Load() >= q.capacity }
 
 // Busy returns the queue's ErrBusy.
 func (q *Queue) Busy() error {
-	return refuse(ErrBusy, "The server is busy with other %s, and nothing was stored. Try again in a moment.", q.work)
+	return Errorf(ErrBusy, "The server is busy with other %s, and nothing was stored. Try again in a moment.", q.work)
 }
 
 // Enter waits for a turn, which lasts until the first call of leave. It returns ErrBusy if too
 // many wait already, or the turn does not come within maxWait.
 func (q *Queue) Enter(ctx context.Context) (leave func(), err error) {
-	patience, cancel := context.WithTimeout(ctx, maxWait)
+	waiting, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	if q.present.Add(1) > q.capacity || q.turns.Acquire(patience, 1) != nil {
+	if q.present.Add(1) > q.capacity || q.turns.Acquire(waiting, 1) != nil {
 		q.present.Add(-1)
 		return nil, q.Busy()
 	}

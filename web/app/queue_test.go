@@ -36,11 +36,3 @@ func TestAQueueRefusesPastItsLengthAndItsWait(t *testing.T) {
 		}
 	})
 }
-
-// The App has no database, so an attempt that was counted would panic.
-func TestASignInPastTheQueueIsNeitherHashedNorCounted(t *testing.T) {
-	a := &App{hashing: NewQueue("sign-ins", 0, 0)}
-	if _, err := a.SignIn(t.Context(), "someone", "sample password", "192.0.2.1"); !errors.Is(err, ErrBusy) {
-		t.Errorf("got %v", err)
-	}
-}

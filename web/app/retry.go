@@ -13,14 +13,14 @@ type Retry struct {
 	BodyHash string `json:"-"`
 }
 
-// claim returns the id for the result, of the given kind, that a request is to make. If an earlier
+// Claim returns the id for the result, of the given kind, that a request is to make. If an earlier
 // request carried the same key, the id is that of its result, which the caller gives again.
-func (r Retry) claim(ctx context.Context, tx *db.Tx, by Actor, kind string) (id string, repeated bool, err error) {
-	return r.claimAs(ctx, tx, by, kind, db.NewID())
+func (r Retry) Claim(ctx context.Context, tx *db.Tx, by Actor, kind string) (id string, repeated bool, err error) {
+	return r.ClaimAs(ctx, tx, by, kind, db.NewID())
 }
 
-// claimAs is claim for a result whose id is settled already.
-func (r Retry) claimAs(ctx context.Context, tx *db.Tx, by Actor, kind, id string) (_ string, repeated bool, err error) {
+// ClaimAs is Claim for a result whose id is settled already.
+func (r Retry) ClaimAs(ctx context.Context, tx *db.Tx, by Actor, kind, id string) (_ string, repeated bool, err error) {
 	if r.Key == "" {
 		return id, false, nil
 	}

@@ -11,6 +11,9 @@ import (
 	"shipgrade/grader/quality"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 // End is when every history ends.
@@ -34,7 +37,7 @@ const (
 
 // Report returns the nth newest report of every history, with every family measured. Two in three
 // are of one service, and about half are Ready.
-func Report(seed uint64, n int) *app.SubmitInput {
+func Report(seed uint64, n int) *wire.SubmitInput {
 	random := rand.New(rand.NewPCG(seed, uint64(n)))
 	labels := grader.Labels{Service: Service, Build: fmt.Sprintf("v1.%d", n/9), Branch: "main", Job: Job, Commit: fmt.Sprintf("%040x", n/9)}
 	if n%3 == 2 {
@@ -57,7 +60,7 @@ func Report(seed uint64, n int) *app.SubmitInput {
 		f := grader.Finding{Check: "body", Endpoint: "GET /orders/{id}", Field: fmt.Sprintf("$.field%d", i), Count: int64(n%2)*12 + 1 + random.Int64N(4)}
 		m.Regression.Findings, m.Regression.Passed = append(m.Regression.Findings, f), m.Regression.Passed-f.Count
 	}
-	return &app.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: m}}
+	return &wire.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: m}}
 }
 
 // grade stores a history through the real workflows, a report every ten minutes. The newest 200
@@ -65,19 +68,19 @@ func Report(seed uint64, n int) *app.SubmitInput {
 // first pages are equally full. Of the older reports, one in ten has them.
 func grade(ctx context.Context, store *db.DB, reports int) error {
 	var now time.Time
-	a, by := app.New(store, app.Options{Now: func() time.Time { return now }}), app.Operator()
+	a, by := workflows.New(store, workflows.Options{Now: func() time.Time { return now }}), app.Operator()
 	for n := reports - 1; n >= 0; n-- {
 		now = End.Add(-time.Duration(n) * 10 * time.Minute)
 		in := Report(Seed(), n)
-		report, err := a.Submit(ctx, by, in, app.Retry{})
+		report, err := a.Grading.Submit(ctx, by, in, app.Retry{})
 		if err == nil && (n < Small || n%10 == 0) {
-			_, err = a.SubmitIteration(ctx, by, iteration(in.Labels, n), app.Retry{})
+			_, err = a.Quality.Submit(ctx, by, iteration(in.Labels, n), app.Retry{})
 		}
 		if err == nil && (n < Small || n%10 == 0) {
-			_, err = a.SubmitRollout(ctx, by, shadowRun(in.Labels, n), app.Retry{})
+			_, err = a.Rollouts.Submit(ctx, by, shadowRun(in.Labels, n), app.Retry{})
 		}
 		if err == nil && (n < Small && n%4 == 1 || n%1000 == 999) {
-			_, err = a.Accept(ctx, by, report.ID, app.AcceptInput{
+			_, err = a.Acceptances.Accept(ctx, by, report.ID, acceptances.Input{
 				Choice: grader.Choice{Finding: report.Measurements.Regression.Findings[0].Key}, ThisBuildOnly: true,
 				Owner: Team, Reason: "Sample data", Until: now.AddDate(0, 0, 3).Format(time.DateOnly),
 			})
@@ -89,8 +92,8 @@ func grade(ctx context.Context, store *db.DB, reports int) error {
 	return nil
 }
 
-func iteration(labels grader.Labels, n int) *app.IterationInput {
-	in := &app.IterationInput{Labels: labels, RunLabels: app.RunLabels{Team: Team, Finish: n > 9 && n%2 == 0}}
+func iteration(labels grader.Labels, n int) *wire.IterationInput {
+	in := &wire.IterationInput{Labels: labels, RunLabels: wire.RunLabels{Team: Team, Finish: n > 9 && n%2 == 0}}
 	if labels.Job == RareJob {
 		in.Team = RareTeam
 	}
@@ -101,8 +104,8 @@ func iteration(labels grader.Labels, n int) *app.IterationInput {
 	return in
 }
 
-func shadowRun(labels grader.Labels, n int) *app.RolloutInput {
-	in := &app.RolloutInput{Labels: labels}
+func shadowRun(labels grader.Labels, n int) *wire.RolloutInput {
+	in := &wire.RolloutInput{Labels: labels}
 	in.Scenarios = []rollout.Scenario{{Name: "checkout", BaselineFrames: 400, CandidateFrames: 400, MatchedFrames: 400}}
 	if n%2 == 1 {
 		in.Scenarios[0].MatchedFrames, in.Scenarios[0].First = 399, &rollout.Divergence{Frame: 7}

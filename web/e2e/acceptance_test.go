@@ -12,6 +12,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 )
 
 const selectionForm = "#findings form.card"
@@ -186,7 +187,7 @@ func TestThePolicyAndTheRoleDecideWhoMayAcceptWhat(t *testing.T) {
 				{Kind: "glob", Family: grader.Regression, Glob: "**"}, {Kind: "baseline"},
 			} {
 				if answer := c.tryAccept(r, terms(choice, 7)); answer.status != http.StatusForbidden {
-					made := decode[app.Accepted](answer.want(http.StatusCreated))
+					made := decode[acceptances.Accepted](answer.want(http.StatusCreated))
 					got = append(got, made.Acceptance.Kind)
 					c.reopen(made).want(http.StatusOK)
 				}
@@ -394,7 +395,7 @@ func TestTheEffectShownIsWhatHappens(t *testing.T) {
 			member.submit(run{m: c.meanwhile})
 		}
 		in := terms(worst(r), 7)
-		effect := decode[app.Effect](member.api(http.MethodPost, "/reports/"+r.ID+"/acceptances/preview", asJSON(in)).want(http.StatusOK))
+		effect := decode[acceptances.Effect](member.api(http.MethodPost, "/reports/"+r.ID+"/acceptances/preview", asJSON(in)).want(http.StatusOK))
 		made := member.accept(r, in)
 		equal(t, name+": the report", made.Report.Readiness, effect.After)
 		equal(t, name+": the report as stored", member.report(r.ID), *made.Report)

@@ -9,11 +9,14 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 // A hook is a webhook whose log a test reads.
 type hook struct {
-	app.NewWebhook
+	notify.NewWebhook
 	admin *client
 	read  int
 }
@@ -22,7 +25,7 @@ type hook struct {
 func (c *client) hook(name, url, more string) *hook {
 	c.site.t.Helper()
 	r := c.api(http.MethodPost, "/webhooks", `{"name": "`+name+`", "url": "`+url+`"`+more+`}`).want(http.StatusCreated)
-	return &hook{NewWebhook: decode[app.NewWebhook](r), admin: c}
+	return &hook{NewWebhook: decode[notify.NewWebhook](r), admin: c}
 }
 
 // log returns the deliveries, oldest first.
@@ -95,7 +98,7 @@ func TestStillGradingIsNotAnnouncedButItsTimeOutIs(t *testing.T) {
 	admin.finish(admin.submit(run{}).ID, completed(tests(passA))).want(http.StatusOK)
 	admin.submit(run{job: "slow"})
 	admin.submit(run{m: tests(passA)})
-	s.advance(app.DefaultRunTimeout)
+	s.advance(workflows.DefaultRunTimeout)
 	check(t, s.app.Sweep(t.Context()))
 	h.wantNews("runs", firstReady)
 	s.advance(time.Second)
@@ -103,7 +106,7 @@ func TestStillGradingIsNotAnnouncedButItsTimeOutIs(t *testing.T) {
 	check(t, s.app.Sweep(t.Context()))
 	h.wantNews("the time-out", turnedSilent)
 	admin.submit(run{job: "slow", m: tests(passA)})
-	admin.finish(admin.submit(run{}).ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
+	admin.finish(admin.submit(run{}).ID, wire.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	h.wantNews("a pass and a cancellation", "orders is Ready on main (was Not graded)", turnedSilent)
 }
 

@@ -12,6 +12,9 @@ import (
 	"shipgrade/db/dbtest"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/reports"
 	"shipgrade/web/benchdata"
 )
 
@@ -92,9 +95,9 @@ func historyPages() []string {
 // newest returns what replaces each $name of historyPages.
 func (s *site) newest() *strings.Replacer {
 	ctx, by := s.t.Context(), app.Operator()
-	reports, err := s.app.Summaries(ctx, by, app.ReportQuery{Service: benchdata.Service, Verdict: "not_ready"})
+	reports, err := s.app.Reports.Summaries(ctx, by, reports.Query{Service: benchdata.Service, Verdict: "not_ready"})
 	check(s.t, err)
-	runs, err := s.app.Runs(ctx, by, app.RunQuery{Service: benchdata.Service})
+	runs, err := s.app.Quality.Runs(ctx, by, qualityruns.RunQuery{Service: benchdata.Service})
 	check(s.t, err)
 	return strings.NewReplacer("$report", reports.Items[0].ID, "$run", runs.Items[0].ID, "$iteration", runs.Items[0].Final.ID)
 }
@@ -120,7 +123,7 @@ func BenchmarkHistory(b *testing.B) {
 	// The best of several tries is always the remembered board. Any audited change makes the next one afresh.
 	b.Run("LeaderboardAfterAChange", func(b *testing.B) {
 		h.compare(b, 5, http.StatusOK, func(i int) func() *reply {
-			_, err := h[i].app.CreateToken(b.Context(), app.Operator(), app.TokenInput{Name: db.NewID(), Role: app.Viewer})
+			_, err := h[i].app.Tokens.Create(b.Context(), app.Operator(), accounts.TokenInput{Name: db.NewID(), Role: app.Viewer})
 			check(b, err)
 			return func() *reply { return admins[i].get("/quality/leaderboard") }
 		})

@@ -16,6 +16,10 @@ import (
 	"shipgrade/views"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 // benchSite is a server with 200 graded reports that each measure every family.
@@ -30,20 +34,20 @@ func newBenchSite(b *testing.B, findings int) *benchSite {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = store.Close() })
-	a := app.New(store, app.Options{Now: time.Now})
-	token, err := a.CreateToken(b.Context(), app.Operator(), app.TokenInput{Name: "bench", Role: app.Member})
+	a := workflows.New(store, workflows.Options{Now: time.Now})
+	token, err := a.Tokens.Create(b.Context(), app.Operator(), accounts.TokenInput{Name: "bench", Role: app.Member})
 	if err != nil {
 		b.Fatal(err)
 	}
 	s := &benchSite{store: store, token: token.Secret}
-	for i := range app.MaxPreview {
+	for i := range configs.MaxPreview {
 		m := everyFamily()
 		m.Regression = &grader.Rate{Passed: int64(findings * (60 + i%40)), Total: int64(findings * (61 + i%40))}
 		for n := range findings {
 			m.Regression.Findings = append(m.Regression.Findings, grader.Finding{Check: "test_failed", Field: fmt.Sprint("case ", n), Count: 1})
 		}
-		in := &app.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: grader.Evidence{Measurements: m}}
-		report, err := a.Submit(b.Context(), app.Operator(), in, app.Retry{})
+		in := &wire.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: grader.Evidence{Measurements: m}}
+		report, err := a.Grading.Submit(b.Context(), app.Operator(), in, app.Retry{})
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -54,7 +58,7 @@ func newBenchSite(b *testing.B, findings int) *benchSite {
 
 // server starts with nothing cached.
 func (s *benchSite) server() http.Handler {
-	return web.New(app.New(s.store, app.Options{Now: time.Now}), web.Options{Log: slog.New(slog.DiscardHandler)})
+	return web.New(workflows.New(s.store, workflows.Options{Now: time.Now}), web.Options{Log: slog.New(slog.DiscardHandler)})
 }
 
 // time returns the mean time of some requests.

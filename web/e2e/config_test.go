@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -145,7 +146,7 @@ func TestOnlyAnAdminChangesAServicesPolicyByAnyRoad(t *testing.T) {
 			member := s.browser(app.Member)
 			member.submit(run{m: tests(passA)})
 			maxDays := func() int {
-				rules := decode[app.Rules](member.api(http.MethodGet, "/services/orders/rules", ""))
+				rules := decode[wire.Rules](member.api(http.MethodGet, "/services/orders/rules", ""))
 				return rules.Config.Settings().Policy.MaxDays
 			}
 			contains(t, take(member).want(http.StatusForbidden).body, "Only an admin may change the acceptance policy")

@@ -16,7 +16,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 // newDocumentedSite returns a site that fails the test on any call of the API which departs from
@@ -31,7 +31,7 @@ func newDocumentedSite(t *testing.T) *site {
 // so that a client made from it keeps working when a reply gains a key.
 func (s *site) document() *openapi3.T {
 	s.t.Helper()
-	doc, err := openapi3.NewLoader().LoadFromData([]byte(s.anonymous().get(api.Prefix + "/openapi.yaml").want(http.StatusOK).body))
+	doc, err := openapi3.NewLoader().LoadFromData([]byte(s.anonymous().get(wire.Prefix + "/openapi.yaml").want(http.StatusOK).body))
 	check(s.t, err)
 	check(s.t, doc.Validate(s.t.Context()))
 	for _, schema := range doc.Components.Schemas {

@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 func TestASubmitterIsLedToNoPageThatRefusesThem(t *testing.T) {
 	s := newSite(t)
 	s.browser(app.Admin).upload(field("service", "orders"), field("build", "v1"), file("unit.xml", junit(20))).redirect()
-	link, err := s.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "sam", Role: app.Submitter})
+	link, err := s.app.Accounts.Invite(t.Context(), app.Operator(), accounts.InviteInput{Name: "sam", Role: app.Submitter})
 	check(t, err)
 	start := s.anonymous().form("/welcome/"+link, "password", "sample password").redirect()
 	equal(t, "the first page", start, "/reports/new")

@@ -9,6 +9,8 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/configs"
 )
 
 // fault is a finding in the body of an endpoint's response.
@@ -48,25 +50,25 @@ func (s *site) advanceTo(days int, offset time.Duration) {
 }
 
 // terms accepts a choice until so many days after the epoch.
-func terms(choice grader.Choice, days int) app.AcceptInput {
-	return app.AcceptInput{Choice: choice, Owner: "payments team", Reason: "Known rounding change", Until: daysOn(days)}
+func terms(choice grader.Choice, days int) acceptances.Input {
+	return acceptances.Input{Choice: choice, Owner: "payments team", Reason: "Known rounding change", Until: daysOn(days)}
 }
 
-func (c *client) tryAccept(r report.Report, in app.AcceptInput) *reply {
+func (c *client) tryAccept(r report.Report, in acceptances.Input) *reply {
 	return c.api(http.MethodPost, "/reports/"+r.ID+"/acceptances", asJSON(in))
 }
 
-func (c *client) accept(r report.Report, in app.AcceptInput) app.Accepted {
+func (c *client) accept(r report.Report, in acceptances.Input) acceptances.Accepted {
 	c.site.t.Helper()
-	return decode[app.Accepted](c.tryAccept(r, in).want(http.StatusCreated))
+	return decode[acceptances.Accepted](c.tryAccept(r, in).want(http.StatusCreated))
 }
 
-func (c *client) reopen(a app.Accepted) *reply {
+func (c *client) reopen(a acceptances.Accepted) *reply {
 	return c.api(http.MethodDelete, "/acceptances/"+a.Acceptance.ID, "")
 }
 
-func (c *client) extend(a app.Accepted, days int) *reply {
-	return c.api(http.MethodPatch, "/acceptances/"+a.Acceptance.ID, asJSON(app.ExtendInput{Until: daysOn(days)}))
+func (c *client) extend(a acceptances.Accepted, days int) *reply {
+	return c.api(http.MethodPatch, "/acceptances/"+a.Acceptance.ID, asJSON(acceptances.ExtendInput{Until: daysOn(days)}))
 }
 
 func (c *client) withdraw(r report.Report) {
@@ -80,9 +82,9 @@ func (c *client) verdictOf(m *grader.Measurements) grader.Verdict {
 	return c.submit(run{m: m}).Readiness.Verdict
 }
 
-func (s *site) stored(name string) app.ConfigUse {
+func (s *site) stored(name string) configs.Current {
 	s.t.Helper()
-	config, err := s.app.Config(s.t.Context(), app.Operator(), name)
+	config, err := s.app.Configs.Get(s.t.Context(), app.Operator(), name)
 	check(s.t, err)
 	return config
 }

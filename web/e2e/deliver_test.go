@@ -22,6 +22,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 	"shipgrade/web/webhook"
 )
 
@@ -66,8 +67,8 @@ func (r *receiver) verdicts(t *testing.T) (list []grader.Verdict) {
 }
 
 // sender opens the site's database afresh, as another server or a restarted one would.
-func (s *site) sender() *app.App {
-	return app.New(dbtest.Open(s.t, s.db), app.Options{Now: s.now, Sender: webhook.NewSender(), PublicURL: origin})
+func (s *site) sender() *workflows.Set {
+	return workflows.New(dbtest.Open(s.t, s.db), workflows.Options{Now: s.now, Sender: webhook.NewSender(), PublicURL: origin})
 }
 
 func newSendingSite(t *testing.T) (*site, *client) {
@@ -79,7 +80,7 @@ func newSendingSite(t *testing.T) (*site, *client) {
 
 func (s *site) deliver() {
 	s.t.Helper()
-	check(s.t, s.app.Deliver(s.t.Context()))
+	check(s.t, s.app.Webhooks.Deliver(s.t.Context()))
 }
 
 func TestADeliveryIsSignedAndLinksToItsReport(t *testing.T) {
@@ -117,7 +118,7 @@ func TestRetriesBackOffKeepTheOrderAndOutliveARestart(t *testing.T) {
 		s.advance(time.Millisecond)
 	}
 	far.status.Store(http.StatusOK)
-	check(t, s.sender().Deliver(t.Context()))
+	check(t, s.sender().Webhooks.Deliver(t.Context()))
 	s.advance(time.Hour)
 	s.deliver()
 	equal(t, "after a restart", far.verdicts(t), []grader.Verdict{grader.Ready, grader.NotReady})
@@ -148,12 +149,12 @@ func TestAClaimKeepsOtherServersFromAWebhookButNotFromOthers(t *testing.T) {
 	slow.hold.Lock()
 	stopping, stop := context.WithCancel(t.Context())
 	done := make(chan error)
-	go func() { done <- s.app.Deliver(stopping) }()
+	go func() { done <- s.app.Webhooks.Deliver(stopping) }()
 	<-slow.got
 
 	admin.hook("quick", quick.url, "")
 	admin.submit(run{m: tests(passC)})
-	check(t, s.sender().Deliver(t.Context()))
+	check(t, s.sender().Webhooks.Deliver(t.Context()))
 	equal(t, "the claimed webhook", slow.verdicts(t), nil)
 	equal(t, "the other", quick.verdicts(t), []grader.Verdict{grader.NotReady})
 
@@ -172,9 +173,9 @@ func TestServersSideBySideSendEachMessageOnceAndInOrder(t *testing.T) {
 		want = append(want, admin.submit(run{m: tests([]int64{passA, passC}[i%2])}).Readiness.Verdict)
 	}
 	var servers sync.WaitGroup
-	for _, a := range []*app.App{s.app, s.app, s.sender(), s.sender()} {
+	for _, a := range []*workflows.Set{s.app, s.app, s.sender(), s.sender()} {
 		servers.Go(func() {
-			if err := a.Deliver(t.Context()); err != nil {
+			if err := a.Webhooks.Deliver(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -226,7 +227,7 @@ func TestNothingIsSentWithoutASenderOrAfterADeletion(t *testing.T) {
 	equal(t, "result", h.log()[0].Result, "Not sent: this server sends no webhooks")
 	admin.submit(run{m: tests(passC)})
 	admin.open("/webhooks/"+h.ID, "#delete form").press("Delete chat").redirect()
-	check(t, s.sender().Deliver(t.Context()))
+	check(t, s.sender().Webhooks.Deliver(t.Context()))
 	equal(t, "messages", len(far.got), 0)
 	admin.get("/webhooks/" + h.ID).want(http.StatusNotFound)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 )
 
 // export follows a page's export link, and returns each row by its headings.
@@ -82,7 +83,7 @@ func TestUsersTextCannotBecomeAFormula(t *testing.T) {
 		equal(t, "labels", cells(member.export("/reports")[0], "build", "branch", "job"), []string{want, want, want})
 	}
 	r := member.submit(run{service: "-orders", m: failingWith(fault("=1", "=2", 40))})
-	member.accept(r, app.AcceptInput{Choice: worst(r), Owner: "@team", Reason: "=1+1", Until: daysOn(7)})
+	member.accept(r, acceptances.Input{Choice: worst(r), Owner: "@team", Reason: "=1+1", Until: daysOn(7)})
 	equal(t, "an acceptance", cells(member.export("/acceptances")[0], "service", "owner", "reason"), []string{"'-orders", "'@team", "'=1+1"})
 }
 

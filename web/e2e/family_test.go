@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
 )
 
 func familyPath(r report.Report, family grader.Family) string {
@@ -82,7 +83,7 @@ func TestFindingsAreNewStillThereGoneOrAcceptedAndTheCountsMatchTheLists(t *test
 	})
 	equal(t, "the Accepted group", texts(page.Find("#accepted .finding-title strong")), []string{"new-accepted", "kept-accepted"})
 	contains(t, text(page.Find("#accepted")), "Known rounding change", "owner payments team", "until Oct 31, 2026 UTC", "accepted by member")
-	gone := decode[app.FamilyDetail](member.api(http.MethodGet, familyPath(r, grader.Regression)+"?state=gone", "")).Findings
+	gone := decode[reports.FamilyDetail](member.api(http.MethodGet, familyPath(r, grader.Regression)+"?state=gone", "")).Findings
 	equal(t, "the cover of a finding that is gone", gone[0].Cover, grader.Cover{})
 }
 

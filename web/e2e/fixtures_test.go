@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // Numbers of 1,000 tests that pass, named for the letter they earn. Regression's floor is B.
@@ -54,7 +55,7 @@ type run struct {
 }
 
 func (r run) json() string {
-	in := app.SubmitInput{
+	in := wire.SubmitInput{
 		Labels:    grader.Labels{Service: cmp.Or(r.service, "orders"), Build: r.build, Branch: r.branch, Job: r.job},
 		StartedAt: r.started, RerunOf: r.rerunOf, Evidence: grader.Evidence{Measurements: r.m},
 	}
@@ -75,12 +76,12 @@ func (c *client) report(id string) report.Report {
 	return decode[report.Report](c.api(http.MethodGet, "/reports/"+id, "").want(http.StatusOK))
 }
 
-func (c *client) finish(id string, in app.FinishInput) *reply {
+func (c *client) finish(id string, in wire.FinishInput) *reply {
 	return c.api(http.MethodPost, "/reports/"+id+"/finish", asJSON(in))
 }
 
-func completed(m *grader.Measurements) app.FinishInput {
-	return app.FinishInput{Status: report.Completed, Evidence: grader.Evidence{Measurements: m}}
+func completed(m *grader.Measurements) wire.FinishInput {
+	return wire.FinishInput{Status: report.Completed, Evidence: grader.Evidence{Measurements: m}}
 }
 
 type reportList struct {
@@ -117,7 +118,7 @@ func (s *site) configure(document string) {
 // wantNothingStored fails if there is a service, without which there is no report either.
 func (s *site) wantNothingStored() {
 	s.t.Helper()
-	services, err := s.app.Services(s.t.Context(), app.Operator())
+	services, err := s.app.Services.List(s.t.Context(), app.Operator())
 	check(s.t, err)
 	if len(services) > 0 {
 		s.t.Errorf("stored the services %+v, want none", services)

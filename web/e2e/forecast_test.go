@@ -7,13 +7,14 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/web/app"
+	"shipgrade/web/app/services"
 )
 
 // wantForecast fails unless Home, the service's page and the API all give the sentence.
 func (c *client) wantForecast(sentence string) {
 	c.site.t.Helper()
 	var given string
-	if f := decode[app.Standing](c.api(http.MethodGet, "/services/orders", "")).Forecast; f != nil {
+	if f := decode[services.Overview](c.api(http.MethodGet, "/services/orders", "")).Forecast; f != nil {
 		given = f.Sentence
 	}
 	equal(c.site.t, "the forecast", []string{text(c.page("/").Find(".forecast")), text(c.page("/services/orders").Find(".forecast")), given},

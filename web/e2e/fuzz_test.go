@@ -17,8 +17,9 @@ import (
 
 	"shipgrade/db/dbtest"
 	"shipgrade/web"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 var sweep = flag.Bool("sweep", false, "put every awkward value into every slot of every route, which takes minutes")
@@ -116,7 +117,7 @@ func newProber(t testing.TB) *prober {
 	s.options = web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelError}))}
 	behindProxies(&s.options)
 	return &prober{
-		site: s.restart(app.Options{}), changes: countChanges(t, s.db),
+		site: s.restart(workflows.Options{}), changes: countChanges(t, s.db),
 		calls: slices.Concat(pageCalls, apiCalls, fullCalls), scenes: map[string]*scene{}, statuses: map[int]int{},
 	}
 }
@@ -200,7 +201,7 @@ func contentTypeOf(d draft) string {
 	switch {
 	case strings.HasPrefix(d.body, "--"):
 		return multipartType
-	case strings.HasPrefix(d.path, api.Prefix):
+	case strings.HasPrefix(d.path, wire.Prefix):
 		return "application/json"
 	}
 	return "application/x-www-form-urlencoded"

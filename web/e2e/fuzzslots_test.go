@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 // A draft is a request before it is sent.
@@ -38,7 +38,7 @@ func (s *stage) namesByRoute() map[string]*inputNames {
 	names := map[string]*inputNames{}
 	for _, route := range s.routesBelow("/") {
 		names[route] = new(inputNames)
-		if strings.HasPrefix(route, "GET ") && !strings.Contains(route, api.Prefix) {
+		if strings.HasPrefix(route, "GET ") && !strings.Contains(route, wire.Prefix) {
 			names[route].query = slices.Clone(unofferedNames)
 		}
 	}
@@ -88,7 +88,7 @@ func slotsOf(c call, d draft, names *inputNames) []slot {
 	case d.method == http.MethodGet:
 	case strings.HasPrefix(d.body, "--"):
 		slots = append(slots, multipartSlots(d.body, names.body)...)
-	case strings.Contains(d.path, api.Prefix):
+	case strings.Contains(d.path, wire.Prefix):
 		slots = append(slots, jsonSlots(cmp.Or(d.body, "{}"), names.body)...)
 	default:
 		slots = append(slots, encodedSlots("form", d.body, names.body, func(d *draft) *string { return &d.body })...)

@@ -11,21 +11,22 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/web"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/wire"
 )
 
 var pathParameter = regexp.MustCompile(`:\w+`)
 
 func TestEveryRouteButThePublicOnesNeedsCredentials(t *testing.T) {
 	s := newSite(t)
-	open := []string{"/sign-in", "/sign-out", "/welcome/:secret", api.Prefix + "/openapi.yaml", api.Prefix + "/services/:name/badge.svg"}
+	open := []string{"/sign-in", "/sign-out", "/welcome/:secret", wire.Prefix + "/openapi.yaml", wire.Prefix + "/services/:name/badge.svg"}
 	for _, route := range s.server.Routes() {
 		if slices.Contains(open, route.Path) {
 			continue
 		}
 		switch r := s.anonymous().do(route.Method, pathParameter.ReplaceAllString(route.Path, "x"), "", nil); {
-		case strings.HasPrefix(route.Path, api.Prefix):
+		case strings.HasPrefix(route.Path, wire.Prefix):
 			r.problem(http.StatusUnauthorized)
 			equal(t, "challenge", r.header.Get("WWW-Authenticate"), "Bearer")
 		case route.Method == http.MethodGet:
@@ -84,11 +85,11 @@ func TestASubmitterIsNotShownOtherServices(t *testing.T) {
 
 func TestARevokedTokenStopsAtOnce(t *testing.T) {
 	s := newSite(t)
-	token, err := s.app.CreateToken(t.Context(), app.Operator(), app.TokenInput{Name: "ci", Role: app.Admin})
+	token, err := s.app.Tokens.Create(t.Context(), app.Operator(), accounts.TokenInput{Name: "ci", Role: app.Admin})
 	check(t, err)
 	c := s.browser(app.Admin).with("Authorization", "bearer "+token.Secret) // its session is no fallback
 	c.get("/").want(http.StatusOK)
-	_, err = s.app.RevokeToken(t.Context(), app.Operator(), token.ID)
+	_, err = s.app.Tokens.Revoke(t.Context(), app.Operator(), token.ID)
 	check(t, err)
 	c.get("/").want(http.StatusUnauthorized)
 	contains(t, c.api(http.MethodPost, "/reports", run{}.json()).problem(http.StatusUnauthorized).Detail, "revoked")
@@ -99,7 +100,7 @@ func TestAChangeOfRoleReachesAnOpenSession(t *testing.T) {
 	s := newSite(t)
 	c := s.browser(app.Member)
 	c.get("/reports/new").want(http.StatusOK)
-	_, err := s.app.ChangeUser(t.Context(), app.Operator(), "member", app.UserChange{Role: new(app.Viewer)})
+	_, err := s.app.Accounts.ChangeUser(t.Context(), app.Operator(), "member", accounts.UserChange{Role: new(app.Viewer)})
 	check(t, err)
 	c.get("/reports/new").want(http.StatusForbidden)
 }

@@ -20,8 +20,10 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/web"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -38,7 +40,7 @@ type site struct {
 	t       testing.TB
 	db      string // as --db takes it
 	store   *db.DB
-	app     *app.App
+	app     *workflows.Set
 	server  *web.Server
 	options web.Options
 	log     logBuffer
@@ -54,7 +56,7 @@ func siteOn(t testing.TB, location string, adjust ...func(*web.Options)) *site {
 	t.Helper()
 	s := &site{t: t, db: location}
 	s.store = dbtest.Open(t, s.db)
-	s.app = app.New(s.store, app.Options{Now: s.now, PasswordCost: bcrypt.MinCost})
+	s.app = workflows.New(s.store, workflows.Options{Now: s.now, PasswordCost: bcrypt.MinCost})
 	s.options = web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
 	for _, change := range adjust {
 		change(&s.options)
@@ -64,9 +66,9 @@ func siteOn(t testing.TB, location string, adjust ...func(*web.Options)) *site {
 }
 
 // restart replaces the site's server by one with other settings, on the same database.
-func (s *site) restart(options app.Options) *site {
+func (s *site) restart(options workflows.Options) *site {
 	options.Now, options.PasswordCost = s.now, bcrypt.MinCost
-	s.app = app.New(s.store, options)
+	s.app = workflows.New(s.store, options)
 	s.server = web.New(s.app, s.options)
 	return s
 }
@@ -107,7 +109,7 @@ func (s *site) anonymous() *client {
 // token returns a client with a new API token, named for its role.
 func (s *site) token(role app.Role) *client {
 	s.t.Helper()
-	token, err := s.app.CreateToken(s.t.Context(), app.Operator(), app.TokenInput{Name: string(role), Role: role})
+	token, err := s.app.Tokens.Create(s.t.Context(), app.Operator(), accounts.TokenInput{Name: string(role), Role: role})
 	check(s.t, err)
 	return s.anonymous().with("Authorization", "Bearer "+token.Secret)
 }
@@ -118,7 +120,7 @@ func (s *site) browser(role app.Role) *client { return s.person(string(role), ro
 // person adds someone whose password is the constant above, and returns their signed-in browser.
 func (s *site) person(name string, role app.Role) *client {
 	s.t.Helper()
-	secret, err := s.app.Invite(s.t.Context(), app.Operator(), app.InviteInput{Name: name, Role: role})
+	secret, err := s.app.Accounts.Invite(s.t.Context(), app.Operator(), accounts.InviteInput{Name: name, Role: role})
 	check(s.t, err)
 	c := s.anonymous()
 	c.form("/welcome/"+secret, "password", password).want(http.StatusSeeOther)
@@ -173,7 +175,7 @@ func (c *client) form(path string, pairs ...string) *reply {
 
 // api sends JSON text to a path below the API's prefix; asJSON makes it from a struct.
 func (c *client) api(method, path, body string) *reply {
-	return c.do(method, api.Prefix+path, "application/json", strings.NewReader(body))
+	return c.do(method, wire.Prefix+path, "application/json", strings.NewReader(body))
 }
 
 func asJSON[T any](value T) string {
@@ -215,7 +217,7 @@ func (r *reply) page() *goquery.Document {
 }
 
 // A problem is data here, not an error that a test must handle.
-type problem api.Problem
+type problem wire.Problem
 
 // problem returns the RFC 9457 problem of a reply that must have the status.
 func (r *reply) problem(status int) problem {

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 func (c *client) homeVerdicts() []string {
@@ -95,7 +96,7 @@ func TestOfReportsThatStartedTogetherTheLastSentIsTheLatest(t *testing.T) {
 func TestAGreenLegOfAMatrixDoesNotHideARedOneOnHome(t *testing.T) {
 	member := newSite(t).token(app.Member)
 	leg := func(branch, run string, passed int64) {
-		member.api(http.MethodPost, "/reports", asJSON(app.SubmitInput{
+		member.api(http.MethodPost, "/reports", asJSON(wire.SubmitInput{
 			Labels:   grader.Labels{Service: "orders", Build: "v1", Branch: branch, Job: "test", JobURL: "https://ci.test/" + run},
 			Evidence: grader.Evidence{Measurements: tests(passed)},
 		})).want(http.StatusCreated)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"shipgrade/grader"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
@@ -99,18 +99,18 @@ func TestABodyDeclaredOverTheLimitIsRefusedUnread(t *testing.T) {
 	s := newSite(t)
 	ci := s.token(app.Submitter)
 	declare := func(length int64) *reply {
-		r := httptest.NewRequest(http.MethodPost, origin+api.Prefix+"/reports", strings.NewReader(run{m: tests(passA)}.json()))
+		r := httptest.NewRequest(http.MethodPost, origin+wire.Prefix+"/reports", strings.NewReader(run{m: tests(passA)}.json()))
 		r.ContentLength = length
 		return ci.send(r)
 	}
-	contains(t, declare(api.MaxReportBody+1).problem(http.StatusRequestEntityTooLarge).Detail, "128 MiB")
+	contains(t, declare(wire.MaxReportBody+1).problem(http.StatusRequestEntityTooLarge).Detail, "128 MiB")
 	s.wantNothingStored()
-	declare(api.MaxReportBody).want(http.StatusCreated)
+	declare(wire.MaxReportBody).want(http.StatusCreated)
 }
 
 func TestABodyOfUnknownLengthIsCutOffAtTheLimit(t *testing.T) {
 	c := newSite(t).anonymous()
-	for size, want := range map[int]int{api.MaxBody: http.StatusUnauthorized, api.MaxBody + 1: http.StatusRequestEntityTooLarge} {
+	for size, want := range map[int]int{wire.MaxBody: http.StatusUnauthorized, wire.MaxBody + 1: http.StatusRequestEntityTooLarge} {
 		body := io.MultiReader(strings.NewReader(strings.Repeat("x", size)))
 		c.do(http.MethodPost, "/sign-in", "application/x-www-form-urlencoded", body).want(want)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 )
 
 const (
@@ -52,7 +53,7 @@ func TestTheAuthorOrAnAdminMayReopenOrExtendAndAWiderKindNeedsAnAdmin(t *testing
 	}
 	for _, c := range []struct {
 		by     *client
-		made   app.Accepted
+		made   acceptances.Accepted
 		status int
 	}{{other, own, 403}, {author, wide, 403}, {author, own, 200}, {admin, second, 200}, {admin, wide, 200}} {
 		c.by.extend(c.made, 8).want(c.status)
@@ -84,7 +85,7 @@ func TestAnExtensionIsHeldToThePolicyOfToday(t *testing.T) {
 func TestTheLedgerFiltersByStateAndService(t *testing.T) {
 	s := newSite(t)
 	member := s.token(app.Member)
-	accept := func(service, title string, days int) app.Accepted {
+	accept := func(service, title string, days int) acceptances.Accepted {
 		r := member.submit(run{service: service, m: failingWith(fault(title, "", 1))})
 		return member.accept(r, terms(worst(r), days))
 	}

@@ -11,6 +11,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 func TestAReportWithMeasurementsIsGradedAtOnce(t *testing.T) {
@@ -42,14 +44,14 @@ func TestARunningReportIsStillGradingUntilItFinishes(t *testing.T) {
 
 func TestAReportEndsOnce(t *testing.T) {
 	for name, c := range map[string]struct {
-		first   app.FinishInput
+		first   wire.FinishInput
 		status  report.Status
 		verdict grader.Verdict
 		says    string
 	}{
 		"graded":           {completed(tests(passC)), report.Completed, grader.NotReady, "Blocked by Regression at C (needs B)."},
-		"canceled":         {app.FinishInput{Status: report.Canceled}, report.Canceled, grader.NotGraded, "ended in Canceled"},
-		"error":            {app.FinishInput{Status: report.Error, Error: "out of disk"}, report.Error, grader.NotGraded, "ended in Error: out of disk"},
+		"canceled":         {wire.FinishInput{Status: report.Canceled}, report.Canceled, grader.NotGraded, "ended in Canceled"},
+		"error":            {wire.FinishInput{Status: report.Error, Error: "out of disk"}, report.Error, grader.NotGraded, "ended in Error: out of disk"},
 		"nothing to grade": {completed(&grader.Measurements{}), report.Error, grader.NotGraded, "nothing to grade"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -61,7 +63,7 @@ func TestAReportEndsOnce(t *testing.T) {
 			contains(t, ended.Readiness.Summary, c.says)
 
 			member.finish(id, completed(tests(passA))).problem(http.StatusConflict)
-			member.finish(id, app.FinishInput{Status: report.Canceled}).problem(http.StatusConflict)
+			member.finish(id, wire.FinishInput{Status: report.Canceled}).problem(http.StatusConflict)
 			member.api(http.MethodPost, "/reports/"+id+"/heartbeat", "").problem(http.StatusConflict)
 			member.api(http.MethodPost, "/reports/"+id+"/reanalyze", "").problem(http.StatusConflict)
 			equal(t, "the stored report", member.report(id), ended)
@@ -108,10 +110,10 @@ func TestASilentReportEndsInErrorAfterTheTimeOut(t *testing.T) {
 		check(t, s.app.Sweep(t.Context()))
 		equal(t, "statuses", []report.Status{ci.report(silent.ID).Status, ci.report(alive.ID).Status}, want)
 	}
-	after(app.DefaultRunTimeout, report.Running, report.Running)
+	after(workflows.DefaultRunTimeout, report.Running, report.Running)
 	ci.api(http.MethodPost, "/reports/"+alive.ID+"/heartbeat", "").want(http.StatusNoContent)
 	after(time.Millisecond, report.Error, report.Running)
-	after(app.DefaultRunTimeout-time.Millisecond, report.Error, report.Running)
+	after(workflows.DefaultRunTimeout-time.Millisecond, report.Error, report.Running)
 	after(time.Millisecond, report.Error, report.Error)
 
 	card := ci.report(silent.ID).Readiness

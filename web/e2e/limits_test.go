@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"shipgrade/web"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // padded is a report of exactly so many bytes.
@@ -54,13 +54,13 @@ func TestPagesAndSmallSubmissionsAnswerDuringALargeUpload(t *testing.T) {
 	s, begun, resume := heldSite(t)
 	member, done := s.token(app.Member), make(chan *reply, 1)
 	upload := func(content string) *reply {
-		return member.do(http.MethodPost, api.Prefix+"/uploads", multipartType, strings.NewReader(multipartBody(field("service", "orders"), file("unit.xml", content))))
+		return member.do(http.MethodPost, wire.Prefix+"/uploads", multipartType, strings.NewReader(multipartBody(field("service", "orders"), file("unit.xml", content))))
 	}
-	go func() { done <- upload(junit(1) + strings.Repeat(" ", api.MaxBody)) }()
+	go func() { done <- upload(junit(1) + strings.Repeat(" ", wire.MaxBody)) }()
 	<-begun
 	member.page("/")
 	member.page("/reports")
-	member.api(http.MethodPost, "/reports", padded(api.MaxBody)).want(http.StatusCreated)
+	member.api(http.MethodPost, "/reports", padded(wire.MaxBody)).want(http.StatusCreated)
 	upload(junit(1)).want(http.StatusCreated)
 	resume()
 	(<-done).want(http.StatusCreated)
@@ -78,7 +78,7 @@ func TestPagesAndSmallSubmissionsAnswerDuringALargeUpload(t *testing.T) {
 
 func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 	s, begun, resume := heldSite(t)
-	ci, body := s.token(app.Submitter), padded(api.MaxBody+1)
+	ci, body := s.token(app.Submitter), padded(wire.MaxBody+1)
 	const admitted = 1 + web.MaxLargeWaiting
 	replies := make(chan *reply, admitted+1)
 	for range admitted + 1 {
@@ -89,9 +89,9 @@ func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 	contains(t, refused.problem(http.StatusServiceUnavailable).Detail, "busy with other large submissions")
 	equal(t, "Retry-After", refused.header.Get("Retry-After"), "2")
 	for _, route := range s.server.Routes() {
-		if route.MaxBody > api.MaxBody && route.Need == app.MaySubmit {
+		if route.MaxBody > wire.MaxBody && route.Need == app.MaySubmit {
 			unread := httptest.NewRequest(route.Method, origin+route.Path, iotest.ErrReader(io.ErrUnexpectedEOF))
-			unread.ContentLength = api.MaxBody + 1
+			unread.ContentLength = wire.MaxBody + 1
 			ci.send(unread).want(http.StatusServiceUnavailable)
 		}
 	}
@@ -105,7 +105,7 @@ func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 
 func TestAFormThatMeetsABusyServerKeepsWhatWasTyped(t *testing.T) {
 	s, begun, resume := heldSite(t)
-	member, ci, body := s.browser(app.Member), s.token(app.Submitter), padded(api.MaxBody+1)
+	member, ci, body := s.browser(app.Member), s.token(app.Submitter), padded(wire.MaxBody+1)
 	const admitted = 1 + web.MaxLargeWaiting
 	replies := make(chan *reply, admitted+1)
 	for range admitted + 1 {
@@ -134,11 +134,11 @@ func TestAFormThatMeetsABusyServerKeepsWhatWasTyped(t *testing.T) {
 
 func TestABodyThatIsStillArrivingHoldsNoTurn(t *testing.T) {
 	s := newSite(t, func(o *web.Options) { o.LargeAtOnce = 1 })
-	ci, large := s.token(app.Submitter), padded(2*api.MaxBody)
+	ci, large := s.token(app.Submitter), padded(2*wire.MaxBody)
 	for path, body := range map[string]string{"/reports": large, "/uploads": multipartBody(field("service", "orders"), file("unit.xml", junit(1)+strings.Repeat(" ", len(large))))} {
 		arriving, sender := io.Pipe()
 		done := make(chan *reply, 1)
-		go func() { done <- ci.do(http.MethodPost, api.Prefix+path, multipartType, arriving) }()
+		go func() { done <- ci.do(http.MethodPost, wire.Prefix+path, multipartType, arriving) }()
 		fmt.Fprint(sender, body[:len(body)-1])
 		ci.api(http.MethodPost, "/reports", large).want(http.StatusCreated)
 		fmt.Fprint(sender, body[len(body)-1:])
@@ -163,7 +163,7 @@ func (c *client) connect(method, path string, length int) (conn net.Conn, served
 	check(c.site.t, err)
 	c.site.t.Cleanup(func() { conn.Close() })
 	fmt.Fprintf(conn, "%s %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n",
-		method, api.Prefix+path, c.header.Get("Authorization"), multipartType, length)
+		method, wire.Prefix+path, c.header.Get("Authorization"), multipartType, length)
 	return conn, served
 }
 
@@ -184,7 +184,7 @@ func TestABodyThatStallsOrTricklesIsCutOff(t *testing.T) {
 		<-served
 		equal(t, path+": time-outs", strings.Count(s.log.String(), "status=408"), i+1)
 	}
-	conn, served := admin.connect(http.MethodPost, "/reports", api.MaxBody)
+	conn, served := admin.connect(http.MethodPost, "/reports", wire.MaxBody)
 	for err := error(nil); err == nil; time.Sleep(shortPatience / 10) {
 		_, err = conn.Write([]byte(" "))
 	}
@@ -199,7 +199,7 @@ func TestAReplyThatIsNeverReadIsCutOff(t *testing.T) {
 	admin := s.token(app.Admin)
 	admin.submit(run{m: tests(passA)})
 	spec := `{"openapi": "3.0.3", "info": {"title": "a", "version": "1"}, "paths": {"/a": {"get": {"responses": {"200": {"description": ""}}}}}}` + strings.Repeat(" ", 2<<20)
-	attached, err := s.app.AttachSpec(t.Context(), app.Operator(), "orders", []byte(spec))
+	attached, err := s.app.References.AttachSpec(t.Context(), app.Operator(), "orders", []byte(spec))
 	check(t, err)
 	conn, served := admin.connect(http.MethodGet, "/services/orders/specs/"+attached.Hash, 0)
 	<-served
@@ -217,7 +217,7 @@ func TestTimeSpentOnTheServerDoesNotCountAgainstTheClient(t *testing.T) {
 			return func() {}
 		}
 	})
-	body := padded(api.MaxBody + 1)
+	body := padded(wire.MaxBody + 1)
 	conn, _ := s.token(app.Submitter).connect(http.MethodPost, "/reports", len(body))
 	fmt.Fprint(conn, body)
 	equal(t, "status", statusOn(t, conn), http.StatusCreated)

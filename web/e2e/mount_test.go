@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 const publicURL = "https://tools.example/team/shipgrade"
@@ -28,7 +29,7 @@ func TestASubPathWorksWhetherOrNotTheProxyStripsIt(t *testing.T) {
 	const base = "/team/shipgrade"
 	s := newSite(t)
 	s.person("50%", app.Admin)
-	s.restart(app.Options{PublicURL: publicURL})
+	s.restart(workflows.Options{PublicURL: publicURL})
 	for _, kept := range []string{base, ""} {
 		c := s.anonymous()
 		equal(t, "to sign in", c.get(kept+"/reports?build=v1").redirect(), base+"/sign-in?next=%2Freports%3Fbuild%3Dv1")
@@ -60,14 +61,14 @@ func TestForwardedSchemeAndHostCountFromNamedProxiesOnly(t *testing.T) {
 }
 
 func TestThePublicAddressBeatsEveryHeader(t *testing.T) {
-	s := newSite(t, behindProxies).restart(app.Options{PublicURL: "https://tools.example"})
+	s := newSite(t, behindProxies).restart(workflows.Options{PublicURL: "https://tools.example"})
 	c := s.token(app.Member).with("X-Forwarded-Proto", "http").with("X-Forwarded-Host", "other.example")
 	c.address = "10.0.0.1:4000"
 	contains(t, c.submit(run{}).URL, "https://tools.example/reports/")
 }
 
 func TestFormsPassAProxyThatRewritesHostFromThePublicOriginOnly(t *testing.T) {
-	c := newSite(t).restart(app.Options{PublicURL: publicURL}).browser(app.Member)
+	c := newSite(t).restart(workflows.Options{PublicURL: publicURL}).browser(app.Member)
 	c.with("Origin", "https://tools.example").submit(run{})
 	for _, other := range []string{"http://tools.example", "https://tools.example:8443", "https://other.example"} {
 		c.with("Origin", other).form("/sign-out").want(http.StatusForbidden)

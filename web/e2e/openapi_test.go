@@ -20,8 +20,14 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 	"shipgrade/grader/whatif"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/app/services"
+	"shipgrade/web/wire"
 )
 
 // widestCall returns the role table's first call of an operation.
@@ -40,17 +46,17 @@ func TestTheDocumentHasEveryCallAndNoOther(t *testing.T) {
 	for _, op := range operations(s.document()) {
 		listed = append(listed, routeOf(patternOf(op)))
 	}
-	wantSameRoutes(t, s.routesBelow(api.Prefix+"/"), listed, "api/openapi.yaml")
+	wantSameRoutes(t, s.routesBelow(wire.Prefix+"/"), listed, "api/openapi.yaml")
 }
 
 func TestTheManualNamesOnlyRealCalls(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/api.md")
 	check(t, err)
-	routes := newSite(t).routesBelow(api.Prefix + "/")
+	routes := newSite(t).routesBelow(wire.Prefix + "/")
 	calls := regexp.MustCompile("`([A-Z]+) (/[^`]*)`").FindAllStringSubmatch(string(manual), -1)
 	equal(t, "the manual names calls", len(calls) > 0, true)
 	for _, call := range calls {
-		equal(t, call[0]+" is a route", slices.Contains(routes, routeOf(call[1]+" "+api.Prefix+call[2])), true)
+		equal(t, call[0]+" is a route", slices.Contains(routes, routeOf(call[1]+" "+wire.Prefix+call[2])), true)
 	}
 }
 
@@ -84,18 +90,18 @@ func TestTheDocumentGivesTheParametersOfEachCall(t *testing.T) {
 func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 	schemas := newSite(t).document().Components.Schemas
 	for name, kind := range map[string]reflect.Type{
-		"Problem": reflect.TypeFor[api.Problem](), "Report": reflect.TypeFor[report.Report](), "Grade": reflect.TypeFor[db.GradeEntry](),
-		"NewReport": reflect.TypeFor[app.SubmitInput](), "Finish": reflect.TypeFor[app.FinishInput](), "Withdraw": reflect.TypeFor[app.WithdrawInput](),
-		"FamilyDetail": reflect.TypeFor[app.FamilyDetail](), "Comparison": reflect.TypeFor[whatif.Comparison](),
-		"NewAcceptance": reflect.TypeFor[app.AcceptInput](), "Extension": reflect.TypeFor[app.ExtendInput](),
-		"Effect": reflect.TypeFor[app.Effect](), "LedgerEntry": reflect.TypeFor[app.LedgerEntry](),
-		"ServiceChange": reflect.TypeFor[app.ServiceChange](), "Trend": reflect.TypeFor[app.Trend](), "Rules": reflect.TypeFor[app.Rules](),
-		"NewConfig": reflect.TypeFor[app.CreateInput](), "ConfigVersion": reflect.TypeFor[app.Version](), "Preview": reflect.TypeFor[app.WholePreview](),
-		"NewIteration": reflect.TypeFor[app.IterationInput](), "Iteration": reflect.TypeFor[quality.Result](), "RunTimeline": reflect.TypeFor[quality.Timeline](),
-		"NewRollout": reflect.TypeFor[app.RolloutInput](), "Rollout": reflect.TypeFor[rollout.Record](), "RolloutBundle": reflect.TypeFor[rollout.Bundle](),
-		"WebhookInput": reflect.TypeFor[app.WebhookInput](), "NewWebhook": reflect.TypeFor[app.NewWebhook](), "WebhookState": reflect.TypeFor[app.WebhookState](),
-		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[app.Traffic](),
-		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[app.UserChange](), "NewToken": reflect.TypeFor[app.NewToken](),
+		"Problem": reflect.TypeFor[wire.Problem](), "Report": reflect.TypeFor[report.Report](), "Grade": reflect.TypeFor[db.GradeEntry](),
+		"NewReport": reflect.TypeFor[wire.SubmitInput](), "Finish": reflect.TypeFor[wire.FinishInput](), "Withdraw": reflect.TypeFor[app.WithdrawInput](),
+		"FamilyDetail": reflect.TypeFor[reports.FamilyDetail](), "Comparison": reflect.TypeFor[whatif.Comparison](),
+		"NewAcceptance": reflect.TypeFor[acceptances.Input](), "Extension": reflect.TypeFor[acceptances.ExtendInput](),
+		"Effect": reflect.TypeFor[acceptances.Effect](), "LedgerEntry": reflect.TypeFor[acceptances.LedgerEntry](),
+		"ServiceChange": reflect.TypeFor[services.Change](), "Trend": reflect.TypeFor[services.Trend](), "Rules": reflect.TypeFor[wire.Rules](),
+		"NewConfig": reflect.TypeFor[configs.CreateInput](), "ConfigVersion": reflect.TypeFor[configs.Version](), "Preview": reflect.TypeFor[configs.ScorecardPreview](),
+		"NewIteration": reflect.TypeFor[wire.IterationInput](), "Iteration": reflect.TypeFor[quality.Result](), "RunTimeline": reflect.TypeFor[quality.Timeline](),
+		"NewRollout": reflect.TypeFor[wire.RolloutInput](), "Rollout": reflect.TypeFor[rollout.Record](), "RolloutBundle": reflect.TypeFor[rollout.Bundle](),
+		"WebhookInput": reflect.TypeFor[notify.WebhookInput](), "NewWebhook": reflect.TypeFor[notify.NewWebhook](), "WebhookState": reflect.TypeFor[notify.WebhookState](),
+		"Spec": reflect.TypeFor[db.Spec](), "Traffic": reflect.TypeFor[wire.Traffic](),
+		"User": reflect.TypeFor[db.User](), "UserChange": reflect.TypeFor[accounts.UserChange](), "NewToken": reflect.TypeFor[accounts.NewToken](),
 	} {
 		equal(t, "keys that the document lacks", missingKeys(name, kind, schemas[name].Value), nil)
 	}
@@ -139,7 +145,7 @@ func TestFullerCallsKeepToTheDocument(t *testing.T) {
 	post := func(path, body string) *reply { return sc.must(sc.caller, http.MethodPost, path, body) }
 	service, first := sc.fixture("service"), sc.fixture("report")
 
-	sc.caller.do(http.MethodPut, api.Prefix+"/configs/default", "application/yaml", strings.NewReader(fullConfig)).want(http.StatusOK)
+	sc.caller.do(http.MethodPut, wire.Prefix+"/configs/default", "application/yaml", strings.NewReader(fullConfig)).want(http.StatusOK)
 	sc.caller.api(http.MethodPut, "/configs/default", get("/configs/default").body).want(http.StatusOK)
 	post("/reports/$report/acceptances", `{"kind": "glob", "family": "regression", "glob": "/orders/**", `+termsJSON+`}`)
 	post("/reports/$report/acceptances", `{"kind": "field", "finding": "$finding", "this_build_only": true, `+termsJSON+`}`)
@@ -190,14 +196,14 @@ func TestProblemsKeepToTheDocumentAndNameTheField(t *testing.T) {
 		{"GET /reports/unknown", "", 404, ""},
 		{"POST /reports/$report/finish", finishJSON, 409, ""},
 		{"PUT /configs/$config", `{"version": 7}`, 409, ""},
-		{"POST /configs", `{"name": "` + strings.Repeat("x", api.MaxBody) + `"}`, 413, ""},
+		{"POST /configs", `{"name": "` + strings.Repeat("x", wire.MaxBody) + `"}`, 413, ""},
 		{"POST /reports", `{"service": "orders", "biuld": "v1"}`, 422, "biuld"},
 		{"GET /reports?limit=201", "", 422, "limit"},
 		{"POST /reports/$report/acceptances", `{"finding": "$finding", "owner": "a team", "reason": "Known"}`, 422, "until"},
 		{"PUT /configs/$config", `{"comment": "` + strings.Repeat("x", 201) + `"}`, 422, "comment"},
 		{"PUT /configs/$config", "", 422, ""},
 	} {
-		send := s.newScene(caller{role: app.Admin}).prepare(call{request: strings.Replace(c.request, " ", " "+api.Prefix, 1), body: c.body})
+		send := s.newScene(caller{role: app.Admin}).prepare(call{request: strings.Replace(c.request, " ", " "+wire.Prefix, 1), body: c.body})
 		if p := send().problem(c.status); c.field != "" && p.Errors.For(c.field) == "" {
 			t.Errorf("%s: the errors %v do not name %s", c.request, p.Errors, c.field)
 		}

@@ -10,11 +10,12 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
 )
 
-func (c *client) previewOf(draft, query string) app.WholePreview {
+func (c *client) previewOf(draft, query string) configs.ScorecardPreview {
 	c.site.t.Helper()
-	return decode[app.WholePreview](c.api(http.MethodPost, "/configs/default/preview"+query, draft).want(http.StatusOK))
+	return decode[configs.ScorecardPreview](c.api(http.MethodPost, "/configs/default/preview"+query, draft).want(http.StatusOK))
 }
 
 // live sends the editor's form as its script does.

@@ -10,7 +10,9 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 	"shipgrade/web/benchdata"
+	"shipgrade/web/wire"
 )
 
 func TestThePreviousReport(t *testing.T) {
@@ -135,7 +137,7 @@ func TestRerunAgreementFollowsTheWholeChain(t *testing.T) {
 
 	second := rerun(first.ID, passA)
 	canceled := ci.submit(run{rerunOf: second.ID})
-	ci.finish(canceled.ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
+	ci.finish(canceled.ID, wire.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	last := rerun(canceled.ID, passA)
 	equal(t, "confidence when the first run disagrees", last.Readiness.Confidence.Value, 0.5)
 	equal(t, "verdict", last.Readiness.Verdict, grader.Ready)
@@ -154,7 +156,7 @@ func TestAServerGradesAlikeWhetherOrNotItRemembersThePreviousGrade(t *testing.T)
 		for n := 20; n >= 0; n-- {
 			s.advance(time.Minute)
 			if forgets {
-				s.restart(app.Options{})
+				s.restart(workflows.Options{})
 			}
 			in := benchdata.Report(1, n)
 			if n%5 == 0 {

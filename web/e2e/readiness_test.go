@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // tab submits a run and opens its Readiness tab.
@@ -135,7 +136,7 @@ func TestATabRefreshesOnlyWhileItIsStillGrading(t *testing.T) {
 
 func TestANotGradedTabSaysWhy(t *testing.T) {
 	member := newSite(t).token(app.Member)
-	for says, end := range map[string]app.FinishInput{
+	for says, end := range map[string]wire.FinishInput{
 		"Error: out of disk": {Status: report.Error, Error: "out of disk"},
 		"Canceled":           {Status: report.Canceled},
 		"nothing to grade":   completed(&grader.Measurements{}),

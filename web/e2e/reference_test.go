@@ -11,6 +11,7 @@ import (
 	"shipgrade/grader/reference"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const cartSpec = `openapi: 3.1.0
@@ -45,8 +46,8 @@ func productionOf(day time.Time, log string, carts, searches int64) string {
 	}}}})
 }
 
-func (c *client) sendProduction(body string) app.Traffic {
-	return decode[app.Traffic](c.api(http.MethodPost, "/services/orders/production", body).want(http.StatusOK))
+func (c *client) sendProduction(body string) wire.Traffic {
+	return decode[wire.Traffic](c.api(http.MethodPost, "/services/orders/production", body).want(http.StatusOK))
 }
 
 // uploadCarts grades calls through the upload form, and returns the report.
@@ -93,7 +94,7 @@ func TestASpecThatCannotBeUsedIsRefusedAndTheOldOneStays(t *testing.T) {
 			t.Errorf("the refusal of %q does not name the field", bad)
 		}
 	}
-	equal(t, "the spec in use", string(decode[app.Rules](member.api(http.MethodGet, "/services/orders/rules", "")).Spec.Content), cartSpec)
+	equal(t, "the spec in use", string(decode[wire.Rules](member.api(http.MethodGet, "/services/orders/rules", "")).Spec.Content), cartSpec)
 }
 
 func TestALogSentAgainChangesNothingAndAnotherHostsLogAdds(t *testing.T) {

@@ -7,13 +7,13 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
-func (c *client) decision(build string) api.Release {
+func (c *client) decision(build string) wire.Release {
 	c.site.t.Helper()
-	return decode[api.Release](c.api(http.MethodGet, "/services/orders/release?build="+build, "").want(http.StatusOK))
+	return decode[wire.Release](c.api(http.MethodGet, "/services/orders/release?build="+build, "").want(http.StatusOK))
 }
 
 func TestAGreenJobDoesNotHideARedOneOfTheSameBuild(t *testing.T) {
@@ -44,7 +44,7 @@ func TestABuildWithoutAVerdictIsNeverReady(t *testing.T) {
 	ci.submit(run{build: "v1", job: "unit", m: tests(passA)})
 	running := ci.submit(run{build: "v1", job: "e2e"})
 	equal(t, "while a job runs", ci.decision("v1").Verdict, grader.StillGrading)
-	ci.finish(running.ID, app.FinishInput{Status: report.Canceled}).want(http.StatusOK)
+	ci.finish(running.ID, wire.FinishInput{Status: report.Canceled}).want(http.StatusOK)
 	equal(t, "once it is canceled", ci.decision("v1").Verdict, grader.NotGraded)
 
 	s.configure("gate: {require_readiness: false}")

@@ -17,9 +17,17 @@ import (
 	"shipgrade/grader/release"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/releases"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/app/retention"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
-const keepDays = app.MinKeepDays
+const keepDays = retention.MinKeepDays
 
 // An archive is a site whose service "orders" gets old.
 type archive struct {
@@ -50,9 +58,9 @@ func (a *archive) fillHome() {
 	}
 }
 
-func (a *archive) retain() app.Dropped {
+func (a *archive) retain() retention.Dropped {
 	a.t.Helper()
-	dropped, err := a.app.Retain(a.t.Context(), keepDays)
+	dropped, err := a.app.Retention.Retain(a.t.Context(), keepDays)
 	check(a.t, err)
 	return dropped
 }
@@ -72,7 +80,7 @@ func (a *archive) kept(path string, ids ...string) (kept []bool) {
 
 func (a *archive) accept(id string) {
 	a.t.Helper()
-	_, err := a.app.Accept(a.t.Context(), app.Operator(), id, app.AcceptInput{
+	_, err := a.app.Acceptances.Accept(a.t.Context(), app.Operator(), id, acceptances.Input{
 		Choice: grader.Choice{Kind: grader.AcceptBaseline}, Owner: "sample team", Reason: "Known", Until: a.now().Format(time.DateOnly),
 	})
 	check(a.t, err)
@@ -118,19 +126,19 @@ func TestRetentionGoesByWhenTheServerReceivedAResult(t *testing.T) {
 	newer := a.send(run{build: "v2", job: "b", m: tests(passA), started: epoch.AddDate(-1, 0, 0)})
 	a.advance(keepDays*day - 20*time.Minute)
 	a.fillHome()
-	equal(t, "dropped", a.retain(), app.Dropped{Reports: 1})
+	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 1})
 	equal(t, "kept at exactly the age", a.kept("/reports/", older, newer), []bool{false, true})
 	a.advance(time.Millisecond)
 	a.retain()
 	equal(t, "kept past it", a.kept("/reports/", newer), []bool{false})
-	equal(t, "dropped by another pass", a.retain(), app.Dropped{})
+	equal(t, "dropped by another pass", a.retain(), retention.Dropped{})
 
 	log, err := a.app.AuditLog(t.Context(), app.Operator(), app.HistoryQuery{})
 	check(t, err)
 	line := log.Items[0]
 	equal(t, "audit", []string{line.Actor, line.Action, line.Subject, line.Detail}, []string{"retention", "retention.drop", "orders", "1 report, older than 30 days"})
 	equal(t, "audit lines, with the token's", len(log.Items), 3)
-	_, err = a.app.Retain(t.Context(), keepDays-1)
+	_, err = a.app.Retention.Retain(t.Context(), keepDays-1)
 	equal(t, "too few days are refused", err != nil, true)
 }
 
@@ -166,11 +174,11 @@ func TestALateResultCannotMakeADroppedBuildReady(t *testing.T) {
 	a.moveOn()
 	a.iterate("new", `"run": "another", `)
 	a.sendRollout("new").want(http.StatusCreated)
-	equal(t, "dropped", a.retain(), app.Dropped{Reports: 4, Iterations: 1, Runs: 1, Rollouts: 1})
+	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 4, Iterations: 1, Runs: 1, Rollouts: 1})
 	for _, build := range []string{"v1", "quality", "unit", "ungraded"} {
 		late := a.admin.api(http.MethodPost, "/reports", run{build: build, job: "e2e", m: tests(passA)}.json())
 		contains(t, late.problem(http.StatusConflict).Detail, "Retention dropped the build", "new build")
-		a.admin.sendShard(1, 1, tests(passA), func(in *app.SubmitInput) { in.Build = build }).want(http.StatusConflict)
+		a.admin.sendShard(1, 1, tests(passA), func(in *wire.SubmitInput) { in.Build = build }).want(http.StatusConflict)
 		a.sendIteration(build, "").want(http.StatusConflict)
 		a.sendRollout(build).want(http.StatusConflict)
 		equal(t, "the decision on "+build, a.admin.decision(build).Verdict, grader.NotGraded)
@@ -185,7 +193,7 @@ func TestRetentionClosesABuildWhoseFailedMatrixLegCouldCountAgain(t *testing.T) 
 	a := newArchive(t)
 	leg := func(build, commit, ciRun string, passed int64) *reply {
 		labels := grader.Labels{Service: "orders", Build: build, Job: build, Commit: commit, JobURL: "https://ci.test/" + ciRun}
-		return a.admin.api(http.MethodPost, "/reports", asJSON(app.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: tests(passed)}}))
+		return a.admin.api(http.MethodPost, "/reports", asJSON(wire.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: tests(passed)}}))
 	}
 	for build, passed := range map[string]int64{"failed": passF, "passed": passA, "kept": passF} {
 		leg(build, "first", "1", passed)
@@ -196,7 +204,7 @@ func TestRetentionClosesABuildWhoseFailedMatrixLegCouldCountAgain(t *testing.T) 
 	a.moveOn()
 	leg("kept", "first", "3", passA)
 	equal(t, "with its history", a.admin.decision("kept").Verdict, grader.NotReady)
-	equal(t, "dropped", a.retain(), app.Dropped{Reports: 6})
+	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 6})
 	leg("failed", "first", "3", passA).want(http.StatusConflict)
 	leg("passed", "first", "3", passA).want(http.StatusCreated)
 }
@@ -218,20 +226,20 @@ func TestRetentionSparesAnAcceptedReportAndWhatItWasComparedWith(t *testing.T) {
 	// Its previous report held its letters since the third.
 	equal(t, "kept", a.kept("/reports/", ids...), []bool{false, false, true, false, false, true, true, false})
 	equal(t, "its findings", pages(), before)
-	equal(t, "dropped by another pass", a.retain(), app.Dropped{})
+	equal(t, "dropped by another pass", a.retain(), retention.Dropped{})
 	a.wantNoDeadLink()
 
 	contains(t, text(a.admin.page("/reports/"+ids[5]).Find("#provenance")), "no longer kept")
-	family, err := a.app.Family(t.Context(), app.Operator(), ids[5], grader.Regression, app.FindingQuery{})
+	family, err := a.app.Reports.Family(t.Context(), app.Operator(), ids[5], grader.Regression, reports.FindingQuery{})
 	check(t, err)
 	equal(t, "findings gone since a dropped report", family.Counts.Gone, 0)
 	a.admin.page("/reports/" + ids[6] + "/compare?with=" + ids[5])
 	a.accept(ids[5])
-	rows, err := a.app.Preview(t.Context(), app.Operator(), db.DefaultConfig, &config.Config{}, app.PreviewQuery{Limit: 200})
+	rows, err := a.app.Configs.Preview(t.Context(), app.Operator(), db.DefaultConfig, &config.Config{}, configs.PreviewQuery{Limit: 200})
 	check(t, err)
 	equal(t, "previewed", len(rows), 23)
 	for _, build := range []string{"v2", "v5", "v6"} {
-		bundle, err := a.app.Bundle(t.Context(), app.Operator(), "orders", app.ReleaseQuery{Build: build})
+		bundle, err := a.app.Releases.Bundle(t.Context(), app.Operator(), "orders", releases.Query{Build: build})
 		check(t, err)
 		equal(t, "reports in the bundle", len(bundle.Readiness), 1)
 		equal(t, "differences in the bundle", bundle.Verify(""), []release.Difference(nil))
@@ -246,7 +254,7 @@ func TestAnUnbrokenHistoryShrinksAndItsNextTrendIsTheSame(t *testing.T) {
 		ids = append(ids, a.send(run{m: tests([]int64{passB, passA}[i%2])}))
 	}
 	// Ten are old, and the last of those is the previous report of one that is not.
-	equal(t, "dropped", a.retain(), app.Dropped{Reports: 9})
+	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 9})
 	equal(t, "kept", a.kept("/reports/", ids[8], ids[9], ids[10]), []bool{false, true, true})
 	a.advance(time.Minute)
 	next := a.admin.submit(run{m: tests(passB)}).Readiness
@@ -280,7 +288,7 @@ func TestRetentionSparesWhatAnUngradedReportWillBeComparedWith(t *testing.T) {
 	a.retain()
 	equal(t, "kept", a.kept("/reports/", ids[1], ids[3], running), []bool{true, true, true})
 	finished := decode[report.Report](a.admin.finish(running, completed(tests(passF))).want(http.StatusOK))
-	analyzed, err := a.app.Reanalyze(t.Context(), app.Operator(), imported)
+	analyzed, err := a.app.Grading.Reanalyze(t.Context(), app.Operator(), imported)
 	check(t, err)
 	equal(t, "Trend", []grader.Letter{finished.Readiness.Row(grader.Trend).Letter, analyzed.Readiness.Row(grader.Trend).Letter}, []grader.Letter{grader.F, grader.F})
 	a.moveOn()
@@ -310,7 +318,7 @@ func TestRetentionLeavesHomeAsItWas(t *testing.T) {
 func TestRerunsAndTheirShardsStayOrGoTogether(t *testing.T) {
 	a := newArchive(t)
 	sharded := func(key string) (first, rerun string) {
-		keyed := func(in *app.SubmitInput) { in.RunKey, in.Job = key, key }
+		keyed := func(in *wire.SubmitInput) { in.RunKey, in.Job = key, key }
 		a.admin.shard(1, 2, passF, keyed)
 		return a.admin.shard(2, 2, passA, keyed).ID, a.admin.shard(2, 2, passA, keyed).ID
 	}
@@ -323,7 +331,7 @@ func TestRerunsAndTheirShardsStayOrGoTogether(t *testing.T) {
 	a.send(run{build: "v3", job: "chain", rerunOf: middle, m: tests(passA)})
 	a.retain()
 	equal(t, "kept", a.kept("/reports/", accepted, itsRerun, root, middle, first, rerun), []bool{true, true, true, true, false, false})
-	late := a.admin.shard(2, 2, passA, func(in *app.SubmitInput) { in.RunKey, in.Job = "kept", "kept" })
+	late := a.admin.shard(2, 2, passA, func(in *wire.SubmitInput) { in.RunKey, in.Job = "kept", "kept" })
 	equal(t, "tests with a late shard of the kept run", late.Measurements.Regression.Total, 2000)
 	equal(t, "a late shard of the dropped run", a.admin.shard(2, 2, passA).Readiness.Verdict, grader.StillGrading)
 }
@@ -334,14 +342,14 @@ func TestAQualityRunShrinksAndGoesWithItsLastIteration(t *testing.T) {
 	first, second := a.iterate("v1", "", minor), a.iterate("v2", "", minor)
 	gone, noted := a.iterate("v3", `"run": "gone", `, minor), a.iterate("v4", `"run": "noted", `)
 	note := func(r quality.Result) {
-		_, err := a.app.AddNote(t.Context(), app.Operator(), r.Run.ID, app.NoteInput{Text: "A note"})
+		_, err := a.app.Quality.AddNote(t.Context(), app.Operator(), r.Run.ID, qualityruns.NoteInput{Text: "A note"})
 		check(t, err)
 	}
 	note(gone)
 	a.moveOn()
 	note(noted)
 	third := a.iterate("v5", "")
-	equal(t, "dropped", a.retain(), app.Dropped{Iterations: 2, Runs: 1})
+	equal(t, "dropped", a.retain(), retention.Dropped{Iterations: 2, Runs: 1})
 	equal(t, "iterations", a.kept("/quality/iterations/", first.ID, second.ID, gone.ID, noted.ID), []bool{false, true, false, true})
 	equal(t, "runs", a.kept("/quality/runs/", first.Run.ID, gone.Run.ID, noted.Run.ID), []bool{true, false, true})
 	equal(t, "the recent iteration", decode[quality.Result](a.admin.api(http.MethodGet, "/quality/iterations/"+third.ID, "")).Trend, third.Trend)
@@ -358,11 +366,11 @@ func TestProductionCountsAreKeptForTheCoverageWindow(t *testing.T) {
 		for _, age := range ages {
 			counts.Days = append(counts.Days, reference.ProductionDay{Day: daysAgo(age), Log: "log", NotHTTP: 1})
 		}
-		_, err := a.app.SaveProduction(t.Context(), app.Operator(), service, &counts)
+		_, err := a.app.References.SaveProduction(t.Context(), app.Operator(), service, &counts)
 		check(t, err)
 	}
-	equal(t, "dropped", a.retain(), app.Dropped{ProductionLogs: 2})
-	traffic, err := a.app.Traffic(t.Context(), app.Operator(), "quiet")
+	equal(t, "dropped", a.retain(), retention.Dropped{ProductionLogs: 2})
+	traffic, err := a.app.References.Traffic(t.Context(), app.Operator(), "quiet")
 	check(t, err)
 	equal(t, "the last day", traffic.LastDay, daysAgo(100))
 }
@@ -410,12 +418,12 @@ func TestTwoServersDropEachResultOnce(t *testing.T) {
 		a.send(run{build: fmt.Sprint("v", i), m: tests(passC)})
 	}
 	a.moveOn()
-	var dropped [2]app.Dropped
+	var dropped [2]retention.Dropped
 	var failures [2]error
 	var servers sync.WaitGroup
 	for i := range dropped {
 		servers.Go(func() {
-			dropped[i], failures[i] = app.New(a.store, app.Options{Now: a.now}).Retain(t.Context(), keepDays)
+			dropped[i], failures[i] = workflows.New(a.store, workflows.Options{Now: a.now}).Retention.Retain(t.Context(), keepDays)
 		})
 	}
 	servers.Wait()

@@ -9,8 +9,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // A caller has a role through a token or as a person who signed in.
@@ -103,7 +103,7 @@ func (c call) outcomeFor(by caller) (status int, write bool) {
 		return c.status, c.effect != reads && (c.effect != endsSession || by.person)
 	case by.role != nobody:
 		return http.StatusForbidden, false
-	case strings.HasPrefix(c.request, "GET ") && !strings.Contains(c.request, api.Prefix):
+	case strings.HasPrefix(c.request, "GET ") && !strings.Contains(c.request, wire.Prefix):
 		return http.StatusSeeOther, false
 	}
 	return http.StatusUnauthorized, false

@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // rollOut sends a result of build v1 whose one scenario matched in so many of 100 frames.
@@ -18,7 +19,7 @@ func (c *client) rollOut(job, lane string, matched int64) rollout.Record {
 	if matched < 100 {
 		s.First = &rollout.Divergence{Frame: 1, Baseline: new("<b>old</b> password=hunter2secret"), Candidate: new("new")}
 	}
-	return decode[rollout.Record](c.api(http.MethodPost, "/rollouts", asJSON(app.RolloutInput{
+	return decode[rollout.Record](c.api(http.MethodPost, "/rollouts", asJSON(wire.RolloutInput{
 		Labels:   grader.Labels{Service: "orders", Build: "v1", Job: job},
 		Evidence: rollout.Evidence{Scenarios: []rollout.Scenario{s}, Runtime: rollout.Runtime{ResolvedLane: lane}, Queue: &rollout.QueueTelemetry{HighWater: 12}},
 	})).want(http.StatusCreated))

@@ -13,6 +13,9 @@ import (
 	"shipgrade/grader/quality"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/notify"
 )
 
 // A scene makes the fixtures that one call names, each when it is first named. Their names are
@@ -137,16 +140,16 @@ func (sc *scene) makeFixture(name string) string {
 		sc.person("person"+sc.suffix, app.Viewer)
 		return "person" + sc.suffix
 	case "link":
-		secret, err := sc.app.Invite(sc.t.Context(), app.Operator(), app.InviteInput{Name: "invited" + sc.suffix, Role: app.Viewer})
+		secret, err := sc.app.Accounts.Invite(sc.t.Context(), app.Operator(), accounts.InviteInput{Name: "invited" + sc.suffix, Role: app.Viewer})
 		check(sc.t, err)
 		return secret
 	case "webhook":
-		return decode[app.NewWebhook](sc.must(sc.other, http.MethodPost, "/webhooks", webhookJSON)).ID
+		return decode[notify.NewWebhook](sc.must(sc.other, http.MethodPost, "/webhooks", webhookJSON)).ID
 	case "publicService":
 		sc.must(sc.other, http.MethodPatch, "/services/$service", `{"public_badge": true}`)
 		return service
 	case "token":
-		return decode[app.NewToken](sc.must(sc.other, http.MethodPost, "/tokens", `{"name": "ci", "role": "viewer"}`)).ID
+		return decode[accounts.NewToken](sc.must(sc.other, http.MethodPost, "/tokens", `{"name": "ci", "role": "viewer"}`)).ID
 	}
 	sc.t.Fatalf("there is no fixture named $%s", name)
 	return ""
@@ -166,7 +169,7 @@ func (sc *scene) running(sender *client, service string) string {
 }
 
 func (sc *scene) acceptance(author *client) string {
-	return decode[app.Accepted](sc.must(author, http.MethodPost, "/reports/$report/acceptances", acceptJSON)).Acceptance.ID
+	return decode[acceptances.Accepted](sc.must(author, http.MethodPost, "/reports/$report/acceptances", acceptJSON)).Acceptance.ID
 }
 
 // must makes a call of the API that has to succeed.

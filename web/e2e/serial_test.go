@@ -13,8 +13,9 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/wire"
 )
 
 // A trial is a new service with a config of the same name, on which some requests are to meet.
@@ -38,12 +39,12 @@ func (tr trial) submitting(key string, r run) func() *reply {
 	return func() *reply { return tr.with("Idempotency-Key", key).api(http.MethodPost, "/reports", r.json()) }
 }
 
-func (tr trial) finishing(key, id string, in app.FinishInput) func() *reply {
+func (tr trial) finishing(key, id string, in wire.FinishInput) func() *reply {
 	return func() *reply { return tr.with("Idempotency-Key", key).finish(id, in) }
 }
 
 func (tr trial) accepting(r report.Report, finding int) func() *reply {
-	return tr.calling(http.MethodPost, "/reports/"+r.ID+"/acceptances", asJSON(app.AcceptInput{
+	return tr.calling(http.MethodPost, "/reports/"+r.ID+"/acceptances", asJSON(acceptances.Input{
 		Choice: grader.Choice{Finding: keyAt(r, grader.Regression, finding)}, Owner: "payments", Reason: "Known", Until: daysOn(10),
 	}))
 }
@@ -54,7 +55,7 @@ func (tr trial) saving(document string) func() *reply {
 
 func (tr trial) sharding(number int, passed int64) func() *reply {
 	return func() *reply {
-		return tr.sendShard(number, 3, tests(passed), func(in *app.SubmitInput) { in.Service = tr.name })
+		return tr.sendShard(number, 3, tests(passed), func(in *wire.SubmitInput) { in.Service = tr.name })
 	}
 }
 
@@ -67,7 +68,7 @@ var contests = map[string]contest{
 		id := tr.submit(tr.run("v1", nil)).ID
 		return []func() *reply{
 			tr.finishing(tr.name, id, completed(tests(passA))), tr.finishing(tr.name, id, completed(tests(passA))),
-			tr.finishing("", id, completed(tests(passF))), tr.finishing("", id, app.FinishInput{Status: report.Canceled}),
+			tr.finishing("", id, completed(tests(passF))), tr.finishing("", id, wire.FinishInput{Status: report.Canceled}),
 		}
 	},
 	"finishes that are each other's previous report": func(tr trial) (requests []func() *reply) {
@@ -84,11 +85,11 @@ var contests = map[string]contest{
 		}
 	},
 	"reopenings, an extension and a report": func(tr trial) []func() *reply {
-		made := decode[app.Accepted](tr.accepting(tr.submit(tr.run("v1", tests(960))), 0)().want(http.StatusCreated))
+		made := decode[acceptances.Accepted](tr.accepting(tr.submit(tr.run("v1", tests(960))), 0)().want(http.StatusCreated))
 		path := "/acceptances/" + made.Acceptance.ID
 		return []func() *reply{
 			tr.calling(http.MethodDelete, path, ""), tr.calling(http.MethodDelete, path, ""),
-			tr.calling(http.MethodPatch, path, asJSON(app.ExtendInput{Until: daysOn(20)})), tr.submitting("", tr.run("v2", tests(960))),
+			tr.calling(http.MethodPatch, path, asJSON(acceptances.ExtendInput{Until: daysOn(20)})), tr.submitting("", tr.run("v2", tests(960))),
 		}
 	},
 	"config saves and a report": func(tr trial) []func() *reply {
@@ -208,7 +209,7 @@ func (tr trial) stored() (state []string) {
 		paths = append(paths, "/reports/"+r.ID, "/reports/"+r.ID+"/grades")
 	}
 	for _, path := range paths {
-		state = append(state, tr.get(api.Prefix+path).want(http.StatusOK).body)
+		state = append(state, tr.get(wire.Prefix+path).want(http.StatusOK).body)
 	}
 	log, err := tr.site.app.AuditLog(tr.site.t.Context(), app.Operator(), app.HistoryQuery{})
 	check(tr.site.t, err)

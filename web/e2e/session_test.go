@@ -9,20 +9,21 @@ import (
 	"time"
 
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 const throttleWindow = 15 * time.Minute
 
 func (s *site) setupLink() string {
 	s.t.Helper()
-	secret, err := s.app.SetupLink(s.t.Context())
+	secret, err := s.app.Accounts.SetupLink(s.t.Context())
 	check(s.t, err)
 	return "/welcome/" + secret
 }
 
 func (s *site) resetLink(name string) string {
 	s.t.Helper()
-	secret, err := s.app.ResetPassword(s.t.Context(), app.Operator(), name)
+	secret, err := s.app.Accounts.ResetPassword(s.t.Context(), app.Operator(), name)
 	check(s.t, err)
 	return "/welcome/" + secret
 }
@@ -84,7 +85,7 @@ func TestLinksExpire(t *testing.T) {
 		"setup": {day, (*site).setupLink},
 		"reset": {day, func(s *site) string { s.browser(app.Viewer); return s.resetLink("viewer") }},
 		"invitation": {7 * day, func(s *site) string {
-			secret, err := s.app.Invite(s.t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
+			secret, err := s.app.Accounts.Invite(s.t.Context(), app.Operator(), accounts.InviteInput{Name: "viewer", Role: app.Viewer})
 			check(s.t, err)
 			return "/welcome/" + secret
 		}},
@@ -154,10 +155,10 @@ func TestAFailedSignInDoesNotTellWhoHasAnAccount(t *testing.T) {
 	s := newSite(t)
 	s.browser(app.Viewer)
 	disabled := s.person("disabled", app.Viewer)
-	_, err := s.app.ChangeUser(t.Context(), app.Operator(), "disabled", app.UserChange{Disabled: new(true)})
+	_, err := s.app.Accounts.ChangeUser(t.Context(), app.Operator(), "disabled", accounts.UserChange{Disabled: new(true)})
 	check(t, err)
 	equal(t, "a disabled person is signed in", disabled.signedIn(), false)
-	_, err = s.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "invited", Role: app.Admin})
+	_, err = s.app.Accounts.Invite(t.Context(), app.Operator(), accounts.InviteInput{Name: "invited", Role: app.Admin})
 	check(t, err)
 	for name, typed := range map[string]string{"viewer": "wrong password", "unknown": password, "disabled": password, "invited": "", "": ""} {
 		r := s.anonymous().signIn(name, typed).want(http.StatusUnauthorized)

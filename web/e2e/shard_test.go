@@ -9,14 +9,15 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
-func (c *client) sendShard(number, count int, m *grader.Measurements, adjust ...func(*app.SubmitInput)) *reply {
-	in := app.SubmitInput{
+func (c *client) sendShard(number, count int, m *grader.Measurements, adjust ...func(*wire.SubmitInput)) *reply {
+	in := wire.SubmitInput{
 		Labels:     grader.Labels{Service: "orders", Commit: "8f3c"},
-		ShardInput: app.ShardInput{RunKey: "5", Shard: number, ShardCount: count}, Evidence: grader.Evidence{Measurements: m},
+		ShardInput: wire.ShardInput{RunKey: "5", Shard: number, ShardCount: count}, Evidence: grader.Evidence{Measurements: m},
 	}
 	for _, change := range adjust {
 		change(&in)
@@ -24,7 +25,7 @@ func (c *client) sendShard(number, count int, m *grader.Measurements, adjust ...
 	return c.api(http.MethodPost, "/reports", asJSON(in))
 }
 
-func (c *client) shard(number, count int, passed int64, adjust ...func(*app.SubmitInput)) report.Report {
+func (c *client) shard(number, count int, passed int64, adjust ...func(*wire.SubmitInput)) report.Report {
 	c.site.t.Helper()
 	return decode[report.Report](c.sendShard(number, count, tests(passed), adjust...).want(http.StatusCreated))
 }
@@ -32,7 +33,7 @@ func (c *client) shard(number, count int, passed int64, adjust ...func(*app.Subm
 func TestShardsFeedOneReportAndARepeatedOneReplacesItself(t *testing.T) {
 	s := newDocumentedSite(t)
 	ci := s.token(app.Submitter)
-	first := ci.shard(3, 3, passF, func(in *app.SubmitInput) { in.JobURL = "https://ci.test/5" })
+	first := ci.shard(3, 3, passF, func(in *wire.SubmitInput) { in.JobURL = "https://ci.test/5" })
 	ci.shard(3, 3, 990)
 	equal(t, "readiness", ci.shard(1, 3, 995).Readiness, grader.Ungraded(grader.StillGrading, "2 of 3 shards arrived. Missing: shard 2."))
 	page := s.browser(app.Viewer).page("/reports/" + first.ID)
@@ -71,9 +72,9 @@ func TestAMissingShardEndsInNotGradedAndALateOneCannotMendIt(t *testing.T) {
 		check(t, s.app.Sweep(t.Context()))
 		equal(t, "verdict", ci.report(id).Readiness.Verdict, want)
 	}
-	after(app.DefaultRunTimeout, grader.StillGrading)
+	after(workflows.DefaultRunTimeout, grader.StillGrading)
 	ci.shard(2, 3, passA)
-	after(app.DefaultRunTimeout, grader.StillGrading)
+	after(workflows.DefaultRunTimeout, grader.StillGrading)
 	after(time.Second, grader.NotGraded)
 	equal(t, "missing", texts(s.browser(app.Viewer).page("/reports/"+id).Find("#shards .missing")), []string{"Shard 3 never arrived"})
 	contains(t, text(s.browser(app.Member).page("/").Find("#services")), "nothing was heard from it for 2 hours. 2 of 3 shards arrived. Missing: shard 3.")
@@ -98,7 +99,7 @@ func TestAShardThatRunsAgainMakesANewReportWithTheOthers(t *testing.T) {
 
 func TestShardsOfUnnamedCodeAreNotReused(t *testing.T) {
 	ci := newSite(t).token(app.Submitter)
-	unnamed := func(in *app.SubmitInput) { in.Commit = "" }
+	unnamed := func(in *wire.SubmitInput) { in.Commit = "" }
 	ci.shard(1, 2, passA, unnamed)
 	ci.shard(2, 2, passA, unnamed)
 	equal(t, "status", ci.shard(1, 2, passA, unnamed).Status, report.Running)
@@ -108,14 +109,14 @@ func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
 	s := newSite(t)
 	ci := s.token(app.Submitter)
 	first := ci.shard(1, 2, passA)
-	for name, change := range map[string]func(*app.SubmitInput){
-		"build": func(in *app.SubmitInput) { in.Build = "v2" }, "branch": func(in *app.SubmitInput) { in.Branch = "fix" },
-		"commit": func(in *app.SubmitInput) { in.Commit = "" }, "job": func(in *app.SubmitInput) { in.Job = "e2e" },
-		"shard_count": func(in *app.SubmitInput) { in.ShardCount = 3 }, "shard_count 0": func(in *app.SubmitInput) { in.ShardCount = 0 },
-		"shard": func(in *app.SubmitInput) { in.Shard = 3 }, "shard 0": func(in *app.SubmitInput) { in.Shard = 0 },
-		"run_key": func(in *app.SubmitInput) { in.RunKey = "" }, "measurements": func(in *app.SubmitInput) { in.Measurements = nil },
-		"grade": func(in *app.SubmitInput) { in.Grade = new(false) }, "job_url": func(in *app.SubmitInput) { in.JobURL = "data:text/html,x" },
-		"measurements.performance.latency_ms.p99": func(in *app.SubmitInput) {
+	for name, change := range map[string]func(*wire.SubmitInput){
+		"build": func(in *wire.SubmitInput) { in.Build = "v2" }, "branch": func(in *wire.SubmitInput) { in.Branch = "fix" },
+		"commit": func(in *wire.SubmitInput) { in.Commit = "" }, "job": func(in *wire.SubmitInput) { in.Job = "e2e" },
+		"shard_count": func(in *wire.SubmitInput) { in.ShardCount = 3 }, "shard_count 0": func(in *wire.SubmitInput) { in.ShardCount = 0 },
+		"shard": func(in *wire.SubmitInput) { in.Shard = 3 }, "shard 0": func(in *wire.SubmitInput) { in.Shard = 0 },
+		"run_key": func(in *wire.SubmitInput) { in.RunKey = "" }, "measurements": func(in *wire.SubmitInput) { in.Measurements = nil },
+		"grade": func(in *wire.SubmitInput) { in.Grade = new(false) }, "job_url": func(in *wire.SubmitInput) { in.JobURL = "data:text/html,x" },
+		"measurements.performance.latency_ms.p99": func(in *wire.SubmitInput) {
 			in.Measurements.Performance = &grader.Timing{Transactions: 5, RecordedP99: new(10.0)}
 		},
 	} {
@@ -123,7 +124,7 @@ func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
 		equal(t, "field", ci.sendShard(2, 2, tests(passA), change).problem(http.StatusUnprocessableEntity).Errors[0].Field, field)
 	}
 	s.token(app.Submitter).sendShard(2, 2, tests(passA)).problem(http.StatusForbidden)
-	equal(t, "another service", ci.shard(2, 2, passA, func(in *app.SubmitInput) { in.Service = "cart" }).Status, report.Running)
+	equal(t, "another service", ci.shard(2, 2, passA, func(in *wire.SubmitInput) { in.Service = "cart" }).Status, report.Running)
 	equal(t, "the report", ci.report(first.ID), first)
 }
 
@@ -140,10 +141,10 @@ func TestAShardThatMeasuredNothingCannotMakeAReportReady(t *testing.T) {
 
 func TestAWithdrawnRerunDoesNotKeepAGateRed(t *testing.T) {
 	admin := newSite(t).token(app.Admin)
-	inPipeline := func(in *app.SubmitInput) { in.Build, in.JobURL = "v1", "https://ci.test/5" }
+	inPipeline := func(in *wire.SubmitInput) { in.Build, in.JobURL = "v1", "https://ci.test/5" }
 	admin.shard(1, 1, passF, inPipeline)
 	mistake := admin.shard(1, 1, passF, inPipeline)
 	admin.api(http.MethodPost, "/reports/"+mistake.ID+"/withdraw", `{"reason": "Wrong files"}`).want(http.StatusOK)
 	admin.shard(1, 1, passA, inPipeline)
-	equal(t, "the gate", decode[api.Release](admin.api(http.MethodGet, "/services/orders/release?build=v1", "")).Verdict, grader.Ready)
+	equal(t, "the gate", decode[wire.Release](admin.api(http.MethodGet, "/services/orders/release?build=v1", "")).Verdict, grader.Ready)
 }

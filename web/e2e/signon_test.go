@@ -8,31 +8,33 @@ import (
 	"time"
 
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/workflows"
 )
 
 const issuer = "https://id.example"
 
 func newSignOnSite(t *testing.T) *site {
-	return newSite(t).restart(app.Options{GroupRoles: app.GroupRoles{"platform": app.Admin, "engineers": app.Member, "support": app.Viewer}})
+	return newSite(t).restart(workflows.Options{GroupRoles: accounts.GroupRoles{"platform": app.Admin, "engineers": app.Member, "support": app.Viewer}})
 }
 
-func identity(subject, name string, groups ...string) app.Identity {
-	return app.Identity{Issuer: issuer, Subject: subject, Name: name, Groups: groups}
+func identity(subject, name string, groups ...string) accounts.Identity {
+	return accounts.Identity{Issuer: issuer, Subject: subject, Name: name, Groups: groups}
 }
 
 // signOn returns the browser of someone whom the provider has vouched for, and who they are here.
-func (s *site) signOn(id app.Identity) (*client, app.Actor) {
+func (s *site) signOn(id accounts.Identity) (*client, app.Actor) {
 	s.t.Helper()
-	secret, err := s.app.SignOn(s.t.Context(), id)
+	secret, err := s.app.Accounts.SignOn(s.t.Context(), id)
 	check(s.t, err)
-	by, err := s.app.SessionActor(s.t.Context(), secret)
+	by, err := s.app.Accounts.SessionActor(s.t.Context(), secret)
 	check(s.t, err)
 	return s.anonymous().with("Cookie", "shipgrade_session="+secret), by
 }
 
-func (s *site) wantNoSignOn(id app.Identity) {
+func (s *site) wantNoSignOn(id accounts.Identity) {
 	s.t.Helper()
-	if secret, err := s.app.SignOn(s.t.Context(), id); secret != "" || !errors.Is(err, app.ErrForbidden) {
+	if secret, err := s.app.Accounts.SignOn(s.t.Context(), id); secret != "" || !errors.Is(err, app.ErrForbidden) {
 		s.t.Errorf("signing on as %+v: a session %t, and %v", id, secret != "", err)
 	}
 }
@@ -46,10 +48,10 @@ func TestIssuerAndSubjectAloneSayWhoSignsOn(t *testing.T) {
 	equal(t, "under a new name", renamed, first)
 	_, other := s.signOn(identity("2", "admin", "support"))
 	equal(t, "another subject", other.Name, "admin-3")
-	_, other = s.signOn(app.Identity{Issuer: "https://other.example", Subject: "1", Name: "admin", Groups: []string{"support"}})
+	_, other = s.signOn(accounts.Identity{Issuer: "https://other.example", Subject: "1", Name: "admin", Groups: []string{"support"}})
 	equal(t, "another issuer", other.Name, "admin-4")
 	s.wantNoSignOn(identity("", "admin", "platform"))
-	s.wantNoSignOn(app.Identity{Subject: "1", Groups: []string{"platform"}})
+	s.wantNoSignOn(accounts.Identity{Subject: "1", Groups: []string{"platform"}})
 	s.anonymous().signIn("admin", password).want(http.StatusSeeOther)
 }
 

@@ -11,6 +11,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/services"
 )
 
 func trendColumns(page *goquery.Document) (ids []string) {
@@ -79,7 +80,7 @@ func TestALongTrendShowsItsNewestReportsAndSaysSo(t *testing.T) {
 	for range 120 {
 		ids = append(ids, member.submit(run{m: tests(passA)}).ID)
 	}
-	equal(t, "cut at 120", decode[app.Trend](member.api(http.MethodGet, "/services/orders/trend", "")).Cut, false)
+	equal(t, "cut at 120", decode[services.Trend](member.api(http.MethodGet, "/services/orders/trend", "")).Cut, false)
 	ids = append(ids, member.submit(run{m: tests(passA)}).ID)
 	page := member.page("/services/orders")
 	equal(t, "columns", trendColumns(page), ids[1:])

@@ -9,6 +9,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/wire"
 )
 
 // carrying puts words wherever a report holds free text, and returns the ids of those reports.
@@ -18,7 +20,7 @@ func carrying(member *client, words string) (ids []string) {
 	m.Regression.LeftOut = []grader.LeftOut{{Reason: words, Count: 1}}
 	graded := completed(m)
 	graded.Sources, graded.Notices = []grader.Source{{Name: words, Kind: words}}, []string{words}
-	for _, end := range []app.FinishInput{graded, {Status: report.Error, Error: words}} {
+	for _, end := range []wire.FinishInput{graded, {Status: report.Error, Error: words}} {
 		id := member.submit(run{job: string(end.Status)}).ID
 		member.finish(id, end).want(http.StatusOK)
 		ids = append(ids, id)
@@ -65,7 +67,7 @@ func decisionPages(s *site, words string) []*reply {
 	m := failingWith(grader.Finding{Check: words, Endpoint: words, Field: words, Detail: words + "\n" + words, Count: 40}, fault(words, words, 2))
 	m.Regression.LeftOut = []grader.LeftOut{{Reason: words, Count: 1}}
 	r := admin.submit(run{build: words, branch: words, m: m})
-	in := app.AcceptInput{Choice: worst(r), Owner: words, Reason: words, Until: daysOn(7), ThisBuildOnly: true}
+	in := acceptances.Input{Choice: worst(r), Owner: words, Reason: words, Until: daysOn(7), ThisBuildOnly: true}
 	admin.accept(r, in)
 	in.Kind = grader.AcceptField
 	admin.reopen(admin.accept(r, in)).want(http.StatusOK)

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"shipgrade/grader"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const multipartType = "multipart/form-data; boundary=BOUNDARY"
@@ -62,7 +62,7 @@ func TestAServerOutlivesTheLossOfItsUploadFolder(t *testing.T) {
 	check(t, os.Remove(s.options.UploadDir))
 	s.browser(app.Member).upload(field("service", "orders"), file("unit.xml", junit(1))).redirect()
 	check(t, os.Remove(s.options.UploadDir))
-	s.token(app.Submitter).api(http.MethodPost, "/reports", padded(api.MaxBody+1)).want(http.StatusCreated)
+	s.token(app.Submitter).api(http.MethodPost, "/reports", padded(wire.MaxBody+1)).want(http.StatusCreated)
 }
 
 func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 func sampleUpload() string {
@@ -62,7 +62,7 @@ func TestAClientThatVanishesWhileSendingLeavesNothing(t *testing.T) {
 	admin := s.token(app.Admin)
 	report, upload := run{m: everyFamily()}.json(), sampleUpload()
 	for _, sent := range []struct{ path, contentType, body string }{
-		{api.Prefix + "/reports", "application/json", report}, {api.Prefix + "/uploads", multipartType, upload}, {"/reports/new", multipartType, upload},
+		{wire.Prefix + "/reports", "application/json", report}, {wire.Prefix + "/uploads", multipartType, upload}, {"/reports/new", multipartType, upload},
 	} {
 		for _, n := range []int{1, len(sent.body) / 2, len(sent.body) - 1} {
 			for _, reset := range []bool{false, true} {
@@ -109,7 +109,7 @@ func TestAClientThatVanishesAtAnyStepOfAnUploadLeavesAllOrNothing(t *testing.T) 
 		f := &fuse{}
 		f.Context, f.end = context.WithCancel(patience)
 		f.left.Store(step)
-		r := httptest.NewRequestWithContext(f, http.MethodPost, origin+api.Prefix+"/uploads", strings.NewReader(sampleUpload()))
+		r := httptest.NewRequestWithContext(f, http.MethodPost, origin+wire.Prefix+"/uploads", strings.NewReader(sampleUpload()))
 		r.Header.Set("Content-Type", multipartType)
 		admin.send(r)
 		f.end()

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"shipgrade/grader/wording"
-	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 )
 
 // CallbackPath is where the provider sends people back, below the public address.
@@ -122,7 +122,7 @@ func (p *Provider) Begin(ctx context.Context, attempt Attempt) (string, error) {
 }
 
 // Finish trades the code that a browser brought back for a checked identity. No token is kept.
-func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id app.Identity, err error) {
+func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id accounts.Identity, err error) {
 	found, err := p.discover(ctx)
 	if err != nil {
 		return id, err
@@ -142,7 +142,7 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id
 			return id, failed("the user info", err)
 		}
 	}
-	return app.Identity{Issuer: p.config.Issuer, Subject: said.text("sub"), Name: said.name(), Groups: said.groups(p.config.GroupsClaim)}, nil
+	return accounts.Identity{Issuer: p.config.Issuer, Subject: said.text("sub"), Name: said.name(), Groups: said.groups(p.config.GroupsClaim)}, nil
 }
 
 func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.Token, attempt Attempt) (said claims, err error) {

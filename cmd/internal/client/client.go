@@ -15,7 +15,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 // attemptTimeout leaves room to upload and grade the largest report.
@@ -39,7 +39,7 @@ func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Cl
 		return nil, errors.New("--server must be an address such as https://shipgrade.example.com")
 	}
 	return &Client{
-		base: base.JoinPath(api.Prefix), token: token, retryFor: retryFor, onRetry: onRetry,
+		base: base.JoinPath(wire.Prefix), token: token, retryFor: retryFor, onRetry: onRetry,
 		http: &http.Client{
 			Timeout: attemptTimeout,
 			// A redirect would turn a POST into a GET, or take the token elsewhere.

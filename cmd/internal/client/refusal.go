@@ -11,13 +11,13 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 // refusal turns a failed reply into an error, which is permanent unless trying again may help.
 func refusal(reply *http.Response) error {
 	err := fmt.Errorf("the server answered %s", reply.Status)
-	var problem api.Problem
+	var problem wire.Problem
 	if json.UnmarshalRead(reply.Body, &problem) == nil && problem.Detail != "" {
 		err = fmt.Errorf("%w: %w", err, problem)
 	} else if location, missing := reply.Location(); missing == nil {
@@ -46,6 +46,6 @@ func errNotShipgrade(base *url.URL) error {
 
 // Refused reports whether err is the server's refusal with the given status.
 func Refused(err error, status int) bool {
-	problem, ok := errors.AsType[api.Problem](err)
+	problem, ok := errors.AsType[wire.Problem](err)
 	return ok && problem.Status == status
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/release"
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 func (c *Client) ofBuild(service, build, what string) request {
@@ -19,8 +19,8 @@ func (c *Client) ofBuild(service, build, what string) request {
 }
 
 // Release returns the decision on a build.
-func (c *Client) Release(ctx context.Context, service, build string) (*api.Release, error) {
-	r, err := call[api.Release](ctx, c, c.ofBuild(service, build, "release"))
+func (c *Client) Release(ctx context.Context, service, build string) (*wire.Release, error) {
+	r, err := call[wire.Release](ctx, c, c.ofBuild(service, build, "release"))
 	if err == nil && r.Build != build {
 		return nil, errNotShipgrade(c.base)
 	}

@@ -7,19 +7,23 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/services"
 )
 
 // accept accepts the findings that move a family's rate on a service's last report.
 func accept(service string, family grader.Family, days int, reason string) func(*player) error {
 	return func(p *player) error {
 		report := p.latest[service]
-		in := app.AcceptInput{Owner: service + " team", Reason: reason, Until: p.now.UTC().AddDate(0, 0, days).Format(time.DateOnly)}
+		in := acceptances.Input{Owner: service + " team", Reason: reason, Until: p.now.UTC().AddDate(0, 0, days).Format(time.DateOnly)}
 		for _, f := range report.Measurements.Findings(family) {
 			if !f.Informational() {
 				in.Findings = append(in.Findings, f.Key)
 			}
 		}
-		made, err := p.app.Accept(p.ctx, Visitor(), report.ID, in)
+		made, err := p.app.Acceptances.Accept(p.ctx, Visitor(), report.ID, in)
 		p.accepted[service] = made.Acceptance.ID
 		return err
 	}
@@ -27,7 +31,7 @@ func accept(service string, family grader.Family, days int, reason string) func(
 
 func reopen(service string) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.Reopen(p.ctx, Visitor(), p.accepted[service])
+		_, err := p.app.Acceptances.Reopen(p.ctx, Visitor(), p.accepted[service])
 		return err
 	}
 }
@@ -36,7 +40,7 @@ func saveConfig(name, note, text string) func(*player) error {
 	return func(p *player) error {
 		config, err := config.Parse([]byte(text))
 		if err == nil {
-			_, err = p.app.SaveConfig(p.ctx, Visitor(), app.SaveInput{Name: name, Note: note, Config: config})
+			_, err = p.app.Configs.Save(p.ctx, Visitor(), configs.SaveInput{Name: name, Note: note, Config: config})
 		}
 		return err
 	}
@@ -48,21 +52,21 @@ func assign(service, name, text string) func(*player) error {
 		if err := saveConfig(name, "For services that handle money", text)(p); err != nil {
 			return err
 		}
-		_, err := p.app.ChangeService(p.ctx, Visitor(), service, app.ServiceChange{Config: &name})
+		_, err := p.app.Services.Change(p.ctx, Visitor(), service, services.Change{Config: &name})
 		return err
 	}
 }
 
 func withdraw(service, reason string) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.Withdraw(p.ctx, Visitor(), p.latest[service].ID, app.WithdrawInput{Reason: reason})
+		_, err := p.app.Grading.Withdraw(p.ctx, Visitor(), p.latest[service].ID, app.WithdrawInput{Reason: reason})
 		return err
 	}
 }
 
 func invite(name string, role app.Role) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.Invite(p.ctx, Visitor(), app.InviteInput{Name: name, Role: role})
+		_, err := p.app.Accounts.Invite(p.ctx, Visitor(), accounts.InviteInput{Name: name, Role: role})
 		return err
 	}
 }
@@ -70,7 +74,7 @@ func invite(name string, role app.Role) func(*player) error {
 // logProduction sends a day's access log, as a nightly job would.
 func logProduction(service string) func(*player) error {
 	return func(p *player) error {
-		rules, err := p.app.Rules(p.ctx, runner(), service)
+		rules, err := p.app.References.Rules(p.ctx, runner(), service)
 		if err != nil {
 			return err
 		}
@@ -78,7 +82,7 @@ func logProduction(service string) func(*player) error {
 		req.Production = folder("logs", map[string][]byte{"access.log": accessLog(p.now)})
 		counts, err := collect.CountProduction(p.ctx, req)
 		if err == nil {
-			_, err = p.app.SaveProduction(p.ctx, runner(), service, &counts)
+			_, err = p.app.References.SaveProduction(p.ctx, runner(), service, &counts)
 		}
 		return err
 	}
@@ -86,7 +90,7 @@ func logProduction(service string) func(*player) error {
 
 func attachSpec(service string) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.AttachSpec(p.ctx, Visitor(), service, spec)
+		_, err := p.app.References.AttachSpec(p.ctx, Visitor(), service, spec)
 		return err
 	}
 }

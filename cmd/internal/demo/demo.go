@@ -13,6 +13,9 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 // Visitor is who the demo's pages are shown to.
@@ -23,7 +26,7 @@ func runner() app.Actor { return app.Actor{ID: "demo-ci", Name: "sample CI", Rol
 // A player acts out the sample history on a clock of its own.
 type player struct {
 	ctx context.Context
-	app *app.App
+	app *workflows.Set
 	now time.Time
 	// latest holds each service's last report.
 	latest map[string]*report.Report
@@ -40,7 +43,7 @@ type event struct {
 // Seed fills an empty database with a history that ends now, and returns a submitter's token.
 func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
 	p := &player{ctx: ctx, latest: map[string]*report.Report{}, accepted: map[string]string{}}
-	p.app = app.New(store, app.Options{Now: func() time.Time { return p.now }})
+	p.app = workflows.New(store, workflows.Options{Now: func() time.Time { return p.now }})
 	events := history()
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.ago, a.ago) })
 	for _, e := range events {
@@ -49,12 +52,12 @@ func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
 			return "", err
 		}
 	}
-	token, err := p.app.CreateToken(ctx, Visitor(), app.TokenInput{Name: "sample CI", Role: app.Submitter})
+	token, err := p.app.Tokens.Create(ctx, Visitor(), accounts.TokenInput{Name: "sample CI", Role: app.Submitter})
 	return token.Secret, err
 }
 
 func (p *player) collect(service string, r run) (grader.Evidence, error) {
-	rules, err := p.app.Rules(p.ctx, runner(), service)
+	rules, err := p.app.References.Rules(p.ctx, runner(), service)
 	if err != nil {
 		return grader.Evidence{}, err
 	}
@@ -63,20 +66,20 @@ func (p *player) collect(service string, r run) (grader.Evidence, error) {
 	return collect.Run(p.ctx, req)
 }
 
-func (p *player) send(in *app.SubmitInput) error {
-	report, err := p.app.Submit(p.ctx, runner(), in, app.Retry{})
+func (p *player) send(in *wire.SubmitInput) error {
+	report, err := p.app.Grading.Submit(p.ctx, runner(), in, app.Retry{})
 	p.latest[in.Service] = report
 	return err
 }
 
 // submit grades a run, after letting each adjust change the request.
-func submit(labels grader.Labels, r run, adjust ...func(*player, *app.SubmitInput)) func(*player) error {
+func submit(labels grader.Labels, r run, adjust ...func(*player, *wire.SubmitInput)) func(*player) error {
 	return func(p *player) error {
 		evidence, err := p.collect(labels.Service, r)
 		if err != nil {
 			return err
 		}
-		in := &app.SubmitInput{Labels: labels, Evidence: evidence}
+		in := &wire.SubmitInput{Labels: labels, Evidence: evidence}
 		for _, change := range adjust {
 			change(p, in)
 		}
@@ -84,17 +87,17 @@ func submit(labels grader.Labels, r run, adjust ...func(*player, *app.SubmitInpu
 	}
 }
 
-func ungraded(_ *player, in *app.SubmitInput) { in.Grade = new(false) }
+func ungraded(_ *player, in *wire.SubmitInput) { in.Grade = new(false) }
 
-func asRerun(p *player, in *app.SubmitInput) { in.RerunOf = p.latest[in.Service].ID }
+func asRerun(p *player, in *wire.SubmitInput) { in.RerunOf = p.latest[in.Service].ID }
 
 func start(labels grader.Labels) func(*player) error {
-	return func(p *player) error { return p.send(&app.SubmitInput{Labels: labels}) }
+	return func(p *player) error { return p.send(&wire.SubmitInput{Labels: labels}) }
 }
 
 func end(service string, status report.Status, cause string) func(*player) error {
 	return func(p *player) error {
-		_, err := p.app.Finish(p.ctx, runner(), p.latest[service].ID, &app.FinishInput{Status: status, Error: cause}, app.Retry{})
+		_, err := p.app.Grading.Finish(p.ctx, runner(), p.latest[service].ID, &wire.FinishInput{Status: status, Error: cause}, app.Retry{})
 		return err
 	}
 }

@@ -8,7 +8,9 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
-	"shipgrade/web/app"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/uploads"
+	"shipgrade/web/wire"
 )
 
 // An iteration says how much each kind of sample file finds wrong.
@@ -71,13 +73,13 @@ func (it iteration) files() (inputs []collect.Input) {
 }
 
 // qualityRun sends iterations some hours apart, up to a last one.
-func qualityRun(service string, run app.RunLabels, last time.Duration, iterations ...iteration) (events []event) {
+func qualityRun(service string, run wire.RunLabels, last time.Duration, iterations ...iteration) (events []event) {
 	const every = 7 * time.Hour
 	for i, it := range iterations {
 		ago, labels, runID := last+every*time.Duration(len(iterations)-1-i), run, ""
 		labels.Finish = run.Finish && i == len(iterations)-1
 		events = append(events, event{ago, func(p *player) error {
-			result, err := p.app.UploadIteration(p.ctx, runner(), &app.IterationUpload{
+			result, err := p.app.Uploads.Iteration(p.ctx, runner(), &uploads.Iteration{
 				Labels: grader.Labels{Service: service, Build: it.build, Branch: "main"}, RunLabels: labels, Evidence: it.files(),
 			})
 			if err == nil {
@@ -87,7 +89,7 @@ func qualityRun(service string, run app.RunLabels, last time.Duration, iteration
 		}})
 		if it.note != "" {
 			events = append(events, event{ago - time.Hour, func(p *player) error {
-				_, err := p.app.AddNote(p.ctx, Visitor(), runID, app.NoteInput{Text: it.note})
+				_, err := p.app.Quality.AddNote(p.ctx, Visitor(), runID, qualityruns.NoteInput{Text: it.note})
 				return err
 			}})
 		}
@@ -97,19 +99,19 @@ func qualityRun(service string, run app.RunLabels, last time.Duration, iteration
 
 func qualityRuns() []event {
 	return slices.Concat(
-		qualityRun("orders", app.RunLabels{Run: "order history", Team: "checkout", Finish: true}, 9*day,
+		qualityRun("orders", wire.RunLabels{Run: "order history", Team: "checkout", Finish: true}, 9*day,
 			iteration{build: "v1.4.0", reviewed: 5, lints: 6, barriers: 2, failing: 4}, iteration{build: "v1.4.1", reviewed: 2, lints: 2, barriers: 1}),
-		qualityRun("orders", app.RunLabels{Run: "new checkout", Team: "checkout"}, 80*time.Minute,
+		qualityRun("orders", wire.RunLabels{Run: "new checkout", Team: "checkout"}, 80*time.Minute,
 			iteration{build: "v1.4.2", reviewed: 7, lints: 14, barriers: 3, failing: 13},
 			iteration{build: "v1.4.2", reviewed: 6, lints: 12, barriers: 3, failing: 7, note: "Label the coupon field and fix the contrast before adding features."},
 			iteration{build: "v1.4.2", reviewed: 4, lints: 11, barriers: 1, failing: 6},
 			iteration{build: "v1.4.3", reviewed: 3, lints: 3, barriers: 1, failing: 1, note: "Good. Now move the summary into its own template."},
 			iteration{build: "v1.4.3", reviewed: 5, lints: 4, barriers: 1, failing: 2}),
-		qualityRun("payments", app.RunLabels{Run: "refunds", Team: "checkout", Finish: true}, 5*time.Hour,
+		qualityRun("payments", wire.RunLabels{Run: "refunds", Team: "checkout", Finish: true}, 5*time.Hour,
 			iteration{build: "v3.0.1", reviewed: 4, lints: 5, barriers: 2, failing: 3}, iteration{build: "v3.0.2", reviewed: 2, lints: 2, barriers: 1, failing: 1},
 			iteration{build: "v3.0.2", reviewed: 1, lints: 1}),
-		qualityRun("search", app.RunLabels{Run: "facets", Team: "discovery", Finish: true}, 6*day,
+		qualityRun("search", wire.RunLabels{Run: "facets", Team: "discovery", Finish: true}, 6*day,
 			iteration{build: "v0.9.0", reviewed: 7, lints: 9, barriers: 2, failing: 8}, iteration{build: "v0.9.1", reviewed: 1, lints: 1, barriers: 3}),
-		qualityRun("search", app.RunLabels{Team: "discovery"}, 4*time.Hour, iteration{build: "v0.9.2", reviewed: 3, lints: 2, failing: 1, noAudit: true}),
+		qualityRun("search", wire.RunLabels{Team: "discovery"}, 4*time.Hour, iteration{build: "v0.9.2", reviewed: 3, lints: 2, failing: 1, noAudit: true}),
 	)
 }

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader/collect"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // A shadowRun is what went right and wrong in one sample rollout. Its files are written from it.
@@ -48,7 +49,7 @@ func shadow(service, build string, r shadowRun) func(*player) error {
 		if err != nil {
 			return err
 		}
-		_, err = p.app.SubmitRollout(p.ctx, runner(), &app.RolloutInput{Labels: onMain(service, build), Evidence: evidence}, app.Retry{})
+		_, err = p.app.Rollouts.Submit(p.ctx, runner(), &wire.RolloutInput{Labels: onMain(service, build), Evidence: evidence}, app.Retry{})
 		return err
 	}
 }

@@ -12,17 +12,18 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 func openBackend(t *testing.T, path string) *backend {
 	store, err := db.Open(t.Context(), path)
 	clitest.Check(t, err)
 	t.Cleanup(func() { clitest.Check(t, store.Close()) })
-	return &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
+	return &backend{t: t, store: store, app: workflows.New(store, workflows.Options{Now: time.Now})}
 }
 
 func (b *backend) whole(id string) *report.Report {
-	report, err := b.app.Report(b.t.Context(), app.Operator(), id)
+	report, err := b.app.Reports.Get(b.t.Context(), app.Operator(), id)
 	clitest.Check(b.t, err)
 	return report
 }

@@ -15,15 +15,21 @@ import (
 	"shipgrade/cmd/internal/demo"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/app/rollouts"
+	"shipgrade/web/app/services"
+	"shipgrade/web/wire"
 )
 
 // samplePages gives, by route, the addresses in the demo's history that show its different faces.
 // A route without parameters is audited whether or not it is here.
 func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	newest := func(service string, is func(*report.Summary) bool) string {
-		page, err := d.app.Summaries(t.Context(), app.Operator(), app.ReportQuery{Service: service})
+		page, err := d.app.Reports.Summaries(t.Context(), app.Operator(), reports.Query{Service: service})
 		clitest.Check(t, err)
 		at := slices.IndexFunc(page.Items, func(r report.Summary) bool { return is(&r) })
 		if at < 0 {
@@ -31,29 +37,29 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		}
 		return page.Items[at].ID
 	}
-	blocked, err := d.app.Report(t.Context(), app.Operator(), newest("orders", func(r *report.Summary) bool { return r.Frozen }))
+	blocked, err := d.app.Reports.Get(t.Context(), app.Operator(), newest("orders", func(r *report.Summary) bool { return r.Frozen }))
 	clitest.Check(t, err)
-	invitation, err := d.app.Invite(t.Context(), app.Operator(), app.InviteInput{Name: "viewer", Role: app.Viewer})
+	invitation, err := d.app.Accounts.Invite(t.Context(), app.Operator(), accounts.InviteInput{Name: "viewer", Role: app.Viewer})
 	clitest.Check(t, err)
 
-	runs, err := d.app.Runs(t.Context(), app.Operator(), app.RunQuery{})
+	runs, err := d.app.Quality.Runs(t.Context(), app.Operator(), qualityruns.RunQuery{})
 	clitest.Check(t, err)
 	var runPages, iterationPages []string
 	for _, run := range runs.Items {
 		runPages, iterationPages = append(runPages, "/quality/runs/"+run.ID), append(iterationPages, "/quality/iterations/"+run.Final.ID)
 	}
-	rollouts, err := d.app.Rollouts(t.Context(), app.Operator(), app.RolloutQuery{Limit: 3}) // one of each verdict
+	rollouts, err := d.app.Rollouts.List(t.Context(), app.Operator(), rollouts.Query{Limit: 3}) // one of each verdict
 	clitest.Check(t, err)
 	var rolloutPages []string
 	for _, r := range rollouts.Items {
 		rolloutPages = append(rolloutPages, "/rollouts/"+r.ID)
 	}
 
-	hook, err := d.app.CreateWebhook(t.Context(), app.Operator(), app.WebhookInput{Name: "Audited", URL: d.url + "/unsent"})
+	hook, err := d.app.Webhooks.Create(t.Context(), app.Operator(), notify.WebhookInput{Name: "Audited", URL: d.url + "/unsent"})
 	clitest.Check(t, err)
-	_, err = d.app.TestWebhook(t.Context(), app.Operator(), hook.ID)
+	_, err = d.app.Webhooks.Test(t.Context(), app.Operator(), hook.ID)
 	clitest.Check(t, err)
-	_, err = d.app.ChangeService(t.Context(), app.Operator(), "orders", app.ServiceChange{PublicBadge: new(true)})
+	_, err = d.app.Services.Change(t.Context(), app.Operator(), "orders", services.Change{PublicBadge: new(true)})
 	clitest.Check(t, err)
 
 	rep := "/reports/" + blocked.ID
@@ -106,7 +112,7 @@ func TestBrowserFindsNoFaultOnAnyPage(t *testing.T) {
 
 	samples := samplePages(t, d)
 	for _, route := range d.server.Routes() {
-		if route.Method != http.MethodGet || strings.HasPrefix(route.Path, api.Prefix) {
+		if route.Method != http.MethodGet || strings.HasPrefix(route.Path, wire.Prefix) {
 			continue
 		}
 		paths := samples[route.Path]

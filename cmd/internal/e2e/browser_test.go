@@ -25,7 +25,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/web"
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 // patience bounds each step. It is only ever used up by a step that fails.
@@ -40,13 +40,13 @@ const (
 type dashboard struct {
 	url    string
 	store  *db.DB
-	app    *app.App
+	app    *workflows.Set
 	server *web.Server
 }
 
 func newDashboard(t *testing.T) *dashboard {
 	store := dbtest.Open(t, dbtest.New(t))
-	d := &dashboard{store: store, app: app.New(store, app.Options{Now: time.Now, PasswordCost: bcrypt.MinCost})}
+	d := &dashboard{store: store, app: workflows.New(store, workflows.Options{Now: time.Now, PasswordCost: bcrypt.MinCost})}
 	d.server = web.New(d.app, web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	d.url = clitest.Serve(t, d.server.ServeHTTP)
 	return d
@@ -227,7 +227,7 @@ func (b *tab) signIn() {
 }
 
 func (d *dashboard) setupLink(t *testing.T) string {
-	secret, err := d.app.SetupLink(t.Context())
+	secret, err := d.app.Accounts.SetupLink(t.Context())
 	clitest.Check(t, err)
 	return "/welcome/" + secret
 }

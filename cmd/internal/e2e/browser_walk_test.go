@@ -14,6 +14,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // upload sends 3 tests that pass and 1 that fails through the form, and lands on their report.
@@ -108,14 +109,14 @@ func TestBrowserRefreshesARunningReportWhenItEnds(t *testing.T) {
 	b := newTab(t, d.url)
 	b.open(d.setupLink(t))
 	b.signIn()
-	rep, err := d.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders"}}, app.Retry{})
+	rep, err := d.app.Grading.Submit(t.Context(), app.Operator(), &wire.SubmitInput{Labels: grader.Labels{Service: "orders"}}, app.Retry{})
 	clitest.Check(t, err)
 	b.open("/reports/" + rep.ID)
 	b.see("#verdict-word", "Still grading")
 
 	b.load("end the run", http.StatusOK, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		passed := grader.Evidence{Measurements: &grader.Measurements{Regression: &grader.Rate{Passed: 4, Total: 4}}}
-		_, err := d.app.Finish(ctx, app.Operator(), rep.ID, &app.FinishInput{Status: report.Completed, Evidence: passed}, app.Retry{})
+		_, err := d.app.Grading.Finish(ctx, app.Operator(), rep.ID, &wire.FinishInput{Status: report.Completed, Evidence: passed}, app.Retry{})
 		return err
 	}))
 	b.see("#verdict-word", "Ready")

@@ -21,6 +21,11 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/retention"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/wire"
 )
 
 var newFixture = flag.Bool("new-fixture", false, "write the fixture of this version's format, if it has none")
@@ -58,7 +63,7 @@ func writeFixture(t *testing.T) {
 	keys.Token, err = demo.Seed(t.Context(), b.store, now)
 	clitest.Check(t, err)
 	b.setClock(now.AddDate(-2, 0, 0))
-	clitest.Check(t, b.sendSample("closed", "old", 0, app.ShardInput{}))
+	clitest.Check(t, b.sendSample("closed", "old", 0, wire.ShardInput{}))
 	b.setClock(now)
 	b.addSampleResults()
 	b.addSamplePeople(&keys)
@@ -76,60 +81,60 @@ func writeFixture(t *testing.T) {
 
 // setClock gives the backend an App whose time stands still, and that sends no webhooks.
 func (b *backend) setClock(now time.Time) {
-	b.app = app.New(b.store, app.Options{Now: func() time.Time { return now }, GroupRoles: app.GroupRoles{"sample group": app.Viewer}})
+	b.app = workflows.New(b.store, workflows.Options{Now: func() time.Time { return now }, GroupRoles: accounts.GroupRoles{"sample group": app.Viewer}})
 }
 
-func sampleReport(build, branch string, passed int64, shard app.ShardInput) *app.SubmitInput {
-	in := &app.SubmitInput{Labels: grader.Labels{Service: fixtureService, Build: build, Branch: branch}, ShardInput: shard}
+func sampleReport(build, branch string, passed int64, shard wire.ShardInput) *wire.SubmitInput {
+	in := &wire.SubmitInput{Labels: grader.Labels{Service: fixtureService, Build: build, Branch: branch}, ShardInput: shard}
 	in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 10}}
 	return in
 }
 
-func (b *backend) sendSample(build, branch string, passed int64, shard app.ShardInput) error {
-	_, err := b.app.Submit(b.t.Context(), app.Operator(), sampleReport(build, branch, passed, shard), app.Retry{})
+func (b *backend) sendSample(build, branch string, passed int64, shard wire.ShardInput) error {
+	_, err := b.app.Grading.Submit(b.t.Context(), app.Operator(), sampleReport(build, branch, passed, shard), app.Retry{})
 	return err
 }
 
 // sendKeyed sends the same request each time, with an idempotency key.
 func (b *backend) sendKeyed() *report.Report {
-	r, err := b.app.Submit(b.t.Context(), app.Operator(), sampleReport("v1", "", 0, app.ShardInput{}), app.Retry{Key: "sample key", BodyHash: "sample"})
+	r, err := b.app.Grading.Submit(b.t.Context(), app.Operator(), sampleReport("v1", "", 0, wire.ShardInput{}), app.Retry{Key: "sample key", BodyHash: "sample"})
 	clitest.Check(b.t, err)
 	return r
 }
 
-func sampleShard(number int) app.ShardInput {
-	return app.ShardInput{RunKey: "sample run", Shard: number, ShardCount: 2}
+func sampleShard(number int) wire.ShardInput {
+	return wire.ShardInput{RunKey: "sample run", Shard: number, ShardCount: 2}
 }
 
 func (b *backend) addSampleResults() {
 	t, ctx := b.t, b.t.Context()
 	b.sendKeyed()
-	_, err := b.app.CreateWebhook(ctx, app.Operator(), app.WebhookInput{
+	_, err := b.app.Webhooks.Create(ctx, app.Operator(), notify.WebhookInput{
 		Name: "sample chat", URL: "https://chat.invalid/sample", Service: fixtureService, AcceptanceEnding: new(false),
 	})
 	clitest.Check(t, err)
 	clitest.Check(t, b.sendSample("v2", "", 10, sampleShard(1)))
 	clitest.Check(t, b.sendSample("v2", "", 10, sampleShard(2)))
-	clitest.Check(t, b.app.Deliver(ctx)) // which, with no sender, leaves the message failed and not waiting
-	dropped, err := b.app.Retain(ctx, 365)
+	clitest.Check(t, b.app.Webhooks.Deliver(ctx)) // which, with no sender, leaves the message failed and not waiting
+	dropped, err := b.app.Retention.Retain(ctx, 365)
 	clitest.Check(t, err)
-	clitest.Equal(t, "dropped", dropped, app.Dropped{Reports: 1})
+	clitest.Equal(t, "dropped", dropped, retention.Dropped{Reports: 1})
 }
 
 func (b *backend) addSamplePeople(keys *fixtureKeys) {
 	t, ctx := b.t, b.t.Context()
-	link, err := b.app.Invite(ctx, app.Operator(), app.InviteInput{Name: fixtureAdmin, Role: app.Admin})
+	link, err := b.app.Accounts.Invite(ctx, app.Operator(), accounts.InviteInput{Name: fixtureAdmin, Role: app.Admin})
 	clitest.Check(t, err)
-	_, err = b.app.UseLink(ctx, link, "", fixturePassword)
+	_, err = b.app.Accounts.UseLink(ctx, link, "", fixturePassword)
 	clitest.Check(t, err)
-	keys.Invitation, err = b.app.Invite(ctx, app.Operator(), app.InviteInput{Name: "sample-invited", Role: app.Member})
+	keys.Invitation, err = b.app.Accounts.Invite(ctx, app.Operator(), accounts.InviteInput{Name: "sample-invited", Role: app.Member})
 	clitest.Check(t, err)
-	keys.SignOnSession, err = b.app.SignOn(ctx, sampleIdentity("sample-signed-on"))
+	keys.SignOnSession, err = b.app.Accounts.SignOn(ctx, sampleIdentity("sample-signed-on"))
 	clitest.Check(t, err)
-	_, err = b.app.SignIn(ctx, "sample-stranger", "a wrong password", "192.0.2.1")
+	_, err = b.app.Accounts.SignIn(ctx, "sample-stranger", "a wrong password", "192.0.2.1")
 	clitest.Equal(t, "a stranger is refused", errors.Is(err, app.ErrUnauthorized), true)
 }
 
-func sampleIdentity(name string) app.Identity {
-	return app.Identity{Issuer: "https://provider.invalid", Subject: "sample subject", Name: name, Groups: []string{"sample group"}}
+func sampleIdentity(name string) accounts.Identity {
+	return accounts.Identity{Issuer: "https://provider.invalid", Subject: "sample subject", Name: name, Groups: []string{"sample group"}}
 }

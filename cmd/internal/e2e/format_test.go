@@ -22,6 +22,10 @@ import (
 	"shipgrade/grader/wording"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/releases"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -58,7 +62,7 @@ func openFormat(t *testing.T, format int64) *backend {
 func (b *backend) inventory() string {
 	var lines strings.Builder
 	ctx, by := b.t.Context(), app.Operator()
-	reports, err := b.app.Summaries(ctx, by, app.ReportQuery{Limit: 200})
+	reports, err := b.app.Reports.Summaries(ctx, by, reports.Query{Limit: 200})
 	clitest.Check(b.t, err)
 	decided := map[grader.Labels]bool{}
 	for _, r := range reports.Items {
@@ -70,18 +74,18 @@ func (b *backend) inventory() string {
 		fmt.Fprintln(&lines)
 		if build := (grader.Labels{Service: r.Service, Build: r.Build}); !decided[build] {
 			decided[build] = true
-			bundle, err := b.app.Bundle(ctx, by, r.Service, app.ReleaseQuery{Build: r.Build})
+			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, releases.Query{Build: r.Build})
 			clitest.Check(b.t, err)
 			clitest.Equal(b.t, "differences in the bundle of "+r.Service+" "+r.Build, bundle.Verify("a later version"), nil)
 			fmt.Fprintln(&lines, "release", r.Service, r.Build, bundle.Decision.Verdict, len(bundle.Quality), len(bundle.Rollout))
 		}
 	}
-	ledger, err := b.app.Ledger(ctx, by, app.LedgerQuery{State: "all"})
+	ledger, err := b.app.Acceptances.Ledger(ctx, by, acceptances.LedgerQuery{State: "all"})
 	clitest.Check(b.t, err)
 	for _, a := range ledger.Items {
 		fmt.Fprintln(&lines, "acceptance", a.ID, a.Service, a.Until, a.Reason)
 	}
-	configs, err := b.app.Configs(ctx, by)
+	configs, err := b.app.Configs.List(ctx, by)
 	clitest.Check(b.t, err)
 	for _, c := range configs {
 		fmt.Fprintln(&lines, "config", c.Name, c.Version, c.Services, c.Settings().Families[grader.Regression].Rungs)
@@ -132,11 +136,11 @@ func TestADatabaseOfEveryReleasedFormatOpensWhole(t *testing.T) {
 
 func (b *backend) wantItsPeopleLetIn(keys *fixtureKeys) {
 	t, ctx := b.t, b.t.Context()
-	token, errToken := b.app.TokenActor(ctx, keys.Token)
-	session, errSession := b.app.SessionActor(ctx, keys.SignOnSession)
-	invited, errLink := b.app.LinkOwner(ctx, keys.Invitation)
-	secret, errSignOn := b.app.SignOn(ctx, sampleIdentity("another name"))
-	again, errAgain := b.app.SessionActor(ctx, secret)
+	token, errToken := b.app.Tokens.Actor(ctx, keys.Token)
+	session, errSession := b.app.Accounts.SessionActor(ctx, keys.SignOnSession)
+	invited, errLink := b.app.Accounts.LinkOwner(ctx, keys.Invitation)
+	secret, errSignOn := b.app.Accounts.SignOn(ctx, sampleIdentity("another name"))
+	again, errAgain := b.app.Accounts.SessionActor(ctx, secret)
 	clitest.Check(t, errors.Join(errToken, errSession, errLink, errSignOn, errAgain))
 	clitest.Equal(t, "roles", []app.Role{token.Role, session.Role}, []app.Role{app.Submitter, app.Viewer})
 	clitest.Equal(t, "names", []string{session.Name, invited}, []string{"sample-signed-on", "sample-invited"})
@@ -145,16 +149,16 @@ func (b *backend) wantItsPeopleLetIn(keys *fixtureKeys) {
 
 func (b *backend) wantItsMemoryOfRequests() {
 	t, ctx := b.t, b.t.Context()
-	stored, err := b.app.Summaries(ctx, app.Operator(), app.ReportQuery{Service: fixtureService, Build: "v1"})
+	stored, err := b.app.Reports.Summaries(ctx, app.Operator(), reports.Query{Service: fixtureService, Build: "v1"})
 	clitest.Check(t, err)
 	clitest.Equal(t, "the report of a retry", b.sendKeyed().ID, stored.Items[0].ID)
-	rerun, err := b.app.Submit(ctx, app.Operator(), sampleReport("v2", "", 9, sampleShard(2)), app.Retry{})
+	rerun, err := b.app.Grading.Submit(ctx, app.Operator(), sampleReport("v2", "", 9, sampleShard(2)), app.Retry{})
 	clitest.Check(t, err)
 	clitest.Equal(t, "tests passed with the stored shard", rerun.Measurements.Regression.Passed, 19)
-	clitest.Equal(t, "the closed build is refused", errors.Is(b.sendSample("closed", "", 10, app.ShardInput{}), app.ErrConflict), true)
-	hooks, err := b.app.Webhooks(ctx, app.Operator())
+	clitest.Equal(t, "the closed build is refused", errors.Is(b.sendSample("closed", "", 10, wire.ShardInput{}), app.ErrConflict), true)
+	hooks, err := b.app.Webhooks.List(ctx, app.Operator())
 	clitest.Check(t, err)
-	log, err := b.app.Deliveries(ctx, app.Operator(), hooks[0].ID, app.HistoryQuery{})
+	log, err := b.app.Webhooks.Deliveries(ctx, app.Operator(), hooks[0].ID, app.HistoryQuery{})
 	clitest.Check(t, err)
 	clitest.Equal(t, "deliveries, the stored one and the rerun's", len(log.Items), 2)
 }
@@ -165,7 +169,7 @@ func (b *backend) wantEveryPage(t *testing.T) {
 	v := newVisitor(t)
 	home := v.post(address+"/sign-in", url.Values{"name": {fixtureAdmin}, "password": {fixturePassword}})
 	clitest.Equal(t, "the page after signing in", home.Find("h1").Text(), "Services")
-	reports, err := b.app.Summaries(t.Context(), app.Operator(), app.ReportQuery{Limit: 200})
+	reports, err := b.app.Reports.Summaries(t.Context(), app.Operator(), reports.Query{Limit: 200})
 	clitest.Check(t, err)
 	for _, r := range reports.Items {
 		page := v.get(address + "/reports/" + r.ID)

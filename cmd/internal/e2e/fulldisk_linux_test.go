@@ -20,7 +20,7 @@ import (
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -133,8 +133,8 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		server := launch(t, database)
 		ci.url = server.url()
 		sendShard := func(number int, e grader.Evidence) (report.Report, error) {
-			return ask[report.Report](ci, http.MethodPost, "/reports", "", app.SubmitInput{
-				Labels: grader.Labels{Service: "orders"}, ShardInput: app.ShardInput{RunKey: "1", Shard: number, ShardCount: 2}, Evidence: e,
+			return ask[report.Report](ci, http.MethodPost, "/reports", "", wire.SubmitInput{
+				Labels: grader.Labels{Service: "orders"}, ShardInput: wire.ShardInput{RunKey: "1", Shard: number, ShardCount: 2}, Evidence: e,
 			})
 		}
 		large, empty := failing(strings.Repeat("long.", 90), 0, 4000), grader.Evidence{Measurements: &grader.Measurements{}}

@@ -11,6 +11,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/wire"
 )
 
 func gate(t *testing.T, args ...string) clitest.Result {
@@ -23,15 +25,15 @@ func (b *backend) sendRate(job string, failed int64) *report.Report {
 	if failed > 0 {
 		rate.Findings = []grader.Finding{{Check: "body", Field: "$.total", Count: failed}}
 	}
-	in := &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1", Job: job}}
+	in := &wire.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1", Job: job}}
 	in.Measurements = &grader.Measurements{Regression: rate}
-	report, err := b.app.Submit(b.t.Context(), app.Operator(), in, app.Retry{})
+	report, err := b.app.Grading.Submit(b.t.Context(), app.Operator(), in, app.Retry{})
 	clitest.Check(b.t, err)
 	return report
 }
 
 func (b *backend) acceptFirst(r *report.Report) {
-	_, err := b.app.Accept(b.t.Context(), app.Operator(), r.ID, app.AcceptInput{
+	_, err := b.app.Acceptances.Accept(b.t.Context(), app.Operator(), r.ID, acceptances.Input{
 		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
 		Owner:  "checkout team", Reason: "On purpose", Until: time.Now().UTC().AddDate(0, 0, 7).Format(time.DateOnly),
 	})
@@ -49,7 +51,7 @@ func TestTheGateExitsWithTheWorstOfTheBuild(t *testing.T) {
 
 func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
 	b := newBackend(t, nil)
-	running, err := b.app.Submit(t.Context(), app.Operator(), &app.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1"}}, app.Retry{})
+	running, err := b.app.Grading.Submit(t.Context(), app.Operator(), &wire.SubmitInput{Labels: grader.Labels{Service: "orders", Build: "v1"}}, app.Retry{})
 	clitest.Check(t, err)
 	clitest.Contains(t, gate(t).Want(exitNoVerdict).Stdout, "Still grading")
 	clitest.Contains(t, gate(t, "--wait", "1ms").Want(exitNoVerdict).Stdout, "Still grading")
@@ -57,9 +59,9 @@ func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
 	// The report ends only after the gate has seen it running.
 	proxy := clitest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		b.server.ServeHTTP(w, r)
-		in := &app.FinishInput{Status: report.Completed}
+		in := &wire.FinishInput{Status: report.Completed}
 		in.Measurements = &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 1}}
-		_, _ = b.app.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
+		_, _ = b.app.Grading.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
 	})
 	clitest.Contains(t, gate(t, "--wait", "1h", "--server", proxy).Want(exitReady).Stderr, "Waiting: Readiness is Still grading.")
 }

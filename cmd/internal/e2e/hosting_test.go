@@ -22,6 +22,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/web"
 	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
 const subPath = "/tools/shipgrade"
@@ -144,7 +145,7 @@ func (v *visitor) crawl(public string) {
 		}
 	}
 	for _, route := range routes {
-		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, api.Prefix) && opened[route.Path] == 0 {
+		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, wire.Prefix) && opened[route.Path] == 0 {
 			t.Errorf("no link led to %s", route.Path)
 		}
 	}

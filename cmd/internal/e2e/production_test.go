@@ -30,14 +30,14 @@ func TestSubmitUsesTheAttachedSpecAndTheCountsThatProductionSent(t *testing.T) {
 	}
 	run := clitest.Write(t, dir, "run.har", oneCall)
 	submit(t, run).Want(exitReady)
-	_, err := b.app.AttachSpec(t.Context(), app.Operator(), "orders", []byte(cartSpec(`{"type":"integer"}`)))
+	_, err := b.app.References.AttachSpec(t.Context(), app.Operator(), "orders", []byte(cartSpec(`{"type":"integer"}`)))
 	clitest.Check(t, err)
 	for range 2 {
 		sent := clitest.Run(t, "production", clitest.Write(t, dir, "access.log", log.String()), "--service", "orders").Want(0)
 		clitest.Equal(t, "output", sent.Stdout, "Sent the counts of 4 requests on 1 day. The coverage window of 14 days now holds 4 requests on 1 day.\n")
 	}
 
-	traffic, err := b.app.Traffic(t.Context(), app.Operator(), "orders")
+	traffic, err := b.app.References.Traffic(t.Context(), app.Operator(), "orders")
 	clitest.Check(t, err)
 	clitest.Equal(t, "all that was stored", traffic.Busiest(), []grader.EndpointCalls{{Endpoint: "GET /carts/{name}", Calls: 3}, {Endpoint: "GET /search", Calls: 1}})
 	card := submit(t, run, "--json").Report().Readiness

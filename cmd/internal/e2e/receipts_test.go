@@ -16,6 +16,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 )
 
 // receipts hold the last answer that a server gave about each thing.
@@ -36,7 +37,7 @@ func (r *receipts) keepConfig(c db.Config)          { r.configs = append(r.confi
 func (r *receipts) keepIteration(i quality.Result)  { r.iterations = append(r.iterations, i) }
 func (r *receipts) keepRollout(o rollout.Record)    { r.rollouts = append(r.rollouts, o) }
 
-func (r *receipts) keepAcceptance(a app.Accepted) {
+func (r *receipts) keepAcceptance(a acceptances.Accepted) {
 	r.acceptances[a.Acceptance.ID] = a.Acceptance
 	if a.Report != nil {
 		r.keepReport(*a.Report)
@@ -65,16 +66,16 @@ func (r receipts) wantKept(t *testing.T, database string) {
 		b.wantAcceptance(receipt)
 	}
 	for _, receipt := range r.configs {
-		stored, err := b.app.ConfigVersion(ctx, by, receipt.ConfigRef)
+		stored, err := b.app.Configs.Version(ctx, by, receipt.ConfigRef)
 		wantStored(t, "config "+receipt.String(), err, stored.Config, receipt)
 	}
 	for _, receipt := range r.iterations {
-		stored, err := b.app.Iteration(ctx, by, receipt.ID)
+		stored, err := b.app.Quality.Iteration(ctx, by, receipt.ID)
 		receipt.URL = ""
 		wantStored(t, "iteration "+receipt.Build, err, stored, &receipt)
 	}
 	for _, receipt := range r.rollouts {
-		stored, err := b.app.Rollout(ctx, by, receipt.ID)
+		stored, err := b.app.Rollouts.Get(ctx, by, receipt.ID)
 		receipt.URL = ""
 		wantStored(t, "rollout "+receipt.Build, err, stored, &receipt)
 	}
@@ -97,7 +98,7 @@ func wantStored[T any](t testing.TB, what string, err error, stored, receipt T) 
 // wantReport allows for the story's next step, which may have been stored without an answer.
 func (b *backend) wantReport(receipt report.Report) {
 	b.t.Helper()
-	stored, err := b.app.Report(b.t.Context(), app.Operator(), receipt.ID)
+	stored, err := b.app.Reports.Get(b.t.Context(), app.Operator(), receipt.ID)
 	receipt.URL = ""
 	switch {
 	case err != nil:

@@ -7,16 +7,16 @@ import (
 
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/db/dbtest"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 func TestServeDropsNothingUnlessItIsToldTo(t *testing.T) {
 	location := dbtest.New(t)
 	b := openBackend(t, location)
 	b.setClock(time.Now().AddDate(-10, 0, 0))
-	clitest.Check(t, b.sendSample("v1", "topic", 10, app.ShardInput{}))
-	clitest.Check(t, b.sendSample("v2", "topic", 10, app.ShardInput{}))
-	clitest.Check(t, b.sendSample("v3", "", 10, app.ShardInput{}))
+	clitest.Check(t, b.sendSample("v1", "topic", 10, wire.ShardInput{}))
+	clitest.Check(t, b.sendSample("v2", "topic", 10, wire.ShardInput{}))
+	clitest.Check(t, b.sendSample("v3", "", 10, wire.ShardInput{}))
 
 	for _, days := range []string{"1", "29", "-30", "36501"} {
 		clitest.Run(t, "serve", "--db", location, "--listen", "127.0.0.1:0", "--keep-days="+days).Refused("--keep-days", "from 30")

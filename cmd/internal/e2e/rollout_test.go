@@ -13,6 +13,7 @@ import (
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
+	"shipgrade/web/app/rollouts"
 )
 
 func TestOnlyGoIsExitZero(t *testing.T) {
@@ -64,7 +65,7 @@ func TestRolloutSendsCountsAndStoresOneResultHoweverOftenItTries(t *testing.T) {
 	for _, kept := range []string{"steady", "hunter2", "later"} {
 		clitest.Equal(t, "the request holds "+kept, strings.Contains(string(sent), kept), false)
 	}
-	list, err := b.app.Rollouts(t.Context(), app.Operator(), app.RolloutQuery{})
+	list, err := b.app.Rollouts.List(t.Context(), app.Operator(), rollouts.Query{})
 	clitest.Check(t, err)
 	clitest.Equal(t, "results stored", len(list.Items), 1)
 	clitest.Equal(t, "the link", bundle.Result.URL, b.url+"/rollouts/"+list.Items[0].ID)

@@ -24,7 +24,7 @@ func TestAReplayIsStillGradingWithItsProgressAndCanceledByAnInterrupt(t *testing
 		if !strings.HasSuffix(r.URL.Path, "/heartbeat") || ctx.Err() != nil {
 			return
 		}
-		if report, err := b.app.Report(t.Context(), app.Operator(), b.stored()[0].ID); err == nil && report.Progress.Done == 1 {
+		if report, err := b.app.Reports.Get(t.Context(), app.Operator(), b.stored()[0].ID); err == nil && report.Progress.Done == 1 {
 			seen = report
 			interrupt()
 		}
@@ -70,7 +70,7 @@ func TestAFinishWhoseAnswerWasLostNeitherFailsNorDoubles(t *testing.T) {
 	clitest.Equal(t, "reports", len(b.stored()), 2)
 	clitest.Equal(t, "the run before", last.RerunOf, b.stored()[1].ID)
 	clitest.Equal(t, "runs", last.Readiness.Confidence.Runs, 2)
-	page, err := b.app.Readiness(t.Context(), app.Operator(), last.ID)
+	page, err := b.app.Reports.Readiness(t.Context(), app.Operator(), last.ID)
 	clitest.Check(t, err)
 	clitest.Equal(t, "grades", len(page.Grades), 1)
 }

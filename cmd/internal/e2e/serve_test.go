@@ -49,7 +49,7 @@ func TestServePrintsASetupLinkUntilThereIsAnAdmin(t *testing.T) {
 	if !ok || !regexp.MustCompile(`^/welcome/\w+$`).MatchString(link) || strings.Contains(first.Stderr, link) {
 		t.Fatalf("want the link alone on stdout and not in the log, got\n%s\n%s", first.Stdout, first.Stderr)
 	}
-	_, err := openBackend(t, path).app.LinkOwner(t.Context(), strings.TrimPrefix(link, "/welcome/"))
+	_, err := openBackend(t, path).app.Accounts.LinkOwner(t.Context(), strings.TrimPrefix(link, "/welcome/"))
 	clitest.Check(t, err)
 
 	address, stop = start(t, "serve", "--db", path)

@@ -17,6 +17,9 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/app/workflows"
 )
 
 // start runs serve or demo on a free port, unless args name one, until stop, which returns what it printed.
@@ -51,7 +54,7 @@ type backend struct {
 	t        testing.TB
 	url      string
 	store    *db.DB
-	app      *app.App
+	app      *workflows.Set
 	server   http.Handler
 	requests atomic.Int64
 }
@@ -61,7 +64,7 @@ type fault func(n int64, server http.Handler, w http.ResponseWriter, r *http.Req
 
 func newBackend(t testing.TB, f fault) *backend {
 	store := dbtest.Open(t, dbtest.New(t))
-	b := &backend{t: t, store: store, app: app.New(store, app.Options{Now: time.Now})}
+	b := &backend{t: t, store: store, app: workflows.New(store, workflows.Options{Now: time.Now})}
 	server := web.New(b.app, web.Options{Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	b.server = server
 	var posts atomic.Int64
@@ -79,13 +82,13 @@ func newBackend(t testing.TB, f fault) *backend {
 }
 
 func (b *backend) useToken(role app.Role) {
-	token, err := b.app.CreateToken(b.t.Context(), app.Operator(), app.TokenInput{Name: "ci", Role: role})
+	token, err := b.app.Tokens.Create(b.t.Context(), app.Operator(), accounts.TokenInput{Name: "ci", Role: role})
 	clitest.Check(b.t, err)
 	b.t.Setenv("SHIPGRADE_TOKEN", token.Secret)
 }
 
 func (b *backend) stored() []report.Summary {
-	page, err := b.app.Summaries(b.t.Context(), app.Operator(), app.ReportQuery{})
+	page, err := b.app.Reports.Summaries(b.t.Context(), app.Operator(), reports.Query{})
 	clitest.Check(b.t, err)
 	return page.Items
 }

@@ -16,6 +16,11 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/app/services"
+	"shipgrade/web/wire"
 )
 
 // A pair is two servers that started together on an empty PostgreSQL database.
@@ -52,7 +57,7 @@ func must[Out, In any](p *pair, n int, method, path string, in In) Out {
 // submit sends a report that is still running, if it has no evidence.
 func (p *pair) submit(n int, service string, e grader.Evidence) report.Report {
 	p.t.Helper()
-	return must[report.Report](p, n, http.MethodPost, "/reports", app.SubmitInput{Labels: grader.Labels{Service: service}, Evidence: e})
+	return must[report.Report](p, n, http.MethodPost, "/reports", wire.SubmitInput{Labels: grader.Labels{Service: service}, Evidence: e})
 }
 
 func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T) {
@@ -80,7 +85,7 @@ func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T)
 func TestTwoServersTakeOneIdempotencyKeyOnce(t *testing.T) {
 	p := newPair(t)
 	ids := sideBySide(func(n int) string {
-		in := app.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: failing("v1", 0, findingsEach)}
+		in := wire.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: failing("v1", 0, findingsEach)}
 		r, err := ask[report.Report](caller{p.url(n), p.token}, http.MethodPost, "/reports", "once", in)
 		clitest.Equal(t, "error", err, nil)
 		return r.ID
@@ -160,23 +165,23 @@ func TestAnEditOnOneServerShowsAtOnceOnTheOther(t *testing.T) {
 	failed.Measurements.Regression.Passed, failed.Measurements.Regression.Total = 24, 25 // a C
 	report := p.submit(1, "orders", failed)
 	forecast := func() string {
-		if f := must[app.Standing](p, 1, http.MethodGet, "/services/orders", none).Forecast; f != nil {
+		if f := must[services.Overview](p, 1, http.MethodGet, "/services/orders", none).Forecast; f != nil {
 			return f.Sentence
 		}
 		return ""
 	}
 	previewed := func() float64 {
-		return *must[app.WholePreview](p, 1, http.MethodPost, "/configs/default/preview", none).Reports[0].Draft.Score
+		return *must[configs.ScorecardPreview](p, 1, http.MethodPost, "/configs/default/preview", none).Reports[0].Draft.Score
 	}
 	clitest.Equal(t, "the forecast", forecast(), "")
 	clitest.Equal(t, "the previewed score", previewed(), 2)
 
-	made := must[app.Accepted](p, 0, http.MethodPost, "/reports/"+report.ID+"/acceptances", acceptingFirst(report)).Acceptance
+	made := must[acceptances.Accepted](p, 0, http.MethodPost, "/reports/"+report.ID+"/acceptances", acceptingFirst(report)).Acceptance
 	clitest.Contains(t, forecast(), "would be Ready")
 	clitest.Equal(t, "the previewed score with an acceptance", previewed(), 4)
 
 	later := time.Now().UTC().AddDate(0, 0, 60)
-	must[app.Accepted](p, 0, http.MethodPatch, "/acceptances/"+made.ID, app.ExtendInput{Until: later.Format(time.DateOnly)})
+	must[acceptances.Accepted](p, 0, http.MethodPatch, "/acceptances/"+made.ID, acceptances.ExtendInput{Until: later.Format(time.DateOnly)})
 	clitest.Contains(t, forecast(), later.AddDate(0, 0, 1).Format("from Jan 2"))
 
 	configure := func(document string) grader.ConfigRef {
@@ -187,7 +192,7 @@ func TestAnEditOnOneServerShowsAtOnceOnTheOther(t *testing.T) {
 	saved := configure(`{}`)
 	clitest.Contains(t, forecast(), "Not ready from")
 
-	must[app.Accepted](p, 0, http.MethodDelete, "/acceptances/"+made.ID, none)
+	must[acceptances.Accepted](p, 0, http.MethodDelete, "/acceptances/"+made.ID, none)
 	clitest.Equal(t, "the forecast after a reopening", forecast(), "")
 	next := p.submit(1, "orders", failed)
 	clitest.Equal(t, "the next report's config", next.Config, saved)
@@ -196,7 +201,7 @@ func TestAnEditOnOneServerShowsAtOnceOnTheOther(t *testing.T) {
 
 func TestATokenRevokedOnOneServerStopsAtOnceOnTheOther(t *testing.T) {
 	p := newPair(t)
-	token := must[app.NewToken](p, 0, http.MethodPost, "/tokens", app.TokenInput{Name: "ci", Role: app.Viewer})
+	token := must[accounts.NewToken](p, 0, http.MethodPost, "/tokens", accounts.TokenInput{Name: "ci", Role: app.Viewer})
 	use := func() error {
 		_, err := ask[struct{}](caller{p.url(1), token.Secret}, http.MethodGet, "/services", "", struct{}{})
 		return err

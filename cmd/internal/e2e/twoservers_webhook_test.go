@@ -13,7 +13,7 @@ import (
 
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/grader"
-	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
 	"shipgrade/web/webhook"
 )
 
@@ -35,7 +35,7 @@ func (p *pair) subscribe(first func()) *inbox {
 	if status, _ := visit(p.t, address, nil); status != http.StatusOK {
 		p.t.Fatalf("the receiver answers %d", status)
 	}
-	must[app.NewWebhook](p, 0, http.MethodPost, "/webhooks", app.WebhookInput{Name: "chat", URL: address})
+	must[notify.NewWebhook](p, 0, http.MethodPost, "/webhooks", notify.WebhookInput{Name: "chat", URL: address})
 	return box
 }
 

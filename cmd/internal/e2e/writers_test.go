@@ -21,8 +21,8 @@ import (
 	"shipgrade/grader/quality"
 	"shipgrade/grader/report"
 	"shipgrade/grader/rollout"
-	"shipgrade/web/api"
-	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -44,7 +44,7 @@ var crowdSeed = flag.Uint64("crowd-seed", 0, "repeat the choices of a test with 
 type caller struct{ url, token string }
 
 // A turnedDown is an answer that is not a success.
-type turnedDown struct{ api.Problem }
+type turnedDown struct{ wire.Problem }
 
 func (d turnedDown) Error() string { return fmt.Sprintf("%d: %s", d.Status, d.Detail) }
 
@@ -60,7 +60,7 @@ func ask[Out, In any](c caller, method, path, key string, in In) (out Out, err e
 	if err != nil {
 		return out, err
 	}
-	r, err := http.NewRequest(method, c.url+api.Prefix+path, bytes.NewReader(body))
+	r, err := http.NewRequest(method, c.url+wire.Prefix+path, bytes.NewReader(body))
 	if err != nil {
 		return out, err
 	}
@@ -232,20 +232,20 @@ func failing(build string, from, to int) grader.Evidence {
 
 func (w *writer) evidence() grader.Evidence { return failing(w.labels.Build, 0, findingsEach) }
 
-func (w *writer) submit(step string, in app.SubmitInput) (report.Report, error) {
+func (w *writer) submit(step string, in wire.SubmitInput) (report.Report, error) {
 	in.Labels = w.labels
 	return send(w, http.MethodPost, "/reports", step, in, w.receipts.keepReport)
 }
 
 func (w *writer) graded() error {
-	_, err := w.submit("report", app.SubmitInput{Evidence: w.evidence()})
+	_, err := w.submit("report", wire.SubmitInput{Evidence: w.evidence()})
 	return err
 }
 
 func (w *writer) finished() error {
-	r, err := w.submit("start", app.SubmitInput{})
+	r, err := w.submit("start", wire.SubmitInput{})
 	if err == nil {
-		in := app.FinishInput{Status: report.Completed, Evidence: w.evidence()}
+		in := wire.FinishInput{Status: report.Completed, Evidence: w.evidence()}
 		_, err = send(w, http.MethodPost, "/reports/"+r.ID+"/finish", "finish", in, w.receipts.keepReport)
 	}
 	return err
@@ -254,23 +254,23 @@ func (w *writer) finished() error {
 func (w *writer) sharded() (err error) {
 	const count, each = 2, findingsEach / 2
 	for i := 0; i < count && err == nil; i++ {
-		_, err = w.submit(fmt.Sprint("shard ", i), app.SubmitInput{
-			ShardInput: app.ShardInput{RunKey: w.labels.Build, Shard: i + 1, ShardCount: count}, Evidence: failing(w.labels.Build, i*each, (i+1)*each),
+		_, err = w.submit(fmt.Sprint("shard ", i), wire.SubmitInput{
+			ShardInput: wire.ShardInput{RunKey: w.labels.Build, Shard: i + 1, ShardCount: count}, Evidence: failing(w.labels.Build, i*each, (i+1)*each),
 		})
 	}
 	return err
 }
 
-func (w *writer) accept() (app.Accepted, error) {
-	r, err := w.submit("report", app.SubmitInput{Evidence: w.evidence()})
+func (w *writer) accept() (acceptances.Accepted, error) {
+	r, err := w.submit("report", wire.SubmitInput{Evidence: w.evidence()})
 	if err != nil {
-		return app.Accepted{}, err
+		return acceptances.Accepted{}, err
 	}
 	return send(w, http.MethodPost, "/reports/"+r.ID+"/acceptances", "", acceptingFirst(r), w.receipts.keepAcceptance)
 }
 
-func acceptingFirst(r report.Report) app.AcceptInput {
-	return app.AcceptInput{
+func acceptingFirst(r report.Report) acceptances.Input {
+	return acceptances.Input{
 		Choice: grader.Choice{Finding: r.Measurements.Regression.Findings[0].Key},
 		Owner:  "payments", Reason: "Known in " + r.Build, Until: time.Now().AddDate(0, 0, 30).Format(time.DateOnly),
 	}
@@ -300,7 +300,7 @@ func (w *writer) configured() error {
 }
 
 func (w *writer) iterated() error {
-	in := app.IterationInput{Labels: w.labels, RunLabels: app.RunLabels{Run: w.labels.Build}}
+	in := wire.IterationInput{Labels: w.labels, RunLabels: wire.RunLabels{Run: w.labels.Build}}
 	for i := range findingsEach {
 		in.Issues = append(in.Issues, quality.Issue{Kind: quality.Kind{Dimension: "quality", Severity: "minor"}, Title: fmt.Sprint("Issue ", i)})
 	}
@@ -309,7 +309,7 @@ func (w *writer) iterated() error {
 }
 
 func (w *writer) rolledOut() error {
-	in := app.RolloutInput{Labels: w.labels}
+	in := wire.RolloutInput{Labels: w.labels}
 	in.Scenarios = []rollout.Scenario{{Name: w.labels.Build, BaselineFrames: 9, CandidateFrames: 9, MatchedFrames: 9}}
 	_, err := send(w, http.MethodPost, "/rollouts", "rollout", in, w.receipts.keepRollout)
 	return err

@@ -5,10 +5,10 @@ import (
 
 	"shipgrade/grader/release"
 	"shipgrade/grader/wording"
-	"shipgrade/web/api"
+	"shipgrade/web/wire"
 )
 
-func ReleaseText(r *api.Release, colour bool) string {
+func ReleaseText(r *wire.Release, colour bool) string {
 	p := &printer{colour: colour}
 	p.linef("%s", p.paint(verdictStyle(r.Verdict), r.Label()))
 	p.linef("%s\n", wording.CleanName(r.Service+" "+r.Build+": "+r.Summary))

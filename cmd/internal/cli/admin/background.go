@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 // repeat calls do at once, and then at each interval until the context ends.
@@ -21,7 +21,7 @@ func repeat(ctx context.Context, interval time.Duration, do func()) {
 	}
 }
 
-func sweep(ctx context.Context, a *app.App, interval time.Duration, log *slog.Logger) {
+func sweep(ctx context.Context, a *workflows.Set, interval time.Duration, log *slog.Logger) {
 	repeat(ctx, interval, func() {
 		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
 			log.Error("ending silent reports failed", "error", err)
@@ -31,11 +31,11 @@ func sweep(ctx context.Context, a *app.App, interval time.Duration, log *slog.Lo
 
 // deliver sends webhooks' messages until the context ends. Each round runs apart, so a receiver
 // that is slow to answer holds up no other.
-func deliver(ctx context.Context, a *app.App, log *slog.Logger) {
+func deliver(ctx context.Context, a *workflows.Set, log *slog.Logger) {
 	var rounds sync.WaitGroup
 	defer rounds.Wait()
 	round := func() {
-		if err := a.Deliver(ctx); err != nil && ctx.Err() == nil {
+		if err := a.Webhooks.Deliver(ctx); err != nil && ctx.Err() == nil {
 			log.Error("delivering webhooks failed", "error", err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/db"
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 // dbFlags name the database that a command works on directly.
@@ -20,20 +20,20 @@ type dbFlags struct {
 }
 
 // withApp opens the database, creating it if it is missing.
-func (f *dbFlags) withApp(c *console.Console, options app.Options, fn func(*app.App) error) error {
+func (f *dbFlags) withApp(c *console.Console, options workflows.Options, fn func(*workflows.Set) error) error {
 	store, err := db.Open(c.Ctx, f.DB)
 	if err != nil {
 		return err
 	}
 	options.Now, options.Version = time.Now, c.Version
-	return errors.Join(fn(app.New(store, options)), store.Close())
+	return errors.Join(fn(workflows.New(store, options)), store.Close())
 }
 
 // withAny is withApp for a command that may come before the first serve. It says when it creates the
 // file, since a server that runs on another would not know what the command adds.
-func (f *dbFlags) withAny(c *console.Console, fn func(*app.App) error) error {
+func (f *dbFlags) withAny(c *console.Console, fn func(*workflows.Set) error) error {
 	isNew := f.mustExist() != nil
-	return f.withApp(c, app.Options{}, func(a *app.App) error {
+	return f.withApp(c, workflows.Options{}, func(a *workflows.Set) error {
 		if isNew {
 			c.Notef("Created the database %s. If your server has another, name that with --db.", db.Name(f.DB))
 		}
@@ -42,11 +42,11 @@ func (f *dbFlags) withAny(c *console.Console, fn func(*app.App) error) error {
 }
 
 // withExisting is withApp for a command that a mistyped path should stop, not answer from nothing.
-func (f *dbFlags) withExisting(c *console.Console, fn func(*app.App) error) error {
+func (f *dbFlags) withExisting(c *console.Console, fn func(*workflows.Set) error) error {
 	if err := f.mustExist(); err != nil {
 		return err
 	}
-	return f.withApp(c, app.Options{}, fn)
+	return f.withApp(c, workflows.Options{}, fn)
 }
 
 func (f *dbFlags) mustExist() error {

@@ -11,7 +11,7 @@ import (
 	"shipgrade/cmd/internal/demo"
 	"shipgrade/db"
 	"shipgrade/web"
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 type DemoCommand struct {
@@ -44,7 +44,7 @@ func (d *DemoCommand) Run(c *console.Console) error {
 	c.Notef("The demo holds sample data and is thrown away when you stop it (Ctrl-C).")
 	c.Notef("To send it your own results: SHIPGRADE_TOKEN=%s shipgrade submit FILE --server %s --service mine", token, origin(listener))
 	fmt.Fprintln(c.Stdout, origin(listener))
-	a := app.New(store, app.Options{Now: time.Now, Version: c.Version})
+	a := workflows.New(store, workflows.Options{Now: time.Now, Version: c.Version})
 	log := (&hostingFlags{LogLevel: "warn"}).logger(c.Stderr)
 	return serve(c, listener, a, web.Options{Log: log, UploadDir: dir, Demo: new(demo.Visitor())}, time.Minute, 0)
 }

@@ -14,7 +14,7 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/web"
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 )
 
 type listenFlags struct {
@@ -41,7 +41,7 @@ func origin(listener net.Listener) string {
 }
 
 // serve answers requests until stopDelay after the context ends, then lets those under way finish.
-func serve(c *console.Console, listener net.Listener, a *app.App, options web.Options, sweepEvery, stopDelay time.Duration) error {
+func serve(c *console.Console, listener net.Listener, a *workflows.Set, options web.Options, sweepEvery, stopDelay time.Duration) error {
 	heap.LoosenHeap()
 	options.DuringLarge = new(heap.TightHeap).Hold
 	site := web.New(a, options)

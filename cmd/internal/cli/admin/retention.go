@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"shipgrade/web/app"
+	"shipgrade/web/app/retention"
+	"shipgrade/web/app/workflows"
 )
 
 // retainEvery is the time between two passes of retention.
@@ -18,14 +19,14 @@ type retentionFlags struct {
 }
 
 func (f *retentionFlags) checkRetention() error {
-	if f.KeepDays != 0 && (f.KeepDays < app.MinKeepDays || f.KeepDays > app.MaxKeepDays) {
-		return fmt.Errorf("--keep-days must be from %d to %d, or 0 to keep everything", app.MinKeepDays, app.MaxKeepDays)
+	if f.KeepDays != 0 && (f.KeepDays < retention.MinKeepDays || f.KeepDays > retention.MaxKeepDays) {
+		return fmt.Errorf("--keep-days must be from %d to %d, or 0 to keep everything", retention.MinKeepDays, retention.MaxKeepDays)
 	}
 	return nil
 }
 
 // retain, if it was asked for, drops old results in the background, now and then daily, until stop.
-func (f *retentionFlags) retain(ctx context.Context, a *app.App, log *slog.Logger) (stop func()) {
+func (f *retentionFlags) retain(ctx context.Context, a *workflows.Set, log *slog.Logger) (stop func()) {
 	if f.KeepDays == 0 {
 		return func() {}
 	}
@@ -33,7 +34,7 @@ func (f *retentionFlags) retain(ctx context.Context, a *app.App, log *slog.Logge
 	var passes sync.WaitGroup
 	passes.Go(func() {
 		for tick := time.Tick(retainEvery); ctx.Err() == nil; {
-			dropped, err := a.Retain(ctx, f.KeepDays)
+			dropped, err := a.Retention.Retain(ctx, f.KeepDays)
 			log.Info("retention ran", "keep_days", f.KeepDays, "dropped", dropped.String())
 			if err != nil && ctx.Err() == nil {
 				log.Error("retention failed", "error", err)

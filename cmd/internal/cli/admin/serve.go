@@ -11,7 +11,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/views"
 	"shipgrade/web"
-	"shipgrade/web/app"
+	"shipgrade/web/app/workflows"
 	"shipgrade/web/webhook"
 )
 
@@ -46,8 +46,8 @@ func (s *ServeCommand) Run(c *console.Console) error {
 		return err
 	}
 	defer listener.Close()
-	return s.withApp(c, app.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL, GroupRoles: roles, Sender: webhook.NewSender()}, func(a *app.App) error {
-		secret, err := a.SetupLink(c.Ctx)
+	return s.withApp(c, workflows.Options{RunTimeout: s.RunTimeout, PublicURL: publicURL, GroupRoles: roles, Sender: webhook.NewSender()}, func(a *workflows.Set) error {
+		secret, err := a.Accounts.SetupLink(c.Ctx)
 		if err != nil {
 			return err
 		}

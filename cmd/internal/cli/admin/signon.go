@@ -10,7 +10,7 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/web"
-	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
 	"shipgrade/web/signon"
 )
 
@@ -29,14 +29,14 @@ type signOnFlags struct {
 
 // provider returns nil if sign-on is not set up. A provider that is down only earns a warning:
 // pipelines and local accounts must not wait for it.
-func (f *signOnFlags) provider(c *console.Console, publicURL string, log *slog.Logger) (*signon.Provider, app.GroupRoles, error) {
+func (f *signOnFlags) provider(c *console.Console, publicURL string, log *slog.Logger) (*signon.Provider, accounts.GroupRoles, error) {
 	if f.Issuer+f.ClientID+f.SecretFile+os.Getenv(clientSecretVariable) == "" && len(f.Roles)+len(f.Scopes) == 0 && f.GroupsClaim == "groups" {
 		return nil, nil, nil
 	}
 	if err := f.check(publicURL); err != nil {
 		return nil, nil, err
 	}
-	roles, err := app.ParseGroupRoles(f.Roles)
+	roles, err := accounts.ParseGroupRoles(f.Roles)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--oidc-roles: %w", err)
 	}

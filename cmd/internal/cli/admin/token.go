@@ -6,6 +6,8 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/grader/wording"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/workflows"
 )
 
 type TokenCommand struct {
@@ -25,8 +27,8 @@ type tokenCreate struct {
 }
 
 func (t *tokenCreate) Run(c *console.Console) error {
-	return t.withAny(c, func(a *app.App) error {
-		token, err := a.CreateToken(c.Ctx, app.Operator(), app.TokenInput{Name: t.Name, Role: t.Role})
+	return t.withAny(c, func(a *workflows.Set) error {
+		token, err := a.Tokens.Create(c.Ctx, app.Operator(), accounts.TokenInput{Name: t.Name, Role: t.Role})
 		if err == nil {
 			_, err = fmt.Fprintln(c.Stdout, token.Secret)
 		}
@@ -39,8 +41,8 @@ type tokenList struct {
 }
 
 func (t *tokenList) Run(c *console.Console) error {
-	return t.withExisting(c, func(a *app.App) error {
-		tokens, err := a.Tokens(c.Ctx, app.Operator())
+	return t.withExisting(c, func(a *workflows.Set) error {
+		tokens, err := a.Tokens.List(c.Ctx, app.Operator())
 		if err != nil {
 			return err
 		}
@@ -62,8 +64,8 @@ type tokenRevoke struct {
 }
 
 func (t *tokenRevoke) Run(c *console.Console) error {
-	return t.withExisting(c, func(a *app.App) error {
-		token, err := a.RevokeToken(c.Ctx, app.Operator(), t.ID)
+	return t.withExisting(c, func(a *workflows.Set) error {
+		token, err := a.Tokens.Revoke(c.Ctx, app.Operator(), t.ID)
 		if err == nil {
 			c.Notef("Revoked the token %q.", token.Name)
 		}

@@ -8,6 +8,8 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/accounts"
+	"shipgrade/web/app/workflows"
 )
 
 type UserCommand struct {
@@ -24,9 +26,9 @@ type personFlags struct {
 	Name string `arg:"" help:"The name the person signs in with."`
 }
 
-func (p *personFlags) change(c *console.Console, change app.UserChange) error {
-	return p.withExisting(c, func(a *app.App) error {
-		user, err := a.ChangeUser(c.Ctx, app.Operator(), p.Name, change)
+func (p *personFlags) change(c *console.Console, change accounts.UserChange) error {
+	return p.withExisting(c, func(a *workflows.Set) error {
+		user, err := a.Accounts.ChangeUser(c.Ctx, app.Operator(), p.Name, change)
 		if err == nil {
 			c.Notef("%s: %s, %s.", user.Name, user.Role, user.State())
 		}
@@ -54,9 +56,9 @@ type userAdd struct {
 }
 
 func (u *userAdd) Run(c *console.Console) error {
-	return u.withAny(c, func(a *app.App) error {
-		secret, err := a.Invite(c.Ctx, app.Operator(), app.InviteInput{Name: u.Name, Role: u.Role})
-		return u.print(c, app.InviteLife, secret, err)
+	return u.withAny(c, func(a *workflows.Set) error {
+		secret, err := a.Accounts.Invite(c.Ctx, app.Operator(), accounts.InviteInput{Name: u.Name, Role: u.Role})
+		return u.print(c, accounts.InviteLife, secret, err)
 	})
 }
 
@@ -66,9 +68,9 @@ type userReset struct {
 }
 
 func (u *userReset) Run(c *console.Console) error {
-	return u.withExisting(c, func(a *app.App) error {
-		secret, err := a.ResetPassword(c.Ctx, app.Operator(), u.Name)
-		return u.print(c, app.ResetLife, secret, err)
+	return u.withExisting(c, func(a *workflows.Set) error {
+		secret, err := a.Accounts.ResetPassword(c.Ctx, app.Operator(), u.Name)
+		return u.print(c, accounts.ResetLife, secret, err)
 	})
 }
 
@@ -77,8 +79,8 @@ type userList struct {
 }
 
 func (u *userList) Run(c *console.Console) error {
-	return u.withExisting(c, func(a *app.App) error {
-		users, err := a.Users(c.Ctx, app.Operator())
+	return u.withExisting(c, func(a *workflows.Set) error {
+		users, err := a.Accounts.Users(c.Ctx, app.Operator())
 		if err != nil {
 			return err
 		}
@@ -95,16 +97,18 @@ type userRole struct {
 	roleFlags
 }
 
-func (u *userRole) Run(c *console.Console) error { return u.change(c, app.UserChange{Role: &u.Role}) }
+func (u *userRole) Run(c *console.Console) error {
+	return u.change(c, accounts.UserChange{Role: &u.Role})
+}
 
 type userDisable struct{ personFlags }
 
 func (u *userDisable) Run(c *console.Console) error {
-	return u.change(c, app.UserChange{Disabled: new(true)})
+	return u.change(c, accounts.UserChange{Disabled: new(true)})
 }
 
 type userEnable struct{ personFlags }
 
 func (u *userEnable) Run(c *console.Console) error {
-	return u.change(c, app.UserChange{Disabled: new(false)})
+	return u.change(c, accounts.UserChange{Disabled: new(false)})
 }

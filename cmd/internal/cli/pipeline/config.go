@@ -12,13 +12,12 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/client"
-	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
-	"shipgrade/web/api"
-	"shipgrade/web/app"
+	"shipgrade/web/app/configs"
+	"shipgrade/web/wire"
 )
 
 type ConfigCommand struct {
@@ -33,7 +32,7 @@ type configGetCommand struct {
 }
 
 func (g *configGetCommand) Run(c *console.Console) error {
-	if problems := fields.Check(app.SaveInput{Name: g.Name}); problems != nil {
+	if problems := fields.Check(configs.SaveInput{Name: g.Name}); problems != nil {
 		return problems
 	}
 	server, err := g.connect(c)
@@ -63,7 +62,7 @@ type configPutCommand struct {
 }
 
 func (p *configPutCommand) Run(c *console.Console) error {
-	if problems := fields.Check(app.SaveInput{Name: p.Name, Note: p.Note}); problems != nil {
+	if problems := fields.Check(configs.SaveInput{Name: p.Name, Note: p.Note}); problems != nil {
 		return problems
 	}
 	if p.File == "" {
@@ -80,7 +79,7 @@ func (p *configPutCommand) Run(c *console.Console) error {
 	before, err := server.Config(c.Ctx, p.Name)
 	switch {
 	case client.Refused(err, http.StatusNotFound):
-		before = &db.Config{ConfigRef: grader.ConfigRef{Name: p.Name}}
+		before = &wire.Config{ConfigRef: grader.ConfigRef{Name: p.Name}}
 	case err != nil:
 		return err
 	case sameConfig(&before.Config, &cfg):
@@ -101,7 +100,7 @@ func (p *configPutCommand) Run(c *console.Console) error {
 
 // save takes it as success when the version that got in first is this very config: that of a
 // parallel job, or its own, when an answer was lost.
-func (p *configPutCommand) save(c *console.Console, server *client.Client, base grader.ConfigRef, config *config.Config) (*db.Config, error) {
+func (p *configPutCommand) save(c *console.Console, server *client.Client, base grader.ConfigRef, config *config.Config) (*wire.Config, error) {
 	saved, err := server.SaveConfig(c.Ctx, base, config, p.Note)
 	if client.Refused(err, http.StatusConflict) {
 		if now, again := server.Config(c.Ctx, p.Name); again == nil && sameConfig(&now.Config, config) {
@@ -140,9 +139,9 @@ func configText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, api.MaxBody+1))
-	if len(text) > api.MaxBody {
-		return nil, fmt.Errorf("a test config may be at most %s", humanize.IBytes(api.MaxBody))
+	text, err := io.ReadAll(io.LimitReader(file, wire.MaxBody+1))
+	if len(text) > wire.MaxBody {
+		return nil, fmt.Errorf("a test config may be at most %s", humanize.IBytes(wire.MaxBody))
 	}
 	return text, err
 }

@@ -10,8 +10,8 @@ import (
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
-	"shipgrade/web/api"
-	"shipgrade/web/app"
+	"shipgrade/web/app/releases"
+	"shipgrade/web/wire"
 )
 
 type GateCommand struct {
@@ -24,7 +24,7 @@ type GateCommand struct {
 }
 
 func (g *GateCommand) Run(c *console.Console) error {
-	if problems := append(fields.Check(grader.Labels{Service: g.Service}), fields.Check(app.ReleaseQuery{Build: g.Build})...); len(problems) > 0 {
+	if problems := append(fields.Check(grader.Labels{Service: g.Service}), fields.Check(releases.Query{Build: g.Build})...); len(problems) > 0 {
 		return problems
 	}
 	server, err := g.connect(c)
@@ -50,7 +50,7 @@ func (g *GateCommand) Run(c *console.Console) error {
 }
 
 // await does not wait once anything is Not ready, since no running report can mend that.
-func (g *GateCommand) await(c *console.Console, server *client.Client) (*api.Release, error) {
-	return await(c, g.Wait, func() (*api.Release, error) { return server.Release(c.Ctx, g.Service, g.Build) },
-		func(r *api.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
+func (g *GateCommand) await(c *console.Console, server *client.Client) (*wire.Release, error) {
+	return await(c, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, g.Build) },
+		func(r *wire.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
 }

@@ -13,7 +13,7 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 type QualityCommand struct {
@@ -65,7 +65,7 @@ func (q *QualityCommand) Run(c *console.Console) error {
 	if to.server == nil {
 		return q.show(c, &quality.NewRecord(quality.Header{}, found, quality.Resolve(req.Config.Quality)).Result)
 	}
-	result, err := to.server.SubmitIteration(c.Ctx, &app.IterationInput{Labels: to.labels, RunLabels: q.runLabels(), Submission: *found})
+	result, err := to.server.SubmitIteration(c.Ctx, &wire.IterationInput{Labels: to.labels, RunLabels: q.runLabels(), Submission: *found})
 	if err != nil {
 		return err
 	}
@@ -73,8 +73,8 @@ func (q *QualityCommand) Run(c *console.Console) error {
 	return q.show(c, result)
 }
 
-func (q *QualityCommand) runLabels() app.RunLabels {
-	return app.RunLabels{Run: q.RunName, Team: q.Team, Finish: q.Finish}
+func (q *QualityCommand) runLabels() wire.RunLabels {
+	return wire.RunLabels{Run: q.RunName, Team: q.Team, Finish: q.Finish}
 }
 
 func (q *QualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest, err error) {

@@ -12,7 +12,7 @@ import (
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/rollout"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 type RolloutCommand struct {
@@ -51,7 +51,7 @@ func (r *RolloutCommand) Run(c *console.Console) error {
 	if to.server == nil {
 		return r.show(c, rollout.NewRecord(rollout.SettingsOf(to.config().Rollout), evidence))
 	}
-	record, err := to.server.SubmitRollout(c.Ctx, &app.RolloutInput{Labels: to.labels, Evidence: evidence})
+	record, err := to.server.SubmitRollout(c.Ctx, &wire.RolloutInput{Labels: to.labels, Evidence: evidence})
 	if err != nil {
 		return err
 	}

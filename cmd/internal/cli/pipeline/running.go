@@ -10,8 +10,7 @@ import (
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
-	"shipgrade/web/api"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 const heartbeatEvery = time.Second
@@ -29,7 +28,7 @@ func (p *replaying) begin() (*runningReport, error) {
 	if server == nil {
 		return r, nil
 	}
-	in := &app.SubmitInput{Labels: p.to.labels}
+	in := &wire.SubmitInput{Labels: p.to.labels}
 	if len(p.reports) > 0 {
 		in.RerunOf = p.reports[len(p.reports)-1].ID
 	}
@@ -56,11 +55,11 @@ func (p *replaying) begin() (*runningReport, error) {
 
 // finish ends the report with its evidence, or else with the failure.
 func (r *runningReport) finish(collected grader.Evidence, failure error) (*report.Report, error) {
-	in := &app.FinishInput{Status: report.Completed, Evidence: collected}
+	in := &wire.FinishInput{Status: report.Completed, Evidence: collected}
 	if r.console.Ctx.Err() != nil {
-		in = &app.FinishInput{Status: report.Canceled}
+		in = &wire.FinishInput{Status: report.Canceled}
 	} else if failure != nil {
-		in = &app.FinishInput{Status: report.Error, Error: failure.Error()}
+		in = &wire.FinishInput{Status: report.Error, Error: failure.Error()}
 	}
 	if r.to.server == nil {
 		return r.gradeHere(in)
@@ -68,9 +67,9 @@ func (r *runningReport) finish(collected grader.Evidence, failure error) (*repor
 	r.stopBeating()
 	ctx := context.WithoutCancel(r.console.Ctx) // a second interrupt ends the process
 	rep, err := r.to.server.Finish(ctx, r.id, in)
-	if refused, isRefusal := errors.AsType[api.Problem](err); isRefusal && in.Status == report.Completed && refused.Status != http.StatusConflict {
+	if refused, isRefusal := errors.AsType[wire.Problem](err); isRefusal && in.Status == report.Completed && refused.Status != http.StatusConflict {
 		// The rep must not stay Still grading.
-		_, _ = r.to.server.Finish(ctx, r.id, &app.FinishInput{Status: report.Error, Error: refused.Detail})
+		_, _ = r.to.server.Finish(ctx, r.id, &wire.FinishInput{Status: report.Error, Error: refused.Detail})
 	}
 	if err != nil {
 		return nil, errors.Join(failure, fmt.Errorf("the report %s could not be finished: %w", r.id, err))
@@ -78,7 +77,7 @@ func (r *runningReport) finish(collected grader.Evidence, failure error) (*repor
 	return rep, nil
 }
 
-func (r *runningReport) gradeHere(in *app.FinishInput) (*report.Report, error) {
+func (r *runningReport) gradeHere(in *wire.FinishInput) (*report.Report, error) {
 	if in.Status != report.Completed {
 		return &report.Report{
 			Header: report.Header{Status: in.Status}, Evidence: grader.Evidence{Measurements: &grader.Measurements{}}, Readiness: report.Ended(in.Status, in.Error),

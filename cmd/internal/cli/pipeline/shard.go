@@ -11,7 +11,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // shardFlags make a run one of several parallel jobs that feed the same report.
@@ -21,7 +21,7 @@ type shardFlags struct {
 	Wait   time.Duration `help:"How long to wait for the other shards, such as 30m. By default it does not wait."`
 }
 
-func (f *shardFlags) input() (in app.ShardInput, err error) {
+func (f *shardFlags) input() (in wire.ShardInput, err error) {
 	if (f.RunKey == "") != (f.Shard == "") {
 		return in, errors.New("--run-key and --shard go together")
 	}

@@ -6,11 +6,10 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/client"
-	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // buildFlags label a stored result.
@@ -30,7 +29,7 @@ type destination struct {
 	server *client.Client
 	labels grader.Labels
 	// rules are the service's; without a server they hold the config alone.
-	rules *app.Rules
+	rules *wire.Rules
 }
 
 func (d *destination) config() *config.Config { return &d.rules.Config.Config }
@@ -92,5 +91,5 @@ func (f *storeFlags) reportDestination(c *console.Console) (*destination, error)
 	if err != nil {
 		return nil, err
 	}
-	return &destination{rules: &app.Rules{Config: db.Config{Config: config}}}, nil
+	return &destination{rules: &wire.Rules{Config: wire.Config{Config: config}}}, nil
 }

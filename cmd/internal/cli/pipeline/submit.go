@@ -5,7 +5,7 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/testcommand"
-	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 type SubmitCommand struct {
@@ -35,7 +35,7 @@ func (s *SubmitCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	report, err := to.server.Submit(c.Ctx, &app.SubmitInput{Labels: to.labels, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
+	report, err := to.server.Submit(c.Ctx, &wire.SubmitInput{Labels: to.labels, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
 	if err != nil {
 		return err
 	}

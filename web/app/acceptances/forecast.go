@@ -1,0 +1,92 @@
+package acceptances
+
+import (
+	"context"
+	"crypto/sha256"
+	"math"
+	"slices"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/whatif"
+)
+
+// currentRules returns what a service's next report would be graded with.
+func (wf *Workflows) currentRules(ctx context.Context, tx *db.Tx, service db.Service) (grader.Settings, []grader.Acceptance, error) {
+	config, err := tx.Config(ctx, service.Config)
+	if err != nil {
+		return grader.Settings{}, nil, err
+	}
+	open, err := tx.OpenAcceptances(ctx, service.ID, wf.Now())
+	return config.Settings(), open, err
+}
+
+// inEffectNow allows for a service's own clock, which may run a few milliseconds ahead.
+func (wf *Workflows) inEffectNow(open []grader.Acceptance, build string) []grader.Acceptance {
+	now := wf.Now()
+	if len(open) > 0 && open[len(open)-1].CreatedAt.After(now) {
+		now = open[len(open)-1].CreatedAt
+	}
+	return grader.InEffect(open, build, now)
+}
+
+// cachedForecasts is how many forecasts are remembered: a few for each service of a large server.
+const cachedForecasts = 4096
+
+// A forecastKey names all that a forecast depends on, so a remembered one is never out of date.
+type forecastKey struct {
+	gradeID     string
+	config      grader.ConfigRef
+	acceptances [sha256.Size]byte // a hash of the id and end date of each in effect
+}
+
+// Forecast returns the soonest change that acceptances bring to a service's latest reports, or nil.
+func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, latest []*db.Report) (soonest *whatif.Forecast, err error) {
+	config, err := tx.Config(ctx, service.Config)
+	if err != nil {
+		return nil, err
+	}
+	live, err := tx.Acceptances(ctx, db.AcceptanceFilter{ServiceID: service.ID, LiveAt: wf.Now()}, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	var terms []byte
+	for i := range live {
+		terms = append(terms, live[i].ID+live[i].Until...)
+	}
+	key := forecastKey{config: config.ConfigRef, acceptances: sha256.Sum256(terms)}
+	for _, report := range latest {
+		if report.GradeID == "" || len(live) == 0 && !slices.ContainsFunc(report.Marks, grader.Mark.Lifted) {
+			continue
+		}
+		key.gradeID = report.GradeID
+		f, known := wf.forecasts.Get(key)
+		if !known {
+			if f, err = wf.computeForecast(ctx, tx, service, report); err != nil {
+				return nil, err
+			}
+			wf.forecasts.Add(key, f)
+		}
+		if f != nil && (soonest == nil || f.Sooner(soonest)) {
+			soonest = f
+		}
+	}
+	return soonest, nil
+}
+
+// computeForecast reads every finding of the report, which is too much to do on each visit to Home.
+func (wf *Workflows) computeForecast(ctx context.Context, tx *db.Tx, service db.Service, report *db.Report) (*whatif.Forecast, error) {
+	settings, open, err := wf.currentRules(ctx, tx, service)
+	if err != nil {
+		return nil, err
+	}
+	grade, err := tx.Grade(ctx, report)
+	if err != nil {
+		return nil, err
+	}
+	m, err := tx.Measurements(ctx, report.ID)
+	if err != nil {
+		return nil, err
+	}
+	return whatif.NewForecast(grade, m, settings, wf.inEffectNow(open, report.Build)), nil
+}

@@ -1,0 +1,72 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"shipgrade/db"
+	"shipgrade/grader/fields"
+	"shipgrade/web/app"
+)
+
+// Tokens are the workflows of API tokens.
+type Tokens struct{ *app.Env }
+
+// tokenPrefix lets secret scanners, ours among them, recognise a token.
+const tokenPrefix = "sg_"
+
+// TokenInput describes a new API token.
+type TokenInput struct {
+	Name string   `json:"name" validate:"required,max=100,line"`
+	Role app.Role `json:"role" validate:"oneof=submitter viewer member admin"`
+}
+
+// NewToken is a token with its secret, which is shown this once and never stored.
+type NewToken struct {
+	db.Token
+	Secret string `json:"token"`
+}
+
+// Create makes an API token.
+func (wf *Tokens) Create(ctx context.Context, by app.Actor, in TokenInput) (NewToken, error) {
+	return app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (NewToken, error) {
+		in.Name = strings.TrimSpace(in.Name)
+		if problems := fields.Check(in); problems != nil {
+			return NewToken{}, problems
+		}
+		secret, hash := newSecret(tokenPrefix)
+		token := db.Token{ID: db.NewID(), Name: in.Name, Role: string(in.Role), CreatedBy: by.Name, CreatedAt: wf.Now()}
+		if err := tx.CreateToken(ctx, token, hash); err != nil {
+			return NewToken{}, err
+		}
+		return NewToken{Token: token, Secret: secret}, wf.Audit(ctx, tx, by, "token.create", token.Name, "As "+token.Role)
+	})
+}
+
+// List lists every token, without its secret.
+func (wf *Tokens) List(ctx context.Context, by app.Actor) ([]db.Token, error) {
+	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) ([]db.Token, error) { return tx.Tokens(ctx) })
+}
+
+// Revoke stops a token from working, at once.
+func (wf *Tokens) Revoke(ctx context.Context, by app.Actor, id string) (db.Token, error) {
+	return app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (db.Token, error) {
+		token, err := tx.RevokeToken(ctx, id, wf.Now())
+		if err != nil {
+			return token, app.Explain(err, app.ErrNotFound, "No token in use has that id.")
+		}
+		return token, wf.Audit(ctx, tx, by, "token.revoke", token.Name, "")
+	})
+}
+
+// Actor returns who a bearer token stands for, or ErrUnauthorized.
+func (wf *Tokens) Actor(ctx context.Context, secret string) (app.Actor, error) {
+	return app.View(ctx, wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (app.Actor, error) {
+		token, err := tx.LiveToken(ctx, hashSecret(secret))
+		if errors.Is(err, db.ErrNotFound) {
+			return app.Actor{}, app.Errorf(app.ErrUnauthorized, "The token is unknown or has been revoked.")
+		}
+		return app.Actor{ID: token.ID, Name: "token " + token.Name, Role: app.Role(token.Role)}, err
+	})
+}

@@ -1,0 +1,138 @@
+package grading
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/reports"
+)
+
+// A lockedReport takes a report through its steps, within one transaction.
+type lockedReport struct {
+	reports.Locked
+	notify *notify.Workflows
+}
+
+func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, by app.Actor, id string) (*lockedReport, error) {
+	l, err := reports.Lock(ctx, tx, by, id, wf.Now())
+	return &lockedReport{l, wf.notify}, err
+}
+
+func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *report.Report {
+	return &report.Report{Header: g.Report.Header, Evidence: e, Readiness: card}
+}
+
+// complete stores a running report's evidence and grades it.
+func (g *lockedReport) complete(ctx context.Context, e grader.Evidence) (*report.Report, error) {
+	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, &e); err != nil {
+		return nil, err
+	}
+	card, err := g.grade(ctx, e.Measurements, "Graded")
+	if err != nil {
+		return nil, err
+	}
+	return g.Result(ctx, e, card)
+}
+
+// keepUngraded stores a running report's evidence for a later reanalysis.
+func (g *lockedReport) keepUngraded(ctx context.Context, e grader.Evidence) (*report.Report, error) {
+	err := g.endWith(ctx, e, report.Completed, report.Unanalyzed())
+	return g.bareResult(e, report.Unanalyzed()), err
+}
+
+// endWith is endUngraded for a report that has evidence.
+func (g *lockedReport) endWith(ctx context.Context, e grader.Evidence, status report.Status, card grader.Scorecard) error {
+	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, &e); err != nil {
+		return err
+	}
+	if err := g.Tx.SaveFindings(ctx, g.Report.ID, "", e.Measurements, nil); err != nil {
+		return err
+	}
+	return g.endUngraded(ctx, status, card)
+}
+
+func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, card grader.Scorecard) error {
+	g.Report.Status = status
+	if err := g.Tx.EndUngraded(ctx, g.Report.ID, status, card); err != nil || status == report.Completed {
+		return err // what is completed without a grade is imported history, and no news
+	}
+	return g.announce(ctx)
+}
+
+// grade gives a report its first grade: with the config version it was created under, the
+// previous report as it stands now, and the acceptances in effect now.
+func (g *lockedReport) grade(ctx context.Context, m *grader.Measurements, cause string) (grader.Scorecard, error) {
+	a, err := g.assess(ctx, m)
+	if err != nil {
+		return grader.Scorecard{}, err
+	}
+	var earlierID string
+	if earlier := a.Input.History.Earlier; earlier != nil {
+		earlierID = earlier.ID
+	}
+	if err := g.Tx.SaveFindings(ctx, g.Report.ID, earlierID, m, a.Covers); err != nil {
+		return a.Card, err
+	}
+	if !a.Card.HasLetters() {
+		return a.Card, g.endUngraded(ctx, report.StatusOf(&a.Card), a.Card)
+	}
+	g.Report.Status = report.Completed
+	if err := g.SaveGrade(ctx, a, cause); err != nil {
+		return a.Card, err
+	}
+	return a.Card, g.announce(ctx)
+}
+
+func (g *lockedReport) assess(ctx context.Context, m *grader.Measurements) (*grader.Assessment, error) {
+	config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
+	if err != nil {
+		return nil, err
+	}
+	in := grader.Input{Report: g.Report.Ref(), Settings: config.Settings()}
+	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, &in.Settings); err != nil {
+		return nil, err
+	}
+	acceptances, err := g.Tx.OpenAcceptances(ctx, g.Service.ID, g.At)
+	if err != nil {
+		return nil, err
+	}
+	return grader.Assess(in, m, grader.InEffect(acceptances, g.Report.Build, g.At))
+}
+
+// historyAge is how long after its start a report must arrive to count as imported history.
+const historyAge = 24 * time.Hour
+
+// announce tells webhooks of a verdict that the end of the report has changed.
+func (g *lockedReport) announce(ctx context.Context) error {
+	if !g.onDefaultBranch() || g.Report.CreatedAt.Sub(g.Report.StartedAt) > historyAge {
+		return nil
+	}
+	return g.notify.AnnounceVerdict(ctx, g.Tx, g.Service, notify.ByReport)
+}
+
+func (g *lockedReport) onDefaultBranch() bool {
+	return slices.Contains(grader.DefaultBranches(g.Service.DefaultBranch), g.Report.Branch)
+}
+
+func (wf *Workflows) withdrawable(ctx context.Context, tx *db.Tx, by app.Actor, id string) (found app.Withdrawable[*report.Report], err error) {
+	g, err := wf.lockReport(ctx, tx, by, id)
+	found.Service, found.Withdrawn = g.Report.Service, g.Report.IsWithdrawn()
+	found.Set = func(w grader.Withdrawal) (*report.Report, error) {
+		err := tx.SetWithdrawal(ctx, id, w)
+		if err == nil && g.onDefaultBranch() {
+			err = wf.notify.AnnounceVerdict(ctx, tx, g.Service, notify.ByAdmin)
+		}
+		if err != nil {
+			return nil, err
+		}
+		g.Report.Withdrawn = w
+		return reports.WithoutMeasurements(ctx, tx, &g.Report)
+	}
+	return found, err
+}

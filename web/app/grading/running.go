@@ -1,0 +1,120 @@
+package grading
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/mask"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/wire"
+)
+
+func checkFinish(in *wire.FinishInput, retry app.Retry) error {
+	problems := append(fields.Check(in), fields.Check(retry)...)
+	completed := in.Status == report.Completed
+	switch {
+	case len(problems) > 0:
+		return problems
+	case completed && in.Measurements == nil:
+		return fields.Invalid("measurements", "are required when the status is completed")
+	case completed && in.Error != "":
+		return fields.Invalid("error", "goes only with the status error or canceled")
+	case !completed && in.Measurements != nil:
+		return fields.Invalid("measurements", "go only with the status completed")
+	}
+	return in.Normalize()
+}
+
+// Finish ends a running report. It returns ErrConflict for any other, unless this request ended it.
+func (wf *Workflows) Finish(ctx context.Context, by app.Actor, id string, in *wire.FinishInput, retry app.Retry) (*report.Report, error) {
+	if err := by.Need(app.MaySubmit); err != nil {
+		return nil, err
+	}
+	if err := checkFinish(in, retry); err != nil {
+		return nil, err
+	}
+	return app.Update(ctx, wf.Env, by, app.MaySubmit, func(tx *db.Tx) (*report.Report, error) {
+		g, err := wf.lockReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if _, repeated, err := retry.Claim(ctx, tx, by, db.FinishKind(id)); err != nil {
+			return nil, err
+		} else if repeated {
+			return reports.Full(ctx, tx, by, id)
+		}
+		if g.Report.Status != report.Running {
+			return nil, errEnded(&g.Report)
+		}
+		if shards, err := tx.Shards(ctx, id); err != nil {
+			return nil, err
+		} else if !shards.Complete() {
+			return g.finishSharded(ctx, in)
+		}
+		if in.Status == report.Completed {
+			return g.complete(ctx, in.Evidence)
+		}
+		card := report.Ended(in.Status, in.Error)
+		err = g.endUngraded(ctx, in.Status, card)
+		return g.bareResult(grader.Evidence{Measurements: &grader.Measurements{}}, card), err
+	})
+}
+
+func errEnded(r *db.Report) error {
+	return app.Errorf(app.ErrConflict, "The report has already ended: its status is %s.", r.Status)
+}
+
+func checkHeartbeat(in wire.HeartbeatInput) error {
+	problems := fields.Check(in)
+	if in.Progress != nil && in.Progress.Done > in.Progress.Total {
+		problems.Add("progress.done", "must not be more than the total")
+	}
+	return problems.Err()
+}
+
+// Heartbeat keeps a running report from timing out. It returns ErrConflict for any other.
+func (wf *Workflows) Heartbeat(ctx context.Context, by app.Actor, id string, in wire.HeartbeatInput) error {
+	if err := cmp.Or(by.Need(app.MaySubmit), checkHeartbeat(in)); err != nil {
+		return err
+	}
+	return wf.Write(ctx, func(tx *db.Tx) error {
+		r, err := reports.Find(ctx, tx, by, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.HearFrom(ctx, id, wf.Now()); err != nil || in.Progress == nil {
+			return app.Explain(err, app.ErrConflict, "%v", errEnded(&r))
+		}
+		in.Progress.Stage = mask.Text(in.Progress.Stage)
+		return tx.SetProgress(ctx, id, *in.Progress)
+	})
+}
+
+// EndSilent ends the running reports that have been silent for longer than a timeout, and announces what that changes.
+func (wf *Workflows) EndSilent(ctx context.Context, tx *db.Tx, timeout time.Duration) error {
+	now := wf.Now()
+	before := now.Add(-timeout)
+	card := report.Ended(report.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(before, now, "", ""))+".")
+	services, err := tx.SilentServices(ctx, before)
+	for i := 0; err == nil && i < len(services); i++ {
+		_, err = tx.LockService(ctx, services[i].ID, wf.Now())
+	}
+	if err != nil {
+		return err
+	}
+	err = tx.EndSilent(ctx, before, card)
+	for i := 0; err == nil && i < len(services); i++ {
+		err = wf.notify.AnnounceVerdict(ctx, tx, services[i], notify.ByReport)
+	}
+	return err
+}

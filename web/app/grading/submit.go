@@ -1,0 +1,138 @@
+package grading
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+	"shipgrade/web/app/notify"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/wire"
+)
+
+// Workflows store and grade reports.
+type Workflows struct {
+	*app.Env
+	app.Withdrawer[*report.Report]
+	notify *notify.Workflows
+}
+
+// New returns the workflows.
+func New(env *app.Env, webhooks *notify.Workflows) *Workflows {
+	wf := &Workflows{Env: env, notify: webhooks}
+	wf.Withdrawer = app.NewWithdrawer(env, "report", wf.withdrawable)
+	return wf
+}
+
+// maxClockSkew is how far ahead of the server a runner's clock may be. A start further in the
+// future is a mistake, such as a wrong zone.
+const maxClockSkew = 10 * time.Minute
+
+func checkSubmit(in *wire.SubmitInput, now time.Time, retry app.Retry) error {
+	problems := append(fields.Check(in), fields.Check(retry)...)
+	problems = append(problems, shardProblems(in)...)
+	if in.StartedAt.After(now.Add(maxClockSkew)) {
+		problems.Addf("started_at", "is in the future; the server's time is %s", now.Format(time.RFC3339))
+	} else if !in.StartedAt.IsZero() && in.StartedAt.Year() < 2000 {
+		problems.Add("started_at", "is before the year 2000")
+	}
+	if in.Measurements == nil && (in.Grade != nil && !*in.Grade || len(in.Sources)+len(in.Notices) > 0) {
+		problems.Add("measurements", `are required beside sources, notices or "grade": false`)
+	}
+	if len(problems) > 0 {
+		return problems
+	}
+	return in.Normalize()
+}
+
+// Submit stores a report, creating its service if need be. When it returns, the report is on disk.
+func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.SubmitInput, retry app.Retry) (*report.Report, error) {
+	if err := by.Need(app.MaySubmit); err != nil {
+		return nil, err
+	}
+	if err := checkSubmit(in, wf.Now(), retry); err != nil {
+		return nil, err
+	}
+	return app.Update(ctx, wf.Env, by, app.MaySubmit, func(tx *db.Tx) (*report.Report, error) {
+		if in.Sharded() {
+			return wf.submitShard(ctx, tx, by, in, retry)
+		}
+		id, repeated, err := retry.Claim(ctx, tx, by, "report")
+		if err != nil {
+			return nil, err
+		}
+		if repeated {
+			return reports.Full(ctx, tx, by, id)
+		}
+		g, err := wf.startReport(ctx, tx, by, id, in)
+		if err != nil {
+			return nil, err
+		}
+		switch {
+		case in.Measurements == nil:
+			return g.bareResult(grader.Evidence{Measurements: &grader.Measurements{}}, report.Pending()), nil
+		case in.Grade != nil && !*in.Grade:
+			return g.keepUngraded(ctx, in.Evidence)
+		}
+		return g.complete(ctx, in.Evidence)
+	})
+}
+
+func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, id string, in *wire.SubmitInput) (*lockedReport, error) {
+	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels)
+	if err != nil {
+		return nil, err
+	}
+	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service}, wf.notify}
+	if in.RerunOf != "" {
+		if first, err := tx.Report(ctx, in.RerunOf); errors.Is(err, db.ErrNotFound) || err == nil && first.ServiceID != service.ID {
+			return nil, fields.Invalid("rerun_of", "must be the id of a report of the same service")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	pending := report.Pending()
+	g.Report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: report.Summary{
+		Verdict: pending.Verdict, Summary: pending.Summary,
+		Header: report.Header{
+			ID: id, Labels: in.Labels, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
+			StartedAt: startOf(in.StartedAt, g.At), CreatedAt: g.At,
+		},
+	}}
+	g.Report.Service = service.Name
+	return g, tx.CreateReport(ctx, &g.Report)
+}
+
+// startOf keeps a runner's fast clock from placing its report after ones that are yet to come.
+func startOf(claimed, now time.Time) time.Time {
+	if claimed.IsZero() || claimed.After(now) {
+		return now
+	}
+	return claimed.UTC().Truncate(time.Millisecond)
+}
+
+// Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
+func (wf *Workflows) Reanalyze(ctx context.Context, by app.Actor, id string) (*report.Report, error) {
+	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (*report.Report, error) {
+		g, err := wf.lockReport(ctx, tx, by, id)
+		if err != nil {
+			return nil, err
+		}
+		if !g.Report.AwaitsAnalysis() {
+			return nil, app.Errorf(app.ErrConflict, `Only a report that was sent with "grade": false can be reanalyzed, and only once.`)
+		}
+		m, err := tx.Measurements(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := g.grade(ctx, m, "Reanalyzed"); err != nil {
+			return nil, err
+		}
+		return reports.Full(ctx, tx, by, id)
+	})
+}

@@ -1,0 +1,117 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/web/app/builds"
+	"shipgrade/web/webhook"
+)
+
+// ReminderDays is how many days before its end date an acceptance is announced.
+const ReminderDays = 3
+
+func (wf *Workflows) origin() webhook.Origin {
+	return webhook.Origin{PublicURL: wf.PublicURL, Now: wf.Now()}
+}
+
+// A Cause is what may have changed the verdict that a service shows.
+type Cause int
+
+// The causes.
+const (
+	ByReport Cause = iota // a report ended
+	ByAdmin               // a withdrawal, a restoring or a change of settings
+)
+
+// AnnounceVerdict queues a message for each webhook that last knew another verdict than the one
+// the service shows now. The caller holds the service's lock. With no webhook it costs one query.
+func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.Service, cause Cause) error {
+	hooks, err := tx.VerdictWebhooks(ctx, service.ID)
+	if len(hooks) == 0 || service.Archived {
+		return err
+	}
+	shown, err := builds.ShownReport(ctx, tx, service)
+	if err != nil {
+		return err
+	}
+	verdict := webhook.NoVerdict
+	if shown != nil {
+		// Where an admin has uncovered imported history, the earlier verdict no longer holds, so that is announced.
+		verdict = shown.Verdict
+		if verdict == grader.StillGrading || shown.AwaitsAnalysis() && cause == ByReport {
+			return nil
+		}
+	}
+	for _, id := range hooks {
+		known, err := tx.Fact(ctx, id, service.ID)
+		if err != nil {
+			return err
+		}
+		if previous := cmp.Or(grader.Verdict(known), webhook.NoVerdict); previous != verdict {
+			m := wf.origin().Verdict(service.Name, service.DefaultBranch, previous, shown)
+			if err := enqueue(ctx, tx, id, service.ID, string(verdict), &m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// recordVerdicts gives a new webhook the verdicts that its first messages are compared with.
+func recordVerdicts(ctx context.Context, tx *db.Tx, w *db.Webhook) error {
+	services, err := tx.Services(ctx)
+	if err != nil || !w.VerdictChanged {
+		return err
+	}
+	for _, service := range services {
+		if w.ServiceID != "" && w.ServiceID != service.ID {
+			continue
+		}
+		shown, err := builds.ShownReport(ctx, tx, service)
+		if shown != nil && shown.Verdict != grader.StillGrading && !shown.AwaitsAnalysis() {
+			err = tx.SetFact(ctx, w.ID, service.ID, string(shown.Verdict))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// announceEndings queues a message for each end date that has come near, once for each webhook.
+func (wf *Workflows) announceEndings(ctx context.Context, tx *db.Tx) error {
+	hooks, err := tx.Webhooks(ctx)
+	if err != nil {
+		return err
+	}
+	origin := wf.origin()
+	for _, w := range slices.DeleteFunc(hooks, func(w db.Webhook) bool { return !w.AcceptanceEnding }) {
+		ending, err := tx.UntoldEndings(ctx, &w, origin.Now, origin.Now.AddDate(0, 0, ReminderDays))
+		for i := 0; err == nil && i < len(ending); i++ {
+			err = enqueue(ctx, tx, w.ID, ending[i].ID, ending[i].Until, new(origin.Ending(&ending[i].Acceptance)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// enqueue queues a message with a fact about a subject, unless the webhook knows that fact.
+func enqueue(ctx context.Context, tx *db.Tx, webhookID, subjectID, fact string, m *webhook.Message) error {
+	if err := tx.SetFact(ctx, webhookID, subjectID, fact); errors.Is(err, db.ErrConflict) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	d, err := newDelivery(webhookID, m)
+	if err != nil {
+		return err
+	}
+	return tx.AddDelivery(ctx, &d)
+}

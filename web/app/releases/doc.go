@@ -1,0 +1,3 @@
+// Package releases answers the gate and the release page. A release is the decision on one build, and
+// a bundle that decision with all that it was made from. Package builds picks the results.
+package releases

@@ -1,0 +1,171 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+const (
+	familyHistoryLength = 20
+	// shownPerAcceptance is how many of its findings an acceptance lists under Accepted.
+	shownPerAcceptance = 5
+)
+
+// FindingQuery filters a family's findings. Without a state or a key it lists the open ones.
+type FindingQuery struct {
+	State      db.FindingState `json:"state" validate:"omitempty,oneof=open new still_there accepted gone"`
+	Search     string          `json:"q" validate:"max=200,line"`
+	Key        string          `json:"key" validate:"max=100,line"`
+	Acceptance string          `json:"acceptance" validate:"max=100,line"`
+	After      int64           `json:"after"`
+}
+
+// AcceptedGroup is an acceptance, as it stands now, with the findings it covered on one report.
+type AcceptedGroup struct {
+	Acceptance grader.Acceptance      `json:"acceptance"`
+	Count      int64                  `json:"count"`
+	Findings   []grader.MarkedFinding `json:"findings"` // the weightiest few
+}
+
+// FamilyDetail is one family of one report.
+type FamilyDetail struct {
+	Report *report.Report `json:"-"`
+	// Grade is nil if the report has none.
+	Grade        *grader.FamilyGrade    `json:"grade"`
+	Explanation  []string               `json:"explanation"`
+	Steps        []grader.LetterStep    `json:"steps"`
+	ComparedWith string                 `json:"compared_with,omitempty"` // the report that new and gone refer to
+	Counts       grader.FindingCounts   `json:"counts"`
+	Findings     []grader.MarkedFinding `json:"findings"`
+	Next         string                 `json:"next,omitempty"`
+	Accepted     []AcceptedGroup        `json:"accepted"`
+	History      []report.Summary       `json:"history"` // oldest first, ending with this report
+	Policy       grader.Policy          `json:"-"`
+	// EarlierTiming is, for Performance, the measurement of the report compared with.
+	EarlierTiming *grader.Timing `json:"-"`
+	MayAccept     bool           `json:"-"`
+}
+
+// Family returns a family's page on a report, at a cost that hardly grows with its findings.
+func (wf *Workflows) Family(ctx context.Context, by app.Actor, id string, family grader.Family, q FindingQuery) (FamilyDetail, error) {
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (d FamilyDetail, err error) {
+		if _, known := family.Info(); !known {
+			return d, app.Errorf(app.ErrNotFound, "There is no family named %q.", family)
+		}
+		row, err := Find(ctx, tx, by, id)
+		if err = cmp.Or(err, fields.Check(q).Err()); err != nil {
+			return d, err
+		}
+		if err := d.loadGrade(ctx, tx, &row, family); err != nil {
+			return d, err
+		}
+		if d.Policy, err = app.PolicyOf(ctx, tx, row.Service); err != nil {
+			return d, err
+		}
+		d.MayAccept = d.Grade != nil && !row.IsWithdrawn() && app.MayAccept(by, d.Policy, grader.AcceptFindings) == nil
+		if err := d.loadFindings(ctx, tx, family, q); err != nil {
+			return d, err
+		}
+		return d, d.loadHistory(ctx, tx, &row)
+	})
+}
+
+func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report, family grader.Family) (err error) {
+	if d.Report, err = WithoutMeasurements(ctx, tx, row); err != nil {
+		return err
+	}
+	if d.Report.Measurements, err = tx.BareMeasurements(ctx, row.ID); err != nil || row.GradeID == "" {
+		return err
+	}
+	grade, err := tx.Grade(ctx, row)
+	if err != nil {
+		return err
+	}
+	d.Grade = grade.Card.Row(family)
+	if d.Grade == nil { // the family is newer than the grade
+		return nil
+	}
+	d.Explanation, d.Steps = grade.Input.Explain(d.Grade), grade.Steps[family]
+	if earlier := grade.Input.History.Earlier; earlier != nil {
+		if dropped, err := droppedAmong(ctx, tx, earlier.ID); err != nil {
+			return err
+		} else if dropped == nil {
+			d.ComparedWith = earlier.ID
+		}
+	}
+	if family.Kind() != grader.KindLatency {
+		return nil
+	}
+	before, err := tx.BareMeasurements(ctx, d.ComparedWith)
+	d.EarlierTiming = before.Performance
+	return err
+}
+
+func (d *FamilyDetail) loadFindings(ctx context.Context, tx *db.Tx, family grader.Family, q FindingQuery) (err error) {
+	if d.Counts, err = tx.CountFindings(ctx, d.Report.ID, d.ComparedWith, family); err != nil {
+		return err
+	}
+	filter := db.FindingFilter{
+		ReportID: d.Report.ID, EarlierID: d.ComparedWith, Family: family,
+		State: q.State, Key: q.Key, AcceptanceID: q.Acceptance, Search: q.Search, After: q.After,
+	}
+	if q.Key == "" {
+		filter.State = cmp.Or(q.State, db.StateOpen)
+	}
+	rows, err := tx.Findings(ctx, filter, app.PageSize+1)
+	if err != nil {
+		return err
+	}
+	for i := 0; filter.State == db.StateGone && i < len(rows); i++ {
+		rows[i].New, rows[i].Cover = false, grader.Cover{} // those marks are the earlier report's
+	}
+	page := app.PageOf(rows, app.PageSize, func(f *db.Finding) string { return strconv.FormatInt(f.Place, 10) })
+	d.Findings, d.Next = marked(page.Items), page.Next
+	d.Accepted, err = acceptedGroups(ctx, tx, d.Report.ID, family)
+	return err
+}
+
+func marked(rows []db.Finding) []grader.MarkedFinding {
+	list := make([]grader.MarkedFinding, len(rows))
+	for i := range rows {
+		list[i] = rows[i].MarkedFinding
+	}
+	return list
+}
+
+func acceptedGroups(ctx context.Context, tx *db.Tx, reportID string, family grader.Family) ([]AcceptedGroup, error) {
+	counts, err := tx.CoverCounts(ctx, reportID, family)
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]AcceptedGroup, len(counts))
+	for i, count := range counts {
+		acceptance, err := tx.Acceptance(ctx, count.AcceptanceID)
+		if err != nil {
+			return nil, err
+		}
+		filter := db.FindingFilter{ReportID: reportID, Family: family, State: db.StateAccepted, AcceptanceID: acceptance.ID}
+		rows, err := tx.Findings(ctx, filter, shownPerAcceptance)
+		if err != nil {
+			return nil, err
+		}
+		groups[i] = AcceptedGroup{Acceptance: acceptance.Acceptance, Count: count.Findings, Findings: marked(rows)}
+	}
+	return groups, nil
+}
+
+func (d *FamilyDetail) loadHistory(ctx context.Context, tx *db.Tx, row *db.Report) error {
+	rows, err := OfSameJob(ctx, tx, row, db.ReportFilter{GradedOnly: true, Before: row.StartedAt.Add(time.Millisecond)}, familyHistoryLength)
+	d.History = SummariesOf(rows)
+	slices.Reverse(d.History)
+	return err
+}

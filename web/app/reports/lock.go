@@ -1,0 +1,51 @@
+package reports
+
+import (
+	"context"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+)
+
+// Locked is a report in a transaction that holds its service's lock, which orders all that grades it.
+type Locked struct {
+	Tx      *db.Tx
+	By      app.Actor
+	At      time.Time // the service's clock, which never runs back
+	Service db.Service
+	Report  db.Report
+}
+
+// Lock locks a report's service, and returns the report as it is once the lock is held.
+func Lock(ctx context.Context, tx *db.Tx, by app.Actor, id string, now time.Time) (l Locked, err error) {
+	l.Tx, l.By = tx, by
+	if l.Report, err = Find(ctx, tx, by, id); err != nil {
+		return l, err
+	}
+	if l.Service, err = tx.Service(ctx, l.Report.Service); err != nil {
+		return l, err
+	}
+	if l.At, err = tx.LockService(ctx, l.Service.ID, now); err != nil {
+		return l, err
+	}
+	l.Report, err = tx.Report(ctx, id)
+	return l, err
+}
+
+// SaveGrade appends a grade to the report's.
+func (l *Locked) SaveGrade(ctx context.Context, a *grader.Assessment, cause string) error {
+	return l.Tx.SaveGrade(ctx, &l.Report, db.GradeEntry{ID: db.NewID(), CreatedAt: l.At, Author: l.By.Name, Cause: cause}, a)
+}
+
+// Result returns the report in full, around evidence and a scorecard that the caller has already.
+func (l *Locked) Result(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *report.Report, err error) {
+	r = &report.Report{Header: l.Report.Header, Evidence: e, Readiness: card}
+	if r.Shards, err = l.Tx.Shards(ctx, r.ID); err != nil {
+		return nil, err
+	}
+	r.NewFindings, err = l.Tx.NewFindings(ctx, r.ID, listedNewFindings)
+	return r, err
+}

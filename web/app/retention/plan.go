@@ -1,0 +1,220 @@
+package retention
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/release"
+	"shipgrade/grader/report"
+	"shipgrade/web/app"
+	"shipgrade/web/app/builds"
+	"shipgrade/web/app/qualityruns"
+	"shipgrade/web/app/reports"
+)
+
+// A group is what retention keeps or drops as one: all results of a build, or a report that names none.
+type group struct {
+	build   string
+	results []*db.Result // oldest first
+	reason  reason
+}
+
+// A reason is why a group is kept.
+type reason int
+
+const (
+	notKept reason = iota
+	// referredTo keeps a group for another's sake. What it was compared with may go, or else each
+	// report would keep its predecessor and nothing would ever be dropped.
+	referredTo
+	// wanted keeps a group for its own sake, and with it all that its results refer to.
+	wanted
+)
+
+// A plan works out which of a service's old results must be kept. It only ever keeps more,
+// and forgets no work that failed, so it may be brought up to date in a transaction that runs twice.
+type plan struct {
+	service      db.Service
+	cutoff       time.Time // what was received before it is old
+	checkedUntil time.Time // what was received since is yet to be looked at
+	groups       []*group  // by their last result, oldest first
+	byBuild      map[string]*group
+	byID         map[string]*group
+	reruns       map[string][]string // by the id of the report that they repeat
+	oldRuns      map[string]bool
+	// settings are those of the config versions met so far.
+	settings map[grader.ConfigRef]*grader.Settings
+	todo     []keptResult
+}
+
+type keptResult struct {
+	*db.Result
+	reason reason
+}
+
+func newPlan(ctx context.Context, tx *db.Tx, service db.Service, cutoff time.Time) (*plan, error) {
+	s := &plan{
+		service: service, cutoff: cutoff, checkedUntil: cutoff, byBuild: map[string]*group{}, byID: map[string]*group{},
+		reruns: map[string][]string{}, oldRuns: map[string]bool{}, settings: map[grader.ConfigRef]*grader.Settings{},
+	}
+	old, err := tx.Results(ctx, service.ID, time.Time{}, cutoff)
+	if len(old) == 0 {
+		return s, err
+	}
+	for i := range old {
+		s.add(&old[i])
+	}
+	slices.SortFunc(s.groups, func(a, b *group) int { return a.lastReceived().Compare(b.lastReceived()) })
+	return s, s.refresh(ctx, tx)
+}
+
+func (u *group) lastReceived() time.Time { return u.results[len(u.results)-1].CreatedAt }
+
+func (s *plan) add(r *db.Result) {
+	u := s.byBuild[r.Build]
+	if u == nil {
+		u = &group{build: r.Build}
+		s.groups = append(s.groups, u)
+	}
+	if r.Build != "" {
+		s.byBuild[r.Build] = u
+	}
+	if r.RerunOf != "" {
+		s.reruns[r.RerunOf] = append(s.reruns[r.RerunOf], r.ID)
+	}
+	u.results, s.byID[r.ID], s.oldRuns[r.RunID] = append(u.results, r), u, true
+}
+
+func (s *plan) keep(u *group, h reason) {
+	if u == nil || u.reason >= h {
+		return
+	}
+	u.reason = h
+	for _, r := range u.results {
+		s.todo = append(s.todo, keptResult{r, h})
+	}
+}
+
+func (s *plan) keepAll(ids []string, h reason) {
+	for _, id := range ids {
+		s.keep(s.byID[id], h)
+	}
+}
+
+// refresh keeps what is wanted now, at a cost that follows what was received since it last ran.
+func (s *plan) refresh(ctx context.Context, tx *db.Tx) error {
+	last, err := tx.LastLocked(ctx, s.service.ID)
+	if err != nil {
+		return err
+	}
+	recent, errRecent := tx.Results(ctx, s.service.ID, s.checkedUntil, last.Add(time.Millisecond))
+	inUse, errInUse := tx.InUse(ctx, s.service.ID, s.checkedUntil)
+	latest, errLatest := latestResults(ctx, tx, s.service)
+	if err := cmp.Or(errRecent, errInUse, errLatest); err != nil {
+		return err
+	}
+	for i := range recent {
+		s.keep(s.byBuild[recent[i].Build], wanted)
+		s.todo = append(s.todo, keptResult{&recent[i], wanted})
+	}
+	s.keepAll(append(inUse, latest...), wanted)
+	if last.After(s.checkedUntil) {
+		s.checkedUntil = last.Add(time.Millisecond)
+	}
+	for ; len(s.todo) > 0; s.todo = s.todo[1:] {
+		ids, err := s.references(ctx, tx, s.todo[0])
+		if err != nil && !errors.Is(err, app.ErrNotFound) { // which another server has dropped
+			return err
+		}
+		s.keepAll(ids, referredTo)
+	}
+	return nil
+}
+
+// latestResults lists the ids of a service's last results of each kind, and of all that Home
+// shows of it, or would if the newest reports were withdrawn.
+func latestResults(ctx context.Context, tx *db.Tx, service db.Service) (ids []string, err error) {
+	shown, errShown := builds.OnDefaultBranch(ctx, tx, service, builds.RecentReports)
+	anywhere, errAnywhere := tx.Reports(ctx, db.ReportFilter{ServiceID: service.ID}, 1)
+	runs, errRuns := tx.Runs(ctx, db.RunFilter{ServiceID: service.ID}, 1)
+	rollouts, errRollouts := tx.Rollouts(ctx, db.RolloutFilter{ServiceID: service.ID}, 1)
+	err = cmp.Or(errShown, errAnywhere, errRuns, errRollouts)
+	for i := 0; err == nil && i < len(shown); i++ {
+		jobs := []*db.Report{&shown[i]}
+		if shown[i].Build == "" { // a build brings its other jobs along
+			jobs, err = builds.LatestOfEachJob(ctx, tx, service, &shown[i])
+		}
+		for _, r := range jobs {
+			ids = append(ids, r.ID)
+		}
+	}
+	for i := range anywhere {
+		ids = append(ids, anywhere[i].ID)
+	}
+	for i := range runs {
+		ids = append(ids, runs[i].FinalID)
+	}
+	for i := range rollouts {
+		ids = append(ids, rollouts[i].ID)
+	}
+	return ids, err
+}
+
+// references lists the ids of what must stay for as long as a result does.
+func (s *plan) references(ctx context.Context, tx *db.Tx, r keptResult) ([]string, error) {
+	switch {
+	case r.Scorecard == release.Readiness:
+		h, err := s.comparedWith(ctx, tx, r)
+		// A rerun holds the shards of the report that it repeats, so they stay together.
+		return slices.Concat(h.Reports(), s.reruns[r.ID], []string{r.RerunOf}), err
+	case r.Scorecard == release.Quality && s.oldRuns[r.RunID]:
+		return iterationReferences(ctx, tx, r)
+	}
+	return nil, nil
+}
+
+// comparedWith returns the history of a wanted report, or that which an ungraded one is yet to get.
+func (s *plan) comparedWith(ctx context.Context, tx *db.Tx, r keptResult) (h grader.History, err error) {
+	if s.settings[r.Config] == nil {
+		config, err := tx.ConfigVersion(ctx, r.Config)
+		if err != nil {
+			return h, err
+		}
+		s.settings[r.Config] = new(config.Settings())
+	}
+	switch settings := s.settings[r.Config]; {
+	case !settings.SearchFor(r.StartedAt, "", "").From.Before(s.cutoff): // nothing old is within its reach
+		return h, nil
+	case r.GradeID == "":
+		row, err := tx.Report(ctx, r.ID)
+		if err != nil || row.Status != report.Running && !row.AwaitsAnalysis() {
+			return h, err
+		}
+		return reports.History(ctx, tx, s.service, &row, settings)
+	case r.reason == wanted:
+		return tx.History(ctx, r.GradeID)
+	}
+	return h, nil
+}
+
+func iterationReferences(ctx context.Context, tx *db.Tx, r keptResult) ([]string, error) {
+	run, err := tx.Run(ctx, r.RunID)
+	ids := []string{run.FinalID}
+	if err != nil || r.reason != wanted {
+		return ids, err
+	}
+	row, err := tx.Iteration(ctx, r.ID)
+	if err != nil {
+		return ids, err
+	}
+	before, err := qualityruns.PreviousIteration(ctx, tx, &row)
+	if before != nil {
+		ids = append(ids, before.ID)
+	}
+	return ids, err
+}

@@ -1,0 +1,2 @@
+// Package rollouts stores, lists and withdraws the results of the Rollout scorecard.
+package rollouts

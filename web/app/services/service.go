@@ -1,0 +1,82 @@
+package services
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"shipgrade/db"
+	"shipgrade/grader/fields"
+	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/notify"
+)
+
+// Workflows list, show and change services.
+type Workflows struct {
+	*app.Env
+	Acceptances *acceptances.Workflows
+	Notify      *notify.Workflows
+}
+
+// List lists every service by name, archived ones too.
+func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]db.Service, error) {
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]db.Service, error) { return tx.Services(ctx) })
+}
+
+// Change changes what it sets and leaves the rest.
+type Change struct {
+	Name          *string `json:"name" validate:"omitnil,filled,max=100,name"`
+	Config        *string `json:"config"`
+	DefaultBranch *string `json:"default_branch" validate:"omitnil,filled,max=200,line"`
+	Archived      *bool   `json:"archived"`
+	PublicBadge   *bool   `json:"public_badge"`
+}
+
+// Change changes a service's settings. A member may choose its config, as long as the
+// acceptance policy stays the same; all else is for admins. A rename keeps the old name as an alias.
+func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in Change) (db.Service, error) {
+	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (db.Service, error) {
+		before, err := app.FindService(ctx, tx, name)
+		if err = cmp.Or(err, fields.Check(in).Err()); err != nil {
+			return before, err
+		}
+		s := before
+		app.SetIfGiven(&s.Name, in.Name)
+		app.SetIfGiven(&s.DefaultBranch, in.DefaultBranch)
+		app.SetIfGiven(&s.Archived, in.Archived)
+		app.SetIfGiven(&s.PublicBadge, in.PublicBadge)
+		s.DefaultBranch = strings.TrimSpace(s.DefaultBranch)
+		if s != before && !by.Can(app.MayManage) {
+			return before, by.Need(app.MayManage)
+		}
+		app.SetIfGiven(&s.Config, in.Config)
+		if s == before {
+			return s, nil
+		}
+		if err := mayAssign(ctx, tx, by, before, s.Config); err != nil {
+			return before, err
+		}
+		if err := wf.SaveService(ctx, tx, by, before, s); errors.Is(err, app.ErrConflict) {
+			return before, fields.Invalid("name", "is, or once was, the name of another service")
+		} else if err != nil {
+			return before, err
+		}
+		if s.DefaultBranch != before.DefaultBranch || s.Archived != before.Archived {
+			return s, wf.Notify.AnnounceVerdict(ctx, tx, s, notify.ByAdmin)
+		}
+		return s, nil
+	})
+}
+
+func mayAssign(ctx context.Context, tx *db.Tx, by app.Actor, service db.Service, name string) error {
+	config, err := tx.Config(ctx, name)
+	if errors.Is(err, app.ErrNotFound) {
+		return fields.Invalid("config", "must be the name of a test config")
+	} else if err != nil {
+		return err
+	}
+	policy, err := app.PolicyOf(ctx, tx, service.Name)
+	return cmp.Or(err, app.MayChangePolicy(by, policy, config.Settings().Policy))
+}

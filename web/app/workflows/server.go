@@ -1,0 +1,59 @@
+package workflows
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/web/app"
+)
+
+// Sweep ends the running reports that have been silent too long, announces the acceptances that
+// are about to end, and drops expired sessions and old deliveries.
+func (s *Set) Sweep(ctx context.Context) error {
+	return s.env.Write(ctx, func(tx *db.Tx) error {
+		if err := s.Grading.EndSilent(ctx, tx, cmp.Or(s.options.RunTimeout, DefaultRunTimeout)); err != nil {
+			return err
+		}
+		if err := tx.DropExpired(ctx, s.Now()); err != nil {
+			return err
+		}
+		return s.Webhooks.Sweep(ctx, tx)
+	})
+}
+
+const pingTimeout = 2 * time.Second
+
+// Ping returns an error unless the database can be read, and soon.
+func (s *Set) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	_, err := app.View(ctx, s.env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (db.Config, error) { return tx.Config(ctx, db.DefaultConfig) })
+	return err
+}
+
+// Status is what monitoring is told about a server.
+type Status struct {
+	Version string
+	// Reports counts the stored reports, withdrawn ones too.
+	Reports map[grader.Verdict]int64
+}
+
+// Status returns the server's version and what it holds.
+func (s *Set) Status(ctx context.Context, by app.Actor) (Status, error) {
+	return app.View(ctx, s.env, by, app.MayRead, func(tx *db.Tx) (Status, error) {
+		reports, err := tx.CountReports(ctx)
+		return Status{Version: s.options.Version, Reports: reports}, err
+	})
+}
+
+// AuditLog lists who changed what, newest first.
+func (s *Set) AuditLog(ctx context.Context, by app.Actor, q app.HistoryQuery) (app.Page[db.Event], error) {
+	return app.View(ctx, s.env, by, app.MayManage, func(tx *db.Tx) (app.Page[db.Event], error) {
+		events, err := tx.Events(ctx, q.After, app.PageSize+1)
+		return app.PageOf(events, app.PageSize, func(e *db.Event) string { return strconv.FormatInt(e.Number, 10) }), err
+	})
+}
