@@ -101,7 +101,7 @@ func (q *qualityReading) listen(file *source) {
 	file.sink.ScanRuns.Listen(q.addScan)
 	file.sink.ScanResults.Listen(func(r evidence.ScanResult) error { return q.addIssue(scannedIssue(&r)) })
 	file.sink.Audits.Listen(q.addAudit)
-	file.sink.Barriers.Listen(func(b evidence.Barrier) error { return q.addIssue(barrierIssue(&b)) })
+	file.sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssue(barrierIssue(&b)) })
 }
 
 func (*qualityReading) measure(*notices) (*grader.Measurements, error) {
@@ -180,7 +180,7 @@ func scannedIssue(r *evidence.ScanResult) quality.Issue {
 	return issue
 }
 
-func barrierIssue(b *evidence.Barrier) quality.Issue {
+func barrierIssue(b *evidence.Violation) quality.Issue {
 	severity := quality.Minor
 	switch b.Impact {
 	case "critical":

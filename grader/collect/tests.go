@@ -139,7 +139,7 @@ func (t *tests) report(check string, c *evidence.TestCase) {
 	finding := grader.Finding{
 		Part: grader.PartTests, Check: check, Endpoint: endpointOf(c), Field: c.Name, Count: 1, Detail: c.Detail,
 	}
-	if c.OnceATest {
+	if c.FailedInRules1 {
 		finding.Aliases = []grader.Alias{{Check: checkTestFailed, Count: 1}}
 	}
 	t.findings = append(t.findings, finding)

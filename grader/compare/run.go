@@ -114,7 +114,7 @@ func fitsInMemory(body []byte) bool {
 
 func textOrDigest(body []byte) []byte {
 	if fitsInMemory(body) && utf8.Valid(body) {
-		return evidence.WithoutMark(body)
+		return evidence.WithoutBOM(body)
 	}
 	return fmt.Appendf(nil, "%s%d bytes with SHA-256 %x", digestMark, len(body), sha256.Sum256(body))
 }

@@ -1,4 +1,3 @@
-// Package endpoint names calls, so that /orders/17 and /orders/18 count as one endpoint.
 package endpoint
 
 import (

@@ -64,7 +64,7 @@ func isNumberedName(previous, segment string) bool {
 		return false
 	}
 	inCollection := strings.HasSuffix(previous, "s") || strings.HasPrefix(previous, word)
-	return !inCollection && strings.Trim(word, "abcdef") != "" && spellingBits(word) > -4 && !IsIdentifier(word)
+	return !inCollection && strings.Trim(word, "abcdef") != "" && englishScore(word) > -4 && !IsIdentifier(word)
 }
 
 func foldSegment(segment string) string {
@@ -96,7 +96,7 @@ func cutSuffix(segment string) (stem, suffix string) {
 		return segment, ""
 	}
 	word := segment[at+1:]
-	verb := segment[at] == ':' && len(word) > 2 && !strings.ContainsAny(word, "0123456789") && spellingBits(word) > 0 && !IsIdentifier(word)
+	verb := segment[at] == ':' && len(word) > 2 && !strings.ContainsAny(word, "0123456789") && englishScore(word) > 0 && !IsIdentifier(word)
 	if verb || segment[at] == '.' && slices.Contains(formatSuffixes, word) {
 		return segment[:at], segment[at:]
 	}
@@ -132,7 +132,7 @@ func IsIdentifier(segment string) bool {
 		return true
 	case isVersion(segment):
 		return false
-	case lowers > 0 && uppers > 2 && lowers+uppers+digits >= 8 && spellingBits(segment) < -8:
+	case lowers > 0 && uppers > 2 && lowers+uppers+digits >= 8 && englishScore(segment) < -8:
 		return true
 	}
 	return hasGeneratedWord(segment) || marks+uppers > 0 && isSecret(segment)
@@ -164,9 +164,9 @@ func isRandom(word string, prefixed bool) bool {
 	case strings.Trim(word, "0123456789abcdefABCDEF") == "":
 		return true
 	case prefixed || strings.ContainsAny(word, "0123456789"):
-		return spellingBits(word) < 3
+		return englishScore(word) < 3
 	}
-	return spellingBits(word) < -10
+	return englishScore(word) < -10
 }
 
 // isNumbered reports whether a word's digits count or name a thing, unlike those of s3 and i18n.
@@ -188,7 +188,7 @@ func isNumbered(previous, word string) bool {
 	case digits > 2, digits == 2 && runs == 1 && isDigit(word[len(word)-1]):
 		return true
 	}
-	return len(word) >= 6 && (spellingBits(word) < -4 || runs > 1 && spellingBits(word) < 2 || strings.Trim(word, "0123456789abcdef") == "")
+	return len(word) >= 6 && (englishScore(word) < -4 || runs > 1 && englishScore(word) < 2 || strings.Trim(word, "0123456789abcdef") == "")
 }
 
 // isVersion accepts v1, v2.1 and v1beta2.

@@ -1,9 +1,9 @@
 package endpoint
 
-// pairBits says, for a letter (row) and the next (column), how much likelier that pair is in an
+// letterPairScores says, for a letter (row) and the next (column), how much likelier that pair is in an
 // English word than in random letters: the digit is log2 of the ratio, plus evenOdds. It was
 // counted over the distinct words in the comments of Go's source.
-var pairBits = [26]string{
+var letterPairScores = [26]string{
 	"16760351604868060878543340", // a
 	"75547140852933740775733050", // b
 	"80628237607621832648620040", // c
@@ -34,8 +34,8 @@ var pairBits = [26]string{
 
 const evenOdds = 6
 
-// spellingBits is above zero for letters that read like words and below it for random ones.
-func spellingBits(text string) int {
+// englishScore is above zero for letters that read like words and below it for random ones.
+func englishScore(text string) int {
 	const newWord = -3 // the hump of camelCase, which random letters have at every fourth place
 	bits := 0
 	for i := 1; i < len(text); i++ {
@@ -44,7 +44,7 @@ func spellingBits(text string) int {
 		case isLower(a) && !isLower(b):
 			bits += newWord
 		default:
-			bits += int(pairBits[a|0x20-'a'][b|0x20-'a']-'0') - evenOdds
+			bits += int(letterPairScores[a|0x20-'a'][b|0x20-'a']-'0') - evenOdds
 		}
 	}
 	return bits

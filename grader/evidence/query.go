@@ -45,5 +45,5 @@ func (m *Message) Cookies() url.Values {
 	return values
 }
 
-// WithoutMark returns a body less its byte order mark, which some services put before JSON.
-func WithoutMark(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\xef\xbb\xbf")) }
+// WithoutBOM returns a body less its byte order mark, which some services put before JSON.
+func WithoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\xef\xbb\xbf")) }

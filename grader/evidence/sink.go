@@ -1,5 +1,3 @@
-// Package evidence holds the facts that readers find in files and collectors turn into
-// measurements. No fact tells which format it came from.
 package evidence
 
 import (
@@ -29,7 +27,7 @@ type Sink struct {
 	ScanRuns    Feed[ScanRun]
 	ScanResults Feed[ScanResult]
 	Audits      Feed[Audit]
-	Barriers    Feed[Barrier]
+	Violations  Feed[Violation]
 	// Reviews are a team's own Quality evidence, checked but not yet masked.
 	Reviews Feed[*quality.Evidence]
 	// Measurements come from a team's own collector, already normalized.

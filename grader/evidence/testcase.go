@@ -39,8 +39,8 @@ type TestCase struct {
 	SuiteID int
 	Outcome Outcome
 	Repeats Repeats
-	// OnceATest marks a SuiteError that rules 1 reported as a failed test.
-	OnceATest bool
+	// FailedInRules1 marks a SuiteError that rules 1 reported as a failed test.
+	FailedInRules1 bool
 	// Inferred marks a SuiteError that the runner's success would disprove.
 	Inferred bool
 	// Detail is the message and the head of the trace.

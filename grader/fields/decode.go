@@ -34,7 +34,7 @@ func decodeWithin[T any](limits bounds, r io.Reader, dst *T, options ...json.Opt
 		return Invalid(pointerPath(syntax.JSONPointer), explainSyntax(syntax))
 	}
 	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
-		return Invalid(pointerPath(meaning.JSONPointer), explainMeaning(meaning))
+		return Invalid(pointerPath(meaning.JSONPointer), explainSemantic(meaning))
 	}
 	return err
 }
@@ -53,7 +53,7 @@ func explainSyntax(e *jsontext.SyntacticError) string {
 	return fmt.Sprintf("broken JSON at byte %d: %v", e.ByteOffset, e.Err)
 }
 
-func explainMeaning(e *json.SemanticError) string {
+func explainSemantic(e *json.SemanticError) string {
 	if errors.Is(e, json.ErrUnknownName) {
 		return "unknown key; the keys here are " + strings.Join(keysOf(e.GoType), ", ")
 	}

@@ -1,5 +1,3 @@
-// Package fields reads typed input strictly and reports what is wrong with it field by field,
-// so that a form, the API and the command line all name the same field in the same words.
 package fields
 
 import (

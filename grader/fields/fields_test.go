@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"shipgrade/grader/fields"
+	"shipgrade/grader/testkit"
 )
 
 type Owner struct {
@@ -85,9 +86,7 @@ func TestAFailedReadIsNotTheInputsFault(t *testing.T) {
 
 func TestYAMLMayUseAliasesMergesAndClosingMarks(t *testing.T) {
 	var got order
-	if err := fields.DecodeDocument([]byte("---\nname: off\nitems:\n- &a {title: no, price: 2}\n- {<<: *a, price: ''}\n---\n"), &got); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, fields.DecodeDocument([]byte("---\nname: off\nitems:\n- &a {title: no, price: 2}\n- {<<: *a, price: ''}\n---\n"), &got))
 	want := order{Owner: Owner{Name: "off"}, Items: []item{{Title: "no", Price: new(2.0)}, {Title: "no"}}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

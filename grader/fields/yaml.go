@@ -26,26 +26,26 @@ const (
 var errLargeYAML = Invalid("", fmt.Sprintf("it is too large or too deeply nested, with its aliases written out; the limits are %s values, %s and %d levels",
 	humanize.Comma(maxYAMLNodes), humanize.IBytes(maxYAMLBytes), maxYAMLDepth))
 
-// Marks counts what can announce a value in YAML or JSON, whatever its line ends: commas, colons,
-// opening brackets, question marks and the dashes of lists. None announces more than three.
-func Marks(text []byte) (marks int) {
+// CountDelimiters counts what can announce a value in YAML or JSON, whatever its line ends: commas, colons,
+// opening brackets, question delimiters and the dashes of lists. None announces more than three.
+func CountDelimiters(text []byte) (delimiters int) {
 	for i, c := range text {
 		switch c {
 		case ',', ':', '[', '{', '?':
-			marks++
+			delimiters++
 		case '-':
 			if inWord := i+1 < len(text) && '!' <= text[i+1] && text[i+1] <= '~'; !inWord {
-				marks++
+				delimiters++
 			}
 		}
 	}
-	return marks
+	return delimiters
 }
 
 // yamlToJSON converts one YAML document. Every error is an Errors.
 func yamlToJSON(text []byte) ([]byte, error) {
-	// Parsing comes before the nodes can be counted. Comments and texts hold marks too.
-	if Marks(text) > 3*maxYAMLNodes {
+	// Parsing comes before the nodes can be counted. Comments and texts hold delimiters too.
+	if CountDelimiters(text) > 3*maxYAMLNodes {
 		return nil, errLargeYAML
 	}
 	root, err := onlyDocument(text)

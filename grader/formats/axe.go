@@ -117,7 +117,7 @@ func (r *axeReader) violation(page string, rule *axeEntry) error {
 		rule.Nodes = []axeNode{{}}
 	}
 	for _, node := range rule.Nodes {
-		if err := r.sink.Barriers.Send(evidence.Barrier{
+		if err := r.sink.Violations.Send(evidence.Violation{
 			Rule: excerpt(rule.ID), Summary: excerpt(rule.Help), Impact: strings.ToLower(cmp.Or(rule.Impact, node.Impact)),
 			Page: page, Element: excerpt(selector(node.Target)),
 		}); err != nil {

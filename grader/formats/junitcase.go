@@ -47,7 +47,7 @@ func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 		}
 		c.Outcome, s.aborted = evidence.SuiteError, true
 	case c.standsForScript(s):
-		c.Outcome, c.OnceATest, s.aborted = evidence.SuiteError, true, true
+		c.Outcome, c.FailedInRules1, s.aborted = evidence.SuiteError, true, true
 	case c.endedItsProcess() && !s.aborted:
 		// The test's own failure stays apart, so that accepting it does not accept the loss of the others.
 		rest := c.TestCase

@@ -81,5 +81,5 @@ func (c *class) occursIn(s string) bool {
 // lookahead bounds a look that may come to nothing, so that no text takes quadratic time.
 const lookahead = 512
 
-// near returns the text up to lookahead bytes past i.
-func (t text) near(i int) string { return t.s[:min(len(t.s), i+lookahead)] }
+// withLookahead returns the text up to lookahead bytes past i.
+func (t text) withLookahead(i int) string { return t.s[:min(len(t.s), i+lookahead)] }

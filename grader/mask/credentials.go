@@ -48,7 +48,7 @@ func (t text) padded(end int) int {
 
 // userInfo finds the password, or a token in place of the user, in a URL whose authority starts at i.
 func (t text) userInfo(i int) span {
-	rest := t.s[i:urlByte.run(t.near(i), i)]
+	rest := t.s[i:urlByte.run(t.withLookahead(i), i)]
 	end := strings.IndexAny(rest, ":@/?#[")
 	switch {
 	case end < 0:
@@ -141,7 +141,7 @@ func (t text) keyOf(start, shortest int, members *class) span {
 
 // randomKey is for prefixes that also start ordinary names, such as npm_config_registry.
 func (t text) randomKey(start, body int, members *class) span {
-	rest := t.s[body:members.run(t.near(body), body)]
+	rest := t.s[body:members.run(t.withLookahead(body), body)]
 	random := len(rest) >= 24 && upper.occursIn(rest) && lower.occursIn(rest) && digit.occursIn(rest)
 	for i := 0; i < len(rest) && !random; i++ {
 		end := alphanumeric.run(rest, i)

@@ -31,8 +31,8 @@ func Find(s string) iter.Seq2[Kind, string] {
 	return func(yield func(Kind, string) bool) {
 		t := text{s: s}
 		for i := 0; i+shortestFound <= len(s); {
-			kind, found, next := t.evidentAt(i)
-			if found.found() && certain(kind, s[found.start:found.end]) && !yield(kind, s[found.start:found.end]) {
+			kind, found, next := t.unnamedSecretAt(i)
+			if found.found() && isCertain(kind, s[found.start:found.end]) && !yield(kind, s[found.start:found.end]) {
 				return
 			}
 			i = max(next, found.end)
@@ -40,7 +40,7 @@ func Find(s string) iter.Seq2[Kind, string] {
 	}
 }
 
-func (t text) evidentAt(i int) (kind Kind, found span, next int) {
+func (t text) unnamedSecretAt(i int) (kind Kind, found span, next int) {
 	switch c := t.s[i]; {
 	case c == '-':
 		return PrivateKey, t.privateKey(i), i + 1
@@ -65,8 +65,8 @@ func (t text) evidentAt(i int) (kind Kind, found span, next int) {
 	return APIKey, t.issuedKey(i, end), end
 }
 
-// certain tells a secret from what only starts like one: an id, a cursor, a placeholder.
-func certain(kind Kind, secret string) bool {
+// isCertain tells a secret from what only starts like one: an id, a cursor, a placeholder.
+func isCertain(kind Kind, secret string) bool {
 	switch kind {
 	case IBAN:
 		return len(secret)-strings.Count(secret, " ") == ibanLength(secret)

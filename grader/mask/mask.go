@@ -1,7 +1,3 @@
-// Package mask takes secrets out of free text before it is stored, printed or sent.
-//
-// Its rules are narrow on purpose. A finding's key is taken of masked text, so a rule that
-// swallowed ordinary words would give two different faults one key.
 package mask
 
 import "strings"
@@ -13,7 +9,7 @@ const Marker = "[masked]"
 // it was cut short and ended with "…" or with "… #" and a hexadecimal digest.
 func Text(s string) string {
 	for {
-		body, tail := splitCut(s)
+		body, tail := splitEllipsis(s)
 		masked, changed := text{body, tail != ""}.pass()
 		if !changed {
 			return s
@@ -23,7 +19,7 @@ func Text(s string) string {
 	}
 }
 
-func splitCut(s string) (body, tail string) {
+func splitEllipsis(s string) (body, tail string) {
 	body, cut := strings.CutSuffix(s, "…")
 	if !cut {
 		body, cut = strings.CutSuffix(s[:hexDigit.runBack(s, len(s), len(s))], "… #")
@@ -78,10 +74,10 @@ func (t text) secretAt(i int) (secret span, next int) {
 		}
 		secret = t.assignment(i)
 		if !secret.found() {
-			secret = t.looselyNamed(i)
+			secret = t.weaklyNamed(i)
 		}
 	case ',', '&':
-		secret = t.looselyNamed(i)
+		secret = t.weaklyNamed(i)
 	case '$':
 		secret = t.passwordHash(i)
 	case '@':
@@ -94,7 +90,7 @@ func (t text) secretAt(i int) (secret span, next int) {
 			secret = t.flag(i)
 		}
 	case '\\', '%':
-		return t.looselyNamed(i), i + t.escapeLength(i)
+		return t.weaklyNamed(i), i + t.escapeLength(i)
 	}
 	return secret, i + 1
 }

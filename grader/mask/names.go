@@ -12,8 +12,8 @@ type secrecy int
 
 const (
 	public secrecy = iota
-	// doubtful names are common in prose and in test names: "token: expired".
-	doubtful
+	// ambiguous names are common in prose and in test names: "token: expired".
+	ambiguous
 	secret
 	authorization
 	cookie
@@ -33,7 +33,7 @@ var keyEndings = []keyEnding{
 	{"cvv", secret, CardCode}, {"cvc", secret, CardCode},
 	{"ssn", secret, NationalID}, {"socialsecuritynumber", secret, NationalID}, {"nationalid", secret, NationalID},
 	{"nationalidnumber", secret, NationalID}, {"nationalinsurancenumber", secret, NationalID},
-	{"credential", doubtful, ""}, {"credentials", doubtful, ""}, {"signature", doubtful, ""},
+	{"credential", ambiguous, ""}, {"credentials", ambiguous, ""}, {"signature", ambiguous, ""},
 	{"authorization", authorization, ""}, {"cookie", cookie, ""},
 }
 
@@ -92,9 +92,9 @@ func endingOf(key string) keyEnding {
 	}
 	switch {
 	case string(name) != shortForPassword && isShortPassword(stem):
-		return keyEnding{ending: shortForPassword, secrecy: doubtful}
+		return keyEnding{ending: shortForPassword, secrecy: ambiguous}
 	case strings.HasSuffix(key, "_PASS") || key == "sig":
-		return keyEnding{secrecy: doubtful}
+		return keyEnding{secrecy: ambiguous}
 	}
 	return keyEnding{}
 }
@@ -130,7 +130,7 @@ func listedEnding(name []byte) keyEnding {
 		}
 		row := keyEndings[i]
 		if row.secrecy == secret && (string(name) == "token" || bytes.HasPrefix(name, []byte("test"))) {
-			row.secrecy = doubtful
+			row.secrecy = ambiguous
 		}
 		return row
 	}

@@ -101,7 +101,7 @@ var ibanShape = regexp.MustCompile(`^[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4
 // word that looks like one more, so each group's end is tried.
 func (t text) iban(i int) span {
 	const shortest = 15
-	shape := ibanShape.FindString(t.near(i)[i:])
+	shape := ibanShape.FindString(t.withLookahead(i)[i:])
 	for end := len(shape); end >= shortest; end = strings.LastIndexByte(shape[:end], ' ') {
 		if number := strings.ReplaceAll(shape[:end], " ", ""); len(number) >= shortest && t.endsWord(i+end) && mod97(number) == 1 {
 			return span{i, i + end}

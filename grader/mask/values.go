@@ -8,7 +8,7 @@ import (
 // assignment finds the value of a secret key, given the ':' or '=' between them.
 func (t text) assignment(i int) span {
 	key := t.keyBefore(i)
-	name, end := t.s[key.start:key.end], operator.run(t.near(i), i)
+	name, end := t.s[key.start:key.end], operator.run(t.withLookahead(i), i)
 	if !key.found() && t.at(i-1) != ']' || strings.HasPrefix(t.s[i:], "::") {
 		return span{}
 	}
@@ -27,7 +27,7 @@ func (t text) assignment(i int) span {
 		return span{}
 	}
 	tight := t.s[i] == '=' && (key.end == i || t.s[key.end:i] == "]") && start == i+1
-	if tight && kind == doubtful {
+	if tight && kind == ambiguous {
 		kind = secret
 	}
 	return t.value(start, kind, tight)
@@ -89,7 +89,7 @@ func (t text) quoted(i int) (inner span, ok bool) {
 
 // bare returns an unquoted value, or of a very long one as much as it takes to judge it.
 func (t text) bare(start int) span {
-	return t.trimmed(start, valueByte.run(t.near(start), start))
+	return t.trimmed(start, valueByte.run(t.withLookahead(start), start))
 }
 
 // whole returns all of a bare value that was judged a secret.
@@ -164,12 +164,12 @@ func (t text) namedValue(start int) span {
 	if secrecyOf(t.s[open+1:end]) == public {
 		return span{}
 	}
-	if headers := nameThenPart.FindString(t.near(end)[end:]); headers != "" {
+	if headers := nameThenPart.FindString(t.withLookahead(end)[end:]); headers != "" {
 		start = end + len(headers)
 		line, _, _ := strings.Cut(t.s[start:lineByte.run(t.s, start)], `\r\n`)
 		return span{start, start + len(line)}
 	}
-	between := nameThenValue.FindString(t.near(end)[end:])
+	between := nameThenValue.FindString(t.withLookahead(end)[end:])
 	if between == "" {
 		return span{}
 	}
@@ -193,7 +193,7 @@ func (t text) element(i int) span {
 	start := end + closing + 1
 	if strings.HasPrefix(t.s[start:], "<![CDATA[") {
 		start += len("<![CDATA[")
-		return span{start, start + strings.Index(t.near(start)[start:], "]]></")}
+		return span{start, start + strings.Index(t.withLookahead(start)[start:], "]]></")}
 	}
 	length := strings.IndexByte(t.s[start:], '<')
 	if length < 0 || t.at(start+length+1) != '/' {

@@ -8,15 +8,15 @@ import (
 	"strings"
 )
 
-// branch is a value that is written with brackets in its names, such as order[lines][0][qty]=2.
-type branch struct {
+// bracketTree is a value that is written with brackets in its names, such as order[lines][0][qty]=2.
+type bracketTree struct {
 	texts    []string
-	children map[string]*branch
+	children map[string]*bracketTree
 }
 
-// bracketed sorts into a tree the texts whose name, up to its first bracket, is wanted.
-func bracketed(place sent, wanted func(name string) bool) *branch {
-	root := &branch{}
+// parseBrackets sorts into a tree the texts whose name, up to its first bracket, is wanted.
+func parseBrackets(place rawValues, wanted func(name string) bool) *bracketTree {
+	root := &bracketTree{}
 	for _, name := range sortedKeys(place) {
 		keys := bracketKeys(name)
 		if !wanted(keys[0]) {
@@ -45,20 +45,20 @@ func bracketKeys(name string) []string {
 
 func sortedKeys[Value any](m map[string]Value) []string { return slices.Sorted(maps.Keys(m)) }
 
-func (b *branch) child(key string) *branch {
+func (b *bracketTree) child(key string) *bracketTree {
 	if b.children == nil {
-		b.children = map[string]*branch{}
+		b.children = map[string]*bracketTree{}
 	}
 	if b.children[key] == nil {
-		b.children[key] = &branch{}
+		b.children[key] = &bracketTree{}
 	}
 	return b.children[key]
 }
 
-// items returns the branch as a list, and whether it is one: all of its keys are indexes.
-func (b *branch) items() (items []*branch, ok bool) {
+// items returns the tree as a list, and whether it is one: all of its keys are indexes.
+func (b *bracketTree) items() (items []*bracketTree, ok bool) {
 	for _, text := range b.texts {
-		items = append(items, &branch{texts: []string{text}})
+		items = append(items, &bracketTree{texts: []string{text}})
 	}
 	keys := sortedKeys(b.children)
 	slices.SortStableFunc(keys, func(a, b string) int { return len(a) - len(b) })
@@ -71,8 +71,8 @@ func (b *branch) items() (items []*branch, ok bool) {
 	return items, true
 }
 
-// nested reads a branch, which may be nil, as the value that a shape describes.
-func (d decoder) nested(s shape, b *branch) any {
+// nested reads a tree, which may be nil, as the value that a shape describes.
+func (d decoder) nested(s shape, b *bracketTree) any {
 	switch {
 	case b == nil:
 		return nil

@@ -42,7 +42,7 @@ func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
 	if op == nil {
 		return Result{Problems: []Problem{{grader.CheckUndocumentedEndpoint, "", "The spec has no such operation."}}}, nil
 	}
-	c := &checker{schemas: s.schemas, way: inRequest, steps: allowance(len(e.Request.Body) + len(e.Response.Body))}
+	c := &checker{schemas: s.schemas, way: inRequest, steps: maxSteps(len(e.Request.Body) + len(e.Response.Body))}
 	c.request(op, e, pathValues)
 	status := strconv.Itoa(e.Status)
 	documented := op.response(status)
@@ -55,7 +55,7 @@ func (s *Spec) Check(e *evidence.Exchange) (Result, error) {
 	}
 	c.way = inResponse
 	for _, header := range documented.headers {
-		c.report(c.parameter(header, sent(e.Response.Header), header.field()))
+		c.report(c.parameter(header, rawValues(e.Response.Header), header.field()))
 	}
 	if !e.Bodiless() {
 		required := len(e.Response.Body) == 0 && documented.content.needsJSON(parseMediaType(e.Response.Header.Get("Content-Type")))
@@ -89,23 +89,23 @@ func (c *checker) report(flaws []flaw) {
 		if c.way == inRequest {
 			f.check, side = grader.CheckRequestSchema, "In the request, "
 		}
-		c.Problems = append(c.Problems, Problem{f.check, f.place, side + f.place + " " + f.words + "."})
+		c.Problems = append(c.Problems, Problem{f.check, f.place, side + f.place + " " + f.message + "."})
 	}
 }
 
 func (c *checker) request(op *operation, e *evidence.Exchange, pathValues []string) {
-	var query sent
+	var query rawValues
 	for _, p := range op.parameters {
-		var place sent
+		var place rawValues
 		switch at := len(pathValues) + p.position; {
 		case p.in == "path" && p.style == "matrix":
 			place = matrixPairs(e.URL.EscapedPath())
 		case p.in == "path" && at < 0:
 			continue
 		case p.in == "path":
-			place = sent{p.name: {pathValues[at]}}
+			place = rawValues{p.name: {pathValues[at]}}
 		case p.in == "header":
-			place = sent(e.Request.Header)
+			place = rawValues(e.Request.Header)
 		case p.in == "cookie":
 			place = p.cookiePairs(&e.Request)
 		case query == nil:
@@ -120,19 +120,19 @@ func (c *checker) request(op *operation, e *evidence.Exchange, pathValues []stri
 }
 
 // parameter returns the flaws of a parameter among the texts of its place.
-func (c *checker) parameter(p *parameter, place sent, field string) (flaws []flaw) {
+func (c *checker) parameter(p *parameter, place rawValues, field string) (flaws []flaw) {
 	texts := place[p.name]
 	if p.allowEmpty && slices.Contains(texts, "") {
 		texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
 		if len(texts) == 0 {
 			return nil
 		}
-		place = sent{p.name: texts}
+		place = rawValues{p.name: texts}
 	}
 	if len(texts) > 1 && p.in == "query" && !p.shape.isCompound() {
 		// A server may take any one of them.
 		for i := 0; i < len(texts) && flaws == nil; i++ {
-			flaws = c.parameter(p, sent{p.name: texts[i : i+1]}, field)
+			flaws = c.parameter(p, rawValues{p.name: texts[i : i+1]}, field)
 		}
 		return flaws
 	}
@@ -143,7 +143,7 @@ func (c *checker) parameter(p *parameter, place sent, field string) (flaws []fla
 	case !given:
 		return nil
 	}
-	return c.anyReading(p.schema, field, func(r reading) any {
+	return c.validateAnyMode(p.schema, field, func(r parseMode) any {
 		if r == 0 {
 			return likeliest
 		}
@@ -152,10 +152,10 @@ func (c *checker) parameter(p *parameter, place sent, field string) (flaws []fla
 	})
 }
 
-// anyReading returns nil if some reading of a text conforms, and else the flaws of the likeliest.
-func (c *checker) anyReading(s *schema, place string, read func(reading) any) (likeliest []flaw) {
+// validateAnyMode returns nil if a text conforms in some parse mode, and else the flaws of the likeliest.
+func (c *checker) validateAnyMode(s *schema, place string, read func(parseMode) any) (likeliest []flaw) {
 	var tried []any
-	for r := range readings {
+	for r := range parseModes {
 		value := read(r)
 		if slices.ContainsFunc(tried, func(other any) bool { return reflect.DeepEqual(other, value) }) {
 			continue
@@ -218,8 +218,8 @@ func (c *checker) document(m *media, body []byte, kind mediaType, root string) [
 	case m.forms[kind.name] != nil:
 		return c.form(m.forms[kind.name], m.schema, body, kind, root)
 	case kind.name == "text/plain" && !m.shape.isCompound():
-		return c.anyReading(m.schema, root, func(r reading) any {
-			text := string(evidence.WithoutMark(body))
+		return c.validateAnyMode(m.schema, root, func(r parseMode) any {
+			text := string(evidence.WithoutBOM(body))
 			if !r.has(otherSplit) {
 				text = strings.TrimSpace(text)
 			}
@@ -232,7 +232,7 @@ func (c *checker) document(m *media, body []byte, kind mediaType, root string) [
 }
 
 func (c *checker) json(s *schema, body []byte, root string) []flaw {
-	tree, err := parseJSON(evidence.WithoutMark(body))
+	tree, err := parseJSON(evidence.WithoutBOM(body))
 	switch {
 	case errors.Is(err, errTooDeep):
 		return []flaw{{grader.CheckResponseSchema, root, "is nested too deeply to be checked"}}

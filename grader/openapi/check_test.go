@@ -161,6 +161,6 @@ func TestAnOperationIsGuardedOnlyIfEveryWayInNeedsACredential(t *testing.T) {
 func TestABodyOfTooManyValuesDoesNotConform(t *testing.T) {
 	spec := mustLoad(t, returning("3.0.3", "{type: array}", ""))
 	list := func(values int) string { return "[" + strings.Repeat("null,", values-2) + "null]" }
-	wantProblems(t, spec, exchange("GET /x 200", "", list(maxMarks)), "")
-	wantProblems(t, spec, exchange("GET /x 200", "", list(maxMarks+1)), grader.CheckResponseSchema+" $")
+	wantProblems(t, spec, exchange("GET /x 200", "", list(maxDelimiters)), "")
+	wantProblems(t, spec, exchange("GET /x 200", "", list(maxDelimiters+1)), grader.CheckResponseSchema+" $")
 }

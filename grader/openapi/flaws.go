@@ -15,11 +15,11 @@ import (
 )
 
 // flaw is a problem in our own words. The validator's would quote the value.
-type flaw struct{ check, place, words string }
+type flaw struct{ check, place, message string }
 
 // validate returns the flaws of a value, whose own place is root.
 func (c *checker) validate(s *schema, value any, root string) []flaw {
-	if s == nil || (&glance{steps: c.steps}).accepts(s.quick, value) {
+	if s == nil || (&fastCheck{steps: c.steps}).accepts(s.fast, value) {
 		return nil
 	}
 	err := c.schemas.validate(s, value, c.steps)
@@ -49,7 +49,7 @@ func (w flawWriter) flaws(e *jsonschema.ValidationError) (flaws []flaw) {
 		}
 		return flaws
 	case *kind.RefCycle, *kind.InvalidJsonValue:
-		// A subtype that extends the schema which chose it adds nothing by that, and an unread
+		// A subtype that extends the schema which chose it adds nothing by that, and an unparsed
 		// value breaks no rule.
 		return nil
 	case *kind.PropertyNames:
@@ -69,10 +69,10 @@ func (w flawWriter) flaws(e *jsonschema.ValidationError) (flaws []flaw) {
 	case *kind.AnyOf, *kind.OneOf:
 		return w.alternatives(place, e.Causes)
 	}
-	return []flaw{{grader.CheckResponseSchema, place, broken(e.ErrorKind)}}
+	return []flaw{{grader.CheckResponseSchema, place, describeRule(e.ErrorKind)}}
 }
 
-func broken(rule jsonschema.ErrorKind) string {
+func describeRule(rule jsonschema.ErrorKind) string {
 	switch k := rule.(type) {
 	case *kind.Enum, *kind.Const:
 		return "is not one of the values that the spec lists"

@@ -41,7 +41,7 @@ func (l *loader) form(encodings *node, in string, s shape, way direction) *form 
 		f.fields[name].shape = s.member(name)
 		neighbours = append(neighbours, f.fields[name].parameter)
 	}
-	keepApart(neighbours, nil)
+	reserveNames(neighbours, nil)
 	return f
 }
 
@@ -58,13 +58,13 @@ func (l *loader) formField(n *node, in, name string, way direction) *formField {
 
 // formBody is the fields of a form as they were sent.
 type formBody struct {
-	texts sent
+	texts rawValues
 	// headers holds those of each part, for a multipart form.
-	headers map[string][]sent
+	headers map[string][]rawValues
 }
 
 func parseMultipart(body []byte, boundary string) (formBody, error) {
-	f := formBody{sent{}, map[string][]sent{}}
+	f := formBody{rawValues{}, map[string][]rawValues{}}
 	parts := multipart.NewReader(bytes.NewReader(body), boundary)
 	for {
 		part, err := parts.NextPart()
@@ -79,14 +79,14 @@ func parseMultipart(body []byte, boundary string) (formBody, error) {
 		if err != nil || name == "" {
 			return f, errors.New("a part is cut short or has no name")
 		}
-		f.texts[name], f.headers[name] = append(f.texts[name], string(text)), append(f.headers[name], sent(part.Header))
+		f.texts[name], f.headers[name] = append(f.texts[name], string(text)), append(f.headers[name], rawValues(part.Header))
 	}
 }
 
 // read returns a form as the object that it stands for.
-func (f *form) read(body formBody, r reading) any {
+func (f *form) read(body formBody, r parseMode) any {
 	members, used := object{}, map[string]bool{}
-	all := bracketed(body.texts, func(string) bool { return true })
+	all := parseBrackets(body.texts, func(string) bool { return true })
 	for name, field := range f.fields {
 		d := decoder{field.parameter, r}
 		texts := body.texts[name]
@@ -96,8 +96,8 @@ func (f *form) read(body formBody, r reading) any {
 		case all.children[name] != nil:
 			members[name] = d.nested(field.shape, all.children[name])
 		case field.spreads():
-			own := &branch{children: maps.Clone(all.children)}
-			maps.DeleteFunc(own.children, func(key string, _ *branch) bool { return f.fields[key] != nil || !field.takes(key) })
+			own := &bracketTree{children: maps.Clone(all.children)}
+			maps.DeleteFunc(own.children, func(key string, _ *bracketTree) bool { return f.fields[key] != nil || !field.takes(key) })
 			for key := range own.children {
 				used[key] = true
 			}
@@ -128,12 +128,12 @@ func (b formBody) contentType(name string) string {
 	return ""
 }
 
-func (s sent) contentType() mediaType {
+func (s rawValues) contentType() mediaType {
 	return parseMediaType(strings.Join(s["Content-Type"], ""))
 }
 
 // read returns the value of a field that was sent under its own name.
-func (f *formField) read(r reading, texts []string, partType string) any {
+func (f *formField) read(r parseMode, texts []string, partType string) any {
 	d := decoder{f.parameter, r}
 	if f.hasStyle && !f.repeats() {
 		value := d.decode(texts)
@@ -147,7 +147,7 @@ func (f *formField) read(r reading, texts []string, partType string) any {
 	}
 	switch holdsObjects := f.shape.isObject() || f.shape.item(0).isObject(); {
 	case holdsObjects && strings.HasSuffix(partType, "xml"):
-		return unread{}
+		return unparsed{}
 	case len(texts) == 1 && (holdsObjects || isJSON(partType)):
 		// One text may be a whole list, but a file of JSON is still a string.
 		tree, err := parseJSON([]byte(d.unescape(texts[0])))
@@ -157,7 +157,7 @@ func (f *formField) read(r reading, texts []string, partType string) any {
 			return tree
 		}
 	}
-	return d.nested(f.shape, &branch{texts: texts})
+	return d.nested(f.shape, &bracketTree{texts: texts})
 }
 
 func (c *checker) form(f *form, s *schema, body []byte, kind mediaType, root string) []flaw {
@@ -166,7 +166,7 @@ func (c *checker) form(f *form, s *schema, body []byte, kind mediaType, root str
 	switch {
 	case f.in == inMultipart:
 		fields, err = parseMultipart(body, kind.parameters["boundary"])
-	case bytes.Count(body, []byte("&"))+bytes.Count(body, []byte("["))+bytes.Count(body, []byte("%5B")) >= maxMarks:
+	case bytes.Count(body, []byte("&"))+bytes.Count(body, []byte("["))+bytes.Count(body, []byte("%5B")) >= maxDelimiters:
 		return []flaw{{grader.CheckResponseSchema, root, tooManyValues}}
 	default:
 		fields.texts = formPairs(string(body))
@@ -174,7 +174,7 @@ func (c *checker) form(f *form, s *schema, body []byte, kind mediaType, root str
 	if err != nil {
 		return []flaw{{grader.CheckResponseSchema, root, "is not a valid multipart form"}}
 	}
-	flaws := c.anyReading(s, root, func(r reading) any { return f.read(fields, r) })
+	flaws := c.validateAnyMode(s, root, func(r parseMode) any { return f.read(fields, r) })
 	for name, parts := range fields.headers {
 		if field := f.fields[name]; field != nil {
 			flaws = append(flaws, c.parts(field, parts, root+"."+name+" ")...)
@@ -185,7 +185,7 @@ func (c *checker) form(f *form, s *schema, body []byte, kind mediaType, root str
 
 // parts holds the headers of a field's parts to its encoding. A part with no media type is not
 // held to one, since a browser can give one only to a file.
-func (c *checker) parts(field *formField, parts []sent, prefix string) (flaws []flaw) {
+func (c *checker) parts(field *formField, parts []rawValues, prefix string) (flaws []flaw) {
 	for _, headers := range parts {
 		if kind := headers.contentType(); kind.name != "" && field.contentTypes != nil && field.contentTypes.find(kind) == nil {
 			flaws = append(flaws, flaw{grader.CheckResponseSchema, prefix + contentTypeField, undocumentedType})

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 // loadFiles loads the first of the files, which are given as names and contents in turn.
@@ -25,9 +26,7 @@ func loadFiles(pairs ...string) (*Spec, error) {
 func mustLoad(t *testing.T, text string) *Spec {
 	t.Helper()
 	spec, err := loadFiles("api.yaml", text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return spec
 }
 

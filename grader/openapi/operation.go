@@ -38,7 +38,7 @@ func (l *loader) operation(template string, item, n *node) *operation {
 		body: l.content(body, inRequest), bodyRequired: body.is("required"), responses: map[string]*response{},
 	}
 	for in, keys := range map[string][]string{"path": nil, "query": op.guard.Queries, "cookie": op.guard.Cookies} {
-		keepApart(slices.DeleteFunc(slices.Clone(op.parameters), func(p *parameter) bool { return p.in != in }), keys)
+		reserveNames(slices.DeleteFunc(slices.Clone(op.parameters), func(p *parameter) bool { return p.in != in }), keys)
 	}
 	for entry := range l.resolved(n.at("responses")).children() {
 		if key := strings.ToUpper(entry.key); statusKey.MatchString(key) {
@@ -67,7 +67,7 @@ func (l *loader) parameters(template string, owners ...*node) (list []*parameter
 				l.notice(entry, "needs a name and a place of path, query, header or cookie, so it is not checked")
 			case p.in == "path" && p.position < -len(inPath):
 				l.notice(entry, "is not in the path, so it is not checked")
-			case !seen[p.field()] && !p.describedElsewhere():
+			case !seen[p.field()] && !p.isIgnoredHeader():
 				seen[p.field()] = true
 				list = append(list, p)
 			}

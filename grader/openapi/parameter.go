@@ -64,8 +64,8 @@ func (l *loader) styled(n *node, in, name string) *parameter {
 
 func (p *parameter) field() string { return p.in + " " + p.name }
 
-// describedElsewhere reports whether OpenAPI says to ignore the parameter.
-func (p *parameter) describedElsewhere() bool {
+// isIgnoredHeader reports whether OpenAPI says to ignore the parameter.
+func (p *parameter) isIgnoredHeader() bool {
 	return p.in == "header" && (p.name == "Accept" || p.name == "Content-Type" || p.name == "Authorization")
 }
 
@@ -84,8 +84,8 @@ func (p *parameter) spreads() bool {
 	return p.repeats() && p.style != "deepObject" && p.mediaType == "" && p.shape.isObject()
 }
 
-// keepApart stops an object that spreads from taking in its neighbours, or any of the given names.
-func keepApart(neighbours []*parameter, names []string) {
+// reserveNames stops an object that spreads from taking in its neighbours, or any of the given names.
+func reserveNames(neighbours []*parameter, names []string) {
 	for _, p := range neighbours {
 		p.taken = func(name string) bool {
 			return slices.Contains(names, name) || slices.ContainsFunc(neighbours, func(other *parameter) bool {

@@ -27,7 +27,7 @@ type file struct {
 type files struct {
 	read   ReadFunc
 	byPath map[string]*file
-	budget budget
+	budget delimiterBudget
 }
 
 func (f *files) open(name string) (*file, error) {

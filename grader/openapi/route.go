@@ -31,8 +31,8 @@ func (r *routes) find(method, escapedPath string) (*operation, []string) {
 	return nil, nil
 }
 
-// keptSemicolon is a semicolon that a Namer does not take for the start of something to drop.
-const keptSemicolon = "%3B"
+// escapedSemicolon is a semicolon that a Namer does not take for the start of something to drop.
+const escapedSemicolon = "%3B"
 
 // route makes an operation known under its template. Where it has parameters in the style matrix,
 // it is also known with their semicolons.
@@ -46,7 +46,7 @@ func (s *Spec) route(method, template string, op *operation) {
 	s.plain.add(method, template, op)
 	withSemicolons := braces.ReplaceAllStringFunc(template, func(own string) string {
 		if slices.ContainsFunc(op.parameters, func(p *parameter) bool { return p.in == "path" && p.style == "matrix" && own == "{"+p.name+"}" }) {
-			return keptSemicolon + own
+			return escapedSemicolon + own
 		}
 		return own
 	})
@@ -57,7 +57,7 @@ func (s *Spec) route(method, template string, op *operation) {
 
 func (s *Spec) find(method, escapedPath string) (*operation, []string) {
 	if strings.Contains(escapedPath, ";") {
-		if op, values := s.matrix.find(method, strings.ReplaceAll(escapedPath, ";", keptSemicolon)); op != nil {
+		if op, values := s.matrix.find(method, strings.ReplaceAll(escapedPath, ";", escapedSemicolon)); op != nil {
 			return op, values
 		}
 	}

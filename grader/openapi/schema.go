@@ -19,14 +19,14 @@ type schemaSet struct {
 	// names holds every property that some schema names. Any other key of a body is data.
 	names map[string]bool
 
-	lending sync.Mutex
-	idle    []*validator
+	mu   sync.Mutex
+	idle []*validator
 }
 
 type schema struct {
 	url      string
 	document any
-	quick    *quick
+	fast     *fastSchema
 }
 
 func newSchemaSet() *schemaSet {

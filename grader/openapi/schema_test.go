@@ -108,7 +108,7 @@ func someSchema(t *rapid.T, depth int) string {
 	return "{" + text + "}"
 }
 
-func TestTheQuickPathAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
+func TestTheFastPathAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		spec, err := loadFiles("api.yaml", returning("3.1.0", someSchema(t, 2), pets))
 		if err != nil {
@@ -117,7 +117,7 @@ func TestTheQuickPathAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
 		s := spec.plain.operations[operationKey("GET", "/x")].responses["200"].content[0].schema
 		for range 40 {
 			value, _ := parseJSON([]byte(someJSON(t, 2)))
-			if err := spec.schemas.validate(s, value, allowance(0)); err != nil && (&glance{steps: allowance(0)}).accepts(s.quick, value) {
+			if err := spec.schemas.validate(s, value, maxSteps(0)); err != nil && (&fastCheck{steps: maxSteps(0)}).accepts(s.fast, value) {
 				t.Fatalf("%v accepts %v: %v", s.document, value, err)
 			}
 		}

@@ -26,7 +26,7 @@ func (l *loader) servers(owner *node, inherited *servers) *servers {
 	}
 	own := &servers{}
 	for server := range owner.at("servers").children() {
-		for _, address := range expand(server) {
+		for _, address := range expandServerURL(server) {
 			base := basePath(address)
 			switch known := slices.Contains(l.spec.BasePaths, base); {
 			case base == "" || slices.Contains(own.basePaths, base):
@@ -43,8 +43,8 @@ func (l *loader) servers(owner *node, inherited *servers) *servers {
 	return own
 }
 
-// expand returns a server's URL with each choice of its variables, the defaults first.
-func expand(server *node) []string {
+// expandServerURL returns a server's URL with each choice of its variables, the defaults first.
+func expandServerURL(server *node) []string {
 	const maxChoices, maxURLBytes = 1000, 2000
 	addresses := []string{server.at("url").text()}
 	for variable := range server.at("variables").children() {
@@ -52,7 +52,7 @@ func expand(server *node) []string {
 			continue
 		}
 		var next []string
-		for _, choice := range choices(variable) {
+		for _, choice := range variableValues(variable) {
 			for _, address := range addresses {
 				expanded := strings.ReplaceAll(address, "{"+variable.key+"}", choice)
 				if len(next) < maxChoices && len(expanded) < maxURLBytes {
@@ -69,9 +69,9 @@ func expand(server *node) []string {
 
 var betweenSlashes = regexp.MustCompile(`[^/]+`)
 
-// choices lists a variable's values. One with no enum may be anything, so it is also left as a
+// variableValues lists a variable's values. One with no enum may be anything, so it is also left as a
 // parameter: for one segment, or for as many as its default has.
-func choices(variable *node) (values []string) {
+func variableValues(variable *node) (values []string) {
 	standard := variable.at("default")
 	if standard.value != nil {
 		values = append(values, standard.text())

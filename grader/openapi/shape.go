@@ -132,7 +132,7 @@ func (s shape) scalar(text string, preferText bool) any {
 		// In a URL, 007 is 7.
 		for _, digits := range []string{text, strings.TrimLeft(text, "+0")} {
 			if isJSONNumber(digits) {
-				return bounded(digits)
+				return boundedNumber(digits)
 			}
 		}
 	}

@@ -1,7 +1,3 @@
-// Package openapi loads OpenAPI 3.0 and 3.1 documents and checks calls against them.
-//
-// It reads the document itself, so that a flaw costs one keyword and not the whole spec, and
-// restates the schemas of both versions as JSON Schema 2020-12 for one validator.
 package openapi
 
 import (
@@ -56,8 +52,8 @@ func Load(path string, read ReadFunc) (*Spec, error) {
 	}
 	l.paths()
 	l.translatePending()
-	if l.unlisted > 0 {
-		l.spec.Notices = append(l.spec.Notices, fmt.Sprintf("Left out: %s about the spec.", wording.Plural(l.unlisted, "more notice")))
+	if l.omittedNotices > 0 {
+		l.spec.Notices = append(l.spec.Notices, fmt.Sprintf("Left out: %s about the spec.", wording.Plural(l.omittedNotices, "more notice")))
 	}
 	return l.spec, l.err
 }
@@ -70,16 +66,16 @@ type loader struct {
 	files
 	root *node
 	spec *Spec
-	// legacy is set for 3.0, whose schemas ignore what stands beside a $ref.
-	legacy     bool
-	translated map[schemaKey]*schema
-	pending    []pendingSchema
-	outlines   map[uintptr]*outline
+	// isVersion30 is set for 3.0, whose schemas ignore what stands beside a $ref.
+	isVersion30 bool
+	translated  map[schemaKey]*schema
+	pending     []pendingSchema
+	outlines    map[uintptr]*outline
 	// scope is that of the schema being translated, and scopes their number.
-	scope    *dynamicScope
-	scopes   int
-	unlisted int
-	err      error
+	scope          *dynamicScope
+	scopes         int
+	omittedNotices int
+	err            error
 }
 
 func (l *loader) checkVersion() error {
@@ -89,7 +85,7 @@ func (l *loader) checkVersion() error {
 	case !strings.HasPrefix(version, "3."):
 		return errors.New(`it is not an OpenAPI 3 document: there is no "openapi: 3.x" at its top level`)
 	case strings.HasPrefix(version, "3.0."):
-		l.legacy = true
+		l.isVersion30 = true
 	case !strings.HasPrefix(version, "3.1."):
 		l.notice(l.root.at("openapi"), "is neither 3.0 nor 3.1, so the document is read as 3.1")
 	}
@@ -101,7 +97,7 @@ func (l *loader) notice(about *node, words string) {
 	switch sentence := fmt.Sprintf("%s %s.", about, words); {
 	case slices.Contains(l.spec.Notices, sentence):
 	case len(l.spec.Notices) == maxNotices:
-		l.unlisted++
+		l.omittedNotices++
 	default:
 		l.spec.Notices = append(l.spec.Notices, sentence)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"shipgrade/grader/testkit"
 )
 
 func TestASpecDescribesItself(t *testing.T) {
@@ -60,9 +62,7 @@ func TestReferencesLeadAcrossFilesAndToNames(t *testing.T) {
 			"box": {"$id": "urn:box", "properties": {"a": {"$ref": "#/$defs/a~1b"}, "b": {"$ref": "#flag"}},
 				"$defs": {"a/b": {"type": "string"}, "b": {"$anchor": "flag", "type": "boolean"}}}}`,
 	)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	wantProblems(t, spec, exchange("GET /x 200", "", `{"a": 1, "b": 1}`), "type_mismatch $.a; type_mismatch $.b")
 }
 

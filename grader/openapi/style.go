@@ -8,13 +8,13 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// sent holds the texts of one place of a call by name. They are still percent-encoded, since an
+// rawValues holds the texts of one place of a call by name. They are still percent-encoded, since an
 // encoded delimiter is not one.
-type sent map[string][]string
+type rawValues map[string][]string
 
 // splitPairs reads "a=1&b=2", and decodes the names by unescape.
-func splitPairs(text, separator string, unescape func(string) (string, error)) sent {
-	pairs := sent{}
+func splitPairs(text, separator string, unescape func(string) (string, error)) rawValues {
+	pairs := rawValues{}
 	for pair := range strings.SplitSeq(text, separator) {
 		if name, value, _ := strings.Cut(pair, "="); name != "" {
 			name = decoded(name, unescape)
@@ -24,10 +24,10 @@ func splitPairs(text, separator string, unescape func(string) (string, error)) s
 	return pairs
 }
 
-func formPairs(text string) sent { return splitPairs(text, "&", url.QueryUnescape) }
+func formPairs(text string) rawValues { return splitPairs(text, "&", url.QueryUnescape) }
 
 // matrixPairs returns the ;parameters of all of a path's segments.
-func matrixPairs(path string) sent {
+func matrixPairs(path string) rawValues {
 	var pairs []string
 	for segment := range strings.SplitSeq(path, "/") {
 		_, parameters, _ := strings.Cut(segment, ";")
@@ -38,8 +38,8 @@ func matrixPairs(path string) sent {
 
 // cookiePairs returns the cookies as a parameter sees them: exploded in the style form, its items
 // or members may share one cookie, with & between them.
-func (p *parameter) cookiePairs(m *evidence.Message) sent {
-	cookies := sent(m.Cookies())
+func (p *parameter) cookiePairs(m *evidence.Message) rawValues {
+	cookies := rawValues(m.Cookies())
 	if p.style != "form" || !p.explode || p.mediaType != "" || !p.shape.isCompound() {
 		return cookies
 	}
@@ -62,33 +62,33 @@ func decoded(text string, unescape func(string) (string, error)) string {
 	return text
 }
 
-// reading settles what the text of a parameter leaves open. It has a bit for each choice.
-type reading uint8
+// parseMode settles what the text of a parameter leaves open. It has a bit for each choice.
+type parseMode uint8
 
 const (
 	// asText takes 7 or true as a string where the schema may mean either.
-	asText reading = 1 << iota
+	asText parseMode = 1 << iota
 	// otherSplit takes a text with no bare delimiter as one item, and a label's dots as delimiters.
 	otherSplit
 	// otherEscapes is the other way in which clients encode the place: see unescape.
 	otherEscapes
-	// readings is their number. The likeliest is 0.
-	readings
+	// parseModes is their number. The likeliest is 0.
+	parseModes
 )
 
-func (r reading) has(choice reading) bool { return r&choice != 0 }
+func (r parseMode) has(choice parseMode) bool { return r&choice != 0 }
 
 // decoder reads a parameter in one way.
 type decoder struct {
 	*parameter
-	reading
+	parseMode
 }
 
 // malformed is the value of a text that is not written as its parameter says. It says how.
 type malformed string
 
-// unread stands for a document that is not read. It is present, and breaks no rule.
-type unread struct{}
+// unparsed stands for a document that is not read. It is present, and breaks no rule.
+type unparsed struct{}
 
 func (d decoder) unescape(text string) string {
 	switch other := d.has(otherEscapes); {
@@ -103,7 +103,7 @@ func (d decoder) unescape(text string) string {
 func (d decoder) scalar(s shape, text string) any { return s.scalar(d.unescape(text), d.has(asText)) }
 
 // read returns the value of the parameter among the texts of its place, and whether it was given.
-func (d decoder) read(place sent) (value any, given bool) {
+func (d decoder) read(place rawValues) (value any, given bool) {
 	texts := place[d.name]
 	switch {
 	case d.spreads() && (len(texts) == 0 || !d.shape.allowsScalar()):
@@ -113,7 +113,7 @@ func (d decoder) read(place sent) (value any, given bool) {
 		if d.style != "deepObject" && d.in != inForm && d.in != inMultipart {
 			return nil, false
 		}
-		members := bracketed(place, func(name string) bool { return name == d.name }).children[d.name]
+		members := parseBrackets(place, func(name string) bool { return name == d.name }).children[d.name]
 		return d.nested(d.shape, members), members != nil
 	case d.mediaType != "":
 		return d.document(d.shape, texts[0]), true
@@ -128,8 +128,8 @@ func (d decoder) read(place sent) (value any, given bool) {
 }
 
 // spread gathers the members of an object that stand beside the other parameters.
-func (d decoder) spread(place sent) *branch {
-	return bracketed(place, func(name string) bool { return d.shape.names(name) || d.shape.takesAnyKey() && !d.taken(name) })
+func (d decoder) spread(place rawValues) *bracketTree {
+	return parseBrackets(place, func(name string) bool { return d.shape.names(name) || d.shape.takesAnyKey() && !d.taken(name) })
 }
 
 // document reads a text of the parameter's media type.
@@ -143,10 +143,10 @@ func (d decoder) document(s shape, text string) any {
 		}
 		return tree
 	case d.mediaType == formType:
-		fields := decoder{&parameter{in: inForm}, d.reading}
-		return fields.nested(s, bracketed(formPairs(text), func(string) bool { return true }))
+		fields := decoder{&parameter{in: inForm}, d.parseMode}
+		return fields.nested(s, parseBrackets(formPairs(text), func(string) bool { return true }))
 	case s.isCompound():
-		return unread{}
+		return unparsed{}
 	}
 	return s.scalar(text, d.has(asText))
 }
@@ -155,7 +155,7 @@ func (d decoder) decode(texts []string) any {
 	switch s := d.shape; {
 	case len(texts) == 1 && d.has(otherSplit) && s.allowsScalar():
 	case s.isArray() && d.repeats():
-		return d.nested(s, &branch{texts: texts})
+		return d.nested(s, &bracketTree{texts: texts})
 	case s.isArray():
 		items := []any{}
 		for i, item := range d.split(texts) {

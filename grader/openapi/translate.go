@@ -51,7 +51,7 @@ func (l *loader) translatePending() {
 		next := l.pending[i]
 		l.scope = next.scope
 		next.document = l.translate(next.node, next.way)
-		next.quick = l.spec.schemas.newQuick(next.document)
+		next.fast = l.spec.schemas.newFastSchema(next.document)
 	}
 }
 
@@ -72,7 +72,7 @@ func (l *loader) translate(n *node, way direction) any {
 	if reference(n) != "" {
 		t.reference()
 	}
-	if reference(n) == "" || !l.legacy {
+	if reference(n) == "" || !l.isVersion30 {
 		t.keywords()
 	}
 	if n.is("nullable") {
@@ -167,7 +167,7 @@ func (t translation) keyword(n *node) bool {
 			return true
 		}
 		if text, quoted := value.(string); quoted && isJSONNumber(text) {
-			value = bounded(text)
+			value = boundedNumber(text)
 		}
 		ok = isBound(n.key, value)
 	default:

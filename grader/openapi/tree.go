@@ -28,8 +28,8 @@ const (
 	maxDepth = 500
 	// maxYAMLValues bounds a document with its aliases written out.
 	maxYAMLValues = 10_000_000
-	// maxMarks bounds all files of a spec before they are parsed, which takes hundreds of bytes for each value.
-	maxMarks = 3_000_000
+	// maxDelimiters bounds all files of a spec before they are parsed, which takes hundreds of bytes for each value.
+	maxDelimiters = 3_000_000
 )
 
 var (
@@ -37,19 +37,19 @@ var (
 	errTooManyValues = errors.New("it holds more than the limit of three million values")
 )
 
-// A budget counts the marks in the files of one spec.
-type budget struct{ marks int }
+// A delimiterBudget counts the delimiters in the files of one spec.
+type delimiterBudget struct{ delimiters int }
 
-func (b *budget) spend(text []byte) error {
-	b.marks += fields.Marks(text)
-	if b.marks > maxMarks {
+func (b *delimiterBudget) spend(text []byte) error {
+	b.delimiters += fields.CountDelimiters(text)
+	if b.delimiters > maxDelimiters {
 		return errors.New("the spec holds more than the limit of three million commas, colons, brackets and list items, where those of YAML count twice")
 	}
 	return nil
 }
 
 // parse reads a JSON or YAML document.
-func (b *budget) parse(text []byte) (any, error) {
+func (b *delimiterBudget) parse(text []byte) (any, error) {
 	if err := b.spend(text); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (p *jsonParser) value() (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case p.values > maxMarks:
+	case p.values > maxDelimiters:
 		return nil, errTooManyValues
 	case p.StackDepth() > maxDepth:
 		return nil, errTooDeep
@@ -105,7 +105,7 @@ func (p *jsonParser) value() (any, error) {
 	case '"':
 		return token.String(), nil
 	case '0':
-		return bounded(token.String()), nil
+		return boundedNumber(token.String()), nil
 	case 'n':
 		return nil, nil
 	}
@@ -141,8 +141,8 @@ func (p *jsonParser) list() (any, error) {
 	return items, err
 }
 
-// bounded rounds a JSON number such as 1e999999, which exact arithmetic could not afford.
-func bounded(digits string) number {
+// boundedNumber rounds a JSON number such as 1e999999, which exact arithmetic could not afford.
+func boundedNumber(digits string) number {
 	const longest = 100
 	if len(digits) <= longest && !strings.ContainsAny(digits, "eE") {
 		return number(digits)
@@ -157,7 +157,7 @@ func isJSONNumber(text string) bool {
 }
 
 // parseYAML spends a second time, since the library first makes a node of every key and value.
-func (b *budget) parseYAML(text []byte) (any, error) {
+func (b *delimiterBudget) parseYAML(text []byte) (any, error) {
 	if err := b.spend(text); err != nil {
 		return nil, err
 	}
@@ -256,7 +256,7 @@ func yamlScalar(n *yaml.Node) any {
 		return strings.EqualFold(n.Value, "true")
 	case "!!int", "!!float":
 		if isJSONNumber(n.Value) {
-			return bounded(n.Value)
+			return boundedNumber(n.Value)
 		}
 		var value float64
 		if n.Decode(&value) == nil && !math.IsInf(value, 0) && !math.IsNaN(value) {

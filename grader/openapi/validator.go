@@ -12,8 +12,8 @@ import (
 // errTooCostly ends a validation in which alternatives within alternatives multiply without end.
 var errTooCostly = errors.New("too costly")
 
-// allowance is how many references may be followed for a text of so many bytes.
-func allowance(bytes int) int { return 100_000 + 20*bytes }
+// maxSteps is how many references may be followed for a text of so many bytes.
+func maxSteps(bytes int) int { return 100_000 + 20*bytes }
 
 // validator is the library as one goroutine at a time uses it. It compiles a schema once, when a
 // call first needs it, so that a large spec loads quickly.
@@ -75,8 +75,8 @@ func (v *validator) Validate(*jsonschema.ValidatorContext, any) {
 
 // validate returns nil, a *jsonschema.ValidationError, errTooCostly or an error of compiling.
 func (s *schemaSet) validate(against *schema, value any, steps int) (err error) {
-	v := s.borrow()
-	defer s.giveBack(v)
+	v := s.acquire()
+	defer s.release(v)
 	if v.compiled[against] == nil {
 		if v.compiled[against], err = v.compiler.Compile(against.url); err != nil {
 			return err
@@ -91,9 +91,9 @@ func (s *schemaSet) validate(against *schema, value any, steps int) (err error) 
 	return v.compiled[against].Validate(value)
 }
 
-func (s *schemaSet) borrow() *validator {
-	s.lending.Lock()
-	defer s.lending.Unlock()
+func (s *schemaSet) acquire() *validator {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	last := len(s.idle) - 1
 	if last < 0 {
 		return s.newValidator()
@@ -103,8 +103,8 @@ func (s *schemaSet) borrow() *validator {
 	return v
 }
 
-func (s *schemaSet) giveBack(v *validator) {
-	s.lending.Lock()
-	defer s.lending.Unlock()
+func (s *schemaSet) release(v *validator) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.idle = append(s.idle, v)
 }

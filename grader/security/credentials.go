@@ -28,21 +28,21 @@ func hasWord(name string, wanted ...string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-func mentions(name string, parts ...string) bool {
+func containsAny(name string, parts ...string) bool {
 	name = strings.ToLower(name)
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 }
 
 // grantsNothing reports whether a name is that of a token or key which lets nobody in.
 func grantsNothing(name string) bool {
-	return mentions(name, "csrf", "xsrf", "forgery", "authenticity", "captcha", "cursor", "continu", "pagina", "pagetoken",
+	return containsAny(name, "csrf", "xsrf", "forgery", "authenticity", "captcha", "cursor", "continu", "pagina", "pagetoken",
 		"nexttoken", "skiptoken", "deltatoken", "synctoken", "idempot", "public", "publishable", "requestverification") ||
 		hasWord(name, "page", "paging", "next", "prev", "previous", "after", "before", "start", "starting", "skip", "sync", "delta",
 			"resume", "resumption", "scroll", "marker", "offset", "since", "change", "consistency", "correlation", "hint", "state")
 }
 
-// named returns the kind of credential that a name and its value make, or "".
-func named(name, value string) mask.Kind {
+// credentialKind returns the kind of credential that a name and its value make, or "".
+func credentialKind(name, value string) mask.Kind {
 	kind := mask.KindNamed(name)
 	switch {
 	case value == "" || mask.Ordinary(value) && !strings.EqualFold(value, "token"):
@@ -52,7 +52,7 @@ func named(name, value string) mask.Kind {
 	case kind == mask.CardCode, kind == mask.NationalID:
 		return ""
 	case kind == "" && !slices.Contains([]string{"key", "auth", "authorization", "jwt", "bearer", "appkey"}, strings.ToLower(name)):
-		return evident(name, value)
+		return credentialKindOfValue(name, value)
 	case grantsNothing(name):
 		return ""
 	case kind == "":
@@ -60,7 +60,7 @@ func named(name, value string) mask.Kind {
 		if len(value) >= 20 && mask.Generated(value) && !strings.ContainsAny(value, "/:. ") && strings.Count(value, "-") < 2 {
 			return mask.APIKey
 		}
-		return evident(name, value)
+		return credentialKindOfValue(name, value)
 	case kind == mask.Token && !mask.Generated(value) && len(value) < 12 && !namesAccess(name):
 		return "" // token=ETH
 	}
@@ -69,12 +69,12 @@ func named(name, value string) mask.Kind {
 
 // namesAccess reports whether a token's name says that it lets its holder in.
 func namesAccess(name string) bool {
-	return mentions(name, "access", "refresh", "auth", "bearer", "session", "api", "jwt", "private", "secret") ||
+	return containsAny(name, "access", "refresh", "auth", "bearer", "session", "api", "jwt", "private", "secret") ||
 		strings.EqualFold(strings.ReplaceAll(name, "_", ""), "idtoken")
 }
 
-// evident returns the kind of credential that a value is under any name, or "".
-func evident(name, value string) mask.Kind {
+// credentialKindOfValue returns the kind of credential that a value is under any name, or "".
+func credentialKindOfValue(name, value string) mask.Kind {
 	if evidence.HasPlaceholder(value) && !grantsNothing(name) {
 		return anyCredential
 	}
@@ -89,12 +89,12 @@ func evident(name, value string) mask.Kind {
 func (s *scan) queryCredentials() (found []credential) {
 	for name, values := range s.Query() {
 		for _, value := range values {
-			kind := named(name, value)
+			kind := credentialKind(name, value)
 			if value != "" && slices.Contains(s.guard.Queries, name) {
 				kind = mask.APIKey
 			}
 			if kind != "" {
-				found = append(found, credential{"query " + stable(name), kind})
+				found = append(found, credential{"query " + stableName(name), kind})
 			}
 		}
 	}
@@ -108,12 +108,12 @@ const anyCredential mask.Kind = "a credential"
 func (s *scan) headerCredentials() (found []credential) {
 	for name, values := range s.Request.Header {
 		if slices.ContainsFunc(values, func(value string) bool { return s.isCredentialHeader(name, strings.TrimSpace(value)) }) {
-			found = append(found, credential{"header " + stable(name), anyCredential})
+			found = append(found, credential{"header " + stableName(name), anyCredential})
 		}
 	}
 	for name, values := range s.Request.Cookies() {
 		if s.isSessionCookie(name, values[0]) {
-			found = append(found, credential{"cookie " + stable(name), mask.Session})
+			found = append(found, credential{"cookie " + stableName(name), mask.Session})
 		}
 	}
 	if s.URL.User.String() != "" {
@@ -132,7 +132,7 @@ func (s *scan) isCredentialHeader(name, value string) bool {
 		return !blank || !strings.EqualFold(scheme, "bearer") && !strings.EqualFold(scheme, "basic")
 	}
 	return slices.ContainsFunc(s.guard.Headers, func(key string) bool { return strings.EqualFold(key, name) }) ||
-		named(name, value) != "" || strings.HasSuffix(name, "-Auth") || strings.HasSuffix(name, "-Authorization") || strings.HasSuffix(name, "-Auth-Key")
+		credentialKind(name, value) != "" || strings.HasSuffix(name, "-Auth") || strings.HasSuffix(name, "-Authorization") || strings.HasSuffix(name, "-Auth-Key")
 }
 
 func (s *scan) isSessionCookie(name, value string) bool {
@@ -144,16 +144,16 @@ func (s *scan) isSessionCookie(name, value string) bool {
 	case grantsNothing(name), hasWord(name, "expires", "expiry", "timeout", "redirect", "count"):
 		return false
 	}
-	return mentions(name, "sess", "token", "jwt", "aspxauth", "aspnetcore.cookies") && !mentions(name, "assess") ||
+	return containsAny(name, "sess", "token", "jwt", "aspxauth", "aspnetcore.cookies") && !containsAny(name, "assess") ||
 		hasWord(name, "sid", "ssid", "auth", "authorization", "authentication", "login", "logged", "remember", "rememberme", "identity") ||
-		evident(name, value) != ""
+		credentialKindOfValue(name, value) != ""
 }
 
 func bodyCredentials(m *evidence.Message) (found []credential) {
 	kinds := map[string]mask.Kind{}
 	eachValue(m, func(v *value) {
 		// A bare "token" in a body is most often a handle, such as that of a stored card.
-		if kind := named(v.name(0), v.text); kind != "" && (kind != mask.Token || namesAccess(v.name(0))) && kind != mask.Session && v.name(0) != "key" {
+		if kind := credentialKind(v.name(0), v.text); kind != "" && (kind != mask.Token || namesAccess(v.name(0))) && kind != mask.Session && v.name(0) != "key" {
 			kinds["body "+v.path()] = kind
 		}
 	})

@@ -34,8 +34,8 @@ func (s *scan) response() {
 	for name, texts := range s.Response.Header {
 		for _, text := range texts {
 			// Headers are how tokens are meant to travel.
-			if kind := s.evidentLeak(&value{text: text, keys: []string{name}}); kind != "" && kind != mask.Token && name != "Set-Cookie" {
-				s.reportLeak("header "+stable(name), kind)
+			if kind := s.leakByValue(&value{text: text, keys: []string{name}}); kind != "" && kind != mask.Token && name != "Set-Cookie" {
+				s.reportLeak("header "+stableName(name), kind)
 			}
 		}
 	}
@@ -51,13 +51,13 @@ func (s *scan) leak(v *value) mask.Kind {
 	if len(v.text) < shortest {
 		return ""
 	}
-	if kind := s.evidentLeak(v); kind != "" {
+	if kind := s.leakByValue(v); kind != "" {
 		return kind
 	}
 	if evidence.HasPlaceholder(v.text) {
-		return s.concealedLeak(v)
+		return s.leakByPlaceholder(v)
 	}
-	if kind := mask.KindNamed(v.name(0)); kind != "" && s.namedLeak(v, kind) {
+	if kind := mask.KindNamed(v.name(0)); kind != "" && s.leakByName(v, kind) {
 		return kind
 	}
 	return ""
@@ -69,7 +69,7 @@ var connectionPassword = regexp.MustCompile(`(?i)=[^;=]*; ?(?:password|pwd)=([^;
 func (s *scan) embeddedLeak(v *value) (kind mask.Kind) {
 	if strings.HasPrefix(v.text, `{"`) {
 		eachInJSON([]byte(v.text), func(inner *value) { kind = cmp.Or(kind, s.leak(inner)) })
-	} else if strings.Contains(v.text, ";") && mentions(v.text, "password=", "pwd=") {
+	} else if strings.Contains(v.text, ";") && containsAny(v.text, "password=", "pwd=") {
 		if found := connectionPassword.FindStringSubmatch(v.text); found != nil && !isExamplePassword(found[1]) {
 			return mask.Password
 		}
@@ -79,11 +79,11 @@ func (s *scan) embeddedLeak(v *value) (kind mask.Kind) {
 
 // isExamplePassword knows what documentation writes in a password's place.
 func isExamplePassword(text string) bool {
-	return isPlaceholder(text) || mentions(text, "pass") && !strings.ContainsAny(text, "0123456789")
+	return isPlaceholder(text) || containsAny(text, "pass") && !strings.ContainsAny(text, "0123456789")
 }
 
-// evidentLeak judges a value by its own shape, and lets its key speak against that.
-func (s *scan) evidentLeak(v *value) mask.Kind {
+// leakByValue judges a value by its own shape, and lets its key speak against that.
+func (s *scan) leakByValue(v *value) mask.Kind {
 	for kind, secret := range mask.Find(v.text) {
 		leaked := true
 		switch name := v.name(0); kind {
@@ -114,11 +114,11 @@ func isCard(v *value, digits string) bool {
 	switch {
 	case hasWord(name, "gift", "loyalty", "sim") || hasWord(v.name(1), "gift", "loyalty", "sim"):
 		return false
-	case mentions(name, "card") || hasWord(name, "pan", "cc", "ccn"):
+	case containsAny(name, "card") || hasWord(name, "pan", "cc", "ccn"):
 		return true
 	case namesOtherNumber(name), hasWord(name, "number", "value", "no") && namesOtherNumber(v.name(1)):
 		return false
-	case mentions(v.name(1), "card", "payment"):
+	case containsAny(v.name(1), "card", "payment"):
 		return true
 	}
 	// Fourteen digits are also a GTIN, and nineteen, or a JSON number, a 64-bit id. Neither is written in groups.
@@ -126,13 +126,13 @@ func isCard(v *value, digits string) bool {
 }
 
 func namesOtherNumber(name string) bool {
-	return mentions(name, "barcode", "tracking", "waybill", "serial", "phone", "timestamp", "traceparent", "gtin", "imei", "iccid") ||
+	return containsAny(name, "barcode", "tracking", "waybill", "serial", "phone", "timestamp", "traceparent", "gtin", "imei", "iccid") ||
 		hasWord(name, "id", "ids", "uuid", "guid", "ean", "upc", "isbn", "sscc", "sku", "skus", "part", "order", "orders", "invoice", "shipment",
 			"parcel", "ticket", "fax", "ref", "etag", "hash", "nonce", "cursor", "sequence", "version")
 }
 
-// namedLeak judges a value whose key names a secret.
-func (s *scan) namedLeak(v *value, kind mask.Kind) bool {
+// leakByName judges a value whose key names a secret.
+func (s *scan) leakByName(v *value, kind mask.Kind) bool {
 	name, text := v.name(0), v.text
 	if isPlaceholder(text) {
 		return false
@@ -145,7 +145,7 @@ func (s *scan) namedLeak(v *value, kind mask.Kind) bool {
 	case mask.PrivateKey:
 		return len(text) >= 32 && !strings.Contains(text, " ") && text[0] != '/'
 	case mask.APIKey:
-		return looksIssued(text) && !forBrowsers.MatchString(text) && !grantsNothing(name) && !s.issuesCredentials()
+		return looksIssued(text) && !publishableKey.MatchString(text) && !grantsNothing(name) && !s.issuesCredentials()
 	case mask.Token:
 		return looksIssued(text) && namesAccess(name) && !grantsNothing(name) && !s.issuesCredentials()
 	}
@@ -153,9 +153,9 @@ func (s *scan) namedLeak(v *value, kind mask.Kind) bool {
 }
 
 var (
-	// forBrowsers matches a publishable key and the client secret of a Stripe intent, which a page needs.
-	forBrowsers = regexp.MustCompile(`^(?:pk_(?:live|test)_|(?:pi|seti|cs)_\w+_secret_)`)
-	date        = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)`)
+	// publishableKey matches a publishable key and the client secret of a Stripe intent, which a page needs.
+	publishableKey = regexp.MustCompile(`^(?:pk_(?:live|test)_|(?:pi|seti|cs)_\w+_secret_)`)
+	date           = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)`)
 )
 
 func withoutDigits(r rune) rune {
@@ -172,7 +172,7 @@ func looksIssued(text string) bool {
 func isLink(text string) bool { return text[0] == '/' || strings.Contains(text, "://") }
 
 func isPlaceholder(text string) bool {
-	return mask.Ordinary(text) || mentions(text, "***", "xxx", "•", "…", "...", "redacted", "masked", "hidden", "filtered") ||
+	return mask.Ordinary(text) || containsAny(text, "***", "xxx", "•", "…", "...", "redacted", "masked", "hidden", "filtered") ||
 		strings.ContainsAny(text[:1], "<[") && strings.ContainsAny(text[len(text)-1:], ">]") || strings.HasPrefix(text, "${")
 }
 
@@ -183,10 +183,10 @@ func (s *scan) isPassword(v *value) bool {
 	case isLink(text), date.MatchString(text), hasWord(name, "has", "is", "show", "hide", "forgot", "require", "requires", "change", "changed", "reset", "min", "max"):
 		return false
 	case strings.Contains(text, " "):
-		return words && strings.Count(text, " ") >= 3 && succeeded(s.Exchange) && text == strings.ToLower(text) && !mentions(text, "pass", "must", " is ")
+		return words && strings.Count(text, " ") >= 3 && succeeded(s.Exchange) && text == strings.ToLower(text) && !containsAny(text, "pass", "must", " is ")
 	case words:
 		return succeeded(s.Exchange) && !hasWord(name, "check", "verification", "verify", "confirmed", "match", "field", "input", "text") &&
-			!mentions(text, "passw") && !mentions(v.name(1), "error", "label", "message", "valid")
+			!containsAny(text, "passw") && !containsAny(v.name(1), "error", "label", "message", "valid")
 	}
 	return true
 }
@@ -215,7 +215,7 @@ func (s *scan) asksForCredentials() bool {
 	asks := false
 	eachValue(&s.Request, func(v *value) {
 		name := v.name(0)
-		asks = asks || mask.KindNamed(name) == mask.Password || mentions(name, "grant_type", "refresh") || name == "query" && hasWord(v.text, signIn...)
+		asks = asks || mask.KindNamed(name) == mask.Password || containsAny(name, "grant_type", "refresh") || name == "query" && hasWord(v.text, signIn...)
 	})
 	return asks
 }

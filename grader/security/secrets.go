@@ -113,7 +113,7 @@ func (s *secretScan) inLink(link string) {
 func (s *secretScan) inQuery(query url.Values) {
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		for _, text := range query[name] {
-			if named(name, text) != "" {
+			if credentialKind(name, text) != "" {
 				s.add(name, text)
 			}
 		}
@@ -125,7 +125,7 @@ func (s *secretScan) inQuery(query url.Values) {
 func (s *secretScan) inField(name, text string) {
 	var whole bool
 	switch kind := mask.KindNamed(name); {
-	case kind == "" || named(name, text) == "":
+	case kind == "" || credentialKind(name, text) == "":
 	case kind == mask.Password:
 		whole = s.sent || !isPlaceholder(text) && s.isPassword(&value{text: text, keys: []string{name}})
 	case kind == mask.Session:
@@ -176,9 +176,9 @@ func (s *secretScan) inParts(m *evidence.Message) {
 	}
 }
 
-// concealedLeak judges a value of the response from which a recorder took a credential, as leak
+// leakByPlaceholder judges a value of the response from which a recorder took a credential, as leak
 // would have judged the credential.
-func (s *scan) concealedLeak(v *value) mask.Kind {
+func (s *scan) leakByPlaceholder(v *value) mask.Kind {
 	name := v.name(0)
 	switch kind := mask.KindNamed(name); {
 	case kind == mask.Password, kind == mask.PrivateKey:

@@ -1,4 +1,3 @@
-// Package security finds weaknesses in single HTTP calls. What it reports holds no value from them.
 package security
 
 import (
@@ -48,7 +47,7 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 	s := &scan{Exchange: e, guard: guard}
 	inQuery := s.queryCredentials()
 	s.reportQuery(inQuery)
-	if s.inClear() && s.usesBasic() {
+	if s.isCleartext() && s.usesBasic() {
 		s.report(grader.CheckCleartextCredentials, grader.High, "header Authorization", "Basic authentication was sent over plain HTTP, where anyone on the path can read the password.")
 	}
 	if guard.Required && succeeded(e) && !e.Reused && len(inQuery) == 0 && len(s.headerCredentials()) == 0 {
@@ -80,7 +79,7 @@ func Outbound(e *evidence.Exchange) []Weakness {
 	s := &scan{Exchange: e}
 	inQuery := s.queryCredentials()
 	s.reportQuery(inQuery)
-	if s.inClear() {
+	if s.isCleartext() {
 		for _, c := range slices.Concat(inQuery, s.headerCredentials(), bodyCredentials(&e.Request)) {
 			s.report(grader.CheckCleartextCredentials, grader.High, c.place, "The service sent "+string(c.kind)+" to a dependency over plain HTTP.")
 		}
@@ -96,8 +95,8 @@ func (s *scan) reportQuery(credentials []credential) {
 	}
 }
 
-// inClear reports whether the call went over plain HTTP to a host that is not loopback.
-func (s *scan) inClear() bool {
+// isCleartext reports whether the call went over plain HTTP to a host that is not loopback.
+func (s *scan) isCleartext() bool {
 	host := strings.TrimSuffix(strings.ToLower(s.URL.Hostname()), ".")
 	if s.URL.Scheme != "http" || host == "" || host == "localhost" || strings.HasSuffix(host, ".localhost") {
 		return false
@@ -131,7 +130,7 @@ func (s *scan) cookies() {
 		if missing != nil {
 			// The flags are in the field, so that accepting the lack of one does not hide that of the other.
 			lacks := " without " + wording.List(missing)
-			s.report(grader.CheckCookieFlags, grader.Medium, "cookie "+stable(name)+lacks, "A session cookie is set"+lacks+".")
+			s.report(grader.CheckCookieFlags, grader.Medium, "cookie "+stableName(name)+lacks, "A session cookie is set"+lacks+".")
 		}
 	}
 }
@@ -145,19 +144,19 @@ func (s *scan) securityHeaders() {
 	if option, _, _ := strings.Cut(h.Get("X-Content-Type-Options"), ","); !strings.EqualFold(strings.TrimSpace(option), "nosniff") {
 		s.report(grader.CheckMissingSecurityHeader, grader.Low, "X-Content-Type-Options", "Responses lack X-Content-Type-Options: nosniff.")
 	}
-	if s.URL.Scheme == "https" && !keepsTLS(h.Get("Strict-Transport-Security")) {
+	if s.URL.Scheme == "https" && !hasHSTSMaxAge(h.Get("Strict-Transport-Security")) {
 		s.report(grader.CheckMissingSecurityHeader, grader.Low, "Strict-Transport-Security", "Responses over TLS lack Strict-Transport-Security with a max-age above 0.")
 	}
 }
 
-func keepsTLS(policy string) bool {
+func hasHSTSMaxAge(policy string) bool {
 	_, age, _ := strings.Cut(strings.ToLower(policy), "max-age")
 	age = strings.TrimLeft(age, ` ="0`)
 	return age != "" && '1' <= age[0] && age[0] <= '9'
 }
 
-// stable returns a name for a finding's field, or * for one that is data.
-func stable(name string) string {
+// stableName returns a name for a finding's field, or * for one that is data.
+func stableName(name string) string {
 	if endpoint.IsIdentifier(strings.ReplaceAll(strings.ReplaceAll(name, "[", "."), "]", "")) {
 		return "*"
 	}

@@ -239,9 +239,9 @@ func FuzzAnyCallCanBeScanned(f *testing.F) {
 
 func TestABodyTooCrowdedToParseIsStillSearched(t *testing.T) {
 	for _, c := range []struct{ kind, body string }{
-		{"application/xml", "<a " + strings.Repeat(`b="" `, maxHeld) + `c="` + card + `"/>`},
-		{"application/xml", strings.Repeat("<a>", maxHeld+1) + card},
-		{"application/x-www-form-urlencoded", strings.Repeat("b=&", maxHeld) + "c=" + card},
+		{"application/xml", "<a " + strings.Repeat(`b="" `, maxParsedItems) + `c="` + card + `"/>`},
+		{"application/xml", strings.Repeat("<a>", maxParsedItems+1) + card},
+		{"application/x-www-form-urlencoded", strings.Repeat("b=&", maxParsedItems) + "c=" + card},
 	} {
 		want(t, c.body[:10], inbound(exchange("GET /x 200", c.body, "<Content-Type: "+c.kind)), grader.CheckSensitiveData, "$")
 	}

@@ -38,7 +38,7 @@ var frames = []frame{
 func traceLanguage(v *value) string {
 	// Some frameworks give each frame as an object.
 	if v.number {
-		if name := v.name(0); (name == "line" || name == "lineNumber" || name == "lineno") && mentions(v.name(1), "trace", "stack", "frames") {
+		if name := v.name(0); (name == "line" || name == "lineNumber" || name == "lineno") && containsAny(v.name(1), "trace", "stack", "frames") {
 			return "a list of frames"
 		}
 		return ""

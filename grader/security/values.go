@@ -24,9 +24,9 @@ type value struct {
 
 const listItem = "[*]"
 
-// maxHeld bounds what a parser holds at once: a form's fields, a tag's attributes or open elements.
+// maxParsedItems bounds what a parser holds at once: a form's fields, a tag's attributes or open elements.
 // Past it a body is searched as plain text.
-const maxHeld = 100_000
+const maxParsedItems = 100_000
 
 // name returns the value's own key, or that of the object so many levels up.
 func (v *value) name(up int) string {
@@ -47,7 +47,7 @@ func (v *value) path() string {
 	path := "$"
 	for _, key := range v.keys[:min(len(v.keys), deepest)] {
 		if key != listItem {
-			key = "." + stable(key)
+			key = "." + stableName(key)
 		}
 		path += key
 	}
@@ -58,7 +58,7 @@ func (v *value) path() string {
 // broken document, is one value with no key. Media and program code have none.
 func eachValue(m *evidence.Message, visit func(*value)) {
 	kind, _, _ := strings.Cut(strings.ToLower(m.Header.Get("Content-Type")), ";")
-	body := bytes.TrimSpace(evidence.WithoutMark(m.Body))
+	body := bytes.TrimSpace(evidence.WithoutBOM(m.Body))
 	if len(body) == 0 || isAsset(kind) {
 		return
 	}
@@ -67,7 +67,7 @@ func eachValue(m *evidence.Message, visit func(*value)) {
 		body = body[eachInJSON(body, visit):]
 	case body[0] == '<' && strings.Contains(kind, "xml") && !strings.Contains(kind, "html"):
 		body = body[eachInXML(body, visit):]
-	case strings.Contains(kind, "urlencoded") && bytes.Count(body, []byte("&")) < maxHeld:
+	case strings.Contains(kind, "urlencoded") && bytes.Count(body, []byte("&")) < maxParsedItems:
 		form := evidence.ParseQuery(string(body))
 		for _, name := range slices.Sorted(maps.Keys(form)) {
 			for _, text := range form[name] {
@@ -137,7 +137,7 @@ func eachInXML(body []byte, visit func(*value)) (read int64) {
 	var keys []string
 	for {
 		read = d.InputOffset()
-		if len(keys) > maxHeld || startsCrowdedTag(body[read:]) {
+		if len(keys) > maxParsedItems || startsOversizedTag(body[read:]) {
 			return read
 		}
 		token, err := d.Token()
@@ -162,11 +162,11 @@ func eachInXML(body []byte, visit func(*value)) (read int64) {
 	}
 }
 
-// startsCrowdedTag rests on a tag holding no "<". It may count signs in the text after the tag too.
-func startsCrowdedTag(text []byte) bool {
-	if len(text) < maxHeld || text[0] != '<' || text[1] == '!' {
+// startsOversizedTag rests on a tag holding no "<". It may count signs in the text after the tag too.
+func startsOversizedTag(text []byte) bool {
+	if len(text) < maxParsedItems || text[0] != '<' || text[1] == '!' {
 		return false
 	}
 	tag, _, _ := bytes.Cut(text[1:], []byte("<"))
-	return bytes.Count(tag, []byte("=")) > maxHeld
+	return bytes.Count(tag, []byte("=")) > maxParsedItems
 }

@@ -1,5 +1,3 @@
-// Package sqlshape reduces PostgreSQL statements and their errors to what stays the same from one
-// run to the next, and holds no data.
 package sqlshape
 
 import (

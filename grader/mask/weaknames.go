@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// looseLinks stand between a key and its value in a tuple, in escaped HTML and in an escaped URL.
-var looseLinks = []string{", ", ",", "&quot;:&quot;", "&quot;: &quot;", "&#34;:&#34;", "%3D", "%3d", "%22%3A%22"}
+// weakSeparators stand between a key and its value in a tuple, in escaped HTML and in an escaped URL.
+var weakSeparators = []string{", ", ",", "&quot;:&quot;", "&quot;: &quot;", "&#34;:&#34;", "%3D", "%3d", "%22%3A%22"}
 
 var (
 	// vagueNames name a secret only some of the time, and queryNames only in a query string.
@@ -15,16 +15,16 @@ var (
 	queryNames = []string{"key", "appkey", "code", "ticket"}
 )
 
-// looselyNamed finds a value whose key, which ends at i, is too vague or too loosely tied to it
+// weaklyNamed finds a value whose key, which ends at i, is too vague or too loosely tied to it
 // to be trusted alone. The value must be long and look generated.
-func (t text) looselyNamed(i int) span {
+func (t text) weaklyNamed(i int) span {
 	const shortest = 16
-	start := t.afterLooseKey(i)
+	start := t.afterWeakKey(i)
 	if start == 0 {
 		return span{}
 	}
-	start = quote.run(t.near(start), start)
-	if head := t.s[start:tokenByte.run(t.near(start), start)]; len(head) < shortest || !looksRandom(head) {
+	start = quote.run(t.withLookahead(start), start)
+	if head := t.s[start:tokenByte.run(t.withLookahead(start), start)]; len(head) < shortest || !looksRandom(head) {
 		return span{}
 	}
 	return t.whole(t.bare(start))
@@ -43,8 +43,8 @@ func looksRandom(value string) bool {
 	return false
 }
 
-// afterLooseKey returns where the value starts, or 0.
-func (t text) afterLooseKey(i int) int {
+// afterWeakKey returns where the value starts, or 0.
+func (t text) afterWeakKey(i int) int {
 	if c := t.s[i]; c == '=' || c == ':' {
 		key := t.keyBefore(i)
 		is := func(name string) bool { return strings.EqualFold(name, t.s[key.start:key.end]) }
@@ -54,7 +54,7 @@ func (t text) afterLooseKey(i int) int {
 		}
 		return 0
 	}
-	for _, link := range looseLinks {
+	for _, link := range weakSeparators {
 		if !strings.HasPrefix(t.s[i:], link) || link[0] == ',' && !quote.has(t.at(i-1)) {
 			continue
 		}
@@ -72,5 +72,5 @@ func (t text) passwordHash(i int) span {
 	if strings.IndexByte("2asp", t.at(i+1)) < 0 {
 		return span{}
 	}
-	return span{i, i + len(passwordHash.FindString(t.near(i)[i:]))}
+	return span{i, i + len(passwordHash.FindString(t.withLookahead(i)[i:]))}
 }
