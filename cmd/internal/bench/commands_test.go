@@ -175,7 +175,7 @@ func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
 	request := h.server.request("GET "+strings.TrimPrefix(address, h.server.url), "", h.cookie)
 	began := time.Now()
 	page := h.server.body(request)
-	c.wall, c.peakMiB = c.wall+time.Since(began), c.peakMiB+h.server.mebibytes("VmHWM")
+	c.wall, c.peakMiB = c.wall+time.Since(began), c.peakMiB+h.server.peakMiB()
 	clitest.Contains(b, string(page), "verdict-word", "Regression")
 	stored := h.server.body(h.server.request("GET /api/v1/reports/"+path.Base(address), "", "Authorization: Bearer "+os.Getenv("SHIPGRADE_TOKEN")))
 	cases, failed := rateOf(grader.Regression)(clitest.Result{T: b, Stdout: string(stored)})

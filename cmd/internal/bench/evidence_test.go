@@ -227,7 +227,7 @@ func BenchmarkUpload(b *testing.B) {
 					reportCost(b, func() cost {
 						began := time.Now()
 						id := server.upload(route, form, credential, "Content-Type: "+contentType)
-						c := cost{wall: time.Since(began), peakMiB: server.mebibytes("VmHWM")}
+						c := cost{wall: time.Since(began), peakMiB: server.peakMiB()}
 						stored := server.body(server.request("GET "+strings.Replace(routes.stored, "$id", id, 1), "", token))
 						w.verify(clitest.Result{T: b, Stdout: string(stored)}, s)
 						return c

@@ -30,11 +30,7 @@ type meter struct {
 }
 
 func newMeter(b *testing.B) meter {
-	m := meter{builtBinary(b), filepath.Join(b.TempDir(), "measure")}
-	if out, err := exec.Command("go", "build", "-o", m.measure, "./testdata/measure").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	return m
+	return meter{builtBinary(b), clitest.Build(b, "./testdata/measure")}
 }
 
 // A metered is a program under way.
@@ -42,7 +38,7 @@ type metered struct {
 	b              *testing.B
 	command        *exec.Cmd
 	costFile       string
-	stdout, stderr clitest.Announcer
+	stdout, stderr clitest.Output
 }
 
 // start runs a program in a folder of its own, which is also its place for temporary files.
@@ -50,7 +46,6 @@ func (m meter) start(b *testing.B, program string, args ...string) *metered {
 	ctx, cancel := context.WithTimeout(b.Context(), benchPatience)
 	dir := b.TempDir()
 	p := &metered{b: b, costFile: filepath.Join(dir, "cost")}
-	p.stdout.Address, p.stderr.Address = make(chan string, 1), make(chan string, 1)
 	p.command = exec.CommandContext(ctx, m.measure, append([]string{p.costFile, program}, args...)...)
 	p.command.Dir, p.command.Env, p.command.Stdout, p.command.Stderr = dir, append(os.Environ(), "TMPDIR="+dir), &p.stdout, &p.stderr
 	p.command.Cancel = func() error { return p.command.Process.Signal(syscall.SIGTERM) }
@@ -65,7 +60,7 @@ func (m meter) start(b *testing.B, program string, args ...string) *metered {
 // url waits for the address that the program prints.
 func (p *metered) url() string {
 	select {
-	case address := <-p.stdout.Address:
+	case address := <-p.stdout.Address():
 		return address
 	case <-time.After(time.Minute):
 		p.b.Fatalf("no address was printed: %s", p.stderr.String())

@@ -134,7 +134,8 @@ func BenchmarkPeerWireMock(b *testing.B) {
 		skipSaying(b, "BENCH_WIREMOCK does not name WireMock's standalone jar")
 	}
 	java, m := peer(b, "BENCH_JAVA", "java"), newMeter(b)
-	var rates, others []float64
+	var ourRate float64
+	var others []float64
 	var theirs cost
 	ours := withMocks(b, m, func(mocks *benchServer, calls []sampleCall) {
 		wireMock, server := startWireMock(b, m, java, jar, calls)
@@ -142,17 +143,16 @@ func BenchmarkPeerWireMock(b *testing.B) {
 		for range 15 {
 			other()
 		}
-		for b.Loop() {
-			rates, others = append(rates, rate()), append(others, other())
-		}
+		ourRate = reportMedian(b, "calls/s", func() float64 {
+			others = append(others, other())
+			return rate()
+		})
 		_, theirs = wireMock.stop()
 	})
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(rates), "calls/s")
 	b.ReportMetric(ours.peakMiB, "MiB")
 	b.ReportMetric(median(others), "peer-calls/s")
 	b.ReportMetric(theirs.peakMiB, "peer-MiB")
-	b.ReportMetric(median(rates)/median(others), "x-as-fast")
+	b.ReportMetric(ourRate/median(others), "x-as-fast")
 }
 
 func startWireMock(b *testing.B, m meter, java, jar string, calls []sampleCall) (*metered, *benchServer) {

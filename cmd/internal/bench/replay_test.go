@@ -170,13 +170,6 @@ func withMocks(b *testing.B, m meter, use func(mocks *benchServer, calls []sampl
 }
 
 func BenchmarkMocks(b *testing.B) {
-	var rates []float64
-	c := withMocks(b, newMeter(b), func(mocks *benchServer, calls []sampleCall) {
-		for rate := mockRate(mocks, calls); b.Loop(); {
-			rates = append(rates, rate())
-		}
-	})
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(rates), "calls/s")
+	c := withMocks(b, newMeter(b), func(mocks *benchServer, calls []sampleCall) { reportMedian(b, "calls/s", mockRate(mocks, calls)) })
 	b.ReportMetric(c.peakMiB, "MiB")
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"database/sql"
 	"fmt"
 	"io"
 	"net"
@@ -31,16 +30,8 @@ import (
 	"shipgrade/web/benchdata"
 )
 
-// builtBinary builds the command as `make build` does. The test binary is larger, and starts slower.
-func builtBinary(b *testing.B) string {
-	path := filepath.Join(b.TempDir(), "shipgrade")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, "shipgrade/cmd/shipgrade")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	return path
-}
+// builtBinary is the command as `make build` builds it. The test binary is larger, and starts slower.
+func builtBinary(b *testing.B) string { return clitest.Build(b, "shipgrade/cmd/shipgrade") }
 
 // A benchServer is the built binary serving on loopback with its default flags, its log going to a file.
 type benchServer struct {
@@ -52,17 +43,15 @@ type benchServer struct {
 }
 
 func serveBuilt(b *testing.B, binary, database string) *benchServer {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	clitest.Check(b, err)
-	clitest.Check(b, free.Close())
+	address := clitest.FreeAddress(b)
 	log, err := os.Create(filepath.Join(b.TempDir(), "log"))
 	clitest.Check(b, err)
 	defer log.Close()
-	command := exec.Command(binary, "serve", "--db", database, "--listen", free.Addr().String())
+	command := exec.Command(binary, "serve", "--db", database, "--listen", address)
 	command.Stderr = log
 	began := time.Now()
 	clitest.Check(b, command.Start())
-	s := &benchServer{b: b, url: "http://" + free.Addr().String(), pid: command.Process.Pid, stop: func() {
+	s := &benchServer{b: b, url: "http://" + address, pid: command.Process.Pid, stop: func() {
 		_, _ = command.Process.Signal(syscall.SIGTERM), command.Wait() // it may have been stopped already
 	}}
 	b.Cleanup(s.stop)
@@ -77,13 +66,13 @@ func serveBuilt(b *testing.B, binary, database string) *benchServer {
 	return nil
 }
 
-// mebibytes reads a size from the process's status, such as VmRSS or its peak VmHWM. It needs Linux.
-func (s *benchServer) mebibytes(field string) float64 {
+// peakMiB is the most memory that the server has held. It needs Linux.
+func (s *benchServer) peakMiB() float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
 	if err != nil {
 		s.b.Skip(err)
 	}
-	kib, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	clitest.Check(s.b, err)
 	return kib / 1024
 }
@@ -142,44 +131,39 @@ func (s *benchServer) body(request []byte) []byte {
 
 const benchClients = 16
 
-// perSecond has 16 clients do something for a second, and fails on any error.
-func perSecond(b *testing.B, do func(client int, n int64) error) float64 {
-	var done atomic.Int64
-	var clients errgroup.Group
-	began := time.Now()
-	for client := range benchClients {
-		clients.Go(func() (err error) {
-			for err == nil && time.Since(began) < time.Second {
-				err = do(client, done.Add(1))
-			}
-			return err
-		})
-	}
-	clitest.Check(b, clients.Wait())
-	return float64(done.Load()) / time.Since(began).Seconds()
-}
-
+// rate has 16 clients send requests for a second, and fails on any error.
 func (s *benchServer) rate(request func(n int64) []byte) float64 {
 	var conns [benchClients]benchConn
 	for i := range conns {
 		conns[i] = s.dial()
 		defer conns[i].Close()
 	}
-	return perSecond(s.b, func(client int, n int64) error { return conns[client].send(request(n), io.Discard) })
+	var done atomic.Int64
+	var clients errgroup.Group
+	began := time.Now()
+	for _, conn := range conns {
+		clients.Go(func() (err error) {
+			for err == nil && time.Since(began) < time.Second {
+				err = conn.send(request(done.Add(1)), io.Discard)
+			}
+			return err
+		})
+	}
+	clitest.Check(s.b, clients.Wait())
+	return float64(done.Load()) / time.Since(began).Seconds()
 }
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// against takes turns between two rates, and reports their medians and how many times the second is the first.
-func against(b *testing.B, unit string, ours func() float64, otherUnit string, other func() float64) {
-	var rates, others []float64
+// reportMedian measures once in each iteration, and reports and returns the median.
+func reportMedian(b *testing.B, unit string, measure func() float64) float64 {
+	var values []float64
 	for b.Loop() {
-		rates, others = append(rates, ours()), append(others, other())
+		values = append(values, measure())
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(rates), unit+"/s")
-	b.ReportMetric(median(others), otherUnit+"/s")
-	b.ReportMetric(median(others)/median(rates), "x-slower")
+	b.ReportMetric(median(values), unit)
+	return median(values)
 }
 
 func eachHistory(b *testing.B, run func(b *testing.B, binary, database string)) {
@@ -202,8 +186,13 @@ func BenchmarkPageRates(b *testing.B) {
 			for _, encoding := range []string{"identity", "gzip"} {
 				b.Run(page.name+"/"+encoding, func(b *testing.B) {
 					request := s.request("GET "+page.path, "", cookie, "Accept-Encoding: "+encoding)
-					against(b, "pages", func() float64 { return s.rate(func(int64) []byte { return request }) },
-						"healthz", func() float64 { return s.rate(func(int64) []byte { return health }) })
+					var healthRates []float64
+					pages := reportMedian(b, "pages/s", func() float64 {
+						healthRates = append(healthRates, s.rate(func(int64) []byte { return health }))
+						return s.rate(func(int64) []byte { return request })
+					})
+					b.ReportMetric(median(healthRates), "healthz/s")
+					b.ReportMetric(median(healthRates)/pages, "x-slower")
 					weight := len(s.body(request))
 					for _, asset := range regexp.MustCompile(`/static/\w+/app\.\w+`).FindAll(grid, -1) {
 						weight += len(s.body(s.request("GET "+string(asset), "", "Accept-Encoding: "+encoding)))
@@ -215,10 +204,10 @@ func BenchmarkPageRates(b *testing.B) {
 	})
 }
 
-// BenchmarkDurableReports sets graded reports, each sent as the command line sends it, against
-// transactions of one row on the same disk. With TEST_POSTGRES_URL set, it also runs there.
+// BenchmarkDurableReports stores graded reports, each sent as the command line sends it. With
+// TEST_POSTGRES_URL set, it also runs there.
 func BenchmarkDurableReports(b *testing.B) {
-	measure := func(b *testing.B, binary, database string, bare *sql.DB) {
+	measure := func(b *testing.B, binary, database string) {
 		s, token := serveBuilt(b, binary, database), "Authorization: Bearer "+clitest.AdminToken(b, database)
 		bodies := make([]string, 1000)
 		for n := range bodies {
@@ -226,49 +215,24 @@ func BenchmarkDurableReports(b *testing.B) {
 			clitest.Check(b, err)
 			bodies[n] = string(body)
 		}
-		_, err := bare.Exec(`CREATE TABLE bare (n BIGINT)`)
-		clitest.Check(b, err)
-		against(b, "reports", func() float64 {
+		reportMedian(b, "reports/s", func() float64 {
 			return s.rate(func(n int64) []byte {
 				return s.request("POST /api/v1/reports", bodies[n%1000], token, "Content-Type: application/json", "Idempotency-Key: "+db.NewID())
 			})
-		}, "commits", func() float64 {
-			return perSecond(b, func(_ int, n int64) error {
-				_, err := bare.Exec(`INSERT INTO bare (n) VALUES ($1)`, n)
-				return err
-			})
 		})
 	}
-	eachHistory(b, func(b *testing.B, binary, database string) {
-		bare, err := sql.Open("sqlite", filepath.Join(b.TempDir(), "bare.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
-		clitest.Check(b, err)
-		defer bare.Close()
-		bare.SetMaxOpenConns(1)
-		measure(b, binary, database, bare)
-	})
-	b.Run("PostgreSQL", func(b *testing.B) {
-		bare := dbtest.SQL(b, dbtest.Postgres(b))
-		bare.SetMaxIdleConns(benchClients)
-		measure(b, builtBinary(b), dbtest.Postgres(b), bare)
-	})
+	eachHistory(b, measure)
+	b.Run("PostgreSQL", func(b *testing.B) { measure(b, builtBinary(b), dbtest.Postgres(b)) })
 }
 
-// BenchmarkStart times the first byte after a start, and reads the server's memory a second later.
+// BenchmarkStart times the first byte after a start.
 func BenchmarkStart(b *testing.B) {
 	measure := func(b *testing.B, binary string, database func() string) {
-		var times []time.Duration
-		var sizes, own []float64
-		for b.Loop() {
+		reportMedian(b, "ms-to-first-byte", func() float64 {
 			s := serveBuilt(b, binary, database())
-			time.Sleep(time.Second)
-			times, sizes = append(times, s.started), append(sizes, s.mebibytes("VmRSS"))
-			own = append(own, s.mebibytes("RssAnon"))
 			s.stop()
-		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(median(times).Seconds()*1000, "ms-to-first-byte")
-		b.ReportMetric(median(sizes), "MiB-idle")
-		b.ReportMetric(median(own), "MiB-of-it-private")
+			return s.started.Seconds() * 1000
+		})
 	}
 	b.Run("New", func(b *testing.B) {
 		measure(b, builtBinary(b), func() string { return filepath.Join(b.TempDir(), "new.db") })

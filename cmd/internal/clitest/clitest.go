@@ -3,6 +3,7 @@ package clitest
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"shipgrade/grader/rollout"
 )
 
+// Result is how a command line ended.
 type Result struct {
 	T              testing.TB
 	Args           []string
@@ -24,6 +26,7 @@ type Result struct {
 	Stdout, Stderr string
 }
 
+// Run runs a command line in this process.
 func Run(t testing.TB, args ...string) Result {
 	var stdout, stderr strings.Builder
 	exit := cli.Run(t.Context(), Version, args, strings.NewReader(""), &stdout, &stderr)
@@ -61,6 +64,7 @@ func decode[T any](r Result) (value T) {
 	return value
 }
 
+// Check stops the test at an error.
 func Check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -68,6 +72,7 @@ func Check(t testing.TB, err error) {
 	}
 }
 
+// Equal compares values. Nil differs from empty.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -75,6 +80,7 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
+// Contains expects each part in a text.
 func Contains(t testing.TB, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -84,6 +90,7 @@ func Contains(t testing.TB, got string, parts ...string) {
 	}
 }
 
+// Read returns a file's content.
 func Read(t testing.TB, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
@@ -91,6 +98,7 @@ func Read(t testing.TB, path string) string {
 	return string(content)
 }
 
+// Write creates a file, with any missing folder, and returns its path.
 func Write(t testing.TB, dir, name, content string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
@@ -98,12 +106,24 @@ func Write(t testing.TB, dir, name, content string) string {
 	return path
 }
 
-// Says stops the benchmark unless the command succeeded and printed each part, on either stream.
+// Says stops the test unless the command succeeded and printed each part, on either stream.
 func (r Result) Says(parts ...string) {
 	r.T.Helper()
 	Contains(r.T, r.Want(0).Stdout+r.Stderr, parts...)
 }
 
+// Build compiles a command with the flags of `make build`, and returns its path.
+func Build(t testing.TB, pkg string) string {
+	path := filepath.Join(t.TempDir(), filepath.Base(pkg)+".exe")
+	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
+// AdminToken creates a token in a database, and returns its secret.
 func AdminToken(t testing.TB, database string) string {
 	t.Helper()
 	return strings.TrimSpace(Run(t, "token", "create", "--name", "admin", "--role", "admin", "--db", database).Want(0).Stdout)

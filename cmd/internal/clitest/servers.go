@@ -12,28 +12,36 @@ import (
 
 var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
-// Announcer is a server's stderr. It passes on the first address written to it.
-type Announcer struct {
+// Output is a server's stdout or stderr. It is safe for concurrent use, and its zero value is empty.
+type Output struct {
 	mu      sync.Mutex
-	Text    strings.Builder
-	Address chan string
+	text    strings.Builder
+	once    sync.Once
+	address chan string
 }
 
-func (a *Announcer) Write(p []byte) (int, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if found := loopbackURL.Find(p); found != nil && !loopbackURL.MatchString(a.Text.String()) {
-		a.Address <- string(found)
+// Address delivers the first loopback URL that is written.
+func (o *Output) Address() chan string {
+	o.once.Do(func() { o.address = make(chan string, 1) })
+	return o.address
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if found := loopbackURL.Find(p); found != nil && !loopbackURL.MatchString(o.text.String()) {
+		o.Address() <- string(found)
 	}
-	return a.Text.Write(p)
+	return o.text.Write(p)
 }
 
-func (a *Announcer) String() string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.Text.String()
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
 
+// Serve returns the URL of a loopback server that lasts as long as the test.
 func Serve(t testing.TB, handle http.HandlerFunc) string {
 	server := httptest.NewServer(handle)
 	t.Cleanup(server.Close)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,12 +16,10 @@ import (
 // receive returns the address of a webhook's receiver, and the bodies that it gets.
 func receive(t *testing.T) (string, chan string) {
 	bodies := make(chan string, 10)
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	return clitest.Serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		bodies <- string(body)
-	}))
-	t.Cleanup(server.Close)
-	return server.URL, bodies
+	}), bodies
 }
 
 func TestServeDeliversWebhooks(t *testing.T) {

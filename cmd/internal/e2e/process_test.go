@@ -24,8 +24,8 @@ func asProgram(t *testing.T, args ...string) *exec.Cmd {
 type process struct {
 	t       *testing.T
 	command *exec.Cmd
-	stdout  clitest.Announcer
-	stderr  clitest.Announcer
+	stdout  clitest.Output
+	stderr  clitest.Output
 	ended   chan struct{}
 	// url waits until the server listens.
 	url func() string
@@ -35,7 +35,6 @@ type process struct {
 func launch(t *testing.T, database string, args ...string) *process {
 	t.Helper()
 	p := &process{t: t, ended: make(chan struct{})}
-	p.stdout.Address, p.stderr.Address = make(chan string, 1), make(chan string, 1)
 	p.command = asProgram(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--db", database}, args...)...)
 	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
 	p.command.Env = append(os.Environ(), "TMPDIR="+p.command.Dir) // what a killed server leaves goes with the test
@@ -54,9 +53,9 @@ func launch(t *testing.T, database string, args ...string) *process {
 	return p
 }
 
-func (p *process) announced(a *clitest.Announcer) string {
+func (p *process) announced(a *clitest.Output) string {
 	select {
-	case address := <-a.Address:
+	case address := <-a.Address():
 		return address
 	case <-p.ended:
 		p.t.Fatalf("the server ended: %s", p.stderr.String())

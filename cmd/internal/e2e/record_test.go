@@ -67,11 +67,10 @@ func recordedURLs(t *testing.T, path string) (urls []string) {
 }
 
 func TestAKilledRecorderLeavesEveryFinishedCall(t *testing.T) {
-	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("many pages ", 10_000)) }))
-	defer upstream.Close()
+	upstream := clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("many pages ", 10_000)) })
 	path := filepath.Join(t.TempDir(), "calls.har")
 	for round := range 3 {
-		process, urls := startRecorder(t, "--upstream", upstream.URL, "--listen", "0", "--out", path, "--force")
+		process, urls := startRecorder(t, "--upstream", upstream, "--listen", "0", "--out", path, "--force")
 		var finished atomic.Int64
 		var callers sync.WaitGroup
 		for range 4 {

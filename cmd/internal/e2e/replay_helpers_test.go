@@ -34,7 +34,7 @@ const recordedOrigin = "http://127.0.0.1:0"
 func writeRecording(t testing.TB, calls ...recordedCall) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "recording.har")
-	file, err := har.HAROptions{KeepCredentials: true}.Create(path)
+	file, err := har.Create(path, har.HAROptions{KeepCredentials: true})
 	clitest.Check(t, err)
 	for i, c := range calls {
 		method, address, _ := strings.Cut(c.request, " ")

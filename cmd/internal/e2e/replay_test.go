@@ -243,7 +243,7 @@ func TestARecordedSignUpHoldsNoPasswordAndReplaysWithOneSecret(t *testing.T) {
 		}
 	})
 	path := filepath.Join(t.TempDir(), "signup.har")
-	file, err := har.Create(path)
+	file, err := har.Create(path, har.HAROptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,13 +26,13 @@ import (
 func start(t *testing.T, args ...string) (address string, stop func() clitest.Result) {
 	t.Helper()
 	ctx, interrupt := context.WithCancel(t.Context())
-	stderr, done := &clitest.Announcer{Address: make(chan string, 1)}, make(chan struct{})
+	stderr, done := &clitest.Output{}, make(chan struct{})
 	r := clitest.Result{T: t, Args: slices.Insert(args, 1, "--listen", "127.0.0.1:0")}
 	go func() {
 		defer close(done)
 		var stdout strings.Builder
 		r.Exit = cli.Run(ctx, clitest.Version, r.Args, nil, &stdout, stderr)
-		r.Stdout, r.Stderr = stdout.String(), stderr.Text.String()
+		r.Stdout, r.Stderr = stdout.String(), stderr.String()
 	}()
 	stop = func() clitest.Result {
 		interrupt()
@@ -41,7 +41,7 @@ func start(t *testing.T, args ...string) (address string, stop func() clitest.Re
 	}
 	t.Cleanup(func() { stop() })
 	select {
-	case address = <-stderr.Address:
+	case address = <-stderr.Address():
 	case <-done:
 		t.Fatalf("exit %d before listening: %s", r.Exit, r.Stderr)
 	}

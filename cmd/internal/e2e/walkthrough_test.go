@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"shipgrade/cmd/internal/cli"
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 )
 
 // A reader follows the walk-through, on ports that are free.
@@ -41,10 +41,7 @@ func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
 		}
 		return ports[port]
 	})
-	r := &reader{t: t, shop: filepath.Join(t.TempDir(), "example-shop.exe")}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", r.shop, "../example-shop").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	r := &reader{t: t, shop: clitest.Build(t, "shipgrade/cmd/example-shop")}
 	t.Chdir(t.TempDir())
 	for part := range strings.SplitSeq(text, "```") {
 		switch kind, body, _ := strings.Cut(part, "\n"); {
@@ -119,20 +116,11 @@ func (r *reader) background(words []string) {
 // accept does by the API what the reader does on the report's page.
 func (r *reader) accept() {
 	token := strings.TrimSpace(clitest.Run(r.t, "token", "create", "--db", "shop.db", "--name", "reader", "--role", "member").Want(0).Stdout)
-	call := func(method, path, body string) string {
-		req, err := http.NewRequestWithContext(r.t.Context(), method, r.server+"/api/v1"+r.report+path, strings.NewReader(body))
-		clitest.Check(r.t, err)
-		req.Header = bearer(token)
-		reply, err := http.DefaultClient.Do(req)
-		clitest.Check(r.t, err)
-		defer reply.Body.Close()
-		answer, err := io.ReadAll(reply.Body)
-		clitest.Check(r.t, err)
-		clitest.Equal(r.t, string(answer), reply.StatusCode/100, 2)
-		return string(answer)
-	}
-	findings := clitest.Result{T: r.t, Stdout: call(http.MethodGet, "", "")}.Report().Measurements.Findings(grader.Regression)
+	server := caller{r.server, token}
+	stored, err := ask[report.Report](server, http.MethodGet, r.report, "", struct{}{})
+	clitest.Check(r.t, err)
+	findings := stored.Measurements.Findings(grader.Regression)
 	clitest.Equal(r.t, "the findings", fmt.Sprint(len(findings), " ", findings[0].Field, " ", findings[0].Count), "1 $.total 8")
-	call(http.MethodPost, "/acceptances", fmt.Sprintf(`{"finding":%q,"reason":"Intended","owner":"Ada","until":%q}`,
-		findings[0].Key, time.Now().AddDate(0, 0, 7).Format(time.DateOnly)))
+	_, err = ask[struct{}](server, http.MethodPost, r.report+"/acceptances", "", acceptingFirst(stored))
+	clitest.Check(r.t, err)
 }

@@ -86,9 +86,9 @@ func familyCase(card *grader.Scorecard, family grader.Family) junitCase {
 	if !row.Letter.Graded() {
 		return junitCase{Skipped: &junitOutcome{Message: "n/a: " + row.Measured}}
 	}
-	standing := string(row.Letter) + ": " + measured(row) + ". " + row.Role.Label(row.Floor) + "."
+	summary := string(row.Letter) + ": " + measured(row) + ". " + row.Role.Label(row.Floor) + "."
 	if row.Role == grader.Off {
-		return junitCase{Skipped: &junitOutcome{Message: standing}}
+		return junitCase{Skipped: &junitOutcome{Message: summary}}
 	}
-	return junitCase{Output: standing}
+	return junitCase{Output: summary}
 }

@@ -74,9 +74,7 @@ func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
 		for _, f := range s.Findings {
 			p.linef("  - %s", markdownFinding(f.Title, f.Check, f.Count))
 		}
-		if s.More > 0 {
-			p.linef("  - and %s more", wording.Commas(s.More))
-		}
+		p.more("  - ", s.More)
 	}
 }
 
@@ -88,9 +86,7 @@ func (p *printer) markdownNews(news *grader.NewFindings) {
 		f := &news.First[i].Finding
 		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(f.Title(), f.Check, f.Count))
 	}
-	if more := news.Count - int64(len(news.First)); more > 0 {
-		p.linef("- and %s more", wording.Commas(more))
-	}
+	p.more("- ", news.Count-int64(len(news.First)))
 }
 
 func (p *printer) markdownNotices(notices []string) {
@@ -100,9 +96,7 @@ func (p *printer) markdownNotices(notices []string) {
 	for _, notice := range notices[:min(len(notices), maxMarkdownNotices)] {
 		p.linef("- %s", plain(notice))
 	}
-	if more := len(notices) - maxMarkdownNotices; more > 0 {
-		p.linef("- and %s more", wording.Commas(int64(more)))
-	}
+	p.more("- ", int64(len(notices)-maxMarkdownNotices))
 }
 
 func markdownFinding(title, check string, count int64) string {

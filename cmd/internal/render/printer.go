@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // A style is the parameters of a terminal's escape sequence.
@@ -32,6 +33,13 @@ func (p *printer) paint(s style, text string) string {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// more says how many rows were left out of a list, if any were.
+func (p *printer) more(indent string, count int64) {
+	if count > 0 {
+		p.linef("%sand %s more", indent, wording.Commas(count))
+	}
 }
 
 func (p *printer) heading(text string) { p.linef("\n%s", p.paint(bold, text)) }

@@ -64,7 +64,5 @@ func (p *printer) worstIssues(card *quality.Scorecard) {
 		issue := &card.Worst[i]
 		p.linef("  %-8s  %-13s  %s  %s", issue.CountsAs.Severity, issue.CountsAs.Dimension.Name(), issue.Title, p.paint(faint, issue.Location))
 	}
-	if more := card.Open() - int64(len(card.Worst)); more > 0 {
-		p.linef("  and %s more", wording.Commas(more))
-	}
+	p.more("  ", card.Open()-int64(len(card.Worst)))
 }

@@ -100,9 +100,7 @@ func (p *printer) shortfalls(title string, list []grader.Shortfall) {
 				p.linef("      %s", p.paint(faint, f.Detail))
 			}
 		}
-		if s.More > 0 {
-			p.linef("    - and %s more", wording.Commas(s.More))
-		}
+		p.more("    - ", s.More)
 	}
 }
 

@@ -46,9 +46,7 @@ func firstRows[T any](p *printer, title string, rows []T, show func(T)) {
 	for _, row := range rows[:min(len(rows), listedRows)] {
 		show(row)
 	}
-	if more := len(rows) - listedRows; more > 0 {
-		p.linef("  and %s more", wording.Commas(int64(more)))
-	}
+	p.more("  ", int64(len(rows)-listedRows))
 }
 
 func (p *printer) scenario(s rollout.Judged) {

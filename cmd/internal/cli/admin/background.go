@@ -11,11 +11,10 @@ import (
 
 // repeat calls do at once, and then at each interval until the context ends.
 func repeat(ctx context.Context, interval time.Duration, do func()) {
-	for tick := time.Tick(interval); ; {
+	for tick := time.Tick(interval); ctx.Err() == nil; {
 		do()
 		select {
 		case <-ctx.Done():
-			return
 		case <-tick:
 		}
 	}

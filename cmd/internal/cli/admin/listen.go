@@ -7,12 +7,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/web"
 	"shipgrade/web/app/workflows"
 )
@@ -42,8 +40,6 @@ func origin(listener net.Listener) string {
 
 // serve answers requests until stopDelay after the context ends, then lets those under way finish.
 func serve(c *console.Console, listener net.Listener, a *workflows.Set, options web.Options, sweepEvery, stopDelay time.Duration) error {
-	heap.LoosenHeap()
-	options.DuringLarge = new(heap.TightHeap).Hold
 	site := web.New(a, options)
 	server := &http.Server{
 		Handler: site, ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
@@ -54,7 +50,6 @@ func serve(c *console.Console, listener net.Listener, a *workflows.Set, options 
 	defer background.Wait()
 	defer stop()
 	background.Go(func() { sweep(ctx, a, sweepEvery, options.Log) })
-	background.Go(debug.FreeOSMemory) // what the start left behind
 	background.Go(func() { deliver(ctx, a, options.Log) })
 	background.Go(func() {
 		<-ctx.Done()

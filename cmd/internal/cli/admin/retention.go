@@ -33,17 +33,13 @@ func (f *retentionFlags) retain(ctx context.Context, a *workflows.Set, log *slog
 	ctx, cancel := context.WithCancel(ctx)
 	var passes sync.WaitGroup
 	passes.Go(func() {
-		for tick := time.Tick(retainEvery); ctx.Err() == nil; {
+		repeat(ctx, retainEvery, func() {
 			dropped, err := a.Retention.Retain(ctx, f.KeepDays)
 			log.Info("retention ran", "keep_days", f.KeepDays, "dropped", dropped.String())
 			if err != nil && ctx.Err() == nil {
 				log.Error("retention failed", "error", err)
 			}
-			select {
-			case <-ctx.Done():
-			case <-tick:
-			}
-		}
+		})
 	})
 	return func() {
 		cancel()

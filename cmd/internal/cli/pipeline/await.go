@@ -11,21 +11,21 @@ import (
 // pollEvery is how often a command asks again about a running report.
 const pollEvery = time.Second
 
-// await asks until the answer is not Still grading or the time is up, and returns the last answer.
-func await[T any](c *console.Console, wait time.Duration, ask func() (T, error), standing func(T) (grader.Verdict, string)) (T, error) {
-	deadline, told := time.Now().Add(wait), ""
+// await calls fetch until the answer is not Still grading or the time is up, and returns the last answer.
+func await[T any](c *console.Console, wait time.Duration, fetch func() (T, error), status func(T) (grader.Verdict, string)) (T, error) {
+	deadline, lastSummary := time.Now().Add(wait), ""
 	for {
-		answer, err := ask()
+		answer, err := fetch()
 		if err != nil {
 			return answer, err
 		}
-		verdict, summary := standing(answer)
+		verdict, summary := status(answer)
 		if verdict != grader.StillGrading || !time.Now().Before(deadline) {
 			return answer, nil
 		}
-		if summary != told {
-			told = summary
-			c.Notef("Waiting: %s", wording.CleanName(told))
+		if summary != lastSummary {
+			lastSummary = summary
+			c.Notef("Waiting: %s", wording.CleanName(lastSummary))
 		}
 		select {
 		case <-time.After(min(pollEvery, time.Until(deadline))):

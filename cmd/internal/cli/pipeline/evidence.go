@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/cli/testcommand"
 	"shipgrade/grader"
@@ -82,13 +81,8 @@ func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.
 	}
 	bar := progress.NewBar(c.Stderr)
 	defer bar.Clear()
-	for _, files := range [][]collect.Input{req.Evidence, req.Recording, req.Noise, req.Production} {
-		bar.Watch(files)
-	}
+	bar.Watch(req.Evidence, req.Recording, req.Noise, req.Production)
 	req.Workload = f.Workload
-	if len(req.Recording) > 0 { // a comparison holds both runs
-		defer new(heap.TightHeap).Hold()()
-	}
 	return collect.Run(c.Ctx, req)
 }
 

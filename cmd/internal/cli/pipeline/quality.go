@@ -7,7 +7,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader/collect"
@@ -56,7 +55,6 @@ func (q *QualityCommand) Run(c *console.Console) error {
 		return err
 	}
 	req.Config = *to.config()
-	defer heap.RoomForGarbage()() // nearly all that is read is kept
 	found, err := collect.Quality(c.Ctx, req)
 	bar.Clear()
 	if err != nil {
@@ -91,8 +89,7 @@ func (q *QualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest
 	if req.Coverage, err = inputs(q.CoverageCriteria.paths); err != nil {
 		return nil, err
 	}
-	bar.Watch(req.Evidence)
-	bar.Watch(req.Coverage)
+	bar.Watch(req.Evidence, req.Coverage)
 	if req.Built, err = optionalInput("--built", q.Built); err != nil {
 		return nil, err
 	}

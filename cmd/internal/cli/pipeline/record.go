@@ -6,7 +6,6 @@ import (
 	"io/fs"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/har"
 	"shipgrade/cmd/internal/replay/record"
@@ -59,13 +58,12 @@ func (r *RecordCommand) Run(c *console.Console) error {
 		return err
 	}
 	defer recorder.Close()
-	out, err := har.HAROptions{KeepCredentials: r.KeepCredentials, Exclusive: !r.Force, Killable: true}.Create(r.Out)
+	out, err := har.Create(r.Out, har.HAROptions{KeepCredentials: r.KeepCredentials, Exclusive: !r.Force, Killable: true})
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("--out: %s exists; name another file, or replace it with --force", r.Out)
 	} else if err != nil {
 		return fmt.Errorf("--out %s: %w", r.Out, console.WithoutPath(err))
 	}
-	defer heap.RoomForGarbage()()
 	r.announce(c, recorder)
 	tally, err := recorder.Record(c.Ctx, out)
 	if err = errors.Join(err, out.Close()); err != nil {

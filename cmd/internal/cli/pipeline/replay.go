@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/cli/heap"
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/replay/har"
 	"shipgrade/cmd/internal/replay/play"
@@ -68,7 +67,6 @@ func (r *ReplayCommand) Run(c *console.Console) error {
 		return err
 	}
 	defer stop()
-	defer heap.RoomForGarbage()()
 	for len(p.reports) < r.Runs {
 		report, err := p.runOnce()
 		if err != nil {
@@ -131,7 +129,7 @@ func (p *replaying) runOnce() (*report.Report, error) {
 func (p *replaying) play(sink *evidence.Sink) (err error) {
 	if p.Save != "" {
 		var file *har.Writer
-		if file, err = har.Create(p.savedAs(len(p.reports) + 1)); err != nil {
+		if file, err = har.Create(p.savedAs(len(p.reports)+1), har.HAROptions{}); err != nil {
 			return fmt.Errorf("--save: %w", err)
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
@@ -142,7 +140,7 @@ func (p *replaying) play(sink *evidence.Sink) (err error) {
 			return err
 		}
 	}
-	defer progress.Follow(p.console, p.progress)()
+	defer progress.Follow(p.console.Stderr, p.progress)()
 	return p.player.Play(p.console.Ctx, sink)
 }
 

@@ -92,7 +92,7 @@ func (r *RolloutCommand) side(c *console.Console, recorded *collect.Recorded, co
 			frame.Replay = evidence.Replay{}
 			return sink.Exchanges.Send(&frame)
 		})
-		defer progress.Follow(c, player.Progress)()
+		defer progress.Follow(c.Stderr, player.Progress)()
 		if err := player.Play(c.Ctx, &frames); err != nil {
 			return fmt.Errorf("%s: %w", collect.Origin(o.Target), err)
 		}

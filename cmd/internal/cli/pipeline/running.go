@@ -68,7 +68,7 @@ func (r *runningReport) finish(collected grader.Evidence, failure error) (*repor
 	ctx := context.WithoutCancel(r.console.Ctx) // a second interrupt ends the process
 	rep, err := r.to.server.Finish(ctx, r.id, in)
 	if refused, isRefusal := errors.AsType[wire.Problem](err); isRefusal && in.Status == report.Completed && refused.Status != http.StatusConflict {
-		// The rep must not stay Still grading.
+		// The report must not stay Still grading.
 		_, _ = r.to.server.Finish(ctx, r.id, &wire.FinishInput{Status: report.Error, Error: refused.Detail})
 	}
 	if err != nil {

@@ -43,9 +43,12 @@ func NewBar(out io.Writer) *Bar {
 }
 
 // Watch has the bar follow every read of the inputs.
-func (b *Bar) Watch(inputs []collect.Input) {
-	for i := range inputs {
-		if b != nil {
+func (b *Bar) Watch(lists ...[]collect.Input) {
+	if b == nil {
+		return
+	}
+	for _, inputs := range lists {
+		for i := range inputs {
 			inputs[i].FS = watchedFS{inputs[i].FS, b}
 		}
 	}
@@ -75,8 +78,8 @@ func (b *Bar) Clear() {
 }
 
 // Follow draws a replay's progress on a terminal until the function it returns is called.
-func Follow(c *console.Console, progress func() report.Progress) (stop func()) {
-	bar := NewBar(c.Stderr)
+func Follow(out io.Writer, progress func() report.Progress) (stop func()) {
+	bar := NewBar(out)
 	if bar == nil {
 		return func() {}
 	}

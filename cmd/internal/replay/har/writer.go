@@ -20,7 +20,7 @@ const (
 	rewriteBudget = 64 << 20
 )
 
-// HAROptions are the ways in which a writer departs from CreateHAR's.
+// HAROptions say how a file is written. By default credentials become placeholders.
 type HAROptions struct {
 	// KeepCredentials writes credentials as they are.
 	KeepCredentials bool
@@ -42,12 +42,8 @@ type Writer struct {
 	rewritten int64
 }
 
-// Create starts a file that only its owner may read, in place of any at path. Credentials are
-// written as placeholders.
-func Create(path string) (*Writer, error) { return HAROptions{}.Create(path) }
-
-// Create is CreateHAR with options.
-func (o HAROptions) Create(path string) (*Writer, error) {
+// Create starts a file that only its owner may read, in place of any at path.
+func Create(path string, o HAROptions) (*Writer, error) {
 	file, err := createHARFile(path, o.Exclusive, o.Killable)
 	if err != nil {
 		return nil, err

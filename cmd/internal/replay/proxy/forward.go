@@ -44,23 +44,13 @@ func Forward(w http.ResponseWriter, r *http.Request, base *url.URL, transport ht
 				}
 			}
 		},
-		Transport: &capture{transport: transport, done: done}, ErrorLog: log.New(io.Discard, "", 0), BufferPool: &copyBuffers,
+		Transport: &capture{transport: transport, done: done}, ErrorLog: log.New(io.Discard, "", 0),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) {
 			http.Error(w, "shipgrade: "+base.Host+" gave no answer", http.StatusBadGateway)
 		},
 	}
 	proxy.ServeHTTP(w, r)
 }
-
-// bufferPool spares each forwarded call the 32 KiB through which its answer is copied.
-type bufferPool struct{ free sync.Pool }
-
-type copyBuffer = [32 << 10]byte
-
-var copyBuffers = bufferPool{sync.Pool{New: func() any { return new(copyBuffer) }}}
-
-func (p *bufferPool) Get() []byte       { return p.free.Get().(*copyBuffer)[:] }
-func (p *bufferPool) Put(buffer []byte) { p.free.Put((*copyBuffer)(buffer)) }
 
 // capture is the transport of one call.
 type capture struct {

@@ -48,7 +48,7 @@ func recorderOf(t testing.TB, options RecorderOptions) *recorderScene {
 	s := &recorderScene{path: filepath.Join(t.TempDir(), "calls.har")}
 	options.Listen, options.Note = "0", func(note string) { s.notes.WriteString(note) }
 	s.Recorder = replaytest.Must(options.Start())
-	out := replaytest.Must(har.Create(s.path))
+	out := replaytest.Must(har.Create(s.path, har.HAROptions{}))
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
