@@ -1,4 +1,3 @@
-// Command example-shop is a small service to try `shipgrade record` and `shipgrade replay` on.
 package main
 
 import (

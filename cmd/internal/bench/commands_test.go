@@ -85,7 +85,7 @@ var commandsOnHistory = map[string]func(*testing.B, *history){
 	},
 	"copy": func(b *testing.B, h *history) {
 		if os.Getenv("TEST_POSTGRES_URL") == "" {
-			skipSaying(b, "TEST_POSTGRES_URL is not set")
+			skipBecause(b, "TEST_POSTGRES_URL is not set")
 		}
 		from := filepath.Join(b.TempDir(), "backup.db") // a file that a server has open is refused
 		clitest.Run(b, "backup", "--out", from).Want(0)

@@ -15,8 +15,8 @@ import (
 	"shipgrade/cmd/internal/clitest"
 )
 
-// benchPatience is the longest that a measured program may run.
-const benchPatience = 10 * time.Minute
+// benchTimeout is the longest that a measured program may run.
+const benchTimeout = 10 * time.Minute
 
 // A cost is what one run of a program took. Of a program with children, peakMiB is the largest one's.
 type cost struct {
@@ -43,7 +43,7 @@ type metered struct {
 
 // start runs a program in a folder of its own, which is also its place for temporary files.
 func (m meter) start(b *testing.B, program string, args ...string) *metered {
-	ctx, cancel := context.WithTimeout(b.Context(), benchPatience)
+	ctx, cancel := context.WithTimeout(b.Context(), benchTimeout)
 	dir := b.TempDir()
 	p := &metered{b: b, costFile: filepath.Join(dir, "cost")}
 	p.command = exec.CommandContext(ctx, m.measure, append([]string{p.costFile, program}, args...)...)

@@ -21,14 +21,14 @@ import (
 func peer(b *testing.B, variable, name string) string {
 	program, err := exec.LookPath(cmp.Or(os.Getenv(variable), name))
 	if err != nil && os.Getenv(variable) == "" {
-		skipSaying(b, fmt.Sprintf("%s is not on PATH, and %s does not name it", name, variable))
+		skipBecause(b, fmt.Sprintf("%s is not on PATH, and %s does not name it", name, variable))
 	}
 	clitest.Check(b, err)
 	return program
 }
 
-// skipSaying prints why, since without -v a skipped benchmark leaves no line.
-func skipSaying(b *testing.B, why string) {
+// skipBecause prints why, since without -v a skipped benchmark leaves no line.
+func skipBecause(b *testing.B, why string) {
 	fmt.Printf("%s skipped: %s\n", b.Name(), why)
 	b.SkipNow()
 }
@@ -56,7 +56,7 @@ func BenchmarkPeerAllure(b *testing.B) {
 			b.Run(major+"/"+strconv.Itoa(cases), func(b *testing.B) {
 				allure := peer(b, "BENCH_ALLURE"+major, "allure")
 				if version, _ := m.start(b, allure, "--version").wait(); !strings.HasPrefix(version.Want(0).Stdout, major+".") {
-					skipSaying(b, fmt.Sprintf("%s is not Allure %s; name that in BENCH_ALLURE%[2]s", allure, major))
+					skipBecause(b, fmt.Sprintf("%s is not Allure %s; name that in BENCH_ALLURE%[2]s", allure, major))
 				}
 				s, out := newSample(b, cases, (*sample).junit), filepath.Join(b.TempDir(), "report")
 				ours := reportCost(b, func() cost {
@@ -66,8 +66,8 @@ func BenchmarkPeerAllure(b *testing.B) {
 				})
 				r, theirs := m.start(b, allure, "generate", s.dir, "-o", out).wait()
 				reportPeer(b, ours, theirs)
-				if theirs.wall > benchPatience-time.Second {
-					b.Logf("Allure was stopped after %s, so its figures are lower bounds", benchPatience)
+				if theirs.wall > benchTimeout-time.Second {
+					b.Logf("Allure was stopped after %s, so its figures are lower bounds", benchTimeout)
 					return
 				}
 				r.Want(0)
@@ -131,7 +131,7 @@ func BenchmarkPeerVegeta(b *testing.B) {
 func BenchmarkPeerWireMock(b *testing.B) {
 	jar := os.Getenv("BENCH_WIREMOCK")
 	if jar == "" {
-		skipSaying(b, "BENCH_WIREMOCK does not name WireMock's standalone jar")
+		skipBecause(b, "BENCH_WIREMOCK does not name WireMock's standalone jar")
 	}
 	java, m := peer(b, "BENCH_JAVA", "java"), newMeter(b)
 	var ourRate float64

@@ -154,7 +154,7 @@ func withMocks(b *testing.B, m meter, use func(mocks *benchServer, calls []sampl
 		}
 	})
 	_, port, _ := strings.Cut(address, ":")
-	p := m.start(b, m.binary, "replay", recording, "--target", target, "--dependency", "stock="+port, "--timeout", benchPatience.String(), "--json")
+	p := m.start(b, m.binary, "replay", recording, "--target", target, "--dependency", "stock="+port, "--timeout", benchTimeout.String(), "--json")
 	select {
 	case <-called:
 	case <-time.After(time.Minute):

@@ -1,4 +1,3 @@
-// Package ci reads what a CI system says of the job that it is running.
 package ci
 
 import (

@@ -17,6 +17,7 @@ import (
 	"shipgrade/grader/mask"
 )
 
+// Commands is the command line's grammar, for kong.
 type Commands struct {
 	// A variable that happens to be named SHIPGRADE_VERSION must not turn a gate into exit 0.
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
@@ -57,18 +58,18 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 	}
 	command, err := parser.Parse(args)
 	if answered {
-		if onlyAsks(parser, args) && c.TestCommand == nil {
+		if onlyHelpOrVersion(parser, args) && c.TestCommand == nil {
 			return 0
 		}
 		err = errors.New("nothing was done: --help and --version go with no other argument")
 	}
 	if err != nil {
 		// The parser quotes a stray argument, which may be a database's URL.
-		problem := mask.Text(errors.Join(err, pipeline.RetractUnparsed(parser, args, err)).Error())
+		problem := mask.Text(errors.Join(err, pipeline.InvalidateReportFiles(parser, args, err)).Error())
 		c.Notef("shipgrade: %s\nRun %s --help for usage.", problem, commandNamed(parser, args))
 		return console.ExitError
 	}
-	if err := pipeline.RunRetracting(c, command); err != nil {
+	if err := pipeline.RunWithReportFiles(c, command); err != nil {
 		c.Notef("shipgrade: %v", err)
 		return console.ExitError
 	}

@@ -28,9 +28,9 @@ func commandNamed(parser *kong.Kong, args []string) string {
 	return parser.Model.Name
 }
 
-// onlyAsks reports whether args hold one flag beside a command's name. Exit 0 means Ready, so
+// onlyHelpOrVersion reports whether args hold one flag beside a command's name. Exit 0 means Ready, so
 // "submit --version v1.2 results/", with --version mistaken for --build, must not earn it.
-func onlyAsks(parser *kong.Kong, args []string) bool {
+func onlyHelpOrVersion(parser *kong.Kong, args []string) bool {
 	trace, err := kong.Trace(parser, args)
 	if err != nil {
 		return false

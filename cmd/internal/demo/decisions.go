@@ -14,8 +14,8 @@ import (
 )
 
 // accept accepts the findings that move a family's rate on a service's last report.
-func accept(service string, family grader.Family, days int, reason string) func(*player) error {
-	return func(p *player) error {
+func accept(service string, family grader.Family, days int, reason string) func(*seeder) error {
+	return func(p *seeder) error {
 		report := p.latest[service]
 		in := acceptances.Input{Owner: service + " team", Reason: reason, Until: p.now.UTC().AddDate(0, 0, days).Format(time.DateOnly)}
 		for _, f := range report.Measurements.Findings(family) {
@@ -29,15 +29,15 @@ func accept(service string, family grader.Family, days int, reason string) func(
 	}
 }
 
-func reopen(service string) func(*player) error {
-	return func(p *player) error {
+func reopen(service string) func(*seeder) error {
+	return func(p *seeder) error {
 		_, err := p.app.Acceptances.Reopen(p.ctx, Visitor(), p.accepted[service])
 		return err
 	}
 }
 
-func saveConfig(name, note, text string) func(*player) error {
-	return func(p *player) error {
+func saveConfig(name, note, text string) func(*seeder) error {
+	return func(p *seeder) error {
 		config, err := config.Parse([]byte(text))
 		if err == nil {
 			_, err = p.app.Configs.Save(p.ctx, Visitor(), configs.SaveInput{Name: name, Note: note, Config: config})
@@ -47,8 +47,8 @@ func saveConfig(name, note, text string) func(*player) error {
 }
 
 // assign gives a service a new config.
-func assign(service, name, text string) func(*player) error {
-	return func(p *player) error {
+func assign(service, name, text string) func(*seeder) error {
+	return func(p *seeder) error {
 		if err := saveConfig(name, "For services that handle money", text)(p); err != nil {
 			return err
 		}
@@ -57,23 +57,23 @@ func assign(service, name, text string) func(*player) error {
 	}
 }
 
-func withdraw(service, reason string) func(*player) error {
-	return func(p *player) error {
+func withdraw(service, reason string) func(*seeder) error {
+	return func(p *seeder) error {
 		_, err := p.app.Grading.Withdraw(p.ctx, Visitor(), p.latest[service].ID, app.WithdrawInput{Reason: reason})
 		return err
 	}
 }
 
-func invite(name string, role app.Role) func(*player) error {
-	return func(p *player) error {
+func invite(name string, role app.Role) func(*seeder) error {
+	return func(p *seeder) error {
 		_, err := p.app.Accounts.Invite(p.ctx, Visitor(), accounts.InviteInput{Name: name, Role: role})
 		return err
 	}
 }
 
 // logProduction sends a day's access log, as a nightly job would.
-func logProduction(service string) func(*player) error {
-	return func(p *player) error {
+func logProduction(service string) func(*seeder) error {
+	return func(p *seeder) error {
 		rules, err := p.app.References.Rules(p.ctx, runner(), service)
 		if err != nil {
 			return err
@@ -88,8 +88,8 @@ func logProduction(service string) func(*player) error {
 	}
 }
 
-func attachSpec(service string) func(*player) error {
-	return func(p *player) error {
+func attachSpec(service string) func(*seeder) error {
+	return func(p *seeder) error {
 		_, err := p.app.References.AttachSpec(p.ctx, Visitor(), service, spec)
 		return err
 	}

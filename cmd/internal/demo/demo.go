@@ -1,5 +1,3 @@
-// Package demo makes up sample evidence and has the real pipeline grade it into a history.
-// Every name and number in it is sample data.
 package demo
 
 import (
@@ -23,8 +21,8 @@ func Visitor() app.Actor { return app.Actor{ID: "demo", Name: "sample admin", Ro
 
 func runner() app.Actor { return app.Actor{ID: "demo-ci", Name: "sample CI", Role: app.Submitter} }
 
-// A player acts out the sample history on a clock of its own.
-type player struct {
+// A seeder acts out the sample history on a clock of its own.
+type seeder struct {
 	ctx context.Context
 	app *workflows.Set
 	now time.Time
@@ -37,12 +35,12 @@ type player struct {
 // An event is something that happened a while before the demo started.
 type event struct {
 	ago time.Duration
-	do  func(*player) error
+	do  func(*seeder) error
 }
 
 // Seed fills an empty database with a history that ends now, and returns a submitter's token.
 func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
-	p := &player{ctx: ctx, latest: map[string]*report.Report{}, accepted: map[string]string{}}
+	p := &seeder{ctx: ctx, latest: map[string]*report.Report{}, accepted: map[string]string{}}
 	p.app = workflows.New(store, workflows.Options{Now: func() time.Time { return p.now }})
 	events := history()
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.ago, a.ago) })
@@ -56,7 +54,7 @@ func Seed(ctx context.Context, store *db.DB, now time.Time) (string, error) {
 	return token.Secret, err
 }
 
-func (p *player) collect(service string, r run) (grader.Evidence, error) {
+func (p *seeder) collect(service string, r run) (grader.Evidence, error) {
 	rules, err := p.app.References.Rules(p.ctx, runner(), service)
 	if err != nil {
 		return grader.Evidence{}, err
@@ -66,15 +64,15 @@ func (p *player) collect(service string, r run) (grader.Evidence, error) {
 	return collect.Run(p.ctx, req)
 }
 
-func (p *player) send(in *wire.SubmitInput) error {
+func (p *seeder) send(in *wire.SubmitInput) error {
 	report, err := p.app.Grading.Submit(p.ctx, runner(), in, app.Retry{})
 	p.latest[in.Service] = report
 	return err
 }
 
 // submit grades a run, after letting each adjust change the request.
-func submit(labels grader.Labels, r run, adjust ...func(*player, *wire.SubmitInput)) func(*player) error {
-	return func(p *player) error {
+func submit(labels grader.Labels, r run, adjust ...func(*seeder, *wire.SubmitInput)) func(*seeder) error {
+	return func(p *seeder) error {
 		evidence, err := p.collect(labels.Service, r)
 		if err != nil {
 			return err
@@ -87,16 +85,16 @@ func submit(labels grader.Labels, r run, adjust ...func(*player, *wire.SubmitInp
 	}
 }
 
-func ungraded(_ *player, in *wire.SubmitInput) { in.Grade = new(false) }
+func ungraded(_ *seeder, in *wire.SubmitInput) { in.Grade = new(false) }
 
-func asRerun(p *player, in *wire.SubmitInput) { in.RerunOf = p.latest[in.Service].ID }
+func asRerun(p *seeder, in *wire.SubmitInput) { in.RerunOf = p.latest[in.Service].ID }
 
-func start(labels grader.Labels) func(*player) error {
-	return func(p *player) error { return p.send(&wire.SubmitInput{Labels: labels}) }
+func start(labels grader.Labels) func(*seeder) error {
+	return func(p *seeder) error { return p.send(&wire.SubmitInput{Labels: labels}) }
 }
 
-func end(service string, status report.Status, cause string) func(*player) error {
-	return func(p *player) error {
+func end(service string, status report.Status, cause string) func(*seeder) error {
+	return func(p *seeder) error {
 		_, err := p.app.Grading.Finish(p.ctx, runner(), p.latest[service].ID, &wire.FinishInput{Status: status, Error: cause}, app.Retry{})
 		return err
 	}

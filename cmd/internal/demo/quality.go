@@ -78,7 +78,7 @@ func qualityRun(service string, run wire.RunLabels, last time.Duration, iteratio
 	for i, it := range iterations {
 		ago, labels, runID := last+every*time.Duration(len(iterations)-1-i), run, ""
 		labels.Finish = run.Finish && i == len(iterations)-1
-		events = append(events, event{ago, func(p *player) error {
+		events = append(events, event{ago, func(p *seeder) error {
 			result, err := p.app.Uploads.Iteration(p.ctx, runner(), &uploads.Iteration{
 				Labels: grader.Labels{Service: service, Build: it.build, Branch: "main"}, RunLabels: labels, Evidence: it.files(),
 			})
@@ -88,7 +88,7 @@ func qualityRun(service string, run wire.RunLabels, last time.Duration, iteratio
 			return err
 		}})
 		if it.note != "" {
-			events = append(events, event{ago - time.Hour, func(p *player) error {
+			events = append(events, event{ago - time.Hour, func(p *seeder) error {
 				_, err := p.app.Quality.AddNote(p.ctx, Visitor(), runID, qualityruns.NoteInput{Text: it.note})
 				return err
 			}})

@@ -34,8 +34,8 @@ func rollouts() []event {
 	}
 }
 
-func shadow(service, build string, r shadowRun) func(*player) error {
-	return func(p *player) error {
+func shadow(service, build string, r shadowRun) func(*seeder) error {
+	return func(p *seeder) error {
 		req := &collect.RolloutRequest{
 			Shadows: []collect.Pair{{Baseline: shadowRun{empty: r.empty}.side("old", p.now.Add(-time.Minute)), Candidate: r.side("new", p.now)}},
 		}

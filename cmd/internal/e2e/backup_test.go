@@ -1,14 +1,18 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
@@ -65,4 +69,78 @@ func TestABackupReplacesNothingAndLeavesNothingHalfWritten(t *testing.T) {
 	openBackend(t, path)
 	clitest.Run(t, "backup", "--db", path, "--out", clitest.Write(t, dir, "backup.db", "an older one")).Refused("exists already")
 	clitest.Equal(t, "the older backup", clitest.Read(t, out), "an older one")
+}
+
+// everyRow lists the rows of a SQLite file, sorted, with the type of each value.
+func everyRow(t *testing.T, path string) (all []string) {
+	pool := dbtest.SQL(t, path)
+	defer pool.Close()
+	column := func(query string) (texts []string) {
+		rows, err := pool.QueryContext(t.Context(), query)
+		clitest.Check(t, err)
+		defer rows.Close()
+		for rows.Next() {
+			texts = append(texts, "")
+			clitest.Check(t, rows.Scan(&texts[len(texts)-1]))
+		}
+		clitest.Check(t, rows.Err())
+		return texts
+	}
+	for _, query := range column(`SELECT 'SELECT ''' || t.name || ''' || ' || group_concat('quote(' || c.name || ')', ' || '','' || ') || ' FROM ' || t.name
+		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT IN ('goose_db_version', 'sqlite_sequence') GROUP BY t.name`) {
+		all = append(all, column(query)...)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestADatabaseGoesToPostgresAndBackWithEveryValue(t *testing.T) {
+	url, path, back := dbtest.Postgres(t), sampleDatabase(t), filepath.Join(t.TempDir(), "back.db")
+	rows := everyRow(t, path)
+	if len(rows) < 500 {
+		t.Fatalf("the sample has only %d rows", len(rows))
+	}
+	clitest.Contains(t, clitest.Run(t, "copy", "--db", path, "--to", url).Want(0).Stdout, "reports", "findings")
+	clitest.Run(t, "backup", "--db", url, "--out", back).Want(0)
+	clitest.Equal(t, "the rows that came back", everyRow(t, back), rows)
+	clitest.Equal(t, "the rows left in the file", everyRow(t, path), rows)
+
+	moved := openBackend(t, url)
+	clitest.Equal(t, "what the server shows", moved.inventory(), openBackend(t, path).inventory())
+	clitest.Equal(t, "a new report", moved.sendRate("unit", 0).Readiness.Verdict, grader.Ready)
+	clitest.Run(t, "copy", "--db", back, "--to", url).Refused("holds data already")
+}
+
+func TestACopyLeavesNothingBehindAndNothingHalfDone(t *testing.T) {
+	url, path := dbtest.Postgres(t), sampleDatabase(t)
+	clitest.Run(t, "backup", "--db", url, "--out", filepath.Join(t.TempDir(), "none.db")).Refused("is empty")
+	clitest.Check(t, dbtest.Open(t, url).Close())
+	before := dbtest.Contents(t, url)
+
+	server := dbtest.Open(t, path)
+	clitest.Run(t, "copy", "--db", path, "--to", url).Refused("stop its server")
+	clitest.Check(t, server.Close())
+
+	pool := dbtest.SQL(t, path)
+	_, err := pool.ExecContext(t.Context(), `UPDATE rollouts SET created_at = 'damaged'`)
+	clitest.Check(t, errors.Join(err, pool.Close()))
+	clitest.Run(t, "copy", "--db", path, "--to", url).Refused("table rollouts")
+	clitest.Equal(t, "PostgreSQL is as it was", dbtest.Contents(t, url) == before, true)
+}
+
+func TestCopyNamesTheFlagAtFault(t *testing.T) {
+	const url = "postgres://db.invalid/ship"
+	dir := t.TempDir()
+	clitest.Run(t, "copy", "--db", url, "--to", url).Refused("--db", "backup")
+	clitest.Run(t, "copy", "--db", "a.db", "--to", "b.db").Refused("--to")
+	clitest.Run(t, "copy", "--db", filepath.Join(dir, "typo.db"), "--to", url).Refused("typo.db", "no such file")
+	clitest.Run(t, "copy", "--db", clitest.Write(t, dir, "empty.db", ""), "--to", url).Refused("empty.db", "is empty")
+}
+
+func TestAServerOnPostgresPrintsNoPassword(t *testing.T) {
+	url := dbtest.Postgres(t)
+	_, stop := start(t, "serve", "--db", url)
+	said := stop().Want(0).Stderr
+	clitest.Contains(t, said, fmt.Sprintf("serving %s at", db.Name(url)))
+	clitest.Equal(t, "credentials in "+said, slices.Contains([]byte(said), '@'), false)
 }

@@ -28,8 +28,8 @@ import (
 	"shipgrade/web/app/workflows"
 )
 
-// patience bounds each step. It is only ever used up by a step that fails.
-const patience = 60 * time.Second
+// browserTimeout bounds each step. It is only ever used up by a step that fails.
+const browserTimeout = 60 * time.Second
 
 const (
 	adminName     = "admin"
@@ -72,7 +72,7 @@ func newTab(t *testing.T, origin string) *tab {
 	ctx, closeBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(closeBrowser)
 	b.ctx = ctx
-	clitest.Check(t, chromedp.Listen(ctx, b.hear))
+	clitest.Check(t, chromedp.Listen(ctx, b.onEvent))
 	t.Cleanup(func() {
 		for _, message := range b.takeErrors() {
 			t.Errorf("on the console: %s", message)
@@ -97,9 +97,9 @@ func chromiumOptions(t *testing.T) []chromedp.ExecAllocatorOption {
 	return options
 }
 
-// hear sees each event before the reply to any later command, so no error is still on its way
+// onEvent sees each event before the reply to any later command, so no error is still on its way
 // when a step returns.
-func (b *tab) hear(event any) {
+func (b *tab) onEvent(event any) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch e := event.(type) {
@@ -131,11 +131,11 @@ func (b *tab) takeErrors() (messages []string) {
 // perform runs an action. If it fails, the test stops with what the page was showing.
 func perform[T any](b *tab, what string, action chromedp.Action[T]) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, browserTimeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
-		last, cancel := context.WithTimeout(b.ctx, patience)
+		last, cancel := context.WithTimeout(b.ctx, browserTimeout)
 		defer cancel()
 		showing, _ := chromedp.Run(last, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
 		b.t.Fatalf("%s: %v\n%.2000s", what, err, showing)
@@ -192,8 +192,8 @@ func (b *tab) typeIn(name, text string) {
 		chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(text))
 }
 
-// see waits until an element shows a text. It asks from outside the page, so it outlasts a reload.
-func (b *tab) see(selector, text string) {
+// awaitText waits until an element shows a text. It asks from outside the page, so it outlasts a reload.
+func (b *tab) awaitText(selector, text string) {
 	b.t.Helper()
 	shows := chromedp.Evaluate[bool](fmt.Sprintf(
 		`document.readyState == "complete" && [...document.querySelectorAll(%q)].some(

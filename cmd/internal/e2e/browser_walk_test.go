@@ -41,37 +41,37 @@ func TestBrowserWalksFromSignInToAReopenedAcceptance(t *testing.T) {
 	b.do("open the menu", chromedp.Click(chromedp.CSS("header summary")))
 	b.follow(`form[action="/sign-out"] button`)
 	b.open("/configs")
-	b.see("h1", "Sign in")
+	b.awaitText("h1", "Sign in")
 	b.signIn()
-	b.see("main", "default")
+	b.awaitText("main", "default")
 
 	b.upload()
-	b.see("#verdict-word", "Not ready")
-	b.see("#verdict", "Regression at F")
+	b.awaitText("#verdict-word", "Not ready")
+	b.awaitText("#verdict", "Regression at F")
 
 	editRungs(b)
 	b.upload()
-	b.see("#verdict", "Regression at C (needs B)")
+	b.awaitText("#verdict", "Regression at C (needs B)")
 
 	b.follow(`#path a[href$="/families/regression"]`)
-	b.see(".finding", "rounds to the cent")
+	b.awaitText(".finding", "rounds to the cent")
 	b.follow(".finding a.button")
-	b.see("#next-verdict", "would be Ready")
+	b.awaitText("#next-verdict", "would be Ready")
 	b.typeIn("reason", "A rounding fix is on its way.")
 	b.follow("#confirm button.primary")
-	b.see("#accepted", "A rounding fix is on its way.")
-	b.see("#frozen", "Not ready")
+	b.awaitText("#accepted", "A rounding fix is on its way.")
+	b.awaitText("#frozen", "Not ready")
 
 	b.upload()
-	b.see("#verdict-word", "Ready")
+	b.awaitText("#verdict-word", "Ready")
 
 	b.follow(`header a[href="/acceptances"]`)
 	b.follow(`#acceptances form[action*="/reopen"] button`)
-	b.see("main", "No acceptances here")
+	b.awaitText("main", "No acceptances here")
 	b.open("/acceptances?state=ended")
-	b.see("#acceptances", "Reopened by "+adminName)
+	b.awaitText("#acceptances", "Reopened by "+adminName)
 	b.upload()
-	b.see("#verdict-word", "Not ready")
+	b.awaitText("#verdict-word", "Not ready")
 }
 
 // editRungs tries rungs under which 75% is a B, and saves ones under which it is a C.
@@ -83,25 +83,25 @@ func editRungs(b *tab) {
 	clitest.Equal(b.t, "flips before any edit", b.count("#preview-rows .flip"), 0)
 
 	b.typeIn(rung+"d", "most")
-	b.see("#n-regression .problem", "Rung D")
-	b.see("#preview-headline", "Mend the marked fields")
+	b.awaitText("#n-regression .problem", "Rung D")
+	b.awaitText("#preview-headline", "Mend the marked fields")
 	clitest.Equal(b.t, "marks on the field", b.count(named(rung+"d")+`[aria-invalid="true"]`), 1)
 	b.audit("the editor with an error")
 
 	b.typeIn(rung+"d", "50")
 	b.typeIn(rung+"c", "60 %")
 	b.typeIn(rung+"b", "70,5")
-	b.see("#preview-headline", "70.5")
-	b.see("#preview-headline", "1 of 1 would turn Ready")
-	b.see("#preview-rows .flip", "orders")
+	b.awaitText("#preview-headline", "70.5")
+	b.awaitText("#preview-headline", "1 of 1 would turn Ready")
+	b.awaitText("#preview-rows .flip", "orders")
 	clitest.Equal(b.t, "errors left", b.count(`.problem, [aria-invalid="true"]`), 0)
 	b.audit("the editor with a flip")
 
 	b.typeIn(rung+"b", "80")
-	b.see("#preview-rows .same .letter-change", "C")
+	b.awaitText("#preview-rows .same .letter-change", "C")
 	clitest.Equal(b.t, "the page stayed", evaluate[bool](b, "window.notReloaded === true"), true)
 	b.follow(`button[value="save"]`)
-	b.see(".notice", "Saved as version 2")
+	b.awaitText(".notice", "Saved as version 2")
 }
 
 func TestBrowserRefreshesARunningReportWhenItEnds(t *testing.T) {
@@ -112,12 +112,12 @@ func TestBrowserRefreshesARunningReportWhenItEnds(t *testing.T) {
 	rep, err := d.app.Grading.Submit(t.Context(), app.Operator(), &wire.SubmitInput{Labels: grader.Labels{Service: "orders"}}, app.Retry{})
 	clitest.Check(t, err)
 	b.open("/reports/" + rep.ID)
-	b.see("#verdict-word", "Still grading")
+	b.awaitText("#verdict-word", "Still grading")
 
 	b.load("end the run", http.StatusOK, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		passed := grader.Evidence{Measurements: &grader.Measurements{Regression: &grader.Rate{Passed: 4, Total: 4}}}
 		_, err := d.app.Grading.Finish(ctx, app.Operator(), rep.ID, &wire.FinishInput{Status: report.Completed, Evidence: passed}, app.Retry{})
 		return err
 	}))
-	b.see("#verdict-word", "Ready")
+	b.awaitText("#verdict-word", "Ready")
 }

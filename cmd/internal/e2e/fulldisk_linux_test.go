@@ -106,11 +106,11 @@ func smallDisk(t *testing.T) disk {
 func TestAFullDiskRefusesWritesLosesNothingAndRecovers(t *testing.T) {
 	onEachDisk(t, func(t *testing.T, d disk) {
 		database := filepath.Join(d.dir, "test.db")
-		writers := newCrowd(t, clitest.AdminToken(t, database))
+		writers := newWriterPool(t, clitest.AdminToken(t, database))
 		server := launch(t, database)
 		for range 2 {
 			writers.writeSome(server.url())
-			d.leave(server.pid(), writers.dice.Int64N(1<<20))
+			d.leave(server.pid(), writers.random.Int64N(1<<20))
 			for _, err := range writers.start(server.url())() {
 				wantFull(t, err)
 			}
@@ -133,7 +133,7 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		server := launch(t, database)
 		ci.url = server.url()
 		sendShard := func(number int, e grader.Evidence) (report.Report, error) {
-			return ask[report.Report](ci, http.MethodPost, "/reports", "", wire.SubmitInput{
+			return callAPI[report.Report](ci, http.MethodPost, "/reports", "", wire.SubmitInput{
 				Labels: grader.Labels{Service: "orders"}, ShardInput: wire.ShardInput{RunKey: "1", Shard: number, ShardCount: 2}, Evidence: e,
 			})
 		}
@@ -146,7 +146,7 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		_, err = sendShard(2, empty)
 		wantFull(t, err)
 		d.free(server.pid())
-		stored, err := ask[report.Report](ci, http.MethodGet, "/reports/"+first.ID, "", struct{}{})
+		stored, err := callAPI[report.Report](ci, http.MethodGet, "/reports/"+first.ID, "", struct{}{})
 		wantStored(t, "the report", err, stored, first)
 	})
 }
@@ -166,11 +166,11 @@ func TestAFullDiskIsNamedEverywhereWhileReadsGoOn(t *testing.T) {
 		t.Setenv("SHIPGRADE_SERVER", server.url())
 		admin.joinAsAdmin(database, server.url())
 		report := submit(t, readyFile, "--build", "v1", "--json").Want(exitReady).Report()
-		create := func() landing { return admin.post(server.url()+"/configs", url.Values{"name": {"strict"}}) }
+		create := func() loadedPage { return admin.post(server.url()+"/configs", url.Values{"name": {"strict"}}) }
 
 		d.leave(server.pid(), 0)
 		submit(t, readyFile, "--retry-for", "0s").Refused("507", diskIsFull)
-		for _, page := range []landing{create(), admin.uploadFile(server.url(), readyFile)} {
+		for _, page := range []loadedPage{create(), admin.uploadFile(server.url(), readyFile)} {
 			clitest.Equal(t, "the page's status", page.status, http.StatusInsufficientStorage)
 			clitest.Contains(t, page.Find("main").Text(), diskIsFull)
 		}
@@ -189,7 +189,7 @@ func TestAFullDiskIsNamedEverywhereWhileReadsGoOn(t *testing.T) {
 	})
 }
 
-func (v *visitor) uploadFile(server, path string) landing {
+func (v *visitor) uploadFile(server, path string) loadedPage {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	clitest.Check(v.t, form.WriteField("service", "orders"))
@@ -219,4 +219,4 @@ func TestABackupToAFullDiskLeavesNothing(t *testing.T) {
 
 func (p *process) pid() int { return p.command.Process.Pid }
 
-func (l landing) verdict() string { return strings.TrimSpace(l.Find("#verdict-word").Text()) }
+func (l loadedPage) verdict() string { return strings.TrimSpace(l.Find("#verdict-word").Text()) }

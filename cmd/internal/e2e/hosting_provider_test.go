@@ -103,7 +103,7 @@ func startProvider(t *testing.T, public string, accounts ...account) *identityPr
 }
 
 // begin asks for a page, and follows the sign-in page's link to the provider's form.
-func (*identityProvider) begin(v *visitor, address string) landing {
+func (*identityProvider) begin(v *visitor, address string) loadedPage {
 	v.t.Helper()
 	page := v.get(address)
 	link, err := page.Url.Parse(page.Find("#sign-on").AttrOr("href", ""))
@@ -111,26 +111,26 @@ func (*identityProvider) begin(v *visitor, address string) landing {
 	return v.get(link.String())
 }
 
-func (*identityProvider) answer(v *visitor, form landing, name string) landing {
+func (*identityProvider) answer(v *visitor, form loadedPage, name string) loadedPage {
 	v.t.Helper()
 	action, err := form.Url.Parse(form.Find("form").AttrOr("action", ""))
 	clitest.Check(v.t, err)
 	return v.post(action.String(), url.Values{"id": {form.Find("[name=id]").AttrOr("value", "")}, "username": {name}, "password": {"sample password"}})
 }
 
-func (p *identityProvider) signOn(v *visitor, address, name string) landing {
+func (p *identityProvider) signOn(v *visitor, address, name string) loadedPage {
 	v.t.Helper()
 	return p.answer(v, p.begin(v, address), name)
 }
 
-// A company is a provider, and the settings of a server that trusts it.
-type company struct {
+// A signOnSetup is a provider, and the settings of a server that trusts it.
+type signOnSetup struct {
 	*identityProvider
 	public, database, listen string
 }
 
-func newCompany(t *testing.T) *company {
-	c := &company{database: filepath.Join(t.TempDir(), "test.db"), listen: clitest.FreeAddress(t)}
+func newSignOnSetup(t *testing.T) *signOnSetup {
+	c := &signOnSetup{database: filepath.Join(t.TempDir(), "test.db"), listen: clitest.FreeAddress(t)}
 	c.public = "http://" + c.listen + subPath
 	c.identityProvider = startProvider(t, c.public,
 		account{subject: "1", name: "admin", groups: []string{"engineers"}},
@@ -139,12 +139,12 @@ func newCompany(t *testing.T) *company {
 	return c
 }
 
-func (c *company) serve(t *testing.T) (stop func() clitest.Result) {
+func (c *signOnSetup) serve(t *testing.T) (stop func() clitest.Result) {
 	_, stop = start(t, "serve", "--db", c.database, "--public-url", c.public, "--listen", c.listen)
 	return stop
 }
 
-func (c *company) wantRefused(v *visitor, page landing, status int, reason string) {
+func (c *signOnSetup) wantRefused(v *visitor, page loadedPage, status int, reason string) {
 	v.t.Helper()
 	clitest.Equal(v.t, "status", page.status, status)
 	clitest.Contains(v.t, page.Find("[role=alert]").Text(), reason)
@@ -152,7 +152,7 @@ func (c *company) wantRefused(v *visitor, page landing, status int, reason strin
 }
 
 func TestHostingSignsOnThoseWhoseGroupsHaveARole(t *testing.T) {
-	c := newCompany(t)
+	c := newSignOnSetup(t)
 	stop := c.serve(t)
 	local := newVisitor(t)
 	local.joinAsAdmin(c.database, c.public)
@@ -185,7 +185,7 @@ func (v *visitor) changing(name, value string) *visitor {
 }
 
 func TestHostingHoldsASignOnToItsStateNonceAndVerifier(t *testing.T) {
-	c := newCompany(t)
+	c := newSignOnSetup(t)
 	stop := c.serve(t)
 	for name, status := range map[string]int{
 		"state": http.StatusBadRequest, "nonce": http.StatusUnauthorized, "code_challenge": http.StatusUnauthorized, "code": http.StatusUnauthorized,
@@ -199,9 +199,9 @@ func TestHostingHoldsASignOnToItsStateNonceAndVerifier(t *testing.T) {
 }
 
 func TestHostingLeadsEachTabBackToItsOwnPageAcrossARestart(t *testing.T) {
-	c, v := newCompany(t), newVisitor(t)
+	c, v := newSignOnSetup(t), newVisitor(t)
 	stop := c.serve(t)
-	tabs := map[string]landing{
+	tabs := map[string]loadedPage{
 		"/reports?build=a%3Bb": c.begin(v, c.public+"/reports?build=a%3Bb"), "/tokens": c.begin(v, c.public+"/tokens"),
 		"/": c.begin(v, c.public+"/sign-in?next=//127.0.0.1:1"),
 	}
@@ -213,7 +213,7 @@ func TestHostingLeadsEachTabBackToItsOwnPageAcrossARestart(t *testing.T) {
 }
 
 func TestHostingServesLocalAccountsWhileTheProviderIsDown(t *testing.T) {
-	c, v := newCompany(t), newVisitor(t)
+	c, v := newSignOnSetup(t), newVisitor(t)
 	c.down.Store(true)
 	t.Setenv("SHIPGRADE_LOG_LEVEL", "error") // a warning would name the provider's address before the server's
 	c.serve(t)
@@ -224,7 +224,7 @@ func TestHostingServesLocalAccountsWhileTheProviderIsDown(t *testing.T) {
 }
 
 func TestHostingLogsThatTheProviderRefusedTheClientsSecret(t *testing.T) {
-	c, v := newCompany(t), newVisitor(t)
+	c, v := newSignOnSetup(t), newVisitor(t)
 	t.Setenv("SHIPGRADE_OIDC_CLIENT_SECRET_FILE", "")
 	t.Setenv("SHIPGRADE_OIDC_CLIENT_SECRET", "mistyped")
 	stop := c.serve(t)

@@ -40,13 +40,13 @@ func newVisitor(t *testing.T) *visitor {
 	return &visitor{t: t, Client: http.Client{Jar: jar}}
 }
 
-// A landing is where a request ended up.
-type landing struct {
+// A loadedPage is where a request ended up.
+type loadedPage struct {
 	*goquery.Document
 	status int
 }
 
-func (v *visitor) do(r *http.Request) landing {
+func (v *visitor) do(r *http.Request) loadedPage {
 	v.t.Helper()
 	reply, err := v.Do(r)
 	clitest.Check(v.t, err)
@@ -54,17 +54,17 @@ func (v *visitor) do(r *http.Request) landing {
 	page, err := goquery.NewDocumentFromReader(reply.Body)
 	clitest.Check(v.t, err)
 	page.Url = reply.Request.URL
-	return landing{page, reply.StatusCode}
+	return loadedPage{page, reply.StatusCode}
 }
 
-func (v *visitor) get(address string) landing {
+func (v *visitor) get(address string) loadedPage {
 	v.t.Helper()
 	r, err := http.NewRequest(http.MethodGet, address, nil)
 	clitest.Check(v.t, err)
 	return v.do(r)
 }
 
-func (v *visitor) post(address string, form url.Values) landing {
+func (v *visitor) post(address string, form url.Values) loadedPage {
 	v.t.Helper()
 	r, err := http.NewRequest(http.MethodPost, address, strings.NewReader(form.Encode()))
 	clitest.Check(v.t, err)

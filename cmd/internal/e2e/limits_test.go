@@ -18,8 +18,8 @@ import (
 // memoryCapMiB is what docs/operations.md promises of a server that refuses these inputs.
 const memoryCapMiB = 768
 
-// excess is a request that goes past one limit.
-type excess struct {
+// overLimit is a request that goes past one limit.
+type overLimit struct {
 	call   string // the method, and the path below the API's prefix
 	body   io.Reader
 	status int
@@ -38,15 +38,15 @@ func repeated(start, unit string, mib int) io.Reader {
 
 const partOfAFile = "--B\r\nContent-Disposition: form-data; name=evidence; filename=big\r\n\r\n"
 
-func uploadOf(call string, content io.Reader, says string) excess {
+func uploadOf(call string, content io.Reader, says string) overLimit {
 	const label = "--B\r\nContent-Disposition: form-data; name=%s\r\n\r\norders\r\n"
 	labels := fmt.Sprintf(label+label, "service", "build")
 	form := io.MultiReader(strings.NewReader(labels+partOfAFile), content, strings.NewReader("\r\n--B--\r\n"))
-	return excess{"POST " + call, form, http.StatusUnprocessableEntity, says}
+	return overLimit{"POST " + call, form, http.StatusUnprocessableEntity, says}
 }
 
-// bomb is gzip data that expands to 1 GiB.
-func bomb(t *testing.T) io.Reader {
+// gzipBomb is gzip data that expands to 1 GiB.
+func gzipBomb(t *testing.T) io.Reader {
 	member := func(text io.Reader) string {
 		var packed strings.Builder
 		packer := gzip.NewWriter(&packed)
@@ -59,7 +59,7 @@ func bomb(t *testing.T) io.Reader {
 	return strings.NewReader(member(strings.NewReader("<testsuite>")) + strings.Repeat(member(repeated("", line, 1)), 1024))
 }
 
-func laughs() io.Reader {
+func billionLaughs() io.Reader {
 	text := "openapi: 3.0.3\nx0: &x0 [a, a, a, a]\n"
 	for i := range 20 {
 		text += fmt.Sprintf("x%d: &x%[1]d [*x%d, *x%[2]d, *x%[2]d, *x%[2]d]\n", i+1, i)
@@ -67,26 +67,26 @@ func laughs() io.Reader {
 	return strings.NewReader(text)
 }
 
-func excesses(t *testing.T) []excess {
+func overLimitRequests(t *testing.T) []overLimit {
 	const invalid, findings = http.StatusUnprocessableEntity, `{"measurements": {"regression": {"findings": [`
 	family := strings.Repeat("{},", 300_000) + "{}"
 	day := `{"day": "2027-01-01", "log": "a", "calls": [` + family + "]}"
-	return []excess{
+	return []overLimit{
 		{"POST /reports", repeated(findings, "{},", 16), invalid, "at most 500,000 findings"},
 		{"POST /reports", strings.NewReader(findings + family + `]}, "security": {"findings": [` + family), invalid, "at most 500,000 findings"},
 		{"POST /reports", repeated(`{"notices": [`, `"",`, 20), invalid, "limit of 5,000,000 entries"},
 		{"POST /reports", repeated(`{"build": "`, "x", 65), invalid, "build: a single value is larger than the limit of 64 MiB"},
 		{"POST /rollouts", repeated(`{"scenarios": [`, "{},", 16), invalid, "scenarios.500000: a list is longer than the limit of 500,000"},
 		{"POST /services/orders/production", strings.NewReader(`{"days": [` + day + "," + day + "]}"), invalid, "days.0.calls.0.method"},
-		{"PUT /services/orders/spec", laughs(), invalid, "limit of ten million values"},
+		{"PUT /services/orders/spec", billionLaughs(), invalid, "limit of ten million values"},
 		{"PUT /services/orders/spec", repeated("a: [", "a,", 8), invalid, "limit of three million"},
 		{"PUT /services/orders/spec", repeated("", `{"a":`, 2), invalid, "limit of 500 levels"},
-		{"PUT /configs/standard", laughs(), invalid, "20,000 values"},
+		{"PUT /configs/standard", billionLaughs(), invalid, "20,000 values"},
 		{"PUT /configs/standard", repeated("a: [", "a: ,", 1), http.StatusRequestEntityTooLarge, "limit of 1.0 MiB"},
 		uploadOf("/uploads", repeated("<testsuite ", `a="" `, 16), "limit of 10,000 attributes"),
 		uploadOf("/uploads", repeated("<testsuite>", "<a>", 8), "limit of 200 levels"),
 		uploadOf("/uploads", repeated("<testsuite>", "x", 65), "limit of 64 MiB"),
-		uploadOf("/uploads", bomb(t), "limit of 300 times"),
+		uploadOf("/uploads", gzipBomb(t), "limit of 300 times"),
 		uploadOf("/uploads", repeated(`{"log": {"entries": [{"request": {"headers": [`, "{},", 16), "limit of 1,000,000 values"),
 		uploadOf("/uploads", repeated(`{"id": `, "[", 8), "limit of 200 levels"),
 		uploadOf("/uploads", repeated("timeStamp,elapsed,label,responseCode,success\n", ",", 16), "limit of 2,000,000 delimiters"),
@@ -99,7 +99,7 @@ func excesses(t *testing.T) []excess {
 func TestInputPastALimitIsRefusedUnderTheMemoryCap(t *testing.T) {
 	database := filepath.Join(t.TempDir(), "test.db")
 	token, server := clitest.AdminToken(t, database), launch(t, database)
-	for _, e := range excesses(t) {
+	for _, e := range overLimitRequests(t) {
 		method, path, _ := strings.Cut(e.call, " ")
 		request, err := http.NewRequestWithContext(t.Context(), method, server.url()+"/api/v1"+path, e.body)
 		clitest.Check(t, err)

@@ -45,7 +45,7 @@ func (r *receipts) keepAcceptance(a acceptances.Accepted) {
 }
 
 // soFar returns the receipts of this moment, which later answers leave as they are.
-func (c *crowd) soFar() (r receipts) {
+func (c *writerPool) soFar() (r receipts) {
 	c.note(func() {
 		r = c.receipts
 		r.reports, r.acceptances = maps.Clone(r.reports), maps.Clone(r.acceptances)
@@ -127,8 +127,8 @@ func (b *backend) wantAcceptance(receipt grader.Acceptance) {
 	wantStored(b.t, "acceptance "+receipt.Build, err, stored.Acceptance, receipt)
 }
 
-// halves are queries that count what a crowd's writes cannot leave if each is whole and happens once.
-var halves = map[string]string{
+// partialWrites are queries that count what a writerPool's writes cannot leave if each is whole and happens once.
+var partialWrites = map[string]string{
 	"reports without their findings": fmt.Sprintf(`reports r WHERE (CASE status WHEN 'completed' THEN %d ELSE 0 END) <>
 		(SELECT count(*) FROM findings WHERE report_id = r.id AND field LIKE '$.' || r.build || '.%%')`, findingsEach),
 	"reports without their evidence": `reports r WHERE (status = 'completed') <> EXISTS (SELECT 1 FROM evidence WHERE report_id = r.id)`,
@@ -169,7 +169,7 @@ const everyResult = `(SELECT id, service_id, build FROM reports UNION ALL SELECT
 func wantNothingHalfWritten(t *testing.T, database string) {
 	t.Helper()
 	tables := openTables(t, database)
-	for what, rows := range halves {
+	for what, rows := range partialWrites {
 		clitest.Equal(t, what, tables.count(rows), 0)
 	}
 	if !db.IsPostgres(database) {

@@ -34,7 +34,7 @@ const recordedOrigin = "http://127.0.0.1:0"
 func writeRecording(t testing.TB, calls ...recordedCall) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "recording.har")
-	file, err := har.Create(path, har.HAROptions{KeepCredentials: true})
+	file, err := har.Create(path, har.Options{KeepCredentials: true})
 	clitest.Check(t, err)
 	for i, c := range calls {
 		method, address, _ := strings.Cut(c.request, " ")
@@ -53,16 +53,16 @@ func writeRecording(t testing.TB, calls ...recordedCall) string {
 	return path
 }
 
-// A witness is a target that keeps what it was sent.
-type witness struct {
+// A spyServer is a target that keeps what it was sent.
+type spyServer struct {
 	url      string
 	mu       sync.Mutex
 	requests []string
 	headers  []http.Header
 }
 
-func newWitness(t testing.TB, handle http.HandlerFunc) *witness {
-	w := &witness{}
+func newSpyServer(t testing.TB, handle http.HandlerFunc) *spyServer {
+	w := &spyServer{}
 	w.url = clitest.Serve(t, func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		w.mu.Lock()
@@ -77,13 +77,13 @@ func newWitness(t testing.TB, handle http.HandlerFunc) *witness {
 	return w
 }
 
-func (w *witness) saw() []string {
+func (w *spyServer) saw() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.requests
 }
 
-func (w *witness) header(name string) (values []string) {
+func (w *spyServer) header(name string) (values []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, h := range w.headers {

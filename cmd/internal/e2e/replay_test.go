@@ -26,8 +26,8 @@ func answering(text string) http.HandlerFunc {
 }
 
 func TestReplaySendsToTheTargetAlone(t *testing.T) {
-	other := newWitness(t, nil)
-	target := newWitness(t, func(w http.ResponseWriter, _ *http.Request) {
+	other := newSpyServer(t, nil)
+	target := newSpyServer(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Location", other.url+"/next")
 		w.WriteHeader(http.StatusFound)
 	})
@@ -43,7 +43,7 @@ func TestReplaySendsToTheTargetAlone(t *testing.T) {
 }
 
 func TestReplayTakesOneOriginOfACaptureAndSaysWhich(t *testing.T) {
-	target, saved := newWitness(t, nil), filepath.Join(t.TempDir(), "saved")
+	target, saved := newSpyServer(t, nil), filepath.Join(t.TempDir(), "saved")
 	const app, fonts = "http://127.0.0.2:0", "http://127.0.0.3:0"
 	recording := writeRecording(t, recordedCall{request: "GET " + fonts + "/font"}, recordedCall{request: "GET " + app + "/a"}, recordedCall{request: "GET " + app + "/b"})
 	clitest.Contains(t, clitest.Run(t, "replay", recording, "--target", target.url+"/base", "--concurrency", "1", "--save", saved).Want(exitReady).Stderr, "2 calls to "+app, "--origin "+app)
@@ -55,7 +55,7 @@ func TestReplayTakesOneOriginOfACaptureAndSaysWhich(t *testing.T) {
 }
 
 func TestReplayNamesEveryMissingSecretBeforeItSendsAnything(t *testing.T) {
-	target := newWitness(t, func(w http.ResponseWriter, r *http.Request) {
+	target := newSpyServer(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer live-key-0123456789" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
@@ -95,7 +95,7 @@ func TestAWallOf401sIsOneCauseAndNoFinding(t *testing.T) {
 
 func TestReplayWaitsForTheTargetAndThenGivesUp(t *testing.T) {
 	var asked atomic.Int64
-	target := newWitness(t, func(w http.ResponseWriter, r *http.Request) {
+	target := newSpyServer(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/never" || asked.Add(1) < 3 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
@@ -204,8 +204,8 @@ func TestTheAuthProbeIsBoundedSafeAndCountsOnlyInSecurity(t *testing.T) {
 		calls = append(calls, read, read)
 	}
 	recording := writeRecording(t, calls...)
-	replayWith := func(config string) (report.Report, *witness) {
-		target := newWitness(t, nil)
+	replayWith := func(config string) (report.Report, *spyServer) {
+		target := newSpyServer(t, nil)
 		return clitest.Run(t, "replay", recording, "--target", target.url, "--json", "--config", clitest.Write(t, t.TempDir(), "c.yaml", config)).Report(), target
 	}
 	_, target := replayWith("{}")
@@ -227,7 +227,7 @@ func TestTheAuthProbeIsBoundedSafeAndCountsOnlyInSecurity(t *testing.T) {
 }
 
 func TestAFaultThatWasNotTriedIsNotGradedIfResilienceBlocks(t *testing.T) {
-	recording, target := writeRecording(t, recordedCall{request: "GET /a"}), newWitness(t, nil)
+	recording, target := writeRecording(t, recordedCall{request: "GET /a"}), newSpyServer(t, nil)
 	for role, code := range map[string]int{"advises": 0, "blocks": 3} {
 		config := clitest.Write(t, t.TempDir(), "c.yaml", "readiness: {families: {resilience: {role: "+role+"}}}\nreplay: {chaos: [{fault: reset}]}")
 		ran := clitest.Run(t, "replay", recording, "--target", target.url, "--json", "--config", config)
@@ -243,7 +243,7 @@ func TestARecordedSignUpHoldsNoPasswordAndReplaysWithOneSecret(t *testing.T) {
 		}
 	})
 	path := filepath.Join(t.TempDir(), "signup.har")
-	file, err := har.Create(path, har.HAROptions{})
+	file, err := har.Create(path, har.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -261,7 +261,7 @@ func TestARecordedSignUpHoldsNoPasswordAndReplaysWithOneSecret(t *testing.T) {
 }
 
 func TestReplayRefusesBadFlagsBeforeItSendsAnything(t *testing.T) {
-	target, recording := newWitness(t, nil), writeRecording(t, recordedCall{request: "GET /a"})
+	target, recording := newSpyServer(t, nil), writeRecording(t, recordedCall{request: "GET /a"})
 	for _, flags := range [][]string{
 		{"--concurrency", "0"}, {"--rate=-1"}, {"--rate", "NaN"}, {"--repeat", "0"}, {"--runs", "0"}, {"--timeout", "0s"}, {"--header", "Authorization: "},
 		{"--header", "no colon"}, {"--ready-path", "healthz"}, {"--origin", "shop"}, {"--dependency", "payments"}, {"--dependency", "payments=1"},

@@ -47,7 +47,7 @@ func (p *pair) url(n int) string { return p.servers[n%2].url() }
 // must sends a request that has to succeed to the server whose turn n is.
 func must[Out, In any](p *pair, n int, method, path string, in In) Out {
 	p.t.Helper()
-	out, err := ask[Out](caller{p.url(n), p.token}, method, path, "", in)
+	out, err := callAPI[Out](caller{p.url(n), p.token}, method, path, "", in)
 	if err != nil {
 		p.t.Errorf("%s %s: %v", method, path, err)
 	}
@@ -63,10 +63,10 @@ func (p *pair) submit(n int, service string, e grader.Evidence) report.Report {
 func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T) {
 	p := newPair(t)
 	clitest.Equal(t, "migrations that ran", p.tables.count(`goose_db_version WHERE version_id > 0`), int(db.Format()))
-	writers := newCrowd(t, p.token)
+	writers := newWriterPool(t, p.token)
 	for round := range 6 {
 		wait := writers.start(p.urls()...)
-		writers.awaitAnswers(writerCount + writers.dice.IntN(3*writerCount))
+		writers.awaitAnswers(writerCount + writers.random.IntN(3*writerCount))
 		p.servers[round%2].kill()
 		writers.awaitAnswers(2 * writerCount)
 		writers.stop()
@@ -84,17 +84,17 @@ func TestOfTwoServersOneIsKilledUnderLoadAndNothingIsLostOrDoubled(t *testing.T)
 
 func TestTwoServersTakeOneIdempotencyKeyOnce(t *testing.T) {
 	p := newPair(t)
-	ids := sideBySide(func(n int) string {
+	ids := concurrently(func(n int) string {
 		in := wire.SubmitInput{Labels: grader.Labels{Service: "orders"}, Evidence: failing("v1", 0, findingsEach)}
-		r, err := ask[report.Report](caller{p.url(n), p.token}, http.MethodPost, "/reports", "once", in)
+		r, err := callAPI[report.Report](caller{p.url(n), p.token}, http.MethodPost, "/reports", "once", in)
 		clitest.Equal(t, "error", err, nil)
 		return r.ID
 	})
 	clitest.Equal(t, "ids given, reports and services", []int{len(ids), p.tables.count(`reports`), p.tables.count(`services`)}, []int{1, 1, 1})
 }
 
-// sideBySide runs an attempt for each writer at once, and counts how often each result came.
-func sideBySide[T comparable](attempt func(n int) T) map[T]int {
+// concurrently runs an attempt for each writer at once, and counts how often each result came.
+func concurrently[T comparable](attempt func(n int) T) map[T]int {
 	results := make([]T, writerCount)
 	var all sync.WaitGroup
 	for n := range results {
@@ -151,7 +151,7 @@ func TestTwoServersCountFailedSignInsTogether(t *testing.T) {
 		status, _ := visit(t, p.url(n)+"/sign-in", url.Values{"name": {"admin"}, "password": {password}})
 		return status
 	}
-	clitest.Equal(t, "statuses of simultaneous guesses", sideBySide(func(n int) int { return signIn(n, "a wrong guess") }),
+	clitest.Equal(t, "statuses of simultaneous guesses", concurrently(func(n int) int { return signIn(n, "a wrong guess") }),
 		map[int]int{http.StatusUnauthorized: 5, http.StatusTooManyRequests: writerCount - 5})
 	for n := range p.servers {
 		clitest.Equal(t, "the right password", signIn(n, "sample password"), http.StatusTooManyRequests)
@@ -203,7 +203,7 @@ func TestATokenRevokedOnOneServerStopsAtOnceOnTheOther(t *testing.T) {
 	p := newPair(t)
 	token := must[accounts.NewToken](p, 0, http.MethodPost, "/tokens", accounts.TokenInput{Name: "ci", Role: app.Viewer})
 	use := func() error {
-		_, err := ask[struct{}](caller{p.url(1), token.Secret}, http.MethodGet, "/services", "", struct{}{})
+		_, err := callAPI[struct{}](caller{p.url(1), token.Secret}, http.MethodGet, "/services", "", struct{}{})
 		return err
 	}
 	clitest.Check(t, use())

@@ -83,7 +83,7 @@ func TestTwoServersDeliverEachMessageOnceAndInOrder(t *testing.T) {
 	p := newPair(t)
 	// The slow answer lets both servers look for work while a message is under way.
 	box := p.subscribe(func() { time.Sleep(1500 * time.Millisecond) })
-	sideBySide(func(n int) bool {
+	concurrently(func(n int) bool {
 		for i := range 4 {
 			p.submit(n, "orders", alternating(i))
 		}

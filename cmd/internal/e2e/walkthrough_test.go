@@ -21,8 +21,8 @@ import (
 	"shipgrade/grader/report"
 )
 
-// A reader follows the walk-through, on ports that are free.
-type reader struct {
+// A walkthrough runs the commands of docs/replay.md, on ports that are free.
+type walkthrough struct {
 	t    *testing.T
 	shop string
 	// stopLast ends the last command that was put in the background.
@@ -41,7 +41,7 @@ func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
 		}
 		return ports[port]
 	})
-	r := &reader{t: t, shop: clitest.Build(t, "shipgrade/cmd/example-shop")}
+	r := &walkthrough{t: t, shop: clitest.Build(t, "shipgrade/cmd/example-shop")}
 	t.Chdir(t.TempDir())
 	for part := range strings.SplitSeq(text, "```") {
 		switch kind, body, _ := strings.Cut(part, "\n"); {
@@ -65,7 +65,7 @@ func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
 	clitest.Equal(t, "the saved replay's letters", letters(clitest.Run(t, "grade", "saved", "--recording", "shop.har", "--config", "strict.yaml", "--json").Report()), letters(strict))
 }
 
-func (r *reader) enter(line string) {
+func (r *walkthrough) enter(line string) {
 	command, outcome, _ := strings.Cut(line, "  # ")
 	switch words := strings.Fields(command); {
 	case words[0] == "sleep", words[0] == "wait": // background waits for the port, and kill for the end
@@ -91,7 +91,7 @@ func (r *reader) enter(line string) {
 	}
 }
 
-func (r *reader) background(words []string) {
+func (r *walkthrough) background(words []string) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	done := make(chan struct{})
 	go func() {
@@ -114,13 +114,13 @@ func (r *reader) background(words []string) {
 }
 
 // accept does by the API what the reader does on the report's page.
-func (r *reader) accept() {
+func (r *walkthrough) accept() {
 	token := strings.TrimSpace(clitest.Run(r.t, "token", "create", "--db", "shop.db", "--name", "reader", "--role", "member").Want(0).Stdout)
 	server := caller{r.server, token}
-	stored, err := ask[report.Report](server, http.MethodGet, r.report, "", struct{}{})
+	stored, err := callAPI[report.Report](server, http.MethodGet, r.report, "", struct{}{})
 	clitest.Check(r.t, err)
 	findings := stored.Measurements.Findings(grader.Regression)
 	clitest.Equal(r.t, "the findings", fmt.Sprint(len(findings), " ", findings[0].Field, " ", findings[0].Count), "1 $.total 8")
-	_, err = ask[struct{}](server, http.MethodPost, r.report+"/acceptances", "", acceptingFirst(stored))
+	_, err = callAPI[struct{}](server, http.MethodPost, r.report+"/acceptances", "", acceptingFirst(stored))
 	clitest.Check(r.t, err)
 }

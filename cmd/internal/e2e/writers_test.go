@@ -43,19 +43,19 @@ var crowdSeed = flag.Uint64("crowd-seed", 0, "repeat the choices of a test with 
 // A caller uses the API of one server with a token.
 type caller struct{ url, token string }
 
-// A turnedDown is an answer that is not a success.
-type turnedDown struct{ wire.Problem }
+// An apiError is an answer that is not a success.
+type apiError struct{ wire.Problem }
 
-func (d turnedDown) Error() string { return fmt.Sprintf("%d: %s", d.Status, d.Detail) }
+func (d apiError) Error() string { return fmt.Sprintf("%d: %s", d.Status, d.Detail) }
 
 // refusedWith returns the status of the answer that err is, or 0.
 func refusedWith(err error) int {
-	refusal, _ := errors.AsType[turnedDown](err)
+	refusal, _ := errors.AsType[apiError](err)
 	return refusal.Status
 }
 
-// ask makes one attempt, with an Idempotency-Key unless key is empty.
-func ask[Out, In any](c caller, method, path, key string, in In) (out Out, err error) {
+// callAPI makes one attempt, with an Idempotency-Key unless key is empty.
+func callAPI[Out, In any](c caller, method, path, key string, in In) (out Out, err error) {
 	body, err := json.Marshal(in, json.Deterministic(true))
 	if err != nil {
 		return out, err
@@ -76,18 +76,18 @@ func ask[Out, In any](c caller, method, path, key string, in In) (out Out, err e
 		return out, fmt.Errorf("%w: %w", errNoAnswer, err)
 	}
 	if reply.StatusCode >= http.StatusMultipleChoices {
-		var refusal turnedDown
+		var refusal apiError
 		err = json.Unmarshal(body, &refusal.Problem)
 		return out, errors.Join(refusal, err)
 	}
 	return out, json.Unmarshal(body, &out)
 }
 
-// A crowd is writers who send every kind of write, and keep a receipt for each that is acknowledged.
-type crowd struct {
-	t     *testing.T
-	token string
-	dice  *rand.Rand
+// A writerPool is writers who send every kind of write, and keep a receipt for each that is acknowledged.
+type writerPool struct {
+	t      *testing.T
+	token  string
+	random *rand.Rand
 
 	mu       sync.Mutex
 	receipts receipts
@@ -100,25 +100,25 @@ type crowd struct {
 	alarmAt int
 }
 
-// newCrowd prints its seed. The seed repeats every choice, though not the scheduler's.
-func newCrowd(t *testing.T, token string) *crowd {
+// newWriterPool prints its seed. The seed repeats every choice, though not the scheduler's.
+func newWriterPool(t *testing.T, token string) *writerPool {
 	seed := *crowdSeed
 	if seed == 0 {
 		seed = rand.Uint64()
 	}
 	t.Logf("-crowd-seed=%d", seed)
-	return &crowd{t: t, token: token, dice: rand.New(rand.NewPCG(seed, 0)), receipts: newReceipts()}
+	return &writerPool{t: t, token: token, random: rand.New(rand.NewPCG(seed, 0)), receipts: newReceipts()}
 }
 
 // start lets the writers loose, spread over the servers. Each goes on until a request fails, and
 // wait returns those failures.
-func (c *crowd) start(urls ...string) (wait func() []error) {
+func (c *writerPool) start(urls ...string) (wait func() []error) {
 	c.note(func() { c.stopped = false })
 	var all sync.WaitGroup
 	failures := make([]error, writerCount)
 	for i := range writerCount {
 		first := i % len(urls)
-		w := &writer{crowd: c, dice: rand.New(rand.NewPCG(c.dice.Uint64(), 0)), urls: slices.Concat(urls[first:], urls[:first])}
+		w := &writer{writerPool: c, random: rand.New(rand.NewPCG(c.random.Uint64(), 0)), urls: slices.Concat(urls[first:], urls[:first])}
 		all.Go(func() { failures[i] = w.work() })
 	}
 	return func() []error {
@@ -128,7 +128,7 @@ func (c *crowd) start(urls ...string) (wait func() []error) {
 }
 
 // awaitAnswers returns once n more requests are acknowledged, and a random moment has passed.
-func (c *crowd) awaitAnswers(n int) {
+func (c *writerPool) awaitAnswers(n int) {
 	c.t.Helper()
 	alarm := make(chan struct{})
 	c.note(func() { c.alarm, c.alarmAt = alarm, c.answers+n })
@@ -137,14 +137,14 @@ func (c *crowd) awaitAnswers(n int) {
 	case <-time.After(2 * time.Minute):
 		c.t.Error("the writers get no answers")
 	}
-	time.Sleep(time.Duration(c.dice.Int64N(int64(10 * time.Millisecond))))
+	time.Sleep(time.Duration(c.random.Int64N(int64(10 * time.Millisecond))))
 }
 
 // stop makes each writer end with errStopped after the story that it is in.
-func (c *crowd) stop() { c.note(func() { c.stopped = true }) }
+func (c *writerPool) stop() { c.note(func() { c.stopped = true }) }
 
 // writeSome fails unless the server takes every write for a while.
-func (c *crowd) writeSome(url string) {
+func (c *writerPool) writeSome(url string) {
 	c.t.Helper()
 	wait := c.start(url)
 	c.awaitAnswers(3 * writerCount)
@@ -152,7 +152,7 @@ func (c *crowd) writeSome(url string) {
 	wantAll(c.t, wait(), errStopped)
 }
 
-func (c *crowd) note(change func()) {
+func (c *writerPool) note(change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change()
@@ -168,8 +168,8 @@ func wantAll(t *testing.T, failures []error, kind error) {
 }
 
 type writer struct {
-	*crowd
-	dice   *rand.Rand
+	*writerPool
+	random *rand.Rand
 	urls   []string      // of the servers that have not failed it
 	labels grader.Labels // of the present story, whose build no other has
 }
@@ -186,8 +186,8 @@ func (w *writer) work() error {
 			break
 		}
 		// New services keep coming, so that their creation is interrupted too.
-		w.labels.Service = fmt.Sprint("service-", w.dice.IntN(1+w.dice.IntN(40)))
-		if err := stories[w.dice.IntN(len(stories))](); err != nil && (len(w.urls) == 0 || !errors.Is(err, errNoAnswer)) {
+		w.labels.Service = fmt.Sprint("service-", w.random.IntN(1+w.random.IntN(40)))
+		if err := stories[w.random.IntN(len(stories))](); err != nil && (len(w.urls) == 0 || !errors.Is(err, errNoAnswer)) {
 			return err
 		}
 	}
@@ -201,7 +201,7 @@ func send[Out, In any](w *writer, method, path, step string, in In, keep func(Ou
 	if step != "" {
 		key = w.labels.Build + " " + step
 	}
-	out, err := ask[Out](caller{w.urls[0], w.token}, method, path, key, in)
+	out, err := callAPI[Out](caller{w.urls[0], w.token}, method, path, key, in)
 	if errors.Is(err, errNoAnswer) {
 		w.urls = w.urls[1:]
 		if key != "" && len(w.urls) > 0 {
@@ -294,7 +294,7 @@ func (w *writer) configured() error {
 		config.Config
 		Comment string `json:"comment"`
 	}{Comment: w.labels.Build}
-	in.Collection.MergeRetries = w.dice.IntN(2) == 0
+	in.Collection.MergeRetries = w.random.IntN(2) == 0
 	_, err := send(w, http.MethodPut, "/configs/"+db.DefaultConfig, "", in, w.receipts.keepConfig)
 	return err
 }

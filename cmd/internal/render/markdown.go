@@ -21,7 +21,7 @@ func Markdown(r *report.Report) (string, error) {
 	if labels := markdownLabels(&r.Labels); labels != "" {
 		p.linef("%s\n", labels)
 	}
-	p.linef("%s", plain(card.Summary))
+	p.linef("%s", escapeMarkdown(card.Summary))
 	if r.Status != report.Running && !r.Shards.Complete() {
 		p.linef("%s", r.Shards.String())
 	}
@@ -29,10 +29,10 @@ func Markdown(r *report.Report) (string, error) {
 		p.linef("")
 	}
 	for _, caveat := range card.Caveats {
-		p.linef("- %s", plain(caveat.Text))
+		p.linef("- %s", escapeMarkdown(caveat.Text))
 	}
 	p.markdownShortfalls("What gets this build to ready", card.PathToReady)
-	p.markdownNews(&r.NewFindings)
+	p.markdownNewFindings(&r.NewFindings)
 	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing)
 	p.markdownNotices(r.Notices)
 	if card.HasLetters() {
@@ -70,7 +70,7 @@ func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
 	}
 	for i := range list {
 		s := &list[i]
-		p.linef("- %s: %s", plain(s.Headline()), plain(s.Fix))
+		p.linef("- %s: %s", escapeMarkdown(s.Headline()), escapeMarkdown(s.Fix))
 		for _, f := range s.Findings {
 			p.linef("  - %s", markdownFinding(f.Title, f.Check, f.Count))
 		}
@@ -78,7 +78,7 @@ func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
 	}
 }
 
-func (p *printer) markdownNews(news *grader.NewFindings) {
+func (p *printer) markdownNewFindings(news *grader.NewFindings) {
 	if news.Count > 0 {
 		p.linef("\n### %s\n", wording.Plural(news.Count, "new finding"))
 	}
@@ -94,7 +94,7 @@ func (p *printer) markdownNotices(notices []string) {
 		p.linef("\n### Notices\n")
 	}
 	for _, notice := range notices[:min(len(notices), maxMarkdownNotices)] {
-		p.linef("- %s", plain(notice))
+		p.linef("- %s", escapeMarkdown(notice))
 	}
 	p.more("- ", int64(len(notices)-maxMarkdownNotices))
 }
@@ -123,5 +123,7 @@ var (
 	linkEscaper = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "\n", "")
 )
 
-// plain keeps a sentence that may quote users' text on one line, and free of markup.
-func plain(sentence string) string { return markdownEscaper.Replace(wording.CleanName(sentence)) }
+// escapeMarkdown keeps a sentence that may quote users' text on one line, and free of markup.
+func escapeMarkdown(sentence string) string {
+	return markdownEscaper.Replace(wording.CleanName(sentence))
+}

@@ -17,5 +17,5 @@ func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
 }
 
 func TestASentenceHoldsNoMarkdown(t *testing.T) {
-	testkit.Same(t, "a sentence", plain("<b> [x]\n@all"), `&lt;b&gt; \[x\] @&#8288;all`)
+	testkit.Same(t, "a sentence", escapeMarkdown("<b> [x]\n@all"), `&lt;b&gt; \[x\] @&#8288;all`)
 }

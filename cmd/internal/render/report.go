@@ -13,8 +13,8 @@ import (
 // listedSources is how many files the terminal names; --json lists all.
 const listedSources = 12
 
-// listedAlike is how many it names of the files that are of one kind and fed the same families.
-const listedAlike = 5
+// listedPerGroup is how many it names of the files that are of one kind and fed the same families.
+const listedPerGroup = 5
 
 // ReportText words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
 func ReportText(r *report.Report, colour bool) string {
@@ -109,11 +109,11 @@ func (p *printer) evidence(e *grader.Evidence) {
 		return
 	}
 	p.heading("Evidence")
-	for _, group := range alike(e.Sources) {
-		for _, source := range group[:min(len(group), listedAlike)] {
+	for _, group := range groupSources(e.Sources) {
+		for _, source := range group[:min(len(group), listedPerGroup)] {
 			p.linef("  %s: %s, fed %s", source.Name, source.Kind, source.Fed())
 		}
-		if more := len(group) - listedAlike; more > 0 {
+		if more := len(group) - listedPerGroup; more > 0 {
 			p.linef("  and %s like it", wording.Plural(more, "more file"))
 		}
 	}
@@ -122,8 +122,8 @@ func (p *printer) evidence(e *grader.Evidence) {
 	}
 }
 
-// alike groups files by their kind and what they fed, so that a folder of thousands hides no other file.
-func alike(sources []grader.Source) (groups [][]grader.Source) {
+// groupSources groups files by their kind and what they fed, so that a folder of thousands hides no other file.
+func groupSources(sources []grader.Source) (groups [][]grader.Source) {
 	for _, source := range sources {
 		at := slices.IndexFunc(groups, func(g []grader.Source) bool {
 			return g[0].Kind == source.Kind && slices.Equal(g[0].Families, source.Families)

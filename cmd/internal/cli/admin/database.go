@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"text/tabwriter"
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
@@ -29,9 +30,9 @@ func (f *dbFlags) withApp(c *console.Console, options workflows.Options, fn func
 	return errors.Join(fn(workflows.New(store, options)), store.Close())
 }
 
-// withAny is withApp for a command that may come before the first serve. It says when it creates the
+// withNewOrExisting is withApp for a command that may come before the first serve. It says when it creates the
 // file, since a server that runs on another would not know what the command adds.
-func (f *dbFlags) withAny(c *console.Console, fn func(*workflows.Set) error) error {
+func (f *dbFlags) withNewOrExisting(c *console.Console, fn func(*workflows.Set) error) error {
 	isNew := f.mustExist() != nil
 	return f.withApp(c, workflows.Options{}, func(a *workflows.Set) error {
 		if isNew {
@@ -64,4 +65,10 @@ func (f *dbFlags) uploadDir(listener net.Listener) string {
 	}
 	hash := sha256.Sum256([]byte(listener.Addr().String() + " " + db.Name(f.DB)))
 	return filepath.Join(os.TempDir(), fmt.Sprintf("shipgrade-uploads-%x", hash[:8]))
+}
+
+func newTable(c *console.Console, header string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	return table
 }

@@ -36,7 +36,7 @@ func (f *hostingFlags) publicURL() (string, error) {
 		return "", nil
 	}
 	u, err := url.Parse(strings.TrimSuffix(f.PublicURL, "/"))
-	if err != nil || !isPlainAddress(u) || strings.Contains(f.PublicURL, "#") {
+	if err != nil || !isBaseURL(u) || strings.Contains(f.PublicURL, "#") {
 		return "", errors.New("--public-url must be an address such as https://tools.example.com/shipgrade, with no user, query or fragment")
 	}
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); (err != nil || port == 0) && u.Port() != "" {
@@ -52,7 +52,7 @@ func (f *hostingFlags) publicURL() (string, error) {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort) + u.Path, nil
 }
 
-func isPlainAddress(u *url.URL) bool {
+func isBaseURL(u *url.URL) bool {
 	return u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https") && u.User == nil && u.RawQuery+u.Fragment == "" && !u.ForceQuery
 }
 

@@ -60,7 +60,7 @@ func (f *signOnFlags) check(publicURL string) error {
 	switch {
 	case f.Issuer == "":
 		return errors.New("the other settings of sign-on need --oidc-issuer")
-	case err != nil || !isPlainAddress(issuer) || issuer.Scheme == "http" && !web.IsLoopback(issuer.Host):
+	case err != nil || !isBaseURL(issuer) || issuer.Scheme == "http" && !web.IsLoopback(issuer.Host):
 		return errors.New("--oidc-issuer must be an https address such as https://id.example.com, with no user, query or fragment")
 	case f.ClientID == "":
 		return errors.New("--oidc-issuer needs --oidc-client-id")

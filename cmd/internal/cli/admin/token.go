@@ -27,7 +27,7 @@ type tokenCreate struct {
 }
 
 func (t *tokenCreate) Run(c *console.Console) error {
-	return t.withAny(c, func(a *workflows.Set) error {
+	return t.withNewOrExisting(c, func(a *workflows.Set) error {
 		token, err := a.Tokens.Create(c.Ctx, app.Operator(), accounts.TokenInput{Name: t.Name, Role: t.Role})
 		if err == nil {
 			_, err = fmt.Fprintln(c.Stdout, token.Secret)
@@ -46,7 +46,7 @@ func (t *tokenList) Run(c *console.Console) error {
 		if err != nil {
 			return err
 		}
-		table := console.NewTable(c, "ID\tNAME\tROLE\tCREATED\tSTATE")
+		table := newTable(c, "ID\tNAME\tROLE\tCREATED\tSTATE")
 		for _, token := range tokens {
 			state := "in use"
 			if !token.RevokedAt.IsZero() {

@@ -56,7 +56,7 @@ type userAdd struct {
 }
 
 func (u *userAdd) Run(c *console.Console) error {
-	return u.withAny(c, func(a *workflows.Set) error {
+	return u.withNewOrExisting(c, func(a *workflows.Set) error {
 		secret, err := a.Accounts.Invite(c.Ctx, app.Operator(), accounts.InviteInput{Name: u.Name, Role: u.Role})
 		return u.print(c, accounts.InviteLife, secret, err)
 	})
@@ -84,7 +84,7 @@ func (u *userList) Run(c *console.Console) error {
 		if err != nil {
 			return err
 		}
-		table := console.NewTable(c, "NAME\tROLE\tSTATE")
+		table := newTable(c, "NAME\tROLE\tSTATE")
 		for _, user := range users {
 			fmt.Fprintf(table, "%s\t%s\t%s\n", user.Name, user.Role, user.State())
 		}

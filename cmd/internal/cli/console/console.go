@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"text/tabwriter"
 
 	"golang.org/x/term"
 
@@ -35,8 +34,10 @@ type Console struct {
 	Exit int
 }
 
+// Notef writes a line to standard error.
 func (c *Console) Notef(format string, args ...any) { fmt.Fprintf(c.Stderr, format+"\n", args...) }
 
+// ExitCode returns the exit code of a verdict.
 func ExitCode(v grader.Verdict) int {
 	switch v {
 	case grader.Ready:
@@ -59,19 +60,15 @@ func PrintResult[T any](c *Console, asJSON bool, result T, inWords func(result T
 	return err
 }
 
+// IsTerminal reports whether w is a terminal.
 func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// WantsColour reports whether w is a terminal on which colour is not switched off.
 func WantsColour(w io.Writer) bool {
 	return IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-func NewTable(c *Console, header string) *tabwriter.Writer {
-	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	return table
 }
 
 // WithoutPath drops the system call and the path from an error whose message names the file already.

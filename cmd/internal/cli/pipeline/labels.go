@@ -14,8 +14,8 @@ import (
 // maxLabel is the length that grader.Labels allows.
 const maxLabel = 200
 
-// pickUp fills the labels that no flag gave from the CI system's variables, and says which.
-func (b *buildFlags) pickUp(c *console.Console, labels *grader.Labels, defaultBranch string) {
+// fillFromCI fills the labels that no flag gave from the CI system's variables, and says which.
+func (b *buildFlags) fillFromCI(c *console.Console, labels *grader.Labels, defaultBranch string) {
 	job := ci.Detect(os.Getenv)
 	if job == nil {
 		return

@@ -67,7 +67,7 @@ func (q *QualityCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	to.stored(c)
+	to.noteNewService(c)
 	return q.show(c, result)
 }
 

@@ -26,8 +26,8 @@ type RecordCommand struct {
 	KeepCredentials bool `help:"Write credentials as they are, not as placeholders."`
 }
 
-func (r *RecordCommand) options(c *console.Console) (o record.RecorderOptions, err error) {
-	o = record.RecorderOptions{Listen: r.Listen, Proxy: r.Proxy, Allowed: r.AllowHost, Tunneled: r.Tunnel, Note: func(s string) { c.Notef("%s", s) }}
+func (r *RecordCommand) options(c *console.Console) (o record.Options, err error) {
+	o = record.Options{Listen: r.Listen, Proxy: r.Proxy, Allowed: r.AllowHost, Tunneled: r.Tunnel, Note: func(s string) { c.Notef("%s", s) }}
 	switch {
 	case r.Listen == "":
 		return o, errors.New("--listen must be an address such as 127.0.0.1:8000")
@@ -58,18 +58,18 @@ func (r *RecordCommand) Run(c *console.Console) error {
 		return err
 	}
 	defer recorder.Close()
-	out, err := har.Create(r.Out, har.HAROptions{KeepCredentials: r.KeepCredentials, Exclusive: !r.Force, Killable: true})
+	out, err := har.Create(r.Out, har.Options{KeepCredentials: r.KeepCredentials, Exclusive: !r.Force, Killable: true})
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("--out: %s exists; name another file, or replace it with --force", r.Out)
 	} else if err != nil {
 		return fmt.Errorf("--out %s: %w", r.Out, console.WithoutPath(err))
 	}
 	r.announce(c, recorder)
-	tally, err := recorder.Record(c.Ctx, out)
+	counts, err := recorder.Record(c.Ctx, out)
 	if err = errors.Join(err, out.Close()); err != nil {
 		return fmt.Errorf("--out %s: %w", r.Out, console.WithoutPath(err))
 	}
-	r.sumUp(c, tally)
+	r.printSummary(c, counts)
 	return nil
 }
 
@@ -87,16 +87,16 @@ func (r *RecordCommand) announce(c *console.Console, recorder *record.Recorder) 
 	fmt.Fprintln(c.Stdout, recorder.URL)
 }
 
-func (r *RecordCommand) sumUp(c *console.Console, tally record.Tally) {
-	if tally.Inbound+tally.Outbound == 0 {
+func (r *RecordCommand) printSummary(c *console.Console, counts record.Counts) {
+	if counts.Inbound+counts.Outbound == 0 {
 		c.Notef("No call came, so %s holds none.", r.Out)
 		return
 	}
-	c.Notef("Recorded %s and %s in %s.", wording.Plural(tally.Inbound, "inbound call"), wording.Plural(tally.Outbound, "outbound call"), r.Out)
-	if tally.Unanswered > 0 {
-		c.Notef("%s got no answer.", wording.Plural(tally.Unanswered, "call"))
+	c.Notef("Recorded %s and %s in %s.", wording.Plural(counts.Inbound, "inbound call"), wording.Plural(counts.Outbound, "outbound call"), r.Out)
+	if counts.Unanswered > 0 {
+		c.Notef("%s got no answer.", wording.Plural(counts.Unanswered, "call"))
 	}
-	if tally.BodiesLeftOut > 0 {
-		c.Notef("Left out a body of %s: it was over 16 MiB, cut off, or in an unknown encoding.", wording.Plural(tally.BodiesLeftOut, "call"))
+	if counts.BodiesLeftOut > 0 {
+		c.Notef("Left out a body of %s: it was over 16 MiB, cut off, or in an unknown encoding.", wording.Plural(counts.BodiesLeftOut, "call"))
 	}
 }

@@ -33,8 +33,8 @@ type ReplayCommand struct {
 	outputFlags
 }
 
-// A replaying is what the runs of one command share.
-type replaying struct {
+// A replaySession is what the runs of one command share.
+type replaySession struct {
 	*ReplayCommand
 	console *console.Console
 	to      *destination
@@ -55,7 +55,7 @@ func (r *ReplayCommand) Run(c *console.Console) error {
 	case r.Runs < 1 || r.Runs > maxRuns:
 		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
 	}
-	p := &replaying{ReplayCommand: r, console: c}
+	p := &replaySession{ReplayCommand: r, console: c}
 	if p.to, err = r.reportDestination(c); err != nil {
 		return err
 	}
@@ -77,11 +77,11 @@ func (r *ReplayCommand) Run(c *console.Console) error {
 			break
 		}
 	}
-	return p.conclude()
+	return p.printResult()
 }
 
 // prepare finds what is wrong with the input before anything is sent.
-func (p *replaying) prepare(options play.Options) (err error) {
+func (p *replaySession) prepare(options play.Options) (err error) {
 	p.request = p.to.rules.Request(p.Service)
 	if p.request.Recording, err = inputs(p.Recording); err != nil {
 		return err
@@ -111,7 +111,7 @@ func (p *replaying) prepare(options play.Options) (err error) {
 
 // runOnce returns a run's report, which is Not graded if the replay broke off. Bad input that shows
 // before it began is an error, and leaves no report.
-func (p *replaying) runOnce() (*report.Report, error) {
+func (p *replaySession) runOnce() (*report.Report, error) {
 	var running *runningReport
 	p.request.Live.Play = func(sink *evidence.Sink) (err error) {
 		if running, err = p.begin(); err != nil {
@@ -126,10 +126,10 @@ func (p *replaying) runOnce() (*report.Report, error) {
 	return running.finish(collected, err)
 }
 
-func (p *replaying) play(sink *evidence.Sink) (err error) {
+func (p *replaySession) play(sink *evidence.Sink) (err error) {
 	if p.Save != "" {
 		var file *har.Writer
-		if file, err = har.Create(p.savedAs(len(p.reports)+1), har.HAROptions{}); err != nil {
+		if file, err = har.Create(p.savedAs(len(p.reports)+1), har.Options{}); err != nil {
 			return fmt.Errorf("--save: %w", err)
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
@@ -144,7 +144,7 @@ func (p *replaying) play(sink *evidence.Sink) (err error) {
 	return p.player.Play(p.console.Ctx, sink)
 }
 
-func (p *replaying) progress() report.Progress {
+func (p *replaySession) progress() report.Progress {
 	progress := p.player.Progress()
 	if p.Runs > 1 {
 		progress.Stage += fmt.Sprintf(" (run %d of %d)", len(p.reports)+1, p.Runs)
@@ -152,16 +152,16 @@ func (p *replaying) progress() report.Progress {
 	return progress
 }
 
-func (p *replaying) savedAs(run int) string {
+func (p *replaySession) savedAs(run int) string {
 	if p.Runs == 1 {
 		return filepath.Join(p.Save, "replay.har")
 	}
 	return filepath.Join(p.Save, fmt.Sprintf("replay-%d.har", run))
 }
 
-// deciding returns the number and the report of the run to print: the last, unless it is Ready and
+// decidingRun returns the number and the report of the run to print: the last, unless it is Ready and
 // another was not. A rerun that happens to pass must not undo one that failed.
-func (p *replaying) deciding() (run int, rep *report.Report) {
+func (p *replaySession) decidingRun() (run int, rep *report.Report) {
 	last := p.reports[len(p.reports)-1]
 	failed := slices.IndexFunc(p.reports, func(r *report.Report) bool { return r.Readiness.Verdict != grader.Ready })
 	if failed < 0 || last.Readiness.Verdict != grader.Ready {
@@ -173,9 +173,9 @@ func (p *replaying) deciding() (run int, rep *report.Report) {
 	return failed + 1, &shown
 }
 
-func (p *replaying) conclude() error {
+func (p *replaySession) printResult() error {
 	c := p.console
-	run, rep := p.deciding()
+	run, rep := p.decidingRun()
 	if err := p.show(c, rep); err != nil {
 		return err
 	}

@@ -62,31 +62,31 @@ func writeReport(files []reportFile, r *report.Report) (failures error) {
 	return failures
 }
 
-// retract makes files say Not graded. It passes over pipes and devices, which keep nothing.
-func retract(files []reportFile, why string) error {
+// writeNotGraded makes files say Not graded. It passes over pipes and devices, which keep nothing.
+func writeNotGraded(files []reportFile, why string) error {
 	kept := slices.DeleteFunc(slices.Clone(files), reportFile.isStream)
 	return writeReport(kept, &report.Report{Readiness: grader.Ungraded(grader.NotGraded, wording.CleanName("Shipgrade did not finish: "+why))})
 }
 
-// RunRetracting runs a command so that its report files hold its verdict or else Not graded,
+// RunWithReportFiles runs a command so that its report files hold its verdict or else Not graded,
 // even if it is killed. A path that cannot be written stops it before anything is stored.
-func RunRetracting(c *console.Console, command *kong.Context) error {
+func RunWithReportFiles(c *console.Console, command *kong.Context) error {
 	files := withPaths(reportFilesOf(command))
 	if err := checkReportFiles(files, inputNames(command)); err != nil {
-		return errors.Join(err, retractOwn(files, err))
+		return errors.Join(err, writeNotGradedToOwn(files, err))
 	}
-	err := retract(files, "it was stopped, or is still running.")
+	err := writeNotGraded(files, "it was stopped, or is still running.")
 	if err == nil {
 		err = command.Run(c)
 	}
 	if err != nil {
-		_ = retract(files, err.Error()) // what cannot be written now could not be before, and err says so
+		_ = writeNotGraded(files, err.Error()) // what cannot be written now could not be before, and err says so
 	}
 	return err
 }
 
-// RetractUnparsed retracts the files of a command line that could not be parsed.
-func RetractUnparsed(parser *kong.Kong, args []string, cause error) error {
+// InvalidateReportFiles makes the files of a command line that could not be parsed say Not graded.
+func InvalidateReportFiles(parser *kong.Kong, args []string, cause error) error {
 	command, _ := kong.Trace(parser, args) // it holds the command even if a later argument is wrong
 	files := reportFilesOf(command)
 	for i := range files {
@@ -100,13 +100,13 @@ func RetractUnparsed(parser *kong.Kong, args []string, cause error) error {
 			}
 		}
 	}
-	return retractOwn(files, cause)
+	return writeNotGradedToOwn(files, cause)
 }
 
-// retractOwn touches only what Shipgrade wrote. After bad usage any other file may be evidence,
+// writeNotGradedToOwn touches only what Shipgrade wrote. After bad usage any other file may be evidence,
 // as in "grade --junit results.xml".
-func retractOwn(files []reportFile, cause error) error {
-	return retract(slices.DeleteFunc(files, func(f reportFile) bool { return !f.isOwn() }), cause.Error())
+func writeNotGradedToOwn(files []reportFile, cause error) error {
+	return writeNotGraded(slices.DeleteFunc(files, func(f reportFile) bool { return !f.isOwn() }), cause.Error())
 }
 
 func (f reportFile) isStream() bool {

@@ -55,7 +55,7 @@ func (r *RolloutCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	to.stored(c)
+	to.noteNewService(c)
 	return r.show(c, record)
 }
 

@@ -55,8 +55,8 @@ func (r *RolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 			return nil, err
 		}
 		shadow := collect.LiveShadow{Name: in.Name}
-		if shadow.Baseline, err = r.side(c, recorded, &cfg, baseline, true); err == nil {
-			shadow.Candidate, err = r.side(c, recorded, &cfg, candidate, false)
+		if shadow.Baseline, err = r.replayAgainst(c, recorded, &cfg, baseline, true); err == nil {
+			shadow.Candidate, err = r.replayAgainst(c, recorded, &cfg, candidate, false)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
@@ -66,7 +66,7 @@ func (r *RolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 	return shadows, nil
 }
 
-func (r *RolloutCommand) side(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (collect.Exchanges, error) {
+func (r *RolloutCommand) replayAgainst(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (collect.Exchanges, error) {
 	player, err := play.New(recorded, config, o)
 	return func(sink *evidence.Sink) error {
 		stop, err := r.mock(c, player, recorded)

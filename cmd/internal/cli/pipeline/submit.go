@@ -39,7 +39,7 @@ func (s *SubmitCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	to.stored(c)
+	to.noteNewService(c)
 	if report, err = s.awaitShards(c, to.server, report); err != nil {
 		return err
 	}

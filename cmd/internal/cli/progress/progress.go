@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// quietFor keeps the bar from flashing up during a short read.
-	quietFor = 300 * time.Millisecond
-	redraw   = 100 * time.Millisecond
-	barWidth = 24
+	// firstDrawDelay keeps the bar from flashing up during a short read.
+	firstDrawDelay = 300 * time.Millisecond
+	redrawEvery    = 100 * time.Millisecond
+	barWidth       = 24
 )
 
 // A progressBar shows, on one line of a terminal, how far into its file a long read is, or how far a replay.
@@ -39,7 +39,7 @@ func NewBar(out io.Writer) *Bar {
 	if !console.IsTerminal(out) {
 		return nil
 	}
-	return &Bar{out: out, now: time.Now, due: time.Now().Add(quietFor)}
+	return &Bar{out: out, now: time.Now, due: time.Now().Add(firstDrawDelay)}
 }
 
 // Watch has the bar follow every read of the inputs.
@@ -66,7 +66,7 @@ func (b *Bar) draw(done, size int64, label func() string) {
 	if b.now().Before(b.due) {
 		return
 	}
-	b.due, b.drawn = b.now().Add(redraw), true
+	b.due, b.drawn = b.now().Add(redrawEvery), true
 	filled := int(min(done, size) * barWidth / max(size, 1))
 	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), label())
 }
@@ -83,7 +83,7 @@ func Follow(out io.Writer, progress func() report.Progress) (stop func()) {
 	if bar == nil {
 		return func() {}
 	}
-	end := Every(redraw/2, func() {
+	end := Every(redrawEvery/2, func() {
 		now := progress()
 		bar.draw(now.Done, now.Total, now.String)
 	})
@@ -128,4 +128,23 @@ func (f *watchedFile) Read(p []byte) (int, error) {
 	f.done += int64(n)
 	f.bar.show(f.name, f.done, f.size)
 	return n, err
+}
+
+// Every calls do at each interval. When stop returns, it is not running and never will be again.
+func Every(interval time.Duration, do func()) (stop func()) {
+	ticker, stopping := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				do()
+			case <-stopping:
+				return
+			}
+		}
+	}()
+	return func() {
+		stopping <- struct{}{}
+		ticker.Stop()
+	}
 }

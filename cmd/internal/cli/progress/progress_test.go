@@ -14,7 +14,7 @@ import (
 func TestOnlyALongReadDrawsTheBarAndItIsClearedAfterwards(t *testing.T) {
 	var out strings.Builder
 	now := time.Unix(0, 0)
-	bar := &Bar{out: &out, now: func() time.Time { return now }, due: now.Add(quietFor)}
+	bar := &Bar{out: &out, now: func() time.Time { return now }, due: now.Add(firstDrawDelay)}
 	inputs := []collect.Input{{FS: fstest.MapFS{"big.har": {Data: make([]byte, 4000)}}, Path: "big.har"}}
 	bar.Watch(inputs)
 	file, err := inputs[0].FS.Open("big.har")
@@ -27,7 +27,7 @@ func TestOnlyALongReadDrawsTheBarAndItIsClearedAfterwards(t *testing.T) {
 	readQuarter()
 	bar.Clear()
 	testkit.Same(t, "after a short read", out.String(), "")
-	now = now.Add(quietFor)
+	now = now.Add(firstDrawDelay)
 	readQuarter()
 	readQuarter() // too soon to draw again
 	bar.Clear()

@@ -11,7 +11,8 @@ import (
 	"shipgrade/grader/collect"
 )
 
-// Run counts a command as ended by a signal that it was passed, whatever it made of it.
+// Run runs a command and forwards signals to it. A command that was sent a signal counts as ended
+// by it, whatever its exit code.
 func Run(command *exec.Cmd) (exit collect.Exit, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
@@ -40,6 +41,7 @@ func Run(command *exec.Cmd) (exit collect.Exit, err error) {
 	}
 }
 
+// Help ends the help of a command that takes a test command. Its verb is for that command's name.
 const Help = `End the line with -- and the test command to run it first:
 
     shipgrade %s results/ -- make test

@@ -19,12 +19,12 @@ const (
 // harFile is a HAR with one entry a line, to which an entry is added by writing over the tail.
 //
 // A kill can cut a write at any page, and no order of writes to one file keeps JSON valid. So a
-// killable file has a hidden twin: an entry goes to the twin, the two trade names, and then it goes
+// killable file has a hidden shadow: an entry goes to the shadow, the two swap names, and then it goes
 // to the other.
 type harFile struct {
-	path        string
-	shown, twin *os.File
-	// hidden holds the twin's name, and a free one beside it.
+	path            string
+	visible, shadow *os.File
+	// hidden holds the shadow's name, and a free one beside it.
 	hidden [2]string
 	// end is where the tail starts.
 	end     int64
@@ -37,7 +37,7 @@ func createHARFile(path string, exclusive, killable bool) (*harFile, error) {
 	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
-	} else if err == nil && (!exclusive || holdsNoCall(path, info.Size())) {
+	} else if err == nil && (!exclusive || isEmptyHAR(path, info.Size())) {
 		// A new file, since the old one's mode may let others read.
 		if err := os.Remove(path); err != nil {
 			return nil, err
@@ -48,20 +48,20 @@ func createHARFile(path string, exclusive, killable bool) (*harFile, error) {
 		return nil, err
 	}
 	beside := filepath.Join(filepath.Dir(path), "."+filepath.Base(path))
-	f := &harFile{path: path, shown: shown, hidden: [2]string{beside + ".a.tmp", beside + ".b.tmp"}, end: int64(len(harHead))}
-	f.dropTwin() // of a process that was killed
+	f := &harFile{path: path, visible: shown, hidden: [2]string{beside + ".a.tmp", beside + ".b.tmp"}, end: int64(len(harHead))}
+	f.dropShadow() // of a process that was killed
 	if _, err := shown.WriteString(harHead + harTail); err != nil {
 		return nil, errors.Join(err, f.close())
 	}
-	// A file system without hard links gets no twin.
-	if killable && (f.makeTwin() != nil || f.trade() != nil) {
-		f.dropTwin()
+	// A file system without hard links gets no shadow.
+	if killable && (f.makeShadow() != nil || f.swap() != nil) {
+		f.dropShadow()
 	}
 	return f, nil
 }
 
-// holdsNoCall knows a file that is no loss: one from mktemp, or from a recorder that no call reached.
-func holdsNoCall(path string, size int64) bool {
+// isEmptyHAR knows a file that is no loss: one from mktemp, or from a recorder that no call reached.
+func isEmptyHAR(path string, size int64) bool {
 	if size != int64(len(harHead+harTail)) {
 		return size == 0
 	}
@@ -74,33 +74,33 @@ func createPrivate(path string) (*os.File, error) {
 }
 
 func (f *harFile) content() io.Reader {
-	return io.NewSectionReader(f.shown, 0, f.end+int64(len(harTail)))
+	return io.NewSectionReader(f.visible, 0, f.end+int64(len(harTail)))
 }
 
-func (f *harFile) makeTwin() (err error) {
-	if f.twin, err = createPrivate(f.hidden[0]); err == nil {
-		_, err = io.Copy(f.twin, f.content())
+func (f *harFile) makeShadow() (err error) {
+	if f.shadow, err = createPrivate(f.hidden[0]); err == nil {
+		_, err = io.Copy(f.shadow, f.content())
 	}
 	return err
 }
 
-func (f *harFile) dropTwin() {
-	if f.twin != nil {
-		f.twin.Close()
+func (f *harFile) dropShadow() {
+	if f.shadow != nil {
+		f.shadow.Close()
 	}
-	f.twin = nil
+	f.shadow = nil
 	os.Remove(f.hidden[0])
 	os.Remove(f.hidden[1])
 }
 
-func (f *harFile) trade() error {
+func (f *harFile) swap() error {
 	if err := os.Link(f.path, f.hidden[1]); err != nil {
 		return err
 	}
 	if err := os.Rename(f.hidden[0], f.path); err != nil {
 		return err
 	}
-	f.shown, f.twin, f.hidden = f.twin, f.shown, [2]string{f.hidden[1], f.hidden[0]}
+	f.visible, f.shadow, f.hidden = f.shadow, f.visible, [2]string{f.hidden[1], f.hidden[0]}
 	return nil
 }
 
@@ -111,8 +111,8 @@ func (f *harFile) append(entry []byte) error {
 		separator = "\n"
 	}
 	text := bytes.Join([][]byte{[]byte(separator), entry, []byte(harTail)}, nil)
-	if f.twin == nil {
-		if err := f.writeTo(f.shown, text); err != nil {
+	if f.shadow == nil {
+		if err := f.writeTo(f.visible, text); err != nil {
 			return err
 		}
 	} else if err := f.writeTwice(text); err != nil {
@@ -123,15 +123,15 @@ func (f *harFile) append(entry []byte) error {
 }
 
 func (f *harFile) writeTwice(text []byte) error {
-	if err := f.writeTo(f.twin, text); err != nil {
+	if err := f.writeTo(f.shadow, text); err != nil {
 		return err
 	}
-	if err := f.trade(); err != nil {
-		f.dropTwin()
+	if err := f.swap(); err != nil {
+		f.dropShadow()
 		return err
 	}
-	if f.writeTo(f.twin, text) != nil {
-		f.dropTwin() // the entry is in the file, which now has the twin's room too
+	if f.writeTo(f.shadow, text) != nil {
+		f.dropShadow() // the entry is in the file, which now has the shadow's room too
 	}
 	return nil
 }
@@ -162,12 +162,12 @@ func (f *harFile) rewrite(change func([]byte) []byte) error {
 	if err != nil {
 		return errors.Join(err, next.Close(), os.Remove(f.hidden[1]))
 	}
-	f.shown.Close()
-	f.shown, f.end = next, size-int64(len(harTail))
-	if f.twin != nil {
-		f.dropTwin()
-		if f.makeTwin() != nil {
-			f.dropTwin()
+	f.visible.Close()
+	f.visible, f.end = next, size-int64(len(harTail))
+	if f.shadow != nil {
+		f.dropShadow()
+		if f.makeShadow() != nil {
+			f.dropShadow()
 		}
 	}
 	return nil
@@ -191,6 +191,6 @@ func changeLines(to io.Writer, from io.Reader, change func([]byte) []byte) (chan
 }
 
 func (f *harFile) close() error {
-	f.dropTwin()
-	return errors.Join(f.shown.Sync(), f.shown.Close())
+	f.dropShadow()
+	return errors.Join(f.visible.Sync(), f.visible.Close())
 }

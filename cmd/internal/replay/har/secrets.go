@@ -14,11 +14,11 @@ import (
 // secretsOf returns the credentials that Security knows in a call, and those that are too uncertain
 // for a finding but too likely for a file that is passed around.
 func secretsOf(e *evidence.Exchange) []security.Secret {
-	return slices.Concat(security.Secrets(e), guardedCookies(e.Response.Header), shortNamedPasswords([]byte(e.URL.RawQuery)), shortNamedPasswords(e.Request.Body))
+	return slices.Concat(security.Secrets(e), httpOnlyCookies(e.Response.Header), shortNamedPasswords([]byte(e.URL.RawQuery)), shortNamedPasswords(e.Request.Body))
 }
 
-// guardedCookies returns the random cookies that the service keeps from scripts, whatever their names.
-func guardedCookies(response http.Header) (found []security.Secret) {
+// httpOnlyCookies returns the random cookies that the service keeps from scripts, whatever their names.
+func httpOnlyCookies(response http.Header) (found []security.Secret) {
 	const shortest = 16
 	for _, line := range response["Set-Cookie"] {
 		cookie, err := http.ParseSetCookie(line)

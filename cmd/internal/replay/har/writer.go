@@ -20,8 +20,8 @@ const (
 	rewriteBudget = 64 << 20
 )
 
-// HAROptions say how a file is written. By default credentials become placeholders.
-type HAROptions struct {
+// Options say how a file is written. By default credentials become placeholders.
+type Options struct {
 	// KeepCredentials writes credentials as they are.
 	KeepCredentials bool
 	// Exclusive refuses a file that has anything to lose, with fs.ErrExist.
@@ -36,21 +36,21 @@ type Writer struct {
 	mu   sync.Mutex
 	file *harFile
 	// secrets is nil if credentials are kept.
-	secrets *concealer
+	secrets *redactor
 	// stale says that earlier entries may hold a credential that was recognized only later.
 	stale     bool
 	rewritten int64
 }
 
 // Create starts a file that only its owner may read, in place of any at path.
-func Create(path string, o HAROptions) (*Writer, error) {
+func Create(path string, o Options) (*Writer, error) {
 	file, err := createHARFile(path, o.Exclusive, o.Killable)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{file: file}
 	if !o.KeepCredentials {
-		w.secrets = newConcealer()
+		w.secrets = newRedactor()
 	}
 	return w, nil
 }
@@ -81,7 +81,7 @@ func (w *Writer) Write(e *evidence.Exchange) error {
 		return err
 	}
 	if w.stale && w.rewritten+w.file.end < rewriteBudget {
-		if err := w.concealEarlier(); err != nil {
+		if err := w.redactEarlier(); err != nil {
 			return err
 		}
 	}
@@ -97,11 +97,11 @@ func marshalEntry(e *evidence.Exchange, target string) ([]byte, error) {
 	return line, err
 }
 
-func (w *Writer) concealEarlier() error {
+func (w *Writer) redactEarlier() error {
 	w.stale, w.rewritten = false, w.rewritten+w.file.end
 	return w.file.rewrite(func(line []byte) []byte {
 		// A credential may be any text, even a piece of the file's own syntax.
-		if next := w.secrets.asIssued(w.secrets.everywhere(line)); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
+		if next := w.secrets.replaceIssuedTokens(w.secrets.replaceDistinctive(line)); !bytes.Equal(next, line) && jsontext.Value(bytes.TrimRight(next, ",\n")).IsValid() {
 			return next
 		}
 		return line
@@ -114,7 +114,7 @@ func (w *Writer) Close() error {
 	defer w.mu.Unlock()
 	var err error
 	if w.stale {
-		err = w.concealEarlier()
+		err = w.redactEarlier()
 	}
 	return errors.Join(err, w.file.close())
 }

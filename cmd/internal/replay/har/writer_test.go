@@ -37,7 +37,7 @@ func TestTheFileIsPrivateAndValidAfterEveryCall(t *testing.T) {
 	for _, killable := range []bool{false, true} {
 		path := filepath.Join(t.TempDir(), "calls.har")
 		testkit.Must(t, os.WriteFile(path, []byte("old"), 0o644))
-		w := replaytest.Must(har.Create(path, har.HAROptions{Killable: killable}))
+		w := replaytest.Must(har.Create(path, har.Options{Killable: killable}))
 		testkit.Same(t, "valid while empty", jsontext.Value(replaytest.Must(os.ReadFile(path))).IsValid(), true)
 		for round := 1; round <= 3; round++ {
 			var writers sync.WaitGroup
@@ -110,7 +110,7 @@ func TestOneValueHasOnePlaceholder(t *testing.T) {
 
 func TestATokenKnownOnlyByItsUseIsReplacedWhereItWasIssued(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "calls.har")
-	w := replaytest.Must(har.Create(path, har.HAROptions{Killable: true}))
+	w := replaytest.Must(har.Create(path, har.Options{Killable: true}))
 	defer w.Close()
 	use := replaytest.Inbound("GET /me", "", "")
 	use.Request.Header.Set("Authorization", "Bearer "+issuedToken)
@@ -160,7 +160,7 @@ func FuzzAnyCallMakesAReadableHAR(f *testing.F) {
 }
 
 func TestOnlyAFileWithNothingToLoseIsReplacedUnasked(t *testing.T) {
-	path, options := filepath.Join(t.TempDir(), "calls.har"), har.HAROptions{Exclusive: true}
+	path, options := filepath.Join(t.TempDir(), "calls.har"), har.Options{Exclusive: true}
 	testkit.Must(t, os.WriteFile(path, nil, 0o644))
 	testkit.Must(t, replaytest.Must(har.Create(path, options)).Close())
 	testkit.Same(t, "mode", replaytest.Must(os.Stat(path)).Mode().Perm(), 0o600)

@@ -21,41 +21,41 @@ type chaos []*chaosRule
 type chaosRule struct {
 	config.ChaosRule
 	matches func(dependency, host, method, path string) bool
-	dice    *rand.Rand
+	random  *rand.Rand
 	calls   int
-	struck  bool
+	fired   bool
 	first   time.Time
 }
 
 func newChaos(config *config.Replay) (rules chaos) {
 	for i, rule := range config.Chaos {
-		dice := rand.New(rand.NewPCG(uint64(valueOr(config.Seed, 0)), uint64(i)))
-		rules = append(rules, &chaosRule{ChaosRule: rule, matches: rule.Matcher(), dice: dice})
+		random := rand.New(rand.NewPCG(uint64(valueOr(config.Seed, 0)), uint64(i)))
+		rules = append(rules, &chaosRule{ChaosRule: rule, matches: rule.Matcher(), random: random})
 	}
 	return rules
 }
 
 func valueOr[T any](set *T, fallback T) T { return *cmp.Or(set, &fallback) }
 
-// strike returns the first rule that fires on a call, or nil. Every rule that matches counts the
+// firstFiring returns the first rule that fires on a call, or nil. Every rule that matches counts the
 // call, so that one rule cannot move another's window.
-func (c chaos) strike(e *evidence.Exchange) (first *chaosRule) {
+func (c chaos) firstFiring(e *evidence.Exchange) (first *chaosRule) {
 	for _, rule := range c {
 		if rule.matches(e.Dependency, e.URL.Hostname(), e.Method, e.URL.Path) && rule.fires(e.Start) && first == nil {
-			first, rule.struck = rule, true
+			first, rule.fired = rule, true
 		}
 	}
 	return first
 }
 
-// idle says of each rule that changed no call why it did not.
-func (c chaos) idle() (sentences []string) {
+// unused says of each rule that changed no call why it did not.
+func (c chaos) unused() (sentences []string) {
 	for i, rule := range c {
 		why := "no mocked call has its dependency and endpoint"
 		if rule.calls > 0 {
 			why = "its window, its share or an earlier rule spared the " + wording.Plural(rule.calls, "call") + " that it matched"
 		}
-		if !rule.struck {
+		if !rule.fired {
 			sentences = append(sentences, "Chaos rule "+strconv.Itoa(i+1)+" injected no fault: "+why+".")
 		}
 	}
@@ -69,7 +69,7 @@ func (r *chaosRule) fires(now time.Time) bool {
 	}
 	calls, seconds := r.calls-valueOr(r.AfterCalls, 0), max(0, now.Sub(r.first).Seconds())-valueOr(r.AfterSeconds, 0)
 	return calls > 0 && (r.ForCalls == nil || calls <= *r.ForCalls) && seconds >= 0 && (r.ForSeconds == nil || seconds < *r.ForSeconds) &&
-		100*r.dice.Float64() < valueOr(r.Percent, 100)
+		100*r.random.Float64() < valueOr(r.Percent, 100)
 }
 
 func (r *chaosRule) status() int { return valueOr(r.Status, http.StatusServiceUnavailable) }

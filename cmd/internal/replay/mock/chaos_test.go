@@ -13,12 +13,12 @@ import (
 
 func TestARuleThatNeverFiredSaysWhy(t *testing.T) {
 	rules := newChaos(&config.Replay{Chaos: []config.ChaosRule{{Dependency: "pya"}, {AfterCalls: new(5)}, {Dependency: "pay"}}})
-	rules.strike(&evidence.Exchange{Dependency: "pay", Method: "GET", URL: &url.URL{Path: "/a"}})
+	rules.firstFiring(&evidence.Exchange{Dependency: "pay", Method: "GET", URL: &url.URL{Path: "/a"}})
 	want := []string{
 		"Chaos rule 1 injected no fault: no mocked call has its dependency and endpoint.",
 		"Chaos rule 2 injected no fault: its window, its share or an earlier rule spared the 1 call that it matched.",
 	}
-	if got := rules.idle(); !slices.Equal(got, want) {
+	if got := rules.unused(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -35,7 +35,7 @@ func FuzzChaosRules(f *testing.F) {
 		first, second := newChaos(&config.Replay), newChaos(&config.Replay)
 		for i := range int64(5) {
 			call := &evidence.Exchange{Dependency: "pay", Method: http.MethodGet, URL: &url.URL{Path: path}, Start: time.Unix(i, 0)}
-			rule, again := first.strike(call), second.strike(call)
+			rule, again := first.firstFiring(call), second.firstFiring(call)
 			if (rule == nil) != (again == nil) || rule != nil && rule.String() != again.String() {
 				t.Fatalf("call %d met %v, and in the next pass %v", i, rule, again)
 			}

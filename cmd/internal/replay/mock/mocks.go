@@ -19,8 +19,8 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// MockOptions say where and how a recording's outbound calls are served.
-type MockOptions struct {
+// Options say where and how a recording's outbound calls are served.
+type Options struct {
 	// Config gives the chaos rules, the hosts that pass through and the names of dependencies.
 	Config *config.Config
 	// Proxy is the port or loopback address of the forward proxy, or "" for none.
@@ -28,20 +28,20 @@ type MockOptions struct {
 	Dependencies []replay.Dependency
 	// Secret gives the value of a placeholder in a recorded response. Without one it is served as it is.
 	Secret func(name string) (value string, known bool)
-	// Saw is given each call just before its answer is sent. It is called concurrently, and may
+	// OnCall is given each call just before its answer is sent. It is called concurrently, and may
 	// keep the call but not change it.
-	Saw func(*evidence.Exchange)
+	OnCall func(*evidence.Exchange)
 }
 
 // Mocks answers a service's outbound calls from a recording. Its chaos rules start switched off.
 type Mocks struct {
-	MockOptions
+	Options
 	servers   proxy.Servers
 	transport *http.Transport
 	proxy     string
 	ports     map[string]string
-	// answers holds the response of each outbound call, by its place in the recording.
-	answers []*evidence.Exchange
+	// responses holds the response of each outbound call, by its place in the recording.
+	responses []*evidence.Exchange
 	// names holds the dependency of each recorded origin, and origins the reverse.
 	names   map[string]string
 	origins map[string]*url.URL
@@ -62,8 +62,8 @@ type mockPass struct {
 
 // Start serves the outbound calls of a recording. Give it the inbound ones too: they tell which
 // values the service generates.
-func Start(recording []*evidence.Exchange, options MockOptions) (*Mocks, error) {
-	m := &Mocks{MockOptions: options, transport: proxy.NewTransport(), ports: map[string]string{}, names: map[string]string{}, origins: map[string]*url.URL{}}
+func Start(recording []*evidence.Exchange, options Options) (*Mocks, error) {
+	m := &Mocks{Options: options, transport: proxy.NewTransport(), ports: map[string]string{}, names: map[string]string{}, origins: map[string]*url.URL{}}
 	m.Config = cmp.Or(m.Config, &config.Config{})
 	m.load(recording)
 	m.pass = newMockPass(nil)
@@ -79,7 +79,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 	slices.SortStableFunc(calls, func(a, b *evidence.Exchange) int { return a.Start.Compare(b.Start) })
 	// What a saved replay got from a rule or a miss is nothing that the dependency said.
 	calls = slices.DeleteFunc(calls, func(e *evidence.Exchange) bool { return e.Fault != nil || e.Mock == evidence.MockMissed || e.AuthProbe })
-	m.answers = make([]*evidence.Exchange, len(calls))
+	m.responses = make([]*evidence.Exchange, len(calls))
 	for i, e := range calls {
 		named := m.Config.Collection.DependencyAt(e.URL)
 		if !e.Outbound && named == "" {
@@ -88,7 +88,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 		call := *e
 		call.Outbound, call.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
 		call.Response = servable(e, m.Secret)
-		calls[i], m.answers[i], m.names[proxy.HostAndPort(e.URL)] = &call, &call, call.Dependency
+		calls[i], m.responses[i], m.names[proxy.HostAndPort(e.URL)] = &call, &call, call.Dependency
 		for _, name := range []string{call.Dependency, e.Dependency, e.URL.Host} {
 			if name != "" && m.origins[name] == nil {
 				m.origins[name] = &url.URL{Scheme: cmp.Or(e.URL.Scheme, "http"), Host: e.URL.Host}
@@ -101,7 +101,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 // Recorded returns the names of the dependencies that the recording has calls to.
 func (m *Mocks) Recorded() []string {
 	names := map[string]bool{}
-	for _, e := range m.answers {
+	for _, e := range m.responses {
 		if e != nil {
 			names[e.Dependency] = true
 		}
@@ -149,7 +149,7 @@ func newMockPass(rules chaos) *mockPass {
 }
 
 // Reset starts a pass, with or without the chaos rules, in which every recorded answer is unused.
-// When it returns, every call of the pass before has ended and been given to Saw.
+// When it returns, every call of the pass before has ended and been given to OnCall.
 func (m *Mocks) Reset(withChaos bool) {
 	var rules chaos
 	if withChaos {
@@ -164,14 +164,14 @@ func (m *Mocks) Reset(withChaos bool) {
 	before.calls.Wait()
 }
 
-// IdleRules tells of the chaos rules that have changed no call in this pass.
-func (m *Mocks) IdleRules() []string {
+// UnusedRules tells of the chaos rules that have changed no call in this pass.
+func (m *Mocks) UnusedRules() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.pass.chaos.idle()
+	return m.pass.chaos.unused()
 }
 
-// Close stops listening. When it returns, every call has been given to Saw.
+// Close stops listening. When it returns, every call has been given to OnCall.
 func (m *Mocks) Close() {
 	m.servers.Stop(0)
 	m.transport.CloseIdleConnections()

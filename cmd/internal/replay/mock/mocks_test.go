@@ -35,10 +35,10 @@ type mockScene struct {
 func mocksOf(t testing.TB, cfg string, recording ...*evidence.Exchange) *mockScene {
 	t.Helper()
 	s := &mockScene{}
-	s.Mocks = replaytest.Must(Start(recording, MockOptions{
+	s.Mocks = replaytest.Must(Start(recording, Options{
 		Config: new(replaytest.Must(config.Parse([]byte("replay: {" + cfg + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
 		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
-		Saw: func(e *evidence.Exchange) {
+		OnCall: func(e *evidence.Exchange) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.saw = append(s.saw, e)
@@ -164,7 +164,7 @@ func TestNothingPassesThroughUnlessTheConfigNamesTheHost(t *testing.T) {
 }
 
 func TestAnUnknownDependencyIsRefusedWithTheKnownOnes(t *testing.T) {
-	_, err := Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "")}, MockOptions{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
+	_, err := Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "")}, Options{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
 	replaytest.Contains(t, fmt.Sprint(err), "--dependency pai", "calls to pay")
 }
 
@@ -205,9 +205,9 @@ func TestAWindowInSecondsOpensAndCloses(t *testing.T) {
 
 func TestAStallEndsWhenItsCallerGivesUp(t *testing.T) {
 	saw := make(chan *evidence.Exchange, 1)
-	m := replaytest.Must(Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "ok")}, MockOptions{
+	m := replaytest.Must(Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "ok")}, Options{
 		Config:       &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStall}}}},
-		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, Saw: func(e *evidence.Exchange) { saw <- e },
+		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, OnCall: func(e *evidence.Exchange) { saw <- e },
 	}))
 	defer m.Close()
 	m.Reset(true)
@@ -232,7 +232,7 @@ func BenchmarkMocks(b *testing.B) {
 				line, body := request(n, orderA)
 				recording[n] = replaytest.Outbound(line, body, `{"note":"`+strings.Repeat("x", 500)+`"}`)
 			}
-			m := replaytest.Must(Start(recording, MockOptions{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
+			m := replaytest.Must(Start(recording, Options{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
 			defer m.Close()
 			transport, calls := &http.Transport{MaxIdleConnsPerHost: 256}, atomic.Int64{}
 			defer transport.CloseIdleConnections()

@@ -38,13 +38,13 @@ func (m *Mocks) serve(w http.ResponseWriter, r *http.Request, dependency string,
 	defer pass.calls.Done()
 	switch {
 	case e.Mock == evidence.MockPassthrough:
-		m.passOn(pass.ctx, w, r, e, sent)
+		m.passThrough(pass.ctx, w, r, e, sent)
 		return
 	case e.Mock == evidence.MockMissed:
 		e.Status, e.Response = statusMissed, plainText(e.Nearest.Explain())
 	case rule != nil && !inject(pass.ctx, r, e, rule):
 	default:
-		recorded := m.answers[found.Number]
+		recorded := m.responses[found.Number]
 		e.Status, e.Response = recorded.Status, recorded.Response
 		if found.Translates() {
 			e.Response = changedMessage(e.Response, found.Translate)
@@ -64,7 +64,7 @@ func (m *Mocks) decide(e *evidence.Exchange) (found compare.Stubbed, rule *chaos
 	switch {
 	case matched:
 		e.Mock = evidence.MockMatched
-		rule = m.pass.chaos.strike(e)
+		rule = m.pass.chaos.firstFiring(e)
 		if rule == nil || rule.Fault == config.FaultDelay {
 			m.stubs.Take(found)
 		}
@@ -98,7 +98,7 @@ func inject(pass context.Context, r *http.Request, e *evidence.Exchange, rule *c
 	return rule.Fault == config.FaultDelay
 }
 
-func (m *Mocks) passOn(pass context.Context, w http.ResponseWriter, r *http.Request, e *evidence.Exchange, sent []byte) {
+func (m *Mocks) passThrough(pass context.Context, w http.ResponseWriter, r *http.Request, e *evidence.Exchange, sent []byte) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(pass, cancel)()
@@ -117,8 +117,8 @@ func (m *Mocks) passOn(pass context.Context, w http.ResponseWriter, r *http.Requ
 }
 
 func (m *Mocks) report(e *evidence.Exchange) {
-	if m.Saw != nil {
-		m.Saw(e)
+	if m.OnCall != nil {
+		m.OnCall(e)
 	}
 }
 

@@ -34,7 +34,7 @@ func (p *Player) probes() (picked []*compare.Step) {
 			deleted[path], deletedIDs[path[strings.LastIndexByte(path, '/')+1:]] = true, true
 		}
 		if !compare.IsSafe(e.Method) && !config.AllowUnsafe || e.Method == http.MethodOptions ||
-			!dropCredential(e.Request.Header.Clone(), config) && !dropCredential(p.given.headers[step.Number].Clone(), config) {
+			!dropCredential(e.Request.Header.Clone(), config) && !dropCredential(p.credentials.headers[step.Number].Clone(), config) {
 			continue
 		}
 		gone := false
@@ -87,10 +87,10 @@ func dropCredential(h http.Header, config config.AuthProbe) (dropped bool) {
 }
 
 // probeAuth sends the probes with the ids of a pass that has ended.
-func (r *playing) probeAuth(ctx context.Context, after *pass) error {
+func (r *playRun) probeAuth(ctx context.Context, after *pass) error {
 	config, probes := r.config.Replay.AuthProbe, r.probes()
 	if len(probes) == 0 {
-		return r.unverified(grader.Medium, []string{""},
+		return r.reportUnverified(grader.Medium, []string{""},
 			"The auth probe sent nothing: no recorded 2xx call that it may repeat has the header or cookie that the test config names.")
 	}
 	if len(probes) > maxProbes {
@@ -99,18 +99,18 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 			endpoints = append(endpoints, step.Endpoint)
 		}
 		detail := "The auth probe tried the first " + wording.Commas(maxProbes) + " of " + wording.Plural(len(probes), "endpoint") + "."
-		if err := cmp.Or(r.notice(detail), r.unverified(grader.Low, endpoints, detail+" Replay this one from a recording of its own.")); err != nil {
+		if err := cmp.Or(r.notice(detail), r.reportUnverified(grader.Low, endpoints, detail+" Replay this one from a recording of its own.")); err != nil {
 			return err
 		}
 		probes = probes[:maxProbes]
 	}
-	r.begin("Probing authentication", len(probes))
-	r.mocksServe(evidence.Replay{})
+	r.beginStage("Probing authentication", len(probes))
+	r.startMockPass(evidence.Replay{})
 	var notFound []string
 	for _, step := range probes {
 		e := r.request(after, step)
 		e.AuthProbe = dropCredential(e.Request.Header, config)
-		if _, err := r.make(ctx, e, step); err != nil {
+		if _, err := r.send(ctx, e, step); err != nil {
 			return err
 		}
 		if e.Status == http.StatusNotFound {
@@ -123,8 +123,8 @@ func (r *playing) probeAuth(ctx context.Context, after *pass) error {
 	return nil
 }
 
-// unverified gives Security a finding for each endpoint that the probe did not try.
-func (r *playing) unverified(severity grader.Severity, endpoints []string, detail string) error {
+// reportUnverified gives Security a finding for each endpoint that the probe did not try.
+func (r *playRun) reportUnverified(severity grader.Severity, endpoints []string, detail string) error {
 	scan := &grader.Scan{}
 	for _, endpoint := range endpoints {
 		scan.Findings = append(scan.Findings, grader.Finding{Check: grader.CheckAuthUnverified, Severity: severity, Endpoint: endpoint, Detail: detail, Count: 1})

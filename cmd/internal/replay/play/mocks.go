@@ -20,8 +20,8 @@ const recoveryPause = time.Second
 
 // Mock serves the recording's outbound calls until the mocks are closed. Call it before Play.
 func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []replay.Dependency) (mocks *mock.Mocks, err error) {
-	p.mocks, err = mock.Start(slices.Concat(recorded.Inbound, recorded.Outbound), mock.MockOptions{
-		Config: p.config, Proxy: proxy, Dependencies: dependencies, Saw: p.sawMocked,
+	p.mocks, err = mock.Start(slices.Concat(recorded.Inbound, recorded.Outbound), mock.Options{
+		Config: p.config, Proxy: proxy, Dependencies: dependencies, OnCall: p.onMockCall,
 		Secret: func(name string) (string, bool) {
 			value := p.options.secret(name)
 			return value, value != ""
@@ -30,7 +30,7 @@ func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []r
 	return p.mocks, err
 }
 
-func (p *Player) sawMocked(e *evidence.Exchange) {
+func (p *Player) onMockCall(e *evidence.Exchange) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if call := *e; p.sink != nil && p.serving.Pass > 0 && p.failure == nil {
@@ -39,8 +39,8 @@ func (p *Player) sawMocked(e *evidence.Exchange) {
 	}
 }
 
-// mocksServe starts the recording over for a pass, unless that has begun. The zero pass is none.
-func (r *playing) mocksServe(pass evidence.Replay) {
+// startMockPass starts the recording over for a pass, unless that has begun. The zero pass is none.
+func (r *playRun) startMockPass(pass evidence.Replay) {
 	if r.mocks == nil || pass == r.serving {
 		return
 	}
@@ -53,45 +53,45 @@ func (r *playing) mocksServe(pass evidence.Replay) {
 
 // chaos makes a pass with the rules on, and then passes without, until each endpoint that worked
 // before works again or the time for recovery is over. Coming last, it disturbs nothing that is compared.
-func (r *playing) chaos(ctx context.Context) error {
+func (r *playRun) chaos(ctx context.Context) error {
 	switch {
 	case len(r.config.Replay.Chaos) == 0:
 		return nil
 	case r.mocks == nil:
-		return r.untested("The test config has " + wording.Plural(len(r.config.Replay.Chaos), "chaos rule") +
+		return r.faultNotInjected("The test config has " + wording.Plural(len(r.config.Replay.Chaos), "chaos rule") +
 			", but no fault was injected: that needs mocks, from --proxy or --dependency.")
 	}
-	if err := r.walk(ctx, "Injecting faults", 1, true); err != nil {
+	if err := r.runPasses(ctx, "Injecting faults", 1, true); err != nil {
 		return err
 	}
-	for _, sentence := range r.mocks.IdleRules() {
-		if err := r.untested(sentence); err != nil {
+	for _, sentence := range r.mocks.UnusedRules() {
+		if err := r.faultNotInjected(sentence); err != nil {
 			return err
 		}
 	}
 	for deadline := time.Now().Add(time.Duration(r.config.Collection.Bounds().RecoverySeconds) * time.Second); ; {
 		clear(r.recovered)
-		if err := r.walk(ctx, "Checking recovery", 1, true); err != nil || r.allRecovered() || time.Until(deadline) < recoveryPause {
+		if err := r.runPasses(ctx, "Checking recovery", 1, true); err != nil || r.allRecovered() || time.Until(deadline) < recoveryPause {
 			return err
 		}
-		if err := pause(ctx, recoveryPause); err != nil {
+		if err := sleep(ctx, recoveryPause); err != nil {
 			return err
 		}
 	}
 }
 
-// untested takes a sentence about a fault that was asked for and not injected. If Resilience
+// faultNotInjected takes a sentence about a fault that was asked for and not injected. If Resilience
 // blocks, the verdict would vouch for what was never tried, so the replay is not graded.
-func (r *playing) untested(sentence string) error {
+func (r *playRun) faultNotInjected(sentence string) error {
 	if r.config.Settings().Families[grader.Resilience].Role == grader.Blocks {
 		return errors.New("a fault was not tried, and Resilience blocks. " + strings.TrimSuffix(sentence, "."))
 	}
 	return r.notice(sentence)
 }
 
-func (r *playing) allRecovered() bool {
-	for endpoint, sound := range r.sound {
-		if sound && !r.recovered[endpoint] {
+func (r *playRun) allRecovered() bool {
+	for endpoint, healthy := range r.healthy {
+		if healthy && !r.recovered[endpoint] {
 			return false
 		}
 	}

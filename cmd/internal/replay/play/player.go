@@ -1,5 +1,3 @@
-// Package replay records a service's calls, sends them again, and mocks its dependencies meanwhile.
-// What it sees becomes the same evidence that files give.
 package play
 
 import (
@@ -40,12 +38,12 @@ type Options struct {
 
 // Player replays a recording against one target, one Play at a time.
 type Player struct {
-	options Options
-	config  *config.Config
-	target  *target
-	script  *compare.Script
-	waits   *waits
-	given   *credentials
+	options     Options
+	config      *config.Config
+	target      *target
+	script      *compare.Script
+	order       *stepOrder
+	credentials *credentials
 	// mocks is nil if no dependency is mocked.
 	mocks *mock.Mocks
 
@@ -70,21 +68,21 @@ func New(recorded *collect.Recorded, config *config.Config, o Options) (p *Playe
 	for i, e := range recorded.Inbound {
 		calls[i] = p.target.sendable(e)
 	}
-	if p.script, err = compare.NewScript(calls, recorded.Endpoints, meetsChangingMock(recorded.Outbound)); err != nil {
+	if p.script, err = compare.NewScript(calls, recorded.Endpoints, usesStatefulMock(recorded.Outbound)); err != nil {
 		return nil, err
 	}
 	if o.Unordered {
 		p.script.Loosen()
 	}
-	p.waits = newWaits(p.script.Steps)
-	p.begin("Waiting for the target", 0)
-	p.given, err = newCredentials(p.script, &o)
+	p.order = newStepOrder(p.script.Steps)
+	p.beginStage("Waiting for the target", 0)
+	p.credentials, err = newCredentials(p.script, &o)
 	return p, err
 }
 
-// meetsChangingMock tells the inbound calls during which a dependency gave one of several answers to
+// usesStatefulMock tells the inbound calls during which a dependency gave one of several answers to
 // the same call. Mocks give those in order, so the inbound calls must keep theirs.
-func meetsChangingMock(outbound []*evidence.Exchange) func(*evidence.Exchange) bool {
+func usesStatefulMock(outbound []*evidence.Exchange) func(*evidence.Exchange) bool {
 	alike := map[[3]string][]*evidence.Exchange{}
 	for _, e := range outbound {
 		call := [3]string{e.Method, e.URL.String(), string(e.Request.Body)}
@@ -114,27 +112,27 @@ func (p *Player) Progress() report.Progress {
 	return progress
 }
 
-func (p *Player) begin(stage string, calls int) {
+func (p *Player) beginStage(stage string, calls int) {
 	p.done.Store(0)
 	p.stage.Store(&report.Progress{Stage: stage, Total: int64(calls)})
 }
 
-// playing is one Play.
-type playing struct {
+// playRun is one Play.
+type playRun struct {
 	*Player
-	pace  pace
-	walls walls
+	pace  rateLimiter
+	setup setupCheck
 	// passes counts those begun, and last is the latest.
 	passes int
 	last   *pass
-	// sound holds the endpoints that gave an answer below 500 in the first pass, and recovered those that did after the faults.
-	sound, recovered map[string]bool
+	// healthy holds the endpoints that gave an answer below 500 in the first pass, and recovered those that did after the faults.
+	healthy, recovered map[string]bool
 }
 
 // Play waits for the target and makes the passes, then the auth probe, then the chaos passes.
 // Every call goes to the sink, one at a time. The error says why the evidence is not to be graded.
 func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
-	r := &playing{Player: p, walls: walls{calls: len(p.script.Steps)}, sound: map[string]bool{}, recovered: map[string]bool{}}
+	r := &playRun{Player: p, setup: setupCheck{calls: len(p.script.Steps)}, healthy: map[string]bool{}, recovered: map[string]bool{}}
 	if p.options.Rate > 0 {
 		r.pace.gap = time.Duration(float64(time.Second) / p.options.Rate)
 	}
@@ -143,25 +141,25 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 	p.mu.Unlock()
 	defer p.target.transport.CloseIdleConnections()
 	err := r.stages(ctx)
-	r.mocksServe(evidence.Replay{})
-	p.begin("Grading", 0)
+	r.startMockPass(evidence.Replay{})
+	p.beginStage("Grading", 0)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sink = nil
 	return cmp.Or(err, p.failure)
 }
 
-func (r *playing) stages(ctx context.Context) error {
-	r.begin("Waiting for the target", 0)
+func (r *playRun) stages(ctx context.Context) error {
+	r.beginStage("Waiting for the target", 0)
 	// A service may call its dependencies while it starts.
-	r.mocksServe(evidence.Replay{Pass: 1})
+	r.startMockPass(evidence.Replay{Pass: 1})
 	if err := r.target.await(ctx, r.options.Wait, r.options.ReadyPath); err != nil {
 		return err
 	}
 	if err := r.noteMissingBodies(); err != nil {
 		return err
 	}
-	if err := r.walk(ctx, "Replaying", r.options.Repeat, false); err != nil {
+	if err := r.runPasses(ctx, "Replaying", r.options.Repeat, false); err != nil {
 		return err
 	}
 	if r.config.Replay.AuthProbe.On() {
@@ -172,7 +170,7 @@ func (r *playing) stages(ctx context.Context) error {
 	return r.chaos(ctx)
 }
 
-func (r *playing) noteMissingBodies() error {
+func (r *playRun) noteMissingBodies() error {
 	missing := 0
 	for i := range r.script.Steps {
 		if !r.script.Steps[i].Recorded.Request.BodyKnown {
@@ -185,25 +183,25 @@ func (r *playing) noteMissingBodies() error {
 	return r.notice("The recording lacks the request body of " + wording.Plural(missing, "call") + ", so none was sent.")
 }
 
-// walk makes some passes. Only passes of reads that need no order and no mock may overlap.
-func (r *playing) walk(ctx context.Context, stage string, passes int, chaos bool) error {
+// runPasses makes some passes. Only passes of reads that need no order and no mock may overlap.
+func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos bool) error {
 	steps, end := r.script.Steps, r.passes+passes
-	r.begin(stage, passes*len(steps))
-	s := &schedule{waits: r.waits, overlap: r.mocks == nil && len(r.waits.free) == len(steps) && (r.options.Unordered ||
+	r.beginStage(stage, passes*len(steps))
+	s := &schedule{stepOrder: r.order, overlap: r.mocks == nil && len(r.order.free) == len(steps) && (r.options.Unordered ||
 		!slices.ContainsFunc(steps, func(s compare.Step) bool { return !compare.IsSafe(s.Recorded.Method) }))}
 	s.next = func() *pass {
 		if r.passes == end {
 			return nil
 		}
 		r.passes++
-		r.last = &pass{Replay: evidence.Replay{Pass: r.passes, Chaos: chaos}, carrier: r.script.NewCarrier(r.given.secrets)}
-		r.mocksServe(r.last.Replay)
+		r.last = &pass{Replay: evidence.Replay{Pass: r.passes, Chaos: chaos}, carrier: r.script.NewCarrier(r.credentials.secrets)}
+		r.startMockPass(r.last.Replay)
 		return r.last
 	}
 	return s.run(r.options.Concurrency, func(in *pass, i int) error {
 		step := &steps[i]
 		e := r.request(in, step)
-		silence, err := r.make(ctx, e, step)
+		noAnswer, err := r.send(ctx, e, step)
 		if err != nil {
 			return err
 		}
@@ -211,30 +209,30 @@ func (r *playing) walk(ctx context.Context, stage string, passes int, chaos bool
 		if in.Pass > 1 && !in.Chaos {
 			return nil
 		}
-		return r.watch(step, e, silence)
+		return r.observe(step, e, noAnswer)
 	})
 }
 
-// make sends a call and hands it to the sink. Silence is why it got no answer, which is evidence and no failure.
-func (r *playing) make(ctx context.Context, e *evidence.Exchange, step *compare.Step) (silence, err error) {
+// send sends a call and hands it to the sink. noAnswer is why it got no answer, which is evidence and no failure.
+func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *compare.Step) (noAnswer, err error) {
 	if err := r.pace.wait(ctx); err != nil {
 		return nil, err
 	}
-	silence = r.target.call(ctx, e)
+	noAnswer = r.target.call(ctx, e)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	r.target.readdress(e, step.Recorded)
+	r.target.rewriteLinks(e, step.Recorded)
 	r.done.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.failure == nil {
 		r.failure = r.sink.Exchanges.Send(e)
 	}
-	return silence, r.failure
+	return noAnswer, r.failure
 }
 
-func (r *playing) watch(step *compare.Step, e *evidence.Exchange, silence error) error {
+func (r *playRun) observe(step *compare.Step, e *evidence.Exchange, noAnswer error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	served := e.Answered() && e.Status < http.StatusInternalServerError
@@ -242,11 +240,11 @@ func (r *playing) watch(step *compare.Step, e *evidence.Exchange, silence error)
 		r.recovered[step.Endpoint] = r.recovered[step.Endpoint] || served
 		return nil
 	}
-	r.sound[step.Endpoint] = r.sound[step.Endpoint] || served
-	return r.walls.see(step.Recorded, e, silence)
+	r.healthy[step.Endpoint] = r.healthy[step.Endpoint] || served
+	return r.setup.observe(step.Recorded, e, noAnswer)
 }
 
-func (r *playing) notice(sentence string) error {
+func (r *playRun) notice(sentence string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.sink.Notices.Send(sentence)

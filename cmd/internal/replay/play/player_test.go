@@ -23,7 +23,7 @@ import (
 
 func TestTheRateSpacesCallsAndMakesUpForNoStall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := &pace{gap: 100 * time.Millisecond}
+		p := &rateLimiter{gap: 100 * time.Millisecond}
 		for range 2 {
 			start := time.Now()
 			for range 11 {

@@ -61,8 +61,8 @@ func (t *target) sendable(recorded *evidence.Exchange) *evidence.Exchange {
 	return &e
 }
 
-// readdress makes the links to the target in an answer read as those to the recorded origin do.
-func (t *target) readdress(live, recorded *evidence.Exchange) {
+// rewriteLinks makes the links to the target in an answer read as those to the recorded origin do.
+func (t *target) rewriteLinks(live, recorded *evidence.Exchange) {
 	if !bytes.Contains(live.Response.Body, []byte(t.origin)) {
 		return
 	}
@@ -151,7 +151,7 @@ func (p *Player) request(in *pass, step *compare.Step) *evidence.Exchange {
 	}
 	e.Replay.Of = step.Number
 	maps.Copy(e.Request.Header, r.Header)
-	maps.Copy(e.Request.Header, p.given.headers[step.Number])
+	maps.Copy(e.Request.Header, p.credentials.headers[step.Number])
 	proxy.StartTrace(e.Request.Header)
 	return e
 }

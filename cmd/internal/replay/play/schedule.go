@@ -10,16 +10,16 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// waits is a script's order, turned round: what the end of each step sets free.
-type waits struct {
+// stepOrder is a script's order, turned round: what the end of each step sets free.
+type stepOrder struct {
 	// counts holds how many things each step waits for, and free the steps that wait for none.
 	counts, free []int
 	// onStep lists those that need a step, and onFirst those that need all steps up to it.
 	onStep, onFirst [][]int
 }
 
-func newWaits(steps []compare.Step) *waits {
-	w := &waits{counts: make([]int, len(steps)), onStep: make([][]int, len(steps)), onFirst: make([][]int, len(steps))}
+func newStepOrder(steps []compare.Step) *stepOrder {
+	w := &stepOrder{counts: make([]int, len(steps)), onStep: make([][]int, len(steps)), onFirst: make([][]int, len(steps))}
 	for i, step := range steps {
 		for _, need := range step.Needs {
 			w.onStep[need] = append(w.onStep[need], i)
@@ -50,7 +50,7 @@ type pass struct {
 
 // schedule hands the steps of some passes to workers.
 type schedule struct {
-	*waits
+	*stepOrder
 	// next returns the next pass, or nil after the last. Unless passes may overlap, it is called once all steps have ended.
 	next    func() *pass
 	overlap bool
@@ -124,15 +124,15 @@ func (s *schedule) end(p *pass, step int) {
 	}
 }
 
-// pace spaces calls evenly. Its zero value lets them all go at once.
-type pace struct {
+// rateLimiter spaces calls evenly. Its zero value lets them all go at once.
+type rateLimiter struct {
 	gap time.Duration
 
 	mu  sync.Mutex
 	due time.Time
 }
 
-func (p *pace) wait(ctx context.Context) error {
+func (p *rateLimiter) wait(ctx context.Context) error {
 	if p.gap == 0 {
 		return nil
 	}
@@ -146,5 +146,5 @@ func (p *pace) wait(ctx context.Context) error {
 	turn := p.due
 	p.due = turn.Add(p.gap)
 	p.mu.Unlock()
-	return pause(ctx, turn.Sub(now))
+	return sleep(ctx, turn.Sub(now))
 }

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// maxAnswer is where the reading of an endless body stops. What was read then differs from the recording.
-	maxAnswer = 64 << 20
-	pollEvery = 100 * time.Millisecond
+	// maxResponse is where the reading of an endless body stops. What was read then differs from the recording.
+	maxResponse = 64 << 20
+	pollEvery   = 100 * time.Millisecond
 )
 
 var errTimedOut = errors.New("no answer")
@@ -41,8 +41,8 @@ func newTarget(o *Options) *target {
 }
 
 // await returns once the target takes connections or, given a path, answers it with a 2xx.
-func (t *target) await(ctx context.Context, patience time.Duration, path string) error {
-	for deadline := time.Now().Add(patience); ; {
+func (t *target) await(ctx context.Context, limit time.Duration, path string) error {
+	for deadline := time.Now().Add(limit); ; {
 		attempt, cancel := context.WithTimeout(ctx, max(time.Until(deadline), time.Second))
 		err := t.ready(attempt, path)
 		cancel()
@@ -50,9 +50,9 @@ func (t *target) await(ctx context.Context, patience time.Duration, path string)
 			return nil
 		}
 		if !time.Now().Before(deadline) {
-			return fmt.Errorf("%s was not ready within %s (--wait): %w", t.origin, patience, err)
+			return fmt.Errorf("%s was not ready within %s (--wait): %w", t.origin, limit, err)
 		}
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (t *target) ready(ctx context.Context, path string) error {
 	return errors.New("it closes each connection at once")
 }
 
-func pause(ctx context.Context, d time.Duration) error {
+func sleep(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
@@ -129,7 +129,7 @@ func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
 	if err == nil {
 		defer reply.Body.Close()
 		var body []byte
-		if body, err = readAnswer(reply); err == nil {
+		if body, err = readResponse(reply); err == nil {
 			e.Status, e.Response = reply.StatusCode, proxy.DecodeMessage(reply.Header, body, true)
 			if !e.Response.BodyKnown {
 				// A body that was left out would pass on its status alone.
@@ -143,7 +143,7 @@ func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
 	return err
 }
 
-func readAnswer(reply *http.Response) ([]byte, error) {
+func readResponse(reply *http.Response) ([]byte, error) {
 	switch size := reply.ContentLength; {
 	case reply.StatusCode == http.StatusSwitchingProtocols, reply.Body == http.NoBody, reply.Request.Method == http.MethodHead:
 		return nil, nil
@@ -152,5 +152,5 @@ func readAnswer(reply *http.Response) ([]byte, error) {
 		_, err := io.ReadFull(reply.Body, body)
 		return body, err
 	}
-	return io.ReadAll(io.LimitReader(reply.Body, maxAnswer))
+	return io.ReadAll(io.LimitReader(reply.Body, maxResponse))
 }

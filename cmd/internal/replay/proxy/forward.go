@@ -60,7 +60,7 @@ type capture struct {
 
 func (c *capture) RoundTrip(r *http.Request) (*http.Response, error) {
 	e := &evidence.Exchange{Start: time.Now(), Method: r.Method, URL: r.URL}
-	header, sent := r.Header.Clone(), &keptBody{ReadCloser: r.Body, length: r.ContentLength, whole: r.Body == nil}
+	header, sent := r.Header.Clone(), &capturedBody{ReadCloser: r.Body, length: r.ContentLength, whole: r.Body == nil}
 	if header.Get("User-Agent") == "" { // the proxy's way to send none
 		header.Del("User-Agent")
 	}
@@ -69,7 +69,7 @@ func (c *capture) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Body = sent
 	}
 	finish := func(err error) {
-		body, whole := sent.kept()
+		body, whole := sent.captured()
 		e.Millis, e.Request = MillisSince(e.Start), DecodeRequest(header, body, whole)
 		c.done(e, err)
 	}
@@ -83,9 +83,9 @@ func (c *capture) RoundTrip(r *http.Request) (*http.Response, error) {
 		finish(nil)
 		return response, nil
 	}
-	received := &keptBody{ReadCloser: response.Body, length: response.ContentLength}
+	received := &capturedBody{ReadCloser: response.Body, length: response.ContentLength}
 	received.ended = sync.OnceFunc(func() {
-		body, whole := received.kept()
+		body, whole := received.captured()
 		// A caller may leave a stream when it likes. An upstream that breaks off has not answered.
 		if err = received.failure; err != nil && r.Context().Err() == nil {
 			e.Status, e.Response = 0, evidence.Message{}
@@ -99,8 +99,8 @@ func (c *capture) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// keptBody keeps what is read of a body, up to maxKeptBody.
-type keptBody struct {
+// capturedBody keeps what is read of a body, up to maxKeptBody.
+type capturedBody struct {
 	io.ReadCloser
 	// length is the announced one, or -1.
 	length int64
@@ -115,7 +115,7 @@ type keptBody struct {
 	failure error
 }
 
-func (b *keptBody) Read(p []byte) (int, error) {
+func (b *capturedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.mu.Lock()
 	b.read += int64(n)
@@ -136,14 +136,14 @@ func (b *keptBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (b *keptBody) Close() error {
+func (b *capturedBody) Close() error {
 	if b.ended != nil {
 		b.ended()
 	}
 	return b.ReadCloser.Close()
 }
 
-func (b *keptBody) kept() (text []byte, whole bool) {
+func (b *capturedBody) captured() (text []byte, whole bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.text, b.whole && b.read <= MaxBody

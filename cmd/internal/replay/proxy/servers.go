@@ -16,13 +16,13 @@ import (
 
 // Servers are listeners that stop together. The zero value has none.
 type Servers struct {
-	all []listening
+	all []runningServer
 	// active is held for reading by each call, so that stop can wait for all of them.
 	active  sync.RWMutex
 	stopped bool
 }
 
-type listening struct {
+type runningServer struct {
 	*http.Server
 	listener net.Listener
 	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
@@ -48,7 +48,7 @@ func (s *Servers) Start(address string, handler http.Handler) (string, error) {
 		BaseContext: func(net.Listener) context.Context { return ctx }, ErrorLog: log.New(io.Discard, "", 0),
 		DisableGeneralOptionsHandler: true,
 	}
-	s.all = append(s.all, listening{server, listener, abort})
+	s.all = append(s.all, runningServer{server, listener, abort})
 	go server.Serve(listener) //nolint:errcheck // it retries until the listener is closed
 	return "http://" + listener.Addr().String(), nil
 }
@@ -56,7 +56,7 @@ func (s *Servers) Start(address string, handler http.Handler) (string, error) {
 // ListensAt reports whether a URL leads to one of the servers by way of loopback.
 func (s *Servers) ListensAt(u *url.URL) bool {
 	address := HostAndPort(u)
-	return IsLoopback(address) && slices.ContainsFunc(s.all, func(server listening) bool {
+	return IsLoopback(address) && slices.ContainsFunc(s.all, func(server runningServer) bool {
 		own := server.listener.Addr().(*net.TCPAddr)
 		return strings.HasSuffix(address, ":"+strconv.Itoa(own.Port)) && (own.IP.IsUnspecified() || u.Hostname() == "localhost" || own.String() == address)
 	})

@@ -24,8 +24,8 @@ const (
 	maxNotes      = 100
 )
 
-// RecorderOptions say what a recorder stands in front of. An address may be a port alone, on loopback.
-type RecorderOptions struct {
+// Options say what a recorder stands in front of. An address may be a port alone, on loopback.
+type Options struct {
 	Listen   string
 	Upstream *url.URL
 	// Proxy is the address of the forward proxy, or "" for none.
@@ -41,7 +41,7 @@ type RecorderOptions struct {
 
 // Recorder passes a service's inbound and outbound calls on, and writes them down.
 type Recorder struct {
-	RecorderOptions
+	Options
 	// URL is where the service's callers should go, and ProxyURL the value for its HTTP_PROXY.
 	URL, ProxyURL string
 	// URLs holds where the service should call each dependency.
@@ -54,17 +54,17 @@ type Recorder struct {
 	out  *har.Writer
 	fail context.CancelCauseFunc
 
-	mu    sync.Mutex
-	tally Tally
-	noted map[string]bool
+	mu     sync.Mutex
+	counts Counts
+	noted  map[string]bool
 }
 
-// Tally counts what was recorded.
-type Tally struct{ Inbound, Outbound, Unanswered, BodiesLeftOut int }
+// Counts counts what was recorded.
+type Counts struct{ Inbound, Outbound, Unanswered, BodiesLeftOut int }
 
 // Start opens the recorder's ports. Calls wait there until Record. The caller must Close it.
-func (o RecorderOptions) Start() (*Recorder, error) {
-	r := &Recorder{RecorderOptions: o, URLs: map[string]string{}, transport: proxy.NewTransport(), open: make(chan struct{}), noted: map[string]bool{}}
+func (o Options) Start() (*Recorder, error) {
+	r := &Recorder{Options: o, URLs: map[string]string{}, transport: proxy.NewTransport(), open: make(chan struct{}), noted: map[string]bool{}}
 	if err := r.listen(); err != nil {
 		r.Close()
 		return nil, err
@@ -88,7 +88,7 @@ func (r *Recorder) listen() (err error) {
 		if d.URL == nil {
 			return fmt.Errorf("--dependency %s: give the real one's URL too, as in %s=%s:https://api.example.com", d.Name, d.Name, d.Port)
 		}
-		handler := http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) { r.pass(w, call, d.URL, d.Name) })
+		handler := http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) { r.forward(w, call, d.URL, d.Name) })
 		if r.URLs[d.Name], err = r.servers.Start(proxy.ListenAddress(d.Port), handler); err != nil {
 			return fmt.Errorf("--dependency %s: %w", d.Name, err)
 		}
@@ -105,7 +105,7 @@ func (r *Recorder) listen() (err error) {
 }
 
 // Record writes calls to out until the context ends or one cannot be written.
-func (r *Recorder) Record(ctx context.Context, out *har.Writer) (Tally, error) {
+func (r *Recorder) Record(ctx context.Context, out *har.Writer) (Counts, error) {
 	failed, fail := context.WithCancelCause(context.Background())
 	defer fail(nil)
 	r.out, r.fail = out, fail
@@ -115,7 +115,7 @@ func (r *Recorder) Record(ctx context.Context, out *har.Writer) (Tally, error) {
 	case <-failed.Done():
 	}
 	r.servers.Stop(recorderGrace)
-	return r.tally, context.Cause(failed)
+	return r.counts, context.Cause(failed)
 }
 
 // Close frees the ports.
@@ -130,7 +130,7 @@ func (r *Recorder) serveInbound(w http.ResponseWriter, call *http.Request) {
 		return
 	}
 	// Passed on, a call meant for a dependency would reach the service with that dependency's credentials.
-	if u := call.URL; u.Host != "" && proxy.HostAndPort(u) != proxy.HostAndPort(r.Upstream) && !cameTo(call, u) {
+	if u := call.URL; u.Host != "" && proxy.HostAndPort(u) != proxy.HostAndPort(r.Upstream) && !arrivedAt(call, u) {
 		why := "Refused a call for " + proxy.HostAndPort(u) + " on the service's port, which is no proxy. For HTTP_PROXY, give --proxy a port of its own."
 		r.note(why)
 		http.Error(w, "shipgrade: "+why, http.StatusMisdirectedRequest)
@@ -139,11 +139,11 @@ func (r *Recorder) serveInbound(w http.ResponseWriter, call *http.Request) {
 	if (&evidence.Exchange{Request: evidence.Message{Header: call.Header}}).TraceID() == "" {
 		proxy.StartTrace(call.Header)
 	}
-	r.pass(w, call, r.Upstream, "")
+	r.forward(w, call, r.Upstream, "")
 }
 
-// cameTo reports whether u names the address at which a call arrived.
-func cameTo(call *http.Request, u *url.URL) bool {
+// arrivedAt reports whether u names the address at which a call arrived.
+func arrivedAt(call *http.Request, u *url.URL) bool {
 	return fmt.Sprint(call.Context().Value(http.LocalAddrContextKey)) == proxy.HostAndPort(u)
 }
 
@@ -165,12 +165,12 @@ func (r *Recorder) serveProxy(w http.ResponseWriter, call *http.Request) {
 	case len(r.Allowed) > 0 && !proxy.HostIn(r.Allowed, origin):
 		refuse("Refused a call to " + address + ", which no --allow-host names.")
 	default:
-		r.pass(w, call, origin, proxy.DependencyName(origin))
+		r.forward(w, call, origin, proxy.DependencyName(origin))
 	}
 }
 
-// pass forwards a call and records it, as outbound if it has a dependency.
-func (r *Recorder) pass(w http.ResponseWriter, call *http.Request, to *url.URL, dependency string) {
+// forward forwards a call and records it, as outbound if it has a dependency.
+func (r *Recorder) forward(w http.ResponseWriter, call *http.Request, to *url.URL, dependency string) {
 	select {
 	case <-r.open:
 	case <-call.Context().Done():
@@ -183,7 +183,7 @@ func (r *Recorder) pass(w http.ResponseWriter, call *http.Request, to *url.URL, 
 			r.note("Connections that are upgraded, such as WebSockets, are passed on and not recorded.")
 			return
 		case failure != nil && call.Context().Err() == nil:
-			r.note(to.Host + " gave no answer: " + innermost(failure).Error() + ".")
+			r.note(to.Host + " gave no answer: " + withoutAddresses(failure).Error() + ".")
 		}
 		if err := r.out.Write(e); err != nil {
 			r.fail(err)
@@ -193,8 +193,8 @@ func (r *Recorder) pass(w http.ResponseWriter, call *http.Request, to *url.URL, 
 	})
 }
 
-// innermost drops what a failure says of ports that differ from call to call.
-func innermost(err error) error {
+// withoutAddresses drops what a failure says of ports that differ from call to call.
+func withoutAddresses(err error) error {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return failed.Err
 	}
@@ -205,14 +205,14 @@ func (r *Recorder) count(e *evidence.Exchange) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e.Outbound {
-		r.tally.Outbound++
+		r.counts.Outbound++
 	} else {
-		r.tally.Inbound++
+		r.counts.Inbound++
 	}
 	if !e.Answered() {
-		r.tally.Unanswered++
+		r.counts.Unanswered++
 	} else if !e.Request.BodyKnown || !e.Response.BodyKnown {
-		r.tally.BodiesLeftOut++
+		r.counts.BodiesLeftOut++
 	}
 }
 

@@ -43,12 +43,12 @@ func serverOf(t testing.TB, handler http.HandlerFunc) *url.URL {
 	return replaytest.Must(url.Parse(server.URL))
 }
 
-func recorderOf(t testing.TB, options RecorderOptions) *recorderScene {
+func recorderOf(t testing.TB, options Options) *recorderScene {
 	t.Helper()
 	s := &recorderScene{path: filepath.Join(t.TempDir(), "calls.har")}
 	options.Listen, options.Note = "0", func(note string) { s.notes.WriteString(note) }
 	s.Recorder = replaytest.Must(options.Start())
-	out := replaytest.Must(har.Create(s.path, har.HAROptions{}))
+	out := replaytest.Must(har.Create(s.path, har.Options{}))
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
@@ -71,7 +71,7 @@ func recorderOf(t testing.TB, options RecorderOptions) *recorderScene {
 
 func TestAnOutboundCallCarriesTheTraceOfItsRequest(t *testing.T) {
 	var service atomic.Pointer[http.Handler]
-	s := recorderOf(t, RecorderOptions{
+	s := recorderOf(t, Options{
 		Upstream:     serverOf(t, func(w http.ResponseWriter, r *http.Request) { (*service.Load()).ServeHTTP(w, r) }),
 		Dependencies: []replay.Dependency{{Name: "payments", Port: "0", URL: serverOf(t, shop.Payments().ServeHTTP)}},
 	})
@@ -100,7 +100,7 @@ func TestBodiesPassAsTheyAreAndAreRecordedDecoded(t *testing.T) {
 		w := packer(&packed)
 		replaytest.Must(io.WriteString(w, plain))
 		testkit.Must(t, w.Close())
-		s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+		s := recorderOf(t, Options{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Encoding", coding)
 			replaytest.Must(w.Write(replaytest.Must(io.ReadAll(r.Body))))
 		})})
@@ -112,7 +112,7 @@ func TestBodiesPassAsTheyAreAndAreRecordedDecoded(t *testing.T) {
 
 func TestALargeBodyPassesWholeAndIsLeftOut(t *testing.T) {
 	large := strings.Repeat("x", 16<<20+1)
-	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+	s := recorderOf(t, Options{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 		replaytest.Must(w.Write(replaytest.Must(io.ReadAll(r.Body))))
 	})})
 	_, answer := replaytest.Fetch("", "POST", s.URL, large)
@@ -121,7 +121,7 @@ func TestALargeBodyPassesWholeAndIsLeftOut(t *testing.T) {
 }
 
 func TestAStreamIsPassedOnAsItComes(t *testing.T) {
-	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+	s := recorderOf(t, Options{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintln(w, "first")
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
@@ -134,7 +134,7 @@ func TestAStreamIsPassedOnAsItComes(t *testing.T) {
 }
 
 func TestAnUpstreamThatFailsIsRecordedAsNoAnswer(t *testing.T) {
-	s := recorderOf(t, RecorderOptions{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
+	s := recorderOf(t, Options{Upstream: serverOf(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/half" {
 			fmt.Fprint(w, "half")
 			w.(http.Flusher).Flush()
@@ -153,7 +153,7 @@ func TestTheProxyReachesOnlyWhatItMay(t *testing.T) {
 	allowed := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") })
 	tunneled := serverOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "unseen") })
 	other := serverOf(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) })
-	s := recorderOf(t, RecorderOptions{Upstream: allowed, Proxy: "0", Allowed: config.Hosts{allowed.Host}, Tunneled: config.Hosts{tunneled.Host}})
+	s := recorderOf(t, Options{Upstream: allowed, Proxy: "0", Allowed: config.Hosts{allowed.Host}, Tunneled: config.Hosts{tunneled.Host}})
 
 	_, answer := replaytest.Fetch(s.ProxyURL, "GET", allowed.String(), "")
 	testkit.Same(t, "an allowed host", answer, "hello")

@@ -59,7 +59,7 @@ func Outbound(line, sent, answered string) *evidence.Exchange {
 func WriteHAR(t testing.TB, calls ...*evidence.Exchange) (path string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "calls.har")
-	w := Must(har.Create(path, har.HAROptions{}))
+	w := Must(har.Create(path, har.Options{}))
 	for _, e := range calls {
 		testkit.Must(t, w.Write(e))
 	}

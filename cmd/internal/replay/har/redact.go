@@ -22,8 +22,8 @@ import (
 // headLength is the fewest bytes of a credential that is replaced wherever it stands.
 const headLength = 8
 
-// concealer replaces credentials by placeholders, one for each value.
-type concealer struct {
+// redactor replaces credentials by placeholders, one for each value.
+type redactor struct {
 	placeholders map[string]string // by value
 	names        map[string]bool
 	numbered     map[string]int
@@ -37,8 +37,8 @@ type concealer struct {
 
 type spelling struct{ text, placeholder string }
 
-func newConcealer() *concealer {
-	return &concealer{
+func newRedactor() *redactor {
+	return &redactor{
 		placeholders: map[string]string{}, names: map[string]bool{}, numbered: map[string]int{},
 		byHead: map[[headLength]byte][]spelling{}, plainTokens: map[string]bool{},
 	}
@@ -53,7 +53,7 @@ func distinctive(value string) bool {
 
 // learn names a call's credentials. It reports whether its request brought a new one, which an
 // earlier answer may have issued under a name that did not give it away.
-func (c *concealer) learn(secrets []security.Secret) (late bool) {
+func (c *redactor) learn(secrets []security.Secret) (late bool) {
 	for _, s := range secrets {
 		if c.placeholders[s.Value] != "" {
 			continue
@@ -85,7 +85,7 @@ var (
 	notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
-func (c *concealer) newName(key string) string {
+func (c *redactor) newName(key string) string {
 	const longest = 40
 	base := strings.Trim(notInName.ReplaceAllString(strings.ToUpper(wordBreak.ReplaceAllString(key, "${1}_$2")), "_"), "_")
 	switch {
@@ -123,8 +123,8 @@ func spellingsOf(value string) []string {
 	return slices.Compact(all)
 }
 
-// everywhere replaces the distinctive values that are known. It does not change text.
-func (c *concealer) everywhere(text []byte) []byte {
+// replaceDistinctive replaces the distinctive values that are known. It does not change text.
+func (c *redactor) replaceDistinctive(text []byte) []byte {
 	var out []byte
 	copied := 0
 	for i := 0; i+headLength <= len(text); i++ {
@@ -148,9 +148,9 @@ func (c *concealer) everywhere(text []byte) []byte {
 // tokenField finds a short text under a token's name, in JSON or in JSON within a JSON string.
 var tokenField = regexp.MustCompile(`(?i:token|jwt|session|session_?id|api_?key|"sid)\\?"\s*:\s*\\?"([^"\\]{1,19})\\?"`)
 
-// asIssued replaces the plain tokens under a token's name, which is how a service hands them out.
+// replaceIssuedTokens replaces the plain tokens under a token's name, which is how a service hands them out.
 // Without that a replay would ask its user for a token that the service issues.
-func (c *concealer) asIssued(text []byte) []byte {
+func (c *redactor) replaceIssuedTokens(text []byte) []byte {
 	if len(c.plainTokens) == 0 {
 		return text
 	}
@@ -172,13 +172,13 @@ var keyedValue = []struct {
 	{regexp.MustCompile(`([\w.\[\]-]+)"?\s*:\s*\[?\s*"((?:[^"\\]|\\.)*)"`), fromJSON},
 	{regexp.MustCompile(`(\w+)(?:\\")?\s*:\s*\\"(.*?)\\"`), fromJSON},
 	{regexp.MustCompile(`([^?#&=\s"]+)=([^&#\s"]*)`), func(s string) string { return evidence.ParseQuery("v=" + s).Get("v") }},
-	{regexp.MustCompile(`([^;=\s]+)=([^;\s]*)`), asItIs},
+	{regexp.MustCompile(`([^;=\s]+)=([^;\s]*)`), identity},
 	{regexp.MustCompile(`([\w.-]+)=["']([^"']*)["']`), html.UnescapeString},
 	{regexp.MustCompile(`<([\w:.-]+)[^<>]*>\s*(?:<!\[CDATA\[)?([^<]*?)(?:\]\]>)?\s*</`), html.UnescapeString},
-	{regexp.MustCompile(`name="([^"]*)"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r]*)`), asItIs},
+	{regexp.MustCompile(`name="([^"]*)"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r]*)`), identity},
 }
 
-func asItIs(s string) string { return s }
+func identity(s string) string { return s }
 
 func fromJSON(s string) string {
 	plain, _ := jsontext.AppendUnquote(nil, `"`+s+`"`) // what is not valid equals no credential
@@ -187,9 +187,9 @@ func fromJSON(s string) string {
 
 var keyedNumber = regexp.MustCompile(`"([^"\\]*)"\s*:\s*(\d+)\b`)
 
-// atKeys replaces a call's own credentials where they stand under their keys. That covers the
-// short ones, and the spellings that everywhere does not know.
-func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
+// replaceAtKeys replaces a call's own credentials where they stand under their keys. That covers the
+// short ones, and the spellings that replaceDistinctive does not know.
+func (c *redactor) replaceAtKeys(text []byte, own []security.Secret) []byte {
 	if len(own) == 0 || !slices.ContainsFunc(own, func(s security.Secret) bool { return bytes.Contains(text, []byte(lastWord(s.Key))) }) {
 		return text
 	}
@@ -198,7 +198,7 @@ func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
 		copied := 0
 		for _, at := range pattern.FindAllSubmatchIndex(text, -1) {
 			key, value := string(text[at[2]:at[3]]), decode(string(text[at[4]:at[5]]))
-			if slices.ContainsFunc(own, func(s security.Secret) bool { return s.Value == value && standsUnder(s, key) }) {
+			if slices.ContainsFunc(own, func(s security.Secret) bool { return s.Value == value && isKeyOf(s, key) }) {
 				out, copied = append(append(out, text[copied:at[4]]...), quote+c.placeholders[value]+quote...), at[5]
 			}
 		}
@@ -209,12 +209,12 @@ func (c *concealer) atKeys(text []byte, own []security.Secret) []byte {
 	for _, notation := range keyedValue {
 		replace(notation.pattern, notation.decode, "")
 	}
-	replace(keyedNumber, asItIs, `"`)
+	replace(keyedNumber, identity, `"`)
 	return text
 }
 
-// standsUnder reports whether a key is a credential's own, or for a password one that repeats it, such as "confirm".
-func standsUnder(s security.Secret, key string) bool {
+// isKeyOf reports whether a key is a credential's own, or for a password one that repeats it, such as "confirm".
+func isKeyOf(s security.Secret, key string) bool {
 	return strings.Contains(key, lastWord(s.Key)) || mask.MayBePassword(s.Key) && repeatsPassword(key)
 }
 
@@ -234,12 +234,12 @@ func lastWord(key string) string {
 	return words[len(words)-1]
 }
 
-func (c *concealer) text(s string, own []security.Secret) string {
-	return string(c.everywhere(c.atKeys([]byte(s), own)))
+func (c *redactor) text(s string, own []security.Secret) string {
+	return string(c.replaceDistinctive(c.replaceAtKeys([]byte(s), own)))
 }
 
-func (c *concealer) message(m evidence.Message, own []security.Secret) evidence.Message {
-	out := evidence.Message{Header: make(http.Header, len(m.Header)), Body: c.asIssued(c.everywhere(c.atKeys(m.Body, own))), BodyKnown: m.BodyKnown}
+func (c *redactor) message(m evidence.Message, own []security.Secret) evidence.Message {
+	out := evidence.Message{Header: make(http.Header, len(m.Header)), Body: c.replaceIssuedTokens(c.replaceDistinctive(c.replaceAtKeys(m.Body, own))), BodyKnown: m.BodyKnown}
 	for name, values := range m.Header {
 		for _, value := range values {
 			out.Header[name] = append(out.Header[name], c.header(name, value, own))
@@ -248,7 +248,7 @@ func (c *concealer) message(m evidence.Message, own []security.Secret) evidence.
 	return out
 }
 
-func (c *concealer) header(name, value string, own []security.Secret) string {
+func (c *redactor) header(name, value string, own []security.Secret) string {
 	trimmed := strings.TrimSpace(value)
 	scheme, rest, _ := strings.Cut(trimmed, " ")
 	for _, s := range own {

@@ -6,13 +6,27 @@ import (
 	"testing"
 
 	"shipgrade/cmd/internal/clitest"
+	"shipgrade/db/dbtest"
 )
+
+func TestAServerKilledAtAnyMomentKeepsWhatItAcknowledged(t *testing.T) {
+	database := dbtest.New(t)
+	writers := newWriterPool(t, clitest.AdminToken(t, database))
+	for range 50 {
+		server := launch(t, database)
+		wait := writers.start(server.url())
+		writers.awaitAnswers(1 + writers.random.IntN(3*writerCount))
+		server.kill()
+		wantAll(t, wait(), errNoAnswer)
+	}
+	writers.soFar().wantKept(t, database)
+}
 
 // The steps are those of docs/operations.md. The server is killed, so that it leaves its log behind.
 func TestARestoredServerHasAllFromBeforeTheBackupAndTakesWrites(t *testing.T) {
 	dir, aside := t.TempDir(), t.TempDir()
 	database, backup := filepath.Join(dir, "shipgrade.db"), filepath.Join(aside, "backup.db")
-	writers := newCrowd(t, clitest.AdminToken(t, database))
+	writers := newWriterPool(t, clitest.AdminToken(t, database))
 	server := launch(t, database)
 	wait := writers.start(server.url())
 	writers.awaitAnswers(150)

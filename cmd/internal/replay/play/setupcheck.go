@@ -10,27 +10,28 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// walls watches the first pass for a failure that is the same for all calls. That is a fault of the
+// setupCheck watches the first pass for a failure that is the same for all calls. That is a fault of the
 // set-up: as findings it would bury the cause, and invite accepting them.
-type walls struct {
+type setupCheck struct {
 	calls, made, answered int
 	// admitted counts the calls that the recording did not see refused, and refused those of them that now are.
 	// The second pair is for the calls with a credential.
 	admitted, refused, admittedWith, refusedWith int
 }
 
-// see takes a call, and why it got no answer if it did not. It fails once there is a wall.
-func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
-	enoughSilence := 10
-	if errors.Is(silence, errTimedOut) {
-		enoughSilence = 3 // each costs the whole time-out
+// observe takes a call, and why it got no answer if it did not. It fails if the first calls all
+// got no answer, or if at the end of the pass most of those that should be let in got a 401.
+func (w *setupCheck) observe(recorded, live *evidence.Exchange, noAnswer error) error {
+	maxUnanswered := 10
+	if errors.Is(noAnswer, errTimedOut) {
+		maxUnanswered = 3 // each costs the whole time-out
 	}
 	w.made++
 	if live.Answered() {
 		w.answered++
 	}
-	if w.answered == 0 && w.made >= min(w.calls, enoughSilence) {
-		return fmt.Errorf("the target answered none of the first %s: %w", wording.Plural(w.made, "call"), silence)
+	if w.answered == 0 && w.made >= min(w.calls, maxUnanswered) {
+		return fmt.Errorf("the target answered none of the first %s: %w", wording.Plural(w.made, "call"), noAnswer)
 	}
 	if recorded.Status != http.StatusUnauthorized {
 		with := hasCredential(recorded)
@@ -45,7 +46,7 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 			}
 		}
 	}
-	if w.made < w.calls || !isWall(w.refused, w.admitted) && !isWall(w.refusedWith, w.admittedWith) {
+	if w.made < w.calls || !mostlyRefused(w.refused, w.admitted) && !mostlyRefused(w.refusedWith, w.admittedWith) {
 		return nil
 	}
 	return fmt.Errorf("the target answered 401 to %s that it let in when recorded, so it does not take the replay's credentials. "+
@@ -53,8 +54,8 @@ func (w *walls) see(recorded, live *evidence.Exchange, silence error) error {
 		wording.Plural(w.refused, "call"), SecretVariable+"*")
 }
 
-// isWall leaves room for the few calls that any service lets through.
-func isWall(refused, of int) bool { return refused >= 3 && 5*refused >= 4*of }
+// mostlyRefused leaves room for the few calls that any service lets through.
+func mostlyRefused(refused, of int) bool { return refused >= 3 && 5*refused >= 4*of }
 
 func hasCredential(e *evidence.Exchange) bool {
 	for name := range e.Request.Header {

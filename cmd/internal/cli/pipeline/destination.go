@@ -34,8 +34,8 @@ type destination struct {
 
 func (d *destination) config() *config.Config { return &d.rules.Config.Config }
 
-// stored tells the user if storing a result created its service.
-func (d *destination) stored(c *console.Console) {
+// noteNewService tells the user if storing a result created its service.
+func (d *destination) noteNewService(c *console.Console) {
 	if !d.rules.Exists {
 		c.Notef("Created the service %q, which uses the test config %q.", d.labels.Service, d.rules.Config.Name)
 	}
@@ -56,7 +56,7 @@ func (f *serverFlags) destination(c *console.Console, service string, b buildFla
 	if d.rules, err = d.server.Rules(c.Ctx, service); err != nil {
 		return nil, err
 	}
-	b.pickUp(c, &d.labels, d.rules.DefaultBranch)
+	b.fillFromCI(c, &d.labels, d.rules.DefaultBranch)
 	return d, nil
 }
 

@@ -17,14 +17,14 @@ const heartbeatEvery = time.Second
 
 // A runningReport is a run that has begun. On a server it is Still grading.
 type runningReport struct {
-	*replaying
+	*replaySession
 	id string
-	// stopBeating is nil without a server.
-	stopBeating func()
+	// stopHeartbeat is nil without a server.
+	stopHeartbeat func()
 }
 
-func (p *replaying) begin() (*runningReport, error) {
-	r, server := &runningReport{replaying: p}, p.to.server
+func (p *replaySession) begin() (*runningReport, error) {
+	r, server := &runningReport{replaySession: p}, p.to.server
 	if server == nil {
 		return r, nil
 	}
@@ -38,7 +38,7 @@ func (p *replaying) begin() (*runningReport, error) {
 		return nil, err
 	}
 	if len(p.reports) == 0 {
-		p.to.stored(p.console)
+		p.to.noteNewService(p.console)
 	}
 	p.console.Notef("%s: %s", report.Readiness.Verdict.Label(), report.URL)
 	ctx, cancel := context.WithCancel(p.console.Ctx)
@@ -46,7 +46,7 @@ func (p *replaying) begin() (*runningReport, error) {
 		// A lost one costs nothing, and whatever lasts will be heard of at the finish.
 		_ = server.Heartbeat(ctx, report.ID, p.progress())
 	})
-	r.id, r.stopBeating = report.ID, func() {
+	r.id, r.stopHeartbeat = report.ID, func() {
 		cancel()
 		stop()
 	}
@@ -62,9 +62,9 @@ func (r *runningReport) finish(collected grader.Evidence, failure error) (*repor
 		in = &wire.FinishInput{Status: report.Error, Error: failure.Error()}
 	}
 	if r.to.server == nil {
-		return r.gradeHere(in)
+		return r.gradeLocally(in)
 	}
-	r.stopBeating()
+	r.stopHeartbeat()
 	ctx := context.WithoutCancel(r.console.Ctx) // a second interrupt ends the process
 	rep, err := r.to.server.Finish(ctx, r.id, in)
 	if refused, isRefusal := errors.AsType[wire.Problem](err); isRefusal && in.Status == report.Completed && refused.Status != http.StatusConflict {
@@ -77,7 +77,7 @@ func (r *runningReport) finish(collected grader.Evidence, failure error) (*repor
 	return rep, nil
 }
 
-func (r *runningReport) gradeHere(in *wire.FinishInput) (*report.Report, error) {
+func (r *runningReport) gradeLocally(in *wire.FinishInput) (*report.Report, error) {
 	if in.Status != report.Completed {
 		return &report.Report{
 			Header: report.Header{Status: in.Status}, Evidence: grader.Evidence{Measurements: &grader.Measurements{}}, Readiness: report.Ended(in.Status, in.Error),

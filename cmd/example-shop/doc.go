@@ -1,0 +1,2 @@
+// Command example-shop is a small service to try `shipgrade record` and `shipgrade replay` on.
+package main

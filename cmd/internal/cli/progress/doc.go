@@ -1,0 +1,2 @@
+// Package progress draws a terminal's progress bar for a long read or a replay.
+package progress

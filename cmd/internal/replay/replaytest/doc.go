@@ -1,0 +1,2 @@
+// Package replaytest makes calls and HAR files for the tests of har, mock and record.
+package replaytest
