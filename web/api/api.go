@@ -1,17 +1,21 @@
-// Package api serves the JSON API under /api/v1, as openapi.yaml describes it.
 package api
 
 import (
 	"bytes"
-	"context"
 	_ "embed"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/quality"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/configs"
 	"shipgrade/web/app/references"
+	"shipgrade/web/app/releases"
 	"shipgrade/web/app/workflows"
 	"shipgrade/web/wire"
 )
@@ -28,91 +32,92 @@ type Route struct {
 	MaxBody      int64 // 0 is wire.MaxBody
 }
 
+// handlers are the calls that fit none of the shapes in handler.go.
 type handlers struct{ app *workflows.Set }
 
 // Routes returns every call, with its path below wire.Prefix.
-func Routes(a *workflows.Set) []Route {
-	h := handlers{a}
+func Routes(w *workflows.Set) []Route {
+	h := handlers{w}
 	return []Route{
 		{http.MethodGet, "/openapi.yaml", app.MayAnyone, serveDocument, 0},
 
-		{http.MethodPost, "/reports", app.MaySubmit, h.submit, wire.MaxReportBody},
-		{http.MethodGet, "/reports", app.MayRead, h.reports, 0},
-		{http.MethodGet, "/reports/:id", app.MayLookUp, h.report, 0},
+		{http.MethodPost, "/reports", app.MaySubmit, submit(w.Grading.Submit, createdReport, grader.StrictMeasurements()), wire.MaxReportBody},
+		{http.MethodGet, "/reports", app.MayRead, with(query, w.Reports.List, sendReports), 0},
+		{http.MethodGet, "/reports/:id", app.MayLookUp, withParam(w.Reports.Get, sendReport), 0},
 		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, wire.MaxReportBody},
 		{http.MethodPost, "/reports/:id/heartbeat", app.MaySubmit, h.heartbeat, wire.MaxBody},
-		{http.MethodPost, "/reports/:id/reanalyze", app.MayDecide, h.reanalyze, 0},
-		{http.MethodPost, "/reports/:id/withdraw", app.MayManage, h.withdraw, 0},
-		{http.MethodPost, "/reports/:id/restore", app.MayManage, h.restore, 0},
-		{http.MethodGet, "/reports/:id/grades", app.MayRead, h.grades, 0},
+		{http.MethodPost, "/reports/:id/reanalyze", app.MayDecide, withParam(w.Grading.Reanalyze, sendReport), 0},
+		{http.MethodPost, "/reports/:id/withdraw", app.MayManage, withParamAnd(body, w.Grading.Withdraw, sendReport), 0},
+		{http.MethodPost, "/reports/:id/restore", app.MayManage, withParam(w.Grading.Restore, sendReport), 0},
+		{http.MethodGet, "/reports/:id/grades", app.MayRead, withParam(w.Reports.Readiness, sendGrades), 0},
 		{http.MethodGet, "/reports/:id/families/:family", app.MayRead, h.family, 0},
-		{http.MethodGet, "/reports/:id/compare", app.MayRead, h.compare, 0},
+		{http.MethodGet, "/reports/:id/compare", app.MayRead, withParamAnd(query, w.Reports.Compare, sendComparison), 0},
 
-		{http.MethodPost, "/reports/:id/acceptances", app.MayDecide, h.accept, 0},
-		{http.MethodPost, "/reports/:id/acceptances/preview", app.MayDecide, h.acceptEffect, 0},
-		{http.MethodGet, "/acceptances", app.MayRead, h.ledger, 0},
-		{http.MethodPatch, "/acceptances/:id", app.MayDecide, h.extend, 0},
-		{http.MethodDelete, "/acceptances/:id", app.MayDecide, h.reopen, 0},
+		{http.MethodPost, "/reports/:id/acceptances", app.MayDecide, withParamAnd(body, w.Acceptances.Accept, sendAccepted), 0},
+		{http.MethodPost, "/reports/:id/acceptances/preview", app.MayDecide, withParamAnd(choice, w.Acceptances.Effect, ok), 0},
+		{http.MethodGet, "/acceptances", app.MayRead, with(query, w.Acceptances.Ledger, page[acceptances.LedgerEntry]("acceptances")), 0},
+		{http.MethodPatch, "/acceptances/:id", app.MayDecide, withParamAnd(body, w.Acceptances.Extend, under[grader.Acceptance]("acceptance")), 0},
+		{http.MethodDelete, "/acceptances/:id", app.MayDecide, withParam(w.Acceptances.Reopen, under[grader.Acceptance]("acceptance")), 0},
 
-		{http.MethodPost, "/quality/iterations", app.MaySubmit, h.submitIteration, wire.MaxReportBody},
-		{http.MethodGet, "/quality/iterations/:id", app.MayLookUp, h.iteration, 0},
-		{http.MethodGet, "/quality/iterations/:id/issues", app.MayLookUp, h.issues, 0},
-		{http.MethodPost, "/quality/iterations/:id/withdraw", app.MayManage, h.withdrawIteration, 0},
-		{http.MethodPost, "/quality/iterations/:id/restore", app.MayManage, h.restoreIteration, 0},
-		{http.MethodGet, "/quality/runs", app.MayRead, h.runs, 0},
-		{http.MethodGet, "/quality/runs/:id", app.MayRead, h.timeline, 0},
-		{http.MethodPost, "/quality/runs/:id/notes", app.MayDecide, h.addNote, 0},
-		{http.MethodPost, "/quality/runs/:id/finish", app.MayDecide, h.finishRun, 0},
-		{http.MethodGet, "/quality/leaderboard", app.MayRead, h.leaderboard, 0},
-		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, h.previewQuality, 0},
+		{http.MethodPost, "/quality/iterations", app.MaySubmit, submit(w.Quality.Submit, createdIteration), wire.MaxReportBody},
+		{http.MethodGet, "/quality/iterations/:id", app.MayLookUp, withParam(w.Quality.Iteration, sendIteration), 0},
+		{http.MethodGet, "/quality/iterations/:id/issues", app.MayLookUp, withParamAnd(query, w.Quality.Issues, page[db.Issue]("issues")), 0},
+		{http.MethodPost, "/quality/iterations/:id/withdraw", app.MayManage, withParamAnd(body, w.Quality.Withdraw, sendIteration), 0},
+		{http.MethodPost, "/quality/iterations/:id/restore", app.MayManage, withParam(w.Quality.Restore, sendIteration), 0},
+		{http.MethodGet, "/quality/runs", app.MayRead, with(query, w.Quality.Runs, page[quality.Run]("runs")), 0},
+		{http.MethodGet, "/quality/runs/:id", app.MayRead, withParamAnd(query, w.Quality.Timeline, sendTimeline), 0},
+		{http.MethodPost, "/quality/runs/:id/notes", app.MayDecide, withParamAnd(body, w.Quality.AddNote, created), 0},
+		{http.MethodPost, "/quality/runs/:id/finish", app.MayDecide, withParam(w.Quality.FinishRun, ok), 0},
+		{http.MethodGet, "/quality/leaderboard", app.MayRead, with(query, w.Quality.Leaderboard, under[[]quality.Standing]("leaderboard")), 0},
+		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, preview(w.Configs.PreviewQuality, sendQualityPreview), 0},
 
-		{http.MethodPost, "/rollouts", app.MaySubmit, h.submitRollout, wire.MaxReportBody},
-		{http.MethodGet, "/rollouts", app.MayRead, h.rollouts, 0},
-		{http.MethodGet, "/rollouts/:id", app.MayLookUp, h.rollout, 0},
-		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, h.rolloutBundle, 0},
-		{http.MethodPost, "/rollouts/:id/withdraw", app.MayManage, h.withdrawRollout, 0},
-		{http.MethodPost, "/rollouts/:id/restore", app.MayManage, h.restoreRollout, 0},
-		{http.MethodPost, "/configs/:name/preview/rollout", app.MayRead, h.previewRollouts, 0},
+		{http.MethodPost, "/rollouts", app.MaySubmit, submit(w.Rollouts.Submit, createdRollout), wire.MaxReportBody},
+		{http.MethodGet, "/rollouts", app.MayRead, with(query, w.Rollouts.List, sendRollouts), 0},
+		{http.MethodGet, "/rollouts/:id", app.MayLookUp, withParam(w.Rollouts.Get, sendRollout), 0},
+		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, withParam(w.Rollouts.Get, sendRolloutBundle), 0},
+		{http.MethodPost, "/rollouts/:id/withdraw", app.MayManage, withParamAnd(body, w.Rollouts.Withdraw, sendRollout), 0},
+		{http.MethodPost, "/rollouts/:id/restore", app.MayManage, withParam(w.Rollouts.Restore, sendRollout), 0},
+		{http.MethodPost, "/configs/:name/preview/rollout", app.MayRead, preview(w.Configs.PreviewRollouts, sendRolloutPreview), 0},
 
-		{http.MethodGet, "/services", app.MayRead, h.services, 0},
-		{http.MethodGet, "/services/:name", app.MayRead, h.service, 0},
-		{http.MethodPatch, "/services/:name", app.MayDecide, h.changeService, 0},
-		{http.MethodGet, "/services/:name/trend", app.MayRead, h.trend, 0},
-		{http.MethodGet, "/services/:name/releases", app.MayRead, h.releases, 0},
-		{http.MethodGet, "/services/:name/release", app.MayLookUp, h.release, 0},
-		{http.MethodGet, "/services/:name/bundle", app.MayLookUp, h.bundle, 0},
-		{http.MethodGet, "/services/:name/rules", app.MayLookUp, h.rules, 0},
-		{http.MethodPut, "/services/:name/spec", app.MayDecide, h.attachSpec, references.MaxSpecBytes},
+		{http.MethodGet, "/services", app.MayRead, list(w.Services.Overviews, "services"), 0},
+		{http.MethodGet, "/services/:name", app.MayRead, withParam(w.Services.Overview, ok), 0},
+		{http.MethodPatch, "/services/:name", app.MayDecide, withParamAnd(body, w.Services.Change, ok), 0},
+		{http.MethodGet, "/services/:name/trend", app.MayRead, withParamAnd(query, w.Services.Trend, ok), 0},
+		{http.MethodGet, "/services/:name/releases", app.MayRead, withParam(w.Releases.Recent, under[[]releases.Recent]("releases")), 0},
+		{http.MethodGet, "/services/:name/release", app.MayLookUp, withParamAnd(query, w.Releases.Get, sendRelease), 0},
+		{http.MethodGet, "/services/:name/bundle", app.MayLookUp, withParamAnd(query, w.Releases.Bundle, ok), 0},
+		{http.MethodGet, "/services/:name/rules", app.MayLookUp, withParam(w.References.Rules, ok), 0},
+		{http.MethodPut, "/services/:name/spec", app.MayDecide, withParamAnd(rawBody, w.References.AttachSpec, ok), references.MaxSpecBytes},
 		{http.MethodDelete, "/services/:name/spec", app.MayDecide, h.detachSpec, 0},
-		{http.MethodGet, "/services/:name/specs", app.MayRead, h.specs, 0},
+		{http.MethodGet, "/services/:name/specs", app.MayRead, withParam(w.References.Specs, under[[]db.Spec]("specs")), 0},
 		{http.MethodGet, "/services/:name/specs/:hash", app.MayRead, h.specContent, 0},
-		{http.MethodGet, "/services/:name/production", app.MayRead, h.traffic, 0},
-		{http.MethodPost, "/services/:name/production", app.MaySubmit, h.saveProduction, wire.MaxReportBody},
+		{http.MethodGet, "/services/:name/production", app.MayRead, withParam(w.References.Traffic, ok), 0},
+		{http.MethodPost, "/services/:name/production", app.MaySubmit, withParamAnd(production, w.References.SaveProduction, ok), wire.MaxReportBody},
 
-		{http.MethodGet, "/configs", app.MayRead, h.configs, 0},
-		{http.MethodPost, "/configs", app.MayDecide, h.createConfig, 0},
-		{http.MethodGet, "/configs/:name", app.MayLookUp, h.config, 0},
+		{http.MethodGet, "/configs", app.MayRead, list(w.Configs.List, "configs"), 0},
+		{http.MethodPost, "/configs", app.MayDecide, with(body, w.Configs.Create, created), 0},
+		{http.MethodGet, "/configs/:name", app.MayLookUp, withParam(w.Configs.Get, ok), 0},
 		{http.MethodPut, "/configs/:name", app.MayDecide, h.saveConfig, 0},
-		{http.MethodPost, "/configs/:name/preview", app.MayRead, h.preview, 0},
-		{http.MethodGet, "/configs/:name/versions", app.MayRead, h.versions, 0},
+		{http.MethodPost, "/configs/:name/preview", app.MayRead, preview(w.Configs.PreviewScorecards, ok), 0},
+		{http.MethodGet, "/configs/:name/versions", app.MayRead, withParamAnd(query, w.Configs.History, page[configs.Version]("versions")), 0},
 		{http.MethodGet, "/configs/:name/versions/:version", app.MayRead, h.version, 0},
 		{http.MethodPost, "/configs/:name/versions/:version/restore", app.MayDecide, h.restoreVersion, 0},
 
 		{http.MethodGet, "/users", app.MayManage, h.users, 0},
-		{http.MethodPost, "/users", app.MayManage, h.invite, 0},
-		{http.MethodPatch, "/users/:name", app.MayManage, h.changeUser, 0},
-		{http.MethodPost, "/users/:name/reset", app.MayManage, h.resetPassword, 0},
+		{http.MethodPost, "/users", app.MayManage, with(body, w.Accounts.Invite, sendLink), 0},
+		{http.MethodPatch, "/users/:name", app.MayManage, withParamAnd(body, w.Accounts.ChangeUser, sendUser), 0},
+		{http.MethodPost, "/users/:name/reset", app.MayManage, withParam(w.Accounts.ResetPassword, sendLink), 0},
 		{http.MethodPost, "/account/password", app.MayLookUp, h.changePassword, 0},
-		{http.MethodGet, "/tokens", app.MayManage, h.tokens, 0},
-		{http.MethodPost, "/tokens", app.MayManage, h.createToken, 0},
-		{http.MethodDelete, "/tokens/:id", app.MayManage, h.revokeToken, 0},
-		{http.MethodGet, "/audit", app.MayManage, h.audit, 0},
+		{http.MethodGet, "/tokens", app.MayManage, list(w.Tokens.List, "tokens"), 0},
+		{http.MethodPost, "/tokens", app.MayManage, with(body, w.Tokens.Create, created), 0},
+		{http.MethodDelete, "/tokens/:id", app.MayManage, withParam(w.Tokens.Revoke, ok), 0},
+		{http.MethodGet, "/audit", app.MayManage, with(query, w.AuditLog, page[db.Event]("events")), 0},
 
-		{http.MethodGet, "/webhooks", app.MayManage, h.webhooks, 0},
-		{http.MethodPost, "/webhooks", app.MayManage, h.createWebhook, 0},
-		{http.MethodDelete, "/webhooks/:id", app.MayManage, h.deleteWebhook, 0},
-		{http.MethodPost, "/webhooks/:id/test", app.MayManage, h.testWebhook, 0},
-		{http.MethodGet, "/webhooks/:id/deliveries", app.MayManage, h.deliveries, 0},
+		{http.MethodGet, "/webhooks", app.MayManage, list(w.Webhooks.List, "webhooks"), 0},
+		{http.MethodPost, "/webhooks", app.MayManage, with(body, w.Webhooks.Create, created), 0},
+		{http.MethodDelete, "/webhooks/:id", app.MayManage, withParam(w.Webhooks.Delete, ok), 0},
+		{http.MethodPost, "/webhooks/:id/test", app.MayManage, withParam(w.Webhooks.Test, ok), 0},
+		{http.MethodGet, "/webhooks/:id/deliveries", app.MayManage, withParamAnd(query, w.Webhooks.Deliveries, sendDeliveries), 0},
 		{http.MethodGet, "/services/:name/badge.svg", app.MayAnyone, h.badge, 0},
 		{http.MethodGet, "/reports.csv", app.MayRead, h.exportReports, 0},
 		{http.MethodGet, "/acceptances.csv", app.MayRead, h.exportLedger, 0},
@@ -123,10 +128,4 @@ func serveDocument(c echo.Context) error {
 	const server = "servers: [{url: "
 	mounted := bytes.Replace(document, []byte(server+"/"), []byte(server+views.URL(c.Request().Context())), 1)
 	return c.Blob(http.StatusOK, "application/yaml", mounted)
-}
-
-// asked returns the request's context and who made it.
-func asked(c echo.Context) (context.Context, app.Actor) {
-	ctx := c.Request().Context()
-	return ctx, app.ActorFrom(ctx)
 }

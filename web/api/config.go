@@ -1,8 +1,8 @@
 package api
 
 import (
+	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 
@@ -32,7 +32,7 @@ type configDocument struct {
 
 // configBody reads a config in JSON or YAML.
 func configBody(c echo.Context) (doc configDocument, err error) {
-	text, err := io.ReadAll(c.Request().Body)
+	text, err := rawBody(c)
 	if err == nil {
 		err = fields.DecodeDocument(text, &doc)
 	}
@@ -45,31 +45,8 @@ func VersionParam(c echo.Context) grader.ConfigRef {
 	return grader.ConfigRef{Name: c.Param("name"), Version: version}
 }
 
-func (h handlers) configs(c echo.Context) error {
-	list, err := h.app.Configs.List(asked(c))
-	return reply(c, http.StatusOK, struct {
-		Configs []configs.Current `json:"configs"`
-	}{list}, err)
-}
-
-func (h handlers) config(c echo.Context) error {
-	ctx, by := asked(c)
-	config, err := h.app.Configs.Get(ctx, by, c.Param("name"))
-	return reply(c, http.StatusOK, config, err)
-}
-
-func (h handlers) createConfig(c echo.Context) error {
-	ctx, by := asked(c)
-	in, err := body[configs.CreateInput](c)
-	if err != nil {
-		return err
-	}
-	config, err := h.app.Configs.Create(ctx, by, in)
-	return reply(c, http.StatusCreated, config, err)
-}
-
 func (h handlers) saveConfig(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	doc, err := configBody(c)
 	if err != nil {
 		return err
@@ -84,47 +61,14 @@ func (h handlers) saveConfig(c echo.Context) error {
 	return reply(c, http.StatusOK, config, err)
 }
 
-// previewRequest reads a draft, and how many results to try it on.
-func previewRequest(c echo.Context) (*config.Config, configs.PreviewQuery, error) {
-	q, err := query[configs.PreviewQuery](c)
-	if err != nil {
-		return nil, q, err
-	}
-	doc, err := configBody(c)
-	return &doc.Config, q, err
-}
-
-func (h handlers) preview(c echo.Context) error {
-	ctx, by := asked(c)
-	draft, q, err := previewRequest(c)
-	if err != nil {
-		return err
-	}
-	preview, err := h.app.Configs.PreviewScorecards(ctx, by, c.Param("name"), draft, q)
-	return reply(c, http.StatusOK, preview, err)
-}
-
-func (h handlers) versions(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[app.HistoryQuery](c)
-	if err != nil {
-		return err
-	}
-	page, err := h.app.Configs.History(ctx, by, c.Param("name"), q)
-	return reply(c, http.StatusOK, struct {
-		Versions []configs.Version `json:"versions"`
-		Next     *string           `json:"next"`
-	}{page.Items, next(page.Next)}, err)
-}
-
 func (h handlers) version(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	version, err := h.app.Configs.Version(ctx, by, VersionParam(c))
 	return reply(c, http.StatusOK, version, err)
 }
 
 func (h handlers) restoreVersion(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	q, err := query[struct {
 		// Current is the version that the caller believes to be the newest.
 		Current *int64 `json:"current"`
@@ -134,4 +78,17 @@ func (h handlers) restoreVersion(c echo.Context) error {
 	}
 	config, err := h.app.Configs.Restore(ctx, by, VersionParam(c), q.Current)
 	return reply(c, http.StatusOK, config, err)
+}
+
+// preview handles a call that tries the draft in its body on the results of one scorecard.
+func preview[Out any](run func(context.Context, app.Actor, string, *config.Config, configs.PreviewQuery) (Out, error), send sender[Out]) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		return with(query, func(ctx context.Context, by app.Actor, q configs.PreviewQuery) (out Out, err error) {
+			draft, err := configBody(c)
+			if err != nil {
+				return out, err
+			}
+			return run(ctx, by, c.Param("name"), &draft.Config, q)
+		}, send)(c)
+	}
 }

@@ -49,7 +49,7 @@ func writeCSV[T any](w io.Writer, columns []column[T], page app.Page[T], pageAft
 		for i := range page.Items {
 			row := make([]string, len(columns))
 			for j := range columns {
-				row[j] = noFormula(columns[j].cell(&page.Items[i]))
+				row[j] = escapeFormulas(columns[j].cell(&page.Items[i]))
 			}
 			rows = append(rows, row)
 		}
@@ -67,13 +67,13 @@ func writeCSV[T any](w io.Writer, columns []column[T], page app.Page[T], pageAft
 // and so misreads the quotes, also after one of those or a line break.
 var formulaStart = regexp.MustCompile(`((?:^|;|[\t\r\n])[\p{Z}\p{C}"]*)([-=+@＝＋－＠])`)
 
-// noFormula puts an apostrophe wherever a spreadsheet could find the start of a formula.
-func noFormula(text string) string {
+// escapeFormulas puts an apostrophe wherever a spreadsheet could find the start of a formula.
+func escapeFormulas(text string) string {
 	return formulaStart.ReplaceAllString(text, "$1'$2")
 }
 
-// moment writes a time in UTC as spreadsheets read one, which rules out naming its zone.
-func moment(t time.Time) string {
+// csvTime writes a time in UTC as spreadsheets read one, which rules out naming its zone.
+func csvTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}

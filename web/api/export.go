@@ -21,7 +21,7 @@ import (
 const exportPage = 200
 
 func (h handlers) exportReports(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	q, err := query[reports.Query](c)
 	if err != nil {
 		return err
@@ -40,9 +40,9 @@ func reportColumns(ctx context.Context) []column[report.Summary] {
 		{"branch", func(r *row) string { return r.Branch }},
 		{"commit", func(r *row) string { return r.Commit }},
 		{"job", func(r *row) string { return r.Job }},
-		{"started_utc", func(r *row) string { return moment(r.StartedAt) }},
+		{"started_utc", func(r *row) string { return csvTime(r.StartedAt) }},
 		{"verdict", func(r *row) string { return r.Verdict.Label() }},
-		{"withdrawn_utc", func(r *row) string { return moment(r.Withdrawn.At) }},
+		{"withdrawn_utc", func(r *row) string { return csvTime(r.Withdrawn.At) }},
 		{"score", func(r *row) string { return numberIf(r, r.Score) }},
 		{"confidence", func(r *row) string { return numberIf(r, &r.Confidence) }},
 	}
@@ -73,7 +73,7 @@ func numberIf(r *report.Summary, number *float64) string {
 }
 
 func (h handlers) exportLedger(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	q, err := query[acceptances.LedgerQuery](c)
 	if err != nil {
 		return err
@@ -97,9 +97,9 @@ func ledgerColumns(ctx context.Context, now time.Time) []column[acceptances.Ledg
 		{"state", func(a *row) string { return stateOf(&a.Acceptance, now) }},
 		{"until", func(a *row) string { return a.Until }},
 		{"author", func(a *row) string { return a.Author }},
-		{"created_utc", func(a *row) string { return moment(a.CreatedAt) }},
+		{"created_utc", func(a *row) string { return csvTime(a.CreatedAt) }},
 		{"reopened_by", func(a *row) string { return a.ReopenedBy }},
-		{"reopened_utc", func(a *row) string { return moment(a.ReopenedAt) }},
+		{"reopened_utc", func(a *row) string { return csvTime(a.ReopenedAt) }},
 		{"matches_nothing", func(a *row) string { return strconv.FormatBool(a.UnmatchedOn != "") }},
 		{"id", func(a *row) string { return a.ID }},
 		{"report_url", func(a *row) string { return views.Absolute(ctx, views.ReportURL(ctx, a.ReportID)) }},

@@ -1,9 +1,9 @@
 package api
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"cmp"
 	"io"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,12 +20,7 @@ func body[T any](c echo.Context) (in T, err error) {
 	return in, err
 }
 
-// retriable reads the JSON of a request that may carry an Idempotency-Key.
-func retriable[T any](c echo.Context, options ...json.Options) (*T, app.Retry, error) {
-	in, hash := new(T), sha256.New()
-	err := fields.DecodeJSON(io.TeeReader(c.Request().Body, hash), in, options...)
-	return in, app.Retry{Key: c.Request().Header.Get("Idempotency-Key"), BodyHash: hex.EncodeToString(hash.Sum(nil))}, err
-}
+func rawBody(c echo.Context) ([]byte, error) { return io.ReadAll(c.Request().Body) }
 
 func query[T any](c echo.Context) (q T, err error) {
 	err = fields.DecodeQuery(c.QueryParams(), &q)
@@ -37,10 +32,36 @@ func reply[T any](c echo.Context, status int, result T, err error) error {
 	if err != nil {
 		return err
 	}
-	return send(c, status, echo.MIMEApplicationJSON, result)
+	return writeJSON(c, status, echo.MIMEApplicationJSON, result)
 }
 
-func send[T any](c echo.Context, status int, contentType string, value T) error {
+func ok[T any](c echo.Context, result T) error { return reply(c, http.StatusOK, result, nil) }
+
+func created[T any](c echo.Context, result T) error { return reply(c, http.StatusCreated, result, nil) }
+
+// under sends a result as the one member of an object.
+func under[T any](key string) sender[T] {
+	return func(c echo.Context, result T) error { return ok(c, map[string]T{key: result}) }
+}
+
+// page sends a page's items under a key, and then "next".
+func page[T any](key string) sender[app.Page[T]] {
+	return func(c echo.Context, p app.Page[T]) error { return ok(c, keyedPage[T]{key, p}) }
+}
+
+type keyedPage[T any] struct {
+	key  string
+	page app.Page[T]
+}
+
+func (p keyedPage[T]) MarshalJSONTo(enc *jsontext.Encoder) error {
+	return cmp.Or(enc.WriteToken(jsontext.BeginObject),
+		enc.WriteToken(jsontext.String(p.key)), json.MarshalEncode(enc, p.page.Items),
+		enc.WriteToken(jsontext.String("next")), json.MarshalEncode(enc, next(p.page.Next)),
+		enc.WriteToken(jsontext.EndObject))
+}
+
+func writeJSON[T any](c echo.Context, status int, contentType string, value T) error {
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err

@@ -66,5 +66,5 @@ func SendProblem(c echo.Context, p wire.Problem) error {
 	if p.Status == http.StatusUnauthorized {
 		c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
 	}
-	return send(c, p.Status, "application/problem+json", p)
+	return writeJSON(c, p.Status, "application/problem+json", p)
 }

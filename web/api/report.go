@@ -2,6 +2,7 @@ package api
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -12,13 +13,15 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
+	"shipgrade/grader/whatif"
 	"shipgrade/views"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/wire"
 )
 
-func linked(c echo.Context, r *report.Report) *report.Report {
+func linkReport(c echo.Context, r *report.Report) *report.Report {
 	if r != nil {
 		ctx := c.Request().Context()
 		r.URL = views.Absolute(ctx, views.ReportURL(ctx, r.ID))
@@ -28,31 +31,49 @@ func linked(c echo.Context, r *report.Report) *report.Report {
 
 // SendCreated replies with a new report, or passes its error on.
 func SendCreated(c echo.Context, r *report.Report, err error) error {
-	return reply(c, http.StatusCreated, linked(c, r), err)
+	return reply(c, http.StatusCreated, linkReport(c, r), err)
 }
 
-func (h handlers) submit(c echo.Context) error {
-	ctx, by := asked(c)
-	in, retry, err := retriable[wire.SubmitInput](c, grader.StrictMeasurements())
-	if err != nil {
-		return err
+func createdReport(c echo.Context, r *report.Report) error { return created(c, linkReport(c, r)) }
+
+func sendReport(c echo.Context, r *report.Report) error { return ok(c, linkReport(c, r)) }
+
+func sendReports(c echo.Context, p app.Page[*report.Report]) error {
+	for _, r := range p.Items {
+		linkReport(c, r)
 	}
-	r, err := h.app.Grading.Submit(ctx, by, in, retry)
-	return SendCreated(c, r, err)
+	return page[*report.Report]("reports")(c, p)
+}
+
+func sendGrades(c echo.Context, r reports.Readiness) error {
+	return under[[]db.GradeEntry]("grades")(c, r.Grades)
+}
+
+func sendComparison(c echo.Context, comparison *whatif.Comparison) error {
+	linkReport(c, comparison.From)
+	linkReport(c, comparison.To)
+	return ok(c, comparison)
+}
+
+func sendAccepted(c echo.Context, made acceptances.Accepted) error {
+	linkReport(c, made.Report)
+	return created(c, made)
+}
+
+// choice reads the same body as a new acceptance, so that one can be tried and then sent.
+func choice(c echo.Context) (grader.Choice, error) {
+	in, err := body[acceptances.Input](c)
+	return in.Choice, err
 }
 
 func (h handlers) finish(c echo.Context) error {
-	ctx, by := asked(c)
-	in, retry, err := retriable[wire.FinishInput](c, grader.StrictMeasurements())
-	if err != nil {
-		return err
-	}
-	r, err := h.app.Grading.Finish(ctx, by, c.Param("id"), in, retry)
-	return reply(c, http.StatusOK, linked(c, r), err)
+	return submit(func(ctx context.Context, by app.Actor, in *wire.FinishInput, retry app.Retry) (*report.Report, error) {
+		return h.app.Grading.Finish(ctx, by, c.Param("id"), in, retry)
+	}, sendReport, grader.StrictMeasurements())(c)
 }
 
 func (h handlers) heartbeat(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	var in wire.HeartbeatInput
 	// The body is optional.
 	text := bufio.NewReader(c.Request().Body)
@@ -67,60 +88,8 @@ func (h handlers) heartbeat(c echo.Context) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-func (h handlers) reanalyze(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Grading.Reanalyze(ctx, by, c.Param("id"))
-	return reply(c, http.StatusOK, linked(c, r), err)
-}
-
-func (h handlers) report(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Reports.Get(ctx, by, c.Param("id"))
-	return reply(c, http.StatusOK, linked(c, r), err)
-}
-
-func (h handlers) reports(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[reports.Query](c)
-	if err != nil {
-		return err
-	}
-	page, err := h.app.Reports.List(ctx, by, q)
-	for _, r := range page.Items {
-		linked(c, r)
-	}
-	return reply(c, http.StatusOK, struct {
-		Reports []*report.Report `json:"reports"`
-		Next    *string          `json:"next"`
-	}{page.Items, next(page.Next)}, err)
-}
-
-func (h handlers) withdraw(c echo.Context) error {
-	ctx, by := asked(c)
-	in, err := body[app.WithdrawInput](c)
-	if err != nil {
-		return err
-	}
-	r, err := h.app.Grading.Withdraw(ctx, by, c.Param("id"), in)
-	return reply(c, http.StatusOK, linked(c, r), err)
-}
-
-func (h handlers) restore(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Grading.Restore(ctx, by, c.Param("id"))
-	return reply(c, http.StatusOK, linked(c, r), err)
-}
-
-func (h handlers) grades(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Reports.Readiness(ctx, by, c.Param("id"))
-	return reply(c, http.StatusOK, struct {
-		Grades []db.GradeEntry `json:"grades"`
-	}{r.Grades}, err)
-}
-
 func (h handlers) family(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	q, err := query[reports.FindingQuery](c)
 	if err != nil {
 		return err
@@ -130,18 +99,4 @@ func (h handlers) family(c echo.Context) error {
 		reports.FamilyDetail
 		Next *string `json:"next"`
 	}{detail, next(detail.Next)}, err)
-}
-
-func (h handlers) compare(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[reports.CompareQuery](c)
-	if err != nil {
-		return err
-	}
-	comparison, err := h.app.Reports.Compare(ctx, by, c.Param("id"), q)
-	if err == nil {
-		linked(c, comparison.From)
-		linked(c, comparison.To)
-	}
-	return reply(c, http.StatusOK, comparison, err)
 }

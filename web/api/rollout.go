@@ -7,9 +7,7 @@ import (
 
 	"shipgrade/grader/rollout"
 	"shipgrade/views"
-	"shipgrade/web/app"
 	"shipgrade/web/app/rollouts"
-	"shipgrade/web/wire"
 )
 
 func linkRollout(c echo.Context, h *rollout.Header) {
@@ -25,28 +23,15 @@ func SendRollout(c echo.Context, status int, r *rollout.Record, err error) error
 	return reply(c, status, r, err)
 }
 
-func (h handlers) submitRollout(c echo.Context) error {
-	ctx, by := asked(c)
-	in, retry, err := retriable[wire.RolloutInput](c)
-	if err != nil {
-		return err
-	}
-	r, err := h.app.Rollouts.Submit(ctx, by, in, retry)
-	return SendRollout(c, http.StatusCreated, r, err)
+func createdRollout(c echo.Context, r *rollout.Record) error {
+	return SendRollout(c, http.StatusCreated, r, nil)
 }
 
-func (h handlers) rollout(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Rollouts.Get(ctx, by, c.Param("id"))
-	return SendRollout(c, http.StatusOK, r, err)
+func sendRollout(c echo.Context, r *rollout.Record) error {
+	return SendRollout(c, http.StatusOK, r, nil)
 }
 
-func (h handlers) rolloutBundle(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Rollouts.Get(ctx, by, c.Param("id"))
-	if err != nil {
-		return err
-	}
+func sendRolloutBundle(c echo.Context, r *rollout.Record) error {
 	linkRollout(c, &r.Header)
 	text, err := r.Bundle().JSON()
 	if err != nil {
@@ -56,48 +41,20 @@ func (h handlers) rolloutBundle(c echo.Context) error {
 	return c.JSONBlob(http.StatusOK, []byte(text))
 }
 
-func (h handlers) rollouts(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[rollouts.Query](c)
-	if err != nil {
-		return err
+func sendRollouts(c echo.Context, l rollouts.List) error {
+	for i := range l.Items {
+		linkRollout(c, &l.Items[i].Header)
 	}
-	list, err := h.app.Rollouts.List(ctx, by, q)
-	for i := range list.Items {
-		linkRollout(c, &list.Items[i].Header)
-	}
-	return reply(c, http.StatusOK, struct {
+	return ok(c, struct {
 		Rollouts []rollout.Brief     `json:"rollouts"`
 		Lanes    []rollout.LaneCount `json:"lanes"`
 		Next     *string             `json:"next"`
-	}{list.Items, list.Lanes, next(list.Next)}, err)
+	}{l.Items, l.Lanes, next(l.Next)})
 }
 
-func (h handlers) withdrawRollout(c echo.Context) error {
-	ctx, by := asked(c)
-	in, err := body[app.WithdrawInput](c)
-	if err != nil {
-		return err
-	}
-	r, err := h.app.Rollouts.Withdraw(ctx, by, c.Param("id"), in)
-	return SendRollout(c, http.StatusOK, r, err)
-}
-
-func (h handlers) restoreRollout(c echo.Context) error {
-	ctx, by := asked(c)
-	r, err := h.app.Rollouts.Restore(ctx, by, c.Param("id"))
-	return SendRollout(c, http.StatusOK, r, err)
-}
-
-func (h handlers) previewRollouts(c echo.Context) error {
-	ctx, by := asked(c)
-	draft, q, err := previewRequest(c)
-	if err != nil {
-		return err
-	}
-	rows, err := h.app.Configs.PreviewRollouts(ctx, by, c.Param("name"), draft, q)
-	return reply(c, http.StatusOK, struct {
+func sendRolloutPreview(c echo.Context, rows []rollout.PreviewRow) error {
+	return ok(c, struct {
 		Headline string               `json:"headline"`
 		Rollouts []rollout.PreviewRow `json:"rollouts"`
-	}{rollout.PreviewHeadline(rows), rows}, err)
+	}{rollout.PreviewHeadline(rows), rows})
 }

@@ -5,44 +5,50 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/web/app/services"
+	"shipgrade/grader/reference"
+	"shipgrade/grader/release"
+	"shipgrade/views"
+	"shipgrade/web/wire"
 )
 
-func (h handlers) rules(c echo.Context) error {
-	ctx, by := asked(c)
-	rules, err := h.app.References.Rules(ctx, by, c.Param("name"))
-	return reply(c, http.StatusOK, rules, err)
-}
-
-func (h handlers) services(c echo.Context) error {
-	list, err := h.app.Services.Overviews(asked(c))
-	return reply(c, http.StatusOK, struct {
-		Services []services.Overview `json:"services"`
-	}{list}, err)
-}
-
-func (h handlers) service(c echo.Context) error {
-	ctx, by := asked(c)
-	standing, err := h.app.Services.Overview(ctx, by, c.Param("name"))
-	return reply(c, http.StatusOK, standing, err)
-}
-
-func (h handlers) changeService(c echo.Context) error {
-	ctx, by := asked(c)
-	in, err := body[services.Change](c)
+// specContent sends a download, so that no browser renders what someone uploaded.
+func (h handlers) specContent(c echo.Context) error {
+	ctx, by := caller(c)
+	content, err := h.app.References.SpecContent(ctx, by, c.Param("name"), c.Param("hash"))
 	if err != nil {
 		return err
 	}
-	service, err := h.app.Services.Change(ctx, by, c.Param("name"), in)
-	return reply(c, http.StatusOK, service, err)
+	c.Response().Header().Set(echo.HeaderContentDisposition, `attachment; filename="openapi-`+reference.ShortHash(c.Param("hash"))+`.txt"`)
+	return c.Blob(http.StatusOK, echo.MIMEOctetStream, content)
 }
 
-func (h handlers) trend(c echo.Context) error {
-	ctx, by := asked(c)
-	q, err := query[services.TrendQuery](c)
+func (h handlers) detachSpec(c echo.Context) error {
+	ctx, by := caller(c)
+	if err := h.app.References.DetachSpec(ctx, by, c.Param("name")); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func production(c echo.Context) (*reference.Production, error) {
+	counts, err := body[reference.Production](c)
+	return &counts, err
+}
+
+func sendRelease(c echo.Context, b release.Build) error {
+	ctx := c.Request().Context()
+	return ok(c, wire.Release{Service: b.Service, Build: b.Build, URL: views.Absolute(ctx, views.ReleaseURL(ctx, b.Service, b.Build)), Decision: b.Decide()})
+}
+
+func (h handlers) badge(c echo.Context) error {
+	ctx, header := c.Request().Context(), c.Response().Header()
+	// Image proxies, which stand between a README and this server, each heed a different one of these.
+	header.Set(echo.HeaderCacheControl, "no-store, no-cache, max-age=0, must-revalidate")
+	header.Set("Expires", "0")
+	b, err := h.app.Services.Badge(ctx, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	trend, err := h.app.Services.Trend(ctx, by, c.Param("name"), q)
-	return reply(c, http.StatusOK, trend, err)
+	header.Set(echo.HeaderContentType, "image/svg+xml")
+	return views.BadgeImage(views.Badge(b)).Render(ctx, c.Response())
 }
