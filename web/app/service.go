@@ -16,6 +16,17 @@ func FindService(ctx context.Context, tx *db.Tx, name string) (db.Service, error
 	return service, Explain(err, ErrNotFound, "There is no service named %q.", name)
 }
 
+// ViewService runs a workflow that reads one service, for those who may read.
+func ViewService[T any](ctx context.Context, e *Env, by Actor, name string, fn func(*db.Tx, db.Service) (T, error)) (T, error) {
+	return View(ctx, e, by, MayRead, func(tx *db.Tx) (result T, err error) {
+		service, err := FindService(ctx, tx, name)
+		if err != nil {
+			return result, err
+		}
+		return fn(tx, service)
+	})
+}
+
 // FilteredService returns the id of the service that a list is filtered by, or "" for no name. If no
 // service has the name, the list is empty.
 func FilteredService(ctx context.Context, tx *db.Tx, name string) (id string, unknown bool, err error) {

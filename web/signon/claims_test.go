@@ -8,16 +8,16 @@ import (
 )
 
 func TestGroupsAreReadFromAListAStringOrBelowAnObject(t *testing.T) {
-	var said claims
+	var idClaims claims
 	if err := json.Unmarshal([]byte(`{"groups": ["a", "b"], "one": "a", "realm_access": {"roles": ["c"]},
-		"https://id.example/groups": ["d"], "mixed": ["a", 1], "none": null}`), &said); err != nil {
+		"https://id.example/groups": ["d"], "mixed": ["a", 1], "none": null}`), &idClaims); err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string][]string{
 		"groups": {"a", "b"}, "one": {"a"}, "realm_access.roles": {"c"}, "https://id.example/groups": {"d"},
 		"mixed": nil, "none": nil, "none.roles": nil, "missing": nil, "realm_access": nil, "groups.a": nil,
 	} {
-		if got := said.texts(name); !slices.Equal(got, want) {
+		if got := idClaims.texts(name); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -42,14 +42,14 @@ func TestAnAddressThatIsNotVerifiedIsNoGroup(t *testing.T) {
 		{address + `, "email_verified": false, "groups": ["staff"]`, "", "groups", 1},
 		{`"phone_number": "+1555", "phone_number_verified": false`, "", "phone_number", 0},
 	} {
-		var said, info claims
-		if err := errors.Join(json.Unmarshal([]byte("{"+c.token+"}"), &said), json.Unmarshal([]byte("{"+c.info+"}"), &info)); err != nil {
+		var idClaims, info claims
+		if err := errors.Join(json.Unmarshal([]byte("{"+c.token+"}"), &idClaims), json.Unmarshal([]byte("{"+c.info+"}"), &info)); err != nil {
 			t.Fatal(err)
 		}
-		if said.needUserInfo(c.claim) {
-			said.add(info)
+		if idClaims.needUserInfo(c.claim) {
+			idClaims.add(info)
 		}
-		if got := said.groups(c.claim); len(got) != c.groups {
+		if got := idClaims.groups(c.claim); len(got) != c.groups {
 			t.Errorf("%+v gave the groups %q", c, got)
 		}
 	}

@@ -1,5 +1,3 @@
-// Package signon asks an OpenID Connect provider who someone is, by the authorization code flow.
-// What that person may do is for package app to say.
 package signon
 
 import (
@@ -51,13 +49,13 @@ type endpoints struct {
 
 // New returns a Provider, and calls nobody yet.
 func New(config Config) *Provider {
-	return &Provider{config: config, http: &http.Client{Timeout: callTimeout, Transport: outages{}}}
+	return &Provider{config: config, http: &http.Client{Timeout: callTimeout, Transport: outageTransport{}}}
 }
 
-// outages makes a gateway's error page fail as a dropped connection does.
-type outages struct{}
+// outageTransport makes a gateway's error page fail as a dropped connection does.
+type outageTransport struct{}
 
-func (outages) RoundTrip(r *http.Request) (*http.Response, error) {
+func (outageTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	reply, err := http.DefaultTransport.RoundTrip(r)
 	if err == nil && (reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusTooManyRequests) {
 		return nil, errors.Join(errors.New(reply.Status), reply.Body.Close())
@@ -77,13 +75,13 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, p.http), p.config.Issuer)
 	if err != nil {
-		return nil, failed("discovery", err)
+		return nil, stepError("discovery", err)
 	}
 	var offers struct {
 		Scopes []string `json:"scopes_supported"`
 	}
 	if err := provider.Claims(&offers); err != nil {
-		return nil, failed("discovery", err)
+		return nil, stepError("discovery", err)
 	}
 	scopes := p.config.Scopes
 	if scopes == nil {
@@ -101,8 +99,8 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	return found, nil
 }
 
-// failed words an error for the log. A refusal's body stays out, since it may repeat what was sent.
-func failed(step string, err error) error {
+// stepError words an error for the log. A refusal's body stays out, since it may repeat what was sent.
+func stepError(step string, err error) error {
 	if _, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
@@ -130,22 +128,22 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id
 	ctx = oidc.ClientContext(ctx, p.http)
 	token, err := found.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.verifier()))
 	if err != nil {
-		return id, failed("trading the code", err)
+		return id, stepError("trading the code", err)
 	}
-	said, err := p.verify(ctx, found, token, attempt)
+	idClaims, err := p.verify(ctx, found, token, attempt)
 	if err != nil {
-		return id, failed("the ID token", err)
+		return id, stepError("the ID token", err)
 	}
 	// Many providers keep the profile and the groups out of the ID token.
-	if said.needUserInfo(p.config.GroupsClaim) && found.UserInfoEndpoint() != "" {
-		if err := said.addUserInfo(ctx, found, token); err != nil {
-			return id, failed("the user info", err)
+	if idClaims.needUserInfo(p.config.GroupsClaim) && found.UserInfoEndpoint() != "" {
+		if err := idClaims.addUserInfo(ctx, found, token); err != nil {
+			return id, stepError("the user info", err)
 		}
 	}
-	return accounts.Identity{Issuer: p.config.Issuer, Subject: said.text("sub"), Name: said.name(), Groups: said.groups(p.config.GroupsClaim)}, nil
+	return accounts.Identity{Issuer: p.config.Issuer, Subject: idClaims.text("sub"), Name: idClaims.name(), Groups: idClaims.groups(p.config.GroupsClaim)}, nil
 }
 
-func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.Token, attempt Attempt) (said claims, err error) {
+func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.Token, attempt Attempt) (idClaims claims, err error) {
 	raw, _ := token.Extra("id_token").(string)
 	idToken, err := found.Verifier(&oidc.Config{ClientID: p.config.ClientID}).Verify(ctx, raw)
 	if err != nil {
@@ -154,11 +152,11 @@ func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.T
 	if idToken.Nonce != attempt.nonce() {
 		return nil, errors.New("its nonce is another sign-on's")
 	}
-	if err := idToken.Claims(&said); err != nil {
+	if err := idToken.Claims(&idClaims); err != nil {
 		return nil, err
 	}
-	if party := said.text("azp"); party != "" && party != p.config.ClientID {
+	if party := idClaims.text("azp"); party != "" && party != p.config.ClientID {
 		return nil, errors.New("it was issued to another client")
 	}
-	return said, nil
+	return idClaims, nil
 }

@@ -61,7 +61,7 @@ func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *repo
 	}
 	if r == nil {
 		m.Headline = service + " has no verdict on " + branch + was
-		return o.word(m, "/services/"+service, "Open the service")
+		return o.compose(m, "/services/"+service, "Open the service")
 	}
 	m.Verdict, m.Headline = r.Verdict, service+" is "+r.Verdict.Label()+" on "+branch+was
 	var labels []string
@@ -70,7 +70,7 @@ func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *repo
 			labels = append(labels, label[0]+" "+label[1])
 		}
 	}
-	return o.word(m, "/reports/"+r.ID, "Open the report", r.Summary, strings.Join(labels, " · "))
+	return o.compose(m, "/reports/"+r.ID, "Open the report", r.Summary, strings.Join(labels, " · "))
 }
 
 // Ending tells that an acceptance is about to end.
@@ -79,19 +79,19 @@ func (o Origin) Ending(a *grader.Acceptance) Message {
 		Event: AcceptanceEnding, Service: a.Service, Acceptance: a,
 		Headline: "An acceptance of " + a.Service + " ends after " + a.Until + " (UTC)",
 	}
-	return o.word(m, "/acceptances?service="+a.Service+"#a-"+a.ID, "Open the ledger", a.Title, "Owner: "+a.Owner, "Reason: "+a.Reason)
+	return o.compose(m, "/acceptances?service="+a.Service+"#a-"+a.ID, "Open the ledger", a.Title, "Owner: "+a.Owner, "Reason: "+a.Reason)
 }
 
 // Test is a message that shows a webhook to work.
 func (o Origin) Test(name string) Message {
-	return o.word(Message{Event: Test, Headline: "A test of the Shipgrade webhook " + name}, "/", "Open Shipgrade")
+	return o.compose(Message{Event: Test, Headline: "A test of the Shipgrade webhook " + name}, "/", "Open Shipgrade")
 }
 
-// word escapes every line whole, so that no text of a user's can be missed. The link is the only markup.
-func (o Origin) word(m Message, path, label string, details ...string) Message {
+// compose escapes every line whole, so that no text of a user's can be missed. The link is the only markup.
+func (o Origin) compose(m Message, path, label string, details ...string) Message {
 	var lines []string
 	for _, line := range append([]string{m.Headline}, details...) {
-		line = inert(line)
+		line = escapeForChat(line)
 		if line != "" {
 			lines = append(lines, line)
 		}
@@ -113,13 +113,13 @@ var (
 	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// What a chat makes a mention or a link of by itself: @here, #channel, ~channel, [text](address),
 	// scheme:address and a bare host name.
-	live = regexp.MustCompile(`[@#~\]]|[:.。][\pL/]`)
+	chatMarkup = regexp.MustCompile(`[@#~\]]|[:.。][\pL/]`)
 )
 
-// inert makes one line of text that reads the same in a chat, but can neither mention nor link.
-func inert(text string) string {
+// escapeForChat makes one line of text that reads the same in a chat, but can neither mention nor link.
+func escapeForChat(text string) string {
 	text = wording.Clip(strings.Join(strings.Fields(text), " "), maxLine)
-	return entities.Replace(live.ReplaceAllStringFunc(text, func(match string) string {
+	return entities.Replace(chatMarkup.ReplaceAllStringFunc(text, func(match string) string {
 		runes := []rune(match)
 		return string(runes[0]) + zeroWidthSpace + string(runes[1:])
 	}))

@@ -1,5 +1,3 @@
-// Package webhook words, signs and sends the messages of webhooks. It keeps no state, and nothing
-// that it returns holds any part of a URL or of a reply, since either may be a secret.
 package webhook
 
 import (
@@ -66,8 +64,8 @@ func (r *Request) signed(ctx context.Context) (*http.Request, error) {
 type Outcome struct {
 	Delivered bool
 	// Retry is whether the same message could fare better later.
-	Retry bool
-	Words string
+	Retry       bool
+	Description string
 }
 
 // A Sender posts messages, through the proxy that the environment names, if any.
@@ -100,11 +98,11 @@ func newSender(timeout time.Duration, refuse func(netip.Addr) bool) *Sender {
 func (s *Sender) Send(ctx context.Context, r Request) Outcome {
 	req, err := r.signed(ctx)
 	if err != nil {
-		return Outcome{Words: "The stored URL or secret cannot be read"}
+		return Outcome{Description: "The stored URL or secret cannot be read"}
 	}
 	reply, err := s.client.Do(req)
 	if err != nil {
-		return Outcome{Retry: true, Words: s.cause(err)}
+		return Outcome{Retry: true, Description: s.describe(err)}
 	}
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, maxReply) // the status has decided already
@@ -112,22 +110,22 @@ func (s *Sender) Send(ctx context.Context, r Request) Outcome {
 }
 
 func outcomeOf(status int) Outcome {
-	words := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+	description := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 	switch status / 100 {
 	case 2:
-		return Outcome{Delivered: true, Words: words}
+		return Outcome{Delivered: true, Description: description}
 	case 3:
-		words += "; redirects are not followed"
+		description += "; redirects are not followed"
 	}
 	switch status {
 	case http.StatusBadRequest, http.StatusGone, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		return Outcome{Words: words} // trying again would only hold up the messages behind it
+		return Outcome{Description: description} // trying again would only hold up the messages behind it
 	}
-	return Outcome{Retry: true, Words: words}
+	return Outcome{Retry: true, Description: description}
 }
 
-// cause words an error afresh, since its own text quotes the URL.
-func (s *Sender) cause(err error) string {
+// describe words an error afresh, since its own text quotes the URL.
+func (s *Sender) describe(err error) string {
 	if errors.Is(err, errForbidden) {
 		return "Not sent: the host is " + forbiddenKinds
 	}

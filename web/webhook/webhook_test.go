@@ -63,14 +63,14 @@ func want(t *testing.T, got, want Outcome) {
 func TestTheGuardJudgesTheAddressBehindAName(t *testing.T) {
 	url := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the request arrived") })
 	got := sendTo(t, newSender(Timeout, netip.Addr.IsLoopback), strings.Replace(url, "127.0.0.1", "localhost", 1))
-	want(t, got, Outcome{Retry: true, Words: "Not sent: the host is a link-local, multicast or unspecified address"})
+	want(t, got, Outcome{Retry: true, Description: "Not sent: the host is a link-local, multicast or unspecified address"})
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") })
 	for _, status := range []int{301, 302, 303, 307, 308} {
 		got := sendTo(t, NewSender(), serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere, status) }))
-		if got.Delivered || !strings.HasSuffix(got.Words, "redirects are not followed") {
+		if got.Delivered || !strings.HasSuffix(got.Description, "redirects are not followed") {
 			t.Errorf("%d: %+v", status, got)
 		}
 	}
@@ -89,7 +89,7 @@ func TestAReceiverThatNeverAnswersTimesOut(t *testing.T) {
 		_, _ = io.Copy(io.Discard, r.Body) // only then does the server notice the client leave
 		<-r.Context().Done()
 	})
-	want(t, sendTo(t, newSender(50*time.Millisecond, forbidden), url), Outcome{Retry: true, Words: "No reply within 50ms"})
+	want(t, sendTo(t, newSender(50*time.Millisecond, forbidden), url), Outcome{Retry: true, Description: "No reply within 50ms"})
 }
 
 func TestALongReplyIsNotReadToItsEnd(t *testing.T) {
@@ -103,7 +103,7 @@ func TestALongReplyIsNotReadToItsEnd(t *testing.T) {
 		}
 		whole.Store(true)
 	}))
-	want(t, sendTo(t, NewSender(), server.URL), Outcome{Delivered: true, Words: "HTTP 200 OK"})
+	want(t, sendTo(t, NewSender(), server.URL), Outcome{Delivered: true, Description: "HTTP 200 OK"})
 	server.Close()
 	if whole.Load() {
 		t.Error("the whole reply was read")
@@ -113,9 +113,9 @@ func TestALongReplyIsNotReadToItsEnd(t *testing.T) {
 func TestAFailureIsWordedWithoutItsURL(t *testing.T) {
 	untrusted := httptest.NewTLSServer(http.NotFoundHandler())
 	defer untrusted.Close()
-	want(t, sendTo(t, NewSender(), untrusted.URL), Outcome{Retry: true, Words: "The host's TLS certificate is not trusted"})
+	want(t, sendTo(t, NewSender(), untrusted.URL), Outcome{Retry: true, Description: "The host's TLS certificate is not trusted"})
 	broken := serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-	want(t, sendTo(t, NewSender(), broken), Outcome{Retry: true, Words: "The connection broke, or the reply could not be read"})
+	want(t, sendTo(t, NewSender(), broken), Outcome{Retry: true, Description: "The connection broke, or the reply could not be read"})
 }
 
 func TestUsersTextNeitherMentionsNorLinks(t *testing.T) {

@@ -1,4 +1,3 @@
-// Package client calls a Shipgrade server's API.
 package client
 
 import (
@@ -55,19 +54,29 @@ type request struct {
 	key    string // makes a POST safe to repeat
 }
 
-// postOnce sends in under a new idempotency key, so the server acts on it once however often it arrives.
-func postOnce[Out, In any](ctx context.Context, c *Client, to *url.URL, in *In) (*Out, error) {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
-	return call[Out](ctx, c, request{method: http.MethodPost, url: to, body: body, key: rand.Text()})
+func get[T any](ctx context.Context, c *Client, from *url.URL, valid func(*T) bool) (*T, error) {
+	return call(ctx, c, request{method: http.MethodGet, url: from}, valid)
 }
 
-func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
+// send makes a request with in as its body.
+func send[In, Out any](ctx context.Context, c *Client, r request, in In, valid func(*Out) bool) (out *Out, err error) {
+	if r.body, err = json.Marshal(in); err != nil {
+		return nil, err
+	}
+	return call(ctx, c, r, valid)
+}
+
+// postOnce returns a request with a new idempotency key, so the server acts on it once however often it arrives.
+func (c *Client) postOnce(path ...string) request {
+	return request{method: http.MethodPost, url: c.base.JoinPath(path...), key: rand.Text()}
+}
+
+// call makes a request, with retries. A reply for which valid is false came from some other kind of
+// server; a nil valid accepts any.
+func call[T any](ctx context.Context, c *Client, r request, valid func(*T) bool) (*T, error) {
 	// The time for retries starts with the first failure, however long that attempt took.
 	var deadline time.Time
-	return backoff.Retry(ctx, func() (*T, error) {
+	result, err := backoff.Retry(ctx, func() (*T, error) {
 		result, err := attempt[T](ctx, c, r)
 		if deadline.IsZero() {
 			deadline = time.Now().Add(c.retryFor)
@@ -75,8 +84,8 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 		if err != nil && !time.Now().Before(deadline) {
 			return nil, backoff.Permanent(err)
 		}
-		if asked, ok := errors.AsType[askedToWait](err); ok {
-			wait := min(asked.wait, time.Until(deadline).Round(time.Millisecond)+time.Millisecond)
+		if after, ok := errors.AsType[retryAfterError](err); ok {
+			wait := min(after.wait, time.Until(deadline).Round(time.Millisecond)+time.Millisecond)
 			return nil, fmt.Errorf("%w (%w)", err, &backoff.RetryAfterError{Duration: wait})
 		}
 		return result, err
@@ -85,6 +94,10 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 			InitialInterval: 250 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: 4 * time.Second,
 		}),
 		backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) { c.onRetry(err) }))
+	if err == nil && valid != nil && !valid(result) {
+		return nil, errNotShipgrade(c.base)
+	}
+	return result, err
 }
 
 func attempt[T any](ctx context.Context, c *Client, r request) (*T, error) {

@@ -25,20 +25,20 @@ func refusal(reply *http.Response) error {
 	}
 	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests {
 		if seconds, bad := strconv.ParseInt(reply.Header.Get("Retry-After"), 10, 32); bad == nil && seconds > 0 {
-			return askedToWait{err, time.Duration(seconds) * time.Second}
+			return retryAfterError{err, time.Duration(seconds) * time.Second}
 		}
 		return err
 	}
 	return backoff.Permanent(err)
 }
 
-// askedToWait is a failed reply that said when to try again.
-type askedToWait struct {
+// retryAfterError is a failed reply that said when to try again.
+type retryAfterError struct {
 	error
 	wait time.Duration
 }
 
-func (a askedToWait) Unwrap() error { return a.error }
+func (e retryAfterError) Unwrap() error { return e.error }
 
 func errNotShipgrade(base *url.URL) error {
 	return fmt.Errorf("%s did not answer as a Shipgrade server does; check --server", base.Redacted())

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 
 	"github.com/go-json-experiment/json"
@@ -12,19 +11,15 @@ import (
 	"shipgrade/web/wire"
 )
 
-func (c *Client) ofBuild(service, build, what string) request {
+func (c *Client) ofBuild(service, build, what string) *url.URL {
 	address := c.base.JoinPath("services", service, what)
 	address.RawQuery = url.Values{"build": {build}}.Encode()
-	return request{method: http.MethodGet, url: address}
+	return address
 }
 
 // Release returns the decision on a build.
 func (c *Client) Release(ctx context.Context, service, build string) (*wire.Release, error) {
-	r, err := call[wire.Release](ctx, c, c.ofBuild(service, build, "release"))
-	if err == nil && r.Build != build {
-		return nil, errNotShipgrade(c.base)
-	}
-	return r, err
+	return get(ctx, c, c.ofBuild(service, build, "release"), func(r *wire.Release) bool { return r.Build == build })
 }
 
 // Bundle returns the decision on a build as it is now, and the bundle that holds it as the server
@@ -33,7 +28,7 @@ func (c *Client) Bundle(ctx context.Context, service, build string) (release.Dec
 	var head struct {
 		Decision release.Decision `json:"decision"`
 	}
-	text, err := call[jsontext.Value](ctx, c, c.ofBuild(service, build, "bundle"))
+	text, err := get[jsontext.Value](ctx, c, c.ofBuild(service, build, "bundle"), nil)
 	if err != nil {
 		return head.Decision, nil, err
 	}

@@ -76,11 +76,11 @@ func waitAfter(attempts int) time.Duration { return min(firstWait<<min(attempts-
 
 // attempt leaves a delivery delivered or failed, and reports whether another attempt could mend a failure.
 func (wf *Workflows) attempt(ctx context.Context, d *db.Delivery, to db.Target) (retry bool) {
-	outcome := webhook.Outcome{Words: "Not sent: this server sends no webhooks"}
+	outcome := webhook.Outcome{Description: "Not sent: this server sends no webhooks"}
 	if sender := wf.Sender; sender != nil {
 		outcome = sender.Send(ctx, webhook.Request{URL: to.URL, Secret: to.Secret, ID: d.ID, Body: d.Body, At: d.TriedAt})
 	}
-	d.State, d.DueAt, d.Result = db.Failed, time.Time{}, outcome.Words
+	d.State, d.DueAt, d.Result = db.Failed, time.Time{}, outcome.Description
 	if outcome.Delivered {
 		d.State = db.Delivered
 	}

@@ -33,11 +33,7 @@ func (wf *Workflows) trafficOf(ctx context.Context, tx *db.Tx, service db.Servic
 
 // Traffic returns the production traffic that a service's next report would be held to.
 func (wf *Workflows) Traffic(ctx context.Context, by app.Actor, name string) (wire.Traffic, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (wire.Traffic, error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return wire.Traffic{}, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (wire.Traffic, error) {
 		return wf.trafficOf(ctx, tx, service)
 	})
 }

@@ -17,22 +17,14 @@ const MaxSpecBytes = 16 << 20
 
 // Specs lists the versions of a service's spec, the one in use first.
 func (wf *Workflows) Specs(ctx context.Context, by app.Actor, name string) ([]db.Spec, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]db.Spec, error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return nil, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) ([]db.Spec, error) {
 		return tx.Specs(ctx, service.ID, app.PageSize)
 	})
 }
 
 // SpecContent returns a version of a service's spec as it was sent.
 func (wf *Workflows) SpecContent(ctx context.Context, by app.Actor, name, hash string) ([]byte, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]byte, error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return nil, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) ([]byte, error) {
 		content, err := tx.SpecContent(ctx, service.ID, hash)
 		return content, app.Explain(err, app.ErrNotFound, "%s has no spec with that hash.", service.Name)
 	})

@@ -58,11 +58,7 @@ type Recent struct {
 
 // Recent decides the builds of a service's latest reports, newest first.
 func (wf *Workflows) Recent(ctx context.Context, by app.Actor, name string) ([]Recent, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (list []Recent, err error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return nil, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (list []Recent, err error) {
 		reports, err := tx.Reports(ctx, db.ReportFilter{ServiceID: service.ID}, searchedForBuilds)
 		for i := 0; err == nil && i < len(reports) && len(list) < listedBuilds; i++ {
 			build := reports[i].Build

@@ -55,7 +55,7 @@ func (h *history) iterate(build string, finish bool) *quality.Result {
 	return result
 }
 
-func TestARememberedLeaderboardFollowsWhatAnotherServerDoes(t *testing.T) {
+func TestACachedLeaderboardFollowsWhatAnotherServerDoes(t *testing.T) {
 	h, ctx, by := newHistory(t), t.Context(), app.Operator()
 	reader := h.otherServer()
 	want := func(after string, q qualityruns.LeaderboardQuery, want ...string) {

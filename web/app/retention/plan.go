@@ -41,7 +41,7 @@ const (
 type plan struct {
 	service      db.Service
 	cutoff       time.Time // what was received before it is old
-	checkedUntil time.Time // what was received since is yet to be looked at
+	checkedUntil time.Time // refresh has seen what was received before it
 	groups       []*group  // by their last result, oldest first
 	byBuild      map[string]*group
 	byID         map[string]*group
@@ -58,80 +58,80 @@ type keptResult struct {
 }
 
 func newPlan(ctx context.Context, tx *db.Tx, service db.Service, cutoff time.Time) (*plan, error) {
-	s := &plan{
+	p := &plan{
 		service: service, cutoff: cutoff, checkedUntil: cutoff, byBuild: map[string]*group{}, byID: map[string]*group{},
 		reruns: map[string][]string{}, oldRuns: map[string]bool{}, settings: map[grader.ConfigRef]*grader.Settings{},
 	}
 	old, err := tx.Results(ctx, service.ID, time.Time{}, cutoff)
 	if len(old) == 0 {
-		return s, err
+		return p, err
 	}
 	for i := range old {
-		s.add(&old[i])
+		p.add(&old[i])
 	}
-	slices.SortFunc(s.groups, func(a, b *group) int { return a.lastReceived().Compare(b.lastReceived()) })
-	return s, s.refresh(ctx, tx)
+	slices.SortFunc(p.groups, func(a, b *group) int { return a.lastReceived().Compare(b.lastReceived()) })
+	return p, p.refresh(ctx, tx)
 }
 
-func (u *group) lastReceived() time.Time { return u.results[len(u.results)-1].CreatedAt }
+func (g *group) lastReceived() time.Time { return g.results[len(g.results)-1].CreatedAt }
 
-func (s *plan) add(r *db.Result) {
-	u := s.byBuild[r.Build]
-	if u == nil {
-		u = &group{build: r.Build}
-		s.groups = append(s.groups, u)
+func (p *plan) add(r *db.Result) {
+	g := p.byBuild[r.Build]
+	if g == nil {
+		g = &group{build: r.Build}
+		p.groups = append(p.groups, g)
 	}
 	if r.Build != "" {
-		s.byBuild[r.Build] = u
+		p.byBuild[r.Build] = g
 	}
 	if r.RerunOf != "" {
-		s.reruns[r.RerunOf] = append(s.reruns[r.RerunOf], r.ID)
+		p.reruns[r.RerunOf] = append(p.reruns[r.RerunOf], r.ID)
 	}
-	u.results, s.byID[r.ID], s.oldRuns[r.RunID] = append(u.results, r), u, true
+	g.results, p.byID[r.ID], p.oldRuns[r.RunID] = append(g.results, r), g, true
 }
 
-func (s *plan) keep(u *group, h reason) {
-	if u == nil || u.reason >= h {
+func (p *plan) keep(g *group, why reason) {
+	if g == nil || g.reason >= why {
 		return
 	}
-	u.reason = h
-	for _, r := range u.results {
-		s.todo = append(s.todo, keptResult{r, h})
+	g.reason = why
+	for _, r := range g.results {
+		p.todo = append(p.todo, keptResult{r, why})
 	}
 }
 
-func (s *plan) keepAll(ids []string, h reason) {
+func (p *plan) keepAll(ids []string, why reason) {
 	for _, id := range ids {
-		s.keep(s.byID[id], h)
+		p.keep(p.byID[id], why)
 	}
 }
 
 // refresh keeps what is wanted now, at a cost that follows what was received since it last ran.
-func (s *plan) refresh(ctx context.Context, tx *db.Tx) error {
-	last, err := tx.LastLocked(ctx, s.service.ID)
+func (p *plan) refresh(ctx context.Context, tx *db.Tx) error {
+	last, err := tx.LastLocked(ctx, p.service.ID)
 	if err != nil {
 		return err
 	}
-	recent, errRecent := tx.Results(ctx, s.service.ID, s.checkedUntil, last.Add(time.Millisecond))
-	inUse, errInUse := tx.InUse(ctx, s.service.ID, s.checkedUntil)
-	latest, errLatest := latestResults(ctx, tx, s.service)
+	recent, errRecent := tx.Results(ctx, p.service.ID, p.checkedUntil, last.Add(time.Millisecond))
+	inUse, errInUse := tx.InUse(ctx, p.service.ID, p.checkedUntil)
+	latest, errLatest := latestResults(ctx, tx, p.service)
 	if err := cmp.Or(errRecent, errInUse, errLatest); err != nil {
 		return err
 	}
 	for i := range recent {
-		s.keep(s.byBuild[recent[i].Build], wanted)
-		s.todo = append(s.todo, keptResult{&recent[i], wanted})
+		p.keep(p.byBuild[recent[i].Build], wanted)
+		p.todo = append(p.todo, keptResult{&recent[i], wanted})
 	}
-	s.keepAll(append(inUse, latest...), wanted)
-	if last.After(s.checkedUntil) {
-		s.checkedUntil = last.Add(time.Millisecond)
+	p.keepAll(append(inUse, latest...), wanted)
+	if last.After(p.checkedUntil) {
+		p.checkedUntil = last.Add(time.Millisecond)
 	}
-	for ; len(s.todo) > 0; s.todo = s.todo[1:] {
-		ids, err := s.references(ctx, tx, s.todo[0])
+	for ; len(p.todo) > 0; p.todo = p.todo[1:] {
+		ids, err := p.references(ctx, tx, p.todo[0])
 		if err != nil && !errors.Is(err, app.ErrNotFound) { // which another server has dropped
 			return err
 		}
-		s.keepAll(ids, referredTo)
+		p.keepAll(ids, referredTo)
 	}
 	return nil
 }
@@ -166,36 +166,36 @@ func latestResults(ctx context.Context, tx *db.Tx, service db.Service) (ids []st
 }
 
 // references lists the ids of what must stay for as long as a result does.
-func (s *plan) references(ctx context.Context, tx *db.Tx, r keptResult) ([]string, error) {
+func (p *plan) references(ctx context.Context, tx *db.Tx, r keptResult) ([]string, error) {
 	switch {
 	case r.Scorecard == release.Readiness:
-		h, err := s.comparedWith(ctx, tx, r)
+		h, err := p.comparedWith(ctx, tx, r)
 		// A rerun holds the shards of the report that it repeats, so they stay together.
-		return slices.Concat(h.Reports(), s.reruns[r.ID], []string{r.RerunOf}), err
-	case r.Scorecard == release.Quality && s.oldRuns[r.RunID]:
+		return slices.Concat(h.Reports(), p.reruns[r.ID], []string{r.RerunOf}), err
+	case r.Scorecard == release.Quality && p.oldRuns[r.RunID]:
 		return iterationReferences(ctx, tx, r)
 	}
 	return nil, nil
 }
 
 // comparedWith returns the history of a wanted report, or that which an ungraded one is yet to get.
-func (s *plan) comparedWith(ctx context.Context, tx *db.Tx, r keptResult) (h grader.History, err error) {
-	if s.settings[r.Config] == nil {
+func (p *plan) comparedWith(ctx context.Context, tx *db.Tx, r keptResult) (h grader.History, err error) {
+	if p.settings[r.Config] == nil {
 		config, err := tx.ConfigVersion(ctx, r.Config)
 		if err != nil {
 			return h, err
 		}
-		s.settings[r.Config] = new(config.Settings())
+		p.settings[r.Config] = new(config.Settings())
 	}
-	switch settings := s.settings[r.Config]; {
-	case !settings.SearchFor(r.StartedAt, "", "").From.Before(s.cutoff): // nothing old is within its reach
+	switch settings := p.settings[r.Config]; {
+	case !settings.SearchFor(r.StartedAt, "", "").From.Before(p.cutoff): // nothing old is within its reach
 		return h, nil
 	case r.GradeID == "":
 		row, err := tx.Report(ctx, r.ID)
 		if err != nil || row.Status != report.Running && !row.AwaitsAnalysis() {
 			return h, err
 		}
-		return reports.History(ctx, tx, s.service, &row, settings)
+		return reports.History(ctx, tx, p.service, &row, settings)
 	case r.reason == wanted:
 		return tx.History(ctx, r.GradeID)
 	}

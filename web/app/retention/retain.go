@@ -20,7 +20,8 @@ import (
 // Workflows drop old results.
 type Workflows struct{ *app.Env }
 
-// The bounds of how long results are kept. The least is longer than a job's last verdict counts, and than a typing mistake.
+// The bounds of how long results are kept. The least outlasts a job's last verdict on Home,
+// and keeps a mistyped number from dropping recent results.
 const (
 	MinKeepDays = 30
 	MaxKeepDays = 36500
@@ -96,11 +97,11 @@ func (r *pass) cutoffsOf(ctx context.Context, tx *db.Tx, name string) (db.Servic
 }
 
 func (r *pass) dropResults(ctx context.Context, name string) error {
-	s, err := r.plan(ctx, name)
+	p, err := r.plan(ctx, name)
 	if err != nil {
 		return err
 	}
-	return r.carryOut(ctx, s)
+	return r.carryOut(ctx, p)
 }
 
 // plan does the long reading, without holding the writer.
@@ -114,16 +115,16 @@ func (r *pass) plan(ctx context.Context, name string) (*plan, error) {
 	})
 }
 
-func (r *pass) carryOut(ctx context.Context, s *plan) (err error) {
-	for groups := slices.DeleteFunc(s.groups, (*group).kept); err == nil && len(groups) > 0; {
+func (r *pass) carryOut(ctx context.Context, p *plan) (err error) {
+	for groups := slices.DeleteFunc(p.groups, (*group).kept); err == nil && len(groups) > 0; {
 		n := batchLength(groups)
-		_, err = r.step(ctx, s.service.Name, func(tx *db.Tx) (Dropped, error) { return r.dropBatch(ctx, tx, s, groups[:n]) })
+		_, err = r.step(ctx, p.service.Name, func(tx *db.Tx) (Dropped, error) { return r.dropBatch(ctx, tx, p, groups[:n]) })
 		groups = groups[n:]
 	}
 	return err
 }
 
-func (u *group) kept() bool { return u.reason != notKept }
+func (g *group) kept() bool { return g.reason != notKept }
 
 func batchLength(groups []*group) (n int) {
 	for results := 0; n < len(groups) && results < droppedAtOnce; n++ {
@@ -150,25 +151,25 @@ func (r *pass) step(ctx context.Context, service string, drop func(*db.Tx) (Drop
 }
 
 // dropBatch drops those of some groups that need not be kept once the service is locked.
-func (r *pass) dropBatch(ctx context.Context, tx *db.Tx, s *plan, groups []*group) (d Dropped, err error) {
-	if err := tx.HoldService(ctx, s.service.ID); err != nil {
+func (r *pass) dropBatch(ctx context.Context, tx *db.Tx, p *plan, groups []*group) (d Dropped, err error) {
+	if err := tx.HoldService(ctx, p.service.ID); err != nil {
 		return d, err
 	}
 	var before cutoffs
-	if s.service, before, err = r.cutoffsOf(ctx, tx, s.service.Name); err != nil || before.results.Before(s.cutoff) {
+	if p.service, before, err = r.cutoffsOf(ctx, tx, p.service.Name); err != nil || before.results.Before(p.cutoff) {
 		return d, err // a wider trend window leaves the service to the next pass
 	}
-	if err := s.refresh(ctx, tx); err != nil {
+	if err := p.refresh(ctx, tx); err != nil {
 		return d, err
 	}
-	for _, u := range groups {
-		if u.kept() {
+	for _, g := range groups {
+		if g.kept() {
 			continue
 		}
-		if err := r.closeIfFailing(ctx, tx, s.service, u.build); err != nil {
+		if err := r.closeIfFailing(ctx, tx, p.service, g.build); err != nil {
 			return d, err
 		}
-		for _, result := range u.results {
+		for _, result := range g.results {
 			if err := r.drop(ctx, tx, result, &d); err != nil {
 				return d, err
 			}
@@ -215,7 +216,7 @@ func (r *pass) drop(ctx context.Context, tx *db.Tx, result *db.Result, d *Droppe
 	return nil
 }
 
-// removeFromRun drops a run with its last iteration, and until then keeps its final iteration one that it has.
+// removeFromRun drops a run with its last iteration, and until then replaces its final one if that is dropped.
 func removeFromRun(ctx context.Context, tx *db.Tx, iteration *db.Result, d *Dropped) error {
 	run, err := tx.Run(ctx, iteration.RunID)
 	if err != nil || run.FinalID != iteration.ID && run.FinalID != "" {

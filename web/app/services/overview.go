@@ -43,11 +43,7 @@ func (wf *Workflows) Overviews(ctx context.Context, by app.Actor) ([]Overview, e
 
 // Overview returns one service, by its name or by one it had before.
 func (wf *Workflows) Overview(ctx context.Context, by app.Actor, name string) (Overview, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (Overview, error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return Overview{}, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (Overview, error) {
 		return wf.overview(ctx, tx, service)
 	})
 }

@@ -39,11 +39,7 @@ type Trend struct {
 
 // Trend returns a service's trend. The default branch's name also picks the reports with no branch.
 func (wf *Workflows) Trend(ctx context.Context, by app.Actor, name string, q TrendQuery) (Trend, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (t Trend, err error) {
-		service, err := app.FindService(ctx, tx, name)
-		if err != nil {
-			return t, err
-		}
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (t Trend, err error) {
 		if t.Standing, err = wf.overview(ctx, tx, service); err != nil {
 			return t, err
 		}
