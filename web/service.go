@@ -23,10 +23,10 @@ func (s *Server) trendPage(c echo.Context) error {
 		return err
 	}
 	trend, err := s.app.Services.Trend(ctx, by, c.Param("name"), q)
-	if name := trend.Standing.Name; err == nil && name != c.Param("name") {
+	if name := trend.Overview.Name; err == nil && name != c.Param("name") {
 		return seeOther(c, views.WithQuery(views.ServiceURL(ctx, name), c.QueryParams()))
 	}
-	v := &views.Trend{Standing: standingView(trend.Standing), Filter: views.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Cut: trend.Cut}
+	v := &views.Trend{Standing: standingView(trend.Overview), Filter: views.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Cut: trend.Cut}
 	return show(c, &v.Filter, err, func() templ.Component { return views.TrendPage(v) })
 }
 

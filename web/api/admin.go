@@ -29,7 +29,7 @@ func (h handlers) users(c echo.Context) error {
 
 func sendLink(c echo.Context, secret string) error {
 	ctx := c.Request().Context()
-	return created(c, map[string]string{"link": views.Absolute(ctx, views.WelcomeURL(ctx, secret))})
+	return replyCreated(c, map[string]string{"link": views.Absolute(ctx, views.WelcomeURL(ctx, secret))})
 }
 
 func (h handlers) changePassword(c echo.Context) error {
@@ -44,7 +44,7 @@ func (h handlers) changePassword(c echo.Context) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-func sendUser(c echo.Context, user db.User) error { return ok(c, person{user, user.State()}) }
+func sendUser(c echo.Context, user db.User) error { return replyOK(c, person{user, user.State()}) }
 
 func sendDeliveries(c echo.Context, log notify.DeliveryLog) error {
 	return page[db.Delivery]("deliveries")(c, log.Page)

@@ -35,18 +35,20 @@ func reply[T any](c echo.Context, status int, result T, err error) error {
 	return writeJSON(c, status, echo.MIMEApplicationJSON, result)
 }
 
-func ok[T any](c echo.Context, result T) error { return reply(c, http.StatusOK, result, nil) }
+func replyOK[T any](c echo.Context, result T) error { return reply(c, http.StatusOK, result, nil) }
 
-func created[T any](c echo.Context, result T) error { return reply(c, http.StatusCreated, result, nil) }
+func replyCreated[T any](c echo.Context, result T) error {
+	return reply(c, http.StatusCreated, result, nil)
+}
 
 // under sends a result as the one member of an object.
 func under[T any](key string) sender[T] {
-	return func(c echo.Context, result T) error { return ok(c, map[string]T{key: result}) }
+	return func(c echo.Context, result T) error { return replyOK(c, map[string]T{key: result}) }
 }
 
 // page sends a page's items under a key, and then "next".
 func page[T any](key string) sender[app.Page[T]] {
-	return func(c echo.Context, p app.Page[T]) error { return ok(c, keyedPage[T]{key, p}) }
+	return func(c echo.Context, p app.Page[T]) error { return replyOK(c, keyedPage[T]{key, p}) }
 }
 
 type keyedPage[T any] struct {

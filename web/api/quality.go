@@ -26,14 +26,14 @@ func sendIteration(c echo.Context, r *quality.Result) error {
 }
 
 func sendTimeline(c echo.Context, t *quality.Timeline) error {
-	return ok(c, struct {
+	return replyOK(c, struct {
 		*quality.Timeline
 		Next *string `json:"next"`
 	}{t, next(t.Next)})
 }
 
 func sendQualityPreview(c echo.Context, rows []quality.PreviewRow) error {
-	return ok(c, struct {
+	return replyOK(c, struct {
 		Headline   string               `json:"headline"`
 		Iterations []quality.PreviewRow `json:"iterations"`
 	}{quality.PreviewHeadline(rows), rows})

@@ -34,9 +34,9 @@ func SendCreated(c echo.Context, r *report.Report, err error) error {
 	return reply(c, http.StatusCreated, linkReport(c, r), err)
 }
 
-func createdReport(c echo.Context, r *report.Report) error { return created(c, linkReport(c, r)) }
+func createdReport(c echo.Context, r *report.Report) error { return replyCreated(c, linkReport(c, r)) }
 
-func sendReport(c echo.Context, r *report.Report) error { return ok(c, linkReport(c, r)) }
+func sendReport(c echo.Context, r *report.Report) error { return replyOK(c, linkReport(c, r)) }
 
 func sendReports(c echo.Context, p app.Page[*report.Report]) error {
 	for _, r := range p.Items {
@@ -52,12 +52,12 @@ func sendGrades(c echo.Context, r reports.Readiness) error {
 func sendComparison(c echo.Context, comparison *whatif.Comparison) error {
 	linkReport(c, comparison.From)
 	linkReport(c, comparison.To)
-	return ok(c, comparison)
+	return replyOK(c, comparison)
 }
 
 func sendAccepted(c echo.Context, made acceptances.Accepted) error {
 	linkReport(c, made.Report)
-	return created(c, made)
+	return replyCreated(c, made)
 }
 
 // choice reads the same body as a new acceptance, so that one can be tried and then sent.

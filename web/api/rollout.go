@@ -45,7 +45,7 @@ func sendRollouts(c echo.Context, l rollouts.List) error {
 	for i := range l.Items {
 		linkRollout(c, &l.Items[i].Header)
 	}
-	return ok(c, struct {
+	return replyOK(c, struct {
 		Rollouts []rollout.Brief     `json:"rollouts"`
 		Lanes    []rollout.LaneCount `json:"lanes"`
 		Next     *string             `json:"next"`
@@ -53,7 +53,7 @@ func sendRollouts(c echo.Context, l rollouts.List) error {
 }
 
 func sendRolloutPreview(c echo.Context, rows []rollout.PreviewRow) error {
-	return ok(c, struct {
+	return replyOK(c, struct {
 		Headline string               `json:"headline"`
 		Rollouts []rollout.PreviewRow `json:"rollouts"`
 	}{rollout.PreviewHeadline(rows), rows})

@@ -37,7 +37,7 @@ func production(c echo.Context) (*reference.Production, error) {
 
 func sendRelease(c echo.Context, b release.Build) error {
 	ctx := c.Request().Context()
-	return ok(c, wire.Release{Service: b.Service, Build: b.Build, URL: views.Absolute(ctx, views.ReleaseURL(ctx, b.Service, b.Build)), Decision: b.Decide()})
+	return replyOK(c, wire.Release{Service: b.Service, Build: b.Build, URL: views.Absolute(ctx, views.ReleaseURL(ctx, b.Service, b.Build)), Decision: b.Decide()})
 }
 
 func (h handlers) badge(c echo.Context) error {

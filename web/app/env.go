@@ -23,8 +23,8 @@ func NewEnv(store *db.DB, now func() time.Time) *Env { return &Env{store: store,
 // Now is the server's clock, to the millisecond that the database keeps.
 func (e *Env) Now() time.Time { return e.now().UTC().Truncate(time.Millisecond) }
 
-// Write runs a transaction that has no result, and checks no permission.
-func (e *Env) Write(ctx context.Context, fn func(*db.Tx) error) error { return e.store.Update(ctx, fn) }
+// Write is Update for a transaction that has no result. It checks no permission.
+func Write(ctx context.Context, e *Env, fn func(*db.Tx) error) error { return e.store.Update(ctx, fn) }
 
 // View runs a workflow that reads, on a connection that cannot write.
 func View[T any](ctx context.Context, e *Env, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {

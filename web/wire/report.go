@@ -52,7 +52,7 @@ type FinishInput struct {
 	grader.Evidence `validate:"-"`
 }
 
-// HeartbeatInput is a sign of life. Without progress, that of the last one stands.
+// HeartbeatInput is a sign of life. Without progress, that of the last one is kept.
 type HeartbeatInput struct {
 	Progress *report.Progress `json:"progress,omitzero"`
 }

@@ -82,7 +82,7 @@ func (wf *Workflows) checkPassword(ctx context.Context, name, password, address 
 	if !wf.passwordMatches(user.PasswordHash, password) || user.Disabled {
 		return user, errWrongPassword()
 	}
-	return user, wf.Write(ctx, func(tx *db.Tx) error {
+	return user, app.Write(ctx, wf.Env, func(tx *db.Tx) error {
 		for _, t := range limits {
 			if err := tx.UncountAttempt(ctx, t.subject); err != nil {
 				return err
@@ -99,7 +99,7 @@ func (wf *Workflows) startSession(ctx context.Context, tx *db.Tx, userID string,
 
 // SignOut ends a session.
 func (wf *Workflows) SignOut(ctx context.Context, secret string) error {
-	return wf.Write(ctx, func(tx *db.Tx) error { return tx.EndSession(ctx, hashSecret(secret)) })
+	return app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.EndSession(ctx, hashSecret(secret)) })
 }
 
 // SessionActor returns whose session this is, or the zero Actor if it has ended.

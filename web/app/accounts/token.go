@@ -44,7 +44,7 @@ func (wf *Tokens) Create(ctx context.Context, by app.Actor, in TokenInput) (NewT
 	})
 }
 
-// List lists every token, without its secret.
+// List returns every token, without its secret.
 func (wf *Tokens) List(ctx context.Context, by app.Actor) ([]db.Token, error) {
 	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) ([]db.Token, error) { return tx.Tokens(ctx) })
 }
@@ -60,7 +60,7 @@ func (wf *Tokens) Revoke(ctx context.Context, by app.Actor, id string) (db.Token
 	})
 }
 
-// Actor returns who a bearer token stands for, or ErrUnauthorized.
+// Actor returns whose a bearer token is, or ErrUnauthorized.
 func (wf *Tokens) Actor(ctx context.Context, secret string) (app.Actor, error) {
 	return app.View(ctx, wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (app.Actor, error) {
 		token, err := tx.LiveToken(ctx, hashSecret(secret))

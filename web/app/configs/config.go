@@ -68,7 +68,7 @@ func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string) (Curren
 	})
 }
 
-// List lists the current version of every config.
+// List returns the current version of every config.
 func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]Current, error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]Current, error) {
 		configs, err := tx.Configs(ctx)

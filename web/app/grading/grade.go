@@ -60,13 +60,13 @@ func (g *lockedReport) endWith(ctx context.Context, e grader.Evidence, status re
 func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, card grader.Scorecard) error {
 	g.Report.Status = status
 	if err := g.Tx.EndUngraded(ctx, g.Report.ID, status, card); err != nil || status == report.Completed {
-		return err // what is completed without a grade is imported history, and no news
+		return err // what is completed without a grade is imported history, which is not announced
 	}
 	return g.announce(ctx)
 }
 
 // grade gives a report its first grade: with the config version it was created under, the
-// previous report as it stands now, and the acceptances in effect now.
+// previous report as it is now, and the acceptances in effect now.
 func (g *lockedReport) grade(ctx context.Context, m *grader.Measurements, cause string) (grader.Scorecard, error) {
 	a, err := g.assess(ctx, m)
 	if err != nil {

@@ -87,7 +87,7 @@ func (wf *Workflows) Heartbeat(ctx context.Context, by app.Actor, id string, in 
 	if err := cmp.Or(by.Need(app.MaySubmit), checkHeartbeat(in)); err != nil {
 		return err
 	}
-	return wf.Write(ctx, func(tx *db.Tx) error {
+	return app.Write(ctx, wf.Env, func(tx *db.Tx) error {
 		r, err := reports.Find(ctx, tx, by, id)
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ func (wf *Workflows) deliverNext(ctx context.Context, webhookID string) (more bo
 	defer cancel()
 	var d db.Delivery
 	var to db.Target
-	err = wf.Write(ctx, func(tx *db.Tx) (err error) {
+	err = app.Write(ctx, wf.Env, func(tx *db.Tx) (err error) {
 		if d, err = tx.ClaimDelivery(ctx, webhookID, wf.Now(), wf.Now().Add(claimTime)); err == nil {
 			to, err = tx.Target(ctx, webhookID)
 		}
@@ -68,7 +68,7 @@ func (wf *Workflows) deliverNext(ctx context.Context, webhookID string) (more bo
 	if next := wf.Now().Add(waitAfter(d.Attempts)); retry && next.Before(d.CreatedAt.Add(giveUpAge)) {
 		d.State, d.DueAt = db.Waiting, next
 	}
-	err = wf.Write(ctx, func(tx *db.Tx) error { return tx.SettleDelivery(ctx, &d) })
+	err = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SettleDelivery(ctx, &d) })
 	return err == nil && d.State != db.Waiting, err
 }
 

@@ -65,7 +65,7 @@ func (in *WebhookInput) webhook(ctx context.Context, tx *db.Tx) (db.Webhook, err
 	return w, err
 }
 
-// Create adds a webhook. It is told of changes from now on, not of how things stand.
+// Create adds a webhook. It is told of changes from now on, not of the present verdicts.
 func (wf *Workflows) Create(ctx context.Context, by app.Actor, in WebhookInput) (NewWebhook, error) {
 	return app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (NewWebhook, error) {
 		w, err := in.webhook(ctx, tx)
@@ -109,7 +109,7 @@ type WebhookState struct {
 	Last *db.Delivery `json:"last_delivery"`
 }
 
-// List lists every webhook, without its URL and its secret.
+// List returns every webhook, without its URL and its secret.
 func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]WebhookState, error) {
 	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) ([]WebhookState, error) {
 		hooks, err := tx.Webhooks(ctx)

@@ -29,7 +29,7 @@ type FindingQuery struct {
 	After      int64           `json:"after"`
 }
 
-// AcceptedGroup is an acceptance, as it stands now, with the findings it covered on one report.
+// AcceptedGroup is an acceptance, as it is now, with the findings it covered on one report.
 type AcceptedGroup struct {
 	Acceptance grader.Acceptance      `json:"acceptance"`
 	Count      int64                  `json:"count"`

@@ -80,7 +80,7 @@ func SummariesOf(rows []db.Report) []report.Summary {
 	return list
 }
 
-// List lists reports, newest first, each with its scorecard but without its measurements.
+// List returns reports, newest first, each with its scorecard but without its measurements.
 func (wf *Workflows) List(ctx context.Context, by app.Actor, q Query) (app.Page[*report.Report], error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (app.Page[*report.Report], error) {
 		rows, err := listReports(ctx, tx, q)

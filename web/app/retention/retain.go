@@ -178,7 +178,7 @@ func (r *pass) dropBatch(ctx context.Context, tx *db.Tx, p *plan, groups []*grou
 	return d, nil
 }
 
-// closeIfFailing keeps a late result that passes from standing alone where one that did not was dropped.
+// closeIfFailing keeps a late result that passes from deciding alone where one that did not was dropped.
 func (r *pass) closeIfFailing(ctx context.Context, tx *db.Tx, service db.Service, build string) error {
 	if build == "" {
 		return nil

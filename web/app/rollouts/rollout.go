@@ -97,7 +97,7 @@ type List struct {
 	Lanes []rollout.LaneCount
 }
 
-// List lists results, newest first, from their summary columns alone.
+// List returns results, newest first, from their summary columns alone.
 func (wf *Workflows) List(ctx context.Context, by app.Actor, q Query) (List, error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (list List, err error) {
 		after, err := app.ParseCursor(q.After)

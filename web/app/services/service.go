@@ -20,12 +20,12 @@ type Workflows struct {
 	Notify      *notify.Workflows
 }
 
-// List lists every service by name, archived ones too.
+// List returns every service by name, archived ones too.
 func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]db.Service, error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]db.Service, error) { return tx.Services(ctx) })
 }
 
-// Change changes what it sets and leaves the rest.
+// Change holds new settings of a service. A nil field keeps its value.
 type Change struct {
 	Name          *string `json:"name" validate:"omitnil,filled,max=100,name"`
 	Config        *string `json:"config"`

@@ -31,7 +31,7 @@ type TrendQuery struct {
 
 // Trend is a service with its graded reports over time.
 type Trend struct {
-	Standing Overview `json:"standing"`
+	Overview Overview `json:"standing"`
 	report.Timeline
 	// Cut is whether the range holds older reports than those shown.
 	Cut bool `json:"cut"`
@@ -40,7 +40,7 @@ type Trend struct {
 // Trend returns a service's trend. The default branch's name also picks the reports with no branch.
 func (wf *Workflows) Trend(ctx context.Context, by app.Actor, name string, q TrendQuery) (Trend, error) {
 	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (t Trend, err error) {
-		if t.Standing, err = wf.overview(ctx, tx, service); err != nil {
+		if t.Overview, err = wf.overview(ctx, tx, service); err != nil {
 			return t, err
 		}
 		rows, err := wf.trendReports(ctx, tx, service, q)

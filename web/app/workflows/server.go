@@ -14,7 +14,7 @@ import (
 // Sweep ends the running reports that have been silent too long, announces the acceptances that
 // are about to end, and drops expired sessions and old deliveries.
 func (s *Set) Sweep(ctx context.Context) error {
-	return s.env.Write(ctx, func(tx *db.Tx) error {
+	return app.Write(ctx, s.env, func(tx *db.Tx) error {
 		if err := s.Grading.EndSilent(ctx, tx, cmp.Or(s.options.RunTimeout, DefaultRunTimeout)); err != nil {
 			return err
 		}
