@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unique"
@@ -61,7 +62,7 @@ func (t *shadowTraffic) read(send Exchanges, as role) error {
 
 func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 	paired, bodiless := make([]bool, len(t.endpoints)), 0
-	for result := range t.comparison.Results() {
+	for result := range t.comparison.Results(context.Background()) {
 		if result.Replayed != compare.NoPartner {
 			paired[result.Replayed] = true
 		}

@@ -52,7 +52,7 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
 }
 
 func (t *traffic) judgeWhole(*notices) error {
-	for result := range t.comparison.ResultsContext(t.run.ctx) {
+	for result := range t.comparison.Results(t.run.ctx) {
 		if result.Replayed != compare.NoPartner {
 			t.run.partners[result.Replayed] = result.Recorded
 		}

@@ -75,7 +75,7 @@ func TestACancelledComparisonEndsEarly(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, e := range script(recordedStart, lines(each(`POST /x => 201 {"id":#}`, 1, 2, 3))) {
+		for _, e := range callsOf(recordedStart(), lines(each(`POST /x => 201 {"id":#}`, 1, 2, 3))) {
 			c.Recording.Add(e, "POST /x")
 			c.Replay.Add(e, "POST /x")
 		}
@@ -84,7 +84,7 @@ func TestACancelledComparisonEndsEarly(t *testing.T) {
 			cancel()
 		}
 		results := 0
-		for range c.ResultsContext(ctx) {
+		for range c.Results(ctx) {
 			results++
 			cancel()
 		}

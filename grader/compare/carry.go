@@ -80,7 +80,7 @@ func (c *Carrier) Learn(step *Step, live *evidence.Exchange) {
 		return
 	}
 	bySlot := map[uint64][]string{}
-	for _, l := range c.script.run.answerLeaves(&parser{}, live, step.call) {
+	for _, l := range step.answer(&live.Response) {
 		if l.kind == text || l.kind == number || l.kind == document {
 			bySlot[l.slot] = append(bySlot[l.slot], l.text)
 		}

@@ -1,9 +1,3 @@
-// Package compare pairs the calls of two runs, follows the ids that the service generated, and
-// tells noise from change.
-//
-// Each run is surveyed on its own for the values that it generated. The recorded calls are then
-// taken in start order: each finds its partner by its request, translated with the ids learned so
-// far, and each pair of POSTs teaches more ids. Responses are judged last, when all ids are known.
 package compare
 
 import (
@@ -60,7 +54,7 @@ func (s *settings) appliesTo(rule config.IgnoredPath, recorded *call) bool {
 }
 
 // NoPartner stands for the number of a call that was not made.
-const NoPartner = -1
+const NoPartner = noCall
 
 // Result is how one recorded call fared.
 type Result struct {
@@ -106,6 +100,14 @@ type Difference struct {
 // Fails reports whether the difference fails its call.
 func (d *Difference) Fails() bool { return d.Check != grader.CheckFieldAdded }
 
+// Values returns the recorded and the replayed value, masked and cut to where they differ.
+func (d *Difference) Values() (recorded, replayed string) {
+	return excerpts(d.recorded, d.replayed, d.secret)
+}
+
+// Excerpts returns two texts as a Difference shows its values.
+func Excerpts(recorded, replayed string) (string, string) { return excerpts(recorded, replayed, false) }
+
 // Reason is the rule that let two values differ.
 type Reason string
 
@@ -127,11 +129,8 @@ type Excuse struct {
 }
 
 // Results gives a result for each recorded call, in start order. No call may be added afterwards.
-func (c *Comparison) Results() iter.Seq[Result] { return c.ResultsContext(context.Background()) }
-
-// ResultsContext is Results, but ends early once ctx is done. The caller must then check ctx.Err,
-// and the comparison is of no further use.
-func (c *Comparison) ResultsContext(ctx context.Context) iter.Seq[Result] {
+// It ends early once ctx is done. The caller must then check ctx.Err, and the comparison is of no further use.
+func (c *Comparison) Results(ctx context.Context) iter.Seq[Result] {
 	return func(yield func(Result) bool) {
 		c.Recording.cancelled = func() bool { return ctx.Err() != nil }
 		m := newMatching(c.Recording, c.Replay, &c.settings, c.noise())

@@ -24,7 +24,7 @@ func (d *diff) objects(a, b *value, at place, slot uint64) {
 			if b.items[partners[i]].key != ours.key {
 				d.excuse(Generated)
 			}
-			d.values(ours, &b.items[partners[i]], inner, d.hash(slot, name))
+			d.values(ours, &b.items[partners[i]], inner, hash(slot, name))
 		}
 		d.path = d.path[:len(d.path)-1]
 	}
@@ -178,15 +178,14 @@ func (d *diff) pairElements(a, b *value, at place, slot uint64) []int {
 
 // features hashes the whole of an element, each value in it, and last, being an element at all.
 func (d *diff) features(v *value, at place, translated bool) []uint64 {
-	w := leafWalk{archive: d.archive}
-	w.value(v, at, 0)
-	d.work -= len(w.leaves)
-	features := make([]uint64, 1, len(w.leaves)+2)
-	for _, l := range w.leaves {
+	leaves := bodyLeaves(v, at, 0)
+	d.work -= len(leaves)
+	features := make([]uint64, 1, len(leaves)+2)
+	for _, l := range leaves {
 		if translated {
 			l.text = d.ids.translate(l.text, l.at)
 		}
-		h := d.hash(mix(l.slot, uint64(l.kind)), l.text)
+		h := hash(mix(l.slot, uint64(l.kind)), l.text)
 		features[0] += mix(h, 0)
 		features = append(features, h)
 	}

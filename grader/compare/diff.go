@@ -19,18 +19,12 @@ const (
 	judging
 )
 
-// shown is a call with its head unpacked.
-type shown struct {
-	*call
-	*head
-}
-
 // diff is the comparison of two responses.
 type diff struct {
 	*matching
 	purpose      purpose
 	index        int // of the recorded call
-	ours, theirs shown
+	ours, theirs *head
 	rules        []config.IgnoredPath
 	path         []step
 	// work is how many more values may be visited in trials.
@@ -48,7 +42,7 @@ type diff struct {
 
 func (m *matching) newDiff(i, j int, p purpose) *diff {
 	a, b := &m.recorded.calls[i], &m.replayed.calls[j]
-	d := &diff{matching: m, purpose: p, index: i, ours: shown{a, m.recorded.headOf(a)}, theirs: shown{b, m.replayed.headOf(b)}}
+	d := &diff{matching: m, purpose: p, index: i, ours: m.recorded.headOf(a), theirs: m.replayed.headOf(b)}
 	for _, rule := range m.ignored {
 		if m.appliesTo(rule, a) {
 			d.rules = append(d.rules, rule)
@@ -72,7 +66,7 @@ func (d *diff) unverifiable() bool {
 	if d.theirs.bodyKnown || !d.ours.succeeded() || d.replayed.bodiesKept[d.theirs.name] >= 0 || d.ignoredHere() {
 		return false
 	}
-	recorded := d.bodies.get(d.ours.body)
+	recorded := d.recorded.bodyOf(d.ours.call)
 	return recorded != "" && !strings.HasPrefix(recorded, digestMark)
 }
 
@@ -93,10 +87,10 @@ func (d *diff) calls() {
 func (d *diff) learn() {
 	d.responses()
 	theirs := map[uint64]leaf{}
-	for _, l := range d.replayed.handedOut(d.theirs.head) {
+	for _, l := range d.theirs.handedOut() {
 		theirs[l.slot] = l
 	}
-	for _, l := range d.recorded.handedOut(d.ours.head) {
+	for _, l := range d.ours.handedOut() {
 		if other, ok := theirs[l.slot]; ok {
 			d.scalars(l, other.text)
 		}
@@ -107,10 +101,10 @@ func (d *diff) responses() {
 	if !d.bodiesKnown() {
 		return
 	}
-	ours, theirs := d.bodies.get(d.ours.body), d.bodies.get(d.theirs.body)
-	a, b := d.recorded.parser.parse(ours, d.ours.responseType), d.replayed.parser.parse(theirs, d.theirs.responseType)
+	ours, theirs := d.recorded.bodyOf(d.ours.call), d.replayed.bodyOf(d.theirs.call)
+	a, b := parse(ours, d.ours.responseType), parse(theirs, d.theirs.responseType)
 	d.work = 4 * maxTrials * (len(ours) + len(theirs))
-	d.values(&a, &b, place{owner: d.ours.resource}, d.hash(0, d.ours.name))
+	d.values(&a, &b, place{owner: d.ours.resource}, hash(0, d.ours.name))
 }
 
 // values compares what both sides have at the current path. Slot is as in a leaf.

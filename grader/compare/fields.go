@@ -37,17 +37,18 @@ func escapeJSON(s string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-// fields lists those of one section together, and in the order of their places.
-func (r *Run) fields(e *evidence.Exchange, resource string) []field {
+// fields lists those of the step's request: those of one section together, and in the order of the text.
+func (s *Step) fields() []field {
+	e, resource := s.Recorded, s.call.resource
 	all := pathFields(&section{name: pathSection, text: e.URL.EscapedPath()})
 	all = append(all, formFields(&section{name: querySection, text: e.URL.RawQuery}, resource, inTarget)...)
 	if body := e.Request.Body; len(body) > 0 && fitsInMemory(body) {
-		all = append(all, r.bodyFields(&section{name: bodySection, text: string(body)}, e.Request.Header.Get("Content-Type"), resource)...)
+		all = append(all, bodyFields(&section{name: bodySection, text: string(body)}, e.Request.Header.Get("Content-Type"), resource)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {
 		for i, text := range e.Request.Header[name] {
 			if name == "Referer" || isTelling(name) {
-				all = append(all, r.headerFields(&section{name, i, text})...)
+				all = append(all, headerFields(&section{name, i, text})...)
 			}
 		}
 	}
@@ -78,10 +79,9 @@ func formFields(s *section, resource string, in part) (all []field) {
 	return all
 }
 
-func (r *Run) headerFields(s *section) (all []field) {
-	w, from := leafWalk{archive: r.archive}, 0
-	w.header(header{s.name, s.text})
-	for _, l := range w.leaves {
+func headerFields(s *section) (all []field) {
+	from := 0
+	for _, l := range headerLeaves(header{s.name, s.text}) {
 		if s.name == "Cookie" {
 			from += strings.IndexByte(s.text[from:], '=') + 1
 		}
@@ -93,10 +93,10 @@ func (r *Run) headerFields(s *section) (all []field) {
 	return all
 }
 
-func (r *Run) bodyFields(s *section, contentType, resource string) (all []field) {
+func bodyFields(s *section, contentType, resource string) (all []field) {
 	body := value{kind: document}
 	if utf8.ValidString(s.text) {
-		body = r.parser.parse(s.text, contentType)
+		body = parse(s.text, contentType)
 	}
 	switch {
 	case body.kind == document:
@@ -104,11 +104,9 @@ func (r *Run) bodyFields(s *section, contentType, resource string) (all []field)
 	case !jsontext.Value(s.text).IsValid(jsontext.AllowDuplicateNames(true)):
 		return formFields(s, resource, inBody)
 	}
-	w := leafWalk{archive: r.archive, part: inBody}
-	w.value(&body, place{owner: resource}, 0)
 	// Leaves come in the order of the text, so each is the next token that reads as it does.
 	tokens := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true))
-	for _, l := range w.leaves {
+	for _, l := range bodyLeaves(&body, place{owner: resource}, 0) {
 		for l.text != "" && (l.kind == text || l.kind == number) {
 			if k := tokens.PeekKind(); k != '"' && k != '0' {
 				if _, err := tokens.ReadToken(); err != nil {
@@ -136,18 +134,10 @@ func (r *Run) bodyFields(s *section, contentType, resource string) (all []field)
 	return all
 }
 
-// answerLeaves returns all that a response gives its caller, in its body and its headers.
-func (a *archive) answerLeaves(p *parser, e *evidence.Exchange, c *call) []leaf {
-	w := leafWalk{archive: a, part: inBody, leaves: make([]leaf, 0, 8)}
-	w.value(new(p.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: c.resource}, a.hash(0, c.name))
-	for _, name := range slices.Sorted(maps.Keys(e.Response.Header)) {
-		if isTelling(name) {
-			for _, text := range e.Response.Header[name] {
-				w.header(header{name, text})
-			}
-		}
-	}
-	return w.leaves
+// answer returns all that a response to the step gives its caller, in its body and its headers.
+func (s *Step) answer(response *evidence.Message) []leaf {
+	body := responseLeaves(string(textOrDigest(response.Body)), response.Header.Get("Content-Type"), s.Endpoint, s.call.resource)
+	return append(body, headerLeaves(tellingHeaders(response.Header)...)...)
 }
 
 // stretch is a part of a leaf's text that may be a value of its own.
@@ -156,10 +146,9 @@ type stretch struct {
 	at         place
 }
 
-// stretches lists them, in the room given, so that each comes before those that lie within it: the placeholders, or
+// stretches lists them so that each comes before those that lie within it: the placeholders, or
 // else the whole text, then its long words, then its pieces.
-func stretches(room []stretch, l leaf) []stretch {
-	all := room[:0]
+func stretches(l leaf) (all []stretch) {
 	if l.text == "" || l.kind != text && l.kind != number && l.kind != document {
 		return all
 	}

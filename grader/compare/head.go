@@ -1,44 +1,27 @@
 package compare
 
 import (
-	"bytes"
 	"encoding/binary"
-	"maps"
-	"mime"
 	"net/http"
 	"slices"
-	"strings"
 
 	"shipgrade/grader/evidence"
 )
 
-// head is all that is kept of a call beside its response body.
+// head is a call with all that is kept of it beside its response body.
 type head struct {
-	method, path, query    string
-	requestType, request   string
-	responseType, trace    string
-	ownIDs, sent, received []header
+	*call
+	request             request
+	responseType, trace string
+	// ownIDs are the headers that name this one call, and received those of the response that may hand something out.
+	ownIDs, received []header
 }
 
-type header struct{ name, value string }
+// requestLeaves takes the request apart.
+func (h *head) requestLeaves() []leaf { return h.request.leaves(h.resource) }
 
-// requestIDHeaders name one call. The service may repeat them in its response.
-var requestIDHeaders = []string{
-	"X-Request-Id", "Request-Id", "X-Correlation-Id", "Correlation-Id", "X-Trace-Id", "Trace-Id", "X-Amzn-Requestid",
-	"X-Amzn-Trace-Id", "X-Cloud-Trace-Context", "Traceparent", "X-B3-Traceid", "B3",
-}
-
-// transportHeaders say nothing about who calls or what is asked.
-var transportHeaders = []string{
-	"Host", "Connection", "Keep-Alive", "Content-Length", "Content-Type", "Content-Encoding", "Transfer-Encoding", "Accept-Encoding",
-	"User-Agent", "Date", "Referer", "Origin", "Via", "Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Server",
-	"Cache-Control", "Tracestate", "Baggage", "X-B3-Spanid", "X-B3-Parentspanid",
-}
-
-// isTelling reports whether a header may say who calls, what is asked or what was made.
-func isTelling(name string) bool {
-	return !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name)
-}
+// handedOut returns what the response gives its caller beside the body.
+func (h *head) handedOut() []leaf { return headerLeaves(h.received...) }
 
 func packHead(e *evidence.Exchange, creates bool) []byte {
 	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
@@ -47,46 +30,33 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 			packed = append(binary.LittleEndian.AppendUint32(packed, uint32(len(text))), text...)
 		}
 	}
-	addHeaders := func(h http.Header) {
-		for _, name := range slices.Sorted(maps.Keys(h)) {
-			if name != "" && isTelling(name) {
-				for _, value := range h[name] {
-					add(name, value)
-				}
+	addHeaders := func(all http.Header) {
+		for _, h := range tellingHeaders(all) {
+			if h.name != "" {
+				add(h.name, h.value)
 			}
 		}
+		add("")
 	}
-	add(e.Method, e.URL.EscapedPath(), e.URL.RawQuery, e.Request.Header.Get("Content-Type"), string(textOrDigest(withoutBoundary(&e.Request))),
-		e.Response.Header.Get("Content-Type"), e.TraceID())
+	r := requestOf(e)
+	add(r.method, r.path, r.query, r.contentType, r.body)
+	addHeaders(e.Request.Header)
+	add(e.Response.Header.Get("Content-Type"), e.TraceID())
 	for _, name := range requestIDHeaders {
 		for _, value := range slices.Concat(e.Request.Header[name], e.Response.Header[name]) {
 			add(name, value)
 		}
 	}
 	add("")
-	addHeaders(e.Request.Header)
-	add("")
 	if creates {
 		addHeaders(e.Response.Header)
 	} else {
-		for _, cookie := range e.Response.Header["Set-Cookie"] {
-			add("Set-Cookie", cookie)
-		}
+		addHeaders(http.Header{"Set-Cookie": e.Response.Header["Set-Cookie"]})
 	}
-	add("")
 	return packed
 }
 
-// withoutBoundary drops the random text that a client puts between the parts of a multipart body.
-func withoutBoundary(m *evidence.Message) []byte {
-	if kind := m.Header.Get("Content-Type"); strings.HasPrefix(kind, "multipart/") {
-		if _, params, err := mime.ParseMediaType(kind); err == nil && params["boundary"] != "" {
-			return bytes.ReplaceAll(m.Body, []byte("--"+params["boundary"]), []byte("--"))
-		}
-	}
-	return m.Body
-}
-
+// headOf unpacks a call of the run.
 func (r *Run) headOf(c *call) *head {
 	packed := r.heads.get(c.head)
 	next := func() (text string) {
@@ -100,7 +70,7 @@ func (r *Run) headOf(c *call) *head {
 		}
 		return list
 	}
-	h := &head{next(), next(), next(), next(), next(), next(), next(), headers(), headers(), headers()}
+	h := &head{c, request{next(), next(), next(), next(), next(), headers()}, next(), next(), headers(), headers()}
 	if h.trace != "" {
 		h.ownIDs = append(h.ownIDs, header{"trace", h.trace})
 	}

@@ -2,8 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,19 +20,8 @@ const (
 	uuidD = "d15ea5e0-0a1b-4c2d-9e3f-405162738495"
 )
 
-// The recording starts at recordedStart, and the replay a day later.
-var (
-	recordedStart = time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)
-	replayedStart = recordedStart.AddDate(0, 0, 1)
-)
-
-// script makes calls of lines such as
-//
-//	POST /carts {"a":1} | Cookie: s=1 => 201 {"id":5} | Location: /carts/5
-//
-// Each starts a second after the one before, or with it if the line starts with "& ". A body of
-// "?" is one that the capture left out.
-func script(start time.Time, lines []string) (calls []*evidence.Exchange) {
+// callsOf makes a call of each line. Each starts a second after the one before, or with it if the line starts with "& ".
+func callsOf(start time.Time, lines []string) (calls []*evidence.Exchange) {
 	for i, line := range lines {
 		line, beside := strings.CutPrefix(line, "& ")
 		if i > 0 && !beside {
@@ -43,31 +30,6 @@ func script(start time.Time, lines []string) (calls []*evidence.Exchange) {
 		calls = append(calls, exchange(start, line))
 	}
 	return calls
-}
-
-func exchange(start time.Time, line string) *evidence.Exchange {
-	request, response, _ := strings.Cut(line, " => ")
-	e := &evidence.Exchange{Start: start, Millis: 10}
-	e.Method, request, _ = strings.Cut(request, " ")
-	target, status := message(&e.Request, request), message(&e.Response, response)
-	e.URL, _ = url.Parse(target)
-	e.Status, _ = strconv.Atoi(status)
-	e.ID, e.RecordedID = e.Response.Header.Get("Pair"), e.Response.Header.Get("Replays")
-	return e
-}
-
-func message(m *evidence.Message, text string) (firstWord string) {
-	parts := strings.Split(text, " | ")
-	firstWord, body, _ := strings.Cut(parts[0], " ")
-	m.Header = http.Header{}
-	for _, h := range parts[1:] {
-		name, value, _ := strings.Cut(h, ": ")
-		m.Header.Add(name, value)
-	}
-	if body != "?" {
-		m.Body, m.BodyKnown = []byte(body), true
-	}
-	return firstWord
 }
 
 func compared(t testing.TB, config config.Collection, recorded, noise, replayed []*evidence.Exchange) []Result {
@@ -81,7 +43,7 @@ func compared(t testing.TB, config config.Collection, recorded, noise, replayed 
 			run.Add(e, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
 		}
 	}
-	return slices.Collect(c.Results())
+	return slices.Collect(c.Results(t.Context()))
 }
 
 // differences writes each as the recorded call's number, the check and the field.
@@ -114,8 +76,8 @@ func lines(text string) (all []string) {
 
 func (s scenario) results(t *testing.T) []Result {
 	t.Helper()
-	return compared(t, s.config, script(recordedStart, lines(s.recorded)),
-		script(recordedStart.Add(time.Hour), lines(s.noise)), script(replayedStart, lines(s.replayed)))
+	return compared(t, s.config, callsOf(recordedStart(), lines(s.recorded)),
+		callsOf(recordedStart().Add(time.Hour), lines(s.noise)), callsOf(replayedStart(), lines(s.replayed)))
 }
 
 func check(t *testing.T, scenarios []scenario) {

@@ -97,7 +97,7 @@ func (k *ids) carry(recorded, replayed string) {
 // quantity may well change from one order's id to its twin, so the place must suggest an id.
 func (k *ids) adopt(at place, recorded, replayed string) *sequence {
 	i := slices.IndexFunc(k.namesakes[recorded], func(s *sequence) bool {
-		return s.holds(recorded, replayed) && !k.unrelated[placeAndSequence{at.name(), s}] && s.suits(at, recorded)
+		return s.holds(recorded, replayed) && !k.unrelated[placeAndSequence{at.name(), s}] && at.suits(s.name, recorded)
 	})
 	if i < 0 {
 		return nil
@@ -113,26 +113,6 @@ func (k *ids) reconsider(name, recorded, replayed string) {
 		name = strings.Clone(name)
 		k.rivals[name], k.sequences[name] = fitting, fitting[0]
 	}
-}
-
-func (s *sequence) suits(at place, integer string) bool {
-	const distinctive = len("1000")
-	if at.isID() || at.loose && len(integer) >= distinctive {
-		return true
-	}
-	if _, key, isSerial := strings.Cut(s.name, "."); isSerial {
-		return strings.HasSuffix(squeezed(at.key), key)
-	}
-	// "orders": [5] lists ids, and "orders": 5 counts them.
-	if at.inList {
-		return !hasEnding(at.key, "counts", "totals", "quantities", "amounts", "scores", "values")
-	}
-	return !strings.HasSuffix(at.key, "s") && (noun(at.key) == s.name || hasEnding(at.key, roles...))
-}
-
-// roles end the keys that refer to something without naming its kind.
-var roles = []string{
-	"by", "owner", "author", "creator", "assignee", "reporter", "manager", "parent", "sender", "recipient", "user", "customer", "buyer", "seller",
 }
 
 // translate returns what a recorded text should be in the replay.

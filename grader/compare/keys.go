@@ -37,7 +37,7 @@ func newSide(own, other *Run) *side {
 	var uses []use
 	for i, c := range own.each() {
 		s.partners[i] = NoPartner
-		for _, l := range own.request(c, own.headOf(c)) {
+		for _, l := range own.headOf(c).requestLeaves() {
 			switch origin := s.sourceOf(l); {
 			case origin != NoPartner && origin < i:
 				s.stories[i] += mix(l.slot, s.stories[origin])
@@ -46,7 +46,7 @@ func newSide(own, other *Run) *side {
 			case s.foreign(l, c):
 				s.stories[i] += l.slot
 			default:
-				s.stories[i] += s.hash(l.slot, l.text)
+				s.stories[i] += hash(l.slot, l.text)
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func newSide(own, other *Run) *side {
 
 // foreign reports whether a request's value is one that may differ, and no request of the other run has it.
 func (s *side) foreign(l leaf, c *call) bool {
-	return !s.other.sent[s.hash(0, l.text)] && l.mayDiffer(c)
+	return !s.other.sent[hash(0, l.text)] && l.mayDiffer(c.start)
 }
 
 // madeUp is foreign, for a value that the service did not hand out.
@@ -74,11 +74,11 @@ func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key 
 		case level >= bare && (l.part >= inCredential || l.part == inBody && m.unseenBodies[c.name]):
 		case l.part == inHeader && s.sourceOf(l) == NoPartner && (level > exact || s.foreign(l, c)):
 		case level > exact && s.madeUp(l, c):
-			key += m.hash(l.slot, anyValue)
+			key += hash(l.slot, anyValue)
 		case s == m.recorded && level != verbatim:
-			key += m.hash(l.slot, withoutTimes(m.ids.translate(l.text, l.at), l.at, c))
+			key += hash(l.slot, withoutTimes(m.ids.translate(l.text, l.at), l.at, c))
 		default:
-			key += m.hash(l.slot, withoutTimes(l.text, l.at, c))
+			key += hash(l.slot, withoutTimes(l.text, l.at, c))
 		}
 		if l.kind != text && l.kind != number && level < bare {
 			key += mix(l.slot, uint64(l.kind))
@@ -90,7 +90,7 @@ func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key 
 const anyValue = "\x00"
 
 func withoutTimes(s string, at place, c *call) string {
-	if _, isTime := momentOf(s, at, c); isTime {
+	if readsAsTime(s, at, c.start) {
 		return anyValue
 	}
 	if !strings.Contains(s, ":") {
@@ -159,12 +159,12 @@ func (m *matching) indexes(levels []strictness) []*index {
 	for _, level := range levels {
 		made = append(made, &index{level, newQueues(s.Len()), newQueues(s.Len()), newQueues(s.Len())})
 	}
-	for i := s.Len() - 1; i >= 0 && !m.cancelled(); i-- {
+	for i := s.Len() - 1; i >= 0 && !s.cancelled(); i-- {
 		if s.partners[i] != NoPartner {
 			continue
 		}
 		c := &s.calls[i]
-		request := s.request(c, s.headOf(c))
+		request := s.headOf(c).requestLeaves()
 		for _, x := range made {
 			key := m.key(s, c, request, x.level)
 			x.all.prepend(key, i)

@@ -29,7 +29,7 @@ func (s *Script) order(alone func(*evidence.Exchange) bool) {
 		step := &s.Steps[i]
 		step.Needs = s.origins(step)
 		safe, own := IsSafe(step.Recorded.Method), within[chains[i]]
-		if own == nil && chains[i] != NoPartner {
+		if own == nil && chains[i] != noStep {
 			own = &chain{}
 			within[chains[i]] = own
 		}
@@ -70,7 +70,7 @@ func (s *Script) Loosen() {
 // origins returns the steps that issue the values in a step's request, each once.
 func (s *Script) origins(step *Step) (steps []int) {
 	for value := range step.uses {
-		if origin := s.values[value].step; origin != NoPartner {
+		if origin := s.values[value].step; origin != noStep {
 			steps = append(steps, origin)
 		}
 	}
@@ -111,9 +111,9 @@ func (s *Script) keepChangingReadsInOrder() {
 	settle()
 }
 
-// chains returns, for each step, the first step of its chain, or NoPartner.
+// chains returns, for each step, the first step of its chain, or noStep.
 func (s *Script) chains() []int {
-	roots := slices.Repeat([]int{NoPartner}, len(s.Steps))
+	roots := slices.Repeat([]int{noStep}, len(s.Steps))
 	if s.reusesIDs || !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.call.creates() }) {
 		return roots
 	}
@@ -125,7 +125,7 @@ func (s *Script) chains() []int {
 		return roots[i]
 	}
 	join := func(a, b int) {
-		if roots[b] != NoPartner {
+		if roots[b] != noStep {
 			a, b = root(a), root(b)
 			roots[max(a, b)] = min(a, b)
 		}
@@ -136,8 +136,8 @@ func (s *Script) chains() []int {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		subject := s.subject(step)
-		creation := subject == NoPartner && step.call.creates() && s.generates(i)
-		if i <= listed || !contained[i] || !step.call.succeeded() || !creation && (subject == NoPartner || roots[subject] == NoPartner) {
+		creation := subject == noStep && step.call.creates() && s.generates(i)
+		if i <= listed || !contained[i] || !step.call.succeeded() || !creation && (subject == noStep || roots[subject] == noStep) {
 			continue
 		}
 		roots[i] = i
@@ -159,32 +159,32 @@ func (s *Script) chains() []int {
 		}
 	}
 	for i := range roots {
-		if roots[i] != NoPartner {
+		if roots[i] != noStep {
 			root(i)
 		}
 	}
 	return roots
 }
 
-// subject returns the step that created what a step's path names, or NoPartner.
+// subject returns the step that created what a step's path names, or noStep.
 func (s *Script) subject(step *Step) int {
 	for _, h := range step.blanks {
-		if origin := s.values[h.fills[0].value].step; h.section.name == pathSection && origin != NoPartner && s.Steps[origin].call.creates() {
+		if origin := s.values[h.fills[0].value].step; h.section.name == pathSection && origin != noStep && s.Steps[origin].call.creates() {
 			return origin
 		}
 	}
-	return NoPartner
+	return noStep
 }
 
 func (s *Script) generates(i int) bool {
 	return len(s.Steps[i].issues) > 0 || slices.ContainsFunc(s.answer(i), func(l leaf) bool {
 		origin := s.run.originOf(l)
-		return origin != NoPartner && &s.run.calls[origin] == s.Steps[i].call
+		return origin != noCall && &s.run.calls[origin] == s.Steps[i].call
 	})
 }
 
 func (s *Script) namesIn(i int) (names []string) {
-	for _, f := range s.run.fields(s.Steps[i].Recorded, "") {
+	for _, f := range s.Steps[i].fields() {
 		if f.part == inBody && f.kind != number {
 			names = append(names, f.at.key+"="+f.text)
 		}
@@ -198,11 +198,11 @@ func (s *Script) namesIn(i int) (names []string) {
 func (s *Script) selfContained() (contained []bool, listed int) {
 	sent := map[uint64]bool{}
 	for i := range s.Steps {
-		for _, f := range s.run.fields(s.Steps[i].Recorded, "") {
-			sent[s.run.hash(s.run.hash(0, f.at.key), f.text)] = true
+		for _, f := range s.Steps[i].fields() {
+			sent[hash(0, f.at.key, f.text)] = true
 		}
 	}
-	listed = NoPartner
+	listed = noStep
 	first, varies, unexplained := map[uint64]uint64{}, map[uint64]bool{}, make([][]uint64, len(s.Steps))
 	for i := range s.Steps {
 		step, slots := &s.Steps[i], map[uint64]bool{}
@@ -210,14 +210,14 @@ func (s *Script) selfContained() (contained []bool, listed int) {
 			if l.part != inBody {
 				continue
 			}
-			if (slots[l.slot] || l.kind == document && s.run.originOf(l) != NoPartner) && s.subject(step) == NoPartner && !s.generates(i) {
+			if (slots[l.slot] || l.kind == document && s.run.originOf(l) != noCall) && s.subject(step) == noStep && !s.generates(i) {
 				listed = i
 			}
 			slots[l.slot] = true
-			if l.at.isID() || l.mayDiffer(step.call) || s.run.serials[l.slot] || sent[s.run.hash(s.run.hash(0, l.at.key), l.text)] {
+			if l.at.isID() || l.mayDiffer(step.call.start) || s.run.serials[l.slot] || sent[hash(0, l.at.key, l.text)] {
 				continue
 			}
-			slot, text := mix(l.slot, uint64(step.call.status)), s.run.hash(0, l.text)
+			slot, text := mix(l.slot, uint64(step.call.status)), hash(0, l.text)
 			if _, known := first[slot]; !known {
 				first[slot] = text
 			}

@@ -11,7 +11,6 @@ const maxTrials = 16
 
 // matching is the recording paired with one other run.
 type matching struct {
-	*archive
 	*settings
 	recorded, replayed *side
 	ids                *ids
@@ -27,7 +26,7 @@ func newMatching(recording, replay *Run, s *settings, noise map[spot]bool) *matc
 	recording.takeSurvey()
 	replay.takeSurvey()
 	m := &matching{
-		archive: recording.archive, settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
+		settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
 		ids: newIDs(), unseenBodies: map[string]bool{}, noise: noise,
 	}
 	for _, run := range []*Run{recording, replay} {
@@ -73,7 +72,7 @@ func (m *matching) pairByRequest(levels ...strictness) {
 		if m.recorded.partners[i] != NoPartner {
 			continue
 		}
-		request := m.recorded.request(c, m.recorded.headOf(c))
+		request := m.recorded.headOf(c).requestLeaves()
 		for _, x := range indexes {
 			if j := m.search(i, request, x); j != NoPartner {
 				if x.level != exact {
@@ -97,7 +96,7 @@ func (m *matching) link(i, j int) {
 // carryMadeUp remembers which made-up value stands for which, so that later calls pair exactly.
 func (m *matching) carryMadeUp(c *call, request []leaf, partner *call) {
 	theirs := map[uint64]string{}
-	for _, l := range m.replayed.request(partner, m.replayed.headOf(partner)) {
+	for _, l := range m.replayed.headOf(partner).requestLeaves() {
 		if l.part != inHeader && m.replayed.madeUp(l, partner) {
 			theirs[l.slot] = l.text
 		}
@@ -196,7 +195,7 @@ func (m *matching) tryRivals(i int, request []leaf, x *index) int {
 func (m *matching) ruleOut(request []leaf) {
 	for _, l := range request {
 		for _, s := range m.ids.namesakes[l.text] {
-			if _, generated := m.replayed.origins[m.hash(m.hash(0, s.name), l.text)]; !generated && s.reason == Generated {
+			if _, generated := m.replayed.origins[hash(0, s.name, l.text)]; !generated && s.reason == Generated {
 				m.ids.unrelated[placeAndSequence{strings.Clone(l.at.name()), s}] = true
 			}
 		}
@@ -238,7 +237,7 @@ func (m *matching) guesses(request []leaf) []guess {
 // onlyInReplay reports whether a guess turns the request's integers into ones that no recorded request has.
 func (m *matching) onlyInReplay(request []leaf, g guess) bool {
 	return !slices.ContainsFunc(request, func(l leaf) bool {
-		return m.ids.namesakes[l.text] != nil && m.recorded.sent[m.hash(0, m.ids.translate(l.text, l.at))] &&
+		return m.ids.namesakes[l.text] != nil && m.recorded.sent[hash(0, m.ids.translate(l.text, l.at))] &&
 			slices.ContainsFunc(g, func(bound placeAndSequence) bool { return bound.place == l.at.name() })
 	})
 }
@@ -285,5 +284,19 @@ func (m *matching) result(i int) Result {
 	return Result{
 		Recorded: int(c.number), Replayed: int(d.theirs.number), Endpoint: c.name, Trace: strings.Clone(d.theirs.trace),
 		Differences: d.differences, Excused: d.excused, BodyUnknown: c.status > 0 && d.failures == 0 && !d.bodiesKnown(),
+	}
+}
+
+// carryCookies remembers which cookie stands for which after two calls were paired.
+func (m *matching) carryCookies(ours, theirs *call) {
+	if len(m.recorded.cookies) == 0 {
+		return
+	}
+	set := map[uint64]string{}
+	for _, l := range m.replayed.headOf(theirs).longCookies() {
+		set[l.slot] = l.text
+	}
+	for _, l := range m.recorded.headOf(ours).longCookies() {
+		m.ids.carry(l.text, set[l.slot])
 	}
 }

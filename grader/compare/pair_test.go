@@ -121,7 +121,7 @@ func (s *shop) client(n int) []func() string {
 }
 
 func playShop(seed uint64, style string, clients int) []*evidence.Exchange {
-	s := &shop{Rand: rand.New(rand.NewPCG(seed, 0)), newID: idStyles[style], rows: map[string]int{"offset": int(seed % 9)}, clock: recordedStart.Add(time.Duration(seed) * time.Hour)}
+	s := &shop{Rand: rand.New(rand.NewPCG(seed, 0)), newID: idStyles[style], rows: map[string]int{"offset": int(seed % 9)}, clock: recordedStart().Add(time.Duration(seed) * time.Hour)}
 	var waiting [][]func() string
 	for n := range clients {
 		waiting = append(waiting, s.client(n))
@@ -160,7 +160,7 @@ func TestConcurrentClientsPairAndOneFaultFailsOneCall(t *testing.T) {
 func BenchmarkCompare(b *testing.B) {
 	identical := func(seed uint64, calls int) (all []*evidence.Exchange) {
 		for i := range calls {
-			all = append(all, exchange(recordedStart, fmt.Sprintf(`POST /x {} => 201 {"id":%d,"n":%d}`, i+int(seed), seed)))
+			all = append(all, exchange(recordedStart(), fmt.Sprintf(`POST /x {} => 201 {"id":%d,"n":%d}`, i+int(seed), seed)))
 		}
 		return all
 	}

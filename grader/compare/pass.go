@@ -19,19 +19,16 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 			recorded.takeSurvey()
 		}
 		// Where the recording generates nothing, no call teaches anything about another, and the
-		// recorded answer needs no closer look.
+		// recorded answer needs no closer look. That look takes 75 times as long, even for a small body.
 		generates := len(recorded.origins)+len(recorded.serials) > 0
-		settled, open := make([]bool, recorded.Len()), 0
+		settled := make([]bool, recorded.Len())
 		for i := range recorded.calls {
 			e := replayed[recorded.calls[i].number]
-			settled[i] = !generates && e != nil && recorded.answers(&recorded.calls[i], e)
-			if !settled[i] {
-				open++
-			}
+			settled[i] = !generates && e != nil && answers(recorded, &recorded.calls[i], e)
 		}
 		var m *matching
-		if open > 0 {
-			defer recorded.bodies.mark()()
+		if slices.Contains(settled, false) {
+			defer recorded.checkpoint()()
 			m = c.matchPass(replayed, settled)
 		}
 		for i := range recorded.calls {
@@ -51,13 +48,12 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 }
 
 // answers reports whether e got the very answer that c got.
-func (r *Run) answers(c *call, e *evidence.Exchange) bool {
-	return int(c.status) == e.Status && c.bodyKnown && e.Response.BodyKnown && r.bodies.get(c.body) == string(textOrDigest(e.Response.Body))
+func answers(r *Run, c *call, e *evidence.Exchange) bool {
+	return int(c.status) == e.Status && c.bodyKnown && e.Response.BodyKnown && r.bodyOf(c) == string(textOrDigest(e.Response.Body))
 }
 
 func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
 	recorded, pass := c.Recording, newRun(c.Recording.archive)
-	recorded.digests = map[[16]byte]extent{}
 	var replays []int32 // by the number of a call of the pass, the index of the recorded one
 	for i := range recorded.calls {
 		if ours := &recorded.calls[i]; !settled[i] && replayed[ours.number] != nil {
@@ -70,7 +66,7 @@ func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *m
 		return &side{Run: own, other: other, partners: slices.Repeat([]int32{NoPartner}, own.Len())}
 	}
 	m := &matching{
-		archive: recorded.archive, settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
+		settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
 		ids: newIDs(), noise: c.passNoise,
 	}
 	for j := range pass.calls {

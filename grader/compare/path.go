@@ -54,7 +54,7 @@ func (d *diff) field() string {
 func (d *diff) spot() spot {
 	at := spot{call: d.index}
 	for _, s := range d.path {
-		at.path = mix(d.hash(at.path, s.key), uint64(s.index))
+		at.path = mix(hash(at.path, s.key), uint64(s.index))
 	}
 	return at
 }

@@ -203,3 +203,30 @@ func isData(key string) bool {
 	}
 	return isDigit(key[0]) && isDigit(key[len(key)-1]) || len(key) >= 16 && looksRandom(key)
 }
+
+// counterpart finds in a live text what lies from start to end in the recorded one, by what stands
+// around it. It returns "" if that is gone.
+func counterpart(recorded string, start, end int, live string) string {
+	before, after := recorded[:start], recorded[end:]
+	if rest, ok := strings.CutPrefix(live, before); ok && strings.HasSuffix(rest, after) {
+		return strings.TrimSuffix(rest, after)
+	}
+	// The text differs elsewhere too. The longest lead-in that both have is the surest.
+	for length := min(len(before), 48); length >= min(len(before), 1); length = length * 2 / 3 {
+		lead, rest, found := before[len(before)-length:], live, true
+		for n := strings.Count(before, lead); n > 0 && found; n-- {
+			_, rest, found = strings.Cut(rest, lead)
+		}
+		if !found {
+			continue
+		}
+		if after == "" {
+			return rest
+		}
+		// The character that ends the value may be in it too, as a dash is in a UUID.
+		parts := strings.Count(recorded[start:end], after[:1]) + 1
+		split := strings.SplitN(rest, after[:1], parts+1)
+		return strings.Join(split[:min(parts, len(split))], after[:1])
+	}
+	return ""
+}

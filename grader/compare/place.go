@@ -108,3 +108,24 @@ func resourceOf(endpoint string) string {
 	}
 	return ""
 }
+
+// suits reports whether the place suggests that an integer in it is of the sequence with this name.
+func (p place) suits(sequence, integer string) bool {
+	const distinctive = len("1000")
+	if p.isID() || p.loose && len(integer) >= distinctive {
+		return true
+	}
+	if _, key, isSerial := strings.Cut(sequence, "."); isSerial {
+		return strings.HasSuffix(squeezed(p.key), key)
+	}
+	// "orders": [5] lists ids, and "orders": 5 counts them.
+	if p.inList {
+		return !hasEnding(p.key, "counts", "totals", "quantities", "amounts", "scores", "values")
+	}
+	return !strings.HasSuffix(p.key, "s") && (noun(p.key) == sequence || hasEnding(p.key, roles...))
+}
+
+// roles end the keys that refer to something without naming its kind.
+var roles = []string{
+	"by", "owner", "author", "creator", "assignee", "reporter", "manager", "parent", "sender", "recipient", "user", "customer", "buyer", "seller",
+}

@@ -1,25 +1,16 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"iter"
 	"net/http"
 	"slices"
-	"unicode/utf8"
 
 	"shipgrade/grader/evidence"
 )
 
-const (
-	// A body past either limit is compared byte for byte, by its digest.
-	maxBodyBytes  = 16 << 20
-	maxBodyValues = 2_000_000
-	// digestMark starts what stands for such a body, or a binary one. No text starts with it.
-	digestMark = "\xff"
-)
+// noCall stands for the index of a call where there is none.
+const noCall = -1
 
 // Run is the inbound calls of one run.
 type Run struct {
@@ -61,6 +52,9 @@ func newRun(kept *archive) *Run {
 // Len is the number of calls.
 func (r *Run) Len() int { return len(r.calls) }
 
+// bodyOf returns a call's response body, as textOrDigest gave it.
+func (r *Run) bodyOf(c *call) string { return r.bodies.get(c.body) }
+
 // each gives the calls by their index, and stops early if the comparison is cancelled.
 func (r *Run) each() iter.Seq2[int, *call] {
 	return func(yield func(int, *call) bool) {
@@ -89,7 +83,8 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	r.calls = append(r.calls, c)
 }
 
-// sortByStart moves the heads too, so that each later pass reads each block once.
+// sortByStart moves the heads too, so that each later pass reads each block once. Else it would
+// decompress a block for nearly every call.
 func (r *Run) sortByStart() {
 	byStart := func(a, b call) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.number, b.number)) }
 	if slices.IsSortedFunc(r.calls, byStart) {
@@ -101,20 +96,4 @@ func (r *Run) sortByStart() {
 		r.calls[i].head = sorted.put([]byte(r.heads.get(r.calls[i].head)))
 	}
 	r.heads = sorted
-}
-
-// fitsInMemory reports whether a body may be taken apart. It counts values by what parts or opens them.
-func fitsInMemory(body []byte) bool {
-	if len(body) <= maxBodyValues {
-		return true
-	}
-	count := func(mark string) int { return bytes.Count(body, []byte(mark)) }
-	return len(body) <= maxBodyBytes && count(",")+count("[")+count("&") <= maxBodyValues
-}
-
-func textOrDigest(body []byte) []byte {
-	if fitsInMemory(body) && utf8.Valid(body) {
-		return evidence.WithoutBOM(body)
-	}
-	return fmt.Appendf(nil, "%s%d bytes with SHA-256 %x", digestMark, len(body), sha256.Sum256(body))
 }

@@ -20,6 +20,9 @@ type Script struct {
 	reusesIDs bool
 }
 
+// noStep stands for the index of a step where there is none.
+const noStep = -1
+
 // Step is one recorded call of a Script.
 type Step struct {
 	Recorded *evidence.Exchange
@@ -52,7 +55,7 @@ type SecretUse struct {
 
 // carried is a value that may be another in each pass.
 type carried struct {
-	// step is the one whose response holds it, or NoPartner for a secret. It lies in the nth leaf at a slot.
+	// step is the one whose response holds it, or noStep for a secret. It lies in the nth leaf at a slot.
 	step, nth int
 	leaf      leaf
 	within    stretch
@@ -94,7 +97,7 @@ func NewScript(calls []*evidence.Exchange, endpoints []string, alone func(*evide
 // Issued reports whether a header of a step's request holds a value that the service issues.
 func (s *Script) Issued(step *Step, header string) bool {
 	return slices.ContainsFunc(step.blanks, func(h blank) bool {
-		return h.section.name == header && slices.ContainsFunc(h.fills, func(f filling) bool { return s.values[f.value].step != NoPartner })
+		return h.section.name == header && slices.ContainsFunc(h.fills, func(f filling) bool { return s.values[f.value].step != noStep })
 	})
 }
 
@@ -109,6 +112,4 @@ func (s *Step) uses(yield func(int) bool) {
 	}
 }
 
-func (s *Script) answer(i int) []leaf {
-	return s.run.answerLeaves(&s.run.parser, s.Steps[i].Recorded, s.Steps[i].call)
-}
+func (s *Script) answer(i int) []leaf { return s.Steps[i].answer(&s.Steps[i].Recorded.Response) }

@@ -4,19 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 )
 
 // shortestSecret keeps a cookie such as lang=en from masking every "en".
 const shortestSecret = 6
-
-// doubtfulNames are too common to call a leak, but a finding can do without their values.
-var doubtfulNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "session", "auth"}
-
-func hidesValue(key string) bool {
-	return mask.SecretName(key) || slices.Contains(doubtfulNames, strings.ToLower(key)) ||
-		hasEnding(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
-}
 
 func (d *diff) secretHere() bool {
 	return slices.ContainsFunc(d.path, func(s step) bool { return s.labelled || hidesValue(s.key) })
@@ -29,23 +22,12 @@ func labelledSecret(parent, member *value) bool {
 	})
 }
 
-func labelsSecret(key, text string) bool {
-	return (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) && hidesValue(text)
-}
-
-// secretLeaf is secretHere for a leaf of a request to a resource. A leaf does not know its
-// siblings, so a label anywhere in the request counts.
-func secretLeaf(l *leaf, resource string, request []leaf) bool {
-	return hidesValue(l.at.key) || l.at.owner != resource && hidesValue(l.at.owner) ||
-		strings.EqualFold(l.at.key, "value") && slices.ContainsFunc(request, func(label leaf) bool { return labelsSecret(label.at.key, label.text) })
-}
-
 // withoutSecretsSent masks what a response repeats of its request's credentials, under any name.
 func (d *diff) withoutSecretsSent(s string) string {
 	if d.secretsSent == nil {
 		var pairs []string
-		for _, c := range []shown{d.ours, d.theirs} {
-			for _, l := range d.recorded.request(c.call, c.head) {
+		for _, c := range []*head{d.ours, d.theirs} {
+			for _, l := range c.requestLeaves() {
 				if len(l.text) >= shortestSecret && !l.at.loose && hidesValue(l.at.key) {
 					pairs = append(pairs, l.text, mask.Marker)
 				}
@@ -54,4 +36,32 @@ func (d *diff) withoutSecretsSent(s string) string {
 		d.secretsSent = strings.NewReplacer(pairs...)
 	}
 	return d.secretsSent.Replace(s)
+}
+
+// withLiveSecrets puts in place of each placeholder in a text what stands there in the other. One
+// that stands for nothing is left, and so differs.
+func withLiveSecrets(concealed, other string) string {
+	for moved, spans := 0, evidence.PlaceholderSpans(concealed); len(spans) > 0; spans = spans[1:] {
+		start, end := spans[0][0]+moved, spans[0][1]+moved
+		if live := counterpart(concealed, start, end, other); live != "" {
+			concealed, moved = concealed[:start]+live+concealed[end:], moved+len(live)-(end-start)
+		}
+	}
+	return concealed
+}
+
+// concealsNumber reports whether a placeholder, which is always a string, stands against a number.
+func concealsNumber(a, b *value) bool {
+	_, isPlaceholder := evidence.PlaceholderName(a.text)
+	return isPlaceholder && b.kind == number
+}
+
+// concealed judges two texts of which one has a placeholder by what stands around that.
+func (d *diff) concealed(l leaf, replayed string) verdict {
+	l.text = withLiveSecrets(l.text, replayed)
+	replayed = withLiveSecrets(replayed, l.text)
+	if l.text != replayed && d.texts(l, replayed).fails {
+		return changed
+	}
+	return verdict{reason: Concealed}
 }

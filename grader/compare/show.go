@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -32,9 +33,9 @@ func describe(v *value, quoted bool) string {
 	return v.text
 }
 
-// Values returns the recorded and the replayed value, masked and cut to where they differ.
-func (d *Difference) Values() (recorded, replayed string) {
-	recorded, replayed = d.masked(d.recorded), d.masked(d.replayed)
+// excerpts returns two values masked, wholly if they are secret, and cut to where they differ.
+func excerpts(recorded, replayed string, secret bool) (string, string) {
+	recorded, replayed = masked(recorded, secret), masked(replayed, secret)
 	common := 0
 	for common < min(len(recorded), len(replayed)) && recorded[common] == replayed[common] {
 		common++
@@ -45,8 +46,8 @@ func (d *Difference) Values() (recorded, replayed string) {
 	return around(recorded, common), around(replayed, common)
 }
 
-func (d *Difference) masked(s string) string {
-	if d.secret && s != describe(nil, false) && s != null.String() {
+func masked(s string, secret bool) string {
+	if secret && s != describe(nil, false) && s != null.String() {
 		return mask.Marker
 	}
 	return longWord.ReplaceAllStringFunc(mask.Text(s), func(word string) string {
@@ -67,7 +68,14 @@ func around(s string, at int) string {
 	return strings.Clone(wording.Clip(s, shownBytes))
 }
 
-// Excerpts returns two texts as a Difference shows its values: masked, and cut to where they differ.
-func Excerpts(recorded, replayed string) (string, string) {
-	return (&Difference{recorded: recorded, replayed: replayed}).Values()
+// doubtfulNames are too common to call a leak, but a finding can do without their values.
+var doubtfulNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "session", "auth"}
+
+func hidesValue(key string) bool {
+	return mask.SecretName(key) || slices.Contains(doubtfulNames, strings.ToLower(key)) ||
+		hasEnding(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
+}
+
+func labelsSecret(key, text string) bool {
+	return (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) && hidesValue(text)
 }

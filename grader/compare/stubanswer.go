@@ -5,22 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"shipgrade/grader/evidence"
 )
-
-func (s *Stubs) mentionsIn(response *evidence.Message) (values []string) {
-	if len(s.byValue) == 0 {
-		return nil
-	}
-	for p := range pieces(response.Header.Get("Location")+" "+string(textOrDigest(response.Body)), nil) {
-		if p.isLong() && s.byValue[p.text] != nil {
-			values = append(values, strings.Clone(p.text))
-		}
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
-}
 
 // Translates reports whether Translate may change anything.
 func (f *Stubbed) Translates() bool { return len(f.swaps) > 0 }
@@ -52,4 +37,31 @@ func (f *Stubbed) Translate(text string) string {
 		}
 		return member
 	})
+}
+
+// Stubbed is the recorded call that answers a live one.
+type Stubbed struct {
+	// Number is its place in the recording.
+	Number int
+
+	stub  *stub
+	fills []fill
+	// swaps are the recorded values in its response that this run has others for.
+	swaps []fill
+}
+
+func (s *Stubs) stubbed(st *stub, fills []fill) Stubbed {
+	a := st.answers[min(st.used, len(st.answers)-1)]
+	found := Stubbed{Number: a.number, stub: st, fills: fills}
+	for _, f := range fills {
+		if f.live != f.text {
+			found.swaps = append(found.swaps, f)
+		}
+	}
+	for _, value := range a.mentions {
+		if live := s.live[value]; live != "" && live != value && !slices.ContainsFunc(fills, func(f fill) bool { return f.text == value }) {
+			found.swaps = append(found.swaps, fill{hole{kind: randomHole, text: value}, live})
+		}
+	}
+	return found
 }

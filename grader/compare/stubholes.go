@@ -66,7 +66,7 @@ type origins struct {
 	serials map[string]bool
 }
 
-func (s *Stubs) trace(recording []*evidence.Exchange) *origins {
+func findOrigins(recording []*evidence.Exchange) *origins {
 	type sighting struct {
 		at    int64
 		given bool
@@ -83,12 +83,11 @@ func (s *Stubs) trace(recording []*evidence.Exchange) *origins {
 	}
 	for _, e := range recording {
 		creates := !e.Outbound && e.Method == http.MethodPost && e.Status/100 == 2
-		see(s.leavesOf(e, true), sighting{e.Start.UnixMicro(), !e.Outbound})
-		w := leafWalk{archive: s.reader.archive}
-		w.value(new(s.reader.parser.parse(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"))), place{owner: callOf(e).resource}, 0)
-		w.header(header{"Location", e.Response.Header.Get("Location")})
-		see(w.leaves, sighting{e.End().UnixMicro(), !creates})
-		for _, l := range w.leaves {
+		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), !e.Outbound})
+		leaves := append(responseLeaves(string(textOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"), "", resourceAt(e)),
+			headerLeaves(header{"Location", e.Response.Header.Get("Location")})...)
+		see(leaves, sighting{e.End().UnixMicro(), !creates})
+		for _, l := range leaves {
 			if creates && l.at.key == "id" && isInteger(l.text) {
 				o.serials[l.at.name()+" "+l.text] = true
 			}
@@ -131,8 +130,8 @@ func randomValues(l leaf) (values []string) {
 const secretMark = "\x00"
 
 // templateOf returns nil for a leaf with no volatile value.
-func (o *origins) templateOf(l leaf, c *call) (t template) {
-	if _, isTime := momentOf(l.text, l.at, c); isTime {
+func (o *origins) templateOf(l leaf, start int64) (t template) {
+	if readsAsTime(l.text, l.at, start) {
 		return template{{kind: timeHole, text: l.text}}
 	}
 	switch whole := isWholeToken(l); {
@@ -183,7 +182,7 @@ func (o *origins) holeOf(p piece, l leaf) hole {
 }
 
 // fit reports whether a live leaf is the template with other volatile values, and adds those to fills.
-func (o *origins) fit(t template, l leaf, c *call, fills []fill) ([]fill, bool) {
+func (o *origins) fit(t template, l leaf, start int64, fills []fill) ([]fill, bool) {
 	rest := l.text
 	for i, h := range t {
 		length := len(rest)
@@ -196,7 +195,7 @@ func (o *origins) fit(t template, l leaf, c *call, fills []fill) ([]fill, bool) 
 		default:
 			length, _ = pieceLength(rest, nil)
 		}
-		if !o.mayFill(h, rest[:length], l.at, c) {
+		if !o.mayFill(h, rest[:length], l.at, start) {
 			return fills, false
 		}
 		if h.kind != fixedText && h.kind != secretHole {
@@ -207,15 +206,14 @@ func (o *origins) fit(t template, l leaf, c *call, fills []fill) ([]fill, bool) 
 	return fills, rest == ""
 }
 
-func (o *origins) mayFill(h hole, live string, at place, c *call) bool {
+func (o *origins) mayFill(h hole, live string, at place, start int64) bool {
 	switch {
 	case live == h.text:
 		return true
 	case h.kind == fixedText, live == "":
 		return false
 	case h.kind == timeHole:
-		_, isTime := momentOf(live, at, c)
-		return isTime
+		return readsAsTime(live, at, start)
 	case h.kind == randomHole:
 		return !o.given[live] && randomPair(piece{gap: h.gap, text: h.text}, piece{gap: h.gap, text: live}, at)
 	case h.kind == serialHole:

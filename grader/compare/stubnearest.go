@@ -16,7 +16,7 @@ const shownDifferences = 5
 // Nearest returns the recorded call that is most like a live one which Find missed, or nil if the
 // recording has no outbound call.
 func (s *Stubs) Nearest(e *evidence.Exchange) *evidence.Nearest {
-	leaves, c := s.leavesOf(e, true), callOf(e)
+	leaves, start := leavesOf(e, true), e.Start.UnixMicro()
 	var nearest *stub
 	var least int
 	for _, st := range s.all {
@@ -24,7 +24,7 @@ func (s *Stubs) Nearest(e *evidence.Exchange) *evidence.Nearest {
 		if st.Dependency != e.Dependency {
 			distance = 1 << 30
 		}
-		s.eachMismatch(st, leaves, c, func(recorded, live *leaf) { distance += weightOf(recorded, live) })
+		s.eachMismatch(st, leaves, start, func(recorded, live *leaf) { distance += weightOf(recorded, live) })
 		if nearest == nil || distance < least {
 			nearest, least = st, distance
 		}
@@ -54,7 +54,7 @@ func weightOf(recorded, live *leaf) int {
 func isSegment(l *leaf) bool { return l.part == inTarget && l.at.loose }
 
 // eachMismatch visits the leaves that differ. One that the other request lacks comes with nil.
-func (s *Stubs) eachMismatch(st *stub, leaves []leaf, c *call, visit func(recorded, live *leaf)) {
+func (s *Stubs) eachMismatch(st *stub, leaves []leaf, start int64, visit func(recorded, live *leaf)) {
 	for i, j := 0, 0; i < len(st.leaves) || j < len(leaves); {
 		switch {
 		case j == len(leaves) || i < len(st.leaves) && st.leaves[i].slot < leaves[j].slot:
@@ -68,7 +68,7 @@ func (s *Stubs) eachMismatch(st *stub, leaves []leaf, c *call, visit func(record
 		default:
 			same := st.leaves[i].text == leaves[j].text
 			if !same && st.templates[i] != nil {
-				_, same = s.origins.fit(st.templates[i], leaves[j], c, nil)
+				_, same = s.origins.fit(st.templates[i], leaves[j], start, nil)
 			}
 			if !same || st.leaves[i].kind != leaves[j].kind {
 				visit(&st.leaves[i], &leaves[j])
@@ -79,23 +79,23 @@ func (s *Stubs) eachMismatch(st *stub, leaves []leaf, c *call, visit func(record
 }
 
 func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phrases []string) {
-	add := func(what string, d Difference) {
-		recorded, live := d.Values()
+	add := func(what, recorded, live string, secret bool) {
+		recorded, live = excerpts(recorded, live, secret)
 		phrases = append(phrases, mask.Text(what)+" is "+live+", recorded "+recorded)
 	}
-	resource := callOf(e).resource
+	resource := resourceAt(e)
 	if st.Dependency != e.Dependency {
-		add("the dependency", Difference{recorded: st.Dependency, replayed: e.Dependency})
+		add("the dependency", st.Dependency, e.Dependency, false)
 	}
-	s.eachMismatch(st, leaves, callOf(e), func(recorded, live *leaf) {
+	s.eachMismatch(st, leaves, e.Start.UnixMicro(), func(recorded, live *leaf) {
 		switch l := cmp.Or(live, recorded); {
 		case l.slot == 0:
-			add("the method", Difference{recorded: st.Method, replayed: e.Method})
+			add("the method", st.Method, e.Method, false)
 		case isSegment(l):
-			add("the path", Difference{recorded: st.URL.Path, replayed: e.URL.Path})
+			add("the path", st.URL.Path, e.URL.Path, false)
 		case l.kind == empty && (live == nil || recorded == nil):
 		default:
-			add(labelOf(l), Difference{recorded: shownLeaf(recorded), replayed: shownLeaf(live), secret: secretLeaf(l, resource, leaves)})
+			add(labelOf(l), shownLeaf(recorded), shownLeaf(live), secretLeaf(l, resource, leaves))
 		}
 	})
 	slices.Sort(phrases)
@@ -122,4 +122,11 @@ func shownLeaf(l *leaf) string {
 		return describe(nil, false)
 	}
 	return describe(&value{kind: l.kind, text: l.text}, true)
+}
+
+// secretLeaf reports whether a leaf of a request to a resource is to be masked. A leaf does not know its
+// siblings, so a label anywhere in the request counts.
+func secretLeaf(l *leaf, resource string, request []leaf) bool {
+	return hidesValue(l.at.key) || l.at.owner != resource && hidesValue(l.at.owner) ||
+		strings.EqualFold(l.at.key, "value") && slices.ContainsFunc(request, func(label leaf) bool { return labelsSecret(label.at.key, label.text) })
 }

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -13,10 +12,8 @@ import (
 // Stubs finds the recorded outbound call that a live one repeats, by its dependency, method, path,
 // query and body. It is not safe for concurrent use.
 type Stubs struct {
-	// reader only parses requests. It holds no call.
-	reader *Run
-	all    []*stub
-	// verbatim spares a request that is the same to the byte its parsing.
+	all []*stub
+	// verbatim finds the stub of a request that is the same to the byte, which goes before any other that fits.
 	verbatim map[verbatimKey]*stub
 	// forms holds, for each structure of request, the ways in which its leaves may be volatile.
 	forms map[uint64][]*form
@@ -67,17 +64,16 @@ type siblings struct {
 // which values the service generated.
 func NewStubs(recording []*evidence.Exchange) *Stubs {
 	s := &Stubs{
-		reader: &Run{archive: &archive{seed: maphash.MakeSeed()}, survey: &survey{}}, verbatim: map[verbatimKey]*stub{}, forms: map[uint64][]*form{},
-		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{},
+		verbatim: map[verbatimKey]*stub{}, forms: map[uint64][]*form{},
+		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording),
 	}
-	s.origins = s.trace(recording)
 	same := map[uint64]*stub{}
 	for number, e := range recording {
 		if !e.Outbound {
 			continue
 		}
-		leaves := s.leavesOf(e, e.Request.BodyKnown)
-		key := s.keyOf(e, leaves, nil)
+		leaves := leavesOf(e, e.Request.BodyKnown)
+		key := keyOf(e, leaves, nil)
 		if same[key] == nil {
 			same[key] = s.add(e, leaves)
 		}
@@ -95,11 +91,8 @@ func NewStubs(recording []*evidence.Exchange) *Stubs {
 }
 
 // leavesOf returns a request's leaves in an order that requests of one structure share.
-func (s *Stubs) leavesOf(e *evidence.Exchange, withBody bool) []leaf {
-	leaves := s.reader.request(callOf(e), &head{
-		method: e.Method, path: e.URL.EscapedPath(), query: e.URL.RawQuery,
-		requestType: e.Request.Header.Get("Content-Type"), request: string(textOrDigest(withoutBoundary(&e.Request))),
-	})
+func leavesOf(e *evidence.Exchange, withBody bool) []leaf {
+	leaves := new(requestOf(e)).leaves(resourceAt(e))
 	if !withBody {
 		leaves = slices.DeleteFunc(leaves, func(l leaf) bool { return l.part == inBody })
 	}
@@ -107,12 +100,10 @@ func (s *Stubs) leavesOf(e *evidence.Exchange, withBody bool) []leaf {
 	return leaves
 }
 
-func callOf(e *evidence.Exchange) *call {
-	return &call{route: &route{resource: resourceOf(endpoint.Fold(e.URL.EscapedPath()))}, start: e.Start.UnixMicro()}
-}
+func resourceAt(e *evidence.Exchange) string { return resourceOf(endpoint.Fold(e.URL.EscapedPath())) }
 
-func (s *Stubs) structureOf(e *evidence.Exchange, leaves []leaf) uint64 {
-	key := s.reader.hash(0, e.Dependency)
+func structureOf(e *evidence.Exchange, leaves []leaf) uint64 {
+	key := hash(0, e.Dependency)
 	for _, l := range leaves {
 		key = mix(key, l.slot)
 	}
@@ -120,12 +111,12 @@ func (s *Stubs) structureOf(e *evidence.Exchange, leaves []leaf) uint64 {
 }
 
 // keyOf hashes a request but for the texts of its volatile leaves.
-func (s *Stubs) keyOf(e *evidence.Exchange, leaves []leaf, volatile []bool) uint64 {
-	key := s.structureOf(e, leaves)
+func keyOf(e *evidence.Exchange, leaves []leaf, volatile []bool) uint64 {
+	key := structureOf(e, leaves)
 	for i, l := range leaves {
 		key = mix(key, uint64(l.kind))
 		if volatile == nil || !volatile[i] {
-			key = s.reader.hash(key, l.text)
+			key = hash(key, l.text)
 		}
 	}
 	return key
@@ -135,7 +126,7 @@ func (s *Stubs) add(e *evidence.Exchange, leaves []leaf) *stub {
 	st := &stub{Exchange: e, leaves: slices.Clone(leaves), templates: make([]template, len(leaves))}
 	volatile := make([]bool, len(leaves))
 	for i, l := range leaves {
-		st.templates[i] = s.origins.templateOf(l, callOf(e))
+		st.templates[i] = s.origins.templateOf(l, e.Start.UnixMicro())
 		volatile[i] = st.templates[i] != nil
 		for _, h := range st.templates[i] {
 			if h.generated() {
@@ -143,12 +134,12 @@ func (s *Stubs) add(e *evidence.Exchange, leaves []leaf) *stub {
 			}
 		}
 	}
-	structure := s.structureOf(e, leaves)
+	structure := structureOf(e, leaves)
 	at := slices.IndexFunc(s.forms[structure], func(f *form) bool { return slices.Equal(f.volatile, volatile) })
 	if at < 0 {
 		at, s.forms[structure] = len(s.forms[structure]), append(s.forms[structure], &form{volatile, map[uint64]*siblings{}})
 	}
-	byKey, key := s.forms[structure][at].byKey, s.keyOf(e, leaves, volatile)
+	byKey, key := s.forms[structure][at].byKey, keyOf(e, leaves, volatile)
 	if byKey[key] == nil {
 		byKey[key] = &siblings{}
 	}
@@ -166,17 +157,6 @@ func (s *Stubs) Reset() {
 	clear(s.recorded)
 }
 
-// Stubbed is the recorded call that answers a live one.
-type Stubbed struct {
-	// Number is its place in the recording.
-	Number int
-
-	stub  *stub
-	fills []fill
-	// swaps are the recorded values in its response that this run has others for.
-	swaps []fill
-}
-
 // Find returns the first unused call that a live one repeats, or the last if all are used.
 func (s *Stubs) Find(e *evidence.Exchange) (found Stubbed, ok bool) {
 	if st := s.verbatim[verbatimKeyOf(e)]; st != nil {
@@ -184,13 +164,13 @@ func (s *Stubs) Find(e *evidence.Exchange) (found Stubbed, ok bool) {
 	}
 	var best candidate
 	for _, withBody := range []bool{true, false} {
-		leaves := s.leavesOf(e, withBody)
-		for _, f := range s.forms[s.structureOf(e, leaves)] {
+		leaves := leavesOf(e, withBody)
+		for _, f := range s.forms[structureOf(e, leaves)] {
 			if len(f.volatile) != len(leaves) {
 				continue
 			}
-			if group := f.byKey[s.keyOf(e, leaves, f.volatile)]; group != nil {
-				if c := s.choose(group, leaves, callOf(e)); c.rank > best.rank {
+			if group := f.byKey[keyOf(e, leaves, f.volatile)]; group != nil {
+				if c := s.choose(group, leaves, e.Start.UnixMicro()); c.rank > best.rank {
 					best = c
 				}
 			}
@@ -215,22 +195,6 @@ func (s *Stubs) Take(found Stubbed) {
 	}
 }
 
-func (s *Stubs) stubbed(st *stub, fills []fill) Stubbed {
-	a := st.answers[min(st.used, len(st.answers)-1)]
-	found := Stubbed{Number: a.number, stub: st, fills: fills}
-	for _, f := range fills {
-		if f.live != f.text {
-			found.swaps = append(found.swaps, f)
-		}
-	}
-	for _, value := range a.mentions {
-		if live := s.live[value]; live != "" && live != value && !slices.ContainsFunc(fills, func(f fill) bool { return f.text == value }) {
-			found.swaps = append(found.swaps, fill{hole{kind: randomHole, text: value}, live})
-		}
-	}
-	return found
-}
-
 // candidate is a stub that fits a live request. The highest rank is the best, and 0 is none.
 type candidate struct {
 	stub  *stub
@@ -247,14 +211,14 @@ const (
 	rankPaired
 )
 
-func (s *Stubs) try(st *stub, leaves []leaf, c *call) candidate {
+func (s *Stubs) try(st *stub, leaves []leaf, start int64) candidate {
 	found := candidate{stub: st, rank: rankFits | rankConsistent}
 	for i, t := range st.templates {
 		if t == nil {
 			continue
 		}
 		var fits bool
-		found.fills, fits = s.origins.fit(t, leaves[i], c, found.fills)
+		found.fills, fits = s.origins.fit(t, leaves[i], start, found.fills)
 		if !fits {
 			return candidate{}
 		}
@@ -276,9 +240,9 @@ func (s *Stubs) try(st *stub, leaves []leaf, c *call) candidate {
 
 // choose prefers the sibling that sent the twins of the live values, so that each order gets the
 // answers about itself, and otherwise goes by recorded order.
-func (s *Stubs) choose(group *siblings, leaves []leaf, c *call) (best candidate) {
+func (s *Stubs) choose(group *siblings, leaves []leaf, start int64) (best candidate) {
 	consider := func(st *stub) {
-		next := s.try(st, leaves, c)
+		next := s.try(st, leaves, start)
 		// Of those that are used up, the last goes on answering.
 		if next.rank > best.rank || next.rank == best.rank && next.rank&rankUnused == 0 {
 			best = next
@@ -301,7 +265,8 @@ func (s *Stubs) choose(group *siblings, leaves []leaf, c *call) (best candidate)
 			continue
 		}
 		// A value that many calls share, such as an account's id, tells none of them apart.
-		if holders := s.byValue[cmp.Or(s.recorded[f.identity(f.live)], f.identity(f.live))]; len(holders) <= 16*maxTrials {
+		const maxHolders = 256
+		if holders := s.byValue[cmp.Or(s.recorded[f.identity(f.live)], f.identity(f.live))]; len(holders) <= maxHolders {
 			for _, st := range holders {
 				if st.siblings == group {
 					consider(st)
@@ -310,4 +275,17 @@ func (s *Stubs) choose(group *siblings, leaves []leaf, c *call) (best candidate)
 		}
 	}
 	return best
+}
+
+func (s *Stubs) mentionsIn(response *evidence.Message) (values []string) {
+	if len(s.byValue) == 0 {
+		return nil
+	}
+	for p := range pieces(response.Header.Get("Location")+" "+string(textOrDigest(response.Body)), nil) {
+		if p.isLong() && s.byValue[p.text] != nil {
+			values = append(values, strings.Clone(p.text))
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
 }

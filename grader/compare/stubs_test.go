@@ -10,16 +10,16 @@ import (
 // A mock finds the very call that was recorded and leaves its answer alone. Of any other call it
 // finds a recorded one, or names the nearest.
 func FuzzStubsAnswerWhatWasRecorded(f *testing.F) {
-	f.Add(`POST /charges?at=2026-03-01T10:00:00Z {"key":"`+uuidB+`","orderId":5}`, `{"key":"`+uuidB+`","order_id":5}`,
-		`POST /charges?at=2026-03-02T10:00:00Z {"key":"`+uuidC+`","orderId":6}`)
+	f.Add(`POST /charges?at=2026-03-01T10:00:00Z {"key":"9d8c7b6a-5f4e-4d3c-8b2a-190807060504","orderId":5}`, `{"key":"9d8c7b6a-5f4e-4d3c-8b2a-190807060504","order_id":5}`,
+		`POST /charges?at=2026-03-02T10:00:00Z {"key":"c0ffee11-2233-4455-8677-8899aabbccdd","orderId":6}`)
 	f.Add("POST /token a=1&b=k3Jx9Qw7Zp2Lm8Vb | Content-Type: application/x-www-form-urlencoded", "ok", "GET /token/7")
 	f.Fuzz(func(t *testing.T, request, answer, another string) {
-		recorded, live := exchange(recordedStart, request+" => 200 "+answer), exchange(replayedStart, another)
+		recorded, live := exchange(recordedStart(), request+" => 200 "+answer), exchange(replayedStart(), another)
 		if recorded.URL == nil || live.URL == nil || strings.Contains(request, " => ") {
 			return
 		}
 		recorded.Outbound, live.Outbound = true, true
-		stubs := NewStubs([]*evidence.Exchange{exchange(recordedStart, `POST /orders {} => 201 {"id":5}`), recorded})
+		stubs := NewStubs([]*evidence.Exchange{exchange(recordedStart(), `POST /orders {} => 201 {"id":5}`), recorded})
 		if found, ok := stubs.Find(recorded); !ok || found.Number != 1 || found.Translate(answer) != answer {
 			t.Fatalf("the recorded call: found %t, number %d, answer %q", ok, found.Number, found.Translate(answer))
 		}
@@ -44,8 +44,8 @@ func TestTheNearestCallHidesWhatAFindingWould(t *testing.T) {
 		`{"name":"DB_PASSWORD","value":"?"}`: "value" + hidden,
 		`{"name":"PORT","value":"?"}`:        `value in the body is "2342", recorded "4815"`,
 	} {
-		recorded := exchange(recordedStart, "POST /auth "+strings.Replace(body, "?", "4815", 1)+" => 200 {}")
-		live := exchange(replayedStart, "POST /auth "+strings.Replace(body, "?", "2342", 1)+" => 200 {}")
+		recorded := exchange(recordedStart(), "POST /auth "+strings.Replace(body, "?", "4815", 1)+" => 200 {}")
+		live := exchange(replayedStart(), "POST /auth "+strings.Replace(body, "?", "2342", 1)+" => 200 {}")
 		recorded.Outbound, live.Outbound = true, true
 		if got := NewStubs([]*evidence.Exchange{recorded}).Nearest(live).Differences; len(got) != 1 || got[0] != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // survey is what one run shows without the other.
@@ -21,9 +20,6 @@ type survey struct {
 	cookies map[uint64]int32
 	// bodiesKept holds, by endpoint, how many more response bodies the capture kept than it left out.
 	bodiesKept map[string]int
-
-	parser parser
-	leaves []leaf
 }
 
 // series is the integers at one slot of the responses to POSTs.
@@ -58,9 +54,9 @@ func (r *Run) takeSurvey() {
 		case c.body.end > c.body.start:
 			r.bodiesKept[c.name]++
 		}
-		for _, l := range r.request(c, h) {
-			if isInteger(l.text) || l.mayDiffer(c) {
-				r.sent[r.hash(0, l.text)] = true
+		for _, l := range h.requestLeaves() {
+			if isInteger(l.text) || l.mayDiffer(c.start) {
+				r.sent[hash(0, l.text)] = true
 			}
 			// A request for what does not exist yet shows nothing.
 			if c.succeeded() {
@@ -71,11 +67,15 @@ func (r *Run) takeSurvey() {
 			r.forget(leaf{text: id.value}, func(origin int) bool { return i <= origin })
 		}
 		if i < last {
-			for _, l := range r.response(c, h) {
+			for _, l := range r.response(h) {
 				r.forget(l, func(origin int) bool { return i < origin && !c.overlaps(&r.calls[origin]) })
 			}
 		}
 	}
+}
+
+func (r *Run) response(h *head) []leaf {
+	return responseLeaves(r.bodyOf(h.call), h.responseType, h.name, h.resource)
 }
 
 // findOrigins takes every value that a POST may have generated, and returns the last such call.
@@ -87,12 +87,12 @@ func (r *Run) findOrigins() (last int) {
 			continue
 		}
 		h := r.headOf(c)
-		asked := r.integersIn(r.request(c, h))
-		for _, l := range append(r.response(c, h), r.handedOut(h)...) {
+		requested := integersIn(h.requestLeaves())
+		for _, l := range append(r.response(h), h.handedOut()...) {
 			if l.kind == number || l.part == inBody && l.mayBeNewID() {
-				r.addSample(numbers, l, i, asked)
+				r.addSample(numbers, l, i, requested)
 			}
-			r.candidates(l, l.mayBeNewID(), func(h uint64) {
+			generatedHashes(l, l.mayBeNewID(), func(h uint64) {
 				if _, known := r.origins[h]; !known {
 					r.origins[h], last = int32(i), i
 					if s := numbers[l.slot]; s != nil && s.repeats {
@@ -114,24 +114,18 @@ func (r *Run) findOrigins() (last int) {
 	return last
 }
 
-// mayBeNewID reports whether the leaf is an integer under the key id, or at the end of a Location.
-// GraphQL and JSON:API put it in quotes. A long one is then a token, which is known at any place.
-func (l *leaf) mayBeNewID() bool {
-	return !l.at.loose && strings.EqualFold(l.at.key, "id") && (l.kind == number || l.part == inHeader || len(l.text) < minRandomLength)
-}
-
 // integersIn hashes each integer of a request with its key.
-func (r *Run) integersIn(request []leaf) map[uint64]bool {
+func integersIn(request []leaf) map[uint64]bool {
 	found := map[uint64]bool{}
 	for _, l := range request {
 		if isInteger(l.text) {
-			found[r.hash(r.hash(0, l.at.key), l.text)] = true
+			found[hash(0, l.at.key, l.text)] = true
 		}
 	}
 	return found
 }
 
-func (r *Run) addSample(numbers map[uint64]*series, l leaf, i int, asked map[uint64]bool) {
+func (r *Run) addSample(numbers map[uint64]*series, l leaf, i int, requested map[uint64]bool) {
 	if !isInteger(l.text) {
 		return
 	}
@@ -141,7 +135,7 @@ func (r *Run) addSample(numbers map[uint64]*series, l leaf, i int, asked map[uin
 	s := numbers[l.slot]
 	// POST /orders/5/cancel answers with the id that it was given. That POST /users/1/orders
 	// creates order 1 is chance.
-	s.repeats = s.repeats && asked[r.hash(r.hash(0, l.at.key), l.text)] && (!l.mayBeNewID() || r.calls[i].status != http.StatusCreated)
+	s.repeats = s.repeats && requested[hash(0, l.at.key, l.text)] && (!l.mayBeNewID() || r.calls[i].status != http.StatusCreated)
 	if n, err := strconv.ParseInt(l.text, 10, 64); err == nil && !l.mayBeNewID() {
 		s.samples = append(s.samples, sample{n, int32(i)})
 	}
@@ -172,38 +166,38 @@ func (r *Run) countsUp(samples []sample) bool {
 	return true
 }
 
-// candidates gives the hash of each value in a leaf that has the shape of a generated one.
-func (r *Run) candidates(l leaf, isID bool, each func(uint64)) {
+// generatedHashes gives the hash of each value in a leaf that has the shape of a generated one.
+func generatedHashes(l leaf, isID bool, each func(uint64)) {
 	if isID && isInteger(l.text) {
-		each(r.hash(r.hash(0, l.at.name()), l.text))
+		each(hash(0, l.at.name(), l.text))
 	}
 	if len(l.text) < minRandomLength || l.kind == number || l.kind == digested {
 		return
 	}
 	if isBase64Token(l.text) {
-		each(r.hash(0, l.text))
+		each(hash(0, l.text))
 	}
 	for p := range pieces(l.text, nil) {
 		if p.isLong() {
-			each(r.hash(0, p.text))
+			each(hash(0, p.text))
 		}
 	}
 }
 
 // forget takes back the origin of each value in the leaf that was seen before it.
 func (r *Run) forget(l leaf, before func(origin int) bool) {
-	r.candidates(l, l.at.isID(), func(h uint64) {
+	generatedHashes(l, l.at.isID(), func(h uint64) {
 		if origin, ok := r.origins[h]; ok && before(int(origin)) {
 			delete(r.origins, h)
 		}
 	})
 }
 
-// originOf returns the call that generated a value in the leaf, or NoPartner.
+// originOf returns the call that generated a value in the leaf, or noCall.
 func (r *Run) originOf(l leaf) int {
-	found := NoPartner
+	found := noCall
 	if len(r.origins) > 0 {
-		r.candidates(l, l.at.isID(), func(h uint64) {
+		generatedHashes(l, l.at.isID(), func(h uint64) {
 			if origin, ok := r.origins[h]; ok {
 				found = int(origin)
 			}
@@ -218,12 +212,31 @@ func (r *Run) generatedBy(c *call, h uint64) bool {
 	return ok && c.creates() && (&r.calls[origin] == c || r.calls[origin].overlaps(c))
 }
 
-// mayDiffer reports whether a request's value is of a kind that no script spells out.
-func (l *leaf) mayDiffer(c *call) bool {
-	if l.kind == digested || l.kind == document || l.text == "" {
-		return false
+// longCookies returns the cookies that a response sets and that could name a session. One may start with a redirect
+// or a GET. No rule excuses a value that is handed out so, but it still tells one caller's requests from another's.
+func (h *head) longCookies() (found []leaf) {
+	for _, l := range h.handedOut() {
+		if l.at.key == cookieKey && len(l.text) >= minRandomLength {
+			found = append(found, l)
+		}
 	}
-	_, isTime := momentOf(l.text, l.at, c)
-	return isTime || l.part == inCredential || l.at.key == cookieKey || looksRandom(l.text) ||
-		hasEnding(l.at.key, "cursor", "token", "after", "before", "nonce")
+	return found
+}
+
+func (r *Run) noteCookies(i int, h *head) {
+	for _, l := range h.longCookies() {
+		if r.setterOf(l) == noCall {
+			r.cookies[hash(0, l.text)] = int32(i)
+		}
+	}
+}
+
+// setterOf returns the call that set the cookie in the leaf, or noCall.
+func (r *Run) setterOf(l leaf) int {
+	if l.at.key == cookieKey {
+		if i, ok := r.cookies[hash(0, l.text)]; ok {
+			return int(i)
+		}
+	}
+	return noCall
 }

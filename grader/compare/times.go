@@ -40,12 +40,13 @@ func newMoment(t, start time.Time, notation string) moment {
 }
 
 // momentOf reads a time of day with its date, or a count since 1970. A date alone is no time.
-func momentOf(s string, at place, c *call) (moment, bool) {
+// The start of the call that shows it is in Unix microseconds.
+func momentOf(s string, at place, callStart int64) (moment, bool) {
 	const shortest, longest = len("1700000000"), 48
 	if len(s) < shortest || len(s) > longest {
 		return moment{}, false
 	}
-	start := time.UnixMicro(c.start)
+	start := time.UnixMicro(callStart)
 	if whole, fraction, _ := strings.Cut(s, "."); isInteger(whole) && span(fraction, isDigit) == len(fraction) {
 		t, unit := epoch(s, len(whole))
 		m := newMoment(t, start, unit)
@@ -63,6 +64,12 @@ func momentOf(s string, at place, c *call) (moment, bool) {
 		}
 	}
 	return moment{}, false
+}
+
+// readsAsTime reports whether momentOf reads a time in s.
+func readsAsTime(s string, at place, callStart int64) bool {
+	_, ok := momentOf(s, at, callStart)
+	return ok
 }
 
 func epoch(s string, digits int) (t time.Time, unit string) {
@@ -100,48 +107,3 @@ func (m moment) stored() bool {
 }
 
 func (m moment) fresh() bool { return m.distance >= 0 }
-
-// sameMoment is the rule for times.
-func (d *diff) sameMoment(recorded, replayed string, at place) bool {
-	a, isTime := momentOf(recorded, at, d.ours.call)
-	if !isTime || !d.ours.timed || !d.theirs.timed {
-		return false
-	}
-	ours, theirs := d.hash(1, recorded), d.hash(2, replayed)
-	if d.ids.times[mix(ours, theirs)] {
-		return true
-	}
-	b, isTime := momentOf(replayed, at, d.theirs.call)
-	if !isTime || !a.agrees(b) {
-		return false
-	}
-	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
-	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.stored() && !seenTheirs && b.fresh() ||
-		seenTheirs && b.stored() && !seenOurs && a.fresh() {
-		return false
-	}
-	oursHere, theirsHere := d.hash(ours, at.name()), d.hash(theirs, at.name())
-	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.call), d.repeatsStamp(theirsHere, d.theirs.call)
-	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.fresh()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.fresh()) {
-		return false
-	}
-	if d.purpose != trying {
-		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
-		if a.precise && b.precise && !a.stored() && !b.stored() && !d.ours.reads && !oursOld && !theirsOld {
-			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.end, d.theirs.end
-		}
-	}
-	return true
-}
-
-// repeatsStamp reports whether an earlier call wrote this very time to this place. It has a twin
-// then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
-func (d *diff) repeatsStamp(timeAtPlace uint64, c *call) bool {
-	written, ok := d.ids.stamps[timeAtPlace]
-	return ok && c.start-written > clockTick.Microseconds()
-}
-
-func (d *diff) isTime(s string, at place) bool {
-	_, isTime := momentOf(s, at, d.ours.call)
-	return isTime
-}

@@ -22,13 +22,6 @@ type tracing struct {
 	native map[string]bool
 	// alias holds the kinds that proved to be another by name, as "user" is for "register".
 	alias map[[2]string]bool
-	room  []stretch
-}
-
-// stretches returns a list that holds until the next call.
-func (t *tracing) stretches(l leaf) []stretch {
-	t.room = stretches(t.room, l)
-	return t.room
 }
 
 func (s *Script) findCarried() {
@@ -37,8 +30,8 @@ func (s *Script) findCarried() {
 		seen: map[[2]string]bool{}, native: map[string]bool{}, alias: map[[2]string]bool{},
 	}
 	for i := range s.Steps {
-		for _, f := range s.run.fields(s.Steps[i].Recorded, s.Steps[i].call.resource) {
-			for _, part := range t.stretches(f.leaf) {
+		for _, f := range s.Steps[i].fields() {
+			for _, part := range stretches(f.leaf) {
 				t.wanted[f.text[part.start:part.end]] = true
 			}
 		}
@@ -55,7 +48,7 @@ func (s *Script) findCarried() {
 		}
 	}
 	for i, v := range s.values {
-		if used[i] && v.step != NoPartner {
+		if used[i] && v.step != noStep {
 			s.Steps[v.step].issues = append(s.Steps[v.step].issues, i)
 		}
 	}
@@ -63,9 +56,9 @@ func (s *Script) findCarried() {
 
 func (t *tracing) request(i int) {
 	step := &t.Steps[i]
-	for _, f := range t.run.fields(step.Recorded, step.call.resource) {
+	for _, f := range step.fields() {
 		h := blank{field: f}
-		for _, part := range t.stretches(f.leaf) {
+		for _, part := range stretches(f.leaf) {
 			if slices.ContainsFunc(h.fills, func(taken filling) bool { return taken.start < part.end && part.start < taken.end }) {
 				continue
 			}
@@ -84,7 +77,7 @@ func (t *tracing) request(i int) {
 func (t *tracing) source(i int, f field, part stretch) (value int, found bool) {
 	text := f.text[part.start:part.end]
 	value, found = t.issued[text]
-	if name, isSecret := evidence.PlaceholderName(text); isSecret && (!found || t.values[value].step == NoPartner) {
+	if name, isSecret := evidence.PlaceholderName(text); isSecret && (!found || t.values[value].step == noStep) {
 		return t.secret(name, text, i, f.section.name), true
 	}
 	if found {
@@ -108,7 +101,7 @@ func (t *tracing) secret(name, text string, step int, section string) int {
 	if k < 0 {
 		k, t.issued[text] = len(t.Secrets), len(t.values)
 		t.Secrets = append(t.Secrets, Secret{Name: name, value: len(t.values)})
-		t.values = append(t.values, carried{step: NoPartner})
+		t.values = append(t.values, carried{step: noStep})
 	}
 	if strings.HasPrefix(section, ":") {
 		section = ""
@@ -130,12 +123,12 @@ func (t *tracing) shortID(i int, text string, at place) (value int, found bool) 
 	}
 	for _, value := range slices.Backward(t.short[text]) {
 		v := &t.values[value]
-		kind := &sequence{name: v.within.at.name()}
+		kind := v.within.at.name()
 		prefix, isID := at.idPrefix()
-		switch pair := [2]string{name, kind.name}; {
-		case t.alias[pair], !isID && !at.inList && kind.suits(at, text), at.inList && !isID && noun(at.key) == kind.name:
+		switch pair := [2]string{name, kind}; {
+		case t.alias[pair], !isID && !at.inList && at.suits(kind, text), at.inList && !isID && noun(at.key) == kind:
 			return value, true
-		case isID && (len(text) >= len("1000") || prefix != "" && kind.suits(place{key: prefix}, text) || t.isAbout(i, v.step)):
+		case isID && (len(text) >= len("1000") || prefix != "" && place{key: prefix}.suits(kind, text) || t.isAbout(i, v.step)):
 			t.alias[pair] = true
 			return value, true
 		}
@@ -146,7 +139,7 @@ func (t *tracing) shortID(i int, text string, at place) (value int, found bool) 
 // isAbout reports whether a step's response repeats a text that another step sent, under the same key.
 func (t *tracing) isAbout(i, origin int) bool {
 	sent := map[[2]string]bool{}
-	for _, f := range t.run.fields(t.Steps[origin].Recorded, "") {
+	for _, f := range t.Steps[origin].fields() {
 		if f.part == inBody && f.kind == text && len(f.text) > len("USD") {
 			sent[[2]string{f.at.key, f.text}] = true
 		}
@@ -158,7 +151,7 @@ func (t *tracing) response(i int) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
 	for _, l := range t.answer(i) {
 		counts[l.slot]++
-		for _, part := range t.stretches(l) {
+		for _, part := range stretches(l) {
 			text := l.text[part.start:part.end]
 			if _, known := t.issued[text]; known || !t.wanted[text] {
 				continue
@@ -187,10 +180,10 @@ func (t *tracing) distinctive(c *call, value string, at place) bool {
 		return false
 	}
 	if at.key == "" {
-		_, generated := t.run.origins[t.run.hash(0, l.text)]
-		return l.mayDiffer(c) || generated && c.creates()
+		_, generated := t.run.origins[hash(0, l.text)]
+		return l.mayDiffer(c.start) || generated && c.creates()
 	}
-	return l.mayDiffer(c) || strings.EqualFold(l.at.key, "etag") || c.creates() && len(l.text) >= minRandomLength && !isInteger(l.text) ||
+	return l.mayDiffer(c.start) || strings.EqualFold(l.at.key, "etag") || c.creates() && len(l.text) >= minRandomLength && !isInteger(l.text) ||
 		l.at.isHandle() && (!l.at.isID() || len(l.text) >= minRandomLength)
 }
 
@@ -209,7 +202,7 @@ func (t *tracing) isNewShortID(i int, l leaf, part stretch, whole bool) bool {
 		return whole || name == noun(c.resource)
 	}
 	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.
-	again := created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.run.fields(t.Steps[i].Recorded, c.resource), func(f field) bool {
+	again := created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.Steps[i].fields(), func(f field) bool {
 		return f.text == text && f.at.name() == name
 	})
 	t.reusesIDs = t.reusesIDs || again

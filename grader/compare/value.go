@@ -2,10 +2,15 @@ package compare
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"shipgrade/grader/evidence"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -43,24 +48,15 @@ func (v *value) has(key string) bool {
 	return slices.ContainsFunc(v.items, func(member value) bool { return member.key == key })
 }
 
-// parser reads bodies, and reuses its memory from one to the next.
-type parser struct {
-	decoder jsontext.Decoder
-	buffer  []byte
-	body    string
-	pending []value
-}
-
-// parse tells JSON by its content, since services mislabel it.
-func (p *parser) parse(body, contentType string) value {
+// parse reads a body as textOrDigest gave it. It tells JSON by its content, since services mislabel it.
+func parse(body, contentType string) value {
 	if digest, ok := strings.CutPrefix(body, digestMark); ok {
 		return value{kind: digested, text: digest}
 	}
 	if body == "" {
 		return value{}
 	}
-	p.body, p.buffer, p.pending = body, append(p.buffer[:0], body...), p.pending[:0]
-	p.decoder.Reset(bytes.NewBuffer(p.buffer), jsontext.AllowDuplicateNames(true))
+	p := parser{jsontext.NewDecoder(bytes.NewBufferString(body), jsontext.AllowDuplicateNames(true)), body}
 	if v, err := p.next(); err == nil && strings.Trim(body[p.decoder.InputOffset():], " \t\r\n") == "" {
 		return v
 	}
@@ -68,6 +64,12 @@ func (p *parser) parse(body, contentType string) value {
 		return parseForm(body)
 	}
 	return value{kind: document, text: body}
+}
+
+// parser reads JSON into values whose texts share the memory of the body.
+type parser struct {
+	decoder *jsontext.Decoder
+	body    string
 }
 
 func (p *parser) next() (value, error) {
@@ -100,7 +102,7 @@ func (p *parser) next() (value, error) {
 
 func (p *parser) container(k kind, end jsontext.Kind) (value, error) {
 	_, err := p.decoder.ReadToken()
-	first := len(p.pending)
+	v := value{kind: k}
 	for err == nil && p.decoder.PeekKind() != end {
 		var name, item value
 		if k == object {
@@ -109,14 +111,12 @@ func (p *parser) container(k kind, end jsontext.Kind) (value, error) {
 		if err == nil {
 			item, err = p.next()
 			item.key = name.text
-			p.pending = append(p.pending, item)
+			v.items = append(v.items, item)
 		}
 	}
 	if err != nil {
 		return value{}, err
 	}
-	v := value{kind: k, items: slices.Clone(p.pending[first:])}
-	p.pending = p.pending[:first]
 	_, err = p.decoder.ReadToken()
 	return v, err
 }
@@ -176,4 +176,28 @@ func plainNumber(literal string) string {
 		return sign + digits[:point] + "." + digits[point:]
 	}
 	return sign + "0." + strings.Repeat("0", -point) + digits
+}
+
+const (
+	// A body past either limit is compared byte for byte, by its digest.
+	maxBodyBytes  = 16 << 20
+	maxBodyValues = 2_000_000
+	// digestMark starts what stands for such a body, or a binary one. No text starts with it.
+	digestMark = "\xff"
+)
+
+// fitsInMemory reports whether a body may be taken apart. It counts values by what parts or opens them.
+func fitsInMemory(body []byte) bool {
+	if len(body) <= maxBodyValues {
+		return true
+	}
+	count := func(mark string) int { return bytes.Count(body, []byte(mark)) }
+	return len(body) <= maxBodyBytes && count(",")+count("[")+count("&") <= maxBodyValues
+}
+
+func textOrDigest(body []byte) []byte {
+	if fitsInMemory(body) && utf8.Valid(body) {
+		return evidence.WithoutBOM(body)
+	}
+	return fmt.Appendf(nil, "%s%d bytes with SHA-256 %x", digestMark, len(body), sha256.Sum256(body))
 }

@@ -134,7 +134,7 @@ func (d *diff) pieces(whole leaf, ours, theirs piece) verdict {
 		return passes(Generated, a, b)
 	case d.ids.tokens.knows(a, b):
 		return d.mismatch(a, b)
-	case randomPair(ours, theirs, whole.at) && !d.isTime(a, ours.place(whole.at)) && d.newToken(a, b):
+	case randomPair(ours, theirs, whole.at) && !readsAsTime(a, ours.place(whole.at), d.ours.start) && d.newToken(a, b):
 		return passes(Generated, a, b)
 	}
 	return v
@@ -152,7 +152,7 @@ func (d *diff) newToken(recorded, replayed string) bool {
 }
 
 func (d *diff) firstSeen(name uint64, recorded, replayed string) bool {
-	return d.recorded.generatedBy(d.ours.call, d.hash(name, recorded)) && d.replayed.generatedBy(d.theirs.call, d.hash(name, replayed))
+	return d.recorded.generatedBy(d.ours.call, hash(name, recorded)) && d.replayed.generatedBy(d.theirs.call, hash(name, replayed))
 }
 
 // mismatch judges two values that are not each other's twins although one has a twin. Even equal
@@ -164,10 +164,10 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 	if d.sentByBoth == nil {
 		d.sentByBoth = map[string]bool{}
 		theirs := map[uint64]string{}
-		for _, l := range d.replayed.request(d.theirs.call, d.theirs.head) {
+		for _, l := range d.theirs.requestLeaves() {
 			theirs[l.slot] = l.text
 		}
-		for _, l := range d.recorded.request(d.ours.call, d.ours.head) {
+		for _, l := range d.ours.requestLeaves() {
 			if theirs[l.slot] == l.text && d.ids.translate(l.text, l.at) != l.text {
 				for p := range pieces(l.text, d.ids.tokens.forward) {
 					d.sentByBoth[p.text] = true
@@ -225,7 +225,7 @@ func (d *diff) newInteger(l leaf, name, replayed string) Reason {
 	case !d.ours.creates():
 	case l.mayBeNewID() && replayed == "0" && d.recorded.originOf(leaf{text: "0", at: l.at}) == NoPartner:
 		// Unless the recording counts from 0 too, this is an id that was never set.
-	case l.mayBeNewID() && d.firstSeen(d.hash(0, name), l.text, replayed):
+	case l.mayBeNewID() && d.firstSeen(hash(0, name), l.text, replayed):
 		return Generated
 	case l.kind == number && d.recorded.serials[l.slot] && d.replayed.serials[l.slot]:
 		return Serial
@@ -252,4 +252,44 @@ func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 		}
 	}
 	return recorded, replayed
+}
+
+// sameMoment is the rule for times.
+func (d *diff) sameMoment(recorded, replayed string, at place) bool {
+	a, isTime := momentOf(recorded, at, d.ours.start)
+	if !isTime || !d.ours.timed || !d.theirs.timed {
+		return false
+	}
+	ours, theirs := hash(1, recorded), hash(2, replayed)
+	if d.ids.times[mix(ours, theirs)] {
+		return true
+	}
+	b, isTime := momentOf(replayed, at, d.theirs.start)
+	if !isTime || !a.agrees(b) {
+		return false
+	}
+	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
+	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.stored() && !seenTheirs && b.fresh() ||
+		seenTheirs && b.stored() && !seenOurs && a.fresh() {
+		return false
+	}
+	oursHere, theirsHere := hash(ours, at.name()), hash(theirs, at.name())
+	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.call), d.repeatsStamp(theirsHere, d.theirs.call)
+	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.fresh()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.fresh()) {
+		return false
+	}
+	if d.purpose != trying {
+		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
+		if a.precise && b.precise && !a.stored() && !b.stored() && !d.ours.reads && !oursOld && !theirsOld {
+			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.end, d.theirs.end
+		}
+	}
+	return true
+}
+
+// repeatsStamp reports whether an earlier call wrote this very time to this place. It has a twin
+// then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
+func (d *diff) repeatsStamp(timeAtPlace uint64, c *call) bool {
+	written, ok := d.ids.stamps[timeAtPlace]
+	return ok && c.start-written > clockTick.Microseconds()
 }

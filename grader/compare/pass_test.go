@@ -1,0 +1,47 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"shipgrade/grader/config"
+	"shipgrade/grader/evidence"
+)
+
+func passOver(t *testing.T, recorded string) (c *Comparison, passes func(live string) bool) {
+	c, err := New(&config.Collection{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Recording.Add(exchange(recordedStart(), "GET /a => 200 "+recorded), "GET /a")
+	return c, func(live string) bool {
+		return slices.Collect(c.Pass([]*evidence.Exchange{exchange(recordedStart().Add(9*time.Second), "GET /a => 200 "+live)}))[0].Differences == nil
+	}
+}
+
+func TestAPlaceholderEqualsAnyValueButNotTheLackOfOne(t *testing.T) {
+	_, passes := passOver(t, `{"t":"{{secret:T}}","link":"/in?t={{secret:T}}&as=ada"}`)
+	for live, want := range map[string]bool{
+		`{"t":"x.y","link":"/in?t=x.y&as=ada"}`: true, `{"t":7,"link":"/in?t=7&as=ada"}`: true,
+		`{"t":"","link":"/in?t=x&as=ada"}`: false, `{"t":null,"link":"/in?t=x&as=ada"}`: false, `{"t":"x","link":"/in?t=x&as=bob"}`: false,
+	} {
+		if passes(live) != want {
+			t.Errorf("%s: passes is %t", live, !want)
+		}
+	}
+}
+
+func TestNothingOfAPassIsKept(t *testing.T) {
+	c, passes := passOver(t, `{"a":1}`)
+	for i := range 100 {
+		padding := strings.Repeat(" ", 1<<16+i)
+		if !passes(`{"a":1}`+padding) || passes(`{"a":2}`+padding) {
+			t.Fatalf("pass %d was judged by another's body", i)
+		}
+	}
+	if size := c.Recording.size(); size != len(`{"a":1}`) {
+		t.Errorf("%d bytes are left", size)
+	}
+}
