@@ -34,17 +34,17 @@ type Request struct {
 // stays as recorded, so the call fails where the comparison can show it.
 func (c *Carrier) Request(step *Step) Request {
 	r := Request{step.Recorded.URL.EscapedPath(), step.Recorded.URL.RawQuery, step.Recorded.Request}
-	if len(step.blanks) > 0 {
+	if len(step.variables) > 0 {
 		r.Header = r.Header.Clone()
 	}
-	for blanks := step.blanks; len(blanks) > 0; {
+	for variables := step.variables; len(variables) > 0; {
 		var out strings.Builder
-		in, done := blanks[0].section, 0
-		for ; len(blanks) > 0 && blanks[0].section == in; blanks = blanks[1:] {
-			if filled := c.filled(&blanks[0]); filled != blanks[0].text {
-				out.WriteString(in.text[done:blanks[0].start])
-				out.WriteString(blanks[0].escape(filled))
-				done = blanks[0].end
+		in, done := variables[0].section, 0
+		for ; len(variables) > 0 && variables[0].section == in; variables = variables[1:] {
+			if filled := c.filled(&variables[0]); filled != variables[0].text {
+				out.WriteString(in.text[done:variables[0].start])
+				out.WriteString(variables[0].escape(filled))
+				done = variables[0].end
 			}
 		}
 		switch text := out.String() + in.text[done:]; in.name {
@@ -61,7 +61,7 @@ func (c *Carrier) Request(step *Step) Request {
 	return r
 }
 
-func (c *Carrier) filled(h *blank) string {
+func (c *Carrier) filled(h *variableField) string {
 	text := h.text
 	for _, f := range slices.Backward(h.fills) {
 		if live := c.live[f.value]; live != "" {
@@ -91,7 +91,7 @@ func (c *Carrier) Learn(step *Step, live *evidence.Exchange) {
 		// A stored thing that only moved within a list is still the same thing.
 		moved := !step.call.creates() && slices.Contains(texts, v.leaf.text)
 		if v.nth < len(texts) && !moved {
-			c.live[value] = strings.Clone(counterpart(v.leaf.text, v.within.start, v.within.end, texts[v.nth]))
+			c.live[value] = strings.Clone(findCorresponding(v.leaf.text, v.within.start, v.within.end, texts[v.nth]))
 		}
 	}
 }

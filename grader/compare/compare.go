@@ -16,7 +16,7 @@ type Comparison struct {
 	Recording, Noise, Replay *Run
 	settings                 settings
 	// passNoise is found at the first Pass, which sets passing.
-	passNoise map[spot]bool
+	passNoise map[position]bool
 	passing   bool
 }
 
@@ -36,7 +36,7 @@ func New(cfg *config.Collection) (*Comparison, error) {
 		}
 		s.ignored = append(s.ignored, path)
 	}
-	kept, err := newArchive()
+	kept, err := newStore()
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ const (
 type Difference struct {
 	// Field is a JSON path with no index or id in it, or both statuses.
 	Check, Field string
-	// WrongID says that a generated value is not the one that its recorded twin maps to.
+	// WrongID says that a generated value is not the one that its recorded counterpart maps to.
 	WrongID bool
 
 	recorded, replayed string
@@ -142,21 +142,21 @@ func (c *Comparison) Results(ctx context.Context) iter.Seq[Result] {
 	}
 }
 
-// spot is an exact place in the response of one recorded call.
-type spot struct {
+// position is an exact place in the response of one recorded call.
+type position struct {
 	call int
 	path uint64
 }
 
-// noise finds the spots whose values differ between the two reference runs.
-func (c *Comparison) noise() map[spot]bool {
+// noise finds the positions whose values differ between the two reference runs.
+func (c *Comparison) noise() map[position]bool {
 	if c.Noise.Len() == 0 {
 		return nil
 	}
 	m := newMatching(c.Recording, c.Noise, &c.settings, nil)
-	m.unsteady = map[spot]bool{}
+	m.foundNoise = map[position]bool{}
 	for i := range c.Recording.each() {
 		m.result(i)
 	}
-	return m.unsteady
+	return m.foundNoise
 }

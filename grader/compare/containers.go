@@ -7,19 +7,19 @@ import (
 	"shipgrade/grader"
 )
 
-func (d *diff) objects(a, b *value, at place, slot uint64) {
+func (d *diff) objects(a, b *value, at location, slot uint64) {
 	partners, taken := d.pairMembers(a, b, at)
 	for i := range a.items {
 		ours := &a.items[i]
 		s, inner, name := step{key: ours.key, kind: memberStep}, at, "*"
-		if isData(ours.key) {
+		if isDataKey(ours.key) {
 			s.kind = entryStep
 		} else {
 			inner.key, name, s.labelled = ours.key, ours.key, labelledSecret(a, ours)
 		}
 		d.path = append(d.path, s)
 		if partners[i] == NoPartner {
-			d.oneSided(CheckFieldMissing, ours, nil)
+			d.reportAbsent(CheckFieldMissing, ours, nil)
 		} else {
 			if b.items[partners[i]].key != ours.key {
 				d.excuse(Generated)
@@ -37,18 +37,18 @@ func (d *diff) objects(a, b *value, at place, slot uint64) {
 
 func (d *diff) added(parent, theirs *value) {
 	s, check := step{key: theirs.key, kind: memberStep, labelled: labelledSecret(parent, theirs)}, grader.CheckFieldAdded
-	if isData(theirs.key) {
+	if isDataKey(theirs.key) {
 		s.kind = entryStep
 	}
 	if d.strict {
 		check = CheckUnexpectedField
 	}
 	d.path = append(d.path, s)
-	d.oneSided(check, nil, theirs)
+	d.reportAbsent(check, nil, theirs)
 	d.path = d.path[:len(d.path)-1]
 }
 
-func (d *diff) oneSided(check string, a, b *value) {
+func (d *diff) reportAbsent(check string, a, b *value) {
 	if d.ignoredHere() {
 		d.excuse(Ignored)
 	} else {
@@ -57,14 +57,14 @@ func (d *diff) oneSided(check string, a, b *value) {
 }
 
 // pairMembers finds each recorded member's partner by its key, which may be a generated value.
-func (d *diff) pairMembers(a, b *value, at place) (partners []int, taken []bool) {
+func (d *diff) pairMembers(a, b *value, at location) (partners []int, taken []bool) {
 	partners, taken = make([]int, len(a.items)), make([]bool, len(b.items))
 	var byKey map[string][]int
 	var unpaired []int
 	for i := range a.items {
 		key, j := a.items[i].key, i
-		if d.ids.moved && (len(key) >= minRandomLength || isInteger(key)) {
-			key = d.ids.translate(key, idOf(at.owner))
+		if d.ids.anyDiffers && (len(key) >= minRandomLength || isInteger(key)) {
+			key = d.ids.translate(key, idAfter(at.owner))
 		}
 		if byKey != nil || j >= len(b.items) || b.items[j].key != key {
 			if byKey == nil {
@@ -82,7 +82,7 @@ func (d *diff) pairMembers(a, b *value, at place) (partners []int, taken []bool)
 			taken[j] = true
 		}
 	}
-	d.pairNewKeys(a, b, idOf(at.owner), unpaired, partners, taken)
+	d.pairNewKeys(a, b, idAfter(at.owner), unpaired, partners, taken)
 	return partners, taken
 }
 
@@ -97,13 +97,13 @@ func indexMembers(v *value, taken []bool) map[string][]int {
 }
 
 // pairNewKeys pairs keys that a rule lets differ, such as ids that are seen here first.
-func (d *diff) pairNewKeys(a, b *value, at place, unpaired, partners []int, taken []bool) {
+func (d *diff) pairNewKeys(a, b *value, at location, unpaired, partners []int, taken []bool) {
 	if len(unpaired) == 0 {
 		return
 	}
 	var free []int
 	for j := range b.items {
-		if !taken[j] && isData(b.items[j].key) {
+		if !taken[j] && isDataKey(b.items[j].key) {
 			free = append(free, j)
 		}
 	}
@@ -119,7 +119,7 @@ func (d *diff) pairNewKeys(a, b *value, at place, unpaired, partners []int, take
 	}
 }
 
-func (d *diff) lists(a, b *value, at place, slot uint64) {
+func (d *diff) lists(a, b *value, at location, slot uint64) {
 	if len(a.items) != len(b.items) {
 		d.report(CheckLengthChanged, a, b)
 	}
@@ -138,7 +138,7 @@ func (d *diff) lists(a, b *value, at place, slot uint64) {
 	}
 }
 
-func (d *diff) elements(a, b *value, i, j int, at place, slot uint64) {
+func (d *diff) elements(a, b *value, i, j int, at location, slot uint64) {
 	d.path = append(d.path, step{index: i, kind: elementStep})
 	d.values(&a.items[i], &b.items[j], at, slot)
 	d.path = d.path[:len(d.path)-1]
@@ -146,7 +146,7 @@ func (d *diff) elements(a, b *value, i, j int, at place, slot uint64) {
 
 // pairElements pairs two lists whose order does not count: first the elements that agree, then
 // each of the others with the one most like it. Candidates are those that share its rarest value.
-func (d *diff) pairElements(a, b *value, at place, slot uint64) []int {
+func (d *diff) pairElements(a, b *value, at location, slot uint64) []int {
 	having := map[uint64][]int{}
 	for j := range b.items {
 		for _, feature := range d.features(&b.items[j], at, false) {
@@ -177,7 +177,7 @@ func (d *diff) pairElements(a, b *value, at place, slot uint64) []int {
 }
 
 // features hashes the whole of an element, each value in it, and last, being an element at all.
-func (d *diff) features(v *value, at place, translated bool) []uint64 {
+func (d *diff) features(v *value, at location, translated bool) []uint64 {
 	leaves := bodyLeaves(v, at, 0)
 	d.work -= len(leaves)
 	features := make([]uint64, 1, len(leaves)+2)
@@ -218,7 +218,7 @@ func rarest(features []uint64, having map[uint64][]int, taken []bool) []int {
 
 // tryElements counts the differences of two elements. Once the work is spent, which takes lists
 // nested many deep, every pair counts as differing and the first candidate is taken.
-func (d *diff) tryElements(a, b *value, i, j int, at place, slot uint64) int {
+func (d *diff) tryElements(a, b *value, i, j int, at location, slot uint64) int {
 	if d.work <= 0 {
 		return 1
 	}

@@ -24,7 +24,7 @@ type diff struct {
 	*matching
 	purpose      purpose
 	index        int // of the recorded call
-	ours, theirs *head
+	ours, theirs *fullCall
 	rules        []config.IgnoredPath
 	path         []step
 	// work is how many more values may be visited in trials.
@@ -42,7 +42,7 @@ type diff struct {
 
 func (m *matching) newDiff(i, j int, p purpose) *diff {
 	a, b := &m.recorded.calls[i], &m.replayed.calls[j]
-	d := &diff{matching: m, purpose: p, index: i, ours: m.recorded.headOf(a), theirs: m.replayed.headOf(b)}
+	d := &diff{matching: m, purpose: p, index: i, ours: m.recorded.unpack(a), theirs: m.replayed.unpack(b)}
 	for _, rule := range m.ignored {
 		if m.appliesTo(rule, a) {
 			d.rules = append(d.rules, rule)
@@ -78,7 +78,7 @@ func (d *diff) calls() {
 		d.differences = []Difference{{Check: CheckStatusChanged, Field: was + " → " + is, recorded: was, replayed: is}}
 	case d.unverifiable():
 		d.report(CheckBodyNotCaptured, &value{kind: document, text: "a body"}, &value{kind: document, text: "left out"})
-	case d.ours.body != d.theirs.body || d.ids.moved:
+	case d.ours.body != d.theirs.body || d.ids.anyDiffers:
 		d.responses()
 	}
 }
@@ -87,10 +87,10 @@ func (d *diff) calls() {
 func (d *diff) learn() {
 	d.responses()
 	theirs := map[uint64]leaf{}
-	for _, l := range d.theirs.handedOut() {
+	for _, l := range d.theirs.responseHeaderLeaves() {
 		theirs[l.slot] = l
 	}
-	for _, l := range d.ours.handedOut() {
+	for _, l := range d.ours.responseHeaderLeaves() {
 		if other, ok := theirs[l.slot]; ok {
 			d.scalars(l, other.text)
 		}
@@ -104,11 +104,11 @@ func (d *diff) responses() {
 	ours, theirs := d.recorded.bodyOf(d.ours.call), d.replayed.bodyOf(d.theirs.call)
 	a, b := parse(ours, d.ours.responseType), parse(theirs, d.theirs.responseType)
 	d.work = 4 * maxTrials * (len(ours) + len(theirs))
-	d.values(&a, &b, place{owner: d.ours.resource}, hash(0, d.ours.name))
+	d.values(&a, &b, location{owner: d.ours.resource}, hash(0, d.ours.name))
 }
 
 // values compares what both sides have at the current path. Slot is as in a leaf.
-func (d *diff) values(a, b *value, at place, slot uint64) {
+func (d *diff) values(a, b *value, at location, slot uint64) {
 	d.work--
 	if d.ignoredHere() {
 		if d.purpose == learning && a.kind == b.kind {
@@ -130,10 +130,10 @@ func (d *diff) values(a, b *value, at place, slot uint64) {
 	}
 }
 
-func (d *diff) sameKind(a, b *value, at place, slot uint64) {
+func (d *diff) sameKind(a, b *value, at location, slot uint64) {
 	switch a.kind {
 	case object:
-		d.objects(a, b, at.inside(a), slot)
+		d.objects(a, b, at.members(a), slot)
 	case list:
 		d.lists(a, b, at.element(), mix(slot, 0))
 	case document:
@@ -143,12 +143,12 @@ func (d *diff) sameKind(a, b *value, at place, slot uint64) {
 			d.report(CheckBodyChanged, a, b)
 		}
 	default:
-		d.settle(d.scalars(leaf{a.text, at, slot, a.kind, inBody}, b.text), CheckValueChanged, a, b)
+		d.recordVerdict(d.scalars(leaf{a.text, at, slot, a.kind, inBody}, b.text), CheckValueChanged, a, b)
 	}
 }
 
-// settle records a verdict on two values at the current path.
-func (d *diff) settle(v verdict, check string, a, b *value) {
+// recordVerdict records a verdict on two values at the current path.
+func (d *diff) recordVerdict(v verdict, check string, a, b *value) {
 	switch {
 	case v.fails && !d.noisy():
 		if made := d.report(check, a, b); made != nil {
@@ -157,18 +157,18 @@ func (d *diff) settle(v verdict, check string, a, b *value) {
 	case !v.fails && v.reason != "":
 		d.excuse(v.reason)
 		// The second reference run may have met the rule by luck.
-		if v.reason == Time && d.unsteady != nil && d.purpose == judging {
-			d.unsteady[d.spot()] = true
+		if v.reason == Time && d.foundNoise != nil && d.purpose == judging {
+			d.foundNoise[d.position()] = true
 		}
 	}
 }
 
 // noisy is asked about a changed value, and reports whether it changed between the reference runs too.
 func (d *diff) noisy() bool {
-	if d.unsteady != nil && d.purpose == judging {
-		d.unsteady[d.spot()] = true
+	if d.foundNoise != nil && d.purpose == judging {
+		d.foundNoise[d.position()] = true
 	}
-	if len(d.noise) == 0 || !d.noise[d.spot()] {
+	if len(d.noise) == 0 || !d.noise[d.position()] {
 		return false
 	}
 	d.excuse(Noise)
@@ -176,7 +176,7 @@ func (d *diff) noisy() bool {
 }
 
 // documents compares text line by line and tag by tag, so that noise in one excuses no other.
-func (d *diff) documents(a, b *value, at place) {
+func (d *diff) documents(a, b *value, at location) {
 	ours, theirs := chunks(a.text), chunks(b.text)
 	if len(ours) != len(theirs) {
 		d.report(CheckBodyChanged, a, b)
@@ -184,7 +184,7 @@ func (d *diff) documents(a, b *value, at place) {
 	}
 	for i := range ours {
 		d.path = append(d.path, step{index: i, kind: chunkStep})
-		d.settle(d.scalars(leaf{text: ours[i], at: at, kind: document, part: inBody}, theirs[i]), CheckBodyChanged, a, b)
+		d.recordVerdict(d.scalars(leaf{text: ours[i], at: at, kind: document, part: inBody}, theirs[i]), CheckBodyChanged, a, b)
 		d.path = d.path[:len(d.path)-1]
 	}
 }
@@ -219,7 +219,7 @@ func (d *diff) report(check string, a, b *value) *Difference {
 	if check != grader.CheckFieldAdded {
 		d.failures++
 	}
-	field, isNew := d.list(check)
+	field, isNew := d.listOnce(check)
 	if !isNew {
 		return nil
 	}
@@ -232,13 +232,13 @@ func (d *diff) report(check string, a, b *value) *Difference {
 }
 
 func (d *diff) excuse(reason Reason) {
-	if field, isNew := d.list(string(reason)); isNew {
+	if field, isNew := d.listOnce(string(reason)); isNew {
 		d.excused = append(d.excused, Excuse{field, reason})
 	}
 }
 
-func (d *diff) list(what string) (field string, isNew bool) {
-	if d.purpose != judging || d.unsteady != nil {
+func (d *diff) listOnce(what string) (field string, isNew bool) {
+	if d.purpose != judging || d.foundNoise != nil {
 		return "", false
 	}
 	if d.listed == nil {

@@ -30,7 +30,7 @@ type field struct {
 	escape     func(string) string
 }
 
-func asItIs(s string) string { return s }
+func noEscape(s string) string { return s }
 
 func escapeJSON(s string) string {
 	quoted, _ := jsontext.AppendQuote(nil, s) // bad UTF-8 is replaced
@@ -47,7 +47,7 @@ func (s *Step) fields() []field {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {
 		for i, text := range e.Request.Header[name] {
-			if name == "Referer" || isTelling(name) {
+			if name == "Referer" || isSignificant(name) {
 				all = append(all, headerFields(&section{name, i, text})...)
 			}
 		}
@@ -60,7 +60,7 @@ func pathFields(s *section) []field {
 	start, before := 0, ""
 	for raw := range strings.SplitSeq(s.text, "/") {
 		segment := unescaped(raw, url.PathUnescape)
-		all = append(all, field{leaf{text: segment, at: idOf(before), kind: text}, s, start, start + len(raw), url.PathEscape})
+		all = append(all, field{leaf{text: segment, at: idAfter(before), kind: text}, s, start, start + len(raw), url.PathEscape})
 		start, before = start+len(raw)+1, segment
 	}
 	return all
@@ -70,7 +70,7 @@ func formFields(s *section, resource string, in part) (all []field) {
 	start := 0
 	for pair := range strings.SplitSeq(s.text, "&") {
 		if name, raw, _ := strings.Cut(pair, "="); raw != "" {
-			at := place{owner: resource, key: strings.TrimSuffix(unescaped(name, url.QueryUnescape), "[]")}
+			at := location{owner: resource, key: strings.TrimSuffix(unescaped(name, url.QueryUnescape), "[]")}
 			l := leaf{text: unescaped(raw, url.QueryUnescape), at: at, kind: text, part: in}
 			all = append(all, field{l, s, start + len(name) + 1, start + len(pair), url.QueryEscape})
 		}
@@ -86,7 +86,7 @@ func headerFields(s *section) (all []field) {
 			from += strings.IndexByte(s.text[from:], '=') + 1
 		}
 		if at := strings.Index(s.text[from:], l.text); at >= 0 {
-			all = append(all, field{l, s, from + at, from + at + len(l.text), asItIs})
+			all = append(all, field{l, s, from + at, from + at + len(l.text), noEscape})
 			from += at + len(l.text)
 		}
 	}
@@ -100,13 +100,13 @@ func bodyFields(s *section, contentType, resource string) (all []field) {
 	}
 	switch {
 	case body.kind == document:
-		return []field{{leaf{text: s.text, at: place{owner: resource}, kind: document, part: inBody}, s, 0, len(s.text), asItIs}}
+		return []field{{leaf{text: s.text, at: location{owner: resource}, kind: document, part: inBody}, s, 0, len(s.text), noEscape}}
 	case !jsontext.Value(s.text).IsValid(jsontext.AllowDuplicateNames(true)):
 		return formFields(s, resource, inBody)
 	}
 	// Leaves come in the order of the text, so each is the next token that reads as it does.
 	tokens := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true))
-	for _, l := range bodyLeaves(&body, place{owner: resource}, 0) {
+	for _, l := range bodyLeaves(&body, location{owner: resource}, 0) {
 		for l.text != "" && (l.kind == text || l.kind == number) {
 			if k := tokens.PeekKind(); k != '"' && k != '0' {
 				if _, err := tokens.ReadToken(); err != nil {
@@ -119,7 +119,7 @@ func bodyFields(s *section, contentType, resource string) (all []field) {
 				return all
 			}
 			end := int(tokens.InputOffset())
-			f, reads := field{l, s, end - len(raw), end, asItIs}, ""
+			f, reads := field{l, s, end - len(raw), end, noEscape}, ""
 			if raw.Kind() == '0' {
 				reads = plainNumber(string(raw))
 			} else if plain, err := jsontext.AppendUnquote(nil, raw); err == nil {
@@ -137,38 +137,38 @@ func bodyFields(s *section, contentType, resource string) (all []field) {
 // answer returns all that a response to the step gives its caller, in its body and its headers.
 func (s *Step) answer(response *evidence.Message) []leaf {
 	body := responseLeaves(string(textOrDigest(response.Body)), response.Header.Get("Content-Type"), s.Endpoint, s.call.resource)
-	return append(body, headerLeaves(tellingHeaders(response.Header)...)...)
+	return append(body, headerLeaves(significantHeaders(response.Header)...)...)
 }
 
-// stretch is a part of a leaf's text that may be a value of its own.
-type stretch struct {
+// substring is a part of a leaf's text that may be a value of its own.
+type substring struct {
 	start, end int
-	at         place
+	at         location
 }
 
-// stretches lists them so that each comes before those that lie within it: the placeholders, or
-// else the whole text, then its long words, then its pieces.
-func stretches(l leaf) (all []stretch) {
+// substrings lists them so that each comes before those that lie within it: the placeholders, or
+// else the whole text, then its long runs of base64, then its words.
+func substrings(l leaf) (all []substring) {
 	if l.text == "" || l.kind != text && l.kind != number && l.kind != document {
 		return all
 	}
 	secrets := evidence.PlaceholderSpans(l.text)
 	for _, found := range secrets {
-		all = append(all, stretch{found[0], found[1], l.at})
+		all = append(all, substring{found[0], found[1], l.at})
 	}
-	add := func(start, end int, at place) {
+	add := func(start, end int, at location) {
 		if !slices.ContainsFunc(secrets, func(found []int) bool { return found[0] < end && start < found[1] }) {
-			all = append(all, stretch{start, end, at})
+			all = append(all, substring{start, end, at})
 		}
 	}
 	add(0, len(l.text), l.at)
-	if l.kind == number || span(l.text, isAlphanumeric) == len(l.text) {
+	if l.kind == number || prefixLength(l.text, isAlphanumeric) == len(l.text) {
 		return all
 	}
-	inner := place{owner: l.at.owner, loose: true}
+	inner := location{owner: l.at.owner, unkeyed: true}
 	for _, fits := range []func(byte) bool{isBase64, isURLSafe} {
 		for start := 0; start < len(l.text); {
-			length := span(l.text[start:], fits)
+			length := prefixLength(l.text[start:], fits)
 			if length >= minRandomLength {
 				add(start, start+length, inner)
 			}
@@ -176,15 +176,15 @@ func stretches(l leaf) (all []stretch) {
 		}
 	}
 	end := 0
-	for p := range pieces(l.text, nil) {
+	for p := range splitWords(l.text, nil) {
 		end += len(p.gap) + len(p.text)
 		switch {
 		case isInteger(p.text) && len(p.text) < minRandomLength:
-			add(end-len(p.text), end, p.place(l.at))
+			add(end-len(p.text), end, p.location(l.at))
 		case len(p.text) >= minRandomLength:
 			add(end-len(p.text), end, inner)
 		case p.text != "" && strings.HasSuffix(p.gap, "/"):
-			add(end-len(p.text), end, idOf(p.after))
+			add(end-len(p.text), end, idAfter(p.after))
 		}
 	}
 	return all

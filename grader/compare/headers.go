@@ -23,15 +23,15 @@ var transportHeaders = []string{
 	"Cache-Control", "Tracestate", "Baggage", "X-B3-Spanid", "X-B3-Parentspanid",
 }
 
-// isTelling reports whether a header may say who calls, what is asked or what was made.
-func isTelling(name string) bool {
+// isSignificant reports whether a header may say who calls, what is asked or what was made.
+func isSignificant(name string) bool {
 	return !slices.Contains(transportHeaders, name) && !slices.Contains(requestIDHeaders, name)
 }
 
-// tellingHeaders returns the values of the headers for which isTelling holds, in the order of their names.
-func tellingHeaders(h http.Header) (list []header) {
+// significantHeaders returns the values of the headers for which isSignificant holds, in the order of their names.
+func significantHeaders(h http.Header) (list []header) {
 	for _, name := range slices.Sorted(maps.Keys(h)) {
-		if isTelling(name) {
+		if isSignificant(name) {
 			for _, value := range h[name] {
 				list = append(list, header{name, value})
 			}
@@ -49,7 +49,7 @@ func headerLeaves(headers ...header) []leaf {
 	return w.leaves
 }
 
-// cookieKey is the key of every cookie's place.
+// cookieKey is the key of every cookie's location.
 const cookieKey = "session"
 
 var credentialHeaders = []string{"Authorization", "X-Api-Key", "Api-Key", "X-Auth-Token", "X-Access-Token"}
@@ -61,7 +61,7 @@ func (w *leafWalk) header(h header) {
 	case h.name == "Cookie" || h.name == "Set-Cookie":
 		for cookie := range strings.SplitSeq(h.value, ";") {
 			name, content, _ := strings.Cut(strings.TrimSpace(cookie), "=")
-			w.add(content, place{key: cookieKey}, hash(slot, name))
+			w.add(content, location{key: cookieKey}, hash(slot, name))
 			if h.name == "Set-Cookie" {
 				break
 			}
@@ -74,15 +74,15 @@ func (w *leafWalk) header(h header) {
 		} else {
 			token = h.value
 		}
-		w.add(token, place{key: "token"}, slot)
+		w.add(token, location{key: "token"}, slot)
 	case h.name == "Location":
 		target, _, _ := strings.Cut(strings.TrimRight(h.value, "/"), "?")
 		if segments := strings.Split(target, "/"); len(segments) > 1 {
 			// The last segment is the new resource's id as much as one under the key is.
-			w.add(segments[len(segments)-1], place{owner: segments[len(segments)-2], key: "id"}, mix(slot, 0))
+			w.add(segments[len(segments)-1], location{owner: segments[len(segments)-2], key: "id"}, mix(slot, 0))
 		}
 		fallthrough
 	default:
-		w.add(h.value, place{key: strings.TrimPrefix(h.name, "X-")}, slot)
+		w.add(h.value, location{key: strings.TrimPrefix(h.name, "X-")}, slot)
 	}
 }

@@ -26,43 +26,45 @@ type side struct {
 	other *Run
 	// partners holds the index of each call's partner, or NoPartner.
 	partners []int32
-	// stories holds a hash of each call's request, of the calls that its ids came from, and of
+	// fingerprints holds a hash of each call's request, of the calls that its ids came from, and of
 	// those that went on to use the ids it got. That is all that tells identical POSTs apart.
-	stories []uint64
+	fingerprints []uint64
 }
 
 func newSide(own, other *Run) *side {
-	s := &side{Run: own, other: other, partners: make([]int32, own.Len()), stories: make([]uint64, own.Len())}
+	s := &side{Run: own, other: other, partners: make([]int32, own.Len()), fingerprints: make([]uint64, own.Len())}
 	type use struct{ user, origin int32 }
 	var uses []use
 	for i, c := range own.each() {
 		s.partners[i] = NoPartner
-		for _, l := range own.headOf(c).requestLeaves() {
+		for _, l := range own.unpack(c).requestLeaves() {
 			switch origin := s.sourceOf(l); {
 			case origin != NoPartner && origin < i:
-				s.stories[i] += mix(l.slot, s.stories[origin])
+				s.fingerprints[i] += mix(l.slot, s.fingerprints[origin])
 				uses = append(uses, use{int32(i), int32(origin)})
 			case l.part == inHeader:
-			case s.foreign(l, c):
-				s.stories[i] += l.slot
+			case s.isUniqueToRun(l, c):
+				s.fingerprints[i] += l.slot
 			default:
-				s.stories[i] += hash(l.slot, l.text)
+				s.fingerprints[i] += hash(l.slot, l.text)
 			}
 		}
 	}
 	for _, u := range slices.Backward(uses) {
-		s.stories[u.origin] += mix(s.stories[u.user], 0)
+		s.fingerprints[u.origin] += mix(s.fingerprints[u.user], 0)
 	}
 	return s
 }
 
-// foreign reports whether a request's value is one that may differ, and no request of the other run has it.
-func (s *side) foreign(l leaf, c *call) bool {
+// isUniqueToRun reports whether a request's value is one that may differ, and no request of the other run has it.
+func (s *side) isUniqueToRun(l leaf, c *call) bool {
 	return !s.other.sent[hash(0, l.text)] && l.mayDiffer(c.start)
 }
 
-// madeUp is foreign, for a value that the service did not hand out.
-func (s *side) madeUp(l leaf, c *call) bool { return s.foreign(l, c) && s.sourceOf(l) == NoPartner }
+// isClientGenerated is isUniqueToRun, for a value that the service did not hand out.
+func (s *side) isClientGenerated(l leaf, c *call) bool {
+	return s.isUniqueToRun(l, c) && s.sourceOf(l) == NoPartner
+}
 
 // sourceOf returns the call that generated a value in the leaf or set its cookie, or NoPartner.
 func (s *side) sourceOf(l leaf) int { return max(s.originOf(l), s.setterOf(l)) }
@@ -72,8 +74,8 @@ func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key 
 	for _, l := range request {
 		switch {
 		case level >= bare && (l.part >= inCredential || l.part == inBody && m.unseenBodies[c.name]):
-		case l.part == inHeader && s.sourceOf(l) == NoPartner && (level > exact || s.foreign(l, c)):
-		case level > exact && s.madeUp(l, c):
+		case l.part == inHeader && s.sourceOf(l) == NoPartner && (level > exact || s.isUniqueToRun(l, c)):
+		case level > exact && s.isClientGenerated(l, c):
 			key += hash(l.slot, anyValue)
 		case s == m.recorded && level != verbatim:
 			key += hash(l.slot, withoutTimes(m.ids.translate(l.text, l.at), l.at, c))
@@ -89,7 +91,7 @@ func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key 
 
 const anyValue = "\x00"
 
-func withoutTimes(s string, at place, c *call) string {
+func withoutTimes(s string, at location, c *call) string {
 	if readsAsTime(s, at, c.start) {
 		return anyValue
 	}
@@ -97,7 +99,7 @@ func withoutTimes(s string, at place, c *call) string {
 		return s
 	}
 	var out strings.Builder
-	for p := range pieces(s, nil) {
+	for p := range splitWords(s, nil) {
 		out.WriteString(p.gap)
 		if !p.isTime {
 			out.WriteString(p.text)
@@ -142,16 +144,16 @@ func (q *queues) free(key uint64, partners []int32, most int) (found []int) {
 // index finds replayed calls at one strictness.
 type index struct {
 	level strictness
-	// byStory holds the calls whose story a recorded call shares, spare the others, and all both.
-	byStory, spare, all *queues
+	// byFingerprint holds the calls whose fingerprint a recorded call shares, unclaimed the others, and all both.
+	byFingerprint, unclaimed, all *queues
 }
 
 // indexes returns an index of the replayed calls that have no partner for each strictness.
 func (m *matching) indexes(levels []strictness) []*index {
 	wanted := map[uint64]int32{}
-	for i, story := range m.recorded.stories {
+	for i, fingerprint := range m.recorded.fingerprints {
 		if m.recorded.partners[i] == NoPartner {
-			wanted[story]++
+			wanted[fingerprint]++
 		}
 	}
 	s := m.replayed
@@ -164,25 +166,25 @@ func (m *matching) indexes(levels []strictness) []*index {
 			continue
 		}
 		c := &s.calls[i]
-		request := s.headOf(c).requestLeaves()
+		request := s.unpack(c).requestLeaves()
 		for _, x := range made {
 			key := m.key(s, c, request, x.level)
 			x.all.prepend(key, i)
-			if wanted[s.stories[i]] > 0 {
-				x.byStory.prepend(mix(key, s.stories[i]), i)
+			if wanted[s.fingerprints[i]] > 0 {
+				x.byFingerprint.prepend(mix(key, s.fingerprints[i]), i)
 			} else {
-				x.spare.prepend(key, i)
+				x.unclaimed.prepend(key, i)
 			}
 		}
 	}
 	return made
 }
 
-func (x *index) candidates(key, story uint64, partners []int32) []int {
-	if found := x.byStory.free(mix(key, story), partners, maxTrials); found != nil {
+func (x *index) candidates(key, fingerprint uint64, partners []int32) []int {
+	if found := x.byFingerprint.free(mix(key, fingerprint), partners, maxTrials); found != nil {
 		return found
 	}
-	if found := x.spare.free(key, partners, maxTrials); found != nil {
+	if found := x.unclaimed.free(key, partners, maxTrials); found != nil {
 		return found
 	}
 	return x.all.free(key, partners, maxTrials)

@@ -168,7 +168,7 @@ func (s *Script) chains() []int {
 
 // subject returns the step that created what a step's path names, or noStep.
 func (s *Script) subject(step *Step) int {
-	for _, h := range step.blanks {
+	for _, h := range step.variables {
 		if origin := s.values[h.fills[0].value].step; h.section.name == pathSection && origin != noStep && s.Steps[origin].call.creates() {
 			return origin
 		}
@@ -230,9 +230,9 @@ func (s *Script) selfContained() (contained []bool, listed int) {
 	return contained, listed
 }
 
-// placeOverlapping settles the order of a read and a creation that ran at the same time, which
+// orderOverlapping settles the order of a read and a creation that ran at the same time, which
 // their starts do not give: the read came second if its answer shows what was created.
-func (s *Script) placeOverlapping() {
+func (s *Script) orderOverlapping() {
 	type placed struct {
 		Step
 		rank float64

@@ -13,21 +13,21 @@ const maxTrials = 16
 type matching struct {
 	*settings
 	recorded, replayed *side
-	ids                *ids
+	ids                *idMapping
 	// unseenBodies holds the endpoints of which a capture left out a request's body.
 	unseenBodies map[string]bool
-	// nextTwin leads from a recorded call to the next one with the same story.
-	nextTwin []int32
-	// noise holds the spots that may differ. Unsteady, if not nil, gathers those that do.
-	noise, unsteady map[spot]bool
+	// nextAlike leads from a recorded call to the next one with the same fingerprint.
+	nextAlike []int32
+	// noise holds the positions that may differ. FoundNoise, if not nil, gathers those that do.
+	noise, foundNoise map[position]bool
 }
 
-func newMatching(recording, replay *Run, s *settings, noise map[spot]bool) *matching {
-	recording.takeSurvey()
-	replay.takeSurvey()
+func newMatching(recording, replay *Run, s *settings, noise map[position]bool) *matching {
+	recording.buildIndex()
+	replay.buildIndex()
 	m := &matching{
 		settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
-		ids: newIDs(), unseenBodies: map[string]bool{}, noise: noise,
+		ids: newIDMapping(), unseenBodies: map[string]bool{}, noise: noise,
 	}
 	for _, run := range []*Run{recording, replay} {
 		for i := range run.calls {
@@ -36,11 +36,11 @@ func newMatching(recording, replay *Run, s *settings, noise map[spot]bool) *matc
 			}
 		}
 	}
-	twins := newQueues(recording.Len())
-	for i, story := range slices.Backward(m.recorded.stories) {
-		twins.prepend(story, i)
+	alike := newQueues(recording.Len())
+	for i, fingerprint := range slices.Backward(m.recorded.fingerprints) {
+		alike.prepend(fingerprint, i)
 	}
-	m.nextTwin = twins.next
+	m.nextAlike = alike.next
 	m.pairByReference()
 	m.pairByRequest(exact, loose)
 	m.pairByRequest(bare)
@@ -72,11 +72,11 @@ func (m *matching) pairByRequest(levels ...strictness) {
 		if m.recorded.partners[i] != NoPartner {
 			continue
 		}
-		request := m.recorded.headOf(c).requestLeaves()
+		request := m.recorded.unpack(c).requestLeaves()
 		for _, x := range indexes {
 			if j := m.search(i, request, x); j != NoPartner {
 				if x.level != exact {
-					m.carryMadeUp(c, request, &m.replayed.calls[j])
+					m.carryClientGenerated(c, request, &m.replayed.calls[j])
 				}
 				m.link(i, j)
 				break
@@ -93,31 +93,31 @@ func (m *matching) link(i, j int) {
 	m.carryCookies(&m.recorded.calls[i], &m.replayed.calls[j])
 }
 
-// carryMadeUp remembers which made-up value stands for which, so that later calls pair exactly.
-func (m *matching) carryMadeUp(c *call, request []leaf, partner *call) {
+// carryClientGenerated remembers which made-up value stands for which, so that later calls pair exactly.
+func (m *matching) carryClientGenerated(c *call, request []leaf, partner *call) {
 	theirs := map[uint64]string{}
-	for _, l := range m.replayed.headOf(partner).requestLeaves() {
-		if l.part != inHeader && m.replayed.madeUp(l, partner) {
+	for _, l := range m.replayed.unpack(partner).requestLeaves() {
+		if l.part != inHeader && m.replayed.isClientGenerated(l, partner) {
 			theirs[l.slot] = l.text
 		}
 	}
 	for _, l := range request {
-		if theirs[l.slot] != "" && m.recorded.madeUp(l, c) && !isInteger(l.text) {
+		if theirs[l.slot] != "" && m.recorded.isClientGenerated(l, c) && !isInteger(l.text) {
 			m.ids.carry(l.text, theirs[l.slot])
 		}
 	}
 }
 
-// guess is that the integers at a place are those of a sequence with another name, as when
+// guess is that the integers at a location are those of a sequence with another name, as when
 // POST /register makes the ids of /users/{id}.
-type guess []placeAndSequence
+type guess []binding
 
 // named reports whether each key is called what its ids are, as in "cart": 3. The request as it
 // stands may then be another caller's, however well its response agrees.
 func (g guess) named() bool {
-	return !slices.ContainsFunc(g, func(bound placeAndSequence) bool {
-		_, key, _ := strings.Cut(bound.place, ".")
-		return noun(key) != bound.sequence.name || strings.HasSuffix(key, "s")
+	return !slices.ContainsFunc(g, func(bound binding) bool {
+		_, key, _ := strings.Cut(bound.location, ".")
+		return stem(key) != bound.sequence.name || strings.HasSuffix(key, "s")
 	})
 }
 
@@ -126,7 +126,7 @@ func (g guess) named() bool {
 func (m *matching) search(i int, request []leaf, x *index) int {
 	best := m.lookUp(i, request, x)
 	if best == NoPartner && x.level != verbatim {
-		best = m.tryRivals(i, request, x)
+		best = m.tryAlternatives(i, request, x)
 	}
 	if best != NoPartner && m.replayed.calls[best].succeeded() {
 		m.ruleOut(request)
@@ -144,44 +144,44 @@ func (m *matching) search(i int, request []leaf, x *index) int {
 			continue
 		}
 		for _, bound := range g {
-			m.ids.sequences[bound.place] = bound.sequence
+			m.ids.sequences[bound.location] = bound.sequence
 		}
 		if j := m.lookUp(i, request, x); j != NoPartner && j != best {
 			if m.trial(i, j) == 0 || best == NoPartner && m.onlyInReplay(request, g) {
-				m.keepRivals(request, g)
+				m.keepAlternatives(request, g)
 				return j
 			}
 		}
 		for _, bound := range g {
-			delete(m.ids.sequences, bound.place)
+			delete(m.ids.sequences, bound.location)
 		}
 	}
 	return best
 }
 
-// keepRivals notes the other sequences that would have made the same request as a guess did.
-func (m *matching) keepRivals(request []leaf, g guess) {
+// keepAlternatives notes the other sequences that would have made the same request as a guess did.
+func (m *matching) keepAlternatives(request []leaf, g guess) {
 	for _, l := range request {
 		for _, bound := range g {
-			if twin := bound.sequence.forward[l.text]; twin != "" && bound.place == l.at.name() {
-				m.ids.rivals[bound.place] = slices.DeleteFunc(slices.Clone(m.ids.namesakes[l.text]), func(s *sequence) bool { return !s.holds(l.text, twin) })
+			if counterpart := bound.sequence.forward[l.text]; counterpart != "" && bound.location == l.at.name() {
+				m.ids.alternatives[bound.location] = slices.DeleteFunc(slices.Clone(m.ids.sequencesOf[l.text]), func(s *sequence) bool { return !s.maps(l.text, counterpart) })
 			}
 		}
 	}
 }
 
-// tryRivals changes an earlier guess to one of its rivals, if that leads to a response with no difference.
-func (m *matching) tryRivals(i int, request []leaf, x *index) int {
+// tryAlternatives changes an earlier guess to one of its alternatives, if that leads to a response with no difference.
+func (m *matching) tryAlternatives(i int, request []leaf, x *index) int {
 	for _, l := range request {
-		if len(m.ids.rivals) == 0 || m.ids.namesakes[l.text] == nil {
+		if len(m.ids.alternatives) == 0 || m.ids.sequencesOf[l.text] == nil {
 			continue
 		}
 		name := strings.Clone(l.at.name())
 		chosen := m.ids.sequences[name]
-		for _, rival := range m.ids.rivals[name] {
-			m.ids.sequences[name] = rival
+		for _, other := range m.ids.alternatives[name] {
+			m.ids.sequences[name] = other
 			if j := m.lookUp(i, request, x); j != NoPartner && m.trial(i, j) == 0 {
-				m.ids.rivals[name] = nil
+				m.ids.alternatives[name] = nil
 				return j
 			}
 			m.ids.sequences[name] = chosen
@@ -191,12 +191,12 @@ func (m *matching) tryRivals(i int, request []leaf, x *index) int {
 }
 
 // ruleOut takes a request that the replay made as it stands. An integer in it that the replay never
-// generated shows that its place holds no such id, and a guess could then only hide a fault.
+// generated shows that its location holds no such id, and a guess could then only hide a fault.
 func (m *matching) ruleOut(request []leaf) {
 	for _, l := range request {
-		for _, s := range m.ids.namesakes[l.text] {
+		for _, s := range m.ids.sequencesOf[l.text] {
 			if _, generated := m.replayed.origins[hash(0, s.name, l.text)]; !generated && s.reason == Generated {
-				m.ids.unrelated[placeAndSequence{strings.Clone(l.at.name()), s}] = true
+				m.ids.unrelated[binding{strings.Clone(l.at.name()), s}] = true
 			}
 		}
 	}
@@ -204,14 +204,14 @@ func (m *matching) ruleOut(request []leaf) {
 
 // guesses lists the likeliest and simplest guesses first.
 func (m *matching) guesses(request []leaf) []guess {
-	var single []placeAndSequence
+	var single []binding
 	for _, l := range request {
-		namesakes := m.ids.namesakes[l.text]
-		if namesakes == nil || l.part > inBody || m.ids.sequences[l.at.name()] != nil {
+		sequences := m.ids.sequencesOf[l.text]
+		if sequences == nil || l.part > inBody || m.ids.sequences[l.at.name()] != nil {
 			continue
 		}
-		for _, s := range namesakes {
-			if one := (placeAndSequence{strings.Clone(l.at.name()), s}); len(single) < maxNamesakes && !m.ids.unrelated[one] && !slices.Contains(single, one) {
+		for _, s := range sequences {
+			if one := (binding{strings.Clone(l.at.name()), s}); len(single) < maxSequencesOfID && !m.ids.unrelated[one] && !slices.Contains(single, one) {
 				single = append(single, one)
 			}
 		}
@@ -226,7 +226,7 @@ func (m *matching) guesses(request []leaf) []guess {
 	}
 	for a, first := range single {
 		for _, second := range single[a+1:] {
-			if first.place != second.place && len(all) < 2*maxNamesakes {
+			if first.location != second.location && len(all) < 2*maxSequencesOfID {
 				all = append(all, guess{first, second})
 			}
 		}
@@ -237,8 +237,8 @@ func (m *matching) guesses(request []leaf) []guess {
 // onlyInReplay reports whether a guess turns the request's integers into ones that no recorded request has.
 func (m *matching) onlyInReplay(request []leaf, g guess) bool {
 	return !slices.ContainsFunc(request, func(l leaf) bool {
-		return m.ids.namesakes[l.text] != nil && m.recorded.sent[hash(0, m.ids.translate(l.text, l.at))] &&
-			slices.ContainsFunc(g, func(bound placeAndSequence) bool { return bound.place == l.at.name() })
+		return m.ids.sequencesOf[l.text] != nil && m.recorded.sent[hash(0, m.ids.translate(l.text, l.at))] &&
+			slices.ContainsFunc(g, func(bound binding) bool { return bound.location == l.at.name() })
 	})
 }
 
@@ -246,20 +246,20 @@ func (m *matching) onlyInReplay(request []leaf, g guess) bool {
 // have no order, does it look at the responses.
 func (m *matching) lookUp(i int, request []leaf, x *index) int {
 	c := &m.recorded.calls[i]
-	found := x.candidates(m.key(m.recorded, c, request, x.level), m.recorded.stories[i], m.replayed.partners)
+	found := x.candidates(m.key(m.recorded, c, request, x.level), m.recorded.fingerprints[i], m.replayed.partners)
 	if found == nil {
 		return NoPartner
 	}
-	rivals := 1
-	for twin := m.nextTwin[i]; rivals < len(found); rivals++ {
-		if twin != NoPartner && c.overlaps(&m.recorded.calls[twin]) {
-			twin = m.nextTwin[twin]
-		} else if !m.replayed.calls[found[0]].overlaps(&m.replayed.calls[found[rivals]]) {
+	concurrent := 1
+	for alike := m.nextAlike[i]; concurrent < len(found); concurrent++ {
+		if alike != NoPartner && c.overlaps(&m.recorded.calls[alike]) {
+			alike = m.nextAlike[alike]
+		} else if !m.replayed.calls[found[0]].overlaps(&m.replayed.calls[found[concurrent]]) {
 			break
 		}
 	}
-	if rivals > 1 {
-		if k := slices.IndexFunc(found[:rivals], func(j int) bool { return m.trial(i, j) == 0 }); k >= 0 {
+	if concurrent > 1 {
+		if k := slices.IndexFunc(found[:concurrent], func(j int) bool { return m.trial(i, j) == 0 }); k >= 0 {
 			return found[k]
 		}
 	}
@@ -293,10 +293,10 @@ func (m *matching) carryCookies(ours, theirs *call) {
 		return
 	}
 	set := map[uint64]string{}
-	for _, l := range m.replayed.headOf(theirs).longCookies() {
+	for _, l := range m.replayed.unpack(theirs).longCookies() {
 		set[l.slot] = l.text
 	}
-	for _, l := range m.recorded.headOf(ours).longCookies() {
+	for _, l := range m.recorded.unpack(ours).longCookies() {
 		m.ids.carry(l.text, set[l.slot])
 	}
 }

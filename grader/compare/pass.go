@@ -16,7 +16,7 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		recorded := c.Recording
 		if !c.passing {
 			c.passing, c.passNoise = true, c.noise()
-			recorded.takeSurvey()
+			recorded.buildIndex()
 		}
 		// Where the recording generates nothing, no call teaches anything about another, and the
 		// recorded answer needs no closer look. That look takes 75 times as long, even for a small body.
@@ -24,7 +24,7 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		settled := make([]bool, recorded.Len())
 		for i := range recorded.calls {
 			e := replayed[recorded.calls[i].number]
-			settled[i] = !generates && e != nil && answers(recorded, &recorded.calls[i], e)
+			settled[i] = !generates && e != nil && hasSameAnswer(recorded, &recorded.calls[i], e)
 		}
 		var m *matching
 		if slices.Contains(settled, false) {
@@ -47,13 +47,13 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 	}
 }
 
-// answers reports whether e got the very answer that c got.
-func answers(r *Run, c *call, e *evidence.Exchange) bool {
+// hasSameAnswer reports whether e got the very answer that c got.
+func hasSameAnswer(r *Run, c *call, e *evidence.Exchange) bool {
 	return int(c.status) == e.Status && c.bodyKnown && e.Response.BodyKnown && r.bodyOf(c) == string(textOrDigest(e.Response.Body))
 }
 
 func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
-	recorded, pass := c.Recording, newRun(c.Recording.archive)
+	recorded, pass := c.Recording, newRun(c.Recording.store)
 	var replays []int32 // by the number of a call of the pass, the index of the recorded one
 	for i := range recorded.calls {
 		if ours := &recorded.calls[i]; !settled[i] && replayed[ours.number] != nil {
@@ -61,13 +61,13 @@ func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *m
 			replays = append(replays, int32(i))
 		}
 	}
-	pass.takeSurvey()
+	pass.buildIndex()
 	unpaired := func(own, other *Run) *side {
 		return &side{Run: own, other: other, partners: slices.Repeat([]int32{NoPartner}, own.Len())}
 	}
 	m := &matching{
 		settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
-		ids: newIDs(), noise: c.passNoise,
+		ids: newIDMapping(), noise: c.passNoise,
 	}
 	for j := range pass.calls {
 		m.recorded.partners[replays[pass.calls[j].number]] = int32(j)

@@ -42,7 +42,7 @@ func (d *diff) field() string {
 			out.WriteString("[*]")
 		case s.kind == entryStep:
 			out.WriteString(".*")
-		case span(s.key, isURLSafe) == len(s.key) && s.key != "" || plainKey.MatchString(s.key):
+		case prefixLength(s.key, isURLSafe) == len(s.key) && s.key != "" || plainKey.MatchString(s.key):
 			out.WriteString("." + s.key)
 		default:
 			out.WriteString("[" + strconv.Quote(s.key) + "]")
@@ -51,8 +51,8 @@ func (d *diff) field() string {
 	return out.String()
 }
 
-func (d *diff) spot() spot {
-	at := spot{call: d.index}
+func (d *diff) position() position {
+	at := position{call: d.index}
 	for _, s := range d.path {
 		at.path = mix(hash(at.path, s.key), uint64(s.index))
 	}
@@ -60,12 +60,12 @@ func (d *diff) spot() spot {
 }
 
 func (d *diff) ignoredHere() bool {
-	return slices.ContainsFunc(d.rules, func(rule config.IgnoredPath) bool { return leadsTo(rule.Steps, d.path) })
+	return slices.ContainsFunc(d.rules, func(rule config.IgnoredPath) bool { return pathMatches(rule.Steps, d.path) })
 }
 
-// leadsTo matches as a glob does: only the last deep step is ever tried again further down.
-func leadsTo(rule []config.PathStep, path []step) bool {
-	if len(rule) > len(path) || len(rule) > 0 && !fits(rule[len(rule)-1], path[len(path)-1]) {
+// pathMatches matches as a glob does: only the last deep step is ever tried again further down.
+func pathMatches(rule []config.PathStep, path []step) bool {
+	if len(rule) > len(path) || len(rule) > 0 && !stepMatches(rule[len(rule)-1], path[len(path)-1]) {
 		return false
 	}
 	r, retryRule, retryPath := 0, -1, 0
@@ -74,7 +74,7 @@ func leadsTo(rule []config.PathStep, path []step) bool {
 			retryRule, retryPath = r, p
 		}
 		switch {
-		case r < len(rule) && fits(rule[r], path[p]):
+		case r < len(rule) && stepMatches(rule[r], path[p]):
 			r++
 		case retryRule < 0:
 			return false
@@ -85,7 +85,7 @@ func leadsTo(rule []config.PathStep, path []step) bool {
 	return r == len(rule)
 }
 
-func fits(want config.PathStep, s step) bool {
+func stepMatches(want config.PathStep, s step) bool {
 	if want.Element {
 		return s.kind == elementStep && (want.Any || want.Index == s.index)
 	}

@@ -28,19 +28,19 @@ func requestOf(e *evidence.Exchange) request {
 // leaves takes apart a request to a resource.
 func (r *request) leaves(resource string) []leaf {
 	w := leafWalk{indexed: true, leaves: make([]leaf, 0, 8)}
-	w.add(r.method, place{}, 0)
+	w.add(r.method, location{}, 0)
 	before := ""
 	for i, segment := range strings.Split(strings.Trim(r.path, "/"), "/") {
 		segment = unescaped(segment, url.PathUnescape)
-		w.add(segment, idOf(before), mix(1, uint64(i)))
+		w.add(segment, idAfter(before), mix(1, uint64(i)))
 		before = segment
 	}
 	if r.query != "" {
-		w.value(new(parseForm(r.query)), place{owner: resource}, 2)
+		w.value(new(parseForm(r.query)), location{owner: resource}, 2)
 	}
 	w.part = inBody
 	body, first := parse(r.body, r.contentType), len(w.leaves)
-	w.value(&body, place{owner: resource}, 3)
+	w.value(&body, location{owner: resource}, 3)
 	nameVariables(&body, w.leaves[first:])
 	return append(w.leaves, headerLeaves(r.headers...)...)
 }

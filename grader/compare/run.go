@@ -14,13 +14,13 @@ const noCall = -1
 
 // Run is the inbound calls of one run.
 type Run struct {
-	*archive
+	*store
 	// heads lie apart from the bodies, as pairing reads them many times over.
-	heads     *shelf
+	heads     *blockList
 	calls     []call
 	endpoints map[string]*route
-	// survey is nil until the run is compared, which also puts calls in start order.
-	*survey
+	// runIndex is nil until the run is compared, which also puts calls in start order.
+	*runIndex
 }
 
 // route is an endpoint, and the resource that its path names.
@@ -35,7 +35,7 @@ type call struct {
 	number         int32
 	status         int16
 
-	post, reads, timed, requestKnown, bodyKnown, reused bool
+	post, reads, hasStart, requestKnown, bodyKnown, reused bool
 }
 
 // creates reports whether the call's response may hold generated values.
@@ -45,8 +45,8 @@ func (c *call) succeeded() bool { return c.status/100 == 2 }
 
 func (c *call) overlaps(other *call) bool { return c.start < other.end && other.start < c.end }
 
-func newRun(kept *archive) *Run {
-	return &Run{archive: kept, heads: kept.newHeadShelf(), endpoints: map[string]*route{}}
+func newRun(kept *store) *Run {
+	return &Run{store: kept, heads: kept.newHeadList(), endpoints: map[string]*route{}}
 }
 
 // Len is the number of calls.
@@ -73,10 +73,10 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	}
 	c := call{
 		route: r.endpoints[endpoint], id: e.ID, recordedID: e.RecordedID, number: int32(len(r.calls)), status: int16(e.Status),
-		post: e.Method == http.MethodPost, reads: e.Method == http.MethodGet, timed: !e.Start.IsZero(),
+		post: e.Method == http.MethodPost, reads: e.Method == http.MethodGet, hasStart: !e.Start.IsZero(),
 		requestKnown: e.Request.BodyKnown, bodyKnown: e.Response.BodyKnown, reused: e.Reused,
 	}
-	if c.timed {
+	if c.hasStart {
 		c.start, c.end = e.Start.UnixMicro(), e.End().UnixMicro()
 	}
 	c.head, c.body = r.heads.put(packHead(e, c.creates())), r.putBody(textOrDigest(e.Response.Body))
@@ -91,7 +91,7 @@ func (r *Run) sortByStart() {
 		return
 	}
 	slices.SortFunc(r.calls, byStart)
-	sorted := r.newHeadShelf()
+	sorted := r.newHeadList()
 	for i := range r.calls {
 		r.calls[i].head = sorted.put([]byte(r.heads.get(r.calls[i].head)))
 	}

@@ -15,7 +15,7 @@ type Script struct {
 	Secrets []Secret
 
 	run    *Run
-	values []carried
+	values []carriedValue
 	// reusesIDs says that the service handed out an id twice. Which thing an id names then depends on every write.
 	reusesIDs bool
 }
@@ -34,9 +34,9 @@ type Step struct {
 	Needs []int
 
 	call *call
-	// blanks are the fields of its request that hold a carried value, and issues the values that its response gives.
-	blanks []blank
-	issues []int
+	// variables are the fields of its request that hold a carried value, and issues the values that its response gives.
+	variables []variableField
+	issues    []int
 }
 
 // Secret is a placeholder that the caller has to fill.
@@ -53,29 +53,29 @@ type SecretUse struct {
 	Header string
 }
 
-// carried is a value that may be another in each pass.
-type carried struct {
+// carriedValue is a value that may be another in each pass.
+type carriedValue struct {
 	// step is the one whose response holds it, or noStep for a secret. It lies in the nth leaf at a slot.
 	step, nth int
 	leaf      leaf
-	within    stretch
+	within    substring
 }
 
-type blank struct {
+type variableField struct {
 	field
 	// fills do not overlap, and are in the order of their places.
-	fills []filling
+	fills []substitution
 }
 
-type filling struct {
-	stretch
+type substitution struct {
+	substring
 	value int
 }
 
 // NewScript studies a recording's inbound calls and their endpoints. A call for which alone is true
 // runs with no other beside it.
 func NewScript(calls []*evidence.Exchange, endpoints []string, alone func(*evidence.Exchange) bool) (*Script, error) {
-	kept, err := newArchive()
+	kept, err := newStore()
 	if err != nil {
 		return nil, err
 	}
@@ -83,12 +83,12 @@ func NewScript(calls []*evidence.Exchange, endpoints []string, alone func(*evide
 	for i, e := range calls {
 		s.run.Add(e, endpoints[i])
 	}
-	s.run.takeSurvey()
+	s.run.buildIndex()
 	for i := range s.run.calls {
 		c := &s.run.calls[i]
 		s.Steps = append(s.Steps, Step{Recorded: calls[c.number], Number: int(c.number), Endpoint: c.name, call: c})
 	}
-	s.placeOverlapping()
+	s.orderOverlapping()
 	s.findCarried()
 	s.order(alone)
 	return s, nil
@@ -96,14 +96,14 @@ func NewScript(calls []*evidence.Exchange, endpoints []string, alone func(*evide
 
 // Issued reports whether a header of a step's request holds a value that the service issues.
 func (s *Script) Issued(step *Step, header string) bool {
-	return slices.ContainsFunc(step.blanks, func(h blank) bool {
-		return h.section.name == header && slices.ContainsFunc(h.fills, func(f filling) bool { return s.values[f.value].step != noStep })
+	return slices.ContainsFunc(step.variables, func(h variableField) bool {
+		return h.section.name == header && slices.ContainsFunc(h.fills, func(f substitution) bool { return s.values[f.value].step != noStep })
 	})
 }
 
 // uses gives the carried values in the step's request.
 func (s *Step) uses(yield func(int) bool) {
-	for _, h := range s.blanks {
+	for _, h := range s.variables {
 		for _, f := range h.fills {
 			if !yield(f.value) {
 				return

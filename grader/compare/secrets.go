@@ -26,9 +26,9 @@ func labelledSecret(parent, member *value) bool {
 func (d *diff) withoutSecretsSent(s string) string {
 	if d.secretsSent == nil {
 		var pairs []string
-		for _, c := range []*head{d.ours, d.theirs} {
+		for _, c := range []*fullCall{d.ours, d.theirs} {
 			for _, l := range c.requestLeaves() {
-				if len(l.text) >= shortestSecret && !l.at.loose && hidesValue(l.at.key) {
+				if len(l.text) >= shortestSecret && !l.at.unkeyed && hidesValue(l.at.key) {
 					pairs = append(pairs, l.text, mask.Marker)
 				}
 			}
@@ -43,7 +43,7 @@ func (d *diff) withoutSecretsSent(s string) string {
 func withLiveSecrets(concealed, other string) string {
 	for moved, spans := 0, evidence.PlaceholderSpans(concealed); len(spans) > 0; spans = spans[1:] {
 		start, end := spans[0][0]+moved, spans[0][1]+moved
-		if live := counterpart(concealed, start, end, other); live != "" {
+		if live := findCorresponding(concealed, start, end, other); live != "" {
 			concealed, moved = concealed[:start]+live+concealed[end:], moved+len(live)-(end-start)
 		}
 	}

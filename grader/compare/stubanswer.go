@@ -8,16 +8,16 @@ import (
 )
 
 // Translates reports whether Translate may change anything.
-func (f *Stubbed) Translates() bool { return len(f.swaps) > 0 }
+func (f *Match) Translates() bool { return len(f.swaps) > 0 }
 
 var keyedInteger = regexp.MustCompile(`"([^"\\]+)"\s*:\s*"?(?:[A-Za-z]+[-_ ])?(\d+)\b`)
 
 // Translate puts this run's values where a text of the recorded response repeats those that the
 // service sent. An integer is known by the key that it was sent under, or by one that names the same thing.
-func (f *Stubbed) Translate(text string) string {
+func (f *Match) Translate(text string) string {
 	var pairs []string
 	for _, swap := range f.swaps {
-		if swap.kind != serialHole {
+		if swap.kind != serialPart {
 			pairs = append(pairs, swap.text, swap.live)
 		}
 	}
@@ -29,9 +29,9 @@ func (f *Stubbed) Translate(text string) string {
 	}
 	return keyedInteger.ReplaceAllStringFunc(text, func(member string) string {
 		parts := keyedInteger.FindStringSubmatch(member)
-		at := place{key: parts[1]}
+		at := location{key: parts[1]}
 		for _, swap := range f.swaps {
-			if swap.kind == serialHole && swap.text == parts[2] && (swap.name == at.name() || at.key != "id" && at.key == cmp.Or(swap.key, swap.name)) {
+			if swap.kind == serialPart && swap.text == parts[2] && (swap.name == at.name() || at.key != "id" && at.key == cmp.Or(swap.key, swap.name)) {
 				return strings.TrimSuffix(member, swap.text) + swap.live
 			}
 		}
@@ -39,8 +39,8 @@ func (f *Stubbed) Translate(text string) string {
 	})
 }
 
-// Stubbed is the recorded call that answers a live one.
-type Stubbed struct {
+// Match is the recorded call that answers a live one.
+type Match struct {
 	// Number is its place in the recording.
 	Number int
 
@@ -50,9 +50,9 @@ type Stubbed struct {
 	swaps []fill
 }
 
-func (s *Stubs) stubbed(st *stub, fills []fill) Stubbed {
+func (s *Stubs) match(st *stub, fills []fill) Match {
 	a := st.answers[min(st.used, len(st.answers)-1)]
-	found := Stubbed{Number: a.number, stub: st, fills: fills}
+	found := Match{Number: a.number, stub: st, fills: fills}
 	for _, f := range fills {
 		if f.live != f.text {
 			found.swaps = append(found.swaps, f)
@@ -60,7 +60,7 @@ func (s *Stubs) stubbed(st *stub, fills []fill) Stubbed {
 	}
 	for _, value := range a.mentions {
 		if live := s.live[value]; live != "" && live != value && !slices.ContainsFunc(fills, func(f fill) bool { return f.text == value }) {
-			found.swaps = append(found.swaps, fill{hole{kind: randomHole, text: value}, live})
+			found.swaps = append(found.swaps, fill{templatePart{kind: randomPart, text: value}, live})
 		}
 	}
 	return found

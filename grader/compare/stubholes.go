@@ -9,40 +9,40 @@ import (
 )
 
 // template is the text of a leaf as fixed parts and volatile values, in order.
-type template []hole
+type template []templatePart
 
-type holeKind byte
+type partKind byte
 
 const (
-	fixedText holeKind = iota
-	timeHole
-	secretHole
-	randomHole
-	// serialHole is an integer id that the service gave out.
-	serialHole
+	fixedText partKind = iota
+	timePart
+	secretPart
+	randomPart
+	// serialPart is an integer id that the service gave out.
+	serialPart
 )
 
-type hole struct {
-	kind holeKind
+type templatePart struct {
+	kind partKind
 	// gap is what stands before a random value.
 	gap, text string
 	// name is what a serial is the id of, and key what it stands under.
 	name, key string
 }
 
-func (h hole) generated() bool { return h.kind >= randomHole }
+func (h templatePart) generated() bool { return h.kind >= randomPart }
 
 // identity keeps order 5 apart from customer 5.
-func (h hole) identity(text string) string {
-	if h.kind == serialHole {
+func (h templatePart) identity(text string) string {
+	if h.kind == serialPart {
 		return h.name + " " + text
 	}
 	return text
 }
 
-// fill is a hole with the value that a live request has there.
+// fill is a templatePart with the value that a live request has there.
 type fill struct {
-	hole
+	templatePart
 	live string
 }
 
@@ -60,10 +60,10 @@ func (st *stub) ownFills() (fills []fill) {
 
 // origins says where the values of a recording came from.
 type origins struct {
-	// given holds whether a random value reached the service from a caller or a dependency, or was
+	// fromOutside holds whether a random value reached the service from a caller or a dependency, or was
 	// stored already. A replay gives it the same one, so sending another is a change.
-	given   map[string]bool
-	serials map[string]bool
+	fromOutside map[string]bool
+	serials     map[string]bool
 }
 
 func findOrigins(recording []*evidence.Exchange) *origins {
@@ -71,7 +71,7 @@ func findOrigins(recording []*evidence.Exchange) *origins {
 		at    int64
 		given bool
 	}
-	o, first := &origins{given: map[string]bool{}, serials: map[string]bool{}}, map[string]sighting{}
+	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}}, map[string]sighting{}
 	see := func(leaves []leaf, now sighting) {
 		for _, l := range leaves {
 			for _, value := range randomValues(l) {
@@ -95,20 +95,20 @@ func findOrigins(recording []*evidence.Exchange) *origins {
 	}
 	for value, seen := range first {
 		if seen.given {
-			o.given[value] = true
+			o.fromOutside[value] = true
 		}
 	}
 	return o
 }
 
-// isRandomPiece leaves out plain digits, which may as well be an account or a barcode.
-func isRandomPiece(p piece, l leaf) bool {
+// isGeneratedWord leaves out plain digits, which may as well be an account or a barcode.
+func isGeneratedWord(p word, l leaf) bool {
 	return p.isLong() && (p.gap == "_" || !isInteger(p.text)) && randomPair(p, p, l.at)
 }
 
-// isWholeToken reports whether a leaf is one random value, which pieces would cut anywhere.
+// isWholeToken reports whether a leaf is one random value, which splitWords would cut anywhere.
 func isWholeToken(l leaf) bool {
-	return l.at.isHandle() && base64Pair(l.text, l.text) && looksRandom(l.text)
+	return l.at.namesIDOrToken() && base64Pair(l.text, l.text) && looksRandom(l.text)
 }
 
 func randomValues(l leaf) (values []string) {
@@ -118,40 +118,40 @@ func randomValues(l leaf) (values []string) {
 	if isWholeToken(l) {
 		values = append(values, l.text)
 	}
-	for p := range pieces(l.text, nil) {
-		if isRandomPiece(p, l) {
+	for p := range splitWords(l.text, nil) {
+		if isGeneratedWord(p, l) {
 			values = append(values, p.text)
 		}
 	}
 	return values
 }
 
-// secretMark stands for a placeholder while a text is cut into pieces.
+// secretMark stands for a placeholder while a text is cut into words.
 const secretMark = "\x00"
 
 // templateOf returns nil for a leaf with no volatile value.
 func (o *origins) templateOf(l leaf, start int64) (t template) {
 	if readsAsTime(l.text, l.at, start) {
-		return template{{kind: timeHole, text: l.text}}
+		return template{{kind: timePart, text: l.text}}
 	}
 	switch whole := isWholeToken(l); {
-	case l.kind == digested, whole && o.given[l.text]:
+	case l.kind == digested, whole && o.fromOutside[l.text]:
 		return nil
 	case whole:
-		return template{{kind: randomHole, text: l.text}}
+		return template{{kind: randomPart, text: l.text}}
 	}
 	var fixed strings.Builder
-	add := func(h hole) {
-		t = append(t, hole{text: fixed.String()}, h)
+	add := func(h templatePart) {
+		t = append(t, templatePart{text: fixed.String()}, h)
 		fixed.Reset()
 	}
 	for i, part := range strings.Split(evidence.FillPlaceholders(l.text, func(string) (string, bool) { return secretMark, true }), secretMark) {
 		if i > 0 {
-			add(hole{kind: secretHole, text: secretMark})
+			add(templatePart{kind: secretPart, text: secretMark})
 		}
-		for p := range pieces(part, nil) {
+		for p := range splitWords(part, nil) {
 			fixed.WriteString(p.gap)
-			if h := o.holeOf(p, l); h.kind != fixedText {
+			if h := o.partOf(p, l); h.kind != fixedText {
 				add(h)
 			} else {
 				fixed.WriteString(p.text)
@@ -161,24 +161,24 @@ func (o *origins) templateOf(l leaf, start int64) (t template) {
 	if t == nil {
 		return nil
 	}
-	return slices.DeleteFunc(append(t, hole{text: fixed.String()}), func(h hole) bool { return h.text == "" })
+	return slices.DeleteFunc(append(t, templatePart{text: fixed.String()}), func(h templatePart) bool { return h.text == "" })
 }
 
-func (o *origins) holeOf(p piece, l leaf) hole {
+func (o *origins) partOf(p word, l leaf) templatePart {
 	switch {
 	case p.isTime:
-		return hole{kind: timeHole, text: p.text}
-	case isRandomPiece(p, l) && !o.given[p.text]:
-		return hole{kind: randomHole, gap: p.gap, text: p.text}
+		return templatePart{kind: timePart, text: p.text}
+	case isGeneratedWord(p, l) && !o.fromOutside[p.text]:
+		return templatePart{kind: randomPart, gap: p.gap, text: p.text}
 	case isInteger(p.text):
-		at := p.place(l.at)
-		for _, name := range []string{at.name(), noun(at.key)} {
+		at := p.location(l.at)
+		for _, name := range []string{at.name(), stem(at.key)} {
 			if o.serials[name+" "+p.text] {
-				return hole{kind: serialHole, text: p.text, name: name, key: l.at.key}
+				return templatePart{kind: serialPart, text: p.text, name: name, key: l.at.key}
 			}
 		}
 	}
-	return hole{}
+	return templatePart{}
 }
 
 // fit reports whether a live leaf is the template with other volatile values, and adds those to fills.
@@ -190,15 +190,15 @@ func (o *origins) fit(t template, l leaf, start int64, fills []fill) ([]fill, bo
 		case h.kind == fixedText:
 			length = min(length, len(h.text))
 		case i == len(t)-1:
-		case h.kind == secretHole && t[i+1].kind == fixedText:
+		case h.kind == secretPart && t[i+1].kind == fixedText:
 			length = max(0, strings.Index(rest, t[i+1].text))
 		default:
-			length, _ = pieceLength(rest, nil)
+			length, _ = wordLength(rest, nil)
 		}
 		if !o.mayFill(h, rest[:length], l.at, start) {
 			return fills, false
 		}
-		if h.kind != fixedText && h.kind != secretHole {
+		if h.kind != fixedText && h.kind != secretPart {
 			fills = append(fills, fill{h, rest[:length]})
 		}
 		rest = rest[length:]
@@ -206,17 +206,17 @@ func (o *origins) fit(t template, l leaf, start int64, fills []fill) ([]fill, bo
 	return fills, rest == ""
 }
 
-func (o *origins) mayFill(h hole, live string, at place, start int64) bool {
+func (o *origins) mayFill(h templatePart, live string, at location, start int64) bool {
 	switch {
 	case live == h.text:
 		return true
 	case h.kind == fixedText, live == "":
 		return false
-	case h.kind == timeHole:
+	case h.kind == timePart:
 		return readsAsTime(live, at, start)
-	case h.kind == randomHole:
-		return !o.given[live] && randomPair(piece{gap: h.gap, text: h.text}, piece{gap: h.gap, text: live}, at)
-	case h.kind == serialHole:
+	case h.kind == randomPart:
+		return !o.fromOutside[live] && randomPair(word{gap: h.gap, text: h.text}, word{gap: h.gap, text: live}, at)
+	case h.kind == serialPart:
 		return isInteger(live) && live != "0"
 	}
 	return true

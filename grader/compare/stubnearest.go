@@ -51,7 +51,7 @@ func weightOf(recorded, live *leaf) int {
 	return 1 << 13
 }
 
-func isSegment(l *leaf) bool { return l.part == inTarget && l.at.loose }
+func isSegment(l *leaf) bool { return l.part == inTarget && l.at.unkeyed }
 
 // eachMismatch visits the leaves that differ. One that the other request lacks comes with nil.
 func (s *Stubs) eachMismatch(st *stub, leaves []leaf, start int64, visit func(recorded, live *leaf)) {
@@ -95,7 +95,7 @@ func (s *Stubs) differences(st *stub, e *evidence.Exchange, leaves []leaf) (phra
 			add("the path", st.URL.Path, e.URL.Path, false)
 		case l.kind == empty && (live == nil || recorded == nil):
 		default:
-			add(labelOf(l), shownLeaf(recorded), shownLeaf(live), secretLeaf(l, resource, leaves))
+			add(labelOf(l), describeLeaf(recorded), describeLeaf(live), secretLeaf(l, resource, leaves))
 		}
 	})
 	slices.Sort(phrases)
@@ -117,7 +117,7 @@ func labelOf(l *leaf) string {
 	return wording.Clip(strings.ToValidUTF8(l.at.key, "?"), shownBytes) + " in " + part
 }
 
-func shownLeaf(l *leaf) string {
+func describeLeaf(l *leaf) string {
 	if l == nil {
 		return describe(nil, false)
 	}

@@ -15,8 +15,8 @@ type Stubs struct {
 	all []*stub
 	// verbatim finds the stub of a request that is the same to the byte, which goes before any other that fits.
 	verbatim map[verbatimKey]*stub
-	// forms holds, for each structure of request, the ways in which its leaves may be volatile.
-	forms map[uint64][]*form
+	// layouts holds, for each structure of request, the ways in which its leaves may be volatile.
+	layouts map[uint64][]*volatileLayout
 	// byValue holds the stubs that sent a generated value.
 	byValue map[string][]*stub
 	origins *origins
@@ -47,8 +47,8 @@ type answer struct {
 	mentions []string
 }
 
-// form is the stubs of one structure whose volatile leaves are the same ones.
-type form struct {
+// volatileLayout is the stubs of one structure whose volatile leaves are the same ones.
+type volatileLayout struct {
 	volatile []bool
 	byKey    map[uint64]*siblings
 }
@@ -56,15 +56,15 @@ type form struct {
 // siblings differ in volatile leaves alone. They are in recorded order.
 type siblings struct {
 	stubs []*stub
-	// spent counts the first ones that have no answer left.
-	spent int
+	// usedUp counts the first ones that have no answer left.
+	usedUp int
 }
 
 // NewStubs takes a recording in start order. Its outbound calls become stubs, and the others tell
 // which values the service generated.
 func NewStubs(recording []*evidence.Exchange) *Stubs {
 	s := &Stubs{
-		verbatim: map[verbatimKey]*stub{}, forms: map[uint64][]*form{},
+		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
 		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording),
 	}
 	same := map[uint64]*stub{}
@@ -135,11 +135,11 @@ func (s *Stubs) add(e *evidence.Exchange, leaves []leaf) *stub {
 		}
 	}
 	structure := structureOf(e, leaves)
-	at := slices.IndexFunc(s.forms[structure], func(f *form) bool { return slices.Equal(f.volatile, volatile) })
+	at := slices.IndexFunc(s.layouts[structure], func(f *volatileLayout) bool { return slices.Equal(f.volatile, volatile) })
 	if at < 0 {
-		at, s.forms[structure] = len(s.forms[structure]), append(s.forms[structure], &form{volatile, map[uint64]*siblings{}})
+		at, s.layouts[structure] = len(s.layouts[structure]), append(s.layouts[structure], &volatileLayout{volatile, map[uint64]*siblings{}})
 	}
-	byKey, key := s.forms[structure][at].byKey, keyOf(e, leaves, volatile)
+	byKey, key := s.layouts[structure][at].byKey, keyOf(e, leaves, volatile)
 	if byKey[key] == nil {
 		byKey[key] = &siblings{}
 	}
@@ -151,21 +151,21 @@ func (s *Stubs) add(e *evidence.Exchange, leaves []leaf) *stub {
 // Reset makes every recorded answer unused again.
 func (s *Stubs) Reset() {
 	for _, st := range s.all {
-		st.used, st.siblings.spent = 0, 0
+		st.used, st.siblings.usedUp = 0, 0
 	}
 	clear(s.live)
 	clear(s.recorded)
 }
 
 // Find returns the first unused call that a live one repeats, or the last if all are used.
-func (s *Stubs) Find(e *evidence.Exchange) (found Stubbed, ok bool) {
+func (s *Stubs) Find(e *evidence.Exchange) (found Match, ok bool) {
 	if st := s.verbatim[verbatimKeyOf(e)]; st != nil {
-		return s.stubbed(st, st.ownFills()), true
+		return s.match(st, st.ownFills()), true
 	}
 	var best candidate
 	for _, withBody := range []bool{true, false} {
 		leaves := leavesOf(e, withBody)
-		for _, f := range s.forms[structureOf(e, leaves)] {
+		for _, f := range s.layouts[structureOf(e, leaves)] {
 			if len(f.volatile) != len(leaves) {
 				continue
 			}
@@ -176,14 +176,14 @@ func (s *Stubs) Find(e *evidence.Exchange) (found Stubbed, ok bool) {
 			}
 		}
 		if best.stub != nil {
-			return s.stubbed(best.stub, best.fills), true
+			return s.match(best.stub, best.fills), true
 		}
 	}
-	return Stubbed{}, false
+	return Match{}, false
 }
 
 // Take uses a call up, and pairs its generated values with the live ones.
-func (s *Stubs) Take(found Stubbed) {
+func (s *Stubs) Take(found Match) {
 	found.stub.used++
 	for _, f := range found.fills {
 		if f.generated() {
@@ -207,7 +207,7 @@ const (
 	rankUnused
 	// rankConsistent is for a stub none of whose generated values is paired with another.
 	rankConsistent
-	// rankPaired counts once for each of its generated values that is the live one's twin.
+	// rankPaired counts once for each of its generated values that is the live one's counterpart.
 	rankPaired
 )
 
@@ -227,18 +227,18 @@ func (s *Stubs) try(st *stub, leaves []leaf, start int64) candidate {
 		found.rank |= rankUnused
 	}
 	for _, f := range found.fills {
-		switch twin := s.live[f.identity(f.text)]; {
+		switch counterpart := s.live[f.identity(f.text)]; {
 		case !f.generated():
-		case twin == f.identity(f.live), twin == "" && f.live == f.text:
+		case counterpart == f.identity(f.live), counterpart == "" && f.live == f.text:
 			found.rank += rankPaired
-		case twin != "":
+		case counterpart != "":
 			found.rank &^= rankConsistent
 		}
 	}
 	return found
 }
 
-// choose prefers the sibling that sent the twins of the live values, so that each order gets the
+// choose prefers the sibling that sent the counterparts of the live values, so that each order gets the
 // answers about itself, and otherwise goes by recorded order.
 func (s *Stubs) choose(group *siblings, leaves []leaf, start int64) (best candidate) {
 	consider := func(st *stub) {
@@ -248,16 +248,16 @@ func (s *Stubs) choose(group *siblings, leaves []leaf, start int64) (best candid
 			best = next
 		}
 	}
-	for group.spent < len(group.stubs) && group.stubs[group.spent].used >= len(group.stubs[group.spent].answers) {
-		group.spent++
+	for group.usedUp < len(group.stubs) && group.stubs[group.usedUp].used >= len(group.stubs[group.usedUp].answers) {
+		group.usedUp++
 	}
-	for _, st := range group.stubs[group.spent:] {
+	for _, st := range group.stubs[group.usedUp:] {
 		consider(st)
 		if best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {
 			break
 		}
 	}
-	for i := group.spent - 1; i >= 0 && best.stub == nil; i-- {
+	for i := group.usedUp - 1; i >= 0 && best.stub == nil; i-- {
 		consider(group.stubs[i])
 	}
 	for _, f := range best.fills {
@@ -281,7 +281,7 @@ func (s *Stubs) mentionsIn(response *evidence.Message) (values []string) {
 	if len(s.byValue) == 0 {
 		return nil
 	}
-	for p := range pieces(response.Header.Get("Location")+" "+string(textOrDigest(response.Body)), nil) {
+	for p := range splitWords(response.Header.Get("Location")+" "+string(textOrDigest(response.Body)), nil) {
 		if p.isLong() && s.byValue[p.text] != nil {
 			values = append(values, strings.Clone(p.text))
 		}

@@ -11,8 +11,8 @@ import (
 const (
 	// timeSlack is how far the two distances from each call's start may differ.
 	timeSlack = 2 * time.Second
-	// A whole minute further back than horizon is a date in someone's life, not a reading of the clock.
-	horizon = 400 * 24 * time.Hour
+	// A whole minute further back than maxClockAge is a date in someone's life, not a reading of the clock.
+	maxClockAge = 400 * 24 * time.Hour
 	// clockSkew is how far the service's clock may lag behind that of the capture.
 	clockSkew = 500 * time.Millisecond
 	// clockTick is how long a coarse clock may give the same reading.
@@ -25,8 +25,8 @@ var timeLayouts = []string{
 	"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.RFC1123, time.RFC1123Z,
 }
 
-// moment is a time as one call shows it.
-type moment struct {
+// timestamp is a time as one call shows it.
+type timestamp struct {
 	// distance is from the call's start.
 	distance time.Duration
 	// notation is the layout or the unit. A change of it is a change.
@@ -35,40 +35,40 @@ type moment struct {
 	precise, round bool
 }
 
-func newMoment(t, start time.Time, notation string) moment {
-	return moment{t.Sub(start), notation, t.Nanosecond() != 0, t.Nanosecond() == 0 && t.Second() == 0}
+func newTimestamp(t, start time.Time, notation string) timestamp {
+	return timestamp{t.Sub(start), notation, t.Nanosecond() != 0, t.Nanosecond() == 0 && t.Second() == 0}
 }
 
-// momentOf reads a time of day with its date, or a count since 1970. A date alone is no time.
+// parseTimestamp reads a time of day with its date, or a count since 1970. A date alone is no time.
 // The start of the call that shows it is in Unix microseconds.
-func momentOf(s string, at place, callStart int64) (moment, bool) {
+func parseTimestamp(s string, at location, callStart int64) (timestamp, bool) {
 	const shortest, longest = len("1700000000"), 48
 	if len(s) < shortest || len(s) > longest {
-		return moment{}, false
+		return timestamp{}, false
 	}
 	start := time.UnixMicro(callStart)
-	if whole, fraction, _ := strings.Cut(s, "."); isInteger(whole) && span(fraction, isDigit) == len(fraction) {
+	if whole, fraction, _ := strings.Cut(s, "."); isInteger(whole) && prefixLength(fraction, isDigit) == len(fraction) {
 		t, unit := epoch(s, len(whole))
-		m := newMoment(t, start, unit)
+		m := newTimestamp(t, start, unit)
 		// Any large number reads as some time, so it takes nearness or the key to make it one.
-		return m, unit != "" && (at.loose || !at.isID()) && (m.distance.Abs() < horizon || hasEnding(at.key, "at", "time", "timestamp", "exp", "expires", "expiry", "until"))
+		return m, unit != "" && (at.unkeyed || !at.isID()) && (m.distance.Abs() < maxClockAge || hasSuffix(at.key, "at", "time", "timestamp", "exp", "expires", "expiry", "until"))
 	}
 	if isDigit(s[0]) && s[4] == '-' {
 		s = strings.Replace(unescaped(s, url.PathUnescape), " ", "T", 1)
 	} else if s[3] != ',' {
-		return moment{}, false
+		return timestamp{}, false
 	}
 	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, s); err == nil {
-			return newMoment(t, start, layout), true
+			return newTimestamp(t, start, layout), true
 		}
 	}
-	return moment{}, false
+	return timestamp{}, false
 }
 
 // readsAsTime reports whether momentOf reads a time in s.
-func readsAsTime(s string, at place, callStart int64) bool {
-	_, ok := momentOf(s, at, callStart)
+func readsAsTime(s string, at location, callStart int64) bool {
+	_, ok := parseTimestamp(s, at, callStart)
 	return ok
 }
 
@@ -91,19 +91,19 @@ func epoch(s string, digits int) (t time.Time, unit string) {
 	return time.UnixMicro(int64(count / perSecond * 1e6)), unit
 }
 
-func (m moment) agrees(other moment) bool {
+func (m timestamp) agrees(other timestamp) bool {
 	// Sub saturates, so two times centuries ahead would seem to agree.
 	const century = 100 * 365 * 24 * time.Hour
-	ofClock := func(m moment) bool { return m.distance.Abs() < century && (m.distance > -horizon || !m.round) }
+	ofClock := func(m timestamp) bool { return m.distance.Abs() < century && (m.distance > -maxClockAge || !m.round) }
 	return ofClock(m) && ofClock(other) && (m.distance-other.distance).Abs() <= timeSlack && m.notation == other.notation
 }
 
-// stored reports whether the clock was read before the call, and fresh whether during it.
-func (m moment) stored() bool {
+// beforeCall reports whether the clock was read before the call, and duringCall whether during it.
+func (m timestamp) beforeCall() bool {
 	if m.precise {
 		return m.distance < -clockSkew
 	}
 	return m.distance < -clockSkew-time.Second
 }
 
-func (m moment) fresh() bool { return m.distance >= 0 }
+func (m timestamp) duringCall() bool { return m.distance >= 0 }

@@ -30,13 +30,13 @@ func passes(reason Reason, recorded, replayed string) verdict {
 func (d *diff) scalars(l leaf, replayed string) verdict {
 	equal := l.text == replayed
 	switch {
-	case equal && d.purpose != learning && !d.ids.moved:
+	case equal && d.purpose != learning && !d.ids.anyDiffers:
 		return verdict{}
 	case !equal && (evidence.HasPlaceholder(l.text) || evidence.HasPlaceholder(replayed)):
 		return d.concealed(l, replayed)
 	case !equal && d.echoes(l.text, replayed):
 		return verdict{reason: Echo}
-	case !equal && d.sameMoment(l.text, replayed, l.at):
+	case !equal && d.sameTime(l.text, replayed, l.at):
 		return verdict{reason: Time}
 	case l.kind == number && isInteger(l.text) && isInteger(replayed):
 		return d.integers(l, replayed)
@@ -52,17 +52,17 @@ func (d *diff) texts(l leaf, replayed string) verdict {
 	if l.text == replayed && len(l.text) < minRandomLength && !strings.ContainsAny(l.text, "0123456789") {
 		return verdict{}
 	}
-	if l.text != "" && replayed != "" && d.ids.tokens.holds(l.text, replayed) {
+	if l.text != "" && replayed != "" && d.ids.tokens.maps(l.text, replayed) {
 		return passes(Generated, l.text, replayed)
 	}
-	if l.at.isHandle() && base64Pair(l.text, replayed) && d.newToken(l.text, replayed) {
+	if l.at.namesIDOrToken() && base64Pair(l.text, replayed) && d.newToken(l.text, replayed) {
 		if d.purpose == learning && l.text != replayed {
 			// What follows a prefix may also turn up without it.
-			d.pieceByPiece(l, replayed)
+			d.wordByWord(l, replayed)
 		}
 		return passes(Generated, l.text, replayed)
 	}
-	v := d.pieceByPiece(l, replayed)
+	v := d.wordByWord(l, replayed)
 	// An id that is too short for any rule still leads to the calls that use it.
 	short := l.mayBeNewID() && (!isInteger(l.text) || !isInteger(replayed))
 	if v.fails && d.purpose == learning && l.kind == text && (short || d.recorded.originOf(l) != NoPartner && !isInteger(l.text)) {
@@ -71,7 +71,7 @@ func (d *diff) texts(l leaf, replayed string) verdict {
 	return v
 }
 
-func (d *diff) pieceByPiece(l leaf, replayed string) (sum verdict) {
+func (d *diff) wordByWord(l leaf, replayed string) (sum verdict) {
 	recorded := l.text
 	if recorded != replayed {
 		recorded, replayed = d.withoutEchoes(recorded, replayed)
@@ -79,12 +79,12 @@ func (d *diff) pieceByPiece(l leaf, replayed string) (sum verdict) {
 			sum.reason = Echo
 		}
 	}
-	theirs := slices.Collect(pieces(replayed, d.ids.tokens.backward))
-	for ours := range pieces(recorded, d.ids.tokens.forward) {
+	theirs := slices.Collect(splitWords(replayed, d.ids.tokens.backward))
+	for ours := range splitWords(recorded, d.ids.tokens.forward) {
 		if len(theirs) == 0 || ours.gap != theirs[0].gap {
 			return d.unaligned(l, recorded, replayed)
 		}
-		v := d.pieces(l, ours, theirs[0])
+		v := d.words(l, ours, theirs[0])
 		if v.fails {
 			return v
 		}
@@ -103,8 +103,8 @@ func (d *diff) unaligned(l leaf, recorded, replayed string) verdict {
 		return wrongID
 	}
 	for word := range strings.FieldsFuncSeq(recorded, func(r rune) bool { return r > 'z' || !isURLSafe(byte(r)) }) {
-		if twin := d.ids.tokens.forward[word]; twin != "" && len(l.text) < longest {
-			recorded = strings.Replace(recorded, word, twin, 1)
+		if counterpart := d.ids.tokens.forward[word]; counterpart != "" && len(l.text) < longest {
+			recorded = strings.Replace(recorded, word, counterpart, 1)
 		}
 	}
 	if recorded == replayed {
@@ -113,9 +113,9 @@ func (d *diff) unaligned(l leaf, recorded, replayed string) verdict {
 	return changed
 }
 
-func (d *diff) pieces(whole leaf, ours, theirs piece) verdict {
+func (d *diff) words(whole leaf, ours, theirs word) verdict {
 	a, b := ours.text, theirs.text
-	if a != b && d.sameMoment(a, b, ours.place(whole.at)) {
+	if a != b && d.sameTime(a, b, ours.location(whole.at)) {
 		return verdict{reason: Time}
 	}
 	v := changed
@@ -124,25 +124,25 @@ func (d *diff) pieces(whole leaf, ours, theirs piece) verdict {
 	}
 	// An equal number in a sentence is just a number; in a link it is an id.
 	if isInteger(a) && isInteger(b) && (a != b || a == whole.text || strings.HasSuffix(ours.gap, "/")) {
-		v = d.integers(leaf{text: a, at: ours.place(whole.at), kind: text, part: whole.part}, b)
+		v = d.integers(leaf{text: a, at: ours.location(whole.at), kind: text, part: whole.part}, b)
 	}
 	if !ours.isLong() || !theirs.isLong() || v.reason != "" || v.wrongID {
 		return v
 	}
 	switch {
-	case d.ids.tokens.holds(a, b):
+	case d.ids.tokens.maps(a, b):
 		return passes(Generated, a, b)
-	case d.ids.tokens.knows(a, b):
+	case d.ids.tokens.hasEither(a, b):
 		return d.mismatch(a, b)
-	case randomPair(ours, theirs, whole.at) && !readsAsTime(a, ours.place(whole.at), d.ours.start) && d.newToken(a, b):
+	case randomPair(ours, theirs, whole.at) && !readsAsTime(a, ours.location(whole.at), d.ours.start) && d.newToken(a, b):
 		return passes(Generated, a, b)
 	}
 	return v
 }
 
-// newToken reports whether both values are first seen here, and makes them twins.
+// newToken reports whether both values are first seen here, and makes them counterparts.
 func (d *diff) newToken(recorded, replayed string) bool {
-	if d.ids.tokens.knows(recorded, replayed) || !d.firstSeen(0, recorded, replayed) {
+	if d.ids.tokens.hasEither(recorded, replayed) || !d.firstSeen(0, recorded, replayed) {
 		return false
 	}
 	if d.purpose != trying {
@@ -155,7 +155,7 @@ func (d *diff) firstSeen(name uint64, recorded, replayed string) bool {
 	return d.recorded.generatedBy(d.ours.call, hash(name, recorded)) && d.replayed.generatedBy(d.theirs.call, hash(name, replayed))
 }
 
-// mismatch judges two values that are not each other's twins although one has a twin. Even equal
+// mismatch judges two values that are not each other's counterparts although one has a counterpart. Even equal
 // ones fail, unless both requests asked for that very value.
 func (d *diff) mismatch(recorded, replayed string) verdict {
 	if recorded != replayed {
@@ -169,7 +169,7 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 		}
 		for _, l := range d.ours.requestLeaves() {
 			if theirs[l.slot] == l.text && d.ids.translate(l.text, l.at) != l.text {
-				for p := range pieces(l.text, d.ids.tokens.forward) {
+				for p := range splitWords(l.text, d.ids.tokens.forward) {
 					d.sentByBoth[p.text] = true
 				}
 			}
@@ -184,13 +184,13 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 func (d *diff) integers(l leaf, replayed string) verdict {
 	recorded, name := l.text, l.at.name()
 	if d.purpose == judging {
-		d.ids.reconsider(name, recorded, replayed)
+		d.ids.narrow(name, recorded, replayed)
 	}
 	own := d.ids.sequences[name]
 	switch {
-	case own != nil && own.holds(recorded, replayed):
+	case own != nil && own.maps(recorded, replayed):
 		return passes(own.reason, recorded, replayed)
-	case own != nil && own.knows(recorded, replayed):
+	case own != nil && own.hasEither(recorded, replayed):
 		return d.mismatch(recorded, replayed)
 	}
 	if reason := d.newInteger(l, name, replayed); reason != "" {
@@ -200,9 +200,9 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 		return passes(reason, recorded, replayed)
 	}
 	if recorded == replayed {
-		for _, s := range d.ids.namesakes[recorded] {
+		for _, s := range d.ids.sequencesOf[recorded] {
 			if own == nil && d.purpose == judging {
-				d.ids.unrelated[placeAndSequence{strings.Clone(name), s}] = true
+				d.ids.unrelated[binding{strings.Clone(name), s}] = true
 			}
 		}
 		return verdict{}
@@ -211,10 +211,10 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 	if s == nil || own != nil && own.name == name && l.at.isID() {
 		return changed
 	}
-	// From here on the place is held to that sequence.
+	// From here on the location is held to that sequence.
 	if own == nil && d.purpose == judging && l.at.isID() {
-		d.ids.rivals[strings.Clone(name)] = d.ids.namesakes[recorded]
-		d.ids.reconsider(name, recorded, replayed)
+		d.ids.alternatives[strings.Clone(name)] = d.ids.sequencesOf[recorded]
+		d.ids.narrow(name, recorded, replayed)
 	}
 	return verdict{reason: s.reason}
 }
@@ -254,40 +254,40 @@ func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 	return recorded, replayed
 }
 
-// sameMoment is the rule for times.
-func (d *diff) sameMoment(recorded, replayed string, at place) bool {
-	a, isTime := momentOf(recorded, at, d.ours.start)
-	if !isTime || !d.ours.timed || !d.theirs.timed {
+// sameTime is the rule for times.
+func (d *diff) sameTime(recorded, replayed string, at location) bool {
+	a, isTime := parseTimestamp(recorded, at, d.ours.start)
+	if !isTime || !d.ours.hasStart || !d.theirs.hasStart {
 		return false
 	}
 	ours, theirs := hash(1, recorded), hash(2, replayed)
 	if d.ids.times[mix(ours, theirs)] {
 		return true
 	}
-	b, isTime := momentOf(replayed, at, d.theirs.start)
+	b, isTime := parseTimestamp(replayed, at, d.theirs.start)
 	if !isTime || !a.agrees(b) {
 		return false
 	}
 	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
-	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.stored() && !seenTheirs && b.fresh() ||
-		seenTheirs && b.stored() && !seenOurs && a.fresh() {
+	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.beforeCall() && !seenTheirs && b.duringCall() ||
+		seenTheirs && b.beforeCall() && !seenOurs && a.duringCall() {
 		return false
 	}
 	oursHere, theirsHere := hash(ours, at.name()), hash(theirs, at.name())
 	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.call), d.repeatsStamp(theirsHere, d.theirs.call)
-	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.fresh()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.fresh()) {
+	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.duringCall()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.duringCall()) {
 		return false
 	}
 	if d.purpose != trying {
 		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
-		if a.precise && b.precise && !a.stored() && !b.stored() && !d.ours.reads && !oursOld && !theirsOld {
+		if a.precise && b.precise && !a.beforeCall() && !b.beforeCall() && !d.ours.reads && !oursOld && !theirsOld {
 			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.end, d.theirs.end
 		}
 	}
 	return true
 }
 
-// repeatsStamp reports whether an earlier call wrote this very time to this place. It has a twin
+// repeatsStamp reports whether an earlier call wrote this very time to this location. It has a counterpart
 // then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
 func (d *diff) repeatsStamp(timeAtPlace uint64, c *call) bool {
 	written, ok := d.ids.stamps[timeAtPlace]

@@ -11,26 +11,26 @@ import (
 // minRandomLength is the fewest letters and digits of a generated value.
 const minRandomLength = 12
 
-// piece is a word, a number, a UUID, a JWT or a time within a text, with the gap before it.
-// A prefix such as ord_ is a piece of its own, so it has to agree like any other word.
-type piece struct {
+// word is a run of letters and digits, a number, a UUID, a JWT or a time within a text, with the gap before it.
+// A prefix such as ord_ is a word of its own, so it has to agree like any other.
+type word struct {
 	gap, text string
 	// after is the word before it, "id" aside.
 	after  string
 	isTime bool
 }
 
-// place is what a number is called by the words around it.
-func (p piece) place(whole place) place {
+// location is what a number is called by the words around it.
+func (p word) location(whole location) location {
 	switch {
 	case p.after == "" && p.gap != "/":
 		return whole
 	case strings.HasSuffix(p.gap, "/"):
-		return idOf(p.after)
+		return idAfter(p.after)
 	case p.gap == "=" || p.gap == ">":
-		return place{owner: whole.owner, key: p.after}
+		return location{owner: whole.owner, key: p.after}
 	}
-	return place{owner: whole.owner, key: p.after, loose: true}
+	return location{owner: whole.owner, key: p.after, unkeyed: true}
 }
 
 var (
@@ -38,14 +38,14 @@ var (
 	jwtStart  = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]{2,}\.[\w-]*`)
 )
 
-// pieces splits a text. The last piece is empty if the text ends with a gap. Known holds ids that
+// splitWords splits a text. The last word is empty if the text ends with a gap. Known holds ids that
 // stay whole although they have a dash or an underscore in them.
-func pieces(s string, known map[string]string) iter.Seq[piece] {
-	return func(yield func(piece) bool) {
+func splitWords(s string, known map[string]string) iter.Seq[word] {
+	return func(yield func(word) bool) {
 		for after := ""; s != ""; {
 			start := gapLength(s)
-			length, isTime := pieceLength(s[start:], known)
-			p := piece{s[:start], s[start : start+length], after, isTime}
+			length, isTime := wordLength(s[start:], known)
+			p := word{s[:start], s[start : start+length], after, isTime}
 			if !yield(p) {
 				return
 			}
@@ -69,8 +69,8 @@ func gapLength(s string) (n int) {
 	return n
 }
 
-func pieceLength(s string, known map[string]string) (n int, isTime bool) {
-	n = span(s, isAlphanumeric)
+func wordLength(s string, known map[string]string) (n int, isTime bool) {
+	n = prefixLength(s, isAlphanumeric)
 	if n == len(s) {
 		return n, false
 	}
@@ -88,14 +88,14 @@ func pieceLength(s string, known map[string]string) (n int, isTime bool) {
 		}
 	}
 	if len(known) > 0 && isURLSafe(s[n]) {
-		if whole := s[:span(s[:min(len(s), 100)], isURLSafe)]; len(whole) > n && known[whole] != "" {
+		if whole := s[:prefixLength(s[:min(len(s), 100)], isURLSafe)]; len(whole) > n && known[whole] != "" {
 			return len(whole), false
 		}
 	}
 	return n, false
 }
 
-func span(s string, fits func(byte) bool) (n int) {
+func prefixLength(s string, fits func(byte) bool) (n int) {
 	for n < len(s) && fits(s[n]) {
 		n++
 	}
@@ -108,16 +108,16 @@ func isAlphanumeric(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 26 }
 func isURLSafe(c byte) bool      { return isAlphanumeric(c) || c == '-' || c == '_' }
 func isBase64(c byte) bool       { return isURLSafe(c) || c == '+' || c == '/' || c == '=' }
 
-func isInteger(s string) bool { return s != "" && span(s, isDigit) == len(s) }
+func isInteger(s string) bool { return s != "" && prefixLength(s, isDigit) == len(s) }
 
 func isJWT(s string) bool { return strings.HasPrefix(s, "eyJ") && strings.Count(s, ".") == 2 }
 
-// isLong reports whether the piece could be a generated value, by its length alone.
-func (p piece) isLong() bool { return len(p.text) >= minRandomLength && !p.isTime }
+// isLong reports whether the word could be a generated value, by its length alone.
+func (p word) isLong() bool { return len(p.text) >= minRandomLength && !p.isTime }
 
-// scrambled reports whether a long piece was made by a machine. "acknowledged" and "unauthorized"
+// isRandomWord reports whether a long word was made by a machine. "acknowledged" and "unauthorized"
 // have twelve letters each, and an amount may have twelve digits.
-func scrambled(s string) bool {
+func isRandomWord(s string) bool {
 	var letters, vowels, rare, consonants, mostConsonants, switches int
 	for i := range len(s) {
 		switch c := s[i] | 0x20; {
@@ -140,8 +140,8 @@ func scrambled(s string) bool {
 	return letters > 0 && (switches > 1 || letters < 6 || 5*vowels < letters || mostConsonants > 5 || rare > 2)
 }
 
-// randomPair reports whether two long pieces look like the work of one generator.
-func randomPair(ours, theirs piece, at place) bool {
+// randomPair reports whether two long words look like the work of one generator.
+func randomPair(ours, theirs word, at location) bool {
 	a, b := ours.text, theirs.text
 	if isJWT(a) || isJWT(b) {
 		return isJWT(a) && isJWT(b)
@@ -149,27 +149,27 @@ func randomPair(ours, theirs piece, at place) bool {
 	if len(a) != len(b) || strings.Contains(a, "-") != strings.Contains(b, "-") || isFiller(a) || isFiller(b) {
 		return false
 	}
-	return at.isHandle() || scrambled(a) || scrambled(b) || ours.unspelled() && theirs.unspelled() ||
-		ours.gap == "_" && !isInteger(a) && !isInteger(b) && (ours.unspelled() || theirs.unspelled())
+	return at.namesIDOrToken() || isRandomWord(a) || isRandomWord(b) || ours.isOpaque() && theirs.isOpaque() ||
+		ours.gap == "_" && !isInteger(a) && !isInteger(b) && (ours.isOpaque() || theirs.isOpaque())
 }
 
-// unspelled reports whether a long piece is neither a word nor an amount, which is padded, round,
+// isOpaque reports whether a long word is neither English nor an amount, which is padded, round,
 // or has a decimal point.
-func (p piece) unspelled() bool {
+func (p word) isOpaque() bool {
 	if isInteger(p.text) {
 		return p.gap == "_" || p.gap != "." && !strings.HasPrefix(p.text, "0000") && !strings.Contains(p.text, "000000")
 	}
 	// The prefix asks for the test that suits a text which is likely to be an id.
-	return span(p.text, func(c byte) bool { return !isDigit(c) }) == len(p.text) && endpoint.IsIdentifier("id_"+p.text)
+	return prefixLength(p.text, func(c byte) bool { return !isDigit(c) }) == len(p.text) && endpoint.IsIdentifier("id_"+p.text)
 }
 
 // isFiller knows the nil UUID and its like, which stand where an id was never set.
 func isFiller(s string) bool { return strings.Trim(s, s[:1]+"-") == "" }
 
-// isBase64Token reports whether a whole value is random base64, which pieces would cut at
+// isBase64Token reports whether a whole value is random base64, which splitWords would cut at
 // different places in each run.
 func isBase64Token(s string) bool {
-	return len(s) >= 20 && span(s, isBase64) == len(s) && strings.ToLower(s) != s && strings.ToUpper(s) != s
+	return len(s) >= 20 && prefixLength(s, isBase64) == len(s) && strings.ToLower(s) != s && strings.ToUpper(s) != s
 }
 
 var wordPrefix = regexp.MustCompile(`^(?:(?:[a-z]{2,}|[A-Z]{2,})[_-])+`)
@@ -188,25 +188,25 @@ func looksRandom(s string) bool {
 	if len(s) < minRandomLength {
 		return false
 	}
-	for p := range pieces(s, nil) {
-		if p.isLong() && scrambled(p.text) {
+	for p := range splitWords(s, nil) {
+		if p.isLong() && isRandomWord(p.text) {
 			return true
 		}
 	}
 	return isBase64Token(s) && strings.ContainsAny(s, "0123456789")
 }
 
-// isData reports whether an object's key is an id, a date or a token, and not the name of a field.
-func isData(key string) bool {
+// isDataKey reports whether an object's key is an id, a date or a token, and not the name of a field.
+func isDataKey(key string) bool {
 	if !strings.ContainsAny(key, "0123456789") {
 		return strings.Contains(key, "_") && looksRandom(key)
 	}
 	return isDigit(key[0]) && isDigit(key[len(key)-1]) || len(key) >= 16 && looksRandom(key)
 }
 
-// counterpart finds in a live text what lies from start to end in the recorded one, by what stands
+// findCorresponding finds in a live text what lies from start to end in the recorded one, by what stands
 // around it. It returns "" if that is gone.
-func counterpart(recorded string, start, end int, live string) string {
+func findCorresponding(recorded string, start, end int, live string) string {
 	before, after := recorded[:start], recorded[end:]
 	if rest, ok := strings.CutPrefix(live, before); ok && strings.HasSuffix(rest, after) {
 		return strings.TrimSuffix(rest, after)

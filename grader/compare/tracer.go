@@ -8,30 +8,30 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// tracing is the search for the values that requests took from earlier responses.
-type tracing struct {
+// tracer is the search for the values that requests took from earlier responses.
+type tracer struct {
 	*Script
-	// wanted holds each text that some request has, and told those that the client knew by itself.
-	wanted, told map[string]bool
-	// issued finds a distinctive value by its text. A short one is in short, with its namesakes.
+	// wanted holds each text that some request has, and knownToClient those that the client knew by itself.
+	wanted, knownToClient map[string]bool
+	// issued finds a distinctive value by its text. A short one is in short, with the others of that text.
 	issued map[string]int
 	short  map[string][]int
-	// seen holds the short ids so far, by kind. Native holds the kinds of which a successful request
+	// seen holds the short ids so far, by kind. Preexisting holds the kinds of which a successful request
 	// named one that no response had issued: there, an equal id of another kind is chance.
-	seen   map[[2]string]bool
-	native map[string]bool
+	seen        map[[2]string]bool
+	preexisting map[string]bool
 	// alias holds the kinds that proved to be another by name, as "user" is for "register".
 	alias map[[2]string]bool
 }
 
 func (s *Script) findCarried() {
-	t := &tracing{
-		Script: s, wanted: map[string]bool{}, told: map[string]bool{}, issued: map[string]int{}, short: map[string][]int{},
-		seen: map[[2]string]bool{}, native: map[string]bool{}, alias: map[[2]string]bool{},
+	t := &tracer{
+		Script: s, wanted: map[string]bool{}, knownToClient: map[string]bool{}, issued: map[string]int{}, short: map[string][]int{},
+		seen: map[[2]string]bool{}, preexisting: map[string]bool{}, alias: map[[2]string]bool{},
 	}
 	for i := range s.Steps {
 		for _, f := range s.Steps[i].fields() {
-			for _, part := range stretches(f.leaf) {
+			for _, part := range substrings(f.leaf) {
 				t.wanted[f.text[part.start:part.end]] = true
 			}
 		}
@@ -54,27 +54,27 @@ func (s *Script) findCarried() {
 	}
 }
 
-func (t *tracing) request(i int) {
+func (t *tracer) request(i int) {
 	step := &t.Steps[i]
 	for _, f := range step.fields() {
-		h := blank{field: f}
-		for _, part := range stretches(f.leaf) {
-			if slices.ContainsFunc(h.fills, func(taken filling) bool { return taken.start < part.end && part.start < taken.end }) {
+		h := variableField{field: f}
+		for _, part := range substrings(f.leaf) {
+			if slices.ContainsFunc(h.fills, func(taken substitution) bool { return taken.start < part.end && part.start < taken.end }) {
 				continue
 			}
 			if value, found := t.source(i, f, part); found {
-				h.fills = append(h.fills, filling{part, value})
+				h.fills = append(h.fills, substitution{part, value})
 			}
 		}
-		slices.SortFunc(h.fills, func(a, b filling) int { return a.start - b.start })
+		slices.SortFunc(h.fills, func(a, b substitution) int { return a.start - b.start })
 		if h.fills != nil {
-			step.blanks = append(step.blanks, h)
+			step.variables = append(step.variables, h)
 		}
 	}
 }
 
 // source returns the carried value that a part of a request's field is.
-func (t *tracing) source(i int, f field, part stretch) (value int, found bool) {
+func (t *tracer) source(i int, f field, part substring) (value int, found bool) {
 	text := f.text[part.start:part.end]
 	value, found = t.issued[text]
 	if name, isSecret := evidence.PlaceholderName(text); isSecret && (!found || t.values[value].step == noStep) {
@@ -88,20 +88,20 @@ func (t *tracing) source(i int, f field, part stretch) (value int, found bool) {
 	}
 	// A request for what does not exist yet shows nothing.
 	if t.Steps[i].call.succeeded() {
-		t.told[text] = true
+		t.knownToClient[text] = true
 		if part.at.isID() {
-			t.seen[[2]string{part.at.name(), text}], t.native[part.at.name()] = true, true
+			t.seen[[2]string{part.at.name(), text}], t.preexisting[part.at.name()] = true, true
 		}
 	}
 	return 0, false
 }
 
-func (t *tracing) secret(name, text string, step int, section string) int {
+func (t *tracer) secret(name, text string, step int, section string) int {
 	k := slices.IndexFunc(t.Secrets, func(s Secret) bool { return s.Name == name })
 	if k < 0 {
 		k, t.issued[text] = len(t.Secrets), len(t.values)
 		t.Secrets = append(t.Secrets, Secret{Name: name, value: len(t.values)})
-		t.values = append(t.values, carried{step: noStep})
+		t.values = append(t.values, carriedValue{step: noStep})
 	}
 	if strings.HasPrefix(section, ":") {
 		section = ""
@@ -110,15 +110,15 @@ func (t *tracing) secret(name, text string, step int, section string) int {
 	return t.Secrets[k].value
 }
 
-// shortID tells order 5 from customer 5 and from a quantity of 5. Of namesakes the latest counts.
-func (t *tracing) shortID(i int, text string, at place) (value int, found bool) {
+// shortID tells order 5 from customer 5 and from a quantity of 5. Of equal ids the latest counts.
+func (t *tracer) shortID(i int, text string, at location) (value int, found bool) {
 	name := at.name()
 	for _, value := range slices.Backward(t.short[text]) {
 		if t.values[value].within.at.name() == name {
 			return value, true
 		}
 	}
-	if t.native[name] || t.seen[[2]string{name, text}] {
+	if t.preexisting[name] || t.seen[[2]string{name, text}] {
 		return 0, false
 	}
 	for _, value := range slices.Backward(t.short[text]) {
@@ -126,9 +126,9 @@ func (t *tracing) shortID(i int, text string, at place) (value int, found bool) 
 		kind := v.within.at.name()
 		prefix, isID := at.idPrefix()
 		switch pair := [2]string{name, kind}; {
-		case t.alias[pair], !isID && !at.inList && at.suits(kind, text), at.inList && !isID && noun(at.key) == kind:
+		case t.alias[pair], !isID && !at.inList && at.suggests(kind, text), at.inList && !isID && stem(at.key) == kind:
 			return value, true
-		case isID && (len(text) >= len("1000") || prefix != "" && place{key: prefix}.suits(kind, text) || t.isAbout(i, v.step)):
+		case isID && (len(text) >= len("1000") || prefix != "" && location{key: prefix}.suggests(kind, text) || t.isAbout(i, v.step)):
 			t.alias[pair] = true
 			return value, true
 		}
@@ -137,7 +137,7 @@ func (t *tracing) shortID(i int, text string, at place) (value int, found bool) 
 }
 
 // isAbout reports whether a step's response repeats a text that another step sent, under the same key.
-func (t *tracing) isAbout(i, origin int) bool {
+func (t *tracer) isAbout(i, origin int) bool {
 	sent := map[[2]string]bool{}
 	for _, f := range t.Steps[origin].fields() {
 		if f.part == inBody && f.kind == text && len(f.text) > len("USD") {
@@ -147,19 +147,19 @@ func (t *tracing) isAbout(i, origin int) bool {
 	return slices.ContainsFunc(t.answer(i), func(l leaf) bool { return sent[[2]string{l.at.key, l.text}] })
 }
 
-func (t *tracing) response(i int) {
+func (t *tracer) response(i int) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
 	for _, l := range t.answer(i) {
 		counts[l.slot]++
-		for _, part := range stretches(l) {
+		for _, part := range substrings(l) {
 			text := l.text[part.start:part.end]
 			if _, known := t.issued[text]; known || !t.wanted[text] {
 				continue
 			}
-			v := carried{i, counts[l.slot] - 1, l, part}
+			v := carriedValue{i, counts[l.slot] - 1, l, part}
 			_, isSecret := evidence.PlaceholderName(text)
 			switch whole := len(text) == len(l.text); {
-			case isSecret, !t.told[text] && t.distinctive(c, text, part.at):
+			case isSecret, !t.knownToClient[text] && t.distinctive(c, text, part.at):
 				t.issued[text], t.values = len(t.values), append(t.values, v)
 			case t.isNewShortID(i, l, part, whole):
 				t.short[text], t.values = append(t.short[text], len(t.values)), append(t.values, v)
@@ -173,7 +173,7 @@ func (t *tracing) response(i int) {
 
 // distinctive reports whether a value is the same thing wherever it turns up. A GET may issue one too:
 // a cursor, an ETag, the token of a form.
-func (t *tracing) distinctive(c *call, value string, at place) bool {
+func (t *tracer) distinctive(c *call, value string, at location) bool {
 	const shortestToken, longest = 6, 16 << 10
 	l := leaf{text: value, at: at, kind: text}
 	if len(l.text) < shortestToken || len(l.text) > longest {
@@ -184,14 +184,14 @@ func (t *tracing) distinctive(c *call, value string, at place) bool {
 		return l.mayDiffer(c.start) || generated && c.creates()
 	}
 	return l.mayDiffer(c.start) || strings.EqualFold(l.at.key, "etag") || c.creates() && len(l.text) >= minRandomLength && !isInteger(l.text) ||
-		l.at.isHandle() && (!l.at.isID() || len(l.text) >= minRandomLength)
+		l.at.namesIDOrToken() && (!l.at.isID() || len(l.text) >= minRandomLength)
 }
 
-// isNewShortID reports whether a write made an id or a serial that only its place tells from others.
-func (t *tracing) isNewShortID(i int, l leaf, part stretch, whole bool) bool {
+// isNewShortID reports whether a write made an id or a serial that only its location tells from others.
+func (t *tracer) isNewShortID(i int, l leaf, part substring, whole bool) bool {
 	c, text := t.Steps[i].call, l.text[part.start:part.end]
 	created := c.status == http.StatusCreated
-	if !c.creates() && !created || !part.at.isID() && (!whole || !t.run.serials[l.slot] && !l.at.isHandle()) {
+	if !c.creates() && !created || !part.at.isID() && (!whole || !t.run.serials[l.slot] && !l.at.namesIDOrToken()) {
 		return false
 	}
 	name := part.at.name()
@@ -199,10 +199,10 @@ func (t *tracing) isNewShortID(i int, l leaf, part stretch, whole bool) bool {
 		return false
 	}
 	if !t.seen[[2]string{name, text}] {
-		return whole || name == noun(c.resource)
+		return whole || name == stem(c.resource)
 	}
 	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.
-	again := created && whole && name == noun(c.resource) && !slices.ContainsFunc(t.Steps[i].fields(), func(f field) bool {
+	again := created && whole && name == stem(c.resource) && !slices.ContainsFunc(t.Steps[i].fields(), func(f field) bool {
 		return f.text == text && f.at.name() == name
 	})
 	t.reusesIDs = t.reusesIDs || again

@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// survey is what one run shows without the other.
-type survey struct {
+// runIndex is what one run shows without the other.
+type runIndex struct {
 	// origins maps the hash of each value that was first seen in the response to a POST, to that call.
 	origins map[uint64]int32
 	// serials holds the slots of responses whose integers count up.
@@ -22,8 +22,8 @@ type survey struct {
 	bodiesKept map[string]int
 }
 
-// series is the integers at one slot of the responses to POSTs.
-type series struct {
+// integerSeries is the integers at one slot of the responses to POSTs.
+type integerSeries struct {
 	samples []sample
 	// repeats is true as long as each of them was in its own request.
 	repeats bool
@@ -34,18 +34,18 @@ type sample struct {
 	call  int32
 }
 
-func (r *Run) takeSurvey() {
-	if r.survey != nil {
+func (r *Run) buildIndex() {
+	if r.runIndex != nil {
 		return
 	}
 	r.sortByStart()
 	r.digests = nil
-	r.survey = &survey{
+	r.runIndex = &runIndex{
 		origins: map[uint64]int32{}, serials: map[uint64]bool{}, sent: map[uint64]bool{}, cookies: map[uint64]int32{}, bodiesKept: map[string]int{},
 	}
 	last := r.findOrigins()
 	for i, c := range r.each() {
-		h := r.headOf(c)
+		h := r.unpack(c)
 		r.noteCookies(i, h)
 		switch {
 		case !c.succeeded(), c.reused:
@@ -60,35 +60,35 @@ func (r *Run) takeSurvey() {
 			}
 			// A request for what does not exist yet shows nothing.
 			if c.succeeded() {
-				r.forget(l, func(origin int) bool { return i <= origin })
+				r.dropOrigins(l, func(origin int) bool { return i <= origin })
 			}
 		}
 		for _, id := range h.ownIDs {
-			r.forget(leaf{text: id.value}, func(origin int) bool { return i <= origin })
+			r.dropOrigins(leaf{text: id.value}, func(origin int) bool { return i <= origin })
 		}
 		if i < last {
 			for _, l := range r.response(h) {
-				r.forget(l, func(origin int) bool { return i < origin && !c.overlaps(&r.calls[origin]) })
+				r.dropOrigins(l, func(origin int) bool { return i < origin && !c.overlaps(&r.calls[origin]) })
 			}
 		}
 	}
 }
 
-func (r *Run) response(h *head) []leaf {
+func (r *Run) response(h *fullCall) []leaf {
 	return responseLeaves(r.bodyOf(h.call), h.responseType, h.name, h.resource)
 }
 
 // findOrigins takes every value that a POST may have generated, and returns the last such call.
 func (r *Run) findOrigins() (last int) {
-	numbers := map[uint64]*series{}
+	numbers := map[uint64]*integerSeries{}
 	repeated := map[uint64][]uint64{}
 	for i, c := range r.each() {
 		if !c.creates() {
 			continue
 		}
-		h := r.headOf(c)
+		h := r.unpack(c)
 		requested := integersIn(h.requestLeaves())
-		for _, l := range append(r.response(h), h.handedOut()...) {
+		for _, l := range append(r.response(h), h.responseHeaderLeaves()...) {
 			if l.kind == number || l.part == inBody && l.mayBeNewID() {
 				r.addSample(numbers, l, i, requested)
 			}
@@ -125,12 +125,12 @@ func integersIn(request []leaf) map[uint64]bool {
 	return found
 }
 
-func (r *Run) addSample(numbers map[uint64]*series, l leaf, i int, requested map[uint64]bool) {
+func (r *Run) addSample(numbers map[uint64]*integerSeries, l leaf, i int, requested map[uint64]bool) {
 	if !isInteger(l.text) {
 		return
 	}
 	if numbers[l.slot] == nil {
-		numbers[l.slot] = &series{repeats: true}
+		numbers[l.slot] = &integerSeries{repeats: true}
 	}
 	s := numbers[l.slot]
 	// POST /orders/5/cancel answers with the id that it was given. That POST /users/1/orders
@@ -177,15 +177,15 @@ func generatedHashes(l leaf, isID bool, each func(uint64)) {
 	if isBase64Token(l.text) {
 		each(hash(0, l.text))
 	}
-	for p := range pieces(l.text, nil) {
+	for p := range splitWords(l.text, nil) {
 		if p.isLong() {
 			each(hash(0, p.text))
 		}
 	}
 }
 
-// forget takes back the origin of each value in the leaf that was seen before it.
-func (r *Run) forget(l leaf, before func(origin int) bool) {
+// dropOrigins takes back the origin of each value in the leaf that was seen before it.
+func (r *Run) dropOrigins(l leaf, before func(origin int) bool) {
 	generatedHashes(l, l.at.isID(), func(h uint64) {
 		if origin, ok := r.origins[h]; ok && before(int(origin)) {
 			delete(r.origins, h)
@@ -214,8 +214,8 @@ func (r *Run) generatedBy(c *call, h uint64) bool {
 
 // longCookies returns the cookies that a response sets and that could name a session. One may start with a redirect
 // or a GET. No rule excuses a value that is handed out so, but it still tells one caller's requests from another's.
-func (h *head) longCookies() (found []leaf) {
-	for _, l := range h.handedOut() {
+func (h *fullCall) longCookies() (found []leaf) {
+	for _, l := range h.responseHeaderLeaves() {
 		if l.at.key == cookieKey && len(l.text) >= minRandomLength {
 			found = append(found, l)
 		}
@@ -223,7 +223,7 @@ func (h *head) longCookies() (found []leaf) {
 	return found
 }
 
-func (r *Run) noteCookies(i int, h *head) {
+func (r *Run) noteCookies(i int, h *fullCall) {
 	for _, l := range h.longCookies() {
 		if r.setterOf(l) == noCall {
 			r.cookies[hash(0, l.text)] = int32(i)

@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-func TestAnArchiveGivesBackEachBodyAndKeepsNoneAddedAfterACheckpoint(t *testing.T) {
-	a, err := newArchive()
+func TestAStoreGivesBackEachBodyAndKeepsNoneAddedAfterACheckpoint(t *testing.T) {
+	a, err := newStore()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// head is a call with all that is kept of it beside its response body.
-type head struct {
+// fullCall is a call with all that is kept of it beside its response body.
+type fullCall struct {
 	*call
 	request             request
 	responseType, trace string
@@ -18,10 +18,10 @@ type head struct {
 }
 
 // requestLeaves takes the request apart.
-func (h *head) requestLeaves() []leaf { return h.request.leaves(h.resource) }
+func (h *fullCall) requestLeaves() []leaf { return h.request.leaves(h.resource) }
 
-// handedOut returns what the response gives its caller beside the body.
-func (h *head) handedOut() []leaf { return headerLeaves(h.received...) }
+// responseHeaderLeaves returns what the response gives its caller beside the body.
+func (h *fullCall) responseHeaderLeaves() []leaf { return headerLeaves(h.received...) }
 
 func packHead(e *evidence.Exchange, creates bool) []byte {
 	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
@@ -31,7 +31,7 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 		}
 	}
 	addHeaders := func(all http.Header) {
-		for _, h := range tellingHeaders(all) {
+		for _, h := range significantHeaders(all) {
 			if h.name != "" {
 				add(h.name, h.value)
 			}
@@ -56,8 +56,8 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 	return packed
 }
 
-// headOf unpacks a call of the run.
-func (r *Run) headOf(c *call) *head {
+// unpack unpacks a call of the run.
+func (r *Run) unpack(c *call) *fullCall {
 	packed := r.heads.get(c.head)
 	next := func() (text string) {
 		end := 4 + binary.LittleEndian.Uint32([]byte(packed[:4]))
@@ -70,7 +70,7 @@ func (r *Run) headOf(c *call) *head {
 		}
 		return list
 	}
-	h := &head{c, request{next(), next(), next(), next(), next(), headers()}, next(), next(), headers(), headers()}
+	h := &fullCall{c, request{next(), next(), next(), next(), next(), headers()}, next(), next(), headers(), headers()}
 	if h.trace != "" {
 		h.ownIDs = append(h.ownIDs, header{"trace", h.trace})
 	}

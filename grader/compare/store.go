@@ -13,18 +13,18 @@ const (
 	cachedBlocks                   = 251
 )
 
-// archive holds the response bodies of all runs, since no call can be judged before the last one is
+// store holds the response bodies of all runs, since no call can be judged before the last one is
 // known. They are compressed, so that two captures at the limit on a file's size fit in 440 MiB.
-type archive struct {
-	bodies *shelf
+type store struct {
+	bodies *blockList
 	// digests finds a body that is there already. It is dropped once the comparing starts.
 	digests map[[16]byte]extent
 	// cancelled is asked before each call of each pass.
 	cancelled func() bool
 }
 
-// shelf is a compressed list of texts. Neighbors share a block, which is what makes small ones compress well.
-type shelf struct {
+// blockList is a compressed list of texts. Neighbors share a block, which is what makes small ones compress well.
+type blockList struct {
 	encoder    *zstd.Encoder
 	decoder    *zstd.Decoder
 	blockBytes int
@@ -41,27 +41,27 @@ type plainBlock struct {
 	text   string
 }
 
-// extent is where a text lies in its shelf.
+// extent is where a text lies in its blockList.
 type extent struct{ block, start, end uint32 }
 
-func newArchive() (*archive, error) {
+func newStore() (*store, error) {
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
 	if err != nil {
 		return nil, err
 	}
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-	return &archive{
-		bodies:  &shelf{encoder: encoder, decoder: decoder, blockBytes: bodyBlockBytes},
+	return &store{
+		bodies:  &blockList{encoder: encoder, decoder: decoder, blockBytes: bodyBlockBytes},
 		digests: map[[16]byte]extent{}, cancelled: func() bool { return false },
 	}, err
 }
 
-func (a *archive) newHeadShelf() *shelf {
-	return &shelf{encoder: a.bodies.encoder, decoder: a.bodies.decoder, blockBytes: headBlockBytes}
+func (a *store) newHeadList() *blockList {
+	return &blockList{encoder: a.bodies.encoder, decoder: a.bodies.decoder, blockBytes: headBlockBytes}
 }
 
 // size is how many bytes the bodies take.
-func (a *archive) size() int {
+func (a *store) size() int {
 	size := len(a.bodies.open)
 	for _, block := range a.bodies.blocks {
 		size += len(block)
@@ -70,7 +70,7 @@ func (a *archive) size() int {
 }
 
 // putBody gives equal bodies the same extent.
-func (a *archive) putBody(text []byte) extent {
+func (a *store) putBody(text []byte) extent {
 	sum := sha256.Sum256(text)
 	at, known := a.digests[[16]byte(sum[:])]
 	if !known {
@@ -80,7 +80,7 @@ func (a *archive) putBody(text []byte) extent {
 	return at
 }
 
-func (s *shelf) put(text []byte) extent {
+func (s *blockList) put(text []byte) extent {
 	at := extent{uint32(len(s.blocks)), uint32(len(s.open)), uint32(len(s.open) + len(text))}
 	s.open = append(s.open, text...)
 	if len(s.open) >= s.blockBytes {
@@ -91,7 +91,7 @@ func (s *shelf) put(text []byte) extent {
 }
 
 // get returns a part of a whole block, so whoever keeps it for long must clone it.
-func (s *shelf) get(at extent) string {
+func (s *blockList) get(at extent) string {
 	if int(at.block) == len(s.blocks) {
 		return string(s.open[at.start:at.end])
 	}
@@ -113,7 +113,7 @@ func (s *shelf) get(at extent) string {
 }
 
 // checkpoint lets bodies be added once the comparing has started, and returns a function that removes them again.
-func (a *archive) checkpoint() func() {
+func (a *store) checkpoint() func() {
 	a.digests = map[[16]byte]extent{}
 	s := a.bodies
 	blocks, open := len(s.blocks), slices.Clone(s.open)

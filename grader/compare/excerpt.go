@@ -43,7 +43,7 @@ func excerpts(recorded, replayed string, secret bool) (string, string) {
 	if max(len(recorded), len(replayed)) <= shownBytes {
 		common = 0
 	}
-	return around(recorded, common), around(replayed, common)
+	return excerpt(recorded, common), excerpt(replayed, common)
 }
 
 func masked(s string, secret bool) string {
@@ -58,7 +58,7 @@ func masked(s string, secret bool) string {
 	})
 }
 
-func around(s string, at int) string {
+func excerpt(s string, at int) string {
 	if from := at - shownBytes/4; from > 0 {
 		for !utf8.RuneStart(s[from]) {
 			from--
@@ -68,12 +68,12 @@ func around(s string, at int) string {
 	return strings.Clone(wording.Clip(s, shownBytes))
 }
 
-// doubtfulNames are too common to call a leak, but a finding can do without their values.
-var doubtfulNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "session", "auth"}
+// sensitiveNames are too common to call a leak, but a finding can do without their values.
+var sensitiveNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "session", "auth"}
 
 func hidesValue(key string) bool {
-	return mask.SecretName(key) || slices.Contains(doubtfulNames, strings.ToLower(key)) ||
-		hasEnding(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
+	return mask.SecretName(key) || slices.Contains(sensitiveNames, strings.ToLower(key)) ||
+		hasSuffix(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
 }
 
 func labelsSecret(key, text string) bool {
