@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 )
 
@@ -75,7 +76,7 @@ func TestACancelledComparisonEndsEarly(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, e := range callsOf(recordedStart(), lines(each(`POST /x => 201 {"id":#}`, 1, 2, 3))) {
+		for _, e := range callsOf(comparetest.RecordedStart(), lines(each(`POST /x => 201 {"id":#}`, 1, 2, 3))) {
 			c.Recording.Add(e, "POST /x")
 			c.Replay.Add(e, "POST /x")
 		}

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/config"
 )
 
 // Comparison takes the inbound calls of up to three runs, in any order, and then compares them.
 type Comparison struct {
 	// Noise is a second reference run. It may stay empty.
-	Recording, Noise, Replay *Run
+	Recording, Noise, Replay *callstore.Run
 	settings                 settings
 	// passNoise is found at the first Pass, which sets passing.
 	passNoise map[position]bool
@@ -36,11 +38,11 @@ func New(cfg *config.Collection) (*Comparison, error) {
 		}
 		s.ignored = append(s.ignored, path)
 	}
-	kept, err := newStore()
+	kept, err := callstore.NewStore()
 	if err != nil {
 		return nil, err
 	}
-	return &Comparison{Recording: newRun(kept), Noise: newRun(kept), Replay: newRun(kept), settings: s}, nil
+	return &Comparison{Recording: callstore.NewRun(kept), Noise: callstore.NewRun(kept), Replay: callstore.NewRun(kept), settings: s}, nil
 }
 
 // NameBy lets an ignored path name a recorded call by any of the endpoints that names gives for its
@@ -48,13 +50,13 @@ func New(cfg *config.Collection) (*Comparison, error) {
 func (c *Comparison) NameBy(names func(recorded int) []string) { c.settings.namesOf = names }
 
 // appliesTo reports whether an ignored path is meant for a recorded call.
-func (s *settings) appliesTo(rule config.IgnoredPath, recorded *call) bool {
+func (s *settings) appliesTo(rule config.IgnoredPath, recorded *callstore.Call) bool {
 	named := func(name string) bool { return rule.Endpoint == grader.WithoutParameterNames(name) }
-	return rule.Endpoint == "" || named(recorded.name) || s.namesOf != nil && slices.ContainsFunc(s.namesOf(int(recorded.number)), named)
+	return rule.Endpoint == "" || named(recorded.Name) || s.namesOf != nil && slices.ContainsFunc(s.namesOf(int(recorded.Number)), named)
 }
 
 // NoPartner stands for the number of a call that was not made.
-const NoPartner = noCall
+const NoPartner = callstore.NoCall
 
 // Result is how one recorded call fared.
 type Result struct {
@@ -102,11 +104,13 @@ func (d *Difference) Fails() bool { return d.Check != grader.CheckFieldAdded }
 
 // Values returns the recorded and the replayed value, masked and cut to where they differ.
 func (d *Difference) Values() (recorded, replayed string) {
-	return excerpts(d.recorded, d.replayed, d.secret)
+	return payload.Excerpts(d.recorded, d.replayed, d.secret)
 }
 
 // Excerpts returns two texts as a Difference shows its values.
-func Excerpts(recorded, replayed string) (string, string) { return excerpts(recorded, replayed, false) }
+func Excerpts(recorded, replayed string) (string, string) {
+	return payload.Excerpts(recorded, replayed, false)
+}
 
 // Reason is the rule that let two values differ.
 type Reason string
@@ -132,9 +136,9 @@ type Excuse struct {
 // It ends early once ctx is done. The caller must then check ctx.Err, and the comparison is of no further use.
 func (c *Comparison) Results(ctx context.Context) iter.Seq[Result] {
 	return func(yield func(Result) bool) {
-		c.Recording.cancelled = func() bool { return ctx.Err() != nil }
+		c.Recording.Cancelled = func() bool { return ctx.Err() != nil }
 		m := newMatching(c.Recording, c.Replay, &c.settings, c.noise())
-		for i := range c.Recording.each() {
+		for i := range c.Recording.Each() {
 			if !yield(m.result(i)) {
 				return
 			}
@@ -155,7 +159,7 @@ func (c *Comparison) noise() map[position]bool {
 	}
 	m := newMatching(c.Recording, c.Noise, &c.settings, nil)
 	m.foundNoise = map[position]bool{}
-	for i := range c.Recording.each() {
+	for i := range c.Recording.Each() {
 		m.result(i)
 	}
 	return m.foundNoise

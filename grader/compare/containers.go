@@ -5,39 +5,40 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/compare/internal/payload"
 )
 
-func (d *diff) objects(a, b *value, at location, slot uint64) {
+func (d *diff) objects(a, b *payload.Value, at payload.Location, slot uint64) {
 	partners, taken := d.pairMembers(a, b, at)
-	for i := range a.items {
-		ours := &a.items[i]
-		s, inner, name := step{key: ours.key, kind: memberStep}, at, "*"
-		if isDataKey(ours.key) {
+	for i := range a.Items {
+		ours := &a.Items[i]
+		s, inner, name := step{key: ours.Key, kind: memberStep}, at, "*"
+		if payload.IsDataKey(ours.Key) {
 			s.kind = entryStep
 		} else {
-			inner.key, name, s.labelled = ours.key, ours.key, labelledSecret(a, ours)
+			inner.Key, name, s.labelled = ours.Key, ours.Key, labelledSecret(a, ours)
 		}
 		d.path = append(d.path, s)
 		if partners[i] == NoPartner {
 			d.reportAbsent(CheckFieldMissing, ours, nil)
 		} else {
-			if b.items[partners[i]].key != ours.key {
+			if b.Items[partners[i]].Key != ours.Key {
 				d.excuse(Generated)
 			}
-			d.values(ours, &b.items[partners[i]], inner, hash(slot, name))
+			d.values(ours, &b.Items[partners[i]], inner, payload.Hash(slot, name))
 		}
 		d.path = d.path[:len(d.path)-1]
 	}
-	for j := range b.items {
+	for j := range b.Items {
 		if !taken[j] {
-			d.added(b, &b.items[j])
+			d.added(b, &b.Items[j])
 		}
 	}
 }
 
-func (d *diff) added(parent, theirs *value) {
-	s, check := step{key: theirs.key, kind: memberStep, labelled: labelledSecret(parent, theirs)}, grader.CheckFieldAdded
-	if isDataKey(theirs.key) {
+func (d *diff) added(parent, theirs *payload.Value) {
+	s, check := step{key: theirs.Key, kind: memberStep, labelled: labelledSecret(parent, theirs)}, grader.CheckFieldAdded
+	if payload.IsDataKey(theirs.Key) {
 		s.kind = entryStep
 	}
 	if d.strict {
@@ -48,7 +49,7 @@ func (d *diff) added(parent, theirs *value) {
 	d.path = d.path[:len(d.path)-1]
 }
 
-func (d *diff) reportAbsent(check string, a, b *value) {
+func (d *diff) reportAbsent(check string, a, b *payload.Value) {
 	if d.ignoredHere() {
 		d.excuse(Ignored)
 	} else {
@@ -57,16 +58,16 @@ func (d *diff) reportAbsent(check string, a, b *value) {
 }
 
 // pairMembers finds each recorded member's partner by its key, which may be a generated value.
-func (d *diff) pairMembers(a, b *value, at location) (partners []int, taken []bool) {
-	partners, taken = make([]int, len(a.items)), make([]bool, len(b.items))
+func (d *diff) pairMembers(a, b *payload.Value, at payload.Location) (partners []int, taken []bool) {
+	partners, taken = make([]int, len(a.Items)), make([]bool, len(b.Items))
 	var byKey map[string][]int
 	var unpaired []int
-	for i := range a.items {
-		key, j := a.items[i].key, i
-		if d.ids.anyDiffers && (len(key) >= minRandomLength || isInteger(key)) {
-			key = d.ids.translate(key, idAfter(at.owner))
+	for i := range a.Items {
+		key, j := a.Items[i].Key, i
+		if d.ids.anyDiffers && (len(key) >= payload.MinRandomLength || payload.IsInteger(key)) {
+			key = d.ids.translate(key, payload.IDAfter(at.Owner))
 		}
-		if byKey != nil || j >= len(b.items) || b.items[j].key != key {
+		if byKey != nil || j >= len(b.Items) || b.Items[j].Key != key {
 			if byKey == nil {
 				byKey = indexMembers(b, taken)
 			}
@@ -82,34 +83,34 @@ func (d *diff) pairMembers(a, b *value, at location) (partners []int, taken []bo
 			taken[j] = true
 		}
 	}
-	d.pairNewKeys(a, b, idAfter(at.owner), unpaired, partners, taken)
+	d.pairNewKeys(a, b, payload.IDAfter(at.Owner), unpaired, partners, taken)
 	return partners, taken
 }
 
-func indexMembers(v *value, taken []bool) map[string][]int {
-	byKey := make(map[string][]int, len(v.items))
-	for j := range v.items {
+func indexMembers(v *payload.Value, taken []bool) map[string][]int {
+	byKey := make(map[string][]int, len(v.Items))
+	for j := range v.Items {
 		if !taken[j] {
-			byKey[v.items[j].key] = append(byKey[v.items[j].key], j)
+			byKey[v.Items[j].Key] = append(byKey[v.Items[j].Key], j)
 		}
 	}
 	return byKey
 }
 
 // pairNewKeys pairs keys that a rule lets differ, such as ids that are seen here first.
-func (d *diff) pairNewKeys(a, b *value, at location, unpaired, partners []int, taken []bool) {
+func (d *diff) pairNewKeys(a, b *payload.Value, at payload.Location, unpaired, partners []int, taken []bool) {
 	if len(unpaired) == 0 {
 		return
 	}
 	var free []int
-	for j := range b.items {
-		if !taken[j] && isDataKey(b.items[j].key) {
+	for j := range b.Items {
+		if !taken[j] && payload.IsDataKey(b.Items[j].Key) {
 			free = append(free, j)
 		}
 	}
 	for _, i := range unpaired {
 		k := slices.IndexFunc(free[:min(len(free), maxTrials)], func(j int) bool {
-			return !d.scalars(leaf{text: a.items[i].key, at: at, kind: text, part: inBody}, b.items[j].key).fails
+			return !d.scalars(payload.Leaf{Text: a.Items[i].Key, At: at, Kind: payload.Text, Part: payload.InBody}, b.Items[j].Key).fails
 		})
 		if k >= 0 {
 			partners[i], taken[free[k]] = free[k], true
@@ -119,48 +120,48 @@ func (d *diff) pairNewKeys(a, b *value, at location, unpaired, partners []int, t
 	}
 }
 
-func (d *diff) lists(a, b *value, at location, slot uint64) {
-	if len(a.items) != len(b.items) {
+func (d *diff) lists(a, b *payload.Value, at payload.Location, slot uint64) {
+	if len(a.Items) != len(b.Items) {
 		d.report(CheckLengthChanged, a, b)
 	}
 	var partners []int
-	if d.anyOrder && max(len(a.items), len(b.items)) > 1 {
+	if d.anyOrder && max(len(a.Items), len(b.Items)) > 1 {
 		partners = d.pairElements(a, b, at, slot)
 	}
-	for i := range a.items {
+	for i := range a.Items {
 		j := i
 		if partners != nil {
 			j = partners[i]
 		}
-		if j != NoPartner && j < len(b.items) {
+		if j != NoPartner && j < len(b.Items) {
 			d.elements(a, b, i, j, at, slot)
 		}
 	}
 }
 
-func (d *diff) elements(a, b *value, i, j int, at location, slot uint64) {
+func (d *diff) elements(a, b *payload.Value, i, j int, at payload.Location, slot uint64) {
 	d.path = append(d.path, step{index: i, kind: elementStep})
-	d.values(&a.items[i], &b.items[j], at, slot)
+	d.values(&a.Items[i], &b.Items[j], at, slot)
 	d.path = d.path[:len(d.path)-1]
 }
 
 // pairElements pairs two lists whose order does not count: first the elements that agree, then
 // each of the others with the one most like it. Candidates are those that share its rarest value.
-func (d *diff) pairElements(a, b *value, at location, slot uint64) []int {
+func (d *diff) pairElements(a, b *payload.Value, at payload.Location, slot uint64) []int {
 	having := map[uint64][]int{}
-	for j := range b.items {
-		for _, feature := range d.features(&b.items[j], at, false) {
+	for j := range b.Items {
+		for _, feature := range d.features(&b.Items[j], at, false) {
 			having[feature] = append(having[feature], j)
 		}
 	}
-	partners, taken := slices.Repeat([]int{NoPartner}, len(a.items)), make([]bool, len(b.items))
+	partners, taken := slices.Repeat([]int{NoPartner}, len(a.Items)), make([]bool, len(b.Items))
 	for _, tolerated := range []int{0, math.MaxInt} {
-		for i := range a.items {
+		for i := range a.Items {
 			if partners[i] != NoPartner {
 				continue
 			}
 			best, fewest := NoPartner, math.MaxInt
-			for _, j := range rarest(d.features(&a.items[i], at, true), having, taken) {
+			for _, j := range rarest(d.features(&a.Items[i], at, true), having, taken) {
 				if count := d.tryElements(a, b, i, j, at, slot); count < fewest {
 					best, fewest = j, count
 				}
@@ -177,16 +178,16 @@ func (d *diff) pairElements(a, b *value, at location, slot uint64) []int {
 }
 
 // features hashes the whole of an element, each value in it, and last, being an element at all.
-func (d *diff) features(v *value, at location, translated bool) []uint64 {
-	leaves := bodyLeaves(v, at, 0)
+func (d *diff) features(v *payload.Value, at payload.Location, translated bool) []uint64 {
+	leaves := payload.BodyLeaves(v, at, 0)
 	d.work -= len(leaves)
 	features := make([]uint64, 1, len(leaves)+2)
 	for _, l := range leaves {
 		if translated {
-			l.text = d.ids.translate(l.text, l.at)
+			l.Text = d.ids.translate(l.Text, l.At)
 		}
-		h := hash(mix(l.slot, uint64(l.kind)), l.text)
-		features[0] += mix(h, 0)
+		h := payload.Hash(payload.Mix(l.Slot, uint64(l.Kind)), l.Text)
+		features[0] += payload.Mix(h, 0)
 		features = append(features, h)
 	}
 	return append(features, 0)
@@ -218,7 +219,7 @@ func rarest(features []uint64, having map[uint64][]int, taken []bool) []int {
 
 // tryElements counts the differences of two elements. Once the work is spent, which takes lists
 // nested many deep, every pair counts as differing and the first candidate is taken.
-func (d *diff) tryElements(a, b *value, i, j int, at location, slot uint64) int {
+func (d *diff) tryElements(a, b *payload.Value, i, j int, at payload.Location, slot uint64) int {
 	if d.work <= 0 {
 		return 1
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/config"
 )
 
@@ -24,7 +26,7 @@ type diff struct {
 	*matching
 	purpose      purpose
 	index        int // of the recorded call
-	ours, theirs *fullCall
+	ours, theirs *callstore.FullCall
 	rules        []config.IgnoredPath
 	path         []step
 	// work is how many more values may be visited in trials.
@@ -41,8 +43,8 @@ type diff struct {
 }
 
 func (m *matching) newDiff(i, j int, p purpose) *diff {
-	a, b := &m.recorded.calls[i], &m.replayed.calls[j]
-	d := &diff{matching: m, purpose: p, index: i, ours: m.recorded.unpack(a), theirs: m.replayed.unpack(b)}
+	a, b := &m.recorded.Calls[i], &m.replayed.Calls[j]
+	d := &diff{matching: m, purpose: p, index: i, ours: m.recorded.Unpack(a), theirs: m.replayed.Unpack(b)}
 	for _, rule := range m.ignored {
 		if m.appliesTo(rule, a) {
 			d.rules = append(d.rules, rule)
@@ -51,34 +53,34 @@ func (m *matching) newDiff(i, j int, p purpose) *diff {
 	return d
 }
 
-func statusText(c *call) string {
-	if c.status == 0 {
+func statusText(c *callstore.Call) string {
+	if c.Status == 0 {
 		return "no response"
 	}
-	return strconv.Itoa(int(c.status))
+	return strconv.Itoa(int(c.Status))
 }
 
-func (d *diff) bodiesKnown() bool { return d.ours.bodyKnown && d.theirs.bodyKnown }
+func (d *diff) bodiesKnown() bool { return d.ours.BodyKnown && d.theirs.BodyKnown }
 
 // unverifiable reports whether too little of the run shows what the endpoint answers. Captures drop
 // a body here and there, and binary ones as a rule, but one that drops most of them proves nothing.
 func (d *diff) unverifiable() bool {
-	if d.theirs.bodyKnown || !d.ours.succeeded() || d.replayed.bodiesKept[d.theirs.name] >= 0 || d.ignoredHere() {
+	if d.theirs.BodyKnown || !d.ours.Succeeded() || d.replayed.BodiesKept[d.theirs.Name] >= 0 || d.ignoredHere() {
 		return false
 	}
-	recorded := d.recorded.bodyOf(d.ours.call)
-	return recorded != "" && !strings.HasPrefix(recorded, digestMark)
+	recorded := d.recorded.BodyOf(d.ours.Call)
+	return recorded != "" && !strings.HasPrefix(recorded, payload.DigestMark)
 }
 
 func (d *diff) calls() {
 	switch {
-	case d.ours.status != d.theirs.status:
-		was, is := statusText(d.ours.call), statusText(d.theirs.call)
+	case d.ours.Status != d.theirs.Status:
+		was, is := statusText(d.ours.Call), statusText(d.theirs.Call)
 		d.failures++
 		d.differences = []Difference{{Check: CheckStatusChanged, Field: was + " → " + is, recorded: was, replayed: is}}
 	case d.unverifiable():
-		d.report(CheckBodyNotCaptured, &value{kind: document, text: "a body"}, &value{kind: document, text: "left out"})
-	case d.ours.body != d.theirs.body || d.ids.anyDiffers:
+		d.report(CheckBodyNotCaptured, &payload.Value{Kind: payload.Document, Text: "a body"}, &payload.Value{Kind: payload.Document, Text: "left out"})
+	case d.ours.Body != d.theirs.Body || d.ids.anyDiffers:
 		d.responses()
 	}
 }
@@ -86,13 +88,13 @@ func (d *diff) calls() {
 // learn takes the generated values from the body and the headers. Headers are never judged.
 func (d *diff) learn() {
 	d.responses()
-	theirs := map[uint64]leaf{}
-	for _, l := range d.theirs.responseHeaderLeaves() {
-		theirs[l.slot] = l
+	theirs := map[uint64]payload.Leaf{}
+	for _, l := range d.theirs.ResponseHeaderLeaves() {
+		theirs[l.Slot] = l
 	}
-	for _, l := range d.ours.responseHeaderLeaves() {
-		if other, ok := theirs[l.slot]; ok {
-			d.scalars(l, other.text)
+	for _, l := range d.ours.ResponseHeaderLeaves() {
+		if other, ok := theirs[l.Slot]; ok {
+			d.scalars(l, other.Text)
 		}
 	}
 }
@@ -101,17 +103,17 @@ func (d *diff) responses() {
 	if !d.bodiesKnown() {
 		return
 	}
-	ours, theirs := d.recorded.bodyOf(d.ours.call), d.replayed.bodyOf(d.theirs.call)
-	a, b := parse(ours, d.ours.responseType), parse(theirs, d.theirs.responseType)
+	ours, theirs := d.recorded.BodyOf(d.ours.Call), d.replayed.BodyOf(d.theirs.Call)
+	a, b := payload.Parse(ours, d.ours.ResponseType), payload.Parse(theirs, d.theirs.ResponseType)
 	d.work = 4 * maxTrials * (len(ours) + len(theirs))
-	d.values(&a, &b, location{owner: d.ours.resource}, hash(0, d.ours.name))
+	d.values(&a, &b, payload.Location{Owner: d.ours.Resource}, payload.Hash(0, d.ours.Name))
 }
 
 // values compares what both sides have at the current path. Slot is as in a leaf.
-func (d *diff) values(a, b *value, at location, slot uint64) {
+func (d *diff) values(a, b *payload.Value, at payload.Location, slot uint64) {
 	d.work--
 	if d.ignoredHere() {
-		if d.purpose == learning && a.kind == b.kind {
+		if d.purpose == learning && a.Kind == b.Kind {
 			d.sameKind(a, b, at, slot)
 		} else if d.purpose == judging && !identical(a, b) {
 			d.excuse(Ignored)
@@ -119,7 +121,7 @@ func (d *diff) values(a, b *value, at location, slot uint64) {
 		return
 	}
 	switch {
-	case a.kind == b.kind:
+	case a.Kind == b.Kind:
 		d.sameKind(a, b, at, slot)
 	case concealsNumber(a, b), concealsNumber(b, a):
 		d.excuse(Concealed)
@@ -130,25 +132,25 @@ func (d *diff) values(a, b *value, at location, slot uint64) {
 	}
 }
 
-func (d *diff) sameKind(a, b *value, at location, slot uint64) {
-	switch a.kind {
-	case object:
-		d.objects(a, b, at.members(a), slot)
-	case list:
-		d.lists(a, b, at.element(), mix(slot, 0))
-	case document:
+func (d *diff) sameKind(a, b *payload.Value, at payload.Location, slot uint64) {
+	switch a.Kind {
+	case payload.Object:
+		d.objects(a, b, at.Members(a), slot)
+	case payload.List:
+		d.lists(a, b, at.Element(), payload.Mix(slot, 0))
+	case payload.Document:
 		d.documents(a, b, at)
-	case digested:
-		if a.text != b.text && !d.noisy() {
+	case payload.Digested:
+		if a.Text != b.Text && !d.noisy() {
 			d.report(CheckBodyChanged, a, b)
 		}
 	default:
-		d.recordVerdict(d.scalars(leaf{a.text, at, slot, a.kind, inBody}, b.text), CheckValueChanged, a, b)
+		d.recordVerdict(d.scalars(payload.Leaf{Text: a.Text, At: at, Slot: slot, Kind: a.Kind, Part: payload.InBody}, b.Text), CheckValueChanged, a, b)
 	}
 }
 
 // recordVerdict records a verdict on two values at the current path.
-func (d *diff) recordVerdict(v verdict, check string, a, b *value) {
+func (d *diff) recordVerdict(v verdict, check string, a, b *payload.Value) {
 	switch {
 	case v.fails && !d.noisy():
 		if made := d.report(check, a, b); made != nil {
@@ -176,15 +178,15 @@ func (d *diff) noisy() bool {
 }
 
 // documents compares text line by line and tag by tag, so that noise in one excuses no other.
-func (d *diff) documents(a, b *value, at location) {
-	ours, theirs := chunks(a.text), chunks(b.text)
+func (d *diff) documents(a, b *payload.Value, at payload.Location) {
+	ours, theirs := chunks(a.Text), chunks(b.Text)
 	if len(ours) != len(theirs) {
 		d.report(CheckBodyChanged, a, b)
 		return
 	}
 	for i := range ours {
 		d.path = append(d.path, step{index: i, kind: chunkStep})
-		d.recordVerdict(d.scalars(leaf{text: ours[i], at: at, kind: document, part: inBody}, theirs[i]), CheckBodyChanged, a, b)
+		d.recordVerdict(d.scalars(payload.Leaf{Text: ours[i], At: at, Kind: payload.Document, Part: payload.InBody}, theirs[i]), CheckBodyChanged, a, b)
 		d.path = d.path[:len(d.path)-1]
 	}
 }
@@ -201,21 +203,21 @@ func chunks(s string) (all []string) {
 }
 
 // identical compares with no rule but that key order does not count.
-func identical(a, b *value) bool {
-	if a.kind != b.kind || a.text != b.text || len(a.items) != len(b.items) {
+func identical(a, b *payload.Value) bool {
+	if a.Kind != b.Kind || a.Text != b.Text || len(a.Items) != len(b.Items) {
 		return false
 	}
-	ours, theirs := a.items, b.items
-	if a.kind == object {
-		byKey := func(x, y value) int { return strings.Compare(x.key, y.key) }
+	ours, theirs := a.Items, b.Items
+	if a.Kind == payload.Object {
+		byKey := func(x, y payload.Value) int { return strings.Compare(x.Key, y.Key) }
 		ours, theirs = slices.SortedStableFunc(slices.Values(ours), byKey), slices.SortedStableFunc(slices.Values(theirs), byKey)
 	}
-	return slices.EqualFunc(ours, theirs, func(x, y value) bool { return x.key == y.key && identical(&x, &y) })
+	return slices.EqualFunc(ours, theirs, func(x, y payload.Value) bool { return x.Key == y.Key && identical(&x, &y) })
 }
 
 // report adds a difference at the current path and returns it, unless it is listed already or
 // the purpose is not to judge. A nil value is one that is absent.
-func (d *diff) report(check string, a, b *value) *Difference {
+func (d *diff) report(check string, a, b *payload.Value) *Difference {
 	if check != grader.CheckFieldAdded {
 		d.failures++
 	}
@@ -226,7 +228,7 @@ func (d *diff) report(check string, a, b *value) *Difference {
 	quoted := check != CheckBodyChanged
 	d.differences = append(d.differences, Difference{
 		Check: check, Field: field, secret: d.secretHere(),
-		recorded: d.withoutSecretsSent(describe(a, quoted)), replayed: d.withoutSecretsSent(describe(b, quoted)),
+		recorded: d.withoutSecretsSent(payload.Describe(a, quoted)), replayed: d.withoutSecretsSent(payload.Describe(b, quoted)),
 	})
 	return &d.differences[len(d.differences)-1]
 }

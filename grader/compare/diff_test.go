@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 )
 
@@ -105,10 +106,10 @@ func FuzzARunAgreesWithItselfAndNothingPanics(f *testing.F) {
 		}
 		ours := []string{"POST /x " + b + " => 201 " + a, "PUT /x/1 " + a + " => 200 " + b}
 		theirs := []string{"POST /x " + b + " => 201 " + b, "PUT /x/1 " + a + " => 200 " + a}
-		if found := differences(compared(t, cfg, callsOf(recordedStart(), ours), nil, callsOf(replayedStart(), ours))); found != "" {
+		if found := differences(compared(t, cfg, callsOf(comparetest.RecordedStart(), ours), nil, callsOf(comparetest.ReplayedStart(), ours))); found != "" {
 			t.Errorf("a run differs from itself: %s", found)
 		}
-		for _, r := range compared(t, cfg, callsOf(recordedStart(), ours), nil, callsOf(replayedStart(), theirs)) {
+		for _, r := range compared(t, cfg, callsOf(comparetest.RecordedStart(), ours), nil, callsOf(comparetest.ReplayedStart(), theirs)) {
 			for _, d := range r.Differences {
 				d.Values()
 			}

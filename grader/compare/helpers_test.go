@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
@@ -27,7 +29,7 @@ func callsOf(start time.Time, lines []string) (calls []*evidence.Exchange) {
 		if i > 0 && !beside {
 			start = start.Add(time.Second)
 		}
-		calls = append(calls, exchange(start, line))
+		calls = append(calls, comparetest.Exchange(start, line))
 	}
 	return calls
 }
@@ -38,7 +40,7 @@ func compared(t testing.TB, config config.Collection, recorded, noise, replayed 
 	if err != nil {
 		t.Fatal(err)
 	}
-	for run, calls := range map[*Run][]*evidence.Exchange{c.Recording: recorded, c.Noise: noise, c.Replay: replayed} {
+	for run, calls := range map[*callstore.Run][]*evidence.Exchange{c.Recording: recorded, c.Noise: noise, c.Replay: replayed} {
 		for _, e := range calls {
 			run.Add(e, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
 		}
@@ -76,8 +78,8 @@ func lines(text string) (all []string) {
 
 func (s scenario) results(t *testing.T) []Result {
 	t.Helper()
-	return compared(t, s.config, callsOf(recordedStart(), lines(s.recorded)),
-		callsOf(recordedStart().Add(time.Hour), lines(s.noise)), callsOf(replayedStart(), lines(s.replayed)))
+	return compared(t, s.config, callsOf(comparetest.RecordedStart(), lines(s.recorded)),
+		callsOf(comparetest.RecordedStart().Add(time.Hour), lines(s.noise)), callsOf(comparetest.ReplayedStart(), lines(s.replayed)))
 }
 
 func check(t *testing.T, scenarios []scenario) {

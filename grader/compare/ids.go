@@ -3,6 +3,8 @@ package compare
 import (
 	"slices"
 	"strings"
+
+	"shipgrade/grader/compare/internal/payload"
 )
 
 // maxSequencesOfID bounds how many kinds of id with the same integer are tried at a location of unknown kind.
@@ -95,9 +97,9 @@ func (k *idMapping) carry(recorded, replayed string) {
 
 // adopt finds the sequence that explains two integers at a location that has none of its own. A
 // quantity may well change from one order's id to its counterpart, so the location must suggest an id.
-func (k *idMapping) adopt(at location, recorded, replayed string) *sequence {
+func (k *idMapping) adopt(at payload.Location, recorded, replayed string) *sequence {
 	i := slices.IndexFunc(k.sequencesOf[recorded], func(s *sequence) bool {
-		return s.maps(recorded, replayed) && !k.unrelated[binding{at.name(), s}] && at.suggests(s.name, recorded)
+		return s.maps(recorded, replayed) && !k.unrelated[binding{at.Name(), s}] && at.Suggests(s.name, recorded)
 	})
 	if i < 0 {
 		return nil
@@ -116,30 +118,30 @@ func (k *idMapping) narrow(name, recorded, replayed string) {
 }
 
 // translate returns what a recorded text should be in the replay.
-func (k *idMapping) translate(s string, at location) string {
+func (k *idMapping) translate(s string, at payload.Location) string {
 	if !k.anyDiffers && len(k.carried) == 0 {
 		return s
 	}
 	if counterpart := k.lookUp(s, at); counterpart != "" {
 		return counterpart
 	}
-	if prefixLength(s, isAlphanumeric) == len(s) {
+	if payload.PrefixLength(s, payload.IsAlphanumeric) == len(s) {
 		return s
 	}
 	var out strings.Builder
-	for p := range splitWords(s, k.tokens.forward) {
-		out.WriteString(p.gap)
-		if counterpart := k.lookUp(p.text, p.location(at)); counterpart != "" {
-			p.text = counterpart
+	for p := range payload.SplitWords(s, k.tokens.forward) {
+		out.WriteString(p.Gap)
+		if counterpart := k.lookUp(p.Text, p.Location(at)); counterpart != "" {
+			p.Text = counterpart
 		}
-		out.WriteString(p.text)
+		out.WriteString(p.Text)
 	}
 	return out.String()
 }
 
-func (k *idMapping) lookUp(s string, at location) string {
+func (k *idMapping) lookUp(s string, at payload.Location) string {
 	if k.sequencesOf[s] != nil {
-		if own := k.sequences[at.name()]; own != nil && own.forward[s] != "" {
+		if own := k.sequences[at.Name()]; own != nil && own.forward[s] != "" {
 			return own.forward[s]
 		}
 	}

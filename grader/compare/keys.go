@@ -3,6 +3,9 @@ package compare
 import (
 	"slices"
 	"strings"
+
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 )
 
 // strictness is how much of two requests must agree for them to pair.
@@ -22,8 +25,8 @@ const (
 
 // side is one run of a matching.
 type side struct {
-	*Run
-	other *Run
+	*callstore.Run
+	other *callstore.Run
 	// partners holds the index of each call's partner, or NoPartner.
 	partners []int32
 	// fingerprints holds a hash of each call's request, of the calls that its ids came from, and of
@@ -31,59 +34,59 @@ type side struct {
 	fingerprints []uint64
 }
 
-func newSide(own, other *Run) *side {
+func newSide(own, other *callstore.Run) *side {
 	s := &side{Run: own, other: other, partners: make([]int32, own.Len()), fingerprints: make([]uint64, own.Len())}
 	type use struct{ user, origin int32 }
 	var uses []use
-	for i, c := range own.each() {
+	for i, c := range own.Each() {
 		s.partners[i] = NoPartner
-		for _, l := range own.unpack(c).requestLeaves() {
+		for _, l := range own.Unpack(c).RequestLeaves() {
 			switch origin := s.sourceOf(l); {
 			case origin != NoPartner && origin < i:
-				s.fingerprints[i] += mix(l.slot, s.fingerprints[origin])
+				s.fingerprints[i] += payload.Mix(l.Slot, s.fingerprints[origin])
 				uses = append(uses, use{int32(i), int32(origin)})
-			case l.part == inHeader:
+			case l.Part == payload.InHeader:
 			case s.isUniqueToRun(l, c):
-				s.fingerprints[i] += l.slot
+				s.fingerprints[i] += l.Slot
 			default:
-				s.fingerprints[i] += hash(l.slot, l.text)
+				s.fingerprints[i] += payload.Hash(l.Slot, l.Text)
 			}
 		}
 	}
 	for _, u := range slices.Backward(uses) {
-		s.fingerprints[u.origin] += mix(s.fingerprints[u.user], 0)
+		s.fingerprints[u.origin] += payload.Mix(s.fingerprints[u.user], 0)
 	}
 	return s
 }
 
 // isUniqueToRun reports whether a request's value is one that may differ, and no request of the other run has it.
-func (s *side) isUniqueToRun(l leaf, c *call) bool {
-	return !s.other.sent[hash(0, l.text)] && l.mayDiffer(c.start)
+func (s *side) isUniqueToRun(l payload.Leaf, c *callstore.Call) bool {
+	return !s.other.Sent[payload.Hash(0, l.Text)] && l.MayDiffer(c.Start)
 }
 
 // isClientGenerated is isUniqueToRun, for a value that the service did not hand out.
-func (s *side) isClientGenerated(l leaf, c *call) bool {
+func (s *side) isClientGenerated(l payload.Leaf, c *callstore.Call) bool {
 	return s.isUniqueToRun(l, c) && s.sourceOf(l) == NoPartner
 }
 
 // sourceOf returns the call that generated a value in the leaf or set its cookie, or NoPartner.
-func (s *side) sourceOf(l leaf) int { return max(s.originOf(l), s.setterOf(l)) }
+func (s *side) sourceOf(l payload.Leaf) int { return max(s.OriginOf(l), s.SetterOf(l)) }
 
 // key hashes a request. Equal keys make partners.
-func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key uint64) {
+func (m *matching) key(s *side, c *callstore.Call, request []payload.Leaf, level strictness) (key uint64) {
 	for _, l := range request {
 		switch {
-		case level >= bare && (l.part >= inCredential || l.part == inBody && m.unseenBodies[c.name]):
-		case l.part == inHeader && s.sourceOf(l) == NoPartner && (level > exact || s.isUniqueToRun(l, c)):
+		case level >= bare && (l.Part >= payload.InCredential || l.Part == payload.InBody && m.unseenBodies[c.Name]):
+		case l.Part == payload.InHeader && s.sourceOf(l) == NoPartner && (level > exact || s.isUniqueToRun(l, c)):
 		case level > exact && s.isClientGenerated(l, c):
-			key += hash(l.slot, anyValue)
+			key += payload.Hash(l.Slot, anyValue)
 		case s == m.recorded && level != verbatim:
-			key += hash(l.slot, withoutTimes(m.ids.translate(l.text, l.at), l.at, c))
+			key += payload.Hash(l.Slot, withoutTimes(m.ids.translate(l.Text, l.At), l.At, c))
 		default:
-			key += hash(l.slot, withoutTimes(l.text, l.at, c))
+			key += payload.Hash(l.Slot, withoutTimes(l.Text, l.At, c))
 		}
-		if l.kind != text && l.kind != number && level < bare {
-			key += mix(l.slot, uint64(l.kind))
+		if l.Kind != payload.Text && l.Kind != payload.Number && level < bare {
+			key += payload.Mix(l.Slot, uint64(l.Kind))
 		}
 	}
 	return key
@@ -91,18 +94,18 @@ func (m *matching) key(s *side, c *call, request []leaf, level strictness) (key 
 
 const anyValue = "\x00"
 
-func withoutTimes(s string, at location, c *call) string {
-	if readsAsTime(s, at, c.start) {
+func withoutTimes(s string, at payload.Location, c *callstore.Call) string {
+	if payload.ReadsAsTime(s, at, c.Start) {
 		return anyValue
 	}
 	if !strings.Contains(s, ":") {
 		return s
 	}
 	var out strings.Builder
-	for p := range splitWords(s, nil) {
-		out.WriteString(p.gap)
-		if !p.isTime {
-			out.WriteString(p.text)
+	for p := range payload.SplitWords(s, nil) {
+		out.WriteString(p.Gap)
+		if !p.IsTime {
+			out.WriteString(p.Text)
 		}
 	}
 	return out.String()
@@ -161,17 +164,17 @@ func (m *matching) indexes(levels []strictness) []*index {
 	for _, level := range levels {
 		made = append(made, &index{level, newQueues(s.Len()), newQueues(s.Len()), newQueues(s.Len())})
 	}
-	for i := s.Len() - 1; i >= 0 && !s.cancelled(); i-- {
+	for i := s.Len() - 1; i >= 0 && !s.Cancelled(); i-- {
 		if s.partners[i] != NoPartner {
 			continue
 		}
-		c := &s.calls[i]
-		request := s.unpack(c).requestLeaves()
+		c := &s.Calls[i]
+		request := s.Unpack(c).RequestLeaves()
 		for _, x := range made {
 			key := m.key(s, c, request, x.level)
 			x.all.prepend(key, i)
 			if wanted[s.fingerprints[i]] > 0 {
-				x.byFingerprint.prepend(mix(key, s.fingerprints[i]), i)
+				x.byFingerprint.prepend(payload.Mix(key, s.fingerprints[i]), i)
 			} else {
 				x.unclaimed.prepend(key, i)
 			}
@@ -181,7 +184,7 @@ func (m *matching) indexes(levels []strictness) []*index {
 }
 
 func (x *index) candidates(key, fingerprint uint64, partners []int32) []int {
-	if found := x.byFingerprint.free(mix(key, fingerprint), partners, maxTrials); found != nil {
+	if found := x.byFingerprint.free(payload.Mix(key, fingerprint), partners, maxTrials); found != nil {
 		return found
 	}
 	if found := x.unclaimed.free(key, partners, maxTrials); found != nil {

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 )
 
 // maxTrials bounds each search by trial, which keeps the whole linear.
@@ -22,17 +25,17 @@ type matching struct {
 	noise, foundNoise map[position]bool
 }
 
-func newMatching(recording, replay *Run, s *settings, noise map[position]bool) *matching {
-	recording.buildIndex()
-	replay.buildIndex()
+func newMatching(recording, replay *callstore.Run, s *settings, noise map[position]bool) *matching {
+	recording.BuildIndex()
+	replay.BuildIndex()
 	m := &matching{
 		settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
 		ids: newIDMapping(), unseenBodies: map[string]bool{}, noise: noise,
 	}
-	for _, run := range []*Run{recording, replay} {
-		for i := range run.calls {
-			if !run.calls[i].requestKnown {
-				m.unseenBodies[run.calls[i].name] = true
+	for _, run := range []*callstore.Run{recording, replay} {
+		for i := range run.Calls {
+			if !run.Calls[i].RequestKnown {
+				m.unseenBodies[run.Calls[i].Name] = true
 			}
 		}
 	}
@@ -51,13 +54,13 @@ func newMatching(recording, replay *Run, s *settings, noise map[position]bool) *
 // pairByReference pairs the calls that name the recorded call which they replay.
 func (m *matching) pairByReference() {
 	replays := map[string]int{}
-	for j := range slices.Backward(m.replayed.calls) {
-		if id := m.replayed.calls[j].recordedID; id != "" {
+	for j := range slices.Backward(m.replayed.Calls) {
+		if id := m.replayed.Calls[j].RecordedID; id != "" {
 			replays[id] = j
 		}
 	}
-	for i, c := range m.recorded.each() {
-		if j, ok := replays[c.id]; ok && m.replayed.partners[j] == NoPartner {
+	for i, c := range m.recorded.Each() {
+		if j, ok := replays[c.ID]; ok && m.replayed.partners[j] == NoPartner {
 			m.link(i, j)
 		}
 	}
@@ -68,15 +71,15 @@ func (m *matching) pairByRequest(levels ...strictness) {
 		return
 	}
 	indexes := m.indexes(levels)
-	for i, c := range m.recorded.each() {
+	for i, c := range m.recorded.Each() {
 		if m.recorded.partners[i] != NoPartner {
 			continue
 		}
-		request := m.recorded.unpack(c).requestLeaves()
+		request := m.recorded.Unpack(c).RequestLeaves()
 		for _, x := range indexes {
 			if j := m.search(i, request, x); j != NoPartner {
 				if x.level != exact {
-					m.carryClientGenerated(c, request, &m.replayed.calls[j])
+					m.carryClientGenerated(c, request, &m.replayed.Calls[j])
 				}
 				m.link(i, j)
 				break
@@ -87,23 +90,23 @@ func (m *matching) pairByRequest(levels ...strictness) {
 
 func (m *matching) link(i, j int) {
 	m.recorded.partners[i], m.replayed.partners[j] = int32(j), int32(i)
-	if m.recorded.calls[i].creates() && m.replayed.calls[j].creates() {
+	if m.recorded.Calls[i].Creates() && m.replayed.Calls[j].Creates() {
 		m.newDiff(i, j, learning).learn()
 	}
-	m.carryCookies(&m.recorded.calls[i], &m.replayed.calls[j])
+	m.carryCookies(&m.recorded.Calls[i], &m.replayed.Calls[j])
 }
 
 // carryClientGenerated remembers which made-up value stands for which, so that later calls pair exactly.
-func (m *matching) carryClientGenerated(c *call, request []leaf, partner *call) {
+func (m *matching) carryClientGenerated(c *callstore.Call, request []payload.Leaf, partner *callstore.Call) {
 	theirs := map[uint64]string{}
-	for _, l := range m.replayed.unpack(partner).requestLeaves() {
-		if l.part != inHeader && m.replayed.isClientGenerated(l, partner) {
-			theirs[l.slot] = l.text
+	for _, l := range m.replayed.Unpack(partner).RequestLeaves() {
+		if l.Part != payload.InHeader && m.replayed.isClientGenerated(l, partner) {
+			theirs[l.Slot] = l.Text
 		}
 	}
 	for _, l := range request {
-		if theirs[l.slot] != "" && m.recorded.isClientGenerated(l, c) && !isInteger(l.text) {
-			m.ids.carry(l.text, theirs[l.slot])
+		if theirs[l.Slot] != "" && m.recorded.isClientGenerated(l, c) && !payload.IsInteger(l.Text) {
+			m.ids.carry(l.Text, theirs[l.Slot])
 		}
 	}
 }
@@ -117,18 +120,18 @@ type guess []binding
 func (g guess) named() bool {
 	return !slices.ContainsFunc(g, func(bound binding) bool {
 		_, key, _ := strings.Cut(bound.location, ".")
-		return stem(key) != bound.sequence.name || strings.HasSuffix(key, "s")
+		return payload.Stem(key) != bound.sequence.name || strings.HasSuffix(key, "s")
 	})
 }
 
 // search returns the partner of recorded call i. A guess is kept if it leads to a response with no
 // difference where the request as it stands does not, or to a request that nothing else explains.
-func (m *matching) search(i int, request []leaf, x *index) int {
+func (m *matching) search(i int, request []payload.Leaf, x *index) int {
 	best := m.lookUp(i, request, x)
 	if best == NoPartner && x.level != verbatim {
 		best = m.tryAlternatives(i, request, x)
 	}
-	if best != NoPartner && m.replayed.calls[best].succeeded() {
+	if best != NoPartner && m.replayed.Calls[best].Succeeded() {
 		m.ruleOut(request)
 	}
 	guesses := m.guesses(request)
@@ -160,23 +163,23 @@ func (m *matching) search(i int, request []leaf, x *index) int {
 }
 
 // keepAlternatives notes the other sequences that would have made the same request as a guess did.
-func (m *matching) keepAlternatives(request []leaf, g guess) {
+func (m *matching) keepAlternatives(request []payload.Leaf, g guess) {
 	for _, l := range request {
 		for _, bound := range g {
-			if counterpart := bound.sequence.forward[l.text]; counterpart != "" && bound.location == l.at.name() {
-				m.ids.alternatives[bound.location] = slices.DeleteFunc(slices.Clone(m.ids.sequencesOf[l.text]), func(s *sequence) bool { return !s.maps(l.text, counterpart) })
+			if counterpart := bound.sequence.forward[l.Text]; counterpart != "" && bound.location == l.At.Name() {
+				m.ids.alternatives[bound.location] = slices.DeleteFunc(slices.Clone(m.ids.sequencesOf[l.Text]), func(s *sequence) bool { return !s.maps(l.Text, counterpart) })
 			}
 		}
 	}
 }
 
 // tryAlternatives changes an earlier guess to one of its alternatives, if that leads to a response with no difference.
-func (m *matching) tryAlternatives(i int, request []leaf, x *index) int {
+func (m *matching) tryAlternatives(i int, request []payload.Leaf, x *index) int {
 	for _, l := range request {
-		if len(m.ids.alternatives) == 0 || m.ids.sequencesOf[l.text] == nil {
+		if len(m.ids.alternatives) == 0 || m.ids.sequencesOf[l.Text] == nil {
 			continue
 		}
-		name := strings.Clone(l.at.name())
+		name := strings.Clone(l.At.Name())
 		chosen := m.ids.sequences[name]
 		for _, other := range m.ids.alternatives[name] {
 			m.ids.sequences[name] = other
@@ -192,26 +195,26 @@ func (m *matching) tryAlternatives(i int, request []leaf, x *index) int {
 
 // ruleOut takes a request that the replay made as it stands. An integer in it that the replay never
 // generated shows that its location holds no such id, and a guess could then only hide a fault.
-func (m *matching) ruleOut(request []leaf) {
+func (m *matching) ruleOut(request []payload.Leaf) {
 	for _, l := range request {
-		for _, s := range m.ids.sequencesOf[l.text] {
-			if _, generated := m.replayed.origins[hash(0, s.name, l.text)]; !generated && s.reason == Generated {
-				m.ids.unrelated[binding{strings.Clone(l.at.name()), s}] = true
+		for _, s := range m.ids.sequencesOf[l.Text] {
+			if _, generated := m.replayed.Origins[payload.Hash(0, s.name, l.Text)]; !generated && s.reason == Generated {
+				m.ids.unrelated[binding{strings.Clone(l.At.Name()), s}] = true
 			}
 		}
 	}
 }
 
 // guesses lists the likeliest and simplest guesses first.
-func (m *matching) guesses(request []leaf) []guess {
+func (m *matching) guesses(request []payload.Leaf) []guess {
 	var single []binding
 	for _, l := range request {
-		sequences := m.ids.sequencesOf[l.text]
-		if sequences == nil || l.part > inBody || m.ids.sequences[l.at.name()] != nil {
+		sequences := m.ids.sequencesOf[l.Text]
+		if sequences == nil || l.Part > payload.InBody || m.ids.sequences[l.At.Name()] != nil {
 			continue
 		}
 		for _, s := range sequences {
-			if one := (binding{strings.Clone(l.at.name()), s}); len(single) < maxSequencesOfID && !m.ids.unrelated[one] && !slices.Contains(single, one) {
+			if one := (binding{strings.Clone(l.At.Name()), s}); len(single) < maxSequencesOfID && !m.ids.unrelated[one] && !slices.Contains(single, one) {
 				single = append(single, one)
 			}
 		}
@@ -235,26 +238,26 @@ func (m *matching) guesses(request []leaf) []guess {
 }
 
 // onlyInReplay reports whether a guess turns the request's integers into ones that no recorded request has.
-func (m *matching) onlyInReplay(request []leaf, g guess) bool {
-	return !slices.ContainsFunc(request, func(l leaf) bool {
-		return m.ids.sequencesOf[l.text] != nil && m.recorded.sent[hash(0, m.ids.translate(l.text, l.at))] &&
-			slices.ContainsFunc(g, func(bound binding) bool { return bound.location == l.at.name() })
+func (m *matching) onlyInReplay(request []payload.Leaf, g guess) bool {
+	return !slices.ContainsFunc(request, func(l payload.Leaf) bool {
+		return m.ids.sequencesOf[l.Text] != nil && m.recorded.Sent[payload.Hash(0, m.ids.translate(l.Text, l.At))] &&
+			slices.ContainsFunc(g, func(bound binding) bool { return bound.location == l.At.Name() })
 	})
 }
 
 // lookUp pairs equal requests in start order. Only among those that ran at the same time, and so
 // have no order, does it look at the responses.
-func (m *matching) lookUp(i int, request []leaf, x *index) int {
-	c := &m.recorded.calls[i]
+func (m *matching) lookUp(i int, request []payload.Leaf, x *index) int {
+	c := &m.recorded.Calls[i]
 	found := x.candidates(m.key(m.recorded, c, request, x.level), m.recorded.fingerprints[i], m.replayed.partners)
 	if found == nil {
 		return NoPartner
 	}
 	concurrent := 1
 	for alike := m.nextAlike[i]; concurrent < len(found); concurrent++ {
-		if alike != NoPartner && c.overlaps(&m.recorded.calls[alike]) {
+		if alike != NoPartner && c.Overlaps(&m.recorded.Calls[alike]) {
 			alike = m.nextAlike[alike]
-		} else if !m.replayed.calls[found[0]].overlaps(&m.replayed.calls[found[concurrent]]) {
+		} else if !m.replayed.Calls[found[0]].Overlaps(&m.replayed.Calls[found[concurrent]]) {
 			break
 		}
 	}
@@ -274,29 +277,29 @@ func (m *matching) trial(i, j int) int {
 }
 
 func (m *matching) result(i int) Result {
-	c, j := &m.recorded.calls[i], int(m.recorded.partners[i])
+	c, j := &m.recorded.Calls[i], int(m.recorded.partners[i])
 	if j == NoPartner {
 		missing := Difference{Check: CheckNoPartner, recorded: statusText(c), replayed: "no such call"}
-		return Result{Recorded: int(c.number), Replayed: NoPartner, Endpoint: c.name, Differences: []Difference{missing}}
+		return Result{Recorded: int(c.Number), Replayed: NoPartner, Endpoint: c.Name, Differences: []Difference{missing}}
 	}
 	d := m.newDiff(i, j, judging)
 	d.calls()
 	return Result{
-		Recorded: int(c.number), Replayed: int(d.theirs.number), Endpoint: c.name, Trace: strings.Clone(d.theirs.trace),
-		Differences: d.differences, Excused: d.excused, BodyUnknown: c.status > 0 && d.failures == 0 && !d.bodiesKnown(),
+		Recorded: int(c.Number), Replayed: int(d.theirs.Number), Endpoint: c.Name, Trace: strings.Clone(d.theirs.Trace),
+		Differences: d.differences, Excused: d.excused, BodyUnknown: c.Status > 0 && d.failures == 0 && !d.bodiesKnown(),
 	}
 }
 
 // carryCookies remembers which cookie stands for which after two calls were paired.
-func (m *matching) carryCookies(ours, theirs *call) {
-	if len(m.recorded.cookies) == 0 {
+func (m *matching) carryCookies(ours, theirs *callstore.Call) {
+	if len(m.recorded.Cookies) == 0 {
 		return
 	}
 	set := map[uint64]string{}
-	for _, l := range m.replayed.unpack(theirs).longCookies() {
-		set[l.slot] = l.text
+	for _, l := range m.replayed.Unpack(theirs).LongCookies() {
+		set[l.Slot] = l.Text
 	}
-	for _, l := range m.recorded.unpack(ours).longCookies() {
-		m.ids.carry(l.text, set[l.slot])
+	for _, l := range m.recorded.Unpack(ours).LongCookies() {
+		m.ids.carry(l.Text, set[l.Slot])
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
@@ -121,7 +122,7 @@ func (s *shop) client(n int) []func() string {
 }
 
 func playShop(seed uint64, style string, clients int) []*evidence.Exchange {
-	s := &shop{Rand: rand.New(rand.NewPCG(seed, 0)), newID: idStyles[style], rows: map[string]int{"offset": int(seed % 9)}, clock: recordedStart().Add(time.Duration(seed) * time.Hour)}
+	s := &shop{Rand: rand.New(rand.NewPCG(seed, 0)), newID: idStyles[style], rows: map[string]int{"offset": int(seed % 9)}, clock: comparetest.RecordedStart().Add(time.Duration(seed) * time.Hour)}
 	var waiting [][]func() string
 	for n := range clients {
 		waiting = append(waiting, s.client(n))
@@ -129,7 +130,7 @@ func playShop(seed uint64, style string, clients int) []*evidence.Exchange {
 	for len(waiting) > 0 {
 		i := s.IntN(len(waiting))
 		s.clock = s.clock.Add(time.Duration(1+s.IntN(20)) * time.Millisecond)
-		s.calls = append(s.calls, exchange(s.clock, waiting[i][0]()))
+		s.calls = append(s.calls, comparetest.Exchange(s.clock, waiting[i][0]()))
 		waiting[i] = waiting[i][1:]
 		if len(waiting[i]) == 0 {
 			waiting[i], waiting = waiting[len(waiting)-1], waiting[:len(waiting)-1]
@@ -160,7 +161,7 @@ func TestConcurrentClientsPairAndOneFaultFailsOneCall(t *testing.T) {
 func BenchmarkCompare(b *testing.B) {
 	identical := func(seed uint64, calls int) (all []*evidence.Exchange) {
 		for i := range calls {
-			all = append(all, exchange(recordedStart(), fmt.Sprintf(`POST /x {} => 201 {"id":%d,"n":%d}`, i+int(seed), seed)))
+			all = append(all, comparetest.Exchange(comparetest.RecordedStart(), fmt.Sprintf(`POST /x {} => 201 {"id":%d,"n":%d}`, i+int(seed), seed)))
 		}
 		return all
 	}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
 )
 
@@ -16,24 +18,24 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		recorded := c.Recording
 		if !c.passing {
 			c.passing, c.passNoise = true, c.noise()
-			recorded.buildIndex()
+			recorded.BuildIndex()
 		}
 		// Where the recording generates nothing, no call teaches anything about another, and the
 		// recorded answer needs no closer look. That look takes 75 times as long, even for a small body.
-		generates := len(recorded.origins)+len(recorded.serials) > 0
+		generates := len(recorded.Origins)+len(recorded.Serials) > 0
 		settled := make([]bool, recorded.Len())
-		for i := range recorded.calls {
-			e := replayed[recorded.calls[i].number]
-			settled[i] = !generates && e != nil && hasSameAnswer(recorded, &recorded.calls[i], e)
+		for i := range recorded.Calls {
+			e := replayed[recorded.Calls[i].Number]
+			settled[i] = !generates && e != nil && hasSameAnswer(recorded, &recorded.Calls[i], e)
 		}
 		var m *matching
 		if slices.Contains(settled, false) {
-			defer recorded.checkpoint()()
+			defer recorded.Checkpoint()()
 			m = c.matchPass(replayed, settled)
 		}
-		for i := range recorded.calls {
-			number := int(recorded.calls[i].number)
-			result := Result{Recorded: number, Endpoint: recorded.calls[i].name}
+		for i := range recorded.Calls {
+			number := int(recorded.Calls[i].Number)
+			result := Result{Recorded: number, Endpoint: recorded.Calls[i].Name}
 			if !settled[i] {
 				result = m.result(i)
 			}
@@ -48,29 +50,29 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 }
 
 // hasSameAnswer reports whether e got the very answer that c got.
-func hasSameAnswer(r *Run, c *call, e *evidence.Exchange) bool {
-	return int(c.status) == e.Status && c.bodyKnown && e.Response.BodyKnown && r.bodyOf(c) == string(textOrDigest(e.Response.Body))
+func hasSameAnswer(r *callstore.Run, c *callstore.Call, e *evidence.Exchange) bool {
+	return int(c.Status) == e.Status && c.BodyKnown && e.Response.BodyKnown && r.BodyOf(c) == string(payload.TextOrDigest(e.Response.Body))
 }
 
 func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
-	recorded, pass := c.Recording, newRun(c.Recording.store)
+	recorded, pass := c.Recording, callstore.NewRun(c.Recording.Store)
 	var replays []int32 // by the number of a call of the pass, the index of the recorded one
-	for i := range recorded.calls {
-		if ours := &recorded.calls[i]; !settled[i] && replayed[ours.number] != nil {
-			pass.Add(replayed[ours.number], ours.name)
+	for i := range recorded.Calls {
+		if ours := &recorded.Calls[i]; !settled[i] && replayed[ours.Number] != nil {
+			pass.Add(replayed[ours.Number], ours.Name)
 			replays = append(replays, int32(i))
 		}
 	}
-	pass.buildIndex()
-	unpaired := func(own, other *Run) *side {
+	pass.BuildIndex()
+	unpaired := func(own, other *callstore.Run) *side {
 		return &side{Run: own, other: other, partners: slices.Repeat([]int32{NoPartner}, own.Len())}
 	}
 	m := &matching{
 		settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
 		ids: newIDMapping(), noise: c.passNoise,
 	}
-	for j := range pass.calls {
-		m.recorded.partners[replays[pass.calls[j].number]] = int32(j)
+	for j := range pass.Calls {
+		m.recorded.partners[replays[pass.Calls[j].Number]] = int32(j)
 	}
 	for i, j := range m.recorded.partners {
 		if j != NoPartner {

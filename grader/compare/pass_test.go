@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
@@ -15,9 +16,9 @@ func passOver(t *testing.T, recorded string) (c *Comparison, passes func(live st
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Recording.Add(exchange(recordedStart(), "GET /a => 200 "+recorded), "GET /a")
+	c.Recording.Add(comparetest.Exchange(comparetest.RecordedStart(), "GET /a => 200 "+recorded), "GET /a")
 	return c, func(live string) bool {
-		return slices.Collect(c.Pass([]*evidence.Exchange{exchange(recordedStart().Add(9*time.Second), "GET /a => 200 "+live)}))[0].Differences == nil
+		return slices.Collect(c.Pass([]*evidence.Exchange{comparetest.Exchange(comparetest.RecordedStart().Add(9*time.Second), "GET /a => 200 "+live)}))[0].Differences == nil
 	}
 }
 
@@ -41,7 +42,7 @@ func TestNothingOfAPassIsKept(t *testing.T) {
 			t.Fatalf("pass %d was judged by another's body", i)
 		}
 	}
-	if size := c.Recording.size(); size != len(`{"a":1}`) {
+	if size := c.Recording.Size(); size != len(`{"a":1}`) {
 		t.Errorf("%d bytes are left", size)
 	}
 }

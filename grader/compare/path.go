@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/config"
 )
 
@@ -42,7 +43,7 @@ func (d *diff) field() string {
 			out.WriteString("[*]")
 		case s.kind == entryStep:
 			out.WriteString(".*")
-		case prefixLength(s.key, isURLSafe) == len(s.key) && s.key != "" || plainKey.MatchString(s.key):
+		case payload.PrefixLength(s.key, payload.IsURLSafe) == len(s.key) && s.key != "" || plainKey.MatchString(s.key):
 			out.WriteString("." + s.key)
 		default:
 			out.WriteString("[" + strconv.Quote(s.key) + "]")
@@ -54,7 +55,7 @@ func (d *diff) field() string {
 func (d *diff) position() position {
 	at := position{call: d.index}
 	for _, s := range d.path {
-		at.path = mix(hash(at.path, s.key), uint64(s.index))
+		at.path = payload.Mix(payload.Hash(at.path, s.key), uint64(s.index))
 	}
 	return at
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 )
@@ -12,13 +14,13 @@ import (
 const shortestSecret = 6
 
 func (d *diff) secretHere() bool {
-	return slices.ContainsFunc(d.path, func(s step) bool { return s.labelled || hidesValue(s.key) })
+	return slices.ContainsFunc(d.path, func(s step) bool { return s.labelled || payload.HidesValue(s.key) })
 }
 
 // labelledSecret reports whether the member is a value whose sibling gives it a secret's name.
-func labelledSecret(parent, member *value) bool {
-	return strings.EqualFold(member.key, "value") && slices.ContainsFunc(parent.items, func(label value) bool {
-		return labelsSecret(label.key, label.text)
+func labelledSecret(parent, member *payload.Value) bool {
+	return strings.EqualFold(member.Key, "value") && slices.ContainsFunc(parent.Items, func(label payload.Value) bool {
+		return payload.LabelsSecret(label.Key, label.Text)
 	})
 }
 
@@ -26,10 +28,10 @@ func labelledSecret(parent, member *value) bool {
 func (d *diff) withoutSecretsSent(s string) string {
 	if d.secretsSent == nil {
 		var pairs []string
-		for _, c := range []*fullCall{d.ours, d.theirs} {
-			for _, l := range c.requestLeaves() {
-				if len(l.text) >= shortestSecret && !l.at.unkeyed && hidesValue(l.at.key) {
-					pairs = append(pairs, l.text, mask.Marker)
+		for _, c := range []*callstore.FullCall{d.ours, d.theirs} {
+			for _, l := range c.RequestLeaves() {
+				if len(l.Text) >= shortestSecret && !l.At.Unkeyed && payload.HidesValue(l.At.Key) {
+					pairs = append(pairs, l.Text, mask.Marker)
 				}
 			}
 		}
@@ -43,7 +45,7 @@ func (d *diff) withoutSecretsSent(s string) string {
 func withLiveSecrets(concealed, other string) string {
 	for moved, spans := 0, evidence.PlaceholderSpans(concealed); len(spans) > 0; spans = spans[1:] {
 		start, end := spans[0][0]+moved, spans[0][1]+moved
-		if live := findCorresponding(concealed, start, end, other); live != "" {
+		if live := payload.FindCorresponding(concealed, start, end, other); live != "" {
 			concealed, moved = concealed[:start]+live+concealed[end:], moved+len(live)-(end-start)
 		}
 	}
@@ -51,16 +53,16 @@ func withLiveSecrets(concealed, other string) string {
 }
 
 // concealsNumber reports whether a placeholder, which is always a string, stands against a number.
-func concealsNumber(a, b *value) bool {
-	_, isPlaceholder := evidence.PlaceholderName(a.text)
-	return isPlaceholder && b.kind == number
+func concealsNumber(a, b *payload.Value) bool {
+	_, isPlaceholder := evidence.PlaceholderName(a.Text)
+	return isPlaceholder && b.Kind == payload.Number
 }
 
 // concealed judges two texts of which one has a placeholder by what stands around that.
-func (d *diff) concealed(l leaf, replayed string) verdict {
-	l.text = withLiveSecrets(l.text, replayed)
-	replayed = withLiveSecrets(replayed, l.text)
-	if l.text != replayed && d.texts(l, replayed).fails {
+func (d *diff) concealed(l payload.Leaf, replayed string) verdict {
+	l.Text = withLiveSecrets(l.Text, replayed)
+	replayed = withLiveSecrets(replayed, l.Text)
+	if l.Text != replayed && d.texts(l, replayed).fails {
 		return changed
 	}
 	return verdict{reason: Concealed}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"shipgrade/grader/compare/internal/callstore"
+	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
 )
 
@@ -27,20 +29,20 @@ func passes(reason Reason, recorded, replayed string) verdict {
 }
 
 // scalars judges a recorded scalar against a replayed one of the same type.
-func (d *diff) scalars(l leaf, replayed string) verdict {
-	equal := l.text == replayed
+func (d *diff) scalars(l payload.Leaf, replayed string) verdict {
+	equal := l.Text == replayed
 	switch {
 	case equal && d.purpose != learning && !d.ids.anyDiffers:
 		return verdict{}
-	case !equal && (evidence.HasPlaceholder(l.text) || evidence.HasPlaceholder(replayed)):
+	case !equal && (evidence.HasPlaceholder(l.Text) || evidence.HasPlaceholder(replayed)):
 		return d.concealed(l, replayed)
-	case !equal && d.echoes(l.text, replayed):
+	case !equal && d.echoes(l.Text, replayed):
 		return verdict{reason: Echo}
-	case !equal && d.sameTime(l.text, replayed, l.at):
+	case !equal && d.sameTime(l.Text, replayed, l.At):
 		return verdict{reason: Time}
-	case l.kind == number && isInteger(l.text) && isInteger(replayed):
+	case l.Kind == payload.Number && payload.IsInteger(l.Text) && payload.IsInteger(replayed):
 		return d.integers(l, replayed)
-	case l.kind == text || l.kind == document:
+	case l.Kind == payload.Text || l.Kind == payload.Document:
 		return d.texts(l, replayed)
 	case equal:
 		return verdict{}
@@ -48,40 +50,40 @@ func (d *diff) scalars(l leaf, replayed string) verdict {
 	return changed
 }
 
-func (d *diff) texts(l leaf, replayed string) verdict {
-	if l.text == replayed && len(l.text) < minRandomLength && !strings.ContainsAny(l.text, "0123456789") {
+func (d *diff) texts(l payload.Leaf, replayed string) verdict {
+	if l.Text == replayed && len(l.Text) < payload.MinRandomLength && !strings.ContainsAny(l.Text, "0123456789") {
 		return verdict{}
 	}
-	if l.text != "" && replayed != "" && d.ids.tokens.maps(l.text, replayed) {
-		return passes(Generated, l.text, replayed)
+	if l.Text != "" && replayed != "" && d.ids.tokens.maps(l.Text, replayed) {
+		return passes(Generated, l.Text, replayed)
 	}
-	if l.at.namesIDOrToken() && base64Pair(l.text, replayed) && d.newToken(l.text, replayed) {
-		if d.purpose == learning && l.text != replayed {
+	if l.At.NamesIDOrToken() && payload.Base64Pair(l.Text, replayed) && d.newToken(l.Text, replayed) {
+		if d.purpose == learning && l.Text != replayed {
 			// What follows a prefix may also turn up without it.
 			d.wordByWord(l, replayed)
 		}
-		return passes(Generated, l.text, replayed)
+		return passes(Generated, l.Text, replayed)
 	}
 	v := d.wordByWord(l, replayed)
 	// An id that is too short for any rule still leads to the calls that use it.
-	short := l.mayBeNewID() && (!isInteger(l.text) || !isInteger(replayed))
-	if v.fails && d.purpose == learning && l.kind == text && (short || d.recorded.originOf(l) != NoPartner && !isInteger(l.text)) {
-		d.ids.carry(l.text, replayed)
+	short := l.MayBeNewID() && (!payload.IsInteger(l.Text) || !payload.IsInteger(replayed))
+	if v.fails && d.purpose == learning && l.Kind == payload.Text && (short || d.recorded.OriginOf(l) != NoPartner && !payload.IsInteger(l.Text)) {
+		d.ids.carry(l.Text, replayed)
 	}
 	return v
 }
 
-func (d *diff) wordByWord(l leaf, replayed string) (sum verdict) {
-	recorded := l.text
+func (d *diff) wordByWord(l payload.Leaf, replayed string) (sum verdict) {
+	recorded := l.Text
 	if recorded != replayed {
 		recorded, replayed = d.withoutEchoes(recorded, replayed)
 		if recorded == replayed {
 			sum.reason = Echo
 		}
 	}
-	theirs := slices.Collect(splitWords(replayed, d.ids.tokens.backward))
-	for ours := range splitWords(recorded, d.ids.tokens.forward) {
-		if len(theirs) == 0 || ours.gap != theirs[0].gap {
+	theirs := slices.Collect(payload.SplitWords(replayed, d.ids.tokens.backward))
+	for ours := range payload.SplitWords(recorded, d.ids.tokens.forward) {
+		if len(theirs) == 0 || ours.Gap != theirs[0].Gap {
 			return d.unaligned(l, recorded, replayed)
 		}
 		v := d.words(l, ours, theirs[0])
@@ -97,13 +99,13 @@ func (d *diff) wordByWord(l leaf, replayed string) (sum verdict) {
 }
 
 // unaligned judges texts that split differently, as they do around an id that starts with a dash.
-func (d *diff) unaligned(l leaf, recorded, replayed string) verdict {
+func (d *diff) unaligned(l payload.Leaf, recorded, replayed string) verdict {
 	const longest = 16 << 10
 	if recorded == replayed {
 		return wrongID
 	}
-	for word := range strings.FieldsFuncSeq(recorded, func(r rune) bool { return r > 'z' || !isURLSafe(byte(r)) }) {
-		if counterpart := d.ids.tokens.forward[word]; counterpart != "" && len(l.text) < longest {
+	for word := range strings.FieldsFuncSeq(recorded, func(r rune) bool { return r > 'z' || !payload.IsURLSafe(byte(r)) }) {
+		if counterpart := d.ids.tokens.forward[word]; counterpart != "" && len(l.Text) < longest {
 			recorded = strings.Replace(recorded, word, counterpart, 1)
 		}
 	}
@@ -113,9 +115,9 @@ func (d *diff) unaligned(l leaf, recorded, replayed string) verdict {
 	return changed
 }
 
-func (d *diff) words(whole leaf, ours, theirs word) verdict {
-	a, b := ours.text, theirs.text
-	if a != b && d.sameTime(a, b, ours.location(whole.at)) {
+func (d *diff) words(whole payload.Leaf, ours, theirs payload.Word) verdict {
+	a, b := ours.Text, theirs.Text
+	if a != b && d.sameTime(a, b, ours.Location(whole.At)) {
 		return verdict{reason: Time}
 	}
 	v := changed
@@ -123,10 +125,10 @@ func (d *diff) words(whole leaf, ours, theirs word) verdict {
 		v = verdict{}
 	}
 	// An equal number in a sentence is just a number; in a link it is an id.
-	if isInteger(a) && isInteger(b) && (a != b || a == whole.text || strings.HasSuffix(ours.gap, "/")) {
-		v = d.integers(leaf{text: a, at: ours.location(whole.at), kind: text, part: whole.part}, b)
+	if payload.IsInteger(a) && payload.IsInteger(b) && (a != b || a == whole.Text || strings.HasSuffix(ours.Gap, "/")) {
+		v = d.integers(payload.Leaf{Text: a, At: ours.Location(whole.At), Kind: payload.Text, Part: whole.Part}, b)
 	}
-	if !ours.isLong() || !theirs.isLong() || v.reason != "" || v.wrongID {
+	if !ours.IsLong() || !theirs.IsLong() || v.reason != "" || v.wrongID {
 		return v
 	}
 	switch {
@@ -134,7 +136,7 @@ func (d *diff) words(whole leaf, ours, theirs word) verdict {
 		return passes(Generated, a, b)
 	case d.ids.tokens.hasEither(a, b):
 		return d.mismatch(a, b)
-	case randomPair(ours, theirs, whole.at) && !readsAsTime(a, ours.location(whole.at), d.ours.start) && d.newToken(a, b):
+	case payload.RandomPair(ours, theirs, whole.At) && !payload.ReadsAsTime(a, ours.Location(whole.At), d.ours.Start) && d.newToken(a, b):
 		return passes(Generated, a, b)
 	}
 	return v
@@ -152,7 +154,7 @@ func (d *diff) newToken(recorded, replayed string) bool {
 }
 
 func (d *diff) firstSeen(name uint64, recorded, replayed string) bool {
-	return d.recorded.generatedBy(d.ours.call, hash(name, recorded)) && d.replayed.generatedBy(d.theirs.call, hash(name, replayed))
+	return d.recorded.GeneratedBy(d.ours.Call, payload.Hash(name, recorded)) && d.replayed.GeneratedBy(d.theirs.Call, payload.Hash(name, replayed))
 }
 
 // mismatch judges two values that are not each other's counterparts although one has a counterpart. Even equal
@@ -164,13 +166,13 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 	if d.sentByBoth == nil {
 		d.sentByBoth = map[string]bool{}
 		theirs := map[uint64]string{}
-		for _, l := range d.theirs.requestLeaves() {
-			theirs[l.slot] = l.text
+		for _, l := range d.theirs.RequestLeaves() {
+			theirs[l.Slot] = l.Text
 		}
-		for _, l := range d.ours.requestLeaves() {
-			if theirs[l.slot] == l.text && d.ids.translate(l.text, l.at) != l.text {
-				for p := range splitWords(l.text, d.ids.tokens.forward) {
-					d.sentByBoth[p.text] = true
+		for _, l := range d.ours.RequestLeaves() {
+			if theirs[l.Slot] == l.Text && d.ids.translate(l.Text, l.At) != l.Text {
+				for p := range payload.SplitWords(l.Text, d.ids.tokens.forward) {
+					d.sentByBoth[p.Text] = true
 				}
 			}
 		}
@@ -181,8 +183,8 @@ func (d *diff) mismatch(recorded, replayed string) verdict {
 	return wrongID
 }
 
-func (d *diff) integers(l leaf, replayed string) verdict {
-	recorded, name := l.text, l.at.name()
+func (d *diff) integers(l payload.Leaf, replayed string) verdict {
+	recorded, name := l.Text, l.At.Name()
 	if d.purpose == judging {
 		d.ids.narrow(name, recorded, replayed)
 	}
@@ -207,12 +209,12 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 		}
 		return verdict{}
 	}
-	s := d.ids.adopt(l.at, recorded, replayed)
-	if s == nil || own != nil && own.name == name && l.at.isID() {
+	s := d.ids.adopt(l.At, recorded, replayed)
+	if s == nil || own != nil && own.name == name && l.At.IsID() {
 		return changed
 	}
 	// From here on the location is held to that sequence.
-	if own == nil && d.purpose == judging && l.at.isID() {
+	if own == nil && d.purpose == judging && l.At.IsID() {
 		d.ids.alternatives[strings.Clone(name)] = d.ids.sequencesOf[recorded]
 		d.ids.narrow(name, recorded, replayed)
 	}
@@ -220,14 +222,14 @@ func (d *diff) integers(l leaf, replayed string) verdict {
 }
 
 // newInteger returns the rule, if any, by which this response generates two integers.
-func (d *diff) newInteger(l leaf, name, replayed string) Reason {
+func (d *diff) newInteger(l payload.Leaf, name, replayed string) Reason {
 	switch {
-	case !d.ours.creates():
-	case l.mayBeNewID() && replayed == "0" && d.recorded.originOf(leaf{text: "0", at: l.at}) == NoPartner:
+	case !d.ours.Creates():
+	case l.MayBeNewID() && replayed == "0" && d.recorded.OriginOf(payload.Leaf{Text: "0", At: l.At}) == NoPartner:
 		// Unless the recording counts from 0 too, this is an id that was never set.
-	case l.mayBeNewID() && d.firstSeen(hash(0, name), l.text, replayed):
+	case l.MayBeNewID() && d.firstSeen(payload.Hash(0, name), l.Text, replayed):
 		return Generated
-	case l.kind == number && d.recorded.serials[l.slot] && d.replayed.serials[l.slot]:
+	case l.Kind == payload.Number && d.recorded.Serials[l.Slot] && d.replayed.Serials[l.Slot]:
 		return Serial
 	}
 	return ""
@@ -235,19 +237,19 @@ func (d *diff) newInteger(l leaf, name, replayed string) Reason {
 
 // echoes reports whether each value is its own call's id, from the same header.
 func (d *diff) echoes(recorded, replayed string) bool {
-	return slices.ContainsFunc(d.ours.ownIDs, func(id header) bool {
-		return id.value == recorded && slices.Contains(d.theirs.ownIDs, header{id.name, replayed})
+	return slices.ContainsFunc(d.ours.OwnIDs, func(id payload.Header) bool {
+		return id.Value == recorded && slices.Contains(d.theirs.OwnIDs, payload.Header{Name: id.Name, Value: replayed})
 	})
 }
 
 // withoutEchoes takes each call's own ids out of a longer text.
 func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 	const shortest = 8
-	for _, ours := range d.ours.ownIDs {
-		for _, theirs := range d.theirs.ownIDs {
-			if ours.name == theirs.name && min(len(ours.value), len(theirs.value)) >= shortest &&
-				strings.Contains(recorded, ours.value) && strings.Contains(replayed, theirs.value) {
-				recorded, replayed = strings.ReplaceAll(recorded, ours.value, anyValue), strings.ReplaceAll(replayed, theirs.value, anyValue)
+	for _, ours := range d.ours.OwnIDs {
+		for _, theirs := range d.theirs.OwnIDs {
+			if ours.Name == theirs.Name && min(len(ours.Value), len(theirs.Value)) >= shortest &&
+				strings.Contains(recorded, ours.Value) && strings.Contains(replayed, theirs.Value) {
+				recorded, replayed = strings.ReplaceAll(recorded, ours.Value, anyValue), strings.ReplaceAll(replayed, theirs.Value, anyValue)
 			}
 		}
 	}
@@ -255,33 +257,33 @@ func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 }
 
 // sameTime is the rule for times.
-func (d *diff) sameTime(recorded, replayed string, at location) bool {
-	a, isTime := parseTimestamp(recorded, at, d.ours.start)
-	if !isTime || !d.ours.hasStart || !d.theirs.hasStart {
+func (d *diff) sameTime(recorded, replayed string, at payload.Location) bool {
+	a, isTime := payload.ParseTimestamp(recorded, at, d.ours.Start)
+	if !isTime || !d.ours.HasStart || !d.theirs.HasStart {
 		return false
 	}
-	ours, theirs := hash(1, recorded), hash(2, replayed)
-	if d.ids.times[mix(ours, theirs)] {
+	ours, theirs := payload.Hash(1, recorded), payload.Hash(2, replayed)
+	if d.ids.times[payload.Mix(ours, theirs)] {
 		return true
 	}
-	b, isTime := parseTimestamp(replayed, at, d.theirs.start)
-	if !isTime || !a.agrees(b) {
+	b, isTime := payload.ParseTimestamp(replayed, at, d.theirs.Start)
+	if !isTime || !a.Agrees(b) {
 		return false
 	}
 	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
-	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.beforeCall() && !seenTheirs && b.duringCall() ||
-		seenTheirs && b.beforeCall() && !seenOurs && a.duringCall() {
+	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.BeforeCall() && !seenTheirs && b.DuringCall() ||
+		seenTheirs && b.BeforeCall() && !seenOurs && a.DuringCall() {
 		return false
 	}
-	oursHere, theirsHere := hash(ours, at.name()), hash(theirs, at.name())
-	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.call), d.repeatsStamp(theirsHere, d.theirs.call)
-	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.duringCall()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.duringCall()) {
+	oursHere, theirsHere := payload.Hash(ours, at.Name()), payload.Hash(theirs, at.Name())
+	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.Call), d.repeatsStamp(theirsHere, d.theirs.Call)
+	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.DuringCall()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.DuringCall()) {
 		return false
 	}
 	if d.purpose != trying {
-		d.ids.times[ours], d.ids.times[theirs], d.ids.times[mix(ours, theirs)] = true, true, true
-		if a.precise && b.precise && !a.beforeCall() && !b.beforeCall() && !d.ours.reads && !oursOld && !theirsOld {
-			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.end, d.theirs.end
+		d.ids.times[ours], d.ids.times[theirs], d.ids.times[payload.Mix(ours, theirs)] = true, true, true
+		if a.Precise && b.Precise && !a.BeforeCall() && !b.BeforeCall() && !d.ours.Reads && !oursOld && !theirsOld {
+			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.End, d.theirs.End
 		}
 	}
 	return true
@@ -289,7 +291,7 @@ func (d *diff) sameTime(recorded, replayed string, at location) bool {
 
 // repeatsStamp reports whether an earlier call wrote this very time to this location. It has a counterpart
 // then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
-func (d *diff) repeatsStamp(timeAtPlace uint64, c *call) bool {
+func (d *diff) repeatsStamp(timeAtPlace uint64, c *callstore.Call) bool {
 	written, ok := d.ids.stamps[timeAtPlace]
-	return ok && c.start-written > clockTick.Microseconds()
+	return ok && c.Start-written > payload.ClockTick.Microseconds()
 }

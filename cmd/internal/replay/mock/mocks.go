@@ -13,7 +13,7 @@ import (
 
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/proxy"
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/stubs"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
@@ -47,7 +47,7 @@ type Mocks struct {
 	origins map[string]*url.URL
 
 	mu    sync.Mutex
-	stubs *compare.Stubs
+	stubs *stubs.Set
 	pass  *mockPass
 }
 
@@ -95,7 +95,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 			}
 		}
 	}
-	m.stubs = compare.NewStubs(calls)
+	m.stubs = stubs.New(calls)
 }
 
 // Recorded returns the names of the dependencies that the recording has calls to.

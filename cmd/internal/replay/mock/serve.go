@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"shipgrade/cmd/internal/replay/proxy"
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/stubs"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 )
@@ -56,7 +56,7 @@ func (m *Mocks) serve(w http.ResponseWriter, r *http.Request, dependency string,
 }
 
 // decide sets a call's outcome. A call that a rule denies its answer leaves that for the retry.
-func (m *Mocks) decide(e *evidence.Exchange) (found compare.Match, rule *chaosRule, pass *mockPass) {
+func (m *Mocks) decide(e *evidence.Exchange) (found stubs.Match, rule *chaosRule, pass *mockPass) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.pass.calls.Add(1)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
@@ -19,7 +19,7 @@ const maxProbes = 25
 
 // probes picks one recorded 2xx call with the credential for each endpoint: the last whose subject
 // no later call deletes, since a 404 would say nothing about who may ask. Reads come first.
-func (p *Player) probes() (picked []*compare.Step) {
+func (p *Player) probes() (picked []*script.Step) {
 	config := p.config.Replay.AuthProbe
 	deleted, places, stale := map[string]bool{}, map[string]int{}, map[string]bool{}
 	deletedIDs := map[string]bool{}
@@ -33,7 +33,7 @@ func (p *Player) probes() (picked []*compare.Step) {
 			path := strings.TrimRight(e.URL.Path, "/")
 			deleted[path], deletedIDs[path[strings.LastIndexByte(path, '/')+1:]] = true, true
 		}
-		if !compare.IsSafe(e.Method) && !config.AllowUnsafe || e.Method == http.MethodOptions ||
+		if !script.IsSafe(e.Method) && !config.AllowUnsafe || e.Method == http.MethodOptions ||
 			!dropCredential(e.Request.Header.Clone(), config) && !dropCredential(p.credentials.headers[step.Number].Clone(), config) {
 			continue
 		}
@@ -50,10 +50,10 @@ func (p *Player) probes() (picked []*compare.Step) {
 			picked[at], stale[step.Endpoint] = step, false
 		}
 	}
-	rank := func(s *compare.Step) int {
+	rank := func(s *script.Step) int {
 		return slices.Index([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, s.Recorded.Method)
 	}
-	slices.SortFunc(picked, func(a, b *compare.Step) int {
+	slices.SortFunc(picked, func(a, b *script.Step) int {
 		if rank(a) != rank(b) {
 			return rank(a) - rank(b)
 		}

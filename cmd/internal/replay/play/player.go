@@ -13,7 +13,7 @@ import (
 
 	"shipgrade/cmd/internal/replay/mock"
 	"shipgrade/grader/collect"
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/report"
@@ -41,7 +41,7 @@ type Player struct {
 	options     Options
 	config      *config.Config
 	target      *target
-	script      *compare.Script
+	script      *script.Script
 	order       *stepOrder
 	credentials *credentials
 	// mocks is nil if no dependency is mocked.
@@ -68,7 +68,7 @@ func New(recorded *collect.Recorded, config *config.Config, o Options) (p *Playe
 	for i, e := range recorded.Inbound {
 		calls[i] = p.target.sendable(e)
 	}
-	if p.script, err = compare.NewScript(calls, recorded.Endpoints, usesStatefulMock(recorded.Outbound)); err != nil {
+	if p.script, err = script.New(calls, recorded.Endpoints, usesStatefulMock(recorded.Outbound)); err != nil {
 		return nil, err
 	}
 	if o.Unordered {
@@ -188,7 +188,7 @@ func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos
 	steps, end := r.script.Steps, r.passes+passes
 	r.beginStage(stage, passes*len(steps))
 	s := &schedule{stepOrder: r.order, overlap: r.mocks == nil && len(r.order.free) == len(steps) && (r.options.Unordered ||
-		!slices.ContainsFunc(steps, func(s compare.Step) bool { return !compare.IsSafe(s.Recorded.Method) }))}
+		!slices.ContainsFunc(steps, func(s script.Step) bool { return !script.IsSafe(s.Recorded.Method) }))}
 	s.next = func() *pass {
 		if r.passes == end {
 			return nil
@@ -214,7 +214,7 @@ func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos
 }
 
 // send sends a call and hands it to the sink. noAnswer is why it got no answer, which is evidence and no failure.
-func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *compare.Step) (noAnswer, err error) {
+func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *script.Step) (noAnswer, err error) {
 	if err := r.pace.wait(ctx); err != nil {
 		return nil, err
 	}
@@ -232,7 +232,7 @@ func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *compare.
 	return noAnswer, r.failure
 }
 
-func (r *playRun) observe(step *compare.Step, e *evidence.Exchange, noAnswer error) error {
+func (r *playRun) observe(step *script.Step, e *evidence.Exchange, noAnswer error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	served := e.Answered() && e.Status < http.StatusInternalServerError

@@ -12,7 +12,7 @@ import (
 
 	"shipgrade/cmd/internal/replay/proxy"
 	"shipgrade/grader/collect"
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 	"shipgrade/grader/wording"
@@ -83,10 +83,10 @@ type credentials struct {
 }
 
 // newCredentials fails, naming them all, if a secret is neither issued by the service nor given.
-func newCredentials(script *compare.Script, o *Options) (*credentials, error) {
+func newCredentials(plan *script.Script, o *Options) (*credentials, error) {
 	c := &credentials{map[string]string{}, map[int]http.Header{}}
-	filled := map[compare.SecretUse]bool{}
-	for _, secret := range script.Secrets {
+	filled := map[script.SecretUse]bool{}
+	for _, secret := range plan.Secrets {
 		if value := o.secret(secret.Name); value != "" {
 			c.secrets[secret.Name] = value
 			for _, use := range secret.Uses {
@@ -98,11 +98,11 @@ func newCredentials(script *compare.Script, o *Options) (*credentials, error) {
 		}
 	}
 	for name, values := range o.Header {
-		recorded := slices.ContainsFunc(script.Steps, func(s compare.Step) bool { return s.Recorded.Request.Header[name] != nil })
-		for i := range script.Steps {
-			step := &script.Steps[i]
+		recorded := slices.ContainsFunc(plan.Steps, func(s script.Step) bool { return s.Recorded.Request.Header[name] != nil })
+		for i := range plan.Steps {
+			step := &plan.Steps[i]
 			// A call that was refused for its credential, or for the lack of one, must be refused again.
-			if recorded && step.Recorded.Request.Header[name] == nil || script.Issued(step, name) || filled[compare.SecretUse{Step: i, Header: name}] ||
+			if recorded && step.Recorded.Request.Header[name] == nil || plan.Issued(step, name) || filled[script.SecretUse{Step: i, Header: name}] ||
 				step.Recorded.Status == http.StatusUnauthorized && mask.SecretName(name) {
 				continue
 			}
@@ -112,23 +112,23 @@ func newCredentials(script *compare.Script, o *Options) (*credentials, error) {
 			c.headers[step.Number][name] = values
 		}
 	}
-	return c, c.missing(script)
+	return c, c.missing(plan)
 }
 
-func (c *credentials) missing(script *compare.Script) error {
+func (c *credentials) missing(plan *script.Script) error {
 	var lines []string
-	for _, secret := range script.Secrets {
+	for _, secret := range plan.Secrets {
 		if c.secrets[secret.Name] != "" {
 			continue
 		}
 		c.secrets[secret.Name] = refusedSecret
 		for _, use := range secret.Uses {
-			step := &script.Steps[use.Step]
+			step := &plan.Steps[use.Step]
 			if step.Recorded.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
 				continue
 			}
 			line := fmt.Sprintf("  %s%s, first sent by %s", SecretVariable, secret.Name, wording.Clip(mask.Text(step.Endpoint), 200))
-			if use.Header != "" && !script.Issued(step, use.Header) {
+			if use.Header != "" && !plan.Issued(step, use.Header) {
 				line += fmt.Sprintf(" (or give --header '%s: …')", use.Header)
 			}
 			lines = append(lines, line)
@@ -143,7 +143,7 @@ func (c *credentials) missing(script *compare.Script) error {
 }
 
 // request returns a step's call as this pass makes it, in a trace of its own.
-func (p *Player) request(in *pass, step *compare.Step) *evidence.Exchange {
+func (p *Player) request(in *pass, step *script.Step) *evidence.Exchange {
 	r := in.carrier.Request(step)
 	e := &evidence.Exchange{
 		Replay: in.Replay, Method: step.Recorded.Method, URL: p.target.at(r.EscapedPath, r.RawQuery),

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/evidence"
 )
 
@@ -18,7 +18,7 @@ type stepOrder struct {
 	onStep, onFirst [][]int
 }
 
-func newStepOrder(steps []compare.Step) *stepOrder {
+func newStepOrder(steps []script.Step) *stepOrder {
 	w := &stepOrder{counts: make([]int, len(steps)), onStep: make([][]int, len(steps)), onFirst: make([][]int, len(steps))}
 	for i, step := range steps {
 		for _, need := range step.Needs {
@@ -39,7 +39,7 @@ func newStepOrder(steps []compare.Step) *stepOrder {
 // pass is one walk through the script.
 type pass struct {
 	evidence.Replay
-	carrier *compare.Carrier
+	carrier *script.Carrier
 
 	// ready is sorted, so that one worker makes the calls in the script's own order.
 	ready, counts []int

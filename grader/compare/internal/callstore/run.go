@@ -1,0 +1,103 @@
+package callstore
+
+import (
+	"cmp"
+	"iter"
+	"net/http"
+	"slices"
+
+	"shipgrade/grader/compare/internal/payload"
+	"shipgrade/grader/evidence"
+)
+
+// NoCall stands for the index of a call where there is none.
+const NoCall = -1
+
+// Run is the inbound calls of one run.
+type Run struct {
+	*Store
+	// heads lie apart from the bodies, as pairing reads them many times over.
+	heads     *blockList
+	Calls     []Call
+	endpoints map[string]*route
+	// runIndex is nil until the run is compared, which also puts calls in start order.
+	*runIndex
+}
+
+// route is an endpoint, and the resource that its path names.
+type route struct{ Name, Resource string }
+
+// Call is the little that stays uncompressed.
+type Call struct {
+	*route
+	Start, End     int64 // in Unix microseconds
+	ID, RecordedID string
+	head, Body     extent
+	Number         int32
+	Status         int16
+
+	post, Reads, HasStart, RequestKnown, BodyKnown, reused bool
+}
+
+// Creates reports whether the call's response may hold generated values.
+func (c *Call) Creates() bool { return c.post && c.Succeeded() }
+
+// Succeeded reports whether the status is 2xx.
+func (c *Call) Succeeded() bool { return c.Status/100 == 2 }
+
+// Overlaps reports whether two calls ran at the same time.
+func (c *Call) Overlaps(other *Call) bool { return c.Start < other.End && other.Start < c.End }
+
+// NewRun returns an empty run that keeps its bodies in the store.
+func NewRun(kept *Store) *Run {
+	return &Run{Store: kept, heads: kept.newHeadList(), endpoints: map[string]*route{}}
+}
+
+// Len is the number of calls.
+func (r *Run) Len() int { return len(r.Calls) }
+
+// BodyOf returns a call's response body, as TextOrDigest gave it.
+func (r *Run) BodyOf(c *Call) string { return r.bodies.get(c.Body) }
+
+// Each gives the calls by their index, and stops early if the comparison is cancelled.
+func (r *Run) Each() iter.Seq2[int, *Call] {
+	return func(yield func(int, *Call) bool) {
+		for i := range r.Calls {
+			if r.Cancelled() || !yield(i, &r.Calls[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Add takes a call and its endpoint, such as "GET /orders/{id}". It does not keep e.
+func (r *Run) Add(e *evidence.Exchange, endpoint string) {
+	if r.endpoints[endpoint] == nil {
+		r.endpoints[endpoint] = &route{endpoint, payload.ResourceOf(endpoint)}
+	}
+	c := Call{
+		route: r.endpoints[endpoint], ID: e.ID, RecordedID: e.RecordedID, Number: int32(len(r.Calls)), Status: int16(e.Status),
+		post: e.Method == http.MethodPost, Reads: e.Method == http.MethodGet, HasStart: !e.Start.IsZero(),
+		RequestKnown: e.Request.BodyKnown, BodyKnown: e.Response.BodyKnown, reused: e.Reused,
+	}
+	if c.HasStart {
+		c.Start, c.End = e.Start.UnixMicro(), e.End().UnixMicro()
+	}
+	c.head, c.Body = r.heads.put(packHead(e, c.Creates())), r.putBody(payload.TextOrDigest(e.Response.Body))
+	r.Calls = append(r.Calls, c)
+}
+
+// sortByStart moves the heads too, so that each later pass reads each block once. Else it would
+// decompress a block for nearly every call.
+func (r *Run) sortByStart() {
+	byStart := func(a, b Call) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Number, b.Number)) }
+	if slices.IsSortedFunc(r.Calls, byStart) {
+		return
+	}
+	slices.SortFunc(r.Calls, byStart)
+	sorted := r.newHeadList()
+	for i := range r.Calls {
+		r.Calls[i].head = sorted.put([]byte(r.heads.get(r.Calls[i].head)))
+	}
+	r.heads = sorted
+}

@@ -1,0 +1,2 @@
+// Package comparetest makes HTTP calls of lines of text. Only tests import it.
+package comparetest

@@ -1,0 +1,84 @@
+package payload
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"shipgrade/grader/mask"
+	"shipgrade/grader/wording"
+)
+
+const (
+	// ShownBytes is the most of a value that is shown.
+	ShownBytes    = 200
+	shownOfSecret = 4
+)
+
+// longWord is long enough to be a credential under any name. Of a random one only the start is shown.
+var longWord = regexp.MustCompile(`[\w+-]{12,}`)
+
+// Describe never gives the members of an object or a list, whose names it could not vouch for.
+func Describe(v *Value, quoted bool) string {
+	switch {
+	case v == nil:
+		return "absent"
+	case v.Kind == List:
+		return "a list of " + wording.Commas(int64(len(v.Items)))
+	case v.Kind == Object || v.Kind == Empty:
+		return v.Kind.String()
+	case v.Kind == Text && quoted:
+		return `"` + v.Text + `"`
+	}
+	return v.Text
+}
+
+// Excerpts returns two values masked, wholly if they are secret, and cut to where they differ.
+func Excerpts(recorded, replayed string, secret bool) (string, string) {
+	recorded, replayed = masked(recorded, secret), masked(replayed, secret)
+	common := 0
+	for common < min(len(recorded), len(replayed)) && recorded[common] == replayed[common] {
+		common++
+	}
+	if max(len(recorded), len(replayed)) <= ShownBytes {
+		common = 0
+	}
+	return excerpt(recorded, common), excerpt(replayed, common)
+}
+
+func masked(s string, secret bool) string {
+	if secret && s != Describe(nil, false) && s != null.String() {
+		return mask.Marker
+	}
+	return longWord.ReplaceAllStringFunc(mask.Text(s), func(word string) string {
+		if LooksRandom(word) {
+			return word[:shownOfSecret] + "…"
+		}
+		return word
+	})
+}
+
+func excerpt(s string, at int) string {
+	if from := at - ShownBytes/4; from > 0 {
+		for !utf8.RuneStart(s[from]) {
+			from--
+		}
+		s = "…" + s[from:]
+	}
+	return strings.Clone(wording.Clip(s, ShownBytes))
+}
+
+// sensitiveNames are too common to call a leak, but a finding can do without their values.
+var sensitiveNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "session", "auth"}
+
+// HidesValue reports whether the value under a key is to be masked.
+func HidesValue(key string) bool {
+	return mask.SecretName(key) || slices.Contains(sensitiveNames, strings.ToLower(key)) ||
+		hasSuffix(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
+}
+
+// LabelsSecret reports whether a member such as "name": "DB_PASSWORD" makes a secret of its sibling.
+func LabelsSecret(key, text string) bool {
+	return (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) && HidesValue(text)
+}

@@ -1,0 +1,296 @@
+package stubs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/compare/internal/payload"
+	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+)
+
+// Set finds the recorded outbound call that a live one repeats, by its dependency, method, path,
+// query and body. It is not safe for concurrent use.
+type Set struct {
+	all []*stub
+	// verbatim finds the stub of a request that is the same to the byte, which goes before any other that fits.
+	verbatim map[verbatimKey]*stub
+	// layouts holds, for each structure of request, the ways in which its leaves may be volatile.
+	layouts map[uint64][]*volatileLayout
+	// byValue holds the stubs that sent a generated value.
+	byValue map[string][]*stub
+	origins *origins
+	// live and recorded map the generated values of the two runs onto each other.
+	live, recorded map[string]string
+}
+
+type verbatimKey struct{ dependency, method, path, query, body string }
+
+func verbatimKeyOf(e *evidence.Exchange) verbatimKey {
+	return verbatimKey{e.Dependency, e.Method, e.URL.Path, e.URL.RawQuery, string(payload.TextOrDigest(e.Request.Body))}
+}
+
+// stub is one request, and the recorded calls that made it.
+type stub struct {
+	*evidence.Exchange
+	leaves []payload.Leaf
+	// templates has one for each leaf, which is nil unless that is volatile.
+	templates []template
+	siblings  *siblings
+	answers   []answer
+	used      int
+}
+
+type answer struct {
+	number int
+	// mentions holds the generated values that the response repeats.
+	mentions []string
+}
+
+// volatileLayout is the stubs of one structure whose volatile leaves are the same ones.
+type volatileLayout struct {
+	volatile []bool
+	byKey    map[uint64]*siblings
+}
+
+// siblings differ in volatile leaves alone. They are in recorded order.
+type siblings struct {
+	stubs []*stub
+	// usedUp counts the first ones that have no answer left.
+	usedUp int
+}
+
+// New takes a recording in start order. Its outbound calls become stubs, and the others tell
+// which values the service generated.
+func New(recording []*evidence.Exchange) *Set {
+	s := &Set{
+		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
+		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording),
+	}
+	same := map[uint64]*stub{}
+	for number, e := range recording {
+		if !e.Outbound {
+			continue
+		}
+		leaves := leavesOf(e, e.Request.BodyKnown)
+		key := keyOf(e, leaves, nil)
+		if same[key] == nil {
+			same[key] = s.add(e, leaves)
+		}
+		same[key].answers = append(same[key].answers, answer{number: number})
+		if e.Request.BodyKnown {
+			s.verbatim[verbatimKeyOf(e)] = same[key]
+		}
+	}
+	for _, st := range s.all {
+		for i := range st.answers {
+			st.answers[i].mentions = s.mentionsIn(&recording[st.answers[i].number].Response)
+		}
+	}
+	return s
+}
+
+// leavesOf returns a request's leaves in an order that requests of one structure share.
+func leavesOf(e *evidence.Exchange, withBody bool) []payload.Leaf {
+	leaves := new(payload.RequestOf(e)).Leaves(resourceAt(e))
+	if !withBody {
+		leaves = slices.DeleteFunc(leaves, func(l payload.Leaf) bool { return l.Part == payload.InBody })
+	}
+	slices.SortFunc(leaves, func(a, b payload.Leaf) int {
+		return cmp.Or(cmp.Compare(a.Slot, b.Slot), strings.Compare(a.Text, b.Text))
+	})
+	return leaves
+}
+
+func resourceAt(e *evidence.Exchange) string {
+	return payload.ResourceOf(endpoint.Fold(e.URL.EscapedPath()))
+}
+
+func structureOf(e *evidence.Exchange, leaves []payload.Leaf) uint64 {
+	key := payload.Hash(0, e.Dependency)
+	for _, l := range leaves {
+		key = payload.Mix(key, l.Slot)
+	}
+	return key
+}
+
+// keyOf hashes a request but for the texts of its volatile leaves.
+func keyOf(e *evidence.Exchange, leaves []payload.Leaf, volatile []bool) uint64 {
+	key := structureOf(e, leaves)
+	for i, l := range leaves {
+		key = payload.Mix(key, uint64(l.Kind))
+		if volatile == nil || !volatile[i] {
+			key = payload.Hash(key, l.Text)
+		}
+	}
+	return key
+}
+
+func (s *Set) add(e *evidence.Exchange, leaves []payload.Leaf) *stub {
+	st := &stub{Exchange: e, leaves: slices.Clone(leaves), templates: make([]template, len(leaves))}
+	volatile := make([]bool, len(leaves))
+	for i, l := range leaves {
+		st.templates[i] = s.origins.templateOf(l, e.Start.UnixMicro())
+		volatile[i] = st.templates[i] != nil
+		for _, h := range st.templates[i] {
+			if h.generated() {
+				s.byValue[h.identity(h.text)] = append(s.byValue[h.identity(h.text)], st)
+			}
+		}
+	}
+	structure := structureOf(e, leaves)
+	at := slices.IndexFunc(s.layouts[structure], func(f *volatileLayout) bool { return slices.Equal(f.volatile, volatile) })
+	if at < 0 {
+		at, s.layouts[structure] = len(s.layouts[structure]), append(s.layouts[structure], &volatileLayout{volatile, map[uint64]*siblings{}})
+	}
+	byKey, key := s.layouts[structure][at].byKey, keyOf(e, leaves, volatile)
+	if byKey[key] == nil {
+		byKey[key] = &siblings{}
+	}
+	st.siblings = byKey[key]
+	st.siblings.stubs, s.all = append(st.siblings.stubs, st), append(s.all, st)
+	return st
+}
+
+// Reset makes every recorded answer unused again.
+func (s *Set) Reset() {
+	for _, st := range s.all {
+		st.used, st.siblings.usedUp = 0, 0
+	}
+	clear(s.live)
+	clear(s.recorded)
+}
+
+// Find returns the first unused call that a live one repeats, or the last if all are used.
+func (s *Set) Find(e *evidence.Exchange) (found Match, ok bool) {
+	if st := s.verbatim[verbatimKeyOf(e)]; st != nil {
+		return s.match(st, st.ownFills()), true
+	}
+	var best candidate
+	for _, withBody := range []bool{true, false} {
+		leaves := leavesOf(e, withBody)
+		for _, f := range s.layouts[structureOf(e, leaves)] {
+			if len(f.volatile) != len(leaves) {
+				continue
+			}
+			if group := f.byKey[keyOf(e, leaves, f.volatile)]; group != nil {
+				if c := s.choose(group, leaves, e.Start.UnixMicro()); c.rank > best.rank {
+					best = c
+				}
+			}
+		}
+		if best.stub != nil {
+			return s.match(best.stub, best.fills), true
+		}
+	}
+	return Match{}, false
+}
+
+// Take uses a call up, and pairs its generated values with the live ones.
+func (s *Set) Take(found Match) {
+	found.stub.used++
+	for _, f := range found.fills {
+		if f.generated() {
+			recorded, live := f.identity(f.text), f.identity(f.live)
+			delete(s.recorded, s.live[recorded])
+			delete(s.live, s.recorded[live])
+			s.live[recorded], s.recorded[live] = live, recorded
+		}
+	}
+}
+
+// candidate is a stub that fits a live request. The highest rank is the best, and 0 is none.
+type candidate struct {
+	stub  *stub
+	fills []fill
+	rank  int
+}
+
+const (
+	rankFits = 1 << iota
+	rankUnused
+	// rankConsistent is for a stub none of whose generated values is paired with another.
+	rankConsistent
+	// rankPaired counts once for each of its generated values that is the live one's counterpart.
+	rankPaired
+)
+
+func (s *Set) try(st *stub, leaves []payload.Leaf, start int64) candidate {
+	found := candidate{stub: st, rank: rankFits | rankConsistent}
+	for i, t := range st.templates {
+		if t == nil {
+			continue
+		}
+		var fits bool
+		found.fills, fits = s.origins.fit(t, leaves[i], start, found.fills)
+		if !fits {
+			return candidate{}
+		}
+	}
+	if st.used < len(st.answers) {
+		found.rank |= rankUnused
+	}
+	for _, f := range found.fills {
+		switch counterpart := s.live[f.identity(f.text)]; {
+		case !f.generated():
+		case counterpart == f.identity(f.live), counterpart == "" && f.live == f.text:
+			found.rank += rankPaired
+		case counterpart != "":
+			found.rank &^= rankConsistent
+		}
+	}
+	return found
+}
+
+// choose prefers the sibling that sent the counterparts of the live values, so that each order gets the
+// answers about itself, and otherwise goes by recorded order.
+func (s *Set) choose(group *siblings, leaves []payload.Leaf, start int64) (best candidate) {
+	consider := func(st *stub) {
+		next := s.try(st, leaves, start)
+		// Of those that are used up, the last goes on answering.
+		if next.rank > best.rank || next.rank == best.rank && next.rank&rankUnused == 0 {
+			best = next
+		}
+	}
+	for group.usedUp < len(group.stubs) && group.stubs[group.usedUp].used >= len(group.stubs[group.usedUp].answers) {
+		group.usedUp++
+	}
+	for _, st := range group.stubs[group.usedUp:] {
+		consider(st)
+		if best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {
+			break
+		}
+	}
+	for i := group.usedUp - 1; i >= 0 && best.stub == nil; i-- {
+		consider(group.stubs[i])
+	}
+	for _, f := range best.fills {
+		if !f.generated() {
+			continue
+		}
+		// A value that many calls share, such as an account's id, tells none of them apart.
+		const maxHolders = 256
+		if holders := s.byValue[cmp.Or(s.recorded[f.identity(f.live)], f.identity(f.live))]; len(holders) <= maxHolders {
+			for _, st := range holders {
+				if st.siblings == group {
+					consider(st)
+				}
+			}
+		}
+	}
+	return best
+}
+
+func (s *Set) mentionsIn(response *evidence.Message) (values []string) {
+	if len(s.byValue) == 0 {
+		return nil
+	}
+	for p := range payload.SplitWords(response.Header.Get("Location")+" "+string(payload.TextOrDigest(response.Body)), nil) {
+		if p.IsLong() && s.byValue[p.Text] != nil {
+			values = append(values, strings.Clone(p.Text))
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

@@ -1,0 +1,224 @@
+package stubs
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/compare/internal/payload"
+	"shipgrade/grader/evidence"
+)
+
+// template is the text of a leaf as fixed parts and volatile values, in order.
+type template []templatePart
+
+type partKind byte
+
+const (
+	fixedText partKind = iota
+	timePart
+	secretPart
+	randomPart
+	// serialPart is an integer id that the service gave out.
+	serialPart
+)
+
+type templatePart struct {
+	kind partKind
+	// gap is what stands before a random value.
+	gap, text string
+	// name is what a serial is the id of, and key what it stands under.
+	name, key string
+}
+
+func (h templatePart) generated() bool { return h.kind >= randomPart }
+
+// identity keeps order 5 apart from customer 5.
+func (h templatePart) identity(text string) string {
+	if h.kind == serialPart {
+		return h.name + " " + text
+	}
+	return text
+}
+
+// fill is a templatePart with the value that a live request has there.
+type fill struct {
+	templatePart
+	live string
+}
+
+// ownFills returns the fills of a live request that is the recorded one.
+func (st *stub) ownFills() (fills []fill) {
+	for _, t := range st.templates {
+		for _, h := range t {
+			if h.generated() {
+				fills = append(fills, fill{h, h.text})
+			}
+		}
+	}
+	return fills
+}
+
+// origins says where the values of a recording came from.
+type origins struct {
+	// fromOutside holds whether a random value reached the service from a caller or a dependency, or was
+	// stored already. A replay gives it the same one, so sending another is a change.
+	fromOutside map[string]bool
+	serials     map[string]bool
+}
+
+func findOrigins(recording []*evidence.Exchange) *origins {
+	type sighting struct {
+		at    int64
+		given bool
+	}
+	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}}, map[string]sighting{}
+	see := func(leaves []payload.Leaf, now sighting) {
+		for _, l := range leaves {
+			for _, value := range randomValues(l) {
+				if before, seen := first[value]; !seen || now.at < before.at {
+					first[strings.Clone(value)] = now
+				}
+			}
+		}
+	}
+	for _, e := range recording {
+		creates := !e.Outbound && e.Method == http.MethodPost && e.Status/100 == 2
+		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), !e.Outbound})
+		leaves := append(payload.ResponseLeaves(string(payload.TextOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"), "", resourceAt(e)),
+			payload.HeaderLeaves(payload.Header{Name: "Location", Value: e.Response.Header.Get("Location")})...)
+		see(leaves, sighting{e.End().UnixMicro(), !creates})
+		for _, l := range leaves {
+			if creates && l.At.Key == "id" && payload.IsInteger(l.Text) {
+				o.serials[l.At.Name()+" "+l.Text] = true
+			}
+		}
+	}
+	for value, seen := range first {
+		if seen.given {
+			o.fromOutside[value] = true
+		}
+	}
+	return o
+}
+
+// isGeneratedWord leaves out plain digits, which may as well be an account or a barcode.
+func isGeneratedWord(p payload.Word, l payload.Leaf) bool {
+	return p.IsLong() && (p.Gap == "_" || !payload.IsInteger(p.Text)) && payload.RandomPair(p, p, l.At)
+}
+
+// isWholeToken reports whether a leaf is one random value, which SplitWords would cut anywhere.
+func isWholeToken(l payload.Leaf) bool {
+	return l.At.NamesIDOrToken() && payload.Base64Pair(l.Text, l.Text) && payload.LooksRandom(l.Text)
+}
+
+func randomValues(l payload.Leaf) (values []string) {
+	if len(l.Text) < payload.MinRandomLength || l.Kind == payload.Digested {
+		return nil
+	}
+	if isWholeToken(l) {
+		values = append(values, l.Text)
+	}
+	for p := range payload.SplitWords(l.Text, nil) {
+		if isGeneratedWord(p, l) {
+			values = append(values, p.Text)
+		}
+	}
+	return values
+}
+
+// secretMark stands for a placeholder while a text is cut into words.
+const secretMark = "\x00"
+
+// templateOf returns nil for a leaf with no volatile value.
+func (o *origins) templateOf(l payload.Leaf, start int64) (t template) {
+	if payload.ReadsAsTime(l.Text, l.At, start) {
+		return template{{kind: timePart, text: l.Text}}
+	}
+	switch whole := isWholeToken(l); {
+	case l.Kind == payload.Digested, whole && o.fromOutside[l.Text]:
+		return nil
+	case whole:
+		return template{{kind: randomPart, text: l.Text}}
+	}
+	var fixed strings.Builder
+	add := func(h templatePart) {
+		t = append(t, templatePart{text: fixed.String()}, h)
+		fixed.Reset()
+	}
+	for i, part := range strings.Split(evidence.FillPlaceholders(l.Text, func(string) (string, bool) { return secretMark, true }), secretMark) {
+		if i > 0 {
+			add(templatePart{kind: secretPart, text: secretMark})
+		}
+		for p := range payload.SplitWords(part, nil) {
+			fixed.WriteString(p.Gap)
+			if h := o.partOf(p, l); h.kind != fixedText {
+				add(h)
+			} else {
+				fixed.WriteString(p.Text)
+			}
+		}
+	}
+	if t == nil {
+		return nil
+	}
+	return slices.DeleteFunc(append(t, templatePart{text: fixed.String()}), func(h templatePart) bool { return h.text == "" })
+}
+
+func (o *origins) partOf(p payload.Word, l payload.Leaf) templatePart {
+	switch {
+	case p.IsTime:
+		return templatePart{kind: timePart, text: p.Text}
+	case isGeneratedWord(p, l) && !o.fromOutside[p.Text]:
+		return templatePart{kind: randomPart, gap: p.Gap, text: p.Text}
+	case payload.IsInteger(p.Text):
+		at := p.Location(l.At)
+		for _, name := range []string{at.Name(), payload.Stem(at.Key)} {
+			if o.serials[name+" "+p.Text] {
+				return templatePart{kind: serialPart, text: p.Text, name: name, key: l.At.Key}
+			}
+		}
+	}
+	return templatePart{}
+}
+
+// fit reports whether a live leaf is the template with other volatile values, and adds those to fills.
+func (o *origins) fit(t template, l payload.Leaf, start int64, fills []fill) ([]fill, bool) {
+	rest := l.Text
+	for i, h := range t {
+		length := len(rest)
+		switch {
+		case h.kind == fixedText:
+			length = min(length, len(h.text))
+		case i == len(t)-1:
+		case h.kind == secretPart && t[i+1].kind == fixedText:
+			length = max(0, strings.Index(rest, t[i+1].text))
+		default:
+			length, _ = payload.WordLength(rest, nil)
+		}
+		if !o.mayFill(h, rest[:length], l.At, start) {
+			return fills, false
+		}
+		if h.kind != fixedText && h.kind != secretPart {
+			fills = append(fills, fill{h, rest[:length]})
+		}
+		rest = rest[length:]
+	}
+	return fills, rest == ""
+}
+
+func (o *origins) mayFill(h templatePart, live string, at payload.Location, start int64) bool {
+	switch {
+	case live == h.text:
+		return true
+	case h.kind == fixedText, live == "":
+		return false
+	case h.kind == timePart:
+		return payload.ReadsAsTime(live, at, start)
+	case h.kind == randomPart:
+		return !o.fromOutside[live] && payload.RandomPair(payload.Word{Gap: h.gap, Text: h.text}, payload.Word{Gap: h.gap, Text: live}, at)
+	case h.kind == serialPart:
+		return payload.IsInteger(live) && live != "0"
+	}
+	return true
+}
