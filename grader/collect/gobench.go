@@ -12,12 +12,12 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"shipgrade/grader/formats"
+	"shipgrade/grader/formats/gobench"
 	"shipgrade/grader/rollout"
 	"shipgrade/grader/wording"
 )
 
-type samples = map[formats.BenchName][]float64
+type samples = map[gobench.BenchName][]float64
 
 var gomaxprocs = regexp.MustCompile(`-\d+$`)
 
@@ -45,12 +45,12 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 	return nil
 }
 
-func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (*formats.Benchmarks, error) {
+func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (*gobench.Benchmarks, error) {
 	f, err := openOne(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	b, err := formats.ReadBenchmarks(f.open)
+	b, err := gobench.ReadBenchmarks(f.open)
 	if err != nil {
 		return nil, f.fault(err)
 	}
@@ -65,8 +65,8 @@ func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind stri
 // differs between runners, wherever that leaves no doubt. It empties both sides.
 func pairBenchmarks(g *rollout.Gate, before, after samples) {
 	whole := benchDisplay(before, after)
-	bare := func(name formats.BenchName) string { return gomaxprocs.ReplaceAllString(whole(name), "") }
-	for _, keys := range [][2]func(formats.BenchName) string{{whole, whole}, {whole, bare}, {bare, whole}, {bare, bare}} {
+	bare := func(name gobench.BenchName) string { return gomaxprocs.ReplaceAllString(whole(name), "") }
+	for _, keys := range [][2]func(gobench.BenchName) string{{whole, whole}, {whole, bare}, {bare, whole}, {bare, bare}} {
 		ours, theirs := benchIndex(before, keys[0]), benchIndex(after, keys[1])
 		for key, was := range ours {
 			if is := theirs[key]; len(was) == 1 && len(is) == 1 {
@@ -82,17 +82,17 @@ func pairBenchmarks(g *rollout.Gate, before, after samples) {
 }
 
 // benchDisplay returns how to name a benchmark: with its package only where a side has several.
-func benchDisplay(sides ...samples) func(formats.BenchName) string {
+func benchDisplay(sides ...samples) func(gobench.BenchName) string {
 	for _, side := range sides {
-		if len(benchIndex(side, func(name formats.BenchName) string { return name.Package })) > 1 {
-			return func(name formats.BenchName) string { return name.Package + "." + name.Name }
+		if len(benchIndex(side, func(name gobench.BenchName) string { return name.Package })) > 1 {
+			return func(name gobench.BenchName) string { return name.Package + "." + name.Name }
 		}
 	}
-	return func(name formats.BenchName) string { return name.Name }
+	return func(name gobench.BenchName) string { return name.Name }
 }
 
-func benchIndex(side samples, key func(formats.BenchName) string) map[string][]formats.BenchName {
-	index := map[string][]formats.BenchName{}
+func benchIndex(side samples, key func(gobench.BenchName) string) map[string][]gobench.BenchName {
+	index := map[string][]gobench.BenchName{}
 	for name := range side {
 		index[key(name)] = append(index[key(name)], name)
 	}

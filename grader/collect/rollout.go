@@ -9,7 +9,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/config"
-	"shipgrade/grader/formats"
+	"shipgrade/grader/formats/native"
 	"shipgrade/grader/rollout"
 	"shipgrade/grader/wording"
 )
@@ -139,7 +139,7 @@ func (r *rolloutReading) document(ctx context.Context, in Input) error {
 	if err != nil {
 		return err
 	}
-	doc, err := formats.ReadRollout(f.open)
+	doc, err := native.ReadRollout(f.open)
 	if err != nil {
 		return f.fault(err)
 	}
@@ -149,7 +149,7 @@ func (r *rolloutReading) document(ctx context.Context, in Input) error {
 
 // addScenarios numbers the names that one file repeats, or that masking makes alike. A name that
 // two files share is left to be refused, so that a file given twice cannot count twice.
-func (r *rolloutReading) addScenarios(list []formats.ScenarioFrames) {
+func (r *rolloutReading) addScenarios(list []native.ScenarioFrames) {
 	uses := map[string]int{}
 	for _, s := range list {
 		given := wording.CleanName(s.Name)
@@ -163,7 +163,7 @@ func (r *rolloutReading) addScenarios(list []formats.ScenarioFrames) {
 	}
 }
 
-func (r *rolloutReading) take(doc *formats.RolloutDocument) error {
+func (r *rolloutReading) take(doc *native.RolloutDocument) error {
 	e := &r.evidence
 	r.addScenarios(doc.Scenarios)
 	if doc.Benchmark != nil {

@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// MaxMillis is the longest that a call or a sample may last: a year.
+const MaxMillis = 365 * 24 * 60 * 60 * 1000
+
 // Exchange is one HTTP request with its response. It is raw evidence and may hold secrets.
 type Exchange struct {
 	// ID is the file's own name for the exchange, and RecordedID that of the recorded exchange it

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,87 +12,79 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"shipgrade/grader/formats/internal/scan"
+	"shipgrade/grader/formats/load"
+	"shipgrade/grader/formats/native"
+	"shipgrade/grader/formats/traffic"
 )
 
-// ErrUnknown is the error for a file that shows no sign of being evidence.
-var ErrUnknown = errors.New("it is of no known kind")
-
-// ErrEmpty is the error for an empty file whose name does not suggest evidence either.
-var ErrEmpty = errors.New("it is empty")
-
-// ErrMisnamed is the error for a file that is named like evidence, and is none.
-var ErrMisnamed = errors.New("it does not start")
-
-const headBytes = 64 << 10
-
-// shape is what a format is recognized by.
-type shape struct {
-	// head is the start of the text, without leading white space.
-	head []byte
-	// xmlRoot is the local name of the root element.
-	xmlRoot string
-	// jsonKey is each top-level key of the first JSON object in turn.
-	jsonKey string
-	// export is nil unless the text is a log in that form.
-	export *logExport
-	// prose marks a file that is named as a document for people.
-	prose bool
-}
+var (
+	// ErrUnknown is the error for a file that shows no sign of being evidence.
+	ErrUnknown = errors.New("it is of no known kind")
+	// ErrEmpty is the error for an empty file whose name does not suggest evidence either.
+	ErrEmpty = errors.New("it is empty")
+	// ErrMisnamed is the error for a file that is named like evidence, and is none.
+	ErrMisnamed = errors.New("it does not start")
+	// ErrOpenAPI is the error for an OpenAPI document that was given as evidence.
+	ErrOpenAPI = errors.New("it is an OpenAPI document, not evidence; give it with --spec")
+	// ErrRollout is the error for a Rollout document or bundle that was given as other evidence.
+	ErrRollout = errors.New("it belongs to the Rollout scorecard; see shipgrade rollout --help")
+	// ErrUnencoded comes with ErrUnknown for vegeta's results in gob or CSV, which may lie beside their JSON.
+	ErrUnencoded = errors.New("vegeta results are read as JSON lines: run `vegeta encode` on the file and give its output")
+)
 
 var (
-	xmlRoot  = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^>\[]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)[\s/>]`)
 	xmlStart = regexp.MustCompile(`^<(?:\?xml|[?\w]*$)`)
 	// looseJSON is where JSON's dialects part from it: a comment, a trailing comma, or a number of Python's.
-	looseJSON = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)
-	anyKey    = regexp.MustCompile(`"([\w$]+)"\s*:`)
+	looseJSON     = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)
+	openAPIInYAML = regexp.MustCompile(`(?m)^["']?openapi["']? *: *["']?3`)
+	anyKey        = regexp.MustCompile(`"([\w$]+)"\s*:`)
 )
 
 // Recognize finds a file's kind by its content. ErrUnknown and ErrEmpty mean that it may be
 // passed over. Any other error means that it may be evidence that was damaged; only for that
 // does the name matter.
 func Recognize(name string, open Opener) (*File, error) {
-	return recognize(name, open, standardLimits())
+	return recognize(name, scan.NewSource(open))
 }
 
-func recognize(name string, open Opener, l limits) (*File, error) {
-	f := &File{open: open, limits: l}
-	text, err := f.text()
+func recognize(name string, source *scan.Source) (*File, error) {
+	f := &File{source: source}
+	err := source.WithStart(func(start []byte, all io.Reader) (err error) {
+		if !bytes.HasPrefix(start, []byte(traffic.ZipMagic)) {
+			f.format, err = formatOfText(name, start, all, source.Limits)
+			return err
+		}
+		f.format = &formatTable[slices.IndexFunc(formatTable, func(f format) bool { return f.Name == kindHAR })]
+		f.source, err = traffic.OpenHARZip(start, all, source.Limits)
+		if f.source == nil {
+			return cmp.Or(err, ErrUnknown)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
-	}
-	defer text.Close()
-	head, err := io.ReadAll(io.LimitReader(text, headBytes))
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(head, []byte(zipMagic)) {
-		return recognizeZip(head, io.MultiReader(bytes.NewReader(head), text), l)
-	}
-	s := newShape(name, head)
-	s.export = findLogExport(s.head, l)
-	f.export = s.export
-	f.format = s.format()
-	if f.format != nil {
-		return f, nil
-	}
-	if !bytes.HasPrefix(s.head, []byte("{")) {
-		return nil, s.unrecognized(name)
-	}
-	if f.format, err = s.formatByKey(io.MultiReader(bytes.NewReader(head), text), l); err != nil {
-		return nil, s.unrecognizedJSON(name, head, err)
 	}
 	return f, nil
 }
 
-func newShape(name string, head []byte) *shape {
-	s := &shape{head: bytes.TrimLeft(head, " \t\r\n"), prose: isProse(name)}
-	if root := xmlRoot.FindSubmatch(s.head); root != nil {
-		s.xmlRoot = string(root[1])
+func formatOfText(name string, start []byte, all io.Reader, l scan.Limits) (*format, error) {
+	s := scan.NewHead(name, start)
+	if found := firstMatch(s); found != nil {
+		return found, nil
 	}
-	return s
+	if !bytes.HasPrefix(s.Text, []byte("{")) {
+		return nil, unrecognized(s, name)
+	}
+	found, err := formatByKey(s, all, l)
+	if err != nil {
+		return nil, unrecognizedJSON(s, name, start, err)
+	}
+	return found, nil
 }
 
-func (s *shape) format() *format {
+func firstMatch(s *scan.Head) *format {
 	for i := range formatTable {
 		if formatTable[i].matches(s) {
 			return &formatTable[i]
@@ -101,10 +94,10 @@ func (s *shape) format() *format {
 }
 
 // formatByKey reads as far as the first top-level key that some format knows.
-func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
-	tokens, unknown := newJSONTokens(text, l), ErrUnknown
+func formatByKey(s *scan.Head, text io.Reader, l scan.Limits) (*format, error) {
+	tokens, unknown := scan.NewJSON(text, l), ErrUnknown
 	for {
-		token, err := tokens.next()
+		token, err := tokens.Next()
 		if err != nil {
 			return nil, err
 		}
@@ -112,52 +105,54 @@ func (s *shape) formatByKey(text io.Reader, l limits) (*format, error) {
 			return nil, unknown
 		}
 		if _, length := tokens.StackIndex(1); tokens.StackDepth() == 1 && length%2 == 1 {
-			s.jsonKey = token.String()
-			if found := s.format(); found != nil {
+			s.JSONKey = token.String()
+			if found := firstMatch(s); found != nil {
 				return found, nil
 			}
-			if s.jsonKey == openAPIKey {
+			if s.JSONKey == "openapi" {
 				return nil, ErrOpenAPI
 			}
-			if isRolloutKey(s.jsonKey) {
+			if native.IsRolloutKey(s.JSONKey) {
 				unknown = ErrRollout
 			}
 		}
 	}
 }
 
-func (s *shape) unrecognized(name string) error {
+func unrecognized(s *scan.Head, name string) error {
 	switch meant := meantAsEvidence(name); {
-	case len(s.head) == 0 && meant:
+	case len(s.Text) == 0 && meant:
 		return errors.New("it is empty, so whatever should have written it did not finish")
-	case len(s.head) == 0:
+	case len(s.Text) == 0:
 		return ErrEmpty
-	case openAPIInYAML.Match(s.head):
+	case openAPIInYAML.Match(s.Text):
 		return ErrOpenAPI
-	case vegetaUnencoded().Match(s.head):
-		return unencodedVegeta(name)
-	case extension(name) == ".json" && isCutList(s.head):
+	case meant && load.IsUnencodedVegeta(s):
+		return errors.New(ErrUnencoded.Error()) // its name promised JSON, so it may not be passed over
+	case load.IsUnencodedVegeta(s):
+		return fmt.Errorf("%w; %w", ErrUnknown, ErrUnencoded)
+	case scan.Extension(name) == ".json" && isCutList(s.Text):
 		return errors.New("the JSON is cut short")
-	case s.xmlRoot != "" || s.head[0] == '[' && extension(name) == ".json" || s.isLooseJSON(s.head):
+	case s.XMLRoot != "" || s.Text[0] == '[' && scan.Extension(name) == ".json" || isLooseJSON(s, s.Text):
 		return ErrUnknown
-	case isCutJMeterHeader(s.head):
+	case load.IsCutJMeterHeader(s):
 		return errors.New("line 1: the CSV is cut short in its header")
-	case xmlStart.Match(s.head):
+	case xmlStart.Match(s.Text):
 		return errors.New("the XML is cut short or broken before its first element")
 	case meant:
-		return fmt.Errorf("line 1: %w as a %s file does", ErrMisnamed, extension(name))
+		return fmt.Errorf("line 1: %w as a %s file does", ErrMisnamed, scan.Extension(name))
 	}
 	return ErrUnknown
 }
 
-func (s *shape) unrecognizedJSON(name string, head []byte, err error) error {
+func unrecognizedJSON(s *scan.Head, name string, head []byte, err error) error {
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case broken && errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the JSON is cut short after %d bytes", syntax.ByteOffset)
-	case broken && s.isLooseJSON(head[min(syntax.ByteOffset, int64(len(head))):]):
+	case broken && isLooseJSON(s, head[min(syntax.ByteOffset, int64(len(head))):]):
 		return ErrUnknown
-	case broken && (meantAsEvidence(name) || bytes.Contains(s.head, []byte(measurementsKey))):
+	case broken && (meantAsEvidence(name) || bytes.Contains(s.Text, []byte(native.MeasurementsKey))):
 		return fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	case broken, errors.Is(err, ErrUnknown):
 		return ErrUnknown
@@ -167,48 +162,37 @@ func (s *shape) unrecognizedJSON(name string, head []byte, err error) error {
 
 // isLooseJSON reports whether the text is a tool's settings or data, such as tsconfig.json, given
 // the rest of it from where it stops being JSON. With a key of evidence, it is evidence that is broken.
-func (s *shape) isLooseJSON(rest []byte) bool {
-	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(s.head, -1), func(key [][]byte) bool {
-		return (&shape{head: s.head, jsonKey: string(key[1])}).format() != nil
+func isLooseJSON(s *scan.Head, rest []byte) bool {
+	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(s.Text, -1), func(key [][]byte) bool {
+		return firstMatch(&scan.Head{Text: s.Text, JSONKey: string(key[1])}) != nil
 	})
 }
 
 // isCutList knows a list that ends before it shows its kind, as axe-core's results can.
 func isCutList(head []byte) bool {
-	const showsKindWithin = headBytes / 2
+	const showsKindWithin = scan.HeadBytes / 2
 	if head[0] != '[' || len(head) > showsKindWithin {
 		return false
 	}
 	return errors.Is(jsontext.NewDecoder(bytes.NewReader(head)).SkipValue(), io.ErrUnexpectedEOF)
 }
 
-func extension(name string) string {
-	return path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-}
-
 func meantAsEvidence(name string) bool {
 	// macOS keeps a file's attributes in a binary twin whose name starts with "._".
 	return !strings.HasPrefix(path.Base(name), "._") &&
-		slices.ContainsFunc(formatTable, func(f format) bool { return slices.Contains(f.extensions, extension(name)) })
+		slices.ContainsFunc(formatTable, func(f format) bool { return slices.Contains(f.extensions, scan.Extension(name)) })
 }
 
 // Traffic returns the file if it is a capture of HTTP traffic, and nil if it is anything else.
 func Traffic(name string, open Opener) (*File, error) {
 	f, err := Recognize(name, open)
 	switch {
-	case err == nil && (slices.Equal(f.format.Feeds, trafficFamilies()) || slices.Equal(f.format.Feeds, rrPairFamilies())):
+	case err == nil && (slices.Equal(f.format.Feeds, trafficFamilies) || slices.Equal(f.format.Feeds, rrPairFamilies)):
 		return f, nil
-	case extension(name) != ".har":
+	case scan.Extension(name) != ".har":
 		return nil, nil
 	case err == nil:
 		return nil, fmt.Errorf("it is named as a HAR file, but is %s", f.Kind())
 	}
 	return nil, err
 }
-
-// ErrOpenAPI is the error for an OpenAPI document that was given as evidence.
-var ErrOpenAPI = errors.New("it is an OpenAPI document, not evidence; give it with --spec")
-
-const openAPIKey = "openapi"
-
-var openAPIInYAML = regexp.MustCompile(`(?m)^["']?openapi["']? *: *["']?3`)

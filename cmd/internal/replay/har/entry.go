@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/formats"
+	"shipgrade/grader/formats/traffic"
 )
 
 // harEntry has every member that HAR 1.2 requires, since browsers refuse a file that lacks one. The
@@ -24,7 +24,7 @@ type harEntry struct {
 	Timings  harTimings  `json:"timings"`
 
 	TraceID string `json:"_trace_id,omitempty"`
-	formats.HARMarks
+	traffic.HARMarks
 }
 
 type harTimings struct {
@@ -35,9 +35,9 @@ type harTimings struct {
 
 type harMessage struct {
 	HTTPVersion string            `json:"httpVersion"`
-	Headers     []formats.HARPair `json:"headers"`
+	Headers     []traffic.HARPair `json:"headers"`
 	// Cookies stays empty: the headers hold them.
-	Cookies     []formats.HARPair `json:"cookies"`
+	Cookies     []traffic.HARPair `json:"cookies"`
 	HeadersSize int               `json:"headersSize"`
 	BodySize    int               `json:"bodySize"`
 }
@@ -46,7 +46,7 @@ type harRequest struct {
 	Method string `json:"method"`
 	URL    string `json:"url"`
 	harMessage
-	QueryString []formats.HARPair `json:"queryString"`
+	QueryString []traffic.HARPair `json:"queryString"`
 	PostData    *harBody          `json:"postData,omitzero"`
 }
 
@@ -80,7 +80,7 @@ func newHAREntry(e *evidence.Exchange, target string) *harEntry {
 			Status: e.Status, StatusText: http.StatusText(e.Status), harMessage: newHARMessage(&e.Response),
 			Content: harContent{len(e.Response.Body), newHARBody(&e.Response)}, RedirectURL: e.Response.Header.Get("Location"),
 		},
-		TraceID: e.TraceID(), HARMarks: formats.MarksOf(e),
+		TraceID: e.TraceID(), HARMarks: traffic.MarksOf(e),
 	}
 	if len(e.Request.Body) > 0 || !e.Request.BodyKnown {
 		h.Request.PostData = new(newHARBody(&e.Request))
@@ -109,10 +109,10 @@ func newHARBody(m *evidence.Message) harBody {
 	return b
 }
 
-func harPairs(values url.Values) (pairs []formats.HARPair) {
+func harPairs(values url.Values) (pairs []traffic.HARPair) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		for _, value := range values[name] {
-			pairs = append(pairs, formats.HARPair{Name: name, Value: value})
+			pairs = append(pairs, traffic.HARPair{Name: name, Value: value})
 		}
 	}
 	return pairs

@@ -1,0 +1,4 @@
+package formats
+
+// RecognizeSource is Recognize within limits of the test's choice.
+var RecognizeSource = recognize

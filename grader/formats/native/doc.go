@@ -1,0 +1,2 @@
+// Package native strictly reads the JSON formats that Shipgrade defines: Measurements, Quality and Rollout.
+package native

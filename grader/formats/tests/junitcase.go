@@ -1,0 +1,139 @@
+package tests
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats/internal/scan"
+)
+
+// junitCase is an open testcase element.
+type junitCase struct {
+	evidence.TestCase
+	// message and kind are those of the element which gave the outcome.
+	message, kind string
+	faults        int64
+	// mayFail is whether the runner holds no failure against it.
+	mayFail bool
+	retried bool
+	output  goOutput
+}
+
+func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
+	c := junitCase{TestCase: evidence.TestCase{
+		Suite: s.path, SuiteID: s.id, Class: scan.StripEscapes(scan.Attr(e, "classname")), Name: scan.StripEscapes(scan.Attr(e, "name")),
+		Repeats: s.runner.repeats,
+	}}
+	if err := r.children(s, func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
+		return err
+	}
+	c.applyStatus(scan.Attr(e, "status"))
+	c.applyStatus(scan.Attr(e, "result"))
+	if c.mayFail {
+		c.Outcome, c.Detail = evidence.Skipped, ""
+	}
+	s.count(&c)
+	switch {
+	case c.Outcome == evidence.Passed && !slices.ContainsFunc(e.Attr, namesCase):
+		c.Name, c.Detail = "interrupted", "The run stopped in the middle of a test, and left a test case with no name."
+		c.Outcome, s.aborted = evidence.SuiteError, true
+	case c.isSuiteError(s):
+		// jest-junit writes a second case for a suite that it has just said failed to run.
+		if s.aborted && strings.Contains(c.Name, jestHookFailure) {
+			return nil
+		}
+		c.Outcome, s.aborted = evidence.SuiteError, true
+	case c.isScriptError(s):
+		c.Outcome, c.FailedInRules1, s.aborted = evidence.SuiteError, true, true
+	case c.endedItsProcess() && !s.aborted:
+		// The test's own failure stays apart, so that accepting it does not accept the loss of the others.
+		rest := c.TestCase
+		rest.Outcome, s.aborted = evidence.SuiteError, true
+		rest.Detail = "The package's process ended in this test, so the tests after it never ran."
+		if err := r.send(rest); err != nil {
+			return err
+		}
+	}
+	s.groups.add(c.Name)
+	return r.send(c.TestCase)
+}
+
+// namesCase is false for all the attributes of the case that pytest was in when it was interrupted.
+func namesCase(a xml.Attr) bool { return a.Name.Local == "name" || a.Name.Local == "classname" }
+
+func (s *junitSuite) count(c *junitCase) {
+	s.actual.tests++
+	s.actual.faults += c.faults
+	switch c.Outcome {
+	case evidence.Skipped:
+		s.actual.skipped++
+	case evidence.Failed:
+		s.failedElements++
+	default:
+	}
+	if c.retried {
+		s.actual.tests += c.faults // Surefire's header counts each attempt
+	}
+}
+
+// result reads one element inside a test case. Of several outcomes the worst holds.
+func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) error {
+	outcome := evidence.Failed
+	switch e.Name.Local {
+	case "testcase":
+		return r.testCase(e, s)
+	case "testsuite":
+		return r.suite(e, s)
+	case "properties":
+		return r.tokens.Skip()
+	case "skipped", "ignored":
+		outcome = evidence.Skipped
+		c.mayFail = c.mayFail || scan.Attr(e, "type") == "todo" || // node --test
+			scan.Attr(e, "message") == "TEST_CASE tagged with !mayfail" // Catch2
+	case "flakyFailure", "flakyError":
+		outcome, c.retried = evidence.Flaky, true
+	case "rerunFailure", "rerunError":
+		c.retried = true
+	case "failure", "error":
+	default:
+		return nil
+	}
+	if outcome != evidence.Skipped {
+		c.faults++
+	}
+	detail, err := r.detail(e, &c.output)
+	if outcome > c.Outcome {
+		c.Outcome, c.Detail, c.message, c.kind = outcome, detail, scan.Attr(e, "message"), scan.Attr(e, "type")
+	}
+	return err
+}
+
+// applyStatus takes in an outcome that is written as an attribute. It can only make things worse.
+func (c *junitCase) applyStatus(status string) {
+	switch strings.ToLower(strings.TrimSpace(status)) {
+	case "", "pass", "passed", "run", "executed", "ok", "success", "successful", "succeeded", "completed":
+	case "flaky":
+		c.Outcome = max(c.Outcome, evidence.Flaky)
+	case "skip", "skipped", "disabled", "notrun", "not run", "not_run", "notexecuted", "ignored", "pending", "todo",
+		"xfail", "xfailed", "excluded", "suppressed", "untested", "inconclusive":
+		c.Outcome = max(c.Outcome, evidence.Skipped)
+	case "fail", "failed", "failure", "error", "errored", "broken", "crashed", "panicked",
+		"timeout", "timedout", "aborted", "interrupted", "undefined":
+		c.fail("Its status is " + status + ".")
+	default:
+		if c.Outcome != evidence.Skipped {
+			c.fail(fmt.Sprintf("Its status is %q, which is not known to mean a pass.", scan.Excerpt(status)))
+		}
+	}
+}
+
+func (c *junitCase) fail(why string) {
+	if c.Outcome < evidence.Failed {
+		c.Outcome, c.Detail = evidence.Failed, cmp.Or(c.Detail, why)
+		c.faults++
+	}
+}

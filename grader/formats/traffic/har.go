@@ -1,0 +1,75 @@
+package traffic
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats/internal/scan"
+	"shipgrade/grader/wording"
+)
+
+// harLog tells a HAR from the JSON logs that also have a key "log".
+var harLog = regexp.MustCompile(`"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w*)"`)
+
+// IsHAR recognizes a HAR.
+func IsHAR(s *scan.Head) bool { return s.JSONKey == "log" && harLog.Match(s.Text) }
+
+type harReader struct {
+	sink     *evidence.Sink
+	attached attachedBodies
+	// calls counts the HTTP calls, also those that are left out.
+	calls   int
+	leftOut map[string]int
+}
+
+// ReadHAR sends an exchange for each HTTP call.
+func ReadHAR(f *scan.Source, sink *evidence.Sink) error {
+	r := &harReader{sink: sink, attached: attachedBodies{folder: f.Folder, limits: f.Limits}, leftOut: map[string]int{}}
+	if err := f.EachDocument(eachHAREntry(r.entry)); err != nil {
+		return err
+	}
+	if r.calls == 0 {
+		return errors.New("the HAR holds no HTTP call")
+	}
+	for _, kind := range slices.Sorted(maps.Keys(r.leftOut)) {
+		if err := sink.Notices.Send(fmt.Sprintf("Left out %s %s.", wording.Plural(r.leftOut[kind], "request"), kind)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachHAREntry returns a reader of one HAR, which calls entry for each of its entries.
+func eachHAREntry(entry func(*scan.JSON) error) func(*scan.JSON) error {
+	return func(j *scan.JSON) error {
+		return j.Member("log", func() error {
+			return j.Member("entries", func() error { return j.Elements(entry) })
+		})
+	}
+}
+
+func (r *harReader) entry(j *scan.JSON) error {
+	var entry harEntry
+	if err := j.Decode(&entry); err != nil {
+		return err
+	}
+	exchange, err := entry.exchange(&r.attached)
+	if errors.Is(err, errNotHTTP) {
+		r.leftOut[leftOutNoHTTP]++
+		return nil
+	}
+	if err != nil {
+		return j.At(err)
+	}
+	r.calls++
+	if kind := entry.skipReason(exchange); kind != "" {
+		r.leftOut[kind]++
+		return nil
+	}
+	entry.applyOutcome(exchange)
+	return r.sink.Exchanges.Send(exchange)
+}
