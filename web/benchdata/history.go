@@ -2,6 +2,7 @@ package benchdata
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -84,6 +85,9 @@ func grade(ctx context.Context, store *db.DB, reports int) error {
 				Choice: grader.Choice{Finding: report.Measurements.Regression.Findings[0].Key}, ThisBuildOnly: true,
 				Owner: Team, Reason: "Sample data", Until: now.AddDate(0, 0, 3).Format(time.DateOnly),
 			})
+			if errors.Is(err, app.ErrConflict) {
+				err = nil // an earlier report of the build had the same finding accepted
+			}
 		}
 		if err != nil {
 			return err
