@@ -139,11 +139,7 @@ func floorOptions() []option {
 }
 
 func previewSizes() []option {
-	var list []option
-	for _, n := range []string{"10", "25", "50", "100", "200"} {
-		list = append(list, option{value: n, label: "Last " + n})
-	}
-	return list
+	return namedOptions("", []string{"10", "25", "50", "100", "200"}, func(n string) string { return "Last " + n })
 }
 
 func rungHint(info *grader.FamilyInfo) string {

@@ -29,7 +29,7 @@ type Family struct {
 	Accepted     []AcceptedGroup
 	History      []report.Summary // oldest first
 
-	// EarlierTiming is, for Performance, the measurement of the report compared with.
+	// EarlierTiming is, for a family of latencies, the measurement of the report compared with.
 	EarlierTiming *grader.Timing
 
 	MayAccept bool
@@ -75,12 +75,7 @@ func (f *Family) selectable(m *grader.MarkedFinding) bool {
 }
 
 func (f *Family) anySelectable() bool {
-	for i := range f.Findings {
-		if f.selectable(&f.Findings[i]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.Findings, func(m grader.MarkedFinding) bool { return f.selectable(&m) })
 }
 
 func markOf(r *report.Summary, family grader.Family) grader.Mark {

@@ -22,11 +22,23 @@ type Form struct {
 // Get returns what was typed into a field.
 func (f Form) Get(name string) string { return f.Values.Get(name) }
 
+// filled reports whether any field holds a value.
+func (f Form) filled() bool { return WithQuery("", f.Values) != "" }
+
 // with returns the form's values with one changed.
 func (f Form) with(name, value string) url.Values {
 	values := url.Values{}
 	maps.Copy(values, f.Values)
 	values.Set(name, value)
+	return values
+}
+
+// only returns the form's values under some names.
+func (f Form) only(names ...string) url.Values {
+	values := url.Values{}
+	for _, name := range names {
+		values.Set(name, f.Get(name))
+	}
 	return values
 }
 
@@ -77,14 +89,26 @@ type option struct{ value, label string }
 
 // options offers each value under its own name, after a first choice of none if that has a label.
 func options[S ~string](none string, values []S) []option {
-	var list []option
+	return namedOptions(none, values, func(value S) string { return string(value) })
+}
+
+// namedOptions is options with the label that name gives each value.
+func namedOptions[S ~string](none string, values []S, name func(S) string) (list []option) {
 	if none != "" {
 		list = append(list, option{label: none})
 	}
 	for _, value := range values {
-		list = append(list, option{value: string(value), label: string(value)})
+		list = append(list, option{value: string(value), label: name(value)})
 	}
 	return list
+}
+
+// including adds an option unless one has its value, so that a form shows whatever is in force.
+func including(list []option, value, label string) []option {
+	if slices.ContainsFunc(list, func(o option) bool { return o.value == value }) {
+		return list
+	}
+	return append(list, option{value: value, label: label})
 }
 
 // attributes are those that any kind of control takes from its form.

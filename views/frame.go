@@ -55,6 +55,9 @@ func URL(ctx context.Context, segments ...string) string {
 // Absolute turns what URL gave into a link that works from elsewhere.
 func Absolute(ctx context.Context, address string) string { return frame(ctx).Origin + address }
 
+// serverURL is what a command takes for --server.
+func serverURL(ctx context.Context) string { return Absolute(ctx, frame(ctx).Base) }
+
 // WithQuery adds the parameters that are not empty to an address.
 func WithQuery(address string, query url.Values) string {
 	kept := url.Values{}

@@ -248,7 +248,7 @@ func ReferencePage(v *Reference) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = copyable("shipgrade production access.log --server "+Absolute(ctx, frame(ctx).Base)+" --service "+v.Standing.Name).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = copyable(command(ctx, "production access.log", v.Standing.Name)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -20,13 +20,9 @@ type Trend struct {
 
 func (t *Trend) ranges() []option {
 	list := []option{{"7", "7 days"}, {"14", "14 days"}, {"", "30 days"}, {"90", "90 days"}, {"365", "A year"}, {"3650", "Ten years"}}
-	if days := t.Filter.Get("days"); !slices.ContainsFunc(list, func(o option) bool { return o.value == days }) {
-		list = append(list, option{days, days + " days"})
-	}
-	return list
+	days := t.Filter.Get("days")
+	return including(list, days, days+" days")
 }
-
-func (t *Trend) filtered() bool { return WithQuery("", t.Filter.Values) != "" }
 
 // measured reports whether any report has a measure to plot.
 func (t *Trend) measured() bool {

@@ -391,7 +391,7 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = copyable(submitCommand(Absolute(ctx, frame(ctx).Base), "my-service")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = copyable(command(ctx, "submit results/", "my-service")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,6 +1,8 @@
 package views
 
 import (
+	"cmp"
+	"context"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,13 +18,6 @@ import (
 const dash = "–"
 
 func number[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
-
-func orDash(text string) string {
-	if text == "" {
-		return dash
-	}
-	return text
-}
 
 func ago(t, now time.Time) string {
 	if now.Sub(t) < time.Minute {
@@ -62,8 +57,9 @@ func wholeSentences(text string) string {
 	return text
 }
 
-func submitCommand(origin, service string) string {
-	return "shipgrade submit results/ --server " + origin + " --service " + service
+// command is a command line that sends something of a service to this server.
+func command(ctx context.Context, start, service string) string {
+	return "shipgrade " + start + " --server " + serverURL(ctx) + " --service " + service
 }
 
 func millis(ms *float64) string {
@@ -86,3 +82,6 @@ func shellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// orDash returns text, or a dash if there is none.
+func orDash(text string) string { return cmp.Or(text, dash) }

@@ -78,7 +78,7 @@ func (s *Server) showLedger(c echo.Context, form views.Form, attempt error) erro
 		return err
 	}
 	v := &views.Ledger{
-		Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next, Refused: form, RefusedID: c.Param("id"),
+		List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
 		Entries: each(page.Items, func(e acceptances.LedgerEntry) views.LedgerEntry { return views.LedgerEntry(e) }),
 	}
 	return show(c, &v.Refused, attempt, func() templ.Component { return views.LedgerPage(v) })

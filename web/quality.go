@@ -29,7 +29,7 @@ func (s *Server) runsPage(c echo.Context) error {
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		page, err = s.app.Quality.Runs(ctx, by, q)
 	}
-	v := &views.RunList{Grid: views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
+	v := &views.RunList{List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
 	return show(c, &v.Filter, err, func() templ.Component { return views.RunsPage(v) })
 }
 

@@ -18,7 +18,7 @@ func (s *Server) reportsGrid(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	grid := views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services}
+	grid := &views.Grid{List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services}}
 	var q reports.Query
 	var page app.Page[report.Summary]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {

@@ -28,7 +28,7 @@ func (s *Server) rolloutList(c echo.Context) error {
 		list, err = s.app.Rollouts.List(ctx, by, q)
 	}
 	v := &views.RolloutList{
-		Grid: views.Grid{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: list.Next}, Results: list.Items, Lanes: list.Lanes,
+		List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: list.Next}, Results: list.Items, Lanes: list.Lanes,
 	}
 	return show(c, &v.Filter, err, func() templ.Component { return views.RolloutListPage(v) })
 }

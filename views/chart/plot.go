@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"shipgrade/grader/wording"
-	"shipgrade/views/markup"
 )
 
 // The plot's height in pixels, and the margin that keeps dots and labels inside it.
@@ -100,15 +99,6 @@ func (p plot) ticks() []float64 {
 		}
 	}
 	return ticks
-}
-
-func (p plot) dots(w *markup.Writer) {
-	for i, point := range p.points {
-		if point.Value != nil {
-			w.HTML(`<circle class="`).Text(pointClass(point.Below)).HTML(`" cx="`).Text(decimal(p.x(i))).HTML(`%" cy="`).Text(decimal(p.y(*point.Value)))
-			w.HTML(`" r="`).Text(p.radius()).HTML(`"><title>`).Text(point.Label).HTML(`</title></circle>`)
-		}
-	}
 }
 
 func (p plot) radius() string {
