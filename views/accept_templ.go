@@ -56,7 +56,7 @@ func (v *Accept) alternatives(admin bool) (list []alternative) {
 	keys, family := v.Form.Values["findings"], v.Form.Get("family")
 	switch {
 	case admin && len(keys) == 1 && v.Policy.Wildcards:
-		for _, o := range []option{{"finding", "This finding"}, {"field", "This field on any endpoint"}, {"check", "This check on this endpoint"}} {
+		for _, o := range []option{{value: "finding", label: "This finding"}, {value: "field", label: "This field on any endpoint"}, {value: "check", label: "This check on this endpoint"}} {
 			list = append(list, alternative{o.label, url.Values{"kind": {o.value}, "findings": keys}, string(v.kind()) == o.value})
 		}
 	case v.kind() == grader.AcceptBaseline && family != "":
@@ -69,7 +69,7 @@ func (v *Accept) alternatives(admin bool) (list []alternative) {
 }
 
 func (v *Accept) scopes() []option {
-	return []option{{"false", "Every build of " + v.Report.Service}, {"true", "Only " + buildName(v.Report.Build)}}
+	return []option{{value: "false", label: "Every build of " + v.Report.Service}, {value: "true", label: "Only " + buildName(v.Report.Build)}}
 }
 
 // AcceptPage shows what an acceptance would change before it is confirmed.

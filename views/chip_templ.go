@@ -485,4 +485,13 @@ func legend(reports []report.Summary) templ.Component {
 	})
 }
 
+func markOf(r *report.Summary, family grader.Family) grader.Mark {
+	for _, m := range r.Marks {
+		if m.Family == family {
+			return m
+		}
+	}
+	return grader.Mark{Family: family, Letter: grader.NA}
+}
+
 var _ = templruntime.GeneratedTemplate

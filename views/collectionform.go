@@ -1,10 +1,7 @@
 package views
 
 import (
-	"errors"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,49 +45,6 @@ func (e *editable) collectionGroups() []settingGroup {
 			}, "seconds", bounds.RecoverySeconds, &c.RecoverySeconds),
 		}},
 	}
-}
-
-func typedLines(typed string) (lines []string) {
-	for line := range strings.Lines(typed) {
-		line = strings.TrimSpace(line)
-		if line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func linesSetting(c control, place *[]string) setting {
-	c.kind = "lines"
-	return setting{control: c, value: strings.Join(*place, "\n"), set: func(typed string) error {
-		*place = typedLines(typed)
-		return nil
-	}}
-}
-
-func pairsSetting(c control, place *map[string]string) setting {
-	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(*place)) {
-		lines = append(lines, key+" = "+(*place)[key])
-	}
-	s := linesSetting(c, &lines)
-	s.set = func(typed string) error {
-		pairs := map[string]string{}
-		for _, line := range typedLines(typed) {
-			key, value, ok := strings.Cut(line, "=")
-			key = strings.TrimSpace(key)
-			if !ok || pairs[key] != "" {
-				return errors.New("must name each host once, as host = name")
-			}
-			pairs[key] = strings.TrimSpace(value)
-		}
-		*place = nil
-		if len(pairs) > 0 {
-			*place = pairs
-		}
-		return nil
-	}
-	return s
 }
 
 // ofLines moves a problem with one entry of a list to the field that holds the list.

@@ -34,7 +34,7 @@ func (v *Compare) choices() []option {
 	list := []option{{label: "The last Ready report"}}
 	for i := range v.Others {
 		if r := &v.Others[i]; r.ID != v.Report.ID && r.HasLetters() && !r.IsWithdrawn() {
-			list = append(list, option{r.ID, shortTime(r.StartedAt) + " · " + reportName(&r.Header) + " · " + r.Verdict.Label()})
+			list = append(list, option{value: r.ID, label: shortTime(r.StartedAt) + " · " + reportName(&r.Header) + " · " + r.Verdict.Label()})
 		}
 	}
 	with := v.Form.Get("with")

@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"shipgrade/grader"
@@ -15,15 +14,6 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
 )
-
-// A setting is one field of the config editor, bound to its place in a config. Its name is its
-// JSON path, so the config's own errors find their field.
-type setting struct {
-	control
-	unit  string
-	value string
-	set   func(typed string) error
-}
 
 // A settingGroup is a box of the editor below the families.
 type settingGroup struct {
@@ -190,95 +180,4 @@ func RebaseConfigForm(base, draft, current config.Config) url.Values {
 	maps.Copy(merged, mine)
 	rebaseRules(merged, &base, &draft, &current)
 	return merged
-}
-
-func choiceSetting[S ~string](c control, place *S, fallback S) setting {
-	return setting{control: c, value: string(cmp.Or(*place, fallback)), set: func(typed string) error {
-		*place = S(typed)
-		if *place == fallback {
-			*place = ""
-		}
-		return nil
-	}}
-}
-
-func switchSetting(c control, place *bool) setting {
-	c.kind = "checkbox"
-	return setting{control: c, value: strconv.FormatBool(*place), set: func(typed string) error {
-		*place = typed == "true"
-		return nil
-	}}
-}
-
-func onByDefault(c control, place **bool) setting {
-	s := switchSetting(c, new(*place == nil || **place))
-	s.set = func(typed string) error {
-		*place = nil
-		if typed != "true" {
-			*place = new(false)
-		}
-		return nil
-	}
-	return s
-}
-
-func numberSetting(c control, unit string, limit float64, place **float64) setting {
-	s := setting{control: c, unit: unit, set: func(typed string) error {
-		if typed == "" {
-			*place = nil
-			return nil
-		}
-		value, err := fields.ParseNumber(typed, unit, limit)
-		if err == nil {
-			*place = &value
-		}
-		return err
-	}}
-	if *place != nil {
-		s.value = wording.Number(**place)
-	}
-	return s
-}
-
-// through binds a number's field to a place of another type.
-func through(c control, unit string, value *float64, store func(*float64) error) setting {
-	s := numberSetting(c, unit, math.MaxFloat64, &value)
-	parse := s.set
-	s.set = func(typed string) error {
-		if err := parse(typed); err != nil {
-			return err
-		}
-		return store(value)
-	}
-	return s
-}
-
-func weightSetting(c control, place *float64) setting {
-	var value *float64
-	if *place != 0 {
-		value = new(*place)
-	}
-	return through(c, "", value, func(v *float64) error {
-		*place = *cmp.Or(v, new(0.0))
-		return nil
-	})
-}
-
-func wholeSetting(c control, unit string, fallback int, place **int) setting {
-	var value *float64
-	c.placeholder = number(fallback)
-	if *place != nil {
-		value = new(float64(**place))
-	}
-	return through(c, unit, value, func(v *float64) error {
-		switch {
-		case v == nil:
-			*place = nil
-		case *v != math.Trunc(*v):
-			return errors.New("must be a whole number")
-		default:
-			*place = new(int(max(math.MinInt32, min(*v, math.MaxInt32))))
-		}
-		return nil
-	})
 }

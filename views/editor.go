@@ -1,8 +1,6 @@
 package views
 
 import (
-	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -14,28 +12,6 @@ import (
 	"shipgrade/grader/wording"
 	"shipgrade/views/chart"
 )
-
-// Section is a tab of the config editor, by its key in a config.
-type Section string
-
-// ReadinessSection is the tab that the editor opens on.
-const ReadinessSection Section = ""
-
-// sections are the editor's tabs, in order.
-var sections = []struct {
-	Section
-	label string
-}{
-	{ReadinessSection, "Readiness"},
-	{ReplaySection, "Replay"},
-	{QualitySection, "Quality"},
-	{RolloutSection, "Rollout"},
-}
-
-// SectionURL is the address of one tab of a config's editor.
-func SectionURL(ctx context.Context, name string, s Section) string {
-	return WithQuery(ConfigURL(ctx, name), url.Values{"section": {string(s)}})
-}
 
 // Preview is what a draft would have done to a scorecard's recent results.
 type Preview struct {
@@ -130,7 +106,7 @@ func (e *Editor) spreads() map[grader.Family]*spread {
 }
 
 func roleOptions() []option {
-	return []option{{string(grader.Blocks), "Blocks"}, {string(grader.Advises), "Advises"}, {string(grader.Off), "Off"}}
+	return []option{{value: string(grader.Blocks), label: "Blocks"}, {value: string(grader.Advises), label: "Advises"}, {value: string(grader.Off), label: "Off"}}
 }
 
 func floorOptions() []option {

@@ -9,7 +9,6 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
-	"shipgrade/views/chart"
 )
 
 // Family is one family's page on a report.
@@ -62,7 +61,9 @@ func (f *Family) open() int64 { return f.Counts.New + f.Counts.Still }
 
 // states are the tabs above the findings. New, still there and gone need a report to compare with.
 func (f *Family) states() []option {
-	counted := func(value, label string, n int64) option { return option{value, label + " " + wording.Commas(n)} }
+	counted := func(value, label string, n int64) option {
+		return option{value: value, label: label + " " + wording.Commas(n)}
+	}
 	list := []option{counted("open", "Open", f.open())}
 	if f.ComparedWith != "" {
 		list = append(list, counted("new", "New", f.Counts.New), counted("still_there", "Still there", f.Counts.Still), counted("gone", "Gone", f.Counts.Gone))
@@ -76,61 +77,6 @@ func (f *Family) selectable(m *grader.MarkedFinding) bool {
 
 func (f *Family) anySelectable() bool {
 	return slices.ContainsFunc(f.Findings, func(m grader.MarkedFinding) bool { return f.selectable(&m) })
-}
-
-func markOf(r *report.Summary, family grader.Family) grader.Mark {
-	for _, m := range r.Marks {
-		if m.Family == family {
-			return m
-		}
-	}
-	return grader.Mark{Family: family, Letter: grader.NA}
-}
-
-func measureText(m grader.Mark) string {
-	switch {
-	case m.Value == nil:
-		return ""
-	case m.Family.Kind() != grader.KindLatency:
-		return wording.Number(*m.Value) + "%"
-	case *m.Value < 0:
-		return wording.Number(-*m.Value) + "% under"
-	}
-	return wording.Number(*m.Value) + "% over"
-}
-
-// A course is reports in order, with the time of each as its points name it.
-type course struct {
-	reports []report.Summary
-	times   []string
-}
-
-func newCourse(reports []report.Summary) course {
-	c := course{reports, make([]string, len(reports))}
-	for i := range reports {
-		c.times[i] = shortTime(reports[i].StartedAt)
-	}
-	return c
-}
-
-// points returns a family's measure on each report, or nil if no report has one.
-func (c course) points(family grader.Family) []chart.Point {
-	if !slices.ContainsFunc(c.reports, func(r report.Summary) bool { return markOf(&r, family).Value != nil }) {
-		return nil
-	}
-	list := make([]chart.Point, len(c.reports))
-	for i := range c.reports {
-		m := markOf(&c.reports[i], family)
-		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor), Label: measureText(m) + ", " + c.times[i]}
-	}
-	return list
-}
-
-func plotLabel(info *grader.FamilyInfo) string {
-	if info.Kind == grader.KindLatency {
-		return "Percent over the latency goal; lower is better."
-	}
-	return info.Measure + "."
 }
 
 func severityClass(s grader.Severity) string {

@@ -1211,7 +1211,7 @@ func (v *Iteration) issues() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = v.Filter.choice(control{name: "state", label: "State"}, []option{{"", "Open"}, {"resolved", "Resolved"}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.Filter.choice(control{name: "state", label: "State"}, []option{{value: "", label: "Open"}, {value: "resolved", label: "Resolved"}}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -9,9 +9,6 @@ import (
 	"shipgrade/grader/quality"
 )
 
-// QualitySection is the editor's tab for the Quality scorecard.
-const QualitySection Section = "quality"
-
 // PreviewIterations makes the preview that of Quality iterations.
 func (e *Editor) PreviewIterations(rows []quality.PreviewRow) {
 	e.Preview = Preview{Headline: quality.PreviewHeadline(rows), Rows: previewedIterations(rows)}

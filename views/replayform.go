@@ -11,9 +11,6 @@ import (
 	"shipgrade/grader/fields"
 )
 
-// ReplaySection is the editor's tab for what a replay does.
-const ReplaySection Section = "replay"
-
 const (
 	chaosPath = "replay.chaos."
 	// ruleCountField holds how many rows of chaos rules a form has, blank ones included.
@@ -43,14 +40,6 @@ func (e *editable) replayGroups() []settingGroup {
 			switchSetting(control{name: probe + "allow_unsafe", label: "Unsafe methods too", hint: "POST, PUT, PATCH and DELETE may change data."}, &r.AuthProbe.AllowUnsafe),
 		}},
 	}
-}
-
-func textSetting(c control, place *string) setting {
-	c.kind = "text"
-	return setting{control: c, value: *place, set: func(typed string) error {
-		*place = typed
-		return nil
-	}}
 }
 
 // editableRule is a row of the form. One that is blank or removed is no rule.
@@ -184,7 +173,7 @@ func (e *Editor) shownRules() (rows []shownRule) {
 
 func faultOptions() []option {
 	return []option{
-		{"", "None"}, {string(config.FaultStatus), "Status"}, {string(config.FaultDelay), "Delay"},
-		{string(config.FaultStall), "Stall"}, {string(config.FaultReset), "Reset"},
+		{value: "", label: "None"}, {value: string(config.FaultStatus), label: "Status"}, {value: string(config.FaultDelay), label: "Delay"},
+		{value: string(config.FaultStall), label: "Stall"}, {value: string(config.FaultReset), label: "Reset"},
 	}
 }

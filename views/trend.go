@@ -19,7 +19,7 @@ type Trend struct {
 }
 
 func (t *Trend) ranges() []option {
-	list := []option{{"7", "7 days"}, {"14", "14 days"}, {"", "30 days"}, {"90", "90 days"}, {"365", "A year"}, {"3650", "Ten years"}}
+	list := []option{{value: "7", label: "7 days"}, {value: "14", label: "14 days"}, {value: "", label: "30 days"}, {value: "90", label: "90 days"}, {value: "365", label: "A year"}, {value: "3650", label: "Ten years"}}
 	days := t.Filter.Get("days")
 	return including(list, days, days+" days")
 }
@@ -67,7 +67,7 @@ func (t *Trend) columns(ctx context.Context) []column {
 		}
 		columns[i] = column{Summary: r, url: ReportURL(ctx, r.ID), label: strings.Join(words, " · "), mark: marks[r.ID]}
 		columns[i].offDefault = !slices.Contains(grader.DefaultBranches(t.Standing.DefaultBranch), r.Branch)
-		if day := shortDate(r.StartedAt); day != lastDay {
+		if day := r.StartedAt.UTC().Format("Jan 2"); day != lastDay {
 			columns[i].day, lastDay = day, day
 		}
 	}

@@ -3,9 +3,7 @@ package views
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -37,8 +35,6 @@ func Lifetime(life time.Duration) string {
 
 func date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
 
-func shortDate(t time.Time) string { return t.UTC().Format("Jan 2") }
-
 func shortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
 
 // reportName is what a person calls a report: its build if it has one.
@@ -49,38 +45,9 @@ func reportName(h *report.Header) string {
 	return "report " + grader.ShortID(h.ID)
 }
 
-// wholeSentences drops the last sentence of a text that grader.Clip cut, if an earlier one is whole.
-func wholeSentences(text string) string {
-	if end := strings.LastIndex(text, ". "); end >= 0 && strings.HasSuffix(text, "…") {
-		return text[:end+1]
-	}
-	return text
-}
-
 // command is a command line that sends something of a service to this server.
 func command(ctx context.Context, start, service string) string {
 	return "shipgrade " + start + " --server " + serverURL(ctx) + " --service " + service
-}
-
-func millis(ms *float64) string {
-	if ms == nil {
-		return dash
-	}
-	return strconv.FormatFloat(*ms, 'f', 1, 64) + " ms"
-}
-
-func share(part, total int64) string {
-	return strconv.FormatFloat(100*float64(part)/float64(total), 'f', 1, 64) + "%"
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:+@][\w./:+@-]*$`)
-
-// shellWord quotes text so that a command which is pasted into a shell takes it as one argument.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // orDash returns text, or a dash if there is none.

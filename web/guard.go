@@ -63,7 +63,7 @@ func (s *Server) identify(next echo.HandlerFunc) echo.HandlerFunc {
 			return err
 		}
 		ctx := views.WithFrame(app.WithActor(c.Request().Context(), by), views.Frame{
-			Origin: s.mount.originOf(c.Request()), Base: s.mount.base, Now: s.app.Now(), Demo: s.options.Demo != nil,
+			Now: s.app.Now(), Demo: s.options.Demo != nil,
 			Name: by.Name, Role: string(by.Role), Person: by.Person, SignedOn: by.SignedOn,
 			MayRead: by.Can(app.MayRead), MaySubmit: by.Can(app.MaySubmit), MayDecide: by.Can(app.MayDecide), MayManage: by.Can(app.MayManage),
 		})

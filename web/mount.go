@@ -43,7 +43,7 @@ func IsOwnPath(base string) bool {
 func (m *mount) enter(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		c.SetRequest(r.WithContext(views.WithFrame(r.Context(), views.Frame{Origin: m.originOf(r), Base: m.base})))
+		c.SetRequest(r.WithContext(views.WithMount(r.Context(), m.originOf(r), m.base)))
 		switch {
 		case m.base == "":
 		case r.URL.Path == m.base: // to which browsers do not send the cookie

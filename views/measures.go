@@ -1,0 +1,56 @@
+package views
+
+import (
+	"slices"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/wording"
+	"shipgrade/views/chart"
+)
+
+func measureText(m grader.Mark) string {
+	switch {
+	case m.Value == nil:
+		return ""
+	case m.Family.Kind() != grader.KindLatency:
+		return wording.Number(*m.Value) + "%"
+	case *m.Value < 0:
+		return wording.Number(-*m.Value) + "% under"
+	}
+	return wording.Number(*m.Value) + "% over"
+}
+
+// A course is reports in order, with the time of each as its points name it.
+type course struct {
+	reports []report.Summary
+	times   []string
+}
+
+func newCourse(reports []report.Summary) course {
+	c := course{reports, make([]string, len(reports))}
+	for i := range reports {
+		c.times[i] = shortTime(reports[i].StartedAt)
+	}
+	return c
+}
+
+// points returns a family's measure on each report, or nil if no report has one.
+func (c course) points(family grader.Family) []chart.Point {
+	if !slices.ContainsFunc(c.reports, func(r report.Summary) bool { return markOf(&r, family).Value != nil }) {
+		return nil
+	}
+	list := make([]chart.Point, len(c.reports))
+	for i := range c.reports {
+		m := markOf(&c.reports[i], family)
+		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor), Label: measureText(m) + ", " + c.times[i]}
+	}
+	return list
+}
+
+func plotLabel(info *grader.FamilyInfo) string {
+	if info.Kind == grader.KindLatency {
+		return "Percent over the latency goal; lower is better."
+	}
+	return info.Measure + "."
+}
