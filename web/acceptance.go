@@ -9,7 +9,9 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/acceptview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app/acceptances"
 )
 
@@ -21,19 +23,19 @@ func (s *Server) acceptPage(c echo.Context) error {
 	if err := fields.DecodeValues(c.QueryParams(), &choice); err != nil {
 		return err
 	}
-	return s.showAccept(c, choice, views.Form{Values: c.QueryParams()}, nil)
+	return s.showAccept(c, choice, ui.Form{Values: c.QueryParams()}, nil)
 }
 
 // showAccept shows what a choice would change, with the reason if it or an attempt to confirm it was refused.
-func (s *Server) showAccept(c echo.Context, choice grader.Choice, form views.Form, attempt error) error {
+func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	effect, err := s.app.Acceptances.Effect(ctx, by, c.Param("id"), choice)
 	if effect.Report == nil {
 		return err
 	}
-	v := &views.Accept{Report: effect.Report, Form: form, Policy: effect.Policy}
+	v := &acceptview.Accept{Report: effect.Report, Form: form, Policy: effect.Policy}
 	if err == nil {
-		v.Effect = &views.Effect{Match: effect.Match, Covers: effect.Covers, After: &effect.After, NextVerdict: effect.NextVerdict}
+		v.Effect = &acceptview.Effect{Match: effect.Match, Covers: effect.Covers, After: &effect.After, NextVerdict: effect.NextVerdict}
 	} else if choice.Kind == grader.AcceptGlob && !form.Values.Has("glob") && fieldAtFault(err, "glob") {
 		err = nil // the glob has not been asked for yet
 	}
@@ -41,7 +43,7 @@ func (s *Server) showAccept(c echo.Context, choice grader.Choice, form views.For
 		form.Values.Set("owner", by.Name)
 		form.Values.Set("until", s.app.Now().AddDate(0, 0, min(suggestedDays, effect.Policy.MaxDays)).Format(time.DateOnly))
 	}
-	return show(c, &v.Form, cmp.Or(attempt, err), func() templ.Component { return views.AcceptPage(v) })
+	return show(c, &v.Form, cmp.Or(attempt, err), func() templ.Component { return acceptview.Page(v) })
 }
 
 func (s *Server) accept(c echo.Context) error {
@@ -56,14 +58,14 @@ func (s *Server) accept(c echo.Context) error {
 	case err != nil:
 		return s.showAccept(c, in.Choice, form, err)
 	case made.Acceptance.Family == "":
-		return seeOther(c, views.ReportURL(ctx, made.Report.ID))
+		return seeOther(c, links.Report(ctx, made.Report.ID))
 	}
-	return seeOther(c, views.FamilyURL(ctx, made.Report.ID, made.Acceptance.Family))
+	return seeOther(c, links.Family(ctx, made.Report.ID, made.Acceptance.Family))
 }
 
-func (s *Server) ledgerPage(c echo.Context) error { return s.showLedger(c, views.Form{}, nil) }
+func (s *Server) ledgerPage(c echo.Context) error { return s.showLedger(c, ui.Form{}, nil) }
 
-func (s *Server) showLedger(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showLedger(c echo.Context, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	services, err := s.serviceNames(c)
 	if err != nil {
@@ -77,24 +79,24 @@ func (s *Server) showLedger(c echo.Context, form views.Form, attempt error) erro
 	if err != nil {
 		return err
 	}
-	v := &views.Ledger{
-		List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
-		Entries: each(page.Items, func(e acceptances.LedgerEntry) views.LedgerEntry { return views.LedgerEntry(e) }),
+	v := &acceptview.Ledger{
+		List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
+		Entries: each(page.Items, func(e acceptances.LedgerEntry) acceptview.LedgerEntry { return acceptview.LedgerEntry(e) }),
 	}
-	return show(c, &v.Refused, attempt, func() templ.Component { return views.LedgerPage(v) })
+	return show(c, &v.Refused, attempt, func() templ.Component { return acceptview.LedgerPage(v) })
 }
 
-func (s *Server) backToLedger(c echo.Context, form views.Form, err error) error {
+func (s *Server) backToLedger(c echo.Context, form ui.Form, err error) error {
 	if err != nil {
 		return s.showLedger(c, form, err)
 	}
-	return seeOther(c, views.WithQuery(views.URL(c.Request().Context(), "acceptances"), c.QueryParams())+"#a-"+c.Param("id"))
+	return seeOther(c, links.WithQuery(links.URL(c.Request().Context(), "acceptances"), c.QueryParams())+"#a-"+c.Param("id"))
 }
 
 func (s *Server) reopen(c echo.Context) error {
 	ctx, by := asked(c)
 	_, err := s.app.Acceptances.Reopen(ctx, by, c.Param("id"))
-	return s.backToLedger(c, views.Form{}, err)
+	return s.backToLedger(c, ui.Form{}, err)
 }
 
 func (s *Server) extend(c echo.Context) error {

@@ -6,12 +6,14 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/accountview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app/accounts"
 )
 
 func (s *Server) accountPage(c echo.Context) error {
-	return render(c, http.StatusOK, views.AccountPage(views.Form{}, c.QueryParams().Has("changed"), accounts.MinPasswordLength))
+	return render(c, http.StatusOK, accountview.AccountPage(ui.Form{}, c.QueryParams().Has("changed"), accounts.MinPasswordLength))
 }
 
 func (s *Server) changePassword(c echo.Context) error {
@@ -23,8 +25,8 @@ func (s *Server) changePassword(c echo.Context) error {
 	}
 	secret, err := s.app.Accounts.ChangePassword(ctx, by, in, c.RealIP())
 	if err != nil {
-		return show(c, &form, err, func() templ.Component { return views.AccountPage(form, false, accounts.MinPasswordLength) })
+		return show(c, &form, err, func() templ.Component { return accountview.AccountPage(form, false, accounts.MinPasswordLength) })
 	}
 	setSession(c, secret)
-	return seeOther(c, views.URL(ctx, "account")+"?changed")
+	return seeOther(c, links.URL(ctx, "account")+"?changed")
 }

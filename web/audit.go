@@ -7,7 +7,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/adminview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 )
 
@@ -21,6 +22,6 @@ func (s *Server) auditPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	events := each(page.Items, func(e db.Event) views.AuditEvent { return views.AuditEvent(e) })
-	return render(c, http.StatusOK, views.AuditPage(events, views.Form{Values: c.QueryParams()}, page.Next))
+	events := each(page.Items, func(e db.Event) adminview.AuditEvent { return adminview.AuditEvent(e) })
+	return render(c, http.StatusOK, adminview.AuditPage(events, ui.Form{Values: c.QueryParams()}, page.Next))
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/reportview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app/reports"
 )
 
@@ -19,7 +21,7 @@ func (s *Server) comparePage(c echo.Context) error {
 			rest = after
 		}
 		id, _, _ := strings.Cut(rest, "/")
-		return seeOther(c, views.WithQuery(views.URL(ctx, "reports", c.Param("id"), "compare"), url.Values{"with": {id}}))
+		return seeOther(c, links.WithQuery(links.URL(ctx, "reports", c.Param("id"), "compare"), url.Values{"with": {id}}))
 	}
 	r, err := s.app.Reports.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
@@ -29,11 +31,11 @@ func (s *Server) comparePage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v := &views.Compare{Report: r.Report, Others: others.Items, Form: views.Form{Values: c.QueryParams()}}
+	v := &reportview.Compare{Report: r.Report, Others: others.Items, Form: ui.Form{Values: c.QueryParams()}}
 	v.Result, err = s.app.Reports.Compare(ctx, by, r.Report.ID, reports.CompareQuery{With: c.QueryParam("with")})
 	if fieldAtFault(err, "with") && c.QueryParam("with") == "" {
 		// Nobody asked for anything wrong: there is only no Ready report to start from.
 		v.NoReady, err = true, nil
 	}
-	return show(c, &v.Form, err, func() templ.Component { return views.ComparePage(v) })
+	return show(c, &v.Form, err, func() templ.Component { return reportview.ComparePage(v) })
 }

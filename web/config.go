@@ -13,32 +13,34 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/configview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/app/configs"
 )
 
-func configHead(c *db.Config, services []string) views.ConfigHead {
-	return views.ConfigHead{ConfigRef: c.ConfigRef, Author: c.Author, Note: c.Note, CreatedAt: c.CreatedAt, Services: services}
+func configHead(c *db.Config, services []string) configview.Head {
+	return configview.Head{ConfigRef: c.ConfigRef, Author: c.Author, Note: c.Note, CreatedAt: c.CreatedAt, Services: services}
 }
 
-func useHead(c configs.Current) views.ConfigHead { return configHead(&c.Config, c.Services) }
+func useHead(c configs.Current) configview.Head { return configHead(&c.Config, c.Services) }
 
-func versionView(v configs.Version) views.ConfigVersion {
-	return views.ConfigVersion{ConfigHead: configHead(&v.Config, nil), Changes: v.Changes}
+func versionView(v configs.Version) configview.Version {
+	return configview.Version{Head: configHead(&v.Config, nil), Changes: v.Changes}
 }
 
 func (s *Server) configsPage(c echo.Context) error {
-	return s.showConfigs(c, views.Form{Values: c.QueryParams()}, nil)
+	return s.showConfigs(c, ui.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showConfigs(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showConfigs(c echo.Context, form ui.Form, attempt error) error {
 	configs, err := s.app.Configs.List(asked(c))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.ConfigsPage(each(configs, useHead), form) })
+	return show(c, &form, attempt, func() templ.Component { return configview.ListPage(each(configs, useHead), form) })
 }
 
 func (s *Server) createConfig(c echo.Context) error {
@@ -52,7 +54,7 @@ func (s *Server) createConfig(c echo.Context) error {
 	if err != nil {
 		return s.showConfigs(c, form, err)
 	}
-	return seeOther(c, views.ConfigURL(ctx, config.Name))
+	return seeOther(c, links.Config(ctx, config.Name))
 }
 
 // saveForm is what every form that saves a config sends beside the config.
@@ -66,7 +68,7 @@ func (f *saveForm) input(name string, config config.Config) configs.SaveInput {
 }
 
 func savedURL(c echo.Context, saved *db.Config) string {
-	return views.WithQuery(views.ConfigURL(c.Request().Context(), saved.Name), url.Values{
+	return links.WithQuery(links.Config(c.Request().Context(), saved.Name), url.Values{
 		"saved": {versionText(saved.Version)}, "section": {string(section(c))},
 	})
 }
@@ -91,8 +93,8 @@ func (s *Server) textPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	form := views.Form{Values: url.Values{"text": {text}, "version": {versionText(current.Version)}}}
-	return render(c, http.StatusOK, views.ConfigTextPage(views.ConfigText{Head: useHead(current), Format: format, Form: form}))
+	form := ui.Form{Values: url.Values{"text": {text}, "version": {versionText(current.Version)}}}
+	return render(c, http.StatusOK, configview.TextPage(configview.Text{Head: useHead(current), Format: format, Form: form}))
 }
 
 func (s *Server) saveText(c echo.Context) error {
@@ -114,17 +116,17 @@ func (s *Server) saveText(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v := views.ConfigText{Head: useHead(current), Form: form}
+	v := configview.Text{Head: useHead(current), Form: form}
 	v.Format, _ = textFormat(c)
 	if errors.Is(attempt, app.ErrConflict) {
 		base, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
 		if err != nil {
 			return attempt
 		}
-		v.Conflict = &views.Conflict{Changes: config.Changes(&base.Config.Config, &current.Config.Config)}
+		v.Conflict = &configview.Conflict{Changes: config.Changes(&base.Config.Config, &current.Config.Config)}
 		v.Form.Values.Set("version", versionText(current.Version))
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.ConfigTextPage(v) })
+	return show(c, &v.Form, attempt, func() templ.Component { return configview.TextPage(v) })
 }
 
 func (s *Server) historyPage(c echo.Context) error { return s.showHistory(c, nil) }
@@ -143,8 +145,8 @@ func (s *Server) showHistory(c echo.Context, attempt error) error {
 	if err != nil {
 		return err
 	}
-	v := views.ConfigHistory{Head: useHead(current), Versions: each(page.Items, versionView), Next: page.Next, Form: views.Form{Values: c.QueryParams()}}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.ConfigHistoryPage(v) })
+	v := configview.History{Head: useHead(current), Versions: each(page.Items, versionView), Next: page.Next, Form: ui.Form{Values: c.QueryParams()}}
+	return show(c, &v.Form, attempt, func() templ.Component { return configview.HistoryPage(v) })
 }
 
 func (s *Server) versionPage(c echo.Context) error {
@@ -161,8 +163,8 @@ func (s *Server) versionPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.ConfigHistoryPage(views.ConfigHistory{
-		Head: useHead(current), Versions: []views.ConfigVersion{versionView(version)}, Text: text,
+	return render(c, http.StatusOK, configview.HistoryPage(configview.History{
+		Head: useHead(current), Versions: []configview.Version{versionView(version)}, Text: text,
 	}))
 }
 

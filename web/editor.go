@@ -10,7 +10,9 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/config"
-	"shipgrade/views"
+	"shipgrade/views/configform"
+	"shipgrade/views/configview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/configs"
 )
@@ -24,7 +26,7 @@ type editorForm struct {
 // An edit is a posted editor form, read against the version that it was opened on.
 type edit struct {
 	editorForm
-	form    views.Form
+	form    ui.Form
 	current configs.Current
 	base    config.Config
 	draft   config.Config
@@ -49,29 +51,29 @@ func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
 		}
 		e.base = opened.Config.Config
 	}
-	e.draft, e.invalid = views.ReadConfigForm(e.base, e.form.Values)
+	e.draft, e.invalid = configform.Read(e.base, e.form.Values)
 	// A disabled field is not sent, but has to be shown again.
-	values := views.ConfigValues(e.base)
+	values := configform.Values(e.base)
 	maps.Copy(values, e.form.Values)
 	e.form.Values = values
 	return e, nil
 }
 
 // rebase puts the edit's changes on top of the version that someone else saved meanwhile.
-func (e *edit) rebase() *views.Conflict {
+func (e *edit) rebase() *configview.Conflict {
 	theirs := e.current.Config.Config
-	conflict := &views.Conflict{Changes: config.Changes(&e.base, &theirs)}
-	maps.Copy(e.form.Values, views.RebaseConfigForm(e.base, e.draft, theirs))
+	conflict := &configview.Conflict{Changes: config.Changes(&e.base, &theirs)}
+	maps.Copy(e.form.Values, configform.Rebase(e.base, e.draft, theirs))
 	e.form.Values.Set("version", versionText(e.current.Version))
 	e.base = theirs
-	e.draft, e.invalid = views.ReadConfigForm(theirs, e.form.Values)
+	e.draft, e.invalid = configform.Read(theirs, e.form.Values)
 	return conflict
 }
 
 // editor previews the edit's draft if it is valid.
-func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
+func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
 	ctx, by := asked(c)
-	v := &views.Editor{
+	v := &configform.Editor{
 		Section: section(c), Head: useHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage),
 	}
 	if _, invalid := refused(&v.Form, e.invalid); invalid {
@@ -79,18 +81,18 @@ func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 	}
 	v.Draft, v.Changes = &e.draft, config.Changes(&e.base, &e.draft)
 	switch v.Section {
-	case views.ReadinessSection:
+	case configview.ReadinessSection:
 		rows, err := s.app.Configs.Preview(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewReports(rows)
 		return v, err
-	case views.ReplaySection:
+	case configview.ReplaySection:
 		v.PreviewReplay()
 		return v, nil
-	case views.QualitySection:
+	case configview.QualitySection:
 		rows, err := s.app.Configs.PreviewQuality(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewIterations(rows)
 		return v, err
-	case views.RolloutSection:
+	case configview.RolloutSection:
 		rows, err := s.app.Configs.PreviewRollouts(ctx, by, e.current.Name, &e.draft, e.PreviewQuery)
 		v.PreviewRollouts(rows)
 		return v, err
@@ -98,7 +100,7 @@ func (s *Server) editor(c echo.Context, e *edit) (*views.Editor, error) {
 	return nil, echo.NewHTTPError(http.StatusNotFound, "A test config has no such section.")
 }
 
-func section(c echo.Context) views.Section { return views.Section(c.QueryParam("section")) }
+func section(c echo.Context) configview.Section { return configview.Section(c.QueryParam("section")) }
 
 func (s *Server) editorPage(c echo.Context) error {
 	ctx, by := asked(c)
@@ -107,14 +109,14 @@ func (s *Server) editorPage(c echo.Context) error {
 		return err
 	}
 	config := current.Config.Config
-	e := &edit{current: current, base: config, draft: config, form: views.Form{Values: views.ConfigValues(config)}}
+	e := &edit{current: current, base: config, draft: config, form: ui.Form{Values: configform.Values(config)}}
 	e.form.Values.Set("version", versionText(current.Version))
 	v, err := s.editor(c, e)
 	if err != nil {
 		return err
 	}
 	v.Saved = c.QueryParam("saved") == versionText(current.Version)
-	return render(c, http.StatusOK, views.EditorPage(v))
+	return render(c, http.StatusOK, configform.Page(v))
 }
 
 func (s *Server) submitEditor(c echo.Context) error {
@@ -131,7 +133,7 @@ func (s *Server) submitEditor(c echo.Context) error {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
-	var conflict *views.Conflict
+	var conflict *configview.Conflict
 	if errors.Is(attempt, app.ErrConflict) {
 		if e.current, err = s.app.Configs.Get(ctx, by, e.current.Name); err != nil {
 			return err
@@ -143,11 +145,11 @@ func (s *Server) submitEditor(c echo.Context) error {
 		return err
 	}
 	if conflict == nil {
-		return show(c, &v.Form, attempt, func() templ.Component { return views.EditorPage(v) })
+		return show(c, &v.Form, attempt, func() templ.Component { return configform.Page(v) })
 	}
 	// Two valid edits can make an invalid whole, whose fields must stay marked.
 	v.Conflict, v.Form.Problems = conflict, append(app.FieldErrors{{Message: attempt.Error()}}, v.Form.Problems...)
-	return render(c, http.StatusConflict, views.EditorPage(v))
+	return render(c, http.StatusConflict, configform.Page(v))
 }
 
 // livePreview answers the editor's script. A draft with problems is an answer like any other.
@@ -160,5 +162,5 @@ func (s *Server) livePreview(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.EditorPieces(v))
+	return render(c, http.StatusOK, configform.LiveParts(v))
 }

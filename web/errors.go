@@ -8,7 +8,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
@@ -33,9 +34,9 @@ func (s *Server) handleError(err error, c echo.Context) {
 	case strings.HasPrefix(r.URL.Path, wire.Prefix+"/") || r.URL.Path == metricsPath:
 		err = api.SendProblem(c, p)
 	case p.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Header.Get(echo.HeaderAuthorization) == "":
-		err = seeOther(c, views.WithQuery(views.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))
+		err = seeOther(c, links.WithQuery(links.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))
 	default:
-		err = render(c, p.Status, views.ErrorPage(p.Status, p.Detail))
+		err = render(c, p.Status, ui.ErrorPage(p.Status, p.Detail))
 	}
 	if err != nil {
 		s.options.Log.Debug("sending an error failed", "error", err)

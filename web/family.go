@@ -7,7 +7,8 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/reportview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app/reports"
 )
 
@@ -23,10 +24,10 @@ func (s *Server) familyPage(c echo.Context) error {
 		return err
 	}
 	info, _ := family.Info()
-	return render(c, http.StatusOK, views.FamilyPage(&views.Family{
+	return render(c, http.StatusOK, reportview.FamilyPage(&reportview.Family{
 		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps,
-		Filter: views.Form{Values: c.QueryParams()}, ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
-		Accepted: each(d.Accepted, func(g reports.AcceptedGroup) views.AcceptedGroup { return views.AcceptedGroup(g) }),
+		Filter: ui.Form{Values: c.QueryParams()}, ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
+		Accepted: each(d.Accepted, func(g reports.AcceptedGroup) reportview.AcceptedGroup { return reportview.AcceptedGroup(g) }),
 		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
 	}))
 }

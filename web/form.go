@@ -9,26 +9,26 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 )
 
 // posted reads a form into in, and returns it as typed for the page that may have to show it again.
-func posted[T any](c echo.Context, in *T) (views.Form, error) {
+func posted[T any](c echo.Context, in *T) (ui.Form, error) {
 	if err := c.Request().ParseForm(); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
 			err = echo.NewHTTPError(http.StatusBadRequest, "The form could not be read.")
 		}
-		return views.Form{}, err
+		return ui.Form{}, err
 	}
 	values := c.Request().PostForm
-	return views.Form{Values: values}, fields.DecodeValues(values, in)
+	return ui.Form{Values: values}, fields.DecodeValues(values, in)
 }
 
 // refused reports whether err is one that the person can mend in the form or wait out; if so it
 // puts the reasons into the form and returns the status with which to show it again.
-func refused(form *views.Form, err error) (status int, ok bool) {
+func refused(form *ui.Form, err error) (status int, ok bool) {
 	if err == nil {
 		return 0, false
 	}
@@ -45,7 +45,7 @@ func refused(form *views.Form, err error) (status int, ok bool) {
 }
 
 // show renders a page, with the reasons in its form if err is a refusal.
-func show(c echo.Context, form *views.Form, err error, page func() templ.Component) error {
+func show(c echo.Context, form *ui.Form, err error, page func() templ.Component) error {
 	if err == nil {
 		return render(c, http.StatusOK, page())
 	}

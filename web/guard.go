@@ -11,7 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
@@ -62,7 +62,7 @@ func (s *Server) identify(next echo.HandlerFunc) echo.HandlerFunc {
 		if err != nil {
 			return err
 		}
-		ctx := views.WithFrame(app.WithActor(c.Request().Context(), by), views.Frame{
+		ctx := ui.WithFrame(app.WithActor(c.Request().Context(), by), ui.Frame{
 			Now: s.app.Now(), Demo: s.options.Demo != nil,
 			Name: by.Name, Role: string(by.Role), Person: by.Person, SignedOn: by.SignedOn,
 			MayRead: by.Can(app.MayRead), MaySubmit: by.Can(app.MaySubmit), MayDecide: by.Can(app.MayDecide), MayManage: by.Can(app.MayManage),

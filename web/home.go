@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/serviceview"
 	"shipgrade/web/app/services"
 )
 
@@ -14,7 +14,7 @@ func (s *Server) home(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var services []views.Standing
+	var services []serviceview.Status
 	var archived []string
 	for _, standing := range standings {
 		if standing.Archived {
@@ -23,11 +23,11 @@ func (s *Server) home(c echo.Context) error {
 			services = append(services, standingView(standing))
 		}
 	}
-	return render(c, http.StatusOK, views.HomePage(services, archived))
+	return render(c, http.StatusOK, serviceview.HomePage(services, archived))
 }
 
-func standingView(s services.Overview) views.Standing {
-	return views.Standing{
+func standingView(s services.Overview) serviceview.Status {
+	return serviceview.Status{
 		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Archived: s.Archived,
 		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,
 	}

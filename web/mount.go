@@ -10,7 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/links"
 )
 
 // A mount is where the server stands in the network: its public address, and the proxies before it.
@@ -43,7 +43,7 @@ func IsOwnPath(base string) bool {
 func (m *mount) enter(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		c.SetRequest(r.WithContext(views.WithMount(r.Context(), m.originOf(r), m.base)))
+		c.SetRequest(r.WithContext(links.WithMount(r.Context(), m.originOf(r), m.base)))
 		switch {
 		case m.base == "":
 		case r.URL.Path == m.base: // to which browsers do not send the cookie

@@ -11,7 +11,9 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/qualityview"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/app/qualityruns"
@@ -29,8 +31,8 @@ func (s *Server) runsPage(c echo.Context) error {
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		page, err = s.app.Quality.Runs(ctx, by, q)
 	}
-	v := &views.RunList{List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
-	return show(c, &v.Filter, err, func() templ.Component { return views.RunsPage(v) })
+	v := &qualityview.List{List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Runs: page.Items}
+	return show(c, &v.Filter, err, func() templ.Component { return qualityview.ListPage(v) })
 }
 
 func (s *Server) leaderboardPage(c echo.Context) error {
@@ -41,14 +43,14 @@ func (s *Server) leaderboardPage(c echo.Context) error {
 	if err == nil {
 		board, err = s.app.Quality.Leaderboard(ctx, by, q)
 	}
-	filter := views.Form{Values: c.QueryParams()}
-	return show(c, &filter, err, func() templ.Component { return views.LeaderboardPage(board, filter) })
+	filter := ui.Form{Values: c.QueryParams()}
+	return show(c, &filter, err, func() templ.Component { return qualityview.LeaderboardPage(board, filter) })
 }
 
-func (s *Server) iterationPage(c echo.Context) error { return s.showIteration(c, views.Form{}, nil) }
+func (s *Server) iterationPage(c echo.Context) error { return s.showIteration(c, ui.Form{}, nil) }
 
 // showIteration shows an iteration, with the reason if an action on it, or its filter, was refused.
-func (s *Server) showIteration(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showIteration(c echo.Context, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	result, err := s.app.Quality.Iteration(ctx, by, c.Param("id"))
 	if err != nil {
@@ -59,15 +61,15 @@ func (s *Server) showIteration(c echo.Context, form views.Form, attempt error) e
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		issues, err = s.app.Quality.Issues(ctx, by, result.ID, q)
 	}
-	v := &views.Iteration{
-		Result: result, Form: form, Filter: views.Form{Values: c.QueryParams()},
+	v := &qualityview.Iteration{
+		Result: result, Form: form, Filter: ui.Form{Values: c.QueryParams()},
 		Issues: each(issues.Items, func(i db.Issue) quality.Counted { return i.Counted }), Next: issues.Next,
 	}
 	blamed := &v.Filter
 	if attempt != nil {
 		blamed = &v.Form
 	}
-	return show(c, blamed, cmp.Or(attempt, err), func() templ.Component { return views.IterationPage(v) })
+	return show(c, blamed, cmp.Or(attempt, err), func() templ.Component { return qualityview.IterationPage(v) })
 }
 
 func (s *Server) withdrawIteration(c echo.Context) error {
@@ -80,21 +82,21 @@ func (s *Server) withdrawIteration(c echo.Context) error {
 	if err != nil {
 		return s.showIteration(c, form, err)
 	}
-	return seeOther(c, views.QualityURL(ctx, c.Param("id")))
+	return seeOther(c, links.Iteration(ctx, c.Param("id")))
 }
 
 func (s *Server) restoreIteration(c echo.Context) error {
 	ctx, by := asked(c)
 	if _, err := s.app.Quality.Restore(ctx, by, c.Param("id")); err != nil {
-		return s.showIteration(c, views.Form{}, err)
+		return s.showIteration(c, ui.Form{}, err)
 	}
-	return seeOther(c, views.QualityURL(ctx, c.Param("id")))
+	return seeOther(c, links.Iteration(ctx, c.Param("id")))
 }
 
-func (s *Server) runPage(c echo.Context) error { return s.showRun(c, views.Form{}, nil) }
+func (s *Server) runPage(c echo.Context) error { return s.showRun(c, ui.Form{}, nil) }
 
 // showRun shows a run, with the reason if an action on it was refused.
-func (s *Server) showRun(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showRun(c echo.Context, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	var q qualityruns.TimelineQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
@@ -104,8 +106,8 @@ func (s *Server) showRun(c echo.Context, form views.Form, attempt error) error {
 	if err != nil {
 		return err
 	}
-	v := &views.RunTimeline{Timeline: timeline, Filter: views.Form{Values: c.QueryParams()}, Form: form}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.RunPage(v) })
+	v := &qualityview.RunTimeline{Timeline: timeline, Filter: ui.Form{Values: c.QueryParams()}, Form: form}
+	return show(c, &v.Form, attempt, func() templ.Component { return qualityview.RunPage(v) })
 }
 
 func (s *Server) addNote(c echo.Context) error {
@@ -118,36 +120,36 @@ func (s *Server) addNote(c echo.Context) error {
 	if err != nil {
 		return s.showRun(c, form, err)
 	}
-	return seeOther(c, views.RunURL(ctx, c.Param("id"))+"#timeline")
+	return seeOther(c, links.Run(ctx, c.Param("id"))+"#timeline")
 }
 
 func (s *Server) finishRun(c echo.Context) error {
 	ctx, by := asked(c)
 	if _, err := s.app.Quality.FinishRun(ctx, by, c.Param("id")); err != nil {
-		return s.showRun(c, views.Form{}, err)
+		return s.showRun(c, ui.Form{}, err)
 	}
-	return seeOther(c, views.RunURL(ctx, c.Param("id")))
+	return seeOther(c, links.Run(ctx, c.Param("id")))
 }
 
 func (s *Server) qualityUploadPage(c echo.Context) error {
-	return s.showQualityUpload(c, views.Form{Values: c.QueryParams()}, nil)
+	return s.showQualityUpload(c, ui.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showQualityUpload(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showQualityUpload(c echo.Context, form ui.Form, attempt error) error {
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.QualityUploadPage(form, services) })
+	return show(c, &form, attempt, func() templ.Component { return qualityview.UploadPage(form, services) })
 }
 
 func (s *Server) uploadIteration(c echo.Context) error {
-	form := views.Form{Values: url.Values{}}
+	form := ui.Form{Values: url.Values{}}
 	r, err := s.gradeIterationUpload(c, form.Values)
 	if err != nil {
 		return s.showQualityUpload(c, form, err)
 	}
-	return seeOther(c, views.QualityURL(c.Request().Context(), r.ID))
+	return seeOther(c, links.Iteration(c.Request().Context(), r.ID))
 }
 
 func (s *Server) uploadIterationCall(c echo.Context) error {

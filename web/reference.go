@@ -10,7 +10,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/serviceview"
 	"shipgrade/web/app/references"
 )
 
@@ -30,18 +31,18 @@ func (s *Server) showReference(c echo.Context, attempt error) error {
 	if err != nil {
 		return err
 	}
-	v := &views.Reference{
-		Standing: standingView(standing), Specs: each(specs, func(s db.Spec) views.Spec { return views.Spec(s) }),
+	v := &serviceview.Reference{
+		Service: standingView(standing), Specs: each(specs, func(s db.Spec) serviceview.Spec { return serviceview.Spec(s) }),
 		Production: traffic.Production, WindowDays: traffic.WindowDays, LastDay: traffic.LastDay,
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.ReferencePage(v) })
+	return show(c, &v.Form, attempt, func() templ.Component { return serviceview.ReferencePage(v) })
 }
 
 func (s *Server) backToReference(c echo.Context, err error) error {
 	if err != nil {
 		return s.showReference(c, err)
 	}
-	return seeOther(c, views.URL(c.Request().Context(), "services", c.Param("name"), "reference"))
+	return seeOther(c, links.URL(c.Request().Context(), "services", c.Param("name"), "reference"))
 }
 
 func (s *Server) attachSpec(c echo.Context) error {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/serviceview"
 	"shipgrade/web/app/releases"
 )
 
@@ -22,12 +22,12 @@ func (s *Server) releasePage(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		list := each(recent, func(r releases.Recent) views.RecentRelease { return views.RecentRelease(r) })
-		return render(c, http.StatusOK, views.ReleasesPage(&service, list))
+		list := each(recent, func(r releases.Recent) serviceview.RecentRelease { return serviceview.RecentRelease(r) })
+		return render(c, http.StatusOK, serviceview.ReleasesPage(&service, list))
 	}
 	build, err := s.app.Releases.Get(ctx, by, service.Name, releases.Query{Build: c.QueryParam("build")})
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, views.ReleasePage(&service, &build))
+	return render(c, http.StatusOK, serviceview.ReleasePage(&service, &build))
 }

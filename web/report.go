@@ -7,7 +7,9 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/reportview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/reports"
 )
@@ -18,43 +20,43 @@ func (s *Server) reportsGrid(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	grid := &views.Grid{List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services}}
+	grid := &reportview.List{List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services}}
 	var q reports.Query
 	var page app.Page[report.Summary]
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		page, err = s.app.Reports.Summaries(ctx, by, q)
 	}
 	grid.Reports, grid.Next = page.Items, page.Next
-	return show(c, &grid.Filter, err, func() templ.Component { return views.GridPage(grid) })
+	return show(c, &grid.Filter, err, func() templ.Component { return reportview.ListPage(grid) })
 }
 
-func (s *Server) readinessTab(c echo.Context) error { return s.showReadiness(c, views.Form{}, nil) }
+func (s *Server) readinessTab(c echo.Context) error { return s.showReadiness(c, ui.Form{}, nil) }
 
 // showReadiness shows a report, with the reason if an action on it was refused.
-func (s *Server) showReadiness(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showReadiness(c echo.Context, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	r, err := s.app.Reports.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	v := views.Readiness{
+	v := reportview.Readiness{
 		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Dropped: r.Dropped, Form: form,
-		Grades: each(r.Grades, func(e db.GradeEntry) views.GradeEntry { return views.GradeEntry(e) }),
+		Grades: each(r.Grades, func(e db.GradeEntry) reportview.GradeEntry { return reportview.GradeEntry(e) }),
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.ReadinessPage(v) })
+	return show(c, &v.Form, attempt, func() templ.Component { return reportview.ReadinessPage(v) })
 }
 
-func (s *Server) backToReport(c echo.Context, form views.Form, err error) error {
+func (s *Server) backToReport(c echo.Context, form ui.Form, err error) error {
 	if err != nil {
 		return s.showReadiness(c, form, err)
 	}
-	return seeOther(c, views.ReportURL(c.Request().Context(), c.Param("id")))
+	return seeOther(c, links.Report(c.Request().Context(), c.Param("id")))
 }
 
 func (s *Server) reanalyze(c echo.Context) error {
 	ctx, by := asked(c)
 	_, err := s.app.Grading.Reanalyze(ctx, by, c.Param("id"))
-	return s.backToReport(c, views.Form{}, err)
+	return s.backToReport(c, ui.Form{}, err)
 }
 
 func (s *Server) withdraw(c echo.Context) error {
@@ -70,5 +72,5 @@ func (s *Server) withdraw(c echo.Context) error {
 func (s *Server) restore(c echo.Context) error {
 	ctx, by := asked(c)
 	_, err := s.app.Grading.Restore(ctx, by, c.Param("id"))
-	return s.backToReport(c, views.Form{}, err)
+	return s.backToReport(c, ui.Form{}, err)
 }

@@ -9,7 +9,9 @@ import (
 
 	"shipgrade/grader/fields"
 	"shipgrade/grader/rollout"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/rolloutview"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/app/rollouts"
@@ -27,22 +29,22 @@ func (s *Server) rolloutList(c echo.Context) error {
 	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
 		list, err = s.app.Rollouts.List(ctx, by, q)
 	}
-	v := &views.RolloutList{
-		List: views.List{Filter: views.Form{Values: c.QueryParams()}, Services: services, Next: list.Next}, Results: list.Items, Lanes: list.Lanes,
+	v := &rolloutview.List{
+		List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services, Next: list.Next}, Results: list.Items, Lanes: list.Lanes,
 	}
-	return show(c, &v.Filter, err, func() templ.Component { return views.RolloutListPage(v) })
+	return show(c, &v.Filter, err, func() templ.Component { return rolloutview.ListPage(v) })
 }
 
-func (s *Server) rolloutPage(c echo.Context) error { return s.showRollout(c, views.Form{}, nil) }
+func (s *Server) rolloutPage(c echo.Context) error { return s.showRollout(c, ui.Form{}, nil) }
 
 // showRollout shows a result, with the reason if an action on it was refused.
-func (s *Server) showRollout(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showRollout(c echo.Context, form ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	r, err := s.app.Rollouts.Get(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.RolloutPage(r, form) })
+	return show(c, &form, attempt, func() templ.Component { return rolloutview.ResultPage(r, form) })
 }
 
 func (s *Server) withdrawRollout(c echo.Context) error {
@@ -55,36 +57,36 @@ func (s *Server) withdrawRollout(c echo.Context) error {
 	if err != nil {
 		return s.showRollout(c, form, err)
 	}
-	return seeOther(c, views.RolloutURL(ctx, c.Param("id")))
+	return seeOther(c, links.Rollout(ctx, c.Param("id")))
 }
 
 func (s *Server) restoreRollout(c echo.Context) error {
 	ctx, by := asked(c)
 	if _, err := s.app.Rollouts.Restore(ctx, by, c.Param("id")); err != nil {
-		return s.showRollout(c, views.Form{}, err)
+		return s.showRollout(c, ui.Form{}, err)
 	}
-	return seeOther(c, views.RolloutURL(ctx, c.Param("id")))
+	return seeOther(c, links.Rollout(ctx, c.Param("id")))
 }
 
 func (s *Server) rolloutUploadPage(c echo.Context) error {
-	return s.showRolloutUpload(c, views.Form{Values: c.QueryParams()}, nil)
+	return s.showRolloutUpload(c, ui.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showRolloutUpload(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showRolloutUpload(c echo.Context, form ui.Form, attempt error) error {
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.RolloutUploadPage(form, services) })
+	return show(c, &form, attempt, func() templ.Component { return rolloutview.UploadPage(form, services) })
 }
 
 func (s *Server) uploadRollout(c echo.Context) error {
-	form := views.Form{Values: url.Values{}}
+	form := ui.Form{Values: url.Values{}}
 	r, err := s.gradeRolloutUpload(c, form.Values)
 	if err != nil {
 		return s.showRolloutUpload(c, form, err)
 	}
-	return seeOther(c, views.RolloutURL(c.Request().Context(), r.ID))
+	return seeOther(c, links.Rollout(c.Request().Context(), r.ID))
 }
 
 func (s *Server) uploadRolloutCall(c echo.Context) error {

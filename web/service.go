@@ -10,7 +10,9 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/serviceview"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/configs"
 	"shipgrade/web/app/services"
@@ -24,16 +26,16 @@ func (s *Server) trendPage(c echo.Context) error {
 	}
 	trend, err := s.app.Services.Trend(ctx, by, c.Param("name"), q)
 	if name := trend.Overview.Name; err == nil && name != c.Param("name") {
-		return seeOther(c, views.WithQuery(views.ServiceURL(ctx, name), c.QueryParams()))
+		return seeOther(c, links.WithQuery(links.Service(ctx, name), c.QueryParams()))
 	}
-	v := &views.Trend{Standing: standingView(trend.Overview), Filter: views.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Cut: trend.Cut}
-	return show(c, &v.Filter, err, func() templ.Component { return views.TrendPage(v) })
+	v := &serviceview.Trend{Service: standingView(trend.Overview), Filter: ui.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Truncated: trend.Cut}
+	return show(c, &v.Filter, err, func() templ.Component { return serviceview.TrendPage(v) })
 }
 
-func (s *Server) settingsPage(c echo.Context) error { return s.showSettings(c, views.Form{}, nil) }
+func (s *Server) settingsPage(c echo.Context) error { return s.showSettings(c, ui.Form{}, nil) }
 
 // showSettings fills the fields that were not typed from the service as it is.
-func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) error {
+func (s *Server) showSettings(c echo.Context, typed ui.Form, attempt error) error {
 	ctx, by := asked(c)
 	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
@@ -48,11 +50,11 @@ func (s *Server) showSettings(c echo.Context, typed views.Form, attempt error) e
 		"archived": {strconv.FormatBool(standing.Archived)}, "public_badge": {strconv.FormatBool(standing.PublicBadge)},
 	}
 	maps.Copy(values, typed.Values)
-	v := &views.ServiceSettings{
-		Standing: standingView(standing), Form: views.Form{Values: values}, Configs: each(all, func(c configs.Current) string { return c.Name }),
+	v := &serviceview.Settings{
+		Service: standingView(standing), Form: ui.Form{Values: values}, Configs: each(all, func(c configs.Current) string { return c.Name }),
 		PublicBadge: standing.PublicBadge,
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.ServiceSettingsPage(v) })
+	return show(c, &v.Form, attempt, func() templ.Component { return serviceview.SettingsPage(v) })
 }
 
 func (s *Server) saveSettings(c echo.Context) error {
@@ -68,9 +70,9 @@ func (s *Server) saveSettings(c echo.Context) error {
 	}
 	// A badge that has just become public is shown, with its Markdown.
 	if service.PublicBadge && !form.Values.Has("had_badge") {
-		return seeOther(c, views.URL(ctx, "services", service.Name, "settings")+"#badge")
+		return seeOther(c, links.URL(ctx, "services", service.Name, "settings")+"#badge")
 	}
-	return seeOther(c, views.ServiceURL(ctx, service.Name))
+	return seeOther(c, links.Service(ctx, service.Name))
 }
 
 // serviceNames lists the services for a form to offer; none to someone who may not read.

@@ -10,7 +10,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/views"
+	"shipgrade/views/accountview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/accounts"
 )
@@ -21,7 +23,7 @@ const sessionCookie = "shipgrade_session"
 func setCookie(c echo.Context, name, value, path string, life time.Duration) {
 	cookie := &http.Cookie{
 		Name: name, Value: value, Path: path, MaxAge: int(life / time.Second), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(views.Absolute(c.Request().Context(), path), "https:"),
+		Secure: strings.HasPrefix(links.Absolute(c.Request().Context(), path), "https:"),
 	}
 	if value == "" {
 		cookie.MaxAge = -1
@@ -30,7 +32,7 @@ func setCookie(c echo.Context, name, value, path string, life time.Duration) {
 }
 
 func setSession(c echo.Context, secret string) {
-	setCookie(c, sessionCookie, secret, views.URL(c.Request().Context()), accounts.SessionLife)
+	setCookie(c, sessionCookie, secret, links.URL(c.Request().Context()), accounts.SessionLife)
 }
 
 type credentials struct {
@@ -40,15 +42,15 @@ type credentials struct {
 }
 
 func (s *Server) signInPage(c echo.Context) error {
-	return s.showSignIn(c, views.Form{Values: c.QueryParams()}, nil)
+	return s.showSignIn(c, ui.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showSignIn(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showSignIn(c echo.Context, form ui.Form, attempt error) error {
 	needsSetup, err := s.app.Accounts.NeedsSetup(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.SignInPage(form, needsSetup, s.options.SignOn != nil) })
+	return show(c, &form, attempt, func() templ.Component { return accountview.SignInPage(form, needsSetup, s.options.SignOn != nil) })
 }
 
 func (s *Server) signIn(c echo.Context) error {
@@ -69,13 +71,13 @@ func (s *Server) enterSession(c echo.Context, secret, next string) error {
 	ctx := c.Request().Context()
 	setSession(c, secret)
 	if isLocalPath(next) && next != "/" {
-		return seeOther(c, views.URL(ctx)+strings.TrimPrefix(next, "/"))
+		return seeOther(c, links.URL(ctx)+strings.TrimPrefix(next, "/"))
 	}
 	by, err := s.app.Accounts.SessionActor(ctx, secret)
 	if err != nil {
 		return err
 	}
-	return seeOther(c, views.StartURL(ctx, !by.Can(app.MayRead)))
+	return seeOther(c, links.Start(ctx, !by.Can(app.MayRead)))
 }
 
 // stepUp finds ".." before the query, in each spelling that browsers take.
@@ -96,19 +98,19 @@ func (s *Server) signOut(c echo.Context) error {
 		}
 	}
 	setSession(c, "")
-	return seeOther(c, views.URL(ctx, "sign-in"))
+	return seeOther(c, links.URL(ctx, "sign-in"))
 }
 
 func (s *Server) welcomePage(c echo.Context) error {
-	return s.showWelcome(c, views.Form{}, nil)
+	return s.showWelcome(c, ui.Form{}, nil)
 }
 
-func (s *Server) showWelcome(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showWelcome(c echo.Context, form ui.Form, attempt error) error {
 	name, err := s.app.Accounts.LinkOwner(c.Request().Context(), c.Param("secret"))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return views.WelcomePage(form, name, accounts.MinPasswordLength) })
+	return show(c, &form, attempt, func() templ.Component { return accountview.WelcomePage(form, name, accounts.MinPasswordLength) })
 }
 
 func (s *Server) welcome(c echo.Context) error {

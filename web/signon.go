@@ -10,7 +10,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/wording"
-	"shipgrade/views"
+	"shipgrade/views/accountview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/signon"
 )
@@ -25,7 +27,7 @@ const (
 func attemptCookie(state string) string { return "shipgrade_sign_on_" + state[:min(len(state), 8)] }
 
 func setAttempt(c echo.Context, state, value string) {
-	setCookie(c, attemptCookie(state), value, views.URL(c.Request().Context(), "sign-on"), attemptLife)
+	setCookie(c, attemptCookie(state), value, links.URL(c.Request().Context(), "sign-on"), attemptLife)
 }
 
 func (s *Server) needProvider(next echo.HandlerFunc) echo.HandlerFunc {
@@ -96,6 +98,6 @@ func (s *Server) signOnFailed(c echo.Context, next string, err error) error {
 }
 
 func (s *Server) refuseSignOn(c echo.Context, status int, next, message string) error {
-	form := views.Form{Values: url.Values{"next": {next}}, Problems: app.FieldErrors{{Message: message}}}
-	return render(c, status, views.SignInPage(form, false, true))
+	form := ui.Form{Values: url.Values{"next": {next}}, Problems: app.FieldErrors{{Message: message}}}
+	return render(c, status, accountview.SignInPage(form, false, true))
 }

@@ -5,19 +5,21 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/views"
+	"shipgrade/views/adminview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app/accounts"
 )
 
-func (s *Server) tokensPage(c echo.Context) error { return s.showTokens(c, views.Form{}, nil, nil) }
+func (s *Server) tokensPage(c echo.Context) error { return s.showTokens(c, ui.Form{}, nil, nil) }
 
-func (s *Server) showTokens(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
+func (s *Server) showTokens(c echo.Context, form ui.Form, secret *adminview.Secret, attempt error) error {
 	tokens, err := s.app.Tokens.List(asked(c))
 	if err != nil {
 		return err
 	}
-	list := each(tokens, func(t db.Token) views.Token { return views.Token(t) })
-	return show(c, &form, attempt, func() templ.Component { return views.TokensPage(list, form, secret) })
+	list := each(tokens, func(t db.Token) adminview.Token { return adminview.Token(t) })
+	return show(c, &form, attempt, func() templ.Component { return adminview.TokensPage(list, form, secret) })
 }
 
 func (s *Server) createToken(c echo.Context) error {
@@ -31,7 +33,7 @@ func (s *Server) createToken(c echo.Context) error {
 	if err != nil {
 		return s.showTokens(c, form, nil, err)
 	}
-	return s.showTokens(c, views.Form{}, &views.Secret{
+	return s.showTokens(c, ui.Form{}, &adminview.Secret{
 		Lead: "Put this token in SHIPGRADE_TOKEN where " + token.Name + " runs. It is not shown again.", Text: token.Secret,
 	}, nil)
 }
@@ -41,5 +43,5 @@ func (s *Server) revokeToken(c echo.Context) error {
 	if _, err := s.app.Tokens.Revoke(ctx, by, c.Param("id")); err != nil {
 		return err
 	}
-	return seeOther(c, views.URL(ctx, "tokens"))
+	return seeOther(c, links.URL(ctx, "tokens"))
 }

@@ -8,32 +8,34 @@ import (
 
 	"shipgrade/grader/formats"
 	"shipgrade/grader/report"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/reportview"
+	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app/uploads"
 )
 
 func (s *Server) uploadPage(c echo.Context) error {
-	return s.showUpload(c, views.Form{Values: c.QueryParams()}, nil)
+	return s.showUpload(c, ui.Form{Values: c.QueryParams()}, nil)
 }
 
-func (s *Server) showUpload(c echo.Context, form views.Form, attempt error) error {
+func (s *Server) showUpload(c echo.Context, form ui.Form, attempt error) error {
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
 	}
-	kinds := each(formats.Kinds(), func(k formats.Kind) views.FileKind { return views.FileKind{Name: k.Name, Feeds: k.Feeds} })
-	v := views.Upload{Form: form, Services: services, Kinds: kinds}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.UploadPage(v) })
+	kinds := each(formats.Kinds(), func(k formats.Kind) reportview.FileKind { return reportview.FileKind{Name: k.Name, Feeds: k.Feeds} })
+	v := reportview.Upload{Form: form, Services: services, Kinds: kinds}
+	return show(c, &v.Form, attempt, func() templ.Component { return reportview.UploadPage(v) })
 }
 
 func (s *Server) upload(c echo.Context) error {
-	form := views.Form{Values: url.Values{}}
+	form := ui.Form{Values: url.Values{}}
 	report, err := s.gradeUpload(c, form.Values)
 	if err != nil {
 		return s.showUpload(c, form, err)
 	}
-	return seeOther(c, views.ReportURL(c.Request().Context(), report.ID))
+	return seeOther(c, links.Report(c.Request().Context(), report.ID))
 }
 
 func (s *Server) uploadCall(c echo.Context) error {

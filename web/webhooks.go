@@ -9,7 +9,9 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
-	"shipgrade/views"
+	"shipgrade/views/adminview"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/notify"
 )
@@ -18,11 +20,11 @@ func (s *Server) webhooksPage(c echo.Context) error {
 	return s.showWebhooks(c, blankWebhook(), nil, nil)
 }
 
-func blankWebhook() views.Form {
-	return views.Form{Values: url.Values{"verdict_changed": {"true"}, "acceptance_ending": {"true"}}}
+func blankWebhook() ui.Form {
+	return ui.Form{Values: url.Values{"verdict_changed": {"true"}, "acceptance_ending": {"true"}}}
 }
 
-func (s *Server) showWebhooks(c echo.Context, form views.Form, secret *views.Secret, attempt error) error {
+func (s *Server) showWebhooks(c echo.Context, form ui.Form, secret *adminview.Secret, attempt error) error {
 	hooks, err := s.app.Webhooks.List(asked(c))
 	if err != nil {
 		return err
@@ -31,13 +33,13 @@ func (s *Server) showWebhooks(c echo.Context, form views.Form, secret *views.Sec
 	if err != nil {
 		return err
 	}
-	v := &views.Webhooks{
+	v := &adminview.Webhooks{
 		Services: services, Form: form, Secret: secret, ReminderDays: notify.ReminderDays, Linked: s.app.PublicURL() != "",
-		List: each(hooks, func(w notify.WebhookState) views.WebhookState {
-			return views.WebhookState{Webhook: views.Webhook(w.Webhook), Last: (*views.Delivery)(w.Last)}
+		List: each(hooks, func(w notify.WebhookState) adminview.WebhookState {
+			return adminview.WebhookState{Webhook: adminview.Webhook(w.Webhook), Last: (*adminview.Delivery)(w.Last)}
 		}),
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return views.WebhooksPage(v) })
+	return show(c, &v.Form, attempt, func() templ.Component { return adminview.WebhooksPage(v) })
 }
 
 func (s *Server) createWebhook(c echo.Context) error {
@@ -52,7 +54,7 @@ func (s *Server) createWebhook(c echo.Context) error {
 		form.Values.Del("url") // a secret is not sent back, as a password is not
 		return s.showWebhooks(c, form, nil, err)
 	}
-	return s.showWebhooks(c, blankWebhook(), &views.Secret{
+	return s.showWebhooks(c, blankWebhook(), &adminview.Secret{
 		Lead: "Messages to " + w.Name + " are signed with this secret. It is not shown again. Slack does not need it.", Text: w.Secret,
 	}, nil)
 }
@@ -67,8 +69,8 @@ func (s *Server) deliveriesPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	list := each(log.Items, func(d db.Delivery) views.Delivery { return views.Delivery(d) })
-	return render(c, http.StatusOK, views.DeliveriesPage(views.Webhook(log.Webhook), list, views.Form{Values: c.QueryParams()}, log.Next))
+	list := each(log.Items, func(d db.Delivery) adminview.Delivery { return adminview.Delivery(d) })
+	return render(c, http.StatusOK, adminview.DeliveriesPage(adminview.Webhook(log.Webhook), list, ui.Form{Values: c.QueryParams()}, log.Next))
 }
 
 func (s *Server) testWebhook(c echo.Context) error {
@@ -77,7 +79,7 @@ func (s *Server) testWebhook(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return seeOther(c, views.URL(ctx, "webhooks", d.WebhookID)+"#d-"+d.ID)
+	return seeOther(c, links.URL(ctx, "webhooks", d.WebhookID)+"#d-"+d.ID)
 }
 
 func (s *Server) deleteWebhook(c echo.Context) error {
@@ -85,5 +87,5 @@ func (s *Server) deleteWebhook(c echo.Context) error {
 	if _, err := s.app.Webhooks.Delete(ctx, by, c.Param("id")); err != nil {
 		return err
 	}
-	return seeOther(c, views.URL(ctx, "webhooks"))
+	return seeOther(c, links.URL(ctx, "webhooks"))
 }

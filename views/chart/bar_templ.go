@@ -524,7 +524,7 @@ func Spread(s Scale, floor grader.Letter, dots []Dot, label string) templ.Compon
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, p := range s.piles(dots) {
+		for _, p := range s.clusters(dots) {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()

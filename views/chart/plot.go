@@ -110,8 +110,8 @@ func (p plot) radius() string {
 
 func (p plot) tickLabel(v float64) string { return wording.Number(v) + p.unit }
 
-// roomy reports whether the ith point has room for words, which a few points have even on a phone.
-func (p plot) roomy(i int) bool {
+// hasRoom reports whether the ith point has room for words, which a few points have even on a phone.
+func (p plot) hasRoom(i int) bool {
 	const most = 8
 	return i%((len(p.points)+most-1)/most) == 0
 }

@@ -69,7 +69,7 @@ func ScorePlot(points []Point, label string) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			for i, point := range points {
-				if p.roomy(i) {
+				if p.hasRoom(i) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<text x=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -162,7 +162,7 @@ func ScorePlot(points []Point, label string) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.roomy(1) {
+					if p.hasRoom(1) {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<text class=\"noted\" x=\"")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

@@ -62,18 +62,18 @@ func (s Scale) x(dot Dot) float64 {
 	return s.place(*dot.Value)
 }
 
-type pile struct {
+type cluster struct {
 	x     float64
 	count int
 	below bool
 }
 
-// piles gathers dots that would hide each other.
-func (s Scale) piles(dots []Dot) []pile {
-	var piles []pile
-	at := map[pile]int{}
+// clusters gathers dots that would hide each other.
+func (s Scale) clusters(dots []Dot) []cluster {
+	var piles []cluster
+	at := map[cluster]int{}
 	for _, dot := range dots {
-		key := pile{x: float64(int(s.x(dot)/2))*2 + 1, below: dot.Below}
+		key := cluster{x: float64(int(s.x(dot)/2))*2 + 1, below: dot.Below}
 		if _, seen := at[key]; !seen {
 			at[key], piles = len(piles), append(piles, key)
 		}
@@ -82,4 +82,4 @@ func (s Scale) piles(dots []Dot) []pile {
 	return piles
 }
 
-func (p pile) radius() string { return decimal(min(2.5+float64(p.count)*0.5, 6)) }
+func (p cluster) radius() string { return decimal(min(2.5+float64(p.count)*0.5, 6)) }

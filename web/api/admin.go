@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/views"
+	"shipgrade/views/links"
 	"shipgrade/web/app/accounts"
 	"shipgrade/web/app/notify"
 )
@@ -29,7 +29,7 @@ func (h handlers) users(c echo.Context) error {
 
 func sendLink(c echo.Context, secret string) error {
 	ctx := c.Request().Context()
-	return replyCreated(c, map[string]string{"link": views.Absolute(ctx, views.WelcomeURL(ctx, secret))})
+	return replyCreated(c, map[string]string{"link": links.Absolute(ctx, links.Welcome(ctx, secret))})
 }
 
 func (h handlers) changePassword(c echo.Context) error {

@@ -10,7 +10,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/quality"
-	"shipgrade/views"
+	"shipgrade/views/links"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/configs"
@@ -126,6 +126,6 @@ func Routes(w *workflows.Set) []Route {
 
 func serveDocument(c echo.Context) error {
 	const server = "servers: [{url: "
-	mounted := bytes.Replace(document, []byte(server+"/"), []byte(server+views.URL(c.Request().Context())), 1)
+	mounted := bytes.Replace(document, []byte(server+"/"), []byte(server+links.URL(c.Request().Context())), 1)
 	return c.Blob(http.StatusOK, "application/yaml", mounted)
 }

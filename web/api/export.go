@@ -11,7 +11,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/reports"
@@ -60,7 +61,7 @@ func reportColumns(ctx context.Context) []column[report.Summary] {
 		{"config", func(r *row) string { return r.Config.Name }},
 		{"config_version", func(r *row) string { return strconv.FormatInt(r.Config.Version, 10) }},
 		{"id", func(r *row) string { return r.ID }},
-		{"url", func(r *row) string { return views.Absolute(ctx, views.ReportURL(ctx, r.ID)) }},
+		{"url", func(r *row) string { return links.Absolute(ctx, links.Report(ctx, r.ID)) }},
 	}...)
 }
 
@@ -91,7 +92,7 @@ func ledgerColumns(ctx context.Context, now time.Time) []column[acceptances.Ledg
 		{"family", func(a *row) string { return string(a.Family) }},
 		{"kind", func(a *row) string { return string(a.Kind) }},
 		{"accepted", func(a *row) string { return a.Title }},
-		{"scope", func(a *row) string { return views.Scope(&a.Acceptance) }},
+		{"scope", func(a *row) string { return ui.AcceptanceScope(&a.Acceptance) }},
 		{"owner", func(a *row) string { return a.Owner }},
 		{"reason", func(a *row) string { return a.Reason }},
 		{"state", func(a *row) string { return stateOf(&a.Acceptance, now) }},
@@ -102,7 +103,7 @@ func ledgerColumns(ctx context.Context, now time.Time) []column[acceptances.Ledg
 		{"reopened_utc", func(a *row) string { return csvTime(a.ReopenedAt) }},
 		{"matches_nothing", func(a *row) string { return strconv.FormatBool(a.UnmatchedOn != "") }},
 		{"id", func(a *row) string { return a.ID }},
-		{"report_url", func(a *row) string { return views.Absolute(ctx, views.ReportURL(ctx, a.ReportID)) }},
+		{"report_url", func(a *row) string { return links.Absolute(ctx, links.Report(ctx, a.ReportID)) }},
 	}
 }
 

@@ -6,13 +6,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/quality"
-	"shipgrade/views"
+	"shipgrade/views/links"
 )
 
 // SendIteration replies with an iteration and its link, or passes its error on.
 func SendIteration(c echo.Context, status int, r *quality.Result, err error) error {
 	if ctx := c.Request().Context(); err == nil {
-		r.URL = views.Absolute(ctx, views.QualityURL(ctx, r.ID))
+		r.URL = links.Absolute(ctx, links.Iteration(ctx, r.ID))
 	}
 	return reply(c, status, r, err)
 }

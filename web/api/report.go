@@ -14,7 +14,7 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
 	"shipgrade/grader/whatif"
-	"shipgrade/views"
+	"shipgrade/views/links"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/reports"
@@ -24,7 +24,7 @@ import (
 func linkReport(c echo.Context, r *report.Report) *report.Report {
 	if r != nil {
 		ctx := c.Request().Context()
-		r.URL = views.Absolute(ctx, views.ReportURL(ctx, r.ID))
+		r.URL = links.Absolute(ctx, links.Report(ctx, r.ID))
 	}
 	return r
 }

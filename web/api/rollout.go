@@ -6,13 +6,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/rollout"
-	"shipgrade/views"
+	"shipgrade/views/links"
 	"shipgrade/web/app/rollouts"
 )
 
 func linkRollout(c echo.Context, h *rollout.Header) {
 	ctx := c.Request().Context()
-	h.URL = views.Absolute(ctx, views.RolloutURL(ctx, h.ID))
+	h.URL = links.Absolute(ctx, links.Rollout(ctx, h.ID))
 }
 
 // SendRollout replies with a rollout result, or passes its error on.

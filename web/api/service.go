@@ -7,7 +7,8 @@ import (
 
 	"shipgrade/grader/reference"
 	"shipgrade/grader/release"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/serviceview"
 	"shipgrade/web/wire"
 )
 
@@ -37,7 +38,7 @@ func production(c echo.Context) (*reference.Production, error) {
 
 func sendRelease(c echo.Context, b release.Build) error {
 	ctx := c.Request().Context()
-	return replyOK(c, wire.Release{Service: b.Service, Build: b.Build, URL: views.Absolute(ctx, views.ReleaseURL(ctx, b.Service, b.Build)), Decision: b.Decide()})
+	return replyOK(c, wire.Release{Service: b.Service, Build: b.Build, URL: links.Absolute(ctx, links.Release(ctx, b.Service, b.Build)), Decision: b.Decide()})
 }
 
 func (h handlers) badge(c echo.Context) error {
@@ -50,5 +51,5 @@ func (h handlers) badge(c echo.Context) error {
 		return err
 	}
 	header.Set(echo.HeaderContentType, "image/svg+xml")
-	return views.BadgeImage(views.Badge(b)).Render(ctx, c.Response())
+	return serviceview.BadgeImage(serviceview.Badge(b)).Render(ctx, c.Response())
 }

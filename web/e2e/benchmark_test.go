@@ -13,7 +13,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/config"
-	"shipgrade/views"
+	"shipgrade/views/configform"
 	"shipgrade/web"
 	"shipgrade/web/app"
 	"shipgrade/web/app/accounts"
@@ -83,7 +83,7 @@ func BenchmarkPreview(b *testing.B) {
 	for _, findings := range []int{2, 500} {
 		b.Run(fmt.Sprint(findings, "_findings_each"), func(b *testing.B) {
 			s := newBenchSite(b, findings)
-			form := views.ConfigValues(config.Config{})
+			form := configform.Values(config.Config{})
 			form.Set("limit", "200")
 			form.Set("readiness.families.regression.boundaries.b", "98.7")
 			tab, first, again := time.Hour, time.Hour, time.Hour

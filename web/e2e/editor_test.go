@@ -9,7 +9,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/config"
-	"shipgrade/views"
+	"shipgrade/views/configform"
 	"shipgrade/web/app"
 )
 
@@ -54,7 +54,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	admin := s.browser(app.Admin)
 	form, typed := admin.editor(), map[string]string{}
 	defaults := form.values()
-	for name := range views.ConfigValues(config.Config{}) {
+	for name := range configform.Values(config.Config{}) {
 		if strings.HasPrefix(name, "readiness.") && name != "readiness.families.trend.required" || strings.HasPrefix(name, "collection.") || strings.HasPrefix(name, "gate.") {
 			typed[name] = otherValue(name, defaults.Get(name))
 			form.set(name, typed[name])

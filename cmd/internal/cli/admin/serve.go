@@ -9,7 +9,7 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/db"
-	"shipgrade/views"
+	"shipgrade/views/links"
 	"shipgrade/web"
 	"shipgrade/web/app/workflows"
 	"shipgrade/web/webhook"
@@ -59,7 +59,7 @@ func (s *ServeCommand) Run(c *console.Console) error {
 		s.announce(c, log, fmt.Sprintf("Shipgrade is serving %s at %s", db.Name(s.DB), origin(listener)))
 		if secret != "" {
 			s.announce(c, log, "Open this one-time link to create the first admin:")
-			fmt.Fprintln(c.Stdout, cmp.Or(publicURL, origin(listener))+views.WelcomeURL(c.Ctx, secret))
+			fmt.Fprintln(c.Stdout, cmp.Or(publicURL, origin(listener))+links.Welcome(c.Ctx, secret))
 		}
 		options := web.Options{Log: log, UploadDir: uploads, Proxies: proxies, SignOn: provider}
 		defer s.retain(c.Ctx, a, log)()

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/views"
+	"shipgrade/views/links"
+	"shipgrade/views/ui"
 	"shipgrade/web/app"
 	"shipgrade/web/app/accounts"
 	"shipgrade/web/app/workflows"
@@ -44,8 +45,8 @@ func (l *linkFlags) print(c *console.Console, life time.Duration, secret string,
 	if err != nil {
 		return err
 	}
-	c.Notef("This link works once, within %s:", views.Lifetime(life))
-	_, err = fmt.Fprintln(c.Stdout, strings.TrimSuffix(l.Server, "/")+views.WelcomeURL(c.Ctx, secret))
+	c.Notef("This link works once, within %s:", ui.Lifetime(life))
+	_, err = fmt.Fprintln(c.Stdout, strings.TrimSuffix(l.Server, "/")+links.Welcome(c.Ctx, secret))
 	return err
 }
 

@@ -18,7 +18,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
-	"shipgrade/views"
+	"shipgrade/views/reportview"
 )
 
 // A reportFile is a report in one format, at the path that its flag gave.
@@ -30,7 +30,7 @@ type reportFile struct {
 func (f *outputFlags) formats() []reportFile {
 	return []reportFile{
 		{"markdown", f.Markdown, render.Markdown}, {"junit", f.JUnit, render.JUnit},
-		{"html", f.HTML, func(r *report.Report) (string, error) { return views.ReadinessFile(r, render.Signature) }},
+		{"html", f.HTML, func(r *report.Report) (string, error) { return reportview.ReadinessFile(r, render.Signature) }},
 	}
 }
 
