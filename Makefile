@@ -47,7 +47,7 @@ test-race:
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/internal/e2e && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/... && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)

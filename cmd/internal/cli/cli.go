@@ -22,22 +22,8 @@ type Commands struct {
 	// A variable that happens to be named SHIPGRADE_VERSION must not turn a gate into exit 0.
 	Version kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Grade      pipeline.GradeCommand      `cmd:"" help:"Grade evidence here, with no server and no database."`
-	Submit     pipeline.SubmitCommand     `cmd:"" help:"Collect evidence here, and have a server grade and store it."`
-	Rollout    pipeline.RolloutCommand    `cmd:"" help:"Decide from shadow runs and benchmarks whether a candidate may replace its baseline."`
-	Quality    pipeline.QualityCommand    `cmd:"" help:"Score an iteration in the five Quality dimensions, here or on a server."`
-	Record     pipeline.RecordCommand     `cmd:"" help:"Record a service's inbound and outbound calls as HAR, until interrupted."`
-	Replay     pipeline.ReplayCommand     `cmd:"" help:"Send a recording to a service, and grade how it answers."`
-	Production pipeline.ProductionCommand `cmd:"" help:"Count the calls in production access logs, and send a server the counts alone."`
-	Gate       pipeline.GateCommand       `cmd:"" help:"Give one exit code for all of a build's stored results."`
-	Verify     pipeline.VerifyCommand     `cmd:"" help:"Grade a release bundle again, with no server: 0 if it agrees with itself, 1 if not."`
-	Config     pipeline.ConfigCommand     `cmd:"" help:"Read or save a server's test config, to keep it in git."`
-	Serve      admin.ServeCommand         `cmd:"" help:"Serve the dashboard and the API."`
-	Demo       admin.DemoCommand          `cmd:"" help:"Serve sample history from a throwaway database, already signed in."`
-	Backup     admin.BackupCommand        `cmd:"" help:"Write a consistent copy of a database, with or without a server running."`
-	Copy       admin.CopyCommand          `cmd:"" help:"Copy a SQLite database, or a backup, into an empty PostgreSQL database."`
-	Token      admin.TokenCommand         `cmd:"" help:"Manage API tokens."`
-	User       admin.UserCommand          `cmd:"" help:"Manage accounts."`
+	Pipeline pipeline.Commands `embed:""`
+	Admin    admin.Commands    `embed:""`
 }
 
 // Run runs a command line, without the program's name, and returns its exit code.

@@ -1,3 +1,3 @@
 // Package cli parses the command line, runs the chosen command and returns its exit code. A command
-// is a struct of flags with a Run method, in admin or pipeline, and a field of Commands.
+// is a struct of flags with a Run method, and a field of pipeline.Commands or admin.Commands.
 package cli

@@ -8,6 +8,7 @@ import (
 	"shipgrade/web/wire"
 )
 
+// ReleaseText words the decision on a build for a terminal or a CI log.
 func ReleaseText(r *wire.Release, colour bool) string {
 	p := &printer{colour: colour}
 	p.linef("%s", p.paint(verdictStyle(r.Verdict), r.Label()))
@@ -26,6 +27,7 @@ func ReleaseText(r *wire.Release, colour bool) string {
 // listedDifferences is how many the terminal names; --json lists all.
 const listedDifferences = 40
 
+// VerificationText says whether a bundle agrees with itself, and lists the differences.
 func VerificationText(b *release.Bundle, differences []release.Difference, colour bool) string {
 	p := &printer{colour: colour}
 	states := wording.CleanName(fmt.Sprintf("%s %s was %s on %s", b.Service, b.Build.Build, b.Decision.Label(), wording.Timestamp(b.CreatedAt)))

@@ -10,12 +10,12 @@ import (
 	"shipgrade/db"
 )
 
-type BackupCommand struct {
+type backupCommand struct {
 	dbFlags
 	Out string `required:"" help:"The SQLite file to write. It must not exist yet." placeholder:"FILE"`
 }
 
-func (b *BackupCommand) Run(c *console.Console) error {
+func (b *backupCommand) Run(c *console.Console) error {
 	if err := b.mustExist(); err != nil {
 		return err
 	}
@@ -26,12 +26,12 @@ func (b *BackupCommand) Run(c *console.Console) error {
 	return nil
 }
 
-type CopyCommand struct {
+type copyCommand struct {
 	dbFlags
 	To string `required:"" help:"The PostgreSQL database to fill. It must hold no data yet." placeholder:"URL"`
 }
 
-func (cp *CopyCommand) Run(c *console.Console) error {
+func (cp *copyCommand) Run(c *console.Console) error {
 	if db.IsPostgres(cp.DB) {
 		return errors.New("--db must be a SQLite file; shipgrade backup makes one of a PostgreSQL database")
 	} else if !db.IsPostgres(cp.To) {

@@ -14,11 +14,11 @@ import (
 	"shipgrade/web/app/workflows"
 )
 
-type DemoCommand struct {
+type demoCommand struct {
 	listenFlags
 }
 
-func (d *DemoCommand) Run(c *console.Console) error {
+func (d *demoCommand) Run(c *console.Console) error {
 	if !web.IsLoopback(d.Listen) {
 		return errors.New("--listen: the demo asks for no sign-in, so it listens on loopback only, such as 127.0.0.1:8080")
 	}

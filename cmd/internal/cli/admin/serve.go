@@ -15,7 +15,7 @@ import (
 	"shipgrade/web/webhook"
 )
 
-type ServeCommand struct {
+type serveCommand struct {
 	dbFlags
 	listenFlags
 	hostingFlags
@@ -24,7 +24,7 @@ type ServeCommand struct {
 	retentionFlags
 }
 
-func (s *ServeCommand) Run(c *console.Console) error {
+func (s *serveCommand) Run(c *console.Console) error {
 	if err := s.checkTimes(); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *ServeCommand) Run(c *console.Console) error {
 	})
 }
 
-func (s *ServeCommand) checkTimes() error {
+func (s *serveCommand) checkTimes() error {
 	if s.RunTimeout < time.Second {
 		return errors.New("--run-timeout must be at least 1s")
 	}

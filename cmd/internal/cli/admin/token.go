@@ -10,7 +10,7 @@ import (
 	"shipgrade/web/app/workflows"
 )
 
-type TokenCommand struct {
+type tokenCommand struct {
 	Create tokenCreate `cmd:"" help:"Create a token and print it. It is shown this once."`
 	List   tokenList   `cmd:"" help:"List the tokens."`
 	Revoke tokenRevoke `cmd:"" help:"Stop a token from working."`

@@ -13,7 +13,7 @@ import (
 	"shipgrade/web/app/workflows"
 )
 
-type UserCommand struct {
+type userCommand struct {
 	Add     userAdd     `cmd:"" help:"Add a person and print the one-time link at which they choose a password."`
 	Reset   userReset   `cmd:"" help:"End a person's sessions and print a one-time link for a new password."`
 	List    userList    `cmd:"" help:"List the accounts."`

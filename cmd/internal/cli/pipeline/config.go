@@ -20,7 +20,7 @@ import (
 	"shipgrade/web/wire"
 )
 
-type ConfigCommand struct {
+type configCommand struct {
 	Get configGetCommand `cmd:"" help:"Print a test config, as YAML unless --json is given."`
 	Put configPutCommand `cmd:"" help:"Save a file as a test config's next version, unless nothing changed."`
 }

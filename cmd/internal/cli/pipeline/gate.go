@@ -14,7 +14,7 @@ import (
 	"shipgrade/web/wire"
 )
 
-type GateCommand struct {
+type gateCommand struct {
 	serverFlags
 	Service string        `required:"" help:"The service that was built." placeholder:"NAME"`
 	Build   string        `required:"" help:"The build to decide on."`
@@ -23,7 +23,7 @@ type GateCommand struct {
 	JSON    bool          `help:"Print the decision as JSON."`
 }
 
-func (g *GateCommand) Run(c *console.Console) error {
+func (g *gateCommand) Run(c *console.Console) error {
 	if problems := append(fields.Check(grader.Labels{Service: g.Service}), fields.Check(releases.Query{Build: g.Build})...); len(problems) > 0 {
 		return problems
 	}
@@ -50,7 +50,7 @@ func (g *GateCommand) Run(c *console.Console) error {
 }
 
 // await does not wait once anything is Not ready, since no running report can mend that.
-func (g *GateCommand) await(c *console.Console, server *client.Client) (*wire.Release, error) {
+func (g *gateCommand) await(c *console.Console, server *client.Client) (*wire.Release, error) {
 	return await(c, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, g.Build) },
 		func(r *wire.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
 }

@@ -11,15 +11,15 @@ import (
 	"shipgrade/grader/report"
 )
 
-type GradeCommand struct {
+type gradeCommand struct {
 	evidenceFlags
 	outputFlags
 	Config string `help:"A test config, in JSON or YAML. Without one, the defaults apply." placeholder:"FILE"`
 }
 
-func (*GradeCommand) Help() string { return fmt.Sprintf(testcommand.Help, "grade") }
+func (*gradeCommand) Help() string { return fmt.Sprintf(testcommand.Help, "grade") }
 
-func (g *GradeCommand) Run(c *console.Console) error {
+func (g *gradeCommand) Run(c *console.Console) error {
 	config, err := readConfig(g.Config)
 	if err != nil {
 		return err

@@ -12,13 +12,13 @@ import (
 	"shipgrade/grader/wording"
 )
 
-type ProductionCommand struct {
+type productionCommand struct {
 	Logs []string `arg:"" help:"Access logs, folders of them, or quoted patterns."`
 	serverFlags
 	Service string `required:"" help:"The service whose traffic it is. A new name creates it." placeholder:"NAME"`
 }
 
-func (p *ProductionCommand) Run(c *console.Console) error {
+func (p *productionCommand) Run(c *console.Console) error {
 	if problems := fields.Check(grader.Labels{Service: p.Service}); problems != nil {
 		return problems
 	}
@@ -46,7 +46,7 @@ func (p *ProductionCommand) Run(c *console.Console) error {
 	return err
 }
 
-func (p *ProductionCommand) count(c *console.Console, req collect.Request) (counts reference.Production, err error) {
+func (p *productionCommand) count(c *console.Console, req collect.Request) (counts reference.Production, err error) {
 	if req.Production, err = inputs(p.Logs); err != nil {
 		return counts, err
 	}

@@ -15,7 +15,7 @@ import (
 	"shipgrade/web/wire"
 )
 
-type QualityCommand struct {
+type qualityCommand struct {
 	Evidence         []string      `arg:"" optional:"" name:"file" help:"Quality JSON, SARIF, axe-core JSON and JUnit XML: files, folders or quoted patterns."`
 	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. Given with no path, it applies to all the JUnit XML."`
 	Built            *string       `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
@@ -44,7 +44,7 @@ func (o *optionalPaths) Decode(ctx *kong.DecodeContext) error {
 	return err
 }
 
-func (q *QualityCommand) Run(c *console.Console) error {
+func (q *qualityCommand) Run(c *console.Console) error {
 	bar := progress.NewBar(c.Stderr)
 	req, err := q.request(bar)
 	if err != nil {
@@ -71,11 +71,11 @@ func (q *QualityCommand) Run(c *console.Console) error {
 	return q.show(c, result)
 }
 
-func (q *QualityCommand) runLabels() wire.RunLabels {
+func (q *qualityCommand) runLabels() wire.RunLabels {
 	return wire.RunLabels{Run: q.RunName, Team: q.Team, Finish: q.Finish}
 }
 
-func (q *QualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest, err error) {
+func (q *qualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest, err error) {
 	switch {
 	case q.Planned != nil && q.Built == nil:
 		return nil, errors.New("--planned needs --built, the folder in which to look for the files")
@@ -98,7 +98,7 @@ func (q *QualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest
 }
 
 // show prints a result and makes its label the exit code.
-func (q *QualityCommand) show(c *console.Console, r *quality.Result) error {
+func (q *qualityCommand) show(c *console.Console, r *quality.Result) error {
 	c.Exit = console.ExitCode(r.Verdict())
 	return console.PrintResult(c, q.JSON, r, render.QualityText)
 }

@@ -13,7 +13,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-type RecordCommand struct {
+type recordCommand struct {
 	Upstream   string   `required:"" help:"The service to record." placeholder:"URL"`
 	Listen     string   `required:"" help:"The address, or port on loopback, that its callers use instead." placeholder:"ADDR"`
 	Out        string   `required:"" help:"The HAR file to write." placeholder:"FILE"`
@@ -26,7 +26,7 @@ type RecordCommand struct {
 	KeepCredentials bool `help:"Write credentials as they are, not as placeholders."`
 }
 
-func (r *RecordCommand) options(c *console.Console) (o record.Options, err error) {
+func (r *recordCommand) options(c *console.Console) (o record.Options, err error) {
 	o = record.Options{Listen: r.Listen, Proxy: r.Proxy, Allowed: r.AllowHost, Tunneled: r.Tunnel, Note: func(s string) { c.Notef("%s", s) }}
 	switch {
 	case r.Listen == "":
@@ -47,7 +47,7 @@ func (r *RecordCommand) options(c *console.Console) (o record.Options, err error
 	return o, err
 }
 
-func (r *RecordCommand) Run(c *console.Console) error {
+func (r *recordCommand) Run(c *console.Console) error {
 	options, err := r.options(c)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (r *RecordCommand) Run(c *console.Console) error {
 	return nil
 }
 
-func (r *RecordCommand) announce(c *console.Console, recorder *record.Recorder) {
+func (r *recordCommand) announce(c *console.Console, recorder *record.Recorder) {
 	for _, d := range recorder.Dependencies {
 		c.Notef("Have the service call %s at %s, which stands for %s.", d.Name, recorder.URLs[d.Name], d.URL)
 	}
@@ -87,7 +87,7 @@ func (r *RecordCommand) announce(c *console.Console, recorder *record.Recorder) 
 	fmt.Fprintln(c.Stdout, recorder.URL)
 }
 
-func (r *RecordCommand) printSummary(c *console.Console, counts record.Counts) {
+func (r *recordCommand) printSummary(c *console.Console, counts record.Counts) {
 	if counts.Inbound+counts.Outbound == 0 {
 		c.Notef("No call came, so %s holds none.", r.Out)
 		return

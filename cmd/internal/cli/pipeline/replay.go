@@ -21,7 +21,7 @@ import (
 
 const maxRepeat, maxRuns = 100_000_000, 100
 
-type ReplayCommand struct {
+type replayCommand struct {
 	Recording []string `arg:"" help:"HAR or RRPair files, folders of them, or quoted patterns."`
 	Target    string   `required:"" placeholder:"URL" help:"The service to test. Nothing is sent anywhere else."`
 	playFlags
@@ -35,7 +35,7 @@ type ReplayCommand struct {
 
 // A replaySession is what the runs of one command share.
 type replaySession struct {
-	*ReplayCommand
+	*replayCommand
 	console *console.Console
 	to      *destination
 	request collect.Request
@@ -44,7 +44,7 @@ type replaySession struct {
 	reports []*report.Report
 }
 
-func (r *ReplayCommand) Run(c *console.Console) error {
+func (r *replayCommand) Run(c *console.Console) error {
 	options, err := r.options("--target", r.Target)
 	options.Repeat = r.Repeat
 	switch {
@@ -55,7 +55,7 @@ func (r *ReplayCommand) Run(c *console.Console) error {
 	case r.Runs < 1 || r.Runs > maxRuns:
 		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
 	}
-	p := &replaySession{ReplayCommand: r, console: c}
+	p := &replaySession{replayCommand: r, console: c}
 	if p.to, err = r.reportDestination(c); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 	"shipgrade/web/wire"
 )
 
-type RolloutCommand struct {
+type rolloutCommand struct {
 	Documents []string `arg:"" optional:"" name:"file" help:"Rollout JSON: scenarios with their frames, a benchmark gate, queue telemetry and lanes. Where both sides are URLs: recordings to replay against them."`
 	// These are lists because a flag that is given twice would otherwise drop its first value.
 	Baseline    []string `sep:"none" placeholder:"PATH" help:"What the baseline produced: a traffic file, a text file, or a folder with one for each scenario. May be repeated. Or the URL of the running baseline."`
@@ -27,7 +27,7 @@ type RolloutCommand struct {
 	JSON bool `help:"Print the evidence bundle."`
 }
 
-func (r *RolloutCommand) Run(c *console.Console) error {
+func (r *rolloutCommand) Run(c *console.Console) error {
 	bar := progress.NewBar(c.Stderr)
 	req, err := r.request(bar)
 	if err != nil {
@@ -59,7 +59,7 @@ func (r *RolloutCommand) Run(c *console.Console) error {
 	return r.show(c, record)
 }
 
-func (r *RolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest, err error) {
+func (r *rolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest, err error) {
 	switch {
 	case len(r.Baseline) != len(r.Candidate):
 		return nil, errors.New("give one --candidate for each --baseline")
@@ -102,7 +102,7 @@ func pairs(bar *progress.Bar, baselines, candidates []string) (list []collect.Pa
 }
 
 // show prints a result and makes its verdict the exit code.
-func (r *RolloutCommand) show(c *console.Console, record *rollout.Record) (err error) {
+func (r *rolloutCommand) show(c *console.Console, record *rollout.Record) (err error) {
 	c.Exit = console.ExitCode(record.Scorecard.Verdict.Readiness())
 	var text string
 	if !r.JSON {

@@ -21,12 +21,12 @@ func isAddress(text string) bool {
 }
 
 // live reports whether the two sides are running services, and the files recordings to send to both.
-func (r *RolloutCommand) live() bool {
+func (r *rolloutCommand) live() bool {
 	return slices.ContainsFunc(slices.Concat(r.Baseline, r.Candidate), isAddress)
 }
 
 // liveShadows makes a scenario of each recording. It sends nothing yet.
-func (r *RolloutCommand) liveShadows(c *console.Console, cfg config.Config) (shadows []collect.LiveShadow, err error) {
+func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (shadows []collect.LiveShadow, err error) {
 	if len(r.Baseline) != 1 || len(r.Documents) == 0 {
 		return nil, errors.New("a live shadow run takes one or more recordings, one --baseline URL and one --candidate URL")
 	}
@@ -66,7 +66,7 @@ func (r *RolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 	return shadows, nil
 }
 
-func (r *RolloutCommand) replayAgainst(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (collect.Exchanges, error) {
+func (r *rolloutCommand) replayAgainst(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (collect.Exchanges, error) {
 	player, err := play.New(recorded, config, o)
 	return func(sink *evidence.Sink) error {
 		stop, err := r.mock(c, player, recorded)

@@ -8,7 +8,7 @@ import (
 	"shipgrade/web/wire"
 )
 
-type SubmitCommand struct {
+type submitCommand struct {
 	evidenceFlags
 	serverFlags
 	Service string `required:"" help:"The service that was built. A new name creates it." placeholder:"NAME"`
@@ -19,9 +19,9 @@ type SubmitCommand struct {
 	Config string `hidden:""`
 }
 
-func (*SubmitCommand) Help() string { return fmt.Sprintf(testcommand.Help, "submit") }
+func (*submitCommand) Help() string { return fmt.Sprintf(testcommand.Help, "submit") }
 
-func (s *SubmitCommand) Run(c *console.Console) error {
+func (s *submitCommand) Run(c *console.Console) error {
 	shard, err := s.input()
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ import (
 
 const maxBundleBytes = 1 << 30
 
-type VerifyCommand struct {
+type verifyCommand struct {
 	Bundle string `arg:"" help:"A file that gate --bundle wrote, or a download from a release page."`
 	JSON   bool   `help:"Print the outcome as JSON."`
 }
@@ -32,7 +32,7 @@ type verification struct {
 	Differences []release.Difference `json:"differences"`
 }
 
-func (v *VerifyCommand) Run(c *console.Console) error {
+func (v *verifyCommand) Run(c *console.Console) error {
 	bundle, content, err := readBundle(v.Bundle)
 	if err != nil {
 		return fmt.Errorf("%s: %w", v.Bundle, console.WithoutPath(err))

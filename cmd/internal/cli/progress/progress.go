@@ -24,7 +24,7 @@ const (
 	barWidth       = 24
 )
 
-// A progressBar shows, on one line of a terminal, how far into its file a long read is, or how far a replay.
+// A Bar shows, on one line of a terminal, how far into its file a long read is, or how far a replay.
 type Bar struct {
 	out io.Writer
 	now func() time.Time
@@ -71,6 +71,7 @@ func (b *Bar) draw(done, size int64, label func() string) {
 	fmt.Fprintf(b.out, "\r\x1b[K[%s%s] %s", strings.Repeat("#", filled), strings.Repeat(".", barWidth-filled), label())
 }
 
+// Clear erases the bar, if it was drawn.
 func (b *Bar) Clear() {
 	if b != nil && b.drawn {
 		fmt.Fprint(b.out, "\r\x1b[K")

@@ -17,10 +17,12 @@ func defaultPort(u *url.URL) string {
 	return "80"
 }
 
+// HostAndPort returns a URL's host in lower case, with its port or else its scheme's.
 func HostAndPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), defaultPort(u)))
 }
 
+// HostIn reports whether hosts name a URL's host and port.
 func HostIn(hosts config.Hosts, u *url.URL) bool {
 	return hosts.Has(u.Hostname(), cmp.Or(u.Port(), defaultPort(u)))
 }
@@ -38,6 +40,7 @@ func ListenAddress(portOrAddress string) string {
 	return "127.0.0.1:" + portOrAddress
 }
 
+// IsLoopback reports whether host:port names this machine, without a look-up.
 func IsLoopback(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
 	ip, err := netip.ParseAddr(host)

@@ -25,6 +25,7 @@ func NewTransport() *http.Transport {
 	}
 }
 
+// MillisSince is a duration as an exchange holds it: in milliseconds, to the microsecond.
 func MillisSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1000 }
 
 // Forward passes a request on to base and streams the answer back. It gives the call to done once,

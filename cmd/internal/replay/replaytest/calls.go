@@ -16,6 +16,7 @@ import (
 	"shipgrade/grader/testkit"
 )
 
+// Must panics at an error, so it also serves in a handler.
 func Must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -23,6 +24,7 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
+// Contains expects each part in a text.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
@@ -32,6 +34,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
+// Message takes a body, and then the names and values of headers in turn.
 func Message(body string, header ...string) evidence.Message {
 	m := evidence.Message{Header: http.Header{}, Body: []byte(body), BodyKnown: true}
 	for i := 0; i < len(header); i += 2 {
@@ -56,6 +59,7 @@ func Outbound(line, sent, answered string) *evidence.Exchange {
 	return e
 }
 
+// WriteHAR writes calls to a temporary file.
 func WriteHAR(t testing.TB, calls ...*evidence.Exchange) (path string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "calls.har")
@@ -67,6 +71,7 @@ func WriteHAR(t testing.TB, calls ...*evidence.Exchange) (path string) {
 	return path
 }
 
+// ReadHAR reads a file as grading does.
 func ReadHAR(t testing.TB, path string) (calls []*evidence.Exchange) {
 	t.Helper()
 	file, err := formats.Recognize(path, func() (io.ReadCloser, error) { return os.Open(path) })
