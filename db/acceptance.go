@@ -14,29 +14,25 @@ type Acceptance struct {
 	AuthorID  string `json:"-"`
 }
 
-const (
-	acceptanceFields = `a.id, s.name, a.service_id, a.report_id, a.build, a.this_build_only, a.owner, a.reason, a.until_day,
-		a.author, a.author_id, a.created_at, a.reopened_at, a.reopened_by, a.covers`
-	fromAcceptances = ` FROM acceptances a JOIN services s ON s.id = a.service_id`
-
-	selectWholeAcceptances = `SELECT ` + acceptanceFields + `, a.counts` + fromAcceptances
-)
+const fromAcceptances = `acceptances a JOIN services s ON s.id = a.service_id`
 
 func acceptanceColumns(a *Acceptance) columns {
 	return columns{
-		&a.ID, &a.Service, &a.ServiceID, &a.ReportID, &a.Build, &a.ThisBuildOnly, &a.Owner, &a.Reason, &a.Until,
-		&a.Author, &a.AuthorID, millis{&a.CreatedAt}, millis{&a.ReopenedAt}, &a.ReopenedBy, asJSON(&a.Match),
+		"id": &a.ID, "service_id": &a.ServiceID, "s.name": &a.Service, "report_id": &a.ReportID, "covers": asJSON(&a.Match),
+		"build": &a.Build, "this_build_only": &a.ThisBuildOnly, "owner": &a.Owner, "reason": &a.Reason, "until_day": &a.Until,
+		"author": &a.Author, "author_id": &a.AuthorID, "created_at": millis{&a.CreatedAt},
+		"reopened_at": millis{&a.ReopenedAt}, "reopened_by": &a.ReopenedBy,
 	}
 }
 
 func wholeAcceptanceColumns(a *Acceptance) columns {
-	return append(acceptanceColumns(a), asJSON(&a.Counts))
+	return acceptanceColumns(a).with(columns{"counts": asJSON(&a.Counts)})
 }
 
 // OpenAcceptances returns, oldest first and whole, a service's acceptances that are not reopened
 // and do not end before today. grader.InEffect decides which of them apply.
 func (tx *Tx) OpenAcceptances(ctx context.Context, serviceID string, now time.Time) ([]grader.Acceptance, error) {
-	rows, err := all(ctx, tx, wholeAcceptanceColumns, selectWholeAcceptances+`
+	rows, err := all(ctx, tx, wholeAcceptanceColumns, fromAcceptances+`
 		WHERE a.service_id = $1 AND a.until_day >= $2 AND a.reopened_at = 0 ORDER BY a.created_at`, serviceID, day(now))
 	list := make([]grader.Acceptance, len(rows))
 	for i := range rows {
@@ -45,16 +41,14 @@ func (tx *Tx) OpenAcceptances(ctx context.Context, serviceID string, now time.Ti
 	return list, err
 }
 
-func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
-
 // Acceptance returns an acceptance without its Counts.
 func (tx *Tx) Acceptance(ctx context.Context, id string) (Acceptance, error) {
-	return one(ctx, tx, acceptanceColumns, `SELECT `+acceptanceFields+fromAcceptances+` WHERE a.id = $1`, id)
+	return one(ctx, tx, acceptanceColumns, fromAcceptances+` WHERE a.id = $1`, id)
 }
 
 // WholeAcceptance returns an acceptance with its Counts.
 func (tx *Tx) WholeAcceptance(ctx context.Context, id string) (Acceptance, error) {
-	return one(ctx, tx, wholeAcceptanceColumns, selectWholeAcceptances+` WHERE a.id = $1`, id)
+	return one(ctx, tx, wholeAcceptanceColumns, fromAcceptances+` WHERE a.id = $1`, id)
 }
 
 // AcceptanceFilter picks acceptances.
@@ -80,11 +74,8 @@ func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acc
 	if !f.Since.IsZero() {
 		c.add("a.until_day >= ?", day(f.Since))
 	}
-	if f.After.ID != "" {
-		c.add("(a.created_at, a.id) < (?, ?)", at(f.After.CreatedAt), f.After.ID)
-	}
-	return all(ctx, tx, acceptanceColumns,
-		`SELECT `+acceptanceFields+fromAcceptances+c.where()+` ORDER BY a.created_at DESC, a.id DESC`+limit(n), c.args...)
+	c.after("a.created_at, a.id", f.After)
+	return page(ctx, tx, acceptanceColumns, fromAcceptances, c, "a.created_at DESC, a.id DESC", n)
 }
 
 // CreateAcceptance stores a new acceptance. Its Counts, which for a baseline can be long, go in
@@ -92,11 +83,7 @@ func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acc
 func (tx *Tx) CreateAcceptance(ctx context.Context, a *Acceptance) error {
 	match := a.Match
 	match.Counts = nil
-	return tx.exec(ctx, `INSERT INTO acceptances (id, service_id, report_id, build, this_build_only, owner, reason, until_day,
-		author, author_id, created_at, reopened_at, reopened_by, covers, counts)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, '', $12, $13)`,
-		a.ID, a.ServiceID, a.ReportID, a.Build, a.ThisBuildOnly, a.Owner, a.Reason, a.Until,
-		a.Author, a.AuthorID, at(a.CreatedAt), asJSON(&match), asJSON(&a.Counts))
+	return tx.insert(ctx, "acceptances", wholeAcceptanceColumns(a).with(columns{"covers": asJSON(&match)}))
 }
 
 // UpdateAcceptance stores an acceptance's end date and reopening. It returns ErrConflict for one

@@ -20,32 +20,30 @@ type Config struct {
 	config.Config
 }
 
-const selectConfigs = `SELECT v.name, v.version, v.author, v.note, v.created_at, v.body FROM config_versions v`
-
-const currentVersions = ` JOIN configs c ON c.name = v.name AND c.version = v.version`
+const fromCurrentConfigs = `config_versions v JOIN configs c ON c.name = v.name AND c.version = v.version`
 
 func configColumns(c *Config) columns {
-	return columns{&c.Name, &c.Version, &c.Author, &c.Note, millis{&c.CreatedAt}, asJSON(&c.Config)}
+	return columns{"name": &c.Name, "version": &c.Version, "author": &c.Author, "note": &c.Note, "created_at": millis{&c.CreatedAt}, "body": asJSON(&c.Config)}
 }
 
 // Config returns the current version of a config.
 func (tx *Tx) Config(ctx context.Context, name string) (Config, error) {
-	return one(ctx, tx, configColumns, selectConfigs+currentVersions+` WHERE c.name = $1`, name)
+	return one(ctx, tx, configColumns, fromCurrentConfigs+` WHERE c.name = $1`, name)
 }
 
 // ConfigVersion returns one version of a config.
 func (tx *Tx) ConfigVersion(ctx context.Context, ref grader.ConfigRef) (Config, error) {
-	return one(ctx, tx, configColumns, selectConfigs+` WHERE v.name = $1 AND v.version = $2`, ref.Name, ref.Version)
+	return one(ctx, tx, configColumns, `config_versions v WHERE v.name = $1 AND v.version = $2`, ref.Name, ref.Version)
 }
 
 // Configs lists the current version of every config by name.
 func (tx *Tx) Configs(ctx context.Context) ([]Config, error) {
-	return all(ctx, tx, configColumns, selectConfigs+currentVersions+` ORDER BY v.name`)
+	return all(ctx, tx, configColumns, fromCurrentConfigs+` ORDER BY v.name`)
 }
 
 // ConfigVersions lists up to n versions of a config, from the given one backwards.
 func (tx *Tx) ConfigVersions(ctx context.Context, from grader.ConfigRef, n int) ([]Config, error) {
-	return all(ctx, tx, configColumns, selectConfigs+` WHERE v.name = $1 AND v.version <= $2 ORDER BY v.version DESC`+limit(n),
+	return all(ctx, tx, configColumns, `config_versions v WHERE v.name = $1 AND v.version <= $2 ORDER BY v.version DESC`+limit(n),
 		from.Name, from.Version)
 }
 
@@ -59,6 +57,5 @@ func (tx *Tx) SaveConfig(ctx context.Context, c *Config) error {
 	if err := tx.change(ctx, ErrConflict, claim, c.Name, c.Version); err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO config_versions (name, version, author, note, created_at, body) VALUES ($1, $2, $3, $4, $5, $6)`,
-		c.Name, c.Version, c.Author, c.Note, at(c.CreatedAt), asJSON(&c.Config))
+	return tx.insert(ctx, "config_versions", configColumns(c))
 }

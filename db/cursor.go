@@ -27,9 +27,6 @@ func ParseCursor(text string) (c Cursor, ok bool) {
 	return c, err == nil
 }
 
-// moment is the time by which the place's list is ordered.
-func (c Cursor) moment() time.Time { return cmp.Or(c.StartedAt, c.CreatedAt) }
-
 // compare is negative if c is the older place.
 func (c Cursor) compare(other Cursor) int {
 	return cmp.Or(c.StartedAt.Compare(other.StartedAt), c.CreatedAt.Compare(other.CreatedAt), cmp.Compare(c.ID, other.ID))

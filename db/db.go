@@ -1,16 +1,16 @@
-// Package db stores reports, configs, acceptances and people, in SQLite or in PostgreSQL. Both
-// run the same SQL, which holds no rule of grading.
 package db
 
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
+	"embed"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"fmt"
+	"io/fs"
 	"time"
+
+	"shipgrade/db/internal/engine"
 )
 
 // Errors that callers tell apart.
@@ -19,79 +19,72 @@ var (
 	ErrConflict = errors.New("conflict")
 	// ErrUnreachable is a connection that broke or could not be made. If it broke during a commit,
 	// the update may have been stored.
-	ErrUnreachable = errors.New("the database cannot be reached")
+	ErrUnreachable = engine.ErrUnreachable
 )
 
-// DB is a database on either engine.
-type DB struct {
-	engine
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+func migrations() engine.Migrations {
+	files, _ := fs.Sub(migrationFiles, "migrations") // only an invalid name is an error
+	return engine.Migrations{Files: files}
 }
 
-// An engine is what SQLite and PostgreSQL do differently: how transactions are kept apart.
-type engine interface {
-	// View runs fn on one snapshot, and lets it write nothing.
-	View(ctx context.Context, fn func(*Tx) error) error
-	// Update runs fn in a transaction, as if no other ran beside it. When it returns nil, everything
-	// fn wrote is on disk. It may undo fn's work and run it again, so fn must only assign to
-	// what it captures, and act on nothing outside the database.
-	Update(ctx context.Context, fn func(*Tx) error) error
-	Close() error
-}
+// DB is a database on either engine.
+type DB struct{ engine engine.DB }
+
+// Tx is a transaction, in which small queries compose. After a statement has failed it runs no
+// other and does not commit.
+type Tx engine.Tx
+
+func (tx *Tx) sql() *engine.Tx { return (*engine.Tx)(tx) }
 
 // Open opens and migrates the database at a location: a postgres:// URL, or else the path of a
 // SQLite file, which it creates for its owner alone.
-func Open(ctx context.Context, location string) (_ *DB, err error) {
-	var d DB
-	if IsPostgres(location) {
-		d.engine, err = openPostgres(ctx, location)
-	} else {
-		d.engine, err = openSQLite(ctx, location)
-	}
+func Open(ctx context.Context, location string) (*DB, error) {
+	opened, err := migrations().Open(ctx, location)
 	if err != nil {
-		return nil, about(location, err)
+		return nil, err
 	}
-	return &d, nil
+	return &DB{opened}, nil
 }
 
-func about(location string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("database %s: %w", Name(location), err)
+// View runs fn on one snapshot, and lets it write nothing.
+func (d *DB) View(ctx context.Context, fn func(*Tx) error) error {
+	return d.engine.View(ctx, func(tx *engine.Tx) error { return fn((*Tx)(tx)) })
 }
 
-// Tx is a transaction, in which small queries compose. After a statement has failed it runs no
-// other and does not commit: the engine may have rolled back, and would commit the next on its own.
-type Tx struct {
-	sql interface {
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	}
-	// batch is how many rows a statement should carry, where there are many.
-	batch  int
-	failed error
+// Update runs fn in a transaction, as if no other ran beside it. When it returns nil, everything
+// fn wrote is on disk. It may undo fn's work and run it again, so fn must only assign to
+// what it captures, and act on nothing outside the database.
+func (d *DB) Update(ctx context.Context, fn func(*Tx) error) error {
+	return d.engine.Update(ctx, func(tx *engine.Tx) error { return fn((*Tx)(tx)) })
 }
 
-// run returns fn's error, which is that of a failed statement even if fn passed over it.
-func (tx *Tx) run(fn func(*Tx) error) error {
-	err := fn(tx)
-	if tx.failed != nil && !errors.Is(err, tx.failed) {
-		return tx.failed
-	}
-	return err
+// Close closes the database.
+func (d *DB) Close() error { return d.engine.Close() }
+
+// Format is the format that this version writes: the number of its migrations.
+func Format() int64 { return migrations().Format() }
+
+// Backup writes a consistent copy of a database, which servers may be using, to a new SQLite file.
+func Backup(ctx context.Context, location, out string) error {
+	return migrations().Backup(ctx, location, out)
 }
 
-func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, batch int, fn func(*Tx) error) error {
-	tx, err := pool.BeginTx(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // after a commit it does nothing
-	if err := (&Tx{sql: tx, batch: batch}).run(fn); err != nil {
-		return err
-	}
-	return tx.Commit()
+// Copy fills an unused PostgreSQL database from a SQLite file that no server has open.
+func Copy(ctx context.Context, path, to string) ([]engine.Copied, error) {
+	return migrations().Copy(ctx, path, to)
 }
+
+// IsPostgres reports whether a location is a PostgreSQL URL and not the path of a file.
+func IsPostgres(location string) bool { return engine.IsPostgres(location) }
+
+// Name is a location as it may be printed, with no password in it.
+func Name(location string) string { return engine.Name(location) }
+
+// IsFull reports whether err is a write, to either engine or to a file, that the disk had no room for.
+func IsFull(err error) bool { return engine.IsFull(err) }
 
 // NewID returns an id for any row, with 80 random bits. It starts with the clock's fastest digits, so
 // that rows made together share the pages of an index, and yet look different when cut short.

@@ -29,34 +29,29 @@ type Delivery struct {
 	Body   string    `json:"body"`
 }
 
-const deliveryFields = `id, webhook_id, number, event, headline, created_at, state, attempts, tried_at, due_at, result, body`
-
 func deliveryColumns(d *Delivery) columns {
 	return columns{
-		&d.ID, &d.WebhookID, &d.Number, &d.Event, &d.Headline, millis{&d.CreatedAt}, &d.State, &d.Attempts,
-		millis{&d.TriedAt}, millis{&d.DueAt}, &d.Result, &d.Body,
+		"id": &d.ID, "webhook_id": &d.WebhookID, "number": &d.Number, "event": &d.Event, "headline": &d.Headline, "body": &d.Body,
+		"created_at": millis{&d.CreatedAt}, "state": &d.State, "attempts": &d.Attempts, "tried_at": millis{&d.TriedAt}, "due_at": millis{&d.DueAt}, "result": &d.Result,
 	}
 }
 
 // AddDelivery numbers a delivery and stores it. Taking the number locks the webhook's row, so
 // numbers are in the order of their commits. It returns ErrNotFound if the webhook is gone.
 func (tx *Tx) AddDelivery(ctx context.Context, d *Delivery) (err error) {
-	d.Number, err = one(ctx, tx, value[int64], `UPDATE webhooks SET last_number = last_number + 1 WHERE id = $1 RETURNING last_number`, d.WebhookID)
+	d.Number, err = value[int64](ctx, tx, `UPDATE webhooks SET last_number = last_number + 1 WHERE id = $1 RETURNING last_number`, d.WebhookID)
 	if err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO deliveries (`+deliveryFields+`, held_until) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, 0)`,
-		d.ID, d.WebhookID, d.Number, d.Event, d.Headline, at(d.CreatedAt), d.State, d.Attempts, at(d.TriedAt), at(d.DueAt), d.Result, d.Body)
+	return tx.insert(ctx, "deliveries", deliveryColumns(d).with(columns{"held_until": 0}))
 }
 
 // Deliveries lists up to n of a webhook's deliveries, newest first, from below a number or, with 0, from the top.
 func (tx *Tx) Deliveries(ctx context.Context, webhookID string, below int64, n int) ([]Delivery, error) {
 	var c conditions
 	c.equal("webhook_id", webhookID)
-	if below > 0 {
-		c.add("number < ?", below)
-	}
-	return all(ctx, tx, deliveryColumns, `SELECT `+deliveryFields+` FROM deliveries`+c.where()+` ORDER BY number DESC`+limit(n), c.args...)
+	c.below("number", below)
+	return page(ctx, tx, deliveryColumns, "deliveries", c, "number DESC", n)
 }
 
 // isNext holds for the first waiting delivery of the webhook w, if at $1 it is due and no server holds it.
@@ -65,16 +60,20 @@ const isNext = `webhook_id = w.id AND due_at BETWEEN 1 AND $1 AND held_until <= 
 
 // DueWebhooks lists the ids of the webhooks that have a delivery to claim.
 func (tx *Tx) DueWebhooks(ctx context.Context, now time.Time) ([]string, error) {
-	return all(ctx, tx, value[string], `SELECT w.id FROM webhooks w WHERE EXISTS (SELECT 1 FROM deliveries WHERE `+isNext+`)`, at(now))
+	return values[string](ctx, tx, `SELECT w.id FROM webhooks w WHERE EXISTS (SELECT 1 FROM deliveries WHERE `+isNext+`)`, at(now))
 }
 
 // ClaimDelivery counts an attempt at a webhook's next delivery, and keeps every other server from
 // it and from those behind it until a moment. It returns ErrNotFound if none is due.
 func (tx *Tx) ClaimDelivery(ctx context.Context, webhookID string, now, until time.Time) (Delivery, error) {
 	// The outer terms are those that PostgreSQL checks again after it has waited for the row.
-	return one(ctx, tx, deliveryColumns, `UPDATE deliveries SET attempts = attempts + 1, tried_at = $1, held_until = $3
+	id, err := value[string](ctx, tx, `UPDATE deliveries SET attempts = attempts + 1, tried_at = $1, held_until = $3
 		WHERE due_at BETWEEN 1 AND $1 AND held_until <= $1 AND id = (SELECT d.id FROM webhooks w, deliveries d WHERE w.id = $2 AND `+isNext+`)
-		RETURNING `+deliveryFields, at(now), webhookID, at(until))
+		RETURNING id`, at(now), webhookID, at(until))
+	if err != nil {
+		return Delivery{}, err
+	}
+	return one(ctx, tx, deliveryColumns, `deliveries WHERE id = $1`, id)
 }
 
 // SettleDelivery stores what came of a claimed attempt, unless a later one has been claimed.

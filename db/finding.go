@@ -3,18 +3,20 @@ package db
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"shipgrade/grader"
 )
 
-const findingFields = `f.finding_key, f.part, f.check_name, f.endpoint, f.field, f.severity, f.units, f.detail, f.recorded, f.replayed, f.related, f.aliases`
-
 func findingColumns(f *grader.Finding) columns {
 	return columns{
-		&f.Key, &f.Part, &f.Check, &f.Endpoint, &f.Field, (*string)(&f.Severity), &f.Count, &f.Detail,
-		&f.Recorded, &f.Replayed, rarely(&f.Related), rarely(&f.Aliases),
+		"finding_key": &f.Key, "part": &f.Part, "check_name": &f.Check, "endpoint": &f.Endpoint, "field": &f.Field,
+		"severity": &f.Severity, "units": &f.Count, "detail": &f.Detail, "recorded": &f.Recorded, "replayed": &f.Replayed,
+		"related": asJSONOrEmpty(&f.Related), "aliases": asJSONOrEmpty(&f.Aliases),
 	}
+}
+
+func findingRowColumns(f *Finding) columns {
+	return findingColumns(&f.Finding).with(columns{"place": &f.Place, "is_new": &f.New, "acceptance_id": &f.Cover.AcceptanceID, "accepted_count": &f.Cover.Was})
 }
 
 // SaveFindings replaces a report's findings. One is marked new if the earlier report, where there
@@ -27,26 +29,23 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 	if err := tx.exec(ctx, `DELETE FROM findings WHERE report_id = $1`, reportID); err != nil {
 		return err
 	}
-	insert := tx.inserter(`findings (report_id, family, place, finding_key, is_new, acceptance_id,
-		accepted_count, units, part, check_name, severity, endpoint, field, detail, recorded, replayed, related, aliases)`)
+	var row Finding
+	var family grader.Family
+	insert := tx.inserter("findings", findingRowColumns(&row).with(columns{"report_id": reportID, "family": &family}))
 	for _, info := range grader.Families() {
-		for i, f := range m.Findings(info.Family) {
-			cover := covers[f.Key]
-			if err := insert.add(ctx, reportID, string(info.Family), int64(i+1), f.Key, earlierID != "" && !before[f.Key],
-				cover.AcceptanceID, cover.Was, f.Count, f.Part, f.Check, string(f.Severity), f.Endpoint, f.Field, f.Detail,
-				f.Recorded, f.Replayed, rarely(&f.Related), rarely(&f.Aliases)); err != nil {
+		family = info.Family
+		for i, f := range m.Findings(family) {
+			row = Finding{grader.MarkedFinding{Finding: f, New: earlierID != "" && !before[f.Key], Cover: covers[f.Key]}, int64(i + 1)}
+			if err := insert.Add(ctx); err != nil {
 				return err
 			}
 		}
 	}
-	return insert.flush(ctx)
+	return insert.Flush(ctx)
 }
 
 func (tx *Tx) findingKeys(ctx context.Context, reportID string) (map[string]bool, error) {
-	if reportID == "" {
-		return nil, nil
-	}
-	keys, err := all(ctx, tx, value[string], `SELECT finding_key FROM findings WHERE report_id = $1`, reportID)
+	keys, err := values[string](ctx, tx, `SELECT finding_key FROM findings WHERE report_id = $1`, reportID)
 	set := make(map[string]bool, len(keys))
 	for _, key := range keys {
 		set[key] = true
@@ -56,13 +55,13 @@ func (tx *Tx) findingKeys(ctx context.Context, reportID string) (map[string]bool
 
 // SaveCovers records which acceptance covers each of the given findings.
 func (tx *Tx) SaveCovers(ctx context.Context, reportID string, covers map[string]grader.Cover) error {
-	alike := map[grader.Cover][]string{}
+	keysByCover := map[grader.Cover][]string{}
 	for key, cover := range covers {
-		alike[cover] = append(alike[cover], key)
+		keysByCover[cover] = append(keysByCover[cover], key)
 	}
-	for cover, keys := range alike {
-		for some := range slices.Chunk(keys, max(tx.batch, shortList)) {
-			c := conditions{args: columns{cover.AcceptanceID, cover.Was}}
+	for cover, keys := range keysByCover {
+		for some := range slices.Chunk(keys, tx.maxInList()) {
+			c := conditions{args: []any{cover.AcceptanceID, cover.Was}}
 			c.add("report_id = ?", reportID)
 			c.in("finding_key", some)
 			if err := tx.exec(ctx, `UPDATE findings SET acceptance_id = $1, accepted_count = $2`+c.where(), c.args...); err != nil {
@@ -101,17 +100,7 @@ type Finding struct {
 	Place int64 `json:"-"`
 }
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
-// search adds that every word must occur in a text expression, whatever its case.
-func (c *conditions) search(text, words string) {
-	for word := range strings.FieldsSeq(words) {
-		c.add(`lower(`+text+`) LIKE lower(?) ESCAPE '\'`, "%"+likeEscaper.Replace(word)+"%")
-	}
-}
-
-func (f *FindingFilter) conditions() *conditions {
-	var c conditions
+func (f *FindingFilter) conditions() (c conditions) {
 	if f.State == StateGone {
 		c.add("f.report_id = ?", f.EarlierID)
 		c.add("NOT EXISTS (SELECT 1 FROM findings g WHERE g.report_id = ? AND g.finding_key = f.finding_key)", f.ReportID)
@@ -131,22 +120,19 @@ func (f *FindingFilter) conditions() *conditions {
 	if f.After > 0 {
 		c.add("f.place > ?", f.After)
 	}
-	return &c
+	return c
 }
 
 // Findings lists up to n findings, the weightiest first.
 func (tx *Tx) Findings(ctx context.Context, f FindingFilter, n int) ([]Finding, error) {
-	c := f.conditions()
-	return all(ctx, tx, func(f *Finding) columns {
-		return append(findingColumns(&f.Finding), &f.Place, &f.New, &f.Cover.AcceptanceID, &f.Cover.Was)
-	}, `SELECT `+findingFields+`, f.place, f.is_new, f.acceptance_id, f.accepted_count FROM findings f`+c.where()+` ORDER BY f.place`+limit(n), c.args...)
+	return page(ctx, tx, findingRowColumns, "findings f", f.conditions(), "f.place", n)
 }
 
 // CountFindings counts a family's findings by state, from the indexes alone.
 func (tx *Tx) CountFindings(ctx context.Context, reportID, earlierID string, family grader.Family) (n grader.FindingCounts, err error) {
 	const of = `FROM findings WHERE family = $3 AND report_id = `
 	var total, before, fresh int64
-	_, err = one(ctx, tx, func(*struct{}) columns { return columns{&total, &before, &fresh, &n.New, &n.Accepted} }, `SELECT
+	err = tx.sql().Scan(ctx, []any{&total, &before, &fresh, &n.New, &n.Accepted}, func() {}, `SELECT
 		(SELECT coalesce(max(place), 0) `+of+`$1), (SELECT coalesce(max(place), 0) `+of+`$2), (SELECT count(*) `+of+`$1 AND is_new),
 		(SELECT count(*) `+of+`$1 AND is_new AND acceptance_id = ''), (SELECT count(*) `+of+`$1 AND acceptance_id <> '')`,
 		reportID, earlierID, string(family))
@@ -165,7 +151,22 @@ type CoverCount struct {
 
 // CoverCounts lists the acceptances that cover a family's findings on a report.
 func (tx *Tx) CoverCounts(ctx context.Context, reportID string, family grader.Family) ([]CoverCount, error) {
-	return all(ctx, tx, func(c *CoverCount) columns { return columns{&c.AcceptanceID, &c.Findings} },
-		`SELECT acceptance_id, count(*) FROM findings WHERE report_id = $1 AND family = $2 AND acceptance_id <> ''
+	return all(ctx, tx, func(c *CoverCount) columns { return columns{"acceptance_id": &c.AcceptanceID, "count(*)": &c.Findings} },
+		`findings WHERE report_id = $1 AND family = $2 AND acceptance_id <> ''
 		GROUP BY acceptance_id ORDER BY min(place)`, reportID, string(family))
+}
+
+// NewFindings counts a report's open findings that are new, and lists up to n: the weightiest of
+// each family first.
+func (tx *Tx) NewFindings(ctx context.Context, reportID string, n int) (news grader.NewFindings, err error) {
+	const from = `findings WHERE report_id = $1 AND is_new AND acceptance_id = ''`
+	news.Count, err = value[int64](ctx, tx, `SELECT count(*) FROM `+from, reportID)
+	if err != nil || news.Count == 0 {
+		return news, err
+	}
+	news.First, err = all(ctx, tx, func(f *grader.NewFinding) columns {
+		return findingColumns(&f.Finding).with(columns{"family": &f.Family})
+	},
+		from+` ORDER BY place, family`+limit(n), reportID)
+	return news, err
 }

@@ -20,22 +20,45 @@ type GradeEntry struct {
 	Marks     []grader.Mark `json:"families"`
 }
 
+func gradeEntryColumns(e *GradeEntry) columns {
+	return columns{
+		"id": &e.ID, "number": &e.Number, "created_at": millis{&e.CreatedAt}, "author": &e.Author, "cause": &e.Cause,
+		"score": &e.Score, "marks": markList{&e.Marks},
+	}
+}
+
+func assessmentColumns(a *grader.Assessment) columns {
+	in := &a.Input
+	return columns{
+		"rules_version": &in.Rules, "tallies": asJSON(&in.Tallies), "history": asJSON(&in.History), "frozen": asJSON(&in.Frozen),
+		"settings": asJSON(&in.Settings), "scorecard": asJSON(&a.Card), "steps": asJSON(&a.Steps),
+	}
+}
+
 // SaveGrade appends a grade to a report's history and makes it the latest. It returns ErrConflict
 // unless the latest grade is still the one that r names (none, for a first grade), so a retried
 // upload cannot replace a verdict that someone has acted on.
 func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *grader.Assessment) error {
-	card, in, marks := &a.Card, &a.Input, markList{new(a.Card.Marks())}
-	err := tx.change(ctx, ErrConflict, `UPDATE reports SET grade_id = $3, status = $4, verdict = $5, summary = $6, frozen = $7,
-		score = $8, confidence = $9, marks = $10 WHERE id = $1 AND grade_id = $2`,
-		r.ID, r.GradeID, entry.ID, report.Completed, card.Verdict, card.Summary, card.FrozenNote != "", card.Score, card.Confidence.Value, marks)
+	card := &a.Card
+	entry.Score, entry.Marks = card.Score, card.Marks()
+	err := tx.change(ctx, ErrConflict, `UPDATE reports SET grade_id = $3 WHERE id = $1 AND grade_id = $2`, r.ID, r.GradeID, entry.ID)
 	if err != nil {
 		return err
 	}
-	return tx.exec(ctx, `INSERT INTO grades (id, report_id, number, created_at, author, cause, rules_version, score, marks,
-		tallies, history, frozen, settings, scorecard, steps, acceptances)
-		VALUES ($1, $2, (SELECT count(*) + 1 FROM grades WHERE report_id = $2), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
-		entry.ID, r.ID, at(entry.CreatedAt), entry.Author, entry.Cause, in.RulesVersion(), card.Score, marks,
-		asJSON(&in.Tallies), asJSON(&in.History), asJSON(&in.Frozen), asJSON(&in.Settings), asJSON(card), asJSON(&a.Steps), asJSON(&a.Acceptances))
+	err = tx.update(ctx, "reports", r.ID, columns{
+		"status": report.Completed, "verdict": card.Verdict, "summary": card.Summary, "frozen": card.FrozenNote != "",
+		"score": card.Score, "confidence": card.Confidence.Value, "marks": markList{&entry.Marks},
+	})
+	if err != nil {
+		return err
+	}
+	entry.Number, err = value[int64](ctx, tx, `SELECT count(*) + 1 FROM grades WHERE report_id = $1`, r.ID)
+	if err != nil {
+		return err
+	}
+	return tx.insert(ctx, "grades", gradeEntryColumns(&entry).with(assessmentColumns(a)).with(columns{
+		"report_id": r.ID, "rules_version": a.Input.RulesVersion(), "acceptances": asJSON(&a.Acceptances),
+	}))
 }
 
 // Scorecard returns a report's latest scorecard.
@@ -43,31 +66,24 @@ func (tx *Tx) Scorecard(ctx context.Context, r *Report) (grader.Scorecard, error
 	if r.GradeID == "" {
 		return grader.Ungraded(r.Verdict, r.Summary.Summary), nil
 	}
-	return one(ctx, tx, func(card *grader.Scorecard) columns { return columns{asJSON(card)} },
-		`SELECT scorecard FROM grades WHERE id = $1`, r.GradeID)
+	return jsonValue[grader.Scorecard](ctx, tx, `SELECT scorecard FROM grades WHERE id = $1`, r.GradeID)
 }
 
 // Grade returns a graded report's latest input, scorecard and steps.
 func (tx *Tx) Grade(ctx context.Context, r *Report) (*grader.Assessment, error) {
-	a, err := one(ctx, tx, func(a *grader.Assessment) columns {
-		in := &a.Input
-		return columns{&in.Rules, asJSON(&in.Tallies), asJSON(&in.History), asJSON(&in.Frozen), asJSON(&in.Settings), asJSON(&a.Card), asJSON(&a.Steps)}
-	}, `SELECT rules_version, tallies, history, frozen, settings, scorecard, steps FROM grades WHERE id = $1`, r.GradeID)
+	a, err := one(ctx, tx, assessmentColumns, `grades WHERE id = $1`, r.GradeID)
 	a.Input.Report = r.Ref()
 	return &a, err
 }
 
 // GradeHistory lists a report's grades, oldest first.
 func (tx *Tx) GradeHistory(ctx context.Context, reportID string) ([]GradeEntry, error) {
-	return all(ctx, tx, func(e *GradeEntry) columns {
-		return columns{&e.ID, &e.Number, millis{&e.CreatedAt}, &e.Author, &e.Cause, &e.Score, markList{&e.Marks}}
-	}, `SELECT id, number, created_at, author, cause, score, marks FROM grades WHERE report_id = $1 ORDER BY number`, reportID)
+	return all(ctx, tx, gradeEntryColumns, `grades WHERE report_id = $1 ORDER BY number`, reportID)
 }
 
 // GradeAcceptances returns the copies of the acceptances that a grade applied.
 func (tx *Tx) GradeAcceptances(ctx context.Context, gradeID string) ([]grader.Acceptance, error) {
-	return one(ctx, tx, func(list *[]grader.Acceptance) columns { return columns{asJSON(list)} },
-		`SELECT acceptances FROM grades WHERE id = $1`, gradeID)
+	return jsonValue[[]grader.Acceptance](ctx, tx, `SELECT acceptances FROM grades WHERE id = $1`, gradeID)
 }
 
 // Inputs returns, by grade id, the report, tallies and history of some grades: what a
@@ -78,12 +94,15 @@ func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader
 		in grader.Input
 	}
 	inputs := make(map[string]*grader.Input, len(gradeIDs))
-	for ids := range slices.Chunk(gradeIDs, max(tx.batch, shortList)) {
+	for ids := range slices.Chunk(gradeIDs, tx.maxInList()) {
 		var c conditions
 		c.in("g.id", ids)
 		rows, err := all(ctx, tx, func(r *row) columns {
-			return columns{&r.id, &r.in.Report.ID, millis{&r.in.Report.StartedAt}, asJSON(&r.in.Tallies), asJSON(&r.in.History)}
-		}, `SELECT g.id, r.id, r.started_at, g.tallies, g.history FROM grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
+			return columns{
+				"id": &r.id, "report_id": &r.in.Report.ID, "r.started_at": millis{&r.in.Report.StartedAt},
+				"tallies": asJSON(&r.in.Tallies), "history": asJSON(&r.in.History),
+			}
+		}, `grades g JOIN reports r ON r.id = g.report_id`+c.where(), c.args...)
 		if err != nil {
 			return nil, err
 		}
@@ -92,4 +111,9 @@ func (tx *Tx) Inputs(ctx context.Context, gradeIDs []string) (map[string]*grader
 		}
 	}
 	return inputs, nil
+}
+
+// History returns what a grade compared its report with.
+func (tx *Tx) History(ctx context.Context, gradeID string) (grader.History, error) {
+	return jsonValue[grader.History](ctx, tx, `SELECT history FROM grades WHERE id = $1`, gradeID)
 }

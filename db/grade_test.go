@@ -2,19 +2,26 @@ package db_test
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"shipgrade/db"
+	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/report"
+	"shipgrade/grader/testkit"
 )
+
+var epoch = time.Date(2026, 10, 24, 14, 2, 0, 0, time.UTC)
 
 // inUpdate runs a test's body in one transaction on a new database.
 func inUpdate(t *testing.T, body func(*db.Tx)) {
 	t.Helper()
-	check(t, openNew(t).Update(t.Context(), func(tx *db.Tx) error {
+	testkit.Must(t, dbtest.Open(t, dbtest.New(t)).Update(t.Context(), func(tx *db.Tx) error {
 		body(tx)
 		return nil
 	}))
@@ -29,11 +36,11 @@ func wantConflict(t *testing.T, what string, err error) {
 
 func runningReport(t *testing.T, tx *db.Tx) db.Report {
 	t.Helper()
-	check(t, tx.SaveService(t.Context(), db.Service{ID: "s", Name: "orders", Config: db.DefaultConfig}))
+	testkit.Must(t, tx.SaveService(t.Context(), db.Service{ID: "s", Name: "orders", Config: db.DefaultConfig}))
 	r := db.Report{ServiceID: "s", Summary: report.Summary{Verdict: grader.StillGrading, Header: report.Header{
 		ID: db.NewID(), Status: report.Running, StartedAt: epoch, CreatedAt: epoch, Config: grader.ConfigRef{Name: db.DefaultConfig, Version: 1},
 	}}}
-	check(t, tx.CreateReport(t.Context(), &r))
+	testkit.Must(t, tx.CreateReport(t.Context(), &r))
 	return r
 }
 
@@ -42,24 +49,24 @@ func assessed(t *testing.T, r *db.Report, passed int64) *grader.Assessment {
 	var config config.Config
 	m := &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 300}}
 	a, err := grader.Assess(grader.Input{Report: r.Ref(), Settings: config.Settings()}, m, nil)
-	check(t, err)
+	testkit.Must(t, err)
 	return a
 }
 
 func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
 	inUpdate(t, func(tx *db.Tx) {
 		ctx, stale := t.Context(), runningReport(t, tx)
-		check(t, tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
+		testkit.Must(t, tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "first"}, assessed(t, &stale, 200)))
 		wantConflict(t, "a second first grade", tx.SaveGrade(ctx, &stale, db.GradeEntry{ID: "retry"}, assessed(t, &stale, 300)))
 		wantConflict(t, "ending it ungraded", tx.EndUngraded(ctx, stale.ID, report.Canceled, report.Ended(report.Canceled, "")))
 		r, err := tx.Report(ctx, stale.ID)
-		check(t, err)
+		testkit.Must(t, err)
 		equal(t, "verdict", r.Verdict, grader.NotReady)
 
-		check(t, tx.SaveGrade(ctx, &r, db.GradeEntry{ID: "second"}, assessed(t, &r, 250)))
+		testkit.Must(t, tx.SaveGrade(ctx, &r, db.GradeEntry{ID: "second"}, assessed(t, &r, 250)))
 		wantConflict(t, "another second grade", tx.SaveGrade(ctx, &r, db.GradeEntry{ID: "late"}, assessed(t, &r, 300)))
 		history, err := tx.GradeHistory(ctx, r.ID)
-		check(t, err)
+		testkit.Must(t, err)
 		if len(history) != 2 || history[0].ID != "first" || history[1].ID != "second" || history[1].Number != 2 {
 			t.Errorf("the history is %+v, want the first and the second grade", history)
 		}
@@ -70,11 +77,11 @@ func TestAStoredGradeHoldsItsWholeInput(t *testing.T) {
 	inUpdate(t, func(tx *db.Tx) {
 		running := runningReport(t, tx)
 		saved := assessed(t, &running, 200)
-		check(t, tx.SaveGrade(t.Context(), &running, db.GradeEntry{ID: "first"}, saved))
+		testkit.Must(t, tx.SaveGrade(t.Context(), &running, db.GradeEntry{ID: "first"}, saved))
 		r, err := tx.Report(t.Context(), running.ID)
-		check(t, err)
+		testkit.Must(t, err)
 		stored, err := tx.Grade(t.Context(), &r)
-		check(t, err)
+		testkit.Must(t, err)
 		equal(t, "scorecard", stored.Card, saved.Card)
 		equal(t, "marks", r.Marks, saved.Card.Marks())
 		equal(t, "the input graded again", grader.Grade(&stored.Input), grader.Grade(&saved.Input))
@@ -91,9 +98,9 @@ func TestMarksSurviveTheirColumn(t *testing.T) {
 		},
 	} {
 		stored, err := db.MarkList(&marks).Value()
-		check(t, err)
+		testkit.Must(t, err)
 		var got []grader.Mark
-		check(t, db.MarkList(&got).Scan(stored))
+		testkit.Must(t, db.MarkList(&got).Scan(stored))
 		equal(t, "marks", got, marks)
 	}
 	if err := db.MarkList(new([]grader.Mark)).Scan("regression:A:A"); err == nil {
@@ -108,16 +115,16 @@ func TestOnlyTheNextVersionOfAConfigIsSaved(t *testing.T) {
 			c.Readiness.TrendWindowDays = &days
 			return tx.SaveConfig(t.Context(), &c)
 		}
-		check(t, save("strict", 1, 7))
-		check(t, save("strict", 2, 8))
+		testkit.Must(t, save("strict", 1, 7))
+		testkit.Must(t, save("strict", 2, 8))
 		for _, version := range []int64{1, 2, 4} {
 			wantConflict(t, "a version out of turn", save("strict", version, 9))
 		}
 		current, err := tx.Config(t.Context(), "strict")
-		check(t, err)
+		testkit.Must(t, err)
 		equal(t, "the current version's window", *current.Readiness.TrendWindowDays, 8)
 		first, err := tx.ConfigVersion(t.Context(), grader.ConfigRef{Name: "strict", Version: 1})
-		check(t, err)
+		testkit.Must(t, err)
 		equal(t, "the first version's window", *first.Readiness.TrendWindowDays, 7)
 	})
 }
@@ -129,7 +136,7 @@ func TestNoTwoGradingsOfAServiceShareAMoment(t *testing.T) {
 			{0, 0}, {0, time.Millisecond}, {-time.Hour, 2 * time.Millisecond}, {time.Second, time.Second},
 		} {
 			got, err := tx.LockService(t.Context(), r.ServiceID, epoch.Add(c.clock))
-			check(t, err)
+			testkit.Must(t, err)
 			equal(t, "moment", got, epoch.Add(c.want))
 		}
 	})
@@ -139,4 +146,33 @@ func TestANewConfigStartsAtVersionOne(t *testing.T) {
 	inUpdate(t, func(tx *db.Tx) {
 		wantConflict(t, "version 5 of a new name", tx.SaveConfig(t.Context(), &db.Config{ConfigRef: grader.ConfigRef{Name: "new", Version: 5}}))
 	})
+}
+
+func TestFindingsSurviveAnyNumberOfBatches(t *testing.T) {
+	for _, n := range []int{1, 199, 200, 201, 401} {
+		inUpdate(t, func(tx *db.Tx) {
+			r, findings, covers := runningReport(t, tx), make([]grader.Finding, n), map[string]grader.Cover{}
+			for i := range findings {
+				findings[i] = grader.Finding{Key: fmt.Sprint("k", i), Check: "restart", Count: int64(i + 1)}
+				covers[findings[i].Key] = grader.Cover{AcceptanceID: "a", Was: int64(i % 2)}
+			}
+			m := &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: findings}}
+			testkit.Must(t, tx.SaveFindings(t.Context(), r.ID, "", m, nil))
+			testkit.Must(t, tx.SaveCovers(t.Context(), r.ID, covers))
+			rows, err := tx.Findings(t.Context(), db.FindingFilter{ReportID: r.ID, Family: grader.RuntimeHealth}, n+1)
+			testkit.Must(t, err)
+			equal(t, "rows", len(rows), n)
+			for i, row := range rows {
+				equal(t, "finding", row.MarkedFinding, grader.MarkedFinding{Finding: findings[i], Cover: covers[findings[i].Key]})
+			}
+		})
+	}
+}
+
+// equal tells nil from empty, as what is stored and read back must.
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
 }

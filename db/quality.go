@@ -13,24 +13,25 @@ type Iteration struct {
 	ServiceID, SubmitterID string
 }
 
-const selectIterations = `SELECT i.id, s.name, i.build, i.branch, i.commit_id, i.job, i.job_url, r.id, r.name, r.number, i.number, i.created_at,
-	i.submitted_by, i.config_name, i.config_version, i.withdrawn_at, i.withdrawn_by, i.withdrawn_reason,
-	i.score, i.unrounded, i.halvings, i.threshold, i.successful, i.criticals,
-	i.correctness, i.completeness, i.integrity, i.quality, i.accessibility, i.service_id, i.submitter_id
-	FROM quality_iterations i JOIN quality_runs r ON r.id = i.run_id JOIN services s ON s.id = i.service_id AND NOT i.dropped`
+const fromIterations = `quality_iterations r JOIN quality_runs run ON run.id = r.run_id JOIN services s ON s.id = r.service_id AND NOT r.dropped`
 
 func iterationColumns(i *Iteration) columns {
-	return columns{
-		&i.ID, &i.Service, &i.Build, &i.Branch, &i.Commit, &i.Job, &i.JobURL, &i.Run.ID, &i.Run.Name, &i.Run.Number, &i.Iteration, millis{&i.CreatedAt},
-		&i.SubmittedBy, &i.Config.Name, &i.Config.Version, millis{&i.Withdrawn.At}, &i.Withdrawn.By, &i.Withdrawn.Reason,
-		&i.Score, &i.Unrounded, &i.Halvings, &i.Threshold, &i.Successful, &i.Criticals,
-		&i.Scores[0], &i.Scores[1], &i.Scores[2], &i.Scores[3], &i.Scores[4], &i.ServiceID, &i.SubmitterID,
-	}
+	return resultColumns(&i.Labels, &i.Config, &i.Withdrawn).with(columns{
+		"id": &i.ID, "service_id": &i.ServiceID, "number": &i.Iteration, "run_id": &i.Run.ID, "run.name": &i.Run.Name, "run.number": &i.Run.Number,
+		"created_at": millis{&i.CreatedAt}, "submitted_by": &i.SubmittedBy, "submitter_id": &i.SubmitterID,
+		"score": &i.Score, "unrounded": &i.Unrounded, "halvings": &i.Halvings,
+		"threshold": &i.Threshold, "successful": &i.Successful, "criticals": &i.Criticals,
+		"correctness": &i.Scores[0], "completeness": &i.Scores[1], "integrity": &i.Scores[2], "quality": &i.Scores[3], "accessibility": &i.Scores[4],
+	})
+}
+
+func qualityGradeColumns(r *quality.Result) columns {
+	return columns{"settings": asJSON(&r.Settings), "scorecard": asJSON(&r.Scorecard), "provenance": asJSON(&r.Provenance)}
 }
 
 // Iteration returns an iteration by id.
 func (tx *Tx) Iteration(ctx context.Context, id string) (Iteration, error) {
-	return one(ctx, tx, iterationColumns, selectIterations+` WHERE i.id = $1`, id)
+	return one(ctx, tx, iterationColumns, fromIterations+` WHERE r.id = $1`, id)
 }
 
 // IterationFilter picks iterations of one run.
@@ -44,35 +45,28 @@ type IterationFilter struct {
 // Iterations lists up to n iterations, newest first.
 func (tx *Tx) Iterations(ctx context.Context, f IterationFilter, n int) ([]Iteration, error) {
 	var c conditions
-	c.add("i.run_id = ?", f.RunID)
-	if f.Job != nil {
-		c.add("i.job = ?", *f.Job)
-	}
-	if f.Before > 0 {
-		c.add("i.number < ?", f.Before)
-	}
+	c.add("r.run_id = ?", f.RunID)
+	c.equalIfSet("r.job", f.Job)
+	c.below("r.number", f.Before)
 	if !f.Withdrawn {
-		c.add("i.withdrawn_at = 0")
+		c.add("r.withdrawn_at = 0")
 	}
-	return all(ctx, tx, iterationColumns, selectIterations+c.where()+` ORDER BY i.number DESC`+limit(n), c.args...)
+	return page(ctx, tx, iterationColumns, fromIterations, c, "r.number DESC", n)
 }
 
 // IterationsUnder lists the newest n iterations that were graded with a config, or whose service
 // uses it now. Withdrawn ones are left out.
 func (tx *Tx) IterationsUnder(ctx context.Context, config string, n int) ([]Iteration, error) {
-	place := func(i *Iteration) Cursor { return Cursor{CreatedAt: i.CreatedAt, ID: i.ID} }
-	return recentUnder(ctx, tx, config, n, place, func(p recentPart) ([]Iteration, error) {
-		c := p.conditions("i", "created_at")
-		return all(ctx, tx, iterationColumns, selectIterations+c.where()+` ORDER BY i.created_at DESC, i.id DESC`+limit(n), c.args...)
+	cursor := func(i *Iteration) Cursor { return Cursor{CreatedAt: i.CreatedAt, ID: i.ID} }
+	return resultsUnder(ctx, tx, config, "r.created_at", n, cursor, func(c conditions) ([]Iteration, error) {
+		return page(ctx, tx, iterationColumns, fromIterations, c, newestFirst, n)
 	})
 }
 
 // LatestIterations lists the latest iteration of each job of a build, by job, with withdrawn ones
 // left out. A run's id, unless empty, narrows it to that run.
 func (tx *Tx) LatestIterations(ctx context.Context, serviceID, build, runID string) ([]Iteration, error) {
-	return all(ctx, tx, iterationColumns, selectIterations+` WHERE i.service_id = $1 AND i.build = $2 AND (i.job, i.created_at) IN (
-		SELECT job, max(created_at) FROM quality_iterations
-		WHERE service_id = $1 AND build = $2 AND withdrawn_at = 0 AND ($3 = '' OR run_id = $3) GROUP BY job) ORDER BY i.job`, serviceID, build, runID)
+	return all(ctx, tx, iterationColumns, fromIterations+latestOfEachJob("quality_iterations", ` AND ($3 = '' OR run_id = $3)`), serviceID, build, runID)
 }
 
 // LatestQuality is LatestIterations over every run, each with its scorecard and without its evidence.
@@ -87,16 +81,14 @@ func (tx *Tx) LatestQuality(ctx context.Context, serviceID, build string) ([]qua
 
 // QualityResult returns an iteration with its scorecard, at a cost that does not grow with its issues.
 func (tx *Tx) QualityResult(ctx context.Context, row *Iteration) (quality.Result, error) {
-	result, err := one(ctx, tx, func(r *quality.Result) columns {
-		return columns{asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Provenance)}
-	}, `SELECT settings, scorecard, provenance FROM quality_grades WHERE iteration_id = $1`, row.ID)
+	result, err := one(ctx, tx, qualityGradeColumns, `quality_grades WHERE iteration_id = $1`, row.ID)
 	result.Header = row.Header
 	return result, err
 }
 
 // QualityTally returns all that is needed to score an iteration again.
 func (tx *Tx) QualityTally(ctx context.Context, id string) (quality.Tally, error) {
-	return one(ctx, tx, func(t *quality.Tally) columns { return columns{asJSON(t)} }, `SELECT tally FROM quality_grades WHERE iteration_id = $1`, id)
+	return jsonValue[quality.Tally](ctx, tx, `SELECT tally FROM quality_grades WHERE iteration_id = $1`, id)
 }
 
 // QualityEvidence returns all that an iteration was graded from.
@@ -105,24 +97,18 @@ func (tx *Tx) QualityEvidence(ctx context.Context, id string) (quality.Evidence,
 	if err != nil {
 		return quality.Evidence{}, err
 	}
-	issues, err := all(ctx, tx, issueColumns, `SELECT `+issueFields+` FROM quality_issues WHERE iteration_id = $1 ORDER BY number`, id)
+	issues, err := all(ctx, tx, issueColumns, `quality_issues WHERE iteration_id = $1 ORDER BY number`, id)
 	return quality.Evidence{Facts: tally.Facts, Issues: issues}, err
 }
 
 // CreateIteration stores a graded iteration of a run that is stored already.
 func (tx *Tx) CreateIteration(ctx context.Context, r *quality.Record, serviceID, submitterID string) error {
-	scores := r.Scores()
-	if err := tx.exec(ctx, `INSERT INTO quality_iterations (id, run_id, number, service_id, build, branch, commit_id, job, created_at,
-		submitted_by, submitter_id, config_name, config_version, score, unrounded, halvings, threshold, successful, criticals,
-		correctness, completeness, integrity, quality, accessibility, job_url)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)`,
-		r.ID, r.Run.ID, r.Iteration, serviceID, r.Build, r.Branch, r.Commit, r.Job, at(r.CreatedAt),
-		r.SubmittedBy, submitterID, r.Config.Name, r.Config.Version, r.Score, r.Unrounded, r.Halvings, r.Threshold, r.Successful, r.Criticals,
-		scores[0], scores[1], scores[2], scores[3], scores[4], r.JobURL); err != nil {
+	row := Iteration{Summary: quality.Summary{Header: r.Header, Outcome: r.Outcome, Scores: r.Scores()}, ServiceID: serviceID, SubmitterID: submitterID}
+	if err := tx.insert(ctx, "quality_iterations", iterationColumns(&row)); err != nil {
 		return err
 	}
-	if err := tx.exec(ctx, `INSERT INTO quality_grades (iteration_id, settings, scorecard, provenance, tally) VALUES ($1, $2, $3, $4, $5)`,
-		r.ID, asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Provenance), asJSON(r.Evidence.Tally())); err != nil {
+	grade := qualityGradeColumns(&r.Result).with(columns{"iteration_id": r.ID, "tally": asJSON(r.Evidence.Tally())})
+	if err := tx.insert(ctx, "quality_grades", grade); err != nil {
 		return err
 	}
 	return tx.saveIssues(ctx, r)
@@ -130,6 +116,60 @@ func (tx *Tx) CreateIteration(ctx context.Context, r *quality.Record, serviceID,
 
 // SetIterationWithdrawal withdraws an iteration, or with the zero Withdrawal restores it.
 func (tx *Tx) SetIterationWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
-	return tx.exec(ctx, `UPDATE quality_iterations SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`,
-		id, at(w.At), w.By, w.Reason)
+	return tx.update(ctx, "quality_iterations", id, withdrawalColumns(&w))
+}
+
+func issueColumns(i *quality.Issue) columns {
+	return columns{
+		"dimension": &i.Dimension, "severity": &i.Severity, "cross_file": &i.CrossFile, "resolved": &i.Resolved,
+		"tool": &i.Tool, "rule": &i.Rule, "title": &i.Title, "location": &i.Location,
+	}
+}
+
+func issueRowColumns(i *Issue) columns {
+	return issueColumns(&i.Issue).with(columns{"counted_dimension": &i.CountsAs.Dimension, "counted_severity": &i.CountsAs.Severity, "place": &i.Place})
+}
+
+func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
+	var row Issue
+	var number int
+	insert := tx.inserter("quality_issues", issueRowColumns(&row).with(columns{"iteration_id": r.ID, "number": &number}))
+	classOf := r.Settings.Classifier()
+	for number, row.Issue = range r.Evidence.Issues {
+		row.CountsAs = classOf(&row.Issue)
+		band := row.CountsAs.Severity.Place()
+		if row.Resolved {
+			band += quality.Minor.Place() + 1
+		}
+		row.Place = int64(band*quality.MaxIssues + number + 1)
+		if err := insert.Add(ctx); err != nil {
+			return err
+		}
+	}
+	return insert.Flush(ctx)
+}
+
+// IssueFilter picks issues of one iteration, by the class that they count in.
+type IssueFilter struct {
+	IterationID string
+	quality.Class
+	Resolved bool
+	Search   string // every word of it must occur
+	After    int64  // an Issue's Place
+}
+
+// Issue is an issue's row.
+type Issue struct {
+	quality.Counted
+	Place int64 `json:"-"`
+}
+
+// Issues lists up to n issues, worst first.
+func (tx *Tx) Issues(ctx context.Context, f IssueFilter, n int) ([]Issue, error) {
+	var c conditions
+	c.add("iteration_id = ? AND place > ? AND resolved = ?", f.IterationID, f.After, f.Resolved)
+	c.equal("counted_dimension", string(f.Dimension))
+	c.equal("counted_severity", string(f.Severity))
+	c.search(`title || ' ' || location || ' ' || tool || ' ' || rule`, f.Search)
+	return page(ctx, tx, issueRowColumns, "quality_issues", c, "place", n)
 }

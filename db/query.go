@@ -1,98 +1,185 @@
 package db
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
-	"database/sql/driver"
-	"fmt"
+	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
+	"shipgrade/db/internal/engine"
 )
 
-// columns are the destinations of one row, or the arguments of one statement.
-type columns = []any
+// columns maps each column of a row to its field: a pointer, or a wrapper of one from values.go. The
+// one list serves SELECT, Scan and INSERT. A plain name is a column of the row's own table. Any
+// other key, such as "s.name" or "count(*)", is only read. What is only written may be a plain value.
+type columns map[string]any
 
-// all returns every row. It asks into once, for places that it fills again and again.
-func all[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) ([]T, error) {
-	if slices.ContainsFunc(args, inNoRow) {
-		return nil, nil
+// with adds more columns to c, in place of any of the same name.
+func (c columns) with(more columns) columns {
+	maps.Copy(c, more)
+	return c
+}
+
+func isPlainName(key string) bool { return !strings.ContainsAny(key, ".(") }
+
+// split returns the keys in order, so that a statement's text is always the same, and their fields.
+func (c columns) split() (keys []string, fields []any) {
+	keys, fields = slices.AppendSeq(make([]string, 0, len(c)), maps.Keys(c)), make([]any, len(c))
+	slices.Sort(keys)
+	for i, key := range keys {
+		fields[i] = c[key]
 	}
-	if tx.failed != nil {
-		return nil, tx.failed
+	return keys, fields
+}
+
+// writable removes from c what is only read.
+func (c columns) writable() columns {
+	maps.DeleteFunc(c, func(key string, _ any) bool { return !isPlainName(key) })
+	return c
+}
+
+// all returns every row of SELECT columns FROM from. From starts with the rows' own table, which may
+// have an alias in lower case.
+func all[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from string, args ...any) ([]T, error) {
+	words := strings.SplitN(from, " ", 3)
+	table := words[0]
+	if len(words) > 1 && words[1] == strings.ToLower(words[1]) {
+		table = words[1]
 	}
-	rows, err := tx.sql.QueryContext(ctx, query, args...)
-	tx.failed = err
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var list []T
 	var row T
-	places := into(&row)
-	for blank := row; rows.Next(); list, row = append(list, row), blank {
-		if err := rows.Scan(places...); err != nil {
-			return nil, err
+	keys, fields := columnsOf(&row).split()
+	for i, key := range keys {
+		if isPlainName(key) {
+			keys[i] = table + "." + key
 		}
 	}
-	tx.failed = rows.Err()
-	return list, tx.failed
-}
-
-// inNoRow reports whether an argument, such as an id from a URL, is text that is never stored.
-// PostgreSQL would fail the transaction over it.
-func inNoRow(arg any) bool {
-	text, _ := arg.(string)
-	return strings.IndexByte(text, 0) >= 0 || !utf8.ValidString(text)
-}
-
-// one returns the first row, or ErrNotFound.
-func one[T any](ctx context.Context, tx *Tx, into func(*T) columns, query string, args ...any) (T, error) {
-	list, err := all(ctx, tx, into, query, args...)
-	if err == nil && len(list) > 0 {
-		return list[0], nil
-	} else if err == nil {
-		err = ErrNotFound
+	var list []T
+	blank := row
+	keep := func() { list, row = append(list, row), blank }
+	if err := tx.sql().Scan(ctx, fields, keep, `SELECT `+strings.Join(keys, ", ")+` FROM `+from, args...); err != nil {
+		return nil, err
 	}
-	return *new(T), err
+	return list, nil
 }
 
-// value is the destination of a row with a single column.
-func value[T any](v *T) columns { return columns{v} }
-
-func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
-	return tx.change(ctx, nil, query, args...)
+// one is all for the first row, and returns ErrNotFound if there is none.
+func one[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from string, args ...any) (T, error) {
+	return first(all(ctx, tx, columnsOf, from, args...))
 }
 
-// count runs a statement and returns how many rows it touched.
-func (tx *Tx) count(ctx context.Context, query string, args ...any) (int64, error) {
-	if tx.failed != nil {
-		return 0, tx.failed
+// page is all for the first n rows that meet some conditions.
+func page[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from string, c conditions, order string, n int) ([]T, error) {
+	return all(ctx, tx, columnsOf, from+c.where()+` ORDER BY `+order+limit(n), c.args...)
+}
+
+// values runs a whole query of one column.
+func values[T any](ctx context.Context, tx *Tx, query string, args ...any) ([]T, error) {
+	return engine.Values[T](ctx, tx.sql(), query, args...)
+}
+
+// value is values for the first row, and returns ErrNotFound if there is none.
+func value[T any](ctx context.Context, tx *Tx, query string, args ...any) (T, error) {
+	return first(values[T](ctx, tx, query, args...))
+}
+
+// jsonValue is value for a column of JSON.
+func jsonValue[T any](ctx context.Context, tx *Tx, query string, args ...any) (v T, err error) {
+	text, err := value[string](ctx, tx, query, args...)
+	if err == nil {
+		err = asJSON(&v).Scan(text)
 	}
-	result, err := tx.sql.ExecContext(ctx, query, args...)
-	tx.failed = err
-	if err != nil {
-		return 0, err
+	return v, err
+}
+
+// timeValue is value for a time.
+func timeValue(ctx context.Context, tx *Tx, query string, args ...any) (t time.Time, err error) {
+	ms, err := value[int64](ctx, tx, query, args...)
+	if err == nil {
+		err = millis{&t}.Scan(ms)
 	}
-	return result.RowsAffected()
+	return t, err
+}
+
+func first[T any](list []T, err error) (row T, _ error) {
+	if err != nil || len(list) == 0 {
+		return row, cmp.Or(err, ErrNotFound)
+	}
+	return list[0], nil
+}
+
+func ignoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (tx *Tx) exec(ctx context.Context, statement string, args ...any) error {
+	return tx.change(ctx, nil, statement, args...)
 }
 
 // change runs a statement and returns otherwise if it touched no row.
-func (tx *Tx) change(ctx context.Context, otherwise error, query string, args ...any) error {
-	if n, err := tx.count(ctx, query, args...); err != nil || n > 0 {
+func (tx *Tx) change(ctx context.Context, otherwise error, statement string, args ...any) error {
+	n, err := tx.sql().Exec(ctx, statement, args...)
+	if err != nil || n > 0 {
 		return err
 	}
 	return otherwise
 }
 
+func (c columns) insertInto(table string) (statement string, args []any) {
+	names, args := c.writable().split()
+	return engine.InsertStatement(table, names, 1), args
+}
+
+func (tx *Tx) insert(ctx context.Context, table string, row columns) error {
+	statement, args := row.insertInto(table)
+	return tx.exec(ctx, statement, args...)
+}
+
+// insertUnique returns ErrConflict, and leaves the transaction usable, if a key of the row is taken.
+func (tx *Tx) insertUnique(ctx context.Context, table string, row columns) error {
+	statement, args := row.insertInto(table)
+	return tx.change(ctx, ErrConflict, statement+` ON CONFLICT DO NOTHING`, args...)
+}
+
+// upsert inserts a row or, if its key is taken, updates the named columns of the row that has it.
+func (tx *Tx) upsert(ctx context.Context, table string, row columns, key string, updated ...string) error {
+	statement, args := row.insertInto(table)
+	return tx.exec(ctx, statement+onConflict(key, updated...), args...)
+}
+
+func onConflict(key string, updated ...string) string {
+	terms := make([]string, len(updated))
+	for i, name := range updated {
+		terms[i] = name + " = excluded." + name
+	}
+	return ` ON CONFLICT (` + key + `) DO UPDATE SET ` + strings.Join(terms, ", ")
+}
+
+// inserter adds a row, with what the fields then hold, at each Add.
+func (tx *Tx) inserter(table string, row columns) *engine.Inserter {
+	names, fields := row.writable().split()
+	return tx.sql().Inserter(table, names, fields)
+}
+
+// update sets some columns of the row with an id.
+func (tx *Tx) update(ctx context.Context, table, id string, set columns) error {
+	terms, args := set.split()
+	for i := range terms {
+		terms[i] += " = $" + strconv.Itoa(i+2)
+	}
+	return tx.exec(ctx, `UPDATE `+table+` SET `+strings.Join(terms, ", ")+` WHERE id = $1`, append([]any{id}, args...)...)
+}
+
 // conditions builds a WHERE clause whose values travel as arguments.
 type conditions struct {
 	terms []string
-	args  columns
+	args  []any
 }
 
 // add takes a term with a ? for each argument.
@@ -111,8 +198,38 @@ func (c *conditions) equal(column, text string) {
 	}
 }
 
-// shortList is how many texts an IN may have before SQLite's driver is slow to bind them.
-const shortList = 25
+// equalIfSet adds column = *text, unless text is nil.
+func (c *conditions) equalIfSet(column string, text *string) {
+	if text != nil {
+		c.add(column+" = ?", *text)
+	}
+}
+
+// below adds column < bound, unless bound is 0.
+func (c *conditions) below(column string, bound int64) {
+	if bound > 0 {
+		c.add(column+" < ?", bound)
+	}
+}
+
+// after adds that a row comes after a cursor, in a list that descends by key: a time column, then the id.
+func (c *conditions) after(key string, cursor Cursor) {
+	if cursor.ID != "" {
+		c.add("("+key+") < (?, ?)", at(cursor.CreatedAt), cursor.ID)
+	}
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+// search adds that every word must occur in a text expression, whatever its case.
+func (c *conditions) search(text, words string) {
+	for word := range strings.FieldsSeq(words) {
+		c.add(`lower(`+text+`) LIKE lower(?) ESCAPE '\'`, "%"+likeEscaper.Replace(word)+"%")
+	}
+}
+
+// maxInList is how many texts to give one IN. Above 25, SQLite's driver is slow to bind them.
+func (tx *Tx) maxInList() int { return max(tx.sql().BatchRows(), 25) }
 
 // in adds column IN (texts); there must be at least one.
 func (c *conditions) in(column string, texts []string) {
@@ -132,64 +249,3 @@ func (c *conditions) where() string {
 }
 
 func limit(n int) string { return " LIMIT " + strconv.Itoa(n) }
-
-// millis stores a time as Unix milliseconds, and the zero time as 0.
-type millis struct{ t *time.Time }
-
-func at(t time.Time) millis { return millis{&t} }
-
-func (m millis) Value() (driver.Value, error) {
-	if m.t.IsZero() {
-		return int64(0), nil
-	}
-	return m.t.UnixMilli(), nil
-}
-
-func (m millis) Scan(src any) error {
-	ms, ok := src.(int64)
-	if !ok {
-		return fmt.Errorf("a time is stored as %T", src)
-	}
-	*m.t = (time.Time{})
-	if ms != 0 {
-		*m.t = time.UnixMilli(ms).UTC()
-	}
-	return nil
-}
-
-// document stores a value as JSON.
-type document[T any] struct{ v *T }
-
-func asJSON[T any](v *T) document[T] { return document[T]{v} }
-
-func (d document[T]) Value() (driver.Value, error) {
-	text, err := json.Marshal(d.v, json.Deterministic(true))
-	return string(text), err
-}
-
-func (d document[T]) Scan(src any) error {
-	var text sql.Null[[]byte]
-	if err := text.Scan(src); err != nil {
-		return err
-	}
-	return json.Unmarshal(text.V, d.v)
-}
-
-// rareList stores a list that is mostly empty, and spares those rows the JSON.
-type rareList[T any] struct{ list *[]T }
-
-func rarely[T any](list *[]T) rareList[T] { return rareList[T]{list} }
-
-func (r rareList[T]) Value() (driver.Value, error) {
-	if len(*r.list) == 0 {
-		return "", nil
-	}
-	return asJSON(r.list).Value()
-}
-
-func (r rareList[T]) Scan(src any) error {
-	if src == "" {
-		return nil
-	}
-	return asJSON(r.list).Scan(src)
-}

@@ -22,26 +22,23 @@ func (r *Report) Cursor() Cursor {
 	return Cursor{StartedAt: r.StartedAt, CreatedAt: r.CreatedAt, ID: r.ID}
 }
 
-const selectReports = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.job_url, r.status, r.started_at, r.created_at,
-	r.rerun_of, r.submitted_by, r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason,
-	r.verdict, r.summary, r.frozen, r.score, r.confidence, r.marks, r.service_id, r.submitter_id, r.grade_id
-	FROM reports r JOIN services s ON s.id = r.service_id AND NOT r.dropped`
+const fromReports = `reports r JOIN services s ON s.id = r.service_id AND NOT r.dropped`
 
-// Of two reports that started together, the one sent later is the newer.
-const newestFirst = ` ORDER BY r.started_at DESC, r.created_at DESC, r.id DESC`
+// reportOrder is newest first. Of two reports that started together, the one sent later is the newer.
+const reportOrder = `r.started_at DESC, r.created_at DESC, r.id DESC`
 
-// The casts let database/sql fill named string types without reflection.
 func reportColumns(r *Report) columns {
-	return columns{
-		&r.ID, &r.Service, &r.Build, &r.Branch, &r.Commit, &r.Job, &r.JobURL, (*string)(&r.Status), millis{&r.StartedAt}, millis{&r.CreatedAt},
-		&r.RerunOf, &r.SubmittedBy, &r.Config.Name, &r.Config.Version, millis{&r.Withdrawn.At}, &r.Withdrawn.By, &r.Withdrawn.Reason,
-		(*string)(&r.Verdict), &r.Summary.Summary, &r.Frozen, &r.Score, &r.Confidence, markList{&r.Marks}, &r.ServiceID, &r.SubmitterID, &r.GradeID,
-	}
+	return resultColumns(&r.Labels, &r.Config, &r.Withdrawn).with(columns{
+		"id": &r.ID, "service_id": &r.ServiceID, "status": &r.Status, "rerun_of": &r.RerunOf,
+		"started_at": millis{&r.StartedAt}, "created_at": millis{&r.CreatedAt}, "submitted_by": &r.SubmittedBy, "submitter_id": &r.SubmitterID,
+		"grade_id": &r.GradeID, "verdict": &r.Verdict, "summary": &r.Summary.Summary, "frozen": &r.Frozen,
+		"score": &r.Score, "confidence": &r.Confidence, "marks": markList{&r.Marks},
+	})
 }
 
 // Report returns a report by id.
 func (tx *Tx) Report(ctx context.Context, id string) (Report, error) {
-	return one(ctx, tx, reportColumns, selectReports+` WHERE r.id = $1`, id)
+	return one(ctx, tx, reportColumns, fromReports+` WHERE r.id = $1`, id)
 }
 
 // ReportFilter picks reports. Its zero value picks every report that is not withdrawn.
@@ -61,14 +58,9 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 	var c conditions
 	c.equal("r.service_id", f.ServiceID)
 	c.equal("r.verdict", string(f.Verdict))
-	for _, label := range []struct {
-		column string
-		text   *string
-	}{{"r.build", f.Build}, {"r.branch", f.Branch}, {"r.job", f.Job}} {
-		if label.text != nil {
-			c.add(label.column+" = ?", *label.text)
-		}
-	}
+	c.equalIfSet("r.build", f.Build)
+	c.equalIfSet("r.branch", f.Branch)
+	c.equalIfSet("r.job", f.Job)
 	// Given both ends of a range, SQLite takes every index for equally good and picks the narrowest.
 	if !f.Before.IsZero() {
 		c.add("r.started_at < ?", at(f.Before))
@@ -84,7 +76,7 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 	if f.After.ID != "" {
 		c.add("(r.started_at, r.created_at, r.id) < (?, ?, ?)", at(f.After.StartedAt), at(f.After.CreatedAt), f.After.ID)
 	}
-	list, err := all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+	list, err := page(ctx, tx, reportColumns, fromReports, c, reportOrder, n)
 	return slices.DeleteFunc(list, func(r Report) bool { return r.StartedAt.Before(f.From) }), err
 }
 
@@ -106,10 +98,9 @@ func (tx *Tx) ReportsOn(ctx context.Context, branches []string, f ReportFilter, 
 // ReportsUnder lists the newest n graded reports of a config: those graded with it, and those of the
 // services that use it now. Withdrawn ones are left out.
 func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report, error) {
-	return recentUnder(ctx, tx, config, n, (*Report).Cursor, func(p recentPart) ([]Report, error) {
-		c := p.conditions("r", "started_at")
+	return resultsUnder(ctx, tx, config, "r.started_at", n, (*Report).Cursor, func(c conditions) ([]Report, error) {
 		c.add("r.grade_id <> ''")
-		return all(ctx, tx, reportColumns, selectReports+c.where()+newestFirst+limit(n), c.args...)
+		return page(ctx, tx, reportColumns, fromReports, c, reportOrder, n)
 	})
 }
 
@@ -117,17 +108,13 @@ func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report,
 // in the index, since a build that is empty or used again may have any number of reports.
 func (tx *Tx) Jobs(ctx context.Context, serviceID, build string) ([]string, error) {
 	const first = `SELECT min(job) FROM reports WHERE service_id = $1 AND build = $2`
-	return all(ctx, tx, value[string], `WITH RECURSIVE jobs (name) AS (`+first+`
+	return values[string](ctx, tx, `WITH RECURSIVE jobs (name) AS (`+first+`
 		UNION ALL SELECT (`+first+` AND job > name) FROM jobs WHERE name IS NOT NULL) SELECT name FROM jobs WHERE name IS NOT NULL`, serviceID, build)
 }
 
-// CreateReport stores a report's labels, status, verdict and summary.
+// CreateReport stores a new report.
 func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
-	return tx.exec(ctx, `INSERT INTO reports (id, service_id, build, branch, commit_id, job, status, started_at, created_at, heard_at,
-		rerun_of, submitted_by, submitter_id, config_name, config_version, verdict, summary, job_url)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
-		r.ID, r.ServiceID, r.Build, r.Branch, r.Commit, r.Job, r.Status, at(r.StartedAt), at(r.CreatedAt),
-		r.RerunOf, r.SubmittedBy, r.SubmitterID, r.Config.Name, r.Config.Version, r.Verdict, r.Summary.Summary, r.JobURL)
+	return tx.insert(ctx, "reports", reportColumns(r).with(columns{"heard_at": at(r.CreatedAt)}))
 }
 
 // EndUngraded ends a report without a grade. It returns ErrConflict for one that has a grade.
@@ -141,15 +128,18 @@ func (tx *Tx) HearFrom(ctx context.Context, id string, now time.Time) error {
 	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), report.Running)
 }
 
+func progressColumns(p *report.Progress) columns {
+	return columns{"progress_stage": &p.Stage, "progress_done": &p.Done, "progress_total": &p.Total}
+}
+
 // SetProgress stores how far a report's replay is.
 func (tx *Tx) SetProgress(ctx context.Context, id string, p report.Progress) error {
-	return tx.exec(ctx, `UPDATE reports SET progress_stage = $2, progress_done = $3, progress_total = $4 WHERE id = $1`, id, p.Stage, p.Done, p.Total)
+	return tx.update(ctx, "reports", id, progressColumns(&p))
 }
 
 // Progress returns what SetProgress last stored.
 func (tx *Tx) Progress(ctx context.Context, id string) (report.Progress, error) {
-	return one(ctx, tx, func(p *report.Progress) columns { return columns{&p.Stage, &p.Done, &p.Total} },
-		`SELECT progress_stage, progress_done, progress_total FROM reports WHERE id = $1`, id)
+	return one(ctx, tx, progressColumns, `reports WHERE id = $1`, id)
 }
 
 // EndSilent ends in Error every running report last heard from before a moment. One that waited
@@ -163,13 +153,24 @@ func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Score
 
 // SetWithdrawal withdraws a report, or with the zero Withdrawal restores it.
 func (tx *Tx) SetWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
-	return tx.exec(ctx, `UPDATE reports SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`,
-		id, at(w.At), w.By, w.Reason)
+	return tx.update(ctx, "reports", id, withdrawalColumns(&w))
 }
 
 // LatestReports returns the report that each job of a build sent last, withdrawn ones aside.
-// No two reports of a service share their created_at.
 func (tx *Tx) LatestReports(ctx context.Context, serviceID, build string) ([]Report, error) {
-	return all(ctx, tx, reportColumns, selectReports+` WHERE r.service_id = $1 AND r.build = $2 AND r.created_at IN
-		(SELECT max(created_at) FROM reports WHERE service_id = $1 AND build = $2 AND withdrawn_at = 0 GROUP BY job) ORDER BY r.job`, serviceID, build)
+	return all(ctx, tx, reportColumns, fromReports+latestOfEachJob("reports", ""), serviceID, build)
+}
+
+// CountReports counts all reports by their verdict.
+func (tx *Tx) CountReports(ctx context.Context) (map[grader.Verdict]int64, error) {
+	type count struct {
+		verdict grader.Verdict
+		n       int64
+	}
+	rows, err := all(ctx, tx, func(c *count) columns { return columns{"verdict": &c.verdict, "count(*)": &c.n} }, `reports GROUP BY verdict`)
+	counts := map[grader.Verdict]int64{}
+	for _, row := range rows {
+		counts[row.verdict] = row.n
+	}
+	return counts, err
 }

@@ -25,16 +25,22 @@ type Result struct {
 
 // Results lists, oldest first, what a service received from one moment up to but not including another.
 func (tx *Tx) Results(ctx context.Context, serviceID string, from, before time.Time) (list []Result, err error) {
-	const received = ` WHERE service_id = $1 AND created_at >= $2 AND created_at < $3`
-	for scorecard, query := range map[release.Scorecard]string{
-		release.Readiness: `started_at, rerun_of, grade_id, config_name, config_version, '' FROM reports` + received + ` AND dropped = FALSE`,
-		release.Quality:   `created_at, '', '', config_name, config_version, run_id FROM quality_iterations` + received + ` AND dropped = FALSE`,
-		release.Rollout:   `created_at, '', '', config_name, config_version, '' FROM rollouts` + received,
+	const received = ` r WHERE service_id = $1 AND created_at >= $2 AND created_at < $3`
+	for scorecard, rows := range map[release.Scorecard]string{
+		release.Readiness: `reports` + received + ` AND dropped = FALSE`,
+		release.Quality:   `quality_iterations` + received + ` AND dropped = FALSE`,
+		release.Rollout:   `rollouts` + received,
 	} {
 		more, err := all(ctx, tx, func(r *Result) columns {
 			r.Scorecard = scorecard
-			return columns{&r.ID, &r.Build, millis{&r.CreatedAt}, millis{&r.StartedAt}, &r.RerunOf, &r.GradeID, &r.Config.Name, &r.Config.Version, &r.RunID}
-		}, `SELECT id, build, created_at, `+query, serviceID, at(from), at(before))
+			return map[release.Scorecard]columns{
+				release.Readiness: {"started_at": millis{&r.StartedAt}, "rerun_of": &r.RerunOf, "grade_id": &r.GradeID},
+				release.Quality:   {"r.created_at": millis{&r.StartedAt}, "run_id": &r.RunID},
+				release.Rollout:   {"r.created_at": millis{&r.StartedAt}},
+			}[scorecard].with(columns{
+				"id": &r.ID, "build": &r.Build, "created_at": millis{&r.CreatedAt}, "config_name": &r.Config.Name, "config_version": &r.Config.Version,
+			})
+		}, rows, serviceID, at(from), at(before))
 		if err != nil {
 			return nil, err
 		}
@@ -44,30 +50,15 @@ func (tx *Tx) Results(ctx context.Context, serviceID string, from, before time.T
 	return list, nil
 }
 
-// HoldService is LockService for a transaction that adds nothing, and so needs no moment of its own.
-func (tx *Tx) HoldService(ctx context.Context, id string) error {
-	return tx.exec(ctx, `UPDATE services SET touched_at = touched_at WHERE id = $1`, id)
-}
-
-// LastLocked returns what LockService last gave for a service: nothing that it holds is later.
-func (tx *Tx) LastLocked(ctx context.Context, serviceID string) (time.Time, error) {
-	return one(ctx, tx, func(t *time.Time) columns { return columns{millis{t}} }, `SELECT touched_at FROM services WHERE id = $1`, serviceID)
-}
-
 // InUse lists the ids of a service's results that have a claim to be kept: the reports that are
 // running or that any acceptance was made from, and the final iterations of the runs that were
 // finished or got a note since a moment.
 func (tx *Tx) InUse(ctx context.Context, serviceID string, since time.Time) ([]string, error) {
-	return all(ctx, tx, value[string], `SELECT id FROM reports WHERE service_id = $1 AND verdict = $3
+	return values[string](ctx, tx, `SELECT id FROM reports WHERE service_id = $1 AND verdict = $3
 		UNION SELECT report_id FROM acceptances WHERE service_id = $1
 		UNION SELECT final_id FROM quality_runs WHERE service_id = $1 AND finished_at >= $2
 		UNION SELECT (SELECT final_id FROM quality_runs WHERE id = n.run_id) FROM quality_notes n WHERE n.created_at >= $2`,
 		serviceID, at(since), grader.StillGrading)
-}
-
-// History returns what a grade compared its report with.
-func (tx *Tx) History(ctx context.Context, gradeID string) (grader.History, error) {
-	return one(ctx, tx, func(h *grader.History) columns { return columns{asJSON(h)} }, `SELECT history FROM grades WHERE id = $1`, gradeID)
 }
 
 // Drop takes a result out of sight, and returns ErrNotFound if that has been done. A report or an
@@ -96,7 +87,7 @@ func (tx *Tx) DropRun(ctx context.Context, id string) error {
 // DropProduction deletes up to n logs' counts for the days before a moment's, and returns how
 // many. Those of the service's last day stay.
 func (tx *Tx) DropProduction(ctx context.Context, serviceID string, before time.Time, n int64) (int64, error) {
-	return tx.count(ctx, `DELETE FROM production WHERE service_id = $1 AND (day, log) IN (SELECT day, log FROM production
+	return tx.sql().Exec(ctx, `DELETE FROM production WHERE service_id = $1 AND (day, log) IN (SELECT day, log FROM production
 		WHERE service_id = $1 AND day < $2 AND day < (SELECT max(day) FROM production WHERE service_id = $1)`+limit(int(n))+`)`, serviceID, day(before))
 }
 
@@ -107,7 +98,47 @@ func (tx *Tx) CloseBuild(ctx context.Context, serviceID, build string, now time.
 
 // BuildClosed returns when a build was closed, or the zero time.
 func (tx *Tx) BuildClosed(ctx context.Context, serviceID, build string) (time.Time, error) {
-	closed, err := one(ctx, tx, func(t *time.Time) columns { return columns{millis{t}} },
-		`SELECT closed_at FROM closed_builds WHERE service_id = $1 AND build = $2`, serviceID, build)
-	return closed, allowMissing(err)
+	closed, err := timeValue(ctx, tx, `SELECT closed_at FROM closed_builds WHERE service_id = $1 AND build = $2`, serviceID, build)
+	return closed, ignoreNotFound(err)
+}
+
+// purgeBatch is how many dropped rows of a table one Purge takes on.
+const purgeBatch = 50
+
+// A purgeTable holds part of a dropped row. Parent is the column that names that row, and key its own key.
+type purgeTable struct{ table, parent, key string }
+
+// Purge deletes up to n rows that Drop and DropRun left behind, and returns how many: 0 once there is none.
+func (tx *Tx) Purge(ctx context.Context, n int64) (int64, error) {
+	for _, tables := range [][]purgeTable{
+		{
+			{"findings", "report_id", "report_id, finding_key"}, {"shards", "report_id", "report_id, number"},
+			{"sharded_reports", "report_id", "report_id"}, {"grades", "report_id", "id"}, {"evidence", "report_id", "report_id"},
+			{"reports", "id", "id"},
+		},
+		{
+			{"quality_issues", "iteration_id", "iteration_id, place"}, {"quality_grades", "iteration_id", "iteration_id"},
+			{"quality_iterations", "id", "id"},
+		},
+		{{"quality_notes", "run_id", "id"}, {"quality_runs", "id", "id"}},
+	} {
+		if deleted, err := tx.purge(ctx, tables, n); deleted > 0 || err != nil {
+			return deleted, err
+		}
+	}
+	return 0, nil
+}
+
+// purge reaches a table only once those before it are empty. The last is the dropped rows' own table.
+func (tx *Tx) purge(ctx context.Context, tables []purgeTable, n int64) (deleted int64, err error) {
+	ids, err := values[string](ctx, tx, `SELECT id FROM `+tables[len(tables)-1].table+` WHERE dropped ORDER BY created_at, id`+limit(purgeBatch))
+	for i := 0; err == nil && len(ids) > 0 && i < len(tables) && deleted < n; i++ {
+		var c conditions
+		var more int64
+		p := tables[i]
+		c.in(p.parent, ids)
+		more, err = tx.sql().Exec(ctx, `DELETE FROM `+p.table+` WHERE (`+p.key+`) IN (SELECT `+p.key+` FROM `+p.table+c.where()+limit(int(n-deleted))+`)`, c.args...)
+		deleted += more
+	}
+	return deleted, err
 }

@@ -14,46 +14,41 @@ type Rollout struct {
 	SubmitterID string
 }
 
-const (
-	rolloutHeader = `SELECT r.id, s.name, r.build, r.branch, r.commit_id, r.job, r.created_at, r.submitted_by,
-		r.config_name, r.config_version, r.withdrawn_at, r.withdrawn_by, r.withdrawn_reason`
-	rolloutRecord = rolloutHeader + `, r.settings, r.scorecard, r.evidence, r.job_url`
-	fromRollouts  = ` FROM rollouts r JOIN services s ON s.id = r.service_id`
-)
+const fromRollouts = `rollouts r JOIN services s ON s.id = r.service_id`
 
 func rolloutHeaderColumns(h *rollout.Header) columns {
-	return columns{
-		&h.ID, &h.Service, &h.Build, &h.Branch, &h.Commit, &h.Job, millis{&h.CreatedAt}, &h.SubmittedBy,
-		&h.Config.Name, &h.Config.Version, millis{&h.Withdrawn.At}, &h.Withdrawn.By, &h.Withdrawn.Reason,
-	}
+	return resultColumns(&h.Labels, &h.Config, &h.Withdrawn).with(columns{"id": &h.ID, "created_at": millis{&h.CreatedAt}, "submitted_by": &h.SubmittedBy})
 }
 
 func rolloutColumns(r *rollout.Record) columns {
-	return append(rolloutHeaderColumns(&r.Header), asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence), &r.JobURL)
+	return rolloutHeaderColumns(&r.Header).with(columns{"settings": asJSON(&r.Settings), "scorecard": asJSON(&r.Scorecard), "evidence": asJSON(&r.Evidence)})
+}
+
+// rolloutBriefColumns leaves out job_url, which SQLite stores behind the large columns.
+func rolloutBriefColumns(b *rollout.Brief) columns {
+	c := rolloutHeaderColumns(&b.Header).with(columns{"verdict": &b.Verdict, "reason": &b.Reason, "resolved_lane": &b.ResolvedLane})
+	delete(c, "job_url")
+	return c
 }
 
 // CreateRollout stores a graded result.
 func (tx *Tx) CreateRollout(ctx context.Context, serviceID, submitterID string, r *rollout.Record) error {
-	err := tx.exec(ctx, `INSERT INTO rollouts (id, service_id, build, branch, commit_id, job, created_at, submitted_by, submitter_id,
-		config_name, config_version, verdict, reason, resolved_lane, settings, scorecard, evidence, job_url)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
-		r.ID, serviceID, r.Build, r.Branch, r.Commit, r.Job, at(r.CreatedAt), r.SubmittedBy, submitterID,
-		r.Config.Name, r.Config.Version, r.Scorecard.Verdict, r.Scorecard.Reason, r.Evidence.Runtime.ResolvedLane,
-		asJSON(&r.Settings), asJSON(&r.Scorecard), asJSON(&r.Evidence), r.JobURL)
-	return cmp.Or(err, tx.countRollout(ctx, r.ID, 1))
+	brief := rollout.Brief{Header: r.Header, Verdict: r.Scorecard.Verdict, Reason: r.Scorecard.Reason, ResolvedLane: r.Evidence.Runtime.ResolvedLane}
+	row := rolloutBriefColumns(&brief).with(rolloutColumns(r)).with(columns{"service_id": serviceID, "submitter_id": submitterID})
+	return cmp.Or(tx.insert(ctx, "rollouts", row), tx.countRollout(ctx, r.ID, 1))
 }
 
 // Rollout returns a result by id.
 func (tx *Tx) Rollout(ctx context.Context, id string) (Rollout, error) {
-	return one(ctx, tx, func(r *Rollout) columns { return append(rolloutColumns(&r.Record), &r.SubmitterID) },
-		rolloutRecord+`, r.submitter_id`+fromRollouts+` WHERE r.id = $1`, id)
+	return one(ctx, tx, func(r *Rollout) columns {
+		return rolloutColumns(&r.Record).with(columns{"submitter_id": &r.SubmitterID})
+	},
+		fromRollouts+` WHERE r.id = $1`, id)
 }
 
 // LatestRollouts returns, by job, the latest result of each job of a build that is not withdrawn.
 func (tx *Tx) LatestRollouts(ctx context.Context, serviceID, build string) ([]rollout.Record, error) {
-	return all(ctx, tx, rolloutColumns, rolloutRecord+fromRollouts+` WHERE r.service_id = $1 AND r.build = $2 AND (r.job, r.created_at) IN (
-		SELECT job, MAX(created_at) FROM rollouts WHERE service_id = $1 AND build = $2 AND withdrawn_at = 0 GROUP BY job)
-		ORDER BY r.job`, serviceID, build)
+	return all(ctx, tx, rolloutColumns, fromRollouts+latestOfEachJob("rollouts", ""), serviceID, build)
 }
 
 // RolloutFilter picks results. An empty field picks any.
@@ -78,44 +73,35 @@ func (tx *Tx) Rollouts(ctx context.Context, f RolloutFilter, n int) ([]rollout.B
 	if !f.Withdrawn {
 		c.add("r.withdrawn_at = 0")
 	}
-	if f.After.ID != "" {
-		c.add("(r.created_at, r.id) < (?, ?)", at(f.After.CreatedAt), f.After.ID)
-	}
-	return tx.rolloutBriefs(ctx, c, n)
+	c.after("r.created_at, r.id", f.After)
+	return page(ctx, tx, rolloutBriefColumns, fromRollouts, c, newestFirst, n)
 }
 
 // RolloutsUnder is ReportsUnder for rollout results.
 func (tx *Tx) RolloutsUnder(ctx context.Context, config string, n int) ([]rollout.Brief, error) {
-	return recentUnder(ctx, tx, config, n, RolloutCursor, func(p recentPart) ([]rollout.Brief, error) {
-		return tx.rolloutBriefs(ctx, p.conditions("r", "created_at"), n)
+	return resultsUnder(ctx, tx, config, "r.created_at", n, RolloutCursor, func(c conditions) ([]rollout.Brief, error) {
+		return page(ctx, tx, rolloutBriefColumns, fromRollouts, c, newestFirst, n)
 	})
 }
 
 // RolloutCursor returns a result's place in a list.
 func RolloutCursor(b *rollout.Brief) Cursor { return Cursor{CreatedAt: b.CreatedAt, ID: b.ID} }
 
-func (tx *Tx) rolloutBriefs(ctx context.Context, c conditions, n int) ([]rollout.Brief, error) {
-	return all(ctx, tx, func(b *rollout.Brief) columns {
-		return append(rolloutHeaderColumns(&b.Header), (*string)(&b.Verdict), &b.Reason, &b.ResolvedLane)
-	}, rolloutHeader+`, r.verdict, r.reason, r.resolved_lane`+fromRollouts+c.where()+` ORDER BY r.created_at DESC, r.id DESC`+limit(n), c.args...)
-}
-
 // RolloutLanes counts the results that are not withdrawn by resolved lane, for the n busiest. Those
 // that named none come last.
 func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollout.LaneCount, error) {
-	c, counts, query := f.conditions(), `rollout_counts`, `SELECT r.resolved_lane, sum(r.results)`
+	c, counts := f.conditions(), `rollout_counts`
 	if f.Build != "" {
 		// The concatenations keep the search on the build's index.
 		counts = `(SELECT service_id, build, resolved_lane || '' AS resolved_lane, verdict || '' AS verdict, 1 AS results FROM rollouts WHERE withdrawn_at = 0)`
 	}
-	for _, v := range []rollout.Verdict{rollout.Go, rollout.NoGo, rollout.Inconclusive} {
-		query += `, sum(CASE r.verdict WHEN '` + string(v) + `' THEN r.results ELSE 0 END)`
-	}
 	c.add("r.results > 0")
+	sum := func(v rollout.Verdict) string {
+		return `sum(CASE r.verdict WHEN '` + string(v) + `' THEN r.results ELSE 0 END)`
+	}
 	return all(ctx, tx, func(l *rollout.LaneCount) columns {
-		return columns{&l.Lane, &l.Results, &l.Go, &l.NoGo, &l.Inconclusive}
-	},
-		query+` FROM `+counts+` r`+c.where()+` GROUP BY r.resolved_lane ORDER BY r.resolved_lane = '', sum(r.results) DESC, r.resolved_lane`+limit(n), c.args...)
+		return columns{"r.resolved_lane": &l.Lane, "sum(r.results)": &l.Results, sum(rollout.Go): &l.Go, sum(rollout.NoGo): &l.NoGo, sum(rollout.Inconclusive): &l.Inconclusive}
+	}, counts+` r`+c.where()+` GROUP BY r.resolved_lane ORDER BY r.resolved_lane = '', sum(r.results) DESC, r.resolved_lane`+limit(n), c.args...)
 }
 
 // countRollout adds a result to its lane's count, or with -1 takes it off, unless it is withdrawn.
@@ -127,7 +113,5 @@ func (tx *Tx) countRollout(ctx context.Context, id string, by int64) error {
 
 // SetRolloutWithdrawal withdraws a result, or with the zero Withdrawal restores it.
 func (tx *Tx) SetRolloutWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
-	return cmp.Or(tx.countRollout(ctx, id, -1),
-		tx.exec(ctx, `UPDATE rollouts SET withdrawn_at = $2, withdrawn_by = $3, withdrawn_reason = $4 WHERE id = $1`, id, at(w.At), w.By, w.Reason),
-		tx.countRollout(ctx, id, 1))
+	return cmp.Or(tx.countRollout(ctx, id, -1), tx.update(ctx, "rollouts", id, withdrawalColumns(&w)), tx.countRollout(ctx, id, 1))
 }

@@ -17,25 +17,25 @@ type Service struct {
 	PublicBadge   bool   `json:"public_badge"`
 }
 
-const selectServices = `SELECT s.id, s.name, s.config_name, s.default_branch, s.archived, s.public_badge FROM services s`
-
 func serviceColumns(s *Service) columns {
-	return columns{&s.ID, &s.Name, &s.Config, &s.DefaultBranch, &s.Archived, &s.PublicBadge}
+	return columns{
+		"id": &s.ID, "name": &s.Name, "config_name": &s.Config, "default_branch": &s.DefaultBranch, "archived": &s.Archived, "public_badge": &s.PublicBadge,
+	}
 }
 
 // Service finds a service by its name, or by one it had before.
 func (tx *Tx) Service(ctx context.Context, name string) (Service, error) {
-	return one(ctx, tx, serviceColumns, selectServices+` JOIN service_names n ON n.service_id = s.id WHERE n.name = $1`, name)
+	return one(ctx, tx, serviceColumns, `services s JOIN service_names n ON n.service_id = s.id WHERE n.name = $1`, name)
 }
 
 // Services lists every service by name.
 func (tx *Tx) Services(ctx context.Context) ([]Service, error) {
-	return all(ctx, tx, serviceColumns, selectServices+` ORDER BY s.name`)
+	return all(ctx, tx, serviceColumns, `services s ORDER BY s.name`)
 }
 
 // SilentServices lists by name the services with a running report last heard from before a moment.
 func (tx *Tx) SilentServices(ctx context.Context, before time.Time) ([]Service, error) {
-	return all(ctx, tx, serviceColumns, selectServices+` WHERE s.id IN (SELECT service_id FROM reports WHERE verdict = $1 AND heard_at < $2)
+	return all(ctx, tx, serviceColumns, `services s WHERE s.id IN (SELECT service_id FROM reports WHERE verdict = $1 AND heard_at < $2)
 		ORDER BY s.name`, grader.StillGrading, at(before))
 }
 
@@ -45,11 +45,8 @@ func (tx *Tx) SaveService(ctx context.Context, s Service) error {
 	if other, err := tx.Service(ctx, s.Name); err == nil && other.ID != s.ID {
 		return ErrConflict
 	}
-	err := tx.exec(ctx, `INSERT INTO services (id, name, config_name, default_branch, archived, public_badge, touched_at)
-		VALUES ($1, $2, $3, $4, $5, $6, 0)
-		ON CONFLICT (id) DO UPDATE SET name = $2, config_name = $3, default_branch = $4, archived = $5, public_badge = $6`,
-		s.ID, s.Name, s.Config, s.DefaultBranch, s.Archived, s.PublicBadge)
-	if err != nil {
+	row := serviceColumns(&s).with(columns{"touched_at": 0})
+	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "archived", "public_badge"); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO service_names (name, service_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, s.Name, s.ID)
@@ -58,7 +55,16 @@ func (tx *Tx) SaveService(ctx context.Context, s Service) error {
 // LockService orders the transactions that grade one service's reports. It returns now, or if
 // need be a little later, so that no two of them share a moment.
 func (tx *Tx) LockService(ctx context.Context, id string, now time.Time) (time.Time, error) {
-	return one(ctx, tx, func(t *time.Time) columns { return columns{millis{t}} },
-		`UPDATE services SET touched_at = CASE WHEN touched_at < $2 THEN $2 ELSE touched_at + 1 END
+	return timeValue(ctx, tx, `UPDATE services SET touched_at = CASE WHEN touched_at < $2 THEN $2 ELSE touched_at + 1 END
 		WHERE id = $1 RETURNING touched_at`, id, at(now))
+}
+
+// HoldService is LockService for a transaction that adds nothing, and so needs no moment of its own.
+func (tx *Tx) HoldService(ctx context.Context, id string) error {
+	return tx.exec(ctx, `UPDATE services SET touched_at = touched_at WHERE id = $1`, id)
+}
+
+// LastLocked returns what LockService last gave for a service: nothing that it holds is later.
+func (tx *Tx) LastLocked(ctx context.Context, serviceID string) (time.Time, error) {
+	return timeValue(ctx, tx, `SELECT touched_at FROM services WHERE id = $1`, serviceID)
 }

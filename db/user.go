@@ -36,41 +36,39 @@ func (u User) State() string {
 	return "active"
 }
 
-const selectUsers = `SELECT u.id, u.name, u.role, u.password_hash, u.disabled, u.created_at, u.issuer, u.subject, u.unmapped FROM users u`
-
 func userColumns(u *User) columns {
-	return columns{&u.ID, &u.Name, &u.Role, &u.PasswordHash, &u.Disabled, millis{&u.CreatedAt}, &u.Issuer, &u.Subject, &u.Unmapped}
+	return columns{
+		"id": &u.ID, "name": &u.Name, "role": &u.Role, "password_hash": &u.PasswordHash, "disabled": &u.Disabled,
+		"created_at": millis{&u.CreatedAt}, "issuer": &u.Issuer, "subject": &u.Subject, "unmapped": &u.Unmapped,
+	}
 }
 
 // User finds a person by id.
 func (tx *Tx) User(ctx context.Context, id string) (User, error) {
-	return one(ctx, tx, userColumns, selectUsers+` WHERE u.id = $1`, id)
+	return one(ctx, tx, userColumns, `users WHERE id = $1`, id)
 }
 
 // UserNamed finds a person by name.
 func (tx *Tx) UserNamed(ctx context.Context, name string) (User, error) {
-	return one(ctx, tx, userColumns, selectUsers+` WHERE u.name = $1`, name)
+	return one(ctx, tx, userColumns, `users WHERE name = $1`, name)
 }
 
 // UserOf finds a person by who they are at an identity provider.
 func (tx *Tx) UserOf(ctx context.Context, issuer, subject string) (User, error) {
-	return one(ctx, tx, userColumns, selectUsers+` WHERE u.issuer = $1 AND u.subject = $2 AND u.issuer <> ''`, issuer, subject)
+	return one(ctx, tx, userColumns, `users WHERE issuer = $1 AND subject = $2 AND issuer <> ''`, issuer, subject)
 }
 
 // Users lists everyone by name.
 func (tx *Tx) Users(ctx context.Context) ([]User, error) {
-	return all(ctx, tx, userColumns, selectUsers+` ORDER BY u.name`)
+	return all(ctx, tx, userColumns, `users ORDER BY name`)
 }
 
 // CreateUser adds a person. It returns ErrConflict if the name or the identity is taken.
 func (tx *Tx) CreateUser(ctx context.Context, u User) error {
-	return tx.change(ctx, ErrConflict, `INSERT INTO users (id, name, role, password_hash, disabled, created_at, issuer, subject)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-		u.ID, u.Name, u.Role, u.PasswordHash, u.Disabled, at(u.CreatedAt), u.Issuer, u.Subject)
+	return tx.insertUnique(ctx, "users", userColumns(&u))
 }
 
 // UpdateUser stores a person's role, password and whether they are disabled or unmapped.
 func (tx *Tx) UpdateUser(ctx context.Context, u User) error {
-	return tx.exec(ctx, `UPDATE users SET role = $2, password_hash = $3, disabled = $4, unmapped = $5 WHERE id = $1`,
-		u.ID, u.Role, u.PasswordHash, u.Disabled, u.Unmapped)
+	return tx.update(ctx, "users", u.ID, columns{"role": u.Role, "password_hash": u.PasswordHash, "disabled": u.Disabled, "unmapped": u.Unmapped})
 }

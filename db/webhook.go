@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -22,38 +21,40 @@ type Webhook struct {
 // Target holds a webhook's two secrets. Only Tx.Target reads them.
 type Target struct{ URL, Secret string }
 
-const selectWebhooks = `SELECT w.id, w.name, coalesce(s.name, ''), w.service_id, w.on_verdict, w.on_acceptance, w.created_by, w.created_at
-	FROM webhooks w LEFT JOIN services s ON s.id = w.service_id`
+const fromWebhooks = `webhooks w LEFT JOIN services s ON s.id = w.service_id`
 
 func webhookColumns(w *Webhook) columns {
-	return columns{&w.ID, &w.Name, &w.Service, &w.ServiceID, &w.VerdictChanged, &w.AcceptanceEnding, &w.CreatedBy, millis{&w.CreatedAt}}
+	return columns{
+		"id": &w.ID, "name": &w.Name, "service_id": &w.ServiceID, "coalesce(s.name, '')": &w.Service,
+		"on_verdict": &w.VerdictChanged, "on_acceptance": &w.AcceptanceEnding, "created_by": &w.CreatedBy, "created_at": millis{&w.CreatedAt},
+	}
 }
+
+func targetColumns(t *Target) columns { return columns{"url": &t.URL, "secret": &t.Secret} }
 
 // CreateWebhook stores a webhook. It returns ErrConflict if the name is taken.
 func (tx *Tx) CreateWebhook(ctx context.Context, w *Webhook, to Target) error {
-	return tx.change(ctx, ErrConflict, `INSERT INTO webhooks (id, name, service_id, on_verdict, on_acceptance, created_by, created_at,
-		last_number, url, secret) VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8, $9) ON CONFLICT DO NOTHING`,
-		w.ID, w.Name, w.ServiceID, w.VerdictChanged, w.AcceptanceEnding, w.CreatedBy, at(w.CreatedAt), to.URL, to.Secret)
+	return tx.insertUnique(ctx, "webhooks", webhookColumns(w).with(targetColumns(&to)).with(columns{"last_number": 0}))
 }
 
 // Webhook returns a webhook by id.
 func (tx *Tx) Webhook(ctx context.Context, id string) (Webhook, error) {
-	return one(ctx, tx, webhookColumns, selectWebhooks+` WHERE w.id = $1`, id)
+	return one(ctx, tx, webhookColumns, fromWebhooks+` WHERE w.id = $1`, id)
 }
 
 // Webhooks lists every webhook by name.
 func (tx *Tx) Webhooks(ctx context.Context) ([]Webhook, error) {
-	return all(ctx, tx, webhookColumns, selectWebhooks+` ORDER BY w.name`)
+	return all(ctx, tx, webhookColumns, fromWebhooks+` ORDER BY w.name`)
 }
 
 // VerdictWebhooks lists, in the order of Webhooks, the ids of those that follow a service's verdict.
 func (tx *Tx) VerdictWebhooks(ctx context.Context, serviceID string) ([]string, error) {
-	return all(ctx, tx, value[string], `SELECT id FROM webhooks WHERE on_verdict AND service_id IN ('', $1) ORDER BY name`, serviceID)
+	return values[string](ctx, tx, `SELECT id FROM webhooks WHERE on_verdict AND service_id IN ('', $1) ORDER BY name`, serviceID)
 }
 
 // Target returns where a webhook's messages go and what signs them.
 func (tx *Tx) Target(ctx context.Context, webhookID string) (Target, error) {
-	return one(ctx, tx, func(t *Target) columns { return columns{&t.URL, &t.Secret} }, `SELECT url, secret FROM webhooks WHERE id = $1`, webhookID)
+	return one(ctx, tx, targetColumns, `webhooks WHERE id = $1`, webhookID)
 }
 
 // DeleteWebhook deletes a webhook with its deliveries.
@@ -63,11 +64,8 @@ func (tx *Tx) DeleteWebhook(ctx context.Context, id string) error {
 
 // Fact returns what a webhook last knew of a service or an acceptance; empty if nothing.
 func (tx *Tx) Fact(ctx context.Context, webhookID, subjectID string) (string, error) {
-	fact, err := one(ctx, tx, value[string], `SELECT fact FROM webhook_facts WHERE webhook_id = $1 AND subject_id = $2`, webhookID, subjectID)
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
-	}
-	return fact, err
+	fact, err := value[string](ctx, tx, `SELECT fact FROM webhook_facts WHERE webhook_id = $1 AND subject_id = $2`, webhookID, subjectID)
+	return fact, ignoreNotFound(err)
 }
 
 // SetFact notes what a webhook knows. It returns ErrConflict if it knew that already, so of two
@@ -84,5 +82,5 @@ func (tx *Tx) UntoldEndings(ctx context.Context, w *Webhook, from, to time.Time)
 	c.equal("a.service_id", w.ServiceID)
 	c.add("a.reopened_at = 0 AND NOT s.archived AND a.until_day BETWEEN ? AND ?", day(from), day(to))
 	c.add("NOT EXISTS (SELECT 1 FROM webhook_facts f WHERE f.webhook_id = ? AND f.subject_id = a.id AND f.fact = a.until_day)", w.ID)
-	return all(ctx, tx, acceptanceColumns, `SELECT `+acceptanceFields+fromAcceptances+c.where()+` ORDER BY a.until_day, a.created_at`, c.args...)
+	return all(ctx, tx, acceptanceColumns, fromAcceptances+c.where()+` ORDER BY a.until_day, a.created_at`, c.args...)
 }

@@ -1,5 +1,3 @@
-// Package dbtest gives each test a database of its own, on the engine under test: SQLite, or
-// PostgreSQL if TEST_POSTGRES_URL names a database in which it may make schemas.
 package dbtest
 
 import (
@@ -12,6 +10,7 @@ import (
 	"testing"
 
 	"shipgrade/db"
+	"shipgrade/grader/testkit"
 )
 
 const urlVariable = "TEST_POSTGRES_URL"
@@ -33,14 +32,14 @@ func Postgres(t testing.TB) string {
 		t.Skip(urlVariable + " is not set")
 	}
 	location, err := url.Parse(server)
-	check(t, err)
+	testkit.Must(t, err)
 	schema, admin := "test_"+db.NewID(), SQL(t, server)
 	admin.SetMaxIdleConns(0)
 	_, err = admin.ExecContext(t.Context(), `CREATE SCHEMA `+schema)
-	check(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() {
 		_, err := admin.ExecContext(context.Background(), `DROP SCHEMA `+schema+` CASCADE`)
-		check(t, err)
+		testkit.Must(t, err)
 	})
 	query := location.Query()
 	query.Set("search_path", schema)
@@ -52,8 +51,8 @@ func Postgres(t testing.TB) string {
 func Open(t testing.TB, location string) *db.DB {
 	t.Helper()
 	store, err := db.Open(t.Context(), location)
-	check(t, err)
-	t.Cleanup(func() { check(t, store.Close()) })
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, store.Close()) })
 	if db.IsPostgres(location) && os.Getenv("TEST_POSTGRES_COLLIDE") != "" {
 		Collide(t, location)
 	}
@@ -68,8 +67,8 @@ func SQL(t testing.TB, location string) *sql.DB {
 		driver, location = "sqlite", location+"?_pragma=busy_timeout(10000)"
 	}
 	pool, err := sql.Open(driver, location)
-	check(t, err)
-	t.Cleanup(func() { check(t, pool.Close()) })
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, pool.Close()) })
 	return pool
 }
 
@@ -90,7 +89,7 @@ func Collide(t testing.TB, location string) {
 				INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION collide()', name);
 		END LOOP;
 	END $$`)
-	check(t, err)
+	testkit.Must(t, err)
 }
 
 // Contents returns all that a database holds: the bytes of SQLite's files, or PostgreSQL's rows as XML.
@@ -100,23 +99,16 @@ func Contents(t testing.TB, location string) string {
 		var rows string
 		pool := SQL(t, location)
 		defer pool.Close()
-		check(t, pool.QueryRowContext(t.Context(), `SELECT schema_to_xml(current_schema(), true, true, '')::text`).Scan(&rows))
+		testkit.Must(t, pool.QueryRowContext(t.Context(), `SELECT schema_to_xml(current_schema(), true, true, '')::text`).Scan(&rows))
 		return rows
 	}
 	var all strings.Builder
 	for _, suffix := range []string{"", "-wal"} {
 		content, err := os.ReadFile(location + suffix)
 		if suffix == "" || !os.IsNotExist(err) {
-			check(t, err)
+			testkit.Must(t, err)
 		}
 		all.Write(content)
 	}
 	return all.String()
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

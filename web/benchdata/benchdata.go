@@ -1,4 +1,3 @@
-// Package benchdata gives benchmarks their seed, and databases with a history of any length.
 package benchdata
 
 import (
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"shipgrade/db"
+	"shipgrade/grader/testkit"
 )
 
 // The two lengths of history that are compared.
@@ -41,25 +41,18 @@ func Database(b testing.TB, reports int) string {
 			_ = os.Remove(kept + ".part" + suffix) // an interrupted run may have left it
 		}
 		store, err := db.Open(b.Context(), kept+".part")
-		check(b, err)
-		check(b, grade(b.Context(), store, reports))
-		check(b, store.Close())
-		check(b, os.Rename(kept+".part", kept))
+		testkit.Must(b, err)
+		testkit.Must(b, grade(b.Context(), store, reports))
+		testkit.Must(b, store.Close())
+		testkit.Must(b, os.Rename(kept+".part", kept))
 	}
 	from, err := os.Open(kept)
-	check(b, err)
+	testkit.Must(b, err)
 	defer from.Close()
 	to, err := os.Create(filepath.Join(b.TempDir(), "bench.db"))
-	check(b, err)
+	testkit.Must(b, err)
 	defer to.Close()
 	_, err = io.Copy(to, from)
-	check(b, cmp.Or(err, to.Sync()))
+	testkit.Must(b, cmp.Or(err, to.Sync()))
 	return to.Name()
-}
-
-func check(b testing.TB, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }

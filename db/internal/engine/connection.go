@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"context"
@@ -8,10 +8,11 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// keptStatements is above the number of statements in everyday use.
-const keptStatements = 128
+// maxStatements is above the number of statements in everyday use.
+const maxStatements = 128
 
-// A connection is one to SQLite that compiles each statement once. It serves one goroutine at a time.
+// A connection is one to SQLite that compiles each statement once, which halves the cost of most pages
+// and of storing a report with many findings. It serves one goroutine at a time.
 type connection struct {
 	pool       *sql.DB
 	conn       *sql.Conn // nil until first used
@@ -19,7 +20,7 @@ type connection struct {
 }
 
 func newConnection(pool *sql.DB) *connection {
-	statements, _ := simplelru.NewLRU(keptStatements, func(_ string, s *sql.Stmt) { _ = s.Close() }) // only a size below 1 is an error
+	statements, _ := simplelru.NewLRU(maxStatements, func(_ string, s *sql.Stmt) { _ = s.Close() }) // only a size below 1 is an error
 	return &connection{pool: pool, statements: statements}
 }
 

@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"context"
@@ -20,19 +20,19 @@ type Copied struct {
 
 // Copy moves all that the SQLite file at path holds into an unused PostgreSQL database, in one
 // transaction. It refuses a file that a server has open, whose later reports would be left behind.
-func Copy(ctx context.Context, path, to string) (copied []Copied, err error) {
-	source, err := openAlone(ctx, path)
+func (m Migrations) Copy(ctx context.Context, path, to string) (copied []Copied, err error) {
+	source, err := m.openExclusive(ctx, path)
 	if err != nil {
-		return nil, about(path, err)
+		return nil, withLocation(path, err)
 	}
 	defer source.Close()
-	target, err := openPostgres(ctx, to)
+	target, err := m.openPostgres(ctx, to)
 	if err != nil {
-		return nil, about(to, err)
+		return nil, withLocation(to, err)
 	}
 	defer target.Close()
 	err = transact(ctx, source, nil, sqliteBatch, func(from *Tx) error {
-		return target.update(ctx, alone, func(into *Tx) error {
+		return target.update(ctx, exclusiveLock, func(into *Tx) error {
 			if err := into.checkUnused(ctx); err != nil {
 				return err
 			}
@@ -40,24 +40,24 @@ func Copy(ctx context.Context, path, to string) (copied []Copied, err error) {
 				return err
 			}
 			for _, c := range copied { // or the planner would take the tables for empty
-				if err := into.exec(ctx, `ANALYZE `+quoted(c.Table)); err != nil {
+				if _, err := into.Exec(ctx, `ANALYZE `+quoted(c.Table)); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 	})
-	return copied, about(to, err)
+	return copied, withLocation(to, err)
 }
 
-// openAlone brings a file to this version's format, and keeps every other process from it.
-func openAlone(ctx context.Context, path string) (*sql.DB, error) {
-	if format, err := formatOfFile(ctx, path); err != nil {
+// openExclusive brings a file to this version's format, and keeps every other process from it.
+func (m Migrations) openExclusive(ctx context.Context, path string) (*sql.DB, error) {
+	if format, err := m.formatOfFile(ctx, path); err != nil {
 		return nil, err
 	} else if format == 0 {
 		return nil, errEmpty
 	}
-	pool, err := connect(path, 1, "mode=rw&_pragma=locking_mode(EXCLUSIVE)")
+	pool, err := connectSQLite(path, 1, "mode=rw&_pragma=locking_mode(EXCLUSIVE)")
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func openAlone(ctx context.Context, path string) (*sql.DB, error) {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code() == sqlite3.SQLITE_BUSY {
 		err = errors.New("it is in use; stop its server first, so that no report is left behind")
 	} else if err == nil {
-		err = migrateBesideOthers(ctx, pool, 0)
+		err = m.migrateWithRetries(ctx, pool, 0)
 	}
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
@@ -75,9 +75,9 @@ func openAlone(ctx context.Context, path string) (*sql.DB, error) {
 
 // checkUnused goes by this: every result has a service, and every other change a line in the audit log.
 func (tx *Tx) checkUnused(ctx context.Context) error {
-	used, err := one(ctx, tx, value[bool], `SELECT EXISTS (SELECT 1 FROM services) OR EXISTS (SELECT 1 FROM audit)`)
+	used, err := value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM services) OR EXISTS (SELECT 1 FROM audit)`)
 	if used {
-		return errors.New("it holds data already, and a copy replaces nothing")
+		return errors.New("it holds data already, and a copy refields nothing")
 	}
 	return err
 }
@@ -85,13 +85,13 @@ func (tx *Tx) checkUnused(ctx context.Context) error {
 // copyTables fills a database that is fresh from its migrations with the rows of another of the
 // same format. File is whichever of the two is SQLite.
 func copyTables(ctx context.Context, from, into, file *Tx) ([]Copied, error) {
-	tables, err := all(ctx, file, value[string], sqliteTables)
+	tables, err := Values[string](ctx, file, sqliteTables)
 	if err != nil {
 		return nil, err
 	}
 	tables = slices.DeleteFunc(tables, func(table string) bool { return table == formatTable })
 	for _, table := range slices.Backward(tables) { // the migrations made a default config
-		if err := into.exec(ctx, `DELETE FROM `+quoted(table)); err != nil {
+		if _, err := into.Exec(ctx, `DELETE FROM `+quoted(table)); err != nil {
 			return nil, err
 		}
 	}
@@ -106,7 +106,7 @@ func copyTables(ctx context.Context, from, into, file *Tx) ([]Copied, error) {
 }
 
 func copyTable(ctx context.Context, from, into *Tx, table string) (n int64, err error) {
-	rows, err := from.sql.QueryContext(ctx, `SELECT * FROM `+table)
+	rows, err := from.conn.QueryContext(ctx, `SELECT * FROM `+table)
 	if err != nil {
 		return 0, err
 	}
@@ -115,13 +115,13 @@ func copyTable(ctx context.Context, from, into *Tx, table string) (n int64, err 
 	if err != nil {
 		return 0, err
 	}
-	names, row, places := make([]string, len(types)), make(columns, len(types)), make(columns, len(types))
+	names, row, fields := make([]string, len(types)), make([]any, len(types)), make([]any, len(types))
 	for i, t := range types {
-		names[i], places[i] = quoted(t.Name()), &row[i]
+		names[i], fields[i] = quoted(t.Name()), &row[i]
 	}
-	insert := into.inserter(table + ` (` + strings.Join(names, ", ") + `)`)
+	insert := into.Inserter(table, names, fields)
 	for ; rows.Next(); n++ {
-		if err := rows.Scan(places...); err != nil {
+		if err := rows.Scan(fields...); err != nil {
 			return n, err
 		}
 		for i, t := range types {
@@ -129,11 +129,11 @@ func copyTable(ctx context.Context, from, into *Tx, table string) (n int64, err 
 				row[i] = number != 0
 			}
 		}
-		if err := insert.add(ctx, row...); err != nil {
+		if err := insert.Add(ctx); err != nil {
 			return n, err
 		}
 	}
-	return n, errors.Join(rows.Err(), insert.flush(ctx))
+	return n, errors.Join(rows.Err(), insert.Flush(ctx))
 }
 
 func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"net/url"
@@ -14,15 +14,15 @@ func IsPostgres(location string) bool {
 // connectionString matches a URL, one whose start was mistyped or left out, and libpq's keywords.
 var connectionString = regexp.MustCompile(`://|^postgres(ql)?:|^[^/\\:]{2,}:.*@|(^|[\s;?&])(?i:host|dbname|password)\s*=`)
 
-// IsPath reports whether a location may be taken for the name of a file. Any other may hold a password.
-func IsPath(location string) bool { return !connectionString.MatchString(location) }
+// isPath reports whether a location may be taken for the name of a file. Any other may hold a password.
+func isPath(location string) bool { return !connectionString.MatchString(location) }
 
 // hidden stands for what cannot be told apart from a password.
 const hidden = "…"
 
 // Name is a location as it may be printed: of a URL only the scheme, the host and the database.
 func Name(location string) string {
-	if IsPath(location) {
+	if isPath(location) {
 		return location
 	}
 	scheme, rest, isURL := strings.Cut(location, "://")
@@ -38,5 +38,5 @@ func Name(location string) string {
 	return scheme + "://" + u.Host + u.Path
 }
 
-// printable reports whether a URL's host and database are surely no part of its password.
-func printable(location string) bool { return !strings.HasSuffix(Name(location), hidden) }
+// isPrintable reports whether a URL's host and database are surely no part of its password.
+func isPrintable(location string) bool { return !strings.HasSuffix(Name(location), hidden) }

@@ -5,6 +5,45 @@ import (
 	"time"
 )
 
+// Token is an API token, less its secret.
+type Token struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Role      string    `json:"role"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
+	RevokedAt time.Time `json:"revoked_at,omitzero"`
+}
+
+func tokenColumns(t *Token) columns {
+	return columns{
+		"id": &t.ID, "name": &t.Name, "role": &t.Role, "created_by": &t.CreatedBy, "created_at": millis{&t.CreatedAt}, "revoked_at": millis{&t.RevokedAt},
+	}
+}
+
+// CreateToken stores a token with the hash of its secret.
+func (tx *Tx) CreateToken(ctx context.Context, t Token, hash string) error {
+	return tx.insert(ctx, "tokens", tokenColumns(&t).with(columns{"hash": hash}))
+}
+
+// LiveToken finds the token with that hash, unless it is revoked.
+func (tx *Tx) LiveToken(ctx context.Context, hash string) (Token, error) {
+	return one(ctx, tx, tokenColumns, `tokens WHERE hash = $1 AND revoked_at = 0`, hash)
+}
+
+// Tokens lists every token, those in use first.
+func (tx *Tx) Tokens(ctx context.Context) ([]Token, error) {
+	return all(ctx, tx, tokenColumns, `tokens ORDER BY revoked_at <> 0, name, created_at`)
+}
+
+// RevokeToken revokes a token that is in use and returns it.
+func (tx *Tx) RevokeToken(ctx context.Context, id string, now time.Time) (Token, error) {
+	if _, err := value[string](ctx, tx, `UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at = 0 RETURNING id`, id, at(now)); err != nil {
+		return Token{}, err
+	}
+	return one(ctx, tx, tokenColumns, `tokens WHERE id = $1`, id)
+}
+
 // CreateSession stores the hash of a session's secret.
 func (tx *Tx) CreateSession(ctx context.Context, hash, userID string, expires time.Time) error {
 	return tx.exec(ctx, `INSERT INTO sessions (hash, user_id, expires_at) VALUES ($1, $2, $3)`, hash, userID, at(expires))
@@ -12,7 +51,7 @@ func (tx *Tx) CreateSession(ctx context.Context, hash, userID string, expires ti
 
 // SessionUser returns the person whose session this is, unless it has expired or they are disabled.
 func (tx *Tx) SessionUser(ctx context.Context, hash string, now time.Time) (User, error) {
-	return one(ctx, tx, userColumns, selectUsers+` JOIN sessions s ON s.user_id = u.id
+	return one(ctx, tx, userColumns, `users u JOIN sessions s ON s.user_id = u.id
 		WHERE s.hash = $1 AND s.expires_at > $2 AND NOT u.disabled`, hash, at(now))
 }
 
@@ -36,7 +75,7 @@ func (tx *Tx) CreateLink(ctx context.Context, hash, userID string, expires time.
 
 // LinkUser returns the id of the person whom a live link is for.
 func (tx *Tx) LinkUser(ctx context.Context, hash string, now time.Time) (string, error) {
-	return one(ctx, tx, value[string], `SELECT user_id FROM links WHERE hash = $1 AND expires_at > $2`, hash, at(now))
+	return value[string](ctx, tx, `SELECT user_id FROM links WHERE hash = $1 AND expires_at > $2`, hash, at(now))
 }
 
 // CountAttempt counts a sign-in attempt against a subject and returns the count in its window,
@@ -45,7 +84,7 @@ func (tx *Tx) CountAttempt(ctx context.Context, subject string, now time.Time, w
 	if err := tx.exec(ctx, `DELETE FROM sign_in_attempts WHERE subject = $1 AND expires_at <= $2`, subject, at(now)); err != nil {
 		return 0, err
 	}
-	return one(ctx, tx, value[int64], `INSERT INTO sign_in_attempts (subject, attempts, expires_at) VALUES ($1, 1, $2)
+	return value[int64](ctx, tx, `INSERT INTO sign_in_attempts (subject, attempts, expires_at) VALUES ($1, 1, $2)
 		ON CONFLICT (subject) DO UPDATE SET attempts = sign_in_attempts.attempts + 1 RETURNING attempts`, subject, at(now.Add(window)))
 }
 

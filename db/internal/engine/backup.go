@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"context"
@@ -16,8 +16,8 @@ var errEmpty = errors.New("it is empty, so it cannot be read as Shipgrade's")
 // Backup writes a consistent copy of a database, which servers may be using, to a new SQLite file
 // for its owner alone. It changes nothing in the database, and the copy appears under its name
 // only once it is whole and on disk.
-func Backup(ctx context.Context, location, out string) error {
-	if !IsPath(out) {
+func (m Migrations) Backup(ctx context.Context, location, out string) error {
+	if !isPath(out) {
 		return errors.New("a backup is written to a file; shipgrade copy fills a PostgreSQL database")
 	} else if err := checkAbsent(out); err != nil {
 		return err
@@ -27,9 +27,9 @@ func Backup(ctx context.Context, location, out string) error {
 		return err
 	}
 	defer os.Remove(partial.Name())
-	fill := backupSQLite
+	fill := m.backupSQLite
 	if IsPostgres(location) {
-		fill = backupPostgres
+		fill = m.backupPostgres
 	}
 	if err := errors.Join(fill(ctx, location, partial.Name()), partial.Sync(), partial.Close()); err != nil {
 		return fmt.Errorf("copying the database %s to %s: %w", Name(location), out, err)
@@ -64,8 +64,8 @@ func publish(partial, out string) error {
 }
 
 // backupSQLite copies a file of any format, a newer one too.
-func backupSQLite(ctx context.Context, path, empty string) error {
-	source, err := connect(path, 1, "mode=rw") // in the mode ro it would leave the log's files behind
+func (m Migrations) backupSQLite(ctx context.Context, path, empty string) error {
+	source, err := connectSQLite(path, 1, "mode=rw") // in the mode ro it would leave the log's files behind
 	if err != nil {
 		return err
 	}
@@ -81,26 +81,26 @@ func backupSQLite(ctx context.Context, path, empty string) error {
 	return err
 }
 
-func backupPostgres(ctx context.Context, location, empty string) error {
-	source, err := connectPostgres(location)
+func (m Migrations) backupPostgres(ctx context.Context, location, empty string) error {
+	source, err := m.connectPostgres(location)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
 	// A copy that fails is thrown away, so it needs no journal on disk.
-	target, err := connect(empty, 1, "_pragma=journal_mode(MEMORY)&_pragma=synchronous(OFF)")
+	target, err := connectSQLite(empty, 1, "_pragma=journal_mode(MEMORY)&_pragma=synchronous(OFF)")
 	if err != nil {
 		return err
 	}
 	defer target.Close()
 	return source.View(ctx, func(from *Tx) error {
-		format, err := from.format(ctx, postgresTables)
+		format, err := m.formatOf(ctx, from, postgresTables)
 		if err != nil {
 			return err
 		} else if format == 0 {
 			return errEmpty
 		}
-		if err := migrate(ctx, target, goose.DialectSQLite3, format); err != nil {
+		if err := m.migrate(ctx, target, goose.DialectSQLite3, format); err != nil {
 			return err
 		}
 		return transact(ctx, target, nil, sqliteBatch, func(into *Tx) error {

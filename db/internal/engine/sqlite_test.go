@@ -1,4 +1,4 @@
-package db_test
+package engine_test
 
 import (
 	"bytes"
@@ -11,11 +11,13 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
+	"shipgrade/db/internal/engine"
+	"shipgrade/grader/testkit"
 )
 
 // The driver passes over a pragma that is misspelt, so each is read back.
 func TestThePragmasHold(t *testing.T) {
-	write, read := dbtest.Open(t, filepath.Join(t.TempDir(), "test.db")).SQLitePools()
+	write, read := engine.SQLitePools(openEngine(t, filepath.Join(t.TempDir(), "test.db")))
 	for pool, pragmas := range map[*sql.DB]map[string]string{
 		write: {"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "busy_timeout": "10000", "query_only": "0", "temp_store": "2", "wal_autocheckpoint": "4000"},
 		read:  {"journal_mode": "wal", "busy_timeout": "10000", "query_only": "1"},
@@ -23,8 +25,8 @@ func TestThePragmasHold(t *testing.T) {
 		pool.SetMaxIdleConns(0) // they must hold on a connection that replaces the first, too
 		for name, want := range pragmas {
 			var got string
-			check(t, pool.QueryRowContext(t.Context(), "PRAGMA "+name).Scan(&got))
-			equal(t, name, got, want)
+			testkit.Must(t, pool.QueryRowContext(t.Context(), "PRAGMA "+name).Scan(&got))
+			testkit.Same(t, name, got, want)
 		}
 	}
 }
@@ -34,11 +36,11 @@ func TestTheFilesAreTheOwnersAlone(t *testing.T) {
 		t.Skip("Windows has no file modes")
 	}
 	path := filepath.Join(t.TempDir(), "test.db")
-	check(t, addEvent(t, dbtest.Open(t, path)))
+	testkit.Must(t, addEvent(t, dbtest.Open(t, path)))
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		info, err := os.Stat(path + suffix)
-		check(t, err)
-		equal(t, "mode of "+info.Name(), info.Mode().Perm(), 0o600)
+		testkit.Must(t, err)
+		testkit.Same(t, "mode of "+info.Name(), info.Mode().Perm(), 0o600)
 	}
 }
 
@@ -47,32 +49,32 @@ func TestAnyPathNamesExactlyThatFileAndItReopens(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			first := dbtest.Open(t, name)
-			check(t, addEvent(t, first))
-			check(t, first.Close())
+			testkit.Must(t, addEvent(t, first))
+			testkit.Must(t, first.Close())
 			entries, err := os.ReadDir(".")
-			check(t, err)
+			testkit.Must(t, err)
 			if len(entries) != 1 || entries[0].Name() != name {
 				t.Errorf("the folder holds %v, want the database alone", entries)
 			}
-			equal(t, "events", countEvents(t, dbtest.Open(t, name)), 1)
+			testkit.Same(t, "events", countEvents(t, dbtest.Open(t, name)), 1)
 		})
 	}
 }
 
 func TestARefusedFileKeepsItsBytesAndGetsNoLog(t *testing.T) {
 	live, dir := filepath.Join(t.TempDir(), "live.db"), t.TempDir()
-	check(t, dbtest.Open(t, live).Close())
+	testkit.Must(t, dbtest.Open(t, live).Close())
 	execute(t, live, becomeNewer)
-	check(t, db.Backup(t.Context(), live, filepath.Join(dir, "a newer Shipgrade")))
-	check(t, os.WriteFile(filepath.Join(dir, "not a database"), bytes.Repeat([]byte("notes\n"), 200), 0o600))
+	testkit.Must(t, db.Backup(t.Context(), live, filepath.Join(dir, "a newer Shipgrade")))
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "not a database"), bytes.Repeat([]byte("notes\n"), 200), 0o600))
 	for _, says := range []string{"a newer Shipgrade", "not a database"} {
 		path := filepath.Join(dir, says)
 		before := dbtest.Contents(t, path)
 		_, err := db.Open(t.Context(), path)
 		wantError(t, errors.Unwrap(err), says)
-		equal(t, says+": unchanged", dbtest.Contents(t, path) == before, true)
+		testkit.Same(t, says+": unchanged", dbtest.Contents(t, path) == before, true)
 	}
 	entries, err := os.ReadDir(dir)
-	check(t, err)
-	equal(t, "files", len(entries), 2)
+	testkit.Must(t, err)
+	testkit.Same(t, "files", len(entries), 2)
 }

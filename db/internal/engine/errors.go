@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"database/sql/driver"
@@ -7,9 +7,15 @@ import (
 	"io"
 	"net"
 	"slices"
+	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
+
+// ErrUnreachable is a connection that broke or could not be made.
+var ErrUnreachable = errors.New("the database cannot be reached")
 
 // PostgreSQL's codes for the failures that are told apart.
 const (
@@ -20,21 +26,15 @@ const (
 	lockNotAvailable     = "55P03"
 )
 
-// postgresError is an error that a PostgreSQL server sent.
-type postgresError interface {
-	error
-	SQLState() string
-}
-
 // sqlState is empty for an error that PostgreSQL did not send.
 func sqlState(err error) string {
-	if failure, ok := errors.AsType[postgresError](err); ok {
-		return failure.SQLState()
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
 	}
 	return ""
 }
 
-func collided(err error) bool {
+func isCollision(err error) bool {
 	return slices.Contains([]string{serializationFailure, deadlock, uniqueViolation}, sqlState(err))
 }
 
@@ -50,4 +50,14 @@ func markUnreachable(err error) error {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return err
+}
+
+// IsFull reports whether err is a write, to either engine or to a file, that the disk had no room for.
+func IsFull(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		// SQLite says "full" only of ENOSPC on a page. A quota, a limit on file size and a log index
+		// that cannot grow come as failed writes, which cannot be told from those of a broken disk.
+		return e.Code() == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_WRITE || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE
+	}
+	return sqlState(err) == diskFull || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }

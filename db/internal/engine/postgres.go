@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"cmp"
@@ -23,11 +23,12 @@ const (
 // postgres is a database that several servers may share.
 type postgres struct {
 	write, read *sql.DB
+	migrations  Migrations
 }
 
-func connectPostgres(location string) (*postgres, error) {
+func (m Migrations) connectPostgres(location string) (*postgres, error) {
 	config, err := pgx.ParseConfig(location)
-	if err != nil || !printable(location) { // pgx's own message may quote part of the password
+	if err != nil || !isPrintable(location) { // pgx's own message may quote part of the password
 		return nil, errors.New("the URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
 			"percent-encode any of @ : / ? # % in it, and check the files that it names")
 	}
@@ -40,17 +41,17 @@ func connectPostgres(location string) (*postgres, error) {
 		pool.SetConnMaxLifetime(time.Hour)
 		return pool
 	}
-	return &postgres{write: pool(postgresWriters), read: pool(postgresReaders, stdlib.OptionAfterConnect(planEachTime))}, nil
+	return &postgres{migrations: m, write: pool(postgresWriters), read: pool(postgresReaders, stdlib.OptionAfterConnect(forceCustomPlans))}, nil
 }
 
-// planEachTime keeps PostgreSQL from looking for a rare verdict with the plan made for a common one.
-func planEachTime(ctx context.Context, conn *pgx.Conn) error {
+// forceCustomPlans keeps PostgreSQL from looking for a rare verdict with the plan made for a common one.
+func forceCustomPlans(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan`)
 	return err
 }
 
-func openPostgres(ctx context.Context, location string) (*postgres, error) {
-	p, err := connectPostgres(location)
+func (m Migrations) openPostgres(ctx context.Context, location string) (*postgres, error) {
+	p, err := m.connectPostgres(location)
 	if err != nil {
 		return nil, err
 	}
@@ -63,19 +64,19 @@ func openPostgres(ctx context.Context, location string) (*postgres, error) {
 // migrate holds a lock meanwhile, so of several servers that start together one does the work.
 func (p *postgres) migrate(ctx context.Context) error {
 	return transact(ctx, p.read, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, postgresBatch, func(tx *Tx) error {
-		encoding, err := one(ctx, tx, value[string], `SHOW server_encoding`)
+		encoding, err := value[string](ctx, tx, `SHOW server_encoding`)
 		if err != nil {
 			return err
 		} else if encoding != "UTF8" {
 			return fmt.Errorf("its encoding is %s; create it with ENCODING 'UTF8'", encoding)
 		}
-		if err := tx.exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('shipgrade ' || current_schema()))`); err != nil {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('shipgrade ' || current_schema()))`); err != nil {
 			return err
 		}
-		if format, err := tx.format(ctx, postgresTables); err != nil || format == Format() {
+		if format, err := p.migrations.formatOf(ctx, tx, postgresTables); err != nil || format == p.migrations.Format() {
 			return err
 		}
-		return migrate(ctx, p.write, goose.DialectPostgres, Format())
+		return p.migrations.migrate(ctx, p.write, goose.DialectPostgres, p.migrations.Format())
 	})
 }
 
@@ -85,17 +86,17 @@ func (p *postgres) View(ctx context.Context, fn func(*Tx) error) error {
 
 // The modes in which a writer locks the format's table, which otherwise only migrations write.
 const (
-	besideOthers = "ROW EXCLUSIVE"
-	alone        = "EXCLUSIVE" // readers still go on
+	sharedLock    = "ROW EXCLUSIVE"
+	exclusiveLock = "EXCLUSIVE" // readers still go on
 )
 
 // Update first runs fn beside other writers. If PostgreSQL finds that no serial order explains
 // them, it runs fn once more alone, where nothing can collide with it.
 func (p *postgres) Update(ctx context.Context, fn func(*Tx) error) error {
-	if err := p.update(ctx, besideOthers, fn); !collided(err) {
+	if err := p.update(ctx, sharedLock, fn); !isCollision(err) {
 		return err
 	}
-	return p.update(ctx, alone, fn)
+	return p.update(ctx, exclusiveLock, fn)
 }
 
 // writerTimeouts free the locks of a server that has frozen or been cut off, between statements or
@@ -115,11 +116,11 @@ func (p *postgres) update(ctx context.Context, mode string, fn func(*Tx) error) 
 func (p *postgres) tryUpdate(ctx context.Context, mode string, fn func(*Tx) error) error {
 	return transact(ctx, p.write, &sql.TxOptions{Isolation: sql.LevelSerializable}, postgresBatch, func(tx *Tx) error {
 		// None of these statements takes the snapshot, so it is taken after the wait.
-		if err := tx.exec(ctx, writerTimeouts+`; LOCK TABLE `+formatTable+` IN `+mode+` MODE`); err != nil {
+		if _, err := tx.Exec(ctx, writerTimeouts+`; LOCK TABLE `+formatTable+` IN `+mode+` MODE`); err != nil {
 			return err
 		}
 		// A newer server may have migrated the database since this one started.
-		if _, err := tx.knownFormat(ctx); err != nil {
+		if _, err := p.migrations.knownFormat(ctx, tx); err != nil {
 			return err
 		}
 		return fn(tx)

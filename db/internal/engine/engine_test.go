@@ -1,7 +1,8 @@
-package db_test
+package engine_test
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -9,27 +10,22 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
-
-	"github.com/google/go-cmp/cmp"
+	"shipgrade/db/internal/engine"
+	"shipgrade/grader/testkit"
 )
 
 var epoch = time.Date(2026, 10, 24, 14, 2, 0, 0, time.UTC)
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func openNew(t *testing.T) *db.DB { return dbtest.Open(t, dbtest.New(t)) }
+
+// openEngine opens a database past package db, until the test ends.
+func openEngine(t *testing.T, location string) engine.DB {
+	t.Helper()
+	d, err := engine.Migrations{Files: os.DirFS("../../migrations")}.Open(t.Context(), location)
+	testkit.Must(t, err)
+	t.Cleanup(func() { testkit.Must(t, d.Close()) })
+	return d
+}
 
 func addEvent(t *testing.T, d *db.DB) error {
 	return d.Update(t.Context(), func(tx *db.Tx) error { return tx.AddEvent(t.Context(), db.Event{At: epoch}) })
@@ -37,7 +33,7 @@ func addEvent(t *testing.T, d *db.DB) error {
 
 func countEvents(t *testing.T, d *db.DB) (n int) {
 	t.Helper()
-	check(t, d.View(t.Context(), func(tx *db.Tx) error {
+	testkit.Must(t, d.View(t.Context(), func(tx *db.Tx) error {
 		events, err := tx.Events(t.Context(), 0, 10_000)
 		n = len(events)
 		return err
@@ -58,20 +54,20 @@ func TestAViewCannotWrite(t *testing.T) {
 	if err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), "-", ""), "readonly") {
 		t.Errorf("got %v, want a read-only error", err)
 	}
-	equal(t, "events", countEvents(t, d), 0)
+	testkit.Same(t, "events", countEvents(t, d), 0)
 }
 
 func TestAnUpdateIsUnseenUntilItEndsAndUndoneIfItFails(t *testing.T) {
 	d, failure := openNew(t), errors.New("failed halfway")
 	err := d.Update(t.Context(), func(tx *db.Tx) error {
-		check(t, tx.AddEvent(t.Context(), db.Event{}))
-		equal(t, "events during the update", countEvents(t, d), 0)
+		testkit.Must(t, tx.AddEvent(t.Context(), db.Event{}))
+		testkit.Same(t, "events during the update", countEvents(t, d), 0)
 		return failure
 	})
 	if !errors.Is(err, failure) {
 		t.Errorf("got %v, want %v", err, failure)
 	}
-	equal(t, "events after it", countEvents(t, d), 0)
+	testkit.Same(t, "events after it", countEvents(t, d), 0)
 }
 
 // Two handles stand for a server and a command that work on one database.
@@ -95,7 +91,7 @@ func TestSixteenWritersThatReadFirstAllSucceed(t *testing.T) {
 		})
 	}
 	all.Wait()
-	equal(t, "events", countEvents(t, handles[0]), writers*each)
+	testkit.Same(t, "events", countEvents(t, handles[0]), writers*each)
 }
 
 // A start-up script may run serve and token create side by side on a database that is still empty.
@@ -129,7 +125,7 @@ func execute(t *testing.T, location, statement string) {
 	t.Helper()
 	pool := dbtest.SQL(t, location)
 	_, err := pool.ExecContext(t.Context(), statement)
-	check(t, errors.Join(err, pool.Close()))
+	testkit.Must(t, errors.Join(err, pool.Close()))
 }
 
 const becomeNewer = `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`
@@ -137,7 +133,7 @@ const becomeNewer = `INSERT INTO goose_db_version (version_id, is_applied) VALUE
 func TestWhatIsNotThisVersionsIsRefusedUntouched(t *testing.T) {
 	for says, prepare := range map[string]func(location string){
 		"a newer Shipgrade": func(location string) {
-			check(t, dbtest.Open(t, location).Close())
+			testkit.Must(t, dbtest.Open(t, location).Close())
 			execute(t, location, becomeNewer)
 		},
 		"another program": func(location string) { execute(t, location, `CREATE TABLE invoices (id TEXT)`) },
@@ -147,6 +143,6 @@ func TestWhatIsNotThisVersionsIsRefusedUntouched(t *testing.T) {
 		before := dbtest.Contents(t, location)
 		_, err := db.Open(t.Context(), location)
 		wantError(t, err, says, db.Name(location))
-		equal(t, says+": unchanged", dbtest.Contents(t, location) == before, true)
+		testkit.Same(t, says+": unchanged", dbtest.Contents(t, location) == before, true)
 	}
 }

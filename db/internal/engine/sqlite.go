@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"context"
@@ -32,40 +32,45 @@ const (
 // sqliteFile is one writing connection and some that cannot write.
 type sqliteFile struct {
 	writer
-	readers
-	write *sql.DB
+	write, read *sql.DB
+	// readers holds the read connections that are not in use. They are kept out of database/sql's
+	// pool for their compiled statements, without which the list of acceptances takes over 10 ms.
+	readers chan *connection
 }
 
-func openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
-	if !IsPath(path) {
+func (m Migrations) openSQLite(ctx context.Context, path string) (*sqliteFile, error) {
+	if !isPath(path) {
 		return nil, errors.New("it must be the path of a SQLite file, or a URL that starts with postgres://")
 	}
-	if err := create(path); err != nil {
+	if err := createIfMissing(path); err != nil {
 		return nil, err
 	}
 	// Turning the log on writes to the file, so its format is read first.
-	format, err := formatOfFile(ctx, path)
+	format, err := m.formatOfFile(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	write, err := connect(path, 1, writerOptions)
+	write, err := connectSQLite(path, 1, writerOptions)
 	if err != nil {
 		return nil, err
 	}
-	if err := migrateBesideOthers(ctx, write, format); err != nil {
+	if err := m.migrateWithRetries(ctx, write, format); err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	most := max(4, 2*runtime.GOMAXPROCS(0))
-	read, err := connect(path, most, "mode=ro&_pragma=query_only(1)")
+	readers := make(chan *connection, max(4, 2*runtime.GOMAXPROCS(0)))
+	read, err := connectSQLite(path, cap(readers), "mode=ro&_pragma=query_only(1)")
 	if err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
-	return &sqliteFile{writer: writer{conn: newConnection(write)}, readers: readers{pool: read, places: make(chan struct{}, most)}, write: write}, nil
+	for range cap(readers) {
+		readers <- newConnection(read)
+	}
+	return &sqliteFile{writer: writer{conn: newConnection(write)}, write: write, read: read, readers: readers}, nil
 }
 
-// create makes the file if it is missing. It never opens one that exists: closing a second
+// createIfMissing makes the file if it is missing. It never opens one that exists: closing a second
 // descriptor would drop the locks that SQLite holds on it in this process.
-func create(path string) error {
+func createIfMissing(path string) error {
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
@@ -75,7 +80,7 @@ func create(path string) error {
 	return f.Close()
 }
 
-func connect(path string, connections int, options string) (*sql.DB, error) {
+func connectSQLite(path string, connections int, options string) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -93,35 +98,59 @@ func connect(path string, connections int, options string) (*sql.DB, error) {
 	return pool, nil
 }
 
-func formatOfFile(ctx context.Context, path string) (format int64, err error) {
+func (m Migrations) formatOfFile(ctx context.Context, path string) (format int64, err error) {
 	// A connection in the mode ro could not remove the log's files when it closes.
-	pool, err := connect(path, 1, "mode=rw&_pragma=query_only(1)")
+	pool, err := connectSQLite(path, 1, "mode=rw&_pragma=query_only(1)")
 	if err != nil {
 		return 0, err
 	}
 	defer pool.Close()
 	err = transact(ctx, pool, nil, sqliteBatch, func(tx *Tx) error {
-		format, err = tx.format(ctx, sqliteTables)
+		format, err = m.formatOf(ctx, tx, sqliteTables)
 		return err
 	})
 	return format, err
 }
 
-// migrateBesideOthers tries again after a failure, since another process may have been creating
+// migrateWithRetries tries again after a failure, since another process may have been creating
 // the same file. A migration is one transaction, so whichever lost has left nothing behind.
-func migrateBesideOthers(ctx context.Context, pool *sql.DB, from int64) error {
+func (m Migrations) migrateWithRetries(ctx context.Context, pool *sql.DB, from int64) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		if err := pool.PingContext(ctx); err != nil || from == Format() {
+		if err := pool.PingContext(ctx); err != nil || from == m.Format() {
 			return struct{}{}, err
 		}
-		return struct{}{}, migrate(ctx, pool, goose.DialectSQLite3, Format())
+		return struct{}{}, m.migrate(ctx, pool, goose.DialectSQLite3, m.Format())
 	}, backoff.WithMaxTries(6), backoff.WithBackOff(&backoff.ExponentialBackOff{
 		InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second,
 	}))
 	return err
 }
 
-// Close waits for transactions under way. The writer goes last, so that it folds the log into the file.
+func (s *sqliteFile) View(ctx context.Context, fn func(*Tx) error) error {
+	var c *connection
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case c = <-s.readers:
+	}
+	defer func() {
+		c.rollback()
+		s.readers <- c
+	}()
+	if err := c.control(`BEGIN`); err != nil {
+		return err
+	}
+	return NewTx(c, sqliteBatch).run(fn)
+}
+
+// Close waits for transactions under way, and later ones fail. The writer goes last, so that it
+// folds the log into the file.
 func (s *sqliteFile) Close() error {
-	return errors.Join(s.readers.close(), s.write.Close(), s.writer.close())
+	err := s.read.Close()
+	for range cap(s.readers) {
+		c := <-s.readers
+		defer func() { s.readers <- c }()
+		err = errors.Join(err, c.close())
+	}
+	return errors.Join(err, s.write.Close(), s.close())
 }

@@ -1,4 +1,4 @@
-package db
+package engine
 
 import (
 	"cmp"
@@ -45,7 +45,7 @@ func (w *writer) join(ctx context.Context, fn func(*Tx) error) (*group, error) {
 		w.open = &group{ended: make(chan struct{}), err: w.conn.control(`BEGIN IMMEDIATE`)}
 	}
 	g := w.open
-	defer w.endUnlessAwaited()
+	defer w.endGroupIfDue()
 	g.size++
 	if g.err != nil {
 		return g, nil
@@ -58,7 +58,7 @@ func (w *writer) inSavepoint(ctx context.Context, fn func(*Tx) error) (err error
 	if w.open.err != nil {
 		return nil
 	}
-	tx, keep := &Tx{sql: w.conn, batch: sqliteBatch}, false
+	tx, keep := NewTx(w.conn, sqliteBatch), false
 	defer func() { // also after a panic
 		var lost error
 		if !keep {
@@ -76,7 +76,7 @@ func (w *writer) inSavepoint(ctx context.Context, fn func(*Tx) error) (err error
 	return err
 }
 
-func (w *writer) endUnlessAwaited() {
+func (w *writer) endGroupIfDue() {
 	g := w.open
 	if g.err == nil && g.size < maxGroup && w.waiting.Load() > 0 {
 		return

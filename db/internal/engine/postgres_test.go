@@ -1,4 +1,4 @@
-package db_test
+package engine_test
 
 import (
 	"errors"
@@ -10,7 +10,8 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
-	"shipgrade/grader"
+	"shipgrade/db/internal/engine"
+	"shipgrade/grader/testkit"
 )
 
 func TestANameNeverHoldsThePassword(t *testing.T) {
@@ -32,7 +33,7 @@ func TestANameNeverHoldsThePassword(t *testing.T) {
 		"backups/12:00@host=a.db":                                         "backups/12:00@host=a.db",
 		"mysql://app:hunter2@db.example/ship":                             "mysql://db.example/ship",
 	} {
-		equal(t, location, db.Name(location), want)
+		testkit.Same(t, location, db.Name(location), want)
 	}
 }
 
@@ -48,7 +49,7 @@ func TestALocationThatIsNeitherKindIsRefusedWithoutItsPassword(t *testing.T) {
 	} {
 		_, err := db.Open(t.Context(), location)
 		wantError(t, err, says)
-		equal(t, "the password is in "+fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "hunter2"), false)
+		testkit.Same(t, "the password is in "+fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "hunter2"), false)
 	}
 }
 
@@ -81,11 +82,11 @@ func TestAnUpdateThatCollidesRunsOnceMoreAndCountsOnce(t *testing.T) {
 	location, runs := dbtest.Postgres(t), 0
 	d := dbtest.Open(t, location)
 	dbtest.Collide(t, location)
-	check(t, d.Update(t.Context(), func(tx *db.Tx) error {
+	testkit.Must(t, d.Update(t.Context(), func(tx *db.Tx) error {
 		runs++
 		return tx.AddEvent(t.Context(), db.Event{})
 	}))
-	equal(t, "runs and events", []int{runs, countEvents(t, d)}, []int{2, 1})
+	testkit.Same(t, "runs and events", []int{runs, countEvents(t, d)}, []int{2, 1})
 }
 
 func TestAServerStopsWritingOnceANewerOneHasMigrated(t *testing.T) {
@@ -93,7 +94,7 @@ func TestAServerStopsWritingOnceANewerOneHasMigrated(t *testing.T) {
 	d := dbtest.Open(t, location)
 	execute(t, location, becomeNewer)
 	wantError(t, addEvent(t, d), "a newer Shipgrade")
-	equal(t, "events", countEvents(t, d), 0)
+	testkit.Same(t, "events", countEvents(t, d), 0)
 }
 
 func TestServersThatStartTogetherMigrateOnce(t *testing.T) {
@@ -108,19 +109,19 @@ func TestServersThatStartTogetherMigrateOnce(t *testing.T) {
 	}
 	all.Wait()
 	var runs int64
-	check(t, dbtest.SQL(t, location).QueryRowContext(t.Context(), `SELECT count(*) FROM goose_db_version WHERE version_id > 0`).Scan(&runs))
-	equal(t, "migrations run", runs, db.Format())
+	testkit.Must(t, dbtest.SQL(t, location).QueryRowContext(t.Context(), `SELECT count(*) FROM goose_db_version WHERE version_id > 0`).Scan(&runs))
+	testkit.Same(t, "migrations run", runs, db.Format())
 }
 
 func TestConnectionsThatPostgresDropsAreMadeAgain(t *testing.T) {
 	location, name := dbtest.Postgres(t), db.NewID()
 	d := dbtest.Open(t, location+"&application_name="+name)
-	check(t, addEvent(t, d))
+	testkit.Must(t, addEvent(t, d))
 	execute(t, location, `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE application_name = '`+name+`'`)
 	if err := addEvent(t, d); err != nil { // one that was in use within the last second is not pinged first
-		check(t, addEvent(t, d))
+		testkit.Must(t, addEvent(t, d))
 	}
-	equal(t, "events", countEvents(t, dbtest.Open(t, location)), 2)
+	testkit.Same(t, "events", countEvents(t, dbtest.Open(t, location)), 2)
 }
 
 // A frozen server's waiting writers would otherwise each hold the lock in turn.
@@ -128,49 +129,31 @@ func TestAWriterLeavesTheLineForALockAndJoinsItAgain(t *testing.T) {
 	location := dbtest.Postgres(t)
 	d, runs := dbtest.Open(t, location), 0
 	holder, err := dbtest.SQL(t, location).BeginTx(t.Context(), nil)
-	check(t, err)
+	testkit.Must(t, err)
 	_, err = holder.ExecContext(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = '1min'; LOCK TABLE audit`)
-	check(t, err)
-	check(t, d.Update(t.Context(), func(tx *db.Tx) error {
+	testkit.Must(t, err)
+	testkit.Must(t, d.Update(t.Context(), func(tx *db.Tx) error {
 		runs++
 		if runs == 2 {
-			check(t, holder.Rollback())
+			testkit.Must(t, holder.Rollback())
 		}
 		return tx.AddEvent(t.Context(), db.Event{})
 	}))
-	equal(t, "whether it ran again, and events", []any{runs > 1, countEvents(t, d)}, []any{true, 1})
+	testkit.Same(t, "whether it ran again, and events", []any{runs > 1, countEvents(t, d)}, []any{true, 1})
 }
 
 func TestAConnectionThatBreaksIsUnreachable(t *testing.T) {
-	for name, cut := range map[string]func(*db.Tx) error{
-		"by PostgreSQL":  func(tx *db.Tx) error { return tx.Exec(t.Context(), `SELECT pg_terminate_backend(pg_backend_pid())`) },
-		"without a word": func(*db.Tx) error { return io.ErrUnexpectedEOF },
+	for name, cut := range map[string]func(*engine.Tx) error{
+		"by PostgreSQL": func(tx *engine.Tx) error {
+			_, err := tx.Exec(t.Context(), `SELECT pg_terminate_backend(pg_backend_pid())`)
+			return err
+		},
+		"without a word": func(*engine.Tx) error { return io.ErrUnexpectedEOF },
 	} {
-		d := dbtest.Open(t, dbtest.Postgres(t))
-		equal(t, "an update cut "+name, errors.Is(d.Update(t.Context(), cut), db.ErrUnreachable), true)
-		equal(t, "a view cut "+name, errors.Is(d.View(t.Context(), cut), db.ErrUnreachable), true)
-		err := d.Update(t.Context(), func(tx *db.Tx) error { return tx.Exec(t.Context(), `SELECT 1 / 0`) })
-		equal(t, "a failed statement", err != nil && !errors.Is(err, db.ErrUnreachable), true)
-	}
-}
-
-func TestFindingsSurviveAnyNumberOfBatches(t *testing.T) {
-	for _, n := range []int{1, 199, 200, 201, 401} {
-		inUpdate(t, func(tx *db.Tx) {
-			r, findings, covers := runningReport(t, tx), make([]grader.Finding, n), map[string]grader.Cover{}
-			for i := range findings {
-				findings[i] = grader.Finding{Key: fmt.Sprint("k", i), Check: "restart", Count: int64(i + 1)}
-				covers[findings[i].Key] = grader.Cover{AcceptanceID: "a", Was: int64(i % 2)}
-			}
-			m := &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: findings}}
-			check(t, tx.SaveFindings(t.Context(), r.ID, "", m, nil))
-			check(t, tx.SaveCovers(t.Context(), r.ID, covers))
-			rows, err := tx.Findings(t.Context(), db.FindingFilter{ReportID: r.ID, Family: grader.RuntimeHealth}, n+1)
-			check(t, err)
-			equal(t, "rows", len(rows), n)
-			for i, row := range rows {
-				equal(t, "finding", row.MarkedFinding, grader.MarkedFinding{Finding: findings[i], Cover: covers[findings[i].Key]})
-			}
-		})
+		d := openEngine(t, dbtest.Postgres(t))
+		testkit.Same(t, "an update cut "+name, errors.Is(d.Update(t.Context(), cut), db.ErrUnreachable), true)
+		testkit.Same(t, "a view cut "+name, errors.Is(d.View(t.Context(), cut), db.ErrUnreachable), true)
+		err := d.Update(t.Context(), func(tx *engine.Tx) error { _, err := tx.Exec(t.Context(), `SELECT 1 / 0`); return err })
+		testkit.Same(t, "a failed statement", err != nil && !errors.Is(err, db.ErrUnreachable), true)
 	}
 }
