@@ -41,14 +41,10 @@ func assessmentColumns(a *grader.Assessment) columns {
 func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *grader.Assessment) error {
 	card := &a.Card
 	entry.Score, entry.Marks = card.Score, card.Marks()
-	err := tx.change(ctx, ErrConflict, `UPDATE reports SET grade_id = $3 WHERE id = $1 AND grade_id = $2`, r.ID, r.GradeID, entry.ID)
-	if err != nil {
-		return err
-	}
-	err = tx.update(ctx, "reports", r.ID, columns{
-		"status": report.Completed, "verdict": card.Verdict, "summary": card.Summary, "frozen": card.FrozenNote != "",
+	err := tx.updateWhere(ctx, ErrConflict, "reports", columns{
+		"grade_id": entry.ID, "status": report.Completed, "verdict": card.Verdict, "summary": card.Summary, "frozen": card.FrozenNote != "",
 		"score": card.Score, "confidence": card.Confidence.Value, "marks": markList{&entry.Marks},
-	})
+	}, "id = ? AND grade_id = ?", r.ID, r.GradeID)
 	if err != nil {
 		return err
 	}

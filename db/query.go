@@ -169,11 +169,18 @@ func (tx *Tx) inserter(table string, row columns) *engine.Inserter {
 
 // update sets some columns of the row with an id.
 func (tx *Tx) update(ctx context.Context, table, id string, set columns) error {
-	terms, args := set.split()
-	for i := range terms {
-		terms[i] += " = $" + strconv.Itoa(i+2)
+	return tx.updateWhere(ctx, nil, table, set, "id = ?", id)
+}
+
+// updateWhere sets some columns of the rows that meet a term, and returns otherwise if there is none.
+func (tx *Tx) updateWhere(ctx context.Context, otherwise error, table string, set columns, term string, args ...any) error {
+	names, fields := set.split()
+	for i := range names {
+		names[i] += " = $" + strconv.Itoa(i+1)
 	}
-	return tx.exec(ctx, `UPDATE `+table+` SET `+strings.Join(terms, ", ")+` WHERE id = $1`, append([]any{id}, args...)...)
+	c := conditions{args: fields}
+	c.add(term, args...)
+	return tx.change(ctx, otherwise, `UPDATE `+table+` SET `+strings.Join(names, ", ")+c.where(), c.args...)
 }
 
 // conditions builds a WHERE clause whose values travel as arguments.

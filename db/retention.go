@@ -15,8 +15,8 @@ type Result struct {
 	Scorecard release.Scorecard
 	ID, Build string
 	CreatedAt time.Time
+	StartedAt time.Time // of a report; for any other result it is CreatedAt
 	// Of a report:
-	StartedAt        time.Time
 	RerunOf, GradeID string
 	Config           grader.ConfigRef
 	// Of an iteration:
