@@ -78,9 +78,9 @@ func (tx *Tx) LinkUser(ctx context.Context, hash string, now time.Time) (string,
 	return value[string](ctx, tx, `SELECT user_id FROM links WHERE hash = $1 AND expires_at > $2`, hash, at(now))
 }
 
-// CountAttempt counts a sign-in attempt against a subject and returns the count in its window,
+// CountSignIn counts a sign-in attempt against a subject and returns the count in its window,
 // which starts with the first attempt.
-func (tx *Tx) CountAttempt(ctx context.Context, subject string, now time.Time, window time.Duration) (int64, error) {
+func (tx *Tx) CountSignIn(ctx context.Context, subject string, now time.Time, window time.Duration) (int64, error) {
 	if err := tx.exec(ctx, `DELETE FROM sign_in_attempts WHERE subject = $1 AND expires_at <= $2`, subject, at(now)); err != nil {
 		return 0, err
 	}
@@ -88,8 +88,8 @@ func (tx *Tx) CountAttempt(ctx context.Context, subject string, now time.Time, w
 		ON CONFLICT (subject) DO UPDATE SET attempts = sign_in_attempts.attempts + 1 RETURNING attempts`, subject, at(now.Add(window)))
 }
 
-// UncountAttempt takes back an attempt that succeeded.
-func (tx *Tx) UncountAttempt(ctx context.Context, subject string) error {
+// UncountSignIn takes back an attempt that succeeded.
+func (tx *Tx) UncountSignIn(ctx context.Context, subject string) error {
 	return tx.exec(ctx, `UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1 AND attempts > 0`, subject)
 }
 

@@ -76,14 +76,14 @@ func (tx *Tx) ClaimDelivery(ctx context.Context, webhookID string, now, until ti
 	return one(ctx, tx, deliveryColumns, `deliveries WHERE id = $1`, id)
 }
 
-// SettleDelivery stores what came of a claimed attempt, unless a later one has been claimed.
-func (tx *Tx) SettleDelivery(ctx context.Context, d *Delivery) error {
+// SaveDeliveryResult stores what came of a claimed attempt, unless a later one has been claimed.
+func (tx *Tx) SaveDeliveryResult(ctx context.Context, d *Delivery) error {
 	return tx.exec(ctx, `UPDATE deliveries SET state = $3, due_at = $4, result = $5, held_until = 0 WHERE id = $1 AND attempts = $2`,
 		d.ID, d.Attempts, d.State, at(d.DueAt), d.Result)
 }
 
-// HastenDeliveries makes a webhook's waiting deliveries due now.
-func (tx *Tx) HastenDeliveries(ctx context.Context, webhookID string, now time.Time) error {
+// MakeDeliveriesDue makes a webhook's waiting deliveries due now.
+func (tx *Tx) MakeDeliveriesDue(ctx context.Context, webhookID string, now time.Time) error {
 	return tx.exec(ctx, `UPDATE deliveries SET due_at = $2 WHERE webhook_id = $1 AND due_at > $2`, webhookID, at(now))
 }
 

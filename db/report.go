@@ -123,8 +123,8 @@ func (tx *Tx) EndUngraded(ctx context.Context, id string, status report.Status, 
 		id, status, card.Verdict, card.Summary)
 }
 
-// HearFrom notes that a running report is still alive. It returns ErrConflict for any other.
-func (tx *Tx) HearFrom(ctx context.Context, id string, now time.Time) error {
+// Heartbeat notes that a running report is still alive. It returns ErrConflict for any other.
+func (tx *Tx) Heartbeat(ctx context.Context, id string, now time.Time) error {
 	return tx.change(ctx, ErrConflict, `UPDATE reports SET heard_at = $2 WHERE id = $1 AND status = $3`, id, at(now), report.Running)
 }
 
@@ -142,9 +142,9 @@ func (tx *Tx) Progress(ctx context.Context, id string) (report.Progress, error) 
 	return one(ctx, tx, progressColumns, `reports WHERE id = $1`, id)
 }
 
-// EndSilent ends in Error every running report last heard from before a moment. One that waited
+// EndTimedOut ends in Error every running report last heard from before a moment. One that waited
 // for shards keeps its summary, which names the missing ones, after the card's.
-func (tx *Tx) EndSilent(ctx context.Context, before time.Time, card grader.Scorecard) error {
+func (tx *Tx) EndTimedOut(ctx context.Context, before time.Time, card grader.Scorecard) error {
 	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 ||
 		CASE WHEN EXISTS (SELECT 1 FROM sharded_reports WHERE report_id = reports.id) THEN ' ' || summary ELSE '' END
 		WHERE verdict = $4 AND heard_at < $5`,

@@ -33,8 +33,8 @@ func (tx *Tx) Services(ctx context.Context) ([]Service, error) {
 	return all(ctx, tx, serviceColumns, `services s ORDER BY s.name`)
 }
 
-// SilentServices lists by name the services with a running report last heard from before a moment.
-func (tx *Tx) SilentServices(ctx context.Context, before time.Time) ([]Service, error) {
+// ServicesWithTimeouts lists by name the services with a running report last heard from before a moment.
+func (tx *Tx) ServicesWithTimeouts(ctx context.Context, before time.Time) ([]Service, error) {
 	return all(ctx, tx, serviceColumns, `services s WHERE s.id IN (SELECT service_id FROM reports WHERE verdict = $1 AND heard_at < $2)
 		ORDER BY s.name`, grader.StillGrading, at(before))
 }

@@ -62,22 +62,22 @@ func (tx *Tx) DeleteWebhook(ctx context.Context, id string) error {
 	return tx.exec(ctx, `DELETE FROM webhooks WHERE id = $1`, id)
 }
 
-// Fact returns what a webhook last knew of a service or an acceptance; empty if nothing.
-func (tx *Tx) Fact(ctx context.Context, webhookID, subjectID string) (string, error) {
+// LastNotified returns the verdict of a service, or the end date of an acceptance, that a webhook last knew; empty if none.
+func (tx *Tx) LastNotified(ctx context.Context, webhookID, subjectID string) (string, error) {
 	fact, err := value[string](ctx, tx, `SELECT fact FROM webhook_facts WHERE webhook_id = $1 AND subject_id = $2`, webhookID, subjectID)
 	return fact, ignoreNotFound(err)
 }
 
-// SetFact notes what a webhook knows. It returns ErrConflict if it knew that already, so of two
+// SetLastNotified notes what a webhook knows. It returns ErrConflict if it knew that already, so of two
 // servers that find the same news, one passes it on.
-func (tx *Tx) SetFact(ctx context.Context, webhookID, subjectID, fact string) error {
+func (tx *Tx) SetLastNotified(ctx context.Context, webhookID, subjectID, fact string) error {
 	return tx.change(ctx, ErrConflict, `INSERT INTO webhook_facts (webhook_id, subject_id, fact) VALUES ($1, $2, $3)
 		ON CONFLICT (webhook_id, subject_id) DO UPDATE SET fact = $3 WHERE webhook_facts.fact <> $3`, webhookID, subjectID, fact)
 }
 
-// UntoldEndings lists, soonest first, the open acceptances of a webhook's services whose end date
+// UnnotifiedEndings lists, soonest first, the open acceptances of a webhook's services whose end date
 // lies between two days, both included, and is not one that the webhook knows. Archived services are left out.
-func (tx *Tx) UntoldEndings(ctx context.Context, w *Webhook, from, to time.Time) ([]Acceptance, error) {
+func (tx *Tx) UnnotifiedEndings(ctx context.Context, w *Webhook, from, to time.Time) ([]Acceptance, error) {
 	var c conditions
 	c.equal("a.service_id", w.ServiceID)
 	c.add("a.reopened_at = 0 AND NOT s.archived AND a.until_day BETWEEN ? AND ?", day(from), day(to))

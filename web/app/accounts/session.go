@@ -64,7 +64,7 @@ func (wf *Workflows) checkPassword(ctx context.Context, name, password, address 
 	limits := throttles(name, address)
 	user, err := app.Update(ctx, wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (db.User, error) {
 		for _, t := range limits {
-			if n, err := tx.CountAttempt(ctx, t.subject, wf.Now(), throttleWindow); err != nil {
+			if n, err := tx.CountSignIn(ctx, t.subject, wf.Now(), throttleWindow); err != nil {
 				return db.User{}, err
 			} else if n > t.limit {
 				return db.User{}, app.Errorf(app.ErrThrottled, "Too many failed attempts. Try again in %.0f minutes.", throttleWindow.Minutes())
@@ -84,7 +84,7 @@ func (wf *Workflows) checkPassword(ctx context.Context, name, password, address 
 	}
 	return user, app.Write(ctx, wf.Env, func(tx *db.Tx) error {
 		for _, t := range limits {
-			if err := tx.UncountAttempt(ctx, t.subject); err != nil {
+			if err := tx.UncountSignIn(ctx, t.subject); err != nil {
 				return err
 			}
 		}

@@ -92,7 +92,7 @@ func (wf *Workflows) Heartbeat(ctx context.Context, by app.Actor, id string, in 
 		if err != nil {
 			return err
 		}
-		if err := tx.HearFrom(ctx, id, wf.Now()); err != nil || in.Progress == nil {
+		if err := tx.Heartbeat(ctx, id, wf.Now()); err != nil || in.Progress == nil {
 			return app.Explain(err, app.ErrConflict, "%v", errEnded(&r))
 		}
 		in.Progress.Stage = mask.Text(in.Progress.Stage)
@@ -105,14 +105,14 @@ func (wf *Workflows) EndSilent(ctx context.Context, tx *db.Tx, timeout time.Dura
 	now := wf.Now()
 	before := now.Add(-timeout)
 	card := report.Ended(report.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(before, now, "", ""))+".")
-	services, err := tx.SilentServices(ctx, before)
+	services, err := tx.ServicesWithTimeouts(ctx, before)
 	for i := 0; err == nil && i < len(services); i++ {
 		_, err = tx.LockService(ctx, services[i].ID, wf.Now())
 	}
 	if err != nil {
 		return err
 	}
-	err = tx.EndSilent(ctx, before, card)
+	err = tx.EndTimedOut(ctx, before, card)
 	for i := 0; err == nil && i < len(services); i++ {
 		err = wf.notify.AnnounceVerdict(ctx, tx, services[i], notify.ByReport)
 	}

@@ -156,7 +156,7 @@ func (g *lockedReport) addShard(ctx context.Context, in *wire.SubmitInput) (*rep
 }
 
 func (g *lockedReport) awaitShards(ctx context.Context, shards report.Shards) (*report.Report, error) {
-	if err := g.Tx.HearFrom(ctx, g.Report.ID, g.At); err != nil {
+	if err := g.Tx.Heartbeat(ctx, g.Report.ID, g.At); err != nil {
 		return nil, err
 	}
 	if err := g.Tx.SetSummary(ctx, g.Report.ID, shards.String()); err != nil {

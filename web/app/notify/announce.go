@@ -48,7 +48,7 @@ func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.
 		}
 	}
 	for _, id := range hooks {
-		known, err := tx.Fact(ctx, id, service.ID)
+		known, err := tx.LastNotified(ctx, id, service.ID)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func recordVerdicts(ctx context.Context, tx *db.Tx, w *db.Webhook) error {
 		}
 		shown, err := builds.ShownReport(ctx, tx, service)
 		if shown != nil && shown.Verdict != grader.StillGrading && !shown.AwaitsAnalysis() {
-			err = tx.SetFact(ctx, w.ID, service.ID, string(shown.Verdict))
+			err = tx.SetLastNotified(ctx, w.ID, service.ID, string(shown.Verdict))
 		}
 		if err != nil {
 			return err
@@ -91,7 +91,7 @@ func (wf *Workflows) announceEndings(ctx context.Context, tx *db.Tx) error {
 	}
 	origin := wf.origin()
 	for _, w := range slices.DeleteFunc(hooks, func(w db.Webhook) bool { return !w.AcceptanceEnding }) {
-		ending, err := tx.UntoldEndings(ctx, &w, origin.Now, origin.Now.AddDate(0, 0, ReminderDays))
+		ending, err := tx.UnnotifiedEndings(ctx, &w, origin.Now, origin.Now.AddDate(0, 0, ReminderDays))
 		for i := 0; err == nil && i < len(ending); i++ {
 			err = enqueue(ctx, tx, w.ID, ending[i].ID, ending[i].Until, new(origin.Ending(&ending[i].Acceptance)))
 		}
@@ -104,7 +104,7 @@ func (wf *Workflows) announceEndings(ctx context.Context, tx *db.Tx) error {
 
 // enqueue queues a message with a fact about a subject, unless the webhook knows that fact.
 func enqueue(ctx context.Context, tx *db.Tx, webhookID, subjectID, fact string, m *webhook.Message) error {
-	if err := tx.SetFact(ctx, webhookID, subjectID, fact); errors.Is(err, db.ErrConflict) {
+	if err := tx.SetLastNotified(ctx, webhookID, subjectID, fact); errors.Is(err, db.ErrConflict) {
 		return nil
 	} else if err != nil {
 		return err

@@ -68,7 +68,7 @@ func (wf *Workflows) deliverNext(ctx context.Context, webhookID string) (more bo
 	if next := wf.Now().Add(waitAfter(d.Attempts)); retry && next.Before(d.CreatedAt.Add(giveUpAge)) {
 		d.State, d.DueAt = db.Waiting, next
 	}
-	err = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SettleDelivery(ctx, &d) })
+	err = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SaveDeliveryResult(ctx, &d) })
 	return err == nil && d.State != db.Waiting, err
 }
 
@@ -110,7 +110,7 @@ func (wf *Workflows) Test(ctx context.Context, by app.Actor, id string) (db.Deli
 	return app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (db.Delivery, error) {
 		err := tx.AddDelivery(ctx, &d)
 		if err == nil && d.State == db.Delivered {
-			err = tx.HastenDeliveries(ctx, id, wf.Now())
+			err = tx.MakeDeliveriesDue(ctx, id, wf.Now())
 		}
 		if err != nil {
 			return d, err
