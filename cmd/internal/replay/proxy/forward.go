@@ -45,13 +45,24 @@ func Forward(w http.ResponseWriter, r *http.Request, base *url.URL, transport ht
 				}
 			}
 		},
-		Transport: &capture{transport: transport, done: done}, ErrorLog: log.New(io.Discard, "", 0),
+		Transport: &capture{transport: transport, done: done}, ErrorLog: log.New(io.Discard, "", 0), BufferPool: &copyBuffers,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) {
 			http.Error(w, "shipgrade: "+base.Host+" gave no answer", http.StatusBadGateway)
 		},
 	}
 	proxy.ServeHTTP(w, r)
 }
+
+// bufferPool reuses the 32 KiB through which each answer is copied. Without it, recording small
+// calls takes over half as much processor time again, in collecting garbage.
+type bufferPool struct{ free sync.Pool }
+
+type copyBuffer = [32 << 10]byte
+
+var copyBuffers = bufferPool{sync.Pool{New: func() any { return new(copyBuffer) }}}
+
+func (p *bufferPool) Get() []byte       { return p.free.Get().(*copyBuffer)[:] }
+func (p *bufferPool) Put(buffer []byte) { p.free.Put((*copyBuffer)(buffer)) }
 
 // capture is the transport of one call.
 type capture struct {
