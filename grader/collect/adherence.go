@@ -70,10 +70,10 @@ func specFinding(problems []openapi.Problem) grader.Finding {
 
 func (a *adherence) measure(n *notices) (*grader.Measurements, error) {
 	if a.run.spec == nil {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	if err := a.checks.wait(); err != nil {
-		return nil, &fileError{a.run.specFile.Name, err}
+		return nil, inFile(a.run.specFile.Name, err)
 	}
 	rate := &grader.Rate{Passed: a.passed, Total: a.total, Findings: a.findings.list()}
 	if a.total == 0 {
@@ -81,15 +81,13 @@ func (a *adherence) measure(n *notices) (*grader.Measurements, error) {
 	} else {
 		a.run.specFile.fed(grader.SpecAdherence)
 	}
-	if a.unanswered > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "calls that got no answer", Count: a.unanswered}}
-	}
+	leaveOut(rate, "calls that got no answer", a.unanswered)
 	if a.refused > 0 {
 		rate.Notes = []string{wording.Plural(a.refused, "call") + " broke the spec and got a documented 4xx, which conforms."}
 	}
 	unchecked := func(calls int64, why string) {
 		if calls > 0 {
-			n.overall = append(n.overall, "Spec adherence checked all but the body of "+wording.Plural(calls, "call")+": "+why+".")
+			n.add("Spec adherence checked all but the body of " + wording.Plural(calls, "call") + ": " + why + ".")
 		}
 	}
 	unchecked(a.bodiesMissing, "the capture left it out")

@@ -17,8 +17,6 @@ const (
 )
 
 var (
-	// versionSign is in every name that has a version, and is quick to look for.
-	versionSign   = regexp.MustCompile(`\d\.\d|[-_][vV]?\d|[0-9a-f]{7}`)
 	dottedVersion = regexp.MustCompile(`(?i)(?:\bv)?\d+(?:\.\d+)+` + versionSuffix)
 	// buildID is a commit or a hash of content, between the other parts of a name.
 	buildID = regexp.MustCompile(`(^|[-._@])(` + commitHash + `)($|[-._])`)
@@ -35,11 +33,8 @@ var (
 )
 
 // unversionedPath returns the name that a scanned file or image keeps from one build to the next.
-func unversionedPath(place string) string {
-	if !strings.Contains(place, ":") && !versionSign.MatchString(place) {
-		return place
-	}
-	segments := strings.Split(imageDigest.ReplaceAllString(place, ""), "/")
+func unversionedPath(location string) string {
+	segments := strings.Split(imageDigest.ReplaceAllString(location, ""), "/")
 	for i, name := range segments {
 		last := i == len(segments)-1
 		// Before the last segment, a colon with no digit after it is that of a scheme, as in pkg:npm/left-pad.

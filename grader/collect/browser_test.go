@@ -21,7 +21,7 @@ func browserCall(path string, millis int, response string) string {
 func TestCacheHitsWaterDownNeitherLatencyNorFailures(t *testing.T) {
 	hits := strings.Repeat(","+browserCall("/a", 1, `"status": 200, "_transferSize": 0`), 200)
 	got := mustRun(t, request(tree("now", browserHAR(browserCall("/a", 700, `"status": 200`), browserCall("/b", 9, `"status": 500`)+hits)), "now"))
-	wantEqual(t, trafficOutline(got)[0], "[{traffic 1 2}] [{"+leftOutReused+" 200}]")
+	wantEqual(t, trafficOutline(got)[0], "[{traffic 1 2}] [{calls answered by a cache, a service worker or the test 200}]")
 	wantEqual(t, []float64{*got.Measurements.Performance.Latency.P99, float64(got.Measurements.Performance.Transactions)}, []float64{700, 202})
 }
 
@@ -29,7 +29,7 @@ func TestACallWithNoWaitingTimeGivesNoPercentile(t *testing.T) {
 	call := `{"time": 3, "timings": {"wait": -1, "receive": 3}, ` + browserCall("/a", 3, `"status": 200`)[len(`{"time": 3,`):]
 	got := mustRun(t, request(tree("now", browserHAR(call)), "now"))
 	wantEqual(t, got.Measurements.Performance, nil)
-	wantTrafficNotice(t, got, "Performance was not measured")
+	wantNoticeWith(t, got, "Performance was not measured")
 	got = mustRun(t, request(tree("now", browserHAR(call, browserCall("/b", 80, `"status": 200`))), "now"))
 	wantEqual(t, *got.Measurements.Performance.Latency.P50, 80)
 }

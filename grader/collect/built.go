@@ -25,19 +25,19 @@ func (q *qualityReading) addFiles(ctx context.Context, req *QualityRequest) erro
 	}
 	built, err := countBuilt(ctx, req.Built)
 	if err != nil {
-		return &fileError{req.Built.Name, err}
+		return inFile(req.Built.Name, err)
 	}
 	if built > 0 && req.Planned == nil && q.sum.Empty() {
-		return &fileError{req.Built.Name, errors.New("there is no evidence about what was built: name a review, a scan or test results")}
+		return inFile(req.Built.Name, errors.New("there is no evidence about what was built: name a review, a scan or test results"))
 	}
 	more := &quality.Evidence{Facts: quality.Facts{FilesBuilt: &built}}
-	q.sources = append(q.sources, &source{Source: grader.Source{Name: req.Built.Name, Kind: "a folder of " + wording.Plural(built, "built file")}})
+	q.sources = append(q.sources, grader.Source{Name: req.Built.Name, Kind: "a folder of " + wording.Plural(built, "built file")})
 	if req.Planned != nil {
 		planned, err := readPlan(ctx, req.Planned)
 		if err != nil {
-			return &fileError{req.Planned.Name, err}
+			return inFile(req.Planned.Name, err)
 		}
-		q.sources = append(q.sources, &source{Source: grader.Source{Name: req.Planned.Name, Kind: "a plan of " + wording.Plural(len(planned), "file")}})
+		q.sources = append(q.sources, grader.Source{Name: req.Planned.Name, Kind: "a plan of " + wording.Plural(len(planned), "file")})
 		more.Checked = []quality.Dimension{quality.Completeness}
 		for _, name := range planned {
 			if !delivered(req.Built, name) {

@@ -1,19 +1,10 @@
-// Package collect turns the files that a user named into measurements.
 package collect
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"io/fs"
-	"strings"
-	"unicode"
 
-	"shipgrade/grader"
 	"shipgrade/grader/config"
-	"shipgrade/grader/mask"
 	"shipgrade/grader/reference"
-	"shipgrade/grader/wording"
 )
 
 // Input is a file or folder that the user named. Path is within FS; Name is how messages and
@@ -57,54 +48,4 @@ const (
 // mark follows the kind of a file that is not of the run under test.
 func (r role) mark() string {
 	return map[role]string{recording: " (recording)", noise: " (noise)"}[r]
-}
-
-type roleInputs struct {
-	role   role
-	inputs []Input
-}
-
-// roles lists the inputs in the order in which they are read.
-func (r *Request) roles() []roleInputs {
-	return []roleInputs{{recording, r.Recording}, {noise, r.Noise}, {production, r.Production}, {thisRun, r.Evidence}}
-}
-
-// Run reads the request's files and returns normalized evidence. Its error is the context's,
-// or else the fault of the input, and then names the file.
-func Run(ctx context.Context, req Request) (grader.Evidence, error) {
-	if len(req.Evidence) == 0 && req.Live == nil {
-		return grader.Evidence{}, errors.New("no evidence was given")
-	}
-	result, err := newReading(&req).all(ctx)
-	if ctx.Err() != nil {
-		return grader.Evidence{}, ctx.Err()
-	}
-	return result, err
-}
-
-// fileError is a fault of one file or folder. Its message is safe to print.
-type fileError struct {
-	name string
-	err  error
-}
-
-func (e *fileError) Unwrap() error { return e.err }
-
-func (e *fileError) Error() string {
-	message := e.err.Error()
-	// The path within the FS means nothing to the user, and on a server is not theirs to see.
-	if failure, ok := errors.AsType[*fs.PathError](e.err); ok {
-		message = strings.Replace(message, failure.Error(), failure.Err.Error(), 1)
-	}
-	return fmt.Sprintf("%s: %s", safe(e.name), safe(message))
-}
-
-func safe(text string) string {
-	const maxBytes = 4000
-	return wording.Clip(mask.Text(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)), maxBytes)
 }

@@ -1,17 +1,15 @@
 package collect
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
-
 	"shipgrade/grader"
+	"shipgrade/grader/rollout"
+	"shipgrade/grader/testkit"
 )
 
 const (
@@ -24,29 +22,10 @@ func suite(cases ...string) string {
 	return `<testsuite name="cart">` + strings.Join(cases, "") + `</testsuite>`
 }
 
-// tree makes a file system of names and contents in turn.
-func tree(pairs ...string) fstest.MapFS {
-	files := fstest.MapFS{}
-	for i := 0; i < len(pairs); i += 2 {
-		files[pairs[i]] = &fstest.MapFile{Data: []byte(pairs[i+1])}
-	}
-	return files
-}
-
-func request(files fs.FS, paths ...string) Request {
-	var req Request
-	for _, path := range paths {
-		req.Evidence = append(req.Evidence, Input{files, path, path})
-	}
-	return req
-}
-
 func mustRun(t *testing.T, req Request) grader.Evidence {
 	t.Helper()
 	got, err := Run(t.Context(), req)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return got
 }
 
@@ -54,13 +33,6 @@ func wantError(t *testing.T, req Request, start string) {
 	t.Helper()
 	if _, err := Run(t.Context(), req); err == nil || !strings.HasPrefix(err.Error(), start) {
 		t.Errorf("got error %v, want one that starts %q", err, start)
-	}
-}
-
-func wantEqual[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 
@@ -112,8 +84,8 @@ func TestFoldersNestToTheLimitAndNoFurther(t *testing.T) {
 	nested := func(depth int) Request {
 		return request(tree("out/"+strings.Repeat("d/", depth)+"a.xml", suite(passing)), "out")
 	}
-	wantEqual(t, rateOf(mustRun(t, nested(maxFolderDepth))), "1 of 1")
-	wantError(t, nested(maxFolderDepth+1), "out/d/d/")
+	wantEqual(t, rateOf(mustRun(t, nested(32))), "1 of 1")
+	wantError(t, nested(33), "out/d/d/")
 }
 
 func TestAPipeIsReadOnlyWhenItIsNamed(t *testing.T) {
@@ -137,51 +109,14 @@ func TestTheSameContentCountsOnce(t *testing.T) {
 
 func TestNoticesStayFewHoweverManyFilesThereAre(t *testing.T) {
 	files := tree()
-	for i := range maxNotices + 1 {
+	for i := range 101 {
 		files[fmt.Sprintf("%03d.png", i)] = &fstest.MapFile{Data: []byte("image")}
 		files[fmt.Sprintf("%03d.xml", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<testsuites tests="%d"><testsuite tests="1">%s</testsuite></testsuites>`, i+2, passing)}
 	}
 	got := mustRun(t, Request{Evidence: []Input{{files, ".", "out/"}}}).Notices
-	wantEqual(t, len(got), maxNotices+2)
+	wantEqual(t, len(got), 102)
 	wantEqual(t, got[0], "Skipped 101 files of no known kind: out/000.png, out/001.png, out/002.png, out/003.png, out/004.png and 96 more.")
 	wantEqual(t, got[len(got)-1], "Left out: 1 more notice about single files.")
-}
-
-func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
-	req := request(tree("a.xml", suite(passing)), "a.xml")
-	nearlyFull := func(room int) *reading {
-		r := newReading(&req)
-		for range grader.MaxSources - room {
-			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
-		}
-		return r
-	}
-	if _, err := nearlyFull(1).all(t.Context()); err != nil {
-		t.Errorf("at the limit: %v", err)
-	}
-	if _, err := nearlyFull(0).all(t.Context()); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
-		t.Errorf("past the limit: %v", err)
-	}
-}
-
-// cancelingFS cancels when a file is opened, so that only the reading of it can notice.
-type cancelingFS struct {
-	fstest.MapFS
-	cancel func()
-}
-
-func (c cancelingFS) Open(name string) (fs.File, error) {
-	c.cancel()
-	return c.MapFS.Open(name)
-}
-
-func TestCancelingStopsTheReading(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	req := request(cancelingFS{tree("a.xml", suite(passing)), cancel}, "a.xml")
-	if _, err := newReading(&req).all(ctx); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestAnErrorShowsNoSecretAndNoPathOfTheServer(t *testing.T) {
@@ -189,6 +124,30 @@ func TestAnErrorShowsNoSecretAndNoPathOfTheServer(t *testing.T) {
 	wantError(t, req, "a.xml?token=[masked] : file does not exist")
 }
 
-func TestAScannedPlaceHasNoQuery(t *testing.T) {
-	wantEqual(t, scannedPlace("/search?k=s3cr3t"), "/search")
+func wantNoticeWith(t *testing.T, got grader.Evidence, part string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(got.Notices, "\n"), part) {
+		t.Errorf("no notice says %q: %q", part, got.Notices)
+	}
+}
+
+func TestAFileInTheWrongRoleIsPointedOut(t *testing.T) {
+	got := mustRun(t, request(tree("a.xml", suite(passing), "a.log", accessLog("GET /carts 200")), "a.xml", "a.log"))
+	wantNoticeWith(t, got, "a.log. An access log counts only as production traffic")
+	req := request(tree("a.xml", suite(passing)), "a.xml")
+	req.Noise = namedInputs("noise", postgresLog("BEGIN"), listing(podJSON("ci/cart-0", healthy)))
+	wantNoticeWith(t, mustRun(t, req), "SQL statements of 1 file: noise0")
+	wantNoticeWith(t, mustRun(t, req), "noise1. Pods and events count only")
+	wantError(t, exercising([]string{"GET /carts 200"}, suite(passing)), "access0: only an access log")
+	wantError(t, exercising([]string{"GET /carts 200"}, `{"method":"GET","path":"/carts","status":200}`), "access0: line 1: the request has no time")
+}
+
+func TestReadinessSkipsRolloutFilesInAFolder(t *testing.T) {
+	const oneScenario = `{"scenarios": [{"name": "a", "baseline": ["f"], "candidate": ["f"]}]}`
+	bundle, err := rollout.NewRecord(rollout.Settings{}, rollout.Evidence{Scenarios: []rollout.Scenario{rollout.Compare("a", []string{"f"}, []string{"f"})}}).Bundle().JSON()
+	wantEqual(t, err, nil)
+	files := tree("r/a.xml", suite(`<testcase name="a"/>`), "r/shadow.json", oneScenario, "r/bundle.json", bundle)
+	wantEqual(t, mustRun(t, request(files, "r")).Notices,
+		[]string{"Skipped 2 files of the Rollout scorecard: r/bundle.json and r/shadow.json. Rollout JSON counts only with shipgrade rollout."})
+	wantError(t, request(files, "r/shadow.json"), "r/shadow.json: it belongs to the Rollout scorecard")
 }

@@ -12,25 +12,8 @@ import (
 type collector interface {
 	// listen is called before each file is read, to ask for the facts that matter in its role.
 	listen(*source)
-	// measure is called once, after the last file. What collectors return is added up.
+	// measure is called once, after the last file. What collectors return is added up; nil is nothing.
 	measure(*notices) (*grader.Measurements, error)
-}
-
-// collectorTable is in the order of measuring.
-var collectorTable = []func(*run) collector{
-	newSupplied,
-	newTests,
-	newLoad,
-	newMockFidelity,
-	newResilience,
-	newTraffic,
-	newAdherence,
-	newSecurityScan,
-	newScanners,
-	newCoverage,
-	newRuntimeHealth,
-	newDataLayer,
-	newPerformance,
 }
 
 // source is a file that is being read.
@@ -48,9 +31,20 @@ type source struct {
 
 // fed records that the file gave something to a family.
 func (s *source) fed(family grader.Family) {
-	if !slices.Contains(s.Families, family) {
+	if !s.feeds(family) {
 		s.Families = append(s.Families, family)
 	}
+}
+
+// feeds reports whether fed was called with the family.
+func (s *source) feeds(family grader.Family) bool { return slices.Contains(s.Families, family) }
+
+// appendTo adds the file that is being read to a list, once.
+func (s *source) appendTo(files []*source) []*source {
+	if len(files) > 0 && files[len(files)-1] == s {
+		return files
+	}
+	return append(files, s)
 }
 
 // onAny returns a listener that takes no notice of what a fact says.
@@ -66,6 +60,7 @@ func listOnce[Fact any](list *fileList, file *source) func(Fact) error {
 	return onAny[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
 }
 
+// feed records that the files gave something to a family.
 func feed(files []*source, family grader.Family) {
 	for _, file := range files {
 		file.fed(family)

@@ -61,8 +61,10 @@ func (u endpointUses) names() (names []string) {
 	return names
 }
 
-func newCoverage(r *run) collector {
-	return &coverage{run: r, logs: newProductionLogs(r), called: endpointUses{}, operations: endpointUses{}, calledFolded: foldedNames{}}
+// newCoverage returns the collector of Coverage. If it is required, an access log that was given as evidence
+// in place of production traffic is an error, not a notice.
+func newCoverage(r *run, required bool) collector {
+	return &coverage{run: r, logs: newProductionLogs(r, required), called: endpointUses{}, operations: endpointUses{}, calledFolded: foldedNames{}}
 }
 
 func (c *coverage) listen(file *source) {
@@ -88,7 +90,7 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 	case len(c.run.Production) > 0:
 		return &grader.Measurements{Coverage: c.rate(sift(&c.logs.counts, c.run.endpoints))}, nil
 	case stored == nil || len(c.called) == 0 && len(stored.Days) == 0:
-		return &grader.Measurements{}, nil
+		return nil, nil
 	case len(c.called) == 0:
 		return &grader.Measurements{Coverage: &grader.Rate{Cause: grader.NoInboundCalls}}, nil
 	}
@@ -108,9 +110,7 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 func (c *coverage) rate(seen *sifted) *grader.Rate {
 	rate := &grader.Rate{Details: grader.Details{RequestsRead: seen.requests, Called: c.called.names()}}
 	for _, reason := range []string{leftOutProbe, leftOutMethod, leftOutCrawler, leftOutNotFound, leftOutNotHTTP} {
-		if count := seen.leftOut[reason]; count > 0 {
-			rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: count})
-		}
+		leaveOut(rate, reason, seen.leftOut[reason])
 	}
 	uses := slices.SortedFunc(maps.Values(seen.endpoints), func(a, b *endpointUse) int {
 		return cmp.Or(cmp.Compare(b.calls, a.calls), strings.Compare(a.name, b.name))

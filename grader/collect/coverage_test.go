@@ -8,73 +8,28 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/reference"
+	"shipgrade/grader/testkit"
 )
 
-// accessLog writes a line for each "METHOD PATH STATUS".
-func accessLog(calls ...string) string {
-	var log strings.Builder
-	for _, c := range calls {
-		cut := strings.LastIndex(c, " ")
-		fmt.Fprintf(&log, "192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] \"%s HTTP/1.1\"%s 1\n", c[:cut], c[cut:])
-	}
-	return log.String()
-}
-
-// exercising is a run that made each "METHOD PATH STATUS", with logs as its production traffic.
-func exercising(calls []string, logs ...string) Request {
-	var entries []string
-	for _, c := range calls {
-		part := strings.Fields(c)
-		entries = append(entries, fmt.Sprintf(`{"startedDateTime": "2026-03-03T10:00:00Z", "time": 1,
-			"request": {"method": %q, "url": "http://shop.test%s"}, "response": {"status": %s}}`, part[0], part[1], part[2]))
-	}
-	req := request(tree("run.har", `{"log": {"entries": [`+strings.Join(entries, ",")+`]}}`), "run.har")
-	req.Production = namedInputs("access", logs...)
-	return req
-}
-
-func namedInputs(stem string, contents ...string) (inputs []Input) {
-	for i, content := range contents {
-		name := fmt.Sprintf("%s%d", stem, i)
-		inputs = append(inputs, Input{tree(name, content), name, name})
-	}
-	return inputs
-}
-
-func findingLines(findings []grader.Finding) (lines []string) {
-	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("%d %s: %s", f.Count, f.Check, f.Title()))
-	}
-	slices.Sort(lines)
-	return lines
-}
-
-func wantRateOf(t *testing.T, rate *grader.Rate, passed, total int64, findings ...string) {
+func measure(t *testing.T, req Request) *grader.Rate {
 	t.Helper()
-	wantEqual(t, [2]int64{rate.Passed, rate.Total}, [2]int64{passed, total})
-	wantEqual(t, findingLines(rate.Findings), findings)
-}
-
-func wantNoticeWith(t *testing.T, got grader.Evidence, part string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(got.Notices, "\n"), part) {
-		t.Errorf("no notice says %q: %q", part, got.Notices)
-	}
+	reader := newReading(t.Context(), &req)
+	got, err := reader.measure(newCoverage(reader.run, false))
+	testkit.Must(t, err)
+	return got.Measurements.Coverage
 }
 
 func mustCount(t *testing.T, logs ...string) reference.Production {
 	t.Helper()
 	counts, err := CountProduction(t.Context(), Request{Production: namedInputs("access", logs...)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return counts
 }
 
 func TestCoverageWeighsEndpointsByCallsAndSaysWhatItLeftOut(t *testing.T) {
 	log := accessLog("GET /health 200", "GET /carts/1 200", "GET /carts/2/?a=b 404", "GET /carts/3 499", "POST /carts 201", "GET /search 200",
 		"GET /search 404", "HEAD /carts/1 200", "GET /robots.txt 200", "GET /wp-login.php 404", "OPTIONS /wp-login.php 204", "- - 400")
-	got := mustRun(t, exercising([]string{"GET /carts/9 200", "DELETE /carts/9 204", "GET /health 200"}, log)).Measurements.Coverage
+	got := measure(t, exercising([]string{"GET /carts/9 200", "DELETE /carts/9 204", "GET /health 200"}, log))
 	wantRateOf(t, got, 3, 6,
 		"1 endpoint_not_exercised: POST /carts", "1 endpoint_not_in_production: DELETE /carts/{id}",
 		"1 status_class_not_exercised: GET /carts/{id} · 4xx", "2 endpoint_not_exercised: GET /search")
@@ -106,7 +61,7 @@ func TestStoredCountsGiveWhatTheirLogWould(t *testing.T) {
 	stored.Production, stored.StoredProduction = nil, new(mustCount(t, log))
 	direct.StoredProduction = new(mustCount(t, accessLog("GET /other 200")))
 	for _, req := range []Request{direct, stored} {
-		wantRateOf(t, mustRun(t, req).Measurements.Coverage, 2, 3, "1 endpoint_not_exercised: GET /search")
+		wantRateOf(t, measure(t, req), 2, 3, "1 endpoint_not_exercised: GET /search")
 	}
 }
 
@@ -114,38 +69,27 @@ func TestATemplateDoesNotTakeInTheProbes(t *testing.T) {
 	log := accessLog("GET /health 200", "GET /favicon.ico 200", "GET /about 200")
 	req := exercising([]string{"GET /terms 200"}, log)
 	req.Config.Collection.EndpointTemplates = []string{"/{page}"}
-	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+	wantRateOf(t, measure(t, req), 1, 1)
 	req.Production, req.StoredProduction = nil, new(mustCount(t, log))
-	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+	wantRateOf(t, measure(t, req), 1, 1)
 }
 
 func TestARenamedParameterIsTheSameEndpoint(t *testing.T) {
 	req := exercising([]string{"GET /carts/1 200"})
 	req.StoredProduction = &reference.Production{Days: []reference.ProductionDay{{Calls: []reference.ProductionCalls{{Method: "GET", Path: "/carts/{cart}", Status: 200, Count: 1}}}}}
-	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 1)
+	wantRateOf(t, measure(t, req), 1, 1)
 }
 
 func TestCoverageSaysWhyItHasNothingToGrade(t *testing.T) {
 	called, log := []string{"GET /carts 200"}, accessLog("GET /carts 200")
-	if got := mustRun(t, exercising(called)).Measurements.Coverage; got != nil {
+	if got := measure(t, exercising(called)); got != nil {
 		t.Errorf("got %+v", got)
 	}
-	emptyWindow, noCalls := exercising(called), request(tree("a.xml", suite(passing)), "a.xml")
+	emptyWindow, noCalls := exercising(called), request(tree("a.xml", `<testsuite><testcase name="a"/></testsuite>`), "a.xml")
 	emptyWindow.StoredProduction, noCalls.Production = &reference.Production{}, namedInputs("access", log)
-	wantEqual(t, mustRun(t, emptyWindow).Measurements.Coverage.Cause, grader.NoProduction)
-	wantEqual(t, mustRun(t, exercising(called, accessLog("GET /health 200"))).Measurements.Coverage.Cause, grader.NoProduction)
-	wantEqual(t, mustRun(t, noCalls).Measurements.Coverage.Cause, grader.NoInboundCalls)
-}
-
-func TestAFileInTheWrongRoleIsPointedOut(t *testing.T) {
-	got := mustRun(t, request(tree("a.xml", suite(passing), "a.log", accessLog("GET /carts 200")), "a.xml", "a.log"))
-	wantNoticeWith(t, got, "a.log. An access log counts only as production traffic")
-	req := request(tree("a.xml", suite(passing)), "a.xml")
-	req.Noise = namedInputs("noise", postgresLog("BEGIN"), listing(podJSON("ci/cart-0", healthy)))
-	wantNoticeWith(t, mustRun(t, req), "SQL statements of 1 file: noise0")
-	wantNoticeWith(t, mustRun(t, req), "noise1. Pods and events count only")
-	wantError(t, exercising([]string{"GET /carts 200"}, suite(passing)), "access0: only an access log")
-	wantError(t, exercising([]string{"GET /carts 200"}, `{"method":"GET","path":"/carts","status":200}`), "access0: line 1: the request has no time")
+	wantEqual(t, measure(t, emptyWindow).Cause, grader.NoProduction)
+	wantEqual(t, measure(t, exercising(called, accessLog("GET /health 200"))).Cause, grader.NoProduction)
+	wantEqual(t, measure(t, noCalls).Cause, grader.NoInboundCalls)
 }
 
 // callsAfterSending counts calls as a store does, in which a log's later counts replace its earlier ones.
@@ -199,7 +143,7 @@ func TestScannerNoiseIsBoundedAndNeverRaisesTheRate(t *testing.T) {
 		if rows := len(mustCount(t, log).Days[0].Calls); rows > keptRows+2*pools {
 			t.Errorf("%d rows", rows)
 		}
-		got := mustRun(t, exercising([]string{"GET /carts 200"}, log)).Measurements.Coverage
+		got := measure(t, exercising([]string{"GET /carts 200"}, log))
 		if got.Passed != 5 || got.Total < exactTotal || got.Total > exactTotal+10*noise/pools || got.RequestsRead != 7+noise {
 			t.Errorf("with %s: %d of %d, %d read", status, got.Passed, got.Total, got.RequestsRead)
 		}
@@ -212,7 +156,7 @@ func TestA404CountsIfItsPathMayHaveAnsweredInAPool(t *testing.T) {
 		{Method: "GET", Path: "/search", Status: 404, Count: 2}, {Method: poolMethod, Path: poolOf("/search"), Count: 1},
 		{Method: "GET", Path: "/carts", Status: 200, Count: 1}, {Method: poolMethod, Path: poolOf("/admin"), Status: 404, Count: 9},
 	}}}}
-	wantRateOf(t, mustRun(t, req).Measurements.Coverage, 1, 4, "3 endpoint_not_exercised: "+rarePaths)
+	wantRateOf(t, measure(t, req), 1, 4, "3 endpoint_not_exercised: "+rarePaths)
 }
 
 func FuzzAnyPathCanBeStored(f *testing.F) {

@@ -28,7 +28,7 @@ type dataLayer struct {
 	recordedLog bool
 }
 
-func newDataLayer(*run) collector { return &dataLayer{files: map[role][]*statementFile{}} }
+func newDataLayer() collector { return &dataLayer{files: map[role][]*statementFile{}} }
 
 func (d *dataLayer) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
@@ -64,14 +64,14 @@ type replayedOutcome struct {
 func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(d.unused, "Left out the SQL statements of %s: %s. They count only in this run and in its recording.")
 	if len(d.files) == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	var twins fileList
 	byShape := groupByShape(sumStatements(d.files[recording], &twins), sumStatements(d.files[thisRun], &twins))
 	n.addAbout(twins, "Left out %s with the same statements as a log in another format: %s.")
 	rate := &grader.Rate{}
-	if empty := byShape[""]; empty != nil && empty.Replayed > 0 {
-		rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: "empty statements, such as a driver's pings", Count: empty.Replayed})
+	if empty := byShape[""]; empty != nil {
+		leaveOut(rate, "empty statements, such as a driver's pings", empty.Replayed)
 	}
 	delete(byShape, "")
 	shapes := slices.SortedFunc(maps.Values(byShape), compareShapes)
@@ -81,7 +81,7 @@ func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
 	}
 	emptyRecording := d.recordedLog && recorded == 0 && replayed > 0 && !slices.ContainsFunc(shapes, (*shapeRuns).mocked)
 	if emptyRecording {
-		n.overall = append(n.overall, "The recording's database log holds no SQL statement, so Data layer counts all of this run's as new. "+
+		n.add("The recording's database log holds no SQL statement, so Data layer counts all of this run's as new. " +
 			"Record it with log_statement = 'all', or leave it out.")
 	}
 	switch {
@@ -95,7 +95,7 @@ func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
 		rate.Cause = grader.NoDatabase
 	}
 	if recorded > 0 && replayed == 0 {
-		n.overall = append(n.overall, "The recording holds SQL statements and this run's evidence holds none, so Data layer counts them all as missing. "+
+		n.add("The recording holds SQL statements and this run's evidence holds none, so Data layer counts them all as missing. " +
 			"Give this run's database log, or leave the recording's out.")
 	}
 	return &grader.Measurements{DataLayer: rate}, nil
@@ -214,7 +214,5 @@ func rateMockedStatements(rate *grader.Rate, shapes []*shapeRuns, statements int
 		return
 	}
 	rate.Notes = append(rate.Notes, "There are no recorded statements, so the rate is the share that the database mock answered.")
-	if rest := statements - rate.Total; rest > 0 {
-		rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: "statements that no mock saw", Count: rest})
-	}
+	leaveOut(rate, "statements that no mock saw", statements-rate.Total)
 }

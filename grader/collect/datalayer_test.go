@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 // postgresLog writes a line for each statement, and for "SQL ! MESSAGE" also its error.
@@ -23,7 +24,7 @@ func postgresLog(statements ...string) string {
 }
 
 func comparingSQL(recorded string, replayed ...string) Request {
-	return Request{Recording: namedInputs("recorded", recorded), Evidence: namedInputs("replayed", replayed...)}
+	return loadRequest(replayed, recorded)
 }
 
 func TestEachWayForStatementsToDifferIsOneFinding(t *testing.T) {
@@ -76,7 +77,7 @@ func TestNoDataFromAStatementOrItsErrorIsKept(t *testing.T) {
 }
 
 func TestMockOutcomesGiveTheRateWithoutRecordedStatements(t *testing.T) {
-	d, file := newDataLayer(nil), &source{}
+	d, file := newDataLayer(), &source{}
 	d.listen(file)
 	for _, mock := range []evidence.MockOutcome{evidence.MockMatched, evidence.MockMissed, evidence.MockPassthrough, ""} {
 		if err := file.sink.Statements.Send(evidence.Statement{SQL: "SELECT 1", Mock: mock, TraceID: "t" + string(mock)}); err != nil {
@@ -84,9 +85,7 @@ func TestMockOutcomesGiveTheRateWithoutRecordedStatements(t *testing.T) {
 		}
 	}
 	got, err := d.measure(&notices{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	wantRateOf(t, got.DataLayer, 1, 3, "1 no_match: SELECT ?", "1 passthrough: SELECT ?")
 	wantEqual(t, got.DataLayer.Findings[0].Traces, []string{"tno_match"})
 	wantEqual(t, got.DataLayer.LeftOut, []grader.LeftOut{{Reason: "statements that no mock saw", Count: 1}})

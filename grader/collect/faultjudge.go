@@ -89,7 +89,7 @@ func (j *faultJudge) usualAttempts(r *servedRequest, outbound unique.Handle[stri
 func (j *faultJudge) usualMillis(r *servedRequest) float64 {
 	for _, millis := range [][]float64{j.usual[r.endpoint].millis, j.anywhere.millis} {
 		if len(millis) > 0 {
-			return nearestRank(millis, 50)
+			return millis[(len(millis)-1)/2]
 		}
 	}
 	return 0

@@ -2,12 +2,14 @@ package collect
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unique"
 
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 const (
@@ -240,4 +242,18 @@ func (f *inFlight) at(moment time.Time) []*servedRequest {
 		f.open = append(f.open, r)
 	}
 	return f.found
+}
+
+func (p *faultPairing) notes() (notes []string) {
+	if p.byTrace > 0 {
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by trace id.", wording.Plural(p.byTrace, "fault")))
+	}
+	if byTime := p.byTime + p.guessed; byTime > 0 {
+		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by time, for want of a shared trace id.", wording.Plural(byTime, "fault")))
+	}
+	if p.guessed > 0 {
+		notes = append(notes, fmt.Sprintf("Several requests were in flight at %s, and the likeliest was chosen. "+
+			"A W3C or B3 trace id that the service passes on removes the doubt.", wording.Plural(p.guessed, "fault")))
+	}
+	return notes
 }

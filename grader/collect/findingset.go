@@ -1,10 +1,12 @@
 package collect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/wording"
 )
 
 // maxTraces is as many trace ids as a finding keeps.
@@ -81,3 +83,12 @@ func (s findingSet) list() []grader.Finding {
 	}
 	return findings
 }
+
+// leaveOut notes that a rate does not count some units, if there are any.
+func leaveOut[N int | int64](rate *grader.Rate, reason string, count N) {
+	if count > 0 {
+		rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: int64(count)})
+	}
+}
+
+var errTooManyFindings = fmt.Errorf("a report may hold at most %s", wording.Plural(grader.MaxFindings, "finding"))

@@ -35,12 +35,12 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 		return err
 	}
 	if maps.EqualFunc(before.Nanos, after.Nanos, slices.Equal) {
-		r.notices.add(p.Candidate.Name, copiedSentence)
+		r.notices.addFor(p.Candidate.Name, copiedSentence)
 	}
 	r.evidence.Gate = cmp.Or(r.evidence.Gate, &rollout.Gate{})
 	pairBenchmarks(r.evidence.Gate, before.Nanos, after.Nanos)
 	if before.Finished && !after.Finished && len(r.evidence.Gate.OnlyBefore) > 0 {
-		return &fileError{p.Candidate.Name, errors.New("it lacks benchmarks that ran before and the PASS line of go test, so the run was cut short")}
+		return inFile(p.Candidate.Name, errors.New("it lacks benchmarks that ran before and the PASS line of go test, so the run was cut short"))
 	}
 	return nil
 }
@@ -52,10 +52,10 @@ func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind stri
 	}
 	b, err := gobench.ReadBenchmarks(f.open)
 	if err != nil {
-		return nil, f.fault(err)
+		return nil, inFile(f.Name, err)
 	}
 	if b.Untimed > 0 {
-		r.notices.add(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", wording.Plural(b.Untimed, "result")))
+		r.notices.addFor(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", wording.Plural(b.Untimed, "result")))
 	}
 	r.source(f.Name, kind, f.size)
 	return b, nil

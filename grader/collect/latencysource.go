@@ -19,7 +19,7 @@ func (p *performance) hasGoal() bool {
 // chooseTiming times the first kind of evidence that can be graded, so that adding a file never
 // costs Performance its letter. If none can, it still times what there is.
 func (p *performance) chooseTiming(n *notices) (timing *grader.Timing, err error) {
-	tests, recorded := withRequests(p.run.loadTests[thisRun]), withRequests(p.run.loadTests[recording])
+	tests, recorded := withRequests(p.load.tests[thisRun]), withRequests(p.load.tests[recording])
 	references := slices.DeleteFunc(slices.Clone(recorded), func(t *loadTest) bool { return !t.isReference() })
 	used := slices.DeleteFunc(slices.Clone(tests), func(t *loadTest) bool { return !t.canBeGraded(p.percentile()) })
 	if !p.hasGoal() {
@@ -33,7 +33,7 @@ func (p *performance) chooseTiming(n *notices) (timing *grader.Timing, err error
 	case len(p.calls[thisRun]) == 0:
 		return nil, nil
 	case !slices.ContainsFunc(p.calls[thisRun], func(c timedCall) bool { return !c.answered || !c.untimed }):
-		n.overall = append(n.overall, "Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
+		n.add("Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
 		return nil, nil
 	default:
 		timing = p.ofTraffic(n)

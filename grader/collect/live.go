@@ -41,12 +41,9 @@ type recordedFile struct {
 // ReadRecording reads the calls of a request's Recording. It fails for a spec that Run would refuse.
 func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	req.Evidence, req.Noise, req.Production = nil, nil, nil
-	r, recorded := newReading(&req), &Recorded{}
-	r.collectors = []collector{recorded}
-	if err := r.loadSpec(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.inputs(ctx); err != nil {
+	r, recorded := newReading(ctx, &req), &Recorded{}
+	r.listeners = append(r.listeners, recorded.listen)
+	if err := r.inputs(); err != nil {
 		return nil, err
 	}
 	recorded.Origins, recorded.notices = r.run.origins, r.notices
@@ -65,8 +62,6 @@ func (r *Recorded) listen(file *source) {
 		return nil
 	})
 }
-
-func (*Recorded) measure(*notices) (*grader.Measurements, error) { return &grader.Measurements{}, nil }
 
 // ByCalls lists the origins, the one with the most calls first.
 func (r *Recorded) ByCalls() []string {
@@ -97,18 +92,6 @@ func Origin(u *url.URL) string {
 	return scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
 }
 
-// foreign reports whether an inbound call of a reference run went to another origin than the request's.
-func (r *run) foreign(e *evidence.Exchange, as role) bool {
-	if as != recording && (as != noise || r.Origin == "") {
-		return false
-	}
-	origin := Origin(e.URL)
-	if as == recording {
-		r.origins[origin]++
-	}
-	return r.Origin != "" && origin != r.Origin
-}
-
 // recorded stands in for reading the recording.
 func (r *reading) recorded(from *Recorded) error {
 	r.notices = notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
@@ -123,12 +106,8 @@ func (r *reading) recorded(from *Recorded) error {
 			return nil
 		})
 		if err != nil {
-			return &fileError{file.Name, err}
+			return inFile(file.Name, err)
 		}
 	}
 	return nil
-}
-
-func (r *reading) play(live *Live) error {
-	return r.read(&source{Source: grader.Source{Name: live.Name, Kind: "live replay"}, role: thisRun}, live.Play)
 }

@@ -10,14 +10,16 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// load measures the parts of Regression that load tests feed, and fills run.loadTests.
+// load measures the parts of Regression that load tests feed.
 type load struct {
-	run    *run
+	run *run
+	// tests holds those of this run and of the recording; once it has measured, each run of a test once.
 	tests  map[role][]*loadTest
 	unused fileList
 }
 
-func newLoad(r *run) collector { return &load{run: r, tests: map[role][]*loadTest{}} }
+// newLoad returns the collector of load tests.
+func newLoad(r *run) *load { return &load{run: r, tests: map[role][]*loadTest{}} }
 
 func (l *load) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
@@ -46,13 +48,13 @@ func (l *load) measure(n *notices) (*grader.Measurements, error) {
 	shareOutcomes(l.tests[thisRun])
 	for _, test := range slices.Concat(l.tests[recording], l.tests[thisRun]) {
 		if err := l.checkComplete(test); err != nil {
-			return nil, &fileError{test.file.Name, err}
+			return nil, inFile(test.file.Name, err)
 		}
 	}
 	n.addAbout(l.unused, "Left out the load tests of %s: %s. They count only in this run and in its recording.")
-	l.run.loadTests = map[role][]*loadTest{recording: distinctRuns(l.tests[recording], n), thisRun: distinctRuns(l.tests[thisRun], n)}
+	l.tests = map[role][]*loadTest{recording: distinctRuns(l.tests[recording], n), thisRun: distinctRuns(l.tests[thisRun], n)}
 	sum := loadRate{findings: findingSet{}}
-	for _, test := range l.run.loadTests[thisRun] {
+	for _, test := range l.tests[thisRun] {
 		if err := sum.add(test, n); err != nil {
 			return nil, err
 		}

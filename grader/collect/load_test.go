@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testkit"
 )
 
 // k6Run is a run whose requests take 5 ms, the first of which fail with a 401.
@@ -150,15 +151,13 @@ func TestARunThatEndedInItsSetupIsASuiteError(t *testing.T) {
 func TestAnAcceptanceOfEveryRequestFailedInThePartLoadStillCovers(t *testing.T) {
 	former := &grader.Measurements{Regression: &grader.Rate{
 		Total: 2, Parts: []grader.Part{{Name: grader.PartLoad, Total: 2}},
-		Findings: []grader.Finding{{Part: grader.PartLoad, Check: checkLoadAllFailed, Count: 2}},
+		Findings: []grader.Finding{{Part: grader.PartLoad, Check: "every_request_failed", Count: 2}},
 	}}
 	if err := former.Normalize(); err != nil {
 		t.Fatal(err)
 	}
 	match, err := (&grader.Choice{Finding: former.Regression.Findings[0].Key}).Match(former)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	for failed, want := range map[int]bool{2: true, 1: false} {
 		now := mustRun(t, loadRequest([]string{k6Run{requests: 2, failed: failed}.summary()})).Measurements.Regression
 		wantEqual(t, match.Covers(grader.Regression, &now.Findings[0]), want)

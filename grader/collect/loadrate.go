@@ -27,7 +27,7 @@ func (r *loadRate) add(t *loadTest, n *notices) error {
 		r.load.Passed, r.load.Total = r.load.Passed+1, r.load.Total+1
 	}
 	if r.total() == before {
-		n.add(t.file.Name, "The load test has no check or threshold and does not say which requests failed, so it does not feed Regression.")
+		n.addFor(t.file.Name, "The load test has no check or threshold and does not say which requests failed, so it does not feed Regression.")
 		return nil
 	}
 	t.file.fed(grader.Regression)
@@ -99,7 +99,7 @@ func (r *loadRate) addThresholds(t *loadTest) error {
 func (r *loadRate) addIterations(t *loadTest, n *notices) error {
 	o := &t.outcome
 	if o.Dropped > 0 {
-		n.add(t.file.Name, fmt.Sprintf("The load was lighter than planned, with %s of %s dropped. A threshold on dropped_iterations would fail such a run.",
+		n.addFor(t.file.Name, fmt.Sprintf("The load was lighter than planned, with %s of %s dropped. A threshold on dropped_iterations would fail such a run.",
 			wording.Commas(o.Dropped), wording.Plural(o.Dropped+o.Finished, "iteration")))
 	}
 	if !o.Stalled {
@@ -127,8 +127,6 @@ func (r *loadRate) rate() *grader.Rate {
 	for i := range rate.Findings {
 		rate.Findings[i].Detail = withoutQueries(rate.Findings[i].Detail)
 	}
-	if r.decided > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "failed requests that the load test's own threshold judges", Count: r.decided}}
-	}
+	leaveOut(rate, "failed requests that the load test's own threshold judges", r.decided)
 	return rate
 }

@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -159,14 +158,4 @@ func pathOfAddress(label string) (path string, ok bool) {
 		return "/" + path, true
 	}
 	return label, strings.HasPrefix(label, "/") && !strings.Contains(label, " ")
-}
-
-var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)
-
-// withoutQueries drops query strings, which may hold secrets, from the addresses in a text.
-func withoutQueries(text string) string {
-	if !strings.Contains(text, "?") {
-		return text
-	}
-	return queryInText.ReplaceAllString(text, "")
 }

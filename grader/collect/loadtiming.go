@@ -145,5 +145,5 @@ func (p *performance) checkPercentile(timing *grader.Timing, now *loadTiming) er
 	if len(now.summaries) > 0 {
 		err = fmt.Errorf("%w; %s", err, trendStatsAdvice)
 	}
-	return &fileError{file, err}
+	return inFile(file, err)
 }

@@ -16,7 +16,7 @@ type mockFidelity struct {
 	unused   fileList
 }
 
-func newMockFidelity(*run) collector { return &mockFidelity{findings: findingSet{}} }
+func newMockFidelity() collector { return &mockFidelity{findings: findingSet{}} }
 
 func (m *mockFidelity) listen(file *source) {
 	if file.role != thisRun {
@@ -62,14 +62,12 @@ func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, nearest *
 func (m *mockFidelity) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(m.unused, "Left out the mock outcomes and faults of %s: %s. They count only in this run.")
 	if m.total+m.unmocked == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	rate := &grader.Rate{Passed: m.matched, Total: m.total, Findings: m.findings.list()}
 	if m.total == 0 {
 		rate.Cause = grader.NothingMocked
 	}
-	if m.unmocked > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "outbound calls with no mock outcome", Count: m.unmocked}}
-	}
+	leaveOut(rate, "outbound calls with no mock outcome", m.unmocked)
 	return &grader.Measurements{MockFidelity: rate}, nil
 }

@@ -1,7 +1,9 @@
 package collect
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
@@ -66,4 +68,14 @@ func (n *namer) name(method, path string) callName {
 		return plainName(method + named)
 	}
 	return callName{method + named, method + withoutBase, method + n.withoutSpec.Path(path)}
+}
+
+var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)
+
+// withoutQueries drops query strings, which may hold secrets, from the addresses in a text.
+func withoutQueries(text string) string {
+	if !strings.Contains(text, "?") {
+		return text
+	}
+	return queryInText.ReplaceAllString(text, "")
 }

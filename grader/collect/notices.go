@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"shipgrade/grader"
 	"shipgrade/grader/wording"
 )
 
@@ -24,8 +25,11 @@ type notice struct {
 	sentence string
 }
 
-// add takes a notice about one file.
-func (n *notices) add(name, sentence string) {
+// add takes a notice about the evidence as a whole.
+func (n *notices) add(sentence string) { n.overall = append(n.overall, sentence) }
+
+// addFor takes a notice about one file.
+func (n *notices) addFor(name, sentence string) {
 	i := slices.IndexFunc(n.single, func(known notice) bool { return known.sentence == sentence })
 	if i < 0 && len(n.single) == maxNotices {
 		n.dropped++
@@ -40,10 +44,11 @@ func (n *notices) add(name, sentence string) {
 // addAbout takes one notice about any number of files. Its format is given their count and their names.
 func (n *notices) addAbout(files fileList, format string) {
 	if files.count > 0 {
-		n.overall = append(n.overall, fmt.Sprintf(format, wording.Plural(files.count, "file"), files))
+		n.add(fmt.Sprintf(format, wording.Plural(files.count, "file"), files))
 	}
 }
 
+// list returns the sentences, each about single files after their names.
 func (n *notices) list() []string {
 	list := slices.Clone(n.overall)
 	for _, one := range n.single {
@@ -55,12 +60,30 @@ func (n *notices) list() []string {
 	return list
 }
 
-// fileList counts files and remembers the first few.
+// fileList counts names, as of files, and remembers the first few.
 type fileList struct {
 	count int
 	first []string
 }
 
+// listOf lists some names.
+func listOf(names ...string) (list fileList) {
+	for _, name := range names {
+		list.add(name)
+	}
+	return list
+}
+
+// sourceNames words the names of sources as a fileList does.
+func sourceNames(sources []grader.Source) string {
+	var list fileList
+	for _, s := range sources {
+		list.add(s.Name)
+	}
+	return list.String()
+}
+
+// add counts a name.
 func (l *fileList) add(name string) {
 	const shown = 5
 	l.count++

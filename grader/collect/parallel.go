@@ -14,8 +14,8 @@ const (
 	batchBytes = 1 << 20
 )
 
-// parallel examines calls on every core while the file is still being read. No goroutine outlives
-// its batch, so a reading that fails has nothing to stop.
+// parallel examines calls on every core while the file is still being read. Examining them is half the
+// work of grading a capture against a spec. No goroutine outlives its batch, so a reading that fails has nothing to stop.
 type parallel[Result any] struct {
 	examine func(*call) (Result, error)
 	// count takes one result at a time, in no fixed order.

@@ -92,12 +92,8 @@ func (t *traffic) finishPasses(n *notices) error {
 		}
 	}
 	if p := t.passes; p.later > p.first*(p.judged-1) {
-		n.overall = append(n.overall, fmt.Sprintf("The first pass failed %s, and the later ones more. Each pass is compared with the recording, "+
+		n.add(fmt.Sprintf("The first pass failed %s, and the later ones more. Each pass is compared with the recording, "+
 			"so what an earlier pass left in the service counts as a difference.", wording.Plural(p.first, "call")))
 	}
 	return nil
 }
-
-// repeatsFirstPass reports whether a call is one of those that there may be any number of, so that
-// nothing may be kept for each.
-func repeatsFirstPass(c *call) bool { return c.Replay.Pass > 1 && !c.Replay.Chaos }

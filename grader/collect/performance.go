@@ -11,7 +11,10 @@ import (
 
 // performance measures latency: that of the load tests if they can be graded, else that of inbound traffic.
 type performance struct {
-	run *run
+	run      *run
+	load     *load
+	faulted  map[int]bool
+	partners map[int]int
 	// calls holds the inbound calls of a role by their numbers, and files the files that they came from.
 	calls map[role][]timedCall
 	files map[role][]*source
@@ -27,8 +30,10 @@ type timedCall struct {
 	answered, untimed bool
 }
 
-func newPerformance(r *run) collector {
-	return &performance{run: r, calls: map[role][]timedCall{}, files: map[role][]*source{}, repeated: timingTable{}}
+// newPerformance returns the collector of Performance. It must measure after those that find the load tests,
+// the numbers of the calls that met a fault, and the numbers of their recorded partners.
+func newPerformance(r *run, loadTests *load, faulted map[int]bool, partners map[int]int) collector {
+	return &performance{run: r, load: loadTests, faulted: faulted, partners: partners, calls: map[role][]timedCall{}, files: map[role][]*source{}, repeated: timingTable{}}
 }
 
 func (p *performance) listen(file *source) {
@@ -41,12 +46,9 @@ func (p *performance) listen(file *source) {
 		}
 		return nil
 	})
-	first := true
 	file.inbound.Listen(func(c *call) error {
-		if first {
-			p.files[file.role], first = append(p.files[file.role], file), false
-		}
-		if file.role == thisRun && repeatsFirstPass(c) {
+		p.files[file.role] = file.appendTo(p.files[file.role])
+		if file.role == thisRun && c.repeatsFirstPass() {
 			p.repeated.of(c.endpoint).count(c.Answered(), c.Millis)
 			return nil
 		}
@@ -63,8 +65,8 @@ func (p *performance) measure(n *notices) (*grader.Measurements, error) {
 
 func (p *performance) noteUnusedRecordings(n *notices) {
 	var unused fileList
-	for _, test := range p.run.loadTests[recording] {
-		if !slices.Contains(test.file.Families, grader.Performance) {
+	for _, test := range p.load.tests[recording] {
+		if !test.file.feeds(grader.Performance) {
 			unused.add(test.file.Name)
 		}
 	}
@@ -75,12 +77,12 @@ func (p *performance) noteUnusedRecordings(n *notices) {
 // calls that stay out of the percentiles as partners of faulted requests.
 func (p *performance) trafficTimings() (now, before timingTable, partners map[int]bool) {
 	partners = map[int]bool{}
-	for number := range p.run.faulted {
-		if partner, paired := p.run.partners[number]; paired {
+	for number := range p.faulted {
+		if partner, paired := p.partners[number]; paired {
 			partners[partner] = true
 		}
 	}
-	now, before = callTimings(p.calls[thisRun], p.run.faulted), callTimings(p.calls[recording], partners)
+	now, before = callTimings(p.calls[thisRun], p.faulted), callTimings(p.calls[recording], partners)
 	for endpoint, more := range p.repeated {
 		now.of(endpoint).merge(more)
 	}
@@ -95,8 +97,8 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 	if len(p.repeated) > 0 {
 		timing.Notes = append(timing.Notes, "After the first pass, each time is rounded up to three digits.")
 	}
-	if len(p.run.faulted) > 0 {
-		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", wording.Plural(len(p.run.faulted), "request")))
+	if len(p.faulted) > 0 {
+		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", wording.Plural(len(p.faulted), "request")))
 	}
 	feed(p.files[thisRun], grader.Performance)
 	switch recorded := before.whole().Latency.P99; {
@@ -106,7 +108,7 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 		timing.RecordedP99 = recorded
 		feed(p.files[recording], grader.Performance)
 		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
-	case len(p.calls[recording]) == 0 && len(p.run.loadTests[recording]) > 0:
+	case len(p.calls[recording]) == 0 && len(p.load.tests[recording]) > 0:
 		timing.Notes = append(timing.Notes, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")
 	}
 	return timing
@@ -140,5 +142,5 @@ func timingOf(whole grader.EndpointTiming) *grader.Timing {
 // warn says on the family's page and beside the verdict why Performance has less than was meant.
 func warn(timing *grader.Timing, n *notices, sentence string) {
 	timing.Notes = append(timing.Notes, sentence)
-	n.overall = append(n.overall, sentence)
+	n.add(sentence)
 }

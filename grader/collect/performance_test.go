@@ -84,12 +84,7 @@ func TestTheRecordedP99ComesFromTheSameKindOfEvidence(t *testing.T) {
 func TestPercentilesLeaveOutFaultedRequestsAndTheirPartners(t *testing.T) {
 	run := new(chaosRun).serve("/a", 0, 10, 200, 1).serve("/b", 100, 400, 200, 2).mock("/stock", 105, 2, stubFails)
 	recorded := new(chaosRun).serve("/b", 0, 390, 200, 3).serve("/a", 500, 8, 200, 4)
-	reading := newReading(new(loadRequest(run.files(), recorded.files()...)))
-	reading.run.partners = map[int]int{0: 1, 1: 0}
-	got, err := reading.all(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	got := mustRun(t, loadRequest(run.files(), recorded.files()...))
 	timing := got.Measurements.Performance
 	wantEqual(t, []float64{float64(timing.Transactions), *timing.Latency.P99, *timing.RecordedP99}, []float64{2, 10, 8})
 }

@@ -31,29 +31,21 @@ func CountProduction(ctx context.Context, req Request) (reference.Production, er
 	if len(req.Production) == 0 {
 		return reference.Production{}, errors.New("no access log was given")
 	}
-	counts, err := countProduction(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
-	if ctx.Err() != nil {
-		return reference.Production{}, ctx.Err()
-	}
-	return counts, err
-}
-
-func countProduction(ctx context.Context, req *Request) (reference.Production, error) {
-	r := newReading(req)
-	logs := newProductionLogs(r.run)
-	r.collectors = []collector{logs}
-	if _, err := r.all(ctx); err != nil {
+	r := newReading(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
+	logs := newProductionLogs(r.run, false)
+	if _, err := r.measure(logs); err != nil {
 		return reference.Production{}, err
 	}
 	if problems := fields.Check(&logs.counts); len(problems) > 0 {
-		return reference.Production{}, &fileError{r.names(), fmt.Errorf("send fewer logs at a time: %w", problems.Err())}
+		return reference.Production{}, inFile(sourceNames(r.sourceList()), fmt.Errorf("send fewer logs at a time: %w", problems.Err()))
 	}
 	return logs.counts, nil
 }
 
 // productionLogs counts the calls in the access logs. It measures no family itself.
 type productionLogs struct {
-	run *run
+	run      *run
+	required bool
 	// counts is complete after measure.
 	counts    reference.Production
 	parts     map[logPart]reference.ProductionDay
@@ -82,8 +74,8 @@ type logDay struct {
 	opening, rest *callCounts
 }
 
-func newProductionLogs(r *run) *productionLogs {
-	return &productionLogs{run: r, parts: map[logPart]reference.ProductionDay{}, folded: foldedNames{}}
+func newProductionLogs(r *run, required bool) *productionLogs {
+	return &productionLogs{run: r, required: required, parts: map[logPart]reference.ProductionDay{}, folded: foldedNames{}}
 }
 
 func (p *productionLogs) listen(file *source) {
@@ -184,30 +176,24 @@ func linesOf(day reference.ProductionDay) int64 { return day.NotHTTP + day.Reque
 
 var errMisplacedLog = errors.New("an access log counts only as production traffic, and the config lets Coverage block; give it with --production")
 
-// lacksProduction reports whether Coverage could block, but has nothing to measure against.
-func (p *productionLogs) lacksProduction() bool {
-	stored := p.run.StoredProduction
-	return len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) &&
-		p.run.Config.Settings().Families[grader.Coverage].Role == grader.Blocks
-}
-
 func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
 	p.closeFile()
-	if p.misplaced.count > 0 && p.lacksProduction() {
-		return nil, &fileError{p.misplaced.String(), errMisplacedLog}
+	stored := p.run.StoredProduction
+	if p.required && p.misplaced.count > 0 && len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) {
+		return nil, inFile(p.misplaced.String(), errMisplacedLog)
 	}
 	n.addAbout(p.misplaced, "Left out %s: %s. An access log counts only as production traffic; give it with --production.")
 	var others fileList
 	for _, file := range p.files {
-		if !slices.Contains(file.Families, grader.Coverage) {
+		if !file.feeds(grader.Coverage) {
 			others.add(file.Name)
 		}
 	}
 	if others.count > 0 {
-		return nil, &fileError{others.String(), errors.New("only an access log can be production traffic")}
+		return nil, inFile(others.String(), errors.New("only an access log can be production traffic"))
 	}
 	p.counts.Days = slices.SortedFunc(maps.Values(p.parts), func(a, b reference.ProductionDay) int {
 		return cmp.Or(strings.Compare(a.Day, b.Day), strings.Compare(a.Log, b.Log))
 	})
-	return &grader.Measurements{}, nil
+	return nil, nil
 }

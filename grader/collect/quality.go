@@ -35,44 +35,41 @@ func Quality(ctx context.Context, req *QualityRequest) (*quality.Submission, err
 	if len(req.Evidence)+len(req.Coverage) == 0 && req.Built == nil {
 		return nil, errors.New("no evidence was given")
 	}
-	q := &qualityReading{reading: newReading(&Request{Config: req.Config})}
-	q.criteria = map[quality.Dimension]collector{quality.Correctness: newTests(q.run), quality.Completeness: newTests(q.run)}
-	q.collectors = []collector{q}
-	if err := cmp.Or(q.gather(ctx, req), ctx.Err()); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	reader := newReading(ctx, &Request{Evidence: slices.Concat(req.Coverage, req.Evidence), Config: req.Config})
+	q := &qualityReading{reader: reader, criteria: map[quality.Dimension]collector{quality.Correctness: newTests(reader.run), quality.Completeness: newTests(reader.run)}}
+	err := q.gather(ctx, req)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
-	for _, s := range q.sources {
-		s.Families = nil // they are readiness's
+	for i := range q.sources {
+		q.sources[i].Families = nil // they are readiness's
 	}
-	result := &quality.Submission{Evidence: q.sum, Provenance: quality.Provenance{Sources: q.sourceList(), Notices: q.notices.list()}}
+	result, names := &quality.Submission{Evidence: q.sum, Provenance: quality.Provenance{Sources: q.sources, Notices: reader.notices.list()}}, sourceNames(q.sources)
 	if err := result.Normalize(); err != nil {
-		return nil, &fileError{q.names(), err}
+		return nil, inFile(names, err)
 	}
 	return result, nil
 }
 
-// qualityReading is a reading whose facts become issues and criteria.
+// qualityReading turns facts into issues and criteria.
 type qualityReading struct {
-	*reading
-	sum quality.Evidence
+	reader  *reading
+	sources []grader.Source
+	sum     quality.Evidence
 	// criteria counts tests as Regression does, for each dimension that has criteria.
 	criteria map[quality.Dimension]collector
-	// coverage is whether the tests that are being read are coverage criteria.
-	coverage bool
 }
 
 func (q *qualityReading) gather(ctx context.Context, req *QualityRequest) error {
-	all := roleInputs{thisRun, slices.Concat(req.Coverage, req.Evidence)}
 	// Coverage criteria come first: a file that also lies among the rest is then read once, as these.
-	q.kinds, q.coverage = kindFilter{[]string{formats.KindJUnit}, "coverage criteria"}, true
-	if err := q.readAll(ctx, req.Coverage, all); err != nil {
+	if err := q.read(req.Coverage, true, "coverage criteria", formats.KindJUnit); err != nil {
 		return err
 	}
-	q.kinds, q.coverage = kindFilter{[]string{formats.KindQuality, formats.KindSARIF, formats.KindAxe, formats.KindJUnit}, "Quality evidence"}, req.AllCoverage
-	if err := q.readAll(ctx, req.Evidence, all); err != nil {
+	if err := q.read(req.Evidence, req.AllCoverage, "Quality evidence", formats.KindQuality, formats.KindSARIF, formats.KindAxe, formats.KindJUnit); err != nil {
 		return err
 	}
-	q.noteSkipped()
+	q.reader.noteSkipped()
+	q.sources = q.reader.sourceList()
 	for _, d := range []quality.Dimension{quality.Correctness, quality.Completeness} {
 		if err := q.addCriteria(d); err != nil {
 			return err
@@ -81,18 +78,14 @@ func (q *qualityReading) gather(ctx context.Context, req *QualityRequest) error 
 	return q.addFiles(ctx, req)
 }
 
-func (q *qualityReading) readAll(ctx context.Context, inputs []Input, all roleInputs) error {
-	for _, in := range inputs {
-		if err := q.input(ctx, in, all); err != nil {
-			return err
-		}
-	}
-	return nil
+// read reads files of some kinds. Coverage is whether their tests are coverage criteria.
+func (q *qualityReading) read(inputs []Input, coverage bool, purpose string, kinds ...string) error {
+	return q.reader.readKinds(inputs, kinds, purpose, func(file *source) { q.listen(file, coverage) })
 }
 
-func (q *qualityReading) listen(file *source) {
+func (q *qualityReading) listen(file *source, coverage bool) {
 	if d := quality.Correctness; file.Kind == formats.KindJUnit {
-		if q.coverage {
+		if coverage {
 			d, file.Kind = quality.Completeness, file.Kind+" as coverage criteria"
 		}
 		q.criteria[d].listen(file)
@@ -101,11 +94,7 @@ func (q *qualityReading) listen(file *source) {
 	file.sink.ScanRuns.Listen(q.addScan)
 	file.sink.ScanResults.Listen(func(r evidence.ScanResult) error { return q.addIssue(scannedIssue(&r)) })
 	file.sink.Audits.Listen(q.addAudit)
-	file.sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssue(barrierIssue(&b)) })
-}
-
-func (*qualityReading) measure(*notices) (*grader.Measurements, error) {
-	return &grader.Measurements{}, nil
+	file.sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssue(violationIssue(&b)) })
 }
 
 func (q *qualityReading) add(more *quality.Evidence) error {
@@ -180,7 +169,7 @@ func scannedIssue(r *evidence.ScanResult) quality.Issue {
 	return issue
 }
 
-func barrierIssue(b *evidence.Violation) quality.Issue {
+func violationIssue(b *evidence.Violation) quality.Issue {
 	severity := quality.Minor
 	switch b.Impact {
 	case "critical":
@@ -197,8 +186,8 @@ func barrierIssue(b *evidence.Violation) quality.Issue {
 // addCriteria counts each test that ran as a criterion. A suite that could not run is one that
 // failed, and a critical issue too, since it stands for an unknown number of them.
 func (q *qualityReading) addCriteria(d quality.Dimension) error {
-	measured, err := q.criteria[d].measure(&q.notices)
-	if err != nil || measured.Regression == nil {
+	measured, err := q.criteria[d].measure(&q.reader.notices)
+	if err != nil || measured == nil {
 		return err
 	}
 	rate, more := measured.Regression, &quality.Evidence{}
@@ -215,7 +204,7 @@ func (q *qualityReading) addCriteria(d quality.Dimension) error {
 	}
 	slices.SortFunc(more.Issues, func(a, b quality.Issue) int { return cmp.Compare(a.Location, b.Location) })
 	for _, left := range rate.LeftOut {
-		q.notices.overall = append(q.notices.overall, fmt.Sprintf("Left out of the criteria of %s: %s (%s).", d.Name(), left.Reason, wording.Commas(left.Count)))
+		q.reader.notices.add(fmt.Sprintf("Left out of the criteria of %s: %s (%s).", d.Name(), left.Reason, wording.Commas(left.Count)))
 	}
 	return q.add(more)
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +18,11 @@ import (
 
 // reading is one pass over a request's files.
 type reading struct {
-	run        *run
-	collectors []collector
-	sources    []*source
-	notices    notices
+	run *run
+	// listeners are called before each file is read.
+	listeners []func(*source)
+	sources   []*source
+	notices   notices
 	// seen holds the name under which each content was first read.
 	seen                            map[content]string
 	kinds                           kindFilter
@@ -49,50 +51,56 @@ type content struct {
 	digest formats.Digest
 }
 
-func newReading(req *Request) *reading {
-	r := &reading{run: newRun(req), seen: map[content]string{}, unread: newUnreadFiles(), kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
-	for _, newCollector := range collectorTable {
-		r.collectors = append(r.collectors, newCollector(r.run))
-	}
-	return r
+// newReading returns a reading that has read nothing yet.
+func newReading(ctx context.Context, req *Request) *reading {
+	return &reading{run: newRun(ctx, req), seen: map[content]string{}, unread: newUnreadFiles(), kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
 }
 
-func (r *reading) all(ctx context.Context) (grader.Evidence, error) {
-	r.run.ctx = ctx
-	if err := r.loadSpec(ctx); err != nil {
+// measure reads the request's files into the collectors, has them measure in the order given, and returns
+// normalized evidence. Its error is the context's, or else the fault of the input, and then names the file.
+func (r *reading) measure(collectors ...collector) (grader.Evidence, error) {
+	for _, c := range collectors {
+		r.listeners = append(r.listeners, c.listen)
+	}
+	result := grader.Evidence{Measurements: &grader.Measurements{}}
+	err := r.inputs()
+	for i := 0; i < len(collectors) && err == nil; i++ {
+		var measured *grader.Measurements
+		measured, err = collectors[i].measure(&r.notices)
+		result.Measurements.Add(cmp.Or(measured, &grader.Measurements{}))
+	}
+	if err == nil {
+		result.Sources, result.Notices = r.sourceList(), r.notices.list()
+		err = inFile(sourceNames(r.sourceList())+" together", result.Normalize())
+	}
+	if err := cmp.Or(r.run.ctx.Err(), err); err != nil {
 		return grader.Evidence{}, err
-	}
-	if err := r.inputs(ctx); err != nil {
-		return grader.Evidence{}, err
-	}
-	sum := &grader.Measurements{}
-	for _, c := range r.collectors {
-		measured, err := c.measure(&r.notices)
-		if err != nil {
-			return grader.Evidence{}, err
-		}
-		sum.Add(measured)
-	}
-	result := grader.Evidence{Measurements: sum, Sources: r.sourceList(), Notices: r.notices.list()}
-	if err := result.Normalize(); err != nil {
-		return grader.Evidence{}, &fileError{r.names() + " together", err}
 	}
 	return result, nil
 }
 
-// inputs reads every file of the request into the collectors.
-func (r *reading) inputs(ctx context.Context) error {
+// readKinds reads some of the request's Evidence for another scorecard, which takes the files of some kinds for a
+// purpose. Listen is called before each file is read.
+func (r *reading) readKinds(inputs []Input, kinds []string, purpose string, listen func(*source)) error {
+	r.kinds, r.listeners = kindFilter{kinds, purpose}, []func(*source){listen}
+	return r.readAll(inputs, thisRun, len(r.run.Evidence) == 1)
+}
+
+// inputs reads the request's spec, then each of its files.
+func (r *reading) inputs() error {
+	if err := r.loadSpec(); err != nil {
+		return err
+	}
 	live := r.run.Live
 	if live != nil {
 		if err := r.recorded(live.Recorded); err != nil {
 			return err
 		}
 	}
-	for _, group := range r.run.roles() {
-		for _, in := range withoutBodyInputs(ctx, group.inputs) {
-			if err := r.input(ctx, in, group); err != nil {
-				return err
-			}
+	byRole := [...][]Input{recording: r.run.Recording, noise: r.run.Noise, production: r.run.Production, thisRun: r.run.Evidence}
+	for _, as := range []role{recording, noise, production, thisRun} {
+		if err := r.readAll(withoutBodyInputs(r.run.ctx, byRole[as]), as, len(byRole[as]) == 1); err != nil {
+			return err
 		}
 	}
 	if err := r.unread.check(); err != nil {
@@ -103,11 +111,12 @@ func (r *reading) inputs(ctx context.Context) error {
 		return errors.New("--origin: the recording has no inbound call to " + safe(r.run.Origin))
 	}
 	if live != nil {
-		return r.play(live)
+		return r.read(&source{Source: grader.Source{Name: live.Name, Kind: "live replay"}, role: thisRun}, live.Play)
 	}
 	return nil
 }
 
+// noteSkipped adds the notices about the files that were not read. It is called after the last.
 func (r *reading) noteSkipped() {
 	r.notices.addAbout(r.foreign, "Skipped %s that another scorecard reads: %s.")
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
@@ -116,6 +125,7 @@ func (r *reading) noteSkipped() {
 	r.notices.addAbout(r.copies, "Left out %s with the same content as another: %s.")
 }
 
+// sourceList returns the files that were read.
 func (r *reading) sourceList() (list []grader.Source) {
 	for _, s := range r.sources {
 		list = append(list, s.Source)
@@ -123,60 +133,62 @@ func (r *reading) sourceList() (list []grader.Source) {
 	return list
 }
 
-func (r *reading) names() string {
-	var all fileList
-	for _, source := range r.sources {
-		all.add(source.Name)
+// readAll reads inputs in a role. Sole is whether the role has but one input.
+func (r *reading) readAll(inputs []Input, as role, sole bool) error {
+	for _, in := range inputs {
+		if err := r.input(in, as, sole); err != nil {
+			return err
+		}
 	}
-	return all.String()
+	return nil
 }
 
-func (r *reading) input(ctx context.Context, in Input, group roleInputs) error {
-	var w walker
-	if err := w.walk(ctx, in, 0); err != nil {
+func (r *reading) input(in Input, as role, sole bool) error {
+	files, folder, err := walk(r.run.ctx, in)
+	if err != nil {
 		return err
 	}
-	alone, known := len(group.inputs) == 1 && len(w.files) == 1, 0
-	for _, f := range w.files {
+	alone, known := sole && len(files) == 1, 0
+	for _, f := range files {
 		// Opening a stray pipe or socket could wait forever.
 		err := formats.ErrUnknown
-		if f.regular || !w.folder {
-			err = r.file(ctx, f, group.role, alone)
+		if f.regular || !folder {
+			err = r.file(f, as, alone)
 		}
 		switch {
 		case err == nil:
 			known++
-		case w.folder && errors.Is(err, formats.ErrUnencoded):
-			r.unread.addUnencoded(f.Name, group.role)
-			r.notices.add(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
-		case w.folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
-			if err := r.unread.add(ctx, f, group.role); err != nil {
-				return &fileError{f.Name, err}
+		case folder && errors.Is(err, formats.ErrUnencoded):
+			r.unread.addUnencoded(f.Name, as)
+			r.notices.addFor(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
+		case folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
+			if err := r.unread.add(r.run.ctx, f, as); err != nil {
+				return inFile(f.Name, err)
 			}
 			r.skipped.add(f.Name)
-		case w.folder && errors.Is(err, formats.ErrRollout):
+		case folder && errors.Is(err, formats.ErrRollout):
 			r.rollouts.add(f.Name)
-		case w.folder && errors.Is(err, errForeign):
+		case folder && errors.Is(err, errForeign):
 			r.foreign.add(f.Name)
 		case errors.Is(err, formats.ErrUnknown), errors.Is(err, formats.ErrMisnamed), errors.Is(err, errForeign):
-			return &fileError{f.Name, r.kinds.explain(err)}
-		case w.folder && errors.Is(err, formats.ErrOpenAPI):
+			return inFile(f.Name, r.kinds.explain(err))
+		case folder && errors.Is(err, formats.ErrOpenAPI):
 			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
 				r.specs.add(f.Name)
 			}
 		default:
-			return &fileError{f.Name, err}
+			return inFile(f.Name, err)
 		}
 	}
 	if known == 0 {
-		return &fileError{in.Name, r.kinds.explain(errors.New("the folder holds no file of a known kind"))}
+		return inFile(in.Name, r.kinds.explain(errors.New("the folder holds no file of a known kind")))
 	}
 	return nil
 }
 
 // file reads one file. One that is alone in its role can be nothing's copy.
-func (r *reading) file(ctx context.Context, f file, as role, alone bool) error {
-	open, err := f.opener(ctx)
+func (r *reading) file(f file, as role, alone bool) error {
+	open, err := f.opener(r.run.ctx)
 	if err != nil {
 		return err
 	}
@@ -220,13 +232,13 @@ func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
 		return fmt.Errorf("a report may be made of at most %s", wording.Plural(grader.MaxSources, "file"))
 	}
 	s.sink.Notices.Listen(func(sentence string) error {
-		r.notices.add(s.Name, sentence)
+		r.notices.addFor(s.Name, sentence)
 		return nil
 	})
 	r.run.route(s)
 	r.unread.listen(s)
-	for _, c := range r.collectors {
-		c.listen(s)
+	for _, listen := range r.listeners {
+		listen(s)
 	}
 	if err := into(&s.sink); err != nil {
 		return err

@@ -8,11 +8,13 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/endpoint"
-	"shipgrade/grader/wording"
 )
 
-// resilience measures how the requests that met an injected fault ended, and fills run.faulted.
+// resilience measures how the requests that met an injected fault ended.
 type resilience struct {
+	// faulted holds, once it has measured, the numbers of this run's inbound calls that met an injected fault.
+	faulted map[int]bool
+
 	run      *run
 	requests []*servedRequest
 	calls    []*mockedCall
@@ -22,19 +24,18 @@ type resilience struct {
 	files []*source
 }
 
-func newResilience(r *run) collector { return &resilience{run: r} }
+// newResilience returns the collector of Resilience.
+func newResilience(r *run) *resilience { return &resilience{run: r, faulted: map[int]bool{}} }
 
 func (r *resilience) listen(file *source) {
 	if file.role != thisRun {
 		return
 	}
 	served := func(c *call) error {
-		if repeatsFirstPass(c) || c.Reused {
+		if c.repeatsFirstPass() || c.Reused {
 			return nil
 		}
-		if len(r.files) == 0 || r.files[len(r.files)-1] != file {
-			r.files = append(r.files, file)
-		}
+		r.files = file.appendTo(r.files)
 		r.requests = append(r.requests, &servedRequest{
 			number: c.number, name: unique.Make(c.callName), endpoint: unique.Make(c.endpoint), path: strings.Clone(c.URL.EscapedPath()), trace: strings.Clone(c.trace),
 			start: c.Start, end: c.End(), millis: c.Millis, status: c.Status,
@@ -43,7 +44,7 @@ func (r *resilience) listen(file *source) {
 	}
 	made := func(c *call) error {
 		r.outbound++
-		if c.Mock == "" && c.Fault == nil || repeatsFirstPass(c) || r.isSurplus(c) {
+		if c.Mock == "" && c.Fault == nil || c.repeatsFirstPass() || r.isSurplus(c) {
 			return nil
 		}
 		if c.Fault != nil {
@@ -64,8 +65,8 @@ func (r *resilience) listen(file *source) {
 // isSurplus bounds what is kept of a replay's mocks, which a service may poll without end. So many
 // unfaulted calls cannot all be those of its requests, and only those tell what is usual.
 func (r *resilience) isSurplus(c *call) bool {
-	const spare, perRequest = 20_000, 100
-	return c.Replay.Pass > 0 && !c.Replay.Chaos && c.Fault == nil && len(r.calls) >= spare+perRequest*len(r.requests)
+	const allowance, perRequest = 20_000, 100
+	return c.Replay.Pass > 0 && !c.Replay.Chaos && c.Fault == nil && len(r.calls) >= allowance+perRequest*len(r.requests)
 }
 
 // lastIdentifier returns the last segment of a path that is shaped like an identifier, after its slash.
@@ -84,7 +85,7 @@ func (r *resilience) measure(*notices) (*grader.Measurements, error) {
 	rate := &grader.Rate{}
 	switch {
 	case r.outbound == 0:
-		return &grader.Measurements{}, nil
+		return nil, nil
 	case len(r.calls) == 0:
 		rate.Cause = grader.NothingMocked
 	case r.faults == 0:
@@ -99,9 +100,7 @@ func (r *resilience) measure(*notices) (*grader.Measurements, error) {
 
 func (r *resilience) judge(rate *grader.Rate) error {
 	pairing := pairFaults(r.requests, r.calls)
-	if pairing.outside > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "faults outside any inbound request", Count: pairing.outside}}
-	}
+	leaveOut(rate, "faults outside any inbound request", pairing.outside)
 	faulted := slices.DeleteFunc(slices.Clone(r.requests), func(request *servedRequest) bool { return len(request.faults) == 0 })
 	if len(faulted) == 0 {
 		rate.Cause = grader.NoFaultInRequest
@@ -111,7 +110,7 @@ func (r *resilience) judge(rate *grader.Rate) error {
 	judge := newFaultJudge(r.requests, r.run.Config.Collection.Bounds())
 	for _, request := range faulted {
 		if request.number != uncounted {
-			r.run.faulted[request.number] = true
+			r.faulted[request.number] = true
 		}
 		if err := judge.request(request); err != nil {
 			return err
@@ -124,18 +123,4 @@ func (r *resilience) judge(rate *grader.Rate) error {
 		rate.Notes = append(rate.Notes, fmt.Sprintf("Recovery is unknown for %s: no request followed within %d s of the last fault.", unknown, judge.RecoverySeconds))
 	}
 	return err
-}
-
-func (p *faultPairing) notes() (notes []string) {
-	if p.byTrace > 0 {
-		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by trace id.", wording.Plural(p.byTrace, "fault")))
-	}
-	if byTime := p.byTime + p.guessed; byTime > 0 {
-		notes = append(notes, fmt.Sprintf("Paired %s with inbound requests by time, for want of a shared trace id.", wording.Plural(byTime, "fault")))
-	}
-	if p.guessed > 0 {
-		notes = append(notes, fmt.Sprintf("Several requests were in flight at %s, and the likeliest was chosen. "+
-			"A W3C or B3 trace id that the service passes on removes the doubt.", wording.Plural(p.guessed, "fault")))
-	}
-	return notes
 }

@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/config"
+	"shipgrade/grader/formats"
 	"shipgrade/grader/formats/native"
 	"shipgrade/grader/rollout"
 	"shipgrade/grader/wording"
@@ -84,37 +85,31 @@ func (r *rolloutReading) all(ctx context.Context) error {
 		}
 	}
 	for _, live := range r.Live {
-		s, said, err := CompareTraffic(live.Name, r.Config, live.Baseline, live.Candidate)
+		s, sentences, err := CompareTraffic(live.Name, r.Config, live.Baseline, live.Candidate)
 		if err != nil {
-			return &fileError{live.Name, err}
+			return inFile(live.Name, err)
 		}
-		for _, sentence := range said {
-			r.notices.add(live.Name, sentence)
+		for _, sentence := range sentences {
+			r.notices.addFor(live.Name, sentence)
 		}
 		r.source(live.Name, "live replay", 0)
 		r.evidence.Scenarios = append(r.evidence.Scenarios, s)
 	}
 	r.evidence.Notices = r.notices.list()
-	if err := r.evidence.Normalize(); err != nil {
-		var all fileList
-		for _, source := range r.evidence.Sources {
-			all.add(source.Name)
-		}
-		return &fileError{all.String(), err}
-	}
-	return nil
+	err := r.evidence.Normalize()
+	return inFile(sourceNames(r.evidence.Sources), err)
 }
 
 // openOne opens an input that must be a file.
 func openOne(ctx context.Context, in Input) (*opened, error) {
-	var w walker
-	if err := w.walk(ctx, in, 0); err != nil {
+	files, folder, err := walk(ctx, in)
+	if err != nil {
 		return nil, err
 	}
-	if w.folder {
-		return nil, &fileError{in.Name, errors.New("it is a folder, and only --baseline and --candidate take one")}
+	if folder {
+		return nil, inFile(in.Name, errors.New("it is a folder, and only --baseline and --candidate take one"))
 	}
-	return openFile(ctx, w.files[0])
+	return openFile(ctx, files[0])
 }
 
 func (r *rolloutReading) source(name, kind string, size int64) {
@@ -126,7 +121,7 @@ func (r *rolloutReading) refuseSelf(p Pair) error {
 	a, errA := fs.Stat(p.Baseline.FS, p.Baseline.Path)
 	b, errB := fs.Stat(p.Candidate.FS, p.Candidate.Path)
 	if errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b) {
-		return &fileError{p.Candidate.Name, errors.New("both sides are one and the same file; give each side its own output")}
+		return inFile(p.Candidate.Name, errors.New("both sides are one and the same file; give each side its own output"))
 	}
 	return nil
 }
@@ -141,10 +136,10 @@ func (r *rolloutReading) document(ctx context.Context, in Input) error {
 	}
 	doc, err := native.ReadRollout(f.open)
 	if err != nil {
-		return f.fault(err)
+		return inFile(f.Name, err)
 	}
 	r.source(f.Name, "Rollout JSON", f.size)
-	return f.fault(r.take(doc))
+	return inFile(f.Name, r.take(doc))
 }
 
 // addScenarios numbers the names that one file repeats, or that masking makes alike. A name that
@@ -182,4 +177,15 @@ func (r *rolloutReading) take(doc *native.RolloutDocument) error {
 	}
 	e.Runtime = *doc.Runtime
 	return nil
+}
+
+// opened is a file that can be read more than once.
+type opened struct {
+	file
+	open formats.Opener
+}
+
+func openFile(ctx context.Context, f file) (*opened, error) {
+	open, err := f.opener(ctx)
+	return &opened{f, open}, inFile(f.Name, err)
 }

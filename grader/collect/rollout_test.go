@@ -11,6 +11,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/rollout"
+	"shipgrade/grader/testkit"
 )
 
 func oldAndNew(files fstest.MapFS) Pair {
@@ -37,9 +38,7 @@ func documentsOf(contents ...string) *RolloutRequest {
 func mustRollOut(t *testing.T, req *RolloutRequest) *rollout.Record {
 	t.Helper()
 	e, err := Rollout(t.Context(), req)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return rollout.NewRecord(rollout.SettingsOf(grader.RolloutConfig{}), e)
 }
 
@@ -188,15 +187,6 @@ func TestEvidenceThatCouldPassForMoreIsRefused(t *testing.T) {
 func TestAnEmptyListIsAGateThatFailsAndNullIsNone(t *testing.T) {
 	wantEqual(t, mustRollOut(t, documentsOf(`{"benchmark": []}`)).Scorecard.BenchmarkStatus, rollout.Fail)
 	wantEqual(t, mustRollOut(t, documentsOf(`{"scenarios": [], "benchmark": null}`)).Scorecard.BenchmarkStatus, rollout.NotAttached)
-}
-
-func TestReadinessSkipsRolloutFilesInAFolder(t *testing.T) {
-	bundle, err := mustRollOut(t, documentsOf(oneScenario)).Bundle().JSON()
-	wantEqual(t, err, nil)
-	files := tree("r/a.xml", suite(`<testcase name="a"/>`), "r/shadow.json", oneScenario, "r/bundle.json", bundle)
-	wantEqual(t, mustRun(t, request(files, "r")).Notices,
-		[]string{"Skipped 2 files of the Rollout scorecard: r/bundle.json and r/shadow.json. Rollout JSON counts only with shipgrade rollout."})
-	wantError(t, request(files, "r/shadow.json"), "r/shadow.json: it belongs to the Rollout scorecard")
 }
 
 // gradesOrRefuses holds any input to an error or a bundle.

@@ -26,21 +26,13 @@ type run struct {
 	origins  map[string]int
 	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
 	mocked map[mockedID]bool
-
-	// A collector fills each of these when it measures, for those after it in the table.
-
-	// faulted holds the numbers of this run's inbound calls that met an injected fault.
-	faulted map[int]bool
-	// partners maps the number of an inbound call of this run to that of its recorded partner.
-	partners map[int]int
-	// loadTests holds the load tests of this run and of the recording, each run once.
-	loadTests map[role][]*loadTest
 }
 
-func newRun(req *Request) *run {
+// newRun returns the state before any file is read.
+func newRun(ctx context.Context, req *Request) *run {
 	return &run{
-		Request: req, endpoints: &namer{Namer: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil)},
-		calls: map[role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{}, faulted: map[int]bool{}, partners: map[int]int{},
+		Request: req, ctx: ctx, endpoints: &namer{Namer: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil)},
+		calls: map[role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{},
 	}
 }
 
@@ -53,6 +45,10 @@ type call struct {
 	callName
 	trace string
 }
+
+// repeatsFirstPass reports whether a call is one of those that there may be any number of, so that
+// nothing may be kept for each.
+func (c *call) repeatsFirstPass() bool { return c.Replay.Pass > 1 && !c.Replay.Chaos }
 
 // route sorts a file's exchanges into its inbound and outbound calls.
 func (r *run) route(file *source) {
@@ -113,4 +109,16 @@ func (r *run) repeats(e *evidence.Exchange, as role) bool {
 	again := r.mocked[id]
 	r.mocked[id] = true
 	return again
+}
+
+// foreign reports whether an inbound call of a reference run went to another origin than the request's.
+func (r *run) foreign(e *evidence.Exchange, as role) bool {
+	if as != recording && (as != noise || r.Origin == "") {
+		return false
+	}
+	origin := Origin(e.URL)
+	if as == recording {
+		r.origins[origin]++
+	}
+	return r.Origin != "" && origin != r.Origin
 }

@@ -37,6 +37,7 @@ type podHistory struct {
 	containers                             map[string]evidence.Container
 }
 
+// newRuntimeHealth returns the collector of Runtime health.
 func newRuntimeHealth(r *run) collector {
 	return &runtimeHealth{run: r, pods: map[podID]*podHistory{}, events: map[eventID]int64{}}
 }
@@ -94,24 +95,24 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(h.unused, "Left out %s: %s. Pods and events count only as evidence of this run.")
 	if h.files.count == 0 && h.listings.count > 0 {
-		return nil, &fileError{h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace")}
+		return nil, inFile(h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace"))
 	}
 	if h.files.count == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	chosen, err := h.choose()
 	if err != nil {
-		return nil, &fileError{h.files.String(), err}
+		return nil, inFile(h.files.String(), err)
 	}
 	found := troubles{}
 	pods, events := h.of(chosen)
 	judgePods(pods, found)
 	judgeEvents(events, found)
 	if len(h.pods) == 0 {
-		n.overall = append(n.overall, fmt.Sprintf("Runtime health has only events of %s. Why a container restarted shows only in a list of pods.", chosen))
+		n.add(fmt.Sprintf("Runtime health has only events of %s. Why a container restarted shows only in a list of pods.", chosen))
 		if !judgeEventsAlone(events, found) && len(found) == 0 {
-			n.overall = append(n.overall, "Runtime health is not graded, since no event shows that a container started. List the pods too.")
-			return &grader.Measurements{}, nil
+			n.add("Runtime health is not graded, since no event shows that a container started. List the pods too.")
+			return nil, nil
 		}
 	}
 	return &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: found.findings(chosen)}}, nil

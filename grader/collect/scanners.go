@@ -1,13 +1,10 @@
 package collect
 
 import (
-	"cmp"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"shipgrade/grader"
-	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
 )
@@ -21,14 +18,15 @@ type scanners struct {
 	lines map[findingID][]string
 	// artifacts holds the first full names of each finding whose endpoint leaves out a version.
 	artifacts map[findingID][]string
-	// lasting holds the name that each place keeps from build to build.
-	lasting map[string]string
+	// unversioned holds the name that each location keeps from build to build. Working it out for each result makes a
+	// scan of versioned files take three times as long.
+	unversioned map[string]string
 
 	misplaced, linted fileList
 }
 
-func newScanners(*run) collector {
-	return &scanners{findings: findingSet{}, lines: map[findingID][]string{}, artifacts: map[findingID][]string{}, lasting: map[string]string{}}
+func newScanners() collector {
+	return &scanners{findings: findingSet{}, lines: map[findingID][]string{}, artifacts: map[findingID][]string{}, unversioned: map[string]string{}}
 }
 
 func (s *scanners) listen(file *source) {
@@ -47,10 +45,6 @@ func (s *scanners) listen(file *source) {
 	file.sink.ScanResults.Listen(s.addResult)
 }
 
-func incompleteScan(tool string) string {
-	return tool + " reported an error, so it may have missed something. Its own output says what went wrong."
-}
-
 func (s *scanners) addRun(run *evidence.ScanRun) error {
 	s.runs++
 	if !run.Failed {
@@ -64,16 +58,16 @@ func (s *scanners) addResult(r evidence.ScanResult) error {
 		s.style++
 		return nil
 	}
-	full, lasting := s.namesOf(r.Place)
+	full, unversioned := s.namesOf(r.Place)
 	f := grader.Finding{
-		Check: unversionedRule(r.Rule), Severity: r.Severity, Endpoint: lasting,
+		Check: unversionedRule(r.Rule), Severity: r.Severity, Endpoint: unversioned,
 		Detail: strings.TrimSpace(fmt.Sprintf("%s\nFound by %s.", r.Summary, r.Tool)),
 	}
-	if f.Check != r.Rule || lasting != full || r.Severity != r.FormerSeverity {
+	if f.Check != r.Rule || unversioned != full || r.Severity != r.FormerSeverity {
 		f.Aliases = []grader.Alias{{Check: r.Rule, Endpoint: full, Severity: r.FormerSeverity}}
 	}
 	id := idOf(&f)
-	if lasting != full {
+	if unversioned != full {
 		s.artifacts[id] = keepLowest(s.artifacts[id], full, listed+1)
 	}
 	if r.Line > 0 {
@@ -82,41 +76,28 @@ func (s *scanners) addResult(r evidence.ScanResult) error {
 	return s.findings.add(f, "")
 }
 
-// namesOf returns a place as this build has it, and as every build does.
-func (s *scanners) namesOf(place string) (full, lasting string) {
-	full = scannedPlace(place)
-	if isWebAddress(place) {
+// namesOf returns a location as this build has it, and as every build does.
+func (s *scanners) namesOf(location string) (full, unversioned string) {
+	full = scannedPlace(location)
+	if isWebAddress(location) {
 		return full, unversionedURL(full)
 	}
-	lasting, known := s.lasting[full]
+	unversioned, known := s.unversioned[full]
 	if !known {
-		lasting = unversionedPath(full)
-		s.lasting[full] = lasting
+		unversioned = unversionedPath(full)
+		s.unversioned[full] = unversioned
 	}
-	return full, lasting
-}
-
-func isWebAddress(place string) bool {
-	return strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://")
-}
-
-// scannedPlace reduces a URL to its path, since its host, ids and query change from run to run.
-func scannedPlace(place string) string {
-	if !isWebAddress(place) {
-		return withoutQueries(place)
-	}
-	link, _ := url.Parse(place[:strings.IndexAny(place+"?", "?#")])
-	return endpoint.Fold(cmp.Or(link, &url.URL{}).EscapedPath())
+	return full, unversioned
 }
 
 func (s *scanners) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(s.misplaced, "Left out %s: %s. A scanner's results count only as evidence of this run.")
 	n.addAbout(s.linted, "Security is not graded on %s of a linter with no security rule: %s.")
 	if s.style > 0 {
-		n.overall = append(n.overall, "Left out of Security: "+wording.Plural(s.style, "style result")+", for shipgrade quality to score.")
+		n.add("Left out of Security: " + wording.Plural(s.style, "style result") + ", for shipgrade quality to score.")
 	}
 	if s.runs == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	for id, names := range s.artifacts {
 		s.findings[id].Detail += " In " + firstFew(names) + "."

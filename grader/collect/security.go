@@ -84,10 +84,10 @@ func (s *securityScan) count(c *call, weaknesses []security.Weakness) error {
 
 func (s *securityScan) measure(*notices) (*grader.Measurements, error) {
 	if s.files.count == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	if err := s.calls.wait(); err != nil {
-		return nil, &fileError{s.files.String(), err}
+		return nil, inFile(s.files.String(), err)
 	}
 	for _, f := range s.inCalls {
 		if f.Check == grader.CheckMissingSecurityHeader {

@@ -35,7 +35,7 @@ func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Inpu
 	if len(baseline) == 1 && len(candidate) == 1 {
 		a, b := baseline[0], candidate[0]
 		if ours.folder != theirs.folder {
-			return &fileError{a.Name + " and " + b.Name, errors.New("one is a folder and the other a file")}
+			return inFile(a.Name+" and "+b.Name, errors.New("one is a folder and the other a file"))
 		}
 		if !ours.folder {
 			return r.scenario(ctx, b.Name, ours.files[a.Name], theirs.files[b.Name])
@@ -56,21 +56,22 @@ func (r *rolloutReading) side(ctx context.Context, inputs []Input, as rollout.Si
 	side := shadowSide{files: map[string]*file{}}
 	var skipped fileList
 	for _, in := range inputs {
-		w, size := walker{}, int64(0)
-		if err := w.walk(ctx, in, 0); err != nil {
+		var size int64
+		files, folder, err := walk(ctx, in)
+		if err != nil {
 			return side, err
 		}
-		for _, f := range w.files {
+		for _, f := range files {
 			switch name := strings.TrimPrefix(f.Name, strings.TrimSuffix(in.Name, "/")+"/"); {
-			case w.folder && (!f.regular || isFolderLitter(path.Base(name))):
+			case folder && (!f.regular || isFolderLitter(path.Base(name))):
 				skipped.add(f.Name)
 			case side.files[name] != nil:
-				return side, f.fault(errors.New("the " + string(as) + " has two files of this name"))
+				return side, inFile(f.Name, errors.New("the "+string(as)+" has two files of this name"))
 			default:
 				side.files[name], size = &f, size+f.size
 			}
 		}
-		side.folder = w.folder
+		side.folder = folder
 		r.source(in.Name, string(as), size)
 	}
 	r.notices.addAbout(skipped, "Skipped %s with no frames in a folder: %s.")
@@ -101,7 +102,7 @@ func openSeries(ctx context.Context, f *file) (s series, err error) {
 	if s.traffic != nil {
 		err = f.offerFolder(s.traffic)
 	}
-	return s, f.fault(err)
+	return s, inFile(f.Name, err)
 }
 
 func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs *file) error {
@@ -121,9 +122,9 @@ func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs
 			return err
 		}
 	}
-	s, said, err := r.compareSeries(name, baseline, candidate)
-	for _, sentence := range said {
-		r.notices.add(name, sentence)
+	s, sentences, err := r.compareSeries(name, baseline, candidate)
+	for _, sentence := range sentences {
+		r.notices.addFor(name, sentence)
 	}
 	s.OnlyIn = onlyIn
 	r.evidence.Scenarios = append(r.evidence.Scenarios, s)
@@ -135,7 +136,7 @@ func (r *rolloutReading) checkPair(name string, baseline, candidate series) erro
 		return err
 	}
 	if (baseline.traffic == nil) != (candidate.traffic == nil) {
-		return &fileError{baseline.Name + " and " + candidate.Name, errors.New("one is recorded traffic and the other is not")}
+		return inFile(baseline.Name+" and "+candidate.Name, errors.New("one is recorded traffic and the other is not"))
 	}
 	if baseline.traffic == nil || baseline.size != candidate.size {
 		return nil
@@ -143,9 +144,9 @@ func (r *rolloutReading) checkPair(name string, baseline, candidate series) erro
 	ours, errOurs := baseline.traffic.Digest()
 	theirs, errTheirs := candidate.traffic.Digest()
 	if ours == theirs {
-		r.notices.add(name, copiedSentence)
+		r.notices.addFor(name, copiedSentence)
 	}
-	return cmp.Or(baseline.fault(errOurs), candidate.fault(errTheirs))
+	return cmp.Or(inFile(baseline.Name, errOurs), inFile(candidate.Name, errTheirs))
 }
 
 func (r *rolloutReading) compareSeries(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
@@ -159,7 +160,7 @@ func (s series) exchanges(sink *evidence.Sink) error {
 	if s.opened == nil {
 		return nil
 	}
-	return s.fault(s.traffic.Read(sink))
+	return inFile(s.Name, s.traffic.Read(sink))
 }
 
 // compareText compares line by line, and holds only a stretch of each side at a time. Two sides
@@ -211,7 +212,7 @@ func (s series) lines() *lineStream {
 		}
 		var stretch []string
 		size := 0
-		l.err = s.fault(formats.EachLine(s.open, func(line string) error {
+		l.err = inFile(s.Name, formats.EachLine(s.open, func(line string) error {
 			stretch, size = append(stretch, line), size+len(line)
 			if len(stretch) < stretchLines && size < stretchBytes {
 				return nil

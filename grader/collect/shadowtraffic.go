@@ -28,8 +28,8 @@ type shadowTraffic struct {
 // CompareTraffic makes a scenario of two sets of exchanges. A frame matches where Regression would
 // pass the call. It also returns sentences about what the comparison could not see.
 func CompareTraffic(name string, cfg config.Collection, baseline, candidate Exchanges) (s rollout.Scenario, notices []string, err error) {
-	r := newRun(&Request{Config: config.Config{Collection: cfg}})
-	t := &shadowTraffic{traffic: &traffic{run: r, broken: map[int]brokenCall{}}}
+	r := newRun(context.Background(), &Request{Config: config.Config{Collection: cfg}})
+	t := &shadowTraffic{traffic: newTraffic(r, nil)}
 	if t.comparison, err = compare.New(&cfg); err != nil {
 		return s, nil, err
 	}
@@ -62,7 +62,7 @@ func (t *shadowTraffic) read(send Exchanges, as role) error {
 
 func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 	paired, bodiless := make([]bool, len(t.endpoints)), 0
-	for result := range t.comparison.Results(context.Background()) {
+	for result := range t.comparison.Results(t.run.ctx) {
 		if result.Replayed != compare.NoPartner {
 			paired[result.Replayed] = true
 		}

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/shard"
+	"shipgrade/grader/testkit"
 )
 
 func mustMerge(t *testing.T, shards ...grader.Evidence) *grader.Measurements {
@@ -19,9 +20,7 @@ func mustMerge(t *testing.T, shards ...grader.Evidence) *grader.Measurements {
 		}
 	}
 	whole, err := shard.Merge(shards, new(new(config.Config).Settings()))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return whole.Measurements
 }
 

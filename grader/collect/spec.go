@@ -42,18 +42,18 @@ func InspectSpec(text []byte) (reference.SpecInfo, error) {
 }
 
 // loadSpec loads the request's spec, if it has one, and has its paths name the endpoints.
-func (r *reading) loadSpec(ctx context.Context) error {
+func (r *reading) loadSpec() error {
 	in := r.run.Spec
 	if in == nil {
 		return nil
 	}
 	files := &specFiles{in: in}
-	spec, err := files.load(ctx)
+	spec, err := files.load(r.run.ctx)
 	if err != nil {
-		return &fileError{in.Name, err}
+		return inFile(in.Name, err)
 	}
 	for _, notice := range spec.Notices {
-		r.notices.add(in.Name, notice)
+		r.notices.addFor(in.Name, notice)
 	}
 	r.run.spec = spec
 	r.run.specFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}

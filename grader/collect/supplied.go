@@ -1,21 +1,14 @@
 package collect
 
 import (
-	"fmt"
-
 	"shipgrade/grader"
-	"shipgrade/grader/wording"
 )
-
-var errTooManyFindings = fmt.Errorf("a report may hold at most %s", wording.Plural(grader.MaxFindings, "finding"))
 
 // supplied adds up the measurements that a team made with collectors of its own.
 type supplied struct {
 	sum      grader.Measurements
 	findings int
 }
-
-func newSupplied(*run) collector { return &supplied{} }
 
 func (s *supplied) listen(file *source) {
 	if file.role != thisRun {

@@ -51,6 +51,7 @@ type attempt struct {
 	class, name string
 }
 
+// newTests returns the collector of test results.
 func newTests(req *run) collector {
 	return &tests{
 		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
@@ -189,14 +190,14 @@ func (t *tests) numberLookalikes() {
 
 func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 	if len(t.files) == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	if t.total == 0 {
 		var all fileList
 		for _, file := range t.files {
 			all.add(file.Name)
 		}
-		return nil, &fileError{all.String(), t.nothingRan()}
+		return nil, inFile(all.String(), t.nothingRan())
 	}
 	t.addFilesWithoutResults(n)
 	t.numberLookalikes()
@@ -204,9 +205,7 @@ func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 		Passed: t.passed, Total: t.total, Findings: t.findings,
 		Parts: []grader.Part{{Name: grader.PartTests, Passed: t.passed, Total: t.total}},
 	}
-	if t.skipped > 0 {
-		rate.LeftOut = []grader.LeftOut{{Reason: "skipped tests", Count: t.skipped}}
-	}
+	leaveOut(rate, "skipped tests", t.skipped)
 	return &grader.Measurements{Regression: rate}, nil
 }
 
@@ -219,7 +218,7 @@ func (t *tests) addFilesWithoutResults(n *notices) {
 		case !file.hasCases && !t.commandSucceeded:
 			file.fed(grader.Regression)
 			t.add(&evidence.TestCase{Suite: file.Name, Name: "no tests", Outcome: evidence.SuiteError, Detail: emptyFileDetail})
-		case !slices.Contains(file.Families, grader.Regression):
+		case !file.feeds(grader.Regression):
 			hollow.add(file.Name)
 		}
 	}

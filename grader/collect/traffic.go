@@ -22,7 +22,11 @@ const (
 
 // traffic measures the part of Regression that inbound calls feed.
 type traffic struct {
-	run *run
+	// partners maps, once it has measured, the number of an inbound call of this run to that of its recorded partner.
+	partners map[int]int
+
+	run     *run
+	faulted map[int]bool
 	// comparison is nil until a recorded call comes. The recording is read first.
 	comparison *compare.Comparison
 	// broken holds, by number, this run's calls that got a 5xx or no answer.
@@ -51,9 +55,10 @@ func newBrokenCall(e *evidence.Exchange, name callName) brokenCall {
 	return brokenCall{unique.Make(name), e.TraceID(), e.Status}
 }
 
-func newTraffic(r *run) collector {
+// newTraffic returns the collector of inbound calls. By the time it measures, faulted must hold the numbers of those that met a fault.
+func newTraffic(r *run, faulted map[int]bool) *traffic {
 	return &traffic{
-		run: r, broken: map[int]brokenCall{}, refused: map[int]brokenCall{}, files: map[role][]*source{},
+		run: r, faulted: faulted, partners: map[int]int{}, broken: map[int]brokenCall{}, refused: map[int]brokenCall{}, files: map[role][]*source{},
 		reused: map[role]map[int]bool{thisRun: {}, recording: {}, noise: {}},
 		judged: newJudged(), passes: passes{open: map[passID]*pass{}},
 	}
@@ -63,11 +68,8 @@ func (t *traffic) listen(file *source) {
 	if file.role == production {
 		return
 	}
-	known := false
 	file.inbound.Listen(func(c *call) error {
-		if !known {
-			t.files[file.role], known = append(t.files[file.role], file), true
-		}
+		t.files[file.role] = file.appendTo(t.files[file.role])
 		if file.role == thisRun && t.comparison != nil && c.Replay.Pass > 0 {
 			return t.addToPass(c, file)
 		}
@@ -116,7 +118,7 @@ func (t *traffic) add(c *call, as role) (err error) {
 
 func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 	if t.comparison == nil && t.run.calls[thisRun] == 0 {
-		return &grader.Measurements{}, nil
+		return nil, nil
 	}
 	for _, files := range t.files {
 		feed(files, grader.Regression)
@@ -142,14 +144,8 @@ func (t *traffic) asked() int { return t.run.calls[thisRun] - len(t.reused[thisR
 
 const leftOutReused = "calls answered by a cache, a service worker or the test"
 
-func leaveOut(rate *grader.Rate, reason string, count int) {
-	if count > 0 {
-		rate.LeftOut = append(rate.LeftOut, grader.LeftOut{Reason: reason, Count: int64(count)})
-	}
-}
-
 func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
-	aside := t.run.faulted
+	aside := t.faulted
 	if t.onlyErrors() {
 		aside = nil
 	}
@@ -175,7 +171,7 @@ func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 	}
 	rate.Notes = []string{"With no recorded traffic to compare with, an inbound call passes if it was answered with a status below 500."}
 	if len(t.run.Recording) > 0 {
-		n.overall = append(n.overall, "The recording holds no inbound call, so this run's responses were compared with nothing.")
+		n.add("The recording holds no inbound call, so this run's responses were compared with nothing.")
 	}
 	return nil
 }

@@ -2,32 +2,11 @@ package collect
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
 	"shipgrade/grader"
 )
-
-// capture makes a HAR of calls such as `GET /carts 200 {"a":1}`, a second apart. A path that ends
-// in /faulted comes with an outbound call that met a fault.
-func capture(calls ...string) string {
-	var entries []string
-	for i, line := range calls {
-		words := append(strings.SplitN(line, " ", 4), "")
-		content := `{"text": ` + strconv.Quote(words[3]) + `}`
-		if words[3] == "?" {
-			content = `{"size": 9}`
-		}
-		entry := fmt.Sprintf(`"startedDateTime": "2026-03-01T10:00:%02dZ", "time": %d, "response": {"status": %s, "content": %s},
-			"request": {"method": %q, "url": "http://localhost%s", "headers": [{"name": "b3", "value": "%016x-1"}]}`, i, 10*(i+1), words[2], content, words[0], words[1], i+1)
-		entries = append(entries, "{"+entry+"}")
-		if strings.HasSuffix(words[1], "/faulted") {
-			entries = append(entries, `{"_direction": "outbound", "_mock": "matched", "_fault": {"name": "reset"}, `+entry+"}")
-		}
-	}
-	return `{"log": {"entries": [` + strings.Join(entries, ",") + `]}}`
-}
 
 func against(recorded, replayed string) Request {
 	files := tree("before", recorded, "now", replayed)
@@ -44,13 +23,6 @@ func trafficOutline(got grader.Evidence) []string {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintln(f.Count, f.Check, "·", f.Title(), f.Recorded, f.Replayed)))
 	}
 	return lines
-}
-
-func wantTrafficNotice(t *testing.T, got grader.Evidence, part string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(got.Notices, "\n"), part) {
-		t.Errorf("no notice says %q: %q", part, got.Notices)
-	}
 }
 
 func TestWithNoRecordingACallPassesBelow500(t *testing.T) {
@@ -113,9 +85,9 @@ func TestRecordedCallsFailWhenThisRunHasNoTraffic(t *testing.T) {
 }
 
 func TestWhatCouldNotBeComparedIsSaid(t *testing.T) {
-	wantTrafficNotice(t, mustRun(t, against(capture("GET /a 200 ?"), capture("GET /a 200 1"))), "Only the status was compared for 1 call")
+	wantNoticeWith(t, mustRun(t, against(capture("GET /a 200 ?"), capture("GET /a 200 1"))), "Only the status was compared for 1 call")
 	req := against(suite(passing), capture("GET /a 200"))
-	wantTrafficNotice(t, mustRun(t, req), "The recording holds no inbound call")
+	wantNoticeWith(t, mustRun(t, req), "The recording holds no inbound call")
 	req.Noise = req.Evidence
 	wantError(t, req, "now: a second reference run needs a recording")
 }
@@ -130,5 +102,5 @@ func TestFilesWithTheSameNoticeShareIt(t *testing.T) {
 	for i := range 7 {
 		files[fmt.Sprint("pairs/", i)] = tree("f", fmt.Sprintf(`{"msgType": "rrpair", "direction": "OUT", "l7protocol": "mysql", "duration": %d}`, i))["f"]
 	}
-	wantTrafficNotice(t, mustRun(t, request(files, "pairs")), "pairs/4 and 2 more: The protocol mysql is unsupported")
+	wantNoticeWith(t, mustRun(t, request(files, "pairs")), "pairs/4 and 2 more: The protocol mysql is unsupported")
 }

@@ -54,7 +54,7 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
 func (t *traffic) judgeWhole(*notices) error {
 	for result := range t.comparison.Results(t.run.ctx) {
 		if result.Replayed != compare.NoPartner {
-			t.run.partners[result.Replayed] = result.Recorded
+			t.partners[result.Replayed] = result.Recorded
 		}
 		if t.showsNothing(&result) {
 			t.judged.reused++
@@ -79,7 +79,7 @@ func (t *traffic) showsNothing(result *compare.Result) bool {
 // judgeExtras fails the calls that the recording lacks and that got a 5xx or no answer.
 func (t *traffic) judgeExtras() error {
 	for number, c := range t.broken {
-		if _, paired := t.run.partners[number]; paired || t.run.faulted[number] && !t.onlyErrors() {
+		if _, paired := t.partners[number]; paired || t.faulted[number] && !t.onlyErrors() {
 			continue
 		}
 		t.judged.total++
@@ -124,13 +124,13 @@ func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) 
 	for _, d := range result.Differences {
 		if d.Fails() {
 			failures = append(failures, d)
-		} else if err := j.findings.addDifferences(result, name, d); err != nil {
+		} else if err := addDifferences(j.findings, result, name, d); err != nil {
 			return err
 		}
 	}
 	switch {
 	case len(failures) > 0:
-		return j.findings.addDifferences(result, name, failures...)
+		return addDifferences(j.findings, result, name, failures...)
 	case broken != nil:
 		return j.findings.add(broken.finding(), broken.trace)
 	}
@@ -140,7 +140,7 @@ func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) 
 
 // addDifferences counts a call towards the one finding that lists the differences. The finding
 // shows the values of the earliest call, at the first of its fields.
-func (s findingSet) addDifferences(result *compare.Result, name callName, differences ...compare.Difference) error {
+func addDifferences(s findingSet, result *compare.Result, name callName, differences ...compare.Difference) error {
 	slices.SortStableFunc(differences, func(a, b compare.Difference) int { return strings.Compare(a.Field, b.Field) })
 	f := name.on(grader.Finding{
 		Part:  grader.PartTraffic,
@@ -180,11 +180,12 @@ func (t *traffic) explainGaps(rate *grader.Rate, n *notices) {
 	warn := func(format string, count int) {
 		if count > 0 {
 			sentence := fmt.Sprintf(format, wording.Plural(count, "call"))
-			rate.Notes, n.overall = append(rate.Notes, sentence), append(n.overall, sentence)
+			rate.Notes = append(rate.Notes, sentence)
+			n.add(sentence)
 		}
 	}
 	if !t.passes.any() {
-		leaveOut(rate, "calls that the recording does not have", t.run.calls[thisRun]-len(t.run.partners)-t.judged.brokenExtras)
+		leaveOut(rate, "calls that the recording does not have", t.run.calls[thisRun]-len(t.partners)-t.judged.brokenExtras)
 	}
 	leaveOut(rate, leftOutReused, t.judged.reused)
 	warn("Only the status was compared for %s, since a capture left the response body out.", t.judged.bodiless)
@@ -192,6 +193,6 @@ func (t *traffic) explainGaps(rate *grader.Rate, n *notices) {
 		warn("This run holds no inbound call, so the recording's %s went without a partner.", t.run.calls[recording])
 	}
 	if len(t.run.Noise) > 0 && t.run.calls[noise] == 0 {
-		n.overall = append(n.overall, "The second reference run holds no inbound call, so nothing was treated as noise.")
+		n.add("The second reference run holds no inbound call, so nothing was treated as noise.")
 	}
 }

@@ -119,23 +119,19 @@ func (u *unreadFiles) check() error {
 		const advice = "have the runner write JUnit XML too, or take the file out of the folder"
 		switch results := u.runners[format]; {
 		case !u.hasTests:
-			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice)}
+			return inFile(results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice))
 		case results.failures > u.failures:
-			return &fileError{results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
-				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice)}
+			return inFile(results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
+				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice))
 		}
 	}
 	for _, as := range []role{recording, thisRun} {
 		if len(u.unencoded[as]) > u.encoded[as] {
-			var files fileList
-			for _, name := range slices.Sorted(maps.Values(u.unencoded[as])) {
-				files.add(name)
-			}
-			return &fileError{files.String(), formats.ErrUnencoded}
+			return inFile(listOf(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)
 		}
 	}
 	if u.databaseLogs.count > 0 && u.recordedStatements {
-		return &fileError{u.databaseLogs.String(), errUnreadDatabaseLog}
+		return inFile(u.databaseLogs.String(), errUnreadDatabaseLog)
 	}
 	return nil
 }

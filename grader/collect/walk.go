@@ -30,8 +30,14 @@ type file struct {
 	regular bool
 }
 
-// walker lists the files of one input in the order of their names. It follows links, since
-// results behind one are still results, and fails on one that leads nowhere.
+// walk lists the files of one input in the order of their names, and reports whether it is a folder. It follows
+// links, since results behind one are still results, and fails on one that leads nowhere.
+func walk(ctx context.Context, in Input) (files []file, folder bool, err error) {
+	var w walker
+	err = w.walk(ctx, in, 0)
+	return w.files, w.folder, err
+}
+
 type walker struct {
 	files   []file
 	entries int
@@ -44,7 +50,7 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	}
 	info, err := fs.Stat(in.FS, in.Path)
 	if err != nil {
-		return &fileError{in.Name, err}
+		return inFile(in.Name, err)
 	}
 	if !info.IsDir() {
 		w.files = append(w.files, file{in, info.Size(), info.Mode().IsRegular()})
@@ -52,15 +58,15 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	}
 	w.folder = true
 	if depth > maxFolderDepth {
-		return &fileError{in.Name, fmt.Errorf("folders nest deeper than the limit of %d; a link may lead in a circle", maxFolderDepth)}
+		return inFile(in.Name, fmt.Errorf("folders nest deeper than the limit of %d; a link may lead in a circle", maxFolderDepth))
 	}
 	entries, err := fs.ReadDir(in.FS, in.Path)
 	if err != nil {
-		return &fileError{in.Name, err}
+		return inFile(in.Name, err)
 	}
 	w.entries += len(entries)
 	if w.entries > maxFolderEntries {
-		return &fileError{in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries))}
+		return inFile(in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries)))
 	}
 	for _, entry := range entries {
 		inside := Input{in.FS, path.Join(in.Path, entry.Name()), strings.TrimSuffix(in.Name, "/") + "/" + entry.Name()}
@@ -110,23 +116,4 @@ func (c cancelable) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return c.ReadCloser.Read(p)
-}
-
-// opened is a file that can be read more than once.
-type opened struct {
-	file
-	open formats.Opener
-}
-
-func openFile(ctx context.Context, f file) (*opened, error) {
-	open, err := f.opener(ctx)
-	return &opened{f, open}, f.fault(err)
-}
-
-// fault names the file in an error, unless that is nil.
-func (f *file) fault(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &fileError{f.Name, err}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
 )
 
 // workload is a name that pods go by. An empty namespace stands for any.
@@ -59,7 +60,7 @@ func theOnly(workloads map[workload]bool) (workload, error) {
 
 func listWorkloads(workloads map[workload]bool) string {
 	const shown = 50
-	names := make([]string, 0, len(workloads))
+	var names []string
 	for w := range workloads {
 		names = append(names, w.String())
 	}
@@ -67,5 +68,8 @@ func listWorkloads(workloads map[workload]bool) string {
 	if len(names) == 1 {
 		return "is only " + names[0]
 	}
-	return "are " + fileList{len(names), names[:min(len(names), shown)]}.String()
+	if more := int64(len(names) - shown); more > 0 {
+		names = append(names[:shown], wording.Commas(more)+" more")
+	}
+	return "are " + wording.List(names)
 }
