@@ -137,9 +137,9 @@ func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
 	classOf := r.Settings.Classifier()
 	for number, row.Issue = range r.Evidence.Issues {
 		row.CountsAs = classOf(&row.Issue)
-		band := row.CountsAs.Severity.Place()
+		band := row.CountsAs.Severity.Index()
 		if row.Resolved {
-			band += quality.Minor.Place() + 1
+			band += quality.Minor.Index() + 1
 		}
 		row.Place = int64(band*quality.MaxIssues + number + 1)
 		if err := insert.Add(ctx); err != nil {

@@ -78,12 +78,12 @@ func (tx *Tx) Notes(ctx context.Context, runID string, from, to int64) ([]qualit
 
 // Leaderboard averages the final Scores of the runs that finished after a moment, by service or
 // else by team, in no order. Archived services, and by team the runs without one, are left out.
-func (tx *Tx) Leaderboard(ctx context.Context, byTeam bool, since time.Time) ([]quality.Standing, error) {
+func (tx *Tx) Leaderboard(ctx context.Context, byTeam bool, since time.Time) ([]quality.LeaderboardRow, error) {
 	name := "s.name"
 	if byTeam {
 		name = "r.team"
 	}
-	return all(ctx, tx, func(s *quality.Standing) columns {
+	return all(ctx, tx, func(s *quality.LeaderboardRow) columns {
 		return columns{
 			name: &s.Name, "count(*)": &s.Runs, "sum(CASE WHEN i.successful THEN 1 ELSE 0 END)": &s.Successful,
 			"avg(i.unrounded)": &s.Average, "min(i.halvings)": &s.Halvings,

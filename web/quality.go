@@ -38,7 +38,7 @@ func (s *Server) runsPage(c echo.Context) error {
 func (s *Server) leaderboardPage(c echo.Context) error {
 	ctx, by := asked(c)
 	var q qualityruns.LeaderboardQuery
-	var board []quality.Standing
+	var board []quality.LeaderboardRow
 	err := fields.DecodeValues(c.QueryParams(), &q)
 	if err == nil {
 		board, err = s.app.Quality.Leaderboard(ctx, by, q)

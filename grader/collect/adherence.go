@@ -19,12 +19,12 @@ type adherence struct {
 
 func newAdherence(r *run) collector {
 	a := &adherence{run: r, findings: findingSet{}}
-	a.checks = newParallel(func(c *call) (openapi.Result, error) { return r.spec.Check(c.Exchange) }, a.count)
+	a.checks = newParallel(func(c *call) (openapi.Result, error) { return r.OpenAPI.Check(c.Exchange) }, a.count)
 	return a
 }
 
 func (a *adherence) listen(file *source) {
-	if file.role != thisRun || a.run.spec == nil {
+	if file.role != thisRun || a.run.OpenAPI == nil {
 		return
 	}
 	file.inbound.Listen(func(c *call) error {
@@ -35,7 +35,7 @@ func (a *adherence) listen(file *source) {
 			a.unanswered++
 			return nil
 		}
-		file.fed(grader.SpecAdherence)
+		file.markFed(grader.SpecAdherence)
 		a.checks.add(c)
 		return nil
 	})
@@ -50,7 +50,7 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 		a.bodiesUnread++
 	}
 	if len(result.Problems) > 0 {
-		return a.findings.add(c.on(specFinding(result.Problems)), c.trace)
+		return a.findings.add(c.apply(specFinding(result.Problems)), c.trace)
 	}
 	a.passed++
 	if result.Refused {
@@ -62,24 +62,24 @@ func (a *adherence) count(c *call, result openapi.Result) error {
 // specFinding makes one finding of all the problems of a call.
 func specFinding(problems []openapi.Problem) grader.Finding {
 	return grader.Finding{
-		Check:  joined(problems, ", ", func(p openapi.Problem) string { return p.Check }),
-		Field:  joined(problems, ", ", func(p openapi.Problem) string { return p.Field }),
-		Detail: joined(problems, "\n", func(p openapi.Problem) string { return p.Detail }),
+		Check:  joinDistinct(problems, ", ", func(p openapi.Problem) string { return p.Check }),
+		Field:  joinDistinct(problems, ", ", func(p openapi.Problem) string { return p.Field }),
+		Detail: joinDistinct(problems, "\n", func(p openapi.Problem) string { return p.Detail }),
 	}
 }
 
 func (a *adherence) measure(n *notices) (*grader.Measurements, error) {
-	if a.run.spec == nil {
+	if a.run.OpenAPI == nil {
 		return nil, nil
 	}
 	if err := a.checks.wait(); err != nil {
-		return nil, inFile(a.run.specFile.Name, err)
+		return nil, InFile(a.run.OpenAPIFile.Name, err)
 	}
-	rate := &grader.Rate{Passed: a.passed, Total: a.total, Findings: a.findings.list()}
+	rate := &grader.Rate{Passed: a.passed, Total: a.total, Findings: a.findings.findings()}
 	if a.total == 0 {
 		rate.Cause = grader.NoCallChecked
 	} else {
-		a.run.specFile.fed(grader.SpecAdherence)
+		a.run.OpenAPIFile.markFed(grader.SpecAdherence)
 	}
 	leaveOut(rate, "calls that got no answer", a.unanswered)
 	if a.refused > 0 {

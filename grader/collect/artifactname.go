@@ -22,8 +22,8 @@ var (
 	buildID = regexp.MustCompile(`(^|[-._@])(` + commitHash + `)($|[-._])`)
 	// buildNumber is a version of one number, which only an archive's name can be trusted to end in.
 	buildNumber = regexp.MustCompile(`(?i)([-_])v?\d+` + versionSuffix + `(` + archiveEnding + `)`)
-	// builtFile is a file that is built or fetched, where a version does not tell one source from another.
-	builtFile = regexp.MustCompile(`(?i)` + archiveEnding + `|\.(?:[cm]?js|css|map|so|dll|dylib|exe|bin|wasm|pom|gemspec|nuspec|egg-info|gz|iso|img|(?:cdx|spdx|sbom)\.\w+)$|^[^.]*$|\.\d[^.]*$|\.so\.`)
+	// artifactFile is a file that is built or fetched, where a version does not tell one source from another.
+	artifactFile = regexp.MustCompile(`(?i)` + archiveEnding + `|\.(?:[cm]?js|css|map|so|dll|dylib|exe|bin|wasm|pom|gemspec|nuspec|egg-info|gz|iso|img|(?:cdx|spdx|sbom)\.\w+)$|^[^.]*$|\.\d[^.]*$|\.so\.`)
 
 	imageDigest = regexp.MustCompile(`@sha\d+[:-][0-9a-f]+`)
 	// imageTag also takes the system that Trivy names after an image.
@@ -41,7 +41,7 @@ func unversionedPath(location string) string {
 		if image := imageTag.FindStringSubmatch(name); image != nil && (last || strings.ContainsAny(image[2], "0123456789")) {
 			name = image[1]
 		}
-		if !last || builtFile.MatchString(name) {
+		if !last || artifactFile.MatchString(name) {
 			name = unversionedName(name)
 		}
 		segments[i] = name

@@ -59,7 +59,7 @@ func (c *callCounts) add(key callKey) int {
 		addCount(c.named, callKey{strings.Clone(key.method), strings.Clone(key.path), key.status}, 1)
 	}
 	if len(c.named) > workingRows {
-		c.shed()
+		c.poolExcess()
 	}
 	return len(c.named) + len(c.pooled) - before
 }
@@ -75,14 +75,14 @@ func addCount(counts map[callKey]*int64, key callKey, count int64) {
 	*counts[key] += count
 }
 
-// shed pools all but keptRows counts: first those of 404s, then the smallest.
-func (c *callCounts) shed() {
+// poolExcess pools all but keptRows counts: first those of 404s, then the smallest.
+func (c *callCounts) poolExcess() {
 	if len(c.named) <= keptRows {
 		return
 	}
 	rows := rowsOf(c.named)
 	slices.SortFunc(rows, func(a, b reference.ProductionCalls) int {
-		if order := cmp.Compare(worth(b), worth(a)); order != 0 {
+		if order := cmp.Compare(keepPriority(b), keepPriority(a)); order != 0 {
 			return order
 		}
 		return compareCalls(a, b)
@@ -94,7 +94,7 @@ func (c *callCounts) shed() {
 	}
 }
 
-func worth(row reference.ProductionCalls) int64 {
+func keepPriority(row reference.ProductionCalls) int64 {
 	if row.Status == http.StatusNotFound {
 		return math.MinInt64 + row.Count
 	}
@@ -122,7 +122,7 @@ func poolOf(path string) string {
 func isPool(path string) bool { return strings.HasPrefix(path, poolPrefix) }
 
 func (c *callCounts) stored(day string) reference.ProductionDay {
-	c.shed()
+	c.poolExcess()
 	rows := append(rowsOf(c.named), rowsOf(c.pooled)...)
 	slices.SortFunc(rows, compareCalls)
 	return reference.ProductionDay{Day: day, Log: c.log, NotHTTP: c.notHTTP, Calls: rows}

@@ -13,8 +13,8 @@ import (
 
 const (
 	checkNotExercised = "endpoint_not_exercised"
-	// rarePaths is the endpoint of the production calls that have none of their own.
-	rarePaths = "(rare paths)"
+	// rarePathsEndpoint is the endpoint of the production calls that have none of their own.
+	rarePathsEndpoint = "(rare paths)"
 	// statusClientLeft is what nginx logs when the client hung up, which no test can be answered with.
 	statusClientLeft = 499
 )
@@ -25,7 +25,7 @@ type coverage struct {
 	logs *productionLogs
 	// called is by endpoint, and operations the same without base paths, which production's may lack.
 	called, operations endpointUses
-	calledFolded       foldedNames
+	calledNames        speclessNames
 }
 
 // endpointUse counts the calls to one endpoint.
@@ -64,7 +64,7 @@ func (u endpointUses) names() (names []string) {
 // newCoverage returns the collector of Coverage. If it is required, an access log that was given as evidence
 // in place of production traffic is an error, not a notice.
 func newCoverage(r *run, required bool) collector {
-	return &coverage{run: r, logs: newProductionLogs(r, required), called: endpointUses{}, operations: endpointUses{}, calledFolded: foldedNames{}}
+	return &coverage{run: r, logs: newProductionLogs(r, required), called: endpointUses{}, operations: endpointUses{}, calledNames: speclessNames{}}
 }
 
 func (c *coverage) listen(file *source) {
@@ -73,9 +73,9 @@ func (c *coverage) listen(file *source) {
 		return
 	}
 	file.inbound.Listen(func(inbound *call) error {
-		file.fed(grader.Coverage)
+		file.markFed(grader.Coverage)
 		c.called.add(inbound.endpoint, inbound.operation, inbound.Status, 1)
-		c.calledFolded.addName(inbound.callName)
+		c.calledNames.addName(inbound.callName)
 		c.operations.add(inbound.operation, inbound.operation, inbound.Status, 1)
 		return nil
 	})
@@ -88,7 +88,7 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 	stored := c.run.StoredProduction
 	switch {
 	case len(c.run.Production) > 0:
-		return &grader.Measurements{Coverage: c.rate(sift(&c.logs.counts, c.run.endpoints))}, nil
+		return &grader.Measurements{Coverage: c.rate(filterTraffic(&c.logs.counts, c.run.endpoints))}, nil
 	case stored == nil || len(c.called) == 0 && len(stored.Days) == 0:
 		return nil, nil
 	case len(c.called) == 0:
@@ -97,17 +97,17 @@ func (c *coverage) measure(n *notices) (*grader.Measurements, error) {
 	// The counts may be older than the spec, so their paths are named again.
 	for _, day := range stored.Days {
 		for _, row := range day.Calls {
-			c.logs.folded.addName(c.run.endpoints.name(row.Method, row.Path))
+			c.logs.names.addName(c.run.endpoints.name(row.Method, row.Path))
 		}
 	}
-	rate := c.rate(sift(stored, c.run.endpoints))
+	rate := c.rate(filterTraffic(stored, c.run.endpoints))
 	if len(stored.Days) > 0 {
 		rate.Notes = append(rate.Notes, "Production traffic is the counts stored for this service.")
 	}
 	return &grader.Measurements{Coverage: rate}, nil
 }
 
-func (c *coverage) rate(seen *sifted) *grader.Rate {
+func (c *coverage) rate(seen *filteredTraffic) *grader.Rate {
 	rate := &grader.Rate{Details: grader.Details{RequestsRead: seen.requests, Called: c.called.names()}}
 	for _, reason := range []string{leftOutProbe, leftOutMethod, leftOutCrawler, leftOutNotFound, leftOutNotHTTP} {
 		leaveOut(rate, reason, seen.leftOut[reason])
@@ -140,7 +140,7 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 			rate.Passed += use.calls
 			rate.Findings = append(rate.Findings, c.missedClasses(use, called)...)
 		case rank < grader.MaxDetailRows:
-			rate.Findings = append(rate.Findings, c.logs.folded.on(use, grader.Finding{
+			rate.Findings = append(rate.Findings, c.logs.names.apply(use, grader.Finding{
 				Check: checkNotExercised, Count: use.calls,
 				Detail: fmt.Sprintf("Production sent it %s, and this run none.", wording.Plural(use.calls, "call")),
 			}))
@@ -150,7 +150,7 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 	}
 	if rare > 0 {
 		rate.Findings = append(rate.Findings, grader.Finding{
-			Check: checkNotExercised, Endpoint: rarePaths, Count: rare,
+			Check: checkNotExercised, Endpoint: rarePathsEndpoint, Count: rare,
 			Detail: "Production has more distinct paths than can be listed, so the calls to the rarest count as not exercised. " +
 				"If they hold names or slugs, a spec or collection.endpoint_templates would group them.",
 		})
@@ -160,7 +160,7 @@ func (c *coverage) compare(rate *grader.Rate, uses []*endpointUse, rare int64) {
 func (c *coverage) missedClasses(use, called *endpointUse) (findings []grader.Finding) {
 	for class, count := range use.byClass {
 		if count > 0 && called.byClass[class] == 0 {
-			findings = append(findings, c.logs.folded.on(use, grader.Finding{
+			findings = append(findings, c.logs.names.apply(use, grader.Finding{
 				Check: grader.CheckStatusClassNotExercised, Field: fmt.Sprintf("%dxx", class), Count: count,
 				Detail: fmt.Sprintf("Production answered %s with %dxx, and this run none.", wording.Plural(count, "call"), class),
 			}))
@@ -169,7 +169,7 @@ func (c *coverage) missedClasses(use, called *endpointUse) (findings []grader.Fi
 	return findings
 }
 
-func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
+func (c *coverage) findUnused(rate *grader.Rate, seen *filteredTraffic) {
 	inProduction := map[string]bool{}
 	for _, use := range seen.endpoints {
 		inProduction[grader.WithoutParameterNames(use.operation)] = true
@@ -177,8 +177,8 @@ func (c *coverage) findUnused(rate *grader.Rate, seen *sifted) {
 	for _, name := range rate.Called[:min(len(rate.Called), grader.MaxDetailRows)] {
 		use := c.called.of(name)
 		method, path, _ := strings.Cut(use.operation, " ")
-		if !inProduction[grader.WithoutParameterNames(use.operation)] && leftOutAs(method, path) == "" {
-			rate.Findings = append(rate.Findings, c.calledFolded.on(use, grader.Finding{
+		if !inProduction[grader.WithoutParameterNames(use.operation)] && leftOutReason(method, path) == "" {
+			rate.Findings = append(rate.Findings, c.calledNames.apply(use, grader.Finding{
 				Check: grader.CheckEndpointNotInProduction, Count: use.calls,
 				Detail: "This run called it, and the production traffic that counts holds no call to it.",
 			}))

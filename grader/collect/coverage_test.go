@@ -13,7 +13,7 @@ import (
 
 func measure(t *testing.T, req Request) *grader.Rate {
 	t.Helper()
-	reader := newReading(t.Context(), &req)
+	reader := NewReader(t.Context(), &req)
 	got, err := reader.measure(newCoverage(reader.run, false))
 	testkit.Must(t, err)
 	return got.Measurements.Coverage
@@ -45,11 +45,11 @@ func TestCoverageWeighsEndpointsByCallsAndSaysWhatItLeftOut(t *testing.T) {
 
 func TestOnlyAProbeIsTakenForOne(t *testing.T) {
 	for path := range strings.FieldsSeq("/health /api/v1/health/ready /-/healthy /metrics /_ah/health /q/health/live /cart/actuator/health/db /cart/readyz /__heartbeat__") {
-		wantEqual(t, path+leftOutAs("GET", path), path+leftOutProbe)
-		wantEqual(t, path+leftOutAs("POST", path), path)
+		wantEqual(t, path+leftOutReason("GET", path), path+leftOutProbe)
+		wantEqual(t, path+leftOutReason("POST", path), path)
 	}
 	for path := range strings.FieldsSeq("/ /patients/{id}/health /health/records /metrics/{id} /orders/ready /status /sitemaps/{id}") {
-		wantEqual(t, path+leftOutAs("GET", path), path)
+		wantEqual(t, path+leftOutReason("GET", path), path)
 	}
 }
 
@@ -156,7 +156,7 @@ func TestA404CountsIfItsPathMayHaveAnsweredInAPool(t *testing.T) {
 		{Method: "GET", Path: "/search", Status: 404, Count: 2}, {Method: poolMethod, Path: poolOf("/search"), Count: 1},
 		{Method: "GET", Path: "/carts", Status: 200, Count: 1}, {Method: poolMethod, Path: poolOf("/admin"), Status: 404, Count: 9},
 	}}}}
-	wantRateOf(t, measure(t, req), 1, 4, "3 endpoint_not_exercised: "+rarePaths)
+	wantRateOf(t, measure(t, req), 1, 4, "3 endpoint_not_exercised: "+rarePathsEndpoint)
 }
 
 func FuzzAnyPathCanBeStored(f *testing.F) {

@@ -23,7 +23,7 @@ const (
 // dataLayer compares this run's SQL statements with the recording's.
 type dataLayer struct {
 	files  map[role][]*statementFile
-	unused fileList
+	unused NameList
 	// recordedLog is whether the recording has a database's log, with or without statements.
 	recordedLog bool
 }
@@ -32,11 +32,11 @@ func newDataLayer() collector { return &dataLayer{files: map[role][]*statementFi
 
 func (d *dataLayer) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
-		file.sink.Statements.Listen(listOnce[evidence.Statement](&d.unused, file))
+		file.sink.Statements.Listen(listOnFirstFact[evidence.Statement](&d.unused, file))
 		return
 	}
 	if file.role == recording {
-		file.sink.StatementLogs.Listen(onAny[evidence.StatementLog](func() { d.recordedLog = true }))
+		file.sink.StatementLogs.Listen(onAnyFact[evidence.StatementLog](func() { d.recordedLog = true }))
 	}
 	var statements *statementFile
 	file.sink.Statements.Listen(func(s evidence.Statement) error {
@@ -58,7 +58,7 @@ type shapeRuns struct {
 
 type replayedOutcome struct {
 	outcome
-	*hits
+	*statementCount
 }
 
 func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
@@ -66,7 +66,7 @@ func (d *dataLayer) measure(n *notices) (*grader.Measurements, error) {
 	if len(d.files) == 0 {
 		return nil, nil
 	}
-	var twins fileList
+	var twins NameList
 	byShape := groupByShape(sumStatements(d.files[recording], &twins), sumStatements(d.files[thisRun], &twins))
 	n.addAbout(twins, "Left out %s with the same statements as a log in another format: %s.")
 	rate := &grader.Rate{}
@@ -145,7 +145,7 @@ func compareShapes(a, b *shapeRuns) int {
 // failed ones are taken for those too many, as with a retry.
 func (s *shapeRuns) compare(rate *grader.Rate) {
 	failed, errorText := s.newFailures()
-	var all hits
+	var all statementCount
 	for _, r := range s.replayed {
 		all.add(r.count, r.traces...)
 	}
@@ -174,7 +174,7 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 }
 
 // newFailures returns the statements that raised an error more often than in the recording.
-func (s *shapeRuns) newFailures() (failed hits, sentence string) {
+func (s *shapeRuns) newFailures() (failed statementCount, sentence string) {
 	var texts []string
 	allowed := maps.Clone(s.recordedFailures)
 	for _, r := range s.replayed {

@@ -65,7 +65,7 @@ func (x Exit) AddTo(e *grader.Evidence) error {
 // WithoutResults returns the evidence of a failed command whose results could not be read.
 func (x Exit) WithoutResults(cause error) (grader.Evidence, error) {
 	e := grader.Evidence{Measurements: &grader.Measurements{}}
-	err := x.addSuiteError(&e, grader.FieldNoResults, "and its results could not be read: "+safe(cause.Error()))
+	err := x.addSuiteError(&e, grader.FieldNoResults, "and its results could not be read: "+Printable(cause.Error()))
 	return e, err
 }
 

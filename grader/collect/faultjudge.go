@@ -29,9 +29,9 @@ var furtherChecks = map[string]string{checkUnboundedRetries: "with_excess_retrie
 // faultJudge holds faulted requests to the bounds.
 type faultJudge struct {
 	config.Bounds
-	// usual holds the unfaulted requests by endpoint, and anywhere all of them.
-	usual    map[unique.Handle[string]]*usualRequests
-	anywhere usualRequests
+	// baselines holds the unfaulted requests by endpoint, and anywhere all of them.
+	baselines    map[unique.Handle[string]]*baseline
+	allEndpoints baseline
 
 	handled  int64
 	findings findingSet
@@ -39,26 +39,26 @@ type faultJudge struct {
 	outcomes map[grader.FaultOutcome]int64
 }
 
-// usualRequests has sorted lists.
-type usualRequests struct {
+// baseline has sorted lists.
+type baseline struct {
 	millis []float64
 	// attempts holds, by outbound endpoint, the number of calls of each request that made any.
 	attempts map[unique.Handle[string]][]int
 }
 
 func newFaultJudge(requests []*servedRequest, bounds config.Bounds) *faultJudge {
-	j := &faultJudge{Bounds: bounds, usual: map[unique.Handle[string]]*usualRequests{}, findings: findingSet{}, outcomes: map[grader.FaultOutcome]int64{}}
+	j := &faultJudge{Bounds: bounds, baselines: map[unique.Handle[string]]*baseline{}, findings: findingSet{}, outcomes: map[grader.FaultOutcome]int64{}}
 	for _, r := range requests {
-		if j.usual[r.endpoint] == nil {
-			j.usual[r.endpoint] = &usualRequests{attempts: map[unique.Handle[string]][]int{}}
+		if j.baselines[r.endpoint] == nil {
+			j.baselines[r.endpoint] = &baseline{attempts: map[unique.Handle[string]][]int{}}
 		}
 		if len(r.faults) == 0 && r.status != 0 {
-			j.usual[r.endpoint].add(r)
-			j.anywhere.millis = append(j.anywhere.millis, r.millis)
+			j.baselines[r.endpoint].add(r)
+			j.allEndpoints.millis = append(j.allEndpoints.millis, r.millis)
 		}
 	}
-	slices.Sort(j.anywhere.millis)
-	for _, usual := range j.usual {
+	slices.Sort(j.allEndpoints.millis)
+	for _, usual := range j.baselines {
 		slices.Sort(usual.millis)
 		for _, attempts := range usual.attempts {
 			slices.Sort(attempts)
@@ -67,7 +67,7 @@ func newFaultJudge(requests []*servedRequest, bounds config.Bounds) *faultJudge 
 	return j
 }
 
-func (u *usualRequests) add(r *servedRequest) {
+func (u *baseline) add(r *servedRequest) {
 	u.millis = append(u.millis, r.millis)
 	for _, a := range r.attempts {
 		u.attempts[a.endpoint] = append(u.attempts[a.endpoint], a.calls)
@@ -76,7 +76,7 @@ func (u *usualRequests) add(r *servedRequest) {
 
 // usualAttempts is at least 1, since a first attempt is no retry.
 func (j *faultJudge) usualAttempts(r *servedRequest, outbound unique.Handle[string]) int {
-	usual := j.usual[r.endpoint]
+	usual := j.baselines[r.endpoint]
 	made := usual.attempts[outbound]
 	// The requests that made no such call come first in the order.
 	if rank := (len(usual.millis)+1)/2 - (len(usual.millis) - len(made)); rank > 0 {
@@ -87,7 +87,7 @@ func (j *faultJudge) usualAttempts(r *servedRequest, outbound unique.Handle[stri
 
 // usualMillis falls back on the whole service where every request to an endpoint was faulted.
 func (j *faultJudge) usualMillis(r *servedRequest) float64 {
-	for _, millis := range [][]float64{j.usual[r.endpoint].millis, j.anywhere.millis} {
+	for _, millis := range [][]float64{j.baselines[r.endpoint].millis, j.allEndpoints.millis} {
 		if len(millis) > 0 {
 			return millis[(len(millis)-1)/2]
 		}
@@ -96,16 +96,16 @@ func (j *faultJudge) usualMillis(r *servedRequest) float64 {
 }
 
 // A breach is a bound that a request broke.
-type breach struct{ check, outcome, detail string }
+type violation struct{ check, outcome, detail string }
 
-// breaches lists them by precedence.
-func (j *faultJudge) breaches(r *servedRequest) (found []breach) {
+// violations lists them by precedence.
+func (j *faultJudge) violations(r *servedRequest) (found []violation) {
 	if r.failed() {
-		found = append(found, breach{checkErrorPassedThrough, "Passed the error through", "The caller got " + r.answer() + "."})
+		found = append(found, violation{checkErrorPassedThrough, "Passed the error through", "The caller got " + r.answer() + "."})
 	}
 	for _, a := range r.attempts {
 		if usual := j.usualAttempts(r, a.endpoint); a.faulted && a.calls-usual > j.MaxRetries {
-			found = append(found, breach{checkUnboundedRetries, "Retried too often", fmt.Sprintf(
+			found = append(found, violation{checkUnboundedRetries, "Retried too often", fmt.Sprintf(
 				"One request made %s at %s, where %d is usual and max_retries allows %d more.", wording.Plural(a.calls, "attempt"), a.endpoint.Value(), usual, j.MaxRetries)})
 			break
 		}
@@ -114,7 +114,7 @@ func (j *faultJudge) breaches(r *servedRequest) (found []breach) {
 	longest := slices.MaxFunc(r.faults, func(a, b *mockedCall) int { return cmp.Compare(a.fault.Delay, b.fault.Delay) }).fault.Delay
 	usual := j.usualMillis(r)
 	if longest > 0 && nanoseconds(r.millis)-nanoseconds(usual) > math.Round(j.DelayFactor*float64(longest)) {
-		found = append(found, breach{checkLatencyAmplification, "Amplified the delay", fmt.Sprintf(
+		found = append(found, violation{checkLatencyAmplification, "Amplified the delay", fmt.Sprintf(
 			"One request took %.0f ms, where %.0f ms is usual: slower by more than %s times the injected delay of %d ms.",
 			r.millis, usual, wording.Number(j.DelayFactor), longest.Milliseconds())})
 	}
@@ -132,7 +132,7 @@ func (r *servedRequest) answer() string {
 }
 
 func (j *faultJudge) request(r *servedRequest) error {
-	breaches, outcome := j.breaches(r), "Handled"
+	breaches, outcome := j.violations(r), "Handled"
 	if len(breaches) > 0 {
 		outcome = breaches[0].outcome
 	}
@@ -155,7 +155,7 @@ func (j *faultJudge) request(r *servedRequest) error {
 		checks, detail = append(checks, furtherChecks[b.check]), detail+" "+b.detail
 	}
 	slices.Sort(checks)
-	return j.findings.add(r.name.Value().on(grader.Finding{
+	return j.findings.add(r.name.Value().apply(grader.Finding{
 		Check: strings.Join(checks, ", "), Field: strings.Join(slices.Sorted(maps.Keys(met)), ", "), Detail: detail,
 	}), r.trace)
 }

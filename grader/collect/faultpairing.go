@@ -60,7 +60,7 @@ func (r *servedRequest) attemptsAt(endpoint unique.Handle[string]) *attemptCount
 	return nil
 }
 
-func (r *servedRequest) take(c *mockedCall) {
+func (r *servedRequest) addCall(c *mockedCall) {
 	count := r.attemptsAt(c.endpoint)
 	if count == nil {
 		r.attempts = append(r.attempts, attemptCount{endpoint: c.endpoint})
@@ -95,7 +95,7 @@ func pairFaults(requests []*servedRequest, calls []*mockedCall) *faultPairing {
 	extendUntimed(requests)
 	p := &faultPairing{calls: map[[2]unique.Handle[string]]bool{}, owners: map[string]*servedRequest{}}
 	// Calls that leave no doubt go first, as they show which endpoint calls which.
-	p.guess(requests, p.pairSure(requests, p.pairByTrace(requests, calls)))
+	p.guess(requests, p.pairUnambiguous(requests, p.pairByTrace(requests, calls)))
 	return p
 }
 
@@ -113,7 +113,7 @@ func extendUntimed(requests []*servedRequest) {
 }
 
 func (p *faultPairing) pair(r *servedRequest, c *mockedCall, way *int64) {
-	r.take(c)
+	r.addCall(c)
 	if c.fault != nil {
 		*way++
 	}
@@ -150,7 +150,7 @@ func (p *faultPairing) pairByTrace(requests []*servedRequest, calls []*mockedCal
 	return rest
 }
 
-func (p *faultPairing) pairSure(requests []*servedRequest, calls []*mockedCall) (rest []*mockedCall) {
+func (p *faultPairing) pairUnambiguous(requests []*servedRequest, calls []*mockedCall) (rest []*mockedCall) {
 	sweep := inFlight{all: requests}
 	for _, c := range calls {
 		switch candidates := p.candidates(&sweep, c); {

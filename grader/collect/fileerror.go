@@ -16,8 +16,8 @@ type fileError struct {
 	err  error
 }
 
-// inFile names the file or files that an error is about, unless it is nil. The message is safe to print.
-func inFile(name string, err error) error {
+// InFile names the file or files that an error is about, unless it is nil. The message is safe to print.
+func InFile(name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -32,11 +32,11 @@ func (e *fileError) Error() string {
 	if failure, ok := errors.AsType[*fs.PathError](e.err); ok {
 		message = strings.Replace(message, failure.Error(), failure.Err.Error(), 1)
 	}
-	return fmt.Sprintf("%s: %s", safe(e.name), safe(message))
+	return fmt.Sprintf("%s: %s", Printable(e.name), Printable(message))
 }
 
-// safe masks and bounds a text, and puts it on one line.
-func safe(text string) string {
+// Printable masks and bounds a text, and puts it on one line.
+func Printable(text string) string {
 	const maxBytes = 4000
 	return wording.Clip(mask.Text(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -21,7 +21,7 @@ type findingID struct {
 	severity                     grader.Severity
 }
 
-func idOf(f *grader.Finding) findingID {
+func findingIDOf(f *grader.Finding) findingID {
 	return findingID{f.Part, f.Check, f.Endpoint, f.Field, f.Severity}
 }
 
@@ -39,7 +39,7 @@ func (s findingSet) addUnits(f grader.Finding, units int64, trace string) error 
 
 // addCounted adds a finding whose count, and those of its aliases, are set.
 func (s findingSet) addCounted(f grader.Finding, trace string) error {
-	id := idOf(&f)
+	id := findingIDOf(&f)
 	sum := s[id]
 	if sum == nil {
 		if len(s) == grader.MaxFindings {
@@ -56,8 +56,8 @@ func (s findingSet) addCounted(f grader.Finding, trace string) error {
 	return nil
 }
 
-// joined lists a text of each of a unit's problems, sorted and each once.
-func joined[Problem any](problems []Problem, separator string, text func(Problem) string) string {
+// joinDistinct lists a text of each of a unit's problems, sorted and each once.
+func joinDistinct[Problem any](problems []Problem, separator string, text func(Problem) string) string {
 	texts := make([]string, len(problems))
 	for i, p := range problems {
 		texts[i] = text(p)
@@ -75,8 +75,8 @@ func keepLowest(list []string, text string, limit int) []string {
 	return slices.Insert(list[:min(len(list), limit-1)], at, text)
 }
 
-// list returns the findings in no order. Normalize sorts them.
-func (s findingSet) list() []grader.Finding {
+// findings returns the findings in no order. Normalize sorts them.
+func (s findingSet) findings() []grader.Finding {
 	findings := make([]grader.Finding, 0, len(s))
 	for _, f := range s {
 		findings = append(findings, *f)

@@ -22,7 +22,7 @@ type samples = map[gobench.BenchName][]float64
 var gomaxprocs = regexp.MustCompile(`-\d+$`)
 
 // benchmarks adds to the gate the benchmarks of two runs of go test -bench.
-func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
+func (r *rolloutBuilder) benchmarks(ctx context.Context, p Pair) error {
 	before, err := r.readBenchmarks(ctx, p.Baseline, "benchmarks before")
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 	if err != nil {
 		return err
 	}
-	if err := r.refuseSelf(p); err != nil {
+	if err := r.checkDistinct(p); err != nil {
 		return err
 	}
 	if maps.EqualFunc(before.Nanos, after.Nanos, slices.Equal) {
@@ -40,24 +40,24 @@ func (r *rolloutReading) benchmarks(ctx context.Context, p Pair) error {
 	r.evidence.Gate = cmp.Or(r.evidence.Gate, &rollout.Gate{})
 	pairBenchmarks(r.evidence.Gate, before.Nanos, after.Nanos)
 	if before.Finished && !after.Finished && len(r.evidence.Gate.OnlyBefore) > 0 {
-		return inFile(p.Candidate.Name, errors.New("it lacks benchmarks that ran before and the PASS line of go test, so the run was cut short"))
+		return InFile(p.Candidate.Name, errors.New("it lacks benchmarks that ran before and the PASS line of go test, so the run was cut short"))
 	}
 	return nil
 }
 
-func (r *rolloutReading) readBenchmarks(ctx context.Context, in Input, kind string) (*gobench.Benchmarks, error) {
+func (r *rolloutBuilder) readBenchmarks(ctx context.Context, in Input, kind string) (*gobench.Benchmarks, error) {
 	f, err := openOne(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	b, err := gobench.ReadBenchmarks(f.open)
 	if err != nil {
-		return nil, inFile(f.Name, err)
+		return nil, InFile(f.Name, err)
 	}
 	if b.Untimed > 0 {
 		r.notices.addFor(f.Name, fmt.Sprintf("Left out %s of benchmarks that report no ns/op.", wording.Plural(b.Untimed, "result")))
 	}
-	r.source(f.Name, kind, f.size)
+	r.addSource(f.Name, kind, f.size)
 	return b, nil
 }
 

@@ -14,8 +14,8 @@ type timings struct {
 	transactions, noResponse int64
 	// millis holds the times that percentiles are taken of.
 	millis []float64
-	// counted holds more of them, by how often each came.
-	counted map[float64]int64
+	// histogram holds more of them, by how often each came.
+	histogram map[float64]int64
 }
 
 // add counts a transaction. One with a negative time stays out of the percentiles.
@@ -28,8 +28,8 @@ func (t *timings) add(answered bool, millis float64) {
 	}
 }
 
-// count is add in bounded memory. It rounds a time up to three digits.
-func (t *timings) count(answered bool, millis float64) {
+// addRounded is add in bounded memory. It rounds a time up to three digits.
+func (t *timings) addRounded(answered bool, millis float64) {
 	t.add(answered, -1)
 	if answered && millis > 0 {
 		scale := math.Pow10(2 - int(math.Floor(math.Log10(millis))))
@@ -38,17 +38,17 @@ func (t *timings) count(answered bool, millis float64) {
 }
 
 func (t *timings) addCounted(millis float64, count int64) {
-	if t.counted == nil {
-		t.counted = map[float64]int64{}
+	if t.histogram == nil {
+		t.histogram = map[float64]int64{}
 	}
-	t.counted[millis] += count
+	t.histogram[millis] += count
 }
 
 func (t *timings) merge(more *timings) {
 	t.transactions += more.transactions
 	t.noResponse += more.noResponse
 	t.millis = append(t.millis, more.millis...)
-	for millis, count := range more.counted {
+	for millis, count := range more.histogram {
 		t.addCounted(millis, count)
 	}
 }
@@ -56,7 +56,7 @@ func (t *timings) merge(more *timings) {
 func (t *timings) row(endpoint string) grader.EndpointTiming {
 	row := grader.EndpointTiming{Endpoint: endpoint, Transactions: t.transactions, NoResponse: t.noResponse}
 	slices.Sort(t.millis)
-	if len(t.counted) > 0 {
+	if len(t.histogram) > 0 {
 		row.Latency = t.countedLatency()
 	} else if len(t.millis) > 0 {
 		row.Latency = grader.Latency{P50: new(nearestRank(t.millis, 50)), P95: new(nearestRank(t.millis, 95)), P99: new(nearestRank(t.millis, 99))}
@@ -65,7 +65,7 @@ func (t *timings) row(endpoint string) grader.EndpointTiming {
 }
 
 func (t *timings) countedLatency() grader.Latency {
-	counts := maps.Clone(t.counted)
+	counts := maps.Clone(t.histogram)
 	for _, millis := range t.millis {
 		counts[millis]++
 	}

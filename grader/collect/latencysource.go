@@ -27,18 +27,18 @@ func (p *performance) chooseTiming(n *notices) (timing *grader.Timing, err error
 	}
 	switch {
 	case len(used) > 0:
-		timing, err = p.ofLoad(used, references, n)
+		timing, err = p.timeLoadTests(used, references, n)
 	case len(tests) > 0 && !p.trafficCanBeGraded():
-		return p.ofLoad(tests, recorded, n)
+		return p.timeLoadTests(tests, recorded, n)
 	case len(p.calls[thisRun]) == 0:
 		return nil, nil
 	case !slices.ContainsFunc(p.calls[thisRun], func(c timedCall) bool { return !c.answered || !c.untimed }):
 		n.add("Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
 		return nil, nil
 	default:
-		timing = p.ofTraffic(n)
+		timing = p.timeTraffic(n)
 	}
-	p.leaveOut(tests, used, timing, n)
+	p.noteUnusedTests(tests, used, timing, n)
 	return timing, err
 }
 
@@ -77,12 +77,12 @@ func (p *performance) trafficCanBeGraded() bool {
 	return (whole.Latency.P99 != nil || whole.NoResponse == whole.Transactions) && (p.hasGoal() || isPositive(before.whole().Latency.P99))
 }
 
-// leaveOut names the tests that a timing does not use. One that is held to the same goal can still
+// noteUnusedTests names the tests that a timing does not use. One that is held to the same goal can still
 // make it worse: its p99 is no lower than its p95, and its unanswered requests count.
-func (p *performance) leaveOut(tests, used []*loadTest, timing *grader.Timing, n *notices) {
+func (p *performance) noteUnusedTests(tests, used []*loadTest, timing *grader.Timing, n *notices) {
 	percentile, tools := p.percentile(), toolsOf(used)
 	graded := timing.Latency.At(percentile)
-	var lacking, unmatched fileList
+	var lacking, unmatched NameList
 	for _, test := range tests {
 		switch {
 		case slices.Contains(used, test):
@@ -97,12 +97,12 @@ func (p *performance) leaveOut(tests, used []*loadTest, timing *grader.Timing, n
 		}
 		if least := test.summary.Latency.AtLeast(percentile); least > **graded {
 			*graded = &least
-			test.file.fed(grader.Performance)
+			test.file.markFed(grader.Performance)
 			timing.Notes = append(timing.Notes, fmt.Sprintf("The %s is raised to a lower percentile of %s, which is slower.", percentile, test.file.Name))
 		}
 		if unanswered := test.summary.Unanswered; unanswered > 0 {
 			timing.Transactions, timing.NoResponse = timing.Transactions+test.summary.Requests, timing.NoResponse+unanswered
-			test.file.fed(grader.Performance)
+			test.file.markFed(grader.Performance)
 		}
 	}
 	if lacking.count > 0 {

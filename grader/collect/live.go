@@ -41,9 +41,9 @@ type recordedFile struct {
 // ReadRecording reads the calls of a request's Recording. It fails for a spec that Run would refuse.
 func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	req.Evidence, req.Noise, req.Production = nil, nil, nil
-	r, recorded := newReading(ctx, &req), &Recorded{}
+	r, recorded := NewReader(ctx, &req), &Recorded{}
 	r.listeners = append(r.listeners, recorded.listen)
-	if err := r.inputs(); err != nil {
+	if err := r.readRequest(); err != nil {
 		return nil, err
 	}
 	recorded.Origins, recorded.notices = r.run.origins, r.notices
@@ -92,8 +92,8 @@ func Origin(u *url.URL) string {
 	return scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
 }
 
-// recorded stands in for reading the recording.
-func (r *reading) recorded(from *Recorded) error {
+// readRecorded stands in for reading the recording.
+func (r *Reader) readRecorded(from *Recorded) error {
 	r.notices = notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
 	for _, file := range from.files {
 		err := r.read(&source{Source: file.Source, role: recording}, func(sink *evidence.Sink) error {
@@ -106,7 +106,7 @@ func (r *reading) recorded(from *Recorded) error {
 			return nil
 		})
 		if err != nil {
-			return inFile(file.Name, err)
+			return InFile(file.Name, err)
 		}
 	}
 	return nil

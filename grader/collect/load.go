@@ -15,7 +15,7 @@ type load struct {
 	run *run
 	// tests holds those of this run and of the recording; once it has measured, each run of a test once.
 	tests  map[role][]*loadTest
-	unused fileList
+	unused NameList
 }
 
 // newLoad returns the collector of load tests.
@@ -23,7 +23,7 @@ func newLoad(r *run) *load { return &load{run: r, tests: map[role][]*loadTest{}}
 
 func (l *load) listen(file *source) {
 	if file.role != thisRun && file.role != recording {
-		file.sink.LoadTests.Listen(listOnce[evidence.LoadTest](&l.unused, file))
+		file.sink.LoadTests.Listen(listOnFirstFact[evidence.LoadTest](&l.unused, file))
 		return
 	}
 	var test *loadTest
@@ -48,7 +48,7 @@ func (l *load) measure(n *notices) (*grader.Measurements, error) {
 	shareOutcomes(l.tests[thisRun])
 	for _, test := range slices.Concat(l.tests[recording], l.tests[thisRun]) {
 		if err := l.checkComplete(test); err != nil {
-			return nil, inFile(test.file.Name, err)
+			return nil, InFile(test.file.Name, err)
 		}
 	}
 	n.addAbout(l.unused, "Left out the load tests of %s: %s. They count only in this run and in its recording.")
@@ -96,11 +96,11 @@ func shareOutcomes(tests []*loadTest) {
 func distinctRuns(tests []*loadTest, n *notices) (kept []*loadTest) {
 	richest := map[fingerprint]*loadTest{}
 	for _, test := range tests {
-		if rival := richest[test.fingerprint()]; rival == nil || test.richerThan(rival) {
+		if rival := richest[test.fingerprint()]; rival == nil || test.hasMoreDetailThan(rival) {
 			richest[test.fingerprint()] = test
 		}
 	}
-	var twins fileList
+	var twins NameList
 	for _, test := range tests {
 		if best := richest[test.fingerprint()]; best.Layout == test.Layout {
 			kept = append(kept, test)

@@ -30,7 +30,7 @@ func (r *loadRate) add(t *loadTest, n *notices) error {
 		n.addFor(t.file.Name, "The load test has no check or threshold and does not say which requests failed, so it does not feed Regression.")
 		return nil
 	}
-	t.file.fed(grader.Regression)
+	t.file.markFed(grader.Regression)
 	return nil
 }
 
@@ -117,7 +117,7 @@ func (r *loadRate) rate() *grader.Rate {
 	if r.total() == 0 {
 		return nil
 	}
-	rate := &grader.Rate{Passed: r.load.Passed + r.requests.Passed, Total: r.total(), Findings: r.findings.list()}
+	rate := &grader.Rate{Passed: r.load.Passed + r.requests.Passed, Total: r.total(), Findings: r.findings.findings()}
 	r.load.Name, r.requests.Name = grader.PartLoad, grader.PartRequests
 	for _, part := range []grader.Part{r.load, r.requests} {
 		if part.Total > 0 {

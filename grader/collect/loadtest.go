@@ -44,9 +44,9 @@ func (t *loadTest) addSample(s *evidence.LoadSample, endpoints *namer) error {
 		t.passed++
 	case s.Verdict == evidence.Bad:
 		t.failed++
-		return t.findings.add(name.on(withStatus(grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Detail: s.Detail}, s)), "")
+		return t.findings.add(name.apply(withStatus(grader.Finding{Part: grader.PartLoad, Check: checkLoadSample, Detail: s.Detail}, s)), "")
 	case s.FailedRequest:
-		return t.failedRequests.add(name.on(withStatus(failedRequest(name.endpoint), s)), "")
+		return t.failedRequests.add(name.apply(withStatus(failedRequest(name.endpoint), s)), "")
 	}
 	return nil
 }
@@ -119,8 +119,8 @@ func (t *loadTest) fingerprint() fingerprint {
 	return f
 }
 
-// richerThan orders the layouts of one run: samples first, then a summary that has a p99.
-func (t *loadTest) richerThan(other *loadTest) bool {
+// hasMoreDetailThan orders the layouts of one run: samples first, then a summary that has a p99.
+func (t *loadTest) hasMoreDetailThan(other *loadTest) bool {
 	if t.summarized != other.summarized {
 		return other.summarized
 	}

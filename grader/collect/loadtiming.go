@@ -25,7 +25,7 @@ func withRequests(tests []*loadTest) []*loadTest {
 
 func timeLoad(tests []*loadTest) *loadTiming {
 	l := &loadTiming{samples: timingTable{}}
-	var sampled fileList
+	var sampled NameList
 	for _, test := range slices.SortedStableFunc(slices.Values(tests), func(a, b *loadTest) int { return cmp.Compare(a.file.Name, b.file.Name) }) {
 		if s := &test.summary; test.summarized {
 			row := grader.EndpointTiming{Endpoint: test.file.Name, Transactions: s.Requests, NoResponse: s.Unanswered}
@@ -96,15 +96,15 @@ func (l *loadTiming) notes() (notes []string) {
 	return notes
 }
 
-// ofLoad times some of this run's load tests, and holds them to recorded ones if all their tools have any.
-func (p *performance) ofLoad(tests, recorded []*loadTest, n *notices) (*grader.Timing, error) {
+// timeLoadTests times some of this run's load tests, and holds them to recorded ones if all their tools have any.
+func (p *performance) timeLoadTests(tests, recorded []*loadTest, n *notices) (*grader.Timing, error) {
 	tools := toolsOf(tests)
 	recorded = ofTools(recorded, tools)
 	if !slices.Equal(toolsOf(recorded), tools) {
 		recorded = nil
 	}
 	for _, test := range slices.Concat(tests, recorded) {
-		test.file.fed(grader.Performance)
+		test.file.markFed(grader.Performance)
 	}
 	now, before := timeLoad(tests), timeLoad(recorded)
 	whole := now.whole()
@@ -145,5 +145,5 @@ func (p *performance) checkPercentile(timing *grader.Timing, now *loadTiming) er
 	if len(now.summaries) > 0 {
 		err = fmt.Errorf("%w; %s", err, trendStatsAdvice)
 	}
-	return inFile(file, err)
+	return InFile(file, err)
 }

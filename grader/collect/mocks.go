@@ -13,7 +13,7 @@ type mockFidelity struct {
 	// unmocked counts the outbound calls that have no outcome, as in a plain recording.
 	unmocked int64
 	findings findingSet
-	unused   fileList
+	unused   NameList
 }
 
 func newMockFidelity() collector { return &mockFidelity{findings: findingSet{}} }
@@ -46,7 +46,7 @@ func (m *mockFidelity) listen(file *source) {
 }
 
 func (m *mockFidelity) add(file *source, outcome evidence.MockOutcome, nearest *evidence.Nearest, endpoint, trace string) error {
-	file.fed(grader.MockFidelity)
+	file.markFed(grader.MockFidelity)
 	m.total++
 	detail := nearest.Explain()
 	switch outcome {
@@ -64,7 +64,7 @@ func (m *mockFidelity) measure(n *notices) (*grader.Measurements, error) {
 	if m.total+m.unmocked == 0 {
 		return nil, nil
 	}
-	rate := &grader.Rate{Passed: m.matched, Total: m.total, Findings: m.findings.list()}
+	rate := &grader.Rate{Passed: m.matched, Total: m.total, Findings: m.findings.findings()}
 	if m.total == 0 {
 		rate.Cause = grader.NothingMocked
 	}

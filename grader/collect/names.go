@@ -35,8 +35,8 @@ func (n callName) names() []string {
 	return names
 }
 
-// on returns the finding with this endpoint. It and each of its aliases go by the other names too.
-func (n callName) on(f grader.Finding) grader.Finding {
+// apply returns the finding with this endpoint. It and each of its aliases go by the other names too.
+func (n callName) apply(f grader.Finding) grader.Finding {
 	own := f.Aliases
 	f.Endpoint, f.Aliases = n.endpoint, slices.Clip(own)
 	for _, name := range n.names()[1:] {

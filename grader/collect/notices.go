@@ -21,7 +21,7 @@ type notices struct {
 
 // notice is a sentence and the files that it is true of. A folder may hold thousands alike.
 type notice struct {
-	files    fileList
+	files    NameList
 	sentence string
 }
 
@@ -42,7 +42,7 @@ func (n *notices) addFor(name, sentence string) {
 }
 
 // addAbout takes one notice about any number of files. Its format is given their count and their names.
-func (n *notices) addAbout(files fileList, format string) {
+func (n *notices) addAbout(files NameList, format string) {
 	if files.count > 0 {
 		n.add(fmt.Sprintf(format, wording.Plural(files.count, "file"), files))
 	}
@@ -60,14 +60,14 @@ func (n *notices) list() []string {
 	return list
 }
 
-// fileList counts names, as of files, and remembers the first few.
-type fileList struct {
+// NameList counts names, as of files, and remembers the first few.
+type NameList struct {
 	count int
 	first []string
 }
 
-// listOf lists some names.
-func listOf(names ...string) (list fileList) {
+// NewNameList lists some names.
+func NewNameList(names ...string) (list NameList) {
 	for _, name := range names {
 		list.add(name)
 	}
@@ -76,7 +76,7 @@ func listOf(names ...string) (list fileList) {
 
 // sourceNames words the names of sources as a fileList does.
 func sourceNames(sources []grader.Source) string {
-	var list fileList
+	var list NameList
 	for _, s := range sources {
 		list.add(s.Name)
 	}
@@ -84,7 +84,7 @@ func sourceNames(sources []grader.Source) string {
 }
 
 // add counts a name.
-func (l *fileList) add(name string) {
+func (l *NameList) add(name string) {
 	const shown = 5
 	l.count++
 	if l.count <= shown {
@@ -92,7 +92,7 @@ func (l *fileList) add(name string) {
 	}
 }
 
-func (l fileList) String() string {
+func (l NameList) String() string {
 	if more := l.count - len(l.first); more > 0 {
 		return wording.List(append(slices.Clone(l.first), wording.Commas(int64(more))+" more"))
 	}

@@ -67,18 +67,18 @@ func (t *traffic) judgePass(id passID) error {
 	if id.number == 1 {
 		failed = &t.passes.first
 	}
-	before := t.judged.total - t.judged.passed
+	before := t.sum.total - t.sum.passed
 	for result := range t.comparison.Pass(calls) {
 		var broken *brokenCall
-		name := t.run.recorded[result.Recorded].Value()
+		name := t.run.RecordedNames[result.Recorded].Value()
 		if e := calls[result.Recorded]; onlyErrors && e != nil {
 			broken = new(newBrokenCall(e, name))
 		}
-		if err := t.judged.add(&result, name, broken); err != nil {
+		if err := t.sum.add(&result, name, broken); err != nil {
 			return err
 		}
 	}
-	*failed += t.judged.total - t.judged.passed - before
+	*failed += t.sum.total - t.sum.passed - before
 	return nil
 }
 

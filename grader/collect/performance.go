@@ -48,8 +48,8 @@ func (p *performance) listen(file *source) {
 	})
 	file.inbound.Listen(func(c *call) error {
 		p.files[file.role] = file.appendTo(p.files[file.role])
-		if file.role == thisRun && c.repeatsFirstPass() {
-			p.repeated.of(c.endpoint).count(c.Answered(), c.Millis)
+		if file.role == thisRun && c.isInLaterPass() {
+			p.repeated.of(c.endpoint).addRounded(c.Answered(), c.Millis)
 			return nil
 		}
 		p.calls[file.role] = append(p.calls[file.role], timedCall{unique.Make(c.endpoint), c.Millis, c.Answered(), c.Untimed})
@@ -64,7 +64,7 @@ func (p *performance) measure(n *notices) (*grader.Measurements, error) {
 }
 
 func (p *performance) noteUnusedRecordings(n *notices) {
-	var unused fileList
+	var unused NameList
 	for _, test := range p.load.tests[recording] {
 		if !test.file.feeds(grader.Performance) {
 			unused.add(test.file.Name)
@@ -89,7 +89,7 @@ func (p *performance) trafficTimings() (now, before timingTable, partners map[in
 	return now, before, partners
 }
 
-func (p *performance) ofTraffic(n *notices) *grader.Timing {
+func (p *performance) timeTraffic(n *notices) *grader.Timing {
 	now, before, partners := p.trafficTimings()
 	timing := timingOf(now.whole())
 	timing.Endpoints = now.rows(before)
@@ -100,13 +100,13 @@ func (p *performance) ofTraffic(n *notices) *grader.Timing {
 	if len(p.faulted) > 0 {
 		timing.Notes = append(timing.Notes, fmt.Sprintf("They leave out %s that met an injected fault.", wording.Plural(len(p.faulted), "request")))
 	}
-	feed(p.files[thisRun], grader.Performance)
+	markFed(p.files[thisRun], grader.Performance)
 	switch recorded := before.whole().Latency.P99; {
 	case timing.Latency.P99 == nil && timing.NoResponse < timing.Transactions:
 		warn(timing, n, "Performance has no percentiles: every answered call either has no time or met an injected fault.")
 	case recorded != nil:
 		timing.RecordedP99 = recorded
-		feed(p.files[recording], grader.Performance)
+		markFed(p.files[recording], grader.Performance)
 		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
 	case len(p.calls[recording]) == 0 && len(p.load.tests[recording]) > 0:
 		timing.Notes = append(timing.Notes, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")

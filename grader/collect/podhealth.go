@@ -33,7 +33,7 @@ func revisionsOf(pods map[podID]*podHistory) map[string]revision {
 }
 
 // judgePods takes the pods of one workload.
-func judgePods(pods map[podID]*podHistory, found troubles) {
+func judgePods(pods map[podID]*podHistory, found incidents) {
 	revisions := revisionsOf(pods)
 	var anyReady bool
 	var newestReady time.Time
@@ -67,7 +67,7 @@ func judgePods(pods map[podID]*podHistory, found troubles) {
 }
 
 // judgeContainers returns whether one of them crashed or was killed.
-func judgeContainers(name string, pod *podHistory, found troubles) (crashed bool) {
+func judgeContainers(name string, pod *podHistory, found incidents) (crashed bool) {
 	for _, c := range pod.containers {
 		found.add(grader.CheckRestart, c.Name, name, c.Restarts)
 		if c.OOMKilled {
@@ -82,7 +82,7 @@ func judgeContainers(name string, pod *podHistory, found troubles) (crashed bool
 }
 
 // judgeEvents counts what a list of pods may not show.
-func judgeEvents(events map[eventID]int64, found troubles) {
+func judgeEvents(events map[eventID]int64, found incidents) {
 	for id, count := range events {
 		switch id.Kind {
 		case evidence.ReadinessFailed:
@@ -96,7 +96,7 @@ func judgeEvents(events map[eventID]int64, found troubles) {
 
 // judgeEventsAlone counts what a list of pods would have shown better. It returns whether the events
 // include starts, which a listing of warnings alone leaves out.
-func judgeEventsAlone(events map[eventID]int64, found troubles) (hasStarts bool) {
+func judgeEventsAlone(events map[eventID]int64, found incidents) (hasStarts bool) {
 	// ran holds a pod with each container that ran, and with none.
 	ran := map[[2]string]bool{}
 	for id := range events {
@@ -119,37 +119,37 @@ func judgeEventsAlone(events map[eventID]int64, found troubles) (hasStarts bool)
 	return hasStarts
 }
 
-// troubleID holds no name of a pod, a workload or a namespace, any of which may be made for one run.
+// incidentID holds no name of a pod, a workload or a namespace, any of which may be made for one run.
 // The container is empty for what happened to a whole pod.
-type troubleID struct{ check, container string }
+type incidentID struct{ check, container string }
 
-type trouble struct {
+type incident struct {
 	count         int64
 	pods, reasons map[string]bool
 }
 
-// troubles adds up the findings of Runtime health.
-type troubles map[troubleID]*trouble
+// incidents adds up the findings of Runtime health.
+type incidents map[incidentID]*incident
 
-func (t troubles) add(check, container, pod string, count int64) {
-	if id := (troubleID{check, container}); count > 0 {
-		t[id] = cmp.Or(t[id], &trouble{pods: map[string]bool{}, reasons: map[string]bool{}})
+func (t incidents) add(check, container, pod string, count int64) {
+	if id := (incidentID{check, container}); count > 0 {
+		t[id] = cmp.Or(t[id], &incident{pods: map[string]bool{}, reasons: map[string]bool{}})
 		t[id].count += count
 		t[id].pods[pod] = true
 	}
 }
 
 // addOnce counts a pod once, however many facts tell of its trouble.
-func (t troubles) addOnce(check, container, pod string) {
-	if known := t[troubleID{check, container}]; known == nil || !known.pods[pod] {
+func (t incidents) addOnce(check, container, pod string) {
+	if known := t[incidentID{check, container}]; known == nil || !known.pods[pod] {
 		t.add(check, container, pod, 1)
 	}
 }
 
 // addNeverReady counts 1 for the workload, however many of its pods did not start.
-func (t troubles) addNeverReady(pod, reason string) {
+func (t incidents) addNeverReady(pod, reason string) {
 	t.add(grader.CheckNeverReady, "", pod, 1)
-	found := t[troubleID{check: grader.CheckNeverReady}]
+	found := t[incidentID{check: grader.CheckNeverReady}]
 	found.count, found.reasons[reason] = 1, true
 }
 
@@ -169,14 +169,14 @@ var (
 	}
 )
 
-func (t troubles) findings(of workload) []grader.Finding {
+func (t incidents) findings(of workload) []grader.Finding {
 	findings := make([]grader.Finding, 0, len(t))
 	for id, found := range t {
 		sentence := cmp.Or(containerSentences[id.check], podSentences[id.check])
 		if id.container == "" {
 			sentence = cmp.Or(podSentences[id.check], sentence)
 		}
-		detail := fmt.Sprintf(sentence, listOf(slices.Sorted(maps.Keys(found.pods))...), of)
+		detail := fmt.Sprintf(sentence, NewNameList(slices.Sorted(maps.Keys(found.pods))...), of)
 		if len(found.reasons) > 0 {
 			detail += " Why: " + strings.Join(slices.Sorted(maps.Keys(found.reasons)), ", ") + "."
 		}

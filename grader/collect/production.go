@@ -31,13 +31,13 @@ func CountProduction(ctx context.Context, req Request) (reference.Production, er
 	if len(req.Production) == 0 {
 		return reference.Production{}, errors.New("no access log was given")
 	}
-	r := newReading(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
+	r := NewReader(ctx, &Request{Production: req.Production, Spec: req.Spec, Config: req.Config})
 	logs := newProductionLogs(r.run, false)
 	if _, err := r.measure(logs); err != nil {
 		return reference.Production{}, err
 	}
 	if problems := fields.Check(&logs.counts); len(problems) > 0 {
-		return reference.Production{}, inFile(sourceNames(r.sourceList()), fmt.Errorf("send fewer logs at a time: %w", problems.Err()))
+		return reference.Production{}, InFile(sourceNames(r.sourceList()), fmt.Errorf("send fewer logs at a time: %w", problems.Err()))
 	}
 	return logs.counts, nil
 }
@@ -52,8 +52,8 @@ type productionLogs struct {
 	rows      int
 	current   *logFile
 	files     []*source
-	misplaced fileList
-	folded    foldedNames
+	misplaced NameList
+	names     speclessNames
 }
 
 type logPart struct{ day, log string }
@@ -70,23 +70,23 @@ type logFile struct {
 // grows or is rotated. But two hosts may well begin a day with the same probe, so the lines from
 // the first call that counts are a part of their own, known by that call too.
 type logDay struct {
-	number        int64 // days since 1970
-	opening, rest *callCounts
+	number      int64 // days since 1970
+	first, rest *callCounts
 }
 
 func newProductionLogs(r *run, required bool) *productionLogs {
-	return &productionLogs{run: r, required: required, parts: map[logPart]reference.ProductionDay{}, folded: foldedNames{}}
+	return &productionLogs{run: r, required: required, parts: map[logPart]reference.ProductionDay{}, names: speclessNames{}}
 }
 
 func (p *productionLogs) listen(file *source) {
 	p.closeFile()
 	if file.role != production {
-		file.sink.Accesses.Listen(listOnce[evidence.Access](&p.misplaced, file))
+		file.sink.Accesses.Listen(listOnFirstFact[evidence.Access](&p.misplaced, file))
 		return
 	}
 	p.files, p.current = append(p.files, file), &logFile{days: map[int64]*logDay{}}
 	file.sink.Accesses.Listen(func(a evidence.Access) error {
-		file.fed(grader.Coverage)
+		file.markFed(grader.Coverage)
 		return p.add(&a)
 	})
 }
@@ -94,7 +94,7 @@ func (p *productionLogs) listen(file *source) {
 func (p *productionLogs) add(a *evidence.Access) error {
 	file := p.current
 	if !a.Time.IsZero() {
-		file.turnTo(a)
+		file.selectDay(a)
 	} else if a.Method != "" {
 		return errors.New("the request has no time that can be read; log it as ISO 8601 under the key time")
 	}
@@ -119,33 +119,33 @@ func (p *productionLogs) add(a *evidence.Access) error {
 // A last segment with a digit is no probe's, and spares most lines the patterns.
 func (p *productionLogs) pathOf(a *evidence.Access) string {
 	name := p.run.endpoints.Path(a.Path)
-	if strings.HasSuffix(name, "}") && !strings.ContainsAny(path.Base(a.Path), "0123456789") && leftOutAs(http.MethodGet, a.Path) != "" {
+	if strings.HasSuffix(name, "}") && !strings.ContainsAny(path.Base(a.Path), "0123456789") && leftOutReason(http.MethodGet, a.Path) != "" {
 		return endpoint.Fold(a.Path)
 	}
 	if withoutSpec := p.run.endpoints.withoutSpec; withoutSpec != nil && strings.Contains(name, "{") {
-		p.folded.add(a.Method, name, withoutSpec.Path(a.Path))
+		p.names.add(a.Method, name, withoutSpec.Path(a.Path))
 	}
 	return name
 }
 
 const secondsPerDay = 24 * 60 * 60
 
-func (f *logFile) turnTo(a *evidence.Access) {
+func (f *logFile) selectDay(a *evidence.Access) {
 	number := a.Time.Unix() / secondsPerDay
 	if f.last != nil && f.last.number == number {
 		return
 	}
 	if f.days[number] == nil {
-		f.days[number] = &logDay{number: number, opening: newCallCounts(logName(a.Text))}
+		f.days[number] = &logDay{number: number, first: newCallCounts(logName(a.Text))}
 	}
 	f.last = f.days[number]
 }
 
 func (d *logDay) partFor(a *evidence.Access) *callCounts {
-	if d.rest == nil && a.Method != "" && leftOutAs(a.Method, a.Path) == "" {
-		d.rest = newCallCounts(logName(d.opening.log + a.Text))
+	if d.rest == nil && a.Method != "" && leftOutReason(a.Method, a.Path) == "" {
+		d.rest = newCallCounts(logName(d.first.log + a.Text))
 	}
-	return cmp.Or(d.rest, d.opening)
+	return cmp.Or(d.rest, d.first)
 }
 
 func logName(text string) string {
@@ -159,7 +159,7 @@ func (p *productionLogs) closeFile() {
 		return
 	}
 	for _, day := range p.current.days {
-		for _, counts := range []*callCounts{day.opening, day.rest} {
+		for _, counts := range []*callCounts{day.first, day.rest} {
 			if counts == nil {
 				continue
 			}
@@ -180,17 +180,17 @@ func (p *productionLogs) measure(n *notices) (*grader.Measurements, error) {
 	p.closeFile()
 	stored := p.run.StoredProduction
 	if p.required && p.misplaced.count > 0 && len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) {
-		return nil, inFile(p.misplaced.String(), errMisplacedLog)
+		return nil, InFile(p.misplaced.String(), errMisplacedLog)
 	}
 	n.addAbout(p.misplaced, "Left out %s: %s. An access log counts only as production traffic; give it with --production.")
-	var others fileList
+	var others NameList
 	for _, file := range p.files {
 		if !file.feeds(grader.Coverage) {
 			others.add(file.Name)
 		}
 	}
 	if others.count > 0 {
-		return nil, inFile(others.String(), errors.New("only an access log can be production traffic"))
+		return nil, InFile(others.String(), errors.New("only an access log can be production traffic"))
 	}
 	p.counts.Days = slices.SortedFunc(maps.Values(p.parts), func(a, b reference.ProductionDay) int {
 		return cmp.Or(strings.Compare(a.Day, b.Day), strings.Compare(a.Log, b.Log))

@@ -35,8 +35,8 @@ func Quality(ctx context.Context, req *QualityRequest) (*quality.Submission, err
 	if len(req.Evidence)+len(req.Coverage) == 0 && req.Built == nil {
 		return nil, errors.New("no evidence was given")
 	}
-	reader := newReading(ctx, &Request{Evidence: slices.Concat(req.Coverage, req.Evidence), Config: req.Config})
-	q := &qualityReading{reader: reader, criteria: map[quality.Dimension]collector{quality.Correctness: newTests(reader.run), quality.Completeness: newTests(reader.run)}}
+	reader := NewReader(ctx, &Request{Evidence: slices.Concat(req.Coverage, req.Evidence), Config: req.Config})
+	q := &builder{reader: reader, criteria: map[quality.Dimension]collector{quality.Correctness: newTests(reader.run), quality.Completeness: newTests(reader.run)}}
 	err := q.gather(ctx, req)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
@@ -46,21 +46,21 @@ func Quality(ctx context.Context, req *QualityRequest) (*quality.Submission, err
 	}
 	result, names := &quality.Submission{Evidence: q.sum, Provenance: quality.Provenance{Sources: q.sources, Notices: reader.notices.list()}}, sourceNames(q.sources)
 	if err := result.Normalize(); err != nil {
-		return nil, inFile(names, err)
+		return nil, InFile(names, err)
 	}
 	return result, nil
 }
 
-// qualityReading turns facts into issues and criteria.
-type qualityReading struct {
-	reader  *reading
+// builder turns facts into issues and criteria.
+type builder struct {
+	reader  *Reader
 	sources []grader.Source
 	sum     quality.Evidence
 	// criteria counts tests as Regression does, for each dimension that has criteria.
 	criteria map[quality.Dimension]collector
 }
 
-func (q *qualityReading) gather(ctx context.Context, req *QualityRequest) error {
+func (q *builder) gather(ctx context.Context, req *QualityRequest) error {
 	// Coverage criteria come first: a file that also lies among the rest is then read once, as these.
 	if err := q.read(req.Coverage, true, "coverage criteria", formats.KindJUnit); err != nil {
 		return err
@@ -79,11 +79,11 @@ func (q *qualityReading) gather(ctx context.Context, req *QualityRequest) error 
 }
 
 // read reads files of some kinds. Coverage is whether their tests are coverage criteria.
-func (q *qualityReading) read(inputs []Input, coverage bool, purpose string, kinds ...string) error {
+func (q *builder) read(inputs []Input, coverage bool, purpose string, kinds ...string) error {
 	return q.reader.readKinds(inputs, kinds, purpose, func(file *source) { q.listen(file, coverage) })
 }
 
-func (q *qualityReading) listen(file *source, coverage bool) {
+func (q *builder) listen(file *source, coverage bool) {
 	if d := quality.Correctness; file.Kind == formats.KindJUnit {
 		if coverage {
 			d, file.Kind = quality.Completeness, file.Kind+" as coverage criteria"
@@ -97,7 +97,7 @@ func (q *qualityReading) listen(file *source, coverage bool) {
 	file.sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssue(violationIssue(&b)) })
 }
 
-func (q *qualityReading) add(more *quality.Evidence) error {
+func (q *builder) add(more *quality.Evidence) error {
 	q.sum.Add(more)
 	if len(q.sum.Issues) > quality.MaxIssues {
 		return quality.ErrTooManyIssues
@@ -105,7 +105,7 @@ func (q *qualityReading) add(more *quality.Evidence) error {
 	return nil
 }
 
-func (q *qualityReading) addIssue(issue quality.Issue) error {
+func (q *builder) addIssue(issue quality.Issue) error {
 	q.sum.Issues = append(q.sum.Issues, issue)
 	if len(q.sum.Issues) > quality.MaxIssues {
 		return quality.ErrTooManyIssues
@@ -113,7 +113,7 @@ func (q *qualityReading) addIssue(issue quality.Issue) error {
 	return nil
 }
 
-func (q *qualityReading) addScans(tool string, dimensions ...quality.Dimension) error {
+func (q *builder) addScans(tool string, dimensions ...quality.Dimension) error {
 	var more quality.Evidence
 	for _, d := range dimensions {
 		more.Scans = append(more.Scans, quality.Scan{Tool: tool, Dimension: d})
@@ -122,7 +122,7 @@ func (q *qualityReading) addScans(tool string, dimensions ...quality.Dimension) 
 }
 
 // addScan takes a run to have checked the dimensions that its rules belong to.
-func (q *qualityReading) addScan(run evidence.ScanRun) error {
+func (q *builder) addScan(run evidence.ScanRun) error {
 	dimensions := []quality.Dimension{quality.Quality}
 	switch {
 	case run.SecurityRules && run.OtherRules:
@@ -133,27 +133,27 @@ func (q *qualityReading) addScan(run evidence.ScanRun) error {
 	if err := q.addScans(run.Tool, dimensions...); err != nil || !run.Failed {
 		return err
 	}
-	return q.addIssue(gapIssue(dimensions[0], evidence.ScanIncomplete, incompleteScan(run.Tool), ""))
+	return q.addIssue(unfinishedCheckIssue(dimensions[0], evidence.ScanIncomplete, incompleteScan(run.Tool), ""))
 }
 
 // addAudit takes the audit of one page, or of one rule.
-func (q *qualityReading) addAudit(audit evidence.Audit) error {
+func (q *builder) addAudit(audit evidence.Audit) error {
 	if err := q.addScans(axeTool, quality.Accessibility); err != nil || !audit.Failed {
 		return err
 	}
-	return q.addIssue(gapIssue(quality.Accessibility, evidence.ScanIncomplete, incompleteScan(axeTool), ""))
+	return q.addIssue(unfinishedCheckIssue(quality.Accessibility, evidence.ScanIncomplete, incompleteScan(axeTool), ""))
 }
 
-// gapIssue stands for whatever a check that did not finish would have found, so it is critical.
+// unfinishedCheckIssue stands for whatever a check that did not finish would have found, so it is critical.
 // It names no tool, or a mapping that softens a tool's results would soften its crash too.
-func gapIssue(d quality.Dimension, rule, title, location string) quality.Issue {
+func unfinishedCheckIssue(d quality.Dimension, rule, title, location string) quality.Issue {
 	return quality.Issue{Kind: quality.Kind{Dimension: d, Severity: quality.Critical, Rule: rule}, Title: title, Location: location}
 }
 
 func scannedIssue(r *evidence.ScanResult) quality.Issue {
 	issue := quality.Issue{
 		Kind:  quality.Kind{Dimension: quality.Quality, Severity: quality.Minor, Tool: r.Tool, Rule: r.Rule},
-		Title: r.Summary, Location: scannedPlace(r.Place),
+		Title: r.Summary, Location: scannedLocation(r.Place),
 	}
 	if r.Security {
 		issue.Dimension = quality.Correctness
@@ -185,7 +185,7 @@ func violationIssue(b *evidence.Violation) quality.Issue {
 
 // addCriteria counts each test that ran as a criterion. A suite that could not run is one that
 // failed, and a critical issue too, since it stands for an unknown number of them.
-func (q *qualityReading) addCriteria(d quality.Dimension) error {
+func (q *builder) addCriteria(d quality.Dimension) error {
 	measured, err := q.criteria[d].measure(&q.reader.notices)
 	if err != nil || measured == nil {
 		return err
@@ -199,7 +199,7 @@ func (q *qualityReading) addCriteria(d quality.Dimension) error {
 			criteria.Failing = append(criteria.Failing, name)
 		}
 		if f.Check == grader.CheckSuiteError {
-			more.Issues = append(more.Issues, gapIssue(d, f.Check, "A suite could not run to its end", name))
+			more.Issues = append(more.Issues, unfinishedCheckIssue(d, f.Check, "A suite could not run to its end", name))
 		}
 	}
 	slices.SortFunc(more.Issues, func(a, b quality.Issue) int { return cmp.Compare(a.Location, b.Location) })

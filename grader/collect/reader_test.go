@@ -16,8 +16,8 @@ var oneTest = fstest.MapFS{"a.xml": {Data: []byte(`<testsuite name="cart"><testc
 
 func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
 	req := Request{Evidence: []Input{{oneTest, "a.xml", "a.xml"}}}
-	nearlyFull := func(room int) *reading {
-		r := newReading(t.Context(), &req)
+	nearlyFull := func(room int) *Reader {
+		r := NewReader(t.Context(), &req)
 		for range grader.MaxSources - room {
 			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
 		}
@@ -46,11 +46,11 @@ func TestCancelingStopsTheReading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	req := Request{Evidence: []Input{{cancelingFS{oneTest, cancel}, "a.xml", "a.xml"}}}
-	if err := newReading(ctx, &req).inputs(); !errors.Is(err, context.Canceled) {
+	if err := NewReader(ctx, &req).readRequest(); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAScannedPlaceHasNoQuery(t *testing.T) {
-	testkit.Same(t, "the location", scannedPlace("/search?k=s3cr3t"), "/search")
+	testkit.Same(t, "the location", scannedLocation("/search?k=s3cr3t"), "/search")
 }

@@ -13,7 +13,7 @@ func Run(ctx context.Context, req Request) (grader.Evidence, error) {
 	if len(req.Evidence) == 0 && req.Live == nil {
 		return grader.Evidence{}, errors.New("no evidence was given")
 	}
-	reader := newReading(ctx, &req)
+	reader := NewReader(ctx, &req)
 	return reader.measure(collectors(reader.run)...)
 }
 

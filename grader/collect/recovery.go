@@ -9,14 +9,14 @@ import (
 	"shipgrade/grader"
 )
 
-// aftermath is what an endpoint did after its last fault.
-type aftermath struct {
+// recoveryWindow is what an endpoint did after its last fault.
+type recoveryWindow struct {
 	lastFault time.Time
 	requests  []*servedRequest
 }
 
-func aftermaths(requests []*servedRequest, window time.Duration) map[string]*aftermath {
-	all := map[string]*aftermath{}
+func recoveryWindows(requests []*servedRequest, window time.Duration) map[string]*recoveryWindow {
+	all := map[string]*recoveryWindow{}
 	for _, r := range requests {
 		for _, c := range r.faults {
 			// The mock server's clock may not be the client's.
@@ -25,7 +25,7 @@ func aftermaths(requests []*servedRequest, window time.Duration) map[string]*aft
 				moment = r.start
 			}
 			if after := all[r.endpoint.Value()]; after == nil || moment.After(after.lastFault) {
-				all[r.endpoint.Value()] = &aftermath{lastFault: moment}
+				all[r.endpoint.Value()] = &recoveryWindow{lastFault: moment}
 			}
 		}
 	}
@@ -38,8 +38,8 @@ func aftermaths(requests []*servedRequest, window time.Duration) map[string]*aft
 }
 
 // recovery reports the endpoints that kept failing, and returns those that were not called again.
-func (j *faultJudge) recovery(requests []*servedRequest) (unknown fileList, err error) {
-	all := aftermaths(requests, time.Duration(j.RecoverySeconds)*time.Second)
+func (j *faultJudge) recovery(requests []*servedRequest) (unknown NameList, err error) {
+	all := recoveryWindows(requests, time.Duration(j.RecoverySeconds)*time.Second)
 	for _, endpoint := range slices.Sorted(maps.Keys(all)) {
 		later := all[endpoint].requests
 		if len(later) == 0 {
@@ -50,7 +50,7 @@ func (j *faultJudge) recovery(requests []*servedRequest) (unknown fileList, err 
 		}
 		detail := fmt.Sprintf("In the %d s after its last fault, the endpoint answered no request below 500.", j.RecoverySeconds)
 		for _, r := range later {
-			if err := j.findings.add(r.name.Value().on(grader.Finding{Check: grader.CheckNoRecovery, Detail: detail}), r.trace); err != nil {
+			if err := j.findings.add(r.name.Value().apply(grader.Finding{Check: grader.CheckNoRecovery, Detail: detail}), r.trace); err != nil {
 				return unknown, err
 			}
 		}

@@ -32,7 +32,7 @@ func (r *resilience) listen(file *source) {
 		return
 	}
 	served := func(c *call) error {
-		if c.repeatsFirstPass() || c.Reused {
+		if c.isInLaterPass() || c.Reused {
 			return nil
 		}
 		r.files = file.appendTo(r.files)
@@ -44,12 +44,12 @@ func (r *resilience) listen(file *source) {
 	}
 	made := func(c *call) error {
 		r.outbound++
-		if c.Mock == "" && c.Fault == nil || c.repeatsFirstPass() || r.isSurplus(c) {
+		if c.Mock == "" && c.Fault == nil || c.isInLaterPass() || r.isSurplus(c) {
 			return nil
 		}
 		if c.Fault != nil {
 			r.faults++
-			file.fed(grader.Resilience)
+			file.markFed(grader.Resilience)
 		}
 		r.calls = append(r.calls, &mockedCall{
 			endpoint: unique.Make(c.endpoint), id: lastIdentifier(c.URL.EscapedPath()), trace: strings.Clone(c.trace), start: c.Start, fault: c.Fault,
@@ -106,10 +106,10 @@ func (r *resilience) judge(rate *grader.Rate) error {
 		rate.Cause = grader.NoFaultInRequest
 		return nil
 	}
-	feed(r.files, grader.Resilience)
+	markFed(r.files, grader.Resilience)
 	judge := newFaultJudge(r.requests, r.run.Config.Collection.Bounds())
 	for _, request := range faulted {
-		if request.number != uncounted {
+		if request.number != unnumbered {
 			r.faulted[request.number] = true
 		}
 		if err := judge.request(request); err != nil {
@@ -118,7 +118,7 @@ func (r *resilience) judge(rate *grader.Rate) error {
 	}
 	unknown, err := judge.recovery(r.requests)
 	rate.Passed, rate.Total = judge.handled, int64(len(faulted))
-	rate.Findings, rate.Faults, rate.Notes = judge.findings.list(), judge.table(), pairing.notes()
+	rate.Findings, rate.Faults, rate.Notes = judge.findings.findings(), judge.table(), pairing.notes()
 	if unknown.count > 0 {
 		rate.Notes = append(rate.Notes, fmt.Sprintf("Recovery is unknown for %s: no request followed within %d s of the last fault.", unknown, judge.RecoverySeconds))
 	}

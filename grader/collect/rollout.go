@@ -44,8 +44,8 @@ type LiveShadow struct {
 // LooseFiles are the files of both sides. One on each side is a pair; more are paired by name, as in folders.
 type LooseFiles struct{ Baseline, Candidate []Input }
 
-// rolloutReading is one pass over a RolloutRequest's files.
-type rolloutReading struct {
+// rolloutBuilder is one pass over a RolloutRequest's files.
+type rolloutBuilder struct {
 	*RolloutRequest
 	evidence rollout.Evidence
 	notices  notices
@@ -57,7 +57,7 @@ func Rollout(ctx context.Context, req *RolloutRequest) (rollout.Evidence, error)
 	if len(req.Documents)+len(req.Shadows)+len(req.Live)+len(req.Loose.Baseline) == 0 && req.Benchmarks == nil {
 		return rollout.Evidence{}, errors.New("no evidence was given")
 	}
-	r := &rolloutReading{RolloutRequest: req}
+	r := &rolloutBuilder{RolloutRequest: req}
 	err := r.all(ctx)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return rollout.Evidence{}, err
@@ -65,7 +65,7 @@ func Rollout(ctx context.Context, req *RolloutRequest) (rollout.Evidence, error)
 	return r.evidence, nil
 }
 
-func (r *rolloutReading) all(ctx context.Context) error {
+func (r *rolloutBuilder) all(ctx context.Context) error {
 	for _, in := range r.Documents {
 		if err := r.document(ctx, in); err != nil {
 			return err
@@ -87,41 +87,41 @@ func (r *rolloutReading) all(ctx context.Context) error {
 	for _, live := range r.Live {
 		s, sentences, err := CompareTraffic(live.Name, r.Config, live.Baseline, live.Candidate)
 		if err != nil {
-			return inFile(live.Name, err)
+			return InFile(live.Name, err)
 		}
 		for _, sentence := range sentences {
 			r.notices.addFor(live.Name, sentence)
 		}
-		r.source(live.Name, "live replay", 0)
+		r.addSource(live.Name, "live replay", 0)
 		r.evidence.Scenarios = append(r.evidence.Scenarios, s)
 	}
 	r.evidence.Notices = r.notices.list()
 	err := r.evidence.Normalize()
-	return inFile(sourceNames(r.evidence.Sources), err)
+	return InFile(sourceNames(r.evidence.Sources), err)
 }
 
 // openOne opens an input that must be a file.
-func openOne(ctx context.Context, in Input) (*opened, error) {
+func openOne(ctx context.Context, in Input) (*openedFile, error) {
 	files, folder, err := walk(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	if folder {
-		return nil, inFile(in.Name, errors.New("it is a folder, and only --baseline and --candidate take one"))
+		return nil, InFile(in.Name, errors.New("it is a folder, and only --baseline and --candidate take one"))
 	}
 	return openFile(ctx, files[0])
 }
 
-func (r *rolloutReading) source(name, kind string, size int64) {
+func (r *rolloutBuilder) addSource(name, kind string, size int64) {
 	r.evidence.Sources = append(r.evidence.Sources, grader.Source{Name: name, Kind: kind, Bytes: size})
 }
 
-// refuseSelf refuses a pair that is one file, which would pass without the candidate being looked at.
-func (r *rolloutReading) refuseSelf(p Pair) error {
+// checkDistinct refuses a pair that is one file, which would pass without the candidate being looked at.
+func (r *rolloutBuilder) checkDistinct(p Pair) error {
 	a, errA := fs.Stat(p.Baseline.FS, p.Baseline.Path)
 	b, errB := fs.Stat(p.Candidate.FS, p.Candidate.Path)
 	if errA == nil && errB == nil && r.SameFile != nil && r.SameFile(a, b) {
-		return inFile(p.Candidate.Name, errors.New("both sides are one and the same file; give each side its own output"))
+		return InFile(p.Candidate.Name, errors.New("both sides are one and the same file; give each side its own output"))
 	}
 	return nil
 }
@@ -129,22 +129,22 @@ func (r *rolloutReading) refuseSelf(p Pair) error {
 // copiedSentence is said of two sides whose very timings agree.
 const copiedSentence = "Both sides have the same content, down to their timings. Check that one is not a copy of the other."
 
-func (r *rolloutReading) document(ctx context.Context, in Input) error {
+func (r *rolloutBuilder) document(ctx context.Context, in Input) error {
 	f, err := openOne(ctx, in)
 	if err != nil {
 		return err
 	}
 	doc, err := native.ReadRollout(f.open)
 	if err != nil {
-		return inFile(f.Name, err)
+		return InFile(f.Name, err)
 	}
-	r.source(f.Name, "Rollout JSON", f.size)
-	return inFile(f.Name, r.take(doc))
+	r.addSource(f.Name, "Rollout JSON", f.size)
+	return InFile(f.Name, r.addDocument(doc))
 }
 
 // addScenarios numbers the names that one file repeats, or that masking makes alike. A name that
 // two files share is left to be refused, so that a file given twice cannot count twice.
-func (r *rolloutReading) addScenarios(list []native.ScenarioFrames) {
+func (r *rolloutBuilder) addScenarios(list []native.ScenarioFrames) {
 	uses := map[string]int{}
 	for _, s := range list {
 		given := wording.CleanName(s.Name)
@@ -158,7 +158,7 @@ func (r *rolloutReading) addScenarios(list []native.ScenarioFrames) {
 	}
 }
 
-func (r *rolloutReading) take(doc *native.RolloutDocument) error {
+func (r *rolloutBuilder) addDocument(doc *native.RolloutDocument) error {
 	e := &r.evidence
 	r.addScenarios(doc.Scenarios)
 	if doc.Benchmark != nil {
@@ -179,13 +179,13 @@ func (r *rolloutReading) take(doc *native.RolloutDocument) error {
 	return nil
 }
 
-// opened is a file that can be read more than once.
-type opened struct {
+// openedFile is a file that can be read more than once.
+type openedFile struct {
 	file
 	open formats.Opener
 }
 
-func openFile(ctx context.Context, f file) (*opened, error) {
+func openFile(ctx context.Context, f file) (*openedFile, error) {
 	open, err := f.opener(ctx)
-	return &opened{f, open}, inFile(f.Name, err)
+	return &openedFile{f, open}, InFile(f.Name, err)
 }

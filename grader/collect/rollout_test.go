@@ -62,7 +62,7 @@ func shadowOutline(r *rollout.Record) string {
 }
 
 func TestALineIsAFrame(t *testing.T) {
-	long, wide := strings.Repeat("line\n", 2*stretchLines), strings.Repeat("x", stretchBytes)+"\n"
+	long, wide := strings.Repeat("line\n", 2*batchLines), strings.Repeat("x", batchBytesOfText)+"\n"
 	for _, c := range [][3]string{
 		{"a\nb\n", "\ufeffa\r\nb", "new matched 2/2/2"},
 		{"a\nb\nc\n", "a\nx\nc\n", "new diverged 3/3/2 #2 |b|x"},

@@ -15,15 +15,15 @@ type run struct {
 	*Request
 	// ctx ends the work of a collector that measures for long.
 	ctx context.Context
-	// spec and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
-	spec      *openapi.Spec
-	specFile  *source
-	endpoints *namer
+	// OpenAPI and specFile are nil if there is no spec. They and endpoints are ready before any file is read.
+	OpenAPI     *openapi.Spec
+	OpenAPIFile *source
+	endpoints   *namer
 	// calls counts the inbound calls of each role so far.
 	calls map[role]int
-	// recorded holds the name of each recorded inbound call, and origins counts those calls by origin.
-	recorded []unique.Handle[callName]
-	origins  map[string]int
+	// RecordedNames holds the name of each recorded inbound call, and origins counts those calls by origin.
+	RecordedNames []unique.Handle[callName]
+	origins       map[string]int
 	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
 	mocked map[mockedID]bool
 }
@@ -46,16 +46,16 @@ type call struct {
 	trace string
 }
 
-// repeatsFirstPass reports whether a call is one of those that there may be any number of, so that
+// isInLaterPass reports whether a call is one of those that there may be any number of, so that
 // nothing may be kept for each.
-func (c *call) repeatsFirstPass() bool { return c.Replay.Pass > 1 && !c.Replay.Chaos }
+func (c *call) isInLaterPass() bool { return c.Replay.Pass > 1 && !c.Replay.Chaos }
 
 // route sorts a file's exchanges into its inbound and outbound calls.
 func (r *run) route(file *source) {
 	file.sink.Exchanges.Listen(func(e *evidence.Exchange) error {
 		c := &call{Exchange: e, trace: e.TraceID()}
 		if named := r.Config.Collection.DependencyAt(e.URL); e.Outbound || named != "" {
-			if r.repeats(e, file.role) {
+			if r.isDuplicate(e, file.role) {
 				return nil
 			}
 			e.Outbound, e.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
@@ -65,7 +65,7 @@ func (r *run) route(file *source) {
 			}
 			return file.outbound.Send(c)
 		}
-		if r.foreign(e, file.role) {
+		if r.isOtherOrigin(e, file.role) {
 			return nil
 		}
 		c.number, c.callName = r.calls[file.role], r.nameOf(e, file.role)
@@ -73,23 +73,23 @@ func (r *run) route(file *source) {
 		case e.AuthProbe:
 			return file.authProbes.Send(c)
 		case e.Replay.Chaos:
-			c.number = uncounted
+			c.number = unnumbered
 			return file.chaosInbound.Send(c)
 		case file.role == recording:
-			r.recorded = append(r.recorded, unique.Make(c.callName))
+			r.RecordedNames = append(r.RecordedNames, unique.Make(c.callName))
 		}
 		r.calls[file.role]++
 		return file.inbound.Send(c)
 	})
 }
 
-// uncounted is the number of an inbound call of a chaos pass.
-const uncounted = -1
+// unnumbered is the number of an inbound call of a chaos pass.
+const unnumbered = -1
 
 // nameOf names a replayed call as the recorded one, whatever its generated ids look like.
 func (r *run) nameOf(e *evidence.Exchange, as role) callName {
-	if as == thisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.recorded) {
-		return r.recorded[e.Replay.Of].Value()
+	if as == thisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.RecordedNames) {
+		return r.RecordedNames[e.Replay.Of].Value()
 	}
 	return r.endpoints.name(e.Method, e.URL.EscapedPath())
 }
@@ -100,8 +100,8 @@ type mockedID struct {
 	start int64
 }
 
-// repeats reports whether a mock server's call was read before.
-func (r *run) repeats(e *evidence.Exchange, as role) bool {
+// isDuplicate reports whether a mock server's call was read before.
+func (r *run) isDuplicate(e *evidence.Exchange, as role) bool {
 	if e.Mock == "" || e.ID == "" {
 		return false
 	}
@@ -111,8 +111,8 @@ func (r *run) repeats(e *evidence.Exchange, as role) bool {
 	return again
 }
 
-// foreign reports whether an inbound call of a reference run went to another origin than the request's.
-func (r *run) foreign(e *evidence.Exchange, as role) bool {
+// isOtherOrigin reports whether an inbound call of a reference run went to another origin than the request's.
+func (r *run) isOtherOrigin(e *evidence.Exchange, as role) bool {
 	if as != recording && (as != noise || r.Origin == "") {
 		return false
 	}

@@ -18,7 +18,7 @@ type runtimeHealth struct {
 	pods   map[podID]*podHistory
 	events map[eventID]int64
 	// listings are the files of this run, files those of them that say something, and unused those of any other role.
-	listings, files, unused fileList
+	listings, files, unused NameList
 }
 
 type podID struct {
@@ -45,15 +45,15 @@ func newRuntimeHealth(r *run) collector {
 func (h *runtimeHealth) listen(file *source) {
 	if file.role != thisRun {
 		unused := sync.OnceFunc(func() { h.unused.add(file.Name) })
-		file.sink.Pods.Listen(onAny[evidence.Pod](unused))
-		file.sink.PodEvents.Listen(onAny[evidence.PodEvent](unused))
+		file.sink.Pods.Listen(onAnyFact[evidence.Pod](unused))
+		file.sink.PodEvents.Listen(onAnyFact[evidence.PodEvent](unused))
 		return
 	}
 	if file.Kind == formats.KindKubernetes {
 		h.listings.add(file.Name)
 	}
 	fed := sync.OnceFunc(func() {
-		file.fed(grader.RuntimeHealth)
+		file.markFed(grader.RuntimeHealth)
 		h.files.add(file.Name)
 	})
 	file.sink.Pods.Listen(func(pod evidence.Pod) error {
@@ -95,17 +95,17 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
 	n.addAbout(h.unused, "Left out %s: %s. Pods and events count only as evidence of this run.")
 	if h.files.count == 0 && h.listings.count > 0 {
-		return nil, inFile(h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace"))
+		return nil, InFile(h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace"))
 	}
 	if h.files.count == 0 {
 		return nil, nil
 	}
-	chosen, err := h.choose()
+	chosen, err := h.chooseWorkload()
 	if err != nil {
-		return nil, inFile(h.files.String(), err)
+		return nil, InFile(h.files.String(), err)
 	}
-	found := troubles{}
-	pods, events := h.of(chosen)
+	found := incidents{}
+	pods, events := h.podsAndEventsOf(chosen)
 	judgePods(pods, found)
 	judgeEvents(events, found)
 	if len(h.pods) == 0 {
@@ -118,8 +118,8 @@ func (h *runtimeHealth) measure(n *notices) (*grader.Measurements, error) {
 	return &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: found.findings(chosen)}}, nil
 }
 
-// of returns a workload's pods and events, with the events of pods that were gone when the pods were listed.
-func (h *runtimeHealth) of(chosen workload) (map[podID]*podHistory, map[eventID]int64) {
+// podsAndEventsOf returns a workload's pods and events, with the events of pods that were gone when the pods were listed.
+func (h *runtimeHealth) podsAndEventsOf(chosen workload) (map[podID]*podHistory, map[eventID]int64) {
 	pods, events, isOwn := map[podID]*podHistory{}, map[eventID]int64{}, map[string]bool{}
 	for id, pod := range h.pods {
 		if chosen.owns(id.PodName) {

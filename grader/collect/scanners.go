@@ -22,7 +22,7 @@ type scanners struct {
 	// scan of versioned files take three times as long.
 	unversioned map[string]string
 
-	misplaced, linted fileList
+	misplaced, linted NameList
 }
 
 func newScanners() collector {
@@ -31,15 +31,15 @@ func newScanners() collector {
 
 func (s *scanners) listen(file *source) {
 	if file.role != thisRun {
-		file.sink.ScanRuns.Listen(listOnce[evidence.ScanRun](&s.misplaced, file))
+		file.sink.ScanRuns.Listen(listOnFirstFact[evidence.ScanRun](&s.misplaced, file))
 		return
 	}
-	linted := listOnce[evidence.ScanRun](&s.linted, file)
+	linted := listOnFirstFact[evidence.ScanRun](&s.linted, file)
 	file.sink.ScanRuns.Listen(func(run evidence.ScanRun) error {
 		if run.LintOnly && !run.Failed {
 			return linted(run)
 		}
-		file.fed(grader.Security)
+		file.markFed(grader.Security)
 		return s.addRun(&run)
 	})
 	file.sink.ScanResults.Listen(s.addResult)
@@ -66,19 +66,19 @@ func (s *scanners) addResult(r evidence.ScanResult) error {
 	if f.Check != r.Rule || unversioned != full || r.Severity != r.FormerSeverity {
 		f.Aliases = []grader.Alias{{Check: r.Rule, Endpoint: full, Severity: r.FormerSeverity}}
 	}
-	id := idOf(&f)
+	id := findingIDOf(&f)
 	if unversioned != full {
-		s.artifacts[id] = keepLowest(s.artifacts[id], full, listed+1)
+		s.artifacts[id] = keepLowest(s.artifacts[id], full, maxListed+1)
 	}
 	if r.Line > 0 {
-		s.lines[id] = keepLowest(s.lines[id], fmt.Sprintf("%20d", r.Line), listed+1)
+		s.lines[id] = keepLowest(s.lines[id], fmt.Sprintf("%20d", r.Line), maxListed+1)
 	}
 	return s.findings.add(f, "")
 }
 
 // namesOf returns a location as this build has it, and as every build does.
 func (s *scanners) namesOf(location string) (full, unversioned string) {
-	full = scannedPlace(location)
+	full = scannedLocation(location)
 	if isWebAddress(location) {
 		return full, unversionedURL(full)
 	}
@@ -100,10 +100,10 @@ func (s *scanners) measure(n *notices) (*grader.Measurements, error) {
 		return nil, nil
 	}
 	for id, names := range s.artifacts {
-		s.findings[id].Detail += " In " + firstFew(names) + "."
+		s.findings[id].Detail += " In " + listFirstFew(names) + "."
 	}
 	for id, lines := range s.lines {
-		s.findings[id].Detail += " At line " + firstFew(lines) + "."
+		s.findings[id].Detail += " At line " + listFirstFew(lines) + "."
 	}
-	return &grader.Measurements{Security: &grader.Scan{Scanned: s.runs, Findings: s.findings.list()}}, nil
+	return &grader.Measurements{Security: &grader.Scan{Scanned: s.runs, Findings: s.findings.findings()}}, nil
 }

@@ -16,8 +16,8 @@ func isWebAddress(location string) bool {
 	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
 }
 
-// scannedPlace reduces a URL to its path, since its host, ids and query change from run to run.
-func scannedPlace(location string) string {
+// scannedLocation reduces a URL to its path, since its host, ids and query change from run to run.
+func scannedLocation(location string) string {
 	if !isWebAddress(location) {
 		return withoutQueries(location)
 	}

@@ -19,11 +19,11 @@ type securityScan struct {
 	// headerEndpoints holds, by missing header, the first endpoints that lack it.
 	headerEndpoints map[string][]string
 
-	files fileList
+	files NameList
 }
 
-// listed is how many endpoints or lines a detail names.
-const listed = 10
+// maxListed is how many endpoints or lines a detail names.
+const maxListed = 10
 
 func newSecurityScan(r *run) collector {
 	s := &securityScan{run: r, inCalls: findingSet{}, headerEndpoints: map[string][]string{}}
@@ -36,7 +36,7 @@ func (s *securityScan) listen(file *source) {
 		return
 	}
 	fed := sync.OnceFunc(func() {
-		file.fed(grader.Security)
+		file.markFed(grader.Security)
 		s.files.add(file.Name)
 	})
 	take := func(c *call) error {
@@ -57,10 +57,10 @@ func (s *securityScan) examine(c *call) ([]security.Weakness, error) {
 		return security.Outbound(c.Exchange), nil
 	case c.AuthProbe:
 		return security.Probe(c.Exchange), nil
-	case s.run.spec == nil:
+	case s.run.OpenAPI == nil:
 		return security.Inbound(c.Exchange, openapi.Guard{}), nil
 	}
-	return security.Inbound(c.Exchange, s.run.spec.Guard(c.Exchange)), nil
+	return security.Inbound(c.Exchange, s.run.OpenAPI.Guard(c.Exchange)), nil
 }
 
 func (s *securityScan) count(c *call, weaknesses []security.Weakness) error {
@@ -69,11 +69,11 @@ func (s *securityScan) count(c *call, weaknesses []security.Weakness) error {
 		s.callsScanned++
 	}
 	for _, w := range weaknesses {
-		f, trace := c.on(grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}), c.trace
+		f, trace := c.apply(grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}), c.trace
 		if w.Check == grader.CheckMissingSecurityHeader {
 			// Such a header is set in one place for a whole service, and explains no other finding.
 			f.Endpoint, f.Aliases, trace = "", nil, ""
-			s.headerEndpoints[w.Field] = keepLowest(s.headerEndpoints[w.Field], c.endpoint, listed+1)
+			s.headerEndpoints[w.Field] = keepLowest(s.headerEndpoints[w.Field], c.endpoint, maxListed+1)
 		}
 		if err := s.inCalls.add(f, trace); err != nil {
 			return err
@@ -87,23 +87,23 @@ func (s *securityScan) measure(*notices) (*grader.Measurements, error) {
 		return nil, nil
 	}
 	if err := s.calls.wait(); err != nil {
-		return nil, inFile(s.files.String(), err)
+		return nil, InFile(s.files.String(), err)
 	}
 	for _, f := range s.inCalls {
 		if f.Check == grader.CheckMissingSecurityHeader {
-			f.Detail += " Seen on " + firstFew(s.headerEndpoints[f.Field]) + "."
+			f.Detail += " Seen on " + listFirstFew(s.headerEndpoints[f.Field]) + "."
 		}
 	}
-	if s.run.spec != nil && s.callsScanned > 0 {
-		s.run.specFile.fed(grader.Security)
+	if s.run.OpenAPI != nil && s.callsScanned > 0 {
+		s.run.OpenAPIFile.markFed(grader.Security)
 	}
-	return &grader.Measurements{Security: &grader.Scan{Scanned: s.callsScanned, Findings: s.inCalls.list()}}, nil
+	return &grader.Measurements{Security: &grader.Scan{Scanned: s.callsScanned, Findings: s.inCalls.findings()}}, nil
 }
 
-func firstFew(texts []string) string {
+func listFirstFew(texts []string) string {
 	for i := range texts {
 		texts[i] = strings.TrimSpace(texts[i])
-		if i == listed {
+		if i == maxListed {
 			texts[i] = "more"
 		}
 	}

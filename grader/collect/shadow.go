@@ -17,7 +17,7 @@ import (
 )
 
 // A stretch of text is compared once it has this many lines or bytes.
-const stretchLines, stretchBytes = 4096, 1 << 20
+const batchLines, batchBytesOfText = 4096, 1 << 20
 
 // A shadowSide is the files of one side, by the name of their scenario.
 type shadowSide struct {
@@ -26,7 +26,7 @@ type shadowSide struct {
 }
 
 // shadows makes a scenario of two files, whatever their names, or else one for each name.
-func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Input) error {
+func (r *rolloutBuilder) shadows(ctx context.Context, baseline, candidate []Input) error {
 	ours, errOurs := r.side(ctx, baseline, rollout.Baseline)
 	theirs, errTheirs := r.side(ctx, candidate, rollout.Candidate)
 	if err := cmp.Or(errOurs, errTheirs); err != nil {
@@ -35,7 +35,7 @@ func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Inpu
 	if len(baseline) == 1 && len(candidate) == 1 {
 		a, b := baseline[0], candidate[0]
 		if ours.folder != theirs.folder {
-			return inFile(a.Name+" and "+b.Name, errors.New("one is a folder and the other a file"))
+			return InFile(a.Name+" and "+b.Name, errors.New("one is a folder and the other a file"))
 		}
 		if !ours.folder {
 			return r.scenario(ctx, b.Name, ours.files[a.Name], theirs.files[b.Name])
@@ -52,9 +52,9 @@ func (r *rolloutReading) shadows(ctx context.Context, baseline, candidate []Inpu
 }
 
 // side lists the files of the inputs, and notes each input as a source.
-func (r *rolloutReading) side(ctx context.Context, inputs []Input, as rollout.Side) (shadowSide, error) {
+func (r *rolloutBuilder) side(ctx context.Context, inputs []Input, as rollout.Side) (shadowSide, error) {
 	side := shadowSide{files: map[string]*file{}}
-	var skipped fileList
+	var skipped NameList
 	for _, in := range inputs {
 		var size int64
 		files, folder, err := walk(ctx, in)
@@ -63,51 +63,51 @@ func (r *rolloutReading) side(ctx context.Context, inputs []Input, as rollout.Si
 		}
 		for _, f := range files {
 			switch name := strings.TrimPrefix(f.Name, strings.TrimSuffix(in.Name, "/")+"/"); {
-			case folder && (!f.regular || isFolderLitter(path.Base(name))):
+			case folder && (!f.regular || isSystemFile(path.Base(name))):
 				skipped.add(f.Name)
 			case side.files[name] != nil:
-				return side, inFile(f.Name, errors.New("the "+string(as)+" has two files of this name"))
+				return side, InFile(f.Name, errors.New("the "+string(as)+" has two files of this name"))
 			default:
 				side.files[name], size = &f, size+f.size
 			}
 		}
 		side.folder = folder
-		r.source(in.Name, string(as), size)
+		r.addSource(in.Name, string(as), size)
 	}
 	r.notices.addAbout(skipped, "Skipped %s with no frames in a folder: %s.")
 	return side, nil
 }
 
-// isFolderLitter reports whether a file is one that a desktop or Git leaves in folders. It must
+// isSystemFile reports whether a file is one that a desktop or Git leaves in folders. It must
 // neither count as a scenario nor fail one.
-func isFolderLitter(name string) bool {
+func isSystemFile(name string) bool {
 	return strings.HasPrefix(name, "._") || slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}, name)
 }
 
-// series is one side of a scenario. With no file, it is that of a side which lacks the scenario.
-type series struct {
-	*opened
+// scenarioFile is one side of a scenario. With no file, it is that of a side which lacks the scenario.
+type scenarioFile struct {
+	*openedFile
 	// traffic is nil for text.
 	traffic *formats.File
 }
 
-func openSeries(ctx context.Context, f *file) (s series, err error) {
+func openScenarioFile(ctx context.Context, f *file) (s scenarioFile, err error) {
 	if f == nil {
 		return s, nil
 	}
-	if s.opened, err = openFile(ctx, *f); err != nil {
+	if s.openedFile, err = openFile(ctx, *f); err != nil {
 		return s, err
 	}
 	s.traffic, err = formats.Traffic(f.Name, s.open)
 	if s.traffic != nil {
-		err = f.offerFolder(s.traffic)
+		err = f.attachFolder(s.traffic)
 	}
-	return s, inFile(f.Name, err)
+	return s, InFile(f.Name, err)
 }
 
-func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs *file) error {
-	baseline, errOurs := openSeries(ctx, ours)
-	candidate, errTheirs := openSeries(ctx, theirs)
+func (r *rolloutBuilder) scenario(ctx context.Context, name string, ours, theirs *file) error {
+	baseline, errOurs := openScenarioFile(ctx, ours)
+	candidate, errTheirs := openScenarioFile(ctx, theirs)
 	if err := cmp.Or(errOurs, errTheirs); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs
 			return err
 		}
 	}
-	s, sentences, err := r.compareSeries(name, baseline, candidate)
+	s, sentences, err := r.compareFiles(name, baseline, candidate)
 	for _, sentence := range sentences {
 		r.notices.addFor(name, sentence)
 	}
@@ -131,12 +131,12 @@ func (r *rolloutReading) scenario(ctx context.Context, name string, ours, theirs
 	return err
 }
 
-func (r *rolloutReading) checkPair(name string, baseline, candidate series) error {
-	if err := r.refuseSelf(Pair{baseline.Input, candidate.Input}); err != nil {
+func (r *rolloutBuilder) checkPair(name string, baseline, candidate scenarioFile) error {
+	if err := r.checkDistinct(Pair{baseline.Input, candidate.Input}); err != nil {
 		return err
 	}
 	if (baseline.traffic == nil) != (candidate.traffic == nil) {
-		return inFile(baseline.Name+" and "+candidate.Name, errors.New("one is recorded traffic and the other is not"))
+		return InFile(baseline.Name+" and "+candidate.Name, errors.New("one is recorded traffic and the other is not"))
 	}
 	if baseline.traffic == nil || baseline.size != candidate.size {
 		return nil
@@ -146,26 +146,26 @@ func (r *rolloutReading) checkPair(name string, baseline, candidate series) erro
 	if ours == theirs {
 		r.notices.addFor(name, copiedSentence)
 	}
-	return cmp.Or(inFile(baseline.Name, errOurs), inFile(candidate.Name, errTheirs))
+	return cmp.Or(InFile(baseline.Name, errOurs), InFile(candidate.Name, errTheirs))
 }
 
-func (r *rolloutReading) compareSeries(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
+func (r *rolloutBuilder) compareFiles(name string, baseline, candidate scenarioFile) (rollout.Scenario, []string, error) {
 	if baseline.traffic == nil && candidate.traffic == nil {
 		return compareText(name, baseline, candidate)
 	}
 	return CompareTraffic(name, r.Config, baseline.exchanges, candidate.exchanges)
 }
 
-func (s series) exchanges(sink *evidence.Sink) error {
-	if s.opened == nil {
+func (s scenarioFile) exchanges(sink *evidence.Sink) error {
+	if s.openedFile == nil {
 		return nil
 	}
-	return inFile(s.Name, s.traffic.Read(sink))
+	return InFile(s.Name, s.traffic.Read(sink))
 }
 
 // compareText compares line by line, and holds only a stretch of each side at a time. Two sides
 // that are equally blank have no frames.
-func compareText(name string, baseline, candidate series) (rollout.Scenario, []string, error) {
+func compareText(name string, baseline, candidate scenarioFile) (rollout.Scenario, []string, error) {
 	ours, theirs := baseline.lines(), candidate.lines()
 	defer ours.stop()
 	defer theirs.stop()
@@ -204,17 +204,17 @@ func (l *lineStream) pending() []string {
 	return l.unread
 }
 
-func (s series) lines() *lineStream {
+func (s scenarioFile) lines() *lineStream {
 	l := &lineStream{}
 	l.next, l.stop = iter.Pull(func(yield func([]string) bool) {
-		if s.opened == nil {
+		if s.openedFile == nil {
 			return
 		}
 		var stretch []string
 		size := 0
-		l.err = inFile(s.Name, formats.EachLine(s.open, func(line string) error {
+		l.err = InFile(s.Name, formats.EachLine(s.open, func(line string) error {
 			stretch, size = append(stretch, line), size+len(line)
-			if len(stretch) < stretchLines && size < stretchBytes {
+			if len(stretch) < batchLines && size < batchBytesOfText {
 				return nil
 			}
 			if !yield(stretch) {

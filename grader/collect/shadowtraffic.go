@@ -69,8 +69,8 @@ func (t *shadowTraffic) judge(s *rollout.Scenario) error {
 		if result.BodyUnknown {
 			bodiless++
 		}
-		one := newJudged()
-		if err := one.add(&result, plainName(result.Endpoint), t.inexcusable(&result)); err != nil {
+		one := newResultSum()
+		if err := one.add(&result, plainName(result.Endpoint), t.brokenIfAllFailed(&result)); err != nil {
 			return err
 		}
 		if one.passed > 0 {

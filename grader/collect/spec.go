@@ -31,18 +31,18 @@ func SpecFromBytes(name string, text []byte) *Input {
 func InspectSpec(text []byte) (reference.SpecInfo, error) {
 	spec, err := (&specFiles{in: SpecFromBytes("", text)}).load(context.Background())
 	if err != nil {
-		return reference.SpecInfo{}, errors.New(safe(err.Error()))
+		return reference.SpecInfo{}, errors.New(Printable(err.Error()))
 	}
-	short := func(text string) string { return wording.Clip(safe(text), 200) }
+	short := func(text string) string { return wording.Clip(Printable(text), 200) }
 	info := reference.SpecInfo{Title: short(spec.Title), Version: short(spec.Version), OpenAPI: short(spec.OpenAPI), Operations: spec.Operations()}
 	for _, notice := range spec.Notices {
-		info.Notices = append(info.Notices, safe(notice))
+		info.Notices = append(info.Notices, Printable(notice))
 	}
 	return info, nil
 }
 
 // loadSpec loads the request's spec, if it has one, and has its paths name the endpoints.
-func (r *reading) loadSpec() error {
+func (r *Reader) loadSpec() error {
 	in := r.run.Spec
 	if in == nil {
 		return nil
@@ -50,14 +50,14 @@ func (r *reading) loadSpec() error {
 	files := &specFiles{in: in}
 	spec, err := files.load(r.run.ctx)
 	if err != nil {
-		return inFile(in.Name, err)
+		return InFile(in.Name, err)
 	}
 	for _, notice := range spec.Notices {
 		r.notices.addFor(in.Name, notice)
 	}
-	r.run.spec = spec
-	r.run.specFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
-	r.sources = append(r.sources, r.run.specFile)
+	r.run.OpenAPI = spec
+	r.run.OpenAPIFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
+	r.sources = append(r.sources, r.run.OpenAPIFile)
 	templates := slices.Concat(spec.Templates, r.run.Config.Collection.EndpointTemplates)
 	*r.run.endpoints = namer{Namer: endpoint.NewNamer(templates, spec.BasePaths), withoutSpec: r.run.endpoints.Namer}
 	return nil

@@ -20,24 +20,24 @@ type outcome struct {
 	mock    evidence.MockOutcome
 }
 
-// hits counts statements, and keeps some of their trace ids.
-type hits struct {
+// statementCount counts statements, and keeps some of their trace ids.
+type statementCount struct {
 	count  int64
 	traces []string
 }
 
-func (h *hits) add(count int64, traces ...string) {
+func (h *statementCount) add(count int64, traces ...string) {
 	h.count += count
 	for _, trace := range traces {
 		h.traces = keepLowest(h.traces, trace, maxTraces)
 	}
 }
 
-type outcomes map[outcome]*hits
+type outcomes map[outcome]*statementCount
 
 func (o outcomes) add(key outcome, count int64, traces ...string) {
 	if o[key] == nil {
-		o[key] = &hits{}
+		o[key] = &statementCount{}
 	}
 	o[key].add(count, traces...)
 }
@@ -62,7 +62,7 @@ func (f *statementFile) add(s *evidence.Statement) error {
 
 // sumStatements adds up the files of one role. A server can write one log in several formats at
 // once, so a file is left out if one of another kind holds the very same statements.
-func sumStatements(files []*statementFile, twins *fileList) outcomes {
+func sumStatements(files []*statementFile, twins *NameList) outcomes {
 	type kindOfContent struct {
 		kind    string
 		content uint64
@@ -81,7 +81,7 @@ func sumStatements(files []*statementFile, twins *fileList) outcomes {
 			continue
 		}
 		counted[content]++
-		file.fed(grader.DataLayer)
+		file.markFed(grader.DataLayer)
 		for key, h := range file.outcomes {
 			sum.add(key, h.count, h.traces...)
 		}

@@ -17,7 +17,7 @@ func (s *supplied) listen(file *source) {
 	file.sink.Measurements.Listen(func(m *grader.Measurements) error {
 		for _, info := range grader.Families() {
 			if m.Has(info.Family) {
-				file.fed(info.Family)
+				file.markFed(info.Family)
 			}
 			s.findings += len(m.Findings(info.Family))
 		}

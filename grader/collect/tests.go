@@ -32,9 +32,9 @@ type tests struct {
 	// Its keys are hashes, so that the names of passed tests need no memory.
 	passes map[uint64]bool
 	seed   maphash.Seed
-	// lookalikes holds the names that masking changes, by what it changes them to.
-	lookalikes map[testName][]string
-	files      []*testFile
+	// maskedAlike holds the names that masking changes, by what it changes them to.
+	maskedAlike map[testName][]string
+	files       []*testFile
 }
 
 type testFile struct {
@@ -55,7 +55,7 @@ type attempt struct {
 func newTests(req *run) collector {
 	return &tests{
 		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
-		seed: maphash.MakeSeed(), lookalikes: map[testName][]string{},
+		seed: maphash.MakeSeed(), maskedAlike: map[testName][]string{},
 	}
 }
 
@@ -74,7 +74,7 @@ func (t *tests) listen(file *source) {
 			return nil
 		}
 		if c.Outcome != evidence.Skipped {
-			file.fed(grader.Regression)
+			file.markFed(grader.Regression)
 		}
 		t.add(&c)
 		if len(t.findings) > grader.MaxFindings {
@@ -87,7 +87,7 @@ func (t *tests) listen(file *source) {
 func (t *tests) add(c *evidence.TestCase) {
 	if masked := mask.Text(c.Name); masked != c.Name {
 		name := testName{endpointOf(c), masked}
-		t.lookalikes[name] = append(t.lookalikes[name], c.Name)
+		t.maskedAlike[name] = append(t.maskedAlike[name], c.Name)
 	}
 	id := attempt{c.SuiteID, c.Class, c.Name}
 	if c.Repeats == evidence.OneTest && t.joinEarlierCase(id, c) {
@@ -111,7 +111,7 @@ func (t *tests) add(c *evidence.TestCase) {
 		t.passed++
 		if failedBefore {
 			delete(t.failing, id)
-			t.passedLater(&t.findings[earlier], c.Repeats)
+			t.notePassAfterFailure(&t.findings[earlier], c.Repeats)
 		}
 		if c.Outcome == evidence.Flaky {
 			t.report(grader.CheckFlaky, c)
@@ -146,9 +146,9 @@ func (t *tests) report(check string, c *evidence.TestCase) {
 	t.findings = append(t.findings, finding)
 }
 
-// passedLater deals with failures that were followed by a pass of the same name. They may be
+// notePassAfterFailure deals with failures that were followed by a pass of the same name. They may be
 // different tests, so only the config, or the runner's success, can make retries of them.
-func (t *tests) passedLater(failure *grader.Finding, repeats evidence.Repeats) {
+func (t *tests) notePassAfterFailure(failure *grader.Finding, repeats evidence.Repeats) {
 	retried := t.mergeRetries || t.commandSucceeded && repeats == evidence.Reruns
 	if !retried {
 		failure.Detail = retryHint + failure.Detail
@@ -168,20 +168,20 @@ func endpointOf(c *evidence.TestCase) string {
 	return c.Suite + " › " + c.Class
 }
 
-// numberLookalikes keeps tests apart whose names differ only in a secret, such as a card number
+// numberMaskedAlike keeps tests apart whose names differ only in a secret, such as a card number
 // as a parameter. With one key, accepting the failure of one would hide that of the next.
-func (t *tests) numberLookalikes() {
-	if len(t.lookalikes) == 0 {
+func (t *tests) numberMaskedAlike() {
+	if len(t.maskedAlike) == 0 {
 		return
 	}
-	for masked, names := range t.lookalikes {
+	for masked, names := range t.maskedAlike {
 		slices.Sort(names)
-		t.lookalikes[masked] = slices.Compact(names)
+		t.maskedAlike[masked] = slices.Compact(names)
 	}
 	for i := range t.findings {
 		f := &t.findings[i]
 		masked := mask.Text(f.Field)
-		names := t.lookalikes[testName{f.Endpoint, masked}]
+		names := t.maskedAlike[testName{f.Endpoint, masked}]
 		if rank, found := slices.BinarySearch(names, f.Field); found && len(names) > 1 {
 			f.Field = fmt.Sprintf("%s (%d of %d)", masked, rank+1, len(names))
 		}
@@ -193,14 +193,14 @@ func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 		return nil, nil
 	}
 	if t.total == 0 {
-		var all fileList
+		var all NameList
 		for _, file := range t.files {
 			all.add(file.Name)
 		}
-		return nil, inFile(all.String(), t.nothingRan())
+		return nil, InFile(all.String(), t.nothingRan())
 	}
 	t.addFilesWithoutResults(n)
-	t.numberLookalikes()
+	t.numberMaskedAlike()
 	rate := &grader.Rate{
 		Passed: t.passed, Total: t.total, Findings: t.findings,
 		Parts: []grader.Part{{Name: grader.PartTests, Passed: t.passed, Total: t.total}},
@@ -212,11 +212,11 @@ func (t *tests) measure(n *notices) (*grader.Measurements, error) {
 // addFilesWithoutResults makes a suite error of each file that is silent about its tests, as one is
 // when they could not be loaded. A command that succeeded vouches for such a file.
 func (t *tests) addFilesWithoutResults(n *notices) {
-	var hollow fileList
+	var hollow NameList
 	for _, file := range t.files {
 		switch {
 		case !file.hasCases && !t.commandSucceeded:
-			file.fed(grader.Regression)
+			file.markFed(grader.Regression)
 			t.add(&evidence.TestCase{Suite: file.Name, Name: "no tests", Outcome: evidence.SuiteError, Detail: emptyFileDetail})
 		case !file.feeds(grader.Regression):
 			hollow.add(file.Name)

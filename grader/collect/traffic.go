@@ -37,7 +37,7 @@ type traffic struct {
 	// reused holds, by role and number, the calls that are evidence.Exchange.Reused.
 	reused map[role]map[int]bool
 	files  map[role][]*source
-	judged judged
+	sum    resultSum
 	passes passes
 }
 
@@ -60,7 +60,7 @@ func newTraffic(r *run, faulted map[int]bool) *traffic {
 	return &traffic{
 		run: r, faulted: faulted, partners: map[int]int{}, broken: map[int]brokenCall{}, refused: map[int]brokenCall{}, files: map[role][]*source{},
 		reused: map[role]map[int]bool{thisRun: {}, recording: {}, noise: {}},
-		judged: newJudged(), passes: passes{open: map[passID]*pass{}},
+		sum:    newResultSum(), passes: passes{open: map[passID]*pass{}},
 	}
 }
 
@@ -73,12 +73,12 @@ func (t *traffic) listen(file *source) {
 		if file.role == thisRun && t.comparison != nil && c.Replay.Pass > 0 {
 			return t.addToPass(c, file)
 		}
-		t.note(c, file.role)
+		t.classify(c, file.role)
 		return t.add(c, file.role)
 	})
 }
 
-func (t *traffic) note(c *call, as role) {
+func (t *traffic) classify(c *call, as role) {
 	switch {
 	case c.Reused:
 		t.reused[as][c.number] = true
@@ -95,7 +95,7 @@ func (t *traffic) add(c *call, as role) (err error) {
 		if t.comparison, err = compare.New(&t.run.Config.Collection); err != nil {
 			return err
 		}
-		t.comparison.NameBy(func(recorded int) []string { return t.run.recorded[recorded].Value().names() })
+		t.comparison.NameBy(func(recorded int) []string { return t.run.RecordedNames[recorded].Value().names() })
 	}
 	if as == thisRun && isBroken(c.Exchange) {
 		t.broken[c.number] = newBrokenCall(c.Exchange, c.callName)
@@ -121,9 +121,9 @@ func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 		return nil, nil
 	}
 	for _, files := range t.files {
-		feed(files, grader.Regression)
+		markFed(files, grader.Regression)
 	}
-	rate, judge := &grader.Rate{}, t.judgeAlone
+	rate, judge := &grader.Rate{}, t.judgeWithoutRecording
 	if t.comparison != nil {
 		judge = t.judgeByRecording
 	}
@@ -131,25 +131,25 @@ func (t *traffic) measure(n *notices) (*grader.Measurements, error) {
 		return nil, err
 	}
 	t.comparison = nil
-	rate.Findings = t.judged.findings.list()
+	rate.Findings = t.sum.findings.findings()
 	rate.Parts = []grader.Part{{Name: grader.PartTraffic, Passed: rate.Passed, Total: rate.Total}}
 	return &grader.Measurements{Regression: rate}, nil
 }
 
 // onlyErrors reports whether the service never gave a usable answer, which nothing excuses.
-func (t *traffic) onlyErrors() bool { return len(t.broken) > 0 && len(t.broken) == t.asked() }
+func (t *traffic) onlyErrors() bool { return len(t.broken) > 0 && len(t.broken) == t.sentCount() }
 
-// asked counts this run's calls that are known to have gone to the service.
-func (t *traffic) asked() int { return t.run.calls[thisRun] - len(t.reused[thisRun]) }
+// sentCount counts this run's calls that are known to have gone to the service.
+func (t *traffic) sentCount() int { return t.run.calls[thisRun] - len(t.reused[thisRun]) }
 
 const leftOutReused = "calls answered by a cache, a service worker or the test"
 
-func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
+func (t *traffic) judgeWithoutRecording(rate *grader.Rate, n *notices) error {
 	aside := t.faulted
 	if t.onlyErrors() {
 		aside = nil
 	}
-	rate.Total = int64(t.asked() - len(aside))
+	rate.Total = int64(t.sentCount() - len(aside))
 	rate.Passed = rate.Total
 	failed := maps.Clone(t.broken)
 	if t.succeeded == 0 {
@@ -160,7 +160,7 @@ func (t *traffic) judgeAlone(rate *grader.Rate, n *notices) error {
 			continue
 		}
 		rate.Passed--
-		if err := t.judged.findings.add(c.finding(), c.trace); err != nil {
+		if err := t.sum.findings.add(c.finding(), c.trace); err != nil {
 			return err
 		}
 	}
@@ -186,5 +186,5 @@ func (c brokenCall) finding() grader.Finding {
 		f.Check = checkCallRefused
 		f.Detail += " No call of the run succeeded, as when its credentials or its address are wrong."
 	}
-	return c.name.Value().on(f)
+	return c.name.Value().apply(f)
 }

@@ -38,7 +38,7 @@ func (t *traffic) judgeByRecording(rate *grader.Rate, n *notices) error {
 	if err := judge(n); err != nil {
 		return err
 	}
-	rate.Passed, rate.Total, rate.Volatile = t.judged.passed, t.judged.total, volatileRows(t.judged.excused)
+	rate.Passed, rate.Total, rate.Volatile = t.sum.passed, t.sum.total, volatileRows(t.sum.excused)
 	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body. " +
 		"A call that the recording lacks counts only if it got a 5xx or no answer."}
 	if rate.Total == 0 {
@@ -56,18 +56,18 @@ func (t *traffic) judgeWhole(*notices) error {
 		if result.Replayed != compare.NoPartner {
 			t.partners[result.Replayed] = result.Recorded
 		}
-		if t.showsNothing(&result) {
-			t.judged.reused++
-		} else if err := t.judged.add(&result, t.run.recorded[result.Recorded].Value(), t.inexcusable(&result)); err != nil {
+		if t.isFromCache(&result) {
+			t.sum.reused++
+		} else if err := t.sum.add(&result, t.run.RecordedNames[result.Recorded].Value(), t.brokenIfAllFailed(&result)); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(t.run.ctx.Err(), t.judgeExtras())
 }
 
-// showsNothing reports whether a result rests on an answer that the service may not have been asked
+// isFromCache reports whether a result rests on an answer that the service may not have been asked
 // for. Such an answer still fails if it differs, since the page got it.
-func (t *traffic) showsNothing(result *compare.Result) bool {
+func (t *traffic) isFromCache(result *compare.Result) bool {
 	if result.Replayed == compare.NoPartner {
 		return t.reused[recording][result.Recorded]
 	}
@@ -82,25 +82,25 @@ func (t *traffic) judgeExtras() error {
 		if _, paired := t.partners[number]; paired || t.faulted[number] && !t.onlyErrors() {
 			continue
 		}
-		t.judged.total++
-		t.judged.brokenExtras++
-		if err := t.judged.findings.add(c.finding(), c.trace); err != nil {
+		t.sum.total++
+		t.sum.brokenExtras++
+		if err := t.sum.findings.add(c.finding(), c.trace); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// inexcusable returns a result's call if the service gave nothing but errors, and else nil.
-func (t *traffic) inexcusable(result *compare.Result) *brokenCall {
+// brokenIfAllFailed returns a result's call if the service gave nothing but errors, and else nil.
+func (t *traffic) brokenIfAllFailed(result *compare.Result) *brokenCall {
 	if c, broken := t.broken[result.Replayed]; broken && t.onlyErrors() {
 		return &c
 	}
 	return nil
 }
 
-// judged is the sum of the results so far.
-type judged struct {
+// resultSum is the sum of the results so far.
+type resultSum struct {
 	passed, total int64
 	findings      findingSet
 	excused       map[grader.Volatile]int64
@@ -109,10 +109,12 @@ type judged struct {
 	reused, brokenExtras int
 }
 
-func newJudged() judged { return judged{findings: findingSet{}, excused: map[grader.Volatile]int64{}} }
+func newResultSum() resultSum {
+	return resultSum{findings: findingSet{}, excused: map[grader.Volatile]int64{}}
+}
 
 // add counts a result. Broken, unless nil, is its call, which fails even if the recorded one was as broken.
-func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) error {
+func (j *resultSum) add(result *compare.Result, name callName, broken *brokenCall) error {
 	j.total++
 	if result.BodyUnknown {
 		j.bodiless++
@@ -142,16 +144,16 @@ func (j *judged) add(result *compare.Result, name callName, broken *brokenCall) 
 // shows the values of the earliest call, at the first of its fields.
 func addDifferences(s findingSet, result *compare.Result, name callName, differences ...compare.Difference) error {
 	slices.SortStableFunc(differences, func(a, b compare.Difference) int { return strings.Compare(a.Field, b.Field) })
-	f := name.on(grader.Finding{
+	f := name.apply(grader.Finding{
 		Part:  grader.PartTraffic,
-		Check: joined(differences, ", ", func(d compare.Difference) string { return d.Check }),
-		Field: joined(differences, ", ", func(d compare.Difference) string { return d.Field }),
+		Check: joinDistinct(differences, ", ", func(d compare.Difference) string { return d.Check }),
+		Field: joinDistinct(differences, ", ", func(d compare.Difference) string { return d.Field }),
 	})
-	if known := s[idOf(&f)]; known != nil {
+	if known := s[findingIDOf(&f)]; known != nil {
 		f.Detail = known.Detail
 		return s.add(f, result.Trace)
 	}
-	f.Detail = joined(differences, " ", func(d compare.Difference) string {
+	f.Detail = joinDistinct(differences, " ", func(d compare.Difference) string {
 		if d.WrongID {
 			return wrongIDSentence
 		}
@@ -185,10 +187,10 @@ func (t *traffic) explainGaps(rate *grader.Rate, n *notices) {
 		}
 	}
 	if !t.passes.any() {
-		leaveOut(rate, "calls that the recording does not have", t.run.calls[thisRun]-len(t.partners)-t.judged.brokenExtras)
+		leaveOut(rate, "calls that the recording does not have", t.run.calls[thisRun]-len(t.partners)-t.sum.brokenExtras)
 	}
-	leaveOut(rate, leftOutReused, t.judged.reused)
-	warn("Only the status was compared for %s, since a capture left the response body out.", t.judged.bodiless)
+	leaveOut(rate, leftOutReused, t.sum.reused)
+	warn("Only the status was compared for %s, since a capture left the response body out.", t.sum.bodiless)
 	if t.run.calls[thisRun] == 0 {
 		warn("This run holds no inbound call, so the recording's %s went without a partner.", t.run.calls[recording])
 	}

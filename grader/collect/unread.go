@@ -24,7 +24,7 @@ type unreadFiles struct {
 	unencoded map[role]map[string]string
 	encoded   map[role]int
 	// databaseLogs are this run's. They matter if the recording has statements.
-	databaseLogs       fileList
+	databaseLogs       NameList
 	recordedStatements bool
 	// hasTests is whether this run's test results were read in some format, and failures counts their failed attempts.
 	hasTests bool
@@ -32,7 +32,7 @@ type unreadFiles struct {
 }
 
 type unreadResults struct {
-	files    fileList
+	files    NameList
 	failures int64
 }
 
@@ -46,7 +46,7 @@ func (u *unreadFiles) listen(file *source) {
 		u.encoded[file.role]++
 	}
 	if file.role == recording {
-		file.sink.Statements.Listen(onAny[evidence.Statement](func() { u.recordedStatements = true }))
+		file.sink.Statements.Listen(onAnyFact[evidence.Statement](func() { u.recordedStatements = true }))
 	}
 	if file.role != thisRun {
 		return
@@ -119,19 +119,19 @@ func (u *unreadFiles) check() error {
 		const advice = "have the runner write JUnit XML too, or take the file out of the folder"
 		switch results := u.runners[format]; {
 		case !u.hasTests:
-			return inFile(results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice))
+			return InFile(results.files.String(), fmt.Errorf("test results in %s are not read, and there are no others; %s", format, advice))
 		case results.failures > u.failures:
-			return inFile(results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
+			return InFile(results.files.String(), fmt.Errorf("test results in %s are not read, and these show %s where those that were read show %s; %s",
 				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice))
 		}
 	}
 	for _, as := range []role{recording, thisRun} {
 		if len(u.unencoded[as]) > u.encoded[as] {
-			return inFile(listOf(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)
+			return InFile(NewNameList(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)
 		}
 	}
 	if u.databaseLogs.count > 0 && u.recordedStatements {
-		return inFile(u.databaseLogs.String(), errUnreadDatabaseLog)
+		return InFile(u.databaseLogs.String(), errUnreadDatabaseLog)
 	}
 	return nil
 }

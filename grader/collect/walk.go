@@ -50,7 +50,7 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	}
 	info, err := fs.Stat(in.FS, in.Path)
 	if err != nil {
-		return inFile(in.Name, err)
+		return InFile(in.Name, err)
 	}
 	if !info.IsDir() {
 		w.files = append(w.files, file{in, info.Size(), info.Mode().IsRegular()})
@@ -58,15 +58,15 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	}
 	w.folder = true
 	if depth > maxFolderDepth {
-		return inFile(in.Name, fmt.Errorf("folders nest deeper than the limit of %d; a link may lead in a circle", maxFolderDepth))
+		return InFile(in.Name, fmt.Errorf("folders nest deeper than the limit of %d; a link may lead in a circle", maxFolderDepth))
 	}
 	entries, err := fs.ReadDir(in.FS, in.Path)
 	if err != nil {
-		return inFile(in.Name, err)
+		return InFile(in.Name, err)
 	}
 	w.entries += len(entries)
 	if w.entries > maxFolderEntries {
-		return inFile(in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries)))
+		return InFile(in.Name, fmt.Errorf("the folder holds more than the limit of %s entries", wording.Commas(maxFolderEntries)))
 	}
 	for _, entry := range entries {
 		inside := Input{in.FS, path.Join(in.Path, entry.Name()), strings.TrimSuffix(in.Name, "/") + "/" + entry.Name()}

@@ -21,8 +21,8 @@ func (w workload) owns(pod evidence.PodName) bool {
 	return (w.namespace == "" || w.namespace == pod.Namespace) && (w.name == pod.Workload || w.name == pod.Pod)
 }
 
-// choose looks among the pods if there are any, since events only let it guess at workloads.
-func (h *runtimeHealth) choose() (workload, error) {
+// chooseWorkload looks among the pods if there are any, since events only let it guess at workloads.
+func (h *runtimeHealth) chooseWorkload() (workload, error) {
 	wanted := workload{name: cmp.Or(h.run.Workload, h.run.Service)}
 	if namespace, name, ok := strings.Cut(wanted.name, "/"); ok {
 		wanted = workload{namespace, name}
@@ -44,14 +44,14 @@ func (h *runtimeHealth) choose() (workload, error) {
 	}
 	switch {
 	case len(matching) > 0:
-		return theOnly(matching)
+		return onlyWorkload(matching)
 	case h.run.Workload != "":
 		return workload{}, fmt.Errorf("no pod belongs to the workload %s; there %s", wanted, listWorkloads(all))
 	}
-	return theOnly(all)
+	return onlyWorkload(all)
 }
 
-func theOnly(workloads map[workload]bool) (workload, error) {
+func onlyWorkload(workloads map[workload]bool) (workload, error) {
 	if len(workloads) > 1 {
 		return workload{}, errors.New("name the workload under test with --workload [NAMESPACE/]NAME; there " + listWorkloads(workloads))
 	}

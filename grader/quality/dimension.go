@@ -1,5 +1,3 @@
-// Package quality is the Quality scorecard: five dimensions that open issues pull down, rolled up
-// into one Score, and the runs that iterations form.
 package quality
 
 import (
@@ -29,8 +27,8 @@ func Dimensions() (all [5]Dimension) {
 	return all
 }
 
-// Place is the dimension's index in Dimensions, or -1.
-func (d Dimension) Place() int {
+// Index is the dimension's index in Dimensions, or -1.
+func (d Dimension) Index() int {
 	all := config.QualityDimensions()
 	return slices.Index(all[:], string(d))
 }
@@ -39,10 +37,10 @@ func (d Dimension) Place() int {
 func (d Dimension) Name() string { return strings.ToUpper(string(d[:1])) + string(d[1:]) }
 
 // Question says what the dimension measures.
-func (d Dimension) Question() string { return dimensionTable[d.Place()].question }
+func (d Dimension) Question() string { return dimensionTable[d.Index()].question }
 
 // Rule words the dimension's gate.
-func (d Dimension) Rule() string { return dimensionTable[d.Place()].rule }
+func (d Dimension) Rule() string { return dimensionTable[d.Index()].rule }
 
 // dimensionInfo is a row of the table of dimensions, with its gate.
 type dimensionInfo struct {
@@ -82,11 +80,11 @@ const (
 // Severities returns the severities, worst first.
 func Severities() [3]Severity { return [3]Severity{Critical, Major, Minor} }
 
-// Place is the severity's index in Severities, or -1.
-func (s Severity) Place() int {
+// Index is the severity's index in Severities, or -1.
+func (s Severity) Index() int {
 	all := Severities()
 	return slices.Index(all[:], s)
 }
 
 // HalfLife is how many issues of this severity halve a dimension.
-func (s Severity) HalfLife() float64 { return [...]float64{1, 4, 20}[s.Place()] }
+func (s Severity) HalfLife() float64 { return [...]float64{1, 4, 20}[s.Index()] }

@@ -96,8 +96,8 @@ func (e *Evidence) Check() error {
 		problems.Add("issues", ErrTooManyIssues.Error())
 	}
 	for i := range e.Issues {
-		if issue := &e.Issues[i]; issue.Dimension.Place() < 0 || issue.Severity.Place() < 0 {
-			issue.respell(i, &problems)
+		if issue := &e.Issues[i]; issue.Dimension.Index() < 0 || issue.Severity.Index() < 0 {
+			issue.normalize(i, &problems)
 		}
 	}
 	if e.Checked == nil {
@@ -110,17 +110,17 @@ func (e *Evidence) Check() error {
 	return problems.Err()
 }
 
-// respell takes "Critical" for critical, and refuses a word that it does not know: guessing could
+// normalize takes "Critical" for critical, and refuses a word that it does not know: guessing could
 // make a minor of a blocker.
-func (k *Kind) respell(index int, problems *fields.Errors) {
+func (k *Kind) normalize(index int, problems *fields.Errors) {
 	plain := func(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 	k.Dimension = Dimension(plain(string(k.Dimension)))
-	if k.Dimension.Place() < 0 {
+	if k.Dimension.Index() < 0 {
 		names := config.QualityDimensions()
 		problems.Add(fmt.Sprintf("issues.%d.dimension", index), "must be one of "+strings.Join(names[:], ", "))
 	}
 	k.Severity = Severity(plain(string(k.Severity)))
-	if k.Severity.Place() < 0 {
+	if k.Severity.Index() < 0 {
 		problems.Add(fmt.Sprintf("issues.%d.severity", index), "must be one of critical, major, minor")
 	}
 }
@@ -131,7 +131,7 @@ func (e *Evidence) Empty() bool {
 		e.Criteria.Functional.Total+e.Criteria.Coverage.Total == 0 && e.FilesBuilt == nil
 }
 
-func (f *Facts) built() bool { return f.FilesBuilt == nil || *f.FilesBuilt > 0 }
+func (f *Facts) hasFiles() bool { return f.FilesBuilt == nil || *f.FilesBuilt > 0 }
 
 // Add takes in more checked evidence of the same iteration. Of two counts of files the lower
 // holds, so that one file cannot hide that another saw nothing built.
@@ -212,11 +212,11 @@ func (e *Evidence) Tally() *Tally {
 	t, at := &Tally{Facts: e.Facts}, map[Kind]int{}
 	for i := range e.Issues {
 		kind := e.Issues[i].Kind
-		place, seen := at[kind]
+		index, seen := at[kind]
 		if !seen {
-			place, at[kind], t.Kinds = len(t.Kinds), len(t.Kinds), append(t.Kinds, KindCount{Kind: kind})
+			index, at[kind], t.Kinds = len(t.Kinds), len(t.Kinds), append(t.Kinds, KindCount{Kind: kind})
 		}
-		t.Kinds[place].Count++
+		t.Kinds[index].Count++
 	}
 	return t
 }

@@ -17,9 +17,9 @@ func (r *Row) judge(f *Facts) {
 			broken = append(broken, no)
 		}
 	}
-	info := &dimensionTable[r.Dimension.Place()]
+	info := &dimensionTable[r.Dimension.Index()]
 	if info.needsBuild {
-		note(f.built(), "built", "nothing was built")
+		note(f.hasFiles(), "built", "nothing was built")
 	}
 	if info.noCriticals {
 		note(r.Open.Critical == 0, "zero criticals", wording.Plural(r.Open.Critical, "critical"))

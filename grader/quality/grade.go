@@ -66,7 +66,7 @@ type Counts struct {
 }
 
 func (c *Counts) of(s Severity) *int64 {
-	return [...]*int64{&c.Critical, &c.Major, &c.Minor}[s.Place()]
+	return [...]*int64{&c.Critical, &c.Major, &c.Minor}[s.Index()]
 }
 
 // Total is the number of issues of any severity.
@@ -95,7 +95,7 @@ func Grade(e *Evidence, s Settings) Scorecard {
 	classOf := s.Classifier()
 	for i := range e.Issues {
 		class := classOf(&e.Issues[i])
-		if list := &worst[class.Severity.Place()]; len(*list) < worstListed && !e.Issues[i].Resolved {
+		if list := &worst[class.Severity.Index()]; len(*list) < worstListed && !e.Issues[i].Resolved {
 			*list = append(*list, Counted{e.Issues[i], class})
 		}
 	}
@@ -114,10 +114,10 @@ func (t *Tally) Grade(s Settings) Scorecard {
 		card.Criticals += row.Open.Critical
 	}
 	halvings := card.mean(func(r *Row) float64 { return orInfinite(r.Halvings) })
-	card.Unrounded, card.Halvings = halved(halvings), finite(halvings)
-	card.Score = cut(card.Unrounded, 1)
+	card.Unrounded, card.Halvings = scoreAfter(halvings), finite(halvings)
+	card.Score = truncate(card.Unrounded, 1)
 	for places := 2; card.reaches() && card.Score < s.Threshold; places++ {
-		card.Score = cut(card.Unrounded, places)
+		card.Score = truncate(card.Unrounded, places)
 		if places > 8 {
 			card.Score = s.Threshold
 		}
@@ -133,11 +133,11 @@ func (t *Tally) rows(s *Settings) []Row {
 		rows[i] = Row{Dimension: d, Weight: s.Weights[d], Checked: slices.Contains(t.Checked, d) || d == Completeness && len(t.MissingFiles) > 0}
 	}
 	for _, scan := range t.Scans {
-		rows[s.classOf(Kind{Dimension: scan.Dimension, Tool: scan.Tool}).Dimension.Place()].Checked = true
+		rows[s.classOf(Kind{Dimension: scan.Dimension, Tool: scan.Tool}).Dimension.Index()].Checked = true
 	}
 	for _, k := range t.Kinds {
 		class := s.classOf(k.Kind)
-		row := &rows[class.Dimension.Place()]
+		row := &rows[class.Dimension.Index()]
 		row.Checked = true
 		if k.Resolved {
 			row.Resolved += k.Count
@@ -152,12 +152,12 @@ func (t *Tally) rows(s *Settings) []Row {
 func (r *Row) score(f *Facts) {
 	var sum float64
 	pull := func(cause string, severity Severity, halvings float64) {
-		before, after := halved(sum), halved(sum+halvings)
-		r.Pulls = append(r.Pulls, Pull{cause, severity, settled(math.Exp2(-halvings)), settled(cmp.Or(cut(before, 1)-cut(after, 1), before-after))})
+		before, after := scoreAfter(sum), scoreAfter(sum+halvings)
+		r.Pulls = append(r.Pulls, Pull{cause, severity, roundForPortability(math.Exp2(-halvings)), roundForPortability(cmp.Or(truncate(before, 1)-truncate(after, 1), before-after))})
 		r.Checked, sum = true, sum+halvings
 	}
-	info := &dimensionTable[r.Dimension.Place()]
-	if info.needsBuild && !f.built() {
+	info := &dimensionTable[r.Dimension.Index()]
+	if info.needsBuild && !f.hasFiles() {
 		pull("Nothing was built", "", math.Inf(1))
 	}
 	for _, severity := range Severities() {
@@ -171,8 +171,8 @@ func (r *Row) score(f *Facts) {
 			pull(wording.Commas(c.Total-c.Passed)+" of "+info.criteriaNoun("").Count(c.Total)+" failing", "", c.halvings())
 		}
 	}
-	r.Unrounded, r.Halvings = halved(sum), finite(sum)
-	r.Score = cut(r.Unrounded, 1)
+	r.Unrounded, r.Halvings = scoreAfter(sum), finite(sum)
+	r.Score = truncate(r.Unrounded, 1)
 }
 
 func (c *Criteria) halvings() float64 {
@@ -205,7 +205,7 @@ func (c *Scorecard) Open() (count int64) {
 
 // Gain returns the points that resolving one open issue of a class gives its dimension and the Score.
 func (c *Scorecard) Gain(class Class) (dimension, score float64) {
-	row, step := &c.Dimensions[class.Dimension.Place()], 1/class.Severity.HalfLife()
+	row, step := &c.Dimensions[class.Dimension.Index()], 1/class.Severity.HalfLife()
 	return row.Unrounded * (math.Exp2(step) - 1), c.Unrounded * (math.Exp2(step*c.share(row)) - 1)
 }
 
@@ -219,10 +219,10 @@ func (c *Scorecard) share(row *Row) float64 {
 	})
 }
 
-func halved(times float64) float64 { return settled(100 * math.Exp2(-times)) }
+func scoreAfter(times float64) float64 { return roundForPortability(100 * math.Exp2(-times)) }
 
-// settled drops the last digits, in which processors differ, so that a grade can be checked anywhere.
-func settled(v float64) float64 {
+// roundForPortability drops the last digits, in which processors differ, so that a grade can be checked anywhere.
+func roundForPortability(v float64) float64 {
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 13, 64), 64) // it reads whatever it wrote
 	return v
 }
@@ -231,7 +231,7 @@ func finite(halvings float64) *float64 {
 	if math.IsInf(halvings, 1) {
 		return nil
 	}
-	return new(settled(halvings))
+	return new(roundForPortability(halvings))
 }
 
 func orInfinite(halvings *float64) float64 {
@@ -241,7 +241,7 @@ func orInfinite(halvings *float64) float64 {
 	return *halvings
 }
 
-func cut(score float64, places int) float64 {
+func truncate(score float64, places int) float64 {
 	scale := math.Pow10(places)
 	return math.Floor((score+tolerance)*scale) / scale
 }

@@ -103,7 +103,7 @@ func TestGatesAtTheirBoundaries(t *testing.T) {
 		{found(4, Accessibility, Major), Accessibility, "Failing: 4 majors (at most 3)"},
 		{criteria(1, 1, 1), Accessibility, "Not checked: no evidence spoke to it"},
 	} {
-		row := graded(t, c.evidence, "").Dimensions[c.dimension.Place()]
+		row := graded(t, c.evidence, "").Dimensions[c.dimension.Index()]
 		equal(t, "gate", row.Gate, c.gate)
 		equal(t, c.gate, row.Passing, !strings.HasPrefix(c.gate, "Failing"))
 	}
@@ -193,10 +193,10 @@ func TestFivePointsAreAMove(t *testing.T) {
 }
 
 func TestACatastropheRanksAboveNothingBuilt(t *testing.T) {
-	var board []Standing
+	var board []LeaderboardRow
 	for name, e := range map[string]Evidence{"a": nothingBuilt(), "b": found(9000, Quality, Critical), "c": found(8000, Quality, Critical), "d": nothingBuilt()} {
 		card := graded(t, e, "")
-		board = append(board, Standing{Name: name, Average: card.Unrounded, Halvings: card.Halvings})
+		board = append(board, LeaderboardRow{Name: name, Average: card.Unrounded, Halvings: card.Halvings})
 	}
 	Rank(board)
 	var got []string

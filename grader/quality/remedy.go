@@ -42,7 +42,7 @@ func (c *Scorecard) next(f *Facts) string {
 	if c.Successful {
 		return ""
 	}
-	if !f.built() {
+	if !f.hasFiles() {
 		return "Build something first: the iteration produced no files."
 	}
 	// Going from the least useful remedy up, leave undone as much as the threshold has room for.

@@ -36,7 +36,7 @@ type Run struct {
 	UpdatedAt  time.Time `json:"updated_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 	FinishedBy string    `json:"finished_by,omitempty"`
-	// Final is the iteration that the run stands at; nil if all of them are withdrawn.
+	// Final is the iteration that decides its label; nil if all of them are withdrawn.
 	Final *Summary `json:"final"`
 	Label string   `json:"label"`
 }
@@ -44,8 +44,8 @@ type Run struct {
 // Finished reports whether the run has ended.
 func (r *Run) Finished() bool { return !r.FinishedAt.IsZero() }
 
-// StandAt sets the run's final iteration and its label. Only a finished run is Successful.
-func (r *Run) StandAt(final *Summary) {
+// SetFinal sets the run's final iteration and its label. Only a finished run is Successful.
+func (r *Run) SetFinal(final *Summary) {
 	r.Final = final
 	switch {
 	case !r.Finished():

@@ -58,13 +58,11 @@ func (s *Settings) classOf(k Kind) Class {
 
 func (k Kind) breaksAcrossFiles(as Class) bool { return k.CrossFile && as.Dimension == Integrity }
 
-// Classifier returns a function that gives an issue's class, and works each kind out once.
+// Classifier returns a function that gives an issue's class, and works each kind out once. Else ten mappings
+// nearly double the time that many issues take.
 func (s *Settings) Classifier() func(*Issue) Class {
 	known := map[Kind]Class{}
 	return func(issue *Issue) Class {
-		if len(s.Mappings) == 0 {
-			return s.classOf(issue.Kind)
-		}
 		class, ok := known[issue.Kind]
 		if !ok {
 			class = s.classOf(issue.Kind)

@@ -31,12 +31,12 @@ type Trend struct {
 
 // Compare returns how an iteration moved from an earlier one.
 func Compare(before, now *Summary) *Trend {
-	t := &Trend{PreviousID: before.ID, Previous: before.Iteration, ScorePoints: settled(now.Unrounded - before.Unrounded), Moves: map[Dimension]Move{}}
+	t := &Trend{PreviousID: before.ID, Previous: before.Iteration, ScorePoints: roundForPortability(now.Unrounded - before.Unrounded), Moves: map[Dimension]Move{}}
 	for i, d := range Dimensions() {
 		if now.Scores[i] == nil {
 			continue
 		}
-		move := Move{Stable, settled(*now.Scores[i] - *cmp.Or(before.Scores[i], new(100.0)))}
+		move := Move{Stable, roundForPortability(*now.Scores[i] - *cmp.Or(before.Scores[i], new(100.0)))}
 		if move.Points+tolerance >= significantMove {
 			move.Direction = Improving
 		} else if move.Points-tolerance <= -significantMove {

@@ -35,7 +35,7 @@ func (r *Row) ScoreText() string { return scoreText(r.Score, r.Halvings != nil) 
 func PointsText(points float64) string { return scoreText(math.Round(points*10)/10, points > 0) }
 
 // CutText writes an unrounded score as it is shown.
-func CutText(score float64) string { return scoreText(cut(score, 1), score > 0) }
+func CutText(score float64) string { return scoreText(truncate(score, 1), score > 0) }
 
 func scoreText(score float64, positive bool) string {
 	text := wording.Number(score)
@@ -52,8 +52,8 @@ func (i *dimensionInfo) criteriaNoun(adjective string) wording.Noun {
 	return wording.Noun{One: adjective + i.criteria + " criterion", Many: adjective + i.criteria + " criteria"}
 }
 
-// named lists the dimensions of which something holds.
-func (c *Scorecard) named(holds func(*Row) bool) (names []string) {
+// dimensionsWhere lists the dimensions of which something holds.
+func (c *Scorecard) dimensionsWhere(holds func(*Row) bool) (names []string) {
 	for i := range c.Dimensions {
 		if holds(&c.Dimensions[i]) {
 			names = append(names, c.Dimensions[i].Dimension.Name())
@@ -63,13 +63,13 @@ func (c *Scorecard) named(holds func(*Row) bool) (names []string) {
 }
 
 func (c *Scorecard) summary() string {
-	standing := "is below"
+	comparison := "is below"
 	if c.reaches() {
-		standing = "reaches"
+		comparison = "reaches"
 	}
-	text := fmt.Sprintf("The Score of %s %s the threshold of %s", c.ScoreText(), standing, wording.Number(c.Threshold))
+	text := fmt.Sprintf("The Score of %s %s the threshold of %s", c.ScoreText(), comparison, wording.Number(c.Threshold))
 	open := wording.Noun{One: "critical issue is", Many: "critical issues are"}.Count(c.Criticals) + " open in " +
-		wording.List(c.named(func(r *Row) bool { return r.Open.Critical > 0 })) + "."
+		wording.List(c.dimensionsWhere(func(r *Row) bool { return r.Open.Critical > 0 })) + "."
 	switch {
 	case c.Successful:
 		return text + ", and no critical issue is open."
@@ -82,10 +82,10 @@ func (c *Scorecard) summary() string {
 }
 
 func (c *Scorecard) caveats(f *Facts) (list []string) {
-	if unchecked := c.named(func(r *Row) bool { return !r.Checked && r.Weight > 0 }); len(unchecked) > 0 {
+	if unchecked := c.dimensionsWhere(func(r *Row) bool { return !r.Checked && r.Weight > 0 }); len(unchecked) > 0 {
 		list = append(list, "Not checked, and counted as 100: "+wording.List(unchecked)+".")
 	}
-	if ignored := c.named(func(r *Row) bool { return r.Weight == 0 && r.Unrounded < 100 }); len(ignored) > 0 {
+	if ignored := c.dimensionsWhere(func(r *Row) bool { return r.Weight == 0 && r.Unrounded < 100 }); len(ignored) > 0 {
 		list = append(list, "Below 100, but at weight 0 and left out of the Score: "+wording.List(ignored)+".")
 	}
 	if missing := f.MissingFiles; len(missing) > 0 {
@@ -95,7 +95,7 @@ func (c *Scorecard) caveats(f *Facts) (list []string) {
 		}
 		list = append(list, "Planned, and not built: "+wording.List(missing)+".")
 	}
-	if failing := c.named(func(r *Row) bool { return !r.Passing }); len(failing) > 0 && c.Successful {
+	if failing := c.dimensionsWhere(func(r *Row) bool { return !r.Passing }); len(failing) > 0 && c.Successful {
 		list = append(list, "Gates explain and do not decide. Failing: "+wording.List(failing)+".")
 	}
 	return list

@@ -1,6 +1,3 @@
-// Package rollout decides whether a candidate may replace a baseline. Shadow runs show that the
-// two behave alike, a benchmark gate that they perform alike, and a Scorecard makes of both one
-// Verdict: Go, NoGo or Inconclusive.
 package rollout
 
 import (

@@ -72,9 +72,9 @@ func parseMapping(line string) (m config.QualityMapping, ok bool) {
 	m.Tool, m.Rule = strings.TrimSpace(tool), strings.TrimSpace(rule)
 	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(line[at+1:], ",", " "))) {
 		switch {
-		case quality.Dimension(word).Place() >= 0 && m.Dimension == "":
+		case quality.Dimension(word).Index() >= 0 && m.Dimension == "":
 			m.Dimension = word
-		case quality.Severity(word).Place() >= 0 && m.Severity == "":
+		case quality.Severity(word).Index() >= 0 && m.Severity == "":
 			m.Severity = word
 		default:
 			return m, false

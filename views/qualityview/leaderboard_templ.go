@@ -19,7 +19,7 @@ import (
 )
 
 // LeaderboardPage ranks services or teams.
-func LeaderboardPage(board []quality.Standing, filter ui.Form) templ.Component {
+func LeaderboardPage(board []quality.LeaderboardRow, filter ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -133,7 +133,7 @@ func LeaderboardPage(board []quality.Standing, filter ui.Form) templ.Component {
 	})
 }
 
-func leaderboard(board []quality.Standing, by string) templ.Component {
+func leaderboard(board []quality.LeaderboardRow, by string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -41,7 +41,7 @@ func runVerdict(r *quality.Run) grader.Verdict {
 // finishedLabel is the label that a run would get if it ended now.
 func finishedLabel(r quality.Run) string {
 	r.FinishedAt = r.UpdatedAt
-	r.StandAt(r.Final)
+	r.SetFinal(r.Final)
 	return r.Label
 }
 

@@ -72,7 +72,7 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodGet, "/quality/runs/:id", app.MayRead, withParamAnd(query, w.Quality.Timeline, sendTimeline), 0},
 		{http.MethodPost, "/quality/runs/:id/notes", app.MayDecide, withParamAnd(body, w.Quality.AddNote, replyCreated), 0},
 		{http.MethodPost, "/quality/runs/:id/finish", app.MayDecide, withParam(w.Quality.FinishRun, replyOK), 0},
-		{http.MethodGet, "/quality/leaderboard", app.MayRead, with(query, w.Quality.Leaderboard, under[[]quality.Standing]("leaderboard")), 0},
+		{http.MethodGet, "/quality/leaderboard", app.MayRead, with(query, w.Quality.Leaderboard, under[[]quality.LeaderboardRow]("leaderboard")), 0},
 		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, preview(w.Configs.PreviewQuality, sendQualityPreview), 0},
 
 		{http.MethodPost, "/rollouts", app.MaySubmit, submit(w.Rollouts.Submit, createdRollout), wire.MaxReportBody},

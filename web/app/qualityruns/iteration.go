@@ -21,12 +21,12 @@ import (
 type Workflows struct {
 	*app.Env
 	app.Withdrawer[*quality.Result]
-	boards *lru.Cache[boardKey, []quality.Standing]
+	boards *lru.Cache[boardKey, []quality.LeaderboardRow]
 }
 
 // New returns the workflows.
 func New(env *app.Env) *Workflows {
-	boards, _ := lru.New[boardKey, []quality.Standing](cachedBoards) // only a size below 1 is an error
+	boards, _ := lru.New[boardKey, []quality.LeaderboardRow](cachedBoards) // only a size below 1 is an error
 	wf := &Workflows{Env: env, boards: boards}
 	wf.Withdrawer = app.NewWithdrawer(env, "iteration", wf.withdrawable)
 	return wf

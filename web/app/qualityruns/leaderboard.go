@@ -29,8 +29,8 @@ type boardKey struct {
 
 // Leaderboard ranks services or teams by the average final Score of their finished runs. The
 // caller must not change the list.
-func (wf *Workflows) Leaderboard(ctx context.Context, by app.Actor, q LeaderboardQuery) ([]quality.Standing, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (_ []quality.Standing, err error) {
+func (wf *Workflows) Leaderboard(ctx context.Context, by app.Actor, q LeaderboardQuery) ([]quality.LeaderboardRow, error) {
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (_ []quality.LeaderboardRow, err error) {
 		if problems := fields.Check(q); problems != nil {
 			return nil, problems
 		}

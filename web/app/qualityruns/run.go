@@ -51,11 +51,11 @@ func UpdateFinal(ctx context.Context, tx *db.Tx, run *db.Run) error {
 // loadFinal fills in a run's final iteration and its label.
 func loadFinal(ctx context.Context, tx *db.Tx, run *db.Run) error {
 	if run.FinalID == "" {
-		run.StandAt(nil)
+		run.SetFinal(nil)
 		return nil
 	}
 	final, err := tx.Iteration(ctx, run.FinalID)
-	run.StandAt(&final.Summary)
+	run.SetFinal(&final.Summary)
 	return err
 }
 

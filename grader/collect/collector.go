@@ -29,8 +29,8 @@ type source struct {
 	chaosInbound, chaosOutbound evidence.Feed[*call]
 }
 
-// fed records that the file gave something to a family.
-func (s *source) fed(family grader.Family) {
+// markFed records that the file gave something to a family.
+func (s *source) markFed(family grader.Family) {
 	if !s.feeds(family) {
 		s.Families = append(s.Families, family)
 	}
@@ -47,22 +47,22 @@ func (s *source) appendTo(files []*source) []*source {
 	return append(files, s)
 }
 
-// onAny returns a listener that takes no notice of what a fact says.
-func onAny[Fact any](do func()) func(Fact) error {
+// onAnyFact returns a listener that takes no notice of what a fact says.
+func onAnyFact[Fact any](do func()) func(Fact) error {
 	return func(Fact) error {
 		do()
 		return nil
 	}
 }
 
-// listOnce returns a listener that adds the file to a list when it gives its first fact.
-func listOnce[Fact any](list *fileList, file *source) func(Fact) error {
-	return onAny[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
+// listOnFirstFact returns a listener that adds the file to a list when it gives its first fact.
+func listOnFirstFact[Fact any](list *NameList, file *source) func(Fact) error {
+	return onAnyFact[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
 }
 
-// feed records that the files gave something to a family.
-func feed(files []*source, family grader.Family) {
+// markFed records that the files gave something to a family.
+func markFed(files []*source, family grader.Family) {
 	for _, file := range files {
-		file.fed(family)
+		file.markFed(family)
 	}
 }

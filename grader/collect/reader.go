@@ -16,19 +16,19 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// reading is one pass over a request's files.
-type reading struct {
+// Reader is one pass over a request's files.
+type Reader struct {
 	run *run
 	// listeners are called before each file is read.
 	listeners []func(*source)
 	sources   []*source
 	notices   notices
 	// seen holds the name under which each content was first read.
-	seen                            map[content]string
-	kinds                           kindFilter
-	skipped, foreign, specs, copies fileList
-	rollouts                        fileList
-	unread                          *unreadFiles
+	seen                                    map[contentKey]string
+	kinds                                   kindFilter
+	skipped, otherScorecards, specs, copies NameList
+	rollouts                                NameList
+	unread                                  *unreadFiles
 }
 
 // kindFilter is the kinds of file that a reading takes, and what for.
@@ -37,33 +37,33 @@ type kindFilter struct {
 	purpose string
 }
 
-// errForeign is the error for a file of a kind that some other reading takes.
-var errForeign = errors.New("does not count")
+// errOtherScorecard is the error for a file of a kind that some other reading takes.
+var errOtherScorecard = errors.New("does not count")
 
 func (k kindFilter) explain(err error) error {
 	return fmt.Errorf("%w; the known kinds are %s", err, wording.List(k.names))
 }
 
-// content is what makes two files the same evidence. An FS has no other identity for a file, and
+// contentKey is what makes two files the same evidence. An FS has no other identity for a file, and
 // a copy that counted again would water down the failures of every other file.
-type content struct {
+type contentKey struct {
 	role   role
 	digest formats.Digest
 }
 
-// newReading returns a reading that has read nothing yet.
-func newReading(ctx context.Context, req *Request) *reading {
-	return &reading{run: newRun(ctx, req), seen: map[content]string{}, unread: newUnreadFiles(), kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
+// NewReader returns a reading that has read nothing yet.
+func NewReader(ctx context.Context, req *Request) *Reader {
+	return &Reader{run: newRun(ctx, req), seen: map[contentKey]string{}, unread: newUnreadFiles(), kinds: kindFilter{formats.KindNames(), "readiness evidence"}}
 }
 
 // measure reads the request's files into the collectors, has them measure in the order given, and returns
 // normalized evidence. Its error is the context's, or else the fault of the input, and then names the file.
-func (r *reading) measure(collectors ...collector) (grader.Evidence, error) {
+func (r *Reader) measure(collectors ...collector) (grader.Evidence, error) {
 	for _, c := range collectors {
 		r.listeners = append(r.listeners, c.listen)
 	}
 	result := grader.Evidence{Measurements: &grader.Measurements{}}
-	err := r.inputs()
+	err := r.readRequest()
 	for i := 0; i < len(collectors) && err == nil; i++ {
 		var measured *grader.Measurements
 		measured, err = collectors[i].measure(&r.notices)
@@ -71,7 +71,7 @@ func (r *reading) measure(collectors ...collector) (grader.Evidence, error) {
 	}
 	if err == nil {
 		result.Sources, result.Notices = r.sourceList(), r.notices.list()
-		err = inFile(sourceNames(r.sourceList())+" together", result.Normalize())
+		err = InFile(sourceNames(r.sourceList())+" together", result.Normalize())
 	}
 	if err := cmp.Or(r.run.ctx.Err(), err); err != nil {
 		return grader.Evidence{}, err
@@ -81,19 +81,19 @@ func (r *reading) measure(collectors ...collector) (grader.Evidence, error) {
 
 // readKinds reads some of the request's Evidence for another scorecard, which takes the files of some kinds for a
 // purpose. Listen is called before each file is read.
-func (r *reading) readKinds(inputs []Input, kinds []string, purpose string, listen func(*source)) error {
+func (r *Reader) readKinds(inputs []Input, kinds []string, purpose string, listen func(*source)) error {
 	r.kinds, r.listeners = kindFilter{kinds, purpose}, []func(*source){listen}
 	return r.readAll(inputs, thisRun, len(r.run.Evidence) == 1)
 }
 
-// inputs reads the request's spec, then each of its files.
-func (r *reading) inputs() error {
+// readRequest reads the request's spec, then each of its files.
+func (r *Reader) readRequest() error {
 	if err := r.loadSpec(); err != nil {
 		return err
 	}
 	live := r.run.Live
 	if live != nil {
-		if err := r.recorded(live.Recorded); err != nil {
+		if err := r.readRecorded(live.Recorded); err != nil {
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func (r *reading) inputs() error {
 	}
 	r.noteSkipped()
 	if len(r.run.Evidence) > 0 && r.run.Origin != "" && r.run.calls[recording] == 0 {
-		return errors.New("--origin: the recording has no inbound call to " + safe(r.run.Origin))
+		return errors.New("--origin: the recording has no inbound call to " + Printable(r.run.Origin))
 	}
 	if live != nil {
 		return r.read(&source{Source: grader.Source{Name: live.Name, Kind: "live replay"}, role: thisRun}, live.Play)
@@ -117,8 +117,8 @@ func (r *reading) inputs() error {
 }
 
 // noteSkipped adds the notices about the files that were not read. It is called after the last.
-func (r *reading) noteSkipped() {
-	r.notices.addAbout(r.foreign, "Skipped %s that another scorecard reads: %s.")
+func (r *Reader) noteSkipped() {
+	r.notices.addAbout(r.otherScorecards, "Skipped %s that another scorecard reads: %s.")
 	r.notices.addAbout(r.skipped, "Skipped %s of no known kind: %s.")
 	r.notices.addAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.notices.addAbout(r.rollouts, "Skipped %s of the Rollout scorecard: %s. Rollout JSON counts only with shipgrade rollout.")
@@ -126,7 +126,7 @@ func (r *reading) noteSkipped() {
 }
 
 // sourceList returns the files that were read.
-func (r *reading) sourceList() (list []grader.Source) {
+func (r *Reader) sourceList() (list []grader.Source) {
 	for _, s := range r.sources {
 		list = append(list, s.Source)
 	}
@@ -134,16 +134,16 @@ func (r *reading) sourceList() (list []grader.Source) {
 }
 
 // readAll reads inputs in a role. Sole is whether the role has but one input.
-func (r *reading) readAll(inputs []Input, as role, sole bool) error {
+func (r *Reader) readAll(inputs []Input, as role, sole bool) error {
 	for _, in := range inputs {
-		if err := r.input(in, as, sole); err != nil {
+		if err := r.readInput(in, as, sole); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reading) input(in Input, as role, sole bool) error {
+func (r *Reader) readInput(in Input, as role, sole bool) error {
 	files, folder, err := walk(r.run.ctx, in)
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (r *reading) input(in Input, as role, sole bool) error {
 		// Opening a stray pipe or socket could wait forever.
 		err := formats.ErrUnknown
 		if f.regular || !folder {
-			err = r.file(f, as, alone)
+			err = r.readFile(f, as, alone)
 		}
 		switch {
 		case err == nil:
@@ -163,31 +163,31 @@ func (r *reading) input(in Input, as role, sole bool) error {
 			r.notices.addFor(f.Name, "Skipped, since "+formats.ErrUnencoded.Error()+".")
 		case folder && (errors.Is(err, formats.ErrUnknown) || errors.Is(err, formats.ErrEmpty)):
 			if err := r.unread.add(r.run.ctx, f, as); err != nil {
-				return inFile(f.Name, err)
+				return InFile(f.Name, err)
 			}
 			r.skipped.add(f.Name)
 		case folder && errors.Is(err, formats.ErrRollout):
 			r.rollouts.add(f.Name)
-		case folder && errors.Is(err, errForeign):
-			r.foreign.add(f.Name)
-		case errors.Is(err, formats.ErrUnknown), errors.Is(err, formats.ErrMisnamed), errors.Is(err, errForeign):
-			return inFile(f.Name, r.kinds.explain(err))
+		case folder && errors.Is(err, errOtherScorecard):
+			r.otherScorecards.add(f.Name)
+		case errors.Is(err, formats.ErrUnknown), errors.Is(err, formats.ErrMisnamed), errors.Is(err, errOtherScorecard):
+			return InFile(f.Name, r.kinds.explain(err))
 		case folder && errors.Is(err, formats.ErrOpenAPI):
 			if r.run.Spec == nil || path.Clean(r.run.Spec.Name) != path.Clean(f.Name) {
 				r.specs.add(f.Name)
 			}
 		default:
-			return inFile(f.Name, err)
+			return InFile(f.Name, err)
 		}
 	}
 	if known == 0 {
-		return inFile(in.Name, r.kinds.explain(errors.New("the folder holds no file of a known kind")))
+		return InFile(in.Name, r.kinds.explain(errors.New("the folder holds no file of a known kind")))
 	}
 	return nil
 }
 
-// file reads one file. One that is alone in its role can be nothing's copy.
-func (r *reading) file(f file, as role, alone bool) error {
+// readFile reads one file. One that is alone in its role can be nothing's copy.
+func (r *Reader) readFile(f file, as role, alone bool) error {
 	open, err := f.opener(r.run.ctx)
 	if err != nil {
 		return err
@@ -197,9 +197,9 @@ func (r *reading) file(f file, as role, alone bool) error {
 		return err
 	}
 	if !slices.Contains(r.kinds.names, known.Kind()) {
-		return fmt.Errorf("it is %s, which %w as %s", known.Kind(), errForeign, r.kinds.purpose)
+		return fmt.Errorf("it is %s, which %w as %s", known.Kind(), errOtherScorecard, r.kinds.purpose)
 	}
-	if err := f.offerFolder(known); err != nil {
+	if err := f.attachFolder(known); err != nil {
 		return err
 	}
 	if f.size > formats.MaxFileBytes {
@@ -210,24 +210,24 @@ func (r *reading) file(f file, as role, alone bool) error {
 			return err
 		}
 	}
-	return r.read(&source{Source: grader.Source{Name: f.Name, Kind: known.Kind() + as.mark(), Bytes: f.size}, role: as}, known.Read)
+	return r.read(&source{Source: grader.Source{Name: f.Name, Kind: known.Kind() + as.kindSuffix(), Bytes: f.size}, role: as}, known.Read)
 }
 
-func (r *reading) seenBefore(known *formats.File, name string, as role) (bool, error) {
+func (r *Reader) seenBefore(known *formats.File, name string, as role) (bool, error) {
 	digest, err := known.Digest()
 	if err != nil {
 		return false, err
 	}
-	first, again := r.seen[content{as, digest}]
+	first, again := r.seen[contentKey{as, digest}]
 	if !again {
-		r.seen[content{as, digest}] = name
+		r.seen[contentKey{as, digest}] = name
 	} else if path.Clean(first) != path.Clean(name) {
 		r.copies.add(fmt.Sprintf("%s (as %s)", name, first))
 	}
 	return again, nil
 }
 
-func (r *reading) read(s *source, into func(*evidence.Sink) error) error {
+func (r *Reader) read(s *source, into func(*evidence.Sink) error) error {
 	if len(r.sources) == grader.MaxSources {
 		return fmt.Errorf("a report may be made of at most %s", wording.Plural(grader.MaxSources, "file"))
 	}

@@ -45,7 +45,7 @@ const (
 	production
 )
 
-// mark follows the kind of a file that is not of the run under test.
-func (r role) mark() string {
+// kindSuffix follows the kind of a file that is not of the run under test.
+func (r role) kindSuffix() string {
 	return map[role]string{recording: " (recording)", noise: " (noise)"}[r]
 }

@@ -58,8 +58,8 @@ func withoutBodyInputs(ctx context.Context, inputs []Input) []Input {
 	return slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return bodies.has(in.Name) })
 }
 
-// offerFolder lets a HAR read the files beside it.
-func (f *file) offerFolder(to *formats.File) error {
+// attachFolder lets a HAR read the files beside it.
+func (f *file) attachFolder(to *formats.File) error {
 	folder, err := fs.Sub(f.FS, path.Dir(f.Path))
 	to.InFolder(folder)
 	return err

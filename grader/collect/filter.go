@@ -8,8 +8,8 @@ import (
 	"shipgrade/grader/reference"
 )
 
-// sifted is production traffic, parted into what counts and what is left out.
-type sifted struct {
+// filteredTraffic is production traffic, parted into what counts and what is left out.
+type filteredTraffic struct {
 	endpoints endpointUses
 	leftOut   map[string]int64
 	requests  int64
@@ -26,8 +26,8 @@ type namedCalls struct {
 	withoutBase string
 }
 
-func sift(counts *reference.Production, endpoints *namer) *sifted {
-	s := &sifted{endpoints: endpointUses{}, leftOut: map[string]int64{}}
+func filterTraffic(counts *reference.Production, endpoints *namer) *filteredTraffic {
+	s := &filteredTraffic{endpoints: endpointUses{}, leftOut: map[string]int64{}}
 	totals := map[callKey]*int64{}
 	for _, day := range counts.Days {
 		s.leftOut[leftOutNotHTTP] += day.NotHTTP
@@ -43,9 +43,9 @@ func sift(counts *reference.Production, endpoints *namer) *sifted {
 			row.Path, row.withoutBase = endpoints.Paths(stored.Path)
 			row.pool = poolOf(stored.Path)
 		}
-		reason := leftOutAs(row.Method, stored.Path)
+		reason := leftOutReason(row.Method, stored.Path)
 		if row.withoutBase != stored.Path {
-			reason = cmp.Or(reason, leftOutAs(row.Method, row.withoutBase))
+			reason = cmp.Or(reason, leftOutReason(row.Method, row.withoutBase))
 		}
 		if reason != "" {
 			s.leftOut[reason] += row.Count
@@ -59,7 +59,7 @@ func sift(counts *reference.Production, endpoints *namer) *sifted {
 
 // addAnswered leaves a 404 out only if its path cannot have had another answer, in a pool or
 // outside one. Pooling can therefore lower the rate but never raise it.
-func (s *sifted) addAnswered(rows []namedCalls) {
+func (s *filteredTraffic) addAnswered(rows []namedCalls) {
 	answered, poolsOfAnswered := map[string]bool{}, map[string]bool{}
 	for _, row := range rows {
 		if row.Status != http.StatusNotFound {
@@ -100,8 +100,8 @@ var (
 
 const probeWords = `a?live|liveness|ready|readiness|startup|started`
 
-// leftOutAs says why a call is no part of what a test should exercise, or returns "".
-func leftOutAs(method, path string) string {
+// leftOutReason says why a call is no part of what a test should exercise, or returns "".
+func leftOutReason(method, path string) string {
 	switch {
 	case method == http.MethodHead || method == http.MethodOptions:
 		return leftOutMethod

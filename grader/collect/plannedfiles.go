@@ -19,28 +19,28 @@ import (
 const maxPlanBytes = 16 << 20
 
 // addFiles says how many files were built, and which of the planned ones were not.
-func (q *qualityReading) addFiles(ctx context.Context, req *QualityRequest) error {
+func (q *builder) addFiles(ctx context.Context, req *QualityRequest) error {
 	if req.Built == nil {
 		return nil
 	}
-	built, err := countBuilt(ctx, req.Built)
+	built, err := countFiles(ctx, req.Built)
 	if err != nil {
-		return inFile(req.Built.Name, err)
+		return InFile(req.Built.Name, err)
 	}
 	if built > 0 && req.Planned == nil && q.sum.Empty() {
-		return inFile(req.Built.Name, errors.New("there is no evidence about what was built: name a review, a scan or test results"))
+		return InFile(req.Built.Name, errors.New("there is no evidence about what was built: name a review, a scan or test results"))
 	}
 	more := &quality.Evidence{Facts: quality.Facts{FilesBuilt: &built}}
 	q.sources = append(q.sources, grader.Source{Name: req.Built.Name, Kind: "a folder of " + wording.Plural(built, "built file")})
 	if req.Planned != nil {
 		planned, err := readPlan(ctx, req.Planned)
 		if err != nil {
-			return inFile(req.Planned.Name, err)
+			return InFile(req.Planned.Name, err)
 		}
 		q.sources = append(q.sources, grader.Source{Name: req.Planned.Name, Kind: "a plan of " + wording.Plural(len(planned), "file")})
 		more.Checked = []quality.Dimension{quality.Completeness}
 		for _, name := range planned {
-			if !delivered(req.Built, name) {
+			if !isInFolder(req.Built, name) {
 				more.MissingFiles = append(more.MissingFiles, name)
 			}
 		}
@@ -48,9 +48,9 @@ func (q *qualityReading) addFiles(ctx context.Context, req *QualityRequest) erro
 	return q.add(more)
 }
 
-// countBuilt leaves out hidden files and folders, since .git or .gitkeep is not something built.
+// countFiles leaves out hidden files and folders, since .git or .gitkeep is not something built.
 // Unlike the walk over evidence it follows no link: a build may hold links that lead in a circle.
-func countBuilt(ctx context.Context, in *Input) (count int64, err error) {
+func countFiles(ctx context.Context, in *Input) (count int64, err error) {
 	if info, err := fs.Stat(in.FS, in.Path); err != nil {
 		return 0, err
 	} else if !info.IsDir() {
@@ -105,8 +105,8 @@ func readPlan(ctx context.Context, in *Input) (planned []string, err error) {
 	return planned, nil
 }
 
-// delivered looks for a path within the built folder. The path may start with the folder's own name.
-func delivered(built *Input, name string) bool {
+// isInFolder looks for a path within the built folder. The path may start with the folder's own name.
+func isInFolder(built *Input, name string) bool {
 	for _, within := range []string{name, strings.TrimPrefix(name, built.Name+"/"), strings.TrimPrefix(name, path.Base(built.Name)+"/")} {
 		within = strings.TrimPrefix(within, "/")
 		if fs.ValidPath(within) {
