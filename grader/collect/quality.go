@@ -62,10 +62,10 @@ type builder struct {
 
 func (q *builder) gather(ctx context.Context, req *QualityRequest) error {
 	// Coverage criteria come first: a file that also lies among the rest is then read once, as these.
-	if err := q.read(req.Coverage, true, "coverage criteria", formats.KindJUnit); err != nil {
+	if err := q.read(req.Coverage, true, "coverage criteria", formats.TestKindNames()...); err != nil {
 		return err
 	}
-	if err := q.read(req.Evidence, req.AllCoverage, "Quality evidence", formats.KindQuality, formats.KindSARIF, formats.KindAxe, formats.KindJUnit); err != nil {
+	if err := q.read(req.Evidence, req.AllCoverage, "Quality evidence", append([]string{formats.KindQuality, formats.KindSARIF, formats.KindAxe}, formats.TestKindNames()...)...); err != nil {
 		return err
 	}
 	q.reader.noteSkipped()
@@ -84,7 +84,7 @@ func (q *builder) read(inputs []Input, coverage bool, purpose string, kinds ...s
 }
 
 func (q *builder) listen(file *source, coverage bool) {
-	if d := quality.Correctness; file.Kind == formats.KindJUnit {
+	if d := quality.Correctness; slices.Contains(formats.TestKindNames(), file.Kind) {
 		if coverage {
 			d, file.Kind = quality.Completeness, file.Kind+" as coverage criteria"
 		}

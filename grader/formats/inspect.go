@@ -41,14 +41,14 @@ func Inspect(name string, open Opener) (seen Unread, err error) {
 	}
 	base = strings.TrimSuffix(base, ".gz")
 	err = scan.NewSource(open).WithStart(func(start []byte, all io.Reader) (err error) {
-		s := scan.NewHead(name, start)
-		seen.Runner, seen.Failures, err = tests.CountUnsupported(name, s, all)
+		head := scan.NewHead(name, start)
+		seen.Runner, seen.Failures, err = tests.CountUnsupported(name, head, all)
 		switch packed := packedExtension.FindString(base); {
-		case seen.Runner != "", len(s.Text) == 0:
+		case seen.Runner != "", len(head.Text) == 0:
 		case packed != "":
 			seen.Requests, seen.Packed = true, packingOf(strings.TrimSuffix(base, packed))
 		default:
-			seen.Requests, seen.Statements = logs.MayHoldRequests(s, base), logs.MayHoldStatements(s)
+			seen.Requests, seen.Statements = logs.MayHoldRequests(head, base), logs.MayHoldStatements(head)
 		}
 		return err
 	})

@@ -70,23 +70,23 @@ func recognize(name string, source *scan.Source) (*File, error) {
 }
 
 func formatOfText(name string, start []byte, all io.Reader, l scan.Limits) (*format, error) {
-	s := scan.NewHead(name, start)
-	if found := firstMatch(s); found != nil {
+	head := scan.NewHead(name, start)
+	if found := firstMatch(head); found != nil {
 		return found, nil
 	}
-	if !bytes.HasPrefix(s.Text, []byte("{")) {
-		return nil, unrecognized(s, name)
+	if !bytes.HasPrefix(head.Text, []byte("{")) {
+		return nil, unrecognized(head, name)
 	}
-	found, err := formatByKey(s, all, l)
+	found, err := formatByKey(head, all, l)
 	if err != nil {
-		return nil, unrecognizedJSON(s, name, start, err)
+		return nil, unrecognizedJSON(head, name, start, err)
 	}
 	return found, nil
 }
 
-func firstMatch(s *scan.Head) *format {
+func firstMatch(head *scan.Head) *format {
 	for i := range formatTable {
-		if formatTable[i].matches(s) {
+		if formatTable[i].matches(head) {
 			return &formatTable[i]
 		}
 	}
@@ -94,7 +94,7 @@ func firstMatch(s *scan.Head) *format {
 }
 
 // formatByKey reads as far as the first top-level key that some format knows.
-func formatByKey(s *scan.Head, text io.Reader, l scan.Limits) (*format, error) {
+func formatByKey(head *scan.Head, text io.Reader, l scan.Limits) (*format, error) {
 	tokens, unknown := scan.NewJSON(text, l), ErrUnknown
 	for {
 		token, err := tokens.Next()
@@ -105,39 +105,39 @@ func formatByKey(s *scan.Head, text io.Reader, l scan.Limits) (*format, error) {
 			return nil, unknown
 		}
 		if _, length := tokens.StackIndex(1); tokens.StackDepth() == 1 && length%2 == 1 {
-			s.JSONKey = token.String()
-			if found := firstMatch(s); found != nil {
+			head.JSONKey = token.String()
+			if found := firstMatch(head); found != nil {
 				return found, nil
 			}
-			if s.JSONKey == "openapi" {
+			if head.JSONKey == "openapi" {
 				return nil, ErrOpenAPI
 			}
-			if native.IsRolloutKey(s.JSONKey) {
+			if native.IsRolloutKey(head.JSONKey) {
 				unknown = ErrRollout
 			}
 		}
 	}
 }
 
-func unrecognized(s *scan.Head, name string) error {
+func unrecognized(head *scan.Head, name string) error {
 	switch meant := meantAsEvidence(name); {
-	case len(s.Text) == 0 && meant:
+	case len(head.Text) == 0 && meant:
 		return errors.New("it is empty, so whatever should have written it did not finish")
-	case len(s.Text) == 0:
+	case len(head.Text) == 0:
 		return ErrEmpty
-	case openAPIInYAML.Match(s.Text):
+	case openAPIInYAML.Match(head.Text):
 		return ErrOpenAPI
-	case meant && load.IsUnencodedVegeta(s):
+	case meant && load.IsUnencodedVegeta(head):
 		return errors.New(ErrUnencoded.Error()) // its name promised JSON, so it may not be passed over
-	case load.IsUnencodedVegeta(s):
+	case load.IsUnencodedVegeta(head):
 		return fmt.Errorf("%w; %w", ErrUnknown, ErrUnencoded)
-	case scan.Extension(name) == ".json" && isCutList(s.Text):
+	case scan.Extension(name) == ".json" && isCutList(head.Text):
 		return errors.New("the JSON is cut short")
-	case s.XMLRoot != "" || s.Text[0] == '[' && scan.Extension(name) == ".json" || isLooseJSON(s, s.Text):
+	case head.XMLRoot != "" || head.Text[0] == '[' && scan.Extension(name) == ".json" || isLooseJSON(head, head.Text):
 		return ErrUnknown
-	case load.IsCutJMeterHeader(s):
+	case load.IsCutJMeterHeader(head):
 		return errors.New("line 1: the CSV is cut short in its header")
-	case xmlStart.Match(s.Text):
+	case xmlStart.Match(head.Text):
 		return errors.New("the XML is cut short or broken before its first element")
 	case meant:
 		return fmt.Errorf("line 1: %w as a %s file does", ErrMisnamed, scan.Extension(name))
@@ -145,14 +145,14 @@ func unrecognized(s *scan.Head, name string) error {
 	return ErrUnknown
 }
 
-func unrecognizedJSON(s *scan.Head, name string, head []byte, err error) error {
+func unrecognizedJSON(head *scan.Head, name string, start []byte, err error) error {
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case broken && errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("the JSON is cut short after %d bytes", syntax.ByteOffset)
-	case broken && isLooseJSON(s, head[min(syntax.ByteOffset, int64(len(head))):]):
+	case broken && isLooseJSON(head, start[min(syntax.ByteOffset, int64(len(start))):]):
 		return ErrUnknown
-	case broken && (meantAsEvidence(name) || bytes.Contains(s.Text, []byte(native.MeasurementsKey))):
+	case broken && (meantAsEvidence(name) || bytes.Contains(head.Text, []byte(native.MeasurementsKey))):
 		return fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	case broken, errors.Is(err, ErrUnknown):
 		return ErrUnknown
@@ -162,9 +162,9 @@ func unrecognizedJSON(s *scan.Head, name string, head []byte, err error) error {
 
 // isLooseJSON reports whether the text is a tool's settings or data, such as tsconfig.json, given
 // the rest of it from where it stops being JSON. With a key of evidence, it is evidence that is broken.
-func isLooseJSON(s *scan.Head, rest []byte) bool {
-	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(s.Text, -1), func(key [][]byte) bool {
-		return firstMatch(&scan.Head{Text: s.Text, JSONKey: string(key[1])}) != nil
+func isLooseJSON(head *scan.Head, rest []byte) bool {
+	return looseJSON.Match(rest) && !slices.ContainsFunc(anyKey.FindAllSubmatch(head.Text, -1), func(key [][]byte) bool {
+		return firstMatch(&scan.Head{Text: head.Text, JSONKey: string(key[1])}) != nil
 	})
 }
 

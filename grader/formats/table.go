@@ -24,7 +24,6 @@ type Kind struct {
 
 // The kinds that other code asks for by name.
 const (
-	KindJUnit      = "JUnit XML"
 	KindVegeta     = "vegeta JSON lines"
 	KindSARIF      = "SARIF"
 	KindKubernetes = "Kubernetes pods or events"
@@ -45,7 +44,7 @@ type format struct {
 
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
-	{Kind{KindJUnit, testFamilies}, []string{".xml"}, tests.IsJUnit, tests.ReadJUnit},
+	{Kind{"JUnit XML", testFamilies}, []string{".xml"}, tests.IsJUnit, tests.ReadJUnit},
 	{Kind{kindHAR, trafficFamilies}, []string{".har"}, traffic.IsHAR, traffic.ReadHAR},
 	{Kind{"proxymock RRPair Markdown", rrPairFamilies}, nil, traffic.IsRRPairMarkdown, traffic.ReadRRPairMarkdown},
 	{Kind{"proxymock RRPair JSON", rrPairFamilies}, []string{".json"}, traffic.IsRRPairJSON, traffic.ReadRRPairJSON},
@@ -102,6 +101,16 @@ func Kinds() (kinds []Kind) {
 func KindNames() (names []string) {
 	for _, kind := range Kinds() {
 		names = append(names, kind.Name)
+	}
+	return names
+}
+
+// TestKindNames lists the kinds that hold a test runner's results.
+func TestKindNames() (names []string) {
+	for _, f := range formatTable {
+		if slices.Equal(f.Feeds, testFamilies) {
+			names = append(names, f.Name)
+		}
 	}
 	return names
 }

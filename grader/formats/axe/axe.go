@@ -24,9 +24,9 @@ var (
 )
 
 // Matches recognizes axe-core's results.
-func Matches(s *scan.Head) bool {
-	return s.JSONKey == "testEngine" || s.JSONKey == "inapplicable" ||
-		(s.JSONKey == "violations" || axeList.Match(s.Text) && axeLists.Match(s.Text)) && axeMarkers.Match(s.Text)
+func Matches(head *scan.Head) bool {
+	return head.JSONKey == "testEngine" || head.JSONKey == "inapplicable" ||
+		(head.JSONKey == "violations" || axeList.Match(head.Text) && axeLists.Match(head.Text)) && axeMarkers.Match(head.Text)
 }
 
 // axeEntry is a page's results or a rule's. The raw reporter lists rules, whose violations are

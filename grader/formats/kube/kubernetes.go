@@ -18,12 +18,12 @@ var (
 )
 
 // Matches recognizes a listing of pods or events.
-func Matches(s *scan.Head) bool {
-	switch strings.ToLower(s.JSONKey) {
+func Matches(head *scan.Head) bool {
+	switch strings.ToLower(head.JSONKey) {
 	case "apiversion":
-		return kubeStart.Match(s.Text)
+		return kubeStart.Match(head.Text)
 	case "items", "involvedobject", "regarding":
-		return kubeItem.Match(s.Text)
+		return kubeItem.Match(head.Text)
 	}
 	return false
 }

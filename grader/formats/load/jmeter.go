@@ -60,7 +60,7 @@ func (j *jmeterSample) result() (jmeterResult, error) {
 }
 
 // IsJMeterXML recognizes JMeter's results in XML.
-func IsJMeterXML(s *scan.Head) bool { return s.XMLRoot == "testResults" }
+func IsJMeterXML(head *scan.Head) bool { return head.XMLRoot == "testResults" }
 
 func isJMeterSample(element string) bool { return element == "sample" || element == "httpSample" }
 

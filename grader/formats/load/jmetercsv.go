@@ -76,7 +76,7 @@ func (c *jmeterColumns) result(row []string) (jmeterResult, error) {
 }
 
 // IsJMeterCSV recognizes JMeter's results in CSV.
-func IsJMeterCSV(s *scan.Head) bool { return s.HasTable(startsJMeterTable) }
+func IsJMeterCSV(head *scan.Head) bool { return head.HasTable(startsJMeterTable) }
 
 // startsJMeterTable wants a header under a title, or else the title may be a row that is broken.
 func startsJMeterTable(row []string, titled bool) bool {
@@ -86,9 +86,9 @@ func startsJMeterTable(row []string, titled bool) bool {
 }
 
 // IsCutJMeterHeader reports whether a text is too little of the usual header to be known as one.
-func IsCutJMeterHeader(s *scan.Head) bool {
+func IsCutJMeterHeader(head *scan.Head) bool {
 	const usual = "timeStamp,elapsed,label"
-	return len(s.Text) >= len("timeS") && strings.HasPrefix(usual, string(s.Text))
+	return len(head.Text) >= len("timeS") && strings.HasPrefix(usual, string(head.Text))
 }
 
 // ReadJMeterCSV reads the file twice, as only the whole of it tells which rows are sub-samples.

@@ -18,7 +18,7 @@ import (
 var k6LineType = regexp.MustCompile(`"type"\s*:\s*"(?:Metric|Point)"`)
 
 // IsK6Stream recognizes the lines of k6's --out json.
-func IsK6Stream(s *scan.Head) bool { return s.JSONKey == "metric" && k6LineType.Match(s.Text) }
+func IsK6Stream(head *scan.Head) bool { return head.JSONKey == "metric" && k6LineType.Match(head.Text) }
 
 // k6Line is one line of --out json: the declaration of a metric, or a point of one.
 type k6Line struct {

@@ -28,9 +28,9 @@ const (
 var k6Requests = regexp.MustCompile(`"http_reqs"\s*:\s*\{`)
 
 // IsK6Summary recognizes k6's summary, in any of its layouts.
-func IsK6Summary(s *scan.Head) bool {
-	return s.JSONKey == "root_group" || s.JSONKey == "metrics" && k6Requests.Match(s.Text) ||
-		s.JSONKey == "results" && bytes.Contains(s.Text, []byte(`"k6Version"`))
+func IsK6Summary(head *scan.Head) bool {
+	return head.JSONKey == "root_group" || head.JSONKey == "metrics" && k6Requests.Match(head.Text) ||
+		head.JSONKey == "results" && bytes.Contains(head.Text, []byte(`"k6Version"`))
 }
 
 // k6Summary has the keys of all three layouts: --summary-export and handleSummary have the

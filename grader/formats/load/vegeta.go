@@ -15,8 +15,8 @@ import (
 var errSampleTime = errors.New("a sample's time must be a number between 0 and a year")
 
 // IsVegeta recognizes vegeta's results as JSON lines.
-func IsVegeta(s *scan.Head) bool {
-	return s.JSONKey == "seq" && bytes.Contains(s.Text, []byte(`"attack"`))
+func IsVegeta(head *scan.Head) bool {
+	return head.JSONKey == "seq" && bytes.Contains(head.Text, []byte(`"attack"`))
 }
 
 type vegetaResult struct {
@@ -67,4 +67,4 @@ var vegetaUnencoded = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // IsUnencodedVegeta recognizes results that `vegeta encode` has yet to turn into JSON lines.
-func IsUnencodedVegeta(s *scan.Head) bool { return vegetaUnencoded().Match(s.Text) }
+func IsUnencodedVegeta(head *scan.Head) bool { return vegetaUnencoded().Match(head.Text) }

@@ -16,9 +16,9 @@ import (
 )
 
 // IsAccessLog recognizes an access log in any known layout.
-func IsAccessLog(s *scan.Head) bool {
+func IsAccessLog(head *scan.Head) bool {
 	var parser accessParser
-	for l := range logLines(s) {
+	for l := range logLines(head) {
 		if _, ok := parser.parse(l); ok || strings.HasPrefix(l.message, w3cFieldsDirective) && strings.Contains(l.message, "cs-uri") {
 			return true
 		}

@@ -24,7 +24,7 @@ func looseRequest(text string) (access evidence.Access, found bool) {
 		switch {
 		case method == "" && slices.Contains(commonMethods, word):
 			method = word
-			if strings.Contains(text[strings.Index(text, word):], " /") {
+			if _, after, _ := strings.Cut(text, word); strings.Contains(after, " /") {
 				target = "" // a path before the method is more likely that of a source file
 			}
 		case target == "" && (strings.HasPrefix(word, "/") || method != "" && strings.HasPrefix(word, "http") && strings.Contains(word, "://")):

@@ -30,7 +30,7 @@ func eachLogLine(f *scan.Source, take func(*logLine) error) error {
 	err := f.WithStart(func(start []byte, all io.Reader) error {
 		export := findLogExport(scan.NewHead("", start))
 		if export == nil {
-			return scan.ScanLines(all, f.Limits.TokenBytes, each)
+			return scan.Lines(all, f.Limits.TokenBytes, each)
 		}
 		return eachLogEntry(scan.NewJSON(all, f.Limits), export.keyed, each)
 	})
@@ -88,13 +88,13 @@ type logExport struct {
 }
 
 // findLogExport returns nil for any other text.
-func findLogExport(s *scan.Head) *logExport {
-	export := &logExport{keyed: opensEntryLists.Match(s.Text)}
-	if opening, _, _ := bytes.Cut(s.Text, []byte("\n")); !scan.OpensDocument(string(opening)) && !export.keyed {
+func findLogExport(head *scan.Head) *logExport {
+	export := &logExport{keyed: opensEntryLists.Match(head.Text)}
+	if opening, _, _ := bytes.Cut(head.Text, []byte("\n")); !scan.OpensDocument(string(opening)) && !export.keyed {
 		return nil
 	}
 	// The head ends anywhere, so an error only ends the list.
-	_ = eachLogEntry(scan.NewJSON(bytes.NewReader(s.Text), scan.DefaultLimits()), export.keyed, func(entry scan.Line) error {
+	_ = eachLogEntry(scan.NewJSON(bytes.NewReader(head.Text), scan.DefaultLimits()), export.keyed, func(entry scan.Line) error {
 		if len(export.first) == 0 && !isLogEntry(entry.Text) {
 			return io.EOF
 		}
@@ -116,15 +116,15 @@ func isLogEntry(text string) bool {
 }
 
 // logLines gives the lines by which a log is recognized.
-func logLines(s *scan.Head) iter.Seq[*logLine] {
+func logLines(head *scan.Head) iter.Seq[*logLine] {
 	return func(yield func(*logLine) bool) {
-		if s.JSONKey != "" {
+		if head.JSONKey != "" {
 			return
 		}
-		texts := strings.Lines(string(s.Text))
-		if export := findLogExport(s); export != nil {
+		texts := strings.Lines(string(head.Text))
+		if export := findLogExport(head); export != nil {
 			texts = slices.Values(export.first)
-		} else if !s.IsLines() || s.Prose {
+		} else if !head.IsLines() || head.Prose {
 			return
 		}
 		headed := false

@@ -106,7 +106,7 @@ func (p *pgStatements) dropRepeats(leader pgFailure, since int) (counted bool) {
 	return counted
 }
 
-// releaseUnattributed sends all but the newest of the unclaimed errors.
+// releaseUnattributed sends all but the newest of the unattributed errors.
 func (p *pgStatements) releaseUnattributed(keep int) error {
 	for ; len(p.unattributed) > keep; p.unattributed = p.unattributed[1:] {
 		if err := p.send(p.unattributed[0].sql, p.unattributed[0].message); err != nil {

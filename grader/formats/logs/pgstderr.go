@@ -26,10 +26,10 @@ func isPostgresLabel(word string) bool {
 
 // IsPostgresLog asks for a label that clients do not repeat in their own logs. A request can hold
 // any text, so a program that has written an access log's line is not PostgreSQL.
-func IsPostgresLog(s *scan.Head) bool {
+func IsPostgresLog(head *scan.Head) bool {
 	var access accessParser
 	first, servesHTTP := true, map[string]bool{}
-	for l := range logLines(s) {
+	for l := range logLines(head) {
 		if _, ok := access.parse(l); ok || servesHTTP[l.source] {
 			if l.source == "" {
 				return false

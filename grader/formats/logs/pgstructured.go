@@ -31,7 +31,7 @@ var (
 )
 
 // IsPostgresCSV recognizes PostgreSQL's csvlog.
-func IsPostgresCSV(s *scan.Head) bool { return s.HasTable(startsPostgresTable) }
+func IsPostgresCSV(head *scan.Head) bool { return head.HasTable(startsPostgresTable) }
 
 func startsPostgresTable(row []string, _ bool) bool {
 	return len(row) > pgColumnSession && pgTime.MatchString(row[0]) && pgSession.MatchString(row[pgColumnSession])
@@ -60,7 +60,7 @@ func ReadPostgresCSV(f *scan.Source, sink *evidence.Sink) error {
 }
 
 // IsPostgresJSON recognizes PostgreSQL's jsonlog.
-func IsPostgresJSON(s *scan.Head) bool { return s.JSONKey == "error_severity" }
+func IsPostgresJSON(head *scan.Head) bool { return head.JSONKey == "error_severity" }
 
 // ReadPostgresJSON sends each logged statement, with its error.
 func ReadPostgresJSON(f *scan.Source, sink *evidence.Sink) error {

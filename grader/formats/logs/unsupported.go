@@ -19,17 +19,17 @@ var (
 func IsLogName(name string) bool { return logName.MatchString(name) }
 
 // MayHoldStatements reports whether a text of no known kind looks like a database's log.
-func MayHoldStatements(s *scan.Head) bool { return s.XMLRoot == "" && loggedStatement.Match(s.Text) }
+func MayHoldStatements(head *scan.Head) bool { return head.XMLRoot == "" && loggedStatement.Match(head.Text) }
 
 // MayHoldRequests is true of any data that is not text, and of any log but an error log.
-func MayHoldRequests(s *scan.Head, name string) bool {
-	if bytes.IndexByte(s.Text, 0) >= 0 {
+func MayHoldRequests(head *scan.Head, name string) bool {
+	if bytes.IndexByte(head.Text, 0) >= 0 {
 		return true
 	}
-	if errorLogLine.Match(s.Text) && !strings.Contains(name, "access") {
+	if errorLogLine.Match(head.Text) && !strings.Contains(name, "access") {
 		return false
 	}
-	for text := range strings.Lines(string(s.Text)) {
+	for text := range strings.Lines(string(head.Text)) {
 		if _, found := looseRequest(strings.TrimSpace(text)); found {
 			return true
 		}

@@ -73,7 +73,7 @@ func TestAnotherContainersRequestsDoNotHideAPostgresLog(t *testing.T) {
 
 func TestALineThatARuntimeStoredInPiecesIsOne(t *testing.T) {
 	const stamp = "2026-03-02T10:00:00Z "
-	wantStatements(t, linesOf(stamp+"stderr P LOG:  statement: SEL", stamp+"stdout F ready", stamp+"stderr F ECT"), "SELECT")
+	wantStatements(t, linesOf(stamp+"stderr P LOG:  statement: SE", stamp+"stdout F ready", stamp+"stderr F LECT"), "SELECT")
 	start := "LOG:  statement: "
 	long := strings.Repeat("A", 16<<10-len(start))
 	first := `{"log":"` + start + long + `","stream":"stderr"}`

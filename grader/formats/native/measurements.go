@@ -38,7 +38,7 @@ type measurementsFile struct {
 }
 
 // IsMeasurements recognizes Measurements JSON.
-func IsMeasurements(s *scan.Head) bool { return s.JSONKey == MeasurementsKey }
+func IsMeasurements(head *scan.Head) bool { return head.JSONKey == MeasurementsKey }
 
 // ReadMeasurements sends the measurements, normalized.
 func ReadMeasurements(f *scan.Source, sink *evidence.Sink) error {

@@ -9,8 +9,8 @@ import (
 )
 
 // IsQuality recognizes Quality JSON.
-func IsQuality(s *scan.Head) bool {
-	return slices.Contains([]string{"issues", "criteria", "files_built", "planned_files_missing"}, s.JSONKey)
+func IsQuality(head *scan.Head) bool {
+	return slices.Contains([]string{"issues", "criteria", "files_built", "planned_files_missing"}, head.JSONKey)
 }
 
 // ReadQuality sends the review, checked.

@@ -19,8 +19,8 @@ var (
 )
 
 // Matches recognizes a SARIF log.
-func Matches(s *scan.Head) bool {
-	return s.JSONKey == "$schema" && sarifSchema.Match(s.Text) || s.JSONKey == "runs" && sarifRuns.Match(s.Text)
+func Matches(head *scan.Head) bool {
+	return head.JSONKey == "$schema" && sarifSchema.Match(head.Text) || head.JSONKey == "runs" && sarifRuns.Match(head.Text)
 }
 
 type sarifReader struct {

@@ -15,7 +15,7 @@ import (
 const maxSuiteNameBytes = 4 << 10
 
 // IsJUnit recognizes JUnit XML.
-func IsJUnit(s *scan.Head) bool { return s.XMLRoot == "testsuites" || s.XMLRoot == "testsuite" }
+func IsJUnit(head *scan.Head) bool { return head.XMLRoot == "testsuites" || head.XMLRoot == "testsuite" }
 
 type junitReader struct {
 	tokens *scan.XML

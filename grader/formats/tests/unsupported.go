@@ -57,14 +57,14 @@ var unsupportedStarts = sync.OnceValue(func() (starts []*regexp.Regexp) {
 
 // CountUnsupported names the format of a test runner's results that no reader takes, and counts the
 // failures in their text. The name is empty for any other file.
-func CountUnsupported(name string, s *scan.Head, text io.Reader) (runner string, failures int64, err error) {
+func CountUnsupported(name string, head *scan.Head, text io.Reader) (runner string, failures int64, err error) {
 	const showsWithin = 8 << 10
-	head := s.Text[:min(len(s.Text), showsWithin)]
-	if bytes.IndexByte(head, 0) >= 0 {
+	first := head.Text[:min(len(head.Text), showsWithin)]
+	if bytes.IndexByte(first, 0) >= 0 {
 		return "", 0, nil
 	}
 	for i, start := range unsupportedStarts() {
-		if format := &unsupportedFormats[i]; start.Match(head) || len(head) == 0 && format.extension != "" && format.extension == scan.Extension(name) {
+		if format := &unsupportedFormats[i]; start.Match(first) || len(first) == 0 && format.extension != "" && format.extension == scan.Extension(name) {
 			failures, err = format.countFailures(text)
 			return format.name, failures, err
 		}

@@ -16,7 +16,7 @@ import (
 var harLog = regexp.MustCompile(`"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w*)"`)
 
 // IsHAR recognizes a HAR.
-func IsHAR(s *scan.Head) bool { return s.JSONKey == "log" && harLog.Match(s.Text) }
+func IsHAR(head *scan.Head) bool { return head.JSONKey == "log" && harLog.Match(head.Text) }
 
 type harReader struct {
 	sink     *evidence.Sink

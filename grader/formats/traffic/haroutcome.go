@@ -11,7 +11,7 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// harEntryExtensions and harResponseNotes are what browsers and proxies add to say how a call ended.
+// harEntryExtensions and harResponseExtensions are what browsers and proxies add to say how a call ended.
 // No standard gives their types, so a value of another type is no error.
 type harEntryExtensions struct {
 	Aborted   anyText `json:"_wasAborted"`   // Playwright: route.abort

@@ -70,8 +70,8 @@ const rrPairType = "rrpair"
 var rrPairMark = regexp.MustCompile(`"msgType"\s*:\s*"rrpair"`)
 
 // IsRRPairJSON recognizes proxymock pairs in JSON.
-func IsRRPairJSON(s *scan.Head) bool {
-	return s.JSONKey == "msgType" && (rrPairMark.Match(s.Text) || !bytes.Contains(s.Text, []byte(`"msgType"`)))
+func IsRRPairJSON(head *scan.Head) bool {
+	return head.JSONKey == "msgType" && (rrPairMark.Match(head.Text) || !bytes.Contains(head.Text, []byte(`"msgType"`)))
 }
 
 // rrPairSender turns the pairs of one file into facts.

@@ -26,9 +26,9 @@ const fence = "```"
 var rrHeading = regexp.MustCompile(`^### (REQUEST|RESPONSE|SIGNATURE|METADATA|INTERNAL)\b[^#\n]*###\s*`)
 
 // IsRRPairMarkdown recognizes a proxymock pair in Markdown.
-func IsRRPairMarkdown(s *scan.Head) bool {
-	heading := rrHeading.Find(s.Text)
-	return heading != nil && (len(heading) == len(s.Text) || s.Text[len(heading)] == '`')
+func IsRRPairMarkdown(head *scan.Head) bool {
+	heading := rrHeading.Find(head.Text)
+	return heading != nil && (len(heading) == len(head.Text) || head.Text[len(heading)] == '`')
 }
 
 const maxPairLines = 2_000_000
@@ -224,7 +224,7 @@ func (m *rrMessage) override(headers, rest []string) error {
 	for end := len(rest) - 1; end > open; end-- {
 		if isFence(rest[end]) {
 			// Markdown cannot show a binary body, so there the JSON's stands.
-			if utf8.Valid(m.Body) || bytes.HasPrefix(m.Body, []byte("\x1f\x8b")) && m.Header.Get("Content-Encoding") == "gzip" {
+			if utf8.Valid(m.Body) || bytes.HasPrefix(m.Body, []byte(scan.GzipMagic)) && m.Header.Get("Content-Encoding") == "gzip" {
 				m.Body, m.BodyText = []byte(strings.Join(rest[open+1:end], "\n")), ""
 			}
 			return nil

@@ -13,8 +13,8 @@ import (
 const journalDisabledKey = "requestJournalDisabled"
 
 // IsWireMock recognizes WireMock's request journal.
-func IsWireMock(s *scan.Head) bool {
-	return s.JSONKey == journalDisabledKey || s.JSONKey == "requests" && bytes.Contains(s.Text, []byte(`"loggedDate"`))
+func IsWireMock(head *scan.Head) bool {
+	return head.JSONKey == journalDisabledKey || head.JSONKey == "requests" && bytes.Contains(head.Text, []byte(`"loggedDate"`))
 }
 
 type journalReader struct {

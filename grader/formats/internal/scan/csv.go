@@ -57,11 +57,11 @@ func findTable(head []byte, starts tableStart) (csvTable, bool) {
 }
 
 // HasTable reports whether the text is lines among whose first a table starts.
-func (s *Head) HasTable(starts tableStart) bool {
-	if !s.IsLines() {
+func (head *Head) HasTable(starts tableStart) bool {
+	if !head.IsLines() {
 		return false
 	}
-	_, found := findTable(s.Text, starts)
+	_, found := findTable(head.Text, starts)
 	return found
 }
 

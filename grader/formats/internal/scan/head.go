@@ -28,11 +28,11 @@ var xmlRoot = regexp.MustCompile(`^(?s:\s|<\?.*?\?>|<!--.*?-->|<!(?i:DOCTYPE)[^>
 
 // NewHead takes a file's name and the start of its text.
 func NewHead(name string, start []byte) *Head {
-	s := &Head{Text: bytes.TrimLeft(start, " \t\r\n"), Prose: IsProse(name)}
-	if root := xmlRoot.FindSubmatch(s.Text); root != nil {
-		s.XMLRoot = string(root[1])
+	head := &Head{Text: bytes.TrimLeft(start, " \t\r\n"), Prose: IsProse(name)}
+	if root := xmlRoot.FindSubmatch(head.Text); root != nil {
+		head.XMLRoot = string(root[1])
 	}
-	return s
+	return head
 }
 
 // WithStart calls read with the start of the file's text, and with all of it from its first byte.

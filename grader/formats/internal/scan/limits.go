@@ -15,14 +15,15 @@ const MaxFileBytes = 8 << 30
 // Limits bound the memory and the work that reading one file takes.
 type Limits struct {
 	FileBytes int64
-	// Past freeBytes of text, gzip may give at most ratio bytes for each one it reads.
+	// Past FreeBytes of text, gzip may give at most Ratio bytes for each one it reads.
 	FreeBytes, Ratio int64
 	// TokenBytes is for one tag, value, line or record.
 	TokenBytes int64
 	Depth      int
 	// DocumentBytes is for a document that is decoded whole.
 	DocumentBytes int64
-	ListLength    int64
+	// ListLength is for the results that a reader holds at once.
+	ListLength int64
 }
 
 // DefaultLimits are those that the manual states.

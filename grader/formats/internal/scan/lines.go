@@ -21,11 +21,11 @@ type Line struct {
 
 // EachLine calls take with every line of the file, and adds the line's number to an error.
 func (f *Source) EachLine(take func(Line) error) error {
-	return f.WithText(func(t *Text) error { return ScanLines(t, f.Limits.TokenBytes, take) })
+	return f.WithText(func(t *Text) error { return Lines(t, f.Limits.TokenBytes, take) })
 }
 
-// ScanLines is eachLine for a text that is open, with a limit on the bytes of a line.
-func ScanLines(text io.Reader, limit int64, take func(Line) error) error {
+// Lines is EachLine for a text that is open, with a limit on the bytes of a line.
+func Lines(text io.Reader, limit int64, take func(Line) error) error {
 	var l Line
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, min(64<<10, limit)), int(limit))
@@ -60,11 +60,11 @@ func ScanLines(text io.Reader, limit int64, take func(Line) error) error {
 
 // IsLines is false for a document or an archive, whatever it quotes or holds. A log that was
 // truncated while open starts with NULs, but has none after them.
-func (s *Head) IsLines() bool {
-	if s.XMLRoot != "" || s.JSONKey != "" {
+func (head *Head) IsLines() bool {
+	if head.XMLRoot != "" || head.JSONKey != "" {
 		return false
 	}
-	first, _, _ := bytes.Cut(bytes.TrimLeft(s.Text, "\x00"), []byte("\n"))
+	first, _, _ := bytes.Cut(bytes.TrimLeft(head.Text, "\x00"), []byte("\n"))
 	return bytes.IndexByte(first, 0) < 0 && !OpensDocument(string(first))
 }
 

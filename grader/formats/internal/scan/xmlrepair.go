@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// escapeSign stands for ESC, so that plainText can still take out the sequence that it starts.
+	// escapeSign stands for ESC, so that StripEscapes can still take out the sequence that it starts.
 	escapeSign = "␛"
-	// nulSign stands for a raw NUL, so that xmlTokens can refuse one that is not part of a text.
+	// nulSign stands for a raw NUL, so that XML can refuse one that is not part of a text.
 	nulSign     = "␀"
 	replacement = "\ufffd"
 	// longestReference allows for leading zeros, as in &#x0000001B;.
