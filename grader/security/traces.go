@@ -11,6 +11,7 @@ import (
 type frame struct {
 	language string
 	// hints are cheap to look for, and one of them is in every text that pattern matches.
+	// Without them, a capture whose bodies hold links and times takes three times as long.
 	hints   []string
 	pattern func() *regexp.Regexp
 }

@@ -132,7 +132,8 @@ func inQuotes(text string) bool {
 
 // accessParser reads a line in any of the layouts, so that one file may mix them.
 type accessParser struct {
-	// stamp is the last time that was parsed, and at its meaning. Most lines repeat it.
+	// stamp is the last time that was parsed, and at its meaning. Most lines repeat it, and parsing
+	// each takes a large log over half as long again.
 	stamp string
 	at    time.Time
 	json  jsonLine

@@ -19,7 +19,9 @@ var (
 func IsLogName(name string) bool { return logName.MatchString(name) }
 
 // MayHoldStatements reports whether a text of no known kind looks like a database's log.
-func MayHoldStatements(head *scan.Head) bool { return head.XMLRoot == "" && loggedStatement.Match(head.Text) }
+func MayHoldStatements(head *scan.Head) bool {
+	return head.XMLRoot == "" && loggedStatement.Match(head.Text)
+}
 
 // MayHoldRequests is true of any data that is not text, and of any log but an error log.
 func MayHoldRequests(head *scan.Head, name string) bool {

@@ -135,6 +135,7 @@ type sarifRules struct {
 	overrides map[sarifOverride]string
 	// linter is nil unless the tool is one.
 	linter *linter
+	// topics remembers each rule's, since a linter's patterns take several times as long as reading its log.
 	topics map[sarifRuleUse]sarifTopic
 	// unlisted stands for every rule that the run does not describe.
 	unlisted sarifRule

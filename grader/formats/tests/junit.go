@@ -15,7 +15,9 @@ import (
 const maxSuiteNameBytes = 4 << 10
 
 // IsJUnit recognizes JUnit XML.
-func IsJUnit(head *scan.Head) bool { return head.XMLRoot == "testsuites" || head.XMLRoot == "testsuite" }
+func IsJUnit(head *scan.Head) bool {
+	return head.XMLRoot == "testsuites" || head.XMLRoot == "testsuite"
+}
 
 type junitReader struct {
 	tokens *scan.XML

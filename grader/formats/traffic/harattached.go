@@ -1,8 +1,6 @@
 package traffic
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -79,11 +77,8 @@ func IsNamedAsBody(name string) bool { return digestName.MatchString(path.Base(n
 // AttachedFiles lists the files that a HAR names, relative to its folder. It stops silently at
 // what is broken, which reading the file reports.
 func AttachedFiles(open scan.Opener) map[string]bool {
-	f, names := scan.NewSource(open), map[string]bool{}
-	if !contains(f, []byte(`_file"`)) {
-		return nil
-	}
-	_ = f.EachDocument(eachHAREntry(func(tokens *scan.JSON) error {
+	names := map[string]bool{}
+	_ = scan.NewSource(open).EachDocument(eachHAREntry(func(tokens *scan.JSON) error {
 		var entry harEntry
 		err := tokens.Decode(&entry)
 		for _, name := range []string{entry.Request.PostData.File, entry.Response.Content.File} {
@@ -94,19 +89,4 @@ func AttachedFiles(open scan.Opener) map[string]bool {
 		return err
 	}))
 	return names
-}
-
-// contains searches the file's text, which is far quicker than parsing it.
-func contains(f *scan.Source, wanted []byte) (found bool) {
-	_ = f.WithText(func(t *scan.Text) error {
-		for window := bufio.NewReaderSize(t, scan.HeadBytes); ; {
-			chunk, err := window.Peek(scan.HeadBytes)
-			found = bytes.Contains(chunk, wanted)
-			if found || err != nil {
-				return err
-			}
-			_, _ = window.Discard(scan.HeadBytes - len(wanted)) // they were peeked at
-		}
-	})
-	return found
 }

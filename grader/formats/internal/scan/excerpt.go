@@ -27,6 +27,7 @@ func StripEscapes(s string) string {
 	return terminalEscape.ReplaceAllString(s, "")
 }
 
+// hasSpelledEscape spares most names the pattern, which would double the time of a JUnit file.
 func hasSpelledEscape(s string) bool {
 	return strings.Contains(s, "[") &&
 		(strings.Contains(s, replacement+"[") || strings.Contains(s, "1B[") || strings.Contains(s, "1b[") || strings.Contains(s, "27;["))
