@@ -17,13 +17,13 @@ type bodyFiles struct {
 	named, folders map[string]bool
 }
 
-func findBodyFiles(ctx context.Context, files []file) bodyFiles {
+func findBodyFiles(ctx context.Context, files []File) bodyFiles {
 	b := bodyFiles{map[string]bool{}, map[string]bool{}}
 	for _, f := range files {
-		if len(files) == 1 || !f.regular || !mayBeHAR(f.Name) {
+		if len(files) == 1 || !f.Regular || !mayBeHAR(f.Name) {
 			continue
 		}
-		open, _ := f.opener(ctx) // only a pipe's can fail
+		open, _ := f.Opener(ctx) // only a pipe's can fail
 		for name := range formats.AttachedFiles(open) {
 			name = path.Join(path.Dir(f.Name), name)
 			b.named[name], b.folders[path.Dir(name)] = true, true
@@ -39,27 +39,27 @@ func (b bodyFiles) has(name string) bool {
 }
 
 // withoutBodyFiles is for a folder's files.
-func withoutBodyFiles(ctx context.Context, files []file) []file {
+func withoutBodyFiles(ctx context.Context, files []File) []File {
 	bodies := findBodyFiles(ctx, files)
-	return slices.DeleteFunc(files, func(f file) bool { return bodies.has(f.Name) })
+	return slices.DeleteFunc(files, func(f File) bool { return bodies.has(f.Name) })
 }
 
 // withoutBodyInputs is for files that are named one by one, as by a shell's results/*.
 func withoutBodyInputs(ctx context.Context, inputs []Input) []Input {
-	files := make([]file, len(inputs))
+	files := make([]File, len(inputs))
 	for i, in := range inputs {
 		files[i].Input = in
 		if mayBeHAR(in.Name) {
 			info, err := fs.Stat(in.FS, in.Path)
-			files[i].regular = err == nil && info.Mode().IsRegular()
+			files[i].Regular = err == nil && info.Mode().IsRegular()
 		}
 	}
 	bodies := findBodyFiles(ctx, files)
 	return slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return bodies.has(in.Name) })
 }
 
-// attachFolder lets a HAR read the files beside it.
-func (f *file) attachFolder(to *formats.File) error {
+// AttachFolder lets a HAR read the files beside it.
+func (f *File) AttachFolder(to *formats.File) error {
 	folder, err := fs.Sub(f.FS, path.Dir(f.Path))
 	to.InFolder(folder)
 	return err

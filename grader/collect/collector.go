@@ -8,61 +8,61 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-// A collector turns facts into measurements.
-type collector interface {
-	// listen is called before each file is read, to ask for the facts that matter in its role.
-	listen(*source)
-	// measure is called once, after the last file. What collectors return is added up; nil is nothing.
-	measure(*notices) (*grader.Measurements, error)
+// A Collector turns facts into measurements.
+type Collector interface {
+	// Listen is called before each file is read, to ask for the facts that matter in its role.
+	Listen(*Source)
+	// Measure is called once, after the last file. What collectors return is added up; nil is nothing.
+	Measure(*Notices) (*grader.Measurements, error)
 }
 
-// source is a file that is being read.
-type source struct {
+// Source is a file that is being read.
+type Source struct {
 	grader.Source
-	role role
-	sink evidence.Sink
-	// inbound and outbound carry the sink's exchanges, sorted and named.
-	inbound, outbound evidence.Feed[*call]
-	// authProbes carries the calls that count in Security alone.
-	authProbes evidence.Feed[*call]
-	// chaosInbound and chaosOutbound carry a replay's chaos passes, which count in Resilience and Security alone.
-	chaosInbound, chaosOutbound evidence.Feed[*call]
+	Role Role
+	Sink evidence.Sink
+	// Inbound and Outbound carry the sink's exchanges, sorted and named.
+	Inbound, Outbound evidence.Feed[*Call]
+	// AuthProbes carries the calls that count in Security alone.
+	AuthProbes evidence.Feed[*Call]
+	// ChaosInbound and ChaosOutbound carry a replay's chaos passes, which count in Resilience and Security alone.
+	ChaosInbound, ChaosOutbound evidence.Feed[*Call]
 }
 
-// markFed records that the file gave something to a family.
-func (s *source) markFed(family grader.Family) {
-	if !s.feeds(family) {
+// MarkFed records that the file gave something to a family.
+func (s *Source) MarkFed(family grader.Family) {
+	if !s.Feeds(family) {
 		s.Families = append(s.Families, family)
 	}
 }
 
-// feeds reports whether fed was called with the family.
-func (s *source) feeds(family grader.Family) bool { return slices.Contains(s.Families, family) }
+// Feeds reports whether MarkFed was called with the family.
+func (s *Source) Feeds(family grader.Family) bool { return slices.Contains(s.Families, family) }
 
-// appendTo adds the file that is being read to a list, once.
-func (s *source) appendTo(files []*source) []*source {
+// AppendTo adds the file that is being read to a list, once.
+func (s *Source) AppendTo(files []*Source) []*Source {
 	if len(files) > 0 && files[len(files)-1] == s {
 		return files
 	}
 	return append(files, s)
 }
 
-// onAnyFact returns a listener that takes no notice of what a fact says.
-func onAnyFact[Fact any](do func()) func(Fact) error {
+// OnAnyFact returns a listener that takes no notice of what a fact says.
+func OnAnyFact[Fact any](do func()) func(Fact) error {
 	return func(Fact) error {
 		do()
 		return nil
 	}
 }
 
-// listOnFirstFact returns a listener that adds the file to a list when it gives its first fact.
-func listOnFirstFact[Fact any](list *NameList, file *source) func(Fact) error {
-	return onAnyFact[Fact](sync.OnceFunc(func() { list.add(file.Name) }))
+// ListOnFirstFact returns a listener that adds the file to a list when it gives its first fact.
+func ListOnFirstFact[Fact any](list *NameList, file *Source) func(Fact) error {
+	return OnAnyFact[Fact](sync.OnceFunc(func() { list.Add(file.Name) }))
 }
 
-// markFed records that the files gave something to a family.
-func markFed(files []*source, family grader.Family) {
+// MarkFed records that the files gave something to a family.
+func MarkFed(files []*Source, family grader.Family) {
 	for _, file := range files {
-		file.markFed(family)
+		file.MarkFed(family)
 	}
 }

@@ -17,7 +17,7 @@ type Live struct {
 	Recorded *Recorded
 	// Name is how sources call it.
 	Name string
-	// Play sends the exchanges and notices, one at a time, and returns after the last. Run returns its error as it is.
+	// Play sends the exchanges and notices, one at a time, and returns after the last. Reader.Measure returns its error as it is.
 	Play func(*evidence.Sink) error
 }
 
@@ -30,7 +30,7 @@ type Recorded struct {
 	Origins map[string]int
 
 	files   []*recordedFile
-	notices notices
+	notices Notices
 }
 
 type recordedFile struct {
@@ -38,7 +38,7 @@ type recordedFile struct {
 	calls []*evidence.Exchange
 }
 
-// ReadRecording reads the calls of a request's Recording. It fails for a spec that Run would refuse.
+// ReadRecording reads the calls of a request's Recording. It fails for a spec that a report would refuse.
 func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	req.Evidence, req.Noise, req.Production = nil, nil, nil
 	r, recorded := NewReader(ctx, &req), &Recorded{}
@@ -46,18 +46,18 @@ func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	if err := r.readRequest(); err != nil {
 		return nil, err
 	}
-	recorded.Origins, recorded.notices = r.run.origins, r.notices
+	recorded.Origins, recorded.notices = r.Run.origins, r.Notices
 	return recorded, nil
 }
 
-func (r *Recorded) listen(file *source) {
+func (r *Recorded) listen(file *Source) {
 	kept := &recordedFile{Source: file.Source}
 	r.files = append(r.files, kept)
-	file.inbound.Listen(func(c *call) error {
-		r.Inbound, r.Endpoints, kept.calls = append(r.Inbound, c.Exchange), append(r.Endpoints, c.endpoint), append(kept.calls, c.Exchange)
+	file.Inbound.Listen(func(c *Call) error {
+		r.Inbound, r.Endpoints, kept.calls = append(r.Inbound, c.Exchange), append(r.Endpoints, c.Endpoint), append(kept.calls, c.Exchange)
 		return nil
 	})
-	file.outbound.Listen(func(c *call) error {
+	file.Outbound.Listen(func(c *Call) error {
 		r.Outbound, kept.calls = append(r.Outbound, c.Exchange), append(kept.calls, c.Exchange)
 		return nil
 	})
@@ -70,16 +70,16 @@ func (r *Recorded) ByCalls() []string {
 
 // Keep drops the inbound calls to other origins, as Request.Origin would have.
 func (r *Recorded) Keep(origin string) {
-	foreign := func(e *evidence.Exchange) bool { return !e.Outbound && Origin(e.URL) != origin }
+	elsewhere := func(e *evidence.Exchange) bool { return !e.Outbound && Origin(e.URL) != origin }
 	var endpoints []string
 	for i, e := range r.Inbound {
-		if !foreign(e) {
+		if !elsewhere(e) {
 			endpoints = append(endpoints, r.Endpoints[i])
 		}
 	}
-	r.Inbound, r.Endpoints = slices.DeleteFunc(r.Inbound, foreign), endpoints
+	r.Inbound, r.Endpoints = slices.DeleteFunc(r.Inbound, elsewhere), endpoints
 	for _, file := range r.files {
-		file.calls = slices.DeleteFunc(file.calls, foreign)
+		file.calls = slices.DeleteFunc(file.calls, elsewhere)
 	}
 }
 
@@ -94,9 +94,9 @@ func Origin(u *url.URL) string {
 
 // readRecorded stands in for reading the recording.
 func (r *Reader) readRecorded(from *Recorded) error {
-	r.notices = notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
+	r.Notices = Notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
 	for _, file := range from.files {
-		err := r.read(&source{Source: file.Source, role: recording}, func(sink *evidence.Sink) error {
+		err := r.read(&Source{Source: file.Source, Role: Recording}, func(sink *evidence.Sink) error {
 			for _, e := range file.calls {
 				// A copy, since routing writes to an exchange that the replayer is reading.
 				if err := sink.Exchanges.Send(new(*e)); err != nil {

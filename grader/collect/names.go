@@ -9,37 +9,37 @@ import (
 	"shipgrade/grader/endpoint"
 )
 
-// callName is what a call's endpoint goes by.
-type callName struct {
-	// endpoint is "GET /api/files/{name}", or for an outbound call "payments POST /charges".
-	endpoint string
-	// operation is the endpoint without its base path: "GET /files/{name}". Calls that share it
+// CallName is what a call's endpoint goes by.
+type CallName struct {
+	// Endpoint is "GET /api/files/{name}", or for an outbound call "payments POST /charges".
+	Endpoint string
+	// Operation is the endpoint without its base path: "GET /files/{name}". Calls that share it
 	// are calls to one thing, whichever way they came in.
-	operation string
-	// withoutSpec is the endpoint that a report with no spec gives it: "GET /api/files/readme".
-	withoutSpec string
+	Operation string
+	// WithoutSpec is the endpoint that a report with no spec gives it: "GET /api/files/readme".
+	WithoutSpec string
 }
 
-// plainName is the name of something that no spec describes.
-func plainName(name string) callName { return callName{name, name, name} }
+// PlainName is the name of something that no spec describes.
+func PlainName(name string) CallName { return CallName{name, name, name} }
 
-// names lists the endpoint, then each other name that makes another key.
-func (n callName) names() []string {
-	names := []string{n.endpoint}
-	if n.operation != n.endpoint {
-		names = append(names, n.operation)
+// Names lists the endpoint, then each other name that makes another key.
+func (n CallName) Names() []string {
+	names := []string{n.Endpoint}
+	if n.Operation != n.Endpoint {
+		names = append(names, n.Operation)
 	}
-	if n.withoutSpec != n.endpoint && grader.WithoutParameterNames(n.withoutSpec) != grader.WithoutParameterNames(n.endpoint) {
-		names = append(names, n.withoutSpec)
+	if n.WithoutSpec != n.Endpoint && grader.WithoutParameterNames(n.WithoutSpec) != grader.WithoutParameterNames(n.Endpoint) {
+		names = append(names, n.WithoutSpec)
 	}
 	return names
 }
 
-// apply returns the finding with this endpoint. It and each of its aliases go by the other names too.
-func (n callName) apply(f grader.Finding) grader.Finding {
+// Apply returns the finding with this endpoint. It and each of its aliases go by the other names too.
+func (n CallName) Apply(f grader.Finding) grader.Finding {
 	own := f.Aliases
-	f.Endpoint, f.Aliases = n.endpoint, slices.Clip(own)
-	for _, name := range n.names()[1:] {
+	f.Endpoint, f.Aliases = n.Endpoint, slices.Clip(own)
+	for _, name := range n.Names()[1:] {
 		f.Aliases = append(f.Aliases, grader.Alias{Endpoint: name, Count: f.Count})
 		for _, alias := range own {
 			if alias.Endpoint == "" {
@@ -51,29 +51,29 @@ func (n callName) apply(f grader.Finding) grader.Finding {
 	return f
 }
 
-// namer names inbound calls by the templates of the spec and the config.
-type namer struct {
+// Namer names inbound calls by the templates of the spec and the config.
+type Namer struct {
 	*endpoint.Namer
-	// withoutSpec is nil if there is no spec.
-	withoutSpec *endpoint.Namer
+	// WithoutSpec is nil if there is no spec.
+	WithoutSpec *endpoint.Namer
 }
 
-// name takes an escaped path, and a method unless none is known.
-func (n *namer) name(method, path string) callName {
+// Name takes an escaped path, and a method unless none is known.
+func (n *Namer) Name(method, path string) CallName {
 	if method != "" {
 		method += " "
 	}
 	named, withoutBase := n.Paths(path)
-	if n.withoutSpec == nil {
-		return plainName(method + named)
+	if n.WithoutSpec == nil {
+		return PlainName(method + named)
 	}
-	return callName{method + named, method + withoutBase, method + n.withoutSpec.Path(path)}
+	return CallName{method + named, method + withoutBase, method + n.WithoutSpec.Path(path)}
 }
 
 var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)
 
-// withoutQueries drops query strings, which may hold secrets, from the addresses in a text.
-func withoutQueries(text string) string {
+// WithoutQueries drops query strings, which may hold secrets, from the addresses in a text.
+func WithoutQueries(text string) string {
 	if !strings.Contains(text, "?") {
 		return text
 	}

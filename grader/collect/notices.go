@@ -11,8 +11,8 @@ import (
 // maxNotices is far below what a report may hold, and already more than anyone reads.
 const maxNotices = 100
 
-// notices gathers what a report's reader should know about its evidence.
-type notices struct {
+// Notices gathers what a report's reader should know about its evidence.
+type Notices struct {
 	// Those about all the files come first and are never dropped.
 	overall []string
 	single  []notice
@@ -25,11 +25,11 @@ type notice struct {
 	sentence string
 }
 
-// add takes a notice about the evidence as a whole.
-func (n *notices) add(sentence string) { n.overall = append(n.overall, sentence) }
+// Add takes a notice about the evidence as a whole.
+func (n *Notices) Add(sentence string) { n.overall = append(n.overall, sentence) }
 
-// addFor takes a notice about one file.
-func (n *notices) addFor(name, sentence string) {
+// AddFor takes a notice about one file.
+func (n *Notices) AddFor(name, sentence string) {
 	i := slices.IndexFunc(n.single, func(known notice) bool { return known.sentence == sentence })
 	if i < 0 && len(n.single) == maxNotices {
 		n.dropped++
@@ -38,18 +38,18 @@ func (n *notices) addFor(name, sentence string) {
 	if i < 0 {
 		i, n.single = len(n.single), append(n.single, notice{sentence: sentence})
 	}
-	n.single[i].files.add(name)
+	n.single[i].files.Add(name)
 }
 
-// addAbout takes one notice about any number of files. Its format is given their count and their names.
-func (n *notices) addAbout(files NameList, format string) {
-	if files.count > 0 {
-		n.add(fmt.Sprintf(format, wording.Plural(files.count, "file"), files))
+// AddAbout takes one notice about any number of files. Its format is given their count and their names.
+func (n *Notices) AddAbout(files NameList, format string) {
+	if files.Count > 0 {
+		n.Add(fmt.Sprintf(format, wording.Plural(files.Count, "file"), files))
 	}
 }
 
-// list returns the sentences, each about single files after their names.
-func (n *notices) list() []string {
+// List returns the sentences, each about single files after their names.
+func (n *Notices) List() []string {
 	list := slices.Clone(n.overall)
 	for _, one := range n.single {
 		list = append(list, one.files.String()+": "+one.sentence)
@@ -62,38 +62,38 @@ func (n *notices) list() []string {
 
 // NameList counts names, as of files, and remembers the first few.
 type NameList struct {
-	count int
+	Count int
 	first []string
 }
 
 // NewNameList lists some names.
 func NewNameList(names ...string) (list NameList) {
 	for _, name := range names {
-		list.add(name)
+		list.Add(name)
 	}
 	return list
 }
 
-// sourceNames words the names of sources as a fileList does.
-func sourceNames(sources []grader.Source) string {
+// SourceNames words the names of sources as a NameList does.
+func SourceNames(sources []grader.Source) string {
 	var list NameList
 	for _, s := range sources {
-		list.add(s.Name)
+		list.Add(s.Name)
 	}
 	return list.String()
 }
 
-// add counts a name.
-func (l *NameList) add(name string) {
+// Add counts a name.
+func (l *NameList) Add(name string) {
 	const shown = 5
-	l.count++
-	if l.count <= shown {
+	l.Count++
+	if l.Count <= shown {
 		l.first = append(l.first, name)
 	}
 }
 
 func (l NameList) String() string {
-	if more := l.count - len(l.first); more > 0 {
+	if more := l.Count - len(l.first); more > 0 {
 		return wording.List(append(slices.Clone(l.first), wording.Commas(int64(more))+" more"))
 	}
 	return wording.List(l.first)

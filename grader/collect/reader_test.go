@@ -19,14 +19,14 @@ func TestSourcesAreTakenUpToWhatAReportHolds(t *testing.T) {
 	nearlyFull := func(room int) *Reader {
 		r := NewReader(t.Context(), &req)
 		for range grader.MaxSources - room {
-			r.sources = append(r.sources, &source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
+			r.sources = append(r.sources, &Source{Source: grader.Source{Name: "earlier", Kind: "JUnit XML"}})
 		}
 		return r
 	}
-	if _, err := nearlyFull(1).measure(); err != nil {
+	if _, err := nearlyFull(1).Measure(); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if _, err := nearlyFull(0).measure(); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
+	if _, err := nearlyFull(0).Measure(); err == nil || !strings.Contains(err.Error(), "at most 20,000 files") {
 		t.Errorf("past the limit: %v", err)
 	}
 }
@@ -52,5 +52,5 @@ func TestCancelingStopsTheReading(t *testing.T) {
 }
 
 func TestAScannedPlaceHasNoQuery(t *testing.T) {
-	testkit.Same(t, "the location", scannedLocation("/search?k=s3cr3t"), "/search")
+	testkit.Same(t, "the location", ScannedLocation("/search?k=s3cr3t"), "/search")
 }

@@ -35,17 +35,18 @@ type Request struct {
 	CommandSucceeded bool
 }
 
-// role is the part that a file plays in a report.
-type role int
+// Role is the part that a file plays in a report.
+type Role int
 
+// The roles. Each but the first is named for its field of Request.
 const (
-	thisRun role = iota // evidence of the run under test
-	recording
-	noise
-	production
+	ThisRun Role = iota // the run under test
+	Recording
+	Noise
+	Production
 )
 
 // kindSuffix follows the kind of a file that is not of the run under test.
-func (r role) kindSuffix() string {
-	return map[role]string{recording: " (recording)", noise: " (noise)"}[r]
+func (r Role) kindSuffix() string {
+	return map[Role]string{Recording: " (recording)", Noise: " (noise)"}[r]
 }

@@ -43,23 +43,23 @@ func InspectSpec(text []byte) (reference.SpecInfo, error) {
 
 // loadSpec loads the request's spec, if it has one, and has its paths name the endpoints.
 func (r *Reader) loadSpec() error {
-	in := r.run.Spec
+	in := r.Run.Spec
 	if in == nil {
 		return nil
 	}
 	files := &specFiles{in: in}
-	spec, err := files.load(r.run.ctx)
+	spec, err := files.load(r.Run.Ctx)
 	if err != nil {
 		return InFile(in.Name, err)
 	}
 	for _, notice := range spec.Notices {
-		r.notices.addFor(in.Name, notice)
+		r.Notices.AddFor(in.Name, notice)
 	}
-	r.run.OpenAPI = spec
-	r.run.OpenAPIFile = &source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
-	r.sources = append(r.sources, r.run.OpenAPIFile)
-	templates := slices.Concat(spec.Templates, r.run.Config.Collection.EndpointTemplates)
-	*r.run.endpoints = namer{Namer: endpoint.NewNamer(templates, spec.BasePaths), withoutSpec: r.run.endpoints.Namer}
+	r.Run.OpenAPI = spec
+	r.Run.OpenAPIFile = &Source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
+	r.sources = append(r.sources, r.Run.OpenAPIFile)
+	templates := slices.Concat(spec.Templates, r.Run.Config.Collection.EndpointTemplates)
+	*r.Run.Endpoints = Namer{Namer: endpoint.NewNamer(templates, spec.BasePaths), WithoutSpec: r.Run.Endpoints.Namer}
 	return nil
 }
 

@@ -21,8 +21,8 @@ type unreadFiles struct {
 	// runners holds this run's test results, by the name of their format.
 	runners map[string]*unreadResults
 	// unencoded holds a name for each stem among vegeta's results, and encoded counts those that were read.
-	unencoded map[role]map[string]string
-	encoded   map[role]int
+	unencoded map[Role]map[string]string
+	encoded   map[Role]int
 	// databaseLogs are this run's. They matter if the recording has statements.
 	databaseLogs       NameList
 	recordedStatements bool
@@ -37,28 +37,28 @@ type unreadResults struct {
 }
 
 func newUnreadFiles() *unreadFiles {
-	return &unreadFiles{runners: map[string]*unreadResults{}, unencoded: map[role]map[string]string{}, encoded: map[role]int{}}
+	return &unreadFiles{runners: map[string]*unreadResults{}, unencoded: map[Role]map[string]string{}, encoded: map[Role]int{}}
 }
 
 // listen is called before each file of a known kind is read.
-func (u *unreadFiles) listen(file *source) {
+func (u *unreadFiles) listen(file *Source) {
 	if strings.HasPrefix(file.Kind, formats.KindVegeta) {
-		u.encoded[file.role]++
+		u.encoded[file.Role]++
 	}
-	if file.role == recording {
-		file.sink.Statements.Listen(onAnyFact[evidence.Statement](func() { u.recordedStatements = true }))
+	if file.Role == Recording {
+		file.Sink.Statements.Listen(OnAnyFact[evidence.Statement](func() { u.recordedStatements = true }))
 	}
-	if file.role != thisRun {
+	if file.Role != ThisRun {
 		return
 	}
-	file.sink.TestCases.Listen(func(c evidence.TestCase) error {
+	file.Sink.TestCases.Listen(func(c evidence.TestCase) error {
 		u.hasTests = true
 		if c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped {
 			u.failures++
 		}
 		return nil
 	})
-	file.sink.Measurements.Listen(func(m *grader.Measurements) error {
+	file.Sink.Measurements.Listen(func(m *grader.Measurements) error {
 		if m.Regression != nil {
 			u.hasTests, u.failures = true, u.failures+m.Regression.Total-m.Regression.Passed
 		}
@@ -66,7 +66,7 @@ func (u *unreadFiles) listen(file *source) {
 	})
 }
 
-func (u *unreadFiles) addUnencoded(name string, as role) {
+func (u *unreadFiles) addUnencoded(name string, as Role) {
 	if u.unencoded[as] == nil {
 		u.unencoded[as] = map[string]string{}
 	}
@@ -81,11 +81,11 @@ var (
 )
 
 // add returns an error if the file may not be skipped, whatever else is read.
-func (u *unreadFiles) add(ctx context.Context, f file, as role) error {
-	if !f.regular {
+func (u *unreadFiles) add(ctx context.Context, f File, as Role) error {
+	if !f.Regular {
 		return nil
 	}
-	open, err := f.opener(ctx)
+	open, err := f.Opener(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,21 +93,21 @@ func (u *unreadFiles) add(ctx context.Context, f file, as role) error {
 	switch {
 	case err != nil:
 		return err
-	case as == production && seen.Requests:
+	case as == Production && seen.Requests:
 		return errUnreadAccessLog
-	case as == noise || as == production:
+	case as == Noise || as == Production:
 		// Without a second reference run, more differences count, not fewer.
-	case seen.Packed == formats.PackedEvidence, as == recording && seen.Packed == formats.PackedLog:
+	case seen.Packed == formats.PackedEvidence, as == Recording && seen.Packed == formats.PackedLog:
 		return errPacked
-	case as == recording && seen.Statements:
+	case as == Recording && seen.Statements:
 		return errUnreadDatabaseLog
-	case as == thisRun && seen.Statements:
-		u.databaseLogs.add(f.Name)
-	case as == thisRun && seen.Runner != "":
+	case as == ThisRun && seen.Statements:
+		u.databaseLogs.Add(f.Name)
+	case as == ThisRun && seen.Runner != "":
 		if u.runners[seen.Runner] == nil {
 			u.runners[seen.Runner] = &unreadResults{}
 		}
-		u.runners[seen.Runner].files.add(f.Name)
+		u.runners[seen.Runner].files.Add(f.Name)
 		u.runners[seen.Runner].failures += seen.Failures
 	}
 	return nil
@@ -125,12 +125,12 @@ func (u *unreadFiles) check() error {
 				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice))
 		}
 	}
-	for _, as := range []role{recording, thisRun} {
+	for _, as := range []Role{Recording, ThisRun} {
 		if len(u.unencoded[as]) > u.encoded[as] {
 			return InFile(NewNameList(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)
 		}
 	}
-	if u.databaseLogs.count > 0 && u.recordedStatements {
+	if u.databaseLogs.Count > 0 && u.recordedStatements {
 		return InFile(u.databaseLogs.String(), errUnreadDatabaseLog)
 	}
 	return nil

@@ -23,23 +23,23 @@ const (
 	maxPipeBytes = 256 << 20
 )
 
-// file is something to read, named or found in a folder.
-type file struct {
+// File is something to read, named or found in a folder.
+type File struct {
 	Input
-	size    int64
-	regular bool
+	Size    int64
+	Regular bool
 }
 
-// walk lists the files of one input in the order of their names, and reports whether it is a folder. It follows
+// Walk lists the files of one input in the order of their names, and reports whether it is a folder. It follows
 // links, since results behind one are still results, and fails on one that leads nowhere.
-func walk(ctx context.Context, in Input) (files []file, folder bool, err error) {
+func Walk(ctx context.Context, in Input) (files []File, folder bool, err error) {
 	var w walker
 	err = w.walk(ctx, in, 0)
 	return w.files, w.folder, err
 }
 
 type walker struct {
-	files   []file
+	files   []File
 	entries int
 	folder  bool
 }
@@ -53,7 +53,7 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 		return InFile(in.Name, err)
 	}
 	if !info.IsDir() {
-		w.files = append(w.files, file{in, info.Size(), info.Mode().IsRegular()})
+		w.files = append(w.files, File{in, info.Size(), info.Mode().IsRegular()})
 		return nil
 	}
 	w.folder = true
@@ -80,8 +80,8 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	return nil
 }
 
-// opener returns a way to read the file more than once, which a pipe allows only from memory.
-func (f *file) opener(ctx context.Context) (formats.Opener, error) {
+// Opener returns a way to read the file more than once, which a pipe allows only from memory.
+func (f *File) Opener(ctx context.Context) (formats.Opener, error) {
 	open := func() (io.ReadCloser, error) {
 		opened, err := f.FS.Open(f.Path)
 		if err != nil {
@@ -89,7 +89,7 @@ func (f *file) opener(ctx context.Context) (formats.Opener, error) {
 		}
 		return cancelable{ctx, opened}, nil
 	}
-	if f.regular {
+	if f.Regular {
 		return open, nil
 	}
 	pipe, err := open()
@@ -98,8 +98,8 @@ func (f *file) opener(ctx context.Context) (formats.Opener, error) {
 	}
 	defer pipe.Close()
 	content, err := io.ReadAll(io.LimitReader(pipe, maxPipeBytes+1))
-	f.size = int64(len(content))
-	if f.size > maxPipeBytes {
+	f.Size = int64(len(content))
+	if f.Size > maxPipeBytes {
 		return nil, errors.New("a pipe may carry at most " + humanize.IBytes(maxPipeBytes) + "; save it to a file")
 	}
 	return func() (io.ReadCloser, error) { return cancelable{ctx, io.NopCloser(bytes.NewReader(content))}, nil }, err

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"shipgrade/grader"
-	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/coverage"
 	"shipgrade/grader/config"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
@@ -80,7 +80,7 @@ func logProduction(service string) func(*seeder) error {
 		}
 		req := rules.Request(service)
 		req.Production = folder("logs", map[string][]byte{"access.log": accessLog(p.now)})
-		counts, err := collect.CountProduction(p.ctx, req)
+		counts, err := coverage.CountProduction(p.ctx, req)
 		if err == nil {
 			_, err = p.app.References.SaveProduction(p.ctx, runner(), service, &counts)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
-	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/readiness"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
 	"shipgrade/web/app/accounts"
@@ -61,7 +61,7 @@ func (p *seeder) collect(service string, r run) (grader.Evidence, error) {
 	}
 	req := rules.Request(service)
 	r.addFiles(&req, p.now)
-	return collect.Run(p.ctx, req)
+	return readiness.Run(p.ctx, req)
 }
 
 func (p *seeder) send(in *wire.SubmitInput) error {

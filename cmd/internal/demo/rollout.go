@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/rolloutinput"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
 )
@@ -36,16 +37,16 @@ func rollouts() []event {
 
 func shadow(service, build string, r shadowRun) func(*seeder) error {
 	return func(p *seeder) error {
-		req := &collect.RolloutRequest{
-			Shadows: []collect.Pair{{Baseline: shadowRun{empty: r.empty}.side("old", p.now.Add(-time.Minute)), Candidate: r.side("new", p.now)}},
+		req := &rolloutinput.Request{
+			Shadows: []rolloutinput.Pair{{Baseline: shadowRun{empty: r.empty}.side("old", p.now.Add(-time.Minute)), Candidate: r.side("new", p.now)}},
 		}
 		if r.slowdown > 0 {
-			req.Benchmarks = &collect.Pair{Baseline: oneFile("old.txt", benchOutput(1, 0)), Candidate: oneFile("new.txt", benchOutput(r.slowdown, 3))}
+			req.Benchmarks = &rolloutinput.Pair{Baseline: oneFile("old.txt", benchOutput(1, 0)), Candidate: oneFile("new.txt", benchOutput(r.slowdown, 3))}
 		}
 		if r.lane != "" {
 			req.Documents = []collect.Input{oneFile("runtime.json", fmt.Sprintf(runtimeJSON, r.lane))}
 		}
-		evidence, err := collect.Rollout(p.ctx, req)
+		evidence, err := rolloutinput.Read(p.ctx, req)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,9 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/qualityinput"
+	"shipgrade/grader/collect/readiness"
+	"shipgrade/grader/collect/rolloutinput"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 	"shipgrade/grader/report"
@@ -55,7 +58,7 @@ func (wf *Workflows) Report(ctx context.Context, by app.Actor, in *Report) (*rep
 	if len(in.Spec) > 0 {
 		req.Spec = &in.Spec[0]
 	}
-	evidence, err := collect.Run(ctx, req)
+	evidence, err := readiness.Run(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}
@@ -82,8 +85,8 @@ func (wf *Workflows) Iteration(ctx context.Context, by app.Actor, in *Iteration)
 	if err != nil {
 		return nil, err
 	}
-	req := &collect.QualityRequest{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
-	found, err := collect.Quality(ctx, req)
+	req := &qualityinput.Request{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
+	found, err := qualityinput.Read(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}
@@ -97,8 +100,8 @@ type Rollout struct {
 	Evidence, Baseline, Candidate, BenchBefore, BenchAfter []collect.Input `json:"-"`
 }
 
-func (in *Rollout) request() (*collect.RolloutRequest, error) {
-	problems, req := app.CheckBuildLabels(in.Labels), &collect.RolloutRequest{Documents: in.Evidence}
+func (in *Rollout) request() (*rolloutinput.Request, error) {
+	problems, req := app.CheckBuildLabels(in.Labels), &rolloutinput.Request{Documents: in.Evidence}
 	switch {
 	case len(in.Evidence)+len(in.Baseline)+len(in.Candidate)+len(in.BenchBefore)+len(in.BenchAfter) == 0:
 		problems.Add("files", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
@@ -107,10 +110,10 @@ func (in *Rollout) request() (*collect.RolloutRequest, error) {
 	case len(in.Candidate) == 0 && len(in.Baseline) > 0:
 		problems.Add("candidate", "is required beside the baseline")
 	case len(in.Baseline) > 0:
-		req.Loose = collect.LooseFiles{Baseline: in.Baseline, Candidate: in.Candidate}
+		req.Loose = rolloutinput.LooseFiles{Baseline: in.Baseline, Candidate: in.Candidate}
 	}
 	if len(in.BenchBefore) == 1 && len(in.BenchAfter) == 1 {
-		req.Benchmarks = &collect.Pair{Baseline: in.BenchBefore[0], Candidate: in.BenchAfter[0]}
+		req.Benchmarks = &rolloutinput.Pair{Baseline: in.BenchBefore[0], Candidate: in.BenchAfter[0]}
 	} else if len(in.BenchBefore)+len(in.BenchAfter) > 0 {
 		problems.Add("bench_after", "must be one file, beside one of the benchmarks before")
 	}
@@ -128,7 +131,7 @@ func (wf *Workflows) Rollout(ctx context.Context, by app.Actor, in *Rollout) (*r
 		return nil, err
 	}
 	req.Config = rules.Config.Collection
-	evidence, err := collect.Rollout(ctx, req)
+	evidence, err := rolloutinput.Read(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("files", err.Error()))
 	}

@@ -16,6 +16,7 @@ import (
 	"shipgrade/cmd/internal/cli/testcommand"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/readiness"
 )
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
@@ -83,23 +84,23 @@ func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.
 	defer bar.Clear()
 	bar.Watch(req.Evidence, req.Recording, req.Noise, req.Production)
 	req.Workload = f.Workload
-	return collect.Run(c.Ctx, req)
+	return readiness.Run(c.Ctx, req)
 }
 
 // clockSlack allows for a file system whose clock is behind this machine's.
 const clockSlack = time.Minute
 
 // runTests runs the test command, if there is one, and returns how the run ended.
-func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (collect.Exit, error) {
+func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exit, error) {
 	switch {
 	case c.TestCommand == nil && f.ExitCode != nil:
-		return collect.Exit{Code: *f.ExitCode}, nil
+		return readiness.Exit{Code: *f.ExitCode}, nil
 	case c.TestCommand == nil:
-		return collect.Exit{}, nil
+		return readiness.Exit{}, nil
 	case len(c.TestCommand) == 0:
-		return collect.Exit{}, errors.New("-- must be followed by the test command")
+		return readiness.Exit{}, errors.New("-- must be followed by the test command")
 	case f.ExitCode != nil:
-		return collect.Exit{}, errors.New("--exit-code is for a run made elsewhere, and does not go with a command after --")
+		return readiness.Exit{}, errors.New("--exit-code is for a run made elsewhere, and does not go with a command after --")
 	}
 	command := exec.Command(c.TestCommand[0], c.TestCommand[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = c.Stdin, c.Stdout, c.Stderr

@@ -7,6 +7,7 @@ import (
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/coverage"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/reference"
 	"shipgrade/grader/wording"
@@ -53,7 +54,7 @@ func (p *productionCommand) count(c *console.Console, req collect.Request) (coun
 	bar := progress.NewBar(c.Stderr)
 	defer bar.Clear()
 	bar.Watch(req.Production)
-	return collect.CountProduction(c.Ctx, req)
+	return coverage.CountProduction(c.Ctx, req)
 }
 
 func requests(p *reference.Production) string {

@@ -9,7 +9,7 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/render"
-	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/qualityinput"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 	"shipgrade/web/wire"
@@ -55,7 +55,7 @@ func (q *qualityCommand) Run(c *console.Console) error {
 		return err
 	}
 	req.Config = *to.config()
-	found, err := collect.Quality(c.Ctx, req)
+	found, err := qualityinput.Read(c.Ctx, req)
 	bar.Clear()
 	if err != nil {
 		return err
@@ -75,14 +75,14 @@ func (q *qualityCommand) runLabels() wire.RunLabels {
 	return wire.RunLabels{Run: q.RunName, Team: q.Team, Finish: q.Finish}
 }
 
-func (q *qualityCommand) request(bar *progress.Bar) (req *collect.QualityRequest, err error) {
+func (q *qualityCommand) request(bar *progress.Bar) (req *qualityinput.Request, err error) {
 	switch {
 	case q.Planned != nil && q.Built == nil:
 		return nil, errors.New("--planned needs --built, the folder in which to look for the files")
 	case q.Finish && q.Server == "":
 		return nil, errors.New("--finish needs --server, which keeps the runs")
 	}
-	req = &collect.QualityRequest{AllCoverage: q.CoverageCriteria.bare}
+	req = &qualityinput.Request{AllCoverage: q.CoverageCriteria.bare}
 	if req.Evidence, err = inputs(q.Evidence); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"shipgrade/cmd/internal/replay/play"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/readiness"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
@@ -119,7 +120,7 @@ func (p *replaySession) runOnce() (*report.Report, error) {
 		}
 		return p.play(sink)
 	}
-	collected, err := collect.Run(p.console.Ctx, p.request)
+	collected, err := readiness.Run(p.console.Ctx, p.request)
 	if running == nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/rolloutinput"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/wire"
 )
@@ -43,7 +44,7 @@ func (r *rolloutCommand) Run(c *console.Console) error {
 			return err
 		}
 	}
-	evidence, err := collect.Rollout(c.Ctx, req)
+	evidence, err := rolloutinput.Read(c.Ctx, req)
 	bar.Clear()
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func (r *rolloutCommand) Run(c *console.Console) error {
 	return r.show(c, record)
 }
 
-func (r *rolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest, err error) {
+func (r *rolloutCommand) request(bar *progress.Bar) (req *rolloutinput.Request, err error) {
 	switch {
 	case len(r.Baseline) != len(r.Candidate):
 		return nil, errors.New("give one --candidate for each --baseline")
@@ -68,7 +69,7 @@ func (r *rolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest
 	case len(r.Documents)+len(r.Baseline)+len(r.BenchBefore) == 0:
 		return nil, errors.New("no evidence was given: name Rollout JSON, --baseline and --candidate, or --bench-before and --bench-after")
 	}
-	req = &collect.RolloutRequest{SameFile: os.SameFile}
+	req = &rolloutinput.Request{SameFile: os.SameFile}
 	if !r.live() {
 		if req.Documents, err = inputs(r.Documents); err != nil {
 			return nil, err
@@ -86,7 +87,7 @@ func (r *rolloutCommand) request(bar *progress.Bar) (req *collect.RolloutRequest
 }
 
 // pairs takes no patterns: what they match on one side need not line up with the other.
-func pairs(bar *progress.Bar, baselines, candidates []string) (list []collect.Pair, err error) {
+func pairs(bar *progress.Bar, baselines, candidates []string) (list []rolloutinput.Pair, err error) {
 	for i := range baselines {
 		var both []collect.Input
 		for _, name := range []string{baselines[i], candidates[i]} {
@@ -96,7 +97,7 @@ func pairs(bar *progress.Bar, baselines, candidates []string) (list []collect.Pa
 			both = append(both, input(name))
 		}
 		bar.Watch(both)
-		list = append(list, collect.Pair{Baseline: both[0], Candidate: both[1]})
+		list = append(list, rolloutinput.Pair{Baseline: both[0], Candidate: both[1]})
 	}
 	return list, nil
 }

@@ -11,6 +11,8 @@ import (
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/replay/play"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/regression"
+	"shipgrade/grader/collect/rolloutinput"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
@@ -26,7 +28,7 @@ func (r *rolloutCommand) live() bool {
 }
 
 // liveShadows makes a scenario of each recording. It sends nothing yet.
-func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (shadows []collect.LiveShadow, err error) {
+func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (shadows []rolloutinput.LiveShadow, err error) {
 	if len(r.Baseline) != 1 || len(r.Documents) == 0 {
 		return nil, errors.New("a live shadow run takes one or more recordings, one --baseline URL and one --candidate URL")
 	}
@@ -54,7 +56,7 @@ func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 		if err != nil {
 			return nil, err
 		}
-		shadow := collect.LiveShadow{Name: in.Name}
+		shadow := rolloutinput.LiveShadow{Name: in.Name}
 		if shadow.Baseline, err = r.replayAgainst(c, recorded, &cfg, baseline, true); err == nil {
 			shadow.Candidate, err = r.replayAgainst(c, recorded, &cfg, candidate, false)
 		}
@@ -66,7 +68,7 @@ func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 	return shadows, nil
 }
 
-func (r *rolloutCommand) replayAgainst(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (collect.Exchanges, error) {
+func (r *rolloutCommand) replayAgainst(c *console.Console, recorded *collect.Recorded, config *config.Config, o play.Options, isBaseline bool) (regression.Exchanges, error) {
 	player, err := play.New(recorded, config, o)
 	return func(sink *evidence.Sink) error {
 		stop, err := r.mock(c, player, recorded)

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"syscall"
 
-	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/readiness"
 )
 
 // Run runs a command and forwards signals to it. A command that was sent a signal counts as ended
 // by it, whatever its exit code.
-func Run(command *exec.Cmd) (exit collect.Exit, err error) {
+func Run(command *exec.Cmd) (exit readiness.Exit, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer signal.Stop(signals)

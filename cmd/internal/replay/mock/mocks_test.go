@@ -16,6 +16,7 @@ import (
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/replaytest"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/readiness"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/testkit"
@@ -124,7 +125,7 @@ func TestAMissIsAFindingWithTheNearestCall(t *testing.T) {
 		replaytest.Outbound("POST /charges", `{"amount":1250,"currency":"USD","password":"first"}`, ""))
 	s.ask("POST /charges", `{"amount":0,"currency":"USD","password":"second"}`)
 	path := replaytest.WriteHAR(t, s.last())
-	got := replaytest.Must(collect.Run(t.Context(), collect.Request{Evidence: []collect.Input{{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path), Name: "run"}}}))
+	got := replaytest.Must(readiness.Run(t.Context(), collect.Request{Evidence: []collect.Input{{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path), Name: "run"}}}))
 	finding := got.Measurements.MockFidelity.Findings[0]
 	testkit.Same(t, "finding", []string{finding.Check, finding.Endpoint, finding.Detail}, []string{"no_match", "pay POST /charges",
 		"No mock matched. The nearest recorded call is pay POST /charges: amount in the body is 0, recorded 1250; password in the body is [masked], recorded [masked]."})

@@ -25,8 +25,8 @@ var timeLayouts = []string{
 	"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.RFC1123, time.RFC1123Z,
 }
 
-// timestamp is a time as one call shows it.
-type timestamp struct {
+// Timestamp is a time as one call shows it.
+type Timestamp struct {
 	// distance is from the call's start.
 	distance time.Duration
 	// notation is the layout or the unit. A change of it is a change.
@@ -35,16 +35,16 @@ type timestamp struct {
 	Precise, round bool
 }
 
-func newTimestamp(t, start time.Time, notation string) timestamp {
-	return timestamp{t.Sub(start), notation, t.Nanosecond() != 0, t.Nanosecond() == 0 && t.Second() == 0}
+func newTimestamp(t, start time.Time, notation string) Timestamp {
+	return Timestamp{t.Sub(start), notation, t.Nanosecond() != 0, t.Nanosecond() == 0 && t.Second() == 0}
 }
 
 // ParseTimestamp reads a time of day with its date, or a count since 1970. A date alone is no time.
 // The start of the call that shows it is in Unix microseconds.
-func ParseTimestamp(s string, at Location, callStart int64) (timestamp, bool) {
+func ParseTimestamp(s string, at Location, callStart int64) (Timestamp, bool) {
 	const shortest, longest = len("1700000000"), 48
 	if len(s) < shortest || len(s) > longest {
-		return timestamp{}, false
+		return Timestamp{}, false
 	}
 	start := time.UnixMicro(callStart)
 	if whole, fraction, _ := strings.Cut(s, "."); IsInteger(whole) && PrefixLength(fraction, isDigit) == len(fraction) {
@@ -56,14 +56,14 @@ func ParseTimestamp(s string, at Location, callStart int64) (timestamp, bool) {
 	if isDigit(s[0]) && s[4] == '-' {
 		s = strings.Replace(Unescaped(s, url.PathUnescape), " ", "T", 1)
 	} else if s[3] != ',' {
-		return timestamp{}, false
+		return Timestamp{}, false
 	}
 	for _, layout := range timeLayouts {
 		if t, err := time.Parse(layout, s); err == nil {
 			return newTimestamp(t, start, layout), true
 		}
 	}
-	return timestamp{}, false
+	return Timestamp{}, false
 }
 
 // ReadsAsTime reports whether ParseTimestamp reads a time in s.
@@ -91,19 +91,19 @@ func epoch(s string, digits int) (t time.Time, unit string) {
 	return time.UnixMicro(int64(count / perSecond * 1e6)), unit
 }
 
-func (m timestamp) Agrees(other timestamp) bool {
+func (m Timestamp) Agrees(other Timestamp) bool {
 	// Sub saturates, so two times centuries ahead would seem to agree.
 	const century = 100 * 365 * 24 * time.Hour
-	ofClock := func(m timestamp) bool { return m.distance.Abs() < century && (m.distance > -maxClockAge || !m.round) }
+	ofClock := func(m Timestamp) bool { return m.distance.Abs() < century && (m.distance > -maxClockAge || !m.round) }
 	return ofClock(m) && ofClock(other) && (m.distance-other.distance).Abs() <= timeSlack && m.notation == other.notation
 }
 
 // BeforeCall reports whether the clock was read before the call, and duringCall whether during it.
-func (m timestamp) BeforeCall() bool {
+func (m Timestamp) BeforeCall() bool {
 	if m.Precise {
 		return m.distance < -clockSkew
 	}
 	return m.distance < -clockSkew-time.Second
 }
 
-func (m timestamp) DuringCall() bool { return m.distance >= 0 }
+func (m Timestamp) DuringCall() bool { return m.distance >= 0 }

@@ -1,0 +1,126 @@
+package readiness
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/collecttest"
+	"shipgrade/grader/config"
+)
+
+// runnerResults holds a green run in each format, and what to replace in it for a run with one failure.
+var runnerResults = map[string][3]string{
+	"TRX":                 {`<?xml version="1.0"?><TestRun id="1"><UnitTestResult testName="a" outcome="Passed"/></TestRun>`, "Passed", "Failed"},
+	"NUnit XML":           {`<test-run id="1" result="Passed"><test-case name="a" result="Passed"/></test-run>`, "Passed", "Failed"},
+	"xUnit.net XML":       {`<assemblies><assembly name="a" test-framework="x"><test name="a" result="Pass"/></assembly></assemblies>`, "Pass", "Fail"},
+	"TestNG XML":          {`<testng-results total="1" failed="0"></testng-results>`, "0", "1"},
+	"Robot Framework XML": {`<robot generator="r"><stat pass="2" fail="0">All Tests</stat></robot>`, "0", "1"},
+	"go test -json":       {`{"Time":"t","Action":"pass","Package":"p","Test":"TestA"}` + "\n" + `{"Time":"t","Action":"pass","Package":"p"}` + "\n", "pass", "fail"},
+	"TAP":                 {"TAP version 13\nok 1 - adds\nnot ok 2 - later # TODO soon\n1..2\n", "\nok", "\nnot ok"},
+	"Jest or Vitest JSON": {`{"numFailedTestSuites":0,"numFailedTests":0}`, `Suites":0`, `Suites":1`},
+	"Playwright JSON":     {"{\n\"config\": {\"rootDir\": \"/\"},\n\"stats\": {\"unexpected\": 0, \"flaky\": 3}}", "0", "1"},
+	"CTRF":                {`{"results":{"tool":{"name":"a"},"summary":{"failed":0}}}`, "0", "1"},
+	"Mocha JSON":          {`{"stats":{"passes":2,"failures":0},"failures":[]}`, "0", "1"},
+	"RSpec JSON":          {`{"version":"3","examples":[],"summary":{"failure_count":0}}`, "0", "1"},
+	"pytest JSON":         {`{"created":1.5,"exitcode":0}`, "0", "2"},
+	"Cucumber JSON":       {`[{"elements":[{"steps":[{"result":{"status":"passed"}}]}]}]`, "passed", "failed"},
+}
+
+func TestUnreadTestResultsAreSkippedOnlyIfTheyShowNoMoreFailuresThanThoseRead(t *testing.T) {
+	for format, run := range runnerResults {
+		t.Run(format, func(t *testing.T) {
+			green, red := run[0], strings.ReplaceAll(run[0], run[1], run[2])
+			beside := func(read, unread string) collect.Request {
+				return collecttest.Request(collecttest.Tree("out/a", read, "out/b", unread), "out")
+			}
+			wantNoticeWith(t, mustRun(t, beside(suite(passing), green)), "Skipped 1 file of no known kind: out/b")
+			collecttest.Equal(t, rateOf(mustRun(t, beside(suite(failing), red))), "0 of 1")
+			wantError(t, beside(suite(passing), red), "out/b: test results in "+format+" are not read, and these show 1 failure")
+			wantError(t, beside(vegetaCalls(200, 1), green), "out/b: test results in "+format+" are not read, and there are no others")
+		})
+	}
+}
+
+func TestUnreadFailuresAddUpOverFilesOfAnySize(t *testing.T) {
+	long := `<TestRun id="1">` + strings.Repeat(`<UnitTestResult outcome="Passed"/>`, 40_000) + `<UnitTestResult outcome="Failed"/></TestRun>`
+	files := collecttest.Tree("out/a.xml", suite(failing), "out/b.trx", long, "out/c.trx", "")
+	wantError(t, collecttest.Request(files, "out"), "out/b.trx and out/c.trx: test results in TRX are not read, and these show 2 failures")
+}
+
+func TestUnencodedVegetaResultsAreSkippedOnlyBesideEncodedOnes(t *testing.T) {
+	const unencoded = "1700000000000000000,500,1,2,3,\n"
+	wantError(t, collecttest.Request(collecttest.Tree("out/a.xml", suite(passing), "out/load.csv", unencoded), "out"), "out/load.csv: vegeta results are read as JSON")
+	files := collecttest.Tree("out/load.json", vegetaCalls(200, 1), "out/load.csv", unencoded)
+	wantNoticeWith(t, mustRun(t, collecttest.Request(files, "out")), "out/load.csv: Skipped, since vegeta")
+	files["out/soak.csv"] = files["out/load.csv"]
+	wantError(t, collecttest.Request(files, "out"), "out/load.csv and out/soak.csv: vegeta")
+}
+
+func TestAProductionFolderMayHoldNoUnreadLog(t *testing.T) {
+	with := func(name, content string) collect.Request {
+		req := collecttest.Exercising([]string{"GET /carts 200"})
+		req.Production = []collect.Input{{FS: collecttest.Tree("logs/a.log", collecttest.AccessLog("GET /carts 200"), "logs/"+name, content), Path: "logs", Name: "logs"}}
+		return req
+	}
+	for name, content := range map[string]string{
+		"edge": "10:00 POST /pay took 3ms\n", "b.log": "17|pay|ok\n", "b.log.2.zst": "\x28\xb5\x2f\xfd", "part-0.parquet": "PAR1\x00",
+	} {
+		wantError(t, with(name, content), "logs/"+name+": it may be an access log")
+	}
+	for name, content := range map[string]string{
+		"b.log": "", ".DS_Store": "\x00\x01", "README": "Holds GET /carts.", "notes.txt": "from the edge",
+		"error.log": `2026/03/02 10:00:00 [error] 7#7: *1 open() failed, request: "GET /x HTTP/1.1"` + "\n",
+	} {
+		collecttest.WantRateOf(t, mustRun(t, with(name, content)).Measurements.Coverage, 1, 1)
+	}
+}
+
+func TestAnUnreadDatabaseLogIsAnErrorWhereStatementsAreCompared(t *testing.T) {
+	const unread = "[2] JOURNAL:  instruction : SELECT 1\n"
+	folder := func(name, content string) []collect.Input {
+		return []collect.Input{{FS: collecttest.Tree("d/a.xml", suite(passing), "d/"+name, content), Path: "d", Name: "d"}}
+	}
+	plain := folder("app.log", "ran SELECT 1 in 2ms\n")
+	mustRun(t, collect.Request{Evidence: folder("db.log", unread), Recording: plain})
+	wantError(t, collect.Request{Evidence: plain, Recording: folder("db.log", unread)}, "d/db.log: it holds SQL statements")
+	wantError(t, collect.Request{Evidence: folder("db.log", unread), Recording: collecttest.NamedInputs("recorded", postgresLog("BEGIN"))}, "d/db.log: it holds SQL")
+	wantError(t, collect.Request{Evidence: plain, Recording: folder("db.log.xz", "\xfd7zXZ")}, "d/db.log.xz: it is packed")
+	wantError(t, collect.Request{Evidence: folder("b.xml.bz2", "BZh")}, "d/b.xml.bz2: it is packed")
+	mustRun(t, collect.Request{Evidence: folder("trace.zip", "PK\x03\x04"), Recording: folder("trace.zip", "PK\x03\x04")})
+}
+
+func TestStatementsAreNewAgainstARecordedLogWithoutAny(t *testing.T) {
+	got := mustRun(t, comparingSQL(postgresLog(), postgresLog("BEGIN")))
+	collecttest.WantRateOf(t, got.Measurements.DataLayer, 0, 1, "1 new_statement: BEGIN")
+	wantNoticeWith(t, got, "counts all of this run's as new")
+	collecttest.Equal(t, mustRun(t, comparingSQL(postgresLog(), postgresLog())).Measurements.DataLayer, nil)
+}
+
+func TestACrashIsANewErrorThatSaysSo(t *testing.T) {
+	log := postgresLog("SELECT f()")
+	got := mustRun(t, comparingSQL(log, log+"[1] LOG:  server process (PID 2) was terminated by signal 9: Killed\n")).Measurements.DataLayer
+	collecttest.WantRateOf(t, got, 0, 1, "1 new_error: SELECT f()")
+	if detail := fmt.Sprint(got.Findings); !strings.Contains(detail, "the server crashed with signal 9") {
+		t.Error(detail)
+	}
+}
+
+func TestAnAccessLogInTheWrongRoleIsAnErrorIfCoverageBlocksAndHasNoOther(t *testing.T) {
+	req := collecttest.Request(collecttest.Tree("a.xml", suite(passing), "a.log", collecttest.AccessLog("GET /carts 200")), "a.xml", "a.log")
+	req.Config.Readiness.Families = map[grader.Family]config.Family{grader.Coverage: {Role: grader.Blocks}}
+	wantError(t, req, "a.log: an access log counts only as production traffic")
+	req.Production = collecttest.NamedInputs("access", collecttest.AccessLog("GET /carts 200"))
+	wantNoticeWith(t, mustRun(t, req), "give it with --production")
+}
+
+func FuzzAnyFileInAFolder(f *testing.F) {
+	for _, run := range runnerResults {
+		f.Add(run[0])
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		gradedOrRefused(t, collecttest.Request(collecttest.Tree("out/a.xml", suite(passing), "out/b", content), "out"))
+	})
+}

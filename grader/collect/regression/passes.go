@@ -1,0 +1,100 @@
+package regression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/wording"
+)
+
+// passes holds the passes of a replayer that are under way. Each is judged when it is whole, and
+// then dropped, so memory does not grow with their number.
+type passes struct {
+	open map[passID]*pass
+	// judged counts the passes, and first and later the failed calls of the first and of the others.
+	judged, first, later int64
+}
+
+var (
+	errOtherRecording = errors.New("the file is the replay of another recording, or of another --origin of this one")
+	errMixedTraffic   = errors.New("a saved replay and other traffic cannot both be compared with one recording")
+)
+
+func (p *passes) any() bool { return p.judged > 0 || len(p.open) > 0 }
+
+type passID struct {
+	file   *collect.Source
+	number int
+}
+
+type pass struct {
+	// calls holds each by the number of the recorded one.
+	calls []*evidence.Exchange
+	made  int
+}
+
+func (t *Traffic) addToPass(c *collect.Call, file *collect.Source) error {
+	if t.comparison.Replay.Len() > 0 {
+		return errMixedTraffic
+	}
+	id := passID{file, c.Replay.Pass}
+	if t.passes.open[id] == nil {
+		t.passes.open[id] = &pass{calls: make([]*evidence.Exchange, t.run.Calls[collect.Recording])}
+	}
+	p, of := t.passes.open[id], c.Replay.Of
+	if of >= len(p.calls) || p.calls[of] != nil || !strings.HasPrefix(c.Endpoint, c.Method+" ") {
+		return errOtherRecording
+	}
+	p.calls[of] = c.Exchange
+	p.made++
+	if p.made < len(p.calls) {
+		return nil
+	}
+	return t.judgePass(id)
+}
+
+func (t *Traffic) judgePass(id passID) error {
+	calls := t.passes.open[id].calls
+	delete(t.passes.open, id)
+	onlyErrors := !slices.ContainsFunc(calls, func(e *evidence.Exchange) bool { return e != nil && !isBroken(e) })
+	failed := &t.passes.later
+	t.passes.judged++
+	if id.number == 1 {
+		failed = &t.passes.first
+	}
+	before := t.sum.total - t.sum.passed
+	for result := range t.comparison.Pass(calls) {
+		var broken *brokenCall
+		name := t.run.RecordedNames[result.Recorded].Value()
+		if e := calls[result.Recorded]; onlyErrors && e != nil {
+			broken = new(newBrokenCall(e, name))
+		}
+		if err := t.sum.add(&result, name, broken); err != nil {
+			return err
+		}
+	}
+	*failed += t.sum.total - t.sum.passed - before
+	return nil
+}
+
+// finishPasses judges the passes that were cut short, whose missing calls fail.
+func (t *Traffic) finishPasses(n *collect.Notices) error {
+	for _, id := range slices.SortedFunc(maps.Keys(t.passes.open), func(a, b passID) int {
+		return cmp.Or(cmp.Compare(a.file.Name, b.file.Name), a.number-b.number)
+	}) {
+		if err := t.judgePass(id); err != nil {
+			return err
+		}
+	}
+	if p := t.passes; p.later > p.first*(p.judged-1) {
+		n.Add(fmt.Sprintf("The first pass failed %s, and the later ones more. Each pass is compared with the recording, "+
+			"so what an earlier pass left in the service counts as a difference.", wording.Plural(p.first, "call")))
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+// Package resilience collects Resilience: it pairs each injected fault with the inbound request that met it, and holds
+// that request, and its endpoint's recovery, to the chaos bounds.
+package resilience

@@ -1,0 +1,139 @@
+package runtimehealth
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/formats"
+)
+
+// runtimeHealth measures what happened to the workload under test. A pod or an event may be in
+// several files, listed at different moments, and counts once.
+type runtimeHealth struct {
+	run    *collect.Run
+	pods   map[podID]*podHistory
+	events map[eventID]int64
+	// listings are the files of this run, files those of them that say something, and unused those of any other role.
+	listings, files, unused collect.NameList
+}
+
+type podID struct {
+	evidence.PodName
+	uid string
+}
+
+// eventID is an event without its count.
+type eventID evidence.PodEvent
+
+type podHistory struct {
+	revision                               string
+	created                                time.Time
+	ready, stuck, failed, deleted, evicted bool
+	reason                                 string
+	containers                             map[string]evidence.Container
+}
+
+// New returns the collector of Runtime health.
+func New(r *collect.Run) collect.Collector {
+	return &runtimeHealth{run: r, pods: map[podID]*podHistory{}, events: map[eventID]int64{}}
+}
+
+func (h *runtimeHealth) Listen(file *collect.Source) {
+	if file.Role != collect.ThisRun {
+		unused := sync.OnceFunc(func() { h.unused.Add(file.Name) })
+		file.Sink.Pods.Listen(collect.OnAnyFact[evidence.Pod](unused))
+		file.Sink.PodEvents.Listen(collect.OnAnyFact[evidence.PodEvent](unused))
+		return
+	}
+	if file.Kind == formats.KindKubernetes {
+		h.listings.Add(file.Name)
+	}
+	fed := sync.OnceFunc(func() {
+		file.MarkFed(grader.RuntimeHealth)
+		h.files.Add(file.Name)
+	})
+	file.Sink.Pods.Listen(func(pod evidence.Pod) error {
+		fed()
+		h.addPod(&pod)
+		return nil
+	})
+	file.Sink.PodEvents.Listen(func(event evidence.PodEvent) error {
+		fed()
+		id := eventID(event)
+		id.Count = 0
+		if event.ID == "" {
+			h.events[id] += event.Count
+		} else {
+			h.events[id] = max(h.events[id], event.Count)
+		}
+		return nil
+	})
+}
+
+func (h *runtimeHealth) addPod(pod *evidence.Pod) {
+	id := podID{pod.PodName, pod.UID}
+	if h.pods[id] == nil {
+		h.pods[id] = &podHistory{revision: pod.Revision, created: pod.Created, containers: map[string]evidence.Container{}}
+	}
+	history := h.pods[id]
+	history.ready, history.reason = history.ready || pod.Ready, max(history.reason, pod.Reason)
+	history.stuck, history.failed = history.stuck || pod.Stuck, history.failed || pod.Failed
+	history.deleted, history.evicted = history.deleted || pod.Deleted, history.evicted || pod.Evicted
+	for _, c := range pod.Containers {
+		before := history.containers[c.Name]
+		history.containers[c.Name] = evidence.Container{
+			Name: c.Name, Restarts: max(before.Restarts, c.Restarts),
+			OOMKilled: before.OOMKilled || c.OOMKilled, CrashLooping: before.CrashLooping || c.CrashLooping,
+		}
+	}
+}
+
+func (h *runtimeHealth) Measure(n *collect.Notices) (*grader.Measurements, error) {
+	n.AddAbout(h.unused, "Left out %s: %s. Pods and events count only as evidence of this run.")
+	if h.files.Count == 0 && h.listings.Count > 0 {
+		return nil, collect.InFile(h.listings.String(), errors.New("there is no pod and no event of one, as when nothing was deployed; list the pods in the workload's namespace"))
+	}
+	if h.files.Count == 0 {
+		return nil, nil
+	}
+	chosen, err := h.chooseWorkload()
+	if err != nil {
+		return nil, collect.InFile(h.files.String(), err)
+	}
+	found := incidents{}
+	pods, events := h.podsAndEventsOf(chosen)
+	judgePods(pods, found)
+	judgeEvents(events, found)
+	if len(h.pods) == 0 {
+		n.Add(fmt.Sprintf("Runtime health has only events of %s. Why a container restarted shows only in a list of pods.", chosen))
+		if !judgeEventsAlone(events, found) && len(found) == 0 {
+			n.Add("Runtime health is not graded, since no event shows that a container started. List the pods too.")
+			return nil, nil
+		}
+	}
+	return &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: found.findings(chosen)}}, nil
+}
+
+// podsAndEventsOf returns a workload's pods and events, with the events of pods that were gone when the pods were listed.
+func (h *runtimeHealth) podsAndEventsOf(chosen workload) (map[podID]*podHistory, map[eventID]int64) {
+	pods, events, isOwn := map[podID]*podHistory{}, map[eventID]int64{}, map[string]bool{}
+	for id, pod := range h.pods {
+		if chosen.owns(id.PodName) {
+			pods[id] = pod
+		}
+		if id.Namespace == chosen.namespace {
+			isOwn[id.Pod] = isOwn[id.Pod] || chosen.owns(id.PodName)
+		}
+	}
+	for id, count := range h.events {
+		if own, listed := isOwn[id.Pod]; id.Namespace == chosen.namespace && (own || !listed && chosen.owns(id.PodName)) {
+			events[id] = count
+		}
+	}
+	return pods, events
+}
