@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
@@ -18,17 +17,13 @@ import (
 // suggestedDays is the term that the form offers, unless the policy allows less.
 const suggestedDays = 14
 
-func (s *Server) acceptPage(c echo.Context) error {
-	var choice grader.Choice
-	if err := fields.DecodeValues(c.QueryParams(), &choice); err != nil {
-		return err
-	}
-	return s.showAccept(c, choice, ui.Form{Values: c.QueryParams()}, nil)
+func (s *Server) acceptPage(c echo.Context, choice grader.Choice) error {
+	return s.showAccept(c, choice, queryForm(c), nil)
 }
 
 // showAccept shows what a choice would change, with the reason if it or an attempt to confirm it was refused.
-func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, attempt error) error {
-	ctx, by := asked(c)
+func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, formErr error) error {
+	ctx, by := caller(c)
 	effect, err := s.app.Acceptances.Effect(ctx, by, c.Param("id"), choice)
 	if effect.Report == nil {
 		return err
@@ -36,23 +31,18 @@ func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, 
 	v := &acceptview.Accept{Report: effect.Report, Form: form, Policy: effect.Policy}
 	if err == nil {
 		v.Effect = &acceptview.Effect{Match: effect.Match, Covers: effect.Covers, After: &effect.After, NextVerdict: effect.NextVerdict}
-	} else if choice.Kind == grader.AcceptGlob && !form.Values.Has("glob") && fieldAtFault(err, "glob") {
+	} else if choice.Kind == grader.AcceptGlob && !form.Values.Has("glob") && isFieldError(err, "glob") {
 		err = nil // the glob has not been asked for yet
 	}
-	if attempt == nil {
+	if formErr == nil {
 		form.Values.Set("owner", by.Name)
 		form.Values.Set("until", s.app.Now().AddDate(0, 0, min(suggestedDays, effect.Policy.MaxDays)).Format(time.DateOnly))
 	}
-	return show(c, &v.Form, cmp.Or(attempt, err), func() templ.Component { return acceptview.Page(v) })
+	return show(c, &v.Form, cmp.Or(formErr, err), acceptview.Page(v))
 }
 
-func (s *Server) accept(c echo.Context) error {
-	ctx, by := asked(c)
-	var in acceptances.Input
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) accept(c echo.Context, in acceptances.Input, form ui.Form) error {
+	ctx, by := caller(c)
 	made, err := s.app.Acceptances.Accept(ctx, by, c.Param("id"), in)
 	switch {
 	case err != nil:
@@ -63,10 +53,8 @@ func (s *Server) accept(c echo.Context) error {
 	return seeOther(c, links.Family(ctx, made.Report.ID, made.Acceptance.Family))
 }
 
-func (s *Server) ledgerPage(c echo.Context) error { return s.showLedger(c, ui.Form{}, nil) }
-
-func (s *Server) showLedger(c echo.Context, form ui.Form, attempt error) error {
-	ctx, by := asked(c)
+func (s *Server) showLedger(c echo.Context, form ui.Form, formErr error) error {
+	ctx, by := caller(c)
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
@@ -80,10 +68,10 @@ func (s *Server) showLedger(c echo.Context, form ui.Form, attempt error) error {
 		return err
 	}
 	v := &acceptview.Ledger{
-		List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
-		Entries: each(page.Items, func(e acceptances.LedgerEntry) acceptview.LedgerEntry { return acceptview.LedgerEntry(e) }),
+		List: ui.List{Filter: queryForm(c), Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
+		Entries: convertAll(page.Items, func(e acceptances.LedgerEntry) acceptview.LedgerEntry { return acceptview.LedgerEntry(e) }),
 	}
-	return show(c, &v.Refused, attempt, func() templ.Component { return acceptview.LedgerPage(v) })
+	return show(c, &v.Refused, formErr, acceptview.LedgerPage(v))
 }
 
 func (s *Server) backToLedger(c echo.Context, form ui.Form, err error) error {
@@ -94,15 +82,15 @@ func (s *Server) backToLedger(c echo.Context, form ui.Form, err error) error {
 }
 
 func (s *Server) reopen(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	_, err := s.app.Acceptances.Reopen(ctx, by, c.Param("id"))
 	return s.backToLedger(c, ui.Form{}, err)
 }
 
 func (s *Server) extend(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	var in acceptances.ExtendInput
-	form, err := posted(c, &in)
+	form, err := readForm(c, &in)
 	if err == nil {
 		_, err = s.app.Acceptances.Extend(ctx, by, c.Param("id"), in)
 	}

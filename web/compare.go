@@ -4,17 +4,15 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views/links"
 	"shipgrade/views/reportview"
-	"shipgrade/views/ui"
 	"shipgrade/web/app/reports"
 )
 
 func (s *Server) comparePage(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	if link, err := url.Parse(strings.TrimSpace(c.QueryParam("link"))); err == nil && link.Path != "" {
 		rest := link.Path
 		if _, after, isLink := strings.Cut(rest, "/reports/"); isLink {
@@ -31,11 +29,11 @@ func (s *Server) comparePage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v := &reportview.Compare{Report: r.Report, Others: others.Items, Form: ui.Form{Values: c.QueryParams()}}
+	v := &reportview.Compare{Report: r.Report, Others: others.Items, Form: queryForm(c)}
 	v.Result, err = s.app.Reports.Compare(ctx, by, r.Report.ID, reports.CompareQuery{With: c.QueryParam("with")})
-	if fieldAtFault(err, "with") && c.QueryParam("with") == "" {
+	if isFieldError(err, "with") && c.QueryParam("with") == "" {
 		// Nobody asked for anything wrong: there is only no Ready report to start from.
 		v.NoReady, err = true, nil
 	}
-	return show(c, &v.Form, err, func() templ.Component { return reportview.ComparePage(v) })
+	return show(c, &v.Form, err, reportview.ComparePage(v))
 }

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -25,31 +24,22 @@ func configHead(c *db.Config, services []string) configview.Head {
 	return configview.Head{ConfigRef: c.ConfigRef, Author: c.Author, Note: c.Note, CreatedAt: c.CreatedAt, Services: services}
 }
 
-func useHead(c configs.Current) configview.Head { return configHead(&c.Config, c.Services) }
+func currentHead(c configs.Current) configview.Head { return configHead(&c.Config, c.Services) }
 
 func versionView(v configs.Version) configview.Version {
 	return configview.Version{Head: configHead(&v.Config, nil), Changes: v.Changes}
 }
 
-func (s *Server) configsPage(c echo.Context) error {
-	return s.showConfigs(c, ui.Form{Values: c.QueryParams()}, nil)
-}
-
-func (s *Server) showConfigs(c echo.Context, form ui.Form, attempt error) error {
-	configs, err := s.app.Configs.List(asked(c))
+func (s *Server) showConfigs(c echo.Context, form ui.Form, formErr error) error {
+	configs, err := s.app.Configs.List(caller(c))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return configview.ListPage(each(configs, useHead), form) })
+	return show(c, &form, formErr, configview.ListPage(convertAll(configs, currentHead), &form))
 }
 
-func (s *Server) createConfig(c echo.Context) error {
-	ctx, by := asked(c)
-	var in configs.CreateInput
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) createConfig(c echo.Context, in configs.CreateInput, form ui.Form) error {
+	ctx, by := caller(c)
 	config, err := s.app.Configs.Create(ctx, by, in)
 	if err != nil {
 		return s.showConfigs(c, form, err)
@@ -83,7 +73,7 @@ func textFormat(c echo.Context) (name string, encode func(config.Config) (string
 }
 
 func (s *Server) textPage(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
@@ -94,21 +84,16 @@ func (s *Server) textPage(c echo.Context) error {
 		return err
 	}
 	form := ui.Form{Values: url.Values{"text": {text}, "version": {versionText(current.Version)}}}
-	return render(c, http.StatusOK, configview.TextPage(configview.Text{Head: useHead(current), Format: format, Form: form}))
+	return render(c, http.StatusOK, configview.TextPage(&configview.Text{Head: currentHead(current), Format: format, Form: form}))
 }
 
-func (s *Server) saveText(c echo.Context) error {
-	ctx, by := asked(c)
-	var in saveForm
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
-	cfg, attempt := config.Parse([]byte(form.Get("text")))
-	if attempt == nil {
+func (s *Server) saveText(c echo.Context, in saveForm, form ui.Form) error {
+	ctx, by := caller(c)
+	cfg, formErr := config.Parse([]byte(form.Get("text")))
+	if formErr == nil {
 		var saved db.Config
-		saved, attempt = s.app.Configs.Save(ctx, by, in.input(c.Param("name"), cfg))
-		if attempt == nil {
+		saved, formErr = s.app.Configs.Save(ctx, by, in.input(c.Param("name"), cfg))
+		if formErr == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
@@ -116,23 +101,23 @@ func (s *Server) saveText(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	v := configview.Text{Head: useHead(current), Form: form}
+	v := &configview.Text{Head: currentHead(current), Form: form}
 	v.Format, _ = textFormat(c)
-	if errors.Is(attempt, app.ErrConflict) {
+	if errors.Is(formErr, app.ErrConflict) {
 		base, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
 		if err != nil {
-			return attempt
+			return formErr
 		}
 		v.Conflict = &configview.Conflict{Changes: config.Changes(&base.Config.Config, &current.Config.Config)}
 		v.Form.Values.Set("version", versionText(current.Version))
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return configview.TextPage(v) })
+	return show(c, &v.Form, formErr, configview.TextPage(v))
 }
 
 func (s *Server) historyPage(c echo.Context) error { return s.showHistory(c, nil) }
 
-func (s *Server) showHistory(c echo.Context, attempt error) error {
-	ctx, by := asked(c)
+func (s *Server) showHistory(c echo.Context, formErr error) error {
+	ctx, by := caller(c)
 	var q app.HistoryQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
@@ -145,12 +130,12 @@ func (s *Server) showHistory(c echo.Context, attempt error) error {
 	if err != nil {
 		return err
 	}
-	v := configview.History{Head: useHead(current), Versions: each(page.Items, versionView), Next: page.Next, Form: ui.Form{Values: c.QueryParams()}}
-	return show(c, &v.Form, attempt, func() templ.Component { return configview.HistoryPage(v) })
+	v := &configview.History{Head: currentHead(current), Versions: convertAll(page.Items, versionView), Next: page.Next, Form: queryForm(c)}
+	return show(c, &v.Form, formErr, configview.HistoryPage(v))
 }
 
 func (s *Server) versionPage(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
@@ -163,17 +148,13 @@ func (s *Server) versionPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, configview.HistoryPage(configview.History{
-		Head: useHead(current), Versions: []configview.Version{versionView(version)}, Text: text,
+	return render(c, http.StatusOK, configview.HistoryPage(&configview.History{
+		Head: currentHead(current), Versions: []configview.Version{versionView(version)}, Text: text,
 	}))
 }
 
-func (s *Server) restoreVersion(c echo.Context) error {
-	ctx, by := asked(c)
-	var in saveForm
-	if _, err := posted(c, &in); err != nil {
-		return err
-	}
+func (s *Server) restoreVersion(c echo.Context, in saveForm, _ ui.Form) error {
+	ctx, by := caller(c)
 	saved, err := s.app.Configs.Restore(ctx, by, api.VersionParam(c), &in.Version)
 	if err != nil {
 		return s.showHistory(c, err)

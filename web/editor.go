@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
@@ -35,9 +34,9 @@ type edit struct {
 }
 
 func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	e = &edit{}
-	if e.form, err = posted(c, &e.editorForm); err != nil {
+	if e.form, err = readForm(c, &e.editorForm); err != nil {
 		return nil, err
 	}
 	if e.current, err = s.app.Configs.Get(ctx, by, c.Param("name")); err != nil {
@@ -72,11 +71,11 @@ func (e *edit) rebase() *configview.Conflict {
 
 // editor previews the edit's draft if it is valid.
 func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	v := &configform.Editor{
-		Section: section(c), Head: useHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage),
+		Section: section(c), Head: currentHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage),
 	}
-	if _, invalid := refused(&v.Form, e.invalid); invalid {
+	if _, invalid := markRefusal(&v.Form, e.invalid); invalid {
 		return v, nil
 	}
 	v.Draft, v.Changes = &e.draft, config.Changes(&e.base, &e.draft)
@@ -103,7 +102,7 @@ func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
 func section(c echo.Context) configview.Section { return configview.Section(c.QueryParam("section")) }
 
 func (s *Server) editorPage(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
@@ -120,21 +119,21 @@ func (s *Server) editorPage(c echo.Context) error {
 }
 
 func (s *Server) submitEditor(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	e, err := s.readEdit(c)
 	if err != nil {
 		return err
 	}
-	attempt := e.invalid
-	if e.Action == "save" && attempt == nil {
+	formErr := e.invalid
+	if e.Action == "save" && formErr == nil {
 		saved, err := s.app.Configs.Save(ctx, by, e.input(e.current.Name, e.draft))
-		attempt = err
+		formErr = err
 		if err == nil {
 			return seeOther(c, savedURL(c, &saved))
 		}
 	}
 	var conflict *configview.Conflict
-	if errors.Is(attempt, app.ErrConflict) {
+	if errors.Is(formErr, app.ErrConflict) {
 		if e.current, err = s.app.Configs.Get(ctx, by, e.current.Name); err != nil {
 			return err
 		}
@@ -145,10 +144,10 @@ func (s *Server) submitEditor(c echo.Context) error {
 		return err
 	}
 	if conflict == nil {
-		return show(c, &v.Form, attempt, func() templ.Component { return configform.Page(v) })
+		return show(c, &v.Form, formErr, configform.Page(v))
 	}
 	// Two valid edits can make an invalid whole, whose fields must stay marked.
-	v.Conflict, v.Form.Problems = conflict, append(app.FieldErrors{{Message: attempt.Error()}}, v.Form.Problems...)
+	v.Conflict, v.Form.Problems = conflict, append(app.FieldErrors{{Message: formErr.Error()}}, v.Form.Problems...)
 	return render(c, http.StatusConflict, configform.Page(v))
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -40,5 +41,19 @@ func (s *Server) handleError(err error, c echo.Context) {
 	}
 	if err != nil {
 		s.options.Log.Debug("sending an error failed", "error", err)
+	}
+}
+
+func withStack(_ echo.Context, err error, stack []byte) error {
+	return fmt.Errorf("panic: %w\n%s", err, stack)
+}
+
+// answerErrors turns an error into its reply at once, so that what observes it sees the status.
+func answerErrors(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := next(c); err != nil {
+			c.Error(err)
+		}
+		return nil
 	}
 }

@@ -2,12 +2,13 @@ package web
 
 import (
 	"fmt"
+	"net/http"
 	"time"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
+	"shipgrade/views/accountview"
 	"shipgrade/views/adminview"
 	"shipgrade/views/links"
 	"shipgrade/views/ui"
@@ -17,15 +18,15 @@ import (
 
 func (s *Server) peoplePage(c echo.Context) error { return s.showPeople(c, ui.Form{}, nil, nil) }
 
-func (s *Server) showPeople(c echo.Context, form ui.Form, secret *adminview.Secret, attempt error) error {
-	users, err := s.app.Accounts.Users(asked(c))
+func (s *Server) showPeople(c echo.Context, form ui.Form, secret *adminview.Secret, formErr error) error {
+	users, err := s.app.Accounts.Users(caller(c))
 	if err != nil {
 		return err
 	}
-	people := each(users, func(u db.User) adminview.Person {
+	people := convertAll(users, func(u db.User) adminview.Person {
 		return adminview.Person{Name: u.Name, Role: u.Role, State: u.State(), Disabled: u.Disabled, Issuer: u.Issuer, Subject: u.Subject}
 	})
-	return show(c, &form, attempt, func() templ.Component { return adminview.PeoplePage(people, form, secret) })
+	return show(c, &form, formErr, adminview.PeoplePage(people, &form, secret))
 }
 
 // showLink shows a one-time link in the reply itself: it is stored nowhere that a redirect could read.
@@ -37,13 +38,8 @@ func (s *Server) showLink(c echo.Context, name, secret string, life time.Duratio
 	}, nil)
 }
 
-func (s *Server) invite(c echo.Context) error {
-	ctx, by := asked(c)
-	var in accounts.InviteInput
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) invite(c echo.Context, in accounts.InviteInput, form ui.Form) error {
+	ctx, by := caller(c)
 	secret, err := s.app.Accounts.Invite(ctx, by, in)
 	if err != nil {
 		return s.showPeople(c, form, nil, err)
@@ -52,7 +48,7 @@ func (s *Server) invite(c echo.Context) error {
 }
 
 func (s *Server) resetPassword(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	secret, err := s.app.Accounts.ResetPassword(ctx, by, c.Param("name"))
 	if err != nil {
 		return s.showPeople(c, ui.Form{}, nil, err)
@@ -60,12 +56,8 @@ func (s *Server) resetPassword(c echo.Context) error {
 	return s.showLink(c, c.Param("name"), secret, accounts.ResetLife)
 }
 
-func (s *Server) changePerson(c echo.Context) error {
-	ctx, by := asked(c)
-	var in accounts.UserChange
-	if _, err := posted(c, &in); err != nil {
-		return err
-	}
+func (s *Server) changePerson(c echo.Context, in accounts.UserChange, _ ui.Form) error {
+	ctx, by := caller(c)
 	user, err := s.app.Accounts.ChangeUser(ctx, by, c.Param("name"), in)
 	switch {
 	case err != nil:
@@ -74,4 +66,18 @@ func (s *Server) changePerson(c echo.Context) error {
 		return seeOther(c, links.URL(ctx))
 	}
 	return seeOther(c, links.URL(ctx, "people"))
+}
+
+func (s *Server) accountPage(c echo.Context) error {
+	return render(c, http.StatusOK, accountview.AccountPage(&ui.Form{}, c.QueryParams().Has("changed"), accounts.MinPasswordLength))
+}
+
+func (s *Server) changePassword(c echo.Context, in accounts.PasswordChange, form ui.Form) error {
+	ctx, by := caller(c)
+	secret, err := s.app.Accounts.ChangePassword(ctx, by, in, c.RealIP())
+	if err != nil {
+		return show(c, &form, err, accountview.AccountPage(&form, false, accounts.MinPasswordLength))
+	}
+	setSession(c, secret)
+	return seeOther(c, links.URL(ctx, "account")+"?changed")
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -17,25 +16,25 @@ import (
 
 func (s *Server) referencePage(c echo.Context) error { return s.showReference(c, nil) }
 
-func (s *Server) showReference(c echo.Context, attempt error) error {
-	ctx, by := asked(c)
-	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
+func (s *Server) showReference(c echo.Context, formErr error) error {
+	ctx, by := caller(c)
+	overview, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	specs, err := s.app.References.Specs(ctx, by, standing.Name)
+	specs, err := s.app.References.Specs(ctx, by, overview.Name)
 	if err != nil {
 		return err
 	}
-	traffic, err := s.app.References.Traffic(ctx, by, standing.Name)
+	traffic, err := s.app.References.Traffic(ctx, by, overview.Name)
 	if err != nil {
 		return err
 	}
 	v := &serviceview.Reference{
-		Service: standingView(standing), Specs: each(specs, func(s db.Spec) serviceview.Spec { return serviceview.Spec(s) }),
+		Service: statusView(overview), Specs: convertAll(specs, func(s db.Spec) serviceview.Spec { return serviceview.Spec(s) }),
 		Production: traffic.Production, WindowDays: traffic.WindowDays, LastDay: traffic.LastDay,
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return serviceview.ReferencePage(v) })
+	return show(c, &v.Form, formErr, serviceview.ReferencePage(v))
 }
 
 func (s *Server) backToReference(c echo.Context, err error) error {
@@ -46,7 +45,7 @@ func (s *Server) backToReference(c echo.Context, err error) error {
 }
 
 func (s *Server) attachSpec(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	content, err := postedSpec(c.Request())
 	if err == nil {
 		_, err = s.app.References.AttachSpec(ctx, by, c.Param("name"), content)
@@ -69,6 +68,6 @@ func postedSpec(r *http.Request) ([]byte, error) {
 }
 
 func (s *Server) detachSpec(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	return s.backToReference(c, s.app.References.DetachSpec(ctx, by, c.Param("name")))
 }

@@ -11,18 +11,18 @@ import (
 
 // releasePage shows one build or, asked for none, the recent ones.
 func (s *Server) releasePage(c echo.Context) error {
-	ctx, by := asked(c)
-	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
+	ctx, by := caller(c)
+	overview, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
-	service := standingView(standing)
+	service := statusView(overview)
 	if c.QueryParam("build") == "" {
 		recent, err := s.app.Releases.Recent(ctx, by, service.Name)
 		if err != nil {
 			return err
 		}
-		list := each(recent, func(r releases.Recent) serviceview.RecentRelease { return serviceview.RecentRelease(r) })
+		list := convertAll(recent, func(r releases.Recent) serviceview.RecentRelease { return serviceview.RecentRelease(r) })
 		return render(c, http.StatusOK, serviceview.ReleasesPage(&service, list))
 	}
 	build, err := s.app.Releases.Get(ctx, by, service.Name, releases.Query{Build: c.QueryParam("build")})

@@ -1,21 +1,16 @@
 package web
 
 import (
-	"context"
+	"cmp"
 	"net/http"
 	"strconv"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"shipgrade/web/app"
+	"shipgrade/views/ui"
+	"shipgrade/web/guard"
 )
-
-// asked returns the request's context and who made it.
-func asked(c echo.Context) (context.Context, app.Actor) {
-	ctx := c.Request().Context()
-	return ctx, app.ActorFrom(ctx)
-}
 
 // render sends a page whole or, if rendering fails, not at all.
 func render(c echo.Context, status int, page templ.Component) error {
@@ -30,11 +25,26 @@ func render(c echo.Context, status int, page templ.Component) error {
 
 func seeOther(c echo.Context, path string) error { return c.Redirect(http.StatusSeeOther, path) }
 
-// each converts a workflow's list into a view's.
-func each[From, To any](list []From, convert func(From) To) []To {
+// convertAll converts a workflow's list into a view's.
+func convertAll[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, item := range list {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// show renders a page, with the reasons in its form if err is a refusal. The page must hold the form
+// by pointer, since it reads it only as it is rendered.
+func show(c echo.Context, form *ui.Form, err error, page templ.Component) error {
+	if err == nil {
+		return render(c, http.StatusOK, page)
+	}
+	status, ok := markRefusal(form, err)
+	if !ok {
+		return err
+	}
+	guard.AdviseRetry(c, err)
+	// Once the page is sent, all that handleError does with err is to log it if it is a fault.
+	return cmp.Or(render(c, status, page), err)
 }

@@ -1,76 +1,53 @@
 package web
 
 import (
-	"github.com/a-h/templ"
+	"net/http"
+
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader/fields"
-	"shipgrade/grader/report"
-	"shipgrade/views/links"
+	"shipgrade/grader"
 	"shipgrade/views/reportview"
 	"shipgrade/views/ui"
-	"shipgrade/web/app"
 	"shipgrade/web/app/reports"
 )
 
-func (s *Server) reportsGrid(c echo.Context) error {
-	ctx, by := asked(c)
+func (s *Server) reportsPage(c echo.Context) error {
 	services, err := s.serviceNames(c)
 	if err != nil {
 		return err
 	}
-	grid := &reportview.List{List: ui.List{Filter: ui.Form{Values: c.QueryParams()}, Services: services}}
-	var q reports.Query
-	var page app.Page[report.Summary]
-	if err = fields.DecodeValues(c.QueryParams(), &q); err == nil {
-		page, err = s.app.Reports.Summaries(ctx, by, q)
-	}
-	grid.Reports, grid.Next = page.Items, page.Next
-	return show(c, &grid.Filter, err, func() templ.Component { return reportview.ListPage(grid) })
+	page, err := runQuery(c, s.app.Reports.Summaries)
+	grid := &reportview.List{List: ui.List{Filter: queryForm(c), Services: services, Next: page.Next}, Reports: page.Items}
+	return show(c, &grid.Filter, err, reportview.ListPage(grid))
 }
 
-func (s *Server) readinessTab(c echo.Context) error { return s.showReadiness(c, ui.Form{}, nil) }
-
 // showReadiness shows a report, with the reason if an action on it was refused.
-func (s *Server) showReadiness(c echo.Context, form ui.Form, attempt error) error {
-	ctx, by := asked(c)
+func (s *Server) showReadiness(c echo.Context, form ui.Form, formErr error) error {
+	ctx, by := caller(c)
 	r, err := s.app.Reports.Readiness(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	v := reportview.Readiness{
+	v := &reportview.Readiness{
 		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Dropped: r.Dropped, Form: form,
-		Grades: each(r.Grades, func(e db.GradeEntry) reportview.GradeEntry { return reportview.GradeEntry(e) }),
+		Grades: convertAll(r.Grades, func(e db.GradeEntry) reportview.GradeEntry { return reportview.GradeEntry(e) }),
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return reportview.ReadinessPage(v) })
+	return show(c, &v.Form, formErr, reportview.ReadinessPage(v))
 }
 
-func (s *Server) backToReport(c echo.Context, form ui.Form, err error) error {
+func (s *Server) familyPage(c echo.Context, q reports.FindingQuery) error {
+	ctx, by := caller(c)
+	family := grader.Family(c.Param("family"))
+	d, err := s.app.Reports.Family(ctx, by, c.Param("id"), family, q)
 	if err != nil {
-		return s.showReadiness(c, form, err)
+		return err
 	}
-	return seeOther(c, links.Report(c.Request().Context(), c.Param("id")))
-}
-
-func (s *Server) reanalyze(c echo.Context) error {
-	ctx, by := asked(c)
-	_, err := s.app.Grading.Reanalyze(ctx, by, c.Param("id"))
-	return s.backToReport(c, ui.Form{}, err)
-}
-
-func (s *Server) withdraw(c echo.Context) error {
-	ctx, by := asked(c)
-	var in app.WithdrawInput
-	form, err := posted(c, &in)
-	if err == nil {
-		_, err = s.app.Grading.Withdraw(ctx, by, c.Param("id"), in)
-	}
-	return s.backToReport(c, form, err)
-}
-
-func (s *Server) restore(c echo.Context) error {
-	ctx, by := asked(c)
-	_, err := s.app.Grading.Restore(ctx, by, c.Param("id"))
-	return s.backToReport(c, ui.Form{}, err)
+	info, _ := family.Info()
+	return render(c, http.StatusOK, reportview.FamilyPage(&reportview.Family{
+		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps,
+		Filter: queryForm(c), ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
+		Accepted: convertAll(d.Accepted, func(g reports.AcceptedGroup) reportview.AcceptedGroup { return reportview.AcceptedGroup(g) }),
+		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
+	}))
 }

@@ -1,100 +1,110 @@
 package web
 
 import (
+	"context"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/views/links"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/app/references"
+	"shipgrade/web/app/workflows"
+	"shipgrade/web/intake"
 	"shipgrade/web/wire"
 )
 
 // Routes returns every page, form and API call.
 func (s *Server) Routes() []api.Route {
+	report, rollout := itemPage{s.showReadiness, links.Report}, itemPage{s.showRollout, links.Rollout}
+	iteration, run := itemPage{s.showIteration, links.Iteration}, itemPage{s.showRun, links.Run}
+	timeline := itemPage{s.showRun, func(ctx context.Context, id string) string { return links.Run(ctx, id) + "#timeline" }}
+	reportFiles, iterationFiles, rolloutFiles := s.reportUploader(), s.iterationUploader(), s.rolloutUploader()
 	routes := []api.Route{
 		get("/", app.MayRead, s.home),
 
-		get("/sign-in", app.MayAnyone, s.signInPage),
-		post("/sign-in", app.MayAnyone, s.signIn),
+		get("/sign-in", app.MayAnyone, prefilled(s.showSignIn)),
+		post("/sign-in", app.MayAnyone, withForm(s.signIn)),
 		post("/sign-out", app.MayAnyone, s.signOut),
-		get("/welcome/:secret", app.MayAnyone, s.welcomePage),
-		post("/welcome/:secret", app.MayAnyone, s.welcome),
+		get("/welcome/:secret", app.MayAnyone, blank(s.showWelcome)),
+		post("/welcome/:secret", app.MayAnyone, withForm(s.welcome)),
 
-		get("/reports", app.MayRead, s.reportsGrid),
-		get("/reports/new", app.MaySubmit, s.uploadPage),
-		postFiles("/reports/new", s.upload),
-		get("/reports/:id", app.MayLookUp, s.readinessTab),
-		post("/reports/:id/reanalyze", app.MayDecide, s.reanalyze),
-		post("/reports/:id/withdraw", app.MayManage, s.withdraw),
-		post("/reports/:id/restore", app.MayManage, s.restore),
+		get("/reports", app.MayRead, s.reportsPage),
+		get("/reports/new", app.MaySubmit, prefilled(reportFiles.show)),
+		postFiles("/reports/new", reportFiles.submitForm),
+		get("/reports/:id", app.MayLookUp, blank(report.show)),
+		post("/reports/:id/reanalyze", app.MayDecide, action(report, s.app.Grading.Reanalyze)),
+		post("/reports/:id/withdraw", app.MayManage, formAction(report, s.app.Grading.Withdraw)),
+		post("/reports/:id/restore", app.MayManage, action(report, s.app.Grading.Restore)),
 		get("/reports/:id/compare", app.MayRead, s.comparePage),
-		get("/reports/:id/families/:family", app.MayRead, s.familyPage),
-		get("/reports/:id/accept", app.MayDecide, s.acceptPage),
-		post("/reports/:id/accept", app.MayDecide, s.accept),
+		get("/reports/:id/families/:family", app.MayRead, withQuery(s.familyPage)),
+		get("/reports/:id/accept", app.MayDecide, withQuery(s.acceptPage)),
+		post("/reports/:id/accept", app.MayDecide, withForm(s.accept)),
 
-		get("/acceptances", app.MayRead, s.ledgerPage),
+		get("/acceptances", app.MayRead, blank(s.showLedger)),
 		post("/acceptances/:id/reopen", app.MayDecide, s.reopen),
 		post("/acceptances/:id/extend", app.MayDecide, s.extend),
 
 		get("/quality", app.MayRead, s.runsPage),
 		get("/quality/leaderboard", app.MayRead, s.leaderboardPage),
-		get("/quality/new", app.MaySubmit, s.qualityUploadPage),
-		postFiles("/quality/new", s.uploadIteration),
-		get("/quality/iterations/:id", app.MayLookUp, s.iterationPage),
-		post("/quality/iterations/:id/withdraw", app.MayManage, s.withdrawIteration),
-		post("/quality/iterations/:id/restore", app.MayManage, s.restoreIteration),
-		get("/quality/runs/:id", app.MayRead, s.runPage),
-		post("/quality/runs/:id/notes", app.MayDecide, s.addNote),
-		post("/quality/runs/:id/finish", app.MayDecide, s.finishRun),
+		get("/quality/new", app.MaySubmit, prefilled(iterationFiles.show)),
+		postFiles("/quality/new", iterationFiles.submitForm),
+		get("/quality/iterations/:id", app.MayLookUp, blank(iteration.show)),
+		post("/quality/iterations/:id/withdraw", app.MayManage, formAction(iteration, s.app.Quality.Withdraw)),
+		post("/quality/iterations/:id/restore", app.MayManage, action(iteration, s.app.Quality.Restore)),
+		get("/quality/runs/:id", app.MayRead, blank(run.show)),
+		post("/quality/runs/:id/notes", app.MayDecide, formAction(timeline, s.app.Quality.AddNote)),
+		post("/quality/runs/:id/finish", app.MayDecide, action(run, s.app.Quality.FinishRun)),
 
-		get("/rollouts", app.MayRead, s.rolloutList),
-		get("/rollouts/new", app.MaySubmit, s.rolloutUploadPage),
-		postFiles("/rollouts/new", s.uploadRollout),
-		get("/rollouts/:id", app.MayLookUp, s.rolloutPage),
-		post("/rollouts/:id/withdraw", app.MayManage, s.withdrawRollout),
-		post("/rollouts/:id/restore", app.MayManage, s.restoreRollout),
+		get("/rollouts", app.MayRead, s.rolloutsPage),
+		get("/rollouts/new", app.MaySubmit, prefilled(rolloutFiles.show)),
+		postFiles("/rollouts/new", rolloutFiles.submitForm),
+		get("/rollouts/:id", app.MayLookUp, blank(rollout.show)),
+		post("/rollouts/:id/withdraw", app.MayManage, formAction(rollout, s.app.Rollouts.Withdraw)),
+		post("/rollouts/:id/restore", app.MayManage, action(rollout, s.app.Rollouts.Restore)),
 
-		get("/services/:name", app.MayRead, s.trendPage),
+		get("/services/:name", app.MayRead, withQuery(s.trendPage)),
 		get("/services/:name/release", app.MayRead, s.releasePage),
-		get("/services/:name/settings", app.MayDecide, s.settingsPage),
-		post("/services/:name/settings", app.MayDecide, s.saveSettings),
+		get("/services/:name/settings", app.MayDecide, blank(s.showSettings)),
+		post("/services/:name/settings", app.MayDecide, withForm(s.saveSettings)),
 		get("/services/:name/reference", app.MayRead, s.referencePage),
 		{Method: http.MethodPost, Path: "/services/:name/spec", Need: app.MayDecide, Handle: s.attachSpec, MaxBody: references.MaxSpecBytes},
 		post("/services/:name/spec/detach", app.MayDecide, s.detachSpec),
 
-		get("/configs", app.MayRead, s.configsPage),
-		post("/configs", app.MayDecide, s.createConfig),
+		get("/configs", app.MayRead, prefilled(s.showConfigs)),
+		post("/configs", app.MayDecide, withForm(s.createConfig)),
 		get("/configs/:name", app.MayRead, s.editorPage),
 		post("/configs/:name", app.MayRead, s.submitEditor), // anyone may preview; saving checks for itself
 		post("/configs/:name/preview", app.MayRead, s.livePreview),
 		get("/configs/:name/text", app.MayRead, s.textPage),
-		post("/configs/:name/text", app.MayDecide, s.saveText),
+		post("/configs/:name/text", app.MayDecide, withForm(s.saveText)),
 		get("/configs/:name/versions", app.MayRead, s.historyPage),
 		get("/configs/:name/versions/:version", app.MayRead, s.versionPage),
-		post("/configs/:name/versions/:version/restore", app.MayDecide, s.restoreVersion),
+		post("/configs/:name/versions/:version/restore", app.MayDecide, withForm(s.restoreVersion)),
 
 		get("/account", app.MayLookUp, s.accountPage),
-		post("/account", app.MayLookUp, s.changePassword),
+		post("/account", app.MayLookUp, withForm(s.changePassword)),
 		get("/people", app.MayManage, s.peoplePage),
-		post("/people", app.MayManage, s.invite),
-		post("/people/:name", app.MayManage, s.changePerson),
+		post("/people", app.MayManage, withForm(s.invite)),
+		post("/people/:name", app.MayManage, withForm(s.changePerson)),
 		post("/people/:name/reset", app.MayManage, s.resetPassword),
 		get("/tokens", app.MayManage, s.tokensPage),
-		post("/tokens", app.MayManage, s.createToken),
+		post("/tokens", app.MayManage, withForm(s.createToken)),
 		post("/tokens/:id/revoke", app.MayManage, s.revokeToken),
 		get("/webhooks", app.MayManage, s.webhooksPage),
-		post("/webhooks", app.MayManage, s.createWebhook),
-		get("/webhooks/:id", app.MayManage, s.deliveriesPage),
+		post("/webhooks", app.MayManage, withForm(s.createWebhook)),
+		get("/webhooks/:id", app.MayManage, withQuery(s.deliveriesPage)),
 		post("/webhooks/:id/test", app.MayManage, s.testWebhook),
 		post("/webhooks/:id/delete", app.MayManage, s.deleteWebhook),
-		get("/audit", app.MayManage, s.auditPage),
+		get("/audit", app.MayManage, withQuery(s.auditPage)),
 
 		// These calls of the API share the upload forms' private folder.
-		postFiles(wire.Prefix+"/uploads", s.uploadCall),
-		postFiles(wire.Prefix+"/uploads/quality", s.uploadIterationCall),
-		postFiles(wire.Prefix+"/uploads/rollout", s.uploadRolloutCall),
+		postFiles(wire.Prefix+"/uploads", reportFiles.submitCall),
+		postFiles(wire.Prefix+"/uploads/quality", iterationFiles.submitCall),
+		postFiles(wire.Prefix+"/uploads/rollout", rolloutFiles.submitCall),
 	}
 	for _, route := range api.Routes(s.app) {
 		route.Path = wire.Prefix + route.Path
@@ -112,5 +122,16 @@ func post(path string, need app.Permission, handle echo.HandlerFunc) api.Route {
 }
 
 func postFiles(path string, handle echo.HandlerFunc) api.Route {
-	return api.Route{Method: http.MethodPost, Path: path, Need: app.MaySubmit, Handle: handle, MaxBody: MaxUpload}
+	return api.Route{Method: http.MethodPost, Path: path, Need: app.MaySubmit, Handle: handle, MaxBody: intake.MaxUpload}
+}
+
+// IsOwnPath reports whether a sub-path starts as one of the server's own addresses does. Under
+// such a one, a request would not show whether a proxy has stripped it.
+func IsOwnPath(base string) bool {
+	first := func(path string) string {
+		step, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+		return step
+	}
+	unconnected := &Server{app: workflows.New(nil, workflows.Options{})}
+	return base != "" && slices.ContainsFunc(unconnected.router().Routes(), func(r *echo.Route) bool { return first(r.Path) == first(base) })
 }

@@ -1,16 +1,12 @@
-// Package web serves Shipgrade's pages and mounts its API. A handler reads the request, calls one
-// workflow of package app and renders the result; it holds no rule of its own.
 package web
 
 import (
-	"cmp"
 	"log/slog"
 	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/klauspost/compress/gzip"
 	"github.com/labstack/echo/v4"
@@ -19,8 +15,14 @@ import (
 	"shipgrade/static"
 	"shipgrade/web/app"
 	"shipgrade/web/app/workflows"
+	"shipgrade/web/guard"
+	"shipgrade/web/intake"
+	"shipgrade/web/mount"
+	"shipgrade/web/observe"
 	"shipgrade/web/signon"
 )
+
+const metricsPath = "/metrics"
 
 // Options configure a Server.
 type Options struct {
@@ -47,27 +49,30 @@ type Server struct {
 	http.Handler
 	app      *workflows.Set
 	options  Options
-	mount    mount
-	intake   *intake
-	metrics  *metrics.Set
+	mount    mount.Mount
+	intake   *intake.Intake
+	observer *observe.Observer
 	draining atomic.Bool
 }
 
 // New returns a Server.
 func New(a *workflows.Set, options Options) *Server {
-	s := &Server{app: a, options: options, mount: newMount(a.PublicURL(), options.Proxies), intake: newIntake(options), metrics: metrics.NewSet()}
+	s := &Server{
+		app: a, options: options, mount: mount.New(a.PublicURL(), options.Proxies), observer: observe.New(options.Log),
+		intake: intake.New(options.UploadDir, options.LargeAtOnce, options.DuringLarge),
+	}
 	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // only a wrong option is an error
-	s.Handler = keepPace(compress(s.router()), cmp.Or(options.Patience, defaultPatience))
+	s.Handler = guard.Pace(compress(s.router()), options.Patience)
 	return s
 }
 
 func (s *Server) router() *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
-	e.IPExtractor = s.mount.clientAddress()
-	e.Pre(s.observe(), answerErrors, s.mount.enter)
+	e.IPExtractor = s.mount.ClientAddress()
+	e.Pre(s.observer.Middleware(), answerErrors, s.mount.Enter)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack, DisableErrorHandler: true}),
-		secureHeaders, s.refuseOtherSites)
+		guard.SecureHeaders, guard.RefuseOtherSites(s.options.Demo != nil))
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", s.ready)
 	e.GET(metricsPath, s.serveMetrics, s.identify)
@@ -78,12 +83,34 @@ func (s *Server) router() *echo.Echo {
 		return nil
 	})
 	for _, route := range s.Routes() {
-		e.Add(route.Method, route.Path, route.Handle, s.identify, guard(route), s.intake.admit(route))
+		e.Add(route.Method, route.Path, route.Handle, s.identify, guard.Route(route.Need, route.MaxBody), s.intake.Admit(route.MaxBody))
 	}
-	e.RouteNotFound(unknownRoute, notFound, s.identify)
+	e.RouteNotFound(observe.UnknownRoute, notFound, s.identify)
 	return e
 }
 
 func notFound(echo.Context) error {
 	return echo.NewHTTPError(http.StatusNotFound, "There is nothing at this address.")
+}
+
+func (s *Server) serveMetrics(c echo.Context) error {
+	status, err := s.app.Status(caller(c))
+	if err != nil {
+		return err
+	}
+	return c.Blob(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", s.observer.MetricsText(status.Version, status.Reports))
+}
+
+// Drain makes /readyz fail from now on, so that a load balancer stops sending requests.
+func (s *Server) Drain() { s.draining.Store(true) }
+
+func (s *Server) ready(c echo.Context) error {
+	if s.draining.Load() {
+		return c.String(http.StatusServiceUnavailable, "stopping\n")
+	}
+	if err := s.app.Ping(c.Request().Context()); err != nil {
+		s.options.Log.Error("the database does not answer", "error", err)
+		return c.String(http.StatusServiceUnavailable, "the database does not answer\n")
+	}
+	return c.String(http.StatusOK, "ok\n")
 }

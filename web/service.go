@@ -2,14 +2,13 @@ package web
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"strconv"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader/fields"
 	"shipgrade/views/links"
 	"shipgrade/views/serviceview"
 	"shipgrade/views/ui"
@@ -18,26 +17,20 @@ import (
 	"shipgrade/web/app/services"
 )
 
-func (s *Server) trendPage(c echo.Context) error {
-	ctx, by := asked(c)
-	var q services.TrendQuery
-	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
-		return err
-	}
+func (s *Server) trendPage(c echo.Context, q services.TrendQuery) error {
+	ctx, by := caller(c)
 	trend, err := s.app.Services.Trend(ctx, by, c.Param("name"), q)
 	if name := trend.Overview.Name; err == nil && name != c.Param("name") {
 		return seeOther(c, links.WithQuery(links.Service(ctx, name), c.QueryParams()))
 	}
-	v := &serviceview.Trend{Service: standingView(trend.Overview), Filter: ui.Form{Values: c.QueryParams()}, Timeline: trend.Timeline, Truncated: trend.Cut}
-	return show(c, &v.Filter, err, func() templ.Component { return serviceview.TrendPage(v) })
+	v := &serviceview.Trend{Service: statusView(trend.Overview), Filter: queryForm(c), Timeline: trend.Timeline, Truncated: trend.Cut}
+	return show(c, &v.Filter, err, serviceview.TrendPage(v))
 }
 
-func (s *Server) settingsPage(c echo.Context) error { return s.showSettings(c, ui.Form{}, nil) }
-
 // showSettings fills the fields that were not typed from the service as it is.
-func (s *Server) showSettings(c echo.Context, typed ui.Form, attempt error) error {
-	ctx, by := asked(c)
-	standing, err := s.app.Services.Overview(ctx, by, c.Param("name"))
+func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) error {
+	ctx, by := caller(c)
+	overview, err := s.app.Services.Overview(ctx, by, c.Param("name"))
 	if err != nil {
 		return err
 	}
@@ -46,24 +39,19 @@ func (s *Server) showSettings(c echo.Context, typed ui.Form, attempt error) erro
 		return err
 	}
 	values := url.Values{
-		"name": {standing.Name}, "config": {standing.Config}, "default_branch": {standing.DefaultBranch},
-		"archived": {strconv.FormatBool(standing.Archived)}, "public_badge": {strconv.FormatBool(standing.PublicBadge)},
+		"name": {overview.Name}, "config": {overview.Config}, "default_branch": {overview.DefaultBranch},
+		"archived": {strconv.FormatBool(overview.Archived)}, "public_badge": {strconv.FormatBool(overview.PublicBadge)},
 	}
 	maps.Copy(values, typed.Values)
 	v := &serviceview.Settings{
-		Service: standingView(standing), Form: ui.Form{Values: values}, Configs: each(all, func(c configs.Current) string { return c.Name }),
-		PublicBadge: standing.PublicBadge,
+		Service: statusView(overview), Form: ui.Form{Values: values}, Configs: convertAll(all, func(c configs.Current) string { return c.Name }),
+		PublicBadge: overview.PublicBadge,
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return serviceview.SettingsPage(v) })
+	return show(c, &v.Form, formErr, serviceview.SettingsPage(v))
 }
 
-func (s *Server) saveSettings(c echo.Context) error {
-	ctx, by := asked(c)
-	var in services.Change
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) saveSettings(c echo.Context, in services.Change, form ui.Form) error {
+	ctx, by := caller(c)
 	service, err := s.app.Services.Change(ctx, by, c.Param("name"), in)
 	if err != nil {
 		return s.showSettings(c, form, err)
@@ -77,10 +65,34 @@ func (s *Server) saveSettings(c echo.Context) error {
 
 // serviceNames lists the services for a form to offer; none to someone who may not read.
 func (s *Server) serviceNames(c echo.Context) ([]string, error) {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	if !by.Can(app.MayRead) {
 		return nil, nil
 	}
 	services, err := s.app.Services.List(ctx, by)
-	return each(services, func(s db.Service) string { return s.Name }), err
+	return convertAll(services, func(s db.Service) string { return s.Name }), err
+}
+
+func (s *Server) home(c echo.Context) error {
+	overviews, err := s.app.Services.Overviews(caller(c))
+	if err != nil {
+		return err
+	}
+	var services []serviceview.Status
+	var archived []string
+	for _, overview := range overviews {
+		if overview.Archived {
+			archived = append(archived, overview.Name)
+		} else {
+			services = append(services, statusView(overview))
+		}
+	}
+	return render(c, http.StatusOK, serviceview.HomePage(services, archived))
+}
+
+func statusView(s services.Overview) serviceview.Status {
+	return serviceview.Status{
+		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Archived: s.Archived,
+		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/views/accountview"
@@ -41,33 +40,24 @@ type credentials struct {
 	Next     string `json:"next"`
 }
 
-func (s *Server) signInPage(c echo.Context) error {
-	return s.showSignIn(c, ui.Form{Values: c.QueryParams()}, nil)
-}
-
-func (s *Server) showSignIn(c echo.Context, form ui.Form, attempt error) error {
+func (s *Server) showSignIn(c echo.Context, form ui.Form, formErr error) error {
 	needsSetup, err := s.app.Accounts.NeedsSetup(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return accountview.SignInPage(form, needsSetup, s.options.SignOn != nil) })
+	return show(c, &form, formErr, accountview.SignInPage(&form, needsSetup, s.options.SignOn != nil))
 }
 
-func (s *Server) signIn(c echo.Context) error {
-	var in credentials
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) signIn(c echo.Context, in credentials, form ui.Form) error {
 	secret, err := s.app.Accounts.SignIn(c.Request().Context(), in.Name, in.Password, c.RealIP())
 	if err != nil {
 		return s.showSignIn(c, form, err)
 	}
-	return s.enterSession(c, secret, in.Next)
+	return s.startSession(c, secret, in.Next)
 }
 
-// enterSession gives a browser its session and leads it to next, a path below the server's own.
-func (s *Server) enterSession(c echo.Context, secret, next string) error {
+// startSession gives a browser its session and leads it to next, a path below the server's own.
+func (s *Server) startSession(c echo.Context, secret, next string) error {
 	ctx := c.Request().Context()
 	setSession(c, secret)
 	if isLocalPath(next) && next != "/" {
@@ -80,13 +70,13 @@ func (s *Server) enterSession(c echo.Context, secret, next string) error {
 	return seeOther(c, links.Start(ctx, !by.Can(app.MayRead)))
 }
 
-// stepUp finds ".." before the query, in each spelling that browsers take.
-var stepUp = regexp.MustCompile(`(?i)^[^?#]*/(\.|%2e){2}([/?#]| *$)`)
+// parentSegment finds ".." before the query, in each spelling that browsers take.
+var parentSegment = regexp.MustCompile(`(?i)^[^?#]*/(\.|%2e){2}([/?#]| *$)`)
 
 // isLocalPath refuses whatever a browser could read as the address of another site, or of another
 // application beside the sub-path.
 func isLocalPath(path string) bool {
-	return strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") && !stepUp.MatchString(path) &&
+	return strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") && !parentSegment.MatchString(path) &&
 		!strings.ContainsFunc(path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
 }
 
@@ -101,27 +91,18 @@ func (s *Server) signOut(c echo.Context) error {
 	return seeOther(c, links.URL(ctx, "sign-in"))
 }
 
-func (s *Server) welcomePage(c echo.Context) error {
-	return s.showWelcome(c, ui.Form{}, nil)
-}
-
-func (s *Server) showWelcome(c echo.Context, form ui.Form, attempt error) error {
+func (s *Server) showWelcome(c echo.Context, form ui.Form, formErr error) error {
 	name, err := s.app.Accounts.LinkOwner(c.Request().Context(), c.Param("secret"))
 	if err != nil {
 		return err
 	}
-	return show(c, &form, attempt, func() templ.Component { return accountview.WelcomePage(form, name, accounts.MinPasswordLength) })
+	return show(c, &form, formErr, accountview.WelcomePage(&form, name, accounts.MinPasswordLength))
 }
 
-func (s *Server) welcome(c echo.Context) error {
-	var in credentials
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) welcome(c echo.Context, in credentials, form ui.Form) error {
 	secret, err := s.app.Accounts.UseLink(c.Request().Context(), c.Param("secret"), in.Name, in.Password)
 	if err != nil {
 		return s.showWelcome(c, form, err)
 	}
-	return s.enterSession(c, secret, "")
+	return s.startSession(c, secret, "")
 }

@@ -86,7 +86,7 @@ func (s *Server) finishSignOn(c echo.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return s.enterSession(c, secret, next)
+	return s.startSession(c, secret, next)
 }
 
 func (s *Server) signOnFailed(c echo.Context, next string, err error) error {
@@ -99,5 +99,5 @@ func (s *Server) signOnFailed(c echo.Context, next string, err error) error {
 
 func (s *Server) refuseSignOn(c echo.Context, status int, next, message string) error {
 	form := ui.Form{Values: url.Values{"next": {next}}, Problems: app.FieldErrors{{Message: message}}}
-	return render(c, status, accountview.SignInPage(form, false, true))
+	return render(c, status, accountview.SignInPage(&form, false, true))
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -13,22 +12,17 @@ import (
 
 func (s *Server) tokensPage(c echo.Context) error { return s.showTokens(c, ui.Form{}, nil, nil) }
 
-func (s *Server) showTokens(c echo.Context, form ui.Form, secret *adminview.Secret, attempt error) error {
-	tokens, err := s.app.Tokens.List(asked(c))
+func (s *Server) showTokens(c echo.Context, form ui.Form, secret *adminview.Secret, formErr error) error {
+	tokens, err := s.app.Tokens.List(caller(c))
 	if err != nil {
 		return err
 	}
-	list := each(tokens, func(t db.Token) adminview.Token { return adminview.Token(t) })
-	return show(c, &form, attempt, func() templ.Component { return adminview.TokensPage(list, form, secret) })
+	list := convertAll(tokens, func(t db.Token) adminview.Token { return adminview.Token(t) })
+	return show(c, &form, formErr, adminview.TokensPage(list, &form, secret))
 }
 
-func (s *Server) createToken(c echo.Context) error {
-	ctx, by := asked(c)
-	var in accounts.TokenInput
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) createToken(c echo.Context, in accounts.TokenInput, form ui.Form) error {
+	ctx, by := caller(c)
 	token, err := s.app.Tokens.Create(ctx, by, in)
 	if err != nil {
 		return s.showTokens(c, form, nil, err)
@@ -39,7 +33,7 @@ func (s *Server) createToken(c echo.Context) error {
 }
 
 func (s *Server) revokeToken(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	if _, err := s.app.Tokens.Revoke(ctx, by, c.Param("id")); err != nil {
 		return err
 	}

@@ -1,58 +1,106 @@
 package web
 
 import (
+	"context"
+	"net/http"
 	"net/url"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/formats"
+	"shipgrade/grader/quality"
 	"shipgrade/grader/report"
+	"shipgrade/grader/rollout"
 	"shipgrade/views/links"
+	"shipgrade/views/qualityview"
 	"shipgrade/views/reportview"
+	"shipgrade/views/rolloutview"
 	"shipgrade/views/ui"
 	"shipgrade/web/api"
+	"shipgrade/web/app"
 	"shipgrade/web/app/uploads"
+	"shipgrade/web/intake"
 )
 
-func (s *Server) uploadPage(c echo.Context) error {
-	return s.showUpload(c, ui.Form{Values: c.QueryParams()}, nil)
+// An uploader takes one scorecard's evidence as files, from its form or through the API.
+type uploader[In, Out any] struct {
+	server  *Server
+	page    func(form *ui.Form, services []string) templ.Component
+	files   func(*In) intake.FileFields
+	grade   func(context.Context, app.Actor, *In) (Out, error)
+	address func(context.Context, Out) string
+	send    func(c echo.Context, status int, result Out, err error) error
 }
 
-func (s *Server) showUpload(c echo.Context, form ui.Form, attempt error) error {
-	services, err := s.serviceNames(c)
+func (s *Server) reportUploader() *uploader[uploads.Report, *report.Report] {
+	kinds := convertAll(formats.Kinds(), func(k formats.Kind) reportview.FileKind { return reportview.FileKind{Name: k.Name, Feeds: k.Feeds} })
+	return &uploader[uploads.Report, *report.Report]{
+		server: s, grade: s.app.Uploads.Report,
+		page: func(form *ui.Form, services []string) templ.Component {
+			return reportview.UploadPage(form, services, kinds)
+		},
+		files: func(in *uploads.Report) intake.FileFields {
+			return intake.FileFields{intake.EvidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec}
+		},
+		address: func(ctx context.Context, r *report.Report) string { return links.Report(ctx, r.ID) },
+		send:    func(c echo.Context, _ int, r *report.Report, err error) error { return api.SendCreated(c, r, err) },
+	}
+}
+
+func (s *Server) iterationUploader() *uploader[uploads.Iteration, *quality.Result] {
+	return &uploader[uploads.Iteration, *quality.Result]{
+		server: s, grade: s.app.Uploads.Iteration, page: qualityview.UploadPage, send: api.SendIteration,
+		files: func(in *uploads.Iteration) intake.FileFields {
+			return intake.FileFields{intake.EvidenceField: &in.Evidence, "coverage_criteria": &in.Coverage}
+		},
+		address: func(ctx context.Context, r *quality.Result) string { return links.Iteration(ctx, r.ID) },
+	}
+}
+
+func (s *Server) rolloutUploader() *uploader[uploads.Rollout, *rollout.Record] {
+	return &uploader[uploads.Rollout, *rollout.Record]{
+		server: s, grade: s.app.Uploads.Rollout, page: rolloutview.UploadPage, send: api.SendRollout,
+		files: func(in *uploads.Rollout) intake.FileFields {
+			return intake.FileFields{
+				intake.EvidenceField: &in.Evidence, "baseline": &in.Baseline, "candidate": &in.Candidate,
+				"bench_before": &in.BenchBefore, "bench_after": &in.BenchAfter,
+			}
+		},
+		address: func(ctx context.Context, r *rollout.Record) string { return links.Rollout(ctx, r.ID) },
+	}
+}
+
+func (u *uploader[In, Out]) show(c echo.Context, form ui.Form, formErr error) error {
+	services, err := u.server.serviceNames(c)
 	if err != nil {
 		return err
 	}
-	kinds := each(formats.Kinds(), func(k formats.Kind) reportview.FileKind { return reportview.FileKind{Name: k.Name, Feeds: k.Feeds} })
-	v := reportview.Upload{Form: form, Services: services, Kinds: kinds}
-	return show(c, &v.Form, attempt, func() templ.Component { return reportview.UploadPage(v) })
+	return show(c, &form, formErr, u.page(&form, services))
 }
 
-func (s *Server) upload(c echo.Context) error {
+func (u *uploader[In, Out]) submitForm(c echo.Context) error {
 	form := ui.Form{Values: url.Values{}}
-	report, err := s.gradeUpload(c, form.Values)
+	result, err := u.receive(c, form.Values)
 	if err != nil {
-		return s.showUpload(c, form, err)
+		return u.show(c, form, err)
 	}
-	return seeOther(c, links.Report(c.Request().Context(), report.ID))
+	return seeOther(c, u.address(c.Request().Context(), result))
 }
 
-func (s *Server) uploadCall(c echo.Context) error {
-	report, err := s.gradeUpload(c, url.Values{})
-	return api.SendCreated(c, report, err)
+func (u *uploader[In, Out]) submitCall(c echo.Context) error {
+	result, err := u.receive(c, url.Values{})
+	return u.send(c, http.StatusCreated, result, err)
 }
 
-// gradeUpload leaves the form's text fields in typed, and none of its files anywhere.
-func (s *Server) gradeUpload(c echo.Context, typed url.Values) (*report.Report, error) {
-	var in uploads.Report
-	discard, err := receiveUpload(c, s.intake, typed, &in, fileFields{
-		evidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec,
-	})
+// receive grades an upload. It leaves the form's text fields in typed, and none of its files anywhere.
+func (u *uploader[In, Out]) receive(c echo.Context, typed url.Values) (result Out, err error) {
+	in := new(In)
+	discard, err := intake.ReceiveUpload(c, u.server.intake, typed, in, u.files(in))
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	defer discard()
-	ctx, by := asked(c)
-	return s.app.Uploads.Report(ctx, by, &in)
+	ctx, by := caller(c)
+	return u.grade(ctx, by, in)
 }

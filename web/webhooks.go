@@ -4,11 +4,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader/fields"
 	"shipgrade/views/adminview"
 	"shipgrade/views/links"
 	"shipgrade/views/ui"
@@ -24,8 +22,8 @@ func blankWebhook() ui.Form {
 	return ui.Form{Values: url.Values{"verdict_changed": {"true"}, "acceptance_ending": {"true"}}}
 }
 
-func (s *Server) showWebhooks(c echo.Context, form ui.Form, secret *adminview.Secret, attempt error) error {
-	hooks, err := s.app.Webhooks.List(asked(c))
+func (s *Server) showWebhooks(c echo.Context, form ui.Form, secret *adminview.Secret, formErr error) error {
+	hooks, err := s.app.Webhooks.List(caller(c))
 	if err != nil {
 		return err
 	}
@@ -35,20 +33,15 @@ func (s *Server) showWebhooks(c echo.Context, form ui.Form, secret *adminview.Se
 	}
 	v := &adminview.Webhooks{
 		Services: services, Form: form, Secret: secret, ReminderDays: notify.ReminderDays, Linked: s.app.PublicURL() != "",
-		List: each(hooks, func(w notify.WebhookState) adminview.WebhookState {
+		List: convertAll(hooks, func(w notify.WebhookState) adminview.WebhookState {
 			return adminview.WebhookState{Webhook: adminview.Webhook(w.Webhook), Last: (*adminview.Delivery)(w.Last)}
 		}),
 	}
-	return show(c, &v.Form, attempt, func() templ.Component { return adminview.WebhooksPage(v) })
+	return show(c, &v.Form, formErr, adminview.WebhooksPage(v))
 }
 
-func (s *Server) createWebhook(c echo.Context) error {
-	ctx, by := asked(c)
-	var in notify.WebhookInput
-	form, err := posted(c, &in)
-	if err != nil {
-		return err
-	}
+func (s *Server) createWebhook(c echo.Context, in notify.WebhookInput, form ui.Form) error {
+	ctx, by := caller(c)
 	w, err := s.app.Webhooks.Create(ctx, by, in)
 	if err != nil {
 		form.Values.Del("url") // a secret is not sent back, as a password is not
@@ -59,22 +52,18 @@ func (s *Server) createWebhook(c echo.Context) error {
 	}, nil)
 }
 
-func (s *Server) deliveriesPage(c echo.Context) error {
-	ctx, by := asked(c)
-	var q app.HistoryQuery
-	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
-		return err
-	}
+func (s *Server) deliveriesPage(c echo.Context, q app.HistoryQuery) error {
+	ctx, by := caller(c)
 	log, err := s.app.Webhooks.Deliveries(ctx, by, c.Param("id"), q)
 	if err != nil {
 		return err
 	}
-	list := each(log.Items, func(d db.Delivery) adminview.Delivery { return adminview.Delivery(d) })
-	return render(c, http.StatusOK, adminview.DeliveriesPage(adminview.Webhook(log.Webhook), list, ui.Form{Values: c.QueryParams()}, log.Next))
+	list := convertAll(log.Items, func(d db.Delivery) adminview.Delivery { return adminview.Delivery(d) })
+	return render(c, http.StatusOK, adminview.DeliveriesPage(adminview.Webhook(log.Webhook), list, queryForm(c), log.Next))
 }
 
 func (s *Server) testWebhook(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	d, err := s.app.Webhooks.Test(ctx, by, c.Param("id"))
 	if err != nil {
 		return err
@@ -83,7 +72,7 @@ func (s *Server) testWebhook(c echo.Context) error {
 }
 
 func (s *Server) deleteWebhook(c echo.Context) error {
-	ctx, by := asked(c)
+	ctx, by := caller(c)
 	if _, err := s.app.Webhooks.Delete(ctx, by, c.Param("id")); err != nil {
 		return err
 	}

@@ -133,7 +133,7 @@ func LedgerPage(l *Ledger) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = l.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Value: "", Label: "In effect"}, {Value: "ended", Label: "Ended or reopened"}, {Value: "all", Label: "All"}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = l.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Label: "In effect"}, {Value: "ended", Label: "Ended or reopened"}, {Value: "all", Label: "All"}}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -17,7 +17,7 @@ import (
 )
 
 // SignInPage asks for a name and password, after offering the identity provider if there is one.
-func SignInPage(form ui.Form, needsSetup, signOn bool) templ.Component {
+func SignInPage(form *ui.Form, needsSetup, signOn bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -162,7 +162,7 @@ func newPassword(label string, minLength int) ui.Control {
 }
 
 // WelcomePage is where a one-time link leads. With no name, the link creates the first admin.
-func WelcomePage(form ui.Form, name string, minLength int) templ.Component {
+func WelcomePage(form *ui.Form, name string, minLength int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -267,7 +267,7 @@ func WelcomePage(form ui.Form, name string, minLength int) templ.Component {
 }
 
 // AccountPage changes one's own password.
-func AccountPage(form ui.Form, changed bool, minLength int) templ.Component {
+func AccountPage(form *ui.Form, changed bool, minLength int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

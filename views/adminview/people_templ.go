@@ -23,7 +23,7 @@ type Person struct {
 }
 
 // PeoplePage invites people, and changes or disables their accounts.
-func PeoplePage(people []Person, form ui.Form, secret *Secret) templ.Component {
+func PeoplePage(people []Person, form *ui.Form, secret *Secret) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

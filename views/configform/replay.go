@@ -175,7 +175,7 @@ func (e *Editor) shownRules() (rows []shownRule) {
 
 func faultOptions() []ui.Option {
 	return []ui.Option{
-		{Value: "", Label: "None"}, {Value: string(config.FaultStatus), Label: "Status"}, {Value: string(config.FaultDelay), Label: "Delay"},
+		{Label: "None"}, {Value: string(config.FaultStatus), Label: "Status"}, {Value: string(config.FaultDelay), Label: "Delay"},
 		{Value: string(config.FaultStall), Label: "Stall"}, {Value: string(config.FaultReset), Label: "Reset"},
 	}
 }

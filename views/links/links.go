@@ -69,6 +69,7 @@ func Family(ctx context.Context, id string, family grader.Family) string {
 	return URL(ctx, "reports", id, "families", string(family))
 }
 
+// Finding is the address of a family's page that shows only one finding.
 func Finding(ctx context.Context, id string, family grader.Family, key string) string {
 	return WithQuery(Family(ctx, id, family), url.Values{"key": {key}}) + "#findings"
 }
@@ -93,6 +94,7 @@ func Service(ctx context.Context, name string) string { return URL(ctx, "service
 // Config is the address of a config's editor.
 func Config(ctx context.Context, name string) string { return URL(ctx, "configs", name) }
 
+// ConfigVersion is the address of one version of a config.
 func ConfigVersion(ctx context.Context, ref grader.ConfigRef) string {
 	return URL(ctx, "configs", ref.Name, "versions", strconv.FormatInt(ref.Version, 10))
 }

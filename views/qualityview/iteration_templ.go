@@ -1213,7 +1213,7 @@ func (v *Iteration) issues() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = v.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Value: "", Label: "Open"}, {Value: "resolved", Label: "Resolved"}}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Label: "Open"}, {Value: "resolved", Label: "Resolved"}}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,7 +19,7 @@ import (
 )
 
 // LeaderboardPage ranks services or teams.
-func LeaderboardPage(board []quality.LeaderboardRow, filter ui.Form) templ.Component {
+func LeaderboardPage(board []quality.LeaderboardRow, filter *ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -76,7 +76,7 @@ func LeaderboardPage(board []quality.LeaderboardRow, filter ui.Form) templ.Compo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, period := range []ui.Option{{Value: "", Label: "All time"}, {Value: "90", Label: "90 days"}, {Value: "30", Label: "30 days"}, {Value: "7", Label: "7 days"}} {
+			for _, period := range []ui.Option{{Label: "All time"}, {Value: "90", Label: "90 days"}, {Value: "30", Label: "30 days"}, {Value: "7", Label: "7 days"}} {
 				templ_7745c5c3_Err = ui.Tab(period.Label, links.WithQuery(address, filter.With("days", period.Value)), filter.Get("days") == period.Value).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -170,7 +170,7 @@ func ListPage(v *List) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = v.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Value: "", Label: "Any state"}, {Value: "in_progress", Label: "In progress"}, {Value: "finished", Label: "Finished"}}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = v.Filter.Select(ui.Control{Name: "state", Label: "State"}, []ui.Option{{Label: "Any state"}, {Value: "in_progress", Label: "In progress"}, {Value: "finished", Label: "Finished"}}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

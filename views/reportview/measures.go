@@ -22,12 +22,13 @@ func measureText(m grader.Mark) string {
 	return wording.Number(*m.Value) + "% over"
 }
 
-// A course is reports in order, with the time of each as its points name it.
+// A Series is reports in order, with the time of each as its points name it.
 type Series struct {
 	reports []report.Summary
 	times   []string
 }
 
+// NewSeries returns the Series of reports that are in order.
 func NewSeries(reports []report.Summary) Series {
 	c := Series{reports, make([]string, len(reports))}
 	for i := range reports {
@@ -49,6 +50,7 @@ func (c Series) Points(family grader.Family) []chart.Point {
 	return list
 }
 
+// PlotLabel says what a plot of the family shows.
 func PlotLabel(info *grader.FamilyInfo) string {
 	if info.Kind == grader.KindLatency {
 		return "Percent over the latency goal; lower is better."

@@ -44,7 +44,7 @@ type GradeEntry struct {
 }
 
 // ReadinessPage says the verdict, why, and what to do next; the detail follows.
-func ReadinessPage(v Readiness) templ.Component {
+func ReadinessPage(v *Readiness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -157,7 +157,7 @@ func ReadinessPage(v Readiness) templ.Component {
 }
 
 // readiness is the tab itself, on a page or in a file.
-func readiness(v Readiness) templ.Component {
+func readiness(v *Readiness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -207,7 +207,7 @@ func readiness(v Readiness) templ.Component {
 	})
 }
 
-func verdictCard(v Readiness) templ.Component {
+func verdictCard(v *Readiness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1320,7 +1320,7 @@ func tile(reportID string, row *grader.FamilyGrade) templ.Component {
 	})
 }
 
-func ledger(v Readiness) templ.Component {
+func ledger(v *Readiness) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1392,7 +1392,7 @@ func ledger(v Readiness) templ.Component {
 	})
 }
 
-func ledgerRow(v Readiness, row *grader.FamilyGrade) templ.Component {
+func ledgerRow(v *Readiness, row *grader.FamilyGrade) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1679,7 +1679,7 @@ func ledgerRow(v Readiness, row *grader.FamilyGrade) templ.Component {
 	})
 }
 
-// wholeSentences drops the last sentence of a text that grader.Clip cut, if an earlier one is whole.
+// wholeSentences drops the last sentence of a text that wording.Clip cut, if an earlier one is whole.
 func wholeSentences(text string) string {
 	if end := strings.LastIndex(text, ". "); end >= 0 && strings.HasSuffix(text, "…") {
 		return text[:end+1]

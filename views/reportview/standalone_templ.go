@@ -141,7 +141,7 @@ func readinessFile(r *report.Report, generator string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = readiness(Readiness{Report: r}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = readiness(&Readiness{Report: r}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

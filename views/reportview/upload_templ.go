@@ -17,13 +17,6 @@ import (
 	"shipgrade/views/ui"
 )
 
-// Upload is the form for a new report.
-type Upload struct {
-	Form     ui.Form
-	Services []string
-	Kinds    []FileKind
-}
-
 // FileKind is a kind of evidence and the families it can feed.
 type FileKind struct {
 	Name  string
@@ -50,7 +43,7 @@ func familyNames(families []grader.Family) string {
 }
 
 // UploadPage takes result files and leads to their verdict.
-func UploadPage(u Upload) templ.Component {
+func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -94,7 +87,7 @@ func UploadPage(u Upload) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(links.URL(ctx, "reports", "new")).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 49, Col: 77}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 42, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -104,11 +97,11 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.Alert("service", "build", "branch", "commit", "job", "evidence", "spec", "workload").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Alert("service", "build", "branch", "commit", "job", "evidence", "spec", "workload").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.LabelFields(u.Services, false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.LabelFields(services, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -116,7 +109,7 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.FileInput(ui.Control{Name: "evidence", Label: "Result files", Required: true, Hint: "Drop files on the box, or choose them. Up to 1 GiB in all."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "evidence", Label: "Result files", Required: true, Hint: "Drop files on the box, or choose them. Up to 1 GiB in all."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -124,7 +117,7 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(u.Form.Problems) > 0 {
+			if len(form.Problems) > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, " open")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -134,23 +127,23 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.FileInput(ui.Control{Name: "recording", Label: "Recording", Hint: "The same kinds of file from the reference run."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "recording", Label: "Recording", Hint: "The same kinds of file from the reference run."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.FileInput(ui.Control{Name: "noise", Label: "Second recording", Hint: "What differs between the two is noise."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "noise", Label: "Second recording", Hint: "What differs between the two is noise."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.FileInput(ui.Control{Name: "spec", Label: "OpenAPI document", Hint: "Without one, the service's own is used."}, false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "spec", Label: "OpenAPI document", Hint: "Without one, the service's own is used."}, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.FileInput(ui.Control{Name: "production", Label: "Production access logs", Hint: "Without any, the service's stored traffic is used."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "production", Label: "Production access logs", Hint: "Without any, the service's stored traffic is used."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = u.Form.Input(ui.Control{Name: "workload", Label: "Workload", Hint: "[NAMESPACE/]NAME, if the pods or events hold several."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Input(ui.Control{Name: "workload", Label: "Workload", Hint: "[NAMESPACE/]NAME, if the pods or events hold several."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -166,7 +159,7 @@ func UploadPage(u Upload) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, kind := range byFeeds(u.Kinds) {
+			for _, kind := range byFeeds(kinds) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<dt>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -174,7 +167,7 @@ func UploadPage(u Upload) templ.Component {
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(kind.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 71, Col: 21}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 64, Col: 21}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -187,7 +180,7 @@ func UploadPage(u Upload) templ.Component {
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(familyNames(kind.Feeds))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 72, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 65, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {

@@ -21,7 +21,7 @@ import (
 const shownRows = 200
 
 // ResultPage says the verdict, why, and what to do next; the evidence follows.
-func ResultPage(r *rollout.Record, form ui.Form) templ.Component {
+func ResultPage(r *rollout.Record, form *ui.Form) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -118,7 +118,7 @@ func ResultPage(r *rollout.Record, form ui.Form) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if ui.FrameFrom(ctx).MayManage {
-				templ_7745c5c3_Err = ui.WithdrawForm(links.Rollout(ctx, r.ID), "result", r.IsWithdrawn(), form).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.WithdrawForm(links.Rollout(ctx, r.ID), "result", r.IsWithdrawn(), *form).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -21,7 +21,7 @@ type Trend struct {
 }
 
 func (t *Trend) ranges() []ui.Option {
-	list := []ui.Option{{Value: "7", Label: "7 days"}, {Value: "14", Label: "14 days"}, {Value: "", Label: "30 days"}, {Value: "90", Label: "90 days"}, {Value: "365", Label: "A year"}, {Value: "3650", Label: "Ten years"}}
+	list := []ui.Option{{Value: "7", Label: "7 days"}, {Value: "14", Label: "14 days"}, {Label: "30 days"}, {Value: "90", Label: "90 days"}, {Value: "365", Label: "A year"}, {Value: "3650", Label: "Ten years"}}
 	days := t.Filter.Get("days")
 	return ui.Including(list, days, days+" days")
 }
@@ -76,7 +76,7 @@ func (t *Trend) columns(ctx context.Context) []column {
 	return columns
 }
 
-// A mark is the events of one report, under their number.
+// A numberedMark is the events of one report, under their number.
 type numberedMark struct {
 	number   int
 	reportID string

@@ -6,6 +6,7 @@ import (
 	"shipgrade/grader"
 )
 
+// BuildName words a build, which may be empty.
 func BuildName(build string) string {
 	if build == "" {
 		return "reports with no build"

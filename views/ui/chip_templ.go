@@ -485,6 +485,7 @@ func Legend(reports []report.Summary) templ.Component {
 	})
 }
 
+// MarkOf returns a family's mark on a report, which is n/a if it has none.
 func MarkOf(r *report.Summary, family grader.Family) grader.Mark {
 	for _, m := range r.Marks {
 		if m.Family == family {

@@ -67,14 +67,16 @@ func (f Form) otherProblems(shown []string) (messages []string) {
 	return messages
 }
 
+// Sentence gives text a capital and a full stop.
 func Sentence(text string) string { return Capitalize(strings.TrimSuffix(text, ".") + ".") }
 
+// Capitalize puts the first letter in upper case.
 func Capitalize(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// A control is one labelled input.
+// A Control is one labelled input.
 type Control struct {
 	Name, Label, Hint string
 	Type              string // the input's type; text if empty
@@ -85,7 +87,7 @@ type Control struct {
 	Required          bool
 }
 
-// An option is one choice of a select.
+// An Option is one choice of a select.
 type Option struct{ Value, Label string }
 
 // Options offers each value under its own name, after a first choice of none if that has a label.
@@ -93,7 +95,7 @@ func Options[S ~string](none string, values []S) []Option {
 	return NamedOptions(none, values, func(value S) string { return string(value) })
 }
 
-// NamedOptions is options with the label that name gives each value.
+// NamedOptions is Options with the label that name gives each value.
 func NamedOptions[S ~string](none string, values []S, name func(S) string) (list []Option) {
 	if none != "" {
 		list = append(list, Option{Label: none})
@@ -115,7 +117,7 @@ func Including(list []Option, value, label string) []Option {
 // Attributes are those that any kind of control takes from its form.
 func (f Form) Attributes(c Control) templ.OrderedAttributes { return f.DescribedBy(c, "n-"+c.Name) }
 
-// DescribedBy is attributes for a control whose notes are in the element with the given id.
+// DescribedBy is Attributes for a control whose notes are in the element with the given id.
 func (f Form) DescribedBy(c Control, id string) templ.OrderedAttributes {
 	return templ.OrderedAttributes{
 		{Key: "id", Value: "f-" + c.Name},

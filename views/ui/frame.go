@@ -28,6 +28,7 @@ func WithFrame(ctx context.Context, f Frame) context.Context {
 	return context.WithValue(ctx, frameKey{}, &f)
 }
 
+// FrameFrom returns the context's frame, or an empty one.
 func FrameFrom(ctx context.Context) *Frame {
 	if f, ok := ctx.Value(frameKey{}).(*Frame); ok {
 		return f

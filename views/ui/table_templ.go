@@ -15,7 +15,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// A tableColumn is the heading of a table's column.
+// A Column is the heading of a table's column.
 type Column string
 
 // The columns that are more than a label.
@@ -230,9 +230,10 @@ func tableContent(columns []Column) templ.Component {
 // shownRows keeps a page small; the report's JSON has every row.
 const shownRows = 200
 
+// FirstRows returns as many rows as a WideTable shows.
 func FirstRows[Row any](rows []Row) []Row { return rows[:min(len(rows), shownRows)] }
 
-// WideTable is a table that may be too wide for a phone. It says if there were more rows than firstRows keeps.
+// WideTable is a table that may be too wide for a phone. It says if there were more rows than FirstRows keeps.
 func WideTable(label string, count int, columns ...Column) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -258,7 +259,7 @@ func WideTable(label string, count int, columns ...Column) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(label).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/table.templ`, Line: 68, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/table.templ`, Line: 69, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
@@ -302,7 +303,7 @@ func WideTable(label string, count int, columns ...Column) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(wording.Commas(int64(count - shownRows)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/table.templ`, Line: 76, Col: 74}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/table.templ`, Line: 77, Col: 74}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {

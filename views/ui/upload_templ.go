@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "shipgrade/views/links"
 
+// FileInput is a field that takes one file, or several.
 func (f Form) FileInput(c Control, several bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -177,6 +178,7 @@ func (f Form) LabelFields(services []string, needsBuild bool) templ.Component {
 	})
 }
 
+// GradeButton sends an upload form, and shows that it is under way.
 func GradeButton() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

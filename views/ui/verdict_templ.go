@@ -15,7 +15,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// ColouredVerdict is any scorecard's verdict: its words, in a tone's colour, beside the icon of a readiness verdict.
+// ColouredVerdict is any scorecard's verdict: its words, in the colour of a class, beside the icon of a readiness verdict.
 func ColouredVerdict(tone string, like grader.Verdict, words string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -96,6 +96,7 @@ func ColouredVerdict(tone string, like grader.Verdict, words string) templ.Compo
 	})
 }
 
+// VerdictIcon is the shape that tells verdicts apart without colour.
 func VerdictIcon(v grader.Verdict) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -147,12 +148,15 @@ func VerdictIcon(v grader.Verdict) templ.Component {
 	})
 }
 
+// VerdictAs shows other words in the colour and with the icon of a readiness verdict.
 func VerdictAs(like grader.Verdict, words string) templ.Component {
 	return ColouredVerdict(string(like), like, words)
 }
 
+// Verdict shows a readiness verdict.
 func Verdict(v grader.Verdict) templ.Component { return VerdictAs(v, v.Label()) }
 
+// FrozenHint explains a verdict that stayed while its letters moved.
 const FrozenHint = "The verdict does not move: an acceptance never changes a graded report's verdict. The next replay grades with it in effect."
 
 // SummaryVerdict is a report's verdict in a list, with its score and what qualifies it.
@@ -185,7 +189,7 @@ func SummaryVerdict(r *report.Summary) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(wording.ScoreText(r.Score))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/verdict.templ`, Line: 47, Col: 55}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/verdict.templ`, Line: 51, Col: 55}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -204,7 +208,7 @@ func SummaryVerdict(r *report.Summary) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(FrozenHint).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/verdict.templ`, Line: 50, Col: 38}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/verdict.templ`, Line: 54, Col: 38}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 			if templ_7745c5c3_Err != nil {

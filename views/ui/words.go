@@ -14,10 +14,13 @@ import (
 	"shipgrade/views/links"
 )
 
+// Dash stands for a missing value.
 const Dash = "–"
 
+// Int writes a whole number without separators.
 func Int[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
+// Ago words the time from t to now.
 func Ago(t, now time.Time) string {
 	if now.Sub(t) < time.Minute {
 		return "just now"
@@ -34,8 +37,10 @@ func Lifetime(life time.Duration) string {
 	return wording.Plural(int64(life/time.Hour), "hour")
 }
 
+// Date writes a day in UTC.
 func Date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
 
+// ShortTime writes a moment in UTC, without its year.
 func ShortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
 
 // ReportName is what a person calls a report: its build if it has one.

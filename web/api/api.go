@@ -35,12 +35,8 @@ type Route struct {
 // handlers are the calls that fit none of the shapes in handler.go.
 type handlers struct{ app *workflows.Set }
 
-// Routes returns every call, with its path below wire.Prefix. With nil, the calls can be
-// listed but not served.
+// Routes returns every call, with its path below wire.Prefix.
 func Routes(w *workflows.Set) []Route {
-	if w == nil {
-		w = workflows.New(nil, workflows.Options{})
-	}
 	h := handlers{w}
 	return []Route{
 		{http.MethodGet, "/openapi.yaml", app.MayAnyone, serveDocument, 0},

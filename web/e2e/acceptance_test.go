@@ -20,7 +20,7 @@ const selectionForm = "#findings form.card"
 // confirm records the acceptance that a page proposes, and returns the page that follows.
 func (c *client) confirm(page *goquery.Document, pairs ...string) *goquery.Document {
 	c.site.t.Helper()
-	return c.land(c.sheet(page, "#confirm").set("reason", "Known rounding change").set(pairs...).press("Accept"))
+	return c.land(c.formOn(page, "#confirm").set("reason", "Known rounding change").set(pairs...).press("Accept"))
 }
 
 // acceptedFields sends measurements and returns the fields of the Regression findings that are accepted.
@@ -66,12 +66,12 @@ func TestASelectionAcceptsExactlyWhatWasTicked(t *testing.T) {
 func TestARefusedAcceptanceKeepsWhatWasTypedAndChosen(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	r := member.submit(run{build: "v1", m: tests(960)})
-	form := member.sheet(member.follow(member.page(familyPath(r, grader.Regression)).Find(".finding a.button")), "#confirm")
+	form := member.formOn(member.follow(member.page(familyPath(r, grader.Regression)).Find(".finding a.button")), "#confirm")
 	form.set("reason", " ", "owner", "", "until", daysOn(91), "this_build_only", "true")
 	page := form.press("Accept").want(http.StatusUnprocessableEntity).page()
 	equal(t, "problems", []string{beside(page, "reason"), beside(page, "owner"), beside(page, "until")},
 		[]string{"Reason is required.", "Owner is required.", "End date must be 2027-01-22 at the latest: the policy allows 90 days."})
-	equal(t, "the form", member.sheet(page, "#confirm").values(), form.values())
+	equal(t, "the form", member.formOn(page, "#confirm").values(), form.values())
 	equal(t, "the report", member.report(r.ID).Readiness, r.Readiness)
 	contains(t, text(member.confirm(page, "owner", "payments team", "until", daysOn(90)).Find("#accepted")), "build v1 only")
 }
@@ -94,7 +94,7 @@ func TestEachWiderKindCoversWhatItSaysOnLaterReports(t *testing.T) {
 		}
 		page = admin.follow(page.Find(choice))
 		if link == "Accept by path glob" {
-			form := admin.sheet(page, "main form[method=get]")
+			form := admin.formOn(page, "main form[method=get]")
 			contains(t, beside(form.set("glob", "/legacy").press("Show").want(http.StatusUnprocessableEntity).page(), "glob"), "must match a finding")
 			page = form.set("glob", "/legacy/*").press("Show").want(http.StatusOK).page()
 		}
@@ -129,8 +129,7 @@ func TestScopeIsEveryBuildOrOneAndAlwaysEveryBranch(t *testing.T) {
 }
 
 func TestAnAcceptanceEndsWithItsDayInUTCByTheServersClockAtGrading(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	r := member.submit(run{m: tests(960)})
 	lifted := member.accept(r, terms(worst(r), 0)).Report
 	s.advanceTo(1, -2*time.Millisecond)
@@ -146,8 +145,7 @@ func TestAnAcceptanceEndsWithItsDayInUTCByTheServersClockAtGrading(t *testing.T)
 }
 
 func TestTheEndDateRunsFromTodayToThePolicysLimit(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	r := member.submit(run{m: manyFaults(10)})
 	s.configure(weekPolicy) // the service's policy now, not the report's
 	s.advanceTo(1, -time.Second)
@@ -198,8 +196,7 @@ func TestThePolicyAndTheRoleDecideWhoMayAcceptWhat(t *testing.T) {
 }
 
 func TestAChoiceThatMakesNoSenseNamesItsField(t *testing.T) {
-	s := newSite(t)
-	admin := s.token(app.Admin)
+	s, admin := siteWithToken(t, app.Admin)
 	r := admin.submit(run{m: everyFamily()})
 	key, cookie := worst(r).Finding, keyAt(r, grader.Security, 0)
 	for _, c := range []struct {
@@ -334,8 +331,7 @@ func TestAcceptedCoverageLeavesTheTotalAndAnAcceptedMockRaisesNoConfidence(t *te
 }
 
 func TestARegradeUsesTheReportsOwnConfigPreviousReportAndAcceptances(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	m := failingWith(fault("GET /a", "had", 40), fault("GET /a", "added", 30), fault("GET /a", "elsewhere", 10))
 	previous := member.submit(run{m: m, started: epoch.Add(-2 * time.Hour)})
 	had := member.accept(previous, terms(worst(previous), 7))
@@ -386,8 +382,7 @@ func TestTheEffectShownIsWhatHappens(t *testing.T) {
 		"the finding no longer matters":    {"readiness: {families: {regression: {floor: F}}}", nil, grader.Ready},
 		"a rung has passed what is lifted": {"readiness: {families: {regression: {boundaries: {b: 99.1}}}}", nil, grader.NotReady},
 	} {
-		s := newSite(t)
-		member := s.token(app.Member)
+		s, member := siteWithToken(t, app.Member)
 		m := failingWith(fault("GET /a", "accepted", 30), fault("GET /a", "open", 10))
 		r := member.submit(run{m: m})
 		s.configure(c.config)

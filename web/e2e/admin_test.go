@@ -13,12 +13,12 @@ import (
 	"shipgrade/web/app"
 )
 
-func (c *client) roleForm(name string) *sheet {
+func (c *client) roleForm(name string) *pageForm {
 	c.site.t.Helper()
 	return c.open("/people", `form.inline[action="/people/`+name+`"]`)
 }
 
-func (c *client) accountForm(name string) *sheet {
+func (c *client) accountForm(name string) *pageForm {
 	c.site.t.Helper()
 	return c.open("/people", `form.row-actions[action="/people/`+name+`"]`)
 }
@@ -54,13 +54,12 @@ func TestAnInvitationWorksOnceAndGivesItsRole(t *testing.T) {
 	for name, words := range map[string]string{"TEAMMATE@example.com": "is taken", "a b": "space", "..": "dots alone", " ": "is required"} {
 		page := form.set("name", name).press("Make a link").want(http.StatusUnprocessableEntity).page()
 		contains(t, beside(page, "name"), words)
-		equal(t, "the form", admin.sheet(page, "#invite").values(), form.values())
+		equal(t, "the form", admin.formOn(page, "#invite").values(), form.values())
 	}
 }
 
 func TestAPersonWithAnOddNameCanStillBeDisabled(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	for _, name := range []string{"a%2fb", "a?b#c", "a+b", "ü;é", "100%"} {
 		person := s.person(name, app.Member)
 		admin.open("/people", `form:has([aria-label="Disable `+name+`"])`).press("Disable").redirect()
@@ -69,8 +68,7 @@ func TestAPersonWithAnOddNameCanStillBeDisabled(t *testing.T) {
 }
 
 func TestTheLastAdminWhoCanSignInStaysOne(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	s.token(app.Admin)
 	s.person("disabled", app.Admin)
 	admin.accountForm("disabled").press("Disable").redirect()
@@ -94,8 +92,7 @@ func TestTwoAdminsCannotRemoveEachOtherAtOnce(t *testing.T) {
 }
 
 func TestDisablingEndsSessionsAndLinksForGood(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	s.browser(app.Member)
 	link, member := s.resetLink("member"), s.anonymous()
 	member.signIn("member", password).redirect()
@@ -139,8 +136,7 @@ func TestChangingOnesPasswordNeedsTheOldOneAndEndsOtherSessions(t *testing.T) {
 }
 
 func TestATokenIsShownOnceAndWorksUntilItIsRevoked(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	form := admin.open("/tokens", "#create")
 	contains(t, beside(form.set("name", " ").press("Create").want(http.StatusUnprocessableEntity).page(), "name"), "is required")
 	secret := shownSecret(form.set("name", "pipeline").press("Create"))
@@ -192,8 +188,7 @@ func TestTheAuditLogHasEveryChangeAndNoRefusal(t *testing.T) {
 }
 
 func TestTheAuditLogPagesWithoutAGap(t *testing.T) {
-	s := newSite(t)
-	admin := s.token(app.Admin)
+	admin := newSite(t).token(app.Admin)
 	for n := range 51 {
 		admin.api(http.MethodPost, "/tokens", `{"name": "job-`+strconv.Itoa(n)+`", "role": "viewer"}`).want(http.StatusCreated)
 	}

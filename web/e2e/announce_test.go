@@ -134,8 +134,7 @@ func TestImportedHistoryIsNotAnnounced(t *testing.T) {
 }
 
 func TestAWebhookHearsOfItsServiceAndEventsFromItsCreationOn(t *testing.T) {
-	s := newSite(t)
-	admin := s.token(app.Admin)
+	s, admin := siteWithToken(t, app.Admin)
 	admin.submit(run{m: tests(passA)})
 	verdicts := admin.hook("verdicts", unsentURL, `, "service": "orders", "acceptance_ending": false`)
 	endings := admin.hook("endings", unsentURL, `, "service": "orders", "verdict_changed": false`)

@@ -43,8 +43,7 @@ func TestAPrivateServiceLooksLikeAnUnknownOne(t *testing.T) {
 }
 
 func TestTheBadgeSaysWhatHomeShows(t *testing.T) {
-	s := newSite(t)
-	admin := s.token(app.Admin)
+	s, admin := siteWithToken(t, app.Admin)
 	admin.submit(run{branch: "feature", m: tests(passA)})
 	admin.api(http.MethodPatch, "/services/orders", `{"public_badge": true}`).want(http.StatusOK)
 	equal(t, "with no report on the default branch", s.badgeSays(), "orders: No verdict")

@@ -30,8 +30,7 @@ func (c *client) wantWhy(from, to report.Report, factors ...string) whatif.Compa
 }
 
 func TestAComparisonBlamesTheResultsAndNotAConfigChangeThatMovedNothing(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	from := member.submit(run{m: failingWith(fault("GET /old", "", 1), fault("GET /both", "", 1))})
 	s.configure("readiness: {families: {regression: {weight: 2}}}")
 	to := member.submit(run{m: failingWith(fault("GET /new", "", 40), fault("GET /both", "", 1))})
@@ -46,8 +45,7 @@ func TestAComparisonBlamesTheResultsAndNotAConfigChangeThatMovedNothing(t *testi
 }
 
 func TestAComparisonBlamesTheConfigOrBothWhereEitherOrOnlyBothTurnIt(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	a, b, c := member.submit(run{m: tests(passA)}), member.submit(run{m: tests(passB)}), member.submit(run{m: tests(passC)})
 	s.configure(floorA)
 	strictB, strictC := member.submit(run{m: tests(passB)}), member.submit(run{m: tests(passC)})
@@ -60,8 +58,7 @@ func TestAComparisonBlamesTheConfigOrBothWhereEitherOrOnlyBothTurnIt(t *testing.
 }
 
 func TestAComparisonBlamesAnAcceptanceThatStartedWasReopenedOrEnded(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	frozen := member.submit(run{m: tests(960)})
 	made := member.accept(frozen, terms(worst(frozen), 0))
 	ready := member.submit(run{m: tests(960)})

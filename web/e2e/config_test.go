@@ -22,13 +22,12 @@ func restoreForm(version string) string { return `form[action$="/versions/` + ve
 func TestAConfigShownAsTextSavesAsItself(t *testing.T) {
 	const document = "readiness: {families: {trend: {role: off}, regression: {weight: 0.0000001, boundaries: {d: 0}}}, " +
 		"acceptance_policy: {wildcards: false}}\nquality: {weights: {quality: 0}}"
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	for _, document := range []string{"{}", document} {
 		s.configure(document)
 		for _, tab := range []string{"YAML", "JSON"} {
 			page := member.follow(member.page("/configs/default").Find(".tabs a:contains(" + tab + ")"))
-			member.sheet(page, textForm).press("Save").redirect()
+			member.formOn(page, textForm).press("Save").redirect()
 			s.wantConfig(document)
 		}
 	}
@@ -44,20 +43,18 @@ func TestBadTextNamesItsFieldAndIsKept(t *testing.T) {
 }
 
 func TestTextSavedOverANewerVersionIsAConflictFirst(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	form := member.open("/configs/default/text", textForm).set("text", floorA)
 	s.configure("readiness: {trend_window_days: 3}")
 	page := form.press("Save").want(http.StatusConflict).page()
 	contains(t, text(page.Find("#conflict")), "Trend window 14 days → 3 days", "replaces their version")
 	s.wantConfig("readiness: {trend_window_days: 3}")
-	member.sheet(page, textForm).press("Save").redirect()
+	member.formOn(page, textForm).press("Save").redirect()
 	s.wantConfig(floorA)
 }
 
 func TestTheHistoryShowsAuthorAndChangesAndRestores(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	member.editor().set(regressionField+"floor", "A", regressionField+"weight", "1", "note", "Stricter").press("Save").redirect()
 	s.token(app.Admin).api(http.MethodPut, "/configs/default", "quality: {threshold: 70}").want(http.StatusOK)
 	versions := member.page("/configs/default/versions").Find(".version")
@@ -95,8 +92,7 @@ func TestARestoreOverANewerVersionIsAConflict(t *testing.T) {
 }
 
 func TestOfSavesOfOneVersionSentTogetherOneWins(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	fetched := member.api(http.MethodGet, "/configs/default", "").body
 	replies := together(8, func(int) *reply { return member.api(http.MethodPut, "/configs/default", fetched) })
 	equal(t, "statuses", countStatuses(replies), map[int]int{http.StatusOK: 1, http.StatusConflict: 7})
@@ -108,7 +104,7 @@ func TestAConfigIsCreatedOrCopiedUnderANameOfItsOwn(t *testing.T) {
 	s := newSite(t)
 	s.configure(floorA)
 	member := s.browser(app.Member)
-	copying := member.sheet(member.follow(member.page("/configs/default").Find("a:contains(Duplicate)")), "#create")
+	copying := member.formOn(member.follow(member.page("/configs/default").Find("a:contains(Duplicate)")), "#create")
 	equal(t, "destination", copying.set("name", "strict").press("Create").redirect(), "/configs/strict")
 	equal(t, "the copy's floor", s.stored("strict").Readiness.Families[grader.Regression].Floor, grader.A)
 	member.open("/configs", "#create").set("name", "plain").press("Create").redirect()

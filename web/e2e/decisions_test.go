@@ -109,7 +109,7 @@ func lettersOf(card grader.Scorecard) map[grader.Family]grader.Letter {
 func (r *reply) blames(field string) {
 	r.t.Helper()
 	if p := r.problem(http.StatusUnprocessableEntity); p.Errors.For(field) == "" {
-		r.t.Errorf("%s: want %q blamed, got %v", r.asked, field, p.Errors)
+		r.t.Errorf("%s: want %q blamed, got %v", r.request, field, p.Errors)
 	}
 }
 

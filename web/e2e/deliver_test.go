@@ -248,11 +248,11 @@ func TestAWebhooksURLAndSecretAreNeverShownAgain(t *testing.T) {
 		admin.api(http.MethodPost, "/webhooks", `{"name": "other", "url": "x`+far.url+`"}`).want(http.StatusUnprocessableEntity),
 		admin.api(http.MethodPost, path+"/test", ""), admin.api(http.MethodGet, "/webhooks", ""), admin.api(http.MethodGet, path+"/deliveries", ""),
 		admin.get("/webhooks"), admin.get(path), admin.api(http.MethodDelete, path, ""), admin.api(http.MethodGet, "/audit", ""),
-		{asked: "the log", body: s.log.String(), t: t},
+		{request: "the log", body: s.log.String(), t: t},
 	}
 	for _, r := range seen {
 		if strings.Contains(r.body, secretPath) || strings.Contains(r.body, secret[len(secret)-20:]) {
-			t.Errorf("%s shows a secret", r.asked)
+			t.Errorf("%s shows a secret", r.request)
 		}
 	}
 	equal(t, "the URL on the page that shows the secret", strings.Contains(created.body, secretPath), false)

@@ -20,7 +20,7 @@ const (
 	windowField     = "readiness.trend_window_days"
 )
 
-func (c *client) editor() *sheet {
+func (c *client) editor() *pageForm {
 	c.site.t.Helper()
 	return c.open("/configs/default", "form.editor")
 }
@@ -50,8 +50,7 @@ func otherValue(name, shown string) string {
 }
 
 func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	form, typed := admin.editor(), map[string]string{}
 	defaults := form.values()
 	for name := range configform.Values(config.Config{}) {
@@ -62,7 +61,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	}
 	page := admin.land(form.press("Save"))
 	contains(t, text(page.Find(".notice.ready")), "Saved as version 2")
-	shown := admin.sheet(page, "form.editor")
+	shown := admin.formOn(page, "form.editor")
 	for name, value := range typed {
 		equal(t, name, shown.values().Get(name), value)
 	}
@@ -83,8 +82,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 }
 
 func TestNumbersAreReadAsPeopleMeanThem(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	for _, typed := range []string{"98,5", "98.5 %", " 98.50% ", "98,500"} {
 		s.configure("{}")
 		member.editor().set(regressionField+"boundaries.b", typed, goalField, "1 500 ms", windowField, "1 day").press("Save").redirect()
@@ -93,8 +91,7 @@ func TestNumbersAreReadAsPeopleMeanThem(t *testing.T) {
 }
 
 func TestAnErrorStandsBesideItsFieldAndWhatWasTypedIsKept(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	for _, c := range []struct{ name, refused, words, taken string }{
 		{regressionField + "boundaries.a", "100.01", "at most 100", "100"},
 		{regressionField + "boundaries.b", "99.51", "out of order", "99.5"},
@@ -117,7 +114,7 @@ func TestAnErrorStandsBesideItsFieldAndWhatWasTypedIsKept(t *testing.T) {
 		contains(t, beside(page, c.name), c.words)
 		equal(t, c.refused+": marked fields", attrs(page.Find("[aria-invalid]"), "name"), []string{c.name})
 		equal(t, "version after a refusal", s.stored("default").Version, version)
-		again := admin.sheet(page, "form.editor")
+		again := admin.formOn(page, "form.editor")
 		equal(t, "what was typed", again.values().Get(c.name), c.refused)
 		again.set(c.name, c.taken).press("Save").redirect()
 		equal(t, "the other change", s.stored("default").Readiness.Families[grader.Security].Role, grader.Blocks)
@@ -144,8 +141,7 @@ func TestTheEditorCountsRolesAndSumsTheWeightsThatCount(t *testing.T) {
 }
 
 func TestOfTwoEditsOfOneVersionTheSecondIsAConflictThatLosesNeither(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	first, second := s.browser(app.Admin).editor(), member.editor()
 	first.set(regressionField+"floor", "A", policyField+"max_days", "7").press("Save").redirect()
 	page := second.set(goalField, "400", "note", "A goal").press("Save").want(http.StatusConflict).page()
@@ -153,7 +149,7 @@ func TestOfTwoEditsOfOneVersionTheSecondIsAConflictThatLosesNeither(t *testing.T
 	equal(t, "their changes", texts(page.Find("#conflict li")), []string{"Regression floor B → A", "Longest acceptance 90 days → 7 days"})
 	equal(t, "version after the conflict", s.stored("default").Version, 2)
 
-	member.sheet(page, "form.editor").press("Save").redirect()
+	member.formOn(page, "form.editor").press("Save").redirect()
 	s.wantConfig("readiness: {families: {regression: {floor: A}}, latency_goal_ms: {p99: 400}, acceptance_policy: {max_days: 7}}")
 	equal(t, "note", s.stored("default").Note, "A goal")
 }
@@ -168,11 +164,10 @@ func TestTwoValidEditsThatClashMarkTheField(t *testing.T) {
 }
 
 func TestPreviewingDoesNotHideAConflict(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	form := member.editor().set(goalField, "400")
 	s.configure("readiness: {trend_window_days: 3}")
-	member.sheet(form.press("Preview").want(http.StatusOK).page(), "form.editor").press("Save").want(http.StatusConflict)
+	member.formOn(form.press("Preview").want(http.StatusOK).page(), "form.editor").press("Save").want(http.StatusConflict)
 	s.wantConfig("readiness: {trend_window_days: 3}")
 }
 

@@ -59,8 +59,7 @@ func TestTheGridsExportHasEveryPageUnderTheFilter(t *testing.T) {
 }
 
 func TestTheLedgersExportHasEveryPageUnderTheFilter(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	r := member.submit(run{m: manyFaults(52)})
 	member.accept(r, terms(nth(r, 51), 0))
 	member.reopen(member.accept(r, terms(worst(r), 7))).want(http.StatusOK)
@@ -99,8 +98,7 @@ func (w failsAfterWriting) Write(p []byte) (int, error) {
 }
 
 func TestAnExportThatFailsHalfwayBreaksTheConnection(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	for range 201 {
 		member.submit(run{})
 	}

@@ -143,8 +143,7 @@ func TestAnAcceptedGroupLeadsToAllOfItsFindings(t *testing.T) {
 }
 
 func TestAFamilysHistoryIsOfItsJobAndEndsWithTheReport(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	member := newSite(t).browser(app.Member)
 	var reports []report.Report
 	for _, r := range []run{{build: "v1"}, {build: "load", job: "load"}, {build: "side", branch: "feature"}, {build: "v2"}, {build: "v3"}} {
 		r.m = tests(passA)

@@ -22,8 +22,7 @@ func (c *client) wantForecast(sentence string) {
 }
 
 func TestTheForecastNamesTheFirstDayOnWhichTheSameResultsAreNotReady(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	m := failingWith(fault("GET /a", "a", 40), fault("GET /a", "b", 20), fault("GET /a", "c", 8), fault("GET /a", "d", 7))
 	r := member.submit(run{m: m})
 	member.wantForecast("")
@@ -43,8 +42,7 @@ func TestTheForecastNamesTheFirstDayOnWhichTheSameResultsAreNotReady(t *testing.
 }
 
 func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Admin)
+	s, member := siteWithToken(t, app.Admin)
 	m := everyFamily()
 	r := member.submit(run{m: m})
 	made := member.accept(r, terms(worst(r), 7))

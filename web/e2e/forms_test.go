@@ -8,34 +8,34 @@ import (
 	"github.com/PuerkitoBio/goquery"
 )
 
-// A sheet is a form on a page. It is filled in and sent as a browser would: only what the page
+// A pageForm is a form on a page. It is filled in and sent as a browser would: only what the page
 // renders, and has not disabled, can be set or is sent.
-type sheet struct {
+type pageForm struct {
 	client *client
 	form   *goquery.Selection
 }
 
 // open gets a page and returns its one form that the selector picks.
-func (c *client) open(path, selector string) *sheet {
+func (c *client) open(path, selector string) *pageForm {
 	c.site.t.Helper()
-	return c.sheet(c.page(path), selector)
+	return c.formOn(c.page(path), selector)
 }
 
-func (c *client) sheet(page *goquery.Document, selector string) *sheet {
+func (c *client) formOn(page *goquery.Document, selector string) *pageForm {
 	c.site.t.Helper()
 	form := page.Find(selector)
 	if form.Length() != 1 || !form.Is("form") {
 		c.site.t.Fatalf("%q picks %d elements, want one form, in %.2000q", selector, form.Length(), text(page.Find("main")))
 	}
-	return &sheet{client: c, form: form}
+	return &pageForm{client: c, form: form}
 }
 
-func (s *sheet) controls() *goquery.Selection {
+func (s *pageForm) controls() *goquery.Selection {
 	return s.form.Find("input[name], select[name], textarea[name]").Not("[disabled], fieldset[disabled] *")
 }
 
 // set types into fields, given as names and values in pairs. A checkbox takes "true" or "false".
-func (s *sheet) set(pairs ...string) *sheet {
+func (s *pageForm) set(pairs ...string) *pageForm {
 	t := s.client.site.t
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -61,7 +61,7 @@ func (s *sheet) set(pairs ...string) *sheet {
 }
 
 // tick checks the boxes that have these values.
-func (s *sheet) tick(values ...string) *sheet {
+func (s *pageForm) tick(values ...string) *pageForm {
 	s.client.site.t.Helper()
 	for _, value := range values {
 		if s.controls().Filter(`[type=checkbox][value="`+value+`"]`).SetAttr("checked", "").Length() != 1 {
@@ -71,7 +71,7 @@ func (s *sheet) tick(values ...string) *sheet {
 	return s
 }
 
-func (s *sheet) values() url.Values {
+func (s *pageForm) values() url.Values {
 	values := url.Values{}
 	for _, control := range s.controls().Not("[type=checkbox]:not([checked])").EachIter() {
 		value := control.AttrOr("value", "")
@@ -86,7 +86,7 @@ func (s *sheet) values() url.Values {
 }
 
 // press sends the form by the button whose text starts with label.
-func (s *sheet) press(label string) *reply {
+func (s *pageForm) press(label string) *reply {
 	s.client.site.t.Helper()
 	button := s.form.Find("button").FilterFunction(func(_ int, b *goquery.Selection) bool { return strings.HasPrefix(text(b), label) })
 	if button.Length() != 1 {
@@ -104,7 +104,7 @@ func (s *sheet) press(label string) *reply {
 	return s.client.get(address.EscapedPath() + "?" + values.Encode())
 }
 
-func (s *sheet) sendTo(path string, values url.Values) *reply {
+func (s *pageForm) sendTo(path string, values url.Values) *reply {
 	return s.client.do(http.MethodPost, path, "application/x-www-form-urlencoded", strings.NewReader(values.Encode()))
 }
 

@@ -182,10 +182,10 @@ func (p *prober) judge(sc *scene, c call, r *reply, wrote bool) error {
 func (p *prober) flaw(r *reply) error {
 	if r.status >= http.StatusInternalServerError {
 		log := strings.TrimSpace(p.site.log.String())
-		return fmt.Errorf("%.80s: status %d: %s", r.asked, r.status, log[strings.LastIndex(log, "\n")+1:])
+		return fmt.Errorf("%.80s: status %d: %s", r.request, r.status, log[strings.LastIndex(log, "\n")+1:])
 	}
 	if err := r.malformed(); err != nil {
-		return fmt.Errorf("%.80s: %w", r.asked, err)
+		return fmt.Errorf("%.80s: %w", r.request, err)
 	}
 	return nil
 }

@@ -39,8 +39,7 @@ func TestEveryRouteButThePublicOnesNeedsCredentials(t *testing.T) {
 }
 
 func TestEachRoleMayDoWhatItsRowSaysAndNoMore(t *testing.T) {
-	s := newSite(t)
-	owner := s.token(app.Submitter)
+	s, owner := siteWithToken(t, app.Submitter)
 	graded := owner.submit(run{m: tests(passA)}).ID
 	running := func() string { return owner.submit(run{}).ID }
 	waiting := func() string { return owner.submit(run{m: tests(passA), ungraded: true}).ID }
@@ -68,7 +67,7 @@ func TestEachRoleMayDoWhatItsRowSaysAndNoMore(t *testing.T) {
 			for _, action := range actions {
 				r, may := action.do(c), strings.Contains(action.roles, name)
 				if may && r.status >= http.StatusBadRequest || !may && r.status != http.StatusForbidden {
-					t.Errorf("%s as %s: status %d, though it is for: %s", r.asked, name, r.status, action.roles)
+					t.Errorf("%s as %s: status %d, though it is for: %s", r.request, name, r.status, action.roles)
 				}
 			}
 		}
@@ -76,8 +75,7 @@ func TestEachRoleMayDoWhatItsRowSaysAndNoMore(t *testing.T) {
 }
 
 func TestASubmitterIsNotShownOtherServices(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	member.submit(run{})
 	equal(t, "a member's suggestions", attrs(member.page("/reports/new").Find("datalist option"), "value"), []string{"orders"})
 	equal(t, "a submitter's suggestions", s.token(app.Submitter).page("/reports/new").Find("datalist option").Length(), 0)
@@ -97,8 +95,7 @@ func TestARevokedTokenStopsAtOnce(t *testing.T) {
 }
 
 func TestAChangeOfRoleReachesAnOpenSession(t *testing.T) {
-	s := newSite(t)
-	c := s.browser(app.Member)
+	s, c := siteWithBrowser(t, app.Member)
 	c.get("/reports/new").want(http.StatusOK)
 	_, err := s.app.Accounts.ChangeUser(t.Context(), app.Operator(), "member", accounts.UserChange{Role: new(app.Viewer)})
 	check(t, err)
@@ -106,8 +103,7 @@ func TestAChangeOfRoleReachesAnOpenSession(t *testing.T) {
 }
 
 func TestAnotherSiteCanLinkButChangeNothing(t *testing.T) {
-	s := newSite(t)
-	admin := s.browser(app.Admin)
+	s, admin := siteWithBrowser(t, app.Admin)
 	for _, c := range []*client{
 		admin.with("Sec-Fetch-Site", "cross-site"), admin.with("Sec-Fetch-Site", "same-site"),
 		admin.with("Origin", "https://other.example"), admin.with("Origin", "http://127.0.0.1:8081"), admin.with("Origin", "null"),
@@ -146,11 +142,11 @@ func TestPagesCarryAStrictPolicyAndKeepToIt(t *testing.T) {
 func wantNothingInline(t *testing.T, r *reply) {
 	t.Helper()
 	page := r.page()
-	equal(t, r.asked+": inline scripts and styles", page.Find(`script:not([src]), style, [style], [href^="javascript:"]`).Length(), 0)
+	equal(t, r.request+": inline scripts and styles", page.Find(`script:not([src]), style, [style], [href^="javascript:"]`).Length(), 0)
 	page.Find("*").Each(func(_ int, element *goquery.Selection) {
 		for _, attribute := range element.Get(0).Attr {
 			if strings.HasPrefix(attribute.Key, "on") {
-				t.Errorf("%s: has the handler %s", r.asked, attribute.Key)
+				t.Errorf("%s: has the handler %s", r.request, attribute.Key)
 			}
 		}
 	})

@@ -52,6 +52,18 @@ func newSite(t testing.TB, adjust ...func(*web.Options)) *site {
 	return siteOn(t, dbtest.New(t), adjust...)
 }
 
+// siteWithToken returns a new site, and a client with a token of the role.
+func siteWithToken(t testing.TB, role app.Role) (*site, *client) {
+	s := newSite(t)
+	return s, s.token(role)
+}
+
+// siteWithBrowser returns a new site, and the browser of a person with the role.
+func siteWithBrowser(t testing.TB, role app.Role) (*site, *client) {
+	s := newSite(t)
+	return s, s.browser(role)
+}
+
 func siteOn(t testing.TB, location string, adjust ...func(*web.Options)) *site {
 	t.Helper()
 	s := &site{t: t, db: location}
@@ -147,7 +159,7 @@ func (c *client) send(r *http.Request) *reply {
 	for _, cookie := range result.Cookies() {
 		c.header.Set("Cookie", cookie.Name+"="+cookie.Value)
 	}
-	return &reply{t: c.site.t, asked: r.Method + " " + r.URL.RequestURI(), status: result.StatusCode, header: result.Header, body: recorder.Body.String()}
+	return &reply{t: c.site.t, request: r.Method + " " + r.URL.RequestURI(), status: result.StatusCode, header: result.Header, body: recorder.Body.String()}
 }
 
 func (c *client) do(method, path, contentType string, body io.Reader) *reply {
@@ -187,18 +199,18 @@ func asJSON[T any](value T) string {
 }
 
 type reply struct {
-	t      testing.TB
-	asked  string
-	status int
-	header http.Header
-	body   string
+	t       testing.TB
+	request string
+	status  int
+	header  http.Header
+	body    string
 }
 
 // want stops the test unless the reply has the status.
 func (r *reply) want(status int) *reply {
 	r.t.Helper()
 	if r.status != status {
-		r.t.Fatalf("%s: status %d, want %d\n%.3000s", r.asked, r.status, status, r.body)
+		r.t.Fatalf("%s: status %d, want %d\n%.3000s", r.request, r.status, status, r.body)
 	}
 	return r
 }
@@ -231,7 +243,7 @@ func (r *reply) problem(status int) problem {
 func decode[T any](r *reply) (value T) {
 	r.t.Helper()
 	if err := json.Unmarshal([]byte(r.body), &value); err != nil {
-		r.t.Fatalf("%s: %v\n%.3000s", r.asked, err, r.body)
+		r.t.Fatalf("%s: %v\n%.3000s", r.request, err, r.body)
 	}
 	return value
 }

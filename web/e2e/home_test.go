@@ -74,8 +74,7 @@ func TestManyReadyJobsDoNotPushANotReadyOffHome(t *testing.T) {
 }
 
 func TestAReadyFromAFastClockDoesNotHideALaterNotReady(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	member.submit(run{started: epoch.Add(9 * time.Minute), m: tests(passA)})
 	s.advance(time.Minute)
 	member.submit(run{m: tests(passC)})

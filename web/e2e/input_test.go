@@ -16,8 +16,7 @@ import (
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 	with := func(rest string) string { return `{"service": "orders", ` + rest + `}` }
 	rate := func(rest string) string { return with(`"measurements": {"regression": {` + rest + `}}`) }
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	for _, c := range []struct{ field, body string }{
 		{"service", `{}`},
 		{"service", `{"service": "a/b"}`},
@@ -96,8 +95,7 @@ func TestABadFinishLeavesTheReportRunning(t *testing.T) {
 }
 
 func TestABodyDeclaredOverTheLimitIsRefusedUnread(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	declare := func(length int64) *reply {
 		r := httptest.NewRequest(http.MethodPost, origin+wire.Prefix+"/reports", strings.NewReader(run{m: tests(passA)}.json()))
 		r.ContentLength = length
@@ -138,8 +136,7 @@ func TestWhatDoesNotExistIsNotFound(t *testing.T) {
 }
 
 func TestAFaultOfTheServerIsLoggedAndNotShown(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	check(t, s.store.Close())
 	p := ci.api(http.MethodPost, "/reports", run{m: tests(passA)}.json()).problem(http.StatusInternalServerError)
 	s.anonymous().get("/welcome/LINKSECRET").want(http.StatusInternalServerError)

@@ -62,8 +62,7 @@ func TestTheAuthorOrAnAdminMayReopenOrExtendAndAWiderKindNeedsAnAdmin(t *testing
 }
 
 func TestAnExtensionIsHeldToThePolicyOfToday(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	r := member.submit(run{m: tests(960)})
 	made := member.accept(r, terms(worst(r), 5))
 	s.configure(weekPolicy)
@@ -83,8 +82,7 @@ func TestAnExtensionIsHeldToThePolicyOfToday(t *testing.T) {
 }
 
 func TestTheLedgerFiltersByStateAndService(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	accept := func(service, title string, days int) acceptances.Accepted {
 		r := member.submit(run{service: service, m: failingWith(fault(title, "", 1))})
 		return member.accept(r, terms(worst(r), days))
@@ -129,8 +127,7 @@ func TestTheLedgerFlagsAnAcceptanceThatMatchesNothingOnItsJobsLatestReport(t *te
 }
 
 func TestAnAcceptanceExtendedAfterItLapsedStillMatches(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	r := member.submit(run{m: tests(960)})
 	made := member.accept(r, terms(worst(r), 0))
 	s.advance(day)

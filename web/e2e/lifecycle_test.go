@@ -100,8 +100,7 @@ func TestOfFinishesSentTogetherOneWins(t *testing.T) {
 }
 
 func TestASilentReportEndsInErrorAfterTheTimeOut(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	silent, alive := ci.submit(run{service: "silent"}), ci.submit(run{service: "alive"})
 	graded := ci.submit(run{m: tests(passA)})
 	after := func(d time.Duration, want ...report.Status) {
@@ -124,8 +123,7 @@ func TestASilentReportEndsInErrorAfterTheTimeOut(t *testing.T) {
 }
 
 func TestTheTimeOutCountsFromArrivalAndNotFromTheStart(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	r := ci.submit(run{started: epoch.Add(-day)})
 	check(t, s.app.Sweep(t.Context()))
 	equal(t, "status", ci.report(r.ID).Status, report.Running)
@@ -148,8 +146,7 @@ func TestAnUngradedReportWaitsForOneReanalysis(t *testing.T) {
 }
 
 func TestNoEvidenceIsNeverReady(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	ci.submit(run{m: tests(passA)}) // so that Trend has something to compare with
 	for _, m := range []*grader.Measurements{{}, {Regression: &grader.Rate{}}, {Security: &grader.Scan{}}} {
 		r := ci.report(ci.submit(run{m: m}).ID)
@@ -164,8 +161,7 @@ func TestNoEvidenceIsNeverReady(t *testing.T) {
 }
 
 func TestAReportIsGradedWithTheConfigOfItsCreation(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	running, waiting := member.submit(run{}), member.submit(run{m: tests(passC), ungraded: true})
 	s.configure(`{"readiness": {"families": {"regression": {"floor": "C"}}}}`)
 	member.finish(running.ID, completed(tests(passC))).want(http.StatusOK)

@@ -18,6 +18,7 @@ import (
 
 	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/intake"
 	"shipgrade/web/wire"
 )
 
@@ -79,7 +80,7 @@ func TestPagesAndSmallSubmissionsAnswerDuringALargeUpload(t *testing.T) {
 func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 	s, begun, resume := heldSite(t)
 	ci, body := s.token(app.Submitter), padded(wire.MaxBody+1)
-	const admitted = 1 + web.MaxLargeWaiting
+	const admitted = 1 + intake.MaxLargeWaiting
 	replies := make(chan *reply, admitted+1)
 	for range admitted + 1 {
 		go func() { replies <- ci.api(http.MethodPost, "/reports", body) }()
@@ -106,7 +107,7 @@ func TestLargeSubmissionsPastTheQueueAreToldToComeBack(t *testing.T) {
 func TestAFormThatMeetsABusyServerKeepsWhatWasTyped(t *testing.T) {
 	s, begun, resume := heldSite(t)
 	member, ci, body := s.browser(app.Member), s.token(app.Submitter), padded(wire.MaxBody+1)
-	const admitted = 1 + web.MaxLargeWaiting
+	const admitted = 1 + intake.MaxLargeWaiting
 	replies := make(chan *reply, admitted+1)
 	for range admitted + 1 {
 		go func() { replies <- ci.api(http.MethodPost, "/reports", body) }()

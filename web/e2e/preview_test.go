@@ -19,7 +19,7 @@ func (c *client) previewOf(draft, query string) configs.ScorecardPreview {
 }
 
 // live sends the editor's form as its script does.
-func (s *sheet) live() *goquery.Document {
+func (s *pageForm) live() *goquery.Document {
 	s.client.site.t.Helper()
 	return s.sendTo(s.form.AttrOr("data-preview", ""), s.values()).want(http.StatusOK).page()
 }
@@ -145,8 +145,7 @@ func TestAGoalForAPercentileThatWasNotMeasuredPreviewsAsNA(t *testing.T) {
 
 // With the one writing connection held by the test, whatever answers has used a read-only one.
 func TestThePreviewRunsOnAConnectionThatCannotWrite(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	member.submit(run{m: tests(passB)})
 	member.submit(run{m: tests(passB)})
 	form, before := member.editor().set(regressionField+"floor", "A"), s.onDisk()

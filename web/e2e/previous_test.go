@@ -77,8 +77,7 @@ func TestThePreviousReport(t *testing.T) {
 }
 
 func TestABranchFallsBackToTheServicesOwnDefaultBranch(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	trunk := ci.submit(run{branch: "trunk", m: tests(passA)})
 	ci.submit(run{branch: "main", m: tests(passA)})
 	s.update(func(tx *db.Tx) error {
@@ -108,8 +107,7 @@ func TestReportsSentTogetherFormOneChain(t *testing.T) {
 }
 
 func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	var ids []string
 	for _, c := range []struct {
 		passed         int64
@@ -151,8 +149,7 @@ func TestAServerGradesAlikeWhetherOrNotItRemembersThePreviousGrade(t *testing.T)
 	anyID := regexp.MustCompile(`[0-9a-f]{24}|[0-9a-f]{4}\.\.\.`)
 	var graded [2][]string
 	for i, forgets := range []bool{false, true} {
-		s := newSite(t)
-		ci := s.token(app.Member)
+		s, ci := siteWithToken(t, app.Member)
 		for n := 20; n >= 0; n-- {
 			s.advance(time.Minute)
 			if forgets {

@@ -102,8 +102,7 @@ func TestTheLedgerShowsEachMeasureAgainstItsThreshold(t *testing.T) {
 }
 
 func TestTheTabSaysWhatFedTheGrades(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	previous := member.submit(run{m: tests(passA)})
 	s.configure(`{}`)
 	id, end := member.submit(run{}).ID, completed(tests(passA))
@@ -118,8 +117,7 @@ func TestTheTabSaysWhatFedTheGrades(t *testing.T) {
 }
 
 func TestATabRefreshesOnlyWhileItIsStillGrading(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	id := member.submit(run{}).ID
 	s.advance(5 * time.Minute)
 	page := member.page("/reports/" + id)
@@ -151,8 +149,7 @@ func TestANotGradedTabSaysWhy(t *testing.T) {
 }
 
 func TestReanalyzeIsOfferedToThoseWhoMayPressIt(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	id, page := member.tab(run{m: tests(passC), ungraded: true})
 	equal(t, "a viewer's buttons", s.browser(app.Viewer).page("/reports/"+id).Find("#verdict button").Length(), 0)
 	equal(t, "a member's buttons", texts(page.Find("#verdict button")), []string{"Reanalyze"})

@@ -108,8 +108,7 @@ func TestALogSentAgainChangesNothingAndAnotherHostsLogAdds(t *testing.T) {
 }
 
 func TestStoredTrafficGradesCoverageWithinTheWindowOnly(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	member := newSite(t).browser(app.Member)
 	coverage := func() string { return member.uploadCarts(cartHAR("1")).Readiness.Families[6].Measured }
 	equal(t, "with none sent", coverage(), "Production traffic was not looked up.")
 	member.sendProduction(productionOf(epoch.AddDate(0, 0, -15), "a", 1, 1000))
@@ -129,8 +128,7 @@ func TestBadProductionCountsNameTheirFieldAndStoreNothing(t *testing.T) {
 }
 
 func TestFamilyPagesShowTheirOwnEvidenceAndLinkFindingsOnTheSameRequests(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	member.uploadCarts(cartHAR("1"))
 	s.advance(time.Minute)
 	const log = `192.0.2.1 - - [01/Oct/2026:10:00:00 +0000] "GET %s HTTP/1.1" 200 5` + "\n"

@@ -38,8 +38,7 @@ func TestAJobsLatestResultIsTheOneSentLastWhateverStartItClaims(t *testing.T) {
 }
 
 func TestABuildWithoutAVerdictIsNeverReady(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	equal(t, "of an unknown service", ci.decision("v1").Summary, "Readiness is required, and this build has none.")
 	ci.submit(run{build: "v1", job: "unit", m: tests(passA)})
 	running := ci.submit(run{build: "v1", job: "e2e"})
@@ -54,8 +53,7 @@ func TestABuildWithoutAVerdictIsNeverReady(t *testing.T) {
 }
 
 func TestTheReleasePageShowsEachJobAndWhatIsMissing(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	s.configure("gate: {require_rollout: true}")
 	const build = "it's <b>1</b>"
 	member.submit(run{build: build, job: "unit", m: tests(passA)})

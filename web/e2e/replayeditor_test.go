@@ -9,7 +9,7 @@ import (
 
 const twoRules = "replay: {chaos: [{dependency: payments, fault: reset}, {endpoint: 'GET /stock/{id}', fault: delay, delay_ms: 300}]}"
 
-func (c *client) replayEditor() *sheet {
+func (c *client) replayEditor() *pageForm {
 	c.site.t.Helper()
 	return c.open("/configs/default?section=replay", "form.editor")
 }
@@ -35,7 +35,7 @@ func TestRulesAreAddedAndRemovedWithoutScript(t *testing.T) {
 	s.configure(twoRules)
 	member := s.browser(app.Member)
 	form := member.replayEditor().set("replay.chaos.0.remove", "true", "replay.chaos.2.fault", "stall")
-	form = member.sheet(form.press("Add another rule").want(http.StatusOK).page(), "form.editor")
+	form = member.formOn(form.press("Add another rule").want(http.StatusOK).page(), "form.editor")
 	equal(t, "rows", texts(form.form.Find(".rule-row h3")), []string{"Rule 1", "Rule 2", "Rule 3", "New rule"})
 	form.set("replay.chaos.3.fault", "status").press("Save").redirect()
 	s.wantConfig("replay: {chaos: [{endpoint: 'GET /stock/{id}', fault: delay, delay_ms: 300}, {fault: stall}, {fault: status}]}")
@@ -65,6 +65,6 @@ func TestTwoEditsOfTheRulesAreNotMixed(t *testing.T) {
 	first, second := member.replayEditor(), member.replayEditor()
 	first.set("replay.chaos.0.remove", "true", "replay.seed", "3").press("Save").redirect()
 	page := second.set("replay.chaos.0.percent", "50").press("Save").want(http.StatusConflict).page()
-	member.sheet(page, "form.editor").press("Save").redirect()
+	member.formOn(page, "form.editor").press("Save").redirect()
 	s.wantConfig("replay: {seed: 3, chaos: [{dependency: payments, fault: reset, percent: 50}, {endpoint: 'GET /stock/{id}', fault: delay, delay_ms: 300}]}")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"log/slog"
 	"net/http"
 	"regexp"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
+	"shipgrade/web"
 	"shipgrade/web/app"
+	"shipgrade/web/benchdata"
 	"shipgrade/web/wire"
 )
 
@@ -122,4 +125,25 @@ func (s *site) watchCommits() func() int64 {
 		check(s.t, conn.QueryRowContext(s.t.Context(), query).Scan(&version))
 		return version
 	}
+}
+
+// BenchmarkHistory sets the cost of each call of the role table at 200,000 stored reports against its cost at 200.
+func BenchmarkHistory(b *testing.B) {
+	b.Run("Route", func(b *testing.B) {
+		var stages [2]*stage
+		for i, location := range benchdata.Histories(b) {
+			stages[i] = newStage(siteOn(b, location, func(o *web.Options) { o.Log = slog.New(slog.DiscardHandler) }))
+		}
+		for _, c := range slices.CompactFunc(slices.Concat(pageCalls, apiCalls), func(a, b call) bool { return routeOf(a.request) == routeOf(b.request) }) {
+			b.Run(routeOf(c.request), func(b *testing.B) {
+				var ready [2]func() *reply
+				benchdata.Compare(b, map[bool]int{true: 5, false: 1}[c.effect == reads], func(i int) func() int {
+					if ready[i] == nil || c.effect != reads {
+						ready[i] = stages[i].newScene(caller{app.Admin, true}).prepare(c)
+					}
+					return func() int { return len(ready[i]().want(c.status).body) }
+				})
+			})
+		}
+	})
 }

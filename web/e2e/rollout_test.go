@@ -39,8 +39,7 @@ func TestARolloutPageShowsItsFirstDivergingFrameMaskedAndAsText(t *testing.T) {
 }
 
 func TestInconclusiveNeverLooksLikeGoAndALaterConfigMovesNothing(t *testing.T) {
-	s := newSite(t)
-	c := s.token(app.Member)
+	s, c := siteWithToken(t, app.Member)
 	s.configure(`rollout: {min_shadow_scenarios: 2, min_match_ratio: 0.99}`)
 	r := c.rollOut("", "", 99)
 	s.configure(`{}`)
@@ -50,8 +49,7 @@ func TestInconclusiveNeverLooksLikeGoAndALaterConfigMovesNothing(t *testing.T) {
 }
 
 func TestABadRolloutNamesItsFieldAndStoresNothing(t *testing.T) {
-	s := newSite(t)
-	c := s.token(app.Submitter)
+	s, c := siteWithToken(t, app.Submitter)
 	for field, body := range map[string]string{
 		"build":                        `"scenarios": []`,
 		"scenarios":                    `"build": "v1"`,
@@ -107,8 +105,7 @@ func TestADraftRatioChangesWhichScenariosDiverged(t *testing.T) {
 }
 
 func TestUploadedSidesArePairedByName(t *testing.T) {
-	s := newSite(t)
-	c := s.token(app.Member)
+	s, c := siteWithToken(t, app.Member)
 	named := func(side, name string) part { return part{fmt.Sprintf("name=%q; filename=%q", side, name), "a frame"} }
 	upload := func(parts ...part) *reply {
 		body := multipartBody(append(parts, field("service", "orders"), field("build", "v1"))...)

@@ -195,7 +195,7 @@ func (tr trial) outcome(prepare contest, send func([]func())) string {
 			r := request()
 			replies[i] = fmt.Sprint(r.status, " ", r.body)
 			if r.status >= http.StatusInternalServerError {
-				tr.site.t.Errorf("%s: %s", r.asked, replies[i])
+				tr.site.t.Errorf("%s: %s", r.request, replies[i])
 			}
 		}
 	}

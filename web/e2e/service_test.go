@@ -8,7 +8,7 @@ import (
 	"shipgrade/web/app"
 )
 
-func (c *client) settings(service string) *sheet {
+func (c *client) settings(service string) *pageForm {
 	c.site.t.Helper()
 	return c.open("/services/"+service+"/settings", settingsForm)
 }

@@ -103,8 +103,7 @@ func TestLinksExpire(t *testing.T) {
 }
 
 func TestAResetEndsSessionsAndReplacesThePassword(t *testing.T) {
-	s := newSite(t)
-	before := s.browser(app.Viewer)
+	s, before := siteWithBrowser(t, app.Viewer)
 	link := s.resetLink("viewer")
 	equal(t, "still signed in", before.signedIn(), false)
 	s.anonymous().form(link, "name", "ignored", "password", "another password").want(http.StatusSeeOther)
@@ -221,8 +220,7 @@ func TestFailuresSentTogetherDoNotOutrunTheThrottle(t *testing.T) {
 }
 
 func TestASessionLastsFourteenDays(t *testing.T) {
-	s := newSite(t)
-	c := s.browser(app.Viewer)
+	s, c := siteWithBrowser(t, app.Viewer)
 	s.advance(14*day - time.Millisecond)
 	check(t, s.app.Sweep(t.Context()))
 	equal(t, "signed in", c.signedIn(), true)

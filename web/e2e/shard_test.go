@@ -64,8 +64,7 @@ func TestSimultaneousShardsAreGradedOnce(t *testing.T) {
 }
 
 func TestAMissingShardEndsInNotGradedAndALateOneCannotMendIt(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	id := ci.shard(1, 3, passA).ID
 	after := func(d time.Duration, want grader.Verdict) {
 		s.advance(d)
@@ -84,8 +83,7 @@ func TestAMissingShardEndsInNotGradedAndALateOneCannotMendIt(t *testing.T) {
 }
 
 func TestAShardThatRunsAgainMakesANewReportWithTheOthers(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	ci.shard(1, 2, passF)
 	first := ci.shard(2, 2, passF)
 	second, third := ci.shard(1, 2, passA), ci.shard(2, 2, passA)
@@ -106,8 +104,7 @@ func TestShardsOfUnnamedCodeAreNotReused(t *testing.T) {
 }
 
 func TestAShardThatDoesNotBelongIsRefused(t *testing.T) {
-	s := newSite(t)
-	ci := s.token(app.Submitter)
+	s, ci := siteWithToken(t, app.Submitter)
 	first := ci.shard(1, 2, passA)
 	for name, change := range map[string]func(*wire.SubmitInput){
 		"build": func(in *wire.SubmitInput) { in.Build = "v2" }, "branch": func(in *wire.SubmitInput) { in.Branch = "fix" },

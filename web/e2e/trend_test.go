@@ -69,7 +69,7 @@ func TestTheTrendsFiltersPickItsColumns(t *testing.T) {
 		form := member.open("/services/orders", "form.filters").set(c.filter...)
 		page := form.press("Filter").want(http.StatusOK).page()
 		equal(t, "columns for "+strings.Join(c.filter, " "), trendColumns(page), c.want)
-		equal(t, "the filter in force", member.sheet(page, "form.filters").values(), form.values())
+		equal(t, "the filter in force", member.formOn(page, "form.filters").values(), form.values())
 	}
 	contains(t, beside(member.get("/services/orders?to=soon").want(http.StatusUnprocessableEntity).page(), "to"), "YYYY-MM-DD")
 }
@@ -88,8 +88,7 @@ func TestALongTrendShowsItsNewestReportsAndSaysSo(t *testing.T) {
 }
 
 func TestMarksNumberWhatChangedBeforeEachReport(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	sent := run{build: "v1", m: failingWith(fault("GET /a", "", 40), fault("GET /b", "", 30))}
 	member.submit(sent)
 	r := member.submit(sent)
@@ -113,8 +112,7 @@ func TestMarksNumberWhatChangedBeforeEachReport(t *testing.T) {
 }
 
 func TestAnAcceptanceForOneBuildLeavesNoMarkOnAnother(t *testing.T) {
-	s := newSite(t)
-	member := s.token(app.Member)
+	s, member := siteWithToken(t, app.Member)
 	member.submit(run{build: "v2", m: tests(960)})
 	r := member.submit(run{build: "v1", m: tests(960)})
 	in := terms(worst(r), 0)

@@ -31,8 +31,7 @@ func carrying(member *client, words string) (ids []string) {
 func TestSecretsInEvidenceReachNeitherDiskNorPageNorLog(t *testing.T) {
 	const secret = "s4mple9Qx7Lk2Vb8Zr5Tw"
 	for _, words := range []string{"Authorization: Bearer " + secret, "password=" + secret, "postgres://app:" + secret + "@db/orders"} {
-		s := newSite(t)
-		member := s.token(app.Member)
+		s, member := siteWithToken(t, app.Member)
 		ids := carrying(member, "marker "+words)
 		uploaded := member.upload(field("service", "orders"), file("a.xml", junit(0, "marker "+words))).redirect()
 		seen := map[string]string{
@@ -122,7 +121,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 		s.person("<b>bold", app.Viewer).get("/reports?service=none"),
 	}, decisionPages(newSite(t), markup)...) {
 		if n := r.page().Find("b, [data-injected]").Length(); n > 0 || !strings.Contains(r.body, "&gt;bold") {
-			t.Errorf("%s: %d injected elements; want none, and the markup shown as text", r.asked, n)
+			t.Errorf("%s: %d injected elements; want none, and the markup shown as text", r.request, n)
 		}
 	}
 }

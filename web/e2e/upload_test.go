@@ -127,8 +127,7 @@ func TestABadUploadKeepsWhatWasTypedAndStoresNothing(t *testing.T) {
 }
 
 func TestAnUploadCutAnywhereIsNeverGradedOnTheFilesThatArrived(t *testing.T) {
-	s := newSite(t)
-	member := s.browser(app.Member)
+	s, member := siteWithBrowser(t, app.Member)
 	whole := multipartBody(field("service", "orders"), file("passed.xml", junit(1)), file("failed.xml", junit(0, "x")))
 	for end := range len(whole) {
 		if r := member.uploadRaw(whole[:end]); r.status != http.StatusUnprocessableEntity {

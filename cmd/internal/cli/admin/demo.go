@@ -12,6 +12,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/web"
 	"shipgrade/web/app/workflows"
+	"shipgrade/web/guard"
 )
 
 type demoCommand struct {
@@ -19,7 +20,7 @@ type demoCommand struct {
 }
 
 func (d *demoCommand) Run(c *console.Console) error {
-	if !web.IsLoopback(d.Listen) {
+	if !guard.IsLoopback(d.Listen) {
 		return errors.New("--listen: the demo asks for no sign-in, so it listens on loopback only, such as 127.0.0.1:8080")
 	}
 	listener, err := d.listen()

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/web"
 	"shipgrade/web/app/accounts"
+	"shipgrade/web/guard"
 	"shipgrade/web/signon"
 )
 
@@ -60,7 +60,7 @@ func (f *signOnFlags) check(publicURL string) error {
 	switch {
 	case f.Issuer == "":
 		return errors.New("the other settings of sign-on need --oidc-issuer")
-	case err != nil || !isBaseURL(issuer) || issuer.Scheme == "http" && !web.IsLoopback(issuer.Host):
+	case err != nil || !isBaseURL(issuer) || issuer.Scheme == "http" && !guard.IsLoopback(issuer.Host):
 		return errors.New("--oidc-issuer must be an https address such as https://id.example.com, with no user, query or fragment")
 	case f.ClientID == "":
 		return errors.New("--oidc-issuer needs --oidc-client-id")

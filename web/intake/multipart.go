@@ -1,4 +1,4 @@
-package web
+package intake
 
 import (
 	"errors"
@@ -33,27 +33,27 @@ const (
 	maxFieldBytes  = 4096
 )
 
-// evidenceField is the form field that carries the result files.
-const evidenceField = "evidence"
+// EvidenceField is the form field that carries the result files.
+const EvidenceField = "evidence"
 
-// fileFields are the fields of a form that carry files, each with the place for its files.
-type fileFields map[string]*[]collect.Input
+// FileFields are the fields of a form that carry files, each with the place for its files.
+type FileFields map[string]*[]collect.Input
 
-// receiveUpload reads a multipart form: its text into typed and in, and its files into a new
+// ReceiveUpload reads a multipart form: its text into typed and into, and its files into a new
 // private folder. It then waits for a turn to analyse them. Unless it fails, the caller must
 // discard them, which ends the turn.
-func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in *T, files fileFields) (discard func(), err error) {
-	dir, err := os.MkdirTemp(ensured(through.dir), "upload-")
+func ReceiveUpload[T any](c echo.Context, in *Intake, typed url.Values, into *T, files FileFields) (discard func(), err error) {
+	dir, err := os.MkdirTemp(ensureDir(in.dir), "upload-")
 	if err != nil {
 		return nil, err
 	}
-	u := uploaded{dir: dir, values: typed, files: files}
+	u := multipartForm{dir: dir, values: typed, files: files}
 	if err = u.receive(c.Request()); err == nil {
-		err = fields.DecodeQuery(typed, in)
+		err = fields.DecodeQuery(typed, into)
 	}
 	var leave func()
 	if err == nil {
-		leave, err = through.enter(c.Request().Context(), u.compressed || u.fileBytes > wire.MaxBody)
+		leave, err = in.enter(c.Request().Context(), u.compressed || u.fileBytes > wire.MaxBody)
 	}
 	if err != nil {
 		os.RemoveAll(dir)
@@ -65,19 +65,19 @@ func receiveUpload[T any](c echo.Context, through *intake, typed url.Values, in 
 	}, nil
 }
 
-// ensured makes the server's private folder again if it has gone. Another server of the same SQLite
+// ensureDir makes the server's private folder again if it has gone. Another server of the same SQLite
 // file removes it as it stops, and a system clears old folders out of TMPDIR.
-func ensured(dir string) string {
+func ensureDir(dir string) string {
 	_ = os.Mkdir(dir, 0o700) // if it is still missing, making a file in it says so
 	return dir
 }
 
-// uploaded is a multipart form whose files were streamed into a private folder. They are stored
+// multipartForm is a multipart form whose files were streamed into a private folder. They are stored
 // there under numbers: the names that the browser sent are only ever shown.
-type uploaded struct {
+type multipartForm struct {
 	dir    string
 	values url.Values
-	files  fileFields
+	files  FileFields
 
 	textCount, fileCount int
 	fileBytes            int64
@@ -85,14 +85,14 @@ type uploaded struct {
 	compressed bool
 }
 
-func (u *uploaded) receive(r *http.Request) error {
+func (u *multipartForm) receive(r *http.Request) error {
 	// Package multipart reports a body that stops inside a part's headers as it does a whole one,
 	// with a bare io.EOF. Never shown an EOF, it gives one for the closing boundary alone, which
 	// needs the line break if the sender left that out.
-	r.Body = io.NopCloser(io.MultiReader(r.Body, strings.NewReader("\r\n"), cutShort{}))
+	r.Body = io.NopCloser(io.MultiReader(r.Body, strings.NewReader("\r\n"), unexpectedEOF{}))
 	parts, err := r.MultipartReader()
 	if err != nil {
-		return fields.Invalid(evidenceField, "send the files as multipart/form-data")
+		return fields.Invalid(EvidenceField, "send the files as multipart/form-data")
 	}
 	for {
 		part, err := parts.NextPart()
@@ -108,9 +108,9 @@ func (u *uploaded) receive(r *http.Request) error {
 	}
 }
 
-type cutShort struct{}
+type unexpectedEOF struct{}
 
-func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+func (unexpectedEOF) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 // uploadError tells refusals and the server's own failures from an upload that broke off.
 func uploadError(err error) error {
@@ -121,43 +121,43 @@ func uploadError(err error) error {
 	if refusal || ours || tooLarge || tooSlow || errors.Is(err, app.ErrBusy) {
 		return err
 	}
-	return fields.Invalid(evidenceField, "the upload was cut short")
+	return fields.Invalid(EvidenceField, "the upload was cut short")
 }
 
-func (u *uploaded) keep(part *multipart.Part) error {
+func (u *multipartForm) keep(part *multipart.Part) error {
 	switch {
 	case len(part.Header.Get(echo.HeaderContentDisposition)) > maxFieldBytes:
-		return fields.Invalid(evidenceField, "the name of a file or field is longer than the limit of "+humanize.IBytes(maxFieldBytes))
+		return fields.Invalid(EvidenceField, "the name of a file or field is longer than the limit of "+humanize.IBytes(maxFieldBytes))
 	case part.FileName() == "":
 		return u.keepText(part)
 	}
 	return u.keepFile(part)
 }
 
-func (u *uploaded) keepText(part *multipart.Part) error {
+func (u *multipartForm) keepText(part *multipart.Part) error {
 	u.textCount++
 	if u.textCount > maxUploadTexts {
-		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadTexts, "field")+" can go with the files")
+		return fields.Invalid(EvidenceField, "at most "+wording.Plural(maxUploadTexts, "field")+" can go with the files")
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
 	if u.files[part.FormName()] == nil {
 		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
 	} else if len(text) > 0 {
-		return fields.Invalid(evidenceField, "each result needs a file name")
+		return fields.Invalid(EvidenceField, "each result needs a file name")
 	}
 	return err
 }
 
 // keepFile refuses a file that would not be read, since the rest would be graded without it.
-func (u *uploaded) keepFile(part *multipart.Part) error {
+func (u *multipartForm) keepFile(part *multipart.Part) error {
 	into := u.files[part.FormName()]
 	if into == nil {
-		return fields.Invalid(evidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", wording.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
+		return fields.Invalid(EvidenceField, fmt.Sprintf("files go in the fields %s, not in %.100q", wording.List(slices.Sorted(maps.Keys(u.files))), part.FormName()))
 	}
 	u.fileCount++
 	if u.fileCount > maxUploadFiles {
-		return fields.Invalid(evidenceField, "at most "+wording.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
+		return fields.Invalid(EvidenceField, "at most "+wording.Plural(maxUploadFiles, "file")+" can be uploaded at once; use the command line")
 	}
 	// Each file has a folder to itself, so that a $ref in a spec can reach no other.
 	const stored = "file"

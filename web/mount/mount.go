@@ -1,4 +1,4 @@
-package web
+package mount
 
 import (
 	"cmp"
@@ -13,41 +13,32 @@ import (
 	"shipgrade/views/links"
 )
 
-// A mount is where the server stands in the network: its public address, and the proxies before it.
-type mount struct {
+// A Mount is where the server is in the network: its public address, and the proxies before it.
+type Mount struct {
 	origin  string // empty without a public address
 	base    string
 	proxies []*net.IPNet
 }
 
-func newMount(publicURL string, proxies []*net.IPNet) mount {
-	m := mount{proxies: proxies}
+// New returns the Mount of a server. The public URL may be empty.
+func New(publicURL string, proxies []*net.IPNet) Mount {
+	m := Mount{proxies: proxies}
 	if u, err := url.Parse(publicURL); err == nil {
 		m.origin, m.base = strings.TrimSuffix(publicURL, u.Path), u.Path
 	}
 	return m
 }
 
-// IsOwnPath reports whether a sub-path starts as one of the server's own addresses does. Under
-// such a one, a request would not show whether a proxy has stripped it.
-func IsOwnPath(base string) bool {
-	first := func(path string) string {
-		step, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-		return step
-	}
-	return base != "" && slices.ContainsFunc(new(Server).router().Routes(), func(r *echo.Route) bool { return first(r.Path) == first(base) })
-}
-
-// enter takes the sub-path off a request, unless a proxy has, and tells pages where they are
+// Enter takes the sub-path off a request, unless a proxy has, and tells pages where they are
 // served. It comes before routing, so that even a refusal has links that work.
-func (m *mount) enter(next echo.HandlerFunc) echo.HandlerFunc {
+func (m *Mount) Enter(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		c.SetRequest(r.WithContext(links.WithMount(r.Context(), m.originOf(r), m.base)))
 		switch {
 		case m.base == "":
 		case r.URL.Path == m.base: // to which browsers do not send the cookie
-			return seeOther(c, m.base+"/")
+			return c.Redirect(http.StatusSeeOther, m.base+"/")
 		case strings.HasPrefix(r.URL.Path, m.base+"/"):
 			r.URL.Path, r.URL.RawPath = r.URL.Path[len(m.base):], strings.TrimPrefix(r.URL.RawPath, m.base)
 		}
@@ -56,7 +47,7 @@ func (m *mount) enter(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // originOf returns the scheme and host under which the sender of a request knows the server.
-func (m *mount) originOf(r *http.Request) string {
+func (m *Mount) originOf(r *http.Request) string {
 	if m.origin != "" {
 		return m.origin
 	}
@@ -68,7 +59,7 @@ func (m *mount) originOf(r *http.Request) string {
 }
 
 // forwarded returns what the outermost proxy put in a header, or "" if the peer is not a named proxy.
-func (m *mount) forwarded(r *http.Request, header string) string {
+func (m *Mount) forwarded(r *http.Request, header string) string {
 	peer := net.ParseIP(echo.ExtractIPDirect()(r))
 	if !slices.ContainsFunc(m.proxies, func(proxy *net.IPNet) bool { return proxy.Contains(peer) }) {
 		return ""
@@ -77,8 +68,8 @@ func (m *mount) forwarded(r *http.Request, header string) string {
 	return strings.TrimSpace(value)
 }
 
-// clientAddress reads X-Forwarded-For from its end, up to the first address that is not a named proxy.
-func (m *mount) clientAddress() echo.IPExtractor {
+// ClientAddress reads X-Forwarded-For from its end, up to the first address that is not a named proxy.
+func (m *Mount) ClientAddress() echo.IPExtractor {
 	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
 	for _, proxy := range m.proxies {
 		trust = append(trust, echo.TrustIPRange(proxy))

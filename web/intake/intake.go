@@ -1,4 +1,4 @@
-package web
+package intake
 
 import (
 	"bytes"
@@ -11,7 +11,6 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/semaphore"
 
-	"shipgrade/web/api"
 	"shipgrade/web/app"
 	"shipgrade/web/app/references"
 	"shipgrade/web/wire"
@@ -26,33 +25,35 @@ const (
 	maxReceived     = 8 << 30
 )
 
-// intake bounds what submissions take together. A body is received whole, onto disk if it is
+// Intake bounds what submissions take together. A body is received whole, onto disk if it is
 // large, before it waits for a turn to be decoded and graded. So a slow sender holds no turn, and
 // memory follows the number of turns. Small submissions have turns of their own.
-type intake struct {
+type Intake struct {
 	dir          string
 	small, large *app.Queue
 	disk         *semaphore.Weighted
 	duringLarge  func() (done func())
 }
 
-func newIntake(options Options) *intake {
-	return &intake{
-		dir: options.UploadDir, disk: semaphore.NewWeighted(maxReceived), duringLarge: options.DuringLarge,
+// New returns an Intake that keeps bodies in a private folder. It gives largeAtOnce turns to large
+// submissions, or the default for 0, and calls duringLarge, unless that is nil, as each of those begins.
+func New(dir string, largeAtOnce int, duringLarge func() (done func())) *Intake {
+	return &Intake{
+		dir: dir, disk: semaphore.NewWeighted(maxReceived), duringLarge: duringLarge,
 		small: app.NewQueue("submissions", maxSmallAtOnce, maxSmallWaiting),
-		large: app.NewQueue("large submissions", cmp.Or(options.LargeAtOnce, min(app.HalfTheProcessors(), maxLargeAtOnce)), MaxLargeWaiting),
+		large: app.NewQueue("large submissions", cmp.Or(largeAtOnce, min(app.HalfTheProcessors(), maxLargeAtOnce)), MaxLargeWaiting),
 	}
 }
 
-// admit is the middleware of a route. One that takes uploads streams their files to disk and asks
+// Admit is the middleware of a route with a limit on its body. One that takes uploads streams their files to disk and asks
 // for its turn itself.
-func (in *intake) admit(route api.Route) echo.MiddlewareFunc {
+func (in *Intake) Admit(maxBody int64) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
-		if route.MaxBody <= wire.MaxBody {
+		if maxBody <= wire.MaxBody {
 			return next
 		}
-		if route.MaxBody != MaxUpload {
-			next = in.whole(next, route.MaxBody == references.MaxSpecBytes)
+		if maxBody != MaxUpload {
+			next = in.receiveWhole(next, maxBody == references.MaxSpecBytes)
 		}
 		return func(c echo.Context) error {
 			r := c.Request()
@@ -70,7 +71,7 @@ func (in *intake) admit(route api.Route) echo.MiddlewareFunc {
 // chargedBody counts a large body against the disk that all of them share.
 type chargedBody struct {
 	io.ReadCloser
-	intake        *intake
+	intake        *Intake
 	read, charged int64
 }
 
@@ -86,9 +87,9 @@ func (b *chargedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// whole runs a handler in its turn, on a body that has arrived. A spec counts as large at any
+// receiveWhole runs a handler in its turn, on a body that has arrived. A spec counts as large at any
 // size: it may be compressed, and takes far more memory than its text.
-func (in *intake) whole(next echo.HandlerFunc, isSpec bool) echo.HandlerFunc {
+func (in *Intake) receiveWhole(next echo.HandlerFunc, isSpec bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
 		head, err := io.ReadAll(io.LimitReader(r.Body, wire.MaxBody+1))
@@ -114,7 +115,7 @@ func (in *intake) whole(next echo.HandlerFunc, isSpec bool) echo.HandlerFunc {
 }
 
 // enter waits for a turn, as app.Queue.Enter does.
-func (in *intake) enter(ctx context.Context, large bool) (leave func(), err error) {
+func (in *Intake) enter(ctx context.Context, large bool) (leave func(), err error) {
 	if !large {
 		return in.small.Enter(ctx)
 	}
@@ -134,8 +135,8 @@ type spooled struct{ *os.File }
 
 func (s spooled) Close() error { return cmp.Or(s.File.Close(), os.Remove(s.Name())) }
 
-func (in *intake) spool(body io.Reader) (io.ReadCloser, error) {
-	file, err := os.CreateTemp(ensured(in.dir), "body-")
+func (in *Intake) spool(body io.Reader) (io.ReadCloser, error) {
+	file, err := os.CreateTemp(ensureDir(in.dir), "body-")
 	if err != nil {
 		return nil, err
 	}

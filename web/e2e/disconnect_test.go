@@ -34,9 +34,9 @@ func (s *site) wantNoTrace(admin *client) {
 	equal(s.t, "a 500 is counted", strings.Contains(admin.get("/metrics").want(http.StatusOK).body, `status="500"`), false)
 }
 
-// vanish sends the head of a POST over a real connection, and the start of its body once the server
+// disconnect sends the head of a POST over a real connection, and the start of its body once the server
 // reads it. It then drops the connection, and returns when the server is done with the request.
-func (c *client) vanish(path, contentType, framing, start string, reset bool) {
+func (c *client) disconnect(path, contentType, framing, start string, reset bool) {
 	t := c.site.t
 	server := httptest.NewServer(c.site.server)
 	defer server.Close()
@@ -58,16 +58,15 @@ func (c *client) vanish(path, contentType, framing, start string, reset bool) {
 }
 
 func TestAClientThatVanishesWhileSendingLeavesNothing(t *testing.T) {
-	s := newSite(t)
-	admin := s.token(app.Admin)
+	s, admin := siteWithToken(t, app.Admin)
 	report, upload := run{m: everyFamily()}.json(), sampleUpload()
 	for _, sent := range []struct{ path, contentType, body string }{
 		{wire.Prefix + "/reports", "application/json", report}, {wire.Prefix + "/uploads", multipartType, upload}, {"/reports/new", multipartType, upload},
 	} {
 		for _, n := range []int{1, len(sent.body) / 2, len(sent.body) - 1} {
 			for _, reset := range []bool{false, true} {
-				admin.vanish(sent.path, sent.contentType, fmt.Sprint("Content-Length: ", len(sent.body)), sent.body[:n], reset)
-				admin.vanish(sent.path, sent.contentType, "Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n", n, sent.body[:n]), reset)
+				admin.disconnect(sent.path, sent.contentType, fmt.Sprint("Content-Length: ", len(sent.body)), sent.body[:n], reset)
+				admin.disconnect(sent.path, sent.contentType, "Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n", n, sent.body[:n]), reset)
 				s.wantNoTrace(admin)
 			}
 		}

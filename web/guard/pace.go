@@ -1,6 +1,7 @@
-package web
+package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +14,18 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// A client must send, or read, each paceBytes within Options.Patience.
+// A client must send, or read, each paceBytes within the patience that it is given.
 const (
 	paceBytes       = 32 << 10
 	defaultPatience = 30 * time.Second
 	maxBodyTime     = 30 * time.Minute
 )
 
-// keepPace cuts off a client that stalls or trickles. Only time spent on the client counts, never
+// Pace cuts off a client that stalls or trickles. Only time spent on the client counts, never
 // the time that a request waits or works. A writer that has no deadlines is served without.
-func keepPace(next http.Handler, patience time.Duration) http.Handler {
+// A patience of 0 is the default.
+func Pace(next http.Handler, patience time.Duration) http.Handler {
+	patience = cmp.Or(patience, defaultPatience)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		control := http.NewResponseController(w)
 		if r.Body != http.NoBody {

@@ -1,0 +1,2 @@
+// Package observe writes the request log, and keeps the Prometheus metrics that /metrics serves.
+package observe
