@@ -23,8 +23,7 @@ func findBodyFiles(ctx context.Context, files []File) bodyFiles {
 		if len(files) == 1 || !f.Regular || !mayBeHAR(f.Name) {
 			continue
 		}
-		open, _ := f.Opener(ctx) // only a pipe's can fail
-		for name := range formats.AttachedFiles(open) {
+		for name := range formats.AttachedFiles(f.opener(ctx)) {
 			name = path.Join(path.Dir(f.Name), name)
 			b.named[name], b.folders[path.Dir(name)] = true, true
 		}

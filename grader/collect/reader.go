@@ -188,11 +188,10 @@ func (r *Reader) readInput(in Input, as Role, sole bool) error {
 
 // readFile reads one file. One that is alone in its role can be nothing's copy.
 func (r *Reader) readFile(f File, as Role, alone bool) error {
-	open, err := f.Opener(r.Run.Ctx)
-	if err != nil {
+	if err := f.Prepare(r.Run.Ctx); err != nil {
 		return err
 	}
-	known, err := formats.Recognize(f.Name, open)
+	known, err := formats.Recognize(f.Name, f.Open)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package collect
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
 	"testing/fstest"
@@ -52,9 +51,7 @@ func (r *Reader) loadSpec() error {
 	if err != nil {
 		return InFile(in.Name, err)
 	}
-	for _, notice := range spec.Notices {
-		r.Notices.AddFor(in.Name, notice)
-	}
+	r.Notices.AddFor(in.Name, spec.Notices...)
 	r.Run.OpenAPI = spec
 	r.Run.OpenAPIFile = &Source{Source: grader.Source{Name: in.Name, Kind: "OpenAPI document", Bytes: files.stored}}
 	r.sources = append(r.sources, r.Run.OpenAPIFile)
@@ -81,10 +78,7 @@ func (s *specFiles) read(ctx context.Context, path string) ([]byte, error) {
 	case info.IsDir(), path != s.in.Path && !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file")
 	}
-	text, err := formats.ReadWhole(func() (io.ReadCloser, error) {
-		opened, err := s.in.FS.Open(path)
-		return cancelable{ctx, opened}, err
-	}, MaxSpecBytes)
+	text, err := formats.ReadWhole(Input{FS: s.in.FS, Path: path}.opener(ctx), MaxSpecBytes)
 	s.stored, s.text = s.stored+info.Size(), s.text+int64(len(text))
 	if err == nil && s.text > MaxSpecBytes {
 		err = errors.New("the spec's files together are larger than the limit of " + humanize.IBytes(MaxSpecBytes))

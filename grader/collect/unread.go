@@ -85,11 +85,7 @@ func (u *unreadFiles) add(ctx context.Context, f File, as Role) error {
 	if !f.Regular {
 		return nil
 	}
-	open, err := f.Opener(ctx)
-	if err != nil {
-		return err
-	}
-	seen, err := formats.Inspect(f.Name, open)
+	seen, err := formats.Inspect(f.Name, f.opener(ctx))
 	switch {
 	case err != nil:
 		return err

@@ -28,6 +28,8 @@ type File struct {
 	Input
 	Size    int64
 	Regular bool
+	// Open is nil until Prepare.
+	Open formats.Opener
 }
 
 // Walk lists the files of one input in the order of their names, and reports whether it is a folder. It follows
@@ -53,7 +55,7 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 		return InFile(in.Name, err)
 	}
 	if !info.IsDir() {
-		w.files = append(w.files, File{in, info.Size(), info.Mode().IsRegular()})
+		w.files = append(w.files, File{Input: in, Size: info.Size(), Regular: info.Mode().IsRegular()})
 		return nil
 	}
 	w.folder = true
@@ -80,29 +82,35 @@ func (w *walker) walk(ctx context.Context, in Input, depth int) error {
 	return nil
 }
 
-// Opener returns a way to read the file more than once, which a pipe allows only from memory.
-func (f *File) Opener(ctx context.Context) (formats.Opener, error) {
-	open := func() (io.ReadCloser, error) {
-		opened, err := f.FS.Open(f.Path)
-		if err != nil {
-			return nil, err
-		}
-		return cancelable{ctx, opened}, nil
-	}
+// Prepare sets Open, which can read the file more than once. A pipe allows that only from memory, so it is read here.
+func (f *File) Prepare(ctx context.Context) error {
+	f.Open = f.opener(ctx)
 	if f.Regular {
-		return open, nil
+		return nil
 	}
-	pipe, err := open()
+	pipe, err := f.Open()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer pipe.Close()
 	content, err := io.ReadAll(io.LimitReader(pipe, maxPipeBytes+1))
 	f.Size = int64(len(content))
 	if f.Size > maxPipeBytes {
-		return nil, errors.New("a pipe may carry at most " + humanize.IBytes(maxPipeBytes) + "; save it to a file")
+		return errors.New("a pipe may carry at most " + humanize.IBytes(maxPipeBytes) + "; save it to a file")
 	}
-	return func() (io.ReadCloser, error) { return cancelable{ctx, io.NopCloser(bytes.NewReader(content))}, nil }, err
+	f.Open = func() (io.ReadCloser, error) { return cancelable{ctx, io.NopCloser(bytes.NewReader(content))}, nil }
+	return err
+}
+
+// opener opens the file anew each time.
+func (in Input) opener(ctx context.Context) formats.Opener {
+	return func() (io.ReadCloser, error) {
+		opened, err := in.FS.Open(in.Path)
+		if err != nil {
+			return nil, err
+		}
+		return cancelable{ctx, opened}, nil
+	}
 }
 
 // cancelable ends every reader's work when the context does.

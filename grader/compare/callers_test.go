@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
+	"shipgrade/grader/testkit"
 )
 
 func TestACookieFromARedirectTellsCallersApart(t *testing.T) {
@@ -73,9 +74,7 @@ func TestAnEndpointWithNoCapturedBodyProvesNothing(t *testing.T) {
 func TestACancelledComparisonEndsEarly(t *testing.T) {
 	for _, after := range []int{0, 1} {
 		c, err := New(&config.Collection{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		for _, e := range callsOf(comparetest.RecordedStart(), lines(each(`POST /x => 201 {"id":#}`, 1, 2, 3))) {
 			c.Recording.Add(e, "POST /x")
 			c.Replay.Add(e, "POST /x")

@@ -13,6 +13,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 const (
@@ -37,9 +38,7 @@ func callsOf(start time.Time, lines []string) (calls []*evidence.Exchange) {
 func compared(t testing.TB, config config.Collection, recorded, noise, replayed []*evidence.Exchange) []Result {
 	t.Helper()
 	c, err := New(&config)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	for run, calls := range map[*callstore.Run][]*evidence.Exchange{c.Recording: recorded, c.Noise: noise, c.Replay: replayed} {
 		for _, e := range calls {
 			run.Add(e, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
@@ -86,9 +85,7 @@ func check(t *testing.T, scenarios []scenario) {
 	t.Helper()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			if got := differences(s.results(t)); got != s.want {
-				t.Errorf("got %q, want %q", got, s.want)
-			}
+			testkit.Same(t, "the differences", differences(s.results(t)), s.want)
 		})
 	}
 }

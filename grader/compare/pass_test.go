@@ -9,13 +9,12 @@ import (
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 func passOver(t *testing.T, recorded string) (c *Comparison, passes func(live string) bool) {
 	c, err := New(&config.Collection{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	c.Recording.Add(comparetest.Exchange(comparetest.RecordedStart(), "GET /a => 200 "+recorded), "GET /a")
 	return c, func(live string) bool {
 		return slices.Collect(c.Pass([]*evidence.Exchange{comparetest.Exchange(comparetest.RecordedStart().Add(9*time.Second), "GET /a => 200 "+live)}))[0].Differences == nil
@@ -28,9 +27,7 @@ func TestAPlaceholderEqualsAnyValueButNotTheLackOfOne(t *testing.T) {
 		`{"t":"x.y","link":"/in?t=x.y&as=ada"}`: true, `{"t":7,"link":"/in?t=7&as=ada"}`: true,
 		`{"t":"","link":"/in?t=x&as=ada"}`: false, `{"t":null,"link":"/in?t=x&as=ada"}`: false, `{"t":"x","link":"/in?t=x&as=bob"}`: false,
 	} {
-		if passes(live) != want {
-			t.Errorf("%s: passes is %t", live, !want)
-		}
+		testkit.Same(t, live, passes(live), want)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"shipgrade/grader/config"
+	"shipgrade/grader/testkit"
 	"shipgrade/grader/wording"
 )
 
@@ -40,9 +41,7 @@ func graded(t *testing.T, e Evidence, section string) *Record {
 	if err == nil {
 		err = e.Normalize()
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return NewRecord(Header{}, &Submission{Evidence: e}, Resolve(config.Quality))
 }
 

@@ -59,7 +59,7 @@ func Capture(calls ...string) string {
 			entries = append(entries, `{"_direction": "outbound", "_mock": "matched", "_fault": {"name": "reset"}, `+entry+"}")
 		}
 	}
-	return `{"log": {"entries": [` + strings.Join(entries, ",") + `]}}`
+	return HAR(entries...)
 }
 
 // AccessLog writes a line for each "METHOD PATH STATUS".
@@ -80,7 +80,7 @@ func Exercising(calls []string, logs ...string) collect.Request {
 		entries = append(entries, fmt.Sprintf(`{"startedDateTime": "2026-03-03T10:00:00Z", "time": 1,
 			"request": {"method": %q, "url": "http://shop.test%s"}, "response": {"status": %s}}`, part[0], part[1], part[2]))
 	}
-	req := Request(Tree("run.har", `{"log": {"entries": [`+strings.Join(entries, ",")+`]}}`), "run.har")
+	req := Request(Tree("run.har", HAR(entries...)), "run.har")
 	req.Production = NamedInputs("access", logs...)
 	return req
 }
@@ -108,4 +108,9 @@ func WantRateOf(t *testing.T, rate *grader.Rate, passed, total int64, findings .
 	t.Helper()
 	Equal(t, [2]int64{rate.Passed, rate.Total}, [2]int64{passed, total})
 	Equal(t, FindingLines(rate.Findings), findings)
+}
+
+// HAR makes a HAR file of entries.
+func HAR(entries ...string) string {
+	return `{"log": {"entries": [` + strings.Join(entries, ",") + `]}}`
 }

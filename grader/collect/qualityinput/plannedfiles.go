@@ -76,11 +76,10 @@ func countFiles(ctx context.Context, in *collect.Input) (count int64, err error)
 // readPlan reads a path a line, or a JSON list of paths.
 func readPlan(ctx context.Context, in *collect.Input) (planned []string, err error) {
 	f := collect.File{Input: *in}
-	open, err := f.Opener(ctx)
-	if err != nil {
+	if err := f.Prepare(ctx); err != nil {
 		return nil, err
 	}
-	content, err := formats.ReadWhole(open, maxPlanBytes)
+	content, err := formats.ReadWhole(f.Open, maxPlanBytes)
 	if err != nil {
 		return nil, err
 	}

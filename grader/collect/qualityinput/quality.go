@@ -171,14 +171,10 @@ func scannedIssue(r *evidence.ScanResult) quality.Issue {
 	return issue
 }
 
+var severityOfImpact = map[string]quality.Severity{"critical": quality.Critical, "serious": quality.Major}
+
 func violationIssue(b *evidence.Violation) quality.Issue {
-	severity := quality.Minor
-	switch b.Impact {
-	case "critical":
-		severity = quality.Critical
-	case "serious":
-		severity = quality.Major
-	}
+	severity := cmp.Or(severityOfImpact[b.Impact], quality.Minor)
 	return quality.Issue{
 		Kind:  quality.Kind{Dimension: quality.Accessibility, Severity: severity, Tool: axeTool, Rule: b.Rule},
 		Title: b.Summary, Location: b.Page + " " + b.Element,

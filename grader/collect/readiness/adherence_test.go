@@ -47,7 +47,7 @@ func answeredGET(url string, status int, body string, more ...string) string {
 }
 
 func againstCartSpec(entries ...string) collect.Request {
-	req := collecttest.Request(collecttest.Tree("t.har", `{"log": {"entries": [`+strings.Join(entries, ",")+`]}}`), "t.har")
+	req := collecttest.Request(collecttest.Tree("t.har", collecttest.HAR(entries...)), "t.har")
 	req.Spec = collect.SpecFromBytes("carts.yaml", []byte(cartSpec))
 	return req
 }

@@ -11,11 +11,8 @@ import (
 
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/collecttest"
+	"shipgrade/grader/testkit"
 )
-
-func browserHAR(entries ...string) string {
-	return `{"log": {"entries": [` + strings.Join(entries, ",") + `]}}`
-}
 
 func browserCall(path string, millis int, response string) string {
 	return fmt.Sprintf(`{"time": %d, "request": {"method": "GET", "url": "http://localhost%s"}, "response": {%s}}`, millis, path, response)
@@ -23,17 +20,17 @@ func browserCall(path string, millis int, response string) string {
 
 func TestCacheHitsWaterDownNeitherLatencyNorFailures(t *testing.T) {
 	hits := strings.Repeat(","+browserCall("/a", 1, `"status": 200, "_transferSize": 0`), 200)
-	got := mustRun(t, collecttest.Request(collecttest.Tree("now", browserHAR(browserCall("/a", 700, `"status": 200`), browserCall("/b", 9, `"status": 500`)+hits)), "now"))
+	got := mustRun(t, collecttest.Request(collecttest.Tree("now", collecttest.HAR(browserCall("/a", 700, `"status": 200`), browserCall("/b", 9, `"status": 500`)+hits)), "now"))
 	collecttest.Equal(t, trafficOutline(got)[0], "[{traffic 1 2}] [{calls answered by a cache, a service worker or the test 200}]")
 	collecttest.Equal(t, []float64{*got.Measurements.Performance.Latency.P99, float64(got.Measurements.Performance.Transactions)}, []float64{700, 202})
 }
 
 func TestACallWithNoWaitingTimeGivesNoPercentile(t *testing.T) {
 	call := `{"time": 3, "timings": {"wait": -1, "receive": 3}, ` + browserCall("/a", 3, `"status": 200`)[len(`{"time": 3,`):]
-	got := mustRun(t, collecttest.Request(collecttest.Tree("now", browserHAR(call)), "now"))
+	got := mustRun(t, collecttest.Request(collecttest.Tree("now", collecttest.HAR(call)), "now"))
 	collecttest.Equal(t, got.Measurements.Performance, nil)
 	wantNoticeWith(t, got, "Performance was not measured")
-	got = mustRun(t, collecttest.Request(collecttest.Tree("now", browserHAR(call, browserCall("/b", 80, `"status": 200`))), "now"))
+	got = mustRun(t, collecttest.Request(collecttest.Tree("now", collecttest.HAR(call, browserCall("/b", 80, `"status": 200`))), "now"))
 	collecttest.Equal(t, *got.Measurements.Performance.Latency.P50, 80)
 }
 
@@ -52,26 +49,22 @@ func TestWhatTheBrowserAnsweredIsAPartnerThatCanOnlyFail(t *testing.T) {
 		{[]string{page, served}, []string{page, cancelled}, "1 of 2"},
 		{[]string{page, cancelled}, []string{page, served}, "1 of 1"},
 	} {
-		if got := rateOf(mustRun(t, against(browserHAR(c.recorded...), browserHAR(c.now...)))); got != c.want {
+		if got := rateOf(mustRun(t, against(collecttest.HAR(c.recorded...), collecttest.HAR(c.now...)))); got != c.want {
 			t.Errorf("%v against %v: got %s, want %s", c.now, c.recorded, got, c.want)
 		}
 	}
 }
 
 func attachedHAR(name string) string {
-	return browserHAR(browserCall("/cart", 5, `"status": 200, "content": {"size": 9, "_file": "`+name+`"}`))
+	return collecttest.HAR(browserCall("/cart", 5, `"status": 200, "content": {"size": 9, "_file": "`+name+`"}`))
 }
 
 func zipOf(t *testing.T, pairs ...string) string {
 	t.Helper()
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
-	if err := w.AddFS(collecttest.Tree(pairs...)); err != nil {
-		t.Fatal(err)
-	}
-	if err := w.Close(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, w.AddFS(collecttest.Tree(pairs...)))
+	testkit.Must(t, w.Close())
 	return out.String()
 }
 
@@ -109,7 +102,7 @@ func TestAnAttachedBodyMustLieInTheHARsFolder(t *testing.T) {
 }
 
 func TestAZipIsReadOnlyIfItIsAWholeHARAndNothingElse(t *testing.T) {
-	har := browserHAR(browserCall("/a", 5, `"status": 200`))
+	har := collecttest.HAR(browserCall("/a", 5, `"status": 200`))
 	wantError(t, collecttest.Request(collecttest.Tree("a.zip", zipOf(t, "a.har", har, "tests.xml", suite(failing))), "a.zip"), "a.zip: it is of no known kind")
 	wantError(t, collecttest.Request(collecttest.Tree("out/a.zip", zipOf(t, "a.har", har)[:80], "out/t.xml", suite(passing)), "out"), "out/a.zip: the zip of a HAR cannot be read")
 	wantError(t, collecttest.Request(collecttest.Tree("a.zip", zipOf(t, "a.har", strings.Repeat(" ", 65<<20))), "a.zip"), "a.zip: the zip of a HAR cannot be read: it expands")

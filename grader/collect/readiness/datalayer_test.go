@@ -82,9 +82,7 @@ func TestMockOutcomesGiveTheRateWithoutRecordedStatements(t *testing.T) {
 	d, file := newDataLayer(), &collect.Source{}
 	d.Listen(file)
 	for _, mock := range []evidence.MockOutcome{evidence.MockMatched, evidence.MockMissed, evidence.MockPassthrough, ""} {
-		if err := file.Sink.Statements.Send(evidence.Statement{SQL: "SELECT 1", Mock: mock, TraceID: "t" + string(mock)}); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, file.Sink.Statements.Send(evidence.Statement{SQL: "SELECT 1", Mock: mock, TraceID: "t" + string(mock)}))
 	}
 	got, err := d.Measure(&collect.Notices{})
 	testkit.Must(t, err)

@@ -155,9 +155,7 @@ func TestAnAcceptanceOfEveryRequestFailedInThePartLoadStillCovers(t *testing.T) 
 		Total: 2, Parts: []grader.Part{{Name: grader.PartLoad, Total: 2}},
 		Findings: []grader.Finding{{Part: grader.PartLoad, Check: "every_request_failed", Count: 2}},
 	}}
-	if err := former.Normalize(); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, former.Normalize())
 	match, err := (&grader.Choice{Finding: former.Regression.Findings[0].Key}).Match(former)
 	testkit.Must(t, err)
 	for failed, want := range map[int]bool{2: true, 1: false} {

@@ -16,9 +16,7 @@ import (
 func mustMerge(t *testing.T, shards ...grader.Evidence) *grader.Measurements {
 	t.Helper()
 	for i := range shards {
-		if err := shards[i].Normalize(); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, shards[i].Normalize())
 	}
 	whole, err := shard.Merge(shards, new(new(config.Config).Settings()))
 	testkit.Must(t, err)

@@ -155,20 +155,12 @@ func (t *Traffic) judgeWithoutRecording(rate *grader.Rate, n *collect.Notices) e
 		aside = nil
 	}
 	rate.Total = int64(t.sentCount() - len(aside))
-	rate.Passed = rate.Total
 	failed := maps.Clone(t.broken)
 	if t.succeeded == 0 {
 		maps.Copy(failed, t.refused)
 	}
-	for number, c := range failed {
-		if aside[number] {
-			continue
-		}
-		rate.Passed--
-		if err := t.sum.findings.Add(c.finding(), c.trace); err != nil {
-			return err
-		}
-	}
+	maps.DeleteFunc(failed, func(number int, _ brokenCall) bool { return aside[number] })
+	rate.Passed = rate.Total - int64(len(failed))
 	collect.LeaveOut(rate, "calls that met an injected fault", len(aside))
 	collect.LeaveOut(rate, leftOutReused, len(t.reused[collect.ThisRun]))
 	if rate.Total == 0 {
@@ -177,6 +169,15 @@ func (t *Traffic) judgeWithoutRecording(rate *grader.Rate, n *collect.Notices) e
 	rate.Notes = []string{"With no recorded traffic to compare with, an inbound call passes if it was answered with a status below 500."}
 	if len(t.run.Recording) > 0 {
 		n.Add("The recording holds no inbound call, so this run's responses were compared with nothing.")
+	}
+	return t.addFindings(failed)
+}
+
+func (t *Traffic) addFindings(failed map[int]brokenCall) error {
+	for _, c := range failed {
+		if err := t.sum.findings.Add(c.finding(), c.trace); err != nil {
+			return err
+		}
 	}
 	return nil
 }

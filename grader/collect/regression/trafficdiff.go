@@ -3,6 +3,7 @@ package regression
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,17 +80,13 @@ func (t *Traffic) isFromCache(result *compare.Result) bool {
 
 // judgeExtras fails the calls that the recording lacks and that got a 5xx or no answer.
 func (t *Traffic) judgeExtras() error {
-	for number, c := range t.broken {
-		if _, paired := t.Partners[number]; paired || t.faulted[number] && !t.onlyErrors() {
-			continue
-		}
-		t.sum.total++
-		t.sum.brokenExtras++
-		if err := t.sum.findings.Add(c.finding(), c.trace); err != nil {
-			return err
-		}
-	}
-	return nil
+	extras := maps.Clone(t.broken)
+	maps.DeleteFunc(extras, func(number int, _ brokenCall) bool {
+		_, paired := t.Partners[number]
+		return paired || t.faulted[number] && !t.onlyErrors()
+	})
+	t.sum.total, t.sum.brokenExtras = t.sum.total+int64(len(extras)), len(extras)
+	return t.addFindings(extras)
 }
 
 // brokenIfAllFailed returns a result's call if the service gave nothing but errors, and else nil.

@@ -51,7 +51,7 @@ func (r *builder) readBenchmarks(ctx context.Context, in collect.Input, kind str
 	if err != nil {
 		return nil, err
 	}
-	b, err := gobench.ReadBenchmarks(f.open)
+	b, err := gobench.ReadBenchmarks(f.Open)
 	if err != nil {
 		return nil, collect.InFile(f.Name, err)
 	}

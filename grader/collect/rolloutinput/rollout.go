@@ -11,7 +11,6 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/regression"
 	"shipgrade/grader/config"
-	"shipgrade/grader/formats"
 	"shipgrade/grader/formats/native"
 	"shipgrade/grader/rollout"
 	"shipgrade/grader/wording"
@@ -91,9 +90,7 @@ func (r *builder) all(ctx context.Context) error {
 		if err != nil {
 			return collect.InFile(live.Name, err)
 		}
-		for _, sentence := range sentences {
-			r.notices.AddFor(live.Name, sentence)
-		}
+		r.notices.AddFor(live.Name, sentences...)
 		r.addSource(live.Name, "live replay", 0)
 		r.evidence.Scenarios = append(r.evidence.Scenarios, s)
 	}
@@ -103,7 +100,7 @@ func (r *builder) all(ctx context.Context) error {
 }
 
 // openOne opens an input that must be a file.
-func openOne(ctx context.Context, in collect.Input) (*openedFile, error) {
+func openOne(ctx context.Context, in collect.Input) (*collect.File, error) {
 	files, folder, err := collect.Walk(ctx, in)
 	if err != nil {
 		return nil, err
@@ -111,7 +108,7 @@ func openOne(ctx context.Context, in collect.Input) (*openedFile, error) {
 	if folder {
 		return nil, collect.InFile(in.Name, errors.New("it is a folder, and only --baseline and --candidate take one"))
 	}
-	return openFile(ctx, files[0])
+	return &files[0], collect.InFile(in.Name, files[0].Prepare(ctx))
 }
 
 func (r *builder) addSource(name, kind string, size int64) {
@@ -136,7 +133,7 @@ func (r *builder) document(ctx context.Context, in collect.Input) error {
 	if err != nil {
 		return err
 	}
-	doc, err := native.ReadRollout(f.open)
+	doc, err := native.ReadRollout(f.Open)
 	if err != nil {
 		return collect.InFile(f.Name, err)
 	}
@@ -179,15 +176,4 @@ func (r *builder) addDocument(doc *native.RolloutDocument) error {
 	}
 	e.Runtime = *doc.Runtime
 	return nil
-}
-
-// openedFile is a file that can be read more than once.
-type openedFile struct {
-	collect.File
-	open formats.Opener
-}
-
-func openFile(ctx context.Context, f collect.File) (*openedFile, error) {
-	open, err := f.Opener(ctx)
-	return &openedFile{f, open}, collect.InFile(f.Name, err)
 }

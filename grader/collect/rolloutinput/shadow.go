@@ -88,7 +88,7 @@ func isSystemFile(name string) bool {
 
 // scenarioFile is one side of a scenario. With no file, it is that of a side which lacks the scenario.
 type scenarioFile struct {
-	*openedFile
+	*collect.File
 	// traffic is nil for text.
 	traffic *formats.File
 }
@@ -97,10 +97,11 @@ func openScenarioFile(ctx context.Context, f *collect.File) (s scenarioFile, err
 	if f == nil {
 		return s, nil
 	}
-	if s.openedFile, err = openFile(ctx, *f); err != nil {
-		return s, err
+	s.File = f
+	if err := f.Prepare(ctx); err != nil {
+		return s, collect.InFile(f.Name, err)
 	}
-	s.traffic, err = formats.Traffic(f.Name, s.open)
+	s.traffic, err = formats.Traffic(f.Name, s.Open)
 	if s.traffic != nil {
 		err = f.AttachFolder(s.traffic)
 	}
@@ -125,9 +126,7 @@ func (r *builder) scenario(ctx context.Context, name string, ours, theirs *colle
 		}
 	}
 	s, sentences, err := r.compareFiles(name, baseline, candidate)
-	for _, sentence := range sentences {
-		r.notices.AddFor(name, sentence)
-	}
+	r.notices.AddFor(name, sentences...)
 	s.OnlyIn = onlyIn
 	r.evidence.Scenarios = append(r.evidence.Scenarios, s)
 	return err
@@ -159,7 +158,7 @@ func (r *builder) compareFiles(name string, baseline, candidate scenarioFile) (r
 }
 
 func (s scenarioFile) exchanges(sink *evidence.Sink) error {
-	if s.openedFile == nil {
+	if s.File == nil {
 		return nil
 	}
 	return collect.InFile(s.Name, s.traffic.Read(sink))
@@ -209,12 +208,12 @@ func (l *lineStream) pending() []string {
 func (s scenarioFile) lines() *lineStream {
 	l := &lineStream{}
 	l.next, l.stop = iter.Pull(func(yield func([]string) bool) {
-		if s.openedFile == nil {
+		if s.File == nil {
 			return
 		}
 		var batch []string
 		size := 0
-		l.err = collect.InFile(s.Name, formats.EachLine(s.open, func(line string) error {
+		l.err = collect.InFile(s.Name, formats.EachLine(s.Open, func(line string) error {
 			batch, size = append(batch, line), size+len(line)
 			if len(batch) < batchLines && size < batchBytes {
 				return nil

@@ -23,12 +23,12 @@ type revision struct {
 func revisionsOf(pods map[podID]*podHistory) map[string]revision {
 	revisions := map[string]revision{}
 	for _, pod := range pods {
-		r, seen := revisions[pod.revision]
-		if !seen || pod.created.Before(r.since) {
-			r.since = pod.created
+		r, seen := revisions[pod.Revision]
+		if !seen || pod.Created.Before(r.since) {
+			r.since = pod.Created
 		}
-		r.ready = r.ready || pod.ready
-		revisions[pod.revision] = r
+		r.ready = r.ready || pod.Ready
+		revisions[pod.Revision] = r
 	}
 	return revisions
 }
@@ -46,20 +46,20 @@ func judgePods(pods map[podID]*podHistory, found incidents) {
 	}
 	for id, pod := range pods {
 		explained := judgeContainers(id.Pod, pod, found)
-		if pod.evicted {
+		if pod.Evicted {
 			found.addOnce(grader.CheckEvicted, "", id.Pod)
 		}
-		own := revisions[pod.revision]
+		own := revisions[pod.Revision]
 		replaced := !own.since.IsZero() && own.since.Before(newestReady)
 		switch {
-		case pod.ready:
+		case pod.Ready:
 		case !anyReady:
-			found.addNeverReady(id.Pod, pod.reason)
-		case pod.deleted, pod.evicted, replaced:
-		case pod.stuck, !own.ready:
-			found.addNeverReady(id.Pod, pod.reason)
+			found.addNeverReady(id.Pod, pod.Reason)
+		case pod.Deleted, pod.Evicted, replaced:
+		case pod.Stuck, !own.ready:
+			found.addNeverReady(id.Pod, pod.Reason)
 		case explained:
-		case pod.failed:
+		case pod.Failed:
 			found.add(grader.CheckRestart, "", id.Pod, 1)
 		default:
 			found.add(grader.CheckReadinessWait, "", id.Pod, 1)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
@@ -30,12 +29,10 @@ type podID struct {
 // eventID is an event without its count.
 type eventID evidence.PodEvent
 
+// podHistory is the worst that any listing shows of a pod.
 type podHistory struct {
-	revision                               string
-	created                                time.Time
-	ready, stuck, failed, deleted, evicted bool
-	reason                                 string
-	containers                             map[string]evidence.Container
+	evidence.Pod
+	containers map[string]evidence.Container
 }
 
 // New returns the collector of Runtime health.
@@ -78,12 +75,12 @@ func (h *runtimeHealth) Listen(file *collect.Source) {
 func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 	id := podID{pod.PodName, pod.UID}
 	if h.pods[id] == nil {
-		h.pods[id] = &podHistory{revision: pod.Revision, created: pod.Created, containers: map[string]evidence.Container{}}
+		h.pods[id] = &podHistory{Pod: *pod, containers: map[string]evidence.Container{}}
 	}
 	history := h.pods[id]
-	history.ready, history.reason = history.ready || pod.Ready, max(history.reason, pod.Reason)
-	history.stuck, history.failed = history.stuck || pod.Stuck, history.failed || pod.Failed
-	history.deleted, history.evicted = history.deleted || pod.Deleted, history.evicted || pod.Evicted
+	history.Ready, history.Reason = history.Ready || pod.Ready, max(history.Reason, pod.Reason)
+	history.Stuck, history.Failed = history.Stuck || pod.Stuck, history.Failed || pod.Failed
+	history.Deleted, history.Evicted = history.Deleted || pod.Deleted, history.Evicted || pod.Evicted
 	for _, c := range pod.Containers {
 		before := history.containers[c.Name]
 		history.containers[c.Name] = evidence.Container{

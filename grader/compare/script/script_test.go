@@ -6,11 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 func scriptOf(t testing.TB, lines ...string) *Script {
@@ -21,9 +20,7 @@ func scriptOf(t testing.TB, lines ...string) *Script {
 		calls, endpoints = append(calls, e), append(endpoints, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
 	}
 	s, err := New(calls, endpoints, func(*evidence.Exchange) bool { return false })
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return s
 }
 
@@ -61,9 +58,7 @@ func TestIssuedValuesAreCarriedAndNothingElseIs(t *testing.T) {
 		{"not what the caller made up", `POST /a {"k":"` + token + `"} => 201 {"k":"` + token + `"}`, `GET /a/` + token + ` => 200`, `{"k":"wrong"}`, `/a/` + token},
 		{"as recorded if it never came", order, `GET /orders/5 => 200`, `{"error":"no"}`, `/orders/5`},
 	} {
-		if got := carriedInto(scriptOf(t, c.first, c.second), c.live); got != c.want {
-			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
-		}
+		testkit.Same(t, c.name, carriedInto(scriptOf(t, c.first, c.second), c.live), c.want)
 	}
 }
 
@@ -99,9 +94,7 @@ func TestACallWaitsForWhatItCouldSee(t *testing.T) {
 		"a read that counts":          {[]string{`GET /next => 200 1`, `GET /next => 200 2`}, [][]int{{}, {0}}},
 		"equal writes commute":        {[]string{`POST /ping => 204`, `POST /ping => 204`, `POST /other => 204`}, [][]int{{}, {}, {0, 1}}},
 	} {
-		if diff := cmp.Diff(c.want, waitsFor(scriptOf(t, c.lines...))); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
+		testkit.Same(t, name, waitsFor(scriptOf(t, c.lines...)), c.want)
 	}
 }
 
@@ -114,8 +107,6 @@ func FuzzARequestIsUnchangedByTheRecordedAnswer(f *testing.F) {
 		}
 		s := scriptOf(t, "POST /orders => 201 "+answer, "POST /orders/5 "+request+" => 200")
 		carriedInto(s, live)
-		if got, want := carriedInto(s, answer), carriedInto(s, "null"); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+		testkit.Same(t, "the request", carriedInto(s, answer), carriedInto(s, "null"))
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/testkit"
 )
 
 // A mock finds the very call that was recorded and leaves its answer alone. Of any other call it
@@ -48,8 +49,6 @@ func TestTheNearestCallHidesWhatAFindingWould(t *testing.T) {
 		recorded := comparetest.Exchange(comparetest.RecordedStart(), "POST /auth "+strings.Replace(body, "?", "4815", 1)+" => 200 {}")
 		live := comparetest.Exchange(comparetest.ReplayedStart(), "POST /auth "+strings.Replace(body, "?", "2342", 1)+" => 200 {}")
 		recorded.Outbound, live.Outbound = true, true
-		if got := New([]*evidence.Exchange{recorded}).Nearest(live).Differences; len(got) != 1 || got[0] != want {
-			t.Errorf("%s: got %q, want %q", body, got, want)
-		}
+		testkit.Same(t, body, New([]*evidence.Exchange{recorded}).Nearest(live).Differences, []string{want})
 	}
 }

@@ -196,7 +196,7 @@ func (r *Run) dropOrigins(l payload.Leaf, before func(origin int) bool) {
 	})
 }
 
-// OriginOf returns the call that generated a value in the leaf, or noCall.
+// OriginOf returns the call that generated a value in the leaf, or NoCall.
 func (r *Run) OriginOf(l payload.Leaf) int {
 	found := NoCall
 	if len(r.Origins) > 0 {
@@ -234,7 +234,7 @@ func (r *Run) noteCookies(i int, h *FullCall) {
 	}
 }
 
-// SetterOf returns the call that set the cookie in the leaf, or noCall.
+// SetterOf returns the call that set the cookie in the leaf, or NoCall.
 func (r *Run) SetterOf(l payload.Leaf) int {
 	if l.At.Key == payload.CookieKey {
 		if i, ok := r.Cookies[payload.Hash(0, l.Text)]; ok {

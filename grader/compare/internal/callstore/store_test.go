@@ -4,13 +4,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"shipgrade/grader/testkit"
 )
 
 func TestAStoreGivesBackEachBodyAndKeepsNoneAddedAfterACheckpoint(t *testing.T) {
 	a, err := NewStore()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	fill := func(word string, bytes int, texts map[extent]string) map[extent]string {
 		t.Helper()
 		for i := range bytes / 5000 {

@@ -13,7 +13,7 @@ import (
 // RecordedStart is when a recording starts.
 func RecordedStart() time.Time { return time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC) }
 
-// ReplayedStart is a day after recordedStart.
+// ReplayedStart is a day after RecordedStart.
 func ReplayedStart() time.Time { return RecordedStart().AddDate(0, 0, 1) }
 
 // Exchange makes a call of a line such as

@@ -91,6 +91,7 @@ func epoch(s string, digits int) (t time.Time, unit string) {
 	return time.UnixMicro(int64(count / perSecond * 1e6)), unit
 }
 
+// Agrees reports whether both are readings of the clock, in one notation, equally far from their calls.
 func (m Timestamp) Agrees(other Timestamp) bool {
 	// Sub saturates, so two times centuries ahead would seem to agree.
 	const century = 100 * 365 * 24 * time.Hour
@@ -98,7 +99,7 @@ func (m Timestamp) Agrees(other Timestamp) bool {
 	return ofClock(m) && ofClock(other) && (m.distance-other.distance).Abs() <= timeSlack && m.notation == other.notation
 }
 
-// BeforeCall reports whether the clock was read before the call, and duringCall whether during it.
+// BeforeCall reports whether the clock was read before the call.
 func (m Timestamp) BeforeCall() bool {
 	if m.Precise {
 		return m.distance < -clockSkew
@@ -106,4 +107,5 @@ func (m Timestamp) BeforeCall() bool {
 	return m.distance < -clockSkew-time.Second
 }
 
+// DuringCall reports whether the clock was read after the call began.
 func (m Timestamp) DuringCall() bool { return m.distance >= 0 }

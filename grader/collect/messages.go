@@ -1,10 +1,15 @@
 package collect
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
+	"unicode"
 
 	"shipgrade/grader"
+	"shipgrade/grader/mask"
 	"shipgrade/grader/wording"
 )
 
@@ -28,17 +33,18 @@ type notice struct {
 // Add takes a notice about the evidence as a whole.
 func (n *Notices) Add(sentence string) { n.overall = append(n.overall, sentence) }
 
-// AddFor takes a notice about one file.
-func (n *Notices) AddFor(name, sentence string) {
-	i := slices.IndexFunc(n.single, func(known notice) bool { return known.sentence == sentence })
-	if i < 0 && len(n.single) == maxNotices {
-		n.dropped++
-		return
+// AddFor takes notices about one file.
+func (n *Notices) AddFor(name string, sentences ...string) {
+	for _, sentence := range sentences {
+		switch i := slices.IndexFunc(n.single, func(known notice) bool { return known.sentence == sentence }); {
+		case i >= 0:
+			n.single[i].files.Add(name)
+		case len(n.single) < maxNotices:
+			n.single = append(n.single, notice{NewNameList(name), sentence})
+		default:
+			n.dropped++
+		}
 	}
-	if i < 0 {
-		i, n.single = len(n.single), append(n.single, notice{sentence: sentence})
-	}
-	n.single[i].files.Add(name)
 }
 
 // AddAbout takes one notice about any number of files. Its format is given their count and their names.
@@ -97,4 +103,39 @@ func (l NameList) String() string {
 		return wording.List(append(slices.Clone(l.first), wording.Commas(int64(more))+" more"))
 	}
 	return wording.List(l.first)
+}
+
+type fileError struct {
+	name string
+	err  error
+}
+
+// InFile names the file or files that an error is about, unless it is nil. The message is safe to print.
+func InFile(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fileError{name, err}
+}
+
+func (e *fileError) Unwrap() error { return e.err }
+
+func (e *fileError) Error() string {
+	message := e.err.Error()
+	// The path within the FS means nothing to the user, and on a server is not theirs to see.
+	if failure, ok := errors.AsType[*fs.PathError](e.err); ok {
+		message = strings.Replace(message, failure.Error(), failure.Err.Error(), 1)
+	}
+	return fmt.Sprintf("%s: %s", Printable(e.name), Printable(message))
+}
+
+// Printable masks and bounds a text, and puts it on one line.
+func Printable(text string) string {
+	const maxBytes = 4000
+	return wording.Clip(mask.Text(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)), maxBytes)
 }
