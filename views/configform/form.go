@@ -127,12 +127,7 @@ func (e *editable) anyFailureSettings() (list []setting) {
 	for _, part := range grader.RegressionParts() {
 		c := labels[part]
 		c.Name = "readiness.any_failure_blocks." + cmp.Or(part, "no_part")
-		s := switchSetting(c, new(slices.Contains(r.AnyFailureParts(), part)))
-		s.set = func(typed string) error {
-			r.SetAnyFailureBlocks(part, typed == "true")
-			return nil
-		}
-		list = append(list, s)
+		list = append(list, checkboxSetting(c, slices.Contains(r.AnyFailureParts(), part), func(on bool) { r.SetAnyFailureBlocks(part, on) }))
 	}
 	return list
 }

@@ -41,24 +41,26 @@ func textSetting(c ui.Control, place *string) setting {
 	}}
 }
 
-func switchSetting(c ui.Control, place *bool) setting {
+// checkboxSetting is a checkbox whose state store keeps.
+func checkboxSetting(c ui.Control, on bool, store func(on bool)) setting {
 	c.Type = "checkbox"
-	return setting{Control: c, value: strconv.FormatBool(*place), set: func(typed string) error {
-		*place = typed == "true"
+	return setting{Control: c, value: strconv.FormatBool(on), set: func(typed string) error {
+		store(typed == "true")
 		return nil
 	}}
 }
 
+func switchSetting(c ui.Control, place *bool) setting {
+	return checkboxSetting(c, *place, func(on bool) { *place = on })
+}
+
 func onByDefaultSetting(c ui.Control, place **bool) setting {
-	s := switchSetting(c, new(*place == nil || **place))
-	s.set = func(typed string) error {
+	return checkboxSetting(c, *place == nil || **place, func(on bool) {
 		*place = nil
-		if typed != "true" {
+		if !on {
 			*place = new(false)
 		}
-		return nil
-	}
-	return s
+	})
 }
 
 func numberSetting(c ui.Control, unit string, limit float64, place **float64) setting {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"strconv"
 	"testing"
 	"time"
 
@@ -169,8 +168,7 @@ func TestThePolicyAndTheRoleDecideWhoMayAcceptWhat(t *testing.T) {
 		"wildcards: false":  {app.Member: {"finding"}, app.Admin: {"finding", "baseline"}},
 		"baselines: false":  {app.Member: {"finding"}, app.Admin: {"finding", "field", "check", "glob"}},
 	} {
-		s := newSite(t)
-		s.configure("readiness: {acceptance_policy: {" + policy + "}}")
+		s := newSite(t).configure("readiness: {acceptance_policy: {" + policy + "}}")
 		r := s.token(app.Submitter).submit(run{m: tests(960)})
 		key := worst(r).Finding
 		for _, role := range []app.Role{app.Viewer, app.Member, app.Admin} {
@@ -221,13 +219,9 @@ func TestAChoiceThatMakesNoSenseNamesItsField(t *testing.T) {
 
 func TestASelectionHoldsTwoHundredFindings(t *testing.T) {
 	member := newSite(t).token(app.Member)
-	var findings []grader.Finding
-	for n := range 201 {
-		findings = append(findings, fault("GET /a", strconv.Itoa(n), 1))
-	}
-	r := member.submit(run{m: failingWith(findings...)})
+	r := member.submit(run{m: manyFaults(201)})
 	var keys []string
-	for n := range findings {
+	for n := range 201 {
 		keys = append(keys, keyAt(r, grader.Regression, n))
 	}
 	member.tryAccept(r, terms(grader.Choice{Findings: keys}, 7)).blames("findings")
@@ -244,9 +238,7 @@ func TestOnlyAGradedReportThatIsNotWithdrawnCanBeAcceptedFrom(t *testing.T) {
 }
 
 func TestNoKindOfAcceptanceCoversAServiceThatNeverBecameReady(t *testing.T) {
-	s := newSite(t)
-	s.configure("readiness: {families: {runtime_health: {role: blocks}}}")
-	admin := s.token(app.Admin)
+	admin := newSite(t).configure("readiness: {families: {runtime_health: {role: blocks}}}").token(app.Admin)
 	m := &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: []grader.Finding{
 		{Check: grader.CheckNeverReady, Field: "pod", Count: 1}, {Check: grader.CheckRestart, Field: "pod", Count: 1},
 	}}}

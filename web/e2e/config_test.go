@@ -83,8 +83,7 @@ func TestALongHistoryPagesWithEachChangeAgainstTheVersionBefore(t *testing.T) {
 }
 
 func TestARestoreOverANewerVersionIsAConflict(t *testing.T) {
-	s := newSite(t)
-	s.configure("readiness: {trend_window_days: 3}")
+	s := newSite(t).configure("readiness: {trend_window_days: 3}")
 	form := s.browser(app.Member).open("/configs/default/versions", restoreForm("1"))
 	s.configure(floorA)
 	contains(t, alert(form.press("Restore").want(http.StatusConflict).page()), "version 3 while version 2")
@@ -101,8 +100,7 @@ func TestOfSavesOfOneVersionSentTogetherOneWins(t *testing.T) {
 }
 
 func TestAConfigIsCreatedOrCopiedUnderANameOfItsOwn(t *testing.T) {
-	s := newSite(t)
-	s.configure(floorA)
+	s := newSite(t).configure(floorA)
 	member := s.browser(app.Member)
 	copying := member.formOn(member.follow(member.page("/configs/default").Find("a:contains(Duplicate)")), "#create")
 	equal(t, "destination", copying.set("name", "strict").press("Create").redirect(), "/configs/strict")
@@ -137,8 +135,7 @@ func TestOnlyAnAdminChangesAServicesPolicyByAnyRoad(t *testing.T) {
 		},
 	} {
 		t.Run(road, func(t *testing.T) {
-			s := newSite(t)
-			s.configure(weekPolicy)
+			s := newSite(t).configure(weekPolicy)
 			member := s.browser(app.Member)
 			member.submit(run{m: tests(passA)})
 			maxDays := func() int {

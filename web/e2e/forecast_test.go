@@ -64,9 +64,7 @@ func TestTheForecastFollowsEveryChangeAtOnce(t *testing.T) {
 
 func TestAForecastAYearAwayNamesItsYear(t *testing.T) {
 	for days, date := range map[int]string{362: "Oct 22", 365: "Oct 25, 2027"} {
-		s := newSite(t)
-		s.configure("readiness: {acceptance_policy: {max_days: 400}}")
-		member := s.token(app.Member)
+		member := newSite(t).configure("readiness: {acceptance_policy: {max_days: 400}}").token(app.Member)
 		r := member.submit(run{m: tests(960)})
 		member.accept(r, terms(worst(r), days))
 		member.submit(run{m: tests(960)})

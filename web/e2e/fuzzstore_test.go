@@ -43,13 +43,9 @@ func countChanges(t testing.TB, location string) changeCounter {
 	if db.IsPostgres(location) {
 		query = postgresTriggers
 	}
-	err := pool.QueryRowContext(t.Context(), query).Scan(&triggers)
-	if err == nil {
-		_, err = pool.ExecContext(t.Context(), `CREATE TABLE changes (n BIGINT); INSERT INTO changes VALUES (0);`+triggers)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, pool.QueryRowContext(t.Context(), query).Scan(&triggers))
+	_, err := pool.ExecContext(t.Context(), `CREATE TABLE changes (n BIGINT); INSERT INTO changes VALUES (0);`+triggers)
+	check(t, err)
 	return changeCounter{pool}
 }
 

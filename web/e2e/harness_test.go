@@ -68,13 +68,11 @@ func siteOn(t testing.TB, location string, adjust ...func(*web.Options)) *site {
 	t.Helper()
 	s := &site{t: t, db: location}
 	s.store = dbtest.Open(t, s.db)
-	s.app = workflows.New(s.store, workflows.Options{Now: s.now, PasswordCost: bcrypt.MinCost})
 	s.options = web.Options{UploadDir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
 	for _, change := range adjust {
 		change(&s.options)
 	}
-	s.server = web.New(s.app, s.options)
-	return s
+	return s.restart(workflows.Options{})
 }
 
 // restart replaces the site's server by one with other settings, on the same database.

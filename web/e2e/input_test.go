@@ -46,9 +46,7 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		// This one is found only while grading, after the service and the report were written.
 		{"measurements.performance.latency_ms.p99", with(`"measurements": {"performance": {"transactions": 1, "recorded_p99_ms": 9}}`)},
 	} {
-		if p := ci.api(http.MethodPost, "/reports", c.body).problem(http.StatusUnprocessableEntity); p.Errors.For(c.field) == "" {
-			t.Errorf("%s\nblames %+v, want %s", c.body, p.Errors, c.field)
-		}
+		ci.api(http.MethodPost, "/reports", c.body).blames(c.field)
 	}
 	s.wantNothingStored()
 }
@@ -86,9 +84,7 @@ func TestABadFinishLeavesTheReportRunning(t *testing.T) {
 		{"error", `{"status": "completed", "error": "it broke", "measurements": {"regression": {"passed": 1, "total": 1}}}`},
 		{"measurements.performance.latency_ms.p99", `{"status": "completed", "measurements": {"performance": {"transactions": 1, "recorded_p99_ms": 9}}}`},
 	} {
-		if p := ci.api(http.MethodPost, "/reports/"+r.ID+"/finish", c.body).problem(http.StatusUnprocessableEntity); p.Errors.For(c.field) == "" {
-			t.Errorf("%s\nblames %+v, want %s", c.body, p.Errors, c.field)
-		}
+		ci.api(http.MethodPost, "/reports/"+r.ID+"/finish", c.body).blames(c.field)
 	}
 	equal(t, "the stored report", ci.report(r.ID), r)
 	ci.finish(r.ID, completed(tests(passA))).want(http.StatusOK)
@@ -118,9 +114,7 @@ func TestABadQueryIsNotReadAsNoFilter(t *testing.T) {
 	viewer := newSite(t).token(app.Viewer)
 	for _, query := range []string{"servce=orders", "verdict=green", "from=24.10.2026", "to=2026-02-30", "after=x", "limit=201", "limit=-1", "limit=x"} {
 		field, _, _ := strings.Cut(query, "=")
-		if p := viewer.api(http.MethodGet, "/reports?"+query, "").problem(http.StatusUnprocessableEntity); p.Errors.For(field) == "" {
-			t.Errorf("%s: blames %+v", query, p.Errors)
-		}
+		viewer.api(http.MethodGet, "/reports?"+query, "").blames(field)
 	}
 	equal(t, "reports", len(viewer.reports("limit=200").Reports), 0)
 }

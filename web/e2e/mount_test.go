@@ -61,8 +61,7 @@ func TestForwardedSchemeAndHostCountFromNamedProxiesOnly(t *testing.T) {
 }
 
 func TestThePublicAddressBeatsEveryHeader(t *testing.T) {
-	s := newSite(t, behindProxies).restart(workflows.Options{PublicURL: "https://tools.example"})
-	c := s.token(app.Member).with("X-Forwarded-Proto", "http").with("X-Forwarded-Host", "other.example")
+	c := newSite(t, behindProxies).restart(workflows.Options{PublicURL: "https://tools.example"}).token(app.Member).with("X-Forwarded-Proto", "http").with("X-Forwarded-Host", "other.example")
 	c.address = "10.0.0.1:4000"
 	contains(t, c.submit(run{}).URL, "https://tools.example/reports/")
 }

@@ -78,9 +78,7 @@ func TestAStricterRungDoesNotReadAsAFallInTrend(t *testing.T) {
 
 func TestTheSavedConfigPreviewsToTheSavedGrades(t *testing.T) {
 	const saved = "readiness: {latency_goal_ms: {p99: 400}, families: {trend: {role: blocks}, security: {role: advises, weight: 2}}}"
-	s := newSite(t)
-	s.configure(saved)
-	admin := s.token(app.Admin)
+	admin := newSite(t).configure(saved).token(app.Admin)
 	faster := everyFamily()
 	faster.Performance.Latency.P99, faster.Regression = new(300.0), tests(passA).Regression
 	first := admin.submit(run{m: faster})

@@ -53,9 +53,7 @@ func TestThePreviousReport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newSite(t)
-			s.configure("readiness: {" + c.config + "}")
-			ci := s.token(app.Submitter)
+			ci := newSite(t).configure("readiness: {" + c.config + "}").token(app.Submitter)
 			var want string
 			for i, r := range c.history {
 				if r.m == nil {

@@ -99,8 +99,7 @@ func TestAGreenJobCannotHideARedOneUntilThatIsWithdrawn(t *testing.T) {
 }
 
 func TestTheQualityTabPreviewsAndPastIterationsStay(t *testing.T) {
-	s := newDocumentedSite(t)
-	member := s.token(app.Member)
+	member := newDocumentedSite(t).token(app.Member)
 	before := member.iterate("", issue("quality", "minor", "b"), issue("quality", "major", "a"))
 	edit := func(action, name, value string) *reply {
 		return member.form("/configs/default?section=quality", "version", "1", "action", action, name, value)

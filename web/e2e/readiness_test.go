@@ -69,9 +69,7 @@ func TestLostEvidenceIsNamedAcrossBuilds(t *testing.T) {
 }
 
 func TestTilesRunFromBlockingThroughAdvisoryToOff(t *testing.T) {
-	s := newSite(t)
-	s.configure(`{"readiness": {"families": {"coverage": {"role": "blocks", "floor": "C"}, "performance": {"role": "off"}}}}`)
-	_, page := s.token(app.Member).tab(run{m: everyFamily()})
+	_, page := newSite(t).configure(`{"readiness": {"families": {"coverage": {"role": "blocks", "floor": "C"}, "performance": {"role": "off"}}}}`).token(app.Member).tab(run{m: everyFamily()})
 	equal(t, "groups", texts(page.Find("#families h3")), []string{"Blocking", "Advisory", "Off"})
 	equal(t, "tiles", attrs(page.Find("#families .tile .chip"), "aria-label"), []string{
 		"Regression: C, blocking", "Mock fidelity: A", "Coverage: C",
@@ -82,8 +80,7 @@ func TestTilesRunFromBlockingThroughAdvisoryToOff(t *testing.T) {
 }
 
 func TestTheLedgerShowsEachMeasureAgainstItsThreshold(t *testing.T) {
-	s := newSite(t)
-	s.configure(`{"readiness": {"families": {"regression": {"weight": 2.5}}}}`)
+	s := newSite(t).configure(`{"readiness": {"families": {"regression": {"weight": 2.5}}}}`)
 	member := s.token(app.Member)
 	first := member.submit(run{m: tests(997)})
 	s.advance(day)

@@ -90,9 +90,7 @@ func TestASpecThatCannotBeUsedIsRefusedAndTheOldOneStays(t *testing.T) {
 	member.submit(run{})
 	member.api(http.MethodPut, "/services/orders/spec", cartSpec).want(http.StatusOK)
 	for _, bad := range []string{"", "paths: [", strings.Replace(cartSpec, "{type: integer}", `{$ref: "other.yaml#/Total"}`, 1)} {
-		if member.api(http.MethodPut, "/services/orders/spec", bad).problem(http.StatusUnprocessableEntity).Errors.For("spec") == "" {
-			t.Errorf("the refusal of %q does not name the field", bad)
-		}
+		member.api(http.MethodPut, "/services/orders/spec", bad).blames("spec")
 	}
 	equal(t, "the spec in use", string(decode[wire.Rules](member.api(http.MethodGet, "/services/orders/rules", "")).Spec.Content), cartSpec)
 }

@@ -89,8 +89,7 @@ func TestWithdrawnRolloutsLeaveTheLaneCountsAndTheLatestOfEachJob(t *testing.T) 
 }
 
 func TestADraftRatioChangesWhichScenariosDiverged(t *testing.T) {
-	s := newDocumentedSite(t)
-	c := s.token(app.Member)
+	c := newDocumentedSite(t).token(app.Member)
 	c.rollOut("", "", 98)
 	c.rollOut("", "", 99)
 	page := c.form("/configs/default?section=rollout", "version", "1", "action", "preview", "rollout.min_match_ratio", "0.99").want(http.StatusOK).page()

@@ -81,9 +81,7 @@ func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
 }
 
 func TestAnUploadIsGradedWithTheStoredConfig(t *testing.T) {
-	s := newSite(t)
-	s.configure(`{"readiness": {"any_failure_blocks": [], "families": {"regression": {"floor": "A"}}}}`)
-	member := s.browser(app.Member)
+	member := newSite(t).configure(`{"readiness": {"any_failure_blocks": [], "families": {"regression": {"floor": "A"}}}}`).browser(app.Member)
 	page := member.page(member.upload(field("service", "orders"), file("a.xml", junit(99, "expected 1"))).redirect())
 	contains(t, text(page.Find("#verdict .summary")), "Blocked by Regression at B (needs A).")
 }
