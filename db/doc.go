@@ -3,7 +3,7 @@
 //
 // A result is a report, a Quality iteration or a rollout result; result.go has what their tables share.
 // A withdrawn result is still shown but no longer counts. A dropped one is hidden until Purge deletes it.
-// A leg is one of several results that a CI run sent under one job name. A database's format is the number
+// Every result also has a row in build_results, which build.go searches. A database's format is the number
 // of migrations that have run on it.
 //
 // To add a column, add a file to migrations (a released one is never edited), and put the column's name

@@ -10,9 +10,10 @@ func sourceColumns(e *grader.Evidence) columns {
 	return columns{"notices": asJSON(&e.Notices), "sources": asJSON(&e.Sources)}
 }
 
-// SaveEvidence stores a report's sources, notices and measurements. SaveFindings stores the findings.
+// SaveEvidence stores a report's sources, notices and measurements, or replaces its measurements. SaveFindings stores the findings.
 func (tx *Tx) SaveEvidence(ctx context.Context, reportID string, e *grader.Evidence) error {
-	return tx.insert(ctx, "evidence", sourceColumns(e).with(columns{"report_id": reportID, "measurements": asJSON(new(e.Measurements.WithoutFindings()))}))
+	row := sourceColumns(e).with(columns{"report_id": reportID, "measurements": asJSON(new(e.Measurements.WithoutFindings()))})
+	return tx.upsert(ctx, "evidence", row, "report_id", "measurements")
 }
 
 // Sources returns a report's sources and notices, without its measurements.

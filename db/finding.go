@@ -165,8 +165,7 @@ func (tx *Tx) NewFindings(ctx context.Context, reportID string, n int) (news gra
 		return news, err
 	}
 	news.First, err = all(ctx, tx, func(f *grader.NewFinding) columns {
-		return findingColumns(&f.Finding).with(columns{"family": &f.Family})
-	},
-		from+` ORDER BY place, family`+limit(n), reportID)
+		return findingColumns(&f.Finding).with(columns{"family": &f.Family, "findings.check_name": &f.Check, "findings.endpoint": &f.Endpoint, "findings.field": &f.Field})
+	}, from+` ORDER BY place, family`+limit(n), reportID)
 	return news, err
 }

@@ -66,22 +66,34 @@ func TestEachSearchForReportsHasAnIndexForAllItsLabels(t *testing.T) {
 	}
 }
 
-func TestEachSearchWithinABuildStaysWithinIt(t *testing.T) {
-	d, ctx, of := newPlanner(t), t.Context(), &grader.Labels{}
-	for name, search := range map[string]func(*db.Tx) error{
-		"Jobs":             func(tx *db.Tx) error { _, err := tx.Jobs(ctx, "s", "b"); return err },
-		"LatestReports":    func(tx *db.Tx) error { _, err := tx.LatestReports(ctx, "s", "b"); return err },
-		"LatestIterations": func(tx *db.Tx) error { _, err := tx.LatestIterations(ctx, "s", "b", ""); return err },
-		"LatestRollouts":   func(tx *db.Tx) error { _, err := tx.LatestRollouts(ctx, "s", "b"); return err },
-		"ReportLegs":       func(tx *db.Tx) error { _, err := tx.ReportLegs(ctx, "s", of, 1); return err },
-		"BranchLegs":       func(tx *db.Tx) error { _, err := tx.BranchLegs(ctx, "s", of, 1); return err },
-		"RolloutLegs":      func(tx *db.Tx) error { _, err := tx.RolloutLegs(ctx, "s", of, 1); return err },
-		"MatrixVerdicts":   func(tx *db.Tx) error { _, err := tx.MatrixVerdicts(ctx, "s", "b"); return err },
+func TestEachSearchOfBuildsHasItsIndexAndSortsNothing(t *testing.T) {
+	d, ctx, main := newPlanner(t), t.Context(), []string{"main"}
+	next := func(s db.BuildSearch) func(*db.Tx) error {
+		s.ServiceID, s.From = "s", db.BuildPlace{SeenAt: epoch}
+		return func(tx *db.Tx) error { _, _ = tx.NextBuild(ctx, s); return nil }
+	}
+	ofJob := func(s db.JobSearch) func(*db.Tx) error {
+		s.ServiceID, s.Branches, s.GradedBefore, s.NotCommit = "s", main, epoch, "c"
+		return func(tx *db.Tx) error { _, err := tx.JobEntries(ctx, s, 1); return err }
+	}
+	firstGraded := func(of grader.Labels) func(*db.Tx) error {
+		return func(tx *db.Tx) error { _, err := tx.FirstGraded(ctx, "s", &of, grader.Target{}); return err }
+	}
+	for _, c := range []struct {
+		index  string
+		search func(*db.Tx) error
+	}{
+		{"results_of_build", func(tx *db.Tx) error { _, err := tx.Entries(ctx, "s", "b"); return err }},
+		{"results_of_commit", func(tx *db.Tx) error { _, err := tx.EntriesOfCommit(ctx, "s", "c"); return err }},
+		{"builds_of_branch", next(db.BuildSearch{On: main})},
+		{"builds_of_service", next(db.BuildSearch{NotOn: main, Named: true, Newer: true})},
+		{"builds_of_job", ofJob(db.JobSearch{SeenBefore: epoch})},
+		{"results_of_commit", ofJob(db.JobSearch{Commit: "b"})},
+		{"results_of_commit", firstGraded(grader.Labels{Commit: "c"})},
+		{"reports_in_line_by_build", firstGraded(grader.Labels{Build: "b"})},
 	} {
-		for step := range strings.SplitSeq(d.plan(t, search), "; ") {
-			if strings.Contains(step, " INDEX ") && !strings.Contains(step, "build=?") && !strings.Contains(step, "(id=?)") {
-				t.Errorf("%s: %s", name, step)
-			}
+		if plan := d.plan(t, c.search); !strings.Contains(plan, "INDEX "+c.index) || strings.Contains(plan, "TEMP B-TREE") || strings.Contains(plan, "SCAN ") {
+			t.Errorf("want %s: %s", c.index, plan)
 		}
 	}
 }

@@ -63,22 +63,6 @@ func (tx *Tx) IterationsUnder(ctx context.Context, config string, n int) ([]Iter
 	})
 }
 
-// LatestIterations lists the latest iteration of each job of a build, by job, with withdrawn ones
-// left out. A run's id, unless empty, narrows it to that run.
-func (tx *Tx) LatestIterations(ctx context.Context, serviceID, build, runID string) ([]Iteration, error) {
-	return all(ctx, tx, iterationColumns, fromIterations+latestOfEachJob("quality_iterations", ` AND ($3 = '' OR run_id = $3)`), serviceID, build, runID)
-}
-
-// LatestQuality is LatestIterations over every run, each with its scorecard and without its evidence.
-func (tx *Tx) LatestQuality(ctx context.Context, serviceID, build string) ([]quality.Record, error) {
-	rows, err := tx.LatestIterations(ctx, serviceID, build, "")
-	records := make([]quality.Record, len(rows))
-	for i := 0; err == nil && i < len(rows); i++ {
-		records[i].Result, err = tx.QualityResult(ctx, &rows[i])
-	}
-	return records, err
-}
-
 // QualityResult returns an iteration with its scorecard, at a cost that does not grow with its issues.
 func (tx *Tx) QualityResult(ctx context.Context, row *Iteration) (quality.Result, error) {
 	result, err := one(ctx, tx, qualityGradeColumns, `quality_grades WHERE iteration_id = $1`, row.ID)

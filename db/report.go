@@ -29,7 +29,7 @@ const reportOrder = `r.started_at DESC, r.created_at DESC, r.id DESC`
 
 func reportColumns(r *Report) columns {
 	return resultColumns(&r.Labels, &r.Config, &r.Withdrawn).with(columns{
-		"id": &r.ID, "service_id": &r.ServiceID, "status": &r.Status, "rerun_of": &r.RerunOf,
+		"id": &r.ID, "service_id": &r.ServiceID, "status": &r.Status, "rerun_of": &r.RerunOf, "base_branch": &r.BaseBranch, "merge_base": &r.MergeBase,
 		"started_at": millis{&r.StartedAt}, "created_at": millis{&r.CreatedAt}, "submitted_by": &r.SubmittedBy, "submitter_id": &r.SubmitterID,
 		"grade_id": &r.GradeID, "verdict": &r.Verdict, "summary": &r.Summary.Summary, "frozen": &r.Frozen,
 		"score": &r.Score, "confidence": &r.Confidence, "marks": markList{&r.Marks},
@@ -104,14 +104,6 @@ func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report,
 	})
 }
 
-// Jobs lists the jobs that have sent a report of a service's build. It steps from each to the next
-// in the index, since a build that is empty or used again may have any number of reports.
-func (tx *Tx) Jobs(ctx context.Context, serviceID, build string) ([]string, error) {
-	const first = `SELECT min(job) FROM reports WHERE service_id = $1 AND build = $2`
-	return values[string](ctx, tx, `WITH RECURSIVE jobs (name) AS (`+first+`
-		UNION ALL SELECT (`+first+` AND job > name) FROM jobs WHERE name IS NOT NULL) SELECT name FROM jobs WHERE name IS NOT NULL`, serviceID, build)
-}
-
 // CreateReport stores a new report.
 func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
 	return tx.insert(ctx, "reports", reportColumns(r).with(columns{"heard_at": at(r.CreatedAt)}))
@@ -142,23 +134,14 @@ func (tx *Tx) Progress(ctx context.Context, id string) (report.Progress, error) 
 	return one(ctx, tx, progressColumns, `reports WHERE id = $1`, id)
 }
 
-// EndTimedOut ends in Error every running report last heard from before a moment. One that waited
-// for shards keeps its summary, which names the missing ones, after the card's.
-func (tx *Tx) EndTimedOut(ctx context.Context, before time.Time, card grader.Scorecard) error {
-	return tx.exec(ctx, `UPDATE reports SET status = $1, verdict = $2, summary = $3 ||
-		CASE WHEN EXISTS (SELECT 1 FROM sharded_reports WHERE report_id = reports.id) THEN ' ' || summary ELSE '' END
-		WHERE verdict = $4 AND heard_at < $5`,
-		report.Error, card.Verdict, card.Summary, grader.StillGrading, at(before))
+// TimedOutReports lists the ids of the running reports last heard from before a moment, by service.
+func (tx *Tx) TimedOutReports(ctx context.Context, before time.Time) ([]string, error) {
+	return values[string](ctx, tx, `SELECT id FROM reports WHERE verdict = $1 AND heard_at < $2 ORDER BY service_id, created_at`, grader.StillGrading, at(before))
 }
 
 // SetWithdrawal withdraws a report, or with the zero Withdrawal restores it.
 func (tx *Tx) SetWithdrawal(ctx context.Context, id string, w grader.Withdrawal) error {
 	return tx.update(ctx, "reports", id, withdrawalColumns(&w))
-}
-
-// LatestReports returns the report that each job of a build sent last, withdrawn ones aside.
-func (tx *Tx) LatestReports(ctx context.Context, serviceID, build string) ([]Report, error) {
-	return all(ctx, tx, reportColumns, fromReports+latestOfEachJob("reports", ""), serviceID, build)
 }
 
 // CountReports counts all reports by their verdict.

@@ -38,7 +38,7 @@ func (tx *Tx) Results(ctx context.Context, serviceID string, from, before time.T
 				release.Quality:   {"r.created_at": millis{&r.StartedAt}, "run_id": &r.RunID},
 				release.Rollout:   {"r.created_at": millis{&r.StartedAt}},
 			}[scorecard].with(columns{
-				"id": &r.ID, "build": &r.Build, "created_at": millis{&r.CreatedAt}, "config_name": &r.Config.Name, "config_version": &r.Config.Version,
+				"id": &r.ID, "CASE WHEN r.build = '' THEN r.commit_id ELSE r.build END": &r.Build, "created_at": millis{&r.CreatedAt}, "config_name": &r.Config.Name, "config_version": &r.Config.Version,
 			})
 		}, rows, serviceID, at(from), at(before))
 		if err != nil {
@@ -66,6 +66,9 @@ func (tx *Tx) InUse(ctx context.Context, serviceID string, since time.Time) ([]s
 func (tx *Tx) Drop(ctx context.Context, r *Result, now time.Time) error {
 	const hide = ` SET dropped = TRUE, withdrawn_at = $2 WHERE id = $1 AND NOT dropped`
 	if err := tx.exec(ctx, `DELETE FROM idempotency_keys WHERE result_id = $1 OR kind = $2`, r.ID, FinishKind(r.ID)); err != nil {
+		return err
+	}
+	if err := tx.exec(ctx, `DELETE FROM build_results WHERE id = $1`, r.ID); err != nil {
 		return err
 	}
 	switch r.Scorecard {

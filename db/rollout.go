@@ -24,10 +24,12 @@ func rolloutColumns(r *rollout.Record) columns {
 	return rolloutHeaderColumns(&r.Header).with(columns{"settings": asJSON(&r.Settings), "scorecard": asJSON(&r.Scorecard), "evidence": asJSON(&r.Evidence)})
 }
 
-// rolloutBriefColumns leaves out job_url, which SQLite stores behind the large columns.
+// rolloutBriefColumns leaves out the labels that SQLite stores behind the large columns.
 func rolloutBriefColumns(b *rollout.Brief) columns {
 	c := rolloutHeaderColumns(&b.Header).with(columns{"verdict": &b.Verdict, "reason": &b.Reason, "resolved_lane": &b.ResolvedLane})
 	delete(c, "job_url")
+	delete(c, "pipeline")
+	delete(c, "leg")
 	return c
 }
 
@@ -44,11 +46,6 @@ func (tx *Tx) Rollout(ctx context.Context, id string) (Rollout, error) {
 		return rolloutColumns(&r.Record).with(columns{"submitter_id": &r.SubmitterID})
 	},
 		fromRollouts+` WHERE r.id = $1`, id)
-}
-
-// LatestRollouts returns, by job, the latest result of each job of a build that is not withdrawn.
-func (tx *Tx) LatestRollouts(ctx context.Context, serviceID, build string) ([]rollout.Record, error) {
-	return all(ctx, tx, rolloutColumns, fromRollouts+latestOfEachJob("rollouts", ""), serviceID, build)
 }
 
 // RolloutFilter picks results. An empty field picks any.

@@ -15,11 +15,16 @@ type Service struct {
 	DefaultBranch string `json:"default_branch"`
 	Archived      bool   `json:"archived"`
 	PublicBadge   bool   `json:"public_badge"`
+	Team          string `json:"team"`
+	// Verdict is that of the newest build on the default branch, and FinalVerdict the last that was not
+	// pending. Only SetVerdicts stores them. Verdict is empty until it has been worked out.
+	Verdict, FinalVerdict grader.Verdict `json:"-"`
 }
 
 func serviceColumns(s *Service) columns {
 	return columns{
 		"id": &s.ID, "name": &s.Name, "config_name": &s.Config, "default_branch": &s.DefaultBranch, "archived": &s.Archived, "public_badge": &s.PublicBadge,
+		"team": &s.Team, "verdict": &s.Verdict, "final_verdict": &s.FinalVerdict,
 	}
 }
 
@@ -33,10 +38,9 @@ func (tx *Tx) Services(ctx context.Context) ([]Service, error) {
 	return all(ctx, tx, serviceColumns, `services s ORDER BY s.name`)
 }
 
-// ServicesWithTimeouts lists by name the services with a running report last heard from before a moment.
-func (tx *Tx) ServicesWithTimeouts(ctx context.Context, before time.Time) ([]Service, error) {
-	return all(ctx, tx, serviceColumns, `services s WHERE s.id IN (SELECT service_id FROM reports WHERE verdict = $1 AND heard_at < $2)
-		ORDER BY s.name`, grader.StillGrading, at(before))
+// SetVerdicts stores a service's Verdict and FinalVerdict.
+func (tx *Tx) SetVerdicts(ctx context.Context, s *Service) error {
+	return tx.update(ctx, "services", s.ID, columns{"verdict": s.Verdict, "final_verdict": s.FinalVerdict})
 }
 
 // SaveService creates or updates a service. A name it had before stays as an alias. It returns
@@ -46,7 +50,7 @@ func (tx *Tx) SaveService(ctx context.Context, s Service) error {
 		return ErrConflict
 	}
 	row := serviceColumns(&s).with(columns{"touched_at": 0})
-	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "archived", "public_badge"); err != nil {
+	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "archived", "public_badge", "team"); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO service_names (name, service_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, s.Name, s.ID)

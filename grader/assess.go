@@ -49,7 +49,9 @@ func Assess(in Input, m *Measurements, acceptances []Acceptance) (*Assessment, e
 
 // Tally applies acceptances, given oldest first, to normalized measurements and sets in.Tallies. It
 // returns the covers by finding key, and a copy of each acceptance that matched a finding.
+// It first gives the measurements their tests_missing finding, which no runner can know of.
 func (in *Input) Tally(m *Measurements, acceptances []Acceptance) (map[string]Cover, []Acceptance) {
+	in.setMissingTests(m)
 	covers, applied := cover(m, acceptances, in.RulesVersion())
 	in.Tallies = tally(m, covers, in.RulesVersion())
 	return covers, applied

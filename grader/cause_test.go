@@ -58,7 +58,7 @@ func TestTrendPointsToOtherBuildsOnlyWhenOneHasAReport(t *testing.T) {
 	testkit.Same(t, "no report", []string{row.Measured, row.Remedy()}, []string{missing, "The next report stored for this service, job and build will grade it."})
 
 	in := first.Input
-	in.History.Earlier = grader.AsEarlier(&first.Input, &first.Card)
+	in.History.Base = grader.AsBase(&grader.Labels{}, &first.Input, &first.Card)
 	card := grader.Grade(&in)
 	row = card.Row("trend")
 	testkit.Same(t, "another build", []string{row.Measured, row.Remedy()},

@@ -49,14 +49,14 @@ func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
 		row := &card.Families[i]
 		l := caveatList{FamilyInfo: row.Family.info(), row: row, tally: in.Tallies[row.Family]}
 		if row.Letter.Graded() {
-			l.shrunk(in.History.Earlier)
+			l.shrunk(in.History.Base)
 			l.notCounted()
 			l.accepted()
 			if card.Verdict == Ready {
 				l.openFailures()
 			}
 		} else {
-			l.notChecked(in.History.Earlier)
+			l.notChecked(in.History.Base)
 		}
 		if in.RulesVersion() >= 2 {
 			l.leftOut(m.Rate(row.Family))
@@ -67,27 +67,27 @@ func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
 	return all
 }
 
-func (l *caveatList) notChecked(earlier *Earlier) {
+func (l *caveatList) notChecked(base *Base) {
 	var before Letter
-	if earlier != nil && l.Kind != KindComparison {
-		before = earlier.Letters[l.Family]
+	if base != nil && l.Kind != KindComparison {
+		before = base.Letters[l.Family]
 	}
 	switch {
 	case l.row.Role != Off && before.Graded():
-		l.addf(CaveatLostEvidence, "%s was not checked, though the previous report graded it %s. %s", l.Name, before, l.row.Measured)
+		l.addf(CaveatLostEvidence, "%s was not checked, though its base graded it %s. %s", l.Name, before, l.row.Measured)
 	case l.row.Role == Blocks:
 		l.addf(CaveatNotChecked, "%s was not checked, so it could not block. %s", l.Name, l.row.Measured)
 	}
 }
 
 // shrunk warns of a rate, or else a part of one, whose total fell by more than half.
-func (l *caveatList) shrunk(earlier *Earlier) {
-	if earlier == nil {
+func (l *caveatList) shrunk(base *Base) {
+	if base == nil {
 		return
 	}
-	const words = "%s counted %s%s, less than half of the previous report's %s."
+	const words = "%s counted %s%s, less than half of its base's %s."
 	var before int64
-	for _, part := range earlier.Parts[l.Family] {
+	for _, part := range base.Parts[l.Family] {
 		before += part.Total
 	}
 	if before == 0 {
@@ -97,7 +97,7 @@ func (l *caveatList) shrunk(earlier *Earlier) {
 		l.addf(CaveatLostEvidence, words, l.Name, l.Unit.Count(now), "", wording.Commas(before))
 		return
 	}
-	for _, part := range earlier.Parts[l.Family] {
+	for _, part := range base.Parts[l.Family] {
 		var now int64
 		if at := slices.IndexFunc(l.tally.Parts, func(p PartTally) bool { return p.Name == part.Name }); at >= 0 {
 			now = l.tally.Parts[at].Total

@@ -36,18 +36,18 @@ func TestLostEvidenceIsNamed(t *testing.T) {
 		want              []string
 	}{
 		{"a blocking family", lettered("AB---"), passing, []string{
-			"lost_evidence: Mock fidelity was not checked, though the previous report graded it B. Nothing was mocked in this replay.",
+			"lost_evidence: Mock fidelity was not checked, though its base graded it B. Nothing was mocked in this replay.",
 		}},
 		{"an advisory family", lettered("AAC--"), passing + mocked, []string{
-			"lost_evidence: Data layer was not checked, though the previous report graded it C. The replay touched no database.",
+			"lost_evidence: Data layer was not checked, though its base graded it C. The replay touched no database.",
 		}},
 		{"an Off family", lettered("AA--A"), passing + mocked, nil},
 		{"exactly half", rate("regression", 200, 200), passing + mocked, nil},
 		{"less than half", rate("regression", 201, 201), passing + mocked, []string{
-			"lost_evidence: Regression counted 100 assertions, less than half of the previous report's 201.",
+			"lost_evidence: Regression counted 100 assertions, less than half of its base's 201.",
 		}},
 		{"one part", split("100", "1000"), split("1", "1099"), []string{
-			"lost_evidence: Regression counted 1 assertion in tests, less than half of the previous report's 100.",
+			"lost_evidence: Regression counted 1 assertion in tests, less than half of its base's 100.",
 		}},
 	} {
 		testkit.Same(t, c.name, caveatLines(assessAfter(t, assess(t, c.before, ""), c.now, "")), c.want)
@@ -56,10 +56,10 @@ func TestLostEvidenceIsNamed(t *testing.T) {
 
 func TestLostEvidenceIsNoticedAcrossBuilds(t *testing.T) {
 	earlier, in := assess(t, rate("regression", 900, 900), ""), input(t, "")
-	in.History.Earlier = grader.AsEarlier(&earlier.Input, &earlier.Card)
+	in.History.Base = grader.AsBase(&grader.Labels{}, &earlier.Input, &earlier.Card)
 	a, err := grader.Assess(in, measurements(t, passing+mocked), nil)
 	testkit.Must(t, err)
-	testkit.Same(t, "lines", caveatLines(a), []string{"lost_evidence: Regression counted 100 assertions, less than half of the previous report's 900."})
+	testkit.Same(t, "lines", caveatLines(a), []string{"lost_evidence: Regression counted 100 assertions, less than half of its base's 900."})
 }
 
 func TestAnOffFamilyAtDOrFIsMarkedNotCounted(t *testing.T) {

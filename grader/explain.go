@@ -16,6 +16,10 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 	var lines []string
 	switch info.Kind {
 	case KindRate:
+		if t.Cause != "" {
+			lines = []string{"No test ran, though the base had some, so the letter is " + string(row.Letter) + "."}
+			break
+		}
 		lines = info.explainRate(row, t, in.Settings.Families[row.Family])
 	case KindLatency:
 		lines = in.explainTiming(info, row, t.Timing)
@@ -23,7 +27,7 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 		lines = info.explainWorstFinding(row, t)
 	case KindComparison:
 		lines = []string{
-			in.History.comparedWith() + " Only families that have a letter on both reports count, Off families aside.",
+			in.History.comparedWith(&in.Settings) + " Only families that have a letter on both reports count, Off families aside.",
 			row.Measured + ". " + info.earned(row.Letter),
 		}
 	}

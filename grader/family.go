@@ -39,6 +39,7 @@ const (
 const (
 	CheckSuiteError       = "suite_error"
 	CheckThresholdCrossed = "threshold_crossed"
+	CheckTestsMissing     = "tests_missing"
 	CheckEvicted          = "evicted"
 	CheckFlaky            = "flaky"
 	CheckNoRecovery       = "no_recovery"
@@ -129,6 +130,7 @@ var familyTable = []FamilyInfo{
 		ceilings: []ceiling{
 			{CheckSuiteError, D, wording.RegularNoun("suite error")},
 			{CheckThresholdCrossed, C, wording.RegularNoun("crossed threshold")},
+			{CheckTestsMissing, C, wording.Noun{One: "drop in the number of tests", Many: "drops in the number of tests"}},
 		},
 		causes: regressionCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Regression }),
 		partUnit: unitOf, unacceptable: func(f *Finding) bool { return f.Check == CheckSuiteError && f.Field == FieldNoResults },

@@ -47,21 +47,24 @@ type Finding struct {
 // MarkedFinding is a finding with what one report knows of it.
 type MarkedFinding struct {
 	Finding Finding `json:"finding"`
-	// New is whether the report before lacked it. Without a report before, none is new.
+	// New is whether the base lacked it. Without a base, none is new.
 	New   bool  `json:"new"`
 	Cover Cover `json:"accepted,omitzero"`
 }
 
-// NewFindings counts a report's open findings that the report before lacked, and lists the first few.
+// NewFindings counts a report's open findings that its base lacked, and lists the first few.
 type NewFindings struct {
 	Count int64        `json:"count"`
 	First []NewFinding `json:"first"`
 }
 
-// NewFinding is one of them.
+// NewFinding is one of them: what names it, then all of it.
 type NewFinding struct {
-	Family  Family  `json:"family"`
-	Finding Finding `json:"finding"`
+	Family   Family  `json:"family"`
+	Check    string  `json:"check"`
+	Endpoint string  `json:"endpoint,omitempty"`
+	Field    string  `json:"field,omitempty"`
+	Finding  Finding `json:"finding"`
 }
 
 // FindingCounts counts a family's findings on one report. New and Still are among the open ones.
@@ -107,7 +110,7 @@ func specRemedy(f *Finding) string {
 // Informational reports whether the finding stands outside its family's rate.
 func (f *Finding) Informational() bool {
 	switch f.Check {
-	case CheckNoRecovery, CheckThresholdCrossed, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
+	case CheckNoRecovery, CheckThresholdCrossed, CheckTestsMissing, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
 		return true
 	}
 	return false

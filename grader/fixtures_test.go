@@ -102,7 +102,7 @@ func assessAfter(t *testing.T, previous *grader.Assessment, measured, readiness 
 	in.Report = grader.Ref{ID: before.ID + "+", StartedAt: before.StartedAt.Add(time.Hour)}
 	in.History = grader.History{
 		Previous: grader.AsPrevious("grade", &previous.Input, &previous.Card),
-		Earlier:  grader.AsEarlier(&previous.Input, &previous.Card),
+		Base:     grader.AsBase(&grader.Labels{}, &previous.Input, &previous.Card),
 	}
 	a, err := grader.Assess(in, measurements(t, measured), acceptances)
 	testkit.Must(t, err)

@@ -38,7 +38,7 @@ func gradeFully(t *testing.T, settings grader.Settings, m *grader.Measurements) 
 	if wellRefused(t, err) || !first.Card.Verdict.Graded() {
 		return
 	}
-	in.History = grader.History{Previous: grader.AsPrevious("grade", &first.Input, &first.Card), Earlier: grader.AsEarlier(&first.Input, &first.Card)}
+	in.History = grader.History{Previous: grader.AsPrevious("grade", &first.Input, &first.Card), Base: grader.AsBase(&grader.Labels{}, &first.Input, &first.Card)}
 	second, err := grader.Assess(in, m, nil)
 	testkit.Must(t, err)
 	regraded, err := second.Regrade(m, grader.Acceptance{Match: grader.Match{Kind: "glob", Glob: "/**"}})

@@ -49,7 +49,7 @@ func Grade(in *Input) Scorecard {
 	if len(card.PathToReady) > 0 {
 		card.Verdict = NotReady
 	}
-	card.Summary = card.headline() + " " + in.History.comparedWith()
+	card.Summary = card.headline() + " " + in.History.comparedWith(&in.Settings)
 	if why := card.nothingBlocks(); why != "" && in.RulesVersion() >= 2 {
 		card.Verdict, card.Summary = NotGraded, why
 	}
@@ -85,9 +85,11 @@ func (in *Input) Rows() []FamilyGrade {
 func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterOf func(*FamilyGrade) Letter) outcome {
 	switch {
 	case info.Kind == KindComparison:
-		return gradeTrend(rows, letterOf, &in.History)
+		return in.gradeTrend(rows, letterOf)
 	case t == nil:
 		return notApplicable(info.causes[0].name)
+	case t.Cause != "" && t.capCount(CheckTestsMissing).Open > 0:
+		return info.gradeWorstFinding(t)
 	case t.Cause != "":
 		return notApplicable(t.Cause)
 	case info.Kind == KindLatency:
@@ -244,7 +246,7 @@ func (s *Scorecard) freeze(frozen *Frozen) {
 // RulesVersion is stored with every grade. It goes up when the same Input would grade differently.
 // A grade is always made again under the version that it was first made under.
 //
-// Version 2 caps Regression for a crossed threshold, gives no verdict unless a blocking family has a
+// Version 2 caps Regression for a crossed threshold or missing tests, gives no verdict unless a blocking family has a
 // letter, holds an acceptance of scanner results to its count, and names what a rate left out.
 const RulesVersion = 2
 
@@ -253,7 +255,9 @@ func (in *Input) RulesVersion() int { return cmp.Or(in.Rules, RulesVersion) }
 
 // knowsCheck reports whether a version of the rules gives a check its special meaning. Under
 // earlier ones it is a name like any other that a team's own measurements may use.
-func knowsCheck(rules int, check string) bool { return check != CheckThresholdCrossed || rules >= 2 }
+func knowsCheck(rules int, check string) bool {
+	return rules >= 2 || check != CheckThresholdCrossed && check != CheckTestsMissing
+}
 
 // inRate reports whether the finding's count is among its rate's failed units.
 func (f *Finding) inRate(rules int) bool { return !f.Informational() || !knowsCheck(rules, f.Check) }

@@ -25,17 +25,16 @@ func (r Ref) String() string {
 type History struct {
 	// Previous is the report that Trend and held-since compare with.
 	Previous *Previous `json:"previous,omitzero"`
-	// Earlier is chosen like Previous but from any build. Marks on findings and warnings about
-	// lost evidence compare with it.
-	Earlier *Earlier `json:"earlier,omitzero"`
+	// Base is the report that new and gone findings, lost evidence and missing tests are found against.
+	Base *Base `json:"earlier,omitzero"`
 	// Reruns holds the letters without acceptances of the runs that this report repeats.
 	Reruns []map[Family]Letter `json:"reruns,omitempty"`
 }
 
 // Reports lists the ids of the reports that a history names, some of them more than once.
 func (h *History) Reports() (ids []string) {
-	if h.Earlier != nil {
-		ids = append(ids, h.Earlier.ID)
+	if h.Base != nil {
+		ids = append(ids, h.Base.ID)
 	}
 	if h.Previous != nil {
 		ids = append(ids, h.Previous.ID)
@@ -61,13 +60,6 @@ type Streak struct {
 	Since  Ref    `json:"since,omitzero"`
 }
 
-// Earlier is how much evidence an earlier report had.
-type Earlier struct {
-	Ref
-	Letters map[Family]Letter `json:"letters"`
-	Parts   map[Family][]Part `json:"parts,omitempty"`
-}
-
 // AsPrevious returns a graded report as a later one compares with it.
 func AsPrevious(gradeID string, in *Input, card *Scorecard) *Previous {
 	p := &Previous{Ref: in.Report, GradeID: gradeID, Families: Streaks(card.Families)}
@@ -86,22 +78,6 @@ func Streaks(rows []FamilyGrade) map[Family]Streak {
 		}
 	}
 	return held
-}
-
-// AsEarlier returns a graded report as the warnings about lost evidence compare with it.
-func AsEarlier(in *Input, card *Scorecard) *Earlier {
-	e := &Earlier{Ref: in.Report, Letters: map[Family]Letter{}, Parts: map[Family][]Part{}}
-	for _, row := range card.Families {
-		if row.Letter.Graded() {
-			e.Letters[row.Family] = row.Letter
-		}
-	}
-	for family, t := range in.Tallies {
-		for _, part := range t.Parts {
-			e.Parts[family] = append(e.Parts[family], Part{Name: part.Name, Passed: part.Passed, Total: part.Total})
-		}
-	}
-	return e
 }
 
 func (p *Previous) latency(percentile string) *float64 {
@@ -124,33 +100,26 @@ func (in *Input) heldSince(family Family, letter Letter) (count int, since Ref) 
 	return 1, in.Report
 }
 
-func (h *History) comparedWith() string {
-	if h.Previous == nil {
+func (h *History) comparedWith(s *Settings) string {
+	switch {
+	case h.Previous != nil:
+		return "Compared with " + h.Previous.String() + "."
+	case h.Base == nil:
 		return "No previous graded report in the trend window to compare with."
+	case s.TrendAcrossBuilds:
+		return "Its base, " + h.Base.String() + ", is outside the trend window."
 	}
-	return "Compared with " + h.Previous.String() + "."
+	return "No previous graded report of this build in the trend window; its base is " + h.Base.String() + "."
 }
 
-// PreviousSearch describes where to look for a report's previous one: among the graded reports of its
-// service and job that started in [From, Before).
-type PreviousSearch struct {
-	From, Before time.Time
-	// Branches are tried in turn; the first that has a report gives its newest.
-	Branches [][]string
-	// SameBuild is whether Trend needs a report of the same build.
-	SameBuild bool
+// TrendWindowStart is the earliest start of a report that Trend compares a report with.
+func (s *Settings) TrendWindowStart(startedAt time.Time) time.Time {
+	return startedAt.UTC().AddDate(0, 0, -s.TrendWindowDays)
 }
 
-// SearchFor returns where the previous report of one on the given branch is to be found.
-func (s *Settings) SearchFor(startedAt time.Time, branch, defaultBranch string) PreviousSearch {
-	search := PreviousSearch{
-		From: startedAt.UTC().AddDate(0, 0, -s.TrendWindowDays), Before: startedAt,
-		Branches: [][]string{DefaultBranches(defaultBranch)}, SameBuild: !s.TrendAcrossBuilds,
-	}
-	if !slices.Contains(search.Branches[0], branch) {
-		search.Branches = [][]string{{branch}, search.Branches[0]}
-	}
-	return search
+// OnDefaultBranch reports whether a branch label is one of DefaultBranches.
+func OnDefaultBranch(branch, defaultBranch string) bool {
+	return slices.Contains(DefaultBranches(defaultBranch), branch)
 }
 
 // DefaultBranches returns the labels that put a report on the default branch: its name, which is
@@ -197,9 +166,10 @@ func trendLetter(fell []fall) Letter {
 	return D
 }
 
-func gradeTrend(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter, history *History) outcome {
+func (in *Input) gradeTrend(rows []FamilyGrade, letterOf func(*FamilyGrade) Letter) outcome {
+	history := &in.History
 	switch {
-	case history.Previous == nil && history.Earlier != nil:
+	case history.Previous == nil && history.Base != nil && !in.Settings.TrendAcrossBuilds:
 		return notApplicable(OnlyOtherBuilds)
 	case history.Previous == nil:
 		return notApplicable(NoPrevious)

@@ -1,6 +1,8 @@
 package grader
 
 import (
+	"cmp"
+	"regexp"
 	"strconv"
 	"time"
 )
@@ -14,6 +16,32 @@ type Labels struct {
 	Job     string `json:"job" validate:"max=200,text"`
 	// JobURL is the page of the CI run that sent the result.
 	JobURL string `json:"job_url,omitempty" validate:"omitempty,max=2000,link"`
+	// Pipeline is the id of that run. All the results that one pipeline sends under one job name count.
+	Pipeline string `json:"pipeline,omitempty" validate:"max=200,text"`
+	// Leg names a part of the pipeline that can be retried alone: there, a new JobURL is a retry.
+	Leg string `json:"leg,omitempty" validate:"max=200,text"`
+}
+
+// BuildName is the build that a result belongs to: its build label, or else its commit. Results that
+// have neither make up one build with no name.
+func (l *Labels) BuildName() string { return cmp.Or(l.Build, l.Commit) }
+
+var commitHash = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+
+// ShortCommit cuts a label that is a whole commit hash to its first characters, and leaves any other.
+func ShortCommit(label string) string {
+	if commitHash.MatchString(label) {
+		return label[:8]
+	}
+	return label
+}
+
+// Target says what a report is to be compared with.
+type Target struct {
+	// BaseBranch is the branch that a pull request targets; empty is the default branch.
+	BaseBranch string `json:"base_branch,omitempty" validate:"max=200,text"`
+	// MergeBase is the commit of that branch which the tested code holds, if known.
+	MergeBase string `json:"merge_base,omitempty" validate:"max=200,text"`
 }
 
 // ConfigRef names a version of a test config.

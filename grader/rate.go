@@ -112,11 +112,10 @@ func (p PartTally) open() int64 { return p.Total - p.Passed - p.Accepted }
 
 // openFailures counts a part's open failures, less the suite errors, which are named apart.
 func (t *Tally) openFailures(p PartTally) int64 {
-	at := slices.IndexFunc(t.Caps, func(h CapCount) bool { return h.Name == CheckSuiteError })
-	if at < 0 || p.Name != PartTests {
+	if p.Name != PartTests {
 		return p.open()
 	}
-	return max(p.open()-t.Caps[at].Open, 0)
+	return max(p.open()-t.capCount(CheckSuiteError).Open, 0)
 }
 
 // unitOf returns what a part of Regression counts.
@@ -156,10 +155,12 @@ func (in *Input) threshold(info *FamilyInfo, letter Letter) string {
 		units = append(units, unitOf(p.Name).One)
 	}
 	none := "no failed " + strings.Join(units, " or ")
-	switch len(units) {
-	case 0:
+	switch missing := t.capCount(CheckTestsMissing).Open > 0; {
+	case missing && len(units) == len(t.Parts):
+		return string(letter) + ": no failed or missing test"
+	case len(units) == 0:
 		return byRung
-	case len(t.Parts):
+	case len(units) == len(t.Parts):
 		return string(letter) + ": " + none
 	}
 	return byRung + ", with " + none

@@ -7,7 +7,9 @@ type Settings struct {
 	TrendWindowDays    int                       `json:"trend_window_days"`
 	TrendAcrossBuilds  bool                      `json:"trend_across_builds"`
 	CoverageWindowDays int                       `json:"coverage_window_days"`
-	Policy             Policy                    `json:"acceptance_policy"`
+	// MaxMissingTestsPct is nil in settings that were stored without it, where no test is missed.
+	MaxMissingTestsPct *float64 `json:"max_missing_tests_pct,omitzero"`
+	Policy             Policy   `json:"acceptance_policy"`
 }
 
 // FamilySettings are the rules in effect for one family.

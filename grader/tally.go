@@ -96,6 +96,16 @@ func (t *Tally) addCap(name string, count int64, accepted bool) {
 	}
 }
 
+// capCount returns the count of one check or severity, which is zero if the tally is nil or has none.
+func (t *Tally) capCount(name string) CapCount {
+	for i := 0; t != nil && i < len(t.Caps); i++ {
+		if t.Caps[i].Name == name {
+			return t.Caps[i]
+		}
+	}
+	return CapCount{}
+}
+
 func (t *Tally) accept(f *Finding, cover Cover, rules int) {
 	t.Accepted++
 	if cover.Doubled(f.Count) {

@@ -2,7 +2,6 @@ package grader_test
 
 import (
 	"testing"
-	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/testkit"
@@ -82,31 +81,11 @@ func TestALetterIsHeldSinceItLastChanged(t *testing.T) {
 	}
 }
 
-func TestABranchFallsBackOnTheDefaultBranch(t *testing.T) {
-	settings := input(t, "").Settings
-	for _, c := range []struct {
-		branch, defaultBranch string
-		want                  [][]string
-	}{
-		{"main", "main", [][]string{{"main", ""}}},
-		{"", "main", [][]string{{"main", ""}}},
-		{"fix", "main", [][]string{{"fix"}, {"main", ""}}},
-		{"main", "trunk", [][]string{{"main"}, {"trunk", ""}}},
-		{"", "", [][]string{{"main", ""}}},
-		{"main", "", [][]string{{"main", ""}}},
-	} {
-		testkit.Same(t, c.branch+" of "+c.defaultBranch, settings.SearchFor(firstReport.StartedAt, c.branch, c.defaultBranch).Branches, c.want)
-	}
-}
-
-func TestTheSearchFollowsTheTrendSettings(t *testing.T) {
-	started := firstReport.StartedAt
-	for readiness, want := range map[string]grader.PreviousSearch{
-		"": {From: time.Date(2026, 10, 10, 14, 2, 0, 0, time.UTC), SameBuild: true},
-		"trend_window_days: 1\ntrend_across_builds: true": {From: time.Date(2026, 10, 23, 14, 2, 0, 0, time.UTC)},
-	} {
-		settings := input(t, readiness).Settings
-		want.Before, want.Branches = started, [][]string{{"main", ""}}
-		testkit.Same(t, readiness, settings.SearchFor(started, "main", "main"), want)
-	}
+func TestWithoutAPreviousReportTheSummaryNamesTheBase(t *testing.T) {
+	before, in := assess(t, passing, ""), input(t, "")
+	in.History.Base = grader.AsBase(&grader.Labels{Build: "1.4.1", Branch: "main"}, &before.Input, &before.Card)
+	a, err := grader.Assess(in, measurements(t, passing), nil)
+	testkit.Must(t, err)
+	testkit.Same(t, "summary", a.Card.Summary, "Every blocking family that was graded is at or above its floor. "+
+		"No previous graded report of this build in the trend window; its base is report 8f3c... of Oct 24, 2026 14:02 UTC (build 1.4.1 on main).")
 }

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/views/serviceview"
 	"shipgrade/web/app/releases"
+	"shipgrade/web/wire"
 )
 
 // releasePage shows one build or, asked for none, the recent ones.
@@ -18,16 +19,18 @@ func (s *Server) releasePage(c echo.Context) error {
 	}
 	service := statusView(overview)
 	if c.QueryParam("build") == "" {
-		recent, err := s.app.Releases.Recent(ctx, by, service.Name)
+		recent, err := s.app.Releases.List(ctx, by, service.Name, releases.ListQuery{})
 		if err != nil {
 			return err
 		}
-		list := convertAll(recent, func(r releases.Recent) serviceview.RecentRelease { return serviceview.RecentRelease(r) })
+		list := convertAll(recent.Items, func(r releases.Brief) serviceview.RecentRelease {
+			return serviceview.RecentRelease{Build: r.Build, Decision: r.Decision}
+		})
 		return render(c, http.StatusOK, serviceview.ReleasesPage(&service, list))
 	}
-	build, err := s.app.Releases.Get(ctx, by, service.Name, releases.Query{Build: c.QueryParam("build")})
+	build, err := s.app.Releases.Get(ctx, by, service.Name, wire.ReleaseQuery{Build: c.QueryParam("build")})
 	if err != nil {
 		return err
 	}
-	return render(c, http.StatusOK, serviceview.ReleasePage(&service, &build))
+	return render(c, http.StatusOK, serviceview.ReleasePage(&service, &build.Build))
 }

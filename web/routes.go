@@ -132,6 +132,8 @@ func IsOwnPath(base string) bool {
 		step, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 		return step
 	}
-	unconnected := &Server{app: workflows.New(nil, workflows.Options{})}
-	return base != "" && slices.ContainsFunc(unconnected.router().Routes(), func(r *echo.Route) bool { return first(r.Path) == first(base) })
+	return base != "" && slices.ContainsFunc(Unconnected().router().Routes(), func(r *echo.Route) bool { return first(r.Path) == first(base) })
 }
+
+// Unconnected returns a Server with no database, which can only list its routes.
+func Unconnected() *Server { return &Server{app: workflows.New(nil, workflows.Options{})} }

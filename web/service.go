@@ -74,13 +74,13 @@ func (s *Server) serviceNames(c echo.Context) ([]string, error) {
 }
 
 func (s *Server) home(c echo.Context) error {
-	overviews, err := s.app.Services.Overviews(caller(c))
+	overviews, err := s.app.Services.Overviews(c.Request().Context(), app.ActorFrom(c.Request().Context()), services.Query{})
 	if err != nil {
 		return err
 	}
 	var services []serviceview.Status
 	var archived []string
-	for _, overview := range overviews {
+	for _, overview := range overviews.Items {
 		if overview.Archived {
 			archived = append(archived, overview.Name)
 		} else {

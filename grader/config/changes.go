@@ -77,6 +77,7 @@ func (c *Config) described() (d description) {
 		d.addFamily(&info, s.Families[info.Family])
 	}
 	d.add("Any failure blocks in", partList(c.Readiness.AnyFailureParts()))
+	d.add("Most missing tests", wording.Number(*s.MaxMissingTestsPct)+"%")
 	for _, percentile := range grader.Percentiles() {
 		if goal := *s.LatencyGoal.At(percentile); goal != nil {
 			d.add("Latency goal for "+percentile, wording.Number(*goal)+" ms")

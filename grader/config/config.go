@@ -28,6 +28,7 @@ func Parse(text []byte) (Config, error) {
 func (c *Config) Validate() error {
 	problems := fields.Check(c)
 	c.Readiness.check(&problems)
+	c.Gate.check(&problems)
 	c.Collection.checkIgnoredPaths(&problems)
 	c.Replay.check(&problems)
 	c.Quality.check(&problems)

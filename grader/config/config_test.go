@@ -34,7 +34,7 @@ func TestAnEmptyConfigHasTheDefaults(t *testing.T) {
 	testkit.Same(t, "performance", got.Families["performance"], grader.FamilySettings{Role: "advises", Floor: "B", Weight: 1, Rungs: grader.Rungs{0, 0, 10, 25}})
 	got.Families = nil
 	testkit.Same(t, "settings", got, grader.Settings{
-		TrendWindowDays: 14, CoverageWindowDays: 14, Policy: grader.Policy{MaxDays: 90, Wildcards: true, Baselines: true},
+		TrendWindowDays: 14, CoverageWindowDays: 14, MaxMissingTestsPct: new(10.0), Policy: grader.Policy{MaxDays: 90, Wildcards: true, Baselines: true},
 	})
 }
 
@@ -46,7 +46,7 @@ func TestEachKeyOverridesItsDefault(t *testing.T) {
 	})
 	got.Families = nil
 	testkit.Same(t, "settings", got, grader.Settings{
-		LatencyGoal: grader.Latency{P99: new(400.0)}, TrendWindowDays: 7, TrendAcrossBuilds: true, CoverageWindowDays: 30,
+		LatencyGoal: grader.Latency{P99: new(400.0)}, TrendWindowDays: 7, TrendAcrossBuilds: true, CoverageWindowDays: 30, MaxMissingTestsPct: new(10.0),
 		Policy: grader.Policy{MaxDays: 10, AdminsOnly: true},
 	})
 }

@@ -16,6 +16,7 @@ type Readiness struct {
 	Families map[grader.Family]Family `json:"families,omitempty" validate:"dive"`
 	// AnyFailureBlocks is nil for the default; an empty list names no part.
 	AnyFailureBlocks   []string       `json:"any_failure_blocks,omitzero" validate:"max=100,dive,max=100,line"`
+	MaxMissingTestsPct *float64       `json:"max_missing_tests_pct,omitzero" validate:"omitnil,gte=0,lte=100"`
 	LatencyGoal        grader.Latency `json:"latency_goal_ms,omitzero"`
 	TrendWindowDays    *int           `json:"trend_window_days,omitzero" validate:"omitnil,gte=1,lte=3650"`
 	TrendAcrossBuilds  bool           `json:"trend_across_builds,omitzero"`

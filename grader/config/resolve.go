@@ -16,6 +16,7 @@ func (c *Config) Settings() grader.Settings {
 		TrendWindowDays:    orDefault(r.TrendWindowDays, 14),
 		TrendAcrossBuilds:  r.TrendAcrossBuilds,
 		CoverageWindowDays: orDefault(r.CoverageWindowDays, 14),
+		MaxMissingTestsPct: new(orDefault(r.MaxMissingTestsPct, 10)),
 		Policy: grader.Policy{
 			MaxDays:    orDefault(r.AcceptancePolicy.MaxDays, 90),
 			AdminsOnly: r.AcceptancePolicy.AdminsOnly,
@@ -54,7 +55,7 @@ func orDefault[T any](set *T, fallback T) T {
 // CheckSettings refuses, with fields.Errors, settings that no config resolved to under a version of the
 // rules. Settings that come from outside must pass it before they are graded with.
 func CheckSettings(s *grader.Settings, rules int) error {
-	c := Config{Readiness: Readiness{Families: map[grader.Family]Family{}, LatencyGoal: s.LatencyGoal}}
+	c := Config{Readiness: Readiness{Families: map[grader.Family]Family{}, LatencyGoal: s.LatencyGoal, MaxMissingTestsPct: s.MaxMissingTestsPct}}
 	for _, info := range grader.Families() {
 		f, known := s.Families[info.Family]
 		if !known && info.Since > rules {

@@ -58,7 +58,7 @@ type verifier struct {
 
 // regraded compares a result's scorecard with a fresh one, which then takes its place.
 func regraded[Card any](v *verifier, path string, labels *grader.Labels, key string, card *Card, regrade func() (Card, error)) {
-	if labels.Service != v.build.Service || labels.Build != v.build.Build {
+	if labels.Service != v.build.Service || labels.BuildName() != v.build.Build {
 		v.differences = append(v.differences, Difference{path, "a result of " + labels.Service + " " + labels.Build, "not one of this build"})
 	}
 	fresh, err := regrade()

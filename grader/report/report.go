@@ -38,6 +38,7 @@ func (p Progress) String() string {
 type Header struct {
 	ID string `json:"id"`
 	grader.Labels
+	grader.Target
 	Status      Status            `json:"status"`
 	StartedAt   time.Time         `json:"started_at,omitzero"`
 	CreatedAt   time.Time         `json:"created_at,omitzero"`

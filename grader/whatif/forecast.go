@@ -25,9 +25,19 @@ type Forecast struct {
 type Resend struct {
 	Measurements *grader.Measurements
 	Settings     grader.Settings
-	// Previous is the report that they would be compared with; nil for none.
-	Previous *grader.Previous
+	// History is what they would be compared with.
+	History  grader.History
 	InEffect []grader.Acceptance
+}
+
+// ResendHistory returns what a second try of a graded report would be compared with: the same base
+// and, for Trend within a build, the report itself.
+func ResendHistory(a *grader.Assessment, settings *grader.Settings) grader.History {
+	h := grader.History{Base: a.Input.History.Base, Previous: grader.AsPrevious("", &a.Input, &a.Card)}
+	if settings.TrendAcrossBuilds {
+		h.Previous = a.Input.History.Previous
+	}
+	return h
 }
 
 // Verdict returns what they would get. Measurements that would be refused are NotGraded.
@@ -41,7 +51,7 @@ func (r *Resend) verdictWith(acceptances []grader.Acceptance) (grader.Verdict, [
 	if r.Settings.CheckGoal(r.Measurements) != nil {
 		return grader.NotGraded, nil
 	}
-	in := grader.Input{Settings: r.Settings, History: grader.History{Previous: r.Previous}}
+	in := grader.Input{Settings: r.Settings, History: r.History}
 	_, applied := in.Tally(r.Measurements, acceptances)
 	return grader.Grade(&in).Verdict, applied
 }
@@ -49,7 +59,7 @@ func (r *Resend) verdictWith(acceptances []grader.Acceptance) (grader.Verdict, [
 // NewForecast grades a report's measurements under the settings and acceptances in effect now, and
 // again after each end date. It returns nil if there is nothing to add to the report's verdict.
 func NewForecast(a *grader.Assessment, m *grader.Measurements, settings grader.Settings, inEffect []grader.Acceptance) *Forecast {
-	resend := Resend{Measurements: m, Settings: settings, Previous: grader.AsPrevious("", &a.Input, &a.Card)}
+	resend := Resend{Measurements: m, Settings: settings, History: ResendHistory(a, &settings)}
 	today, applied := resend.verdictWith(inEffect)
 	f := &Forecast{ReportID: a.Input.Report.ID, Today: today}
 	if f.Today == grader.Ready {

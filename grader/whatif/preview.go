@@ -41,7 +41,9 @@ func (p *Previewer) Grade(gradeID string) grader.Scorecard {
 
 func (p *Previewer) underDraft(gradeID string) *grader.Input {
 	stored := p.inputs[gradeID]
-	return &grader.Input{Report: stored.Report, Settings: p.draft, Tallies: stored.Tallies, History: stored.History}
+	in := &grader.Input{Report: stored.Report, Settings: p.draft, Tallies: stored.Tallies, History: stored.History}
+	in.RecountMissingTests()
+	return in
 }
 
 func (p *Previewer) heldBy(gradeID string) map[grader.Family]grader.Streak {

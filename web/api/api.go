@@ -10,6 +10,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/release"
 	"shipgrade/views/links"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
@@ -79,11 +80,13 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodPost, "/rollouts/:id/restore", app.MayManage, withParam(w.Rollouts.Restore, sendRollout), 0},
 		{http.MethodPost, "/configs/:name/preview/rollout", app.MayRead, preview(w.Configs.PreviewRollouts, sendRolloutPreview), 0},
 
-		{http.MethodGet, "/services", app.MayRead, list(w.Services.Overviews, "services"), 0},
+		{http.MethodGet, "/services", app.MayRead, with(query, w.Services.Overviews, sendServices), 0},
 		{http.MethodGet, "/services/:name", app.MayRead, withParam(w.Services.Overview, replyOK), 0},
 		{http.MethodPatch, "/services/:name", app.MayDecide, withParamAnd(body, w.Services.Change, replyOK), 0},
 		{http.MethodGet, "/services/:name/trend", app.MayRead, withParamAnd(query, w.Services.Trend, replyOK), 0},
-		{http.MethodGet, "/services/:name/releases", app.MayRead, withParam(w.Releases.Recent, under[[]releases.Recent]("releases")), 0},
+		{http.MethodGet, "/services/:name/releases", app.MayRead, withParamAnd(query, w.Releases.List, page[releases.Brief]("releases")), 0},
+		{http.MethodGet, "/services/:name/jobs", app.MayRead, withParam(w.Releases.Jobs, under[[]release.Job]("jobs")), 0},
+		{http.MethodPost, "/services/:name/jobs", app.MayDecide, withParamAnd(body, w.Releases.DecideJob, under[[]release.Job]("jobs")), 0},
 		{http.MethodGet, "/services/:name/release", app.MayLookUp, withParamAnd(query, w.Releases.Get, sendRelease), 0},
 		{http.MethodGet, "/services/:name/bundle", app.MayLookUp, withParamAnd(query, w.Releases.Bundle, replyOK), 0},
 		{http.MethodGet, "/services/:name/rules", app.MayLookUp, withParam(w.References.Rules, replyOK), 0},

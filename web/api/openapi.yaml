@@ -476,6 +476,12 @@ paths:
       summary: Where each service stands, the blocked ones first
       tags: [services]
       x-roles: [viewer, member, admin]
+      parameters:
+        - {name: q, in: query, description: Words that must each occur in the name or the team., schema: {type: string}}
+        - {name: team, in: query, schema: {type: string}}
+        - {name: verdict, in: query, description: "`none` is a service with no build on its default branch.", schema: {type: string, enum: [not_ready, not_graded, still_grading, ready, none]}}
+        - {name: limit, in: query, description: "Without it, the one page has every service.", schema: {type: integer, minimum: 0, maximum: 200}}
+        - {$ref: "#/components/parameters/after"}
       responses:
         "200": {description: The services., content: {application/json: {schema: {$ref: "#/components/schemas/ServiceList"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -529,11 +535,32 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
       operationId: listReleases
-      summary: The decision on each recent build
+      summary: The decision on each build, the newest first
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      parameters: [{name: branch, in: query, schema: {type: string}}, {$ref: "#/components/parameters/after"}]
+      responses:
+        "200": {description: Up to 20 builds., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/jobs:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: listJobs
+      summary: The jobs that builds wait for, and those that are optional or retired
       tags: [services]
       x-roles: [viewer, member, admin]
       responses:
-        "200": {description: The decision on each recent build., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseList"}}}}
+        "200": {description: The jobs., content: {application/json: {schema: {$ref: "#/components/schemas/JobList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: decideJob
+      summary: Retire a job, make it optional, or undo that
+      tags: [services]
+      x-roles: [member, admin]
+      description: "`retire` holds on every branch, and the other actions on the kind of branch that `on_default_branch` names."
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/JobDecision"}}}}
+      responses:
+        "200": {description: The jobs., content: {application/json: {schema: {$ref: "#/components/schemas/JobList"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /services/{name}/release:
     parameters: [{$ref: "#/components/parameters/name"}]
@@ -542,7 +569,7 @@ paths:
       summary: The decision on one build
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
-      parameters: [{name: build, in: query, required: true, schema: {type: string}}]
+      parameters: [{$ref: "#/components/parameters/releaseBuild"}, {$ref: "#/components/parameters/releaseCommit"}]
       responses:
         "200": {description: The decision on one build., content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -553,7 +580,7 @@ paths:
       summary: The decision with all that it was made from
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
-      parameters: [{name: build, in: query, required: true, schema: {type: string}}]
+      parameters: [{$ref: "#/components/parameters/releaseBuild"}, {$ref: "#/components/parameters/releaseCommit"}]
       responses:
         "200": {description: The decision with all that it was made from., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseBundle"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -895,6 +922,8 @@ components:
     session: {type: apiKey, in: cookie, name: shipgrade_session, description: The cookie of a person who signed in.}
 
   parameters:
+    releaseBuild: {name: build, in: query, description: Required unless there is a commit., schema: {type: string}}
+    releaseCommit: {name: commit, in: query, description: "If no result has that build, the newest build of this commit is taken, on the default branch if there is one.", schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}}
     name: {name: name, in: path, required: true, schema: {type: string}}
     version: {name: version, in: path, required: true, schema: {type: integer, minimum: 1}}
@@ -1437,10 +1466,18 @@ components:
         branch: {$ref: "#/components/schemas/Label"}
         commit: {$ref: "#/components/schemas/Label"}
         job: {$ref: "#/components/schemas/Label"}
-        job_url: {type: string, maxLength: 2000, description: "The http or https address of the CI run. Results that share it and a job all count for a release."}
+        job_url: {type: string, maxLength: 2000, description: "The http or https address of the CI run. Without a pipeline, it stands for one."}
+        pipeline: {type: string, maxLength: 200, description: The id of the CI run. All the results that it sends under one job count for their build.}
+        leg: {type: string, maxLength: 200, description: "A part of the pipeline that can be retried alone: there, a result with another job_url replaces the earlier ones."}
+    Target:
+      type: object
+      properties:
+        base_branch: {type: string, maxLength: 200, description: The branch that a pull request targets. By default it is the default branch.}
+        merge_base: {type: string, maxLength: 200, description: The commit of that branch which the tested code holds.}
     NewReport:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
+        - {$ref: "#/components/schemas/Target"}
         - {$ref: "#/components/schemas/Evidence"}
         - type: object
           properties:
@@ -1483,6 +1520,7 @@ components:
     Header:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
+        - {$ref: "#/components/schemas/Target"}
         - type: object
           required: [id, status]
           properties:
@@ -1514,7 +1552,7 @@ components:
         count: {type: integer}
         arrived: {type: array, items: {type: object, required: [number, at], properties: {number: {type: integer}, at: {$ref: "#/components/schemas/Time"}}}}
     NewFindings:
-      description: The open findings that the report before lacked. Absent if there is none, and in lists.
+      description: The open findings that its base lacked. Absent if there is none, and in lists.
       type: object
       required: [count, first]
       properties:
@@ -1522,7 +1560,7 @@ components:
         first:
           type: array
           maxItems: 10
-          items: {type: object, required: [family, finding], properties: {family: {$ref: "#/components/schemas/Family"}, finding: {$ref: "#/components/schemas/Finding"}}}
+          items: {type: object, required: [family, finding], properties: {check: {type: string}, endpoint: {type: string}, field: {type: string}, family: {$ref: "#/components/schemas/Family"}, finding: {$ref: "#/components/schemas/Finding"}}}
     ReportPage:
       type: object
       required: [reports, next]
@@ -1777,17 +1815,20 @@ components:
         archived: {type: boolean}
         public_badge: {type: boolean}
     Service:
-      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {required: [name, config, default_branch, archived, public_badge]}]
+      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {type: object, required: [name, config, default_branch, archived, public_badge], properties: {team: {type: string}}}]
     Standing:
-      description: "`latest` is the report on the default branch whose verdict the service shows."
+      description: >-
+        `release` is the newest build of the default branch. `latest` is its report that most needs a look, under
+        the build's verdict; for a build with no report it has an empty id.
       allOf:
         - {$ref: "#/components/schemas/Service"}
         - type: object
-          required: [latest, forecast]
+          required: [release, latest, forecast]
           properties:
+            release: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/BuildDecision"}]}
             latest: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Summary"}]}
             forecast: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Forecast"}]}
-    ServiceList: {type: object, required: [services], properties: {services: {type: array, items: {$ref: "#/components/schemas/Standing"}}}}
+    ServiceList: {type: object, required: [services], properties: {services: {type: array, items: {$ref: "#/components/schemas/Standing"}}, next: {$ref: "#/components/schemas/Next"}}}
     Forecast:
       description: What the latest results would get today, and when acceptances end.
       type: object
@@ -1828,8 +1869,9 @@ components:
         verdict: {$ref: "#/components/schemas/Verdict"}
         summary: {type: string}
         missing: {type: array, items: {$ref: "#/components/schemas/ScorecardName"}}
+        waiting_for: {type: array, items: {$ref: "#/components/schemas/Expectation"}}
         results:
-          description: The latest of each job, the worst first.
+          description: Those that count, the worst first.
           type: array
           items:
             type: object
@@ -1845,12 +1887,74 @@ components:
     Release:
       allOf:
         - {$ref: "#/components/schemas/Decision"}
-        - {type: object, properties: {service: {type: string}, build: {type: string}, url: {type: string}}}
+        - type: object
+          properties:
+            service: {type: string}
+            build: {type: string}
+            url: {type: string}
+            replaced:
+              description: Up to 100 results that no longer count, the newest first.
+              type: array
+              items:
+                allOf:
+                  - {$ref: "#/components/schemas/Labels"}
+                  - type: object
+                    properties:
+                      scorecard: {$ref: "#/components/schemas/ScorecardName"}
+                      id: {type: string}
+                      run: {type: string}
+                      rerun_of: {type: string}
+                      created_at: {$ref: "#/components/schemas/Time"}
+                      counts_as: {$ref: "#/components/schemas/Verdict"}
+                      replaced_by: {type: string}
     ReleaseList:
       type: object
       required: [releases]
       properties:
-        releases: {type: array, items: {type: object, properties: {build: {type: string}, decision: {$ref: "#/components/schemas/Decision"}}}}
+        releases: {type: array, items: {$ref: "#/components/schemas/BuildDecision"}}
+        next: {$ref: "#/components/schemas/Next"}
+    BuildDecision:
+      type: object
+      properties:
+        build: {type: string}
+        branch: {type: string}
+        commit: {type: string}
+        first_seen_at: {$ref: "#/components/schemas/Time"}
+        decision: {$ref: "#/components/schemas/Decision"}
+    JobKey:
+      type: object
+      required: [scorecard]
+      properties:
+        scorecard: {$ref: "#/components/schemas/ScorecardName"}
+        job: {type: string}
+        on_default_branch: {type: boolean}
+    JobDecision:
+      allOf: [{$ref: "#/components/schemas/JobKey"}, {type: object, required: [action], properties: {action: {type: string, enum: [retire, make_optional, make_expected]}}}]
+    JobList:
+      type: object
+      required: [jobs]
+      properties:
+        jobs:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/JobKey"}
+              - type: object
+                properties:
+                  regular_from: {type: string, format: date-time, description: When the first of two builds in a row that it reported on was first seen.}
+                  failing_from: {type: string, format: date-time, description: The same of the build since which its latest result on the default branch does not pass.}
+                  failing_families: {type: array, items: {$ref: "#/components/schemas/Family"}}
+                  optional: {type: boolean}
+                  retired_at: {$ref: "#/components/schemas/Time"}
+                  decided_by: {type: string}
+    Expectation:
+      description: A job, or without one a family's letter, that a build has no verdict without.
+      type: object
+      properties:
+        why: {type: string, enum: [required, failing, regular]}
+        scorecard: {$ref: "#/components/schemas/ScorecardName"}
+        job: {type: string}
+        families: {type: array, items: {$ref: "#/components/schemas/Family"}}
     ReleaseBundle:
       description: The file that shipgrade verify reads.
       type: object
@@ -1863,7 +1967,9 @@ components:
         service: {type: string}
         build: {type: string}
         config: {$ref: "#/components/schemas/ConfigRef"}
+        default_branch: {type: string}
         required: {type: array, items: {$ref: "#/components/schemas/ScorecardName"}}
+        expected: {type: array, items: {$ref: "#/components/schemas/Expectation"}}
         readiness:
           type: array
           items:
@@ -1915,12 +2021,20 @@ components:
           properties:
             families: {type: object, additionalProperties: {$ref: "#/components/schemas/FamilyConfig"}, description: By the family's name.}
             any_failure_blocks: {type: array, maxItems: 100, items: {type: string}, default: [tests], description: The parts of Regression in which an open failure caps the letter at C.}
+            max_missing_tests_pct: {type: number, minimum: 0, maximum: 100, default: 10, description: The share of the base's tests that may be deleted or skipped.}
             latency_goal_ms: {$ref: "#/components/schemas/Latency"}
             trend_window_days: {type: integer, minimum: 1, maximum: 3650}
             trend_across_builds: {type: boolean}
             coverage_window_days: {type: integer, minimum: 1, maximum: 90}
             acceptance_policy: {$ref: "#/components/schemas/Policy"}
-        gate: {type: object, properties: {require_readiness: {type: boolean}, require_quality: {type: boolean}, require_rollout: {type: boolean}}}
+        gate:
+          type: object
+          properties:
+            require_readiness: {type: boolean}
+            require_quality: {type: boolean}
+            require_rollout: {type: boolean}
+            required_jobs: {type: array, maxItems: 500, items: {type: string}}
+            required_families: {type: array, items: {$ref: "#/components/schemas/Family"}}
         collection: {$ref: "#/components/schemas/Collection"}
         replay: {$ref: "#/components/schemas/Replay"}
         quality: {$ref: "#/components/schemas/QualitySettings"}

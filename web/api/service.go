@@ -6,9 +6,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/reference"
-	"shipgrade/grader/release"
 	"shipgrade/views/links"
 	"shipgrade/views/serviceview"
+	"shipgrade/web/app/releases"
+	"shipgrade/web/app/services"
 	"shipgrade/web/wire"
 )
 
@@ -36,9 +37,13 @@ func production(c echo.Context) (*reference.Production, error) {
 	return &counts, err
 }
 
-func sendRelease(c echo.Context, b release.Build) error {
-	ctx := c.Request().Context()
-	return replyOK(c, wire.Release{Service: b.Service, Build: b.Build, URL: links.Absolute(ctx, links.Release(ctx, b.Service, b.Build)), Decision: b.Decide()})
+func sendServices(c echo.Context, home services.Home) error {
+	return page[services.Overview]("services")(c, home.Page)
+}
+
+func sendRelease(c echo.Context, r releases.Release) error {
+	ctx, build := c.Request().Context(), r.Build.Build
+	return replyOK(c, wire.Release{Service: r.Service, Build: build, URL: links.Absolute(ctx, links.Release(ctx, r.Service, build)), Decision: r.Decision, Replaced: r.Replaced})
 }
 
 func (h handlers) badge(c echo.Context) error {

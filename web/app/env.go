@@ -9,12 +9,15 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/config"
 	"shipgrade/grader/wording"
+	"shipgrade/web/app/builds"
 )
 
 // Env is what every workflow runs on: a database and a clock.
 type Env struct {
 	store *db.DB
 	now   func() time.Time
+	// Builds must be told of all that can move the decision on a build.
+	Builds builds.Tracker
 }
 
 // NewEnv returns an Env.

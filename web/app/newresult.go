@@ -16,7 +16,7 @@ func (e *Env) BeginResult(ctx context.Context, tx *db.Tx, by Actor, of *grader.L
 		now, err = tx.LockService(ctx, service.ID, e.Now())
 	}
 	if err == nil {
-		err = refuseClosed(ctx, tx, service.ID, of.Build)
+		err = refuseClosed(ctx, tx, service.ID, of.BuildName())
 	}
 	if err == nil {
 		config, err = tx.Config(ctx, service.Config)

@@ -8,6 +8,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/web/app/builds"
 )
 
 // WithdrawInput says why a result is withdrawn.
@@ -69,6 +70,19 @@ func (w Withdrawer[T]) set(ctx context.Context, by Actor, id string, to grader.W
 		if err := w.env.Audit(ctx, tx, by, w.noun+action, found.Service, strings.TrimSuffix(subject+": "+to.Reason, ": ")); err != nil {
 			return result, err
 		}
-		return found.Set(to)
+		service, err := tx.Service(ctx, found.Service)
+		if err = cmp.Or(err, tx.HoldService(ctx, service.ID)); err != nil {
+			return result, err
+		}
+		if err := tx.SetEntryWithdrawn(ctx, id, !to.At.IsZero()); err != nil {
+			return result, err
+		}
+		if err := builds.Recount(ctx, tx, service, id); err != nil {
+			return result, err
+		}
+		if result, err = found.Set(to); err != nil {
+			return result, err
+		}
+		return result, w.env.Builds.Decide(ctx, tx, service)
 	})
 }

@@ -55,7 +55,8 @@ func TestTheBadgeSaysWhatHomeShows(t *testing.T) {
 		{run{build: "v1", job: "ui", m: tests(passA)}, "Not ready"},
 		{run{build: "v2"}, "Still grading"},
 		{run{build: "v2", ungraded: true, m: tests(passA)}, "Not graded"},
-		{run{build: "v2", m: tests(passA)}, "Ready"},
+		{run{build: "v2", m: tests(passA)}, "Not graded"},
+		{run{build: "v2", job: "api", m: tests(passA)}, "Ready"},
 	} {
 		admin.submit(step.run)
 		equal(t, "badge", s.badgeSays(), "orders: "+step.want)

@@ -42,7 +42,7 @@ func TestHomeShowsTheLatestVerdictOfTheDefaultBranch(t *testing.T) {
 	}{
 		{"a report on main", run{branch: "main", m: tests(passC)}, "Not ready"},
 		{"a pass on a branch", run{branch: "fix", m: tests(passA)}, "Not ready"},
-		{"an older pass sent late", run{started: epoch.Add(-time.Hour), m: tests(passA)}, "Not ready"},
+		{"a pass imported from history", run{started: epoch.Add(-25 * time.Hour), m: tests(passA)}, "Not ready"},
 		{"a pass with no branch", run{m: tests(passA)}, "Ready"},
 		{"a run that began", run{branch: "main"}, "Still grading"},
 	} {

@@ -64,7 +64,7 @@ func TestLostEvidenceIsNamedAcrossBuilds(t *testing.T) {
 		_, page := member.tab(run{build: "v2", m: m})
 		lost := page.Find("#verdict .lost_evidence")
 		equal(t, "warnings", lost.Length(), want)
-		contains(t, text(lost), "Mock fidelity was not checked, though the previous report graded it A")
+		contains(t, text(lost), "Mock fidelity was not checked, though its base graded it A")
 	}
 }
 

@@ -20,7 +20,6 @@ import (
 	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/configs"
 	"shipgrade/web/app/qualityruns"
-	"shipgrade/web/app/releases"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/app/retention"
 	"shipgrade/web/app/workflows"
@@ -189,24 +188,23 @@ func TestALateResultCannotMakeADroppedBuildReady(t *testing.T) {
 	a.send(run{service: "another", build: "unit", m: tests(passA)})
 }
 
-func TestRetentionClosesABuildWhoseFailedMatrixLegCouldCountAgain(t *testing.T) {
+func TestRetentionClosesABuildOnlyIfAFailedLegStillCounts(t *testing.T) {
 	a := newArchive(t)
-	leg := func(build, commit, ciRun string, passed int64) *reply {
-		labels := grader.Labels{Service: "orders", Build: build, Job: build, Commit: commit, JobURL: "https://ci.test/" + ciRun}
+	leg := func(build, pipeline string, passed int64) *reply {
+		labels := grader.Labels{Service: "orders", Build: build, Branch: "topic", Pipeline: pipeline}
 		return a.admin.api(http.MethodPost, "/reports", asJSON(wire.SubmitInput{Labels: labels, Evidence: grader.Evidence{Measurements: tests(passed)}}))
 	}
-	for build, passed := range map[string]int64{"failed": passF, "passed": passA, "kept": passF} {
-		leg(build, "first", "1", passed)
-		leg(build, "first", "1", passA)
-		leg(build, "second", "2", passA)
-		equal(t, "the decision on "+build, a.admin.decision(build).Verdict, grader.Ready)
+	for build, repeatedLegs := range map[string]int{"failed": 1, "mended": 2} {
+		leg(build, "1", passF)
+		leg(build, "1", passA)
+		for range repeatedLegs {
+			leg(build, "2", passA)
+		}
 	}
 	a.moveOn()
-	leg("kept", "first", "3", passA)
-	equal(t, "with its history", a.admin.decision("kept").Verdict, grader.NotReady)
-	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 6})
-	leg("failed", "first", "3", passA).want(http.StatusConflict)
-	leg("passed", "first", "3", passA).want(http.StatusCreated)
+	equal(t, "dropped", a.retain(), retention.Dropped{Reports: 7})
+	leg("failed", "3", passA).want(http.StatusConflict)
+	leg("mended", "3", passA).want(http.StatusCreated)
 }
 
 func TestRetentionSparesAnAcceptedReportAndWhatItWasComparedWith(t *testing.T) {
@@ -239,7 +237,7 @@ func TestRetentionSparesAnAcceptedReportAndWhatItWasComparedWith(t *testing.T) {
 	check(t, err)
 	equal(t, "previewed", len(rows), 23)
 	for _, build := range []string{"v2", "v5", "v6"} {
-		bundle, err := a.app.Releases.Bundle(t.Context(), app.Operator(), "orders", releases.Query{Build: build})
+		bundle, err := a.app.Releases.Bundle(t.Context(), app.Operator(), "orders", wire.ReleaseQuery{Build: build})
 		check(t, err)
 		equal(t, "reports in the bundle", len(bundle.Readiness), 1)
 		equal(t, "differences in the bundle", bundle.Verify(""), []release.Difference(nil))
@@ -318,7 +316,7 @@ func TestRetentionLeavesHomeAsItWas(t *testing.T) {
 func TestRerunsAndTheirShardsStayOrGoTogether(t *testing.T) {
 	a := newArchive(t)
 	sharded := func(key string) (first, rerun string) {
-		keyed := func(in *wire.SubmitInput) { in.RunKey, in.Job = key, key }
+		keyed := func(in *wire.SubmitInput) { in.RunKey, in.Job, in.Commit = key, key, key }
 		a.admin.shard(1, 2, passF, keyed)
 		return a.admin.shard(2, 2, passA, keyed).ID, a.admin.shard(2, 2, passA, keyed).ID
 	}
@@ -331,7 +329,7 @@ func TestRerunsAndTheirShardsStayOrGoTogether(t *testing.T) {
 	a.send(run{build: "v3", job: "chain", rerunOf: middle, m: tests(passA)})
 	a.retain()
 	equal(t, "kept", a.kept("/reports/", accepted, itsRerun, root, middle, first, rerun), []bool{true, true, true, true, false, false})
-	late := a.admin.shard(2, 2, passA, func(in *wire.SubmitInput) { in.RunKey, in.Job = "kept", "kept" })
+	late := a.admin.shard(2, 2, passA, func(in *wire.SubmitInput) { in.RunKey, in.Job, in.Commit = "kept", "kept", "kept" })
 	equal(t, "tests with a late shard of the kept run", late.Measurements.Regression.Total, 2000)
 	equal(t, "a late shard of the dropped run", a.admin.shard(2, 2, passA).Readiness.Verdict, grader.StillGrading)
 }

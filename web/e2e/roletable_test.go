@@ -228,6 +228,8 @@ var apiCalls = []call{
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
 	{"GET /api/v1/services/$service/releases", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/jobs", readers, 200, reads, ""},
+	{"POST /api/v1/services/$failingService/jobs", deciders, 200, writes, `{"scorecard": "readiness", "on_default_branch": true, "action": "make_optional"}`},
 	{"GET /api/v1/services/$service/release?build=$build", anyRole, 200, reads, ""},
 	{"GET /api/v1/services/$service/bundle?build=$build", anyRole, 200, reads, ""},
 	{"PUT /api/v1/services/$service/spec", deciders, 200, writes, emptySpec},

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
@@ -78,14 +77,8 @@ func TestWithdrawnRolloutsLeaveTheLaneCountsAndTheLatestOfEachJob(t *testing.T) 
 	second := c.page(c.page("/rollouts?lane=structured&limit=2").Find("a[rel=next]").AttrOr("href", ""))
 	equal(t, "the second page", attrs(second.Find("#rollouts th a"), "href"), []string{"/rollouts/" + unit.ID})
 	c.api(http.MethodGet, "/rollouts?verdict=NO-GO", "").want(http.StatusOK)
-	s.update(func(tx *db.Tx) error {
-		service, err := tx.Service(t.Context(), "orders")
-		check(t, err)
-		latest, err := tx.LatestRollouts(t.Context(), service.ID, "v1")
-		e2e.URL, unit.URL = "", ""
-		equal(t, "the latest", asJSON(latest), asJSON([]rollout.Record{e2e, unit}))
-		return err
-	})
+	counted := decode[wire.Release](c.api(http.MethodGet, "/services/orders/release?build=v1", "").want(http.StatusOK)).Results
+	equal(t, "what counts", []string{counted[0].ID, counted[len(counted)-1].ID}, []string{unit.ID, e2e.ID})
 }
 
 func TestADraftRatioChangesWhichScenariosDiverged(t *testing.T) {

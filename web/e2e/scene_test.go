@@ -90,6 +90,8 @@ func (sc *scene) makeFixture(name string) string {
 		sc.fixture("service")
 		sc.advance(time.Minute)
 		return sc.other.submit(run{service: service, m: everyFamily()}).ID
+	case "failingService":
+		return sc.other.report(sc.fixture("report")).Service
 	case "finding":
 		return sc.other.report(sc.fixture("report")).Measurements.Regression.Findings[0].Key
 	case "ownReport":

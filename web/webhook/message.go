@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -52,8 +53,9 @@ type Origin struct {
 	Now       time.Time
 }
 
-// Verdict tells that a service now shows a report's verdict, or with nil that it shows none.
-func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *report.Summary) Message {
+// Verdict tells that a service now shows the verdict in a summary, or with nil that it shows none.
+// The link leads to the report if that alone explains the verdict, and else to the release.
+func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *report.Summary, byReport bool) Message {
 	m := Message{Event: VerdictChanged, Service: service, Verdict: NoVerdict, Previous: previous, Report: r}
 	was := ""
 	if previous != NoVerdict {
@@ -70,7 +72,11 @@ func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *repo
 			labels = append(labels, label[0]+" "+label[1])
 		}
 	}
-	return o.compose(m, "/reports/"+r.ID, "Open the report", r.Summary, strings.Join(labels, " · "))
+	path, link := "/reports/"+r.ID, "Open the report"
+	if r.BuildName() != "" && !byReport {
+		path, link = "/services/"+service+"/release?build="+url.QueryEscape(r.BuildName()), "Open the release"
+	}
+	return o.compose(m, path, link, r.Summary, strings.Join(labels, " · "))
 }
 
 // Ending tells that an acceptance is about to end.

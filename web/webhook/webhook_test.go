@@ -125,7 +125,7 @@ func TestUsersTextNeitherMentionsNorLinks(t *testing.T) {
 	report := &report.Summary{Verdict: grader.Ready, Summary: words}
 	report.Labels = grader.Labels{Build: words, Job: words, Commit: words}
 	for lines, m := range map[int]Message{
-		3: o.Verdict("orders", words, grader.NotReady, report),
+		3: o.Verdict("orders", words, grader.NotReady, report, true),
 		4: o.Ending(&grader.Acceptance{Service: "orders", Match: grader.Match{Title: words}, Owner: words, Reason: words}),
 		1: o.Test(words),
 	} {

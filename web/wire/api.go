@@ -31,4 +31,21 @@ type Release struct {
 	Build   string `json:"build"`
 	URL     string `json:"url"`
 	release.Decision
+	// Replaced lists results that no longer count, newest first.
+	Replaced []release.Entry `json:"replaced"`
+}
+
+// ReleaseQuery names a build: by its name or, if no result has that, by a commit.
+type ReleaseQuery struct {
+	Build  string `json:"build" validate:"max=200,text"`
+	Commit string `json:"commit" validate:"max=200,text"`
+}
+
+// Problems says what is wrong with the query.
+func (q ReleaseQuery) Problems() fields.Errors {
+	problems := fields.Check(q)
+	if q == (ReleaseQuery{}) {
+		problems.Add("build", "is required")
+	}
+	return problems
 }

@@ -11,6 +11,7 @@ import (
 // SubmitInput is a new report: graded if it has measurements, else running.
 type SubmitInput struct {
 	grader.Labels
+	grader.Target
 	ShardInput
 	StartedAt time.Time `json:"started_at,omitzero"`
 	RerunOf   string    `json:"rerun_of,omitempty" validate:"max=100,line"`

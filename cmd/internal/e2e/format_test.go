@@ -23,7 +23,6 @@ import (
 	"shipgrade/web"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
-	"shipgrade/web/app/releases"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/wire"
 )
@@ -74,7 +73,7 @@ func (b *backend) inventory() string {
 		fmt.Fprintln(&lines)
 		if build := (grader.Labels{Service: r.Service, Build: r.Build}); !decided[build] {
 			decided[build] = true
-			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, releases.Query{Build: r.Build})
+			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, wire.ReleaseQuery{Build: r.Build})
 			clitest.Check(b.t, err)
 			clitest.Equal(b.t, "differences in the bundle of "+r.Service+" "+r.Build, bundle.Verify("a later version"), nil)
 			fmt.Fprintln(&lines, "release", r.Service, r.Build, bundle.Decision.Verdict, len(bundle.Quality), len(bundle.Rollout))

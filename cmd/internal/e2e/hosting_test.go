@@ -114,7 +114,7 @@ func routeFor(routes []api.Route, path string) string {
 func (v *visitor) crawl(public string) {
 	t := v.t
 	const eachRoute = 12
-	routes, seen, opened := new(web.Server).Routes(), map[string]bool{}, map[string]int{}
+	routes, seen, opened := web.Unconnected().Routes(), map[string]bool{}, map[string]int{}
 	invitation := v.post(public+"/people", url.Values{"name": {"invited"}, "role": {"viewer"}}).Find("#secret code").Text()
 	receiver, _ := receive(t)
 	v.post(public+"/webhooks", url.Values{"name": {"chat"}, "url": {receiver}, "acceptance_ending": {"false"}})
@@ -166,7 +166,7 @@ func TestEveryPageAndTheCommandLineWorkUnderASubPath(t *testing.T) {
 			v := newVisitor(t)
 			v.joinAsAdmin(database, public)
 			v.crawl(public)
-			report := submit(t, readyFile, "--server", public, "--json").Want(exitReady).Report()
+			report := submit(t, readyFile, "--server", public, "--job", "new", "--json").Want(exitReady).Report()
 			clitest.Equal(t, "the report's link", report.URL, public+"/reports/"+report.ID)
 			clitest.Contains(t, stop().Want(0).Stdout, public+"/welcome/")
 		})

@@ -57,7 +57,7 @@ func TestAGreenLegOfAMatrixCannotHideARedOne(t *testing.T) {
 	onGitHub(t, "1")
 	leg(failedFile)
 	leg(readyFile)
-	clitest.Contains(t, gate(t).Want(exitNotReady).Stdout, "give each its own --job")
+	clitest.Contains(t, gate(t).Want(exitNotReady).Stdout, "give each leg its own --job")
 
 	onGitHub(t, "2")
 	leg(readyFile)

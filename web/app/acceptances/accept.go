@@ -148,9 +148,9 @@ func (wf *Workflows) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Repo
 	if err != nil {
 		return "", err
 	}
-	var next db.Report
-	next.Labels, next.StartedAt = report.Labels, wf.Now().Add(time.Second) // after any report of this moment
-	history, err := reports.History(ctx, tx, service, &next, &settings)
+	next := *report
+	next.StartedAt = wf.Now().Add(time.Second) // after any report of this moment
+	history, err := reports.History(ctx, tx, service, &next, p.measurements, &settings)
 	if err != nil {
 		return "", err
 	}
@@ -158,7 +158,7 @@ func (wf *Workflows) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Repo
 		history.Previous = grader.AsPrevious("", &after.Input, &after.Card)
 	}
 	resend := whatif.Resend{
-		Measurements: p.measurements, Settings: settings, Previous: history.Previous,
+		Measurements: p.measurements, Settings: settings, History: history,
 		InEffect: append(wf.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match}),
 	}
 	return resend.Verdict(), nil

@@ -3,12 +3,14 @@ package acceptances
 import (
 	"context"
 	"crypto/sha256"
+	"maps"
 	"math"
 	"slices"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/whatif"
+	"shipgrade/web/app/builds"
 )
 
 // currentRules returns what a service's next report would be graded with.
@@ -41,8 +43,30 @@ type forecastKey struct {
 	acceptances [sha256.Size]byte // a hash of the id and end date of each in effect
 }
 
-// Forecast returns the soonest change that acceptances bring to a service's latest reports, or nil.
-func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, latest []*db.Report) (soonest *whatif.Forecast, err error) {
+// Forecast returns the soonest change that acceptances bring to the decision on a build, or nil.
+func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, build *builds.Decided) (soonest *whatif.Forecast, err error) {
+	forecasts, err := wf.reportForecasts(ctx, tx, service, build.Reports)
+	if len(forecasts) == 0 {
+		return nil, err
+	}
+	resent := build.Build
+	resent.Readiness = slices.Clone(resent.Readiness)
+	for i, f := range forecasts {
+		resent.Readiness[i].Readiness.Verdict = f.Today
+	}
+	now, today := build.Decision.Verdict, resent.Decide().Verdict
+	for _, i := range slices.Sorted(maps.Keys(forecasts)) {
+		// A report speaks for the build only where both are, and both would be, the same.
+		f := forecasts[i]
+		if build.Reports[i].Verdict == now && f.Today == today && (soonest == nil || f.Sooner(soonest)) {
+			soonest = f
+		}
+	}
+	return soonest, err
+}
+
+// reportForecasts returns, by their place, the forecasts of the reports that have one.
+func (wf *Workflows) reportForecasts(ctx context.Context, tx *db.Tx, service db.Service, reports []db.Report) (map[int]*whatif.Forecast, error) {
 	config, err := tx.Config(ctx, service.Config)
 	if err != nil {
 		return nil, err
@@ -56,7 +80,9 @@ func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service
 		terms = append(terms, live[i].ID+live[i].Until...)
 	}
 	key := forecastKey{config: config.ConfigRef, acceptances: sha256.Sum256(terms)}
-	for _, report := range latest {
+	forecasts := map[int]*whatif.Forecast{}
+	for i := range reports {
+		report := &reports[i]
 		if report.GradeID == "" || len(live) == 0 && !slices.ContainsFunc(report.Marks, grader.Mark.Lifted) {
 			continue
 		}
@@ -68,11 +94,11 @@ func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service
 			}
 			wf.forecasts.Add(key, f)
 		}
-		if f != nil && (soonest == nil || f.Sooner(soonest)) {
-			soonest = f
+		if f != nil {
+			forecasts[i] = f
 		}
 	}
-	return soonest, nil
+	return forecasts, nil
 }
 
 // computeForecast reads every finding of the report, which is too much to do on each visit to Home.

@@ -1,9 +1,11 @@
 package configs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -123,6 +125,11 @@ func (wf *Workflows) saveConfig(ctx context.Context, tx *db.Tx, by app.Actor, in
 	if err := tx.SaveConfig(ctx, &next); err != nil {
 		return next, err
 	}
+	if !reflect.DeepEqual(current.Gate, next.Gate) {
+		if err := wf.decideServicesOf(ctx, tx, next.Name); err != nil {
+			return next, err
+		}
+	}
 	return next, wf.Audit(ctx, tx, by, "config.save", next.String(), app.DescribeChanges(next.Note, config.Changes(&current.Config.Config, &next.Config)))
 }
 
@@ -218,4 +225,15 @@ func versions(ctx context.Context, tx *db.Tx, from grader.ConfigRef, n int) ([]V
 		list[i] = Version{Config: configs[i], Changes: config.Changes(&configs[i+1].Config, &configs[i].Config)}
 	}
 	return list, err
+}
+
+// decideServicesOf brings the verdicts of a config's services in line with what it requires of a build.
+func (wf *Workflows) decideServicesOf(ctx context.Context, tx *db.Tx, config string) error {
+	services, err := tx.Services(ctx)
+	for _, s := range services {
+		if err == nil && s.Config == config {
+			err = cmp.Or(tx.HoldService(ctx, s.ID), wf.Builds.Decide(ctx, tx, s))
+		}
+	}
+	return err
 }

@@ -2,26 +2,24 @@ package grading
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
-	"shipgrade/web/app/notify"
+	"shipgrade/web/app/builds"
 	"shipgrade/web/app/reports"
 )
 
 // A lockedReport takes a report through its steps, within one transaction.
 type lockedReport struct {
 	reports.Locked
-	notify *notify.Workflows
+	builds *builds.Tracker
 }
 
 func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, by app.Actor, id string) (*lockedReport, error) {
 	l, err := reports.Lock(ctx, tx, by, id, wf.Now())
-	return &lockedReport{l, wf.notify}, err
+	return &lockedReport{l, &wf.Builds}, err
 }
 
 func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *report.Report {
@@ -30,10 +28,7 @@ func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *rep
 
 // complete stores a running report's evidence and grades it.
 func (g *lockedReport) complete(ctx context.Context, e grader.Evidence) (*report.Report, error) {
-	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, &e); err != nil {
-		return nil, err
-	}
-	card, err := g.grade(ctx, e.Measurements, "Graded")
+	card, err := g.grade(ctx, &e, "Graded")
 	if err != nil {
 		return nil, err
 	}
@@ -59,24 +54,28 @@ func (g *lockedReport) endWith(ctx context.Context, e grader.Evidence, status re
 
 func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, card grader.Scorecard) error {
 	g.Report.Status = status
-	if err := g.Tx.EndUngraded(ctx, g.Report.ID, status, card); err != nil || status == report.Completed {
-		return err // what is completed without a grade is imported history, which is not announced
+	if err := g.Tx.EndUngraded(ctx, g.Report.ID, status, card); err != nil {
+		return err
 	}
-	return g.announce(ctx)
+	return g.changed(ctx)
 }
 
-// grade gives a report its first grade: with the config version it was created under, the
-// previous report as it is now, and the acceptances in effect now.
-func (g *lockedReport) grade(ctx context.Context, m *grader.Measurements, cause string) (grader.Scorecard, error) {
-	a, err := g.assess(ctx, m)
+// grade stores a report's evidence and gives it its first grade: with the config version it was
+// created under, its base as it is now, and the acceptances in effect now.
+func (g *lockedReport) grade(ctx context.Context, e *grader.Evidence, cause string) (grader.Scorecard, error) {
+	a, err := g.assess(ctx, e.Measurements)
 	if err != nil {
 		return grader.Scorecard{}, err
 	}
-	var earlierID string
-	if earlier := a.Input.History.Earlier; earlier != nil {
-		earlierID = earlier.ID
+	var baseID string
+	if base := a.Input.History.Base; base != nil {
+		baseID = base.ID
 	}
-	if err := g.Tx.SaveFindings(ctx, g.Report.ID, earlierID, m, a.Covers); err != nil {
+	// Only now, since grading may have added a finding.
+	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, e); err != nil {
+		return a.Card, err
+	}
+	if err := g.Tx.SaveFindings(ctx, g.Report.ID, baseID, e.Measurements, a.Covers); err != nil {
 		return a.Card, err
 	}
 	if !a.Card.HasLetters() {
@@ -86,7 +85,7 @@ func (g *lockedReport) grade(ctx context.Context, m *grader.Measurements, cause 
 	if err := g.SaveGrade(ctx, a, cause); err != nil {
 		return a.Card, err
 	}
-	return a.Card, g.announce(ctx)
+	return a.Card, g.changed(ctx)
 }
 
 func (g *lockedReport) assess(ctx context.Context, m *grader.Measurements) (*grader.Assessment, error) {
@@ -95,7 +94,7 @@ func (g *lockedReport) assess(ctx context.Context, m *grader.Measurements) (*gra
 		return nil, err
 	}
 	in := grader.Input{Report: g.Report.Ref(), Settings: config.Settings()}
-	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, &in.Settings); err != nil {
+	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, m, &in.Settings); err != nil {
 		return nil, err
 	}
 	acceptances, err := g.Tx.OpenAcceptances(ctx, g.Service.ID, g.At)
@@ -105,30 +104,16 @@ func (g *lockedReport) assess(ctx context.Context, m *grader.Measurements) (*gra
 	return grader.Assess(in, m, grader.InEffect(acceptances, g.Report.Build, g.At))
 }
 
-// historyAge is how long after its start a report must arrive to count as imported history.
-const historyAge = 24 * time.Hour
-
-// announce tells webhooks of a verdict that the end of the report has changed.
-func (g *lockedReport) announce(ctx context.Context) error {
-	if !g.onDefaultBranch() || g.Report.CreatedAt.Sub(g.Report.StartedAt) > historyAge {
-		return nil
-	}
-	return g.notify.AnnounceVerdict(ctx, g.Tx, g.Service, notify.ByReport)
-}
-
-func (g *lockedReport) onDefaultBranch() bool {
-	return slices.Contains(grader.DefaultBranches(g.Service.DefaultBranch), g.Report.Branch)
+// changed tells the report's build that it is new or has ended.
+func (g *lockedReport) changed(ctx context.Context) error {
+	return g.builds.Changed(ctx, g.Tx, g.Service, g.Report.ID, builds.IsHistory(g.Report.StartedAt, g.Report.CreatedAt))
 }
 
 func (wf *Workflows) withdrawable(ctx context.Context, tx *db.Tx, by app.Actor, id string) (found app.Withdrawable[*report.Report], err error) {
 	g, err := wf.lockReport(ctx, tx, by, id)
 	found.Service, found.Withdrawn = g.Report.Service, g.Report.IsWithdrawn()
 	found.Set = func(w grader.Withdrawal) (*report.Report, error) {
-		err := tx.SetWithdrawal(ctx, id, w)
-		if err == nil && g.onDefaultBranch() {
-			err = wf.notify.AnnounceVerdict(ctx, tx, g.Service, notify.ByAdmin)
-		}
-		if err != nil {
+		if err := tx.SetWithdrawal(ctx, id, w); err != nil {
 			return nil, err
 		}
 		g.Report.Withdrawn = w

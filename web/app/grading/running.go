@@ -14,7 +14,6 @@ import (
 	"shipgrade/grader/mask"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
-	"shipgrade/web/app/notify"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/wire"
 )
@@ -105,16 +104,25 @@ func (wf *Workflows) EndSilent(ctx context.Context, tx *db.Tx, timeout time.Dura
 	now := wf.Now()
 	before := now.Add(-timeout)
 	card := report.Ended(report.Error, "nothing was heard from it for "+strings.TrimSpace(humanize.RelTime(before, now, "", ""))+".")
-	services, err := tx.ServicesWithTimeouts(ctx, before)
-	for i := 0; err == nil && i < len(services); i++ {
-		_, err = tx.LockService(ctx, services[i].ID, wf.Now())
+	silent, err := tx.TimedOutReports(ctx, before)
+	for i := 0; err == nil && i < len(silent); i++ {
+		err = wf.endSilent(ctx, tx, silent[i], card)
 	}
+	return err
+}
+
+// endSilent keeps the summary of a report that waited for shards, which names the missing ones.
+func (wf *Workflows) endSilent(ctx context.Context, tx *db.Tx, id string, card grader.Scorecard) error {
+	g, err := wf.lockReport(ctx, tx, app.Operator(), id)
 	if err != nil {
 		return err
 	}
-	err = tx.EndTimedOut(ctx, before, card)
-	for i := 0; err == nil && i < len(services); i++ {
-		err = wf.notify.AnnounceVerdict(ctx, tx, services[i], notify.ByReport)
+	shards, err := tx.Shards(ctx, id)
+	if err != nil {
+		return err
 	}
-	return err
+	if !shards.Complete() {
+		card.Summary += " " + g.Report.Summary.Summary
+	}
+	return g.endUngraded(ctx, report.Error, card)
 }

@@ -95,7 +95,7 @@ func (wf *Workflows) submitShard(ctx context.Context, tx *db.Tx, by app.Actor, i
 	if err := run.checkShard(by, in); err != nil {
 		return nil, err
 	}
-	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service, Report: run.report}, wf.notify}
+	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service, Report: run.report}, &wf.Builds}
 	if !run.open() {
 		if g, err = wf.startSharded(ctx, tx, by, id, *in, &run); err != nil {
 			return nil, err
@@ -160,6 +160,9 @@ func (g *lockedReport) awaitShards(ctx context.Context, shards report.Shards) (*
 		return nil, err
 	}
 	if err := g.Tx.SetSummary(ctx, g.Report.ID, shards.String()); err != nil {
+		return nil, err
+	}
+	if err := g.changed(ctx); err != nil {
 		return nil, err
 	}
 	return reports.Full(ctx, g.Tx, g.By, g.Report.ID)

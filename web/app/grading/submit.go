@@ -8,9 +8,10 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/release"
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
-	"shipgrade/web/app/notify"
+	"shipgrade/web/app/builds"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/wire"
 )
@@ -19,12 +20,11 @@ import (
 type Workflows struct {
 	*app.Env
 	app.Withdrawer[*report.Report]
-	notify *notify.Workflows
 }
 
 // New returns the workflows.
-func New(env *app.Env, webhooks *notify.Workflows) *Workflows {
-	wf := &Workflows{Env: env, notify: webhooks}
+func New(env *app.Env) *Workflows {
+	wf := &Workflows{Env: env}
 	wf.Withdrawer = app.NewWithdrawer(env, "report", wf.withdrawable)
 	return wf
 }
@@ -75,7 +75,7 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.SubmitIn
 		}
 		switch {
 		case in.Measurements == nil:
-			return g.bareResult(grader.Evidence{Measurements: &grader.Measurements{}}, report.Pending()), nil
+			return g.bareResult(grader.Evidence{Measurements: &grader.Measurements{}}, report.Pending()), g.changed(ctx)
 		case in.Grade != nil && !*in.Grade:
 			return g.keepUngraded(ctx, in.Evidence)
 		}
@@ -88,7 +88,7 @@ func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, i
 	if err != nil {
 		return nil, err
 	}
-	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service}, wf.notify}
+	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service}, &wf.Builds}
 	if in.RerunOf != "" {
 		if first, err := tx.Report(ctx, in.RerunOf); errors.Is(err, db.ErrNotFound) || err == nil && first.ServiceID != service.ID {
 			return nil, fields.Invalid("rerun_of", "must be the id of a report of the same service")
@@ -100,12 +100,16 @@ func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, i
 	g.Report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: report.Summary{
 		Verdict: pending.Verdict, Summary: pending.Summary,
 		Header: report.Header{
-			ID: id, Labels: in.Labels, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
+			ID: id, Labels: in.Labels, Target: in.Target, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
 			StartedAt: startOf(in.StartedAt, g.At), CreatedAt: g.At,
 		},
 	}}
 	g.Report.Service = service.Name
-	return g, tx.CreateReport(ctx, &g.Report)
+	if err := tx.CreateReport(ctx, &g.Report); err != nil {
+		return nil, err
+	}
+	entry := release.Entry{Scorecard: release.Readiness, ID: id, Labels: in.Labels, RerunOf: in.RerunOf, CreatedAt: g.At}
+	return g, builds.Add(ctx, tx, service, entry, g.Report.StartedAt)
 }
 
 // startOf keeps a runner's fast clock from placing its report after ones that are yet to come.
@@ -130,7 +134,7 @@ func (wf *Workflows) Reanalyze(ctx context.Context, by app.Actor, id string) (*r
 		if err != nil {
 			return nil, err
 		}
-		if _, err := g.grade(ctx, m, "Reanalyzed"); err != nil {
+		if _, err := g.grade(ctx, &grader.Evidence{Measurements: m}, "Reanalyzed"); err != nil {
 			return nil, err
 		}
 		return reports.Full(ctx, tx, by, id)

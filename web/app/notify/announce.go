@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/report"
 	"shipgrade/web/app/builds"
 	"shipgrade/web/webhook"
 )
@@ -19,33 +20,16 @@ func (wf *Workflows) origin() webhook.Origin {
 	return webhook.Origin{PublicURL: wf.PublicURL, Now: wf.Now()}
 }
 
-// A Cause is what may have changed the verdict that a service shows.
-type Cause int
-
-// The causes.
-const (
-	ByReport Cause = iota // a report ended
-	ByAdmin               // a withdrawal, a restoring or a change of settings
-)
-
-// AnnounceVerdict queues a message for each webhook that last knew another verdict than the one
-// the service shows now. The caller holds the service's lock. With no webhook it costs one query.
-func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.Service, cause Cause) error {
+// AnnounceVerdict queues a message for each webhook that last knew another verdict than that of a
+// service's current build, which is nil if there is none. The caller holds the service's lock.
+func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.Service, current *builds.Decided) error {
 	hooks, err := tx.VerdictWebhooks(ctx, service.ID)
-	if len(hooks) == 0 || service.Archived {
+	if len(hooks) == 0 {
 		return err
 	}
-	shown, err := builds.ShownReport(ctx, tx, service)
-	if err != nil {
-		return err
-	}
-	verdict := webhook.NoVerdict
-	if shown != nil {
-		// Where an admin has uncovered imported history, the earlier verdict no longer holds, so that is announced.
-		verdict = shown.Verdict
-		if verdict == grader.StillGrading || shown.AwaitsAnalysis() && cause == ByReport {
-			return nil
-		}
+	verdict, shown := webhook.NoVerdict, (*report.Summary)(nil)
+	if current != nil {
+		verdict, shown = current.Decision.Verdict, current.Summary()
 	}
 	for _, id := range hooks {
 		known, err := tx.LastNotified(ctx, id, service.ID)
@@ -53,7 +37,7 @@ func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.
 			return err
 		}
 		if previous := cmp.Or(grader.Verdict(known), webhook.NoVerdict); previous != verdict {
-			m := wf.origin().Verdict(service.Name, service.DefaultBranch, previous, shown)
+			m := wf.origin().Verdict(service.Name, service.DefaultBranch, previous, shown, current != nil && current.ByOneReport())
 			if err := enqueue(ctx, tx, id, service.ID, string(verdict), &m); err != nil {
 				return err
 			}
@@ -62,25 +46,19 @@ func (wf *Workflows) AnnounceVerdict(ctx context.Context, tx *db.Tx, service db.
 	return nil
 }
 
-// recordVerdicts gives a new webhook the verdicts that its first messages are compared with.
+// recordVerdicts gives a new webhook the verdicts that its first messages are compared with: the
+// last final ones, since a build may be under way.
 func recordVerdicts(ctx context.Context, tx *db.Tx, w *db.Webhook) error {
 	services, err := tx.Services(ctx)
 	if err != nil || !w.VerdictChanged {
 		return err
 	}
 	for _, service := range services {
-		if w.ServiceID != "" && w.ServiceID != service.ID {
-			continue
-		}
-		shown, err := builds.ShownReport(ctx, tx, service)
-		if shown != nil && shown.Verdict != grader.StillGrading && !shown.AwaitsAnalysis() {
-			err = tx.SetLastNotified(ctx, w.ID, service.ID, string(shown.Verdict))
-		}
-		if err != nil {
-			return err
+		if err == nil && service.FinalVerdict != "" && (w.ServiceID == "" || w.ServiceID == service.ID) {
+			err = tx.SetLastNotified(ctx, w.ID, service.ID, string(service.FinalVerdict))
 		}
 	}
-	return nil
+	return err
 }
 
 // announceEndings queues a message for each end date that has come near, once for each webhook.

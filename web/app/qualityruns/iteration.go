@@ -13,6 +13,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/release"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
 )
@@ -67,7 +68,12 @@ func (wf *Workflows) storeIteration(ctx context.Context, tx *db.Tx, by app.Actor
 		return err
 	}
 	header := quality.Header{ID: id, Labels: in.Labels, Run: run.RunRef, Iteration: run.Iterations, CreatedAt: now, SubmittedBy: by.Name, Config: config.ConfigRef}
-	if err := tx.CreateIteration(ctx, quality.NewRecord(header, &in.Submission, quality.Resolve(config.Quality)), service.ID, by.ID); err != nil {
+	record := quality.NewRecord(header, &in.Submission, quality.Resolve(config.Quality))
+	if err := tx.CreateIteration(ctx, record, service.ID, by.ID); err != nil {
+		return err
+	}
+	entry := release.Entry{Scorecard: release.Quality, ID: id, Labels: in.Labels, Run: run.Name, CreatedAt: now, Verdict: record.Verdict()}
+	if err := wf.Builds.Added(ctx, tx, service, entry); err != nil {
 		return err
 	}
 	if err := UpdateFinal(ctx, tx, &run); err != nil || !in.Finish {

@@ -11,7 +11,9 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
+	"shipgrade/grader/release"
 	"shipgrade/web/app"
+	"shipgrade/web/app/builds"
 )
 
 // openRun returns the run of a name that takes iterations. A finished run keeps its label, so
@@ -26,26 +28,37 @@ func openRun(ctx context.Context, tx *db.Tx, service db.Service, name string, no
 	}}, nil
 }
 
-// UpdateFinal works out and saves which iteration is a run's final one. That is its last one, unless the
-// same build has iterations of other jobs: then the worst of each job's last decides, so that a
-// green job cannot hide a red one by ending later.
+// UpdateFinal works out and saves which iteration is a run's final one. That is its last one, unless
+// others of the run count for the same build: then the worst of them decides, so that a green job or
+// leg cannot hide a red one by ending later.
 func UpdateFinal(ctx context.Context, tx *db.Tx, run *db.Run) error {
-	rows, err := tx.Iterations(ctx, db.IterationFilter{RunID: run.ID}, 1)
-	if len(rows) > 0 {
-		rows, err = tx.LatestIterations(ctx, run.ServiceID, rows[0].Build, run.ID)
+	last, err := tx.Iterations(ctx, db.IterationFilter{RunID: run.ID}, 1)
+	run.FinalID = ""
+	if err == nil && len(last) > 0 {
+		run.FinalID, err = worstOfBuild(ctx, tx, &last[0])
 	}
 	if err != nil {
 		return err
 	}
-	jobs := make([]quality.Summary, len(rows))
-	for i := range rows {
-		jobs[i] = rows[i].Summary
-	}
-	run.FinalID = ""
-	if len(jobs) > 0 {
-		run.FinalID = quality.Worst(jobs).ID
-	}
 	return tx.SaveRun(ctx, run)
+}
+
+func worstOfBuild(ctx context.Context, tx *db.Tx, last *db.Iteration) (id string, err error) {
+	service, err := tx.Service(ctx, last.Service)
+	if err != nil {
+		return "", err
+	}
+	members, err := builds.LoadMembers(ctx, tx, service, last.Build)
+	var others []quality.Summary
+	for _, e := range members.Counted() {
+		if err == nil && e.Scorecard == release.Quality && e.Run == last.Run.Name && e.ID != last.ID {
+			var row db.Iteration
+			if row, err = tx.Iteration(ctx, e.ID); row.Run.ID == last.Run.ID {
+				others = append(others, row.Summary)
+			}
+		}
+	}
+	return quality.Worst(append(others, last.Summary)).ID, err
 }
 
 // loadFinal fills in a run's final iteration and its label.

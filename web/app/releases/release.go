@@ -1,8 +1,13 @@
 package releases
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -11,6 +16,7 @@ import (
 	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
 	"shipgrade/web/app/reports"
+	"shipgrade/web/wire"
 )
 
 // Workflows decide builds. ProgramVersion is the program's, for the bundles that it writes.
@@ -19,58 +25,129 @@ type Workflows struct {
 	ProgramVersion string
 }
 
-// How far back a service's recent builds are looked for, and how many are listed.
-const (
-	searchedForBuilds = 200
-	listedBuilds      = 10
-)
-
-// Query names a build.
-type Query struct {
-	Build string `json:"build" validate:"required,max=200,text"`
+// Release is a build with its decision, and the results that no longer count for it.
+type Release struct {
+	*builds.Decided
+	// Replaced holds up to listedReplaced of them, newest first.
+	Replaced []release.Entry
 }
 
-// Get returns the latest result of each of a build's jobs, without their measurements and
-// issues. A service that does not exist has none, so that a gate on it has no verdict.
-func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q Query) (release.Build, error) {
-	return app.View(ctx, wf.Env, by, app.MayLookUp, func(tx *db.Tx) (release.Build, error) { return loadBuild(ctx, tx, name, q) })
+const (
+	listedReplaced = 100
+	listedBuilds   = 20
+)
+
+// Get decides a build. A service that does not exist has no result, so that a gate on it has no verdict.
+func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.ReleaseQuery) (Release, error) {
+	return app.View(ctx, wf.Env, by, app.MayLookUp, func(tx *db.Tx) (r Release, err error) {
+		service, err := serviceOf(ctx, tx, name, q)
+		if err != nil {
+			return r, err
+		}
+		if r.Decided, err = decide(ctx, tx, service, q); err != nil || len(r.Members.Entries) == 0 {
+			return r, err
+		}
+		obsolete, err := tx.ObsoleteEntries(ctx, service.ID, r.Build.Build, listedReplaced)
+		r.Replaced = slices.DeleteFunc(slices.Clone(r.Members.Entries), func(e release.Entry) bool { return e.ReplacedBy == "" })
+		for i := range obsolete {
+			r.Replaced = append(r.Replaced, obsolete[i].Entry)
+		}
+		for i := range r.Replaced {
+			r.Replaced[i].Service = service.Name
+		}
+		slices.SortFunc(r.Replaced, func(a, b release.Entry) int { return b.CreatedAt.Compare(a.CreatedAt) })
+		r.Replaced = r.Replaced[:min(len(r.Replaced), listedReplaced)]
+		return r, err
+	})
 }
 
 // Bundle returns a build's decision with everything that it was made from.
-func (wf *Workflows) Bundle(ctx context.Context, by app.Actor, name string, q Query) (*release.Bundle, error) {
+func (wf *Workflows) Bundle(ctx context.Context, by app.Actor, name string, q wire.ReleaseQuery) (*release.Bundle, error) {
 	return app.View(ctx, wf.Env, by, app.MayLookUp, func(tx *db.Tx) (*release.Bundle, error) {
-		b, err := loadBuild(ctx, tx, name, q)
+		service, err := serviceOf(ctx, tx, name, q)
+		if err != nil {
+			return nil, err
+		}
+		b, err := decide(ctx, tx, service, q)
+		if err != nil {
+			return nil, err
+		}
 		for i := 0; err == nil && i < len(b.Readiness); i++ {
 			b.Readiness[i], err = reportWithBasis(ctx, tx, b.Readiness[i].ID)
 		}
 		for i := 0; err == nil && i < len(b.Quality); i++ {
 			b.Quality[i].Evidence, err = tx.QualityEvidence(ctx, b.Quality[i].ID)
 		}
-		return release.NewBundle(b, wf.ProgramVersion, wf.Now()), err
+		return release.NewBundle(b.Build, wf.ProgramVersion, wf.Now()), err
 	})
 }
 
-// Recent is one of a service's recent builds.
-type Recent struct {
-	Build    string           `json:"build"`
+// Brief is a build in a list.
+type Brief struct {
+	Build string `json:"build"`
+	// Branch and Commit are those of its newest result, on the default branch if it has one there.
+	Branch   string           `json:"branch"`
+	Commit   string           `json:"commit"`
+	SeenAt   time.Time        `json:"first_seen_at"`
 	Decision release.Decision `json:"decision"`
 }
 
-// Recent decides the builds of a service's latest reports, newest first.
-func (wf *Workflows) Recent(ctx context.Context, by app.Actor, name string) ([]Recent, error) {
-	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (list []Recent, err error) {
-		reports, err := tx.Reports(ctx, db.ReportFilter{ServiceID: service.ID}, searchedForBuilds)
-		for i := 0; err == nil && i < len(reports) && len(list) < listedBuilds; i++ {
-			build := reports[i].Build
-			if build == "" || slices.ContainsFunc(list, func(r Recent) bool { return r.Build == build }) {
-				continue
-			}
-			var b release.Build
-			b, err = builds.Load(ctx, tx, service, build)
-			list = append(list, Recent{Build: build, Decision: b.Decide()})
+// BriefOf returns a build as lists show it.
+func BriefOf(d *builds.Decided) Brief {
+	b := Brief{Build: d.Build.Build, SeenAt: d.Members.SeenAt, Decision: d.Decision}
+	for _, e := range d.Members.Entries {
+		if grader.OnDefaultBranch(e.Branch, d.DefaultBranch) == d.Members.OnDefaultBranch {
+			b.Branch, b.Commit = e.Branch, e.Commit
 		}
-		return list, err
+	}
+	return b
+}
+
+// ListQuery picks a page of a service's builds. The default branch's name also picks results with no branch.
+type ListQuery struct {
+	Branch string `json:"branch" validate:"max=200,text"`
+	After  string `json:"after" validate:"max=300,text"`
+}
+
+// List decides a page of a service's named builds, the one first seen last at the top.
+func (wf *Workflows) List(ctx context.Context, by app.Actor, name string, q ListQuery) (app.Page[Brief], error) {
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (page app.Page[Brief], err error) {
+		search, err := q.search(service)
+		var list []Brief
+		for err == nil && len(list) <= listedBuilds {
+			if search.From, err = tx.NextBuild(ctx, search); err != nil {
+				break
+			}
+			var d *builds.Decided
+			// A build that was also seen on another kind of branch is listed once.
+			if d, err = builds.Decide(ctx, tx, service, search.From.Build); err == nil && (q.Branch != "" || d.Members.SeenAt.Equal(search.From.SeenAt)) {
+				list = append(list, BriefOf(d))
+				list[len(list)-1].SeenAt = search.From.SeenAt
+			}
+		}
+		if errors.Is(err, db.ErrNotFound) {
+			err = nil
+		}
+		return app.PageOf(list, listedBuilds, func(b *Brief) string { return strconv.FormatInt(b.SeenAt.UnixMilli(), 10) + "_" + b.Build }), err
 	})
+}
+
+func (q *ListQuery) search(service db.Service) (db.BuildSearch, error) {
+	search, branch := db.BuildSearch{ServiceID: service.ID, Named: true}, strings.TrimSpace(q.Branch)
+	if branch == service.DefaultBranch {
+		search.On = grader.DefaultBranches(branch)
+	} else if branch != "" {
+		search.On = []string{branch}
+	}
+	if q.After != "" {
+		at, build, _ := strings.Cut(q.After, "_")
+		millis, err := strconv.ParseInt(at, 10, 64)
+		if err != nil {
+			return search, fields.Invalid("after", "must be the next value of an earlier page")
+		}
+		search.From = db.BuildPlace{SeenAt: time.UnixMilli(millis), Build: build}
+	}
+	return search, fields.Check(q).Err()
 }
 
 func reportWithBasis(ctx context.Context, tx *db.Tx, id string) (r release.Report, err error) {
@@ -99,13 +176,24 @@ func reportWithBasis(ctx context.Context, tx *db.Tx, id string) (r release.Repor
 	return r, err
 }
 
-func loadBuild(ctx context.Context, tx *db.Tx, name string, q Query) (release.Build, error) {
-	if problems := append(fields.Check(grader.Labels{Service: name}), fields.Check(q)...); len(problems) > 0 {
-		return release.Build{}, problems
+func serviceOf(ctx context.Context, tx *db.Tx, name string, q wire.ReleaseQuery) (db.Service, error) {
+	if problems := append(fields.Check(grader.Labels{Service: name}), q.Problems()...); len(problems) > 0 {
+		return db.Service{}, problems
 	}
 	service, _, err := app.ServiceOrNew(ctx, tx, name)
-	if err != nil {
-		return release.Build{}, err
+	return service, err
+}
+
+// decide goes by the commit only where the query names no build that has a result.
+func decide(ctx context.Context, tx *db.Tx, service db.Service, q wire.ReleaseQuery) (*builds.Decided, error) {
+	if q.Build != "" {
+		if d, err := builds.Decide(ctx, tx, service, q.Build); err != nil || len(d.Members.Entries) > 0 || q.Commit == "" {
+			return d, err
+		}
 	}
-	return builds.Load(ctx, tx, service, q.Build)
+	found, err := builds.OfCommit(ctx, tx, service, q.Commit)
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
+		return nil, err
+	}
+	return builds.Decide(ctx, tx, service, cmp.Or(found.Build, q.Build, q.Commit))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -13,45 +14,58 @@ import (
 // maxRuns bounds how far back a chain of reruns is followed.
 const maxRuns = 100
 
-// History returns what a report would be compared with if it were graded now.
-func History(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, settings *grader.Settings) (h grader.History, err error) {
-	if h.Reruns, err = reruns(ctx, tx, r.RerunOf); err != nil {
+// History returns what a stored report's measurements would be compared with if they were graded now.
+func History(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, m *grader.Measurements, settings *grader.Settings) (h grader.History, err error) {
+	repeated, err := reruns(ctx, tx, r.RerunOf)
+	if err != nil {
 		return h, err
 	}
-	search := settings.SearchFor(r.StartedAt, r.Branch, service.DefaultBranch)
-	filter := db.ReportFilter{ServiceID: service.ID, Job: &r.Job, From: search.From, Before: search.Before, GradedOnly: true}
-	previous, grade, err := newestGrade(ctx, tx, search.Branches, filter)
-	if previous == nil || err != nil {
+	for i := range repeated {
+		h.Reruns = append(h.Reruns, grader.RecordedLetters(repeated[i].Marks))
+	}
+	tried, err := firstTry(ctx, tx, r, repeated)
+	if err != nil {
 		return h, err
 	}
-	h.Earlier = grader.AsEarlier(&grade.Input, &grade.Card)
-	if search.SameBuild && previous.Build != r.Build {
-		filter.Build = &r.Build
-		if previous, grade, err = newestGrade(ctx, tx, search.Branches, filter); previous == nil || err != nil {
-			return h, err
-		}
+	base, err := findBase(ctx, tx, service, r, m, tried)
+	if err != nil {
+		return h, err
 	}
-	h.Previous = grader.AsPrevious(previous.GradeID, &grade.Input, &grade.Card)
-	return h, nil
+	from := settings.TrendWindowStart(r.StartedAt)
+	if base != nil {
+		h.Base = base.asBase()
+	}
+	if !settings.TrendAcrossBuilds {
+		h.Previous, err = previousOfBuild(ctx, tx, service, r, from)
+	} else if base != nil && !base.StartedAt.Before(from) {
+		h.Previous = base.asPrevious()
+	}
+	return h, err
 }
 
-// newestGrade returns the newest report of the first group of branches that has one, with its latest grade; or nil.
-func newestGrade(ctx context.Context, tx *db.Tx, groups [][]string, filter db.ReportFilter) (*db.Report, *grader.Assessment, error) {
+// previousOfBuild returns the newest graded report of the same job and build that started from a
+// moment on and before a report: on its branch, or else on the default branch. It is nil if there is none.
+func previousOfBuild(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, from time.Time) (*grader.Previous, error) {
+	groups := [][]string{grader.DefaultBranches(service.DefaultBranch)}
+	if !slices.Contains(groups[0], r.Branch) {
+		groups = [][]string{{r.Branch}, groups[0]}
+	}
+	filter := db.ReportFilter{ServiceID: service.ID, Job: &r.Job, Build: &r.Build, From: from, Before: r.StartedAt, GradedOnly: true}
 	for _, branches := range groups {
 		found, err := tx.ReportsOn(ctx, branches, filter, 1)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if len(found) > 0 {
 			grade, err := tx.Grade(ctx, &found[0])
-			return &found[0], grade, err
+			return (&gradedReport{found[0], grade}).asPrevious(), err
 		}
 	}
-	return nil, nil, nil
+	return nil, nil
 }
 
-// reruns returns the letters, as recorded, of the graded runs in the chain of reruns that ends at a report.
-func reruns(ctx context.Context, tx *db.Tx, id string) (runs []map[grader.Family]grader.Letter, err error) {
+// reruns lists, newest first, the graded runs in the chain of reruns that ends at a report.
+func reruns(ctx context.Context, tx *db.Tx, id string) (runs []db.Report, err error) {
 	for n := 0; id != "" && n < maxRuns; n++ {
 		run, err := tx.Report(ctx, id)
 		if errors.Is(err, app.ErrNotFound) { // retention is dropping the chain
@@ -60,10 +74,9 @@ func reruns(ctx context.Context, tx *db.Tx, id string) (runs []map[grader.Family
 			return nil, err
 		}
 		id = run.RerunOf
-		if run.GradeID == "" || run.IsWithdrawn() {
-			continue
+		if run.GradeID != "" && !run.IsWithdrawn() {
+			runs = append(runs, run)
 		}
-		runs = append(runs, grader.RecordedLetters(run.Marks))
 	}
 	return runs, nil
 }

@@ -143,15 +143,13 @@ func latestResults(ctx context.Context, tx *db.Tx, service db.Service) (ids []st
 	anywhere, errAnywhere := tx.Reports(ctx, db.ReportFilter{ServiceID: service.ID}, 1)
 	runs, errRuns := tx.Runs(ctx, db.RunFilter{ServiceID: service.ID}, 1)
 	rollouts, errRollouts := tx.Rollouts(ctx, db.RolloutFilter{ServiceID: service.ID}, 1)
-	err = cmp.Or(errShown, errAnywhere, errRuns, errRollouts)
-	for i := 0; err == nil && i < len(shown); i++ {
-		jobs := []*db.Report{&shown[i]}
-		if shown[i].Build == "" { // a build brings its other jobs along
-			jobs, err = builds.LatestOfEachJob(ctx, tx, service, &shown[i])
-		}
-		for _, r := range jobs {
-			ids = append(ids, r.ID)
-		}
+	current, errCurrent := builds.Current(ctx, tx, service)
+	err = cmp.Or(errShown, errAnywhere, errRuns, errRollouts, errCurrent)
+	for i := 0; current != nil && i < len(current.Decision.Results); i++ {
+		ids = append(ids, current.Decision.Results[i].ID)
+	}
+	for i := range shown {
+		ids = append(ids, shown[i].ID)
 	}
 	for i := range anywhere {
 		ids = append(ids, anywhere[i].ID)
@@ -188,14 +186,14 @@ func (p *plan) comparedWith(ctx context.Context, tx *db.Tx, r keptResult) (h gra
 		p.settings[r.Config] = new(config.Settings())
 	}
 	switch settings := p.settings[r.Config]; {
-	case !settings.SearchFor(r.StartedAt, "", "").From.Before(p.cutoff): // nothing old is within its reach
+	case !settings.TrendWindowStart(r.StartedAt).Before(p.cutoff): // nothing old is within its reach
 		return h, nil
 	case r.GradeID == "":
 		row, err := tx.Report(ctx, r.ID)
 		if err != nil || row.Status != report.Running && !row.AwaitsAnalysis() {
 			return h, err
 		}
-		return reports.History(ctx, tx, p.service, &row, settings)
+		return reports.History(ctx, tx, p.service, &row, &grader.Measurements{}, settings)
 	case r.reason == wanted:
 		return tx.History(ctx, r.GradeID)
 	}

@@ -183,16 +183,9 @@ func (r *pass) closeIfFailing(ctx context.Context, tx *db.Tx, service db.Service
 	if build == "" {
 		return nil
 	}
-	b := release.Build{Build: build}
-	if err := builds.LoadResults(ctx, tx, service.ID, &b); err != nil {
-		return err
-	}
-	// A leg of a matrix that has been replaced can count again once another result comes.
-	verdicts, err := tx.MatrixVerdicts(ctx, service.ID, build)
-	for _, result := range b.Decide().Results {
-		verdicts = append(verdicts, result.Counts)
-	}
-	if err != nil || !slices.ContainsFunc(verdicts, func(v grader.Verdict) bool { return v != grader.Ready }) {
+	// A leg that has been replaced can count again once another result comes, unless it is obsolete.
+	members, err := builds.LoadMembers(ctx, tx, service, build)
+	if err != nil || !slices.ContainsFunc(members.Entries, func(e release.Entry) bool { return e.Verdict != grader.Ready }) {
 		return err
 	}
 	return tx.CloseBuild(ctx, service.ID, build, r.now)

@@ -7,6 +7,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/release"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
@@ -61,7 +62,11 @@ func (wf *Workflows) storeRollout(ctx context.Context, tx *db.Tx, by app.Actor, 
 	r := rollout.NewRecord(rollout.SettingsOf(config.Rollout), in.Evidence)
 	r.Header = rollout.Header{ID: id, Labels: in.Labels, CreatedAt: now, SubmittedBy: by.Name, Config: config.ConfigRef}
 	r.Service = service.Name
-	return r, tx.CreateRollout(ctx, service.ID, by.ID, r)
+	if err := tx.CreateRollout(ctx, service.ID, by.ID, r); err != nil {
+		return nil, err
+	}
+	entry := release.Entry{Scorecard: release.Rollout, ID: id, Labels: in.Labels, CreatedAt: now, Verdict: r.Scorecard.Verdict.Readiness()}
+	return r, wf.Builds.Added(ctx, tx, service, entry)
 }
 
 // findRollout lets a submitter see only the results that it sent.

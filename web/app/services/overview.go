@@ -4,41 +4,113 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/fields"
 	"shipgrade/grader/report"
 	"shipgrade/grader/whatif"
 	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
+	"shipgrade/web/app/releases"
 	"shipgrade/web/app/reports"
 )
 
-// Overview is a service with its verdict on its default branch, as Home shows it.
+// Overview is a service with the decision on its current build, as Home shows it.
 type Overview struct {
 	db.Service
 	// Recent holds the newest reports on the default branch, newest first.
 	Recent []report.Summary `json:"-"`
-	// Latest is the one whose verdict the service shows; nil if it has no report there.
+	// Release is the current build, and Latest the same in the form of a report. Both are nil if there is none.
+	Release  *releases.Brief  `json:"release"`
 	Latest   *report.Summary  `json:"latest"`
 	Forecast *whatif.Forecast `json:"forecast"`
 }
 
-// Overviews returns every service, the blocked ones first. An archived one has only its Service.
-func (wf *Workflows) Overviews(ctx context.Context, by app.Actor) ([]Overview, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]Overview, error) {
+// Query filters the list of services. With no Limit, the one page has them all.
+type Query struct {
+	// Search holds words that must each occur in the name or the team.
+	Search  string         `json:"q" validate:"max=200,text"`
+	Team    string         `json:"team" validate:"max=100,text"`
+	Verdict grader.Verdict `json:"verdict" validate:"omitempty,oneof=not_ready not_graded still_grading ready none"`
+	After   string         `json:"after" validate:"max=200,text"`
+	Limit   int            `json:"limit" validate:"gte=0,lte=200"`
+}
+
+func (q *Query) picks(s db.Service) bool {
+	text := strings.ToLower(s.Name + " " + s.Team)
+	return (q.Team == "" || strings.EqualFold(strings.TrimSpace(q.Team), s.Team)) &&
+		!slices.ContainsFunc(strings.Fields(strings.ToLower(q.Search)), func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// Home is a page of services, those that most need a look first and archived ones last.
+type Home struct {
+	app.Page[Overview]
+	// Counts has, by verdict, the services that the search and the team pick, archived ones aside.
+	Counts map[grader.Verdict]int
+	// Teams lists those of every service.
+	Teams []string
+}
+
+// placeOnHome is a key that sorts services, and the cursor of their list.
+func placeOnHome(s *db.Service) string {
+	order := []grader.Verdict{grader.NotReady, grader.NotGraded, grader.StillGrading, grader.Ready, builds.NoBuild}
+	if s.Archived {
+		return strconv.Itoa(len(order)) + s.Name
+	}
+	return strconv.Itoa(slices.Index(order, s.Verdict)) + s.Name
+}
+
+// Overviews returns a page of services. An archived one has only its Service. It sorts and filters
+// by the stored verdicts, so that only the builds on the page are loaded.
+func (wf *Workflows) Overviews(ctx context.Context, by app.Actor, q Query) (Home, error) {
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (home Home, err error) {
 		services, err := tx.Services(ctx)
-		list := make([]Overview, len(services))
-		for i := 0; err == nil && i < len(list); i++ {
-			list[i].Service = services[i]
-			if !services[i].Archived {
-				list[i], err = wf.overview(ctx, tx, services[i])
+		if err = cmp.Or(err, fields.Check(q).Err(), fillVerdicts(ctx, tx, services)); err != nil {
+			return home, err
+		}
+		slices.SortFunc(services, func(a, b db.Service) int { return cmp.Compare(placeOnHome(&a), placeOnHome(&b)) })
+		home.Counts = map[grader.Verdict]int{}
+		teams, picked := map[string]bool{}, []Overview{}
+		for _, s := range services {
+			teams[s.Team] = true
+			if !q.picks(s) {
+				continue
+			} else if !s.Archived {
+				home.Counts[s.Verdict]++
+			}
+			if (q.Verdict == "" || q.Verdict == s.Verdict && !s.Archived) && placeOnHome(&s) > q.After {
+				picked = append(picked, Overview{Service: s})
 			}
 		}
-		slices.SortStableFunc(list, func(a, b Overview) int { return cmp.Compare(builds.Urgency(a.Latest), builds.Urgency(b.Latest)) })
-		return list, err
+		delete(teams, "")
+		home.Teams = slices.Sorted(maps.Keys(teams))
+		home.Page = app.PageOf(picked, cmp.Or(q.Limit, len(picked)), func(o *Overview) string { return placeOnHome(&o.Service) })
+		for i := 0; err == nil && i < len(home.Items); i++ {
+			if o := &home.Items[i]; !o.Archived {
+				*o, err = wf.overview(ctx, tx, o.Service)
+			}
+		}
+		return home, err
 	})
+}
+
+// fillVerdicts works out the verdicts that are not stored yet, as between an upgrade and the first sweep.
+func fillVerdicts(ctx context.Context, tx *db.Tx, services []db.Service) error {
+	for i := range services {
+		if s := &services[i]; s.Verdict == "" {
+			current, err := builds.Current(ctx, tx, *s)
+			if err != nil {
+				return err
+			}
+			s.Verdict = current.Verdict()
+		}
+	}
+	return nil
 }
 
 // Overview returns one service, by its name or by one it had before.
@@ -54,19 +126,12 @@ func (wf *Workflows) overview(ctx context.Context, tx *db.Tx, service db.Service
 		return Overview{}, err
 	}
 	s := Overview{Service: service, Recent: reports.SummariesOf(rows)}
-	if len(rows) == 0 {
-		return s, nil
-	}
-	latest, err := builds.LatestOfEachJob(ctx, tx, service, &rows[0])
-	if err != nil {
+	current, err := builds.Current(ctx, tx, service)
+	if current == nil {
 		return s, err
 	}
-	s.Latest = builds.MostUrgent(latest)
-	if s.Latest.Verdict != grader.Ready {
-		// "Ready today" of one job must not stand beside another's Not ready.
-		latest = slices.DeleteFunc(latest, func(r *db.Report) bool { return r.ID != s.Latest.ID })
-	}
-	s.Forecast, err = wf.Acceptances.Forecast(ctx, tx, service, latest)
+	s.Release, s.Latest = new(releases.BriefOf(current)), current.Summary()
+	s.Forecast, err = wf.Acceptances.Forecast(ctx, tx, service, current)
 	return s, err
 }
 
@@ -89,9 +154,9 @@ func (wf *Workflows) Badge(ctx context.Context, name string) (Badge, error) {
 		if err != nil || service.Archived {
 			return b, err
 		}
-		shown, err := builds.ShownReport(ctx, tx, service)
-		if shown != nil {
-			b.Verdict = shown.Verdict
+		current, err := builds.Current(ctx, tx, service)
+		if current != nil {
+			b.Verdict = current.Verdict()
 		}
 		return b, err
 	})

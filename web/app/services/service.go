@@ -10,14 +10,12 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
-	"shipgrade/web/app/notify"
 )
 
 // Workflows list, show and change services.
 type Workflows struct {
 	*app.Env
 	Acceptances *acceptances.Workflows
-	Notify      *notify.Workflows
 }
 
 // List returns every service by name, archived ones too.
@@ -63,10 +61,10 @@ func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in C
 		} else if err != nil {
 			return before, err
 		}
-		if s.DefaultBranch != before.DefaultBranch || s.Archived != before.Archived {
-			return s, wf.Notify.AnnounceVerdict(ctx, tx, s, notify.ByAdmin)
+		if s.DefaultBranch != before.DefaultBranch {
+			return s, wf.Builds.DefaultBranchChanged(ctx, tx, s)
 		}
-		return s, nil
+		return s, wf.Builds.Decide(ctx, tx, s)
 	})
 }
 

@@ -11,11 +11,15 @@ import (
 	"shipgrade/web/app"
 )
 
-// Sweep ends the running reports that have been silent too long, announces the acceptances that
-// are about to end, and drops expired sessions and old deliveries.
+// Sweep ends the running reports that have been silent too long, announces the builds that have
+// waited as long and the acceptances that are about to end, and drops expired sessions and old deliveries.
 func (s *Set) Sweep(ctx context.Context) error {
 	return app.Write(ctx, s.env, func(tx *db.Tx) error {
-		if err := s.Grading.EndSilent(ctx, tx, cmp.Or(s.options.RunTimeout, DefaultRunTimeout)); err != nil {
+		timeout := cmp.Or(s.options.RunTimeout, DefaultRunTimeout)
+		if err := s.Grading.EndSilent(ctx, tx, timeout); err != nil {
+			return err
+		}
+		if err := s.env.Builds.Sweep(ctx, tx, s.Now().Add(-timeout)); err != nil {
 			return err
 		}
 		if err := tx.DropExpired(ctx, s.Now()); err != nil {

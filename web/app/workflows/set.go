@@ -69,6 +69,7 @@ func New(store *db.DB, options Options) *Set {
 		Acceptances: acceptances.New(env),
 		Accounts:    accounts.New(env, options.GroupRoles, options.PasswordCost),
 		Configs:     configs.New(env),
+		Grading:     grading.New(env),
 		Quality:     qualityruns.New(env),
 		References:  &references.Workflows{Env: env},
 		Releases:    &releases.Workflows{Env: env, ProgramVersion: options.Version},
@@ -80,8 +81,8 @@ func New(store *db.DB, options Options) *Set {
 		env:         env,
 		options:     options,
 	}
-	s.Grading = grading.New(env, s.Webhooks)
-	s.Services = &services.Workflows{Env: env, Acceptances: s.Acceptances, Notify: s.Webhooks}
+	env.Builds.Announce = s.Webhooks.AnnounceVerdict
+	s.Services = &services.Workflows{Env: env, Acceptances: s.Acceptances}
 	s.Uploads = &uploads.Workflows{References: s.References, Grading: s.Grading, Quality: s.Quality, Rollouts: s.Rollouts}
 	return s
 }

@@ -10,7 +10,6 @@ import (
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
-	"shipgrade/web/app/releases"
 	"shipgrade/web/wire"
 )
 
@@ -24,7 +23,7 @@ type gateCommand struct {
 }
 
 func (g *gateCommand) Run(c *console.Console) error {
-	if problems := append(fields.Check(grader.Labels{Service: g.Service}), fields.Check(releases.Query{Build: g.Build})...); len(problems) > 0 {
+	if problems := append(fields.Check(grader.Labels{Service: g.Service}), (wire.ReleaseQuery{Build: g.Build}).Problems()...); len(problems) > 0 {
 		return problems
 	}
 	server, err := g.connect(c)

@@ -1,0 +1,77 @@
+-- +goose Up
+ALTER TABLE reports ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';
+ALTER TABLE reports ADD COLUMN leg TEXT NOT NULL DEFAULT '';
+ALTER TABLE reports ADD COLUMN base_branch TEXT NOT NULL DEFAULT '';
+ALTER TABLE reports ADD COLUMN merge_base TEXT NOT NULL DEFAULT '';
+ALTER TABLE quality_iterations ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';
+ALTER TABLE quality_iterations ADD COLUMN leg TEXT NOT NULL DEFAULT '';
+ALTER TABLE rollouts ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';
+ALTER TABLE rollouts ADD COLUMN leg TEXT NOT NULL DEFAULT '';
+
+ALTER TABLE services ADD COLUMN team TEXT NOT NULL DEFAULT '';
+-- The decision on the newest build of the default branch, by which Home sorts and filters; empty until it is worked out.
+ALTER TABLE services ADD COLUMN verdict TEXT NOT NULL DEFAULT '';
+-- The last such decision that was not pending, which is what a new webhook starts from.
+ALTER TABLE services ADD COLUMN final_verdict TEXT NOT NULL DEFAULT '';
+
+-- Every result of any scorecard, in its build.
+CREATE TABLE build_results (
+    id          TEXT PRIMARY KEY, -- of the result
+    scorecard   TEXT NOT NULL,
+    service_id  TEXT NOT NULL REFERENCES services (id),
+    build       TEXT NOT NULL, -- the build label, or else the commit
+    seen_at     BIGINT NOT NULL, -- when the build was first seen on this kind of branch
+    created_at  BIGINT NOT NULL,
+    branch      TEXT NOT NULL,
+    commit_id   TEXT NOT NULL,
+    job         TEXT NOT NULL,
+    job_url     TEXT NOT NULL,
+    pipeline    TEXT NOT NULL,
+    leg         TEXT NOT NULL,
+    run_name    TEXT NOT NULL,
+    rerun_of    TEXT NOT NULL,
+    verdict     TEXT NOT NULL, -- what it counts as; that of a report is in its own row
+    withdrawn   BOOLEAN NOT NULL,
+    replaced_by TEXT NOT NULL -- set once the result is obsolete
+);
+
+INSERT INTO build_results
+SELECT r.id, r.scorecard, r.service_id, r.name,
+    CASE WHEN r.name = '' THEN r.seen_at ELSE coalesce(min(CASE WHEN r.withdrawn_at = 0 THEN r.seen_at END)
+        OVER (PARTITION BY r.service_id, r.name, r.branch IN ('', s.default_branch)), r.seen_at) END,
+    r.created_at, r.branch, r.commit_id, r.job, r.job_url, '', '', r.run_name, r.rerun_of, r.verdict, r.withdrawn_at <> 0, ''
+FROM (
+    SELECT id, 'readiness' AS scorecard, service_id, CASE WHEN build = '' THEN commit_id ELSE build END AS name,
+        CASE WHEN created_at - started_at > 86400000 THEN started_at ELSE created_at END AS seen_at,
+        created_at, branch, commit_id, job, job_url, '' AS run_name, rerun_of, '' AS verdict, withdrawn_at
+    FROM reports WHERE NOT dropped
+    UNION ALL
+    SELECT i.id, 'quality', i.service_id, i.build, i.created_at, i.created_at, i.branch, i.commit_id, i.job, i.job_url, run.name, '',
+        CASE WHEN i.successful THEN 'ready' ELSE 'not_ready' END, i.withdrawn_at
+    FROM quality_iterations i JOIN quality_runs run ON run.id = i.run_id WHERE NOT i.dropped
+    UNION ALL
+    SELECT id, 'rollout', service_id, build, created_at, created_at, branch, commit_id, job, job_url, '', '',
+        CASE verdict WHEN 'GO' THEN 'ready' WHEN 'NO-GO' THEN 'not_ready' ELSE 'not_graded' END, withdrawn_at
+    FROM rollouts
+) r JOIN services s ON s.id = r.service_id;
+
+CREATE INDEX results_of_build ON build_results (service_id, build, replaced_by, created_at);
+CREATE INDEX results_of_commit ON build_results (service_id, commit_id, job, created_at);
+CREATE INDEX builds_of_job ON build_results (service_id, job, branch, scorecard, seen_at, created_at);
+CREATE INDEX builds_of_service ON build_results (service_id, seen_at, build) WHERE replaced_by = '' AND NOT withdrawn;
+CREATE INDEX builds_of_branch ON build_results (service_id, branch, seen_at, build) WHERE replaced_by = '' AND NOT withdrawn;
+
+-- The jobs that a service's builds wait for, or once did. Times are those at which builds were first seen.
+CREATE TABLE jobs (
+    service_id        TEXT NOT NULL REFERENCES services (id),
+    on_default_branch BOOLEAN NOT NULL,
+    job               TEXT NOT NULL,
+    scorecard         TEXT NOT NULL,
+    regular_from      BIGINT NOT NULL,
+    failing_from      BIGINT NOT NULL,
+    failing_families  TEXT NOT NULL, -- JSON, or empty
+    is_optional       BOOLEAN NOT NULL,
+    retired_at        BIGINT NOT NULL,
+    decided_by        TEXT NOT NULL,
+    PRIMARY KEY (service_id, on_default_branch, job, scorecard)
+);

@@ -1,0 +1,141 @@
+package grader
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"shipgrade/grader/exact"
+	"shipgrade/grader/wording"
+)
+
+// Base is a report of the same job on the branch that a report targets, as it was when that one was graded.
+type Base struct {
+	Ref
+	Build   string            `json:"build,omitempty"`
+	Branch  string            `json:"branch,omitempty"`
+	Letters map[Family]Letter `json:"letters"`
+	Parts   map[Family][]Part `json:"parts,omitempty"`
+	// TestsOwed is set if the base itself lacks tests that nobody accepted: the number that it was held to.
+	TestsOwed int64 `json:"tests_owed,omitzero"`
+}
+
+// AsBase returns a graded report as a later one is held to it.
+func AsBase(labels *Labels, in *Input, card *Scorecard) *Base {
+	b := &Base{Ref: in.Report, Build: labels.BuildName(), Branch: labels.Branch, Letters: map[Family]Letter{}, Parts: map[Family][]Part{}}
+	for _, row := range card.Families {
+		if row.Letter.Graded() {
+			b.Letters[row.Family] = row.Letter
+		}
+	}
+	for family, t := range in.Tallies {
+		for _, part := range t.Parts {
+			b.Parts[family] = append(b.Parts[family], Part{Name: part.Name, Passed: part.Passed, Total: part.Total})
+		}
+	}
+	if in.History.Base != nil && in.Tallies[Regression].capCount(CheckTestsMissing).Open > 0 {
+		b.TestsOwed = in.History.Base.tests()
+	}
+	return b
+}
+
+// String reads "report 8f3c... of Oct 24, 2026 14:02 UTC (build 1.4.1 on main)".
+func (b *Base) String() string {
+	if b.Build == "" {
+		return b.Ref.String()
+	}
+	return b.Ref.String() + " (build " + wording.CleanName(strings.TrimSuffix(ShortCommit(b.Build)+" on "+b.Branch, " on ")) + ")"
+}
+
+// tests is the number of tests that a later report is held to.
+func (b *Base) tests() int64 { return cmp.Or(b.TestsOwed, testsIn(b.Parts[Regression])) }
+
+func testsIn(parts []Part) int64 {
+	for _, part := range parts {
+		if part.Name == PartTests {
+			return part.Total
+		}
+	}
+	return 0
+}
+
+func (m *Measurements) tests() int64 {
+	if m.Regression == nil {
+		return 0
+	}
+	return testsIn(m.Regression.Parts)
+}
+
+// Nearest picks, of the legs of one run, the one whose number of tests is nearest to that of some
+// measurements. Nothing else says which leg of a matrix they are. The first wins a tie.
+func Nearest(legs []*Base, m *Measurements) *Base {
+	distance := func(b *Base) int64 { return max(b.tests()-m.tests(), m.tests()-b.tests()) }
+	return slices.MinFunc(legs, func(a, b *Base) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+// minMissingTests keeps a small suite from being blocked for tidying up.
+const minMissingTests = 5
+
+// missingTests returns how many of the base's tests did not run, or 0 if the settings allow that many.
+// A report that has none of the base's families is other evidence of the same job, and misses none.
+func (in *Input) missingTests(ran int64, measured func(Family) bool) int64 {
+	base, limit := in.History.Base, in.Settings.MaxMissingTestsPct
+	if base == nil || limit == nil || !slices.ContainsFunc(slices.Collect(maps.Keys(base.Letters)), measured) {
+		return 0
+	}
+	missing := base.tests() - ran
+	if missing < minMissingTests || !exact.Whole(100*missing).Exceeds(exact.Decimal(*limit).Times(exact.Whole(base.tests()))) {
+		return 0
+	}
+	return missing
+}
+
+// The finding's field holds the number, so that accepting one drop does not accept the next.
+const fewerTests = " fewer tests"
+
+// setMissingTests adds the tests_missing finding to normalized measurements, in place of any that it added before.
+func (in *Input) setMissingTests(m *Measurements) {
+	if in.Settings.MaxMissingTestsPct == nil {
+		return
+	}
+	findings := slices.DeleteFunc(m.Findings(Regression), func(f Finding) bool {
+		return f.Check == CheckTestsMissing && strings.HasSuffix(f.Field, fewerTests)
+	})
+	if missing := in.missingTests(m.tests(), m.Has); missing > 0 {
+		base, info := in.History.Base, Regression.info()
+		f := Finding{
+			Check: CheckTestsMissing, Field: wording.Commas(missing) + fewerTests, Count: missing,
+			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped. Bring them back, or accept this if it is meant.\nThe base is %s.",
+				wording.Plural(m.tests(), "test"), wording.Commas(base.tests()), base),
+		}
+		f.clean(Regression)
+		at, _ := slices.BinarySearchFunc(findings, info.urgency(&f), func(other Finding, urgency int) int { return cmp.Compare(info.urgency(&other), urgency) })
+		findings, m.Regression = slices.Insert(findings, at, f), cmp.Or(m.Regression, &Rate{})
+	}
+	m.SetFindings(Regression, findings)
+}
+
+// RecountMissingTests makes tallies that were stored under other settings agree with the input's
+// limit on missing tests. An accepted drop stays accepted. It does not change the stored tallies.
+func (in *Input) RecountMissingTests() {
+	t := *cmp.Or(in.Tallies[Regression], &Tally{Cause: Regression.info().causes[0].name})
+	var ran int64
+	for _, part := range t.Parts {
+		if part.Name == PartTests {
+			ran = part.Total
+		}
+	}
+	stored := t.capCount(CheckTestsMissing)
+	missing := in.missingTests(ran, func(f Family) bool { return in.Tallies[f] != nil }) > 0
+	if stored.Accepted > 0 || missing == (stored.Open > 0) {
+		return
+	}
+	t.Caps = slices.DeleteFunc(slices.Clone(t.Caps), func(c CapCount) bool { return c.Name == CheckTestsMissing })
+	if missing {
+		t.addCap(CheckTestsMissing, 1, false)
+	}
+	in.Tallies = maps.Clone(in.Tallies)
+	in.Tallies[Regression] = &t
+}

@@ -1,0 +1,181 @@
+package builds
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"shipgrade/db"
+	"shipgrade/grader"
+	"shipgrade/grader/quality"
+	"shipgrade/grader/release"
+	"shipgrade/grader/report"
+)
+
+const (
+	// RecentReports is the length of the small history beside each service.
+	RecentReports = 20
+	// unnamedMemory is how long before its newest result another still counts for the build with no name.
+	unnamedMemory = 14 * 24 * time.Hour
+)
+
+// OnDefaultBranch returns a service's n newest reports on its default branch, newest first.
+func OnDefaultBranch(ctx context.Context, tx *db.Tx, service db.Service, n int) ([]db.Report, error) {
+	return tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID}, n)
+}
+
+// Members are the results of a build that are neither withdrawn nor obsolete, oldest first, with the replaced ones marked.
+type Members struct {
+	Entries         []release.Entry
+	OnDefaultBranch bool
+	// SeenAt is when the build was first seen: on the default branch, if it is there. It is zero with no result.
+	SeenAt time.Time
+}
+
+// LoadMembers returns the members of a build. Those of the build with no name are the default branch's.
+func LoadMembers(ctx context.Context, tx *db.Tx, service db.Service, build string) (Members, error) {
+	return membersOf(ctx, tx, service, &grader.Labels{Build: build})
+}
+
+// membersOf returns the members of a result's build. A result with no build name shares a build only with those of its branch.
+func membersOf(ctx context.Context, tx *db.Tx, service db.Service, of *grader.Labels) (m Members, err error) {
+	rows, err := tx.Entries(ctx, service.ID, of.BuildName())
+	onDefault := func(branch string) bool { return grader.OnDefaultBranch(branch, service.DefaultBranch) }
+	if of.BuildName() == "" {
+		rows = slices.DeleteFunc(rows, func(e db.Entry) bool { return e.Branch != of.Branch && (!onDefault(e.Branch) || !onDefault(of.Branch)) })
+		slices.SortStableFunc(rows, func(a, b db.Entry) int { return a.SeenAt.Compare(b.SeenAt) })
+	}
+	m.OnDefaultBranch = slices.ContainsFunc(rows, func(e db.Entry) bool { return onDefault(e.Branch) })
+	for _, e := range rows {
+		if onDefault(e.Branch) == m.OnDefaultBranch && e.SeenAt.After(m.SeenAt) {
+			m.SeenAt = e.SeenAt
+		}
+		if e.Build == "" { // imported history must not replace what is newer
+			e.CreatedAt = e.SeenAt
+		}
+		m.Entries = append(m.Entries, e.Entry)
+	}
+	release.MarkReplaced(m.Entries, service.DefaultBranch)
+	return m, err
+}
+
+// Counted lists the results that count.
+func (m *Members) Counted() []release.Entry {
+	return slices.DeleteFunc(slices.Clone(m.Entries), func(e release.Entry) bool {
+		return e.ReplacedBy != "" || e.Build == "" && m.SeenAt.Sub(e.CreatedAt) > unnamedMemory
+	})
+}
+
+// Decided is a build with its decision. Its results are without their measurements and issues.
+type Decided struct {
+	release.Build
+	Members  Members
+	Decision release.Decision
+	// Reports are the rows of Readiness.
+	Reports []db.Report
+}
+
+// Decide loads a build, with what the service's config and its earlier builds ask of it, and decides it.
+func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*Decided, error) {
+	config, errConfig := tx.Config(ctx, service.Config)
+	members, errMembers := LoadMembers(ctx, tx, service, build)
+	jobs, errJobs := tx.Jobs(ctx, service.ID)
+	if err := cmp.Or(errConfig, errMembers, errJobs); err != nil {
+		return nil, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(j release.Job) bool { return j.OnDefaultBranch != members.OnDefaultBranch })
+	d := &Decided{Members: members, Build: release.Build{
+		Service: service.Name, Build: build, DefaultBranch: service.DefaultBranch, Config: config.ConfigRef,
+		Required: release.Required(&config.Gate), Expected: release.Expectations(&config.Gate, jobs, members.SeenAt),
+	}}
+	counted := members.Counted()
+	slices.SortStableFunc(counted, func(a, b release.Entry) int { return cmp.Compare(a.Job, b.Job) })
+	for i := range counted {
+		if err := d.load(ctx, tx, &counted[i]); err != nil {
+			return nil, err
+		}
+	}
+	d.Decision = d.Decide()
+	return d, nil
+}
+
+func (d *Decided) load(ctx context.Context, tx *db.Tx, e *release.Entry) error {
+	switch e.Scorecard {
+	case release.Readiness:
+		row, err := tx.Report(ctx, e.ID)
+		if err != nil {
+			return err
+		}
+		card, err := tx.Scorecard(ctx, &row)
+		d.Reports, d.Readiness = append(d.Reports, row), append(d.Readiness, release.Report{Report: report.Report{Header: row.Header, Readiness: card}})
+		return err
+	case release.Quality:
+		row, err := tx.Iteration(ctx, e.ID)
+		if err != nil {
+			return err
+		}
+		result, err := tx.QualityResult(ctx, &row)
+		d.Quality = append(d.Quality, quality.Record{Result: result})
+		return err
+	}
+	row, err := tx.Rollout(ctx, e.ID)
+	d.Rollout = append(d.Rollout, row.Record)
+	return err
+}
+
+// Current decides a service's current build. It returns nil if the default branch has none.
+func Current(ctx context.Context, tx *db.Tx, service db.Service) (*Decided, error) {
+	newest, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID, On: grader.DefaultBranches(service.DefaultBranch)})
+	if errors.Is(err, db.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return Decide(ctx, tx, service, newest.Build)
+}
+
+// Verdict is that of the decision, or NoBuild for nil.
+func (d *Decided) Verdict() grader.Verdict {
+	if d == nil {
+		return NoBuild
+	}
+	return d.Decision.Verdict
+}
+
+// Summary returns the build in the form of a report: the one that most needs a look, under the build's
+// verdict. Where that is not the report's own, the summary is the decision's too. A build with no
+// report gives the labels of another result, and no id.
+func (d *Decided) Summary() *report.Summary {
+	var s report.Summary
+	if at := slices.IndexFunc(d.Decision.Results, func(r release.Result) bool { return r.Scorecard == release.Readiness }); at >= 0 {
+		s = d.Reports[slices.IndexFunc(d.Reports, func(r db.Report) bool { return r.ID == d.Decision.Results[at].ID })].Summary
+	} else if counted := d.Members.Counted(); len(counted) > 0 {
+		s.Header = report.Header{Labels: counted[0].Labels, Status: report.Completed, StartedAt: d.Members.SeenAt, CreatedAt: d.Members.SeenAt}
+		s.Service = d.Service
+	}
+	if s.Verdict != d.Decision.Verdict {
+		s.Verdict, s.Summary, s.Frozen = d.Decision.Verdict, d.Decision.Summary, false
+	}
+	return &s
+}
+
+// ByOneReport reports whether one report says all there is to say of the decision.
+func (d *Decided) ByOneReport() bool {
+	return len(d.Decision.Results) == 1 && len(d.Reports) == 1 && d.Reports[0].Verdict == d.Decision.Verdict && !d.Decision.LacksResults()
+}
+
+// OfCommit returns the newest build that has a result of a commit, one on the default branch if
+// there is any, or ErrNotFound.
+func OfCommit(ctx context.Context, tx *db.Tx, service db.Service, commit string) (db.BuildPlace, error) {
+	entries, err := tx.EntriesOfCommit(ctx, service.ID, commit)
+	if len(entries) == 0 {
+		return db.BuildPlace{}, cmp.Or(err, db.ErrNotFound)
+	}
+	onDefault := slices.DeleteFunc(slices.Clone(entries), func(e db.Entry) bool { return !grader.OnDefaultBranch(e.Branch, service.DefaultBranch) })
+	if len(onDefault) > 0 {
+		entries = onDefault
+	}
+	return new(slices.MaxFunc(entries, func(a, b db.Entry) int { return a.Place().Compare(b.Place()) })).Place(), err
+}
