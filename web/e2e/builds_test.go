@@ -41,9 +41,9 @@ func (c *client) push(commit, branch, job string, m *grader.Measurements, adjust
 	return decode[report.Report](c.api(http.MethodPost, "/reports", asJSON(in)).want(http.StatusCreated))
 }
 
-func (c *client) decideJob(job string, onDefaultBranch bool, action string) *reply {
+func (c *client) decideJob(job, action string) *reply {
 	return c.api(http.MethodPost, "/services/orders/jobs",
-		fmt.Sprintf(`{"scorecard": "readiness", "job": %q, "on_default_branch": %t, "action": %q}`, job, onDefaultBranch, action))
+		fmt.Sprintf(`{"scorecard": "readiness", "job": %q, "on_default_branch": true, "action": %q}`, job, action))
 }
 
 func newFields(r report.Report) (fields []string) {
@@ -124,20 +124,20 @@ func TestAJobIsExpectedAfterTwoBuildsInARowUntilAMemberSaysOtherwise(t *testing.
 	late := c.hook("late", unsentURL, "")
 	h.wantNews("a wait", firstReady)
 
-	c.decideJob("e2e", true, "make_optional").want(http.StatusOK)
+	c.decideJob("e2e", "make_optional").want(http.StatusOK)
 	equal(t, "optional", c.decision("c").Verdict, grader.Ready)
 	late.wantNews("the end of a wait that changed nothing")
-	c.decideJob("e2e", true, "make_expected").want(http.StatusOK)
+	c.decideJob("e2e", "make_expected").want(http.StatusOK)
 	s.advance(workflows.DefaultRunTimeout + time.Minute)
 	check(t, s.app.Sweep(t.Context()))
 	h.wantNews("a wait as long as the run timeout", turnedSilent)
 
 	for range 2 {
-		c.decideJob("e2e", true, "retire").want(http.StatusOK)
+		c.decideJob("e2e", "retire").want(http.StatusOK)
 	}
 	equal(t, "retired", c.decision("c").Verdict, grader.Ready)
 	equal(t, "audited", strings.Count(c.api(http.MethodGet, "/audit", "").body, "job.retire"), 1)
-	c.decideJob("unknown", true, "retire").problem(http.StatusNotFound)
+	c.decideJob("unknown", "retire").problem(http.StatusNotFound)
 }
 
 func TestAJobThatFailedOnTheDefaultBranchIsExpectedToGradeThatAgain(t *testing.T) {
