@@ -83,9 +83,10 @@ func (d *diff) calls() {
 	case d.ours.Body != d.theirs.Body || d.ids.anyDiffers:
 		d.responses()
 	}
+	d.headers()
 }
 
-// learn takes the generated values from the body and the headers. Headers are never judged.
+// learn takes the generated values from the body and the headers.
 func (d *diff) learn() {
 	d.responses()
 	theirs := map[uint64]payload.Leaf{}

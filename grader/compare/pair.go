@@ -21,6 +21,8 @@ type matching struct {
 	unseenBodies map[string]bool
 	// nextAlike leads from a recorded call to the next one with the same fingerprint.
 	nextAlike []int32
+	// early holds the recorded reads of polls that are not compared.
+	early map[int]bool
 	// noise holds the positions that may differ. FoundNoise, if not nil, gathers those that do.
 	noise, foundNoise map[position]bool
 }
@@ -45,9 +47,11 @@ func newMatching(recording, replay *callstore.Run, s *settings, noise map[positi
 	}
 	m.nextAlike = alike.next
 	m.pairByReference()
-	m.pairByRequest(exact, loose)
-	m.pairByRequest(bare)
-	m.pairByRequest(verbatim)
+	m.pairPollsByTheirEnds(func() {
+		m.pairByRequest(exact, loose)
+		m.pairByRequest(bare)
+		m.pairByRequest(verbatim)
+	})
 	return m
 }
 
@@ -278,6 +282,13 @@ func (m *matching) trial(i, j int) int {
 
 func (m *matching) result(i int) Result {
 	c, j := &m.recorded.Calls[i], int(m.recorded.partners[i])
+	if m.excusedByPoll(i, j) {
+		result := Result{Recorded: int(c.Number), Replayed: NoPartner, Endpoint: c.Name, Excused: []Excuse{{"$", Polling}}}
+		if j != NoPartner {
+			result.Replayed = int(m.replayed.Calls[j].Number)
+		}
+		return result
+	}
 	if j == NoPartner {
 		missing := Difference{Check: CheckNoPartner, recorded: statusText(c), replayed: "no such call"}
 		return Result{Recorded: int(c.Number), Replayed: NoPartner, Endpoint: c.Name, Differences: []Difference{missing}}

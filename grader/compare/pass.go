@@ -51,7 +51,8 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 
 // hasSameAnswer reports whether e got the very answer that c got.
 func hasSameAnswer(r *callstore.Run, c *callstore.Call, e *evidence.Exchange) bool {
-	return int(c.Status) == e.Status && c.BodyKnown && e.Response.BodyKnown && r.BodyOf(c) == string(payload.TextOrDigest(e.Response.Body))
+	return int(c.Status) == e.Status && c.Behaviour == payload.HashBehaviour(e.Response.Header) &&
+		c.BodyKnown && e.Response.BodyKnown && r.BodyOf(c) == string(payload.TextOrDigest(e.Response.Body))
 }
 
 func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
@@ -63,13 +64,14 @@ func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *m
 			replays = append(replays, int32(i))
 		}
 	}
+	pass.ShowsCookies = true
 	pass.BuildIndex()
 	unpaired := func(own, other *callstore.Run) *side {
 		return &side{Run: own, other: other, partners: slices.Repeat([]int32{NoPartner}, own.Len())}
 	}
 	m := &matching{
 		settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
-		ids: newIDMapping(), noise: c.passNoise,
+		ids: newIDMapping(), noise: c.passNoise, early: earlyReads(recorded),
 	}
 	for j := range pass.Calls {
 		m.recorded.partners[replays[pass.Calls[j].Number]] = int32(j)

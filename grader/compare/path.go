@@ -19,6 +19,8 @@ const (
 	elementStep
 	// chunkStep is a line or a tag of a text.
 	chunkStep
+	// headerStep is a response header, and the whole of its path.
+	headerStep
 )
 
 // step is one step of the way into the recorded body.
@@ -34,6 +36,9 @@ var plainKey = regexp.MustCompile(`^[\pL\pN_$@:-]+$`)
 
 // field writes the current path so that it is the same for every element and entry.
 func (d *diff) field() string {
+	if d.inHeader() {
+		return d.path[0].key
+	}
 	var out strings.Builder
 	out.WriteByte('$')
 	for _, s := range d.path {
@@ -51,6 +56,8 @@ func (d *diff) field() string {
 	}
 	return out.String()
 }
+
+func (d *diff) inHeader() bool { return len(d.path) > 0 && d.path[0].kind == headerStep }
 
 func (d *diff) position() position {
 	at := position{call: d.index}
@@ -87,6 +94,9 @@ func pathMatches(rule []config.PathStep, path []step) bool {
 }
 
 func stepMatches(want config.PathStep, s step) bool {
+	if want.Header {
+		return s.kind == headerStep && want.Key == s.key
+	}
 	if want.Element {
 		return s.kind == elementStep && (want.Any || want.Index == s.index)
 	}

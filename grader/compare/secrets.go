@@ -14,7 +14,7 @@ import (
 const shortestSecret = 6
 
 func (d *diff) secretHere() bool {
-	return slices.ContainsFunc(d.path, func(s step) bool { return s.labelled || payload.HidesValue(s.key) })
+	return !d.inHeader() && slices.ContainsFunc(d.path, func(s step) bool { return s.labelled || payload.HidesValue(s.key) })
 }
 
 // labelledSecret reports whether the member is a value whose sibling gives it a secret's name.

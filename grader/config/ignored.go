@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"net/textproto"
 	"regexp"
 	"strconv"
 	"strings"
@@ -27,23 +28,30 @@ type PathStep struct {
 	Index        int
 	// Deep lets the step match at any depth, as in $..id.
 	Deep bool
+	// Header makes Key the canonical name of a response header. Such a step is the only one.
+	Header bool
 }
 
 var (
 	ignoredEndpoint = regexp.MustCompile(`^[A-Z]+ /\S* +`)
+	ignoredHeader   = regexp.MustCompile(`^header: ?([\w-]+)$`)
 	pathStep        = regexp.MustCompile(`^(?:\.\.?([^.\[\]\s*,]+|\*)|(?:\.\.)?\[(?:(\d{1,9}|\*)|'([^']*)'|("(?:[^"\\]|\\.)*"))\])`)
 )
 
-// ParseIgnoredPath reads "$.items[*].etag" or "GET /health $.uptime".
+// ParseIgnoredPath reads "$.items[*].etag", "GET /health $.uptime" or "header:Cache-Control".
 func ParseIgnoredPath(text string) (IgnoredPath, error) {
 	endpoint := ignoredEndpoint.FindString(text)
 	rest, ok := strings.CutPrefix(text[len(endpoint):], "$")
-	if !ok {
-		return IgnoredPath{}, errors.New(`must be a JSON path such as "$.uptime", or an endpoint and a path such as "GET /health $.uptime"`)
+	header := ignoredHeader.FindStringSubmatch(rest)
+	if !ok && header == nil {
+		return IgnoredPath{}, errors.New(`must be a JSON path such as "$.uptime", a header such as "header:Vary", or an endpoint and either, such as "GET /health $.uptime"`)
 	}
 	var path IgnoredPath
 	if method, template, found := strings.Cut(strings.TrimSpace(endpoint), " "); found {
 		path.Endpoint = grader.WithoutParameterNames(method + " /" + strings.Trim(template, "/"))
+	}
+	if !ok {
+		path.Steps, rest = []PathStep{{Header: true, Key: textproto.CanonicalMIMEHeaderKey(header[1])}}, ""
 	}
 	for rest != "" {
 		step, length := parseStep(rest)

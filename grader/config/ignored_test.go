@@ -31,7 +31,7 @@ func FuzzAnIgnoredPathKeepsItsSteps(f *testing.F) {
 	f.Add(`GET /carts/{cartId}/ $.items[*]..id["a \"b\""]['c.d'][3].*`, "a.b")
 	f.Fuzz(func(t *testing.T, text, key string) {
 		path, err := ParseIgnoredPath(text)
-		if err != nil {
+		if err != nil || len(path.Steps) > 0 && path.Steps[0].Header {
 			return
 		}
 		longer, err := ParseIgnoredPath(text + "[" + strconv.Quote(key) + "]")

@@ -41,7 +41,8 @@ func (t *Traffic) judgeByRecording(rate *grader.Rate, n *collect.Notices) error 
 		return err
 	}
 	rate.Passed, rate.Total, rate.Volatile = t.sum.passed, t.sum.total, volatileRows(t.sum.excused)
-	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status and body. " +
+	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status, body and headers of behaviour. " +
+		"Each further header that changed on a failed call is one more failed assertion. " +
 		"A call that the recording lacks counts only if it got a 5xx or no answer."}
 	if rate.Total == 0 {
 		rate.Cause = grader.NoAssertions
@@ -120,13 +121,22 @@ func (j *resultSum) add(result *compare.Result, name collect.CallName, broken *b
 	for _, e := range result.Excused {
 		j.excused[grader.Volatile{Endpoint: name.Endpoint, Field: e.Field, Why: string(e.Reason)}]++
 	}
-	var failures []compare.Difference
+	var failures, headers []compare.Difference
 	for _, d := range result.Differences {
-		if d.Fails() {
+		if d.Check == compare.CheckHeaderChanged {
+			headers = append(headers, d)
+		} else if d.Fails() {
 			failures = append(failures, d)
 		} else if err := addDifferences(j.findings, result, name, d); err != nil {
 			return err
 		}
+	}
+	if err := j.addHeaders(result, name, headers); err != nil {
+		return err
+	}
+	if len(headers) > 0 && len(failures) == 0 && broken == nil {
+		j.total-- // the call fails as its first changed header
+		return nil
 	}
 	switch {
 	case len(failures) > 0:
@@ -135,6 +145,26 @@ func (j *resultSum) add(result *compare.Result, name collect.CallName, broken *b
 		return j.findings.Add(broken.finding(), broken.trace)
 	}
 	j.passed++
+	return nil
+}
+
+// addHeaders counts each changed header as a failed assertion, towards the one finding that the header has
+// on all endpoints. So accepting one header covers neither another nor a change in the body.
+func (j *resultSum) addHeaders(result *compare.Result, name collect.CallName, headers []compare.Difference) error {
+	for _, d := range headers {
+		j.total++
+		f := grader.Finding{Part: grader.PartTraffic, Check: d.Check, Field: d.Field}
+		if known := j.findings[collect.FindingIDOf(&f)]; known != nil {
+			f.Detail = known.Detail
+		} else {
+			f.Detail = "The header differs from the recording, first on " + name.Endpoint + ". If it is not the service's doing, add header:" +
+				d.Field + " to collection.ignored_paths in the test config."
+			f.Recorded, f.Replayed = d.Values()
+		}
+		if err := j.findings.Add(f, result.Trace); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (s *Script) order(alone func(*evidence.Exchange) bool) {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		step.Needs = s.origins(step)
-		safe, own := IsSafe(step.Recorded.Method), within[chains[i]]
+		safe, own := !step.Writes(), within[chains[i]]
 		if own == nil && chains[i] != noStep {
 			own = &chain{}
 			within[chains[i]] = own
@@ -84,7 +84,7 @@ func (s *Script) origins(step *Step) (steps []int) {
 func isSameCall(a, b *evidence.Exchange) bool {
 	return a.Method == b.Method && a.URL.RequestURI() == b.URL.RequestURI() && a.Status == b.Status && bytes.Equal(a.Request.Body, b.Request.Body) &&
 		bytes.Equal(a.Response.Body, b.Response.Body) && maps.EqualFunc(a.Request.Header, b.Request.Header, slices.Equal) &&
-		a.Response.BodyKnown && a.Response.Header["Location"] == nil && a.Response.Header["Set-Cookie"] == nil
+		a.Response.BodyKnown && a.Response.Header["Location"] == nil && a.Response.Header["Set-Cookie"] == nil && !IsSafe(a.Method)
 }
 
 // keepChangingReadsInOrder is for a read that changes something itself, such as a counter: if its

@@ -34,6 +34,8 @@ type Step struct {
 	// The step waits for the first After steps, and for those in Needs.
 	After int
 	Needs []int
+	// Wait is nil unless the step is a poll.
+	Wait *Wait
 
 	call *callstore.Call
 	// variables are the fields of its request that hold a carried value, and issues the values that its response gives.
@@ -92,6 +94,7 @@ func New(calls []*evidence.Exchange, endpoints []string, alone func(*evidence.Ex
 	}
 	s.orderOverlapping()
 	s.findCarried()
+	s.findWaits()
 	s.order(alone)
 	return s, nil
 }

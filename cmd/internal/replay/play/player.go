@@ -127,6 +127,8 @@ type playRun struct {
 	last   *pass
 	// healthy holds the endpoints that gave an answer below 500 in the first pass, and recovered those that did after the faults.
 	healthy, recovered map[string]bool
+	// givenUp holds the endpoints of which a poll missed its deadline.
+	givenUp sync.Map
 }
 
 // Play waits for the target and makes the passes, then the auth probe, then the chaos passes.
@@ -188,7 +190,7 @@ func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos
 	steps, end := r.script.Steps, r.passes+passes
 	r.beginStage(stage, passes*len(steps))
 	s := &schedule{stepOrder: r.order, overlap: r.mocks == nil && len(r.order.free) == len(steps) && (r.options.Unordered ||
-		!slices.ContainsFunc(steps, func(s script.Step) bool { return !script.IsSafe(s.Recorded.Method) }))}
+		!slices.ContainsFunc(steps, func(s script.Step) bool { return s.Writes() }))}
 	s.next = func() *pass {
 		if r.passes == end {
 			return nil
@@ -215,12 +217,8 @@ func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos
 
 // send sends a call and hands it to the sink. noAnswer is why it got no answer, which is evidence and no failure.
 func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *script.Step) (noAnswer, err error) {
-	if err := r.pace.wait(ctx); err != nil {
+	if noAnswer, err = r.call(ctx, e, step); err != nil {
 		return nil, err
-	}
-	noAnswer = r.target.call(ctx, e)
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
 	}
 	r.target.rewriteLinks(e, step.Recorded)
 	r.done.Add(1)

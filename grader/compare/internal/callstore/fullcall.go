@@ -16,6 +16,9 @@ type FullCall struct {
 	ResponseType, Trace string
 	// OwnIDs are the headers that name this one call, and received those of the response that may hand something out.
 	OwnIDs, received []payload.Header
+	// Origin is the scheme and host that the request went to, or "".
+	Origin    string
+	behaviour []payload.Header
 }
 
 // RequestLeaves takes the request apart.
@@ -23,6 +26,32 @@ func (h *FullCall) RequestLeaves() []payload.Leaf { return h.request.Leaves(h.Re
 
 // ResponseHeaderLeaves returns what the response gives its caller beside the body.
 func (h *FullCall) ResponseHeaderLeaves() []payload.Leaf { return payload.HeaderLeaves(h.received...) }
+
+// BehaviourHeaders returns the response headers that are compared.
+func (h *FullCall) BehaviourHeaders() http.Header {
+	all := http.Header{}
+	for _, header := range h.behaviour {
+		all[header.Name] = append(all[header.Name], header.Value)
+	}
+	return all
+}
+
+// noteHeaders sets what a call's headers say of it. Readers fill in a Content-Type, so that alone shows no headers.
+func (r *Run) noteHeaders(c *Call, e *evidence.Exchange) {
+	h := e.Response.Header
+	c.Behaviour, c.HeadersKnown = payload.HashBehaviour(h), !e.Reused && len(h) > min(len(h["Content-Type"]), 1)
+	r.ShowsCookies = r.ShowsCookies || h[payload.SetCookie] != nil
+	c.safe, c.deletes = e.Method == http.MethodGet || e.Method == http.MethodHead || e.Method == http.MethodOptions, e.Method == http.MethodDelete
+	if c.safe {
+		sent := e.Request.Header
+		c.read = payload.Hash(0, e.Method, e.URL.EscapedPath(), e.URL.RawQuery, sent.Get("Accept"), sent.Get("Accept-Language"), sent.Get("Cookie"))
+		for name, values := range sent {
+			if payload.HidesValue(name) {
+				c.read += payload.Hash(0, values...)
+			}
+		}
+	}
+}
 
 func packHead(e *evidence.Exchange, creates bool) []byte {
 	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
@@ -54,6 +83,15 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 	} else {
 		addHeaders(http.Header{"Set-Cookie": e.Response.Header["Set-Cookie"]})
 	}
+	if e.URL.Host == "" {
+		add("")
+	} else {
+		add(e.URL.Scheme + "://" + e.URL.Host)
+	}
+	for _, h := range payload.BehaviourHeaders(e.Response.Header) {
+		add(h.Name, h.Value)
+	}
+	add("")
 	return packed
 }
 
@@ -72,7 +110,7 @@ func (r *Run) Unpack(c *Call) *FullCall {
 		return list
 	}
 	request := payload.Request{Method: next(), Path: next(), Query: next(), ContentType: next(), Body: next(), Headers: headers()}
-	h := &FullCall{c, request, next(), next(), headers(), headers()}
+	h := &FullCall{c, request, next(), next(), headers(), headers(), next(), headers()}
 	if h.Trace != "" {
 		h.OwnIDs = append(h.OwnIDs, payload.Header{Name: "trace", Value: h.Trace})
 	}

@@ -20,6 +20,10 @@ type Run struct {
 	heads     *blockList
 	Calls     []Call
 	endpoints map[string]*route
+	// ShowsCookies is whether the capture is known to keep Set-Cookie.
+	ShowsCookies bool
+	// polls is nil until they are asked for.
+	polls []Poll
 	// runIndex is nil until the run is compared, which also puts calls in start order.
 	*runIndex
 }
@@ -33,10 +37,14 @@ type Call struct {
 	Start, End     int64 // in Unix microseconds
 	ID, RecordedID string
 	head, Body     extent
-	Number         int32
-	Status         int16
+	// Behaviour is a hash of the response headers that are compared, and read one of the request of a read.
+	Behaviour, read uint64
+	Number          int32
+	Status          int16
 
 	post, Reads, HasStart, RequestKnown, BodyKnown, reused bool
+	// HeadersKnown is false where a capture left the response headers out, or a cache made them up.
+	HeadersKnown, safe, deletes bool
 }
 
 // Creates reports whether the call's response may hold generated values.
@@ -80,6 +88,7 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 		post: e.Method == http.MethodPost, Reads: e.Method == http.MethodGet, HasStart: !e.Start.IsZero(),
 		RequestKnown: e.Request.BodyKnown, BodyKnown: e.Response.BodyKnown, reused: e.Reused,
 	}
+	r.noteHeaders(&c, e)
 	if c.HasStart {
 		c.Start, c.End = e.Start.UnixMicro(), e.End().UnixMicro()
 	}
