@@ -61,6 +61,16 @@ func (tx *Tx) Entries(ctx context.Context, serviceID, build string) ([]Entry, er
 	return all(ctx, tx, entryColumns, fromEntries+` WHERE b.service_id = $1 AND b.build = $2 AND `+isCurrent+` ORDER BY b.created_at`, serviceID, build)
 }
 
+// ReportsOfBuild returns, by id, the reports among Entries.
+func (tx *Tx) ReportsOfBuild(ctx context.Context, serviceID, build string) (map[string]*Report, error) {
+	rows, err := all(ctx, tx, reportColumns, fromReports+` WHERE r.id IN (SELECT id FROM build_results b WHERE b.service_id = $1 AND b.build = $2 AND `+isCurrent+`)`, serviceID, build)
+	byID := make(map[string]*Report, len(rows))
+	for i := range rows {
+		byID[rows[i].ID] = &rows[i]
+	}
+	return byID, err
+}
+
 // ObsoleteEntries lists up to n of a build's obsolete results, newest first.
 func (tx *Tx) ObsoleteEntries(ctx context.Context, serviceID, build string, n int) ([]Entry, error) {
 	var c conditions

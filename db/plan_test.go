@@ -84,6 +84,7 @@ func TestEachSearchOfBuildsHasItsIndexAndSortsNothing(t *testing.T) {
 		search func(*db.Tx) error
 	}{
 		{"results_of_build", func(tx *db.Tx) error { _, err := tx.Entries(ctx, "s", "b"); return err }},
+		{"results_of_build", func(tx *db.Tx) error { _, err := tx.ReportsOfBuild(ctx, "s", "b"); return err }},
 		{"results_of_commit", func(tx *db.Tx) error { _, err := tx.EntriesOfCommit(ctx, "s", "c"); return err }},
 		{"builds_of_branch", next(db.BuildSearch{On: main})},
 		{"builds_of_service", next(db.BuildSearch{NotOn: main, Named: true, Newer: true})},

@@ -159,12 +159,22 @@ func (j *jobResults) replaceByRuns(entries []*Entry, runOf func(*Entry) string) 
 	slices.SortFunc(runs, func(a, b []*Entry) int { return last(a).Compare(last(b)) })
 	homeOf := func(e *Entry) string { return runOf(j.firstTry(e)) }
 	for _, home := range groupBy(entries, homeOf) {
+		legs := map[grader.Family]int{}
 		for _, e := range home {
+			needs, most := e.needs(), 0
+			for _, f := range needs {
+				if legs[f] == 0 {
+					legs[f] = j.legsGrading(home, f)
+				}
+				most = max(most, legs[f])
+			}
 			from, _ := slices.BinarySearchFunc(runs, e.CreatedAt, func(run []*Entry, t time.Time) int { return last(run).Compare(t) })
 			for i := from; i < len(runs) && e.ReplacedBy == ""; i++ {
+				if len(runs[i]) < most || runOf(runs[i][0]) == runOf(e) {
+					continue
+				}
 				others := slices.DeleteFunc(slices.Clone(runs[i]), func(later *Entry) bool { return !j.mayReplace(later, e) || homeOf(later) == homeOf(e) })
-				fewer := func(f grader.Family) bool { return j.legsGrading(others, f) < j.legsGrading(home, f) }
-				if runOf(runs[i][0]) != runOf(e) && !slices.ContainsFunc(e.needs(), fewer) {
+				if !slices.ContainsFunc(needs, func(f grader.Family) bool { return j.legsGrading(others, f) < legs[f] }) {
 					e.ReplacedBy = others[len(others)-1].ID
 				}
 			}

@@ -68,7 +68,8 @@ func (m *Members) Counted() []release.Entry {
 	})
 }
 
-// Decided is a build with its decision. Its results are without their measurements and issues.
+// Decided is a build with its decision. Its results are without their measurements and issues, and
+// its reports' scorecards hold only the verdict, the summary and the letters until LoadScorecards.
 type Decided struct {
 	release.Build
 	Members  Members
@@ -82,7 +83,8 @@ func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*
 	config, errConfig := tx.Config(ctx, service.Config)
 	members, errMembers := LoadMembers(ctx, tx, service, build)
 	jobs, errJobs := tx.Jobs(ctx, service.ID)
-	if err := cmp.Or(errConfig, errMembers, errJobs); err != nil {
+	reports, errReports := tx.ReportsOfBuild(ctx, service.ID, build)
+	if err := cmp.Or(errConfig, errMembers, errJobs, errReports); err != nil {
 		return nil, err
 	}
 	jobs = slices.DeleteFunc(jobs, func(j release.Job) bool { return j.OnDefaultBranch != members.OnDefaultBranch })
@@ -93,7 +95,9 @@ func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*
 	counted := members.Counted()
 	slices.SortStableFunc(counted, func(a, b release.Entry) int { return cmp.Compare(a.Job, b.Job) })
 	for i := range counted {
-		if err := d.load(ctx, tx, &counted[i]); err != nil {
+		if row := reports[counted[i].ID]; row != nil {
+			d.addReport(row)
+		} else if err := d.load(ctx, tx, &counted[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -101,17 +105,25 @@ func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*
 	return d, nil
 }
 
+func (d *Decided) addReport(row *db.Report) {
+	card := grader.Scorecard{Verdict: row.Verdict, Summary: row.Summary.Summary, Families: make([]grader.FamilyGrade, len(row.Marks))}
+	for i, m := range row.Marks {
+		card.Families[i].Family, card.Families[i].Letter = m.Family, m.Letter
+	}
+	d.Reports, d.Readiness = append(d.Reports, *row), append(d.Readiness, release.Report{Report: report.Report{Header: row.Header, Readiness: card}})
+}
+
+// LoadScorecards gives the reports their whole scorecards.
+func (d *Decided) LoadScorecards(ctx context.Context, tx *db.Tx) (err error) {
+	for i := 0; err == nil && i < len(d.Reports); i++ {
+		d.Readiness[i].Readiness, err = tx.Scorecard(ctx, &d.Reports[i])
+	}
+	return err
+}
+
+// load adds a Quality iteration or a rollout result.
 func (d *Decided) load(ctx context.Context, tx *db.Tx, e *release.Entry) error {
-	switch e.Scorecard {
-	case release.Readiness:
-		row, err := tx.Report(ctx, e.ID)
-		if err != nil {
-			return err
-		}
-		card, err := tx.Scorecard(ctx, &row)
-		d.Reports, d.Readiness = append(d.Reports, row), append(d.Readiness, release.Report{Report: report.Report{Header: row.Header, Readiness: card}})
-		return err
-	case release.Quality:
+	if e.Scorecard == release.Quality {
 		row, err := tx.Iteration(ctx, e.ID)
 		if err != nil {
 			return err

@@ -47,6 +47,9 @@ func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.
 		if r.Decided, err = decide(ctx, tx, service, q); err != nil || len(r.Members.Entries) == 0 {
 			return r, err
 		}
+		if err := r.LoadScorecards(ctx, tx); err != nil {
+			return r, err
+		}
 		obsolete, err := tx.ObsoleteEntries(ctx, service.ID, r.Build.Build, listedReplaced)
 		r.Replaced = slices.DeleteFunc(slices.Clone(r.Members.Entries), func(e release.Entry) bool { return e.ReplacedBy == "" })
 		for i := range obsolete {
