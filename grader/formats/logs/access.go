@@ -171,6 +171,12 @@ func (p *accessParser) parseBare(text string) (evidence.Access, bool) {
 	if access, ok := p.loadBalancer(text); ok {
 		return access, true
 	}
+	if access, ok := p.parseLTSV(text); ok {
+		return access, true
+	}
+	if access, ok := p.timeFirst(text); ok {
+		return access, true
+	}
 	if start := strings.Index(text, ` {"`); start >= 0 {
 		return p.parseJSON(text[start+1:])
 	}

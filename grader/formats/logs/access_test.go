@@ -41,6 +41,12 @@ var accessLayouts = []string{
 	`{"ClientRequestMethod":"GET","ClientRequestURI":"/carts/7","EdgeResponseStatus":200,"EdgeStartTimestamp":1772411400000000000}`,
 	`{"requestTime":"02/Mar/2026:00:30:00 +0000","httpMethod":"GET","path":"/carts/7","status":"200"}`,
 	`{"timestamp":"2026-03-02T00:30:00Z","jsonPayload":{"method":"GET","path":"/carts/7","status":200}}`,
+	`{"@timestamp":"2026-03-02T00:30:00Z","message":"served","http":{"request":{"method":"GET"},"response":{"status_code":200}},"url":{"path":"/carts/7"}}`,
+	`{"@timestamp":"2026-03-02T00:30:00Z","http.request.method":"GET","http.response.status_code":200,"url.path":"/carts/7"}`,
+	`{"service":{"path":"/"},"request":{"method":"GET","uri":"/carts/7"},"response":{"status":200},"started_at":1772411400000}`,
+	"time:[02/Mar/2026:00:30:00 +0000]\tsize:404\treq:GET /carts/7 HTTP/1.1\tstatus:200",
+	`[GIN] 2026/03/02 - 00:30:00 | 200 |  404µs | 192.0.2.1 | GET      "/carts/7"`,
+	`2026-03-01 23:30:00,123 -0100 INFO 192.0.2.1:5 - "GET /carts/7 HTTP/1.1" 200 OK`,
 }
 
 func TestEveryLayoutGivesTheSameRequest(t *testing.T) {

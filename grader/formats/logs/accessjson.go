@@ -32,7 +32,7 @@ const (
 )
 
 // accessKeys holds the keys of Caddy, Traefik and Istio, and the names that nginx formats give
-// to its variables, in lower case and without "_" or "-". Those in one of accessGroups count alike.
+// to its variables, in lower case and without "_", "-" or ".". Those in one of accessGroups count alike.
 var accessKeys = map[string]accessField{
 	"method": accessMethod, "requestmethod": accessMethod, "httpmethod": accessMethod, "verb": accessMethod,
 	"requesturi": accessTarget, "requestpath": accessTarget, "requesturl": accessTarget,
@@ -47,9 +47,18 @@ var accessKeys = map[string]accessField{
 	"edgeresponsestatus": accessStatus, "edgestarttimestamp": accessTime,
 	"csmethod": accessMethod, "csuristem": accessTarget, "scstatus": accessStatus, "date": accessDate,
 	"requesttime": accessDate,
+	// Elastic Common Schema, OpenTelemetry, Kong and LTSV
+	"httprequestmethod": accessMethod, "urlpath": accessTarget, "urloriginal": accessTarget, "httptarget": accessTarget,
+	"original": accessRewritten, "urlfull": accessRewritten, "httpurl": accessRewritten, "req": accessRequestLine,
+	"httpresponsestatuscode": accessStatus, "httpstatuscode": accessStatus, "startedat": accessTime,
 }
 
-var accessGroups = map[string]bool{"request": true, "httprequest": true, "req": true, "response": true, "res": true, "properties": true}
+var accessGroups = map[string]bool{
+	"request": true, "httprequest": true, "req": true, "response": true, "res": true, "properties": true, "http": true, "url": true, "attributes": true,
+}
+
+// innerGroups are those that count inside one of accessGroups.
+var innerGroups = map[string]map[string]bool{"http": {"request": true, "response": true}}
 
 // appendKey appends a key as accessKeys spells it.
 func appendKey[Text ~string | ~[]byte](key []byte, written Text) []byte {
@@ -57,7 +66,7 @@ func appendKey[Text ~string | ~[]byte](key []byte, written Text) []byte {
 		switch c := written[i]; {
 		case 'A' <= c && c <= 'Z':
 			key = append(key, c+'a'-'A')
-		case c != '"' && c != '_' && c != '-':
+		case c != '"' && c != '_' && c != '-' && c != '.':
 			key = append(key, c)
 		}
 	}
@@ -76,17 +85,17 @@ func (j *jsonLine) read(text string) bool {
 	j.source.Reset(text)
 	j.decoder.Reset(&j.source, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	clear(j.values[:])
-	if j.object(true) != nil {
+	if j.object(accessGroups) != nil {
 		return false
 	}
 	_, err := j.decoder.ReadToken()
 	return errors.Is(err, io.EOF)
 }
 
-func (j *jsonLine) object(top bool) error {
+func (j *jsonLine) object(groups map[string]bool) error {
 	_, err := j.decoder.ReadToken()
 	for err == nil && j.decoder.PeekKind() != '}' {
-		err = j.member(top)
+		err = j.member(groups)
 	}
 	if err == nil {
 		_, err = j.decoder.ReadToken()
@@ -94,7 +103,7 @@ func (j *jsonLine) object(top bool) error {
 	return err
 }
 
-func (j *jsonLine) member(top bool) error {
+func (j *jsonLine) member(groups map[string]bool) error {
 	quoted, err := j.decoder.ReadValue()
 	if err != nil {
 		return err
@@ -102,8 +111,8 @@ func (j *jsonLine) member(top bool) error {
 	j.key = appendKey(j.key[:0], quoted)
 	field := accessKeys[string(j.key)]
 	switch kind := j.decoder.PeekKind(); {
-	case kind == '{' && top && accessGroups[string(j.key)]:
-		return j.object(false)
+	case kind == '{' && groups[string(j.key)]:
+		return j.object(innerGroups[string(j.key)])
 	case field == 0 || j.values[field] != "" || kind != '"' && kind != '0':
 		return j.decoder.SkipValue()
 	}
@@ -121,7 +130,7 @@ func (p *accessParser) parseJSON(text string) (evidence.Access, bool) {
 	return p.fromValues(&p.json.values)
 }
 
-var logfmtPair = regexp.MustCompile(`(?:^|\s)([\w@-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))`)
+var logfmtPair = regexp.MustCompile(`(?:^|\s)([\w@.-]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))`)
 
 // parseLogfmt reads the same keys as key=value, which Heroku's router writes. It takes only a whole request.
 func (p *accessParser) parseLogfmt(text string) (evidence.Access, bool) {
@@ -133,6 +142,22 @@ func (p *accessParser) parseLogfmt(text string) (evidence.Access, bool) {
 		field := accessKeys[string(appendKey(nil, pair[1]))]
 		values[field] = cmp.Or(values[field], pair[2], pair[3])
 	}
+	access, ok := p.fromValues(&values)
+	return access, ok && access.Method != "" && values[accessStatus] != ""
+}
+
+// parseLTSV reads the same keys as key:value between tabs. It takes only a whole request.
+func (p *accessParser) parseLTSV(text string) (evidence.Access, bool) {
+	if !strings.Contains(text, "\t") || !strings.Contains(text, "status:") {
+		return evidence.Access{}, false
+	}
+	var values [accessFields]string
+	for pair := range strings.SplitSeq(text, "\t") {
+		key, value, _ := strings.Cut(pair, ":")
+		field := accessKeys[string(appendKey(nil, key))]
+		values[field] = cmp.Or(values[field], value)
+	}
+	values[accessTime] = strings.Trim(values[accessTime], "[]")
 	access, ok := p.fromValues(&values)
 	return access, ok && access.Method != "" && values[accessStatus] != ""
 }

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,4 +38,31 @@ func looseRequest(text string) (access evidence.Access, found bool) {
 		}
 	}
 	return newAccess(time.Time{}, method, target, status), method != "" && target != ""
+}
+
+var (
+	// leadingTime may follow a tag. It captures the day, the time of the clock and the zone.
+	leadingTime = regexp.MustCompile(`^(?:\[\w+\] )?(\d{4}[-/]\d\d[-/]\d\d)(?:[T ]| - )(\d\d:\d\d:\d\d)(?:[.,]\d+)?(Z| ?[+-]\d\d:?\d\d)?[ \t]`)
+	// markedStatus is a status that its place tells from other numbers: after a request line, or in the first column.
+	markedStatus = regexp.MustCompile(`^\| *([1-5]\d\d) *\|| HTTP/[\d.]+" ([1-5]\d\d)(?: |$)`)
+)
+
+// timeFirst reads a line that starts with a time and marks its status, as an application server's logger writes it.
+func (p *accessParser) timeFirst(text string) (evidence.Access, bool) {
+	if !strings.Contains(text, " HTTP/") && !strings.Contains(text, " |") {
+		return evidence.Access{}, false
+	}
+	stamp := leadingTime.FindStringSubmatch(text)
+	if stamp == nil || cutPostgresLine(text).label != "" {
+		return evidence.Access{}, false
+	}
+	rest := text[len(stamp[0]):]
+	status := markedStatus.FindStringSubmatch(rest)
+	access, named := looseRequest(rest)
+	if status == nil || !named {
+		return evidence.Access{}, false
+	}
+	access.Status, _ = parseStatus(status[1] + status[2])
+	access.Time, _ = p.time(strings.ReplaceAll(stamp[1], "/", "-") + "T" + stamp[2] + strings.TrimSpace(stamp[3]))
+	return access, !access.Time.IsZero()
 }

@@ -33,6 +33,7 @@ type logEnvelope struct {
 
 	Time      scalar `json:"time"`
 	Timestamp scalar `json:"timestamp"`
+	Logstash  scalar `json:"@timestamp"`
 	// Severity marks a record of a jsonlog, which has a message and a time of its own.
 	Severity scalar `json:"error_severity"`
 }
@@ -53,7 +54,7 @@ func decodeLogJSON[Value any](text string) (value Value, ok bool) {
 	return value, err == nil
 }
 
-func (e *logEnvelope) stamp() string { return string(cmp.Or(e.Timestamp, e.Time)) }
+func (e *logEnvelope) stamp() string { return string(cmp.Or(e.Timestamp, e.Time, e.Logstash)) }
 
 // text is what the envelope holds, or "" if it is none.
 func (e *logEnvelope) text() string {

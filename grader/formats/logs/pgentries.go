@@ -41,6 +41,8 @@ type pgEntries struct {
 	open   []pgEntry
 	held   int64
 	ending pgLastLine
+	// wrapped is set once a line has been continued behind a wrapper of no known kind, which several servers may share.
+	wrapped bool
 }
 
 const (
@@ -142,28 +144,81 @@ func (r *pgEntries) line(l *logLine, from pgEntry, text string, continues bool) 
 		from.continues, joint = true, ""
 	}
 	from.continues = from.continues || continues && unlabeled
+	continued := -1
+	if from.continues {
+		continued = r.latestFrom(from.source)
+	} else if unlabeled {
+		continued = r.unwrapContinuation(&from)
+	}
 	if r.ending.isCut(l.Line, from.pgLine) {
 		return errLineCutShort
 	}
 	if !from.continues {
 		return r.begin(from)
 	}
-	for i := len(r.open) - 1; i >= 0; i-- {
-		if e := &r.open[i]; e.source == cmp.Or(from.source, e.source) {
-			e.rest = append(append(e.rest, joint...), from.text...)
-			r.held += int64(len(joint) + len(from.text))
-			if int64(len(e.text)+len(e.rest)) > r.limit {
-				return scan.TooLarge("a single message", r.limit)
-			}
-			break
+	if continued >= 0 {
+		e := &r.open[continued]
+		e.rest = append(append(e.rest, joint...), from.text...)
+		r.held += int64(len(joint) + len(from.text))
+		if int64(len(e.text)+len(e.rest)) > r.limit {
+			return scan.TooLarge("a single message", r.limit)
 		}
 	}
 	return r.close(maxOpenEntries)
 }
 
+// latestFrom returns the index of the newest open entry of a source, or -1. An empty source is any.
+func (r *pgEntries) latestFrom(source string) int {
+	for i := len(r.open) - 1; i >= 0; i-- {
+		if r.open[i].source == cmp.Or(source, r.open[i].source) {
+			return i
+		}
+	}
+	return -1
+}
+
+// unwrapContinuation finds the open entry that a line continues behind a wrapper of no known kind: the
+// two start alike, and then the line is indented. It takes the wrapper off and returns the index, or -1.
+func (r *pgEntries) unwrapContinuation(line *pgEntry) int {
+	const expandedTab = "    "
+	if !strings.Contains(line.text, "\t") && !strings.Contains(line.text, expandedTab) {
+		return -1
+	}
+	for i := len(r.open) - 1; i >= 0; i-- {
+		end := sharedStart(line.text, r.open[i].prefix)
+		// A wrapper ends in a separator. Another program's line may share a bare time.
+		if end == 0 || !strings.Contains(" \t]|:>)", line.text[end-1:end]) {
+			continue
+		}
+		if rest, tabbed := strings.CutPrefix(line.text[end:], "\t"); tabbed || strings.HasPrefix(rest, expandedTab) {
+			line.text, line.continues, r.wrapped = rest, true, true
+			return i
+		}
+	}
+	return -1
+}
+
+// sharedStart returns how much of a text is like the start of another, where any number is like any other.
+func sharedStart(text, other string) int {
+	const number = "0123456789."
+	rest := text
+	for rest != "" && other != "" {
+		a, b := strings.TrimLeft(rest, number), strings.TrimLeft(other, number)
+		switch {
+		case len(a) < len(rest) && len(b) < len(other):
+			rest, other = a, b
+		case rest[0] == other[0]:
+			rest, other = rest[1:], other[1:]
+		default:
+			return len(text) - len(rest)
+		}
+	}
+	return len(text) - len(rest)
+}
+
 func (r *pgEntries) begin(e pgEntry) error {
 	keep := maxOpenEntries - 1
-	if e.source == "" || e.record != nil {
+	if e.source == "" && e.label != "" && !r.wrapped || e.record != nil {
 		keep = 0
 	}
 	err := r.close(keep)

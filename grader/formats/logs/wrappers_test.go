@@ -52,6 +52,17 @@ func TestEveryWrapperGivesTheSameStatements(t *testing.T) {
 	}
 }
 
+func TestALineContinuesBehindAWrapperOfNoKnownKind(t *testing.T) {
+	for _, wrapper := range []string{
+		"[service:db] TIME TEXT", "db.1.x7@node    | TEXT", "TIME group/db/x7 TEXT", "db-0 postgres TEXT", "[TIME] TEXT",
+		"TIME app[x7] ams [info]TEXT", "job\tstep\tTIME TEXT", `{"@timestamp":"TIME","message":QUOTED}`,
+	} {
+		wantStatements(t, linesOf(wrapped(wrapper)...), "BEGIN", "SELECT a\nFROM t ! division by zero")
+	}
+	wantStatements(t, linesOf("db-0 pg [1] LOG:  statement: A", "web-0 app failed", "web-0 app \tat main", "db-0 pg \tB"), "A\nB")
+	wantStatements(t, linesOf("10:00:00 [1] LOG:  statement: A", "10:00:01\tINFO\tserved", "\tat main"), "A")
+}
+
 func TestSyslogPiecesAreJoinedForEachBackend(t *testing.T) {
 	for _, header := range []string{"Mar  2 10:00:00 h postgres[PID]: ", "2026-03-02T10:00:00+00:00 app[postgres.PID]: [TEAL] ", "<134>1 2026-03-02T10:00:00Z h postgres PID - -  "} {
 		one, two := strings.ReplaceAll(header, "PID", "1"), strings.ReplaceAll(header, "PID", "2")
