@@ -57,6 +57,14 @@ func MayBePassword(key string) bool {
 	return row.kind == Password || row.ending == shortForPassword
 }
 
+// EndsInPass reports whether a key ends as a short name for a password does, as pass and signupPw2 do.
+// Its value and its neighbours must tell whether it is one.
+func EndsInPass(key string) bool {
+	var buffer [maxKeyBytes]byte
+	stem := withoutVariants(plainName(buffer[:0], key))
+	return passEnding.Match(stem) && !otherPass.Match(stem)
+}
+
 const shortForPassword = "pass"
 
 var (
@@ -67,12 +75,13 @@ var (
 		"plain", "raw", "text", "value", "input", "field",
 	}
 	// shortPassword matches the names in which "pass" is no ticket.
-	shortPassword = regexp.MustCompile(`^(?:user|login|account|admin|db)?(?:new|old|current|confirm|repeat|retype|verify|re|c)?(?:pass|pw|pword|passwords)$`)
+	shortPassword = regexp.MustCompile(`^(?:txt|tb|input|edit)?(?:user|login|account|admin|db)?(?:pass)?(?:new|old|current|confirm|repeat|retype|verify|re|c)?(?:pass|pw|pword|passwords)$`)
+	passEnding    = regexp.MustCompile(`(?:pass|pw|pword|psw|pswd|passw)$`)
+	otherPass     = regexp.MustCompile(`(?:boarding|season|day|ski|bus|rail|gate|battle|render|by|com|sur|over|under|tres|low|high|band)pass$`)
 )
 
-func endingOf(key string) keyEnding {
-	var buffer [maxKeyBytes]byte
-	name := buffer[:0]
+// plainName appends the end of a key in lower case, without its punctuation.
+func plainName(name []byte, key string) []byte {
 	for i := max(0, len(key)-maxKeyBytes); i < len(key); i++ {
 		if escapesBracket(key[i:]) {
 			i += len("%5B") - 1
@@ -80,6 +89,12 @@ func endingOf(key string) keyEnding {
 			name = append(name, key[i]|0x20)
 		}
 	}
+	return name
+}
+
+func endingOf(key string) keyEnding {
+	var buffer [maxKeyBytes]byte
+	name := plainName(buffer[:0], key)
 	if row := listedEnding(name); row.secrecy != public {
 		return row
 	}

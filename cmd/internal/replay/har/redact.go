@@ -61,7 +61,7 @@ func (c *redactor) learn(secrets []security.Secret) (late bool) {
 		placeholder := evidence.Placeholder(c.newName(s.Key))
 		c.placeholders[strings.Clone(s.Value)] = placeholder
 		if !distinctive(s.Value) {
-			if s.Sent && s.Key != "pass" && !mask.MayBePassword(s.Key) {
+			if s.Sent && !mask.EndsInPass(s.Key) && !mask.MayBePassword(s.Key) {
 				c.plainTokens[strings.Clone(s.Value)], late = true, true
 			}
 			continue

@@ -3,6 +3,7 @@ package har
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,33 +31,43 @@ func httpOnlyCookies(response http.Header) (found []security.Secret) {
 	return found
 }
 
-// shortNamedPasswords returns the values of fields such as pass1 and new_pw. That of "pass" must go
-// with one of those or with an account's name, since alone it may be a ticket.
+var (
+	accountKey = regexp.MustCompile(`(?i)user|login|mail|name|account|phone`)
+	// plainValue is a word or a small number, as the kind or the count of a ticket is.
+	plainValue = regexp.MustCompile(`^(?:[a-z]+|\d{1,3})$`)
+)
+
+// shortNamedPasswords returns the values of fields such as pass1 and new_pw. A name such as "pass" may
+// be a ticket's, so a plain value under it must go with another password or with an account's name.
 func shortNamedPasswords(sent []byte) (found []security.Secret) {
 	const longestForm = 16 << 10
 	if len(sent) > longestForm {
 		return nil
 	}
-	if lower := bytes.ToLower(sent); !bytes.Contains(lower, []byte("pass")) && !bytes.Contains(lower, []byte("pw")) {
+	if lower := bytes.ToLower(sent); !bytes.Contains(lower, []byte("pass")) && !bytes.Contains(lower, []byte("pw")) && !bytes.Contains(lower, []byte("psw")) {
 		return nil
 	}
 	for _, notation := range keyedValue {
-		values := map[string]string{}
+		var doubtful []security.Secret
+		hasAccount := false
 		for _, pair := range notation.pattern.FindAllStringSubmatch(string(sent), -1) {
 			key, value := bracketEscapes.Replace(pair[1]), notation.decode(pair[2])
-			if value == "" || evidence.HasPlaceholder(value) {
-				continue
-			}
-			values[key] = value
-			if mask.MayBePassword(key) && mask.KindNamed(key) == "" && !mask.Ordinary(value) {
-				found = append(found, security.Secret{Key: key, Value: value, Sent: true})
+			secret := security.Secret{Key: key, Value: value, Sent: true}
+			switch {
+			case value == "" || evidence.HasPlaceholder(value) || mask.Ordinary(value) || mask.KindNamed(key) != "":
+			case mask.MayBePassword(key):
+				found = append(found, secret)
+			case mask.EndsInPass(key):
+				doubtful = append(doubtful, secret)
+			default:
+				hasAccount = hasAccount || accountKey.MatchString(key)
 			}
 		}
-		if values["pass"] != "" && (found != nil || values["user"]+values["username"]+values["login"]+values["email"] != "") {
-			found = slices.Insert(found, 0, security.Secret{Key: "pass", Value: values["pass"], Sent: true})
+		if found == nil && !hasAccount {
+			doubtful = slices.DeleteFunc(doubtful, func(s security.Secret) bool { return plainValue.MatchString(s.Value) })
 		}
-		if found != nil {
-			return found
+		if len(doubtful)+len(found) > 0 {
+			return append(doubtful, found...)
 		}
 	}
 	return nil
