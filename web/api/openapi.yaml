@@ -1499,6 +1499,7 @@ components:
             production: {type: array, items: {type: string, format: binary}}
             spec: {type: string, format: binary}
             workload: {type: string}
+            exit_code: {type: integer, description: "That of the test command. One that the results do not explain is a suite_error."}
     Finish:
       description: Measurements go with completed, and only with it.
       allOf:

@@ -80,6 +80,19 @@ func TestAnUploadLandsOnTheVerdictOfAllItsFiles(t *testing.T) {
 	equal(t, "measured", r.Readiness.Row(grader.Regression).Measured, "95% pass, 1 failed test")
 }
 
+func TestAnUploadsExitCodeCounts(t *testing.T) {
+	member := newSite(t).browser(app.Member)
+	for _, c := range [][3]string{{"", junit(1), "Ready"}, {"0", junit(1), "Ready"}, {"2", junit(1), "Not ready"}, {"2", "<testsuite", "Not ready"}} {
+		page := member.page(member.upload(field("service", "orders"), field("exit_code", c[0]), file("a.xml", c[1])).redirect())
+		equal(t, "verdict at exit code "+c[0], text(page.Find("#verdict-word")), c[2])
+	}
+	member.upload(field("service", "orders"), field("exit_code", "red"), file("a.xml", junit(1))).want(http.StatusUnprocessableEntity)
+	for code, want := range map[string]string{"": "Not ready", "0": "Ready"} {
+		path := member.upload(field("service", "carts"), field("exit_code", code), file("a.xml", junit(1)), file("b.xml", "<testsuites/>")).redirect()
+		equal(t, "an empty file at exit code "+code, text(member.page(path).Find("#verdict-word")), want)
+	}
+}
+
 func TestAnUploadIsGradedWithTheStoredConfig(t *testing.T) {
 	member := newSite(t).configure(`{"readiness": {"any_failure_blocks": [], "families": {"regression": {"floor": "A"}}}}`).browser(app.Member)
 	page := member.page(member.upload(field("service", "orders"), file("a.xml", junit(99, "expected 1"))).redirect())

@@ -55,7 +55,8 @@ func TestFailuresLeftByAnEarlierRunExplainNoExitCode(t *testing.T) {
 }
 
 func TestOnlyAFailureThatAToolExitsForExplainsItsCode(t *testing.T) {
-	const scan = `"security": {"findings": [{"check": "rule", "severity": "low"}]}`
+	const scan = `"security": {"findings": [{"check": "rule", "severity": "high"}]}`
+	const crossed = `"regression": {"passed": 9, "total": 9, "findings": [{"check": "threshold_crossed"}]}`
 	part := func(name string) string {
 		return `"regression": {"passed": 999, "total": 1000, "parts": [{"name": "` + name + `", "passed": 999, "total": 1000}]}`
 	}
@@ -67,7 +68,15 @@ func TestOnlyAFailureThatAToolExitsForExplainsItsCode(t *testing.T) {
 		{part("contract"), "1", true},
 		{part("traffic"), "1", false},
 		{part("load"), "107", false},
-		{`"regression": {"passed": 9, "total": 9, "findings": [{"check": "threshold_crossed"}]}`, "99", true},
+		{crossed, "99", true},
+		{crossed, "2", true},
+		{crossed, "107", false},
+		{part("tests"), "101", true},
+		{part("tests"), "99", false},
+		{part("tests"), "127", false},
+		{part("tests"), "255", false},
+		{`"regression": {"passed": 0, "total": 300}`, "255", true},
+		{strings.Replace(scan, "high", "low", 1), "1", false},
 		{`"regression": {"passed": 0, "total": 130}`, "130", true},
 		{scan, "1", true},
 		{scan, "2", false},
@@ -76,6 +85,8 @@ func TestOnlyAFailureThatAToolExitsForExplainsItsCode(t *testing.T) {
 		file := clitest.Write(t, t.TempDir(), "run.json", `{"measurements": {`+c.measured+`}}`)
 		clitest.Equal(t, c.measured+" explains "+c.code, suiteErrors(clitest.Run(t, "grade", file, "--exit-code", c.code, "--json").Report()) == nil, c.explained)
 	}
+	folder := filepath.Dir(clitest.Write(t, t.TempDir(), "run.json", `{"measurements": {`+scan+`}}`))
+	clitest.Equal(t, "beside a folder", suiteErrors(clitest.Run(t, "grade", folder, "--exit-code", "1", "--json").Report()), []string{"exit code 1"})
 	clitest.Run(t, "grade", readyFile, "--exit-code", "0").Want(exitReady)
 }
 

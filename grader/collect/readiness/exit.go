@@ -19,6 +19,17 @@ const (
 	exitLastSignal  = 128 + 64
 )
 
+// The codes that say more than that something failed. From firstSpecialCode up, only these stand for failures in the results.
+const (
+	firstSpecialCode = 97 // k6's own start here, and a shell's follow
+	exitK6Threshold  = 99
+	exitNextest      = 100
+	exitCargo        = 101
+	exitXargs        = 123
+	exitTask         = 201
+	exitHighest      = 255
+)
+
 // Exit is how the command that wrote the evidence ended. Its zero value is success.
 type Exit struct {
 	Code int
@@ -26,6 +37,8 @@ type Exit struct {
 	Signal string
 	// Stale is whether all the evidence is older than the command.
 	Stale bool
+	// FromFolder is whether evidence came from a folder or a pattern, which does not show what the command failed to write.
+	FromFolder bool
 }
 
 // Failed reports whether the command called its run a failure, or was cut short.
@@ -44,9 +57,8 @@ func (x Exit) AddTo(e *grader.Evidence) error {
 	if !x.Failed() {
 		return nil
 	}
-	failures := x.explainingFailures(e.Measurements)
-	// Some runners exit with the number of failures.
-	killed := (x.Code == exitTimedOut || x.Code >= exitFirstSignal && x.Code <= exitLastSignal) && int64(x.Code) != failures
+	explained := x.isExplained(e.Measurements)
+	killed := (x.Code == exitTimedOut || x.Code >= exitFirstSignal && x.Code <= exitLastSignal) && !explained
 	var why string
 	switch {
 	case x.Signal != "":
@@ -55,7 +67,7 @@ func (x Exit) AddTo(e *grader.Evidence) error {
 		why = "which stands for a signal or a time-out, so its results may be incomplete"
 	case x.Stale:
 		why = "and wrote no new results: the files are from an earlier run"
-	case failures == 0:
+	case !explained:
 		why = "but its results show no failure that explains it. Its output says why"
 	default:
 		return nil
@@ -81,25 +93,41 @@ func (x Exit) addSuiteError(e *grader.Evidence, field, why string) error {
 	return e.Normalize()
 }
 
-// explainingFailures counts the failures for which a tool exits with an error. No tool does so for
-// a failed call, check or request, and the rungs may let those pass, so they explain nothing.
-func (x Exit) explainingFailures(m *grader.Measurements) (count int64) {
+// isExplained reports whether the evidence holds a failure for which its tool exits with this code.
+func (x Exit) isExplained(m *grader.Measurements) bool {
 	rate := m.Regression
 	if rate == nil || rate.Total == 0 {
-		if x.Code == 1 { // a scanner's code for "found something"
-			return int64(len(m.Findings(grader.Security)))
-		}
-		return 0
+		// 1 is a scanner's code for "found something", and also that of tests which died before they wrote anything.
+		return x.Code == 1 && !x.FromFolder && slices.ContainsFunc(m.Findings(grader.Security), func(f grader.Finding) bool {
+			return f.Severity == grader.High || f.Severity == grader.Critical
+		})
 	}
-	for _, f := range rate.Findings {
-		if f.Check == grader.CheckThresholdCrossed {
-			count++
-		}
+	crossed := slices.ContainsFunc(rate.Findings, func(f grader.Finding) bool { return f.Check == grader.CheckThresholdCrossed })
+	failures := failedTests(rate)
+	switch x.Code {
+	case int(min(failures, exitHighest)): // some runners exit with the number of failures
+		return true
+	case 1, 2, exitXargs, exitTask: // make and its like put these in place of the tool's own
+		return crossed || failures > 0
+	case exitK6Threshold:
+		return crossed
+	case exitNextest, exitCargo: // to k6, these are time-outs
+		return failures > 0 && !hasPart(rate, grader.PartRequests)
 	}
+	return failures > 0 && x.Code > 0 && x.Code < firstSpecialCode
+}
+
+func hasPart(rate *grader.Rate, name string) bool {
+	return slices.ContainsFunc(rate.Parts, func(p grader.Part) bool { return p.Name == name })
+}
+
+// failedTests counts the failures for which a runner exits with an error. None does so for a failed
+// call, check or request, and the rungs may let those pass, so they explain nothing.
+func failedTests(rate *grader.Rate) (count int64) {
 	if len(rate.Parts) == 0 {
-		return count + rate.Total - rate.Passed
+		return rate.Total - rate.Passed
 	}
-	hasTests := slices.ContainsFunc(rate.Parts, func(p grader.Part) bool { return p.Name == grader.PartTests })
+	hasTests := hasPart(rate, grader.PartTests)
 	for _, p := range rate.Parts {
 		ownTool := p.Name == "" || !slices.Contains(grader.RegressionParts(), p.Name)
 		if p.Name == grader.PartTests || ownTool && !hasTests {

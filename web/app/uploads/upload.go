@@ -33,6 +33,8 @@ type Workflows struct {
 type Report struct {
 	grader.Labels
 	Workload string `json:"workload" validate:"max=400,line"`
+	// ExitCode is that of the command that wrote the files, or nil if unknown.
+	ExitCode *int `json:"exit_code"`
 
 	Evidence, Recording, Noise, Production, Spec []collect.Input `json:"-" validate:"-"`
 }
@@ -58,7 +60,14 @@ func (wf *Workflows) Report(ctx context.Context, by app.Actor, in *Report) (*rep
 	if len(in.Spec) > 0 {
 		req.Spec = &in.Spec[0]
 	}
+	exit := readiness.Exit{Code: *cmp.Or(in.ExitCode, new(0))}
+	req.CommandSucceeded = in.ExitCode != nil && !exit.Failed()
 	evidence, err := readiness.Run(ctx, req)
+	if err == nil {
+		err = exit.AddTo(&evidence)
+	} else if exit.Failed() && ctx.Err() == nil {
+		evidence, err = exit.WithoutResults(err)
+	}
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}

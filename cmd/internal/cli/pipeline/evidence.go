@@ -64,9 +64,15 @@ func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON 
 		return exit.WithoutResults(err)
 	}
 	if err == nil {
+		exit.FromFolder = slices.ContainsFunc(f.Evidence, isFolderOrPattern)
 		err = exit.AddTo(&e)
 	}
 	return e, err
+}
+
+func isFolderOrPattern(name string) bool {
+	info, err := os.Stat(name)
+	return err != nil || info.IsDir()
 }
 
 // read adds the flags' files to a request and reads them.
