@@ -23,6 +23,8 @@ type unreadFiles struct {
 	// unencoded holds a name for each stem among vegeta's results, and encoded counts those that were read.
 	unencoded map[Role]map[string]string
 	encoded   map[Role]int
+	// vegetaReports are this run's. They may lie beside the results that they sum up.
+	vegetaReports NameList
 	// databaseLogs are this run's. They matter if the recording has statements.
 	databaseLogs       NameList
 	recordedStatements bool
@@ -99,6 +101,8 @@ func (u *unreadFiles) add(ctx context.Context, f File, as Role) error {
 		return errUnreadDatabaseLog
 	case as == ThisRun && seen.Statements:
 		u.databaseLogs.Add(f.Name)
+	case as == ThisRun && seen.VegetaReport:
+		u.vegetaReports.Add(f.Name)
 	case as == ThisRun && seen.Runner != "":
 		if u.runners[seen.Runner] == nil {
 			u.runners[seen.Runner] = &unreadResults{}
@@ -125,6 +129,9 @@ func (u *unreadFiles) check() error {
 		if len(u.unencoded[as]) > u.encoded[as] {
 			return InFile(NewNameList(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)
 		}
+	}
+	if u.vegetaReports.Count > 0 && u.encoded[ThisRun] == 0 {
+		return InFile(u.vegetaReports.String(), errors.New("vegeta's report is not read; give the output of `vegeta encode` too"))
 	}
 	if u.databaseLogs.Count > 0 && u.recordedStatements {
 		return InFile(u.databaseLogs.String(), errUnreadDatabaseLog)

@@ -48,6 +48,8 @@ const (
 	// a volume or a network, which often ends well.
 	StartFailed
 	StartDelayed
+	// CreateFailed is a pod that its owner could not make. The event has the owner's name in place of the pod's.
+	CreateFailed
 )
 
 // PodEvent is something that happened to a pod Count times.
@@ -58,4 +60,6 @@ type PodEvent struct {
 	Kind      PodEventKind
 	Container string
 	Count     int64
+	// Last is when it last happened, and zero if unknown.
+	Last time.Time
 }

@@ -20,6 +20,8 @@ type Unread struct {
 	Packed Packing
 	// Requests marks a file that may be an access log, and Statements one that may be a database's.
 	Requests, Statements bool
+	// VegetaReport marks what vegeta report wrote, as JSON or text.
+	VegetaReport bool
 }
 
 // Packing is what a file that is compressed or archived holds, going by its name.
@@ -33,10 +35,12 @@ const (
 
 var packedExtension = regexp.MustCompile(`\.(?:zst|zstd|bz2|xz|lz4|lzma|br|z|zip|7z|tar|tgz)$`)
 
+var vegetaReport = regexp.MustCompile(`^(?:\{\s*"latencies":[^}]*\},\s*"bytes_in"|Requests +\[total, rate)`)
+
 // Inspect looks at a file for which Recognize gave ErrUnknown or ErrEmpty.
 func Inspect(name string, open Opener) (seen Unread, err error) {
 	base := strings.ToLower(path.Base(name))
-	if strings.HasPrefix(base, ".") || scan.IsProse(base) || strings.HasPrefix(base, "readme") {
+	if strings.HasPrefix(base, ".") && base != ".last-run.json" || scan.IsProse(base) || strings.HasPrefix(base, "readme") {
 		return Unread{}, nil
 	}
 	base = strings.TrimSuffix(base, ".gz")
@@ -45,6 +49,8 @@ func Inspect(name string, open Opener) (seen Unread, err error) {
 		seen.Runner, seen.Failures, err = tests.CountUnsupported(name, head, all)
 		switch packed := packedExtension.FindString(base); {
 		case seen.Runner != "", len(head.Text) == 0:
+		case vegetaReport.Match(head.Text):
+			seen.VegetaReport = true
 		case packed != "":
 			seen.Requests, seen.Packed = true, packingOf(strings.TrimSuffix(base, packed))
 		default:

@@ -39,7 +39,9 @@ var (
 	// looseJSON is where JSON's dialects part from it: a comment, a trailing comma, or a number of Python's.
 	looseJSON     = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)
 	openAPIInYAML = regexp.MustCompile(`(?m)^["']?openapi["']? *: *["']?3`)
-	anyKey        = regexp.MustCompile(`"([\w$]+)"\s*:`)
+	// onlyEvidenceName is a name that, unlike one in .json or .xml, no other sort of file has.
+	onlyEvidenceName = regexp.MustCompile(`\.(?:sarif|har|jtl)(?:\.json)?(?:\.gz)?$`)
+	anyKey           = regexp.MustCompile(`"([\w$]+)"\s*:`)
 )
 
 // Recognize finds a file's kind by its content. ErrUnknown and ErrEmpty mean that it may be
@@ -54,6 +56,9 @@ func recognize(name string, source *scan.Source) (*File, error) {
 	err := source.WithStart(func(start []byte, all io.Reader) (err error) {
 		if !bytes.HasPrefix(start, []byte(traffic.ZipMagic)) {
 			f.format, err = formatOfText(name, start, all, source.Limits)
+			if errors.Is(err, ErrUnknown) && meantAsEvidence(name) && onlyEvidenceName.MatchString(strings.ToLower(name)) {
+				return fmt.Errorf("line 1: %w as evidence of its name does", ErrMisnamed)
+			}
 			return err
 		}
 		f.format = &formatTable[slices.IndexFunc(formatTable, func(f format) bool { return f.Name == kindHAR })]

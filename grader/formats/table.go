@@ -49,7 +49,7 @@ var formatTable = []format{
 	{Kind{"proxymock RRPair Markdown", rrPairFamilies}, nil, traffic.IsRRPairMarkdown, traffic.ReadRRPairMarkdown},
 	{Kind{"proxymock RRPair JSON", rrPairFamilies}, []string{".json"}, traffic.IsRRPairJSON, traffic.ReadRRPairJSON},
 	{Kind{"k6 summary", loadFamilies}, []string{".json"}, load.IsK6Summary, load.ReadK6Summary},
-	{Kind{"k6 JSON lines", loadFamilies}, []string{".json", ".ndjson"}, load.IsK6Stream, load.ReadK6Stream},
+	{Kind{"k6 JSON lines", loadFamilies}, []string{".json", ".ndjson", ".jsonl"}, load.IsK6Stream, load.ReadK6Stream},
 	{Kind{"JMeter CSV", loadFamilies}, []string{".jtl"}, load.IsJMeterCSV, load.ReadJMeterCSV},
 	{Kind{"JMeter XML", loadFamilies}, []string{".jtl"}, load.IsJMeterXML, load.ReadJMeterXML},
 	{Kind{KindVegeta, loadFamilies}, []string{".json"}, load.IsVegeta, load.ReadVegeta},

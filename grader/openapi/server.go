@@ -83,6 +83,9 @@ func variableValues(variable *node) (values []string) {
 		return values
 	}
 	const anything = "{variable}"
+	if standard.text() == "" {
+		values = append(values, "/"+anything) // as in https://host{base}
+	}
 	return slices.Compact(append(values, betweenSlashes.ReplaceAllString(standard.text(), anything), anything))
 }
 

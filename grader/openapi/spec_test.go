@@ -76,9 +76,10 @@ paths:
   /files:
     servers: [{url: /store}]
     get: {responses: {200: {}}}
+    post: {servers: [{url: "https://shop.test{at}", variables: {at: {default: ""}}}], responses: {200: {}}}
     put: {servers: [{url: "https://up.shop.test{at}", variables: {at: {default: /upload/eu}}}], responses: {200: {}}}`)
 	for _, call := range []string{
-		"GET /carts/1", "GET /t/demo/carts/1", "GET /t/acme/carts/1", "GET /api/v2/carts/1", "GET /store/files", "GET /files", "PUT /upload/us/files",
+		"POST /any/files", "GET /carts/1", "GET /t/demo/carts/1", "GET /t/acme/carts/1", "GET /api/v2/carts/1", "GET /store/files", "GET /files", "PUT /upload/us/files",
 	} {
 		wantProblems(t, spec, exchange(call+" 200", "", ""), "")
 	}

@@ -119,15 +119,43 @@ func TestAReadyPodExcusesOnlyPodsThatItReplaced(t *testing.T) {
 		replica("1", "b", 0, isPending):           never,
 		replica("1", "b", 5, isPending):           never,
 		replica("1", "a", 6, isStuck):             never,
-		replica("1", "b", 4, isStuck):             "",
-		deleted:                                   "",
-		replica("1", "a", 6, isPending):           "1 readiness_wait: readiness_wait",
+		replica("1", "b", 4, isStuck):             never,
+		replica("1", "b", 4, `"phase": "Failed"`): "",
+		deleted:                         "",
+		replica("1", "a", 6, isPending): "1 readiness_wait: readiness_wait",
 		replica("1", "a", 4, `"phase": "Failed"`): "1 restart: restart",
 	} {
 		got := mustRun(t, cluster(listing(replica("0", "a", 5, isReady), other))).Measurements.RuntimeHealth
 		collecttest.Equal(t, other+strings.Join(collecttest.FindingLines(got.Findings), ""), other+want)
 	}
 	wantHealth(t, cluster(listing(replica("0", "a", 5, isReady), replica("1", "b", 6, isStuck)), listing(replica("1", "b", 6, isReady))))
+	wantHealth(t, cluster(listing(replica("1", "b", 4, isStuck)), listing(replica("0", "a", 5, isReady))))
+}
+
+func TestAPodThatIsGoneOrWasNeverMadeCountsByItsEvents(t *testing.T) {
+	ready := replica("bcdfgh-x2x4z", "bcdfgh", 5, isReady)
+	notMade := func(set string) string {
+		return `{"reason": "FailedCreate", "involvedObject": {"kind": "ReplicaSet", "namespace": "ci", "name": "` + set + `"}}`
+	}
+	at := func(hour, event string) string {
+		return `{"lastTimestamp": "2026-01-01T` + hour + `:00:00Z", ` + event[1:]
+	}
+	for event, want := range map[string]string{
+		notMade("cart-jklmnp"):                      "1 never_ready: never_ready",
+		notMade("cart-bcdfgh"):                      "",
+		notMade("db-jklmnp"):                        "",
+		at("04", notMade("cart-jklmnp")):            "",
+		eventJSON("cart-9", "Failed", 1):            "1 never_ready: never_ready",
+		eventJSON("cart-9", "FailedScheduling", 1):  "",
+		at("06", eventJSON("cart-9", "BackOff", 3)): "1 crash_loop: app",
+		at("04", eventJSON("cart-9", "BackOff", 3)): "",
+	} {
+		got := mustRun(t, cluster(listing(ready, event))).Measurements.RuntimeHealth
+		collecttest.Equal(t, event+strings.Join(collecttest.FindingLines(got.Findings), ""), event+want)
+	}
+	alone := cluster(listing(podJSON("ci/db-0", healthy), notMade("cart-jklmnp")))
+	alone.Service = "cart"
+	wantHealth(t, alone, "1 never_ready: never_ready")
 }
 
 func TestAnEvictedPodCountsOnceFromItsStatusOrItsEvents(t *testing.T) {

@@ -57,6 +57,8 @@ func TestAKeySurvivesAVersionInAnArtifactsName(t *testing.T) {
 		{"shop:41/usr/lib/libz.so.1.2.11", "shop:42/usr/lib/libz.so.1.3"},
 		{"dist/main.3f2a1b9c.js", "dist/main.77c0ffee.js"},
 		{"https://shop/jquery-3.4.1.min.js", "https://shop/jquery-3.5.0.min.js"},
+		{"assets/index-Cq7Zp_xA.js", "assets/index-DwKKrtPm.js"}, {"src/my-UserList.js"}, {"src/my-CartList.js"},
+		{"shop-1.4.1-bom.json", "shop-1.5.0-bom.json"}, {"shop-1.4.AppImage", "shop-1.5.AppImage"}, {"shop_v1_4_1.zip", "shop_v2_0.zip"},
 		{"api/v1/a.go"}, {"api/v2/a.go"}, {"db/V1.1__users.sql"}, {"db/V1.2__users.sql"}, {"step-1.js"}, {"step-2.js"},
 		{"https://shop/v1.0/carts"}, {"https://shop/v2.0/carts"},
 	} {

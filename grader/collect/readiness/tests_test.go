@@ -179,3 +179,10 @@ func TestAnAcceptedFailureCoversTheSameFaultButNotAPanic(t *testing.T) {
 	panicked := suite("<testcase name='totals'><failure>panic: x\ngoroutine 1</failure></testcase>")
 	collecttest.Equal(t, covered(suite(failing), panicked), map[string]bool{"test_failed": true, "suite_error": false})
 }
+
+func TestACommandThatSucceededVouchesForAnyNumberOfSubtests(t *testing.T) {
+	req := collecttest.Request(collecttest.Tree("a.xml", `<testsuite name="pytest" tests="900">`+passing+`</testsuite>`), ".")
+	collecttest.Equal(t, summary(mustRun(t, req)), "1 of 2, 1 suite_error")
+	req.CommandSucceeded = true
+	collecttest.Equal(t, summary(mustRun(t, req)), "1 of 1")
+}

@@ -22,6 +22,7 @@ var runnerResults = map[string][3]string{
 	"TAP":                 {"TAP version 13\nok 1 - adds\nnot ok 2 - later # TODO soon\n1..2\n", "\nok", "\nnot ok"},
 	"Jest or Vitest JSON": {`{"numFailedTestSuites":0,"numFailedTests":0}`, `Suites":0`, `Suites":1`},
 	"Playwright JSON":     {"{\n\"config\": {\"rootDir\": \"/\"},\n\"stats\": {\"unexpected\": 0, \"flaky\": 3}}", "0", "1"},
+	"Failsafe's summary":  {`<failsafe-summary result="254" timeout="false"><errors>0</errors><failureMessage/></failsafe-summary>`, "false", "true"},
 	"CTRF":                {`{"results":{"tool":{"name":"a"},"summary":{"failed":0}}}`, "0", "1"},
 	"Mocha JSON":          {`{"stats":{"passes":2,"failures":0},"failures":[]}`, "0", "1"},
 	"RSpec JSON":          {`{"version":"3","examples":[],"summary":{"failure_count":0}}`, "0", "1"},
@@ -42,6 +43,25 @@ func TestUnreadTestResultsAreSkippedOnlyIfTheyShowNoMoreFailuresThanThoseRead(t 
 			wantError(t, beside(vegetaCalls(200, 1), green), "out/b: test results in "+format+" are not read, and there are no others")
 		})
 	}
+}
+
+func TestAFileThatShowsAnUnfinishedRunIsNotSkipped(t *testing.T) {
+	for _, c := range [][3]string{
+		{"short.tap", "1..3\nok 1\n", "test results in TAP"},
+		{"unplanned.tap", "TAP version 13\nok 1\n", "test results in TAP"},
+		{"pw.json", `{"config": {"rootDir": "/"}, "errors": [{"message": "late"}], "stats": {"unexpected": 0}}`, "test results in Playwright JSON"},
+		{".last-run.json", `{"status": "interrupted", "failedTests": []}`, "test results in Playwright's"},
+		{"scan.sarif", `{"error": "no licence"}`, "line 1: it does not start"},
+		{"scan.sarif.json", `[]`, "line 1: it does not start"},
+		{"run.har", `<html></html>`, "line 1: it does not start"},
+		{"k6.jsonl", "", "it is empty"},
+		{"sum.json", `{"latencies": {"max": 1}, "bytes_in": {}}`, "vegeta's report is not read"},
+		{"sum.txt", "Requests      [total, rate, throughput]  1, 1, 0\n", "vegeta's report is not read"},
+	} {
+		files := collecttest.Tree("out/a.xml", suite(passing), "out/"+c[0], c[1])
+		wantError(t, collecttest.Request(files, "out"), "out/"+c[0]+": "+c[2])
+	}
+	mustRun(t, collecttest.Request(collecttest.Tree("out/a.json", vegetaCalls(200, 1), "out/b.txt", "Requests [total, rate]"), "out"))
 }
 
 func TestUnreadFailuresAddUpOverFilesOfAnySize(t *testing.T) {

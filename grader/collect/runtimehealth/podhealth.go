@@ -33,15 +33,25 @@ func revisionsOf(pods map[podID]*podHistory) map[string]revision {
 	return revisions
 }
 
+// newestReady returns when the newest template with a ready pod began.
+func newestReady(revisions map[string]revision) (newest time.Time) {
+	for _, r := range revisions {
+		if r.ready && r.since.After(newest) {
+			newest = r.since
+		}
+	}
+	return newest
+}
+
 // judgePods takes the pods of one workload.
 func judgePods(pods map[podID]*podHistory, found incidents) {
 	revisions := revisionsOf(pods)
-	var anyReady bool
-	var newestReady time.Time
-	for _, r := range revisions {
-		anyReady = anyReady || r.ready
-		if r.ready && r.since.After(newestReady) {
-			newestReady = r.since
+	newest := newestReady(revisions)
+	// withReady holds the listings that have a ready pod.
+	withReady := map[int]bool{}
+	for _, pod := range pods {
+		if pod.Ready {
+			withReady[pod.listing] = true
 		}
 	}
 	for id, pod := range pods {
@@ -50,10 +60,12 @@ func judgePods(pods map[podID]*podHistory, found incidents) {
 			found.addOnce(grader.CheckEvicted, "", id.Pod)
 		}
 		own := revisions[pod.Revision]
-		replaced := !own.since.IsZero() && own.since.Before(newestReady)
+		// A rollout removes the old pods that are not ready. One that still waits beside a younger pod
+		// is of the new template, and the younger one of the old template was made again.
+		replaced := !own.since.IsZero() && own.since.Before(newest) && (pod.Failed || !withReady[pod.listing])
 		switch {
 		case pod.Ready:
-		case !anyReady:
+		case len(withReady) == 0:
 			found.addNeverReady(id.Pod, pod.Reason)
 		case pod.Deleted, pod.Evicted, replaced:
 		case pod.Stuck, !own.ready:
@@ -91,6 +103,25 @@ func judgeEvents(events map[eventID]int64, found incidents) {
 		case evidence.Evicted:
 			found.addOnce(grader.CheckEvicted, "", id.Pod)
 		default:
+		}
+	}
+}
+
+// judgeFailedCreates counts an owner that could not make a pod, unless some pod of it shows that it later did.
+func judgeFailedCreates(events map[eventID]int64, pods map[podID]*podHistory, found incidents) {
+	made := map[string]bool{}
+	addOwner := func(pod string) { made[pod[:max(strings.LastIndexByte(pod, '-'), 0)]] = true }
+	for id := range pods {
+		addOwner(id.Pod)
+	}
+	for id := range events {
+		if id.Kind == evidence.Started {
+			addOwner(id.Pod)
+		}
+	}
+	for id := range events {
+		if id.Kind == evidence.CreateFailed && !made[id.Pod] {
+			found.addNeverReady(id.Pod, "FailedCreate")
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
@@ -17,6 +18,8 @@ type runtimeHealth struct {
 	run    *collect.Run
 	pods   map[podID]*podHistory
 	events map[eventID]int64
+	// lastSeen holds when each event last happened.
+	lastSeen map[eventID]time.Time
 	// listings are the files of this run, files those of them that say something, and unused those of any other role.
 	listings, files, unused collect.NameList
 }
@@ -26,18 +29,20 @@ type podID struct {
 	uid string
 }
 
-// eventID is an event without its count.
+// eventID is an event without its count and time.
 type eventID evidence.PodEvent
 
 // podHistory is the worst that any listing shows of a pod.
 type podHistory struct {
 	evidence.Pod
 	containers map[string]evidence.Container
+	// listing is the number of the last file that has it.
+	listing int
 }
 
 // New returns the collector of Runtime health.
 func New(r *collect.Run) collect.Collector {
-	return &runtimeHealth{run: r, pods: map[podID]*podHistory{}, events: map[eventID]int64{}}
+	return &runtimeHealth{run: r, pods: map[podID]*podHistory{}, events: map[eventID]int64{}, lastSeen: map[eventID]time.Time{}}
 }
 
 func (h *runtimeHealth) Listen(file *collect.Source) {
@@ -62,7 +67,10 @@ func (h *runtimeHealth) Listen(file *collect.Source) {
 	file.Sink.PodEvents.Listen(func(event evidence.PodEvent) error {
 		fed()
 		id := eventID(event)
-		id.Count = 0
+		id.Count, id.Last = 0, time.Time{}
+		if event.Last.After(h.lastSeen[id]) {
+			h.lastSeen[id] = event.Last
+		}
 		if event.ID == "" {
 			h.events[id] += event.Count
 		} else {
@@ -78,6 +86,7 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 		h.pods[id] = &podHistory{Pod: *pod, containers: map[string]evidence.Container{}}
 	}
 	history := h.pods[id]
+	history.listing = int(h.listings.Count)
 	history.Ready, history.Reason = history.Ready || pod.Ready, max(history.Reason, pod.Reason)
 	history.Stuck, history.Failed = history.Stuck || pod.Stuck, history.Failed || pod.Failed
 	history.Deleted, history.Evicted = history.Deleted || pod.Deleted, history.Evicted || pod.Evicted
@@ -106,12 +115,16 @@ func (h *runtimeHealth) Measure(n *collect.Notices) (*grader.Measurements, error
 	pods, events := h.podsAndEventsOf(chosen)
 	judgePods(pods, found)
 	judgeEvents(events, found)
+	unlisted := h.eventsOfUnlistedPods(pods, events)
+	judgeFailedCreates(unlisted, pods, found)
 	if len(h.pods) == 0 {
 		n.Add(fmt.Sprintf("Runtime health has only events of %s. Why a container restarted shows only in a list of pods.", chosen))
 		if !judgeEventsAlone(events, found) && len(found) == 0 {
 			n.Add("Runtime health is not graded, since no event shows that a container started. List the pods too.")
 			return nil, nil
 		}
+	} else {
+		judgeEventsAlone(unlisted, found)
 	}
 	return &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: found.findings(chosen)}}, nil
 }
@@ -133,4 +146,20 @@ func (h *runtimeHealth) podsAndEventsOf(chosen workload) (map[podID]*podHistory,
 		}
 	}
 	return pods, events
+}
+
+// eventsOfUnlistedPods returns the events of pods that are gone or were never made, since the newest
+// ready template began. It leaves out waits, since a pod may be scaled away while it waits.
+func (h *runtimeHealth) eventsOfUnlistedPods(pods map[podID]*podHistory, events map[eventID]int64) map[eventID]int64 {
+	listed, unlisted, since := map[string]bool{}, map[eventID]int64{}, newestReady(revisionsOf(pods))
+	for id := range pods {
+		listed[id.Pod] = true
+	}
+	for id, count := range events {
+		last := h.lastSeen[id]
+		if !listed[id.Pod] && id.Kind != evidence.StartDelayed && (last.IsZero() || !last.Before(since)) {
+			unlisted[id] = count
+		}
+	}
+	return unlisted
 }

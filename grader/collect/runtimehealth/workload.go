@@ -37,8 +37,8 @@ func (h *runtimeHealth) chooseWorkload() (workload, error) {
 	for id := range h.pods {
 		consider(id.PodName)
 	}
-	if len(h.pods) == 0 {
-		for id := range h.events {
+	for id := range h.events {
+		if len(h.pods) == 0 || id.Kind == evidence.CreateFailed && wanted.owns(id.PodName) {
 			consider(id.PodName)
 		}
 	}

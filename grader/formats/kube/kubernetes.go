@@ -67,6 +67,8 @@ func (r *kubeReader) object(j *scan.JSON) error {
 			return j.Decode(&o.message)
 		case "count", "deprecatedcount":
 			return j.Decode(&o.count)
+		case "lasttimestamp", "deprecatedlasttimestamp":
+			return j.Decode(&o.last)
 		case "series":
 			return j.Decode(&o.series)
 		}
@@ -80,7 +82,7 @@ func (r *kubeReader) object(j *scan.JSON) error {
 
 func (r *kubeReader) send(j *scan.JSON, o *kubeObject) error {
 	switch {
-	case o.subject.Kind == "Pod" && o.subject.Name != "":
+	case (o.subject.Kind == "Pod" || o.reason == failedCreate) && o.subject.Name != "":
 		r.sent++
 		return r.sink.PodEvents.Send(o.event())
 	case o.kind != "" && o.kind != "Pod" || o.status.Phase == "" && len(o.status.Containers) == 0:

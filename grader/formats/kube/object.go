@@ -33,8 +33,10 @@ type kubeObject struct {
 	subject         kubeReference
 	reason, message string
 	count           int32
+	last            string
 	series          struct {
-		Count int32 `json:"count,case:ignore"`
+		Count int32  `json:"count,case:ignore"`
+		Last  string `json:"lastObservedTime,case:ignore"`
 	}
 }
 
@@ -87,6 +89,9 @@ var stuckReasons = []string{
 	"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "ImageInspectError", "RegistryUnavailable",
 	"SignatureValidationFailed", "CreateContainerConfigError", "CreateContainerError", "RunContainerError",
 }
+
+// failedCreate is the reason of an event of a pod's owner.
+const failedCreate = "FailedCreate"
 
 // evictionReasons are those of a pod's status and of an event.
 var evictionReasons = []string{"Evicted", "Preempting", "Preempted"}
@@ -158,10 +163,18 @@ func (o *kubeObject) pod() evidence.Pod {
 
 func (o *kubeObject) event() evidence.PodEvent {
 	_, container, _ := strings.Cut(strings.TrimSuffix(o.subject.FieldPath, "}"), "{")
+	workload := podSuffix.ReplaceAllString(o.subject.Name, "")
+	if o.subject.Kind == "ReplicaSet" {
+		workload = templateHash.ReplaceAllString(o.subject.Name, "")
+	} else if o.subject.Kind != "Pod" {
+		workload = o.subject.Name
+	}
+	last, _ := time.Parse(time.RFC3339, cmp.Or(o.series.Last, o.last, o.metadata.Created)) // without a time, it is never excused as an old one
 	return evidence.PodEvent{
+		Last: last,
 		PodName: evidence.PodName{
 			Namespace: cmp.Or(o.subject.Namespace, o.metadata.Namespace, "default"),
-			Workload:  podSuffix.ReplaceAllString(o.subject.Name, ""), Pod: o.subject.Name,
+			Workload:  workload, Pod: o.subject.Name,
 		},
 		ID: cmp.Or(o.metadata.UID, o.metadata.Name), Kind: o.eventKind(), Container: container, Count: int64(max(o.series.Count, o.count, 1)),
 	}
@@ -177,6 +190,8 @@ func (o *kubeObject) eventKind() evidence.PodEventKind {
 		return evidence.CrashBackOff
 	case slices.Contains(evictionReasons, o.reason), o.reason == "TaintManagerEviction" && strings.HasPrefix(message, "Marking for deletion"):
 		return evidence.Evicted
+	case o.reason == failedCreate:
+		return evidence.CreateFailed
 	case o.reason == "Started":
 		return evidence.Started
 	case o.reason == "BackOff" && strings.Contains(message, "pulling image"), slices.Contains([]string{"Failed", "InspectFailed", "ErrImageNeverPull"}, o.reason):

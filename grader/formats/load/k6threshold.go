@@ -102,11 +102,11 @@ func (v *k6Values) sampled() bool {
 	return v.Passes+v.Fails > 0 || v.Value != 0 || v.Rate != 0 || v.Count != nil && *v.Count != 0 || v.Max != nil && *v.Max != 0
 }
 
-// lacksSuccesses reports whether a bound asks for successes of a rate that has no sample. k6 lets
+// lacksSuccesses reports whether a bound asks for successes of a rate or a counter that has no sample. k6 may let
 // such a bound hold, also when every iteration threw before its checks.
 func (v *k6Values) lacksSuccesses(text string) bool {
 	bound, ok := parseK6Bound(text)
-	return ok && bound.statistic == "rate" && v.Count == nil && !v.sampled() && !bound.holds(0)
+	return ok && (bound.statistic == "rate" || bound.statistic == "count") && !v.sampled() && !bound.holds(0)
 }
 
 // decided counts the failed requests that thresholds judge. Sub-metrics that go by the same tags

@@ -47,6 +47,8 @@ func TestAThresholdThatTheStreamCannotJudgeIsUnstated(t *testing.T) {
 func TestARateWithoutSamplesFailsOnlyABoundThatAsksForSuccesses(t *testing.T) {
 	for metric, want := range map[string]bool{
 		`"passes": 0, "fails": 0, "thresholds": {"rate>0.9": false}`: true,
+		`"count": 0, "thresholds": {"count>0": false}`:               true,
+		`"count": 0, "thresholds": {"count<9": false}`:               false,
 		`"passes": 1, "fails": 0, "thresholds": {"rate>0.9": false}`: false,
 		`"passes": 0, "fails": 0, "thresholds": {"rate<0.1": false}`: false,
 	} {

@@ -141,6 +141,10 @@ func TestOnlyAKnownLintersOtherRulesAreStyle(t *testing.T) {
 		{"Microsoft (R) Visual C# Compiler", "CA1822", "", true}, {"Microsoft (R) Visual C# Compiler", "CA5350", "", false},
 		{"CodeQL", "js/unused", `"tags": ["maintainability"]`, true}, {"CodeQL", "js/house", "", false},
 		{"CodeQL", "js/regex", `"tags": ["correctness", "security"]`, false},
+		{"ESLint", "sonarjs/weak-ssl", "", false}, {"ESLint", "sonarjs/no-mime-sniff", "", false}, {"ESLint", "unicorn/classlist", "", true},
+		{"SpotBugs", "PATH_TRAVERSAL_IN", "", false}, {"Android Lint", "TrustAllX509TrustManager", "", false}, {"Android Lint", "HardcodedText", "", true},
+		{"Ruff (MegaLinter PYTHON_RUFF)", "E501", "", true}, {"Cppcheck", "variableScope", "", true}, {"Cppcheck", "doubleFree", "", false},
+		{"QDJVM", "UnusedImport", "", true}, {"KubeLinter", "run-as-non-root", "", false},
 		{"house-lint", "semi", `"tags": ["maintainability"]`, false},
 	} {
 		got, err := formattest.Read(fmt.Sprintf(`{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": %q, "rules": [{"id": %q, "properties": {%s}}]}},

@@ -26,7 +26,9 @@ type junitReader struct {
 	// hasCases is whether any case was sent, and listsEmptySuites whether any suite's runner does so.
 	hasCases, listsEmptySuites bool
 	// incomplete holds the suite errors of missing tests, until their root element ends.
-	incomplete []evidence.TestCase
+	incomplete []shortSuite
+	// unlistedSkips counts the tests that are declared skipped and have no case.
+	unlistedSkips int64
 	// uncounted is the most tests that an outer header declares beyond the suites inside it.
 	uncounted int64
 }
@@ -42,6 +44,11 @@ func ReadJUnit(f *scan.Source, sink *evidence.Sink) error {
 	}
 	if !r.hasCases && r.listsEmptySuites {
 		return r.send(evidence.TestCase{Outcome: evidence.NoTests})
+	}
+	if r.unlistedSkips > 0 {
+		if err := sink.Notices.Send("a header counts " + wording.Plural(r.unlistedSkips, "skipped test") + " that the file does not list."); err != nil {
+			return err
+		}
 	}
 	if r.uncounted == 0 {
 		return nil
@@ -61,7 +68,10 @@ func (r *junitReader) root(tokens *scan.XML, e xml.StartElement) error {
 	if !IsJUnit(&scan.Head{XMLRoot: e.Name.Local}) {
 		return tokens.At(fmt.Errorf("<%s> follows the test results but is not one", wording.Clip(e.Name.Local, 100)))
 	}
-	return r.suite(e, &junitSuite{})
+	var document junitSuite
+	err := r.suite(e, &document)
+	r.unlistedSkips += document.unlistedSkips
+	return err
 }
 
 // children calls visit for each element inside the one that has just started in s, at any depth
@@ -90,7 +100,7 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 		return r.tokens.At(scan.TooLarge("a suite's name", maxSuiteNameBytes))
 	}
 	err := r.children(s, func(child xml.StartElement) error {
-		switch child.Name.Local {
+		switch strings.ToLower(child.Name.Local) {
 		case "testsuite", "testsuites":
 			return r.suite(child, s)
 		case "testcase":

@@ -20,7 +20,9 @@ type junitCase struct {
 	// mayFail is whether the runner holds no failure against it.
 	mayFail bool
 	retried bool
-	output  goOutput
+	// notRun is whether its status is CTest's for a test that did not start.
+	notRun bool
+	output goOutput
 }
 
 func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
@@ -33,6 +35,10 @@ func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 	}
 	c.applyStatus(scan.Attr(e, "status"))
 	c.applyStatus(scan.Attr(e, "result"))
+	if why := cmp.Or(scan.Attr(e, "failure"), scan.Attr(e, "error")); why != "" && why != "false" && why != "0" {
+		c.fail(scan.Excerpt(why))
+	}
+	c.notRun = scan.Attr(e, "status") == "notrun" && scan.Attr(e, "result") == "" && cmp.Or(c.Class, c.Name) == c.Name
 	if c.mayFail {
 		c.Outcome, c.Detail = evidence.Skipped, ""
 	}
@@ -83,7 +89,7 @@ func (s *junitSuite) count(c *junitCase) {
 // result reads one element inside a test case. Of several outcomes the worst holds.
 func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) error {
 	outcome := evidence.Failed
-	switch e.Name.Local {
+	switch strings.ToLower(e.Name.Local) {
 	case "testcase":
 		return r.testCase(e, s)
 	case "testsuite":
@@ -94,9 +100,9 @@ func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) er
 		outcome = evidence.Skipped
 		c.mayFail = c.mayFail || scan.Attr(e, "type") == "todo" || // node --test
 			scan.Attr(e, "message") == "TEST_CASE tagged with !mayfail" // Catch2
-	case "flakyFailure", "flakyError":
+	case "flakyfailure", "flakyerror":
 		outcome, c.retried = evidence.Flaky, true
-	case "rerunFailure", "rerunError":
+	case "rerunfailure", "rerunerror":
 		c.retried = true
 	case "failure", "error":
 	default:
@@ -121,14 +127,21 @@ func (c *junitCase) applyStatus(status string) {
 	case "skip", "skipped", "disabled", "notrun", "not run", "not_run", "notexecuted", "ignored", "pending", "todo",
 		"xfail", "xfailed", "excluded", "suppressed", "untested", "inconclusive":
 		c.Outcome = max(c.Outcome, evidence.Skipped)
-	case "fail", "failed", "failure", "error", "errored", "broken", "crashed", "panicked",
-		"timeout", "timedout", "aborted", "interrupted", "undefined":
-		c.fail("Its status is " + status + ".")
 	default:
-		if c.Outcome != evidence.Skipped {
+		if isFailedStatus(status) {
+			c.fail("Its status is " + status + ".")
+		} else if c.Outcome != evidence.Skipped {
 			c.fail(fmt.Sprintf("Its status is %q, which is not known to mean a pass.", scan.Excerpt(status)))
 		}
 	}
+}
+
+var failedStatuses = []string{
+	"fail", "failed", "failure", "error", "errored", "broken", "crashed", "panicked", "timeout", "timedout", "aborted", "interrupted", "undefined",
+}
+
+func isFailedStatus(status string) bool {
+	return slices.Contains(failedStatuses, strings.ToLower(strings.TrimSpace(status)))
 }
 
 func (c *junitCase) fail(why string) {

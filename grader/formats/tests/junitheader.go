@@ -63,7 +63,12 @@ func (s *junitSuite) hiddenFaults() int64 {
 
 // hiddenTests counts the declared tests that have no case and are not declared to be skipped.
 func (s *junitSuite) hiddenTests() int64 {
-	return max(s.declared.tests-s.actual.tests-max(s.declared.skipped-s.actual.skipped, 0), 0)
+	return max(s.declared.tests-s.actual.tests-max(s.hiddenSkips(), s.unlistedSkips), 0)
+}
+
+// hiddenSkips counts the declared tests that have no case and are declared to be skipped.
+func (s *junitSuite) hiddenSkips() int64 {
+	return max(min(s.declared.skipped-s.actual.skipped, s.declared.tests-s.actual.tests), 0)
 }
 
 // checkFaults makes a suite error of declared faults that no case shows: they are the only trace of a crash.
@@ -75,33 +80,73 @@ func (s *junitSuite) checkFaults() {
 	}
 }
 
-// checkTests notes a suite that holds fewer tests than it declares. Only an innermost count is held
-// against the cases, since an outer one may be of something else, such as Newman's requests.
+// shortSuite is the suite error of a suite that holds fewer tests than it declares.
+type shortSuite struct {
+	evidence.TestCase
+	// far is whether too many are missing for a quirk of counting.
+	far bool
+}
+
+// A count that includes subtests is doubted from this many, if they are more than the usual number for each test.
+const (
+	fewestDoubtfulSubtests = 100
+	usualSubtests          = 20
+)
+
+// lacksMost reports whether most of the declared tests are missing, and more than a few.
+func (s *junitSuite) lacksMost() bool {
+	const few = 9
+	return s.hiddenTests() > max(few, s.actual.tests)
+}
+
+// checkTests notes a suite that holds fewer tests than it declares. An innermost count must be met.
+// An outer one, or one that includes subtests, may be of something else, and only must not be far off.
 func (r *junitReader) checkTests(s *junitSuite) {
 	hidden := s.hiddenTests()
 	switch {
-	case hidden == 0 || s.aborted || s.runner.countsChecks:
-	case s.countedInside && len(r.incomplete) == 0:
+	case hidden == 0 || s.aborted || s.runner.countsAssertions:
+	case s.runner.countsSubtests:
+		if hidden >= fewestDoubtfulSubtests && hidden > usualSubtests*s.actual.tests && len(r.incomplete) == 0 {
+			r.noteShort(s, true)
+		}
+	case !s.countedInside:
+		r.noteShort(s, false)
+	case len(r.incomplete) > 0:
+	case s.lacksMost() && !s.countsRequests && !s.succeeded:
+		r.noteShort(s, false)
+	default:
 		r.uncounted = max(r.uncounted, hidden)
-	case !s.countedInside && len(r.incomplete) <= grader.MaxFindings:
-		r.incomplete = append(r.incomplete, evidence.TestCase{
-			Suite: cmp.Or(s.path, s.name), SuiteID: s.id, Name: missingTests, Outcome: evidence.SuiteError,
-			Detail: fmt.Sprintf("The suite declares %s but holds %s. The others may never have run.",
-				wording.Plural(s.declared.tests, "test"), wording.Commas(s.actual.tests)),
-		})
 	}
 }
 
-// sendIncompleteSuites reports what checkTests noted under a root, unless the root's count agrees with
-// the cases: Mocha's suites also count the tests that were pending or filtered out.
+const subtestsHint = " If they are subtests, give Shipgrade the test command after --, or its --exit-code."
+
+func (r *junitReader) noteShort(s *junitSuite, maybeSubtests bool) {
+	if len(r.incomplete) > grader.MaxFindings {
+		return
+	}
+	c := evidence.TestCase{
+		Suite: cmp.Or(s.path, s.name), SuiteID: s.id, Name: missingTests, Outcome: evidence.SuiteError, Inferred: maybeSubtests,
+		Detail: fmt.Sprintf("The suite declares %s but holds %s. The others may never have run.",
+			wording.Plural(s.declared.tests, "test"), wording.Commas(s.actual.tests)),
+	}
+	if maybeSubtests {
+		c.Detail += subtestsHint
+	}
+	r.incomplete = append(r.incomplete, shortSuite{c, s.lacksMost()})
+}
+
+// sendIncompleteSuites reports what checkTests noted under a root. If the root's count agrees with the
+// cases, a suite must be far off, and Mocha's may be: they also count the tests that were filtered out.
 func (r *junitReader) sendIncompleteSuites(root *junitSuite) error {
 	short := r.incomplete
 	r.incomplete = nil
-	if root.declared.tests > 0 && root.hiddenTests() == 0 {
-		return nil
-	}
+	agrees := root.declared.tests > 0 && root.hiddenTests() == 0
 	for _, c := range short {
-		if err := r.send(c); err != nil {
+		if agrees && (!c.far || root.runner.countsFiltered) {
+			continue
+		}
+		if err := r.send(c.TestCase); err != nil {
 			return err
 		}
 	}

@@ -11,8 +11,10 @@ import (
 
 // junitRunner is a program whose reports depart from what JUnit XML usually means.
 type junitRunner struct {
-	// countsChecks is whether its header counts assertions or subtests, which get no case of their own.
-	countsChecks bool
+	// countsAssertions and countsSubtests are whether its header counts those, which get no case of their own.
+	countsAssertions, countsSubtests bool
+	// countsFiltered is whether a suite's header counts the tests that a filter left out.
+	countsFiltered bool
 	// listsEmptySuites is whether it writes a suite for a package or class that has no tests.
 	listsEmptySuites bool
 	// timesFiles is whether each file that it finished has a time above 0.
@@ -29,9 +31,11 @@ func runnerOf(e xml.StartElement, parent junitRunner) junitRunner {
 	named := func(a xml.Attr, name string) bool { return a.Name.Local == name }
 	switch {
 	case name == "pytest", name == "pytest tests", slices.EqualFunc(e.Attr, pytestHeader, named):
-		return junitRunner{countsChecks: true, repeats: evidence.OneTest}
+		return junitRunner{countsSubtests: true, repeats: evidence.OneTest}
 	case scan.Attr(e, "hostname") == "tbd", scan.Attr(e, "doctest_version") != "": // Catch2, doctest
-		return junitRunner{countsChecks: true}
+		return junitRunner{countsAssertions: true}
+	case name == "Mocha Tests", name == "Root Suite":
+		return junitRunner{countsFiltered: true}
 	case name == "vitest tests":
 		return junitRunner{timesFiles: true}
 	case strings.Contains(scan.Attr(e, "noNamespaceSchemaLocation"), "surefire"):
@@ -40,10 +44,13 @@ func runnerOf(e xml.StartElement, parent junitRunner) junitRunner {
 	return parent
 }
 
-// property looks at a property's name alone, since its value may be a secret.
+// property keeps no property's value, since that may be a secret.
 func (s *junitSuite) property(e xml.StartElement) error {
-	if scan.Attr(e, "name") == "go.version" {
+	switch scan.Attr(e, "name") {
+	case "go.version":
 		s.runner = junitRunner{listsEmptySuites: true, repeats: evidence.Reruns}
+	case "result":
+		s.succeeded = scan.Attr(e, "value") == "Success" // NUnit's verdict on the run
 	}
 	return nil
 }

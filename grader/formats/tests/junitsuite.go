@@ -3,6 +3,7 @@ package tests
 import (
 	"cmp"
 	"encoding/xml"
+	"regexp"
 	"strings"
 
 	"shipgrade/grader/evidence"
@@ -19,6 +20,10 @@ type junitSuite struct {
 	declared, actual junitCounts
 	// counted is whether its header has a count of tests, and countedInside whether one below it has.
 	counted, countedInside bool
+	// countsRequests is whether its header counts Newman's requests, and succeeded whether the runner states its success.
+	countsRequests, succeeded bool
+	// unlistedSkips counts the tests that the headers inside it declare skipped, and that have no case.
+	unlistedSkips int64
 	// failedElements counts the failed cases and the suites around them. Node writes a test with
 	// subtests as a suite, so failedByComment may count both.
 	failedElements, failedByComment int64
@@ -32,11 +37,17 @@ type junitSuite struct {
 	groups  describeBlocks
 }
 
+var postmanID = regexp.MustCompile(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
 func newJUnitSuite(e xml.StartElement, parent *junitSuite, id int) *junitSuite {
 	s := &junitSuite{
 		id: id, name: scan.StripEscapes(scan.Attr(e, "name")), path: parent.path, runner: runnerOf(e, parent.runner),
 		declared: headerCounts(e), counted: scan.Attr(e, "tests") != "",
 	}
+	if isFailedStatus(scan.Attr(e, "status")) || isFailedStatus(scan.Attr(e, "result")) {
+		s.declared.faults = max(s.declared.faults, 1)
+	}
+	parent.countsRequests = parent.countsRequests || postmanID.MatchString(scan.Attr(e, "id"))
 	// Vitest's tests of types, in files such as a.test-d.ts, are never run.
 	s.untimed = parent.runner.timesFiles && scan.Attr(e, "time") == "0" && !strings.Contains(s.name, "-d.")
 	if e.Name.Local == "testsuite" && s.name != "" {
@@ -89,6 +100,8 @@ func (s *junitSuite) include(inner *junitSuite) {
 	s.actual.skipped += inner.actual.skipped
 	// The faults that it declared have been dealt with, and must not be reported again.
 	s.actual.faults += max(inner.actual.faults, inner.declared.faults)
+	s.unlistedSkips += max(inner.unlistedSkips, inner.hiddenSkips())
+	s.runner.countsFiltered = s.runner.countsFiltered || inner.runner.countsFiltered
 	s.failedElements += inner.failedElements + min(inner.failedElements, 1)
 	s.countedInside = s.countedInside || inner.counted || inner.countedInside
 	s.aborted = s.aborted || inner.aborted

@@ -36,8 +36,9 @@ var (
 
 func (c *junitCase) isSuiteError(s *junitSuite) bool {
 	if c.Outcome != evidence.Failed {
-		// CTest calls a test skipped when its program was not built.
-		return c.Outcome == evidence.Skipped && c.message == "Unable to find executable"
+		// CTest calls a test skipped when it could not start it. One that skipped itself names a SKIP_ property.
+		reason := strings.ToLower(c.message)
+		return c.notRun && reason != "" && !strings.Contains(reason, "skip") && !strings.Contains(reason, "disabled")
 	}
 	// Vitest, Bazel and older Surefire name the case after its suite.
 	namedAfterSuite := c.Name == s.name && (c.Class == "" || c.Class == c.Name)

@@ -24,6 +24,27 @@ type unsupportedFormat struct {
 	failure, broken string
 }
 
+const nameTAP = "TAP"
+
+var (
+	tapPlan   = regexp.MustCompile(`(?m)^1\.\.(\d+)`)
+	tapResult = regexp.MustCompile(`(?m)^(?:not )?ok\b`)
+)
+
+// tapProgress tells a TAP stream that stopped early: it has no plan, or fewer results than that.
+type tapProgress struct {
+	hasPlan          bool
+	planned, results int64
+}
+
+func (p *tapProgress) add(text []byte) {
+	p.hasPlan = p.hasPlan || tapPlan.Match(text)
+	p.planned += sumMatches(tapPlan, text)
+	p.results += sumMatches(tapResult, text)
+}
+
+func (p *tapProgress) stoppedEarly() bool { return !p.hasPlan || p.results < p.planned }
+
 var unsupportedFormats = []unsupportedFormat{
 	{"TRX", ".trx", `^(?:<\?xml[^>]*>\s*)?<TestRun\b`,
 		`<UnitTestResult\s[^<>]*\boutcome="(?:Failed|Error|Timeout|Aborted)"`, `<ResultSummary\s[^<>]*\boutcome="(?:Failed|Error|Timeout|Aborted)"`},
@@ -33,13 +54,16 @@ var unsupportedFormats = []unsupportedFormat{
 		`<test\s[^<>]*\bresult="Fail"`, `<assembly\s[^<>]*\b(?:errors|failed)="[1-9]`},
 	{"TestNG XML", "", `^<(?:[^<]*<){0,4}testng-results\b`, `<testng-results\s[^<>]*\bfailed="(\d+)"`, ``},
 	{"Robot Framework XML", "", `^<(?:[^<]*<){0,4}robot\s`, `<stat\s[^<>]*\bfail="(\d+)"[^<>]*>All Tests`, ``},
+	{"Failsafe's summary", "", `^<(?:[^<]*<){0,4}failsafe-summary\b`, `<(?:errors|failures)>(\d+)`, `\b(?:timeout="true"|result="255")|<failureMessage>[^<]`},
 	{"go test -json", "", `(?m)^\{(?:"Time":"[^"]*",|"ImportPath":"[^"]*",)?"Action":"`,
 		`"Action":"fail","Package":"[^"]*","Test":`, `"Action":"(?:build-)?fail"`},
-	{"TAP", ".tap", `(?m)^TAP version \d|\A(?:#.*\n)*(?:1\.\.\d+\s|(?:not )?ok \d)`,
+	{nameTAP, ".tap", `(?m)^TAP version \d|\A(?:#.*\n)*(?:1\.\.\d+\s|(?:not )?ok \d)`,
 		`(?m)^not ok\b[^#\n]*(?:$|#\s*(?:[^\sTtSs]|[Tt][^Oo]|[Ss][^Kk]))`, `(?m)^Bail out!`},
 	{"Jest or Vitest JSON", "", `^\{\s*"num(?:Failed|Total)TestSuites"`,
 		`"numFailedTests":\s*(\d+)`, `"numFailedTestSuites":\s*[1-9]|"wasInterrupted":\s*true`},
-	{"Playwright JSON", "", `^\{\s*"config":\s*\{(?s:.*)"(?:forbidOnly|rootDir)"`, `"unexpected":\s*(\d+)`, ``},
+	{"Playwright JSON", "", `^\{\s*"config":\s*\{(?s:.*)"(?:forbidOnly|rootDir)"`, `"unexpected":\s*(\d+)`,
+		`"status":\s*"interrupted"|\}\s*\],\s*"stats":`}, // the list before its stats holds the errors outside tests,
+	{"Playwright's .last-run.json", "", `^\{\s*"status":\s*"(?:failed|interrupted|timedout)",\s*"failedTests"`, ``, `"failedTests"`},
 	{"CTRF", "", `^\{(?s:.*)(?:"reportFormat":\s*"CTRF"|"results":\s*\{\s*"tool")`, `"failed":\s*(\d+)`, ``},
 	{"Mocha JSON", "", `^\{\s*"stats":\s*\{[^{}]*"passes"`, `"failures":\s*(\d+)`, ``},
 	{"RSpec JSON", "", `^\{\s*"version":(?s:.*)"examples":`, `"failure_count":\s*(\d+)`, `"errors_outside_of_examples_count":\s*[1-9]`},
@@ -76,17 +100,21 @@ func CountUnsupported(name string, head *scan.Head, text io.Reader) (runner stri
 func (r *unsupportedFormat) countFailures(text io.Reader) (int64, error) {
 	failure, broken := regexp.MustCompile(r.failure), regexp.MustCompile(r.broken)
 	var count int64
+	var tap tapProgress
 	empty, failedWhole := true, false
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(nil, 2*pieceBytes)
 	scanner.Split(splitPieces)
 	for scanner.Scan() {
 		empty, failedWhole = false, failedWhole || r.broken != "" && broken.Match(scanner.Bytes())
+		if r.name == nameTAP {
+			tap.add(scanner.Bytes())
+		}
 		if r.failure != "" {
 			count += sumMatches(failure, scanner.Bytes())
 		}
 	}
-	if empty || failedWhole {
+	if empty || failedWhole || r.name == nameTAP && tap.stoppedEarly() {
 		count = max(count, 1)
 	}
 	return count, scanner.Err()

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/evidence"
@@ -32,11 +34,12 @@ type HARPair struct {
 }
 
 type harRequest struct {
-	Method   string    `json:"method"`
-	URL      string    `json:"url"`
-	Headers  []HARPair `json:"headers"`
-	BodySize float64   `json:"bodySize"`
-	PostData harBody   `json:"postData"`
+	Method   string         `json:"method"`
+	URL      string         `json:"url"`
+	Headers  []HARPair      `json:"headers"`
+	Cookies  jsontext.Value `json:"cookies"`
+	BodySize float64        `json:"bodySize"`
+	PostData harBody        `json:"postData"`
 }
 
 type harResponse struct {
@@ -74,6 +77,7 @@ func (h *harEntry) exchange(attached *attachedBodies) (*evidence.Exchange, error
 		return nil, err
 	}
 	e := &evidence.Exchange{Method: strings.ToUpper(h.Request.Method), URL: target, Status: max(h.Response.Status, 0), Millis: max(*cmp.Or(h.Time, new(0.0)), 0)}
+	h.Request.addCookieHeader()
 	if err := cmp.Or(checkExchange(e), checkHeaders(h.Request.Headers), checkHeaders(h.Response.Headers)); err != nil {
 		return nil, err
 	}
@@ -90,6 +94,20 @@ func (h *harEntry) exchange(attached *attachedBodies) (*evidence.Exchange, error
 		return nil, fmt.Errorf("response.content.text %w", err)
 	}
 	return e, h.apply(e)
+}
+
+// addCookieHeader restores the header from the list of cookies, for tools that write only that.
+func (r *harRequest) addCookieHeader() {
+	var cookies []HARPair
+	hasHeader := slices.ContainsFunc(r.Headers, func(p HARPair) bool { return strings.EqualFold(p.Name, "Cookie") })
+	if hasHeader || len(r.Cookies) <= len("[]") || json.Unmarshal(r.Cookies, &cookies) != nil || len(cookies) == 0 {
+		return
+	}
+	pairs := make([]string, len(cookies))
+	for i, c := range cookies {
+		pairs[i] = c.Name + "=" + c.Value
+	}
+	r.Headers = append(r.Headers, HARPair{"Cookie", strings.Join(pairs, "; ")})
 }
 
 func (r *harRequest) message() (evidence.Message, error) {

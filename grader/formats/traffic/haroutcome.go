@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"net/http"
 	"regexp"
 	"strings"
@@ -18,11 +19,14 @@ type harEntryExtensions struct {
 	Fulfilled anyText `json:"_wasFulfilled"` // Playwright: route.fulfill
 	FromCache anyText `json:"_fromCache"`    // Chrome
 	FetchType anyText `json:"_fetchType"`    // Safari
+	Error     anyText `json:"_error"`
 }
 
 type harResponseExtensions struct {
-	FailureText   anyText `json:"_failureText"` // Playwright
-	Error         anyText `json:"_error"`       // Chrome, mitmproxy
+	FailureText   anyText `json:"_failureText"`  // Playwright
+	Error         anyText `json:"_error"`        // Chrome, mitmproxy
+	ErrorMessage  anyText `json:"_errorMessage"` // BrowserUp
+	CharlesStatus anyText `json:"_charlesStatus"`
 	TransferSize  anyText `json:"_transferSize"`
 	ServiceWorker anyText `json:"_fetchedViaServiceWorker"`
 	FromDiskCache anyText `json:"fromDiskCache"` // chrome-har
@@ -61,7 +65,15 @@ const (
 	leftOutStubbed   = "that the test answered itself"
 )
 
-func (h *harEntry) failure() string { return string(h.Response.FailureText + h.Response.Error) }
+func (h *harEntry) failure() string {
+	r := &h.Response
+	failure := cmp.Or(r.FailureText, r.Error, r.ErrorMessage, h.Error)
+	// Charles also gives an exception to a tunnel that the client closed.
+	if (r.CharlesStatus == "FAILED" || r.CharlesStatus == "EXCEPTION") && h.Request.Method != http.MethodConnect {
+		failure = cmp.Or(failure, r.CharlesStatus)
+	}
+	return string(failure)
+}
 
 // skipReason says why a call shows nothing about the service, or returns "".
 func (h *harEntry) skipReason(e *evidence.Exchange) string {

@@ -28,6 +28,10 @@ func TestHowAHARCallEnded(t *testing.T) {
 		`"response": {"status": 200, "_error": "net::ERR_ABORTED", "_transferSize": 0}`:                 served,
 		`"response": {"status": 200, "_failureText": "net::ERR_CONTENT_LENGTH_MISMATCH"}`:               silent,
 		`"response": {"status": 200, "_error": {"message": "peer closed connection"}}`:                  silent,
+		`"response": {"status": 200}, "_error": "net::ERR_CONNECTION_RESET"`:                            silent,
+		`"response": {"status": 200, "_errorMessage": "timed out"}`:                                     silent,
+		`"response": {"status": 200, "_charlesStatus": "EXCEPTION"}`:                                    silent,
+		`"response": {"status": 200, "_charlesStatus": "COMPLETE"}`:                                     served,
 		`"response": {"status": 404, "_error": "net::ERR_HTTP_RESPONSE_CODE_FAILURE"}`:                  "404",
 		`"response": {"status": 200, "_error": null, "_fetchedViaServiceWorker": false}`:                served,
 		`"response": {"status": 500}, "_wasFulfilled": true`:                                            leftOut,
@@ -63,6 +67,14 @@ func TestAWebSocketCountsOnlyIfItsHandshakeFailed(t *testing.T) {
 	for response, calls := range map[string]int{`{"status": 101}`: 1, `{"status": 502}`: 2, `{"status": 0, "_error": "net::ERR_CONNECTION_REFUSED"}`: 2} {
 		got := formattest.MustRead(t, harOf(`{`+harGet+`}`, `{"request": {"method": "GET", "url": "wss://shop.test/live"}, "response": `+response+`}`))
 		testkit.Same(t, "the capture", len(got.Exchanges), calls)
+	}
+}
+
+func TestTheListOfCookiesStandsInForAMissingHeader(t *testing.T) {
+	for headers, want := range map[string]string{``: "a=1; b=2", `{"name": "cookie", "value": "c=3"}`: "c=3"} {
+		got := formattest.MustRead(t, harOf(`{"request": {"method": "GET", "url": "http://shop.test/", "headers": [`+headers+`],
+			"cookies": [{"name": "a", "value": "1"}, {"name": "b", "value": "2"}]}}`))
+		testkit.Same(t, "cookies", got.Exchanges[0].Request.Header["Cookie"], []string{want})
 	}
 }
 
