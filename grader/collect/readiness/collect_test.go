@@ -113,7 +113,7 @@ func TestNoticesStayFewHoweverManyFilesThereAre(t *testing.T) {
 	files := collecttest.Tree()
 	for i := range 101 {
 		files[fmt.Sprintf("%03d.png", i)] = &fstest.MapFile{Data: []byte("image")}
-		files[fmt.Sprintf("%03d.xml", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<testsuites name="%d" tests="2"><testsuite tests="1">%s</testsuite></testsuites>`, i, passing)}
+		files[fmt.Sprintf("%03d.xml", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<testsuite tests="%d" skipped="999">%s</testsuite>`, i+2, passing)}
 	}
 	got := mustRun(t, collect.Request{Evidence: []collect.Input{{FS: files, Path: ".", Name: "out/"}}}).Notices
 	collecttest.Equal(t, len(got), 102)
