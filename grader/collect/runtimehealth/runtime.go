@@ -86,7 +86,7 @@ func (h *runtimeHealth) addPod(pod *evidence.Pod) {
 		h.pods[id] = &podHistory{Pod: *pod, containers: map[string]evidence.Container{}}
 	}
 	history := h.pods[id]
-	history.listing = int(h.listings.Count)
+	history.listing = h.listings.Count
 	history.Ready, history.Reason = history.Ready || pod.Ready, max(history.Reason, pod.Reason)
 	history.Stuck, history.Failed = history.Stuck || pod.Stuck, history.Failed || pod.Failed
 	history.Deleted, history.Evicted = history.Deleted || pod.Deleted, history.Evicted || pod.Evicted

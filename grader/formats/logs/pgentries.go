@@ -187,7 +187,7 @@ func (r *pgEntries) unwrapContinuation(line *pgEntry) int {
 	for i := len(r.open) - 1; i >= 0; i-- {
 		end := sharedStart(line.text, r.open[i].prefix)
 		// A wrapper ends in a separator. Another program's line may share a bare time.
-		if end == 0 || !strings.Contains(" \t]|:>)", line.text[end-1:end]) {
+		if end == 0 || !strings.ContainsAny(line.text[end-1:end], " \t]|:>)") {
 			continue
 		}
 		if rest, tabbed := strings.CutPrefix(line.text[end:], "\t"); tabbed || strings.HasPrefix(rest, expandedTab) {
