@@ -20,10 +20,14 @@ type CallName struct {
 	Operation string
 	// WithoutSpec is the endpoint that a report with no spec gives it: "GET /api/files/readme".
 	WithoutSpec string
+	// Unfolded is the endpoint with the ids in it that only their run shows to be ids, or "" if it has none.
+	Unfolded string
 }
 
 // PlainName is the name of something that no spec describes.
-func PlainName(name string) CallName { return CallName{name, name, name} }
+func PlainName(name string) CallName {
+	return CallName{Endpoint: name, Operation: name, WithoutSpec: name}
+}
 
 // Names lists the endpoint, then each other name that makes another key.
 func (n CallName) Names() []string {
@@ -33,6 +37,9 @@ func (n CallName) Names() []string {
 	}
 	if n.WithoutSpec != n.Endpoint && grader.WithoutParameterNames(n.WithoutSpec) != grader.WithoutParameterNames(n.Endpoint) {
 		names = append(names, n.WithoutSpec)
+	}
+	if n.Unfolded != "" {
+		names = append(names, n.Unfolded)
 	}
 	return names
 }
@@ -69,7 +76,7 @@ func (n *Namer) Name(method, path string) CallName {
 	if n.WithoutSpec == nil {
 		return PlainName(method + named)
 	}
-	return CallName{method + named, method + withoutBase, method + n.WithoutSpec.Path(path)}
+	return CallName{Endpoint: method + named, Operation: method + withoutBase, WithoutSpec: method + n.WithoutSpec.Path(path)}
 }
 
 var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)

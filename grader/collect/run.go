@@ -5,6 +5,7 @@ import (
 	"context"
 	"unique"
 
+	"shipgrade/grader/compare/issued"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/openapi"
@@ -26,13 +27,14 @@ type Run struct {
 	origins       map[string]int
 	// mocked holds the mocked calls so far that have an id, since a journal saved twice repeats them.
 	mocked map[mockedID]bool
+	issued map[Role]*issued.IDs
 }
 
 // NewRun returns the state before any file is read.
 func NewRun(ctx context.Context, req *Request) *Run {
 	return &Run{
 		Request: req, Ctx: ctx, Endpoints: &Namer{Namer: endpoint.NewNamer(req.Config.Collection.EndpointTemplates, nil)},
-		Calls: map[Role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{},
+		Calls: map[Role]int{}, origins: map[string]int{}, mocked: map[mockedID]bool{}, issued: map[Role]*issued.IDs{},
 	}
 }
 
@@ -91,7 +93,18 @@ func (r *Run) nameOf(e *evidence.Exchange, as Role) CallName {
 	if as == ThisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.RecordedNames) {
 		return r.RecordedNames[e.Replay.Of].Value()
 	}
-	return r.Endpoints.Name(e.Method, e.URL.EscapedPath())
+	if r.issued[as] == nil {
+		r.issued[as] = &issued.IDs{}
+	}
+	path := e.URL.EscapedPath()
+	name := r.Endpoints.Name(e.Method, path)
+	if folded := r.issued[as].Fold(e); folded != path {
+		byLook := name.Endpoint
+		if name = r.Endpoints.Name(e.Method, folded); name.Endpoint != byLook {
+			name.Unfolded = byLook
+		}
+	}
+	return name
 }
 
 type mockedID struct {

@@ -18,7 +18,7 @@ type Comparison struct {
 	Recording, Noise, Replay *callstore.Run
 	settings                 settings
 	// passNoise is found at the first Pass, which sets passing.
-	passNoise map[position]bool
+	passNoise map[position]sample
 	passing   bool
 }
 
@@ -102,9 +102,18 @@ type Difference struct {
 // Fails reports whether the difference fails its call.
 func (d *Difference) Fails() bool { return d.Check != grader.CheckFieldAdded }
 
-// Values returns the recorded and the replayed value, masked and cut to where they differ.
+// Values returns the recorded and the replayed value, masked and cut to where they differ. They are
+// never equal: where a mask hides the difference, or the value should have changed, the second says so.
 func (d *Difference) Values() (recorded, replayed string) {
-	return payload.Excerpts(d.recorded, d.replayed, d.secret)
+	recorded, replayed = payload.Excerpts(d.recorded, d.replayed, d.secret)
+	switch {
+	case recorded != replayed:
+	case d.WrongID && d.recorded == d.replayed:
+		replayed += " (as recorded, though this run has another id in its place)"
+	default:
+		replayed += " (differs in the hidden part)"
+	}
+	return recorded, replayed
 }
 
 // Excerpts returns two texts as a Difference shows its values.
@@ -120,6 +129,7 @@ const (
 	Generated Reason = "generated id or token"
 	Serial    Reason = "serial"
 	Time      Reason = "time"
+	Duration  Reason = "duration or countdown"
 	Echo      Reason = "echo of the request id"
 	Noise     Reason = "noise"
 	Concealed Reason = "credential that a capture replaced"
@@ -144,23 +154,4 @@ func (c *Comparison) Results(ctx context.Context) iter.Seq[Result] {
 			}
 		}
 	}
-}
-
-// position is an exact place in the response of one recorded call.
-type position struct {
-	call int
-	path uint64
-}
-
-// noise finds the positions whose values differ between the two reference runs.
-func (c *Comparison) noise() map[position]bool {
-	if c.Noise.Len() == 0 {
-		return nil
-	}
-	m := newMatching(c.Recording, c.Noise, &c.settings, nil)
-	m.foundNoise = map[position]bool{}
-	for i := range c.Recording.Each() {
-		m.result(i)
-	}
-	return m.foundNoise
 }

@@ -64,7 +64,7 @@ func (d *diff) pairMembers(a, b *payload.Value, at payload.Location) (partners [
 	var unpaired []int
 	for i := range a.Items {
 		key, j := a.Items[i].Key, i
-		if d.ids.anyDiffers && (len(key) >= payload.MinRandomLength || payload.IsInteger(key)) {
+		if d.ids.anyDiffers && (len(key) >= payload.MinRandomLength || payload.IsInteger(key) || d.ids.tokens.forward[key] != "") {
 			key = d.ids.translate(key, payload.IDAfter(at.Owner))
 		}
 		if byKey != nil || j >= len(b.Items) || b.Items[j].Key != key {

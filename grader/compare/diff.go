@@ -16,7 +16,7 @@ type purpose int
 const (
 	// trying counts differences and changes nothing.
 	trying purpose = iota
-	// learning takes in the values that a POST generated.
+	// learning takes in the values that a call generated.
 	learning
 	judging
 )
@@ -88,7 +88,11 @@ func (d *diff) calls() {
 
 // learn takes the generated values from the body and the headers.
 func (d *diff) learn() {
-	d.responses()
+	if d.ours.Generates() || d.ours.Body != d.theirs.Body {
+		d.responses()
+	} else if d.ours.SameHeaders(d.theirs) {
+		return
+	}
 	theirs := map[uint64]payload.Leaf{}
 	for _, l := range d.theirs.ResponseHeaderLeaves() {
 		theirs[l.Slot] = l
@@ -142,53 +146,48 @@ func (d *diff) sameKind(a, b *payload.Value, at payload.Location, slot uint64) {
 	case payload.Document:
 		d.documents(a, b, at)
 	case payload.Digested:
-		if a.Text != b.Text && !d.noisy() {
-			d.report(CheckBodyChanged, a, b)
-		}
+		d.recordVerdict(d.judge(payload.Leaf{Text: a.Text, Kind: a.Kind}, b.Text), CheckBodyChanged, a, b)
 	default:
-		d.recordVerdict(d.scalars(payload.Leaf{Text: a.Text, At: at, Slot: slot, Kind: a.Kind, Part: payload.InBody}, b.Text), CheckValueChanged, a, b)
+		d.recordVerdict(d.judge(payload.Leaf{Text: a.Text, At: at, Slot: slot, Kind: a.Kind, Part: payload.InBody}, b.Text), CheckValueChanged, a, b)
 	}
+}
+
+// judge applies every rule to two values at the current path.
+func (d *diff) judge(l payload.Leaf, replayed string) verdict {
+	return d.withNoise(d.scalars(l, replayed), l, replayed)
 }
 
 // recordVerdict records a verdict on two values at the current path.
 func (d *diff) recordVerdict(v verdict, check string, a, b *payload.Value) {
-	switch {
-	case v.fails && !d.noisy():
+	if v.fails {
 		if made := d.report(check, a, b); made != nil {
 			made.WrongID = v.wrongID
 		}
-	case !v.fails && v.reason != "":
+	} else if v.reason != "" {
 		d.excuse(v.reason)
-		// The second reference run may have met the rule by luck.
-		if v.reason == Time && d.foundNoise != nil && d.purpose == judging {
-			d.foundNoise[d.position()] = true
-		}
 	}
-}
-
-// noisy is asked about a changed value, and reports whether it changed between the reference runs too.
-func (d *diff) noisy() bool {
-	if d.foundNoise != nil && d.purpose == judging {
-		d.foundNoise[d.position()] = true
-	}
-	if len(d.noise) == 0 || !d.noise[d.position()] {
-		return false
-	}
-	d.excuse(Noise)
-	return true
 }
 
 // documents compares text line by line and tag by tag, so that noise in one excuses no other.
 func (d *diff) documents(a, b *payload.Value, at payload.Location) {
 	ours, theirs := chunks(a.Text), chunks(b.Text)
-	if len(ours) != len(theirs) {
-		d.report(CheckBodyChanged, a, b)
-		return
-	}
-	for i := range ours {
+	failed, doneOurs, doneTheirs := false, 0, 0
+	for i := range min(len(ours), len(theirs)) {
 		d.path = append(d.path, step{index: i, kind: chunkStep})
-		d.recordVerdict(d.scalars(payload.Leaf{Text: ours[i], At: at, Kind: payload.Document, Part: payload.InBody}, theirs[i]), CheckBodyChanged, a, b)
+		v, shown := d.judge(payload.Leaf{Text: ours[i], At: at, Kind: payload.Document, Part: payload.InBody}, theirs[i]), b
+		if v.fails && !failed {
+			// What passed before it is shown as recorded, so the excerpts start at this difference.
+			failed, shown = true, &payload.Value{Kind: payload.Document, Text: a.Text[:doneOurs] + b.Text[doneTheirs:]}
+		}
+		d.recordVerdict(v, CheckBodyChanged, a, shown)
 		d.path = d.path[:len(d.path)-1]
+		if failed && len(ours) != len(theirs) {
+			return
+		}
+		doneOurs, doneTheirs = doneOurs+len(ours[i]), doneTheirs+len(theirs[i])
+	}
+	if len(ours) != len(theirs) {
+		d.report(CheckBodyChanged, a, &payload.Value{Kind: payload.Document, Text: a.Text[:doneOurs] + b.Text[doneTheirs:]})
 	}
 }
 

@@ -81,8 +81,8 @@ func TestShownValuesHoldNoSecret(t *testing.T) {
 	long := strings.Repeat("word ", 200)
 	for _, c := range []struct{ recorded, replayed, want string }{
 		{`{"state":"approved"}`, `{"state":"declined"}`, `"approved" "declined"`},
-		{`{"password":"tulip"}`, `{"password":"daisy"}`, `[masked] [masked]`},
-		{`{"credentials":{"pin":[1]}}`, `{"credentials":{"pin":[2]}}`, `[masked] [masked]`},
+		{`{"password":"tulip"}`, `{"password":"daisy"}`, `[masked] [masked] (differs in the hidden part)`},
+		{`{"credentials":{"pin":[1]}}`, `{"credentials":{"pin":[2]}}`, `[masked] [masked] (differs in the hidden part)`},
 		{`{"a":{"password":"tulip"}}`, `{}`, `an object absent`},
 		{`{"card":4111111111111111}`, `{"card":1}`, `[masked] 1`},
 		{`{"ref":"k3j4h5g6f7d8s9a0q1w2"}`, `{"ref":"<A>"}`, `"k3j4…" "3f2b…"`},
@@ -123,8 +123,8 @@ func TestAShownValueHoldsNoSecret(t *testing.T) {
 		`GET /x => 200 {"recovery_codes":["#"]}`,
 		`GET /x => 200 {"access":"xK9q#Zp2w"}`,
 		`GET /x => 200 [{"name":"DB_PASSWORD","value":"#"}]`,
-		`GET /x | X-Api-Key: # => 200 {"got":"#"}`,
-		`GET /x | Cookie: s=# => 200 you are #`,
+		`GET /x | X-Api-Key: # => 200 {"got":"#1"}`,
+		`GET /x | Cookie: s=# => 200 you are #1`,
 	} {
 		differences := runs("", each(line, 481516), each(line, 271828), "").results(t)[0].Differences
 		if len(differences) != 1 || differences[0].Check == CheckNoPartner {

@@ -68,7 +68,7 @@ func (d *diff) cookies(ours, theirs []string) {
 		if same := replayed[cookie[0]]; len(same) > 0 {
 			d.directives(payload.SetCookie, cookie, same[0])
 			replayed[cookie[0]] = same[1:]
-		} else if !d.ours.Reads && d.replayed.ShowsCookies {
+		} else if !d.ours.Reads() && d.replayed.ShowsCookies {
 			d.directives(payload.SetCookie, cookie, nil)
 		}
 	}
@@ -81,11 +81,16 @@ func (d *diff) directives(name string, ours, theirs []string) {
 		}
 		return
 	}
-	v := verdict{fails: len(ours) != len(theirs)}
-	for i := 0; i < len(ours) && !v.fails; i++ {
+	var v verdict
+	if len(ours) != len(theirs) {
+		v = d.withNoise(changed, payload.Leaf{Text: strings.Join(ours, "; "), Kind: payload.Text}, strings.Join(theirs, "; "))
+	}
+	for i := 0; i < len(ours) && len(ours) == len(theirs) && !v.fails; i++ {
+		d.path = append(d.path, step{kind: chunkStep, key: ours[0], index: i})
 		if one := d.directive(name, ours[i], theirs[i]); one != (verdict{}) {
 			v = one
 		}
+		d.path = d.path[:len(d.path)-1]
 	}
 	d.recordVerdict(v, CheckHeaderChanged, shownHeader(ours), shownHeader(theirs))
 }
@@ -110,7 +115,7 @@ func (d *diff) directive(name, recorded, replayed string) verdict {
 		return verdict{}
 	}
 	at := payload.Location{Owner: d.ours.Resource, Key: name}
-	return d.scalars(payload.Leaf{Text: recorded, At: at, Slot: payload.Hash(0, d.ours.Name, name), Kind: payload.Text, Part: payload.InHeader}, replayed)
+	return d.judge(payload.Leaf{Text: recorded, At: at, Slot: payload.Hash(0, d.ours.Name, name), Kind: payload.Text, Part: payload.InHeader}, replayed)
 }
 
 // lifetime reads for how long a directive lets an answer or a cookie be kept. One that ends by the time of the call is 0.

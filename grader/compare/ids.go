@@ -15,7 +15,9 @@ type valueMap struct{ forward, backward map[string]string }
 
 func newValueMap() *valueMap { return &valueMap{map[string]string{}, map[string]string{}} }
 
-func (t *valueMap) maps(recorded, replayed string) bool { return t.forward[recorded] == replayed }
+func (t *valueMap) maps(recorded, replayed string) bool {
+	return replayed != "" && t.forward[recorded] == replayed
+}
 
 // hasEither reports whether either value has a counterpart.
 func (t *valueMap) hasEither(recorded, replayed string) bool {
@@ -54,6 +56,13 @@ type idMapping struct {
 	times map[uint64]bool
 	// stamps maps the hash of a precise time and its location to the end of the call that wrote it.
 	stamps map[uint64]int64
+	// shifts holds by how many seconds the times that passed lie apart.
+	shifts map[int64]bool
+	// generators and usedIntegers hold the places, and the hashes of the pairs of integers, that later requests proved.
+	generators   map[generator]bool
+	usedIntegers map[uint64]bool
+	// ends is of the tokens, and nil until it is needed. SecretEnds is of what stood for a placeholder.
+	ends, secretEnds tokenEnds
 }
 
 type binding struct {
@@ -65,12 +74,16 @@ func newIDMapping() *idMapping {
 	return &idMapping{
 		tokens: newValueMap(), sequences: map[string]*sequence{}, sequencesOf: map[string][]*sequence{},
 		unrelated: map[binding]bool{}, carried: map[string]string{}, times: map[uint64]bool{}, stamps: map[uint64]int64{},
-		alternatives: map[string][]*sequence{},
+		alternatives: map[string][]*sequence{}, shifts: map[int64]bool{}, generators: map[generator]bool{}, usedIntegers: map[uint64]bool{},
+		secretEnds: tokenEnds{},
 	}
 }
 
 func (k *idMapping) addToken(recorded, replayed string) {
 	k.tokens.add(recorded, replayed)
+	if k.ends != nil {
+		k.ends.add(strings.Clone(recorded), k.tokens.forward[recorded])
+	}
 	k.anyDiffers = k.anyDiffers || recorded != replayed
 }
 
@@ -93,6 +106,11 @@ func (k *idMapping) carry(recorded, replayed string) {
 	if recorded != replayed && recorded != "" && replayed != "" && k.carried[recorded] == "" {
 		k.carried[strings.Clone(recorded)] = strings.Clone(replayed)
 	}
+}
+
+// explains reports whether two integers are counterparts in any sequence.
+func (k *idMapping) explains(recorded, replayed string) bool {
+	return slices.ContainsFunc(k.sequencesOf[recorded], func(s *sequence) bool { return s.maps(recorded, replayed) })
 }
 
 // adopt finds the sequence that explains two integers at a location that has none of its own. A

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
+	"shipgrade/grader/evidence"
 )
 
 // maxTrials bounds each search by trial, which keeps the whole linear.
@@ -24,15 +25,19 @@ type matching struct {
 	// early holds the recorded reads of polls that are not compared.
 	early map[int]bool
 	// noise holds the positions that may differ. FoundNoise, if not nil, gathers those that do.
-	noise, foundNoise map[position]bool
+	noise, foundNoise map[position]sample
+	// settled holds, by the index of a recorded call, a partner that a pass found equal and left out of its run.
+	settled []*evidence.Exchange
+	// agreeing remembers whether a recorded call and its partner have no difference.
+	agreeing map[int]bool
 }
 
-func newMatching(recording, replay *callstore.Run, s *settings, noise map[position]bool) *matching {
+func newMatching(recording, replay *callstore.Run, s *settings, noise map[position]sample) *matching {
 	recording.BuildIndex()
 	replay.BuildIndex()
 	m := &matching{
 		settings: s, recorded: newSide(recording, replay), replayed: newSide(replay, recording),
-		ids: newIDMapping(), unseenBodies: map[string]bool{}, noise: noise,
+		ids: newIDMapping(), unseenBodies: map[string]bool{}, noise: noise, agreeing: map[int]bool{},
 	}
 	for _, run := range []*callstore.Run{recording, replay} {
 		for i := range run.Calls {
@@ -94,7 +99,7 @@ func (m *matching) pairByRequest(levels ...strictness) {
 
 func (m *matching) link(i, j int) {
 	m.recorded.partners[i], m.replayed.partners[j] = int32(j), int32(i)
-	if m.recorded.Calls[i].Creates() && m.replayed.Calls[j].Creates() {
+	if ours, theirs := &m.recorded.Calls[i], &m.replayed.Calls[j]; ours.Status == theirs.Status || ours.Creates() && theirs.Creates() {
 		m.newDiff(i, j, learning).learn()
 	}
 	m.carryCookies(&m.recorded.Calls[i], &m.replayed.Calls[j])

@@ -57,7 +57,7 @@ func TestIDsAreFollowedIntoLaterRequests(t *testing.T) {
 			`POST /x 1 => 201 {"id":2}`+"\n"+`POST /x 2 => 201 {"id":3}`+"\nGET /y?page=1 => 200 0\nGET /y?page=2 => 200 1", "2 value_changed $; 3 value_changed $"),
 		runs("cookies", "POST /in 1 => 204 | Set-Cookie: s=<A>; Path=/\nPOST /in 2 => 204 | Set-Cookie: s=<B>\nGET /me | Cookie: x=1; s=<A> => 200 1\nGET /me | Cookie: s=<B> => 200 2",
 			"POST /in 1 => 204 | Set-Cookie: s=<C>; Path=/\nPOST /in 2 => 204 | Set-Cookie: s=<D>\nGET /me | Cookie: s=<D> => 200 2\nGET /me | Cookie: s=<C>; x=2 => 200 1", ""),
-		runs("an id of a new shape fails once", `POST /x => 201 {"id":"<A>"}`+"\nDELETE /x/<A> => 204", `POST /x => 201 {"id":"a1b2c3d4e5f6g7"}`+"\nDELETE /x/a1b2c3d4e5f6g7 => 204", "0 value_changed $.id"),
+		runs("an id of a new shape that is refused", `POST /x => 201 {"id":"<A>"}`+"\nDELETE /x/<A> => 204", `POST /x => 201 {"id":"a1b2c3d4e5f6g7"}`+"\nDELETE /x/a1b2c3d4e5f6g7 => 404", "0 value_changed $.id; 1 status_changed 204 → 404"),
 		runs("a failed POST leaves its followers alone", `POST /x => 201 {"id":"<A>"}`+"\nGET /x/<A> => 200", "POST /x => 500", "0 status_changed 201 → 500; 1 no_partner"),
 	})
 }

@@ -58,9 +58,14 @@ func hasSameAnswer(r *callstore.Run, c *callstore.Call, e *evidence.Exchange) bo
 func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *matching {
 	recorded, pass := c.Recording, callstore.NewRun(c.Recording.Store)
 	var replays []int32 // by the number of a call of the pass, the index of the recorded one
+	equal := make([]*evidence.Exchange, recorded.Len())
 	for i := range recorded.Calls {
-		if ours := &recorded.Calls[i]; !settled[i] && replayed[ours.Number] != nil {
-			pass.Add(replayed[ours.Number], ours.Name)
+		switch e := replayed[recorded.Calls[i].Number]; {
+		case settled[i]:
+			equal[i] = e
+			pass.AlsoSent(e)
+		case e != nil:
+			pass.Add(e, recorded.Calls[i].Name)
 			replays = append(replays, int32(i))
 		}
 	}
@@ -71,7 +76,7 @@ func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *m
 	}
 	m := &matching{
 		settings: &c.settings, recorded: unpaired(recorded, pass), replayed: unpaired(pass, recorded),
-		ids: newIDMapping(), noise: c.passNoise, early: earlyReads(recorded),
+		ids: newIDMapping(), noise: c.passNoise, settled: equal, agreeing: map[int]bool{}, early: earlyReads(recorded),
 	}
 	for j := range pass.Calls {
 		m.recorded.partners[replays[pass.Calls[j].Number]] = int32(j)

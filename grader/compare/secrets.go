@@ -42,11 +42,14 @@ func (d *diff) withoutSecretsSent(s string) string {
 
 // withLiveSecrets puts in place of each placeholder in a text what stands there in the other. One
 // that stands for nothing is left, and so differs.
-func withLiveSecrets(concealed, other string) string {
+func (d *diff) withLiveSecrets(concealed, other string) string {
 	for moved, spans := 0, evidence.PlaceholderSpans(concealed); len(spans) > 0; spans = spans[1:] {
 		start, end := spans[0][0]+moved, spans[0][1]+moved
 		if live := payload.FindCorresponding(concealed, start, end, other); live != "" {
 			concealed, moved = concealed[:start]+live+concealed[end:], moved+len(live)-(end-start)
+			if d.purpose == learning && !evidence.HasPlaceholder(live) {
+				d.ids.secretEnds.add("", strings.Clone(live))
+			}
 		}
 	}
 	return concealed
@@ -60,8 +63,8 @@ func concealsNumber(a, b *payload.Value) bool {
 
 // concealed judges two texts of which one has a placeholder by what stands around that.
 func (d *diff) concealed(l payload.Leaf, replayed string) verdict {
-	l.Text = withLiveSecrets(l.Text, replayed)
-	replayed = withLiveSecrets(replayed, l.Text)
+	l.Text = d.withLiveSecrets(l.Text, replayed)
+	replayed = d.withLiveSecrets(replayed, l.Text)
 	if l.Text != replayed && d.texts(l, replayed).fails {
 		return changed
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
 )
@@ -40,6 +39,8 @@ func (d *diff) scalars(l payload.Leaf, replayed string) verdict {
 		return verdict{reason: Echo}
 	case !equal && d.sameTime(l.Text, replayed, l.At):
 		return verdict{reason: Time}
+	case !equal && d.sameLength(l, replayed):
+		return verdict{reason: Duration}
 	case l.Kind == payload.Number && payload.IsInteger(l.Text) && payload.IsInteger(replayed):
 		return d.integers(l, replayed)
 	case l.Kind == payload.Text || l.Kind == payload.Document:
@@ -54,20 +55,29 @@ func (d *diff) texts(l payload.Leaf, replayed string) verdict {
 	if l.Text == replayed && len(l.Text) < payload.MinRandomLength && !strings.ContainsAny(l.Text, "0123456789") {
 		return verdict{}
 	}
-	if l.Text != "" && replayed != "" && d.ids.tokens.maps(l.Text, replayed) {
+	if d.ids.tokens.maps(l.Text, replayed) {
 		return passes(Generated, l.Text, replayed)
 	}
-	if l.At.NamesIDOrToken() && payload.Base64Pair(l.Text, replayed) && d.newToken(l.Text, replayed) {
+	if l.At.NamesIDOrToken() && payload.Base64Pair(l.Text, replayed) && d.newToken(0, l.Text, replayed) {
 		if d.purpose == learning && l.Text != replayed {
 			// What follows a prefix may also turn up without it.
 			d.wordByWord(l, replayed)
 		}
 		return passes(Generated, l.Text, replayed)
 	}
+	if l.MayBeNewID() && payload.ShortIDPair(l.Text, replayed) && d.newToken(payload.Hash(0, l.At.Name()), l.Text, replayed) {
+		return passes(Generated, l.Text, replayed)
+	}
+	if l.At.IsID() && !payload.IsInteger(l.Text) && len(l.Text) < payload.MinRandomLength && d.ids.tokens.hasEither(l.Text, replayed) {
+		return d.mismatch(l.Text, replayed)
+	}
 	v := d.wordByWord(l, replayed)
-	// An id that is too short for any rule still leads to the calls that use it.
+	if v.fails && l.Text != replayed {
+		v = d.partByPart(l, replayed, v)
+	}
+	// An id that no rule excuses still leads to the calls that use it.
 	short := l.MayBeNewID() && (!payload.IsInteger(l.Text) || !payload.IsInteger(replayed))
-	if v.fails && d.purpose == learning && l.Kind == payload.Text && (short || d.recorded.OriginOf(l) != NoPartner && !payload.IsInteger(l.Text)) {
+	if v.fails && d.purpose == learning && d.ours.Creates() && l.Kind == payload.Text && (short || d.recorded.OriginOf(l) != NoPartner && !payload.IsInteger(l.Text)) {
 		d.ids.carry(l.Text, replayed)
 	}
 	return v
@@ -136,15 +146,16 @@ func (d *diff) words(whole payload.Leaf, ours, theirs payload.Word) verdict {
 		return passes(Generated, a, b)
 	case d.ids.tokens.hasEither(a, b):
 		return d.mismatch(a, b)
-	case payload.RandomPair(ours, theirs, whole.At) && !payload.ReadsAsTime(a, ours.Location(whole.At), d.ours.Start) && d.newToken(a, b):
+	case payload.RandomPair(ours, theirs, whole.At) && !payload.ReadsAsTime(a, ours.Location(whole.At), d.ours.Start) && d.newToken(0, a, b):
 		return passes(Generated, a, b)
 	}
 	return v
 }
 
-// newToken reports whether both values are first seen here, and makes them counterparts.
-func (d *diff) newToken(recorded, replayed string) bool {
-	if d.ids.tokens.hasEither(recorded, replayed) || !d.firstSeen(0, recorded, replayed) {
+// newToken reports whether both values are first seen here, and makes them counterparts. A short
+// one is known by the hash of its location's name, and any other by 0.
+func (d *diff) newToken(name uint64, recorded, replayed string) bool {
+	if d.ids.tokens.hasEither(recorded, replayed) || !d.firstSeen(name, recorded, replayed) {
 		return false
 	}
 	if d.purpose != trying {
@@ -210,6 +221,12 @@ func (d *diff) integers(l payload.Leaf, replayed string) verdict {
 		return verdict{}
 	}
 	s := d.ids.adopt(l.At, recorded, replayed)
+	if s == nil && d.integerProvenByUse(recorded, replayed) {
+		if d.purpose != trying {
+			d.ids.addInteger(name, Generated, recorded, replayed)
+		}
+		return verdict{reason: Generated}
+	}
 	if s == nil || own != nil && own.name == name && l.At.IsID() {
 		return changed
 	}
@@ -224,7 +241,7 @@ func (d *diff) integers(l payload.Leaf, replayed string) verdict {
 // newInteger returns the rule, if any, by which this response generates two integers.
 func (d *diff) newInteger(l payload.Leaf, name, replayed string) Reason {
 	switch {
-	case !d.ours.Creates():
+	case !d.ours.Generates():
 	case l.MayBeNewID() && replayed == "0" && d.recorded.OriginOf(payload.Leaf{Text: "0", At: l.At}) == NoPartner:
 		// Unless the recording counts from 0 too, this is an id that was never set.
 	case l.MayBeNewID() && d.firstSeen(payload.Hash(0, name), l.Text, replayed):
@@ -254,44 +271,4 @@ func (d *diff) withoutEchoes(recorded, replayed string) (string, string) {
 		}
 	}
 	return recorded, replayed
-}
-
-// sameTime is the rule for times.
-func (d *diff) sameTime(recorded, replayed string, at payload.Location) bool {
-	a, isTime := payload.ParseTimestamp(recorded, at, d.ours.Start)
-	if !isTime || !d.ours.HasStart || !d.theirs.HasStart {
-		return false
-	}
-	ours, theirs := payload.Hash(1, recorded), payload.Hash(2, replayed)
-	if d.ids.times[payload.Mix(ours, theirs)] {
-		return true
-	}
-	b, isTime := payload.ParseTimestamp(replayed, at, d.theirs.Start)
-	if !isTime || !a.Agrees(b) {
-		return false
-	}
-	// Where one side repeats a stored time and the other reads the clock, it is no first sight.
-	if seenOurs, seenTheirs := d.ids.times[ours], d.ids.times[theirs]; seenOurs && a.BeforeCall() && !seenTheirs && b.DuringCall() ||
-		seenTheirs && b.BeforeCall() && !seenOurs && a.DuringCall() {
-		return false
-	}
-	oursHere, theirsHere := payload.Hash(ours, at.Name()), payload.Hash(theirs, at.Name())
-	oursOld, theirsOld := d.repeatsStamp(oursHere, d.ours.Call), d.repeatsStamp(theirsHere, d.theirs.Call)
-	if oursOld && (d.ids.stamps[theirsHere] != 0 || b.DuringCall()) || theirsOld && (d.ids.stamps[oursHere] != 0 || a.DuringCall()) {
-		return false
-	}
-	if d.purpose != trying {
-		d.ids.times[ours], d.ids.times[theirs], d.ids.times[payload.Mix(ours, theirs)] = true, true, true
-		if a.Precise && b.Precise && !a.BeforeCall() && !b.BeforeCall() && !d.ours.Reads && !oursOld && !theirsOld {
-			d.ids.stamps[oursHere], d.ids.stamps[theirsHere] = d.ours.End, d.theirs.End
-		}
-	}
-	return true
-}
-
-// repeatsStamp reports whether an earlier call wrote this very time to this location. It has a counterpart
-// then. Whole seconds prove nothing, since two things made in one second may be made in two next time.
-func (d *diff) repeatsStamp(timeAtPlace uint64, c *callstore.Call) bool {
-	written, ok := d.ids.stamps[timeAtPlace]
-	return ok && c.Start-written > payload.ClockTick.Microseconds()
 }

@@ -2,7 +2,7 @@ package compare
 
 import "testing"
 
-func TestOnlyRandomValuesFirstSeenInAPostAreGenerated(t *testing.T) {
+func TestRandomValuesFirstSeenInAPostAreGenerated(t *testing.T) {
 	const changed = "0 value_changed $.v"
 	v := func(name, recorded, replayed, want string) scenario {
 		return posted(name, `{"v":"`+recorded+`"}`, `{"v":"`+replayed+`"}`, want)
@@ -101,7 +101,7 @@ func TestATimeKeepsItsDistanceFromTheCall(t *testing.T) {
 	const created, read = `POST /x => 201 "2026-03-01T10:00:00.001Z"` + "\n", `POST /x => 201 "2026-03-02T10:00:00.002Z"` + "\n"
 	check(t, []scenario{
 		got("two seconds", `"2026-03-01T10:00:00Z"`, `"2026-03-02T10:00:02Z"`, ""),
-		got("just over", `"2026-03-01T10:00:00Z"`, `"2026-03-02T10:00:02.001Z"`, changed),
+		got("just over", `"2026-03-01T10:00:00Z"`, `"2026-03-02T10:00:02.011Z"`, changed),
 		got("an hour ahead, in another zone", `"2026-03-01T11:00:00Z"`, `"2026-03-02T12:00:00.5+01:00"`, ""),
 		got("the zone is lost", `"2026-03-01T10:00:00Z"`, `"2026-03-02T10:00:00"`, changed),
 		got("HTTP dates", `"Sun, 01 Mar 2026 10:00:00 GMT"`, `"Mon, 02 Mar 2026 10:00:01 GMT"`, ""),

@@ -53,3 +53,6 @@ func englishScore(text string) int {
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isLetter(c byte) bool { return isLower(c | 0x20) }
+
+// IsGibberish reports whether a word's letters are much likelier to be random than English.
+func IsGibberish(word string) bool { return englishScore(word) < -4 }

@@ -167,13 +167,11 @@ func substrings(l payload.Leaf) (all []substring) {
 		return all
 	}
 	inner := payload.Location{Owner: l.At.Owner, Unkeyed: true}
-	for _, fits := range []func(byte) bool{payload.IsBase64, payload.IsURLSafe} {
-		for start := 0; start < len(l.Text); {
-			length := payload.PrefixLength(l.Text[start:], fits)
-			if length >= payload.MinRandomLength {
-				add(start, start+length, inner)
+	for _, cut := range payload.Cuts()[1:3] {
+		for _, run := range cut(l.Text) {
+			if text := run.In(l.Text); len(text) >= payload.MinRandomLength || payload.IsOpaque(text) {
+				add(run.Start, run.End, inner)
 			}
-			start += length + 1
 		}
 	}
 	end := 0
@@ -182,7 +180,7 @@ func substrings(l payload.Leaf) (all []substring) {
 		switch {
 		case payload.IsInteger(p.Text) && len(p.Text) < payload.MinRandomLength:
 			add(end-len(p.Text), end, p.Location(l.At))
-		case len(p.Text) >= payload.MinRandomLength:
+		case len(p.Text) >= payload.MinRandomLength, payload.IsOpaque(p.Text):
 			add(end-len(p.Text), end, inner)
 		case p.Text != "" && strings.HasSuffix(p.Gap, "/"):
 			add(end-len(p.Text), end, payload.IDAfter(p.After))

@@ -45,10 +45,10 @@ func (s *Script) findWaits() {
 		switch like := byEndpoint[step.Endpoint]; {
 		case byCall[step.call] != nil:
 			step.Wait = byCall[step.call]
-		case !step.call.Reads || !step.call.Succeeded():
+		case !step.call.Reads() || !step.call.Succeeded():
 		case like != nil && step.state(step.Recorded, like.slots) == like.final:
 			step.Wait = like
-		case i > 0 && s.Steps[i-1].call.Status == http.StatusAccepted && !s.Steps[i-1].call.Reads:
+		case i > 0 && s.Steps[i-1].call.Status == http.StatusAccepted && !s.Steps[i-1].call.Reads():
 			if slots := payload.StatusSlots(s.answer(i)); slots != nil {
 				step.Wait = &Wait{slots: slots, final: step.state(step.Recorded, slots)}
 			}

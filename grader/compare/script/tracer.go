@@ -178,22 +178,31 @@ func (t *tracer) response(i int) {
 func (t *tracer) distinctive(c *callstore.Call, value string, at payload.Location) bool {
 	const shortestToken, longest = 6, 16 << 10
 	l := payload.Leaf{Text: value, At: at, Kind: payload.Text}
-	if len(l.Text) < shortestToken || len(l.Text) > longest {
+	if len(l.Text) > longest {
+		return false
+	}
+	if payload.IsOpaque(value) && !strings.ContainsAny(value, " <\n") {
+		return true
+	}
+	if len(l.Text) < shortestToken {
 		return false
 	}
 	if at.Key == "" {
 		_, generated := t.run.Origins[payload.Hash(0, l.Text)]
 		return l.MayDiffer(c.Start) || generated && c.Creates()
 	}
-	return l.MayDiffer(c.Start) || strings.EqualFold(l.At.Key, "etag") || c.Creates() && len(l.Text) >= payload.MinRandomLength && !payload.IsInteger(l.Text) ||
+	return l.MayDiffer(c.Start) || strings.EqualFold(l.At.Key, "etag") || !c.Reads() && c.Succeeded() && len(l.Text) >= payload.MinRandomLength && !payload.IsInteger(l.Text) ||
 		l.At.NamesIDOrToken() && (!l.At.IsID() || len(l.Text) >= payload.MinRandomLength)
 }
 
-// isNewShortID reports whether a write made an id or a serial that only its location tells from others.
+// isNewShortID reports whether a response is the first to give an id or a serial that only its location tells from
+// others. A small number that a read shows is that of a stored record, so another in its place would be the wrong one.
 func (t *tracer) isNewShortID(i int, l payload.Leaf, part substring, whole bool) bool {
 	c, text := t.Steps[i].call, l.Text[part.start:part.end]
 	created := c.Status == http.StatusCreated
-	if !c.Creates() && !created || !part.at.IsID() && (!whole || !t.run.Serials[l.Slot] && !l.At.NamesIDOrToken()) {
+	redirected := !c.Reads() && c.Status/100 == 3 && l.Part == payload.InHeader && payload.HasDigit(text)
+	shown := whole && len(text) >= payload.MinOpaqueLength && payload.MayBeShortID(text)
+	if !c.Creates() && !redirected && !shown || !part.at.IsID() && (!whole || !t.run.Serials[l.Slot] && !l.At.NamesIDOrToken()) {
 		return false
 	}
 	name := part.at.Name()
@@ -201,7 +210,7 @@ func (t *tracer) isNewShortID(i int, l payload.Leaf, part substring, whole bool)
 		return false
 	}
 	if !t.seen[[2]string{name, text}] {
-		return whole || name == payload.Stem(c.Resource)
+		return whole || redirected || name == payload.Stem(c.Resource)
 	}
 	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.
 	again := created && whole && name == payload.Stem(c.Resource) && !slices.ContainsFunc(t.Steps[i].fields(), func(f field) bool {

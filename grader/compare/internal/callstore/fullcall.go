@@ -53,7 +53,10 @@ func (r *Run) noteHeaders(c *Call, e *evidence.Exchange) {
 	}
 }
 
-func packHead(e *evidence.Exchange, creates bool) []byte {
+// SameHeaders reports whether two responses give their callers the same beside the body.
+func (h *FullCall) SameHeaders(other *FullCall) bool { return slices.Equal(h.received, other.received) }
+
+func packHead(e *evidence.Exchange, r *payload.Request) []byte {
 	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
 	add := func(texts ...string) {
 		for _, text := range texts {
@@ -68,7 +71,6 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 		}
 		add("")
 	}
-	r := payload.RequestOf(e)
 	add(r.Method, r.Path, r.Query, r.ContentType, r.Body)
 	addHeaders(e.Request.Header)
 	add(e.Response.Header.Get("Content-Type"), e.TraceID())
@@ -78,11 +80,7 @@ func packHead(e *evidence.Exchange, creates bool) []byte {
 		}
 	}
 	add("")
-	if creates {
-		addHeaders(e.Response.Header)
-	} else {
-		addHeaders(http.Header{"Set-Cookie": e.Response.Header["Set-Cookie"]})
-	}
+	addHeaders(e.Response.Header)
 	if e.URL.Host == "" {
 		add("")
 	} else {

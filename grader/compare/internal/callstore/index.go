@@ -81,17 +81,25 @@ func (r *Run) response(h *FullCall) []payload.Leaf {
 	return payload.ResponseLeaves(r.BodyOf(h.Call), h.ResponseType, h.Name, h.Resource)
 }
 
+// newInResponse leaves out the hits of a search, which are stored records.
+func (r *Run) newInResponse(h *FullCall) []payload.Leaf {
+	if h.Creates() {
+		return r.response(h)
+	}
+	return payload.BodyLeaves(new(payload.Parse(r.BodyOf(h.Call), h.ResponseType)).WithoutLists(), payload.Location{Owner: h.Resource}, payload.Hash(0, h.Name))
+}
+
 // findOrigins takes every value that a POST may have generated, and returns the last such call.
 func (r *Run) findOrigins() (last int) {
 	numbers := map[uint64]*integerSeries{}
 	repeated := map[uint64][]uint64{}
 	for i, c := range r.Each() {
-		if !c.Creates() {
+		if !c.Generates() {
 			continue
 		}
 		h := r.Unpack(c)
 		requested := integersIn(h.RequestLeaves())
-		for _, l := range append(r.response(h), h.ResponseHeaderLeaves()...) {
+		for _, l := range append(r.newInResponse(h), h.ResponseHeaderLeaves()...) {
 			if l.Kind == payload.Number || l.Part == payload.InBody && l.MayBeNewID() {
 				r.addSample(numbers, l, i, requested)
 			}
@@ -171,7 +179,7 @@ func (r *Run) countsUp(samples []sample) bool {
 
 // generatedHashes gives the hash of each value in a leaf that has the shape of a generated one.
 func generatedHashes(l payload.Leaf, isID bool, each func(uint64)) {
-	if isID && payload.IsInteger(l.Text) {
+	if isID && (payload.IsInteger(l.Text) || l.Kind == payload.Text && l.Text != "" && len(l.Text) < payload.MinRandomLength) {
 		each(payload.Hash(0, l.At.Name(), l.Text))
 	}
 	if len(l.Text) < payload.MinRandomLength || l.Kind == payload.Number || l.Kind == payload.Digested {
@@ -212,7 +220,7 @@ func (r *Run) OriginOf(l payload.Leaf) int {
 // GeneratedBy reports whether a value was first seen in c, or in a POST that ran beside it.
 func (r *Run) GeneratedBy(c *Call, h uint64) bool {
 	origin, ok := r.Origins[h]
-	return ok && c.Creates() && (&r.Calls[origin] == c || r.Calls[origin].Overlaps(c))
+	return ok && c.Generates() && (&r.Calls[origin] == c || r.Calls[origin].Overlaps(c))
 }
 
 // LongCookies returns the cookies that a response sets and that could name a session. One may start with a redirect

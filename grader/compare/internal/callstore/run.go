@@ -3,7 +3,6 @@ package callstore
 import (
 	"cmp"
 	"iter"
-	"net/http"
 	"slices"
 
 	"shipgrade/grader/compare/internal/payload"
@@ -26,6 +25,8 @@ type Run struct {
 	polls []Poll
 	// runIndex is nil until the run is compared, which also puts calls in start order.
 	*runIndex
+	uses     map[uint64]Use
+	alsoSent []*evidence.Exchange
 }
 
 // route is an endpoint, and the resource that its path names.
@@ -42,13 +43,21 @@ type Call struct {
 	Number          int32
 	Status          int16
 
-	post, Reads, HasStart, RequestKnown, BodyKnown, reused bool
+	effect payload.Effect
+
+	HasStart, RequestKnown, BodyKnown, reused bool
 	// HeadersKnown is false where a capture left the response headers out, or a cache made them up.
 	HeadersKnown, safe, deletes bool
 }
 
-// Creates reports whether the call's response may hold generated values.
-func (c *Call) Creates() bool { return c.post && c.Succeeded() }
+// Creates reports whether the call may have made something, whose id its response then holds.
+func (c *Call) Creates() bool { return c.effect == payload.Creates }
+
+// Generates reports whether a value that the call's response is the first to show may be taken for a generated one.
+func (c *Call) Generates() bool { return c.Creates() || c.effect == payload.Searches }
+
+// Reads reports whether the call only shows what is stored.
+func (c *Call) Reads() bool { return c.effect <= payload.Searches }
 
 // Succeeded reports whether the status is 2xx.
 func (c *Call) Succeeded() bool { return c.Status/100 == 2 }
@@ -83,16 +92,17 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	if r.endpoints[endpoint] == nil {
 		r.endpoints[endpoint] = &route{endpoint, payload.ResourceOf(endpoint)}
 	}
+	request, body := payload.RequestOf(e), payload.TextOrDigest(e.Response.Body)
 	c := Call{
 		route: r.endpoints[endpoint], ID: e.ID, RecordedID: e.RecordedID, Number: int32(len(r.Calls)), Status: int16(e.Status),
-		post: e.Method == http.MethodPost, Reads: e.Method == http.MethodGet, HasStart: !e.Start.IsZero(),
+		effect: payload.EffectOf(&request, e.Status, body), HasStart: !e.Start.IsZero(),
 		RequestKnown: e.Request.BodyKnown, BodyKnown: e.Response.BodyKnown, reused: e.Reused,
 	}
 	r.noteHeaders(&c, e)
 	if c.HasStart {
 		c.Start, c.End = e.Start.UnixMicro(), e.End().UnixMicro()
 	}
-	c.head, c.Body = r.heads.put(packHead(e, c.Creates())), r.putBody(payload.TextOrDigest(e.Response.Body))
+	c.head, c.Body = r.heads.put(packHead(e, &request)), r.putBody(body)
 	r.Calls = append(r.Calls, c)
 }
 

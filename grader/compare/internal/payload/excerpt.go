@@ -36,15 +36,20 @@ func Describe(v *Value, quoted bool) string {
 
 // Excerpts returns two values masked, wholly if they are secret, and cut to where they differ.
 func Excerpts(recorded, replayed string, secret bool) (string, string) {
-	recorded, replayed = masked(recorded, secret), masked(replayed, secret)
-	common := 0
-	for common < min(len(recorded), len(replayed)) && recorded[common] == replayed[common] {
-		common++
+	a, b := masked(recorded, secret), masked(replayed, secret)
+	// A difference that the mask hides may come before one that it shows.
+	at := min(commonLength(a, b), len(masked(recorded[:commonLength(recorded, replayed)], secret)))
+	if max(len(a), len(b)) <= ShownBytes {
+		at = 0
 	}
-	if max(len(recorded), len(replayed)) <= ShownBytes {
-		common = 0
+	return excerpt(a, at), excerpt(b, at)
+}
+
+func commonLength(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	return excerpt(recorded, common), excerpt(replayed, common)
+	return n
 }
 
 func masked(s string, secret bool) string {

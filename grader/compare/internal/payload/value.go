@@ -49,6 +49,14 @@ func (v *Value) has(key string) bool {
 	return slices.ContainsFunc(v.Items, func(member Value) bool { return member.Key == key })
 }
 
+// member returns the zero Value for a key that v lacks.
+func (v *Value) member(key string) Value {
+	if i := slices.IndexFunc(v.Items, func(member Value) bool { return member.Key == key }); i >= 0 {
+		return v.Items[i]
+	}
+	return Value{}
+}
+
 // Parse reads a body as TextOrDigest gave it. It tells JSON by its content, since services mislabel it.
 func Parse(body, contentType string) Value {
 	if digest, ok := strings.CutPrefix(body, DigestMark); ok {

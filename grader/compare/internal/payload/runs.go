@@ -1,0 +1,110 @@
+package payload
+
+import (
+	"strings"
+
+	"shipgrade/grader/endpoint"
+)
+
+// MinOpaqueLength is the fewest characters by which a generated value is known outside its own field.
+const MinOpaqueLength = 4
+
+// Span is where a part lies in a text.
+type Span struct{ Start, End int }
+
+// In returns the part of s.
+func (p Span) In(s string) string { return s[p.Start:p.End] }
+
+// Cuts lists the ways to cut a text into parts that may be values of their own, the coarsest first:
+// not at all, into runs of base64, into runs that a URL leaves as they are, and into words.
+func Cuts() []func(string) []Span {
+	return []func(string) []Span{
+		func(s string) []Span { return []Span{{0, len(s)}} },
+		func(s string) []Span { return runs(s, IsBase64) },
+		func(s string) []Span { return runs(s, IsURLSafe) },
+		wordSpans,
+	}
+}
+
+func runs(s string, fits func(byte) bool) (all []Span) {
+	for start := 0; start < len(s); {
+		end := start
+		// An equals sign pads a value, unless a value follows it.
+		for end < len(s) && fits(s[end]) && (s[end] != '=' || end+1 == len(s) || s[end+1] == '=' || !fits(s[end+1])) {
+			end++
+		}
+		if end > start {
+			all = append(all, Span{start, end})
+		}
+		start = end + 1
+	}
+	return all
+}
+
+func wordSpans(s string) (all []Span) {
+	end := 0
+	for p := range SplitWords(s, nil) {
+		end += len(p.Gap) + len(p.Text)
+		if p.Text != "" {
+			all = append(all, Span{end - len(p.Text), end})
+		}
+	}
+	return all
+}
+
+// HasDigit reports whether s has a digit in it.
+func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// IsOpaque reports whether a text has a word that no person would write, however short. A name with a
+// number after it, such as user1 or sha256, is none.
+func IsOpaque(s string) bool {
+	const longEnough = 6
+	for p := range SplitWords(s, nil) {
+		w := p.Text
+		if len(w) < MinOpaqueLength || p.IsTime || IsInteger(w) || isFiller(w) {
+			continue
+		}
+		switches := 0
+		for i := 1; i < len(w); i++ {
+			if isDigit(w[i]) != isDigit(w[i-1]) {
+				switches++
+			}
+		}
+		if switches > 1 || len(w) >= longEnough && (endpoint.IsGibberish(w) || switches > 0 && isHex(w)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
+// MayBeShortID reports whether a value that is called an id could have been generated, unlike "pro" and "france".
+func MayBeShortID(s string) bool {
+	return s != "" && PrefixLength(s, IsURLSafe) == len(s) && (HasDigit(s) || isHex(s) || endpoint.IsGibberish(s))
+}
+
+// ShortIDPair is RandomPair for two such values, of which at least one is no integer.
+func ShortIDPair(a, b string) bool {
+	if IsInteger(a) || IsInteger(b) {
+		return len(a) == len(b) && len(a) >= MinOpaqueLength && IsInteger(a) != IsInteger(b) && !isFiller(a) && !isFiller(b)
+	}
+	if a == "" || b == "" || max(len(a), len(b)) >= MinRandomLength {
+		return false
+	}
+	first, second := wordPrefix.FindString(a), wordPrefix.FindString(b)
+	if len(a) == len(b) && (first == "" || second == "") {
+		return MayBeShortID(a) || MayBeShortID(b)
+	}
+	return first == second && MayBeShortID(a) && MayBeShortID(b)
+}
+
+// SameShape reports whether one generator could have made both values, given that it made values at their place.
+func SameShape(a, b string, at Location) bool {
+	return ShapeOf(a) == ShapeOf(b) && !isFiller(a) && !isFiller(b) && (at.NamesIDOrToken() || IsOpaque(a) || IsOpaque(b))
+}
+
+// ShapeOf is what the values of one generator share: their length, unless they are long enough to hold data.
+func ShapeOf(s string) uint64 {
+	return uint64(min(len(s), len("00000000-0000-0000-0000-000000000000")+1))
+}
