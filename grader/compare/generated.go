@@ -42,13 +42,10 @@ func (d *diff) generatedPart(l payload.Leaf, lead, recorded, replayed string) bo
 	if !proven && (d.purpose == learning || !d.ofProvenKind(place, at, recorded, replayed)) {
 		return false
 	}
-	if d.purpose != trying {
-		d.ids.addToken(recorded, replayed)
-	}
 	if proven && d.purpose == learning {
 		d.ids.generators[generator{place, d.ours.Reads()}] = true
 	}
-	return true
+	return d.makeCounterparts(recorded, replayed)
 }
 
 // provenByUse reports whether the service took each value back. Amounts and words go back to it

@@ -56,6 +56,15 @@ func TestAShortIDOfANewThingIsGenerated(t *testing.T) {
 	})
 }
 
+func TestTheShownEndOfAStarredSecretIsGenerated(t *testing.T) {
+	check(t, []scenario{
+		got("a salt", "salt: 3WEeWQ************", "salt: Fhiqs+************", ""),
+		got("a card", "************4242", "************1881", "0 body_changed $"),
+		got("an account", "DE89************", "FR14************", "0 body_changed $"),
+		got("an address", "ann12********@x.test", "bob34********@x.test", "0 body_changed $"),
+	})
+}
+
 func TestAPostThatOnlyReadsGeneratesNothing(t *testing.T) {
 	const hits = "0 value_changed $.hits[*].id"
 	check(t, []scenario{

@@ -121,18 +121,15 @@ func (d *diff) wordOfKind(at payload.Location, recorded string, s sample, replay
 	if !isID && !isValue(recorded) && !isValue(s.text) || !isID && isNumber(recorded) && isNumber(s.text) {
 		return true
 	}
-	known, add := d.ids.tokens, d.ids.addToken
-	if payload.IsInteger(recorded) && payload.IsInteger(replayed) {
-		known, add = newValueMap(), func(a, b string) { d.ids.addInteger(at.Name(), Noise, a, b) }
-		if own := d.ids.sequences[at.Name()]; own != nil {
-			known = own.valueMap
-		}
+	if !payload.IsInteger(recorded) || !payload.IsInteger(replayed) {
+		shaped := len(recorded) != len(s.text) || payload.SameShape(recorded, replayed, payload.Location{Key: "id"})
+		return shaped && d.makeCounterparts(recorded, replayed)
 	}
-	if known.hasEither(recorded, replayed) {
-		return known.maps(recorded, replayed)
+	if own := d.ids.sequences[at.Name()]; own != nil && own.hasEither(recorded, replayed) {
+		return own.maps(recorded, replayed)
 	}
 	if d.purpose != trying {
-		add(recorded, replayed)
+		d.ids.addInteger(at.Name(), Noise, recorded, replayed)
 	}
-	return len(recorded) != len(s.text) || payload.IsInteger(recorded) || payload.SameShape(recorded, replayed, payload.Location{Key: "id"})
+	return true
 }

@@ -17,6 +17,9 @@ func (d *diff) partByPart(l payload.Leaf, replayed string, wordByWord verdict) v
 			left, reason = rest, cmp.Or(reason, rule)
 		}
 	}
+	without(Generated, payload.StarredSecrets, func(_, ours, theirs string) bool {
+		return payload.StarredPair(ours, theirs) && d.makeCounterparts(ours, theirs)
+	})
 	generated := func(lead, ours, theirs string) bool { return d.generatedPart(l, lead, ours, theirs) }
 	for _, cut := range payload.Cuts() {
 		if d.purpose == learning {

@@ -155,8 +155,13 @@ func (d *diff) words(whole payload.Leaf, ours, theirs payload.Word) verdict {
 // newToken reports whether both values are first seen here, and makes them counterparts. A short
 // one is known by the hash of its location's name, and any other by 0.
 func (d *diff) newToken(name uint64, recorded, replayed string) bool {
-	if d.ids.tokens.hasEither(recorded, replayed) || !d.firstSeen(name, recorded, replayed) {
-		return false
+	return !d.ids.tokens.hasEither(recorded, replayed) && d.firstSeen(name, recorded, replayed) && d.makeCounterparts(recorded, replayed)
+}
+
+// makeCounterparts reports whether two values are counterparts or, having none, can be made so.
+func (d *diff) makeCounterparts(recorded, replayed string) bool {
+	if d.ids.tokens.hasEither(recorded, replayed) {
+		return d.ids.tokens.maps(recorded, replayed)
 	}
 	if d.purpose != trying {
 		d.ids.addToken(recorded, replayed)

@@ -75,12 +75,7 @@ func unitIn(words []string) time.Duration {
 }
 
 // WrittenDurations finds the lengths of time in a text that are in seconds or less.
-func WrittenDurations(s string) (all []Span) {
-	for _, found := range writtenDuration.FindAllStringIndex(s, -1) {
-		all = append(all, Span{found[0], found[1]})
-	}
-	return all
-}
+func WrittenDurations(s string) []Span { return spansOf(writtenDuration, s) }
 
 // Length is a length of time as a response shows it.
 type Length struct {

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"regexp"
 	"strings"
 
 	"shipgrade/grader/endpoint"
@@ -107,4 +108,30 @@ func SameShape(a, b string, at Location) bool {
 // ShapeOf is what the values of one generator share: their length, unless they are long enough to hold data.
 func ShapeOf(s string) uint64 {
 	return uint64(min(len(s), len("00000000-0000-0000-0000-000000000000")+1))
+}
+
+var starredSecret = regexp.MustCompile(`[A-Za-z0-9+/]{4,}\*{8,}@?|\*{8,}[A-Za-z0-9+/]{4,}`)
+
+// StarredSecrets finds the values of which the service itself shows only one end, beside a row of stars.
+func StarredSecrets(s string) []Span {
+	if !strings.Contains(s, "********") {
+		return nil
+	}
+	return spansOf(starredSecret, s)
+}
+
+// StarredPair is RandomPair for such values. That of a card, an account, a name or an address is not random.
+func StarredPair(a, b string) bool {
+	random := func(s string) bool {
+		s = strings.Trim(s, "*")
+		return strings.ToUpper(s) != s && strings.Trim(s[1:], "abcdefghijklmnopqrstuvwxyz") != "" && !strings.HasSuffix(s, "@")
+	}
+	return len(a) == len(b) && strings.Count(a, "*") == strings.Count(b, "*") && (random(a) || random(b))
+}
+
+func spansOf(pattern *regexp.Regexp, s string) (all []Span) {
+	for _, found := range pattern.FindAllStringIndex(s, -1) {
+		all = append(all, Span{found[0], found[1]})
+	}
+	return all
 }

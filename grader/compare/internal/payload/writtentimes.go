@@ -3,6 +3,7 @@ package payload
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,16 +36,11 @@ var (
 func StartsWithDate(s string) bool { return dateStart.MatchString(s) }
 
 // WrittenTimes finds the dates, times of day and ages that are written for people. It leaves out what ParseTimestamp reads.
-func WrittenTimes(s string) (all []Span) {
+func WrittenTimes(s string) []Span {
 	if ReadsAsTime(s, Location{}, 0) {
 		return nil
 	}
-	for _, found := range writtenTime.FindAllStringIndex(s, -1) {
-		if !timeStart.MatchString(s[found[0]:]) {
-			all = append(all, Span{found[0], found[1]})
-		}
-	}
-	return all
+	return slices.DeleteFunc(spansOf(writtenTime, s), func(found Span) bool { return timeStart.MatchString(s[found.Start:]) })
 }
 
 // ParseWrittenTime reads one of WrittenTimes. It gives two readings where the day and the month may be either way round.
