@@ -75,7 +75,7 @@ func (s *Settings) CheckGoal(m *Measurements) error {
 		return nil
 	}
 	why := "the test config sets a goal for it"
-	if g.goal.recorded {
+	if g.goal.recorded > 0 {
 		why = "there is a recorded p99 to hold it to"
 	}
 	return fields.Invalid("measurements.performance.latency_ms."+g.goal.percentile, "is missing from the evidence, but "+why)

@@ -54,6 +54,7 @@ func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
 			l.accepted()
 			if card.Verdict == Ready {
 				l.openFailures()
+				l.differences(a, m.Findings(row.Family))
 			}
 		} else {
 			l.notChecked(in.History.Base)
@@ -175,6 +176,25 @@ func (l *caveatList) openFailures() {
 		if failed := part.Total - part.Passed; failed > 0 {
 			l.addf(CaveatOpenFailures, "%s %s; %s.", l.failedUnits(failed, part.Name), l.failWord, l.tolerance(l.allowedShare()))
 		}
+	}
+}
+
+// differences lists the open findings of traffic that a Ready lets through.
+func (l *caveatList) differences(a *Assessment, findings []Finding) {
+	if l.Family != Regression || a.Input.RulesVersion() < 2 {
+		return
+	}
+	var cited Cited
+	for _, f := range a.open(findings) {
+		if f.Part == PartTraffic && !f.Informational() {
+			cited.Add(&f)
+		}
+	}
+	for _, f := range cited.Findings {
+		l.addf(CaveatOpenFailures, "Let through: %s (%s, %s).", wording.Clip(f.Title, 160), f.Check, wording.Plural(f.Count, "call"))
+	}
+	if cited.More > 0 {
+		l.addf(CaveatOpenFailures, "Let through: %s.", wording.Plural(cited.More, "more finding"))
 	}
 }
 

@@ -103,6 +103,9 @@ func (in *Input) explainTiming(info *FamilyInfo, row *FamilyGrade, t *Timing) []
 		lines = append(lines, fmt.Sprintf("It is more than %d%% above the previous report's %s, so the letter is at best B.",
 			creepLimit, milliseconds(*in.History.Previous.latency(g.goal.percentile))))
 	}
+	if best, open := info.ceiling(in.Tallies[Performance]); best.Below(g.byRung) {
+		lines = append(lines, fmt.Sprintf("With %s open, the letter is at best %s.", wording.List(open), best))
+	}
 	if g.byErrors.Below(g.byRung) {
 		lines = append(lines, fmt.Sprintf("With %s of transactions unanswered, the letter is at best %s.", t.unansweredShare(), g.byErrors))
 	}

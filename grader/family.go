@@ -40,6 +40,9 @@ const (
 	CheckSuiteError       = "suite_error"
 	CheckThresholdCrossed = "threshold_crossed"
 	CheckTestsMissing     = "tests_missing"
+	CheckRefusalLost      = "refusal_lost"
+	CheckEndpointBroken   = "endpoint_broken"
+	CheckSlower           = "slower"
 	CheckEvicted          = "evicted"
 	CheckFlaky            = "flaky"
 	CheckNoRecovery       = "no_recovery"
@@ -129,6 +132,8 @@ var familyTable = []FamilyInfo{
 		Unit: wording.RegularNoun("assertion"), passWord: "pass", failWord: "failed",
 		ceilings: []ceiling{
 			{CheckSuiteError, D, wording.RegularNoun("suite error")},
+			{CheckRefusalLost, C, wording.RegularNoun("lost refusal")},
+			{CheckEndpointBroken, C, wording.Noun{One: "failure of a whole endpoint", Many: "failures of a whole endpoint"}},
 			{CheckThresholdCrossed, C, wording.RegularNoun("crossed threshold")},
 			{CheckTestsMissing, C, wording.Noun{One: "drop in the number of tests", Many: "drops in the number of tests"}},
 		},
@@ -139,6 +144,7 @@ var familyTable = []FamilyInfo{
 		Family: Performance, Name: "Performance", Kind: KindLatency,
 		Measure: "The headline latency percentile against its goal, plus the error rate",
 		Role:    Advises, Rungs: Rungs{0, 0, 10, 25}, causes: performanceCauses, slot: timingSlot,
+		ceilings: []ceiling{{CheckSlower, C, wording.RegularNoun("slower endpoint")}},
 	},
 	{
 		Family: Resilience, Name: "Resilience", Measure: "Share of faulted requests the service handled within the chaos bounds",
@@ -252,7 +258,7 @@ func (f Family) Name() string {
 func (i *FamilyInfo) FixedScale() bool { return i.Scale[0] != "" }
 
 // HasFindings reports whether the family can have findings.
-func (i *FamilyInfo) HasFindings() bool { return i.Kind == KindRate || i.Kind == KindWorstFinding }
+func (i *FamilyInfo) HasFindings() bool { return i.Kind != KindComparison }
 
 // ceilingOf returns the ceiling that an open finding puts on the family, if it puts one.
 func (i *FamilyInfo) ceilingOf(f *Finding) (ceiling, bool) {

@@ -2,6 +2,7 @@ package grader
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"shipgrade/grader/exact"
@@ -93,7 +94,7 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 	case t.Cause != "":
 		return notApplicable(t.Cause)
 	case info.Kind == KindLatency:
-		return gradeTiming(t.Timing, &in.Settings, in.History.Previous).outcome
+		return info.underCeiling(gradeTiming(t.Timing, &in.Settings, in.History.Previous).outcome, t)
 	case info.Kind == KindWorstFinding:
 		return info.gradeWorstFinding(t)
 	}
@@ -246,7 +247,8 @@ func (s *Scorecard) freeze(frozen *Frozen) {
 // RulesVersion is stored with every grade. It goes up when the same Input would grade differently.
 // A grade is always made again under the version that it was first made under.
 //
-// Version 2 caps Regression for a crossed threshold or missing tests, gives no verdict unless a blocking family has a
+// Version 2 caps Regression for a crossed threshold, missing tests, a lost refusal or a broken endpoint,
+// gives no verdict unless a blocking family has a
 // letter, holds an acceptance of scanner results to its count, and names what a rate left out.
 const RulesVersion = 2
 
@@ -256,7 +258,7 @@ func (in *Input) RulesVersion() int { return cmp.Or(in.Rules, RulesVersion) }
 // knowsCheck reports whether a version of the rules gives a check its special meaning. Under
 // earlier ones it is a name like any other that a team's own measurements may use.
 func knowsCheck(rules int, check string) bool {
-	return rules >= 2 || check != CheckThresholdCrossed && check != CheckTestsMissing
+	return rules >= 2 || !slices.Contains([]string{CheckThresholdCrossed, CheckTestsMissing, CheckRefusalLost, CheckEndpointBroken}, check)
 }
 
 // inRate reports whether the finding's count is among its rate's failed units.

@@ -51,7 +51,7 @@ func rateSlot(field func(*Measurements) **Rate) measurementSlot {
 }
 
 var (
-	timingSlot = newSlot(func(m *Measurements) **Timing { return &m.Performance }, func(*Timing) *[]Finding { return nil },
+	timingSlot = newSlot(func(m *Measurements) **Timing { return &m.Performance }, func(t *Timing) *[]Finding { return &t.Findings },
 		(*Timing).add, func(t *Timing) bool { return t.Transactions == 0 })
 	scanSlot = newSlot(func(m *Measurements) **Scan { return &m.Security }, func(s *Scan) *[]Finding { return &s.Findings },
 		(*Scan).add, func(s *Scan) bool { return s.Scanned == 0 && len(s.Findings) == 0 })
@@ -107,6 +107,10 @@ func (r *Rate) add(more *Rate) {
 
 func (t *Timing) add(more *Timing) {
 	own := t.Latency
+	if more.Latency.AtLeast("p99") > own.AtLeast("p99") {
+		t.Allowance = more.Allowance // it is for the p99 that it was measured with
+	}
+	t.Findings = append(t.Findings, more.Findings...)
 	for _, percentile := range Percentiles() {
 		mine, theirs := t.Latency.At(percentile), *more.Latency.At(percentile)
 		switch {

@@ -95,7 +95,7 @@ func (i *FamilyInfo) checkFinding(f *Finding) (field, message string) {
 		return "severity", "must be one of " + i.ceilingNames()
 	case !i.bySeverity && f.Severity != "":
 		return "severity", "only Security findings have one"
-	case i.Kind == KindWorstFinding && !known:
+	case i.Kind != KindRate && !known:
 		return "check", "must be one of " + i.ceilingNames()
 	case i.Kind != KindRate && f.Part != "":
 		return "part", "only the findings of a rate have one"

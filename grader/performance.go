@@ -23,7 +23,8 @@ const maxShownOver = 1e12
 type goal struct {
 	percentile string
 	ms         float64
-	recorded   bool // the goal is the recording's p99, not the config's
+	// recorded is 0 for a goal of the config. Else ms is that p99 of the recording, and the allowance.
+	recorded, allowance float64
 }
 
 // HeadlinePercentile is the highest percentile that has a goal, and with no goal at all p99.
@@ -42,13 +43,16 @@ func (s *Settings) goal(t *Timing) (goal, bool) {
 		return goal{percentile: percentile, ms: *ms}, true
 	}
 	if t.RecordedP99 != nil && *t.RecordedP99 > 0 {
-		return goal{percentile: percentile, ms: *t.RecordedP99, recorded: true}, true
+		return goal{percentile, exact.Decimal(*t.RecordedP99).Plus(exact.Decimal(t.Allowance)).Float(), *t.RecordedP99, t.Allowance}, true
 	}
 	return goal{}, false
 }
 
 func (g goal) String() string {
-	if g.recorded {
+	if g.allowance > 0 {
+		return "the recorded " + milliseconds(g.recorded) + " plus " + milliseconds(g.allowance) + " for chance"
+	}
+	if g.recorded > 0 {
 		return "the recorded " + milliseconds(g.ms)
 	}
 	return "the " + milliseconds(g.ms) + " goal"
@@ -93,6 +97,14 @@ func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
 		g.measured += ", up from " + milliseconds(*before)
 	}
 	return g
+}
+
+// underCeiling caps the outcome of a timing by its open findings.
+func (i *FamilyInfo) underCeiling(o outcome, t *Tally) outcome {
+	if best, open := i.ceiling(t); len(open) > 0 && o.letter.Graded() {
+		o.letter, o.measured = o.letter.capped(best), o.measured+", "+strings.Join(open, ", ")
+	}
+	return o
 }
 
 func latencyLetter(over exact.Ratio, rungs Rungs) Letter {

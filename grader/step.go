@@ -59,17 +59,24 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 	case KindRate:
 		return in.rateStep(info, target, open)
 	case KindLatency:
-		return Step{Fix: in.timingStep(target, t.Timing)}
+		step := info.capping(open, target)
+		step.Fix = in.timingStep(target, t.Timing, step.Count())
+		return step
 	case KindComparison:
 		return Step{Fix: "Bring back the letters that fell, to reach " + info.Threshold(target, row.Rungs) + "."}
 	}
-	var step Step
-	for i := range open {
-		if info.capsBelow(&open[i], target) {
-			step.Add(&open[i])
+	step := info.capping(open, target)
+	step.Fix = "Fix " + wording.Plural(step.Count(), "finding") + " to reach " + string(target) + "."
+	return step
+}
+
+// capping returns a step that cites the findings which keep the letter below the target.
+func (i *FamilyInfo) capping(open []Finding, target Letter) (step Step) {
+	for j := range open {
+		if i.capsBelow(&open[j], target) {
+			step.Add(&open[j])
 		}
 	}
-	step.Fix = "Fix " + wording.Plural(step.Count(), "finding") + " to reach " + string(target) + "."
 	return step
 }
 
@@ -184,12 +191,15 @@ func (r repair) word(unit wording.Noun, rung float64) string {
 	return words + " to lift the cap."
 }
 
-func (in *Input) timingStep(target Letter, t *Timing) string {
+func (in *Input) timingStep(target Letter, t *Timing, slower int64) string {
 	g := gradeTiming(t, &in.Settings, in.History.Previous)
 	if t.answered() == 0 {
 		return "Get the service to answer."
 	}
 	var needs []string
+	if slower > 0 {
+		needs = append(needs, "fix or accept "+wording.Plural(slower, "slower endpoint"))
+	}
 	if g.byRung.Below(target) {
 		needs = append(needs, "bring "+g.goal.percentile+" down to "+highestLatency(g.goal.ms, in.Settings.Families[Performance].Rungs[target.rank()]))
 	}

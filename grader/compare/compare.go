@@ -63,6 +63,8 @@ type Result struct {
 	// Recorded and Replayed count each run's calls from 0, in the order in which they were added.
 	Recorded, Replayed int
 	Endpoint           string
+	// The statuses are 0 for no answer, and ReplayedStatus also for no partner.
+	RecordedStatus, ReplayedStatus int
 	// Trace is the replayed call's trace id, if it has one.
 	Trace string
 	// Differences holds each check and field once.

@@ -286,6 +286,15 @@ func (m *matching) trial(i, j int) int {
 }
 
 func (m *matching) result(i int) Result {
+	result := m.judge(i)
+	result.RecordedStatus = int(m.recorded.Calls[i].Status)
+	if j := m.recorded.partners[i]; j != NoPartner {
+		result.ReplayedStatus = int(m.replayed.Calls[j].Status)
+	}
+	return result
+}
+
+func (m *matching) judge(i int) Result {
 	c, j := &m.recorded.Calls[i], int(m.recorded.partners[i])
 	if m.excusedByPoll(i, j) {
 		result := Result{Recorded: int(c.Number), Replayed: NoPartner, Endpoint: c.Name, Excused: []Excuse{{"$", Polling}}}

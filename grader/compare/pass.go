@@ -35,7 +35,8 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		}
 		for i := range recorded.Calls {
 			number := int(recorded.Calls[i].Number)
-			result := Result{Recorded: number, Endpoint: recorded.Calls[i].Name}
+			status := int(recorded.Calls[i].Status)
+			result := Result{Recorded: number, Endpoint: recorded.Calls[i].Name, RecordedStatus: status, ReplayedStatus: status}
 			if !settled[i] {
 				result = m.result(i)
 			}

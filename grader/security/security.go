@@ -20,6 +20,8 @@ type Weakness struct {
 	Check         string
 	Severity      grader.Severity
 	Field, Detail string
+	// EarlierField is the field under which an earlier release reported it, if that was another.
+	EarlierField string
 }
 
 // scan gathers the weaknesses of one call.
@@ -38,7 +40,7 @@ func (s *scan) report(check string, severity grader.Severity, field, detail stri
 	}
 	if id := [2]string{check, field}; !s.seen[id] {
 		s.seen[id] = true
-		s.found = append(s.found, Weakness{check, severity, field, detail})
+		s.found = append(s.found, Weakness{Check: check, Severity: severity, Field: field, Detail: detail})
 	}
 }
 
@@ -66,9 +68,9 @@ func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
 func Probe(e *evidence.Exchange) []Weakness {
 	switch {
 	case succeeded(e):
-		return []Weakness{{grader.CheckAuthNotEnforced, grader.Critical, "", "A call that was sent again without its credentials still got a 2xx."}}
+		return []Weakness{{Check: grader.CheckAuthNotEnforced, Severity: grader.Critical, Detail: "A call that was sent again without its credentials still got a 2xx."}}
 	case !e.Answered(), e.Status == http.StatusTooManyRequests, e.Status >= http.StatusInternalServerError:
-		return []Weakness{{grader.CheckAuthUnverified, grader.Medium, "", "A call that was sent again without its credentials got no answer, a 429 or a 5xx, " +
+		return []Weakness{{Check: grader.CheckAuthUnverified, Severity: grader.Medium, Detail: "A call that was sent again without its credentials got no answer, a 429 or a 5xx, " +
 			"so nothing shows that the endpoint asks for them."}}
 	}
 	return nil
@@ -127,10 +129,19 @@ func (s *scan) cookies() {
 				missing = append(missing, flag)
 			}
 		}
-		if missing != nil {
+		field := "cookie " + stableName(name) + " without "
+		all := field + wording.List(missing)
+		if s.URL.Scheme == "http" && !s.isCleartext() {
+			// A service that is run on plain loopback cannot ask for TLS.
+			missing = slices.DeleteFunc(missing, func(flag string) bool { return flag == "Secure" })
+		}
+		if len(missing) > 0 {
 			// The flags are in the field, so that accepting the lack of one does not hide that of the other.
-			lacks := " without " + wording.List(missing)
-			s.report(grader.CheckCookieFlags, grader.Medium, "cookie "+stableName(name)+lacks, "A session cookie is set"+lacks+".")
+			field, before := field+wording.List(missing), len(s.found)
+			s.report(grader.CheckCookieFlags, grader.Medium, field, "A session cookie is set without "+wording.List(missing)+".")
+			if field != all && len(s.found) > before {
+				s.found[before].EarlierField = all
+			}
 		}
 	}
 }

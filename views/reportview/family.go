@@ -112,6 +112,14 @@ func (f *Family) timings(t *grader.Timing) []timingRow {
 	return list
 }
 
+// showsFindings is true for Performance only where it has some, since most of its evidence can give none.
+func (f *Family) showsFindings() bool {
+	if f.Info.Kind == grader.KindLatency {
+		return f.Counts != grader.FindingCounts{}
+	}
+	return f.Info.HasFindings() && (f.Report.Measurements.Has(f.Info.Family) || f.Counts.Gone > 0)
+}
+
 // A findingGroup is the findings of one page that call for the same kind of work.
 type findingGroup struct {
 	title    string // empty where the family has one kind only

@@ -202,7 +202,7 @@ func FamilyPage(f *Family) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if f.Info.HasFindings() && (r.Measurements.Has(f.Info.Family) || f.Counts.Gone > 0) {
+			if f.showsFindings() {
 				templ_7745c5c3_Err = f.findings().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -1410,6 +1410,8 @@ components:
         no_response: {$ref: "#/components/schemas/Count"}
         latency_ms: {$ref: "#/components/schemas/Latency"}
         recorded_p99_ms: {type: number, minimum: 0}
+        allowance_ms: {type: number, minimum: 0, description: How far chance may raise the p99 over the recorded one.}
+        findings: {$ref: "#/components/schemas/Findings"}
         notes: {$ref: "#/components/schemas/Texts"}
         endpoints: {type: array, items: {$ref: "#/components/schemas/EndpointTiming"}}
     EndpointTiming:

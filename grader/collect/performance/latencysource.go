@@ -37,7 +37,7 @@ func (p *performance) chooseTiming(n *collect.Notices) (timing *grader.Timing, e
 		n.Add("Performance was not measured: the capture does not say how long the service took for any call. With Playwright, record in the mode full.")
 		return nil, nil
 	default:
-		timing = p.timeTraffic(n)
+		timing, err = p.timeTraffic(n)
 	}
 	p.noteUnusedTests(tests, used, timing, n)
 	return timing, err

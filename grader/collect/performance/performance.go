@@ -26,10 +26,30 @@ type performance struct {
 }
 
 type timedCall struct {
-	endpoint          unique.Handle[string]
-	millis            float64
+	name   unique.Handle[collect.CallName]
+	millis float64
+	// start is in Unix microseconds, or 0.
+	start int64
+	// replays is the number of the recorded call that a replayer repeated with it, from 1, or 0.
+	replays           int32
+	status            int16
 	answered, untimed bool
 }
+
+func newTimedCall(c *collect.Call) timedCall {
+	timed := timedCall{name: unique.Make(c.CallName), millis: c.Millis, status: int16(c.Status), answered: c.Answered(), untimed: c.Untimed}
+	if !c.Start.IsZero() {
+		timed.start = c.Start.UnixMicro()
+	}
+	if c.Replay.Pass > 0 {
+		timed.replays = int32(c.Replay.Of + 1)
+	}
+	return timed
+}
+
+func (c *timedCall) isTimed() bool { return c.answered && !c.untimed }
+
+func (c *timedCall) end() int64 { return c.start + int64(c.millis*1000) }
 
 // New returns the collector of Performance. It must measure after those that find the load tests,
 // the numbers of the calls that met a fault, and the numbers of their recorded partners.
@@ -53,7 +73,7 @@ func (p *performance) Listen(file *collect.Source) {
 			p.repeated.of(c.Endpoint).addRounded(c.Answered(), c.Millis)
 			return nil
 		}
-		p.calls[file.Role] = append(p.calls[file.Role], timedCall{unique.Make(c.Endpoint), c.Millis, c.Answered(), c.Untimed})
+		p.calls[file.Role] = append(p.calls[file.Role], newTimedCall(c))
 		return nil
 	})
 }
@@ -90,7 +110,7 @@ func (p *performance) trafficTimings() (now, before timingTable, partners map[in
 	return now, before, partners
 }
 
-func (p *performance) timeTraffic(n *collect.Notices) *grader.Timing {
+func (p *performance) timeTraffic(n *collect.Notices) (_ *grader.Timing, err error) {
 	now, before, partners := p.trafficTimings()
 	timing := timingOf(now.whole())
 	timing.Endpoints = now.rows(before)
@@ -106,13 +126,15 @@ func (p *performance) timeTraffic(n *collect.Notices) *grader.Timing {
 	case timing.Latency.P99 == nil && timing.NoResponse < timing.Transactions:
 		warn(timing, n, "Performance has no percentiles: every answered call either has no time or met an injected fault.")
 	case recorded != nil:
-		timing.RecordedP99 = recorded
+		paired := p.pairedCalls()
+		timing.RecordedP99, timing.Allowance = recorded, allowance(paired, *recorded)
+		timing.Findings, err = slowerEndpoints(paired)
 		collect.MarkFed(p.files[collect.Recording], grader.Performance)
 		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
 	case len(p.calls[collect.Recording]) == 0 && len(p.load.tests[collect.Recording]) > 0:
 		timing.Notes = append(timing.Notes, "There is no recorded p99: this run is traffic, and the recording holds only load tests.")
 	}
-	return timing
+	return timing, err
 }
 
 func recordedTrafficNote(partners int) string {
@@ -131,7 +153,7 @@ func callTimings(calls []timedCall, leftOut map[int]bool) timingTable {
 		if !timed || c.untimed || leftOut[number] {
 			c.millis = -1
 		}
-		table.of(c.endpoint.Value()).add(c.answered, c.millis)
+		table.of(c.name.Value().Endpoint).add(c.answered, c.millis)
 	}
 	return table
 }

@@ -70,7 +70,11 @@ func (s *securityScan) count(c *collect.Call, weaknesses []security.Weakness) er
 		s.callsScanned++
 	}
 	for _, w := range weaknesses {
-		f, trace := c.Apply(grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}), c.Trace
+		f, trace := grader.Finding{Check: w.Check, Severity: w.Severity, Field: w.Field, Detail: w.Detail}, c.Trace
+		if w.EarlierField != "" {
+			f.Aliases = []grader.Alias{{Field: w.EarlierField}}
+		}
+		f = c.Apply(f)
 		if w.Check == grader.CheckMissingSecurityHeader {
 			// Such a header is set in one place for a whole service, and explains no other finding.
 			f.Endpoint, f.Aliases, trace = "", nil, ""

@@ -28,7 +28,7 @@ type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Version        string
-	// TestCommand is what follows "--" on the line of grade or submit.
+	// TestCommand is what follows "--" on the line of grade or submit. On that of replay it is the service's command.
 	TestCommand []string
 	// Exit is the code of a command that returns no error.
 	Exit int

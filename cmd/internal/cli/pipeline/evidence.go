@@ -113,10 +113,7 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exi
 	if asJSON {
 		command.Stdout = c.Stderr
 	}
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return strings.EqualFold(name, tokenVariable) // Windows ignores the case
-	})
+	command.Env = environmentWithoutToken()
 	started := time.Now()
 	exit, err := testcommand.Run(command)
 	if err != nil {
@@ -127,6 +124,13 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exi
 	}
 	exit.Stale = exit.Failed() && !writtenSince(f.Evidence, started.Add(-clockSlack))
 	return exit, nil
+}
+
+func environmentWithoutToken() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.EqualFold(name, tokenVariable) // Windows ignores the case
+	})
 }
 
 // writtenSince reports whether any of the named evidence may have changed after a moment.

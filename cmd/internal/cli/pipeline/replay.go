@@ -3,10 +3,13 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/progress"
@@ -34,6 +37,42 @@ type replayCommand struct {
 	outputFlags
 }
 
+func (*replayCommand) Help() string {
+	return `End the line with -- and the service's command to have it started once the mocks are up, afresh for each run, and stopped with its children:
+
+    shipgrade replay recording.har --target http://127.0.0.1:9000 -- ./serve --port 9000
+
+Its output goes to standard error. It gets HTTP_PROXY under --proxy, and does not get SHIPGRADE_TOKEN.`
+}
+
+// A sharedWriter takes one write at a time.
+type sharedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *sharedWriter) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(text)
+}
+
+// addServiceCommand takes the command after "--", if there is one. It then shares standard error with the console.
+func addServiceCommand(c *console.Console, o *play.Options) error {
+	if c.TestCommand == nil {
+		return nil
+	}
+	if len(c.TestCommand) == 0 {
+		return errors.New("-- must be followed by the command that starts the service")
+	}
+	if _, err := exec.LookPath(c.TestCommand[0]); err != nil {
+		return fmt.Errorf("the service's command: %w", err)
+	}
+	c.Stderr = &sharedWriter{to: c.Stderr}
+	o.Command, o.Env, o.Output = c.TestCommand, environmentWithoutToken(), c.Stderr
+	return nil
+}
+
 // A replaySession is what the runs of one command share.
 type replaySession struct {
 	*replayCommand
@@ -55,6 +94,9 @@ func (r *replayCommand) Run(c *console.Console) error {
 		return fmt.Errorf("--repeat must be from 1 to %s", wording.Commas(maxRepeat))
 	case r.Runs < 1 || r.Runs > maxRuns:
 		return fmt.Errorf("--runs must be from 1 to %d", maxRuns)
+	}
+	if err := addServiceCommand(c, &options); err != nil {
+		return err
 	}
 	p := &replaySession{replayCommand: r, console: c}
 	if p.to, err = r.reportDestination(c); err != nil {

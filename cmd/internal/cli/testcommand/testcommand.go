@@ -48,10 +48,10 @@ const Help = `End the line with -- and the test command to run it first:
 
 Its output and signals pass through, and it does not get SHIPGRADE_TOKEN. If it fails and no failure in the results explains that, the run has a suite error.`
 
-// Split cuts the test command off the arguments of grade or submit. It is nil without "--".
+// Split cuts the test command off the arguments of grade or submit, or the service's off those of replay. It is nil without "--".
 func Split(args []string) (own, testCommand []string) {
 	at := slices.Index(args, "--")
-	if at < 1 || args[0] != "grade" && args[0] != "submit" {
+	if at < 1 || !slices.Contains([]string{"grade", "submit", "replay"}, args[0]) {
 		return args, nil
 	}
 	return args[:at], args[at+1:]

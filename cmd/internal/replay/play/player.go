@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"shipgrade/cmd/internal/replay/mock"
+	"shipgrade/cmd/internal/replay/service"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/compare/script"
 	"shipgrade/grader/config"
@@ -34,6 +36,9 @@ type Options struct {
 	// Header replaces recorded headers, and Getenv finds the secrets.
 	Header http.Header
 	Getenv func(string) string
+	// Command, unless nil, starts the service for each Play, with the variables in Env. It writes to Output at any time.
+	Command, Env []string
+	Output       io.Writer
 }
 
 // Player replays a recording against one target, one Play at a time.
@@ -46,6 +51,8 @@ type Player struct {
 	credentials *credentials
 	// mocks is nil if no dependency is mocked.
 	mocks *mock.Mocks
+	// proxied is whether they serve as a proxy.
+	proxied bool
 
 	stage atomic.Pointer[report.Progress]
 	done  atomic.Int64
@@ -122,6 +129,8 @@ type playRun struct {
 	*Player
 	pace  rateLimiter
 	setup setupCheck
+	// service is nil unless this Play started it.
+	service *service.Process
 	// passes counts those begun, and last is the latest.
 	passes int
 	last   *pass
@@ -144,6 +153,9 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 	defer p.target.transport.CloseIdleConnections()
 	err := r.stages(ctx)
 	r.startMockPass(evidence.Replay{})
+	if r.service != nil {
+		err = r.stopService(err)
+	}
 	p.beginStage("Grading", 0)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -151,11 +163,16 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 	return cmp.Or(err, p.failure)
 }
 
-func (r *playRun) stages(ctx context.Context) error {
+func (r *playRun) stages(ctx context.Context) (err error) {
 	r.beginStage("Waiting for the target", 0)
 	// A service may call its dependencies while it starts.
 	r.startMockPass(evidence.Replay{Pass: 1})
-	if err := r.target.await(ctx, r.options.Wait, r.options.ReadyPath); err != nil {
+	if r.options.Command != nil {
+		if ctx, err = r.startService(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.target.await(ctx, r.options.Wait, r.options.ReadyPath, r.serviceFailure); err != nil {
 		return err
 	}
 	if err := r.noteMissingBodies(); err != nil {
@@ -239,7 +256,7 @@ func (r *playRun) observe(step *script.Step, e *evidence.Exchange, noAnswer erro
 		return nil
 	}
 	r.healthy[step.Endpoint] = r.healthy[step.Endpoint] || served
-	return r.setup.observe(step.Recorded, e, noAnswer)
+	return r.setup.observe(step, e, noAnswer)
 }
 
 func (r *playRun) notice(sentence string) error {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -127,7 +128,8 @@ func (c *credentials) missing(plan *script.Script) error {
 			if step.Recorded.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
 				continue
 			}
-			line := fmt.Sprintf("  %s%s, first sent by %s", SecretVariable, secret.Name, wording.Clip(mask.Text(step.Endpoint), 200))
+			line := fmt.Sprintf("  %s%s, first sent by call %d, %s, which got %s", SecretVariable, secret.Name, step.Number+1,
+				wording.Clip(mask.Text(step.Endpoint), 200), answerText(step.Recorded))
 			if use.Header != "" && !plan.Issued(step, use.Header) {
 				line += fmt.Sprintf(" (or give --header '%s: …')", use.Header)
 			}
@@ -140,6 +142,13 @@ func (c *credentials) missing(plan *script.Script) error {
 	}
 	return fmt.Errorf("the recording needs %s that the service does not issue, so nothing was sent. Set:\n%s",
 		wording.Plural(len(lines), "secret"), strings.Join(lines, "\n"))
+}
+
+func answerText(e *evidence.Exchange) string {
+	if !e.Answered() {
+		return "no answer"
+	}
+	return strconv.Itoa(e.Status)
 }
 
 // request returns a step's call as this pass makes it, in a trace of its own.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 	"shipgrade/grader/wording"
@@ -17,12 +18,13 @@ type setupCheck struct {
 	// admitted counts the calls that the recording did not see refused, and refused those of them that now are.
 	// The second pair is for the calls with a credential.
 	admitted, refused, admittedWith, refusedWith int
+	cookies                                      cookieCheck
 }
 
 // observe takes a call, and why it got no answer if it did not. It fails if the first calls all
-// got no answer, or if at the end of the pass most of those that should be let in got a 401.
-func (w *setupCheck) observe(recorded, live *evidence.Exchange, noAnswer error) error {
-	maxUnanswered := 10
+// got no answer, or if at the end of the pass most of those that should be let in were turned away.
+func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswer error) error {
+	recorded, maxUnanswered := step.Recorded, 10
 	if errors.Is(noAnswer, errTimedOut) {
 		maxUnanswered = 3 // each costs the whole time-out
 	}
@@ -46,8 +48,12 @@ func (w *setupCheck) observe(recorded, live *evidence.Exchange, noAnswer error) 
 			}
 		}
 	}
-	if w.made < w.calls || !mostlyRefused(w.refused, w.admitted) && !mostlyRefused(w.refusedWith, w.admittedWith) {
+	w.cookies.observe(step, live)
+	if w.made < w.calls {
 		return nil
+	}
+	if err := w.cookies.failure(); err != nil || !mostlyRefused(w.refused, w.admitted) && !mostlyRefused(w.refusedWith, w.admittedWith) {
+		return err
 	}
 	return fmt.Errorf("the target answered 401 to %s that it let in when recorded, so it does not take the replay's credentials. "+
 		"They have probably expired or are another environment's; give current ones with --header, or in the %s variables",

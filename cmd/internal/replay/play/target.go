@@ -40,14 +40,17 @@ func newTarget(o *Options) *target {
 	}}
 }
 
-// await returns once the target takes connections or, given a path, answers it with a 2xx.
-func (t *target) await(ctx context.Context, limit time.Duration, path string) error {
+// await returns once the target takes connections or, given a path, answers it with a 2xx. It gives up once failure gives an error.
+func (t *target) await(ctx context.Context, limit time.Duration, path string, failure func() error) error {
 	for deadline := time.Now().Add(limit); ; {
 		attempt, cancel := context.WithTimeout(ctx, max(time.Until(deadline), time.Second))
 		err := t.ready(attempt, path)
 		cancel()
 		if err == nil {
 			return nil
+		}
+		if err := failure(); err != nil {
+			return fmt.Errorf("%w before %s was ready", err, t.origin)
 		}
 		if !time.Now().Before(deadline) {
 			return fmt.Errorf("%s was not ready within %s (--wait): %w", t.origin, limit, err)

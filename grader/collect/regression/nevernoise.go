@@ -1,0 +1,51 @@
+package regression
+
+import (
+	"net/http"
+	"slices"
+
+	"shipgrade/grader"
+	"shipgrade/grader/collect"
+	"shipgrade/grader/compare"
+)
+
+func isSuccess(status int) bool { return status > 0 && status < http.StatusBadRequest }
+
+// noteStatuses keeps what a result shows of whether its endpoint works.
+func (j *resultSum) noteStatuses(result *compare.Result, endpoint string) {
+	if isSuccess(result.ReplayedStatus) {
+		j.working[endpoint] = true
+	}
+	if result.Replayed == compare.NoPartner || len(result.Differences) == 0 || result.Differences[0].Check != compare.CheckStatusChanged {
+		return
+	}
+	id := collect.FindingIDOf(&grader.Finding{Part: grader.PartTraffic, Check: compare.CheckStatusChanged, Endpoint: endpoint, Field: result.Differences[0].Field})
+	was, is := result.RecordedStatus, result.ReplayedStatus
+	switch {
+	case (was == http.StatusUnauthorized || was == http.StatusForbidden) && (is/100 == 2 || is == http.StatusNotModified):
+		j.grave[id] = grader.CheckRefusalLost
+	case isSuccess(was) && !isSuccess(is):
+		j.grave[id] = grader.CheckEndpointBroken
+	}
+}
+
+var graveSentences = map[string]string{
+	grader.CheckRefusalLost:    "A call that was refused in the recording now succeeds.",
+	grader.CheckEndpointBroken: "The endpoint worked in the recording, and now fails every call.",
+}
+
+// markNeverNoise gives the changes of status that cap the letter their own checks. What was accepted as
+// status_changed still covers them.
+func (j *resultSum) markNeverNoise() {
+	for id, check := range j.grave {
+		f := j.findings[id]
+		if f == nil || check == grader.CheckEndpointBroken && j.working[f.Endpoint] {
+			continue
+		}
+		earlier := append(slices.Clone(f.Aliases), grader.Alias{Count: f.Count})
+		for i := range earlier {
+			earlier[i].Check = f.Check
+		}
+		f.Check, f.Detail, f.Aliases = check, graveSentences[check], grader.AddAliases(f.Aliases, earlier...)
+	}
+}
