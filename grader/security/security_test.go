@@ -246,3 +246,14 @@ func TestABodyTooCrowdedToParseIsStillSearched(t *testing.T) {
 		want(t, c.body[:10], inbound(exchange("GET /x 200", c.body, "<Content-Type: "+c.kind)), grader.CheckSensitiveData, "$")
 	}
 }
+
+func TestSecureIsNotDemandedOnPlainLoopback(t *testing.T) {
+	for origin, fields := range map[string]string{"http://127.0.0.1:81": "", "https://localhost": "cookie sid without Secure", "http://shop": "cookie sid without Secure"} {
+		want(t, origin, inbound(exchange("GET "+origin+" 200", "", "<Set-Cookie: sid=abc; HttpOnly")), grader.CheckCookieFlags, fields)
+	}
+	bare := inbound(exchange("GET http://localhost 200", "", "<Set-Cookie: sid=abc"))
+	want(t, "no flag", bare, grader.CheckCookieFlags, "cookie sid without HttpOnly")
+	if got := bare[0].EarlierField; got != "cookie sid without HttpOnly and Secure" {
+		t.Errorf("earlier acceptances are matched under %q", got)
+	}
+}

@@ -66,7 +66,7 @@ func TestReplayNamesEveryMissingSecretBeforeItSendsAnything(t *testing.T) {
 		recordedCall{request: "GET /none", status: http.StatusUnauthorized})
 	args := []string{"replay", recording, "--target", target.url, "--json"}
 	refusal := clitest.Run(t, args...)
-	refusal.Refused("2 secrets", "SHIPGRADE_SECRET_TOKEN,", "SHIPGRADE_SECRET_PASSWORD", "--header 'Authorization")
+	refusal.Refused("2 secrets", "SHIPGRADE_SECRET_TOKEN, first sent by call 1, POST /a, which got 200", "SHIPGRADE_SECRET_PASSWORD", "--header 'Authorization")
 	clitest.Equal(t, "calls", len(target.saw()), 0)
 
 	t.Setenv("SHIPGRADE_SECRET_PASSWORD", `a"b-secret-1`)
