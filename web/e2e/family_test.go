@@ -36,7 +36,7 @@ func TestEveryFamilyHasAPageThatSaysHowItsLetterWasReached(t *testing.T) {
 		equal(t, info.Name+": letter", text(page.Find(".family-head .chip")), string(row.Letter))
 		contains(t, text(page.Find("#grade")), row.Measured, explained[info.Family])
 		equal(t, info.Name+": steps", page.Find("#steps .shortfalls > li").Length(), grader.A.Points()-row.Letter.Points())
-		equal(t, info.Name+": lists findings", page.Find("#findings").Length() == 1, info.HasFindings())
+		equal(t, info.Name+": lists findings", page.Find("#findings").Length() == 1, info.HasFindings() && info.Family != grader.Performance)
 		equal(t, info.Name+": history", page.Find("#history tbody tr").Length(), 2)
 	}
 	step := member.page(familyPath(r, grader.Regression)).Find("#steps .shortfalls > li").First()

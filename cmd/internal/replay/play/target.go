@@ -36,7 +36,7 @@ type target struct {
 
 func newTarget(o *Options) *target {
 	return &target{url: o.Target, origin: collect.Origin(o.Target), timeout: o.Timeout, transport: &http.Transport{
-		MaxIdleConnsPerHost: o.Concurrency, IdleConnTimeout: time.Minute, DisableCompression: true, ForceAttemptHTTP2: true,
+		DialContext: proxy.Dial, MaxIdleConnsPerHost: o.Concurrency, IdleConnTimeout: time.Minute, DisableCompression: true, ForceAttemptHTTP2: true,
 	}}
 }
 

@@ -20,7 +20,7 @@ const dialTimeout = 30 * time.Second
 // NewTransport heeds no HTTP_PROXY, which may well name this very process.
 func NewTransport() *http.Transport {
 	return &http.Transport{
-		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: dialTimeout, ForceAttemptHTTP2: true,
+		DialContext: Dial, TLSHandshakeTimeout: dialTimeout, ForceAttemptHTTP2: true,
 		DisableCompression: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute,
 	}
 }
