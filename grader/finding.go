@@ -90,6 +90,17 @@ func (f *Finding) Title() string {
 	return f.Check
 }
 
+// Times is how often the fault was seen: its count, less the parents of a Go subtest that count with it.
+func (f *Finding) Times() int64 {
+	times := f.Count
+	for _, a := range f.Aliases {
+		if f.Part == PartTests && a.Field != "" && strings.HasPrefix(f.Field, a.Field+"/") {
+			times -= a.Count
+		}
+	}
+	return max(times, 1)
+}
+
 // Remedy names the work that a finding calls for, or is "" in a family that has no such split.
 func (f *Finding) Remedy(family Family) string {
 	if remedy := family.info().remedy; remedy != nil {
@@ -146,6 +157,9 @@ func (i *FamilyInfo) merged(findings []Finding) []Finding {
 		f.clean(i.Family)
 		if first, seen := at[f.Key]; seen {
 			kept[first].Count = min(kept[first].Count+f.Count, maxCount)
+			if f.Part == PartTests {
+				kept[first].Detail = wording.Clip(wording.JoinReasons(kept[first].Detail, f.Detail), wording.MaxDetailBytes)
+			}
 			kept[first].Traces = append(kept[first].Traces, f.Traces...)
 			kept[first].Aliases = AddAliases(kept[first].Aliases, f.Aliases...)
 			continue

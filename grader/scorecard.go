@@ -1,6 +1,8 @@
 package grader
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -85,6 +87,19 @@ func (s *Scorecard) Row(family Family) *FamilyGrade {
 		}
 	}
 	return nil
+}
+
+// Shortfalls lists the families below their floors, the blocking ones first.
+func (s *Scorecard) Shortfalls() []Shortfall { return slices.Concat(s.PathToReady, s.WorthKnowing) }
+
+// Tolerating lists the families whose open failures a Ready lets through, and that are no shortfall.
+func (s *Scorecard) Tolerating() (families []Family) {
+	for _, c := range s.Caveats {
+		if c.Kind == CaveatOpenFailures && !slices.ContainsFunc(s.WorthKnowing, func(short Shortfall) bool { return short.Family == c.Family }) {
+			families = append(families, c.Family)
+		}
+	}
+	return slices.Compact(families)
 }
 
 // Lifted reports whether acceptances raised any letter.

@@ -95,6 +95,15 @@ func (s *Cited) Add(f *Finding) {
 	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, Detail: wording.Clip(line, 160)})
 }
 
+// Keys lists the keys of the findings that are cited.
+func (s *Cited) Keys() []string {
+	keys := make([]string, len(s.Findings))
+	for i := range s.Findings {
+		keys[i] = s.Findings[i].Key
+	}
+	return keys
+}
+
 // Count is the number of findings in all.
 func (s *Cited) Count() int64 { return int64(len(s.Findings)) + s.More }
 

@@ -108,7 +108,7 @@ func (t *Tally) capCount(name string) CapCount {
 
 func (t *Tally) accept(f *Finding, cover Cover, rules int) {
 	t.Accepted++
-	if cover.Doubled(f.Count) {
+	if cover.Doubled(f.Times()) {
 		t.Doubled++
 	}
 	for j := range t.Parts {

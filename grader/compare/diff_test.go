@@ -87,6 +87,7 @@ func TestShownValuesHoldNoSecret(t *testing.T) {
 		{`{"card":4111111111111111}`, `{"card":1}`, `[masked] 1`},
 		{`{"ref":"k3j4h5g6f7d8s9a0q1w2"}`, `{"ref":"<A>"}`, `"k3j4…" "3f2b…"`},
 		{`{"ref":"aB3-dE5_gH7-jK9_mN1-pQ"}`, `{"ref":null}`, `"aB3-…" null`},
+		{`{"sku":"SKU1A7K42Q9X0031"}`, `{"sku":"SKU1A7K42Q9X0032"}`, `"SKU1…0031" "SKU1…0032"`},
 		{long + "a", long + "b", "…" + long[:50] + "a …" + long[:50] + "b"},
 	} {
 		recorded, replayed := got("", c.recorded, c.replayed, "").results(t)[0].Differences[0].Values()

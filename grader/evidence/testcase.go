@@ -43,6 +43,9 @@ type TestCase struct {
 	FailedInRules1 bool
 	// Inferred marks a SuiteError that the runner's success would disprove.
 	Inferred bool
-	// Detail is the message and the head of the trace.
+	// Nests marks a failed Go test, which fails whenever a test named Name/… does. Silent marks one
+	// that printed nothing itself.
+	Nests, Silent bool
+	// Detail is the reason for a failure, then after a blank line the ends of its trace.
 	Detail string
 }

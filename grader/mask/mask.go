@@ -7,10 +7,16 @@ const Marker = "[masked]"
 
 // Text replaces each secret in s by Marker. Masking the result again changes nothing, even after
 // it was cut short and ended with "…" or with "… #" and a hexadecimal digest.
-func Text(s string) string {
+func Text(s string) string { return replace(s, false) }
+
+// Detail is Text for what no key is taken of. It leaves the scheme of a quoted credential, such as
+// 'Bearer', which is often what a test compares.
+func Detail(s string) string { return replace(s, true) }
+
+func replace(s string, showsSchemes bool) string {
 	for {
 		body, tail := splitEllipsis(s)
-		masked, changed := text{body, tail != ""}.pass()
+		masked, changed := text{body, tail != "", showsSchemes}.pass()
 		if !changed {
 			return s
 		}
@@ -33,8 +39,8 @@ func splitEllipsis(s string) (body, tail string) {
 // text is what the rules look at. When it was cut, a rule may match only if it would have
 // matched however the text went on.
 type text struct {
-	s   string
-	cut bool
+	s                 string
+	cut, showsSchemes bool
 }
 
 // span is where a secret lies. The zero span is no secret.

@@ -108,6 +108,21 @@ func TestSecretsAreMaskedAndTheTextAroundThemIsKept(t *testing.T) {
 	}
 }
 
+func TestADetailShowsASchemeButNoCredential(t *testing.T) {
+	for _, marked := range []string{
+		`assert headers["Authorization"] == 'Bearer'`, `{'Authorization': 'Basic', 'token': 'Bearer '}`, `{"Authorization": "Bearer «x»"}`,
+		`{"Authorization": "Token «a b»"}`, `password = '«basic»'`, `token = '«Bearer1234»'`, `secret = '«bearers»'`,
+	} {
+		text, want := sample(marked)
+		if got := mask.Detail(text); got != want || mask.Detail(got) != got {
+			t.Errorf("Detail(%q)\n got %q\nwant %q", text, got, want)
+		}
+	}
+	if got := mask.Text(`test_auth[token='Bearer']`); got != `test_auth[token='[masked]']` {
+		t.Errorf("a name, and so its key, changed: %q", got)
+	}
+}
+
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	for _, text := range ordinary {
 		if got := mask.Text(text); got != text {
@@ -132,6 +147,9 @@ func FuzzMaskingAgainChangesNothingEvenAfterACut(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if once := mask.Detail(text); mask.Detail(once) != once {
+			t.Fatalf("the detail %q became %q, then %q", text, once, mask.Detail(once))
+		}
 		once := mask.Text(text)
 		if twice := mask.Text(once); twice != once {
 			t.Fatalf("%q became %q, then %q", text, once, twice)

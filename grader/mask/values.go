@@ -2,6 +2,7 @@ package mask
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -57,7 +58,7 @@ func (t text) value(start int, kind secrecy, sure bool) span {
 		start++
 	}
 	if inner, ok := t.quoted(start); ok {
-		return inner
+		return t.afterScheme(inner, kind)
 	}
 	switch value := t.bare(start); {
 	case kind == cookie:
@@ -71,6 +72,28 @@ func (t text) value(start int, kind secrecy, sure bool) span {
 	}
 	return span{}
 }
+
+// afterScheme leaves out of a quoted value the scheme that it starts with. Any but Bearer may be a
+// weak password, unless the key is Authorization.
+func (t text) afterScheme(value span, kind secrecy) span {
+	if !t.showsSchemes || !value.found() {
+		return value
+	}
+	end := letter.run(t.s[:value.end], value.start)
+	word, schemes := strings.ToLower(t.s[value.start:end]), []string{"bearer"}
+	if kind == authorization {
+		schemes = plainSchemes
+	}
+	for _, scheme := range schemes {
+		if word == scheme && (end == value.end || t.s[end] == ' ') || t.cutAt(end) && strings.HasPrefix(scheme, word) {
+			return span{blank.run(t.s[:value.end], end), value.end}
+		}
+	}
+	return value
+}
+
+// plainSchemes are followed by one token.
+var plainSchemes = []string{"bearer", "basic", "token", "apikey", "negotiate", "ntlm"}
 
 // quoted returns what lies between a quote at i and its partner, which is escaped as deeply.
 func (t text) quoted(i int) (inner span, ok bool) {
@@ -130,12 +153,12 @@ func (t text) cookies(start int) span {
 func (t text) credentials(first span) span {
 	second := t.bare(blank.run(t.s, first.end))
 	scheme, value := strings.ToLower(t.s[first.start:first.end]), t.s[second.start:second.end]
-	switch scheme {
-	case "digest", "oauth", "hawk", "signature":
+	switch {
+	case slices.Contains([]string{"digest", "oauth", "hawk", "signature"}, scheme):
 		if strings.Contains(value, "=") {
 			return span{second.start, lineByte.run(t.s, second.start)}
 		}
-	case "bearer", "basic", "token", "apikey", "negotiate", "ntlm":
+	case slices.Contains(plainSchemes, scheme):
 		if !t.ordinary(second) && !t.startsSentence(second) {
 			return t.whole(second)
 		}

@@ -35,7 +35,7 @@ func Shorten(name string, limit int) string {
 
 // CleanText masks text of several lines, and cuts it to at most limit bytes.
 func CleanText(text string, limit int) string {
-	return Clip(mask.Text(Printable(text, true)), limit)
+	return Clip(mask.Detail(Printable(text, true)), limit)
 }
 
 var terminalSequence = regexp.MustCompile(`\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)`)

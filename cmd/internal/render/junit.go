@@ -41,10 +41,10 @@ type junitOutcome struct {
 // JUnit words a report as one case for each family. It has a failure exactly when the verdict is
 // not Ready: in the families that block, or if none can be blamed, in all.
 func JUnit(r *report.Report) (string, error) {
-	card := &r.Readiness
+	card, failures := &r.Readiness, r.Failures()
 	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: junitOutput(r)}
 	for _, info := range grader.Families() {
-		c := familyCase(card, info.Family)
+		c := familyCase(card, info.Family, failures)
 		if c.Failure != nil && r.Status != report.Running && !r.Shards.Complete() {
 			c.Failure.Message += " " + r.Shards.String()
 		}
@@ -73,14 +73,14 @@ func junitOutput(r *report.Report) string {
 	return strings.TrimSpace(p.String() + r.URL)
 }
 
-func familyCase(card *grader.Scorecard, family grader.Family) junitCase {
+func familyCase(card *grader.Scorecard, family grader.Family, failures report.Failures) junitCase {
 	row := card.Row(family)
 	if row == nil || card.Verdict != grader.Ready && len(card.PathToReady) == 0 {
 		return junitCase{Failure: &junitOutcome{Message: card.Verdict.Label() + ". " + card.Summary}}
 	}
 	if i := slices.IndexFunc(card.PathToReady, func(s grader.Shortfall) bool { return s.Family == family }); i >= 0 {
 		p := &printer{}
-		p.shortfalls("What gets this build to ready", card.PathToReady[i:i+1])
+		p.shortfalls("What gets this build to ready", card.PathToReady[i:i+1], failures)
 		return junitCase{Failure: &junitOutcome{Message: card.PathToReady[i].Headline(), Text: strings.TrimSpace(p.String())}}
 	}
 	if !row.Letter.Graded() {

@@ -16,7 +16,7 @@ const (
 
 // Markdown words a report for a job's page or a pull request comment.
 func Markdown(r *report.Report) (string, error) {
-	p, card := &printer{}, &r.Readiness
+	p, card, failures := &printer{}, &r.Readiness, r.Failures()
 	p.linef("<!-- %s -->\n## Shipgrade: %s\n", Signature, card.Verdict.Label())
 	if labels := markdownLabels(&r.Labels); labels != "" {
 		p.linef("%s\n", labels)
@@ -31,9 +31,9 @@ func Markdown(r *report.Report) (string, error) {
 	for _, caveat := range card.Caveats {
 		p.linef("- %s", escapeMarkdown(caveat.Text))
 	}
-	p.markdownShortfalls("What gets this build to ready", card.PathToReady)
+	p.markdownShortfalls("What gets this build to ready", card.PathToReady, failures)
 	p.markdownNewFindings(&r.NewFindings)
-	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing)
+	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing, failures)
 	p.markdownNotices(r.Notices)
 	if card.HasLetters() {
 		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), wording.ScoreText(card.Score), card.Confidence.Value)
@@ -64,15 +64,15 @@ func markdownLetters(card *grader.Scorecard) string {
 	return strings.Join(words, " · ")
 }
 
-func (p *printer) markdownShortfalls(title string, list []grader.Shortfall) {
+func (p *printer) markdownShortfalls(title string, list []grader.Shortfall, failures report.Failures) {
 	if len(list) > 0 {
 		p.linef("\n### %s\n", title)
 	}
 	for i := range list {
 		s := &list[i]
 		p.linef("- %s: %s", escapeMarkdown(s.Headline()), escapeMarkdown(s.Fix))
-		for _, f := range s.Findings {
-			p.linef("  - %s", markdownFinding(f.Title, f.Check, f.Count))
+		for _, m := range failures.CitedBy(s) {
+			p.linef("  - %s%s", markdownFinding(&m.Finding), markdownReason(&m.Finding))
 		}
 		p.more("  - ", s.More)
 	}
@@ -83,8 +83,7 @@ func (p *printer) markdownNewFindings(news *grader.NewFindings) {
 		p.linef("\n### %s\n", wording.Plural(news.Count, "new finding"))
 	}
 	for i := range news.First {
-		f := &news.First[i].Finding
-		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(f.Title(), f.Check, f.Count))
+		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(&news.First[i].Finding))
 	}
 	p.more("- ", news.Count-int64(len(news.First)))
 }
@@ -99,13 +98,21 @@ func (p *printer) markdownNotices(notices []string) {
 	p.more("- ", int64(len(notices)-maxMarkdownNotices))
 }
 
-func markdownFinding(title, check string, count int64) string {
-	return codeSpan(title) + " (" + codeSpan(check) + ", " + wording.Commas(count) + ")"
+func markdownFinding(f *grader.Finding) string {
+	return codeSpan(f.Title()) + " (" + codeSpan(f.Check) + ", " + wording.Commas(f.Times()) + ")"
+}
+
+// markdownReason is for a test, whose name alone does not say what went wrong.
+func markdownReason(f *grader.Finding) string {
+	if f.Part != grader.PartTests || f.Detail == "" {
+		return ""
+	}
+	return ": " + codeSpan(strings.Join(strings.Fields(strings.Join(reasonLines(f), " ")), " "))
 }
 
 // codeSpan shows a name as it is. Nothing inside one is markup, a link or a mention.
 func codeSpan(text string) string {
-	text = wording.Clip(wording.CleanName(text), maxSpan)
+	text = wording.CleanText(wording.Printable(text, false), maxSpan)
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"shipgrade/grader"
@@ -16,7 +17,7 @@ const listedSources = 12
 // listedPerGroup is how many it names of the files that are of one kind and fed the same families.
 const listedPerGroup = 5
 
-// ReportText words a report for a terminal or a CI log: the verdict, why, the ledger, what to do.
+// ReportText words a report for a terminal or a CI log: the verdict, what failed and why, the ledger.
 func ReportText(r *report.Report, colour bool) string {
 	p, card := &printer{colour: colour}, &r.Readiness
 	p.linef("%s", p.paint(verdictStyle(card.Verdict), card.Verdict.Label()))
@@ -25,9 +26,10 @@ func ReportText(r *report.Report, colour bool) string {
 		p.linef("  %s %s", p.paint(yellow, "!"), caveat.Text)
 	}
 	if card.HasLetters() {
+		failures := r.Failures()
+		p.shortfalls("What gets this build to ready", card.PathToReady, failures)
+		p.shortfalls("Worth knowing before you ship", card.WorthKnowing, failures)
 		p.ledger(card)
-		p.shortfalls("What gets this build to ready", card.PathToReady)
-		p.shortfalls("Worth knowing before you ship", card.WorthKnowing)
 	}
 	if r.Shards.Complete() {
 		p.evidence(&r.Evidence)
@@ -87,21 +89,33 @@ func measured(g *grader.FamilyGrade) string {
 	return g.Measured
 }
 
-func (p *printer) shortfalls(title string, list []grader.Shortfall) {
+func (p *printer) shortfalls(title string, list []grader.Shortfall, failures report.Failures) {
 	if len(list) > 0 {
 		p.heading(title)
 	}
 	for i := range list {
 		s := &list[i]
 		p.linef("  %s: %s", s.Headline(), s.Fix)
-		for _, f := range s.Findings {
-			p.linef("    - %s (%s, %s)", f.Title, f.Check, wording.Commas(f.Count))
-			if f.Detail != "" {
-				p.linef("      %s", p.paint(faint, f.Detail))
+		for _, m := range failures.CitedBy(s) {
+			f := &m.Finding
+			p.linef("    - %s (%s, %s)", f.Title(), f.Check, wording.Commas(f.Times()))
+			for _, line := range reasonLines(f) {
+				p.linef("      %s", line)
 			}
 		}
 		p.more("    - ", s.More)
 	}
+}
+
+// reasonLines says why a finding is one: its reason, and the two values that differ.
+func reasonLines(f *grader.Finding) (lines []string) {
+	if reason, _ := wording.SplitDetail(f.Detail); reason != "" {
+		lines = strings.Split(reason, "\n")
+	}
+	if f.Recorded != "" || f.Replayed != "" {
+		lines = append(lines, "recorded: "+wording.Printable(f.Recorded, false), "replayed: "+wording.Printable(f.Replayed, false))
+	}
+	return lines
 }
 
 func (p *printer) evidence(e *grader.Evidence) {

@@ -186,3 +186,42 @@ func TestACommandThatSucceededVouchesForAnyNumberOfSubtests(t *testing.T) {
 	req.CommandSucceeded = true
 	collecttest.Equal(t, summary(mustRun(t, req)), "1 of 1")
 }
+
+func TestEveryFailureOfOneNameKeepsItsReason(t *testing.T) {
+	one := func(why string) string {
+		return `<testcase name="a"><failure message="` + why + `">trace</failure></testcase>`
+	}
+	for _, content := range []string{
+		suite(one("got 3"), one("got 3"), one("no rows")),
+		suite(one("got 3")) + suite(one("no rows")),
+		`<testsuite name="pytest">` + one("got 3") + one("no rows") + `</testsuite>`,
+		suite(`<testcase name="a"><failure message="got 3">trace</failure><error message="no rows"/></testcase>`),
+	} {
+		collecttest.Equal(t, results(t, content, false).Measurements.Regression.Findings[0].Detail, "got 3\nAlso: no rows\n\ntrace")
+	}
+}
+
+func goFailure(name, output string) string {
+	return `<testcase name="` + name + `"><failure message="Failed">=== RUN   ` + name + "\n" + output + "--- FAIL: " + name + " (0.00s)\n</failure></testcase>"
+}
+
+func TestAGoParentCountsWithItsSubtestUnlessItSpoke(t *testing.T) {
+	const complaint = "    a_test.go:9: got 3\n"
+	got := results(t, suite(passing, goFailure("TestA/x/one", complaint), goFailure("TestA/x/two", complaint), goFailure("TestA/x", ""), goFailure("TestA", ""),
+		goFailure("TestB/y", complaint), goFailure("TestB", "    a_test.go:20: 2 rows left\n"), goFailure("TestAlone", "")), false)
+	var found []string
+	for _, f := range got.Measurements.Regression.Findings {
+		found = append(found, fmt.Sprint(f.Field, " ", f.Count, " ", f.Times()))
+	}
+	collecttest.Equal(t, rateOf(got), "1 of 8")
+	collecttest.Equal(t, found, []string{"TestA/x/two 3 1", "TestA/x/one 1 1", "TestAlone 1 1", "TestB 1 1", "TestB/y 1 1"})
+}
+
+func TestOnlyTheSubtestsAcceptanceCoversItWithItsParents(t *testing.T) {
+	child, parent := goFailure("TestA/x", "    a_test.go:9: got 3\n"), goFailure("TestA", "")
+	folded := results(t, suite(child, parent), false).Measurements.Regression.Findings[0]
+	for alone, want := range map[string]bool{child: true, parent: false} {
+		accepted := grader.Match{Counts: map[string]int64{results(t, suite(alone), false).Measurements.Regression.Findings[0].Key: 1}}
+		collecttest.Equal(t, accepted.Covers(grader.Regression, &folded), want)
+	}
+}

@@ -17,7 +17,7 @@ import (
 const checkTestFailed = "test_failed"
 
 const retryHint = "A later case of the same name passed. If that was a retry, set collection.merge_retries " +
-	"in the test config to count them as one flaky pass.\n\n"
+	"in the test config to count them as one flaky pass."
 
 const emptyFileDetail = "The file holds no test case, as when a runner cannot load its tests. If there are none to run, " +
 	"give Shipgrade the test command after --, or its --exit-code."
@@ -35,6 +35,7 @@ type tests struct {
 	seed   maphash.Seed
 	// maskedAlike holds the names that masking changes, by what it changes them to.
 	maskedAlike map[testName][]string
+	goFailures  map[goTest]goFailure
 	files       []*testFile
 }
 
@@ -56,7 +57,7 @@ type attempt struct {
 func NewTests(req *collect.Run) collect.Collector {
 	return &tests{
 		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
-		seed: maphash.MakeSeed(), maskedAlike: map[testName][]string{},
+		seed: maphash.MakeSeed(), maskedAlike: map[testName][]string{}, goFailures: map[goTest]goFailure{},
 	}
 }
 
@@ -91,6 +92,9 @@ func (t *tests) add(c *evidence.TestCase) {
 		t.maskedAlike[name] = append(t.maskedAlike[name], c.Name)
 	}
 	id := attempt{c.SuiteID, c.Class, c.Name}
+	if earlier, failed := t.failing[id]; failed && c.Outcome == evidence.Failed {
+		t.findings[earlier].Detail = wording.JoinReasons(t.findings[earlier].Detail, c.Detail)
+	}
 	if c.Repeats == evidence.OneTest && t.joinEarlierCase(id, c) {
 		return
 	}
@@ -117,6 +121,9 @@ func (t *tests) add(c *evidence.TestCase) {
 		if c.Outcome == evidence.Flaky {
 			t.report(grader.CheckFlaky, c)
 		}
+	}
+	if c.Nests && c.Outcome == evidence.Failed {
+		t.noteGoFailure(id, !c.Silent)
 	}
 }
 
@@ -152,7 +159,7 @@ func (t *tests) report(check string, c *evidence.TestCase) {
 func (t *tests) notePassAfterFailure(failure *grader.Finding, repeats evidence.Repeats) {
 	retried := t.mergeRetries || t.commandSucceeded && repeats == evidence.Reruns
 	if !retried {
-		failure.Detail = retryHint + failure.Detail
+		failure.Detail = wording.AfterReason(failure.Detail, retryHint)
 		return
 	}
 	t.total -= failure.Count
@@ -202,6 +209,7 @@ func (t *tests) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	}
 	t.addFilesWithoutResults(n)
 	t.numberMaskedAlike()
+	t.foldParents()
 	rate := &grader.Rate{
 		Passed: t.passed, Total: t.total, Findings: t.findings,
 		Parts: []grader.Part{{Name: grader.PartTests, Passed: t.passed, Total: t.total}},

@@ -120,15 +120,15 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 	return r.endSuite(s, parent)
 }
 
-// detail reads a failure element to its end and returns its message and the head of its trace.
+// detail reads a failure element to its end and returns its reason and the ends of its trace.
 // All of the trace goes to output.
 func (r *junitReader) detail(e xml.StartElement, output *goOutput) (string, error) {
-	var body []byte
+	var body trace
 	err := r.tokens.Within(func(token xml.Token) error {
 		switch token := token.(type) {
 		case xml.CharData:
 			output.add(token)
-			body = append(body, token[:min(len(token), scan.ExcerptWindowBytes-len(body))]...)
+			body.add(token)
 		case xml.StartElement:
 			if isCapture(token.Name.Local) || token.Name.Local == "properties" {
 				return r.tokens.Skip()
@@ -136,9 +136,5 @@ func (r *junitReader) detail(e xml.StartElement, output *goOutput) (string, erro
 		}
 		return nil
 	})
-	message, trace := scan.Excerpt(scan.Attr(e, "message")), scan.Excerpt(string(body))
-	if strings.Contains(trace, message) {
-		return cmp.Or(trace, scan.Excerpt(scan.Attr(e, "type"))), err
-	}
-	return strings.TrimSpace(message + "\n" + trace), err
+	return describe(scan.Attr(e, "message"), scan.Attr(e, "type"), &body), err
 }

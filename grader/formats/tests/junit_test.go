@@ -201,24 +201,27 @@ func TestNULsInOutputAreText(t *testing.T) {
 	}
 }
 
-func TestACaseCarriesItsSuitesAndTheHeadOfItsTraceButNoOutput(t *testing.T) {
+func TestACaseCarriesItsSuitesAndItsTraceButNoOutput(t *testing.T) {
 	got := formattest.MustRead(t, `<testsuites name="run 7"><testsuite name="shop"><testsuite name="cart">
 		<properties><property name="key" value="private"/></properties>
 		<testcase classname="Totals" name="adds"><failure message="got 3">`+strings.Repeat("frame\n", 13)+`</failure></testcase>
 		<testcase name="b"><flakyError message="late">Error: late<system-out>private</system-out></flakyError></testcase>
 		</testsuite></testsuite></testsuites>`)
 	want := []evidence.TestCase{
-		{Suite: "shop › cart", Class: "Totals", Name: "adds", SuiteID: 3, Outcome: evidence.Failed, Detail: "got 3" + strings.Repeat("\nframe", 12)},
+		{Suite: "shop › cart", Class: "Totals", Name: "adds", SuiteID: 3, Outcome: evidence.Failed, Detail: "got 3\n" + strings.Repeat("\nframe", 13)},
 		{Suite: "shop › cart", Name: "b", SuiteID: 3, Outcome: evidence.Flaky, Detail: "Error: late"},
 	}
 	testkit.Same(t, "the facts", got.Cases, want)
 }
 
 func TestCuttingALongMessageLeavesNoHalfOfASecret(t *testing.T) {
-	message := strings.Repeat("x", scan.ExcerptBytes-16) + " 4111111111111111 was refused"
-	got := formattest.MustRead(t, inSuite(`<testcase name="a"><failure message="`+message+`"/></testcase>`))
-	if detail := got.Cases[0].Detail; strings.Contains(detail, "4111") || len(detail) > scan.ExcerptBytes {
-		t.Errorf("got %q", detail)
+	for padding := range scan.ExcerptBytes {
+		message := strings.Repeat("x", padding) + " 4111111111111111 was refused"
+		got := formattest.MustRead(t, inSuite(`<testcase name="a"><failure message="`+message+`">trace
+		`+message+`</failure></testcase>`))
+		if detail := got.Cases[0].Detail; strings.Contains(detail, "41") || len(detail) > scan.ExcerptBytes {
+			t.Fatalf("got %q", detail)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats/internal/scan"
+	"shipgrade/grader/wording"
 )
 
 // junitCase is an open testcase element.
@@ -59,7 +60,8 @@ func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 		// The test's own failure stays apart, so that accepting it does not accept the loss of the others.
 		rest := c.TestCase
 		rest.Outcome, s.aborted = evidence.SuiteError, true
-		rest.Detail = "The package's process ended in this test, so the tests after it never ran."
+		reason, _ := wording.SplitDetail(c.Detail)
+		rest.Detail = reason + "\nThe package's process ended in this test, so the tests after it never ran."
 		if err := r.send(rest); err != nil {
 			return err
 		}
@@ -114,7 +116,10 @@ func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) er
 	detail, err := r.detail(e, &c.output)
 	if outcome > c.Outcome {
 		c.Outcome, c.Detail, c.message, c.kind = outcome, detail, scan.Attr(e, "message"), scan.Attr(e, "type")
+	} else if outcome == c.Outcome {
+		c.Detail = wording.JoinReasons(c.Detail, detail)
 	}
+	c.Nests, c.Silent = c.message == goMessage && goTestName.MatchString(c.Name), c.Detail == noMessage
 	return err
 }
 

@@ -36,13 +36,23 @@ func Describe(v *Value, quoted bool) string {
 
 // Excerpts returns two values masked, wholly if they are secret, and cut to where they differ.
 func Excerpts(recorded, replayed string, secret bool) (string, string) {
-	a, b := masked(recorded, secret), masked(replayed, secret)
+	same := masked(recorded[:commonLength(recorded, replayed)], secret)
+	recorded, replayed = masked(recorded, secret), masked(replayed, secret)
+	differs := commonLength(recorded, replayed)
+	a, b := shortenRandom(recorded, differs), shortenRandom(replayed, differs)
 	// A difference that the mask hides may come before one that it shows.
-	at := min(commonLength(a, b), len(masked(recorded[:commonLength(recorded, replayed)], secret)))
+	at := min(commonLength(a, b), len(shortenRandom(same, differs)))
 	if max(len(a), len(b)) <= ShownBytes {
 		at = 0
 	}
 	return excerpt(a, at), excerpt(b, at)
+}
+
+func masked(s string, secret bool) string {
+	if secret && s != Describe(nil, false) && s != null.String() {
+		return mask.Marker
+	}
+	return mask.Text(s)
 }
 
 func commonLength(a, b string) (n int) {
@@ -52,16 +62,26 @@ func commonLength(a, b string) (n int) {
 	return n
 }
 
-func masked(s string, secret bool) string {
-	if secret && s != Describe(nil, false) && s != null.String() {
-		return mask.Marker
-	}
-	return longWord.ReplaceAllStringFunc(mask.Text(s), func(word string) string {
-		if LooksRandom(word) {
-			return word[:shownOfSecret] + "…"
+// shortenRandom cuts each random word to its start. Of the one in which two values first differ it
+// also shows the few characters up to that place, or both would read the same.
+func shortenRandom(s string, differs int) string {
+	var out strings.Builder
+	copied := 0
+	for _, at := range longWord.FindAllStringIndex(s, -1) {
+		start, end := at[0], at[1]
+		if !LooksRandom(s[start:end]) {
+			continue
 		}
-		return word
-	})
+		out.WriteString(s[copied:start+shownOfSecret] + "…")
+		copied = end
+		if differs >= start+shownOfSecret && differs < end {
+			out.WriteString(s[max(start+shownOfSecret, differs+1-min(shownOfSecret, (end-start)/4)) : differs+1])
+			if differs+1 < end {
+				out.WriteString("…")
+			}
+		}
+	}
+	return out.String() + s[copied:]
 }
 
 func excerpt(s string, at int) string {
