@@ -3,15 +3,16 @@
 "use strict";
 
 // A running report reloads once it has ended, and not before, so focus and scrolling stay put.
-// Until then only its verdict card is replaced, when that has changed.
+// Until then only its verdict card is replaced, when that has changed. A build that waits also
+// reloads whenever the state in the attribute changes.
 if (document.querySelector("[data-running]")) {
   const poll = async () => {
     try {
       const reply = await fetch(location.href);
       if (reply.ok) {
         const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("[data-running]");
-        if (!fresh) return location.reload();
         const shown = document.querySelector("[data-running]");
+        if (fresh?.dataset.running !== shown.dataset.running) return location.reload();
         if (!shown.isEqualNode(fresh)) shown.replaceWith(fresh);
       }
     } catch {

@@ -30,7 +30,7 @@ func (s *Server) showReadiness(c echo.Context, form ui.Form, formErr error) erro
 		return err
 	}
 	v := &reportview.Readiness{
-		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Dropped: r.Dropped, Form: form,
+		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Base: r.Base, Dropped: r.Dropped, Form: form,
 		Grades: convertAll(r.Grades, func(e db.GradeEntry) reportview.GradeEntry { return reportview.GradeEntry(e) }),
 	}
 	return show(c, &v.Form, formErr, reportview.ReadinessPage(v))
@@ -46,7 +46,7 @@ func (s *Server) familyPage(c echo.Context, q reports.FindingQuery) error {
 	info, _ := family.Info()
 	return render(c, http.StatusOK, reportview.FamilyPage(&reportview.Family{
 		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps,
-		Filter: queryForm(c), ComparedWith: d.ComparedWith, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
+		Filter: queryForm(c), ComparedWith: d.ComparedWith, BaseBranch: d.BaseBranch, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
 		Accepted: convertAll(d.Accepted, func(g reports.AcceptedGroup) reportview.AcceptedGroup { return reportview.AcceptedGroup(g) }),
 		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
 	}))

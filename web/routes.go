@@ -24,7 +24,7 @@ func (s *Server) Routes() []api.Route {
 	timeline := itemPage{s.showRun, func(ctx context.Context, id string) string { return links.Run(ctx, id) + "#timeline" }}
 	reportFiles, iterationFiles, rolloutFiles := s.reportUploader(), s.iterationUploader(), s.rolloutUploader()
 	routes := []api.Route{
-		get("/", app.MayRead, s.home),
+		get("/", app.MayRead, withQuery(s.home)),
 
 		get("/sign-in", app.MayAnyone, prefilled(s.showSignIn)),
 		post("/sign-in", app.MayAnyone, withForm(s.signIn)),
@@ -67,7 +67,8 @@ func (s *Server) Routes() []api.Route {
 		post("/rollouts/:id/restore", app.MayManage, action(rollout, s.app.Rollouts.Restore)),
 
 		get("/services/:name", app.MayRead, withQuery(s.trendPage)),
-		get("/services/:name/release", app.MayRead, s.releasePage),
+		get("/services/:name/release", app.MayRead, withQuery(s.releasePage)),
+		post("/services/:name/jobs", app.MayDecide, withForm(s.decideJob)),
 		get("/services/:name/settings", app.MayDecide, blank(s.showSettings)),
 		post("/services/:name/settings", app.MayDecide, withForm(s.saveSettings)),
 		get("/services/:name/reference", app.MayRead, s.referencePage),

@@ -2,7 +2,6 @@ package web
 
 import (
 	"maps"
-	"net/http"
 	"net/url"
 	"strconv"
 
@@ -73,26 +72,25 @@ func (s *Server) serviceNames(c echo.Context) ([]string, error) {
 	return convertAll(services, func(s db.Service) string { return s.Name }), err
 }
 
-func (s *Server) home(c echo.Context) error {
-	overviews, err := s.app.Services.Overviews(c.Request().Context(), app.ActorFrom(c.Request().Context()), services.Query{})
-	if err != nil {
-		return err
-	}
-	var services []serviceview.Status
-	var archived []string
-	for _, overview := range overviews.Items {
+func (s *Server) home(c echo.Context, q services.Query) error {
+	ctx, by := caller(c)
+	q.Limit = app.PageSize
+	home, err := s.app.Services.Overviews(ctx, by, q)
+	v := &serviceview.Home{Filter: queryForm(c), Next: home.Next, Counts: home.Counts, Teams: home.Teams}
+	for _, overview := range home.Items {
 		if overview.Archived {
-			archived = append(archived, overview.Name)
+			v.Archived = append(v.Archived, overview.Name)
 		} else {
-			services = append(services, statusView(overview))
+			v.Services = append(v.Services, statusView(overview))
 		}
 	}
-	return render(c, http.StatusOK, serviceview.HomePage(services, archived))
+	return show(c, &v.Filter, err, serviceview.HomePage(v))
 }
 
 func statusView(s services.Overview) serviceview.Status {
 	return serviceview.Status{
-		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Archived: s.Archived,
-		Latest: s.Latest, Recent: s.Recent, Forecast: s.Forecast,
+		Name: s.Name, DefaultBranch: s.DefaultBranch, Config: s.Config, Team: s.Team, Archived: s.Archived,
+		Release: (*serviceview.Brief)(s.Release), Latest: s.Latest, ByOneReport: s.ByOneReport, Marks: s.Marks,
+		Recent: s.Recent, Forecast: s.Forecast, OtherBranch: s.OtherBranch,
 	}
 }

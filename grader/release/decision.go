@@ -106,7 +106,8 @@ func (r *Result) rank() int {
 	return slices.Index(worstFirst, r.Counts)
 }
 
-func (r *Result) holdsBack() bool { return r.Counts != grader.Ready && !r.Neutral }
+// HoldsBack reports whether the result keeps its build from being Ready.
+func (r *Result) HoldsBack() bool { return r.Counts != grader.Ready && !r.Neutral }
 
 // Decide lets the worst result decide, so that no job's success can hide another's failure.
 // A build that lacks a required scorecard or an expected job, or has no result at all, is never Ready.
@@ -162,9 +163,9 @@ func (d *Decision) sharesJob() bool {
 	for i := range d.Results { // the worst come first
 		r := &d.Results[i]
 		job := [3]string{string(r.Scorecard), r.Job, r.run}
-		if at, failed := failedAt[job]; r.holdsBack() && !failed {
+		if at, failed := failedAt[job]; r.HoldsBack() && !failed {
 			failedAt[job] = r.CreatedAt
-		} else if failed && !r.holdsBack() && r.CreatedAt.After(at) {
+		} else if failed && !r.HoldsBack() && r.CreatedAt.After(at) {
 			return true
 		}
 	}
@@ -177,7 +178,7 @@ const namedWaits = 5
 func (d *Decision) word() string {
 	var sentences []string
 	for i := range d.Results {
-		if r := &d.Results[i]; r.holdsBack() {
+		if r := &d.Results[i]; r.HoldsBack() {
 			sentences = append(sentences, r.Title()+" is "+r.Label+".")
 		} else if r.Neutral && d.Verdict == grader.NotGraded {
 			sentences = append(sentences, r.Title()+" graded no blocking family.")
@@ -186,15 +187,7 @@ func (d *Decision) word() string {
 	if d.sharesJob() {
 		sentences = append(sentences, "A later result of the same job does not replace it: that takes the same families, as many legs, and for the default branch that branch. Run all of it again, or give each leg its own --job.")
 	}
-	for _, s := range d.Missing {
-		sentences = append(sentences, s.Name()+" is required, and this build has none.")
-	}
-	for _, e := range d.WaitingFor[:min(len(d.WaitingFor), namedWaits)] {
-		sentences = append(sentences, "Waiting for "+e.Title()+", which "+e.Reason()+".")
-	}
-	if more := len(d.WaitingFor) - namedWaits; more > 0 {
-		sentences = append(sentences, "Waiting for "+strconv.Itoa(more)+" more.")
-	}
+	sentences = append(sentences, d.Waits()...)
 	switch {
 	case len(sentences) > 0:
 		return strings.Join(slices.Compact(sentences), " ")
@@ -206,10 +199,27 @@ func (d *Decision) word() string {
 	return "The latest result of every job passes."
 }
 
-// Label is the decision's word. "Not graded" would be wrong of a build that has grades and lacks one.
-func (d *Decision) Label() string {
-	if d.Verdict == grader.NotGraded {
+// Waits says in sentences what the build lacks.
+func (d *Decision) Waits() (sentences []string) {
+	for _, s := range d.Missing {
+		sentences = append(sentences, s.Name()+" is required, and this build has none.")
+	}
+	for _, e := range d.WaitingFor[:min(len(d.WaitingFor), namedWaits)] {
+		sentences = append(sentences, "Waiting for "+e.Title()+", which "+e.Reason()+".")
+	}
+	if more := len(d.WaitingFor) - namedWaits; more > 0 {
+		sentences = append(sentences, "Waiting for "+strconv.Itoa(more)+" more.")
+	}
+	return sentences
+}
+
+// Label is the decision's word.
+func (d *Decision) Label() string { return Label(d.Verdict) }
+
+// Label is the word for a build's verdict. "Not graded" would be wrong of a build that has grades and lacks one.
+func Label(v grader.Verdict) string {
+	if v == grader.NotGraded {
 		return "No verdict"
 	}
-	return d.Verdict.Label()
+	return v.Label()
 }

@@ -23,7 +23,7 @@ func (s *Summary) Headline() string {
 		return s.Summary
 	}
 	first, _, _ := strings.Cut(s.Summary, ". ")
-	return first + "."
+	return strings.TrimSuffix(first, ".") + "."
 }
 
 // AwaitsAnalysis reports whether the report was stored without being graded.

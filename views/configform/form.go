@@ -94,6 +94,12 @@ func (e *editable) groups() []settingGroup {
 	const policy = "readiness.acceptance_policy."
 	return append([]settingGroup{
 		{title: "Any failure blocks", note: "One open failure in a ticked part of Regression caps its letter at C. The other parts go by the rungs alone.", settings: e.anyFailureSettings()},
+		{title: "Tests that vanish", note: "If more of the base's tests than this, and at least 5, were deleted or skipped, Regression is capped at C.", settings: []setting{
+			numberSetting(ui.Control{
+				Name: "readiness.max_missing_tests_pct", Label: "Most missing tests", Placeholder: wording.Number(*defaults.MaxMissingTestsPct),
+				Hint: "100 switches it off, for teams that run only affected tests.",
+			}, "%", 100, &r.MaxMissingTestsPct),
+		}},
 		{title: "Latency goals", note: "The highest percentile with a goal is the headline. With none, p99 is held to the recording's.", settings: goals},
 		{title: "Windows", note: "These choose what a report is compared with when it is graded, so the preview cannot show them.", settings: []setting{
 			intSetting(ui.Control{Name: "readiness.trend_window_days", Label: "Trend window"}, "days", defaults.TrendWindowDays, &r.TrendWindowDays),
@@ -104,7 +110,9 @@ func (e *editable) groups() []settingGroup {
 			onByDefaultSetting(ui.Control{Name: "gate.require_readiness", Label: "Require Readiness"}, &e.Gate.RequireReadiness),
 			switchSetting(ui.Control{Name: "gate.require_quality", Label: "Require Quality"}, &e.Gate.RequireQuality),
 			switchSetting(ui.Control{Name: "gate.require_rollout", Label: "Require Rollout"}, &e.Gate.RequireRollout),
+			linesSetting(ui.Control{Name: "gate.required_jobs", Label: "Required jobs", Hint: "One name on each line."}, &e.Gate.RequiredJobs),
 		}},
+		{title: "Families that a build needs", note: "A build has no verdict until some job of it has graded each ticked family.", settings: e.requiredFamilySettings()},
 		{title: "Acceptance policy", note: "It limits new and extended acceptances, not those already made.", policy: true, settings: []setting{
 			intSetting(ui.Control{Name: policy + "max_days", Label: "Longest acceptance"}, "days", defaults.Policy.MaxDays, &r.AcceptancePolicy.MaxDays),
 			switchSetting(ui.Control{Name: policy + "admins_only", Label: "Only admins accept"}, &r.AcceptancePolicy.AdminsOnly),
@@ -128,6 +136,26 @@ func (e *editable) anyFailureSettings() (list []setting) {
 		c := labels[part]
 		c.Name = "readiness.any_failure_blocks." + cmp.Or(part, "no_part")
 		list = append(list, checkboxSetting(c, slices.Contains(r.AnyFailureParts(), part), func(on bool) { r.SetAnyFailureBlocks(part, on) }))
+	}
+	return list
+}
+
+// requiredFamilySettings has a switch for each family that evidence can feed.
+func (e *editable) requiredFamilySettings() (list []setting) {
+	required := &e.Gate.RequiredFamilies
+	for _, info := range grader.Families() {
+		if info.Kind == grader.KindComparison {
+			continue
+		}
+		c := ui.Control{Name: "gate.required_families." + string(info.Family), Label: info.Name}
+		list = append(list, checkboxSetting(c, slices.Contains(*required, info.Family), func(on bool) {
+			*required = slices.DeleteFunc(slices.Clone(*required), func(f grader.Family) bool { return f == info.Family })
+			if on {
+				*required = append(*required, info.Family)
+			} else if len(*required) == 0 {
+				*required = nil
+			}
+		}))
 	}
 	return list
 }

@@ -88,6 +88,14 @@ func Release(ctx context.Context, service, build string) string {
 	return WithQuery(URL(ctx, "services", service, "release"), url.Values{"build": {build}})
 }
 
+// Build is Release, but for an empty name it is the page of the build with no name, and not the list.
+func Build(ctx context.Context, service, build string) string {
+	if build == "" {
+		return Release(ctx, service, "") + "?unnamed=true"
+	}
+	return Release(ctx, service, build)
+}
+
 // Service is the address of a service's page.
 func Service(ctx context.Context, name string) string { return URL(ctx, "services", name) }
 

@@ -1020,7 +1020,7 @@ func (f *Family) latency(t *grader.Timing) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.WideTable("Latency by endpoint", len(t.Endpoints), "Endpoint", ui.Numeric("Transactions"), ui.Numeric("No response"), ui.Numeric("p50"), ui.Numeric("p95"), ui.Numeric("p99"), ui.Numeric("Recorded p99"), ui.Numeric("Previous p99")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var47), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.WideTable("Latency by endpoint", len(t.Endpoints), "Endpoint", ui.Numeric("Transactions"), ui.Numeric("No response"), ui.Numeric("p50"), ui.Numeric("p95"), ui.Numeric("p99"), ui.Numeric("Recorded p99"), ui.Numeric("Base p99")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var47), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

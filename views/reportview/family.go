@@ -24,6 +24,7 @@ type Family struct {
 
 	Filter       ui.Form
 	ComparedWith string // the id of the report that new and gone refer to
+	BaseBranch   string // that report's branch, if this one is on another
 	Counts       grader.FindingCounts
 	Findings     []grader.MarkedFinding
 	Next         string
@@ -90,7 +91,7 @@ func (f *Family) sources() []grader.Source {
 	return slices.DeleteFunc(slices.Clone(f.Report.Sources), func(s grader.Source) bool { return !slices.Contains(s.Families, f.Info.Family) })
 }
 
-// A timingRow is an endpoint's latency beside the previous report's p99.
+// A timingRow is an endpoint's latency beside the base's p99.
 type timingRow struct {
 	grader.EndpointTiming
 	previous *float64

@@ -46,7 +46,7 @@ func ShortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
 // ReportName is what a person calls a report: its build if it has one.
 func ReportName(h *report.Header) string {
 	if h.Build != "" {
-		return h.Build
+		return grader.ShortCommit(h.Build)
 	}
 	return "report " + grader.ShortID(h.ID)
 }

@@ -59,7 +59,7 @@ const (
 	firstReady   = "orders is Ready on main"
 	turnedReady  = "orders is Ready on main (was Not ready)"
 	turnedBad    = "orders is Not ready on main (was Ready)"
-	turnedSilent = "orders is Not graded on main (was Ready)"
+	turnedSilent = "orders has no verdict on main (was Ready)"
 )
 
 func TestOnlyAChangeOfVerdictOnTheDefaultBranchIsAnnounced(t *testing.T) {
@@ -107,7 +107,7 @@ func TestStillGradingIsNotAnnouncedButItsTimeOutIs(t *testing.T) {
 	h.wantNews("the time-out", turnedSilent)
 	admin.submit(run{job: "slow", m: tests(passA)})
 	admin.finish(admin.submit(run{}).ID, wire.FinishInput{Status: report.Canceled}).want(http.StatusOK)
-	h.wantNews("a pass and a cancellation", "orders is Ready on main (was Not graded)", turnedSilent)
+	h.wantNews("a pass and a cancellation", "orders is Ready on main (had no verdict)", turnedSilent)
 }
 
 func TestAWithdrawalAndItsUndoingAreAnnounced(t *testing.T) {

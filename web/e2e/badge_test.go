@@ -54,8 +54,8 @@ func TestTheBadgeSaysWhatHomeShows(t *testing.T) {
 		{run{build: "v1", job: "api", m: tests(passC)}, "Not ready"},
 		{run{build: "v1", job: "ui", m: tests(passA)}, "Not ready"},
 		{run{build: "v2"}, "Still grading"},
-		{run{build: "v2", ungraded: true, m: tests(passA)}, "Not graded"},
-		{run{build: "v2", m: tests(passA)}, "Not graded"},
+		{run{build: "v2", ungraded: true, m: tests(passA)}, "No verdict"},
+		{run{build: "v2", m: tests(passA)}, "No verdict"},
 		{run{build: "v2", job: "api", m: tests(passA)}, "Ready"},
 	} {
 		admin.submit(step.run)

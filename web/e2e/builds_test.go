@@ -199,14 +199,14 @@ func (c *client) wantOneDecision(t *testing.T, h *hook, newest string) {
 	overview := decode[services.Overview](c.api(http.MethodGet, "/services/orders", "").want(http.StatusOK))
 	shown := map[string]bool{
 		"the API":       overview.Release.Build == newest && overview.Latest.Verdict == gate.Verdict,
-		"Home":          slices.Equal(c.homeVerdicts(), []string{gate.Label()}) || slices.Equal(c.homeVerdicts(), []string{gate.Verdict.Label()}),
+		"Home":          slices.Equal(c.homeVerdicts(), []string{gate.Label()}),
 		"Home's filter": strings.Contains(c.api(http.MethodGet, "/services?verdict="+string(gate.Verdict), "").body, `"orders"`),
-		"the badge":     slices.Contains([]string{"orders: " + gate.Label(), "orders: " + gate.Verdict.Label()}, c.site.badgeSays()),
+		"the badge":     c.site.badgeSays() == "orders: "+gate.Label(),
 	}
 	if log := h.log(); gate.Pending() {
 		shown["the webhook, which must be silent"] = len(log) == h.read
 	} else {
-		shown["the webhook"] = len(log) > 0 && strings.HasPrefix(log[len(log)-1].Headline, "orders is "+gate.Verdict.Label()+" on")
+		shown["the webhook"] = len(log) > 0 && strings.Contains(strings.ToLower(log[len(log)-1].Headline), strings.ToLower(" "+gate.Label()+" on main"))
 		h.read = len(log)
 	}
 	for what, agrees := range shown {

@@ -66,8 +66,9 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 		equal(t, name, shown.values().Get(name), value)
 	}
 	cfg := s.stored("default").Config.Config
-	switchesOfOneList := len(grader.RegressionParts())
-	equal(t, "settings that changed", len(config.Changes(&config.Config{}, &cfg)), len(typed)-switchesOfOneList+1)
+	// Each of two lists is one setting, with a switch for each part, and for each family but Trend.
+	switchesOfLists := len(grader.RegressionParts()) + len(grader.Families()) - 1
+	equal(t, "settings that changed", len(config.Changes(&config.Config{}, &cfg)), len(typed)-switchesOfLists+2)
 	settings := cfg.Settings()
 	equal(t, "Regression", settings.Families[grader.Regression],
 		grader.FamilySettings{Role: grader.Off, Floor: grader.D, Weight: 7, Required: true, Rungs: grader.Rungs{77, 66.5, 55, 0},
@@ -245,4 +246,13 @@ func TestTwoEditsOfTheRulesAreNotMixed(t *testing.T) {
 	page := second.set("replay.chaos.0.percent", "50").press("Save").want(http.StatusConflict).page()
 	member.formOn(page, "form.editor").press("Save").redirect()
 	s.wantConfig("replay: {seed: 3, chaos: [{dependency: payments, fault: reset, percent: 50}, {endpoint: 'GET /stock/{id}', fault: delay, delay_ms: 300}]}")
+}
+
+func TestEveryTabKeepsWhatABuildMustHave(t *testing.T) {
+	s, admin := siteWithBrowser(t, app.Admin)
+	admin.editor().set("readiness.max_missing_tests_pct", "25", "gate.required_jobs", "unit\n e2e \n", "gate.required_families.security", "true").press("Save").redirect()
+	for _, section := range []string{"", "quality", "replay", "rollout"} {
+		admin.open("/configs/default?section="+section, "form.editor").press("Save").redirect()
+		s.wantConfig("readiness: {max_missing_tests_pct: 25}\ngate: {required_jobs: [unit, e2e], required_families: [security]}")
+	}
 }

@@ -122,7 +122,7 @@ func (c *client) visit(address string) *goquery.Document {
 	c.site.t.Helper()
 	path, fragment, _ := strings.Cut(address, "#")
 	page := c.page(path)
-	if fragment != "" && page.Find("#"+fragment).Length() != 1 {
+	if fragment != "" && page.Find(`[id="`+fragment+`"]`).Length() != 1 {
 		c.site.t.Errorf("%s: nothing has the id %q", path, fragment)
 	}
 	return page

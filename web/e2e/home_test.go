@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/web/app"
 	"shipgrade/web/wire"
@@ -26,7 +29,7 @@ func TestHomePutsTheBlockedServicesFirst(t *testing.T) {
 	blocked := member.submit(run{service: "e-blocked", m: tests(passC)})
 	page := member.page("/")
 	equal(t, "order", texts(page.Find("#services .title")), []string{"e-blocked", "f-blocked", "d-empty", "c-running", "b-ready", "a-branch-only"})
-	equal(t, "verdicts", member.homeVerdicts(), []string{"Not ready", "Not ready", "Not graded", "Still grading", "Ready"})
+	equal(t, "verdicts", member.homeVerdicts(), []string{"Not ready", "Not ready", "No verdict", "Still grading", "Ready"})
 	rows := page.Find("#services tbody tr")
 	equal(t, "links to the blocked report", rows.First().Find(`a[href="/reports/`+blocked.ID+`"]`).Length(), 1)
 	contains(t, text(rows.First()), "Blocked by Regression at C (needs B).")
@@ -109,4 +112,64 @@ func TestAGreenLegOfAMatrixDoesNotHideARedOneOnHome(t *testing.T) {
 	leg("main", "3", passA)
 	leg("main", "3", passA)
 	equal(t, "once all have run again", member.homeVerdicts(), []string{"Ready"})
+}
+
+func TestHomeNamesTheFailedJobAndTheAwaitedOneAndLeadsToTheRelease(t *testing.T) {
+	_, member := siteWithBrowser(t, app.Member)
+	hash := strings.Repeat("c0ffee42", 5)
+	member.pushJobs([]string{"a", "b"}, "unit", "e2e", "load")
+	member.push(hash, "main", "unit", suite(20))
+	member.push(hash, "main", "e2e", suite(20, "x"))
+	for _, where := range [][2]string{{"/", "#services"}, {"/services/orders", ".standing"}} {
+		shown := member.page(where[0]).Find(where[1])
+		equal(t, "reasons", texts(shown.Find(".reasons li")),
+			[]string{"e2e: Blocked by Regression at C (needs B).", "Waiting for Readiness of the job load, which reported on earlier builds."})
+		contains(t, text(shown), " c0ffee42 ")
+		equal(t, "link", shown.Find("a:has(.verdict)").AttrOr("href", ""), "/services/orders/release?build="+hash)
+	}
+	equal(t, "the worst job's letter", text(member.page("/").Find("#services tbody .chip").First()), "C")
+}
+
+func TestHomeIsSearchedFilteredAndPagedByItsAddress(t *testing.T) {
+	s, member := siteWithBrowser(t, app.Member)
+	for i := range app.PageSize {
+		member.submit(run{service: "green-" + strconv.Itoa(100+i), m: tests(passA)})
+	}
+	member.submit(run{service: "red", m: tests(passC)})
+	s.update(func(tx *db.Tx) error {
+		service, err := tx.Service(t.Context(), "green-100")
+		service.Team = "Checkout"
+		return cmp.Or(err, tx.SaveService(t.Context(), service))
+	})
+	found := func(pairs ...string) []string {
+		return texts(member.open("/", "form.filters").set(pairs...).press("Filter").want(http.StatusOK).page().Find("#services .title"))
+	}
+	equal(t, "by name", found("q", " RED "), []string{"red"})
+	equal(t, "by team", found("team", "Checkout"), []string{"green-100"})
+	equal(t, "by verdict", found("verdict", "not_ready"), []string{"red"})
+	equal(t, "no match", text(member.page("/?q=blue").Find(".empty h2")), "No service matches")
+	second := member.follow(member.page("/").Find("a[rel=next]"))
+	equal(t, "the second page", texts(second.Find("#services .title")), []string{"green-" + strconv.Itoa(99+app.PageSize)})
+	contains(t, text(second.Find(".heading")), "1 Not ready and "+strconv.Itoa(app.PageSize)+" Ready")
+}
+
+func TestHomeGivesNoColumnToAFamilyThatNoListedServiceMeasured(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{service: "tested", m: tests(passA)})
+	member.submit(run{service: "scanned", m: &grader.Measurements{Security: &grader.Scan{Scanned: 1}}})
+	page := member.page("/")
+	equal(t, "columns", attrs(page.Find("#services .key abbr"), "title"), []string{"Regression", "Security"})
+	equal(t, "chips", texts(page.Find("#services tbody .chip")), []string{"–", "A", "A", "–"})
+	equal(t, "columns of one service", attrs(member.page("/?q=tested").Find("#services .key abbr"), "title"), []string{"Regression"})
+}
+
+func TestAServiceThatReportsOnlyOnAnotherBranchSaysSoAndLeadsToTheSetting(t *testing.T) {
+	_, admin := siteWithBrowser(t, app.Admin)
+	admin.submit(run{branch: "master", m: tests(passA)})
+	admin.submit(run{branch: "fix", m: tests(passC)})
+	contains(t, text(admin.page("/services/orders").Find("#other-branch")), "It has results on master.")
+	cell := admin.page("/").Find("#services tbody td")
+	contains(t, text(cell), "No report on main yet. It has results on master.")
+	admin.formOn(admin.follow(cell.Find("a")), "form.settings").set("default_branch", "master").press("Save").redirect()
+	equal(t, "verdict", admin.homeVerdicts(), []string{"Ready"})
 }

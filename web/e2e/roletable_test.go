@@ -121,6 +121,7 @@ var pageCalls = []call{
 
 	{"GET /services/$service", readers, 200, reads, ""},
 	{"GET /services/$service/release?build=v1", readers, 200, reads, ""},
+	{"POST /services/$failingService/jobs", deciders, 303, writes, "scorecard=readiness&on_default_branch=true&action=retire"},
 	{"GET /services/$service/reference", readers, 200, reads, ""},
 	{"POST /services/$service/spec", deciders, 303, writes, multipartBody(fileIn("spec", cartSpec))},
 	{"POST /services/$service/spec/detach", deciders, 303, writes, ""},

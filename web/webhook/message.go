@@ -57,24 +57,34 @@ type Origin struct {
 // The link leads to the report if that alone explains the verdict, and else to the release.
 func (o Origin) Verdict(service, branch string, previous grader.Verdict, r *report.Summary, byReport bool) Message {
 	m := Message{Event: VerdictChanged, Service: service, Verdict: NoVerdict, Previous: previous, Report: r}
-	was := ""
-	if previous != NoVerdict {
-		was = " (was " + previous.Label() + ")"
+	was := " (was " + previous.Label() + ")"
+	switch previous {
+	case NoVerdict:
+		was = ""
+	case grader.NotGraded:
+		was = " (had no verdict)"
 	}
+	m.Headline = service + " has no verdict on " + branch + was
 	if r == nil {
-		m.Headline = service + " has no verdict on " + branch + was
 		return o.compose(m, "/services/"+service, "Open the service")
 	}
-	m.Verdict, m.Headline = r.Verdict, service+" is "+r.Verdict.Label()+" on "+branch+was
+	m.Verdict = r.Verdict
+	if r.Verdict != grader.NotGraded {
+		m.Headline = service + " is " + r.Verdict.Label() + " on " + branch + was
+	}
 	var labels []string
 	for _, label := range [][2]string{{"Build", r.Build}, {"Job", r.Job}, {"Commit", r.Commit}} {
 		if label[1] != "" {
-			labels = append(labels, label[0]+" "+label[1])
+			labels = append(labels, label[0]+" "+grader.ShortCommit(label[1]))
 		}
 	}
 	path, link := "/reports/"+r.ID, "Open the report"
-	if r.BuildName() != "" && !byReport {
-		path, link = "/services/"+service+"/release?build="+url.QueryEscape(r.BuildName()), "Open the release"
+	if !byReport {
+		query := "build=" + url.QueryEscape(r.BuildName())
+		if r.BuildName() == "" {
+			query = "unnamed=true"
+		}
+		path, link = "/services/"+service+"/release?"+query, "Open the release"
 	}
 	return o.compose(m, path, link, r.Summary, strings.Join(labels, " · "))
 }

@@ -13,7 +13,7 @@ import (
 const day = 24 * time.Hour
 
 func history() []event {
-	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), people(), qualityRuns(), rollouts(),
+	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), shipping(), people(), qualityRuns(), rollouts(),
 		references("orders"), references("payments"), references("inventory"))
 }
 

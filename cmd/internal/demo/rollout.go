@@ -1,10 +1,12 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
+	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/rolloutinput"
 	"shipgrade/web/app"
@@ -18,6 +20,7 @@ type shadowRun struct {
 	lateLines   int     // lines of the daily report that differ
 	slowdown    float64 // of one benchmark; 0 sends no benchmarks
 	empty       bool    // the harness captured nothing
+	branch      string  // main if empty
 }
 
 func rollouts() []event {
@@ -31,7 +34,7 @@ func rollouts() []event {
 		{4 * day, shadow("payments", "v3.0.1", healthy)},
 		{170 * time.Minute, shadow("payments", "v3.0.2", shadowRun{lane: "structured", slowdown: 0.88})},
 		{3 * day, shadow("search", "v0.9.1", shadowRun{})},
-		{290 * time.Minute, shadow("search", "v0.9.2", shadowRun{empty: true})},
+		{290 * time.Minute, shadow("search", "v0.10.0-rc1", shadowRun{empty: true, branch: "feature/synonyms"})},
 	}
 }
 
@@ -50,7 +53,8 @@ func shadow(service, build string, r shadowRun) func(*seeder) error {
 		if err != nil {
 			return err
 		}
-		_, err = p.app.Rollouts.Submit(p.ctx, runner(), &wire.RolloutInput{Labels: onMain(service, build), Evidence: evidence}, app.Retry{})
+		labels := grader.Labels{Service: service, Build: build, Branch: cmp.Or(r.branch, "main")}
+		_, err = p.app.Rollouts.Submit(p.ctx, runner(), &wire.RolloutInput{Labels: labels, Evidence: evidence}, app.Retry{})
 		return err
 	}
 }

@@ -154,6 +154,10 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	_, err = d.app.Services.Change(t.Context(), app.Operator(), "orders", services.Change{PublicBadge: new(true)})
 	clitest.Check(t, err)
 
+	shipping, err := d.app.Services.Overview(t.Context(), app.Operator(), "shipping")
+	clitest.Check(t, err)
+	waiting := shipping.Release.Build
+
 	rep := "/reports/" + blocked.ID
 	running := "/reports/" + newest("notifications", func(r *report.Summary) bool { return r.Status == report.Running })
 	families := []string{running + "/families/regression"}
@@ -162,6 +166,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	}
 	return map[string][]string{
 		"/welcome/:secret":        {"/welcome/" + invitation},
+		"/":                       {"/?q=none"},
 		"/reports":                {"/reports?build=none"},
 		"/quality":                {"/quality", "/quality?team=none"},
 		"/quality/leaderboard":    {"/quality/leaderboard", "/quality/leaderboard?by=team"},
@@ -185,7 +190,7 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/acceptances":                     {"/acceptances?state=all"},
 		"/services/:name":                  {"/services/orders", "/services/payments"},
 		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
-		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none"},
+		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none", "/services/shipping/release", "/services/shipping/release?build=" + waiting},
 		"/services/:name/settings":         {"/services/orders/settings"},
 		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=quality", "/configs/strict?section=replay", "/configs/strict?section=rollout"},
 		"/configs/:name/text":              {"/configs/strict/text"},

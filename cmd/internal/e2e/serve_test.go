@@ -17,6 +17,7 @@ import (
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/web/wire"
 )
 
@@ -112,12 +113,13 @@ func TestTheDemoShowsEveryVerdictAndLeavesNothing(t *testing.T) {
 	var shown []string
 	home.Find("#services a:has(.verdict)").Each(func(_ int, link *goquery.Selection) {
 		_, page := visit(t, address+link.AttrOr("href", ""), nil)
-		clitest.Equal(t, "the report's own verdict", page.Find("#verdict-word").Text(), link.Find(".verdict").Text())
+		word := strings.Replace(page.Find("#verdict-word, #decision-word").Text(), grader.NotGraded.Label(), release.Label(grader.NotGraded), 1)
+		clitest.Equal(t, "the word on the page that Home links to", word, link.Find(".verdict").Text())
 		shown = append(shown, strings.TrimSpace(link.Find(".verdict").Text()))
 	})
 	for _, verdict := range grader.Verdicts() {
-		if !slices.Contains(shown, verdict.Label()) {
-			t.Errorf("Home shows %q, without %s", shown, verdict.Label())
+		if !slices.Contains(shown, release.Label(verdict)) {
+			t.Errorf("Home shows %q, without %s", shown, release.Label(verdict))
 		}
 	}
 	clitest.Equal(t, "stdout", stop().Want(0).Stdout, address+"\n")

@@ -178,6 +178,37 @@ func (d *Decided) ByOneReport() bool {
 	return len(d.Decision.Results) == 1 && len(d.Reports) == 1 && d.Reports[0].Verdict == d.Decision.Verdict && !d.Decision.LacksResults()
 }
 
+// Marks returns each family's worst mark among the build's reports, for the families that have a letter.
+func (d *Decided) Marks() map[grader.Family]grader.Mark {
+	worst := map[grader.Family]grader.Mark{}
+	for i := range d.Reports {
+		for _, m := range d.Reports[i].Marks {
+			if other, seen := worst[m.Family]; m.Letter.Graded() && (!seen || !other.Blocking() && m.Blocking() || other.Blocking() == m.Blocking() && m.Letter.Below(other.Letter)) {
+				worst[m.Family] = m
+			}
+		}
+	}
+	return worst
+}
+
+// OtherBranch names a branch that a service has results on, the likeliest to be its real default one first, or "".
+func OtherBranch(ctx context.Context, tx *db.Tx, service db.Service) (string, error) {
+	for _, usual := range []string{"main", "master", "trunk", "develop"} {
+		if _, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID, On: []string{usual}}); !errors.Is(err, db.ErrNotFound) {
+			return usual, err
+		}
+	}
+	newest, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID})
+	if errors.Is(err, db.ErrNotFound) {
+		return "", nil
+	}
+	entries, errEntries := tx.Entries(ctx, service.ID, newest.Build)
+	if err = cmp.Or(err, errEntries); err != nil || len(entries) == 0 {
+		return "", err
+	}
+	return entries[len(entries)-1].Branch, nil
+}
+
 // OfCommit returns the newest build that has a result of a commit, one on the default branch if
 // there is any, or ErrNotFound.
 func OfCommit(ctx context.Context, tx *db.Tx, service db.Service, commit string) (db.BuildPlace, error) {

@@ -44,24 +44,44 @@ func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.
 		if err != nil {
 			return r, err
 		}
-		if r.Decided, err = decide(ctx, tx, service, q); err != nil || len(r.Members.Entries) == 0 {
+		d, err := decide(ctx, tx, service, q)
+		if err != nil {
 			return r, err
 		}
-		if err := r.LoadScorecards(ctx, tx); err != nil {
-			return r, err
-		}
-		obsolete, err := tx.ObsoleteEntries(ctx, service.ID, r.Build.Build, listedReplaced)
-		r.Replaced = slices.DeleteFunc(slices.Clone(r.Members.Entries), func(e release.Entry) bool { return e.ReplacedBy == "" })
-		for i := range obsolete {
-			r.Replaced = append(r.Replaced, obsolete[i].Entry)
-		}
-		for i := range r.Replaced {
-			r.Replaced[i].Service = service.Name
-		}
-		slices.SortFunc(r.Replaced, func(a, b release.Entry) int { return b.CreatedAt.Compare(a.CreatedAt) })
-		r.Replaced = r.Replaced[:min(len(r.Replaced), listedReplaced)]
-		return r, err
+		return withReplaced(ctx, tx, service, d)
 	})
+}
+
+// Unnamed decides the build of a service's results that name neither a build nor a commit.
+func (wf *Workflows) Unnamed(ctx context.Context, by app.Actor, name string) (Release, error) {
+	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (Release, error) {
+		d, err := builds.Decide(ctx, tx, service, "")
+		if err != nil {
+			return Release{}, err
+		}
+		return withReplaced(ctx, tx, service, d)
+	})
+}
+
+func withReplaced(ctx context.Context, tx *db.Tx, service db.Service, d *builds.Decided) (Release, error) {
+	r := Release{Decided: d}
+	if len(r.Members.Entries) == 0 {
+		return r, nil
+	}
+	if err := r.LoadScorecards(ctx, tx); err != nil {
+		return r, err
+	}
+	obsolete, err := tx.ObsoleteEntries(ctx, service.ID, r.Build.Build, listedReplaced)
+	r.Replaced = slices.DeleteFunc(slices.Clone(r.Members.Entries), func(e release.Entry) bool { return e.ReplacedBy == "" })
+	for i := range obsolete {
+		r.Replaced = append(r.Replaced, obsolete[i].Entry)
+	}
+	for i := range r.Replaced {
+		r.Replaced[i].Service = service.Name
+	}
+	slices.SortFunc(r.Replaced, func(a, b release.Entry) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	r.Replaced = r.Replaced[:min(len(r.Replaced), listedReplaced)]
+	return r, err
 }
 
 // Bundle returns a build's decision with everything that it was made from.

@@ -53,6 +53,8 @@ type FamilyDetail struct {
 	// EarlierTiming is, for Performance, the measurement of the report compared with.
 	EarlierTiming *grader.Timing `json:"-"`
 	MayAccept     bool           `json:"-"`
+	// BaseBranch is the branch of the report compared with, if this one is on another.
+	BaseBranch string `json:"-"`
 }
 
 // Family returns a family's page on a report, at a cost that hardly grows with its findings.
@@ -100,6 +102,13 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 			return err
 		} else if dropped == nil {
 			d.ComparedWith = earlier.ID
+		}
+		service, err := tx.Service(ctx, row.Service)
+		if err != nil {
+			return err
+		}
+		if branch := cmp.Or(earlier.Branch, service.DefaultBranch); branch != cmp.Or(row.Branch, service.DefaultBranch) {
+			d.BaseBranch = branch
 		}
 	}
 	if family.Kind() != grader.KindLatency {

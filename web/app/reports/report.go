@@ -76,6 +76,8 @@ type Readiness struct {
 	Grades         []db.GradeEntry
 	// LastReady is, for a Not ready report, the id of the last Ready one before it.
 	LastReady string
+	// Base is what its findings are new against; nil if it has none.
+	Base *grader.Base
 	// Dropped are the ids of the reports that its scorecard names and that retention has dropped.
 	Dropped []string
 }
@@ -96,7 +98,10 @@ func (wf *Workflows) Readiness(ctx context.Context, by app.Actor, id string) (Re
 				return r, err
 			}
 		}
-		if r.Dropped, err = droppedAmong(ctx, tx, namedBy(&r.Report.Readiness)...); err != nil {
+		if r.Base, err = baseOf(ctx, tx, &row); err != nil {
+			return r, err
+		}
+		if r.Dropped, err = droppedAmong(ctx, tx, namedBy(&r.Report.Readiness, r.Base)...); err != nil {
 			return r, err
 		}
 		r.Grades, err = tx.GradeHistory(ctx, id)
@@ -104,8 +109,22 @@ func (wf *Workflows) Readiness(ctx context.Context, by app.Actor, id string) (Re
 	})
 }
 
-// namedBy lists the ids of the earlier reports that a scorecard names.
-func namedBy(card *grader.Scorecard) (ids []string) {
+func baseOf(ctx context.Context, tx *db.Tx, row *db.Report) (*grader.Base, error) {
+	if row.GradeID == "" {
+		return nil, nil
+	}
+	grade, err := tx.Grade(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	return grade.Input.History.Base, nil
+}
+
+// namedBy lists the ids of a base and of the earlier reports that a scorecard names.
+func namedBy(card *grader.Scorecard, base *grader.Base) (ids []string) {
+	if base != nil {
+		ids = append(ids, base.ID)
+	}
 	if card.Previous.ID != "" {
 		ids = append(ids, card.Previous.ID)
 	}

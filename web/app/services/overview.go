@@ -29,6 +29,11 @@ type Overview struct {
 	Release  *releases.Brief  `json:"release"`
 	Latest   *report.Summary  `json:"latest"`
 	Forecast *whatif.Forecast `json:"forecast"`
+	// Marks are the current build's worst, and ByOneReport is whether Latest says all there is to say of it.
+	Marks       map[grader.Family]grader.Mark `json:"-"`
+	ByOneReport bool                          `json:"-"`
+	// OtherBranch is, if the default branch has no build, a branch that has one.
+	OtherBranch string `json:"-"`
 }
 
 // Query filters the list of services. With no Limit, the one page has them all.
@@ -127,9 +132,13 @@ func (wf *Workflows) overview(ctx context.Context, tx *db.Tx, service db.Service
 	}
 	s := Overview{Service: service, Recent: reports.SummariesOf(rows)}
 	current, err := builds.Current(ctx, tx, service)
-	if current == nil {
+	if err != nil {
+		return s, err
+	} else if current == nil {
+		s.OtherBranch, err = builds.OtherBranch(ctx, tx, service)
 		return s, err
 	}
+	s.Marks, s.ByOneReport = current.Marks(), current.ByOneReport()
 	s.Release, s.Latest = new(releases.BriefOf(current)), current.Summary()
 	s.Forecast, err = wf.Acceptances.Forecast(ctx, tx, service, current)
 	return s, err
