@@ -11,7 +11,7 @@ func findingColumns(f *grader.Finding) columns {
 	return columns{
 		"finding_key": &f.Key, "part": &f.Part, "check_name": &f.Check, "endpoint": &f.Endpoint, "field": &f.Field,
 		"severity": &f.Severity, "units": &f.Count, "detail": &f.Detail, "recorded": &f.Recorded, "replayed": &f.Replayed,
-		"related": asJSONOrEmpty(&f.Related), "aliases": asJSONOrEmpty(&f.Aliases),
+		"source_file": &f.File, "source_line": &f.Line, "related": asJSONOrEmpty(&f.Related), "aliases": asJSONOrEmpty(&f.Aliases),
 	}
 }
 

@@ -2,6 +2,7 @@ package grader
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,10 @@ type Finding struct {
 	Severity Severity `json:"severity,omitempty"`
 	Count    int64    `json:"count"`
 	Detail   string   `json:"detail,omitempty"`
+	// File and Line are a place in the source that shows it, and are no part of its key. File starts at the
+	// top of the repository if it was found there, and is otherwise as a tool wrote it. Line is 0 if unknown.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitzero"`
 	// Recorded and Replayed are one value from each side of a comparison.
 	Recorded string `json:"recorded,omitempty"`
 	Replayed string `json:"replayed,omitempty"`
@@ -133,6 +138,10 @@ func (f *Finding) clean(family Family) {
 	f.Check, f.Endpoint, f.Field = wording.CleanName(f.Check), wording.CleanName(f.Endpoint), wording.CleanName(f.Field)
 	f.Detail = wording.CleanText(f.Detail, wording.MaxDetailBytes)
 	f.Recorded, f.Replayed = wording.CleanText(f.Recorded, wording.MaxNameBytes), wording.CleanText(f.Replayed, wording.MaxNameBytes)
+	f.File = wording.CleanName(f.File)
+	if f.File == "" || f.Line < 0 || f.Line > math.MaxInt32 {
+		f.Line = 0
+	}
 	f.Aliases = cleanAliases(f.Aliases)
 	f.Key = wording.Digest(strings.Join([]string{string(family), f.Part, f.Check, WithoutParameterNames(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
 }

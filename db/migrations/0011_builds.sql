@@ -8,6 +8,9 @@ ALTER TABLE quality_iterations ADD COLUMN leg TEXT NOT NULL DEFAULT '';
 ALTER TABLE rollouts ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';
 ALTER TABLE rollouts ADD COLUMN leg TEXT NOT NULL DEFAULT '';
 
+ALTER TABLE findings ADD COLUMN source_file TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN source_line BIGINT NOT NULL DEFAULT 0;
+
 ALTER TABLE services ADD COLUMN team TEXT NOT NULL DEFAULT '';
 -- The decision on the newest build of the default branch, by which Home sorts and filters; empty until it is worked out.
 ALTER TABLE services ADD COLUMN verdict TEXT NOT NULL DEFAULT '';

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,6 +55,9 @@ func (s FindingSet) AddCounted(f grader.Finding, trace string) error {
 	sum.Count += f.Count
 	sum.Aliases = grader.AddAliases(sum.Aliases, f.Aliases...)
 	sum.Detail = min(sum.Detail, f.Detail)
+	if f.Line > 0 && (sum.Line == 0 || cmp.Or(cmp.Compare(f.File, sum.File), cmp.Compare(f.Line, sum.Line)) < 0) {
+		sum.File, sum.Line = f.File, f.Line
+	}
 	sum.Traces = KeepLowest(sum.Traces, trace, MaxTraces)
 	return nil
 }

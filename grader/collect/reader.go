@@ -70,6 +70,7 @@ func (r *Reader) Measure(collectors ...Collector) (grader.Evidence, error) {
 		result.Measurements.Add(cmp.Or(measured, &grader.Measurements{}))
 	}
 	if err == nil {
+		r.Run.Checkout.locateFindings(result.Measurements)
 		result.Sources, result.Notices = r.SourceList(), r.Notices.List()
 		err = InFile(SourceNames(r.SourceList())+" together", result.Normalize())
 	}

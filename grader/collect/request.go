@@ -31,6 +31,8 @@ type Request struct {
 	// Workload is "[NAMESPACE/]NAME" of what ran in the cluster. Service stands in for it.
 	Workload, Service string
 	Config            config.Config
+	// Checkout is nil where the source is not at hand.
+	Checkout *Checkout
 	// CommandSucceeded is whether the command that wrote the evidence is known to have exited with 0.
 	CommandSucceeded bool
 }

@@ -46,6 +46,9 @@ type TestCase struct {
 	// Nests marks a failed Go test, which fails whenever a test named Name/… does. Silent marks one
 	// that printed nothing itself.
 	Nests, Silent bool
+	// File and Line are where it failed, or else where it is, as the runner wrote them. Either may be unknown.
+	File string
+	Line int
 	// Detail is the reason for a failure, then after a blank line the ends of its trace.
 	Detail string
 }

@@ -1438,6 +1438,8 @@ components:
         severity: {type: string, enum: [low, medium, high, critical]}
         count: {$ref: "#/components/schemas/Count"}
         detail: {type: string}
+        file: {type: string, description: "A source file that shows it: from the top of the repository if it was found there, else as a tool wrote it. No part of the key."}
+        line: {type: integer, description: A line of that file.}
         recorded: {type: string, description: One value from the recording.}
         replayed: {type: string, description: The same value in this run.}
         traces: {type: array, items: {type: string}, writeOnly: true, description: Trace ids of the requests it hit. They become `related` and are not kept.}

@@ -67,6 +67,9 @@ func (s *scanners) addResult(r evidence.ScanResult) error {
 	if f.Check != r.Rule || unversioned != full || r.Severity != r.FormerSeverity {
 		f.Aliases = []grader.Alias{{Check: r.Rule, Endpoint: full, Severity: r.FormerSeverity}}
 	}
+	if r.Line > 0 && !collect.IsWebAddress(r.Place) {
+		f.File, f.Line = full, r.Line
+	}
 	id := collect.FindingIDOf(&f)
 	if unversioned != full {
 		s.artifacts[id] = collect.KeepLowest(s.artifacts[id], full, maxListed+1)

@@ -146,7 +146,7 @@ func (t *tests) joinEarlierCase(id attempt, c *evidence.TestCase) bool {
 
 func (t *tests) report(check string, c *evidence.TestCase) {
 	finding := grader.Finding{
-		Part: grader.PartTests, Check: check, Endpoint: endpointOf(c), Field: c.Name, Count: 1, Detail: c.Detail,
+		Part: grader.PartTests, Check: check, Endpoint: endpointOf(c), Field: c.Name, Count: 1, Detail: c.Detail, File: c.File, Line: c.Line,
 	}
 	if c.FailedInRules1 {
 		finding.Aliases = []grader.Alias{{Check: checkTestFailed, Count: 1}}

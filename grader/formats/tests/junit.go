@@ -108,7 +108,7 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 		case "properties":
 			return r.children(s, s.property)
 		case "error", "failure":
-			detail, err := r.detail(child, &goOutput{})
+			detail, err := r.detail(child, &goOutput{}, &trace{})
 			s.broken, s.detail = true, cmp.Or(s.detail, detail)
 			return err
 		}
@@ -121,9 +121,8 @@ func (r *junitReader) suite(e xml.StartElement, parent *junitSuite) error {
 }
 
 // detail reads a failure element to its end and returns its reason and the ends of its trace.
-// All of the trace goes to output.
-func (r *junitReader) detail(e xml.StartElement, output *goOutput) (string, error) {
-	var body trace
+// All of the trace goes to output, and its ends to body.
+func (r *junitReader) detail(e xml.StartElement, output *goOutput, body *trace) (string, error) {
 	err := r.tokens.Within(func(token xml.Token) error {
 		switch token := token.(type) {
 		case xml.CharData:
@@ -136,5 +135,5 @@ func (r *junitReader) detail(e xml.StartElement, output *goOutput) (string, erro
 		}
 		return nil
 	})
-	return describe(scan.Attr(e, "message"), scan.Attr(e, "type"), &body), err
+	return describe(scan.Attr(e, "message"), scan.Attr(e, "type"), body), err
 }

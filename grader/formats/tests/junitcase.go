@@ -29,7 +29,7 @@ type junitCase struct {
 func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 	c := junitCase{TestCase: evidence.TestCase{
 		Suite: s.path, SuiteID: s.id, Class: scan.StripEscapes(scan.Attr(e, "classname")), Name: scan.StripEscapes(scan.Attr(e, "name")),
-		Repeats: s.runner.repeats,
+		Repeats: s.runner.repeats, File: scan.Attr(e, "file"), Line: int(headerNumber(cmp.Or(scan.Attr(e, "line"), scan.Attr(e, "lineno"), "0"))),
 	}}
 	if err := r.children(s, func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
 		return err
@@ -113,9 +113,13 @@ func (r *junitReader) result(e xml.StartElement, c *junitCase, s *junitSuite) er
 	if outcome != evidence.Skipped {
 		c.faults++
 	}
-	detail, err := r.detail(e, &c.output)
+	var body trace
+	detail, err := r.detail(e, &c.output, &body)
 	if outcome > c.Outcome {
 		c.Outcome, c.Detail, c.message, c.kind = outcome, detail, scan.Attr(e, "message"), scan.Attr(e, "type")
+		if outcome != evidence.Skipped {
+			locate(&c.TestCase, &body)
+		}
 	} else if outcome == c.Outcome {
 		c.Detail = wording.JoinReasons(c.Detail, detail)
 	}

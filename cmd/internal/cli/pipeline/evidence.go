@@ -89,7 +89,7 @@ func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.
 	bar := progress.NewBar(c.Stderr)
 	defer bar.Clear()
 	bar.Watch(req.Evidence, req.Recording, req.Noise, req.Production)
-	req.Workload = f.Workload
+	req.Workload, req.Checkout = f.Workload, checkout()
 	return readiness.Run(c.Ctx, req)
 }
 

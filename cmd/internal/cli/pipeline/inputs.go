@@ -81,6 +81,22 @@ func specInput(name string) (*collect.Input, error) {
 	return &in, nil
 }
 
+// checkout returns the repository around the working directory, or nil if there is none.
+func checkout() *collect.Checkout {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil
+	}
+	for top, within := here, "."; ; top, within = filepath.Dir(top), filepath.Join(filepath.Base(top), within) {
+		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
+			return &collect.Checkout{FS: os.DirFS(top), WorkDir: filepath.ToSlash(within)}
+		}
+		if top == filepath.Dir(top) {
+			return nil
+		}
+	}
+}
+
 // optionalInput refuses an empty name, as from a variable that was never set: it is not "no flag".
 func optionalInput(flag string, name *string) (*collect.Input, error) {
 	if name == nil {

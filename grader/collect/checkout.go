@@ -1,0 +1,99 @@
+package collect
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+)
+
+// maxCheckoutEntries bounds the search for a file of which a tool gave only the end of the path.
+const maxCheckoutEntries = 200_000
+
+// A Checkout is the source that was tested. It turns the paths that tools write into the
+// repository's own. A nil one knows no file.
+type Checkout struct {
+	// FS starts at the top of the repository, and WorkDir is the folder in it where the tools ran.
+	FS      fs.FS
+	WorkDir string
+	located map[string]string
+	// byName holds the paths of the files of each name. It is nil until it is needed.
+	byName map[string][]string
+}
+
+// Locate returns a file's path from the top of the repository, or else as it was written.
+func (c *Checkout) Locate(written string) string {
+	if c == nil || written == "" {
+		return written
+	}
+	if c.located == nil {
+		c.located = map[string]string{}
+	}
+	if _, known := c.located[written]; !known {
+		c.located[written] = c.find(written)
+	}
+	return c.located[written]
+}
+
+// FromWorkDir is Locate, but gives a file in the working directory its path from there.
+func (c *Checkout) FromWorkDir(written string) string {
+	if c == nil {
+		return written
+	}
+	return strings.TrimPrefix(c.Locate(written), c.WorkDir+"/")
+}
+
+// find drops the start of a path, which may be another machine's or a Go module's, until the rest
+// is a file. Failing that, the path may start below a source folder, as Java's do.
+func (c *Checkout) find(written string) string {
+	whole := path.Clean(strings.ReplaceAll(written, `\`, "/"))
+	for rest, more := whole, true; more; _, rest, more = strings.Cut(rest, "/") {
+		for _, name := range []string{path.Join(c.WorkDir, rest), rest} {
+			if info, err := fs.Stat(c.FS, name); err == nil && !info.IsDir() {
+				return name
+			}
+		}
+	}
+	if path.IsAbs(whole) {
+		return written
+	}
+	ending := slices.DeleteFunc(slices.Clone(c.named(path.Base(whole))), func(name string) bool { return !strings.HasSuffix(name, "/"+whole) })
+	if len(ending) != 1 {
+		return written
+	}
+	return ending[0]
+}
+
+func (c *Checkout) named(base string) []string {
+	if c.byName != nil {
+		return c.byName[base]
+	}
+	c.byName = map[string][]string{}
+	entries := 0
+	_ = fs.WalkDir(c.FS, c.WorkDir, func(name string, entry fs.DirEntry, err error) error {
+		entries++
+		switch {
+		case entries > maxCheckoutEntries:
+			clear(c.byName) // a part of the list could make one of two files look like the only one
+			return fs.SkipAll
+		case err != nil:
+		case !entry.IsDir():
+			c.byName[entry.Name()] = append(c.byName[entry.Name()], name)
+		case name != c.WorkDir && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return c.byName[base]
+}
+
+func (c *Checkout) locateFindings(m *grader.Measurements) {
+	for _, info := range grader.Families() {
+		findings := m.Findings(info.Family)
+		for i := range findings {
+			findings[i].File = c.Locate(findings[i].File)
+		}
+	}
+}
