@@ -92,6 +92,13 @@ linters:
             - { pkg: shipgrade/web, desc: a runner shares only web/wire with the server }
             - { pkg: shipgrade/views, desc: a runner shares only web/wire with the server }
             - { pkg: shipgrade/cmd/internal/cli/, desc: commands import these }
+        pipeline-commands-need-no-server:
+          files: ["${base-path}/cmd/internal/cli/pipeline/**", "!$test"]
+          list-mode: lax
+          allow: [shipgrade/web/wire]
+          deny:
+            - { pkg: shipgrade/db, desc: a runner shares only web/wire with the server }
+            - { pkg: shipgrade/web, desc: a runner shares only web/wire with the server }
         echo-stays-in-web:
           files: ["!${base-path}/web/**"]
           deny:

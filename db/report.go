@@ -51,6 +51,8 @@ type ReportFilter struct {
 	GradedOnly         bool
 	Withdrawn          bool // also pick withdrawn reports
 	After              Cursor
+	// defaultBranch keeps to the services that have it as theirs.
+	defaultBranch string
 }
 
 // Reports lists up to n reports, newest first.
@@ -61,6 +63,7 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 	c.equalIfSet("r.build", f.Build)
 	c.equalIfSet("r.branch", f.Branch)
 	c.equalIfSet("r.job", f.Job)
+	c.equal("s.default_branch", f.defaultBranch)
 	// Given both ends of a range, SQLite takes every index for equally good and picks the narrowest.
 	if !f.Before.IsZero() {
 		c.add("r.started_at < ?", at(f.Before))
@@ -78,6 +81,22 @@ func (tx *Tx) Reports(ctx context.Context, f ReportFilter, n int) ([]Report, err
 	}
 	list, err := page(ctx, tx, reportColumns, fromReports, c, reportOrder, n)
 	return slices.DeleteFunc(list, func(r Report) bool { return r.StartedAt.Before(f.From) }), err
+}
+
+// FilteredReports is Reports as users mean it: a report with no branch is on its service's default one.
+func (tx *Tx) FilteredReports(ctx context.Context, f ReportFilter, n int) ([]Report, error) {
+	list, err := tx.Reports(ctx, f, n)
+	if err != nil || f.Branch == nil || *f.Branch == "" {
+		return list, err
+	}
+	// Without this, a search for any other branch would read every report that has none.
+	services, err := values[string](ctx, tx, `SELECT id FROM services WHERE default_branch = $1`, *f.Branch)
+	if err != nil || len(services) == 0 || f.ServiceID != "" && !slices.Contains(services, f.ServiceID) {
+		return list, err
+	}
+	f.Branch, f.defaultBranch = new(""), *f.Branch
+	unlabelled, err := tx.Reports(ctx, f, n)
+	return newestOf(list, unlabelled, n, (*Report).Cursor), err
 }
 
 // ReportsOn is Reports over several branches. It asks for each branch apart, since an index

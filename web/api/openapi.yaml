@@ -930,7 +930,7 @@ components:
     after: {name: after, in: query, description: The `next` of the page before., schema: {type: string}}
     service: {name: service, in: query, schema: {type: string}}
     build: {name: build, in: query, schema: {type: string}}
-    branch: {name: branch, in: query, schema: {type: string}}
+    branch: {name: branch, in: query, description: "A service's default branch also picks its reports with no branch.", schema: {type: string}}
     job: {name: job, in: query, schema: {type: string}}
     to: {name: to, in: query, description: "The last day, included.", schema: {$ref: "#/components/schemas/Day"}}
 
@@ -1494,6 +1494,7 @@ components:
     Upload:
       allOf:
         - {$ref: "#/components/schemas/Labels"}
+        - {$ref: "#/components/schemas/Target"}
         - type: object
           required: [evidence]
           properties:
@@ -1897,6 +1898,21 @@ components:
             service: {type: string}
             build: {type: string}
             url: {type: string}
+            causes:
+              description: Up to 100 things that failed in the results that hold the build back.
+              type: array
+              items:
+                type: object
+                properties:
+                  result_id: {type: string}
+                  headline: {type: string}
+                  fix: {type: string}
+                  findings:
+                    type: array
+                    items:
+                      type: object
+                      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}}
+                  more_findings: {type: integer}
             replaced:
               description: Up to 100 results that no longer count, the newest first.
               type: array

@@ -43,7 +43,8 @@ func sendServices(c echo.Context, home services.Home) error {
 
 func sendRelease(c echo.Context, r releases.Release) error {
 	ctx, build := c.Request().Context(), r.Build.Build
-	return replyOK(c, wire.Release{Service: r.Service, Build: build, URL: links.Absolute(ctx, links.Release(ctx, r.Service, build)), Decision: r.Decision, Replaced: r.Replaced})
+	page := links.Absolute(ctx, links.Release(ctx, r.Service, build))
+	return replyOK(c, wire.Release{Explained: r.Explain(r.Decision, page), Replaced: r.Replaced})
 }
 
 func (h handlers) badge(c echo.Context) error {

@@ -25,12 +25,9 @@ type Problem struct {
 
 func (p Problem) Error() string { return p.Detail }
 
-// Release is a build's decision, with the address of its page.
+// Release is the answer to the gate.
 type Release struct {
-	Service string `json:"service"`
-	Build   string `json:"build"`
-	URL     string `json:"url"`
-	release.Decision
+	release.Explained
 	// Replaced lists results that no longer count, newest first.
 	Replaced []release.Entry `json:"replaced"`
 }

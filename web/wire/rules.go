@@ -31,6 +31,12 @@ type Config struct {
 	config.Config
 }
 
+// ConfigLabels name a config, and say why a version of it is saved.
+type ConfigLabels struct {
+	Name string `json:"name" validate:"required,max=100,name"`
+	Note string `json:"note" validate:"max=200,line"`
+}
+
 // AttachedSpec is a spec with its content.
 type AttachedSpec struct {
 	Hash    string `json:"hash"`

@@ -17,6 +17,23 @@ type Job struct {
 	Name, Link string
 	// GroupName and GroupLink are what the job has in common with the other shards of its run.
 	GroupName, GroupLink string
+	// Pipeline is the id of the run. Leg is the part of it in which a job can be retried alone.
+	Pipeline, Leg string
+	// BaseBranch is the branch that a pull request targets.
+	BaseBranch string
+	// mergeBase is the commit of BaseBranch that the tested code holds. baseTip is only its newest, at some time.
+	mergeBase, baseTip string
+	// Host is the commit whose workflow file runs, where the job is about other code.
+	Host string
+}
+
+// shortestHash is the length to which git abbreviates a commit.
+const shortestHash = 7
+
+// NamesHost reports whether a label is the Host, whole or abbreviated, and not the job's own commit.
+func (j *Job) NamesHost(label string) bool {
+	isHost := label == j.Host || len(label) >= shortestHash && strings.HasPrefix(j.Host, label)
+	return label != "" && isHost && j.Host != j.Commit
 }
 
 // Ref is the branch or tag that a job builds.

@@ -2,6 +2,7 @@ package ci
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -91,5 +92,77 @@ func TestAJobKeepsItsNameAcrossBranchesAndShardsShareOne(t *testing.T) {
 func TestStrayVariablesAreNoCISystem(t *testing.T) {
 	if job := detect(t, "CI=true;BRANCH_NAME=fix;GITHUB_SHA=abc;GITHUB_ACTIONS=false"); job != nil {
 		t.Errorf("found %+v", job)
+	}
+}
+
+func TestAPipelineIsKnownByItsID(t *testing.T) {
+	const child = onGitLab + "CI_PIPELINE_ID=8;CI_PIPELINE_SOURCE=parent_pipeline;"
+	for variables, want := range map[string][2]string{
+		onGitHub + "GITHUB_RUN_ID=5;GITHUB_RUN_ATTEMPT=2":         {"5/2"},
+		onJenkins + "BUILD_TAG=jenkins-orders-3;BUILD_NUMBER=3":   {"jenkins-orders-3"},
+		onJenkins + "JOB_NAME=orders;BUILD_NUMBER=3;BUILD_URL=u":  {"orders #3"},
+		onJenkins + "JOB_NAME=orders;BUILD_URL=https://ci.test/3": {"https://ci.test/3"},
+		onGitLab + "CI_PIPELINE_ID=8":                             {"8", "8"},
+		child + "CI_UPSTREAM_PIPELINE_ID=7":                       {"7", "8"},
+		child + "PARENT_PIPELINE_ID=7":                            {"7", "8"},
+		child:                                                     {"children of merge", "8"},
+	} {
+		if job := detect(t, variables); [2]string{job.Pipeline, job.Leg} != want {
+			t.Errorf("%s\ngives %+v, want %q", variables, job, want)
+		}
+	}
+}
+
+func TestWithNoCheckoutTheBaseIsWhatCISays(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const mergeRequest = onGitLab + "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=next;CI_MERGE_REQUEST_DIFF_BASE_SHA=fork;"
+	for variables, want := range map[string]string{
+		onGitHub + `EVENT={"pull_request": {"base": {"ref": "next", "sha": "tip"}}}`:                                 "next tip",
+		onGitHub + "GITHUB_HEAD_REF=fix;GITHUB_BASE_REF=next":                                                        "next ",
+		onGitHub + `GITHUB_REF=refs/heads/q;EVENT={"merge_group": {"base_ref": "refs/heads/next", "base_sha": "p"}}`: "next p",
+		mergeRequest: "next fork",
+		mergeRequest + "CI_MERGE_REQUEST_TARGET_BRANCH_SHA=tip": "next tip",
+		onJenkins + "CHANGE_ID=7;CHANGE_TARGET=next":            "next ",
+	} {
+		job := detect(t, variables)
+		if got := job.BaseBranch + " " + job.MergeBase(t.Context(), "next"); got != want {
+			t.Errorf("%s\ngives %q, want %q", variables, got, want)
+		}
+		if got := job.MergeBase(t.Context(), "other"); got != "" {
+			t.Errorf("%s\ngives %q for a branch that it does not target", variables, got)
+		}
+	}
+}
+
+func TestTheCheckoutKnowsTheMergeBaseBetterThanAStaleEvent(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("this needs git")
+	}
+	origin := t.TempDir()
+	t.Chdir(origin)
+	run := func(line string) string {
+		output, err := exec.CommandContext(t.Context(), "git", strings.Fields("-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false "+line)...).Output()
+		if err != nil {
+			t.Fatal(line, err)
+		}
+		return strings.TrimSpace(string(output))
+	}
+	commit := func(message string) string {
+		run("commit --allow-empty -m " + message)
+		return run("rev-parse HEAD")
+	}
+	run("init -b main")
+	fork, tip := commit("fork"), commit("tip")
+	run("checkout -b fix " + fork)
+	head := commit("head")
+	run("checkout -b merged main")
+	run("merge --no-ff fix -m merge")
+	job := detect(t, onGitHub+`EVENT={"pull_request": {"head": {"sha": "`+head+`"}, "base": {"ref": "main", "sha": "stale"}}}`)
+	for clone, want := range map[string]string{"--depth 1 -b merged": tip, "-b fix": fork, "--depth 1 -b fix": "stale"} {
+		t.Chdir(t.TempDir())
+		run("clone " + clone + " file://" + origin + " .")
+		if got := job.MergeBase(t.Context(), "main"); got != want {
+			t.Errorf("clone %s gives %q, want %q", clone, got, want)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package ci
 import (
 	"cmp"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -11,20 +12,31 @@ type gitHubRepository struct {
 	FullName string `json:"full_name"`
 }
 
-// gitHubEvent holds what no variable says: whose branch is built, and its own commit.
+type gitHubBranch struct {
+	Ref  string           `json:"ref"`
+	SHA  string           `json:"sha"`
+	Repo gitHubRepository `json:"repo"`
+}
+
+type gitHubPullRequest struct {
+	Head gitHubBranch `json:"head"`
+	Base gitHubBranch `json:"base"`
+}
+
+// gitHubEvent holds what no variable says: whose branch is built, its own commit, and its base.
 type gitHubEvent struct {
-	PullRequest *struct {
-		Head struct {
-			Ref  string           `json:"ref"`
-			SHA  string           `json:"sha"`
-			Repo gitHubRepository `json:"repo"`
-		} `json:"head"`
-	} `json:"pull_request"`
+	PullRequest *gitHubPullRequest `json:"pull_request"`
+	MergeGroup  struct {
+		BaseRef string `json:"base_ref"`
+		BaseSHA string `json:"base_sha"`
+	} `json:"merge_group"`
 	WorkflowRun struct {
 		Event  string           `json:"event"`
 		Branch string           `json:"head_branch"`
 		SHA    string           `json:"head_sha"`
 		Repo   gitHubRepository `json:"head_repository"`
+		// PullRequests are all that have the run's branch as their head, and none for a fork's.
+		PullRequests []gitHubPullRequest `json:"pull_requests"`
 	} `json:"workflow_run"`
 }
 
@@ -47,21 +59,31 @@ func gitHub(env Env) *Job {
 		}
 	}
 	job.GroupName, job.GroupLink = job.Name, job.Link
+	if run := env("GITHUB_RUN_ID"); run != "" {
+		job.Pipeline = run + "/" + cmp.Or(env("GITHUB_RUN_ATTEMPT"), "1")
+	}
 
-	// For pull_request_target and workflow_run, the variables name the default branch.
+	trigger := env("GITHUB_EVENT_NAME")
+	if trigger == "pull_request_target" || trigger == "workflow_run" { // their variables name the default branch
+		job.Host, job.Commit = job.Commit, ""
+	}
 	switch event := readGitHubEvent(env("GITHUB_EVENT_PATH")); {
 	case event.PullRequest != nil:
-		head := event.PullRequest.Head
+		head, base := event.PullRequest.Head, event.PullRequest.Base
 		job.Ref = Ref{Name: cmp.Or(head.Ref, env("GITHUB_HEAD_REF")), Proposed: true, Fork: forkOwner(head.Repo.FullName, repository)}
-		job.Commit = cmp.Or(head.SHA, job.Commit)
+		job.Commit, job.BaseBranch, job.baseTip = cmp.Or(head.SHA, job.Commit), cmp.Or(base.Ref, env("GITHUB_BASE_REF")), base.SHA
 	case env("GITHUB_HEAD_REF") != "":
-		job.Ref = Ref{Name: env("GITHUB_HEAD_REF"), Proposed: true}
-	case env("GITHUB_EVENT_NAME") == "workflow_run":
+		job.Ref, job.BaseBranch = Ref{Name: env("GITHUB_HEAD_REF"), Proposed: true}, env("GITHUB_BASE_REF")
+	case trigger == "workflow_run":
 		run := event.WorkflowRun
-		job.Ref = Ref{Name: run.Branch, Proposed: run.Event == "pull_request" || run.Branch == "", Fork: forkOwner(run.Repo.FullName, repository)}
+		proposed := strings.HasPrefix(run.Event, "pull_request")
+		job.Ref = Ref{Name: run.Branch, Proposed: proposed || run.Branch == "", Fork: forkOwner(run.Repo.FullName, repository)}
 		job.Commit = run.SHA
+		if proposed && job.Ref.Fork == "" && len(run.PullRequests) == 1 {
+			job.BaseBranch, job.baseTip = run.PullRequests[0].Base.Ref, run.PullRequests[0].Base.SHA
+		}
 	case env("GITHUB_REF") != "":
-		job.Ref = parseRef(env("GITHUB_REF"))
+		job.Ref, job.BaseBranch, job.mergeBase = parseRef(env("GITHUB_REF")), parseRef(event.MergeGroup.BaseRef).Name, event.MergeGroup.BaseSHA
 	default:
 		job.Ref = Ref{Name: env("GITHUB_REF_NAME"), Tag: env("GITHUB_REF_TYPE") == "tag"}
 	}

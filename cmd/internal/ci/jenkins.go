@@ -13,7 +13,8 @@ func jenkins(env Env) *Job {
 	}
 	job := &Job{
 		System: "Jenkins", Commit: env("GIT_COMMIT"), Name: joinNames(project, env("STAGE_NAME")), Link: env("BUILD_URL"),
-		GroupName: project, GroupLink: env("BUILD_URL"),
+		GroupName: project, GroupLink: env("BUILD_URL"), Pipeline: jenkinsPipeline(env),
+		BaseBranch: cmp.Or(env("CHANGE_TARGET"), env("ghprbTargetBranch")),
 	}
 	switch {
 	case env("TAG_NAME") != "":
@@ -22,10 +23,18 @@ func jenkins(env Env) *Job {
 		job.Ref = Ref{Name: cmp.Or(env("CHANGE_BRANCH"), env("BRANCH_NAME")), Proposed: true, Fork: env("CHANGE_FORK")}
 	case cmp.Or(env("ghprbPullId"), env("gitlabMergeRequestIid")) != "": // the plugins of jobs that are not multibranch
 		job.Ref = Ref{Name: cmp.Or(env("ghprbSourceBranch"), env("gitlabSourceBranch")), Proposed: true}
+		job.BaseBranch = cmp.Or(job.BaseBranch, env("gitlabTargetBranch"))
 	case env("BRANCH_NAME") != "":
 		job.Ref = Ref{Name: env("BRANCH_NAME")}
 	default:
 		job.Ref = parseRef(strings.TrimPrefix(strings.TrimPrefix(env("GIT_BRANCH"), "refs/remotes/"), "origin/"))
 	}
 	return job
+}
+
+func jenkinsPipeline(env Env) string {
+	if env("BUILD_TAG") == "" && env("BUILD_NUMBER") != "" {
+		return env("JOB_NAME") + " #" + env("BUILD_NUMBER")
+	}
+	return cmp.Or(env("BUILD_TAG"), env("BUILD_URL"))
 }

@@ -22,11 +22,12 @@ const attemptTimeout = 5 * time.Minute
 
 // Client calls one server with one token.
 type Client struct {
-	base     *url.URL
-	token    string
-	http     *http.Client
-	retryFor time.Duration
-	onRetry  func(error)
+	base       *url.URL
+	token      string
+	http       *http.Client
+	retryFor   time.Duration
+	retryUntil time.Time
+	onRetry    func(error)
 }
 
 // New returns a client that retries, for up to retryFor, whatever failed without the server
@@ -46,6 +47,9 @@ func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Cl
 		},
 	}, nil
 }
+
+// RetryUntil makes later calls keep trying until a moment, if their own time for retries ends sooner.
+func (c *Client) RetryUntil(moment time.Time) { c.retryUntil = moment }
 
 type request struct {
 	method string
@@ -79,7 +83,7 @@ func call[T any](ctx context.Context, c *Client, r request, valid func(*T) bool)
 	result, err := backoff.Retry(ctx, func() (*T, error) {
 		result, err := attempt[T](ctx, c, r)
 		if deadline.IsZero() {
-			deadline = time.Now().Add(c.retryFor)
+			deadline = time.Now().Add(max(c.retryFor, time.Until(c.retryUntil)))
 		}
 		if err != nil && !time.Now().Before(deadline) {
 			return nil, backoff.Permanent(err)

@@ -11,15 +11,17 @@ import (
 	"shipgrade/web/wire"
 )
 
-func (c *Client) ofBuild(service, build, what string) *url.URL {
+func (c *Client) ofBuild(service string, q wire.ReleaseQuery, what string) *url.URL {
 	address := c.base.JoinPath("services", service, what)
-	address.RawQuery = url.Values{"build": {build}}.Encode()
+	address.RawQuery = url.Values{"build": {q.Build}, "commit": {q.Commit}}.Encode()
 	return address
 }
 
 // Release returns the decision on a build.
-func (c *Client) Release(ctx context.Context, service, build string) (*wire.Release, error) {
-	return get(ctx, c, c.ofBuild(service, build, "release"), func(r *wire.Release) bool { return r.Build == build })
+func (c *Client) Release(ctx context.Context, service string, q wire.ReleaseQuery) (*wire.Release, error) {
+	return get(ctx, c, c.ofBuild(service, q, "release"), func(r *wire.Release) bool {
+		return r.Build != "" && (r.Build == q.Build || q.Commit != "")
+	})
 }
 
 // Bundle returns the decision on a build as it is now, and the bundle that holds it as the server
@@ -28,7 +30,7 @@ func (c *Client) Bundle(ctx context.Context, service, build string) (release.Dec
 	var head struct {
 		Decision release.Decision `json:"decision"`
 	}
-	text, err := get[jsontext.Value](ctx, c, c.ofBuild(service, build, "bundle"), nil)
+	text, err := get[jsontext.Value](ctx, c, c.ofBuild(service, wire.ReleaseQuery{Build: build}, "bundle"), nil)
 	if err != nil {
 		return head.Decision, nil, err
 	}

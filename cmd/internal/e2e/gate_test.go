@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -64,6 +65,77 @@ func TestTheGateWaitsForARunningReportOnlyWhenAskedTo(t *testing.T) {
 		_, _ = b.app.Grading.Finish(t.Context(), app.Operator(), running.ID, in, app.Retry{}) // the second time, it has ended already
 	})
 	clitest.Contains(t, gate(t, "--wait", "1h", "--server", proxy).Want(exitReady).Stderr, "Waiting: Readiness is Still grading.")
+}
+
+func TestTheGateWaitsThroughAnOutageForAnExpectedJob(t *testing.T) {
+	b := newBackend(t, nil)
+	for _, build := range []string{"a", "b"} {
+		submit(t, readyFile, "--build", build, "--job", "e2e").Want(exitReady)
+	}
+	b.sendRate("unit", 0)
+	clitest.Contains(t, gate(t).Want(exitNoVerdict).Stdout, "Waiting for     Readiness of the job e2e")
+	var calls atomic.Int32
+	proxy := clitest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch calls.Add(1) {
+		case 1, 3:
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		case 4:
+			b.sendRate("e2e", 0)
+		}
+		b.server.ServeHTTP(w, r)
+	})
+	clitest.Contains(t, gate(t, "--wait", "1h", "--retry-for", "0s", "--server", proxy).Want(exitReady).Stderr, "Waiting for Readiness of the job e2e", "Trying again")
+	down := clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	gate(t, "--wait", "100ms", "--retry-for", "0s", "--server", down).Refused("502")
+}
+
+func TestACommitFindsItsBuildButItsVariableDoesNotStandInForOne(t *testing.T) {
+	newBackend(t, nil)
+	submit(t, readyFile, "--build", "v0", "--commit", "8f3c").Want(exitReady)
+	clitest.Run(t, "gate", "--service", "orders").Refused("--build or --commit")
+	bundle := filepath.Join(t.TempDir(), "release.json")
+	clitest.Contains(t, gate(t, "--commit", "8f3c", "--bundle", bundle).Want(exitReady).Stdout, "orders v0")
+	clitest.Contains(t, clitest.Run(t, "verify", bundle).Want(0).Stdout, "orders v0 was Ready")
+	t.Setenv("SHIPGRADE_COMMIT", "8f3c")
+	gate(t).Want(exitNoVerdict)
+	clitest.Run(t, "gate", "--service", "orders").Want(exitReady)
+}
+
+func TestDeferLeavesEachFailureToTheGateWhoseFilesNameIt(t *testing.T) {
+	newBackend(t, nil)
+	dir, stored := t.TempDir(), []string{"--service", "orders", "--build", "v1", "--defer"}
+	for _, build := range []string{"a", "b"} {
+		submit(t, readyFile, "--build", build, "--job", "smoke").Want(exitReady)
+	}
+	issues := clitest.Write(t, dir, "quality.json", `{"issues": [{"dimension": "integrity", "severity": "critical", "title": "Broken import"}]}`)
+	for _, command := range [][]string{
+		{"submit", "--job", "<b>unit", clitest.Write(t, dir, "unit.xml", `<testsuite><testcase name="rounds cents"><failure message="got 3"/></testcase></testsuite>`)},
+		{"quality", issues},
+		{"rollout", "--baseline", clitest.Write(t, dir, "old.txt", "10\n"), "--candidate", clitest.Write(t, dir, "new.txt", "11\n")},
+	} {
+		clitest.Run(t, append(command, stored...)...).Want(0)
+	}
+	submit(t, filepath.Join(dir, "lost.xml"), "--defer").Refused("lost.xml")
+	clitest.Run(t, "quality", issues, "--defer", "--server", "").Refused("--defer needs --server")
+
+	markdown, junit, html := filepath.Join(dir, "gate.md"), filepath.Join(dir, "gate.xml"), filepath.Join(dir, "gate.html")
+	files := []string{"--markdown", markdown, "--junit", junit, "--html", html}
+	for _, text := range []string{gate(t, files...).Want(exitNotReady).Stdout, clitest.Read(t, markdown), clitest.Read(t, junit), clitest.Read(t, html)} {
+		clitest.Contains(t, text, "Not ready", "unit", "rounds cents", "got 3", "Broken import", "1 diverged scenario", "the job smoke")
+	}
+	clitest.Contains(t, clitest.Read(t, junit), `tests="4" failures="4"`)
+	clitest.Contains(t, clitest.Read(t, html), "&lt;b&gt;unit")
+
+	for _, mistake := range [][]string{{"--no-such-flag"}, {"--server", "ftp://x"}, {"--bundle", html}} {
+		gate(t, append(files, "--build", "b")...).Want(exitReady)
+		clitest.Contains(t, clitest.Read(t, junit), `failures="0"`)
+		gate(t, append(files, mistake...)...).Want(2)
+		for _, path := range []string{markdown, junit, html} {
+			clitest.Contains(t, clitest.Read(t, path), "No verdict", "did not finish")
+		}
+		clitest.Contains(t, clitest.Read(t, junit), `failures="1"`)
+	}
 }
 
 // frozenBundle has a Not ready report that an acceptance lifted, and a later one that it made Ready.

@@ -7,6 +7,9 @@ import (
 
 	"shipgrade/cmd/internal/clitest"
 	"shipgrade/grader"
+	"shipgrade/web/app"
+	"shipgrade/web/app/reports"
+	"shipgrade/web/app/services"
 )
 
 // inCI sets variables, given as NAME=value, in place of those of any CI system that runs the test.
@@ -32,11 +35,11 @@ func TestLabelsComeFromCIUnlessAFlagGivesThem(t *testing.T) {
 	b := newBackend(t, nil)
 	onGitHub(t, "1")
 	clitest.Contains(t, submit(t, readyFile).Want(exitReady).Stderr, "From GitHub Actions: branch fix, commit 8f3c, job test, job link "+link)
-	clitest.Equal(t, "labels", b.stored()[0].Labels, grader.Labels{Service: "orders", Branch: "fix", Commit: "8f3c", Job: "test", JobURL: link})
+	clitest.Equal(t, "labels", b.stored()[0].Labels, grader.Labels{Service: "orders", Branch: "fix", Commit: "8f3c", Job: "test", JobURL: link, Pipeline: "5/1"})
 
 	t.Setenv("SHIPGRADE_JOB", "unit")
-	clitest.Contains(t, submit(t, readyFile, "--branch", "main", "--job-url", "http://ci.test/1").Stderr, "From GitHub Actions: commit 8f3c\n")
-	clitest.Equal(t, "labels", b.stored()[0].Labels, grader.Labels{Service: "orders", Branch: "main", Commit: "8f3c", Job: "unit", JobURL: "http://ci.test/1"})
+	clitest.Contains(t, submit(t, readyFile, "--branch", "main", "--job-url", "http://ci.test/1", "--pipeline", "p").Stderr, "From GitHub Actions: commit 8f3c\n")
+	clitest.Equal(t, "labels", b.stored()[0].Labels, grader.Labels{Service: "orders", Branch: "main", Commit: "8f3c", Job: "unit", JobURL: "http://ci.test/1", Pipeline: "p"})
 }
 
 func TestOddVariablesDoNotLoseAReport(t *testing.T) {
@@ -93,4 +96,76 @@ func TestOneSuitesRerunDoesNotHideAnothers(t *testing.T) {
 	gate(t).Want(exitNotReady)
 	suite("4", "linux", readyFile)
 	gate(t).Want(exitReady)
+}
+
+func TestInGitLabOnlyARetryOfTheSameJobReplacesIt(t *testing.T) {
+	for name, other := range map[string][]string{
+		"another child":            {"CI_PIPELINE_ID=9"},
+		"another job of that name": {"CI_JOB_NAME=test: [windows]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			newBackend(t, nil)
+			job := func(id, file string, variables ...string) {
+				inCI(t, append([]string{"GITLAB_CI=true", "CI_COMMIT_BRANCH=main", "CI_COMMIT_SHA=8f3c", "CI_PIPELINE_SOURCE=parent_pipeline",
+					"CI_PIPELINE_ID=8", "CI_JOB_NAME=test: [linux]", "CI_JOB_URL=https://git.test/jobs/" + id}, variables...)...)
+				submit(t, file, "--build", "v1", "--job", "test", "--defer").Want(0)
+			}
+			job("1", failedFile)
+			job("2", readyFile, other...)
+			gate(t).Want(exitNotReady)
+			job("3", readyFile)
+			gate(t).Want(exitReady)
+		})
+	}
+}
+
+func TestAReportCarriesItsBaseFromCI(t *testing.T) {
+	b := newBackend(t, nil)
+	inCI(t, "GITLAB_CI=true", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=fix", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=next", "CI_MERGE_REQUEST_DIFF_BASE_SHA=77aa")
+	submit(t, readyFile)
+	clitest.Equal(t, "from CI", b.stored()[0].Target, grader.Target{BaseBranch: "next", MergeBase: "77aa"})
+	submit(t, readyFile, "--base-branch", "main", "--merge-base", "11bb")
+	clitest.Equal(t, "from flags", b.stored()[0].Target, grader.Target{BaseBranch: "main", MergeBase: "11bb"})
+	submit(t, readyFile, "--merge-base", strings.Repeat("a", 201)).Refused("merge_base")
+}
+
+func TestAWorkflowRunNeitherJoinsNorPassesOnTheDefaultBranchsBuild(t *testing.T) {
+	const host, head = "1111111aaaa", "2222222bbbb"
+	b := newBackend(t, nil)
+	submit(t, readyFile, "--build", host).Want(exitReady)
+	inCI(t, "GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=workflow_run", "GITHUB_REF=refs/heads/main", "GITHUB_SHA="+host, "GITHUB_REPOSITORY=shop/orders")
+	submit(t, readyFile, "--build", host).Refused("GITHUB_EVENT_PATH")
+	gate(t, "--build", host).Refused("GITHUB_EVENT_PATH")
+
+	t.Setenv("GITHUB_EVENT_PATH", clitest.Write(t, t.TempDir(), "event.json",
+		`{"workflow_run": {"event": "pull_request", "head_branch": "fix", "head_sha": "`+head+`", "head_repository": {"full_name": "shop/orders"}}}`))
+	clitest.Contains(t, submit(t, failedFile, "--build", host, "--commit", host[:7], "--branch", "main").Stderr, "Using "+head)
+	clitest.Equal(t, "labels", b.stored()[0].Labels, grader.Labels{Service: "orders", Build: head, Branch: "fix", Commit: head[:7]})
+	clitest.Contains(t, gate(t, "--build", host).Want(exitNotReady).Stderr, "Using "+head)
+}
+
+func TestAReportWithNoBranchIsOnItsOwnServicesDefaultOne(t *testing.T) {
+	b := newBackend(t, nil)
+	for _, labels := range [][]string{{"--build", "a"}, {"--build", "b", "--branch", "main"}, {"--build", "c", "--service", "billing"}, {"--build", "d"}} {
+		submit(t, append(labels, readyFile)...).Want(exitReady)
+	}
+	_, err := b.app.Services.Change(t.Context(), app.Operator(), "billing", services.Change{DefaultBranch: new("trunk")})
+	clitest.Check(t, err)
+	for q, want := range map[reports.Query]string{
+		{Branch: "main"}: "dba", {Branch: "trunk"}: "c", {Branch: "fix"}: "", {Branch: "main", Service: "billing"}: "", {Branch: "main", Service: "orders"}: "dba",
+	} {
+		got := ""
+		for q.Limit = 1; ; {
+			page, err := b.app.Reports.Summaries(t.Context(), app.Operator(), q)
+			clitest.Check(t, err)
+			for _, r := range page.Items {
+				got += r.Build
+			}
+			if page.Next == "" {
+				break
+			}
+			q.After = page.Next
+		}
+		clitest.Equal(t, q.Service+" on "+q.Branch, got, want)
+	}
 }

@@ -16,19 +16,21 @@ import (
 	"shipgrade/web/app"
 )
 
-// A recipe is a GitHub workflow or a GitLab pipeline with a test job and perhaps a gate.
+// A recipe is a GitHub workflow or a GitLab pipeline.
 type recipe struct {
 	Env, Variables map[string]string
-	Jobs           struct{ Test, Gate recipeJob }
-	Test, Gate     recipeJob
+	Jobs           recipeJobs
+	GitLab         recipeJobs `yaml:",inline"`
 }
+
+type recipeJobs struct{ Unit, E2E, Gate recipeJob }
 
 type recipeJob struct {
 	Steps []struct {
-		Run string
-		Env map[string]string
+		If, Run string
+		Env     map[string]string
 	}
-	Strategy struct{ Matrix struct{ Shard []int } }
+	Strategy struct{ Matrix struct{ Shard []string } }
 	Script   []string
 	Parallel int
 }
@@ -78,15 +80,14 @@ func (r runner) passes(script, results string, env ...string) bool {
 
 // pipeline runs a recipe on a commit, with the given results in its first leg and passing ones in the others.
 func (r runner) pipeline(c *recipe, server, commit, results string) bool {
-	test, gate, variables := c.Test, c.Gate, c.Variables
+	jobs, variables := c.GitLab, c.Variables
 	env := []string{"GITLAB_CI=true", "CI_COMMIT_BRANCH=main", "CI_COMMIT_SHA=" + commit, "CI_PIPELINE_ID=" + commit, "SHIPGRADE_TOKEN=" + os.Getenv("SHIPGRADE_TOKEN")}
 	if c.Env != nil {
-		test, gate, variables = c.Jobs.Test, c.Jobs.Gate, c.Env
-		env = []string{"GITHUB_ACTIONS=true", "GITHUB_REF=refs/heads/main", "GITHUB_SHA=" + commit, "GITHUB_RUN_ID=" + commit, "GITHUB_JOB=test", "GITHUB_STEP_SUMMARY=summary.md"}
+		jobs, variables = c.Jobs, c.Env
+		env = []string{"GITHUB_ACTIONS=true", "GITHUB_REF=refs/heads/main", "GITHUB_SHA=" + commit, "GITHUB_RUN_ID=" + commit, "GITHUB_STEP_SUMMARY=summary.md"}
 	}
-	legs := max(1, test.Parallel, len(test.Strategy.Matrix.Shard))
-	run := func(job recipeJob, leg int, results string) bool {
-		script := ""
+	run := func(name string, job recipeJob, leg int, results string) bool {
+		script, shard := "", ""
 		for name, value := range variables {
 			script += fmt.Sprintf("export %s=%q\n", name, value)
 		}
@@ -94,22 +95,23 @@ func (r runner) pipeline(c *recipe, server, commit, results string) bool {
 			for name, value := range step.Env {
 				script += fmt.Sprintf("export %s=%q\n", name, value)
 			}
-			script += step.Run + "\n"
+			if step.If == "" { // the others run after a job has failed
+				script += step.Run + "\n"
+			}
 		}
-		script = strings.NewReplacer("https://shipgrade.example.com", server, "${{ github.sha }}", commit, "${{ matrix.shard }}", strconv.Itoa(leg),
-			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "${{ needs.test.result }}", "success",
-			"--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
-		return r.passes(script, results, append(env, fmt.Sprint("CI_NODE_INDEX=", leg), fmt.Sprint("CI_NODE_TOTAL=", legs), fmt.Sprintf("CI_JOB_NAME=test %d/%d", leg, legs))...)
+		if shards := job.Strategy.Matrix.Shard; len(shards) > 0 {
+			shard = shards[leg-1]
+		}
+		script = strings.NewReplacer("https://shipgrade.example.com", server, "${{ github.sha }}", commit, "${{ matrix.shard }}", shard,
+			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
+		return r.passes(script, results, append(env, fmt.Sprint("CI_NODE_INDEX=", leg), fmt.Sprint("CI_NODE_TOTAL=", job.Parallel), "GITHUB_JOB="+name, "CI_JOB_NAME="+name)...)
 	}
-	for leg := 1; leg <= legs; leg++ {
-		passed := run(test, leg, results)
-		if legs == 1 {
-			return passed
-		}
-		clitest.Equal(r.t, "a shard's job passed", passed, true)
+	for leg := 1; leg <= max(1, jobs.Unit.Parallel, len(jobs.Unit.Strategy.Matrix.Shard)); leg++ {
+		clitest.Equal(r.t, "unit passed", run("unit", jobs.Unit, leg, results), true)
 		results = readyFile
 	}
-	return run(gate, 0, "")
+	clitest.Equal(r.t, "e2e passed", run("e2e", jobs.E2E, 1, readyFile), true)
+	return run("gate", jobs.Gate, 0, "")
 }
 
 func TestEachRecipePassesOnlyAReadyBuild(t *testing.T) {
@@ -118,6 +120,7 @@ func TestEachRecipePassesOnlyAReadyBuild(t *testing.T) {
 	for i, block := range blocks {
 		t.Run(strconv.Itoa(i+1), func(t *testing.T) {
 			var c recipe
+			clitest.Check(t, yaml.Unmarshal([]byte(blocks[i%2]), &c)) // the last two each replace a job of one of the first two
 			clitest.Check(t, yaml.Unmarshal([]byte(block), &c))
 			b, r := newBackend(t, nil), newRunner(t)
 			clitest.Equal(t, "with no results", r.pipeline(&c, b.url, "c1", ""), false)

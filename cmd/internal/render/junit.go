@@ -42,21 +42,31 @@ type junitOutcome struct {
 // not Ready: in the families that block, or if none can be blamed, in all.
 func JUnit(r *report.Report) (string, error) {
 	card, failures := &r.Readiness, r.Failures()
-	suite := junitSuite{Name: strings.TrimSpace("Shipgrade " + r.Service), Output: junitOutput(r)}
+	suite := junitSuite{Output: junitOutput(r)}
 	for _, info := range grader.Families() {
 		c := familyCase(card, info.Family, failures)
 		if c.Failure != nil && r.Status != report.Running && !r.Shards.Complete() {
 			c.Failure.Message += " " + r.Shards.String()
 		}
-		c.Class, c.Name = strings.TrimSuffix("shipgrade."+r.Service, "."), info.Name
-		if c.Failure != nil {
-			suite.Failures++
-		} else if c.Skipped != nil {
-			suite.Skipped++
-		}
-		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+		c.Name = info.Name
+		suite.add(r.Service, c)
 	}
-	text, err := xml.MarshalIndent(junitSuites{Comment: " " + Signature + " ", Suite: suite}, "", "  ")
+	return suite.document(r.Service)
+}
+
+func (s *junitSuite) add(service string, c junitCase) {
+	c.Class = strings.TrimSuffix("shipgrade."+service, ".")
+	if c.Failure != nil {
+		s.Failures++
+	} else if c.Skipped != nil {
+		s.Skipped++
+	}
+	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
+}
+
+func (s *junitSuite) document(service string) (string, error) {
+	s.Name = strings.TrimSpace("Shipgrade " + service)
+	text, err := xml.MarshalIndent(junitSuites{Comment: " " + Signature + " ", Suite: *s}, "", "  ")
 	return xml.Header + string(text) + "\n", err
 }
 

@@ -10,18 +10,14 @@ import (
 
 // These keep the summary within what a pull request comment may hold.
 const (
-	maxSpan            = 200
-	maxMarkdownNotices = 25
+	maxSpan         = 200
+	maxMarkdownList = 25
 )
 
 // Markdown words a report for a job's page or a pull request comment.
 func Markdown(r *report.Report) (string, error) {
 	p, card, failures := &printer{}, &r.Readiness, r.Failures()
-	p.linef("<!-- %s -->\n## Shipgrade: %s\n", Signature, card.Verdict.Label())
-	if labels := markdownLabels(&r.Labels); labels != "" {
-		p.linef("%s\n", labels)
-	}
-	p.linef("%s", escapeMarkdown(card.Summary))
+	p.markdownHead(card.Verdict.Label(), &r.Labels, card.Summary)
 	if r.Status != report.Running && !r.Shards.Complete() {
 		p.linef("%s", r.Shards.String())
 	}
@@ -34,7 +30,7 @@ func Markdown(r *report.Report) (string, error) {
 	p.markdownShortfalls("What gets this build to ready", card.PathToReady, failures)
 	p.markdownNewFindings(&r.NewFindings)
 	p.markdownShortfalls("Worth knowing before you ship", card.WorthKnowing, failures)
-	p.markdownNotices(r.Notices)
+	p.markdownList("Notices", r.Notices)
 	if card.HasLetters() {
 		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), wording.ScoreText(card.Score), card.Confidence.Value)
 	}
@@ -42,6 +38,14 @@ func Markdown(r *report.Report) (string, error) {
 		p.linef("\n[Open the report](%s)", linkEscaper.Replace(r.URL))
 	}
 	return p.String(), nil
+}
+
+func (p *printer) markdownHead(verdict string, l *grader.Labels, summary string) {
+	p.linef("<!-- %s -->\n## Shipgrade: %s\n", Signature, verdict)
+	if labels := markdownLabels(l); labels != "" {
+		p.linef("%s\n", labels)
+	}
+	p.linef("%s", escapeMarkdown(summary))
 }
 
 func markdownLabels(l *grader.Labels) string {
@@ -88,14 +92,14 @@ func (p *printer) markdownNewFindings(news *grader.NewFindings) {
 	p.more("- ", news.Count-int64(len(news.First)))
 }
 
-func (p *printer) markdownNotices(notices []string) {
-	if len(notices) > 0 {
-		p.linef("\n### Notices\n")
+func (p *printer) markdownList(title string, sentences []string) {
+	if len(sentences) > 0 {
+		p.linef("\n### %s\n", title)
 	}
-	for _, notice := range notices[:min(len(notices), maxMarkdownNotices)] {
-		p.linef("- %s", escapeMarkdown(notice))
+	for _, sentence := range sentences[:min(len(sentences), maxMarkdownList)] {
+		p.linef("- %s", escapeMarkdown(sentence))
 	}
-	p.more("- ", int64(len(notices)-maxMarkdownNotices))
+	p.more("- ", int64(len(sentences)-maxMarkdownList))
 }
 
 func markdownFinding(f *grader.Finding) string {

@@ -1,8 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
+	"shipgrade/grader"
 	"shipgrade/grader/release"
 	"shipgrade/grader/wording"
 	"shipgrade/web/wire"
@@ -17,11 +20,102 @@ func ReleaseText(r *wire.Release, colour bool) string {
 		result := &r.Results[i]
 		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), wording.CleanName(result.Title()))
 		p.linef("%-14s  %s", "", p.paint(faint, wording.CleanName(result.Reason)))
+		p.causes(strings.Repeat(" ", 16), r.CausesOf(result))
+	}
+	for _, wait := range r.Waits() {
+		p.linef("%s  %s", p.paint(yellow, fmt.Sprintf("%-14s", "Waiting for")), wording.CleanName(wait))
 	}
 	if len(r.Results) > 0 {
 		p.linef("\n%s", r.URL)
 	}
 	return p.String()
+}
+
+func (p *printer) causes(indent string, list []release.Cause) {
+	for i := range list {
+		cause := &list[i]
+		p.linef("%s%s: %s", indent, cause.Headline, cause.Fix)
+		for _, f := range cause.Findings {
+			p.linef("%s  - %s", indent, strings.TrimSuffix(f.Title+": "+f.Detail, ": "))
+		}
+		p.more(indent+"  - ", cause.More)
+	}
+}
+
+func (p *printer) markdownCause(cause *release.Cause) {
+	p.linef("  - %s: %s", escapeMarkdown(cause.Headline), escapeMarkdown(cause.Fix))
+	for _, f := range cause.Findings {
+		line := codeSpan(f.Title)
+		if f.Detail != "" {
+			line += ": " + codeSpan(f.Detail)
+		}
+		p.linef("    - %s", line)
+	}
+	p.more("    - ", cause.More)
+}
+
+// maxMarkdownBytes is where a decision's summary stops adding, which keeps it within a pull request comment.
+const maxMarkdownBytes = 40_000
+
+// ReleaseMarkdown words the decision on a build for a job's page or a pull request comment.
+func ReleaseMarkdown(r *wire.Release) string {
+	p := &printer{}
+	p.markdownHead(r.Label(), &grader.Labels{Service: r.Service, Build: r.Build}, r.Summary)
+	p.markdownList("Waiting for", r.Waits())
+	if len(r.Results) > 0 {
+		p.linef("\n### Results\n")
+	}
+	for i := range r.Results {
+		if p.Len() > maxMarkdownBytes {
+			p.more("- ", int64(len(r.Results)-i))
+			break
+		}
+		result := &r.Results[i]
+		title := result.Scorecard.Name()
+		if result.Job != "" {
+			title += " of " + codeSpan(result.Job)
+		}
+		p.linef("- **%s**: %s. %s", escapeMarkdown(result.Label), title, escapeMarkdown(result.Reason))
+		for _, cause := range r.CausesOf(result) {
+			p.markdownCause(&cause)
+		}
+	}
+	if r.URL != "" {
+		p.linef("\n[Open the release](%s)", linkEscaper.Replace(r.URL))
+	}
+	return p.String()
+}
+
+// ReleaseJUnit words a decision as one case for each result, and one for each thing that is waited for.
+// It has a failure exactly when the decision is not Ready.
+func ReleaseJUnit(r *wire.Release) (string, error) {
+	verdict := r.Label() + ". " + r.Summary
+	suite, seen := junitSuite{Output: strings.TrimSpace(verdict + "\n" + r.URL)}, map[string]int{}
+	for i := range r.Results {
+		result, p := &r.Results[i], &printer{}
+		c, message := junitCase{Name: result.Title()}, result.Label+". "+result.Reason
+		seen[c.Name]++
+		if n := seen[c.Name]; n > 1 { // CI systems show one case of each name
+			c.Name += fmt.Sprintf(" (%d)", n)
+		}
+		switch {
+		case result.Neutral:
+			c.Skipped = &junitOutcome{Message: message}
+		case result.Counts == grader.Ready:
+			c.Output = message
+		default:
+			p.causes("", r.CausesOf(result))
+			c.Failure = &junitOutcome{Message: message, Text: cmp.Or(strings.TrimSpace(p.String()), message)}
+		}
+		suite.add(r.Service, c)
+	}
+	for _, wait := range r.Waits() {
+		suite.add(r.Service, junitCase{Name: "Waiting for " + wait, Failure: &junitOutcome{Message: "It has not reported on this build."}})
+	}
+	if r.Verdict != grader.Ready && suite.Failures == 0 {
+		suite.add(r.Service, junitCase{Name: "Decision", Failure: &junitOutcome{Message: verdict}})
+	}
+	return suite.document(r.Service)
 }
 
 // listedDifferences is how many the terminal names; --json lists all.

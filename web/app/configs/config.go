@@ -16,6 +16,7 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
+	"shipgrade/web/wire"
 )
 
 // Workflows manage test configs, and preview drafts of them.
@@ -88,12 +89,12 @@ func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]Current, error) 
 
 // SaveInput is a new version of a config.
 type SaveInput struct {
-	Name string `json:"name" validate:"required,max=100,name"`
+	Name string `json:"name"`
 	// Base is the version that was edited, 0 for a config that must not exist yet. If that is no
 	// longer so, the save is ErrConflict. With nil it replaces whatever there is.
 	Base   *int64        `json:"version"`
-	Note   string        `json:"note" validate:"max=200,line"`
-	Config config.Config `json:"-" validate:"-"`
+	Note   string        `json:"note"`
+	Config config.Config `json:"-"`
 }
 
 // Save stores a new version, which applies to the reports created after it.
@@ -102,7 +103,7 @@ func (wf *Workflows) Save(ctx context.Context, by app.Actor, in SaveInput) (db.C
 }
 
 func (wf *Workflows) saveConfig(ctx context.Context, tx *db.Tx, by app.Actor, in SaveInput) (db.Config, error) {
-	if problems := fields.Check(in); problems != nil {
+	if problems := fields.Check(wire.ConfigLabels{Name: in.Name, Note: in.Note}); problems != nil {
 		return db.Config{}, problems
 	}
 	if err := in.Config.Validate(); err != nil {

@@ -59,7 +59,7 @@ func listReports(ctx context.Context, tx *db.Tx, q Query) (app.Page[db.Report], 
 	}
 	filter.ServiceID, filter.Withdrawn = serviceID, true
 	size := cmp.Or(q.Limit, app.PageSize)
-	rows, err := tx.Reports(ctx, filter, size+1)
+	rows, err := tx.FilteredReports(ctx, filter, size+1)
 	return app.PageOf(rows, size, func(r *db.Report) string { return r.Cursor().String() }), err
 }
 

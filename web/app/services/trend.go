@@ -63,10 +63,7 @@ func (wf *Workflows) trendReports(ctx context.Context, tx *db.Tx, service db.Ser
 	}
 	filter.ServiceID, filter.GradedOnly = service.ID, true
 	filter.From = cmp.Or(filter.Before, wf.Now()).AddDate(0, 0, -cmp.Or(q.Days, defaultTrendDays))
-	if q.Branch == service.DefaultBranch {
-		return tx.ReportsOn(ctx, grader.DefaultBranches(q.Branch), filter, maxTrendReports+1)
-	}
-	return tx.Reports(ctx, filter, maxTrendReports+1)
+	return tx.FilteredReports(ctx, filter, maxTrendReports+1)
 }
 
 func acceptancesDuring(ctx context.Context, tx *db.Tx, service db.Service, oldestFirst []report.Summary) (list []grader.Acceptance, err error) {

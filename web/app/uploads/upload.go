@@ -32,6 +32,7 @@ type Workflows struct {
 // Report is a report as files that a person sent.
 type Report struct {
 	grader.Labels
+	grader.Target
 	Workload string `json:"workload" validate:"max=400,line"`
 	// ExitCode is that of the command that wrote the files, or nil if unknown.
 	ExitCode *int `json:"exit_code"`
@@ -71,7 +72,7 @@ func (wf *Workflows) Report(ctx context.Context, by app.Actor, in *Report) (*rep
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))
 	}
-	return wf.Grading.Submit(ctx, by, &wire.SubmitInput{Labels: in.Labels, Evidence: evidence}, app.Retry{})
+	return wf.Grading.Submit(ctx, by, &wire.SubmitInput{Labels: in.Labels, Target: in.Target, Evidence: evidence}, app.Retry{})
 }
 
 // Iteration is an iteration as files that a person sent.

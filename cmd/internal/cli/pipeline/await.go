@@ -1,31 +1,36 @@
 package pipeline
 
 import (
+	"strings"
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/grader"
+	"shipgrade/cmd/internal/client"
 	"shipgrade/grader/wording"
 )
 
 // pollEvery is how often a command asks again about a running report.
 const pollEvery = time.Second
 
-// await calls fetch until the answer is not Still grading or the time is up, and returns the last answer.
-func await[T any](c *console.Console, wait time.Duration, fetch func() (T, error), status func(T) (grader.Verdict, string)) (T, error) {
+const maxWaitNote = 2000
+
+// await calls fetch until the answer is not pending or the time is up, and returns the last answer.
+// The server may be down for all of that time.
+func await[T any](c *console.Console, server *client.Client, wait time.Duration, fetch func() (T, error), status func(T) (pending bool, summary string)) (T, error) {
 	deadline, lastSummary := time.Now().Add(wait), ""
+	server.RetryUntil(deadline)
 	for {
 		answer, err := fetch()
 		if err != nil {
 			return answer, err
 		}
-		verdict, summary := status(answer)
-		if verdict != grader.StillGrading || !time.Now().Before(deadline) {
+		pending, summary := status(answer)
+		if !pending || !time.Now().Before(deadline) {
 			return answer, nil
 		}
 		if summary != lastSummary {
 			lastSummary = summary
-			c.Notef("Waiting: %s", wording.CleanName(lastSummary))
+			c.Notef("Waiting: %s", wording.CleanText(strings.ReplaceAll(lastSummary, "\n", " "), maxWaitNote))
 		}
 		select {
 		case <-time.After(min(pollEvery, time.Until(deadline))):

@@ -16,7 +16,6 @@ import (
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
-	"shipgrade/web/app/configs"
 	"shipgrade/web/wire"
 )
 
@@ -32,7 +31,7 @@ type configGetCommand struct {
 }
 
 func (g *configGetCommand) Run(c *console.Console) error {
-	if problems := fields.Check(configs.SaveInput{Name: g.Name}); problems != nil {
+	if problems := fields.Check(wire.ConfigLabels{Name: g.Name}); problems != nil {
 		return problems
 	}
 	server, err := g.connect(c)
@@ -62,7 +61,7 @@ type configPutCommand struct {
 }
 
 func (p *configPutCommand) Run(c *console.Console) error {
-	if problems := fields.Check(configs.SaveInput{Name: p.Name, Note: p.Note}); problems != nil {
+	if problems := fields.Check(wire.ConfigLabels{Name: p.Name, Note: p.Note}); problems != nil {
 		return problems
 	}
 	if p.File == "" {

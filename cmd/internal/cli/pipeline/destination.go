@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -14,11 +15,15 @@ import (
 
 // buildFlags label a stored result.
 type buildFlags struct {
-	Build  string `help:"The build, such as a version or an image tag."`
-	Branch string `help:"The branch. By default the one that CI names, or else the service's default branch."`
-	Commit string `help:"The commit. By default the one that CI names."`
-	Job    string `help:"The CI job, where a build has several. By default the one that CI names."`
-	JobURL string `help:"The http or https address of the job's page. By default the one that CI names." placeholder:"URL"`
+	Build    string `help:"The build, such as a version or an image tag."`
+	Branch   string `help:"The branch. By default the one that CI names, or else the service's default branch."`
+	Commit   string `help:"The commit. By default the one that CI names."`
+	Job      string `help:"The CI job, where a build has several. By default the one that CI names."`
+	JobURL   string `help:"The http or https address of the job's page. By default the one that CI names." placeholder:"URL"`
+	Pipeline string `help:"The id of the CI run. All that one run sends under one job counts. By default the one that CI names." placeholder:"ID"`
+	Defer    bool   `help:"Exit 0 once the result is stored, whatever its verdict, and leave the decision to shipgrade gate."`
+	// target is set by a command that stores a report, which alone has a base.
+	target *grader.Target
 	// sharded asks CI for the labels that parallel jobs have in common.
 	sharded bool
 }
@@ -28,6 +33,9 @@ type destination struct {
 	// server is nil for a result that is graded here and stored nowhere.
 	server *client.Client
 	labels grader.Labels
+	target *grader.Target
+	// deferred leaves the verdict to the gate.
+	deferred bool
 	// rules are the service's; without a server they hold the config alone.
 	rules *wire.Rules
 }
@@ -41,13 +49,23 @@ func (d *destination) noteNewService(c *console.Console) {
 	}
 }
 
+// leaveToGate clears, under --defer, the exit code of a stored result's verdict.
+func (d *destination) leaveToGate(c *console.Console) {
+	if d.deferred && c.Exit != console.ExitReady {
+		c.Exit = console.ExitReady
+		c.Notef("The result is stored. With --defer, shipgrade gate decides.")
+	}
+}
+
 // destination checks what can be checked before any evidence is read, and asks for the service's rules.
 func (f *serverFlags) destination(c *console.Console, service string, b buildFlags, config string) (d *destination, err error) {
 	if config != "" {
 		return nil, errors.New("storing a result refuses --config and SHIPGRADE_CONFIG: it is graded with the service's stored config, so that a pipeline cannot loosen its own gate")
 	}
-	d = &destination{labels: grader.Labels{Service: service, Build: b.Build, Branch: b.Branch, Commit: b.Commit, Job: b.Job, JobURL: b.JobURL}}
-	if problems := fields.Check(d.labels); problems != nil {
+	d = &destination{target: b.target, deferred: b.Defer, labels: grader.Labels{
+		Service: service, Build: b.Build, Branch: b.Branch, Commit: b.Commit, Job: b.Job, JobURL: b.JobURL, Pipeline: b.Pipeline,
+	}}
+	if problems := append(fields.Check(d.labels), fields.Check(cmp.Or(b.target, &grader.Target{}))...); len(problems) > 0 {
 		return nil, problems
 	}
 	if d.server, err = f.connect(c); err != nil {
@@ -56,7 +74,12 @@ func (f *serverFlags) destination(c *console.Console, service string, b buildFla
 	if d.rules, err = d.server.Rules(c.Ctx, service); err != nil {
 		return nil, err
 	}
-	b.fillFromCI(c, &d.labels, d.rules.DefaultBranch)
+	if err := d.fillFromCI(c, &b); err != nil {
+		return nil, err
+	}
+	if b.Defer && d.labels.BuildName() == "" {
+		c.Notef("With no --build and no --commit, no gate can find this result.")
+	}
 	return d, nil
 }
 
@@ -83,6 +106,9 @@ func (f *storeFlags) reportDestination(c *console.Console) (*destination, error)
 			return nil, errors.New("--server (or SHIPGRADE_SERVER) stores the report, which needs --service")
 		}
 		return (&serverFlags{Server: f.Server, RetryFor: f.RetryFor}).destination(c, f.Service, f.buildFlags, f.Config)
+	}
+	if f.Defer {
+		return nil, errors.New("--defer needs --server: a result that is not stored reaches no gate")
 	}
 	if f.Service != "" || f.Build != "" {
 		c.Notef("Without --server the result is not stored, and the service's config does not apply.")

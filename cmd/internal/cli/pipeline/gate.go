@@ -1,43 +1,63 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	"shipgrade/cmd/internal/ci"
 	"shipgrade/cmd/internal/cli/console"
-	"shipgrade/cmd/internal/client"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/views/reportview"
 	"shipgrade/web/wire"
 )
 
 type gateCommand struct {
 	serverFlags
-	Service string        `required:"" help:"The service that was built." placeholder:"NAME"`
-	Build   string        `required:"" help:"The build to decide on."`
-	Wait    time.Duration `help:"How long to wait for reports that are still grading, such as 30m. By default it does not wait."`
-	Bundle  string        `help:"Write the decision, with all that it was made from, to this file." placeholder:"FILE"`
-	JSON    bool          `help:"Print the decision as JSON."`
+	Service  string        `required:"" help:"The service that was built." placeholder:"NAME"`
+	Build    string        `help:"The build to decide on."`
+	Commit   string        `env:"-" help:"Decide on this commit's build, if --build is not given or has no result. SHIPGRADE_COMMIT applies only without a build."`
+	Wait     time.Duration `help:"How long to wait for running reports, expected jobs and a server that is down, such as 30m. By default it does not wait."`
+	Bundle   string        `help:"Write the decision, with all that it was made from, to this file." placeholder:"FILE"`
+	JSON     bool          `help:"Print the decision as JSON."`
+	Markdown string        `help:"Write a summary for a job's page or a pull request comment." placeholder:"FILE"`
+	JUnit    string        `name:"junit" help:"Write JUnit XML with one case for each job. It fails unless the decision is Ready." placeholder:"FILE"`
+	HTML     string        `help:"Write the decision as one self-contained page." placeholder:"FILE"`
+}
+
+func (g *gateCommand) formats() []reportFile {
+	return []reportFile{
+		{"markdown", g.Markdown, func(o outcome) (string, error) { return render.ReleaseMarkdown(o.release), nil }},
+		{"junit", g.JUnit, func(o outcome) (string, error) { return render.ReleaseJUnit(o.release) }},
+		{"html", g.HTML, func(o outcome) (string, error) { return reportview.ReleaseFile(&o.release.Explained, render.Signature) }},
+	}
 }
 
 func (g *gateCommand) Run(c *console.Console) error {
-	if problems := append(fields.Check(grader.Labels{Service: g.Service}), (wire.ReleaseQuery{Build: g.Build}).Problems()...); len(problems) > 0 {
-		return problems
+	query, err := g.query(c)
+	if err != nil {
+		return err
+	}
+	files := withPaths(g.formats())
+	if err := checkReportFiles(withPaths(append(g.formats(), reportFile{flag: "bundle", path: g.Bundle})), nil); err != nil {
+		return err
 	}
 	server, err := g.connect(c)
 	if err != nil {
 		return err
 	}
-	r, err := g.await(c, server)
+	r, err := await(c, server, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, query) },
+		func(r *wire.Release) (bool, string) { return r.Pending(), r.Summary })
 	if err != nil {
 		return err
 	}
 	if g.Bundle != "" {
 		// A result may have come in since; the exit code is that of the bundle.
 		var text []byte
-		if r.Decision, text, err = server.Bundle(c.Ctx, g.Service, g.Build); err != nil {
+		if r.Decision, text, err = server.Bundle(c.Ctx, g.Service, r.Build); err != nil {
 			return err
 		}
 		if err := os.WriteFile(g.Bundle, text, 0o600); err != nil {
@@ -45,11 +65,26 @@ func (g *gateCommand) Run(c *console.Console) error {
 		}
 	}
 	c.Exit = console.ExitCode(r.Verdict)
-	return console.PrintResult(c, g.JSON, r, render.ReleaseText)
+	if err := console.PrintResult(c, g.JSON, r, render.ReleaseText); err != nil {
+		return err
+	}
+	return writeReport(files, outcome{release: r})
 }
 
-// await does not wait once anything is Not ready, since no running report can mend that.
-func (g *gateCommand) await(c *console.Console, server *client.Client) (*wire.Release, error) {
-	return await(c, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, g.Build) },
-		func(r *wire.Release) (grader.Verdict, string) { return r.Verdict, r.Summary })
+// query names the build. A pipeline sets SHIPGRADE_COMMIT as a label, beside a build; there it must
+// not let another build of the commit answer for one that has no result.
+func (g *gateCommand) query(c *console.Console) (wire.ReleaseQuery, error) {
+	q := wire.ReleaseQuery{Build: g.Build, Commit: g.Commit}
+	if q == (wire.ReleaseQuery{}) {
+		q.Commit = os.Getenv("SHIPGRADE_COMMIT")
+	}
+	if q == (wire.ReleaseQuery{}) {
+		return q, errors.New("give --build or --commit")
+	}
+	if job := ci.Detect(os.Getenv); job != nil {
+		if err := leaveHost(c, job, &q.Build, &q.Commit); err != nil {
+			return q, err
+		}
+	}
+	return q, append(fields.Check(grader.Labels{Service: g.Service}), q.Problems()...).Err()
 }

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -14,11 +16,25 @@ import (
 // maxLabel is the length that grader.Labels allows.
 const maxLabel = 200
 
-// fillFromCI fills the labels that no flag gave from the CI system's variables, and says which.
-func (b *buildFlags) fillFromCI(c *console.Console, labels *grader.Labels, defaultBranch string) {
-	job := ci.Detect(os.Getenv)
+// targetFlags say what a report is compared with.
+type targetFlags struct {
+	BaseBranch string `placeholder:"BRANCH" help:"The branch that a pull request targets. By default the one that CI names, or else the service's default branch."`
+	MergeBase  string `placeholder:"COMMIT" help:"The commit of that branch which the tested code holds. By default the one that CI or its checkout names."`
+}
+
+// fillFromCI fills the labels that no flag gave from the CI system, and says which.
+func (d *destination) fillFromCI(c *console.Console, b *buildFlags) error {
+	job, labels, defaultBranch := ci.Detect(os.Getenv), &d.labels, d.rules.DefaultBranch
 	if job == nil {
-		return
+		return nil
+	}
+	if err := leaveHost(c, job, &labels.Build, &labels.Commit); err != nil {
+		return err
+	}
+	branch := fitLabel(job.Ref.Branch(defaultBranch))
+	if job.Host != "" && labels.Branch == defaultBranch && branch != defaultBranch {
+		c.Notef("This job was set off by another branch than %s, so --branch is left out.", defaultBranch)
+		labels.Branch = ""
 	}
 	if b.sharded {
 		job.Name, job.Link = job.GroupName, job.GroupLink
@@ -27,17 +43,25 @@ func (b *buildFlags) fillFromCI(c *console.Console, labels *grader.Labels, defau
 		c.Notef("The job link from %s is left out: it is not a plain http or https address.", job.System)
 		job.Link = ""
 	}
+	if labels.Leg = fitLabel(job.Leg); job.Leg != "" && cmp.Or(labels.Job, job.Name) != job.Name {
+		labels.Leg = fitLabel(job.Leg + " " + job.Name) // or jobs that pass the same --job would pass for retries of one
+	}
 	var taken []string
-	for _, label := range []struct {
-		name, value string
-		into        *string
-	}{
-		{"branch", fitLabel(job.Ref.Branch(defaultBranch)), &labels.Branch}, {"commit", fitLabel(job.Commit), &labels.Commit},
-		{"job", fitLabel(job.Name), &labels.Job}, {"job link", job.Link, &labels.JobURL},
-	} {
-		if *label.into == "" && label.value != "" {
-			*label.into = label.value
-			taken = append(taken, label.name+" "+wording.CleanName(label.value))
+	take := func(name, value string, into *string) {
+		if *into == "" && value != "" {
+			*into, taken = value, append(taken, name+" "+wording.CleanName(value))
+		}
+	}
+	take("branch", branch, &labels.Branch)
+	take("commit", fitLabel(job.Commit), &labels.Commit)
+	take("job", fitLabel(job.Name), &labels.Job)
+	take("job link", job.Link, &labels.JobURL)
+	take("pipeline", fitLabel(job.Pipeline), &labels.Pipeline)
+	if target := d.target; target != nil && !grader.OnDefaultBranch(labels.Branch, defaultBranch) {
+		take("base branch", fitLabel(job.BaseBranch), &target.BaseBranch)
+		if target.MergeBase == "" {
+			job.Commit = labels.Commit
+			take("merge base", fitLabel(job.MergeBase(c.Ctx, cmp.Or(target.BaseBranch, defaultBranch))), &target.MergeBase)
 		}
 	}
 	if len(taken) > 0 {
@@ -46,6 +70,28 @@ func (b *buildFlags) fillFromCI(c *console.Console, labels *grader.Labels, defau
 	if labels.Branch == "" {
 		c.Notef("%s names no branch, so the result is on %s. Pass --branch if that is wrong.", job.System, defaultBranch)
 	}
+	return nil
+}
+
+// leaveHost puts the job's own commit in place of the one that only holds its workflow file, so that
+// a pull request neither writes to the default branch's build nor passes on its decision.
+func leaveHost(c *console.Console, job *ci.Job, build, commit *string) error {
+	for i, label := range []*string{build, commit} {
+		flag := []string{"--build", "--commit"}[i]
+		if !job.NamesHost(*label) {
+			continue
+		}
+		if job.Commit == "" {
+			return fmt.Errorf("%s is the commit of the workflow file, and GITHUB_EVENT_PATH does not say which commit set this job off; pass that one", flag)
+		}
+		own := fitLabel(job.Commit)
+		if *label != job.Host {
+			own = own[:min(len(own), len(*label))]
+		}
+		*label = own
+		c.Notef("%s is the commit of the workflow file. Using %s, which set this job off.", flag, wording.CleanName(own))
+	}
+	return nil
 }
 
 // fitLabel shortens what the user did not type, and so could not mend.

@@ -20,5 +20,5 @@ func (f *outputFlags) show(c *console.Console, r *report.Report) error {
 	if err := console.PrintResult(c, f.JSON, r, render.ReportText); err != nil {
 		return err
 	}
-	return writeReport(withPaths(f.formats()), r)
+	return writeReport(withPaths(f.formats()), outcome{report: r})
 }

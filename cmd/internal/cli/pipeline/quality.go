@@ -68,6 +68,7 @@ func (q *qualityCommand) Run(c *console.Console) error {
 		return err
 	}
 	to.noteNewService(c)
+	defer to.leaveToGate(c)
 	return q.show(c, result)
 }
 

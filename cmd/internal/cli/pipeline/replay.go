@@ -34,6 +34,7 @@ type replayCommand struct {
 	Save   string `placeholder:"DIR" help:"Keep the calls as HAR in this new or empty folder, for shipgrade grade."`
 	contextFlags
 	storeFlags
+	targetFlags
 	outputFlags
 }
 
@@ -98,6 +99,7 @@ func (r *replayCommand) Run(c *console.Console) error {
 	if err := addServiceCommand(c, &options); err != nil {
 		return err
 	}
+	r.target = new(grader.Target(r.targetFlags))
 	p := &replaySession{replayCommand: r, console: c}
 	if p.to, err = r.reportDestination(c); err != nil {
 		return err
@@ -221,6 +223,9 @@ func (p *replaySession) printResult() error {
 	run, rep := p.decidingRun()
 	if err := p.show(c, rep); err != nil {
 		return err
+	}
+	if run == len(p.reports) && c.Ctx.Err() == nil { // the gate sees the last run alone
+		p.to.leaveToGate(c)
 	}
 	if rep.Status != report.Completed {
 		c.Notef("shipgrade: %s", rep.Readiness.Summary)

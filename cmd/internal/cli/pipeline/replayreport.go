@@ -28,7 +28,7 @@ func (p *replaySession) begin() (*runningReport, error) {
 	if server == nil {
 		return r, nil
 	}
-	in := &wire.SubmitInput{Labels: p.to.labels}
+	in := &wire.SubmitInput{Labels: p.to.labels, Target: *p.to.target}
 	if len(p.reports) > 0 {
 		in.RerunOf = p.reports[len(p.reports)-1].ID
 	}

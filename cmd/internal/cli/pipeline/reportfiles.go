@@ -16,21 +16,30 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
 	"shipgrade/views/reportview"
+	"shipgrade/web/wire"
 )
 
-// A reportFile is a report in one format, at the path that its flag gave.
+// An outcome is what report files are written from: a report, or for the gate a release.
+type outcome struct {
+	report  *report.Report
+	release *wire.Release
+}
+
+// A reportFile is an outcome in one format, at the path that its flag gave.
 type reportFile struct {
 	flag, path string
-	render     func(*report.Report) (string, error)
+	render     func(outcome) (string, error)
 }
 
 func (f *outputFlags) formats() []reportFile {
 	return []reportFile{
-		{"markdown", f.Markdown, render.Markdown}, {"junit", f.JUnit, render.JUnit},
-		{"html", f.HTML, func(r *report.Report) (string, error) { return reportview.ReadinessFile(r, render.Signature) }},
+		{"markdown", f.Markdown, func(o outcome) (string, error) { return render.Markdown(o.report) }},
+		{"junit", f.JUnit, func(o outcome) (string, error) { return render.JUnit(o.report) }},
+		{"html", f.HTML, func(o outcome) (string, error) { return reportview.ReadinessFile(o.report, render.Signature) }},
 	}
 }
 
@@ -49,9 +58,9 @@ func withPaths(files []reportFile) []reportFile {
 }
 
 // writeReport tries every file, so that one which cannot be written leaves no other out of date.
-func writeReport(files []reportFile, r *report.Report) (failures error) {
+func writeReport(files []reportFile, o outcome) (failures error) {
 	for _, file := range files {
-		text, err := file.render(r)
+		text, err := file.render(o)
 		if err == nil {
 			err = os.WriteFile(file.path, []byte(text), 0o644)
 		}
@@ -65,7 +74,9 @@ func writeReport(files []reportFile, r *report.Report) (failures error) {
 // writeNotGraded makes files say Not graded. It passes over pipes and devices, which keep nothing.
 func writeNotGraded(files []reportFile, why string) error {
 	kept := slices.DeleteFunc(slices.Clone(files), reportFile.isStream)
-	return writeReport(kept, &report.Report{Readiness: grader.Ungraded(grader.NotGraded, wording.CleanName("Shipgrade did not finish: "+why))})
+	why = wording.CleanName("Shipgrade did not finish: " + why)
+	undecided := release.Explained{Decision: release.Decision{Verdict: grader.NotGraded, Summary: why}}
+	return writeReport(kept, outcome{&report.Report{Readiness: grader.Ungraded(grader.NotGraded, why)}, &wire.Release{Explained: undecided}})
 }
 
 // RunWithReportFiles runs a command so that its report files hold its verdict or else Not graded,

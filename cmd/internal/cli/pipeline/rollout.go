@@ -57,6 +57,7 @@ func (r *rolloutCommand) Run(c *console.Console) error {
 		return err
 	}
 	to.noteNewService(c)
+	defer to.leaveToGate(c)
 	return r.show(c, record)
 }
 

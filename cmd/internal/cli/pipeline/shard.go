@@ -44,6 +44,8 @@ func (f *shardFlags) awaitShards(c *console.Console, server *client.Client, r *r
 	if r.Readiness.Verdict != grader.StillGrading || f.Wait <= 0 {
 		return r, nil
 	}
-	return await(c, f.Wait, func() (*report.Report, error) { return server.Report(c.Ctx, r.ID) },
-		func(r *report.Report) (grader.Verdict, string) { return r.Readiness.Verdict, r.Readiness.Summary })
+	return await(c, server, f.Wait, func() (*report.Report, error) { return server.Report(c.Ctx, r.ID) },
+		func(r *report.Report) (bool, string) {
+			return r.Readiness.Verdict == grader.StillGrading, r.Readiness.Summary
+		})
 }

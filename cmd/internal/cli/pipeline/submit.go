@@ -5,6 +5,7 @@ import (
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/testcommand"
+	"shipgrade/grader"
 	"shipgrade/web/wire"
 )
 
@@ -13,6 +14,7 @@ type submitCommand struct {
 	serverFlags
 	Service string `required:"" help:"The service that was built. A new name creates it." placeholder:"NAME"`
 	buildFlags
+	targetFlags
 	RerunOf string `help:"The id of the report that this run repeats." placeholder:"ID"`
 	shardFlags
 	outputFlags
@@ -26,7 +28,7 @@ func (s *submitCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	s.sharded = shard.Sharded()
+	s.sharded, s.target = shard.Sharded(), new(grader.Target(s.targetFlags))
 	to, err := s.destination(c, s.Service, s.buildFlags, s.Config)
 	if err != nil {
 		return err
@@ -35,7 +37,7 @@ func (s *submitCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	report, err := to.server.Submit(c.Ctx, &wire.SubmitInput{Labels: to.labels, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
+	report, err := to.server.Submit(c.Ctx, &wire.SubmitInput{Labels: to.labels, Target: *to.target, ShardInput: shard, RerunOf: s.RerunOf, Evidence: evidence})
 	if err != nil {
 		return err
 	}
@@ -43,5 +45,6 @@ func (s *submitCommand) Run(c *console.Console) error {
 	if report, err = s.awaitShards(c, to.server, report); err != nil {
 		return err
 	}
+	defer to.leaveToGate(c)
 	return s.show(c, report)
 }
