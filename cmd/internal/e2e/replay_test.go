@@ -192,6 +192,16 @@ func TestALuckyRerunDoesNotUndoAFailedRun(t *testing.T) {
 	clitest.Contains(t, strings.Join(ran.Report().Notices, "\n"), "run 1 of 3")
 }
 
+func TestDeferKeepsAFailedRunThatTheGateWouldNotSee(t *testing.T) {
+	newBackend(t, nil)
+	var calls atomic.Int64
+	target := clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, calls.Add(1) > 2) })
+	replay := []string{"replay", writeRecording(t, recordedCall{request: "GET /a", answer: "true"}), "--target", target, "--service", "orders", "--build", "v1", "--defer"}
+	clitest.Run(t, replay...).Want(0)
+	gate(t).Want(exitNotReady)
+	clitest.Run(t, append(replay, "--runs", "2")...).Want(exitNotReady)
+}
+
 func TestALinkToTheTargetIsNoDifference(t *testing.T) {
 	target := clitest.Serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprintf(w, `{"self":"http://%s/a"}`, r.Host) })
 	clitest.Run(t, "replay", writeRecording(t, recordedCall{request: "GET /a", answer: `{"self":"` + recordedOrigin + `/a"}`}), "--target", target).Want(exitReady)
