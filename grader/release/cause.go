@@ -46,7 +46,7 @@ func (b *Build) Explain(d Decision, url string) Explained {
 	}
 	e := Explained{Service: b.Service, Build: b.Build, URL: url, Decision: d}
 	for i := range d.Results {
-		if r := &d.Results[i]; r.holdsBack() {
+		if r := &d.Results[i]; r.HoldsBack() {
 			e.Causes = append(e.Causes, byResult[r.ID]...)
 		}
 	}
