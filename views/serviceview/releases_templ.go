@@ -88,7 +88,7 @@ func ReleasesPage(v *Releases) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = v.Filter.Input(ui.Control{Name: "build", Label: "Build or whole commit hash"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.Filter.Input(ui.Control{Name: "build", Label: "Build or commit", Placeholder: "In full"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
