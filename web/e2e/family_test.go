@@ -152,3 +152,20 @@ func TestAFamilysHistoryIsOfItsJobAndEndsWithTheReport(t *testing.T) {
 	equal(t, "history", attrs(member.page(familyPath(reports[3], grader.Regression)).Find("#history tbody a"), "href"),
 		[]string{familyPath(reports[3], grader.Regression), familyPath(reports[0], grader.Regression)})
 }
+
+func TestASlowerEndpointIsAcceptedOnThePerformancePage(t *testing.T) {
+	slower := func() run {
+		m := tests(1000)
+		m.Performance = &grader.Timing{
+			Transactions: 9, Latency: grader.Latency{P99: new(310.0)}, RecordedP99: new(300.0), Allowance: 50,
+			Findings: []grader.Finding{{Check: grader.CheckSlower, Endpoint: "GET /a", Count: 8}},
+		}
+		return run{m: m}
+	}
+	member := newSite(t).browser(app.Member)
+	page := member.page(familyPath(member.submit(slower()), grader.Performance))
+	contains(t, text(page.Find("#grade")), "plus 50 ms for chance", "With 1 slower endpoint open, the letter is at best C.")
+	contains(t, text(member.confirm(member.follow(page.Find(".finding a.button"))).Find("#grade")), "lifted from C")
+	next := member.submit(slower())
+	equal(t, "the next report", next.Readiness.Row(grader.Performance).Letter, grader.A)
+}

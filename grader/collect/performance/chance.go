@@ -20,6 +20,9 @@ const slowFactor, noticeMillis = 3, 50
 // loneMillis is how much longer the only call of an endpoint must take. Chance delays one call far more than several.
 const loneMillis = 500
 
+// A busy machine slows a call's neighbours too. It excuses a factor of maxBusy at most, so that a tenfold slowdown of everything is named.
+const neighbours, maxBusy = 6, 3
+
 // A pairedCall is the times of a call and of its recorded partner.
 type pairedCall struct {
 	name     collect.CallName
@@ -27,6 +30,8 @@ type pairedCall struct {
 	// queued is the recorded time of the calls that it found under way, beyond those that its partner found.
 	// A service that takes one call at a time makes it wait so long.
 	queued float64
+	// busy is how many times slower the calls to other endpoints around it were, from 1 to maxBusy.
+	busy float64
 }
 
 // pairedCalls returns the calls of the first pass that were timed in both runs, with the same status and no fault.
@@ -48,7 +53,7 @@ func (p *performance) pairedCalls() (paired []pairedCall) {
 	})
 	for number, c := range now {
 		if of, ok := partner(number); ok && c.isTimed() && before[of].isTimed() && c.status == before[of].status && !p.faulted[number] {
-			paired = append(paired, pairedCall{c.name.Value(), c.millis, before[of].millis, max(queuedNow[number]-queuedBefore[of], 0)})
+			paired = append(paired, pairedCall{name: c.name.Value(), now: c.millis, was: before[of].millis, queued: max(queuedNow[number]-queuedBefore[of], 0)})
 		}
 	}
 	return paired
@@ -96,15 +101,37 @@ func allowance(paired []pairedCall, recordedP99 float64) float64 {
 	return math.Ceil(drift + min(max(spread, 0), max(loneMillis, slowFactor*recordedP99)))
 }
 
+// noteBusy sets busy for each call, by the median of its neighbours on each side, and of those the higher.
+func noteBusy(paired []pairedCall) {
+	ratios := make([]float64, 0, neighbours)
+	for i := range paired {
+		c := &paired[i]
+		c.busy = 1
+		for _, side := range [][]pairedCall{paired[max(i-neighbours, 0):i], paired[i+1 : min(i+1+neighbours, len(paired))]} {
+			ratios = ratios[:0]
+			for _, other := range side {
+				if other.name.Endpoint != c.name.Endpoint && other.was > 0 {
+					ratios = append(ratios, other.now/other.was)
+				}
+			}
+			if len(ratios) > 0 {
+				slices.Sort(ratios)
+				c.busy = min(max(c.busy, nearestRank(ratios, 50)), maxBusy)
+			}
+		}
+	}
+}
+
 // isSlow takes the number of the endpoint's calls.
 func (c *pairedCall) isSlow(calls int) bool {
 	const queueSlack = 1.2
-	return c.now >= slowFactor*c.was && c.now >= queueSlack*(c.was+c.queued) &&
+	return c.now >= slowFactor*c.busy*c.was && c.now >= queueSlack*(c.was+c.queued) &&
 		c.now-c.was >= max(noticeMillis, loneMillis/float64(calls*calls))
 }
 
 // slowerEndpoints returns a finding for each endpoint of which more than half of the calls are slow.
 func slowerEndpoints(paired []pairedCall) ([]grader.Finding, error) {
+	noteBusy(paired)
 	byEndpoint, found := map[string][]*pairedCall{}, collect.FindingSet{}
 	for i := range paired {
 		byEndpoint[paired[i].name.Endpoint] = append(byEndpoint[paired[i].name.Endpoint], &paired[i])

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,6 +49,16 @@ func TestAnEndpointIsSlowerIfMostCallsAreSeveralTimesAndNoticeablySo(t *testing.
 	} {
 		_, got := timingAgainst(t, timedCapture(time.Second, c.was...), timedCapture(time.Second, c.now...))
 		collecttest.Equal(t, got, c.want)
+	}
+}
+
+func TestABusyMachineNamesNoEndpointButATenfoldSlowdownOfAllDoes(t *testing.T) {
+	twoEndpoints := func(millis float64) string {
+		return strings.NewReplacer("/a/1", "/b/1", "/a/3", "/b/3", "/a/5", "/b/5").Replace(timedCapture(time.Minute, slices.Repeat([]float64{millis}, 6)...))
+	}
+	for millis, named := range map[float64]int{890: 0, 900: 2} {
+		_, findings := timingAgainst(t, twoEndpoints(100), twoEndpoints(millis))
+		collecttest.Equal(t, len(findings), named)
 	}
 }
 

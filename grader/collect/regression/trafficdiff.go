@@ -162,7 +162,7 @@ func (j *resultSum) addHeaders(result *compare.Result, name collect.CallName, he
 		if known := j.findings[collect.FindingIDOf(&f)]; known != nil {
 			f.Detail = known.Detail
 		} else {
-			f.Detail = "The header differs from the recording, first on " + name.Endpoint + ". If it is not the service's doing, add header:" +
+			f.Detail = "It differs from the recording, first on " + name.Endpoint + ". To let it, add header:" +
 				d.Field + " to collection.ignored_paths in the test config."
 			f.Recorded, f.Replayed = d.Values()
 		}
