@@ -7,17 +7,23 @@ import (
 
 // Token is an API token, less its secret.
 type Token struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Role      string    `json:"role"`
-	CreatedBy string    `json:"created_by"`
-	CreatedAt time.Time `json:"created_at"`
-	RevokedAt time.Time `json:"revoked_at,omitzero"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Role string `json:"role"`
+	// Services are the names that it is limited to; none is every service.
+	Services []string `json:"services"`
+	// Prefix is how its secret starts. Tokens from before format 11 have none.
+	Prefix     string    `json:"prefix,omitempty"`
+	CreatedBy  string    `json:"created_by"`
+	CreatedAt  time.Time `json:"created_at"`
+	LastUsedAt time.Time `json:"last_used_at,omitzero"`
+	RevokedAt  time.Time `json:"revoked_at,omitzero"`
 }
 
 func tokenColumns(t *Token) columns {
 	return columns{
 		"id": &t.ID, "name": &t.Name, "role": &t.Role, "created_by": &t.CreatedBy, "created_at": millis{&t.CreatedAt}, "revoked_at": millis{&t.RevokedAt},
+		"services": asJSONOrEmpty(&t.Services), "prefix": &t.Prefix, "last_used_at": millis{&t.LastUsedAt},
 	}
 }
 
@@ -29,6 +35,11 @@ func (tx *Tx) CreateToken(ctx context.Context, t Token, hash string) error {
 // LiveToken finds the token with that hash, unless it is revoked.
 func (tx *Tx) LiveToken(ctx context.Context, hash string) (Token, error) {
 	return one(ctx, tx, tokenColumns, `tokens WHERE hash = $1 AND revoked_at = 0`, hash)
+}
+
+// SetTokenUsed notes when a token was used.
+func (tx *Tx) SetTokenUsed(ctx context.Context, id string, now time.Time) error {
+	return tx.update(ctx, "tokens", id, columns{"last_used_at": at(now)})
 }
 
 // Tokens lists every token, those in use first.
@@ -93,9 +104,9 @@ func (tx *Tx) UncountSignIn(ctx context.Context, subject string) error {
 	return tx.exec(ctx, `UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1 AND attempts > 0`, subject)
 }
 
-// DropExpired deletes the sessions, links and sign-in attempts whose time is up.
+// DropExpired deletes the sessions, links, sign-in attempts and sent forms whose time is up.
 func (tx *Tx) DropExpired(ctx context.Context, now time.Time) error {
-	for _, table := range []string{"sessions", "links", "sign_in_attempts"} {
+	for _, table := range []string{"sessions", "links", "sign_in_attempts", "sent_forms"} {
 		if err := tx.exec(ctx, `DELETE FROM `+table+` WHERE expires_at <= $1`, at(now)); err != nil {
 			return err
 		}

@@ -35,9 +35,15 @@ type DB struct{ engine engine.DB }
 
 // Tx is a transaction, in which small queries compose. After a statement has failed it runs no
 // other and does not commit.
-type Tx engine.Tx
+type Tx struct {
+	engine *engine.Tx
+	scope  *scope // nil for every service
+}
 
-func (tx *Tx) sql() *engine.Tx { return (*engine.Tx)(tx) }
+// NewTx wraps a transaction of the engine.
+func NewTx(tx *engine.Tx) *Tx { return &Tx{engine: tx} }
+
+func (tx *Tx) sql() *engine.Tx { return tx.engine }
 
 // Open opens and migrates the database at a location: a postgres:// URL, or else the path of a
 // SQLite file, which it creates for its owner alone.
@@ -51,14 +57,14 @@ func Open(ctx context.Context, location string) (*DB, error) {
 
 // View runs fn on one snapshot, and lets it write nothing.
 func (d *DB) View(ctx context.Context, fn func(*Tx) error) error {
-	return d.engine.View(ctx, func(tx *engine.Tx) error { return fn((*Tx)(tx)) })
+	return d.engine.View(ctx, func(tx *engine.Tx) error { return fn(NewTx(tx)) })
 }
 
 // Update runs fn in a transaction, as if no other ran beside it. When it returns nil, everything
 // fn wrote is on disk. It may undo fn's work and run it again, so fn must only assign to
 // what it captures, and act on nothing outside the database.
 func (d *DB) Update(ctx context.Context, fn func(*Tx) error) error {
-	return d.engine.Update(ctx, func(tx *engine.Tx) error { return fn((*Tx)(tx)) })
+	return d.engine.Update(ctx, func(tx *engine.Tx) error { return fn(NewTx(tx)) })
 }
 
 // Close closes the database.

@@ -29,7 +29,7 @@ func newPlanner(t *testing.T) *planner {
 // plan returns the steps of fn's queries, which find nothing.
 func (p *planner) plan(t *testing.T, fn func(*db.Tx) error) string {
 	p.steps = nil
-	testkit.Must(t, fn((*db.Tx)(engine.NewTx(p, 1))))
+	testkit.Must(t, fn(db.NewTx(engine.NewTx(p, 1))))
 	return strings.Join(p.steps, "; ")
 }
 

@@ -57,6 +57,7 @@ func all[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from st
 			keys[i] = table + "." + key
 		}
 	}
+	from, args = tx.scope.narrow(from, args)
 	var list []T
 	blank := row
 	keep := func() { list, row = append(list, row), blank }

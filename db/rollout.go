@@ -98,7 +98,7 @@ func (tx *Tx) RolloutLanes(ctx context.Context, f RolloutFilter, n int) ([]rollo
 	}
 	return all(ctx, tx, func(l *rollout.LaneCount) columns {
 		return columns{"r.resolved_lane": &l.Lane, "sum(r.results)": &l.Results, sum(rollout.Go): &l.Go, sum(rollout.NoGo): &l.NoGo, sum(rollout.Inconclusive): &l.Inconclusive}
-	}, counts+` r`+c.where()+` GROUP BY r.resolved_lane ORDER BY r.resolved_lane = '', sum(r.results) DESC, r.resolved_lane`+limit(n), c.args...)
+	}, counts+` r JOIN services s ON s.id = r.service_id`+c.where()+` GROUP BY r.resolved_lane ORDER BY r.resolved_lane = '', sum(r.results) DESC, r.resolved_lane`+limit(n), c.args...)
 }
 
 // countRollout adds a result to its lane's count, or with -1 takes it off, unless it is withdrawn.

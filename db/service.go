@@ -2,6 +2,8 @@ package db
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"shipgrade/grader"
@@ -28,9 +30,38 @@ func serviceColumns(s *Service) columns {
 	}
 }
 
-// Service finds a service by its name, or by one it had before.
+// Service finds a service by its name, or by one it had before, in any case. Of services that
+// were stored under names that differ only in case, each has its own spelling. A name that is out of
+// scope is ErrOtherService, whether or not a service has it.
 func (tx *Tx) Service(ctx context.Context, name string) (Service, error) {
-	return one(ctx, tx, serviceColumns, `services s JOIN service_names n ON n.service_id = s.id WHERE n.name = $1`, name)
+	s, err := one(ctx, tx.unlimited(), serviceColumns, `services s JOIN service_names n ON n.service_id = s.id
+		WHERE lower(n.name) = lower($1) ORDER BY n.name <> $1, s.id`, name)
+	if ignoreNotFound(err) == nil && !tx.scope.admits(name, s.ID) {
+		return Service{}, ErrOtherService
+	}
+	return s, err
+}
+
+// Team returns the spelling that a team's name is stored in; for a new team, the name itself.
+func (tx *Tx) Team(ctx context.Context, name string) (string, error) {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return "", nil
+	}
+	teams, err := values[string](ctx, tx, `SELECT name FROM teams ORDER BY name <> $1, name`, name)
+	if i := slices.IndexFunc(teams, func(team string) bool { return strings.EqualFold(team, name) }); i >= 0 {
+		return teams[i], nil
+	}
+	return name, err
+}
+
+// AddTeam is Team for a name that is about to be stored.
+func (tx *Tx) AddTeam(ctx context.Context, name string) (string, error) {
+	team, err := tx.Team(ctx, name)
+	if team == "" || err != nil {
+		return team, err
+	}
+	return team, tx.exec(ctx, `INSERT INTO teams (name) VALUES ($1) ON CONFLICT DO NOTHING`, team)
 }
 
 // Services lists every service by name.
@@ -46,8 +77,13 @@ func (tx *Tx) SetVerdicts(ctx context.Context, s *Service) error {
 // SaveService creates or updates a service. A name it had before stays as an alias. It returns
 // ErrConflict if the name is, or was, another service's.
 func (tx *Tx) SaveService(ctx context.Context, s Service) error {
-	if other, err := tx.Service(ctx, s.Name); err == nil && other.ID != s.ID {
+	if other, err := tx.Service(ctx, s.Name); ignoreNotFound(err) != nil {
+		return err
+	} else if err == nil && other.ID != s.ID {
 		return ErrConflict
+	}
+	if tx.scope != nil {
+		tx.scope.ids = append(tx.scope.ids, s.ID)
 	}
 	row := serviceColumns(&s).with(columns{"touched_at": 0})
 	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "archived", "public_badge", "team"); err != nil {

@@ -73,7 +73,7 @@ func (e *edit) rebase() *configview.Conflict {
 func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
 	ctx, by := caller(c)
 	v := &configform.Editor{
-		Section: section(c), Head: currentHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayManage),
+		Section: section(c), Head: currentHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayGovern),
 	}
 	if _, invalid := markRefusal(&v.Form, e.invalid); invalid {
 		return v, nil

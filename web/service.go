@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,11 +20,35 @@ import (
 func (s *Server) trendPage(c echo.Context, q services.TrendQuery) error {
 	ctx, by := caller(c)
 	trend, err := s.app.Services.Trend(ctx, by, c.Param("name"), q)
-	if name := trend.Overview.Name; err == nil && name != c.Param("name") {
+	if name := trend.Overview.Name; err == nil && !strings.EqualFold(name, c.Param("name")) {
 		return seeOther(c, links.WithQuery(links.Service(ctx, name), c.QueryParams()))
 	}
 	v := &serviceview.Trend{Service: statusView(trend.Overview), Filter: queryForm(c), Timeline: trend.Timeline, Truncated: trend.Cut}
 	return show(c, &v.Filter, err, serviceview.TrendPage(v))
+}
+
+func (s *Server) configNames(c echo.Context) ([]string, error) {
+	all, err := s.app.Configs.List(caller(c))
+	return convertAll(all, func(c configs.Current) string { return c.Name }), err
+}
+
+func (s *Server) showNewService(c echo.Context, typed ui.Form, formErr error) error {
+	names, err := s.configNames(c)
+	if err != nil {
+		return err
+	}
+	form := ui.Form{Values: url.Values{"config": {db.DefaultConfig}, "default_branch": {"main"}}}
+	maps.Copy(form.Values, typed.Values)
+	return show(c, &form, formErr, serviceview.NewPage(&form, names))
+}
+
+func (s *Server) createService(c echo.Context, in services.CreateInput, form ui.Form) error {
+	ctx, by := caller(c)
+	service, err := s.app.Services.Create(ctx, by, in)
+	if err != nil {
+		return s.showNewService(c, form, err)
+	}
+	return seeOther(c, links.Service(ctx, service.Name))
 }
 
 // showSettings fills the fields that were not typed from the service as it is.
@@ -33,17 +58,17 @@ func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) erro
 	if err != nil {
 		return err
 	}
-	all, err := s.app.Configs.List(ctx, by)
+	all, err := s.configNames(c)
 	if err != nil {
 		return err
 	}
 	values := url.Values{
-		"name": {overview.Name}, "config": {overview.Config}, "default_branch": {overview.DefaultBranch},
+		"name": {overview.Name}, "config": {overview.Config}, "team": {overview.Team}, "default_branch": {overview.DefaultBranch},
 		"archived": {strconv.FormatBool(overview.Archived)}, "public_badge": {strconv.FormatBool(overview.PublicBadge)},
 	}
 	maps.Copy(values, typed.Values)
 	v := &serviceview.Settings{
-		Service: statusView(overview), Form: ui.Form{Values: values}, Configs: convertAll(all, func(c configs.Current) string { return c.Name }),
+		Service: statusView(overview), Form: ui.Form{Values: values}, Configs: all,
 		PublicBadge: overview.PublicBadge,
 	}
 	return show(c, &v.Form, formErr, serviceview.SettingsPage(v))

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
@@ -23,6 +25,7 @@ func (s *Server) showTokens(c echo.Context, form ui.Form, secret *adminview.Secr
 
 func (s *Server) createToken(c echo.Context, in accounts.TokenInput, form ui.Form) error {
 	ctx, by := caller(c)
+	in.Services = strings.Fields(strings.ReplaceAll(strings.Join(in.Services, ","), ",", " "))
 	token, err := s.app.Tokens.Create(ctx, by, in)
 	if err != nil {
 		return s.showTokens(c, form, nil, err)

@@ -78,3 +78,23 @@ CREATE TABLE jobs (
     decided_by        TEXT NOT NULL,
     PRIMARY KEY (service_id, on_default_branch, job, scorecard)
 );
+
+ALTER TABLE tokens ADD COLUMN services TEXT NOT NULL DEFAULT ''; -- JSON, or empty for every service
+ALTER TABLE tokens ADD COLUMN prefix TEXT NOT NULL DEFAULT '';
+ALTER TABLE tokens ADD COLUMN last_used_at BIGINT NOT NULL DEFAULT 0;
+
+-- Not unique: services that were stored apart stay apart.
+CREATE INDEX service_names_in_any_case ON service_names (lower(name));
+
+-- The one spelling of each team.
+CREATE TABLE teams (name TEXT PRIMARY KEY);
+INSERT INTO teams SELECT min(team) FROM quality_runs WHERE team <> '' GROUP BY lower(team);
+UPDATE quality_runs SET team = (SELECT name FROM teams WHERE lower(name) = lower(team))
+WHERE team <> '' AND team NOT IN (SELECT name FROM teams);
+
+-- The forms that have taken effect.
+CREATE TABLE sent_forms (
+    id         TEXT PRIMARY KEY,
+    reply      TEXT NOT NULL, -- sealed with a key that only the sender has; empty until it is known
+    expires_at BIGINT NOT NULL
+);

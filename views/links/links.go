@@ -97,7 +97,12 @@ func Build(ctx context.Context, service, build string) string {
 }
 
 // Service is the address of a service's page.
-func Service(ctx context.Context, name string) string { return URL(ctx, "services", name) }
+func Service(ctx context.Context, name string) string {
+	if name == "new" {
+		name = "New" // the same service, at an address that is not the form's
+	}
+	return URL(ctx, "services", name)
+}
 
 // Config is the address of a config's editor.
 func Config(ctx context.Context, name string) string { return URL(ctx, "configs", name) }

@@ -294,11 +294,15 @@ func SettingsPage(v *Settings) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = v.Form.Alert("config", "name", "default_branch").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.Form.Alert("config", "team", "name", "default_branch").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = v.Form.Select(ui.Control{Name: "config", Label: "Test config", Hint: "It applies to reports created after you save."}, ui.Options("", v.Configs)).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = teamField(&v.Form).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

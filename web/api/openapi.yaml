@@ -485,6 +485,16 @@ paths:
       responses:
         "200": {description: The services., content: {application/json: {schema: {$ref: "#/components/schemas/ServiceList"}}}}
         default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createService
+      summary: Create a service ahead of its first report
+      tags: [services]
+      x-roles: [member, admin]
+      description: A member may only choose a config with the acceptance policy of the default one.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewService"}}}}
+      responses:
+        "201": {description: The service., content: {application/json: {schema: {$ref: "#/components/schemas/Service"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /services/{name}:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
@@ -500,7 +510,7 @@ paths:
       summary: Change a service's settings
       tags: [services]
       x-roles: [member, admin]
-      description: A member may only choose its config, and only one with the same acceptance policy. An old name stays as an alias.
+      description: A member may only choose its team, and a config with the same acceptance policy. An old name stays as an alias.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ServiceChange"}}}}
       responses:
         "200": {description: The service., content: {application/json: {schema: {$ref: "#/components/schemas/Service"}}}}
@@ -796,7 +806,7 @@ paths:
       summary: Create an API token
       tags: [access]
       x-roles: [admin]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NameAndRole"}}}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TokenInput"}}}}
       responses:
         "201": {description: "The token with its secret, which is not shown again.", content: {application/json: {schema: {$ref: "#/components/schemas/NewToken"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -1812,16 +1822,25 @@ components:
         policy: {$ref: "#/components/schemas/Policy"}
 
     # Services
+    NewService:
+      type: object
+      required: [name]
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        config: {$ref: "#/components/schemas/Name"}
+        team: {type: string, maxLength: 100}
+        default_branch: {$ref: "#/components/schemas/Label"}
     ServiceChange:
       type: object
       properties:
+        team: {type: string, maxLength: 100}
         name: {$ref: "#/components/schemas/Name"}
         config: {$ref: "#/components/schemas/Name"}
         default_branch: {$ref: "#/components/schemas/Label"}
         archived: {type: boolean}
         public_badge: {type: boolean}
     Service:
-      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {type: object, required: [name, config, default_branch, archived, public_badge], properties: {team: {type: string}}}]
+      allOf: [{$ref: "#/components/schemas/ServiceChange"}, {type: object, required: [name, config, default_branch, archived, public_badge]}]
     Standing:
       description: >-
         `release` is the newest build of the default branch. `latest` is its report that most needs a look, under
@@ -2248,15 +2267,29 @@ components:
       properties:
         current_password: {type: string, format: password}
         password: {type: string, format: password, minLength: 10, description: At most 72 bytes.}
-    Token:
+    TokenInput:
       allOf:
         - {$ref: "#/components/schemas/NameAndRole"}
+        - type: object
+          properties:
+            services:
+              description: >-
+                Limits the token to these services, whatever its role; none is every service. The name of another is then 403,
+                an id of another 404, and lists leave the others out. People, tokens, webhooks and the audit log are 403.
+              type: array
+              maxItems: 100
+              items: {$ref: "#/components/schemas/Name"}
+    Token:
+      allOf:
+        - {$ref: "#/components/schemas/TokenInput"}
         - type: object
           required: [id, created_by, created_at]
           properties:
             id: {type: string}
             created_by: {type: string}
             created_at: {$ref: "#/components/schemas/Time"}
+            prefix: {type: string, description: How its secret starts. Older tokens have none.}
+            last_used_at: {$ref: "#/components/schemas/Time"}
             revoked_at: {$ref: "#/components/schemas/Time"}
     NewToken:
       allOf: [{$ref: "#/components/schemas/Token"}, {type: object, required: [token], properties: {token: {type: string}}}]

@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+
+	"shipgrade/grader/wording"
 )
 
 // Role is what a person or token may do.
@@ -28,6 +30,8 @@ const (
 	MaySubmit
 	MayRead
 	MayDecide
+	// MayGovern is what an admin may do to a service, and MayManage what to the server.
+	MayGovern
 	MayManage
 )
 
@@ -37,18 +41,28 @@ type Actor struct {
 	Role     Role
 	Person   bool // has a session, as a token does not
 	SignedOn bool // came through the identity provider, and has no password
+	// Services are the names that a token is limited to, whatever its role; none is every service.
+	Services []string
 }
 
 // Operator is whoever runs a command on the database file, and so can do anything to it anyway.
 func Operator() Actor { return Actor{ID: "operator", Name: "command line", Role: Admin} }
 
+// Limited reports whether the actor is limited to some services.
+func (by Actor) Limited() bool { return len(by.Services) > 0 }
+
+// Refusal is the ErrForbidden for what lies beyond the services that the actor is limited to.
+func (by Actor) Refusal(what string) error {
+	return Errorf(ErrForbidden, "This token is limited to %s, so it may not %s.", wording.List(by.Services), what)
+}
+
 // Can reports whether the actor's role has a permission.
 func (by Actor) Can(p Permission) bool {
 	switch by.Role {
 	case Admin:
-		return true
+		return p != MayManage || !by.Limited()
 	case Member:
-		return p != MayManage
+		return p != MayGovern && p != MayManage
 	case Viewer:
 		return p == MayAnyone || p == MayLookUp || p == MayRead
 	case Submitter:
@@ -64,9 +78,11 @@ func (by Actor) Need(p Permission) error {
 		return nil
 	case by.Role == "":
 		return Errorf(ErrUnauthorized, "Sign in, or send an API token as \"Authorization: Bearer TOKEN\".")
+	case by.Role == Admin:
+		return by.Refusal("manage the server")
 	}
 	needs := map[Permission]string{
-		MaySubmit: "submitter, member or admin", MayRead: "viewer, member or admin", MayDecide: "member or admin", MayManage: "admin",
+		MaySubmit: "submitter, member or admin", MayRead: "viewer, member or admin", MayDecide: "member or admin", MayGovern: "admin", MayManage: "admin",
 	}
 	return Errorf(ErrForbidden, "This needs the role %s; yours is %s.", needs[p], by.Role)
 }

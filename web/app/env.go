@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -26,7 +27,8 @@ func NewEnv(store *db.DB, now func() time.Time) *Env { return &Env{store: store,
 // Now is the server's clock, to the millisecond that the database keeps.
 func (e *Env) Now() time.Time { return e.now().UTC().Truncate(time.Millisecond) }
 
-// Write is Update for a transaction that has no result. It checks no permission.
+// Write is Update for a transaction that has no result. It is for what the server does of itself,
+// and checks no permission.
 func Write(ctx context.Context, e *Env, fn func(*db.Tx) error) error { return e.store.Update(ctx, fn) }
 
 // View runs a workflow that reads, on a connection that cannot write.
@@ -39,6 +41,7 @@ func Update[T any](ctx context.Context, e *Env, by Actor, need Permission, fn fu
 	return run(ctx, e.store.Update, by, need, fn)
 }
 
+// run is the one place where a workflow is held to its actor's role and services.
 func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx) error) error,
 	by Actor, need Permission, fn func(*db.Tx) (T, error),
 ) (result T, err error) {
@@ -46,9 +49,16 @@ func run[T any](ctx context.Context, transact func(context.Context, func(*db.Tx)
 		return result, err
 	}
 	err = transact(ctx, func(tx *db.Tx) error {
-		result, err = fn(tx)
+		if err = tx.LimitTo(ctx, by.Services); err == nil {
+			result, err = fn(tx)
+		}
 		return err
 	})
+	if errors.Is(err, db.ErrOtherService) {
+		err = by.Refusal("use the name of another service")
+	} else if errors.Is(err, db.ErrSharedConfig) {
+		err = by.Refusal("change the default config, or one that another service uses")
+	}
 	return result, err
 }
 

@@ -22,9 +22,9 @@ func MayAccept(by Actor, policy grader.Policy, kind grader.AcceptanceKind) error
 	switch {
 	case !policy.Allows(kind):
 		return Errorf(ErrForbidden, "This service's acceptance policy does not allow the kind %s.", kind)
-	case kind.Wider() && !by.Can(MayManage):
+	case kind.Wider() && !by.Can(MayGovern):
 		return Errorf(ErrForbidden, "The wider kinds of acceptance are for admins only.")
-	case policy.AdminsOnly && !by.Can(MayManage):
+	case policy.AdminsOnly && !by.Can(MayGovern):
 		return Errorf(ErrForbidden, "This service's acceptance policy lets only admins accept findings.")
 	}
 	return by.Need(MayDecide)
@@ -32,7 +32,7 @@ func MayAccept(by Actor, policy grader.Policy, kind grader.AcceptanceKind) error
 
 // MayChangePolicy returns ErrForbidden if two policies differ and the actor is no admin.
 func MayChangePolicy(by Actor, from, to grader.Policy) error {
-	if from != to && !by.Can(MayManage) {
+	if from != to && !by.Can(MayGovern) {
 		return Errorf(ErrForbidden, "Only an admin may change the acceptance policy of a service.")
 	}
 	return nil

@@ -24,6 +24,9 @@ func (r Retry) ClaimAs(ctx context.Context, tx *db.Tx, by Actor, kind, id string
 	if r.Key == "" {
 		return id, false, nil
 	}
+	if by.Limited() {
+		r.Key = by.ID + "\n" + r.Key // so that it can neither find nor take up another's key
+	}
 	first, found, err := tx.Attempt(ctx, r.Key)
 	switch {
 	case err != nil:

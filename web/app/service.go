@@ -60,6 +60,7 @@ func describeService(from, to db.Service) string {
 	changes := []config.Change{
 		{Setting: "Name", From: from.Name, To: to.Name},
 		{Setting: "Config", From: from.Config, To: to.Config},
+		{Setting: "Team", From: from.Team, To: to.Team},
 		{Setting: "Default branch", From: from.DefaultBranch, To: to.DefaultBranch},
 		{Setting: "Archived", From: strconv.FormatBool(from.Archived), To: strconv.FormatBool(to.Archived)},
 		{Setting: "Public badge", From: strconv.FormatBool(from.PublicBadge), To: strconv.FormatBool(to.PublicBadge)},

@@ -41,7 +41,7 @@ func NewWithdrawer[T any](env *Env, noun string, find FindWithdrawable[T]) Withd
 
 // Withdraw takes a mistaken result out of every decision, trend, count, preview and later comparison.
 func (w Withdrawer[T]) Withdraw(ctx context.Context, by Actor, id string, in WithdrawInput) (result T, err error) {
-	if err := cmp.Or(by.Need(MayManage), fields.Check(in).Err()); err != nil {
+	if err := cmp.Or(by.Need(MayGovern), fields.Check(in).Err()); err != nil {
 		return result, err
 	}
 	return w.set(ctx, by, id, grader.Withdrawal{At: w.env.Now(), By: by.Name, Reason: strings.TrimSpace(in.Reason)})
@@ -53,7 +53,7 @@ func (w Withdrawer[T]) Restore(ctx context.Context, by Actor, id string) (T, err
 }
 
 func (w Withdrawer[T]) set(ctx context.Context, by Actor, id string, to grader.Withdrawal) (T, error) {
-	return Update(ctx, w.env, by, MayManage, func(tx *db.Tx) (result T, err error) {
+	return Update(ctx, w.env, by, MayGovern, func(tx *db.Tx) (result T, err error) {
 		found, err := w.find(ctx, tx, by, id)
 		action := ".withdraw"
 		switch {

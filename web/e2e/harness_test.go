@@ -117,9 +117,11 @@ func (s *site) anonymous() *client {
 }
 
 // token returns a client with a new API token, named for its role.
-func (s *site) token(role app.Role) *client {
+func (s *site) token(role app.Role, services ...string) *client {
 	s.t.Helper()
-	token, err := s.app.Tokens.Create(s.t.Context(), app.Operator(), accounts.TokenInput{Name: string(role), Role: role})
+	token, err := s.app.Tokens.Create(s.t.Context(), app.Operator(), accounts.TokenInput{Name: string(role), Role: role, Services: services})
+	check(s.t, err)
+	_, err = s.app.Tokens.Actor(s.t.Context(), token.Secret) // its first use is a write
 	check(s.t, err)
 	return s.anonymous().with("Authorization", "Bearer "+token.Secret)
 }

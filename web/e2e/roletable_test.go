@@ -119,6 +119,8 @@ var pageCalls = []call{
 	{"POST /rollouts/$rollout/withdraw", admins, 303, writes, "reason=Sent+by+mistake"},
 	{"POST /rollouts/$withdrawnRollout/restore", admins, 303, writes, ""},
 
+	{"GET /services/new", deciders, 200, reads, ""},
+	{"POST /services/new", deciders, 303, writes, "name=$newName&config=$config&team=checkout"},
 	{"GET /services/$service", readers, 200, reads, ""},
 	{"GET /services/$service/release?build=v1", readers, 200, reads, ""},
 	{"POST /services/$failingService/jobs", deciders, 303, writes, "scorecard=readiness&on_default_branch=true&action=retire"},
@@ -219,6 +221,8 @@ var apiCalls = []call{
 	{"POST /api/v1/configs/$usedConfig/preview/rollout", readers, 200, reads, draftJSON},
 
 	{"GET /api/v1/services", readers, 200, reads, ""},
+	{"POST /api/v1/services", deciders, 201, writes, `{"name": "$newName", "config": "$config", "team": "checkout"}`},
+	{"POST /api/v1/services", admins, 201, writes, `{"name": "$newName", "config": "$strictConfig"}`},
 	{"GET /api/v1/services/$service", readers, 200, reads, ""},
 	{"PATCH /api/v1/services/$service", deciders, 200, writes, `{"config": "$config"}`},
 	{"PATCH /api/v1/services/$service", admins, 200, writes, `{"config": "$strictConfig"}`},

@@ -133,6 +133,7 @@ func (b *backend) addSamplePeople(keys *fixtureKeys) {
 	clitest.Check(t, err)
 	_, err = b.app.Accounts.SignIn(ctx, "sample-stranger", "a wrong password", "192.0.2.1")
 	clitest.Equal(t, "a stranger is refused", errors.Is(err, app.ErrUnauthorized), true)
+	clitest.Check(t, b.store.Update(ctx, func(tx *db.Tx) error { return tx.AddSentForm(ctx, "sample form", keys.WrittenAt.Add(time.Hour)) }))
 }
 
 func sampleIdentity(name string) accounts.Identity {

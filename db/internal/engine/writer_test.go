@@ -35,7 +35,7 @@ func asOneGroup(t *testing.T, updates map[string]func(context.Context, func(), *
 				}
 			}()
 			err = d.Update(ctx, func(tx *engine.Tx) error {
-				return errors.Join((*db.Tx)(tx).AddEvent(ctx, db.Event{Action: name}), update(ctx, cancel, tx))
+				return errors.Join(db.NewTx(tx).AddEvent(ctx, db.Event{Action: name}), update(ctx, cancel, tx))
 			})
 		})
 	}
@@ -49,9 +49,9 @@ func asOneGroup(t *testing.T, updates map[string]func(context.Context, func(), *
 		return nil
 	})
 	all.Wait()
-	testkit.Must(t, d.Update(t.Context(), func(tx *engine.Tx) error { return (*db.Tx)(tx).AddEvent(t.Context(), db.Event{At: epoch}) }))
+	testkit.Must(t, d.Update(t.Context(), func(tx *engine.Tx) error { return db.NewTx(tx).AddEvent(t.Context(), db.Event{At: epoch}) }))
 	testkit.Must(t, d.View(t.Context(), func(tx *engine.Tx) error {
-		events, err := (*db.Tx)(tx).Events(t.Context(), 0, 100)
+		events, err := db.NewTx(tx).Events(t.Context(), 0, 100)
 		for _, e := range events[1:] {
 			stored[e.Action] = true
 		}
@@ -67,7 +67,7 @@ func TestWhatFailsInAGroupTakesOnlyItselfBack(t *testing.T) {
 		"panics":   func(context.Context, func(), *engine.Tx) error { panic("in a workflow") },
 		"canceled": func(_ context.Context, cancel func(), _ *engine.Tx) error { cancel(); return nil },
 		"careless": func(ctx context.Context, _ func(), tx *engine.Tx) error {
-			_ = (*db.Tx)(tx).CreateSession(ctx, "hash", "nobody", epoch)
+			_ = db.NewTx(tx).CreateSession(ctx, "hash", "nobody", epoch)
 			return nil
 		},
 	})
@@ -82,7 +82,7 @@ func TestNothingOfAGroupThatWasRolledBackIsAcknowledged(t *testing.T) {
 	results, stored := asOneGroup(t, map[string]func(context.Context, func(), *engine.Tx) error{
 		"fatal": func(ctx context.Context, _ func(), tx *engine.Tx) error {
 			_, _ = tx.Exec(ctx, `INSERT OR ROLLBACK INTO configs (name, version) VALUES ('default', 1)`)
-			return (*db.Tx)(tx).AddEvent(ctx, db.Event{Action: "afterwards"})
+			return db.NewTx(tx).AddEvent(ctx, db.Event{Action: "afterwards"})
 		},
 	})
 	testkit.Same(t, "stored", stored, map[string]bool{})

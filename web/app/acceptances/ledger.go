@@ -87,7 +87,7 @@ func (wf *Workflows) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery)
 
 func mayChange(by app.Actor, a *db.Acceptance) error {
 	switch {
-	case by.Can(app.MayManage):
+	case by.Can(app.MayGovern):
 		return nil
 	case a.Kind.Wider():
 		return app.Errorf(app.ErrForbidden, "Only an admin may reopen or extend one of the wider kinds of acceptance.")

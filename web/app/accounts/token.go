@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/wording"
 	"shipgrade/web/app"
 )
 
@@ -16,10 +18,19 @@ type Tokens struct{ *app.Env }
 // tokenPrefix lets secret scanners, ours among them, recognise a token.
 const tokenPrefix = "sg_"
 
+const (
+	// shownLength is how much of a secret is kept to tell it by. It leaves 110 random bits.
+	shownLength = len(tokenPrefix) + 4
+	// lastUsedStep is how far a token's last use may be behind, so that few requests write it.
+	lastUsedStep = 10 * time.Minute
+)
+
 // TokenInput describes a new API token.
 type TokenInput struct {
 	Name string   `json:"name" validate:"required,max=100,line"`
 	Role app.Role `json:"role" validate:"oneof=submitter viewer member admin"`
+	// Services limits it to the services of these names, which need not exist yet.
+	Services []string `json:"services" validate:"max=100,dive,required,max=100,name"`
 }
 
 // NewToken is a token with its secret, which is shown this once and never stored.
@@ -36,11 +47,15 @@ func (wf *Tokens) Create(ctx context.Context, by app.Actor, in TokenInput) (NewT
 			return NewToken{}, problems
 		}
 		secret, hash := newSecret(tokenPrefix)
-		token := db.Token{ID: db.NewID(), Name: in.Name, Role: string(in.Role), CreatedBy: by.Name, CreatedAt: wf.Now()}
+		token := db.Token{ID: db.NewID(), Name: in.Name, Role: string(in.Role), Services: in.Services, Prefix: secret[:shownLength], CreatedBy: by.Name, CreatedAt: wf.Now()}
 		if err := tx.CreateToken(ctx, token, hash); err != nil {
 			return NewToken{}, err
 		}
-		return NewToken{Token: token, Secret: secret}, wf.Audit(ctx, tx, by, "token.create", token.Name, "As "+token.Role)
+		detail := "As " + token.Role
+		if len(token.Services) > 0 {
+			detail += ", for " + wording.List(token.Services)
+		}
+		return NewToken{Token: token, Secret: secret}, wf.Audit(ctx, tx, by, "token.create", token.Name, detail)
 	})
 }
 
@@ -62,11 +77,15 @@ func (wf *Tokens) Revoke(ctx context.Context, by app.Actor, id string) (db.Token
 
 // Actor returns whose a bearer token is, or ErrUnauthorized.
 func (wf *Tokens) Actor(ctx context.Context, secret string) (app.Actor, error) {
-	return app.View(ctx, wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (app.Actor, error) {
-		token, err := tx.LiveToken(ctx, hashSecret(secret))
-		if errors.Is(err, db.ErrNotFound) {
-			return app.Actor{}, app.Errorf(app.ErrUnauthorized, "The token is unknown or has been revoked.")
-		}
-		return app.Actor{ID: token.ID, Name: "token " + token.Name, Role: app.Role(token.Role)}, err
-	})
+	token, err := app.View(ctx, wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (db.Token, error) { return tx.LiveToken(ctx, hashSecret(secret)) })
+	if errors.Is(err, db.ErrNotFound) {
+		return app.Actor{}, app.Errorf(app.ErrUnauthorized, "The token is unknown or has been revoked.")
+	} else if err != nil {
+		return app.Actor{}, err
+	}
+	if now := wf.Now(); now.Sub(token.LastUsedAt) >= lastUsedStep {
+		// A disk that is full must not stop a token from reading.
+		_ = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SetTokenUsed(ctx, token.ID, now) })
+	}
+	return app.Actor{ID: token.ID, Name: "token " + token.Name, Role: app.Role(token.Role), Services: token.Services}, nil
 }

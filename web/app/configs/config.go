@@ -170,16 +170,20 @@ func (wf *Workflows) Create(ctx context.Context, by app.Actor, in CreateInput) (
 // Restore saves an earlier version again as the newest. Base is as in SaveInput.
 func (wf *Workflows) Restore(ctx context.Context, by app.Actor, ref grader.ConfigRef, base *int64) (db.Config, error) {
 	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (db.Config, error) {
-		old, err := tx.ConfigVersion(ctx, ref)
+		old, err := findVersion(ctx, tx, ref)
 		if err != nil {
-			return old, errNoVersion(err, ref)
+			return db.Config{}, err
 		}
-		return wf.saveConfig(ctx, tx, by, SaveInput{Name: ref.Name, Base: base, Note: fmt.Sprintf("Restored version %d", ref.Version), Config: old.Config})
+		return wf.saveConfig(ctx, tx, by, SaveInput{Name: ref.Name, Base: base, Note: fmt.Sprintf("Restored version %d", ref.Version), Config: old.Config.Config})
 	})
 }
 
-func errNoVersion(err error, ref grader.ConfigRef) error {
-	return app.Explain(err, app.ErrNotFound, "There is no test config %s.", ref)
+func findVersion(ctx context.Context, tx *db.Tx, ref grader.ConfigRef) (Version, error) {
+	list, err := versions(ctx, tx, ref, 1)
+	if err != nil || len(list) == 0 || list[0].Version != ref.Version {
+		return Version{}, cmp.Or(err, app.Errorf(app.ErrNotFound, "There is no test config %s.", ref))
+	}
+	return list[0], nil
 }
 
 // Version is a version of a config with what it changed. The first is set against the defaults.
@@ -190,16 +194,7 @@ type Version struct {
 
 // Version returns one version of a config.
 func (wf *Workflows) Version(ctx context.Context, by app.Actor, ref grader.ConfigRef) (Version, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (Version, error) {
-		list, err := versions(ctx, tx, ref, 1)
-		if err == nil && (len(list) == 0 || list[0].Version != ref.Version) {
-			err = app.ErrNotFound
-		}
-		if err != nil {
-			return Version{}, errNoVersion(err, ref)
-		}
-		return list[0], nil
-	})
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (Version, error) { return findVersion(ctx, tx, ref) })
 }
 
 // History lists a config's versions, newest first.

@@ -86,17 +86,18 @@ func (wf *Workflows) Heartbeat(ctx context.Context, by app.Actor, id string, in 
 	if err := cmp.Or(by.Need(app.MaySubmit), checkHeartbeat(in)); err != nil {
 		return err
 	}
-	return app.Write(ctx, wf.Env, func(tx *db.Tx) error {
+	_, err := app.Update(ctx, wf.Env, by, app.MaySubmit, func(tx *db.Tx) (db.Report, error) {
 		r, err := reports.Find(ctx, tx, by, id)
 		if err != nil {
-			return err
+			return r, err
 		}
 		if err := tx.Heartbeat(ctx, id, wf.Now()); err != nil || in.Progress == nil {
-			return app.Explain(err, app.ErrConflict, "%v", errEnded(&r))
+			return r, app.Explain(err, app.ErrConflict, "%v", errEnded(&r))
 		}
 		in.Progress.Stage = mask.Text(in.Progress.Stage)
-		return tx.SetProgress(ctx, id, *in.Progress)
+		return r, tx.SetProgress(ctx, id, *in.Progress)
 	})
+	return err
 }
 
 // EndSilent ends the running reports that have been silent for longer than a timeout, and announces what that changes.

@@ -63,7 +63,11 @@ func (wf *Workflows) storeIteration(ctx context.Context, tx *db.Tx, by app.Actor
 	if err != nil {
 		return err
 	}
-	run.Iterations, run.UpdatedAt, run.Team = run.Iterations+1, now, cmp.Or(strings.TrimSpace(in.Team), run.Team)
+	team, err := tx.AddTeam(ctx, in.Team)
+	if err != nil {
+		return err
+	}
+	run.Iterations, run.UpdatedAt, run.Team = run.Iterations+1, now, cmp.Or(team, run.Team)
 	if err := tx.SaveRun(ctx, &run); err != nil {
 		return err
 	}

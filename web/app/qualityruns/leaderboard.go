@@ -2,6 +2,7 @@ package qualityruns
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"shipgrade/db"
@@ -25,6 +26,7 @@ type boardKey struct {
 	byTeam    bool
 	since     time.Time
 	lastEvent int64
+	services  string // that the reader is limited to
 }
 
 // Leaderboard ranks services or teams by the average final Score of their finished runs. The
@@ -34,7 +36,7 @@ func (wf *Workflows) Leaderboard(ctx context.Context, by app.Actor, q Leaderboar
 		if problems := fields.Check(q); problems != nil {
 			return nil, problems
 		}
-		key := boardKey{byTeam: q.By == "team"}
+		key := boardKey{byTeam: q.By == "team", services: strings.Join(by.Services, ",")}
 		if q.Days > 0 {
 			key.since = wf.Now().Truncate(time.Minute).AddDate(0, 0, -q.Days)
 		}

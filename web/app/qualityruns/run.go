@@ -24,7 +24,7 @@ func openRun(ctx context.Context, tx *db.Tx, service db.Service, name string, no
 		return last, err
 	}
 	return db.Run{ServiceID: service.ID, Run: quality.Run{
-		RunRef: quality.RunRef{ID: db.NewID(), Name: name, Number: last.Number + 1}, Service: service.Name, Team: last.Team, CreatedAt: now,
+		RunRef: quality.RunRef{ID: db.NewID(), Name: name, Number: last.Number + 1}, Service: service.Name, Team: cmp.Or(last.Team, service.Team), CreatedAt: now,
 	}}, nil
 }
 
@@ -188,7 +188,10 @@ func (wf *Workflows) Runs(ctx context.Context, by app.Actor, q RunQuery) (app.Pa
 		if unknown || err != nil {
 			return list, err
 		}
-		filter := db.RunFilter{ServiceID: serviceID, Team: q.Team, After: after}
+		filter := db.RunFilter{ServiceID: serviceID, After: after}
+		if filter.Team, err = tx.Team(ctx, q.Team); err != nil {
+			return list, err
+		}
 		if q.State != "" {
 			filter.Finished = new(q.State == "finished")
 		}

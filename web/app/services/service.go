@@ -23,16 +23,49 @@ func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]db.Service, erro
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]db.Service, error) { return tx.Services(ctx) })
 }
 
+// CreateInput describes a new service. What is left empty is as a first report would set it.
+type CreateInput struct {
+	Name          string `json:"name" validate:"required,max=100,name"`
+	Config        string `json:"config"`
+	Team          string `json:"team" validate:"max=100,line"`
+	DefaultBranch string `json:"default_branch" validate:"max=200,line"`
+}
+
+// Create makes a service ahead of its first report. Only an admin may give it another acceptance policy than the default one.
+func (wf *Workflows) Create(ctx context.Context, by app.Actor, in CreateInput) (db.Service, error) {
+	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (db.Service, error) {
+		if problems := fields.Check(in); problems != nil {
+			return db.Service{}, problems
+		}
+		plain, exists, err := app.ServiceOrNew(ctx, tx, in.Name)
+		if err != nil {
+			return plain, err
+		} else if exists {
+			return plain, fields.Invalid("name", "is taken by the service "+plain.Name)
+		}
+		s := plain
+		s.Config, s.DefaultBranch = cmp.Or(in.Config, s.Config), cmp.Or(strings.TrimSpace(in.DefaultBranch), s.DefaultBranch)
+		if err := mayAssign(ctx, tx, by, plain, s.Config); err != nil {
+			return s, err
+		}
+		if s.Team, err = tx.AddTeam(ctx, in.Team); err != nil {
+			return s, err
+		}
+		return s, cmp.Or(tx.SaveService(ctx, s), wf.Audit(ctx, tx, by, "service.create", s.Name, "With the config "+s.Config))
+	})
+}
+
 // Change holds new settings of a service. A nil field keeps its value.
 type Change struct {
 	Name          *string `json:"name" validate:"omitnil,filled,max=100,name"`
 	Config        *string `json:"config"`
+	Team          *string `json:"team" validate:"omitnil,max=100,line"`
 	DefaultBranch *string `json:"default_branch" validate:"omitnil,filled,max=200,line"`
 	Archived      *bool   `json:"archived"`
 	PublicBadge   *bool   `json:"public_badge"`
 }
 
-// Change changes a service's settings. A member may choose its config, as long as the
+// Change changes a service's settings. A member may choose its team and its config, as long as the
 // acceptance policy stays the same; all else is for admins. A rename keeps the old name as an alias.
 func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in Change) (db.Service, error) {
 	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (db.Service, error) {
@@ -46,12 +79,13 @@ func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in C
 		app.SetIfGiven(&s.Archived, in.Archived)
 		app.SetIfGiven(&s.PublicBadge, in.PublicBadge)
 		s.DefaultBranch = strings.TrimSpace(s.DefaultBranch)
-		if s != before && !by.Can(app.MayManage) {
-			return before, by.Need(app.MayManage)
+		if s != before && !by.Can(app.MayGovern) {
+			return before, by.Need(app.MayGovern)
 		}
 		app.SetIfGiven(&s.Config, in.Config)
-		if s == before {
-			return s, nil
+		app.SetIfGiven(&s.Team, in.Team)
+		if s.Team, err = tx.AddTeam(ctx, s.Team); err != nil || s == before {
+			return before, err
 		}
 		if err := mayAssign(ctx, tx, by, before, s.Config); err != nil {
 			return before, err
@@ -75,6 +109,6 @@ func mayAssign(ctx context.Context, tx *db.Tx, by app.Actor, service db.Service,
 	} else if err != nil {
 		return err
 	}
-	policy, err := app.PolicyOf(ctx, tx, service.Name)
-	return cmp.Or(err, app.MayChangePolicy(by, policy, config.Settings().Policy))
+	current, err := tx.Config(ctx, service.Config)
+	return cmp.Or(err, app.MayChangePolicy(by, current.Settings().Policy, config.Settings().Policy))
 }

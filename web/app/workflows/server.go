@@ -48,6 +48,9 @@ type Status struct {
 
 // Status returns the server's version and what it holds.
 func (s *Set) Status(ctx context.Context, by app.Actor) (Status, error) {
+	if by.Limited() {
+		return Status{}, by.Refusal("read the metrics of the server")
+	}
 	return app.View(ctx, s.env, by, app.MayRead, func(tx *db.Tx) (Status, error) {
 		reports, err := tx.CountReports(ctx)
 		return Status{Version: s.options.Version, Reports: reports}, err

@@ -1,7 +1,10 @@
 package admin
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/grader/wording"
@@ -24,11 +27,22 @@ type tokenCreate struct {
 	dbFlags
 	Name string `required:"" help:"What the token is for, such as ci."`
 	roleFlags
+	Services *[]string `placeholder:"NAME" help:"Limit it to these services, which need not exist yet, for reading and writing."`
 }
 
 func (t *tokenCreate) Run(c *console.Console) error {
+	in := accounts.TokenInput{Name: t.Name, Role: t.Role}
+	if t.Services != nil {
+		// An unset variable in a script must not make a token for every service.
+		if len(*t.Services) == 0 {
+			return errors.New("--services names no service; leave it out for a token of every service")
+		}
+		for _, name := range *t.Services {
+			in.Services = append(in.Services, strings.TrimSpace(name))
+		}
+	}
 	return t.withNewOrExisting(c, func(a *workflows.Set) error {
-		token, err := a.Tokens.Create(c.Ctx, app.Operator(), accounts.TokenInput{Name: t.Name, Role: t.Role})
+		token, err := a.Tokens.Create(c.Ctx, app.Operator(), in)
 		if err == nil {
 			_, err = fmt.Fprintln(c.Stdout, token.Secret)
 		}
@@ -46,13 +60,20 @@ func (t *tokenList) Run(c *console.Console) error {
 		if err != nil {
 			return err
 		}
-		table := newTable(c, "ID\tNAME\tROLE\tCREATED\tSTATE")
+		table := newTable(c, "ID\tNAME\tROLE\tCREATED\tSTATE\tPREFIX\tLAST USED\tSERVICES")
 		for _, token := range tokens {
 			state := "in use"
 			if !token.RevokedAt.IsZero() {
 				state = "revoked"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", token.ID, token.Name, token.Role, wording.Timestamp(token.CreatedAt), state)
+			used := "-"
+			if !token.LastUsedAt.IsZero() {
+				used = wording.Timestamp(token.LastUsedAt)
+			}
+			fmt.Fprintln(table, strings.Join([]string{
+				token.ID, token.Name, token.Role, wording.Timestamp(token.CreatedAt), state,
+				cmp.Or(token.Prefix, "-"), used, cmp.Or(strings.Join(token.Services, ","), "(all)"),
+			}, "\t"))
 		}
 		return table.Flush()
 	})
