@@ -11,8 +11,8 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// An identical build is this much slower than its recording for no cause of its own: a share of the p99, and a scheduler's delay.
-const driftShare, driftMillis = 0.1, 20
+// driftShare of the recorded p99, and what no person would notice, is put down to the machine.
+const driftShare = 0.1
 
 // A call is slow if it took slowFactor times as long as its recorded partner, and noticeMillis longer.
 const slowFactor, noticeMillis = 3, 50
@@ -85,7 +85,7 @@ func workAhead(calls []timedCall, work func(number int) float64) []float64 {
 // the way from this run's p99 down to the slowest time that chance does not explain: of two equal runs, one has
 // more than two standard deviations too many calls above the other's p99 about once in 30 times.
 func allowance(paired []pairedCall, recordedP99 float64) float64 {
-	drift := driftShare*recordedP99 + driftMillis
+	drift := driftShare*recordedP99 + noticeMillis
 	if len(paired) == 0 {
 		return math.Ceil(drift)
 	}
