@@ -10,7 +10,7 @@ import (
 func findingColumns(f *grader.Finding) columns {
 	return columns{
 		"finding_key": &f.Key, "part": &f.Part, "check_name": &f.Check, "endpoint": &f.Endpoint, "field": &f.Field,
-		"severity": &f.Severity, "units": &f.Count, "detail": &f.Detail, "recorded": &f.Recorded, "replayed": &f.Replayed,
+		"severity": &f.Severity, "units": &f.Count, "detail": &f.Detail, "history": &f.History, "recorded": &f.Recorded, "replayed": &f.Replayed,
 		"source_file": &f.File, "source_line": &f.Line, "related": asJSONOrEmpty(&f.Related), "aliases": asJSONOrEmpty(&f.Aliases),
 	}
 }

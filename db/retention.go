@@ -117,6 +117,7 @@ func (tx *Tx) Purge(ctx context.Context, n int64) (int64, error) {
 		{
 			{"findings", "report_id", "report_id, finding_key"}, {"shards", "report_id", "report_id, number"},
 			{"sharded_reports", "report_id", "report_id"}, {"grades", "report_id", "id"}, {"evidence", "report_id", "report_id"},
+			{"test_results", "report_id", "report_id"},
 			{"reports", "id", "id"},
 		},
 		{
@@ -129,7 +130,7 @@ func (tx *Tx) Purge(ctx context.Context, n int64) (int64, error) {
 			return deleted, err
 		}
 	}
-	return 0, nil
+	return tx.sql().Exec(ctx, `DELETE FROM test_catalogs WHERE NOT EXISTS (SELECT 1 FROM test_results WHERE catalog_id = test_catalogs.id)`)
 }
 
 // purge reaches a table only once those before it are empty. The last is the dropped rows' own table.

@@ -3,12 +3,15 @@ package db
 import (
 	"database/sql"
 	"database/sql/driver"
+	"encoding"
+	"encoding/base64"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/zstd"
 
 	"shipgrade/grader"
 	"shipgrade/grader/wording"
@@ -126,4 +129,34 @@ func parseOptional(text string) *float64 {
 		return &number
 	}
 	return nil
+}
+
+// packed stores a value's binary form compressed, as text that both engines keep alike.
+type packed struct {
+	v interface {
+		encoding.BinaryMarshaler
+		encoding.BinaryUnmarshaler
+	}
+}
+
+var (
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithAllLitEntropyCompression(true)) // only a bad option is an error
+	decompressor, _ = zstd.NewReader(nil)
+)
+
+func (p packed) Value() (driver.Value, error) {
+	data, err := p.v.MarshalBinary()
+	return base64.StdEncoding.EncodeToString(compressor.EncodeAll(data, nil)), err
+}
+
+func (p packed) Scan(src any) error {
+	text, _ := src.(string)
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err == nil {
+		data, err = decompressor.DecodeAll(data, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return p.v.UnmarshalBinary(data)
 }

@@ -20,6 +20,10 @@ type Base struct {
 	Parts   map[Family][]Part `json:"parts,omitempty"`
 	// TestsOwed is set if the base itself lacks tests that nobody accepted: the number that it was held to.
 	TestsOwed int64 `json:"tests_owed,omitzero"`
+	// OwedTo is the id of the report that had them.
+	OwedTo string `json:"owed_to,omitempty"`
+	// MissingTests names the first few of those tests that the later report lacks, where both list their tests.
+	MissingTests []string `json:"missing_tests,omitempty"`
 }
 
 // AsBase returns a graded report as a later one is held to it.
@@ -36,7 +40,7 @@ func AsBase(labels *Labels, in *Input, card *Scorecard) *Base {
 		}
 	}
 	if in.History.Base != nil && in.Tallies[Regression].capCount(CheckTestsMissing).Open > 0 {
-		b.TestsOwed = in.History.Base.tests()
+		b.TestsOwed, b.OwedTo = in.History.Base.tests(), in.History.Base.TestsOf()
 	}
 	return b
 }
@@ -48,6 +52,12 @@ func (b *Base) String() string {
 	}
 	return b.Ref.String() + " (build " + wording.CleanName(strings.TrimSuffix(ShortCommit(b.Build)+" on "+b.Branch, " on ")) + ")"
 }
+
+// TestsOf returns the id of the report whose tests a later one is held to.
+func (b *Base) TestsOf() string { return cmp.Or(b.OwedTo, b.ID) }
+
+// HasMoreTests reports whether enough of those tests are not among some measurements' to be missed.
+func (b *Base) HasMoreTests(m *Measurements) bool { return b.tests()-m.tests() >= minMissingTests }
 
 // tests is the number of tests that a later report is held to.
 func (b *Base) tests() int64 { return cmp.Or(b.TestsOwed, testsIn(b.Parts[Regression])) }
@@ -109,6 +119,9 @@ func (in *Input) setMissingTests(m *Measurements) {
 			Check: CheckTestsMissing, Field: wording.Commas(missing) + fewerTests, Count: missing,
 			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped. Bring them back, or accept this if it is meant.\nThe base is %s.",
 				wording.Plural(m.tests(), "test"), wording.Commas(base.tests()), base),
+		}
+		if len(base.MissingTests) > 0 {
+			f.Detail += " Among the missing:\n" + strings.Join(base.MissingTests, "\n")
 		}
 		f.clean(Regression)
 		at, _ := slices.BinarySearchFunc(findings, info.urgency(&f), func(other Finding, urgency int) int { return cmp.Compare(info.urgency(&other), urgency) })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"shipgrade/grader/fields"
+	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
 
@@ -21,6 +22,8 @@ type Evidence struct {
 	Sources      []Source      `json:"sources" validate:"max=20000,dive"`
 	// Notices are things the reader of a report should know about its evidence. They move no letter.
 	Notices []string `json:"notices" validate:"max=1000"`
+	// Tests lists every test that ran or was skipped, for their history. No report repeats it.
+	Tests []testhistory.Suite `json:"tests,omitempty" validate:"-"`
 }
 
 // Source is one file that was read.
@@ -50,7 +53,7 @@ func (e *Evidence) Normalize() error {
 	if len(problems) > 0 || e.Measurements == nil {
 		return problems.Err()
 	}
-	return e.Measurements.Normalize()
+	return cmp.Or(testhistory.Normalize(e.Tests), e.Measurements.Normalize())
 }
 
 // Fed names the families that a source fed.

@@ -37,6 +37,8 @@ const (
 
 // Checks that the grader itself gives a meaning to.
 const (
+	// CheckTestFailed is for a failure and an error alike, so that the key survives a change from one to the other.
+	CheckTestFailed       = "test_failed"
 	CheckSuiteError       = "suite_error"
 	CheckThresholdCrossed = "threshold_crossed"
 	CheckTestsMissing     = "tests_missing"

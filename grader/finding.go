@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
 
@@ -39,6 +40,8 @@ type Finding struct {
 	// top of the repository if it was found there, and is otherwise as a tool wrote it. Line is 0 if unknown.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitzero"`
+	// History is what the server knew of a failed test when it graded the report, in one line.
+	History string `json:"history,omitempty"`
 	// Recorded and Replayed are one value from each side of a comparison.
 	Recorded string `json:"recorded,omitempty"`
 	Replayed string `json:"replayed,omitempty"`
@@ -106,6 +109,18 @@ func (f *Finding) Times() int64 {
 	return max(times, 1)
 }
 
+// Test returns the test that the finding is a failure or a retry of, if it is one.
+func (f *Finding) Test() (testhistory.Name, bool) {
+	return testhistory.Name{Suite: f.Endpoint, Name: f.Field}, f.Part == PartTests && (f.Check == CheckTestFailed || f.Check == CheckFlaky)
+}
+
+// TestKey returns the key of the finding that a test's failure or retry, by its check, makes.
+func TestKey(check string, test testhistory.Name) string {
+	f := Finding{Part: PartTests, Check: check, Endpoint: test.Suite, Field: test.Name}
+	f.clean(Regression)
+	return f.Key
+}
+
 // Remedy names the work that a finding calls for, or is "" in a family that has no such split.
 func (f *Finding) Remedy(family Family) string {
 	if remedy := family.info().remedy; remedy != nil {
@@ -142,6 +157,7 @@ func (f *Finding) clean(family Family) {
 	if f.File == "" || f.Line < 0 || f.Line > math.MaxInt32 {
 		f.Line = 0
 	}
+	f.History = wording.CleanName(f.History)
 	f.Aliases = cleanAliases(f.Aliases)
 	f.Key = wording.Digest(strings.Join([]string{string(family), f.Part, f.Check, WithoutParameterNames(f.Endpoint), f.Field, string(f.Severity)}, "\x00"))
 }

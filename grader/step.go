@@ -26,11 +26,12 @@ type Cited struct {
 
 // Citation points to a finding.
 type Citation struct {
-	Key    string `json:"key"`
-	Check  string `json:"check"`
-	Title  string `json:"title"`
-	Count  int64  `json:"count"`
-	Detail string `json:"detail,omitempty"` // its first line
+	Key     string `json:"key"`
+	Check   string `json:"check"`
+	Title   string `json:"title"`
+	Count   int64  `json:"count"`
+	Detail  string `json:"detail,omitempty"` // its first line
+	History string `json:"history,omitempty"`
 }
 
 // LetterStep is a Step with the letter it leads to.
@@ -92,7 +93,7 @@ func (s *Cited) Add(f *Finding) {
 		return
 	}
 	line, _, _ := strings.Cut(f.Detail, "\n")
-	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, Detail: wording.Clip(line, 160)})
+	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, History: f.History, Detail: wording.Clip(line, 160)})
 }
 
 // Keys lists the keys of the findings that are cited.

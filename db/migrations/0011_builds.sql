@@ -98,3 +98,30 @@ CREATE TABLE sent_forms (
     reply      TEXT NOT NULL, -- sealed with a key that only the sender has; empty until it is known
     expires_at BIGINT NOT NULL
 );
+
+-- A job's tests, numbered. The newest catalog of a job takes its new tests.
+CREATE TABLE test_catalogs (
+    id         TEXT PRIMARY KEY,
+    service_id TEXT NOT NULL REFERENCES services (id),
+    job        TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    names      TEXT NOT NULL -- compressed, in base64, as are the results below
+);
+
+CREATE INDEX test_catalogs_of_job ON test_catalogs (service_id, job, created_at);
+
+CREATE TABLE test_results (
+    report_id  TEXT PRIMARY KEY REFERENCES reports (id),
+    service_id TEXT NOT NULL,
+    job        TEXT NOT NULL,
+    branch     TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    catalog_id TEXT NOT NULL REFERENCES test_catalogs (id),
+    results    TEXT NOT NULL
+);
+
+CREATE INDEX test_results_of_job ON test_results (service_id, job, created_at);
+CREATE INDEX test_results_of_branch ON test_results (service_id, job, branch, created_at);
+CREATE INDEX test_results_of_catalog ON test_results (catalog_id);
+
+ALTER TABLE findings ADD COLUMN history TEXT NOT NULL DEFAULT '';

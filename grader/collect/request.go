@@ -16,7 +16,9 @@ type Input struct {
 
 // Request is everything that one report is made from.
 type Request struct {
-	Evidence []Input
+	// ListTests asks for every test, not only those that failed, as a server keeps their history.
+	ListTests bool
+	Evidence  []Input
 	// Live, if not nil, stands in for Evidence and Recording.
 	Live *Live
 	// Recording is the same kinds of file from the reference run, and Noise from a second one.

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/openapi"
+	"shipgrade/grader/testhistory"
 )
 
 // Run is what the collectors of one report share.
@@ -20,6 +21,8 @@ type Run struct {
 	OpenAPI     *openapi.Spec
 	OpenAPIFile *Source
 	Endpoints   *Namer
+	// Tests is set by their collector, if the request asks for them.
+	Tests []testhistory.Suite
 	// Calls counts the inbound calls of each role so far.
 	Calls map[Role]int
 	// RecordedNames holds the name of each recorded inbound call, and origins counts those calls by origin.

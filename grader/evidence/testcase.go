@@ -1,5 +1,7 @@
 package evidence
 
+import "time"
+
 // TestRun says that a file holds a test runner's results, even if no TestCase follows.
 type TestRun struct{}
 
@@ -43,6 +45,8 @@ type TestCase struct {
 	FailedInRules1 bool
 	// Inferred marks a SuiteError that the runner's success would disprove.
 	Inferred bool
+	// Duration is 0 if the runner gives none.
+	Duration time.Duration
 	// Nests marks a failed Go test, which fails whenever a test named Name/… does. Silent marks one
 	// that printed nothing itself.
 	Nests, Silent bool

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
 
@@ -22,6 +23,7 @@ func Merge(shards []grader.Evidence, settings *grader.Settings) (grader.Evidence
 		}
 		m.Performance, m.Coverage = nil, nil
 		sum.Measurements.Add(m)
+		sum.Tests = append(sum.Tests, shard.Tests...)
 		for _, source := range shard.Sources[:min(len(shard.Sources), grader.MaxSources-len(sum.Sources))] {
 			source.Name = fmt.Sprintf("%s (shard %d)", source.Name, i+1)
 			sum.Sources = append(sum.Sources, source)
@@ -32,6 +34,9 @@ func Merge(shards []grader.Evidence, settings *grader.Settings) (grader.Evidence
 		if rate := sum.Measurements.Rate(info.Family); rate != nil {
 			rate.Notes = distinct(rate.Notes)
 		}
+	}
+	if testhistory.Count(sum.Tests) > testhistory.MaxTests {
+		sum.Tests = nil
 	}
 	return sum, sum.Normalize()
 }

@@ -86,6 +86,8 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodPatch, "/services/:name", app.MayDecide, withParamAnd(body, w.Services.Change, replyOK), 0},
 		{http.MethodGet, "/services/:name/trend", app.MayRead, withParamAnd(query, w.Services.Trend, replyOK), 0},
 		{http.MethodGet, "/services/:name/releases", app.MayRead, withParamAnd(query, w.Releases.List, page[releases.Brief]("releases")), 0},
+		{http.MethodGet, "/services/:name/tests", app.MayRead, withParamAnd(query, w.Tests.List, sendTests), 0},
+		{http.MethodGet, "/services/:name/test", app.MayRead, withParamAnd(query, w.Tests.Get, replyOK), 0},
 		{http.MethodGet, "/services/:name/jobs", app.MayRead, withParam(w.Releases.Jobs, under[[]release.Job]("jobs")), 0},
 		{http.MethodPost, "/services/:name/jobs", app.MayDecide, withParamAnd(body, w.Releases.DecideJob, under[[]release.Job]("jobs")), 0},
 		{http.MethodGet, "/services/:name/release", app.MayLookUp, withParamAnd(query, w.Releases.Get, sendRelease), 0},

@@ -552,6 +552,33 @@ paths:
       responses:
         "200": {description: Up to 20 builds., content: {application/json: {schema: {$ref: "#/components/schemas/ReleaseList"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/tests:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: listTests
+      summary: A service's tests, with their recent history
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      parameters:
+        - {name: show, in: query, schema: {type: string, enum: [all, flaky, failing, slow, slowing, skipped], default: all}}
+        - {name: q, in: query, description: Words that must each occur in the suite or the name., schema: {type: string}}
+        - {name: job, in: query, description: "Without it, the 20 jobs that sent tests last.", schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200}}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200": {description: A page of tests., content: {application/json: {schema: {$ref: "#/components/schemas/TestPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /services/{name}/test:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: getTest
+      summary: One test of one job, with its runs and its failure messages
+      tags: [services]
+      x-roles: [viewer, member, admin]
+      parameters: [{name: job, in: query, schema: {type: string}}, {name: suite, in: query, schema: {type: string}}, {name: name, in: query, schema: {type: string}}]
+      responses:
+        "200": {description: The test., content: {application/json: {schema: {$ref: "#/components/schemas/TestDetail"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /services/{name}/jobs:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
@@ -1344,6 +1371,55 @@ components:
         measurements: {$ref: "#/components/schemas/Measurements"}
         sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
         notices: {$ref: "#/components/schemas/Texts"}
+        tests:
+          description: Every test that ran or was skipped, up to 500,000, for their history. No reply repeats it.
+          type: array
+          items:
+            type: object
+            required: [names, outcomes]
+            properties:
+              suite: {type: string, description: The endpoint that a finding of one of these tests has.}
+              names: {type: array, items: {type: string}, description: The field of that finding.}
+              outcomes: {type: string, description: "A letter for each name: p passed, f failed, s skipped, r passed on a retry."}
+              ms: {type: array, items: {type: integer}, description: A duration for each name.}
+    TestOutcome: {type: string, enum: [not_run, skipped, passed, retried, failed]}
+    TestRun:
+      type: object
+      properties:
+        report_id: {type: string}
+        build: {type: string}
+        branch: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        on_default_branch: {type: boolean}
+    Test:
+      description: What the newest 100 reports of a job, and its newest 50 on the default branch, show of a test.
+      type: object
+      required: [suite, name, job, runs, failures]
+      properties:
+        suite: {type: string}
+        name: {type: string}
+        job: {type: string}
+        runs: {type: integer}
+        failures: {type: integer}
+        flaky_runs: {type: integer, description: "Its passes on a retry, and its failures on a commit that it also passed on."}
+        builds_blocked: {type: integer, description: The commits that such a failure made Not ready.}
+        steady_runs: {type: integer, description: Its latest runs in a row that passed at once.}
+        on_default_branch:
+          description: Its outcome on the newest build, the builds in a row that had it, the first of them, and the outcome before.
+          type: object
+          properties: {outcome: {$ref: "#/components/schemas/TestOutcome"}, builds: {type: integer}, since: {$ref: "#/components/schemas/TestRun"}, before: {$ref: "#/components/schemas/TestOutcome"}}
+        ms: {type: integer, description: The median of its five latest passes on the default branch; 0 is not known.}
+        earlier_ms: {type: integer, description: The same of its five oldest.}
+    TestPage: {type: object, required: [tests, next], properties: {tests: {type: array, items: {$ref: "#/components/schemas/Test"}}, next: {$ref: "#/components/schemas/Next"}}}
+    TestDetail:
+      allOf:
+        - {$ref: "#/components/schemas/Test"}
+        - type: object
+          properties:
+            history: {type: string}
+            finding_key: {type: string, description: The key by which its failure is accepted.}
+            points: {type: array, items: {allOf: [{$ref: "#/components/schemas/TestRun"}, {type: object, properties: {outcome: {$ref: "#/components/schemas/TestOutcome"}, ms: {type: integer}}}]}}
+            messages: {type: array, items: {type: object, properties: {detail: {type: string}, count: {type: integer}, report_id: {type: string}}}}
     Source:
       description: A file that was read, and the families it fed.
       type: object
@@ -1441,6 +1517,7 @@ components:
       required: [check]
       properties:
         key: {type: string, description: "Names the same fault on every report. The server sets it, whatever was sent."}
+        history: {type: string, description: "What the server knew of a failed test when it graded the report, whatever was sent."}
         part: {type: string}
         check: {type: string}
         endpoint: {type: string}
@@ -1656,7 +1733,7 @@ components:
     Citation:
       type: object
       required: [key, check, title, count]
-      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}}
+      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}, history: {type: string}}
     Shortfall:
       description: "A family below its floor: a blocking one in path_to_ready, an advisory one in worth_knowing."
       allOf:

@@ -6,10 +6,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/reference"
+	"shipgrade/grader/testhistory"
 	"shipgrade/views/links"
 	"shipgrade/views/serviceview"
 	"shipgrade/web/app/releases"
 	"shipgrade/web/app/services"
+	"shipgrade/web/app/tests"
 	"shipgrade/web/wire"
 )
 
@@ -39,6 +41,10 @@ func production(c echo.Context) (*reference.Production, error) {
 
 func sendServices(c echo.Context, home services.Home) error {
 	return page[services.Overview]("services")(c, home.Page)
+}
+
+func sendTests(c echo.Context, list tests.List) error {
+	return page[*testhistory.Test]("tests")(c, list.Page)
 }
 
 func sendRelease(c echo.Context, r releases.Release) error {

@@ -233,6 +233,8 @@ var apiCalls = []call{
 	{"GET /api/v1/services/$service/trend", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/rules", anyRole, 200, reads, ""},
 	{"GET /api/v1/services/$service/releases", readers, 200, reads, ""},
+	{"GET /api/v1/services/$service/tests", readers, 200, reads, ""},
+	{"GET /api/v1/services/$testedService/test", readers, 200, reads, ""},
 	{"GET /api/v1/services/$service/jobs", readers, 200, reads, ""},
 	{"POST /api/v1/services/$failingService/jobs", deciders, 200, writes, `{"scorecard": "readiness", "on_default_branch": true, "action": "make_optional"}`},
 	{"GET /api/v1/services/$service/release?build=$build", anyRole, 200, reads, ""},

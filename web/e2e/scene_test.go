@@ -90,6 +90,9 @@ func (sc *scene) makeFixture(name string) string {
 		sc.fixture("service")
 		sc.advance(time.Minute)
 		return sc.other.submit(run{service: service, m: everyFamily()}).ID
+	case "testedService": // with one test, which has no name
+		sc.must(sc.other, http.MethodPost, "/reports", `{"service": "$service", "measurements": {"regression": {"passed": 1, "total": 1}}, "tests": [{"names": [""], "outcomes": "p"}]}`)
+		return service
 	case "failingService":
 		return sc.other.report(sc.fixture("report")).Service
 	case "finding":

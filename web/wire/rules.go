@@ -46,7 +46,7 @@ type AttachedSpec struct {
 // Request returns the start of a request that collects under these rules. A spec or production
 // logs that the caller adds take the place of the stored ones.
 func (r *Rules) Request(service string) collect.Request {
-	req := collect.Request{Service: service, Config: r.Config.Config, StoredProduction: r.Production}
+	req := collect.Request{ListTests: true, Service: service, Config: r.Config.Config, StoredProduction: r.Production}
 	if r.Spec != nil {
 		req.Spec = collect.SpecFromBytes("the attached spec "+reference.ShortHash(r.Spec.Hash), r.Spec.Content)
 	}

@@ -13,9 +13,6 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// checkTestFailed is for a failure and an error alike, so that the key survives a change from one to the other.
-const checkTestFailed = "test_failed"
-
 const retryHint = "A later case of the same name passed. If that was a retry, set collection.merge_retries " +
 	"in the test config to count them as one flaky pass."
 
@@ -37,6 +34,8 @@ type tests struct {
 	maskedAlike map[testName][]string
 	goFailures  map[goTest]goFailure
 	files       []*testFile
+	// list is nil unless the tests are to be listed.
+	list *testList
 }
 
 type testFile struct {
@@ -56,6 +55,7 @@ type attempt struct {
 // NewTests returns the collector of test results.
 func NewTests(req *collect.Run) collect.Collector {
 	return &tests{
+		list:         newTestList(req),
 		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
 		seed: maphash.MakeSeed(), maskedAlike: map[testName][]string{}, goFailures: map[goTest]goFailure{},
 	}
@@ -78,6 +78,7 @@ func (t *tests) Listen(file *collect.Source) {
 		if c.Outcome != evidence.Skipped {
 			file.MarkFed(grader.Regression)
 		}
+		t.list.add(&c)
 		t.add(&c)
 		if len(t.findings) > grader.MaxFindings {
 			return collect.ErrTooManyFindings
@@ -111,7 +112,7 @@ func (t *tests) add(c *evidence.TestCase) {
 		t.findings[earlier].Count++
 	case c.Outcome == evidence.Failed:
 		t.failing[id] = len(t.findings)
-		t.report(checkTestFailed, c)
+		t.report(grader.CheckTestFailed, c)
 	default:
 		t.passed++
 		if failedBefore {
@@ -149,7 +150,7 @@ func (t *tests) report(check string, c *evidence.TestCase) {
 		Part: grader.PartTests, Check: check, Endpoint: endpointOf(c), Field: c.Name, Count: 1, Detail: c.Detail, File: c.File, Line: c.Line,
 	}
 	if c.FailedInRules1 {
-		finding.Aliases = []grader.Alias{{Check: checkTestFailed, Count: 1}}
+		finding.Aliases = []grader.Alias{{Check: grader.CheckTestFailed, Count: 1}}
 	}
 	t.findings = append(t.findings, finding)
 }
@@ -187,13 +188,20 @@ func (t *tests) numberMaskedAlike() {
 		t.maskedAlike[masked] = slices.Compact(names)
 	}
 	for i := range t.findings {
-		f := &t.findings[i]
-		masked := mask.Text(f.Field)
-		names := t.maskedAlike[testName{f.Endpoint, masked}]
-		if rank, found := slices.BinarySearch(names, f.Field); found && len(names) > 1 {
-			f.Field = fmt.Sprintf("%s (%d of %d)", masked, rank+1, len(names))
-		}
+		t.findings[i].Field = t.numbered(t.findings[i].Endpoint, t.findings[i].Field)
 	}
+}
+
+func (t *tests) numbered(endpoint, name string) string {
+	if len(t.maskedAlike) == 0 {
+		return name
+	}
+	masked := mask.Text(name)
+	names := t.maskedAlike[testName{endpoint, masked}]
+	if rank, found := slices.BinarySearch(names, name); found && len(names) > 1 {
+		return fmt.Sprintf("%s (%d of %d)", masked, rank+1, len(names))
+	}
+	return name
 }
 
 func (t *tests) Measure(n *collect.Notices) (*grader.Measurements, error) {
@@ -209,6 +217,7 @@ func (t *tests) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	}
 	t.addFilesWithoutResults(n)
 	t.numberMaskedAlike()
+	t.list.finish(t.findings, t.numbered, n)
 	t.foldParents()
 	rate := &grader.Rate{
 		Passed: t.passed, Total: t.total, Findings: t.findings,

@@ -22,6 +22,10 @@ type measurementsFile struct {
 	Commit      scan.Ignored `json:"commit"`
 	Job         scan.Ignored `json:"job"`
 	JobURL      scan.Ignored `json:"job_url"`
+	Pipeline    scan.Ignored `json:"pipeline"`
+	Leg         scan.Ignored `json:"leg"`
+	BaseBranch  scan.Ignored `json:"base_branch"`
+	MergeBase   scan.Ignored `json:"merge_base"`
 	Status      scan.Ignored `json:"status"`
 	Progress    scan.Ignored `json:"progress"`
 	StartedAt   scan.Ignored `json:"started_at"`
@@ -32,6 +36,7 @@ type measurementsFile struct {
 	Withdrawn   scan.Ignored `json:"withdrawn"`
 	Sources     scan.Ignored `json:"sources"`
 	Notices     scan.Ignored `json:"notices"`
+	Tests       scan.Ignored `json:"tests"`
 	Readiness   scan.Ignored `json:"readiness"`
 	Shards      scan.Ignored `json:"shards"`
 	NewFindings scan.Ignored `json:"new_findings"`

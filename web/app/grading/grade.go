@@ -1,6 +1,7 @@
 package grading
 
 import (
+	"cmp"
 	"context"
 
 	"shipgrade/db"
@@ -9,6 +10,7 @@ import (
 	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
 	"shipgrade/web/app/reports"
+	"shipgrade/web/app/tests"
 )
 
 // A lockedReport takes a report through its steps, within one transaction.
@@ -23,6 +25,7 @@ func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, by app.Actor, id
 }
 
 func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *report.Report {
+	e.Tests = nil
 	return &report.Report{Header: g.Report.Header, Evidence: e, Readiness: card}
 }
 
@@ -43,7 +46,7 @@ func (g *lockedReport) keepUngraded(ctx context.Context, e grader.Evidence) (*re
 
 // endWith is endUngraded for a report that has evidence.
 func (g *lockedReport) endWith(ctx context.Context, e grader.Evidence, status report.Status, card grader.Scorecard) error {
-	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, &e); err != nil {
+	if err := cmp.Or(g.Tx.SaveEvidence(ctx, g.Report.ID, &e), tests.Save(ctx, g.Tx, &g.Report, e.Tests, g.At)); err != nil {
 		return err
 	}
 	if err := g.Tx.SaveFindings(ctx, g.Report.ID, "", e.Measurements, nil); err != nil {
@@ -63,7 +66,10 @@ func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, ca
 // grade stores a report's evidence and gives it its first grade: with the config version it was
 // created under, its base as it is now, and the acceptances in effect now.
 func (g *lockedReport) grade(ctx context.Context, e *grader.Evidence, cause string) (grader.Scorecard, error) {
-	a, err := g.assess(ctx, e.Measurements)
+	if err := cmp.Or(tests.Save(ctx, g.Tx, &g.Report, e.Tests, g.At), tests.AddLines(ctx, g.Tx, g.Service, &g.Report, e.Measurements)); err != nil {
+		return grader.Scorecard{}, err
+	}
+	a, err := g.assess(ctx, e)
 	if err != nil {
 		return grader.Scorecard{}, err
 	}
@@ -88,20 +94,23 @@ func (g *lockedReport) grade(ctx context.Context, e *grader.Evidence, cause stri
 	return a.Card, g.changed(ctx)
 }
 
-func (g *lockedReport) assess(ctx context.Context, m *grader.Measurements) (*grader.Assessment, error) {
+func (g *lockedReport) assess(ctx context.Context, e *grader.Evidence) (*grader.Assessment, error) {
 	config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
 	if err != nil {
 		return nil, err
 	}
 	in := grader.Input{Report: g.Report.Ref(), Settings: config.Settings()}
-	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, m, &in.Settings); err != nil {
+	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, e.Measurements, &in.Settings); err != nil {
+		return nil, err
+	}
+	if err := tests.NameMissing(ctx, g.Tx, in.History.Base, e); err != nil {
 		return nil, err
 	}
 	acceptances, err := g.Tx.OpenAcceptances(ctx, g.Service.ID, g.At)
 	if err != nil {
 		return nil, err
 	}
-	return grader.Assess(in, m, grader.InEffect(acceptances, g.Report.Build, g.At))
+	return grader.Assess(in, e.Measurements, grader.InEffect(acceptances, g.Report.Build, g.At))
 }
 
 // changed tells the report's build that it is new or has ended.

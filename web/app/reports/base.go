@@ -99,9 +99,7 @@ func seenOnBranch(ctx context.Context, tx *db.Tx, search db.JobSearch, commit st
 // pickBase takes the newest candidate that graded any family which the measurements have, or else the
 // newest; and of the legs of its pipeline, the nearest.
 func pickBase(ctx context.Context, tx *db.Tx, newestFirst []db.Entry, m *grader.Measurements) (*gradedReport, error) {
-	alike := slices.DeleteFunc(slices.Clone(newestFirst), func(e db.Entry) bool {
-		return !slices.ContainsFunc(e.Marks, func(mark grader.Mark) bool { return mark.Letter.Graded() && m.Has(mark.Family) })
-	})
+	alike := slices.DeleteFunc(slices.Clone(newestFirst), func(e db.Entry) bool { return !sharesFamily(&e, m) })
 	if len(alike) == 0 {
 		alike = newestFirst[:1]
 	}
@@ -118,6 +116,10 @@ func pickBase(ctx context.Context, tx *db.Tx, newestFirst []db.Entry, m *grader.
 		}
 	}
 	return graded[grader.Nearest(legs, m)], nil
+}
+
+func sharesFamily(e *db.Entry, m *grader.Measurements) bool {
+	return slices.ContainsFunc(e.Marks, func(mark grader.Mark) bool { return mark.Letter.Graded() && m.Has(mark.Family) })
 }
 
 func loadGraded(ctx context.Context, tx *db.Tx, id string) (*gradedReport, error) {

@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/db"
 	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/web/app"
 )
 
@@ -19,6 +20,13 @@ func History(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, m
 	repeated, err := reruns(ctx, tx, r.RerunOf)
 	if err != nil {
 		return h, err
+	}
+	others, err := otherTries(ctx, tx, service, r, m, repeated)
+	if err != nil {
+		return h, err
+	}
+	for i := range others {
+		h.Reruns = append(h.Reruns, grader.RecordedLetters(others[i].Marks))
 	}
 	for i := range repeated {
 		h.Reruns = append(h.Reruns, grader.RecordedLetters(repeated[i].Marks))
@@ -62,6 +70,22 @@ func previousOfBuild(ctx context.Context, tx *db.Tx, service db.Service, r *db.R
 		}
 	}
 	return nil, nil
+}
+
+// otherTries lists the graded reports of the same job, commit and branch that are not among the repeated
+// ones. It leaves out other kinds of evidence, and the legs of a matrix, which need not agree.
+func otherTries(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, m *grader.Measurements, repeated []db.Report) ([]db.Entry, error) {
+	if r.Commit == "" {
+		return nil, nil
+	}
+	search := db.JobSearch{ServiceID: service.ID, Scorecard: release.Readiness, Job: r.Job, Branches: []string{r.Branch}, Commit: r.Commit}
+	all, err := tx.JobEntries(ctx, search, maxRuns)
+	return slices.DeleteFunc(slices.Clone(all), func(e db.Entry) bool {
+		isLeg := func(other db.Entry) bool {
+			return other.ID != e.ID && other.SamePipeline(&e.Entry) && (e.Leg == "" || other.JobURL == e.JobURL || other.Leg != e.Leg)
+		}
+		return e.ID == r.ID || !sharesFamily(&e, m) || slices.ContainsFunc(all, isLeg) || slices.ContainsFunc(repeated, func(run db.Report) bool { return run.ID == e.ID })
+	}), err
 }
 
 // reruns lists, newest first, the graded runs in the chain of reruns that ends at a report.

@@ -17,6 +17,7 @@ import (
 	"shipgrade/web/app/retention"
 	"shipgrade/web/app/rollouts"
 	"shipgrade/web/app/services"
+	"shipgrade/web/app/tests"
 	"shipgrade/web/app/uploads"
 	"shipgrade/web/webhook"
 )
@@ -54,6 +55,7 @@ type Set struct {
 	Retention   *retention.Workflows
 	Rollouts    *rollouts.Workflows
 	Services    *services.Workflows
+	Tests       *tests.Workflows
 	Tokens      *accounts.Tokens
 	Uploads     *uploads.Workflows
 	Webhooks    *notify.Workflows
@@ -76,6 +78,7 @@ func New(store *db.DB, options Options) *Set {
 		Reports:     &reports.Workflows{Env: env},
 		Retention:   &retention.Workflows{Env: env},
 		Rollouts:    rollouts.New(env),
+		Tests:       &tests.Workflows{Env: env},
 		Tokens:      &accounts.Tokens{Env: env},
 		Webhooks:    &notify.Workflows{Env: env, PublicURL: options.PublicURL, Sender: options.Sender},
 		env:         env,

@@ -1,0 +1,144 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"shipgrade/grader"
+	"shipgrade/grader/report"
+	"shipgrade/grader/testhistory"
+	"shipgrade/web/app"
+	apptests "shipgrade/web/app/tests"
+	"shipgrade/web/wire"
+)
+
+// ran sends the job "unit" with a test for each letter of the outcomes, named t0, t1 and so on.
+func (c *client) ran(commit, branch, outcomes string, adjust ...func(*wire.SubmitInput)) report.Report {
+	c.site.t.Helper()
+	listed, failing := testhistory.Suite{Outcomes: outcomes}, []string{}
+	for i, outcome := range outcomes {
+		listed.Tests, listed.Millis = append(listed.Tests, fmt.Sprint("t", i)), append(listed.Millis, 100)
+		if outcome == 'f' {
+			failing = append(failing, listed.Tests[i])
+		}
+	}
+	m := suite(int64(len(outcomes)-strings.Count(outcomes, "s")), failing...)
+	for i := range failing {
+		m.Regression.Findings[i].Check, m.Regression.Findings[i].Detail = grader.CheckTestFailed, "on "+branch
+	}
+	return c.push(commit, branch, "unit", m, append([]func(*wire.SubmitInput){func(in *wire.SubmitInput) { in.Tests = []testhistory.Suite{listed} }}, adjust...)...)
+}
+
+func (c *client) listedTests(query string) (list []string) {
+	c.site.t.Helper()
+	page := decode[struct {
+		Tests []testhistory.Test `json:"tests"`
+		Next  *string            `json:"next"`
+	}](c.api(http.MethodGet, "/services/orders/tests?"+query, "").want(http.StatusOK))
+	for _, test := range page.Tests {
+		list = append(list, fmt.Sprintf("%s %d/%d", test.Name.Name, test.Failures, test.Runs))
+	}
+	return list
+}
+
+func historyLines(r report.Report) (lines []string) {
+	for _, f := range r.Measurements.Regression.Findings {
+		lines = append(lines, f.History)
+	}
+	return lines
+}
+
+func inPipeline(id string) func(*wire.SubmitInput) {
+	return func(in *wire.SubmitInput) { in.Pipeline = id }
+}
+
+func TestHistoryTellsAnAuthorWhetherAFailureIsTheirs(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Admin)
+	equal(t, "with no history", historyLines(c.ran("a", "main", "pfpp")), []string{""})
+	equal(t, "the runs that Confidence compares", c.ran("a", "main", "pppp").Readiness.Confidence.Runs, 2)
+	equal(t, "on main", historyLines(c.ran("b", "main", "ppfp")), []string{"New: passed on the last build of main"})
+	equal(t, "again", historyLines(c.ran("c", "main", "ppfs")), []string{"Fails on main since b"})
+	pull := c.ran("p", "fix", "fffff")
+	want := []string{
+		"New: passed on the last 3 builds of main", "Flaky: 1 of 5 runs", "Also fails on main since b", "Skipped on main since c", "New: this test has not run on main before",
+	}
+	equal(t, "on a branch", historyLines(pull), want)
+	equal(t, "read back", historyLines(c.report(pull.ID)), want)
+	equal(t, "its letter", pull.Readiness.Verdict, grader.NotReady)
+	for query, want := range map[string][]string{
+		"show=flaky": {"t1 2/5"}, "show=failing": {"t2 3/5"}, "show=skipped": {"t3 1/4"}, "q=T4": {"t4 1/1"}, "limit=1&after=1": {"t1 2/5"}, "job=other": nil,
+	} {
+		equal(t, query, c.listedTests(query), want)
+	}
+	detail := decode[apptests.Detail](c.api(http.MethodGet, "/services/orders/test?job=unit&name=t2", "").want(http.StatusOK))
+	equal(t, "messages", []int{len(detail.Points), detail.Messages[0].Count, detail.Messages[1].Count}, []int{5, 1, 2})
+	equal(t, "its key", detail.FindingKey, pull.Measurements.Regression.Findings[2].Key)
+	c.api(http.MethodPost, "/reports/"+pull.ID+"/withdraw", `{"reason": "Sent by mistake"}`).want(http.StatusOK)
+	equal(t, "without the withdrawn report", c.listedTests("q=t4"), nil)
+}
+
+func TestATestThatFailsOnOneLegIsNotFlakyUntilAllLegsPass(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	c.ran("a", "main", "f", inPipeline("1"))
+	c.ran("a", "main", "p", inPipeline("1"))
+	c.ran("a", "main", "p", inPipeline("2"))
+	equal(t, "with one leg run again", c.listedTests("show=flaky"), nil)
+	equal(t, "the runs that Confidence compares", c.ran("a", "main", "p", inPipeline("2")).Readiness.Confidence.Runs, 1)
+	equal(t, "with both", c.listedTests("show=flaky"), []string{"t0 1/4"})
+}
+
+func TestATestIsSlowingOnceItsMedianHasRisenByHalf(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	for i := range 10 {
+		c.ran(fmt.Sprint(i), "main", "ppp", func(in *wire.SubmitInput) {
+			in.Tests[0].Millis = []int64{1000 + 300*int64(i/5), 1000 + 700*int64(i/5), 10 + 50*int64(i/5)}
+		})
+	}
+	equal(t, "slowing", c.listedTests("show=slowing"), []string{"t1 0/10"})
+	equal(t, "slowest", c.listedTests("show=slow"), []string{"t1 0/10", "t0 0/10", "t2 0/10"})
+}
+
+func TestMissingTestsAreNamedAlsoAfterAShortReport(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	c.ran("a", "main", "pppppppp")
+	for _, commit := range []string{"b", "c"} {
+		detail := c.ran(commit, "main", "spps").Measurements.Regression.Findings[0].Detail
+		contains(t, detail, "Among the missing:\nt0\nt3\nt4\nt5\nt6\nt7")
+	}
+}
+
+func TestHistoryOutlivesACatalogAndGoesWithRetention(t *testing.T) {
+	a := newArchive(t)
+	renamed := func(prefix string) func(*wire.SubmitInput) {
+		return func(in *wire.SubmitInput) {
+			for i := range in.Tests[0].Tests[1:] {
+				in.Tests[0].Tests[i+1] += prefix
+			}
+		}
+	}
+	for _, commit := range []string{"a", "b", "c", "d", "e", "f"} {
+		a.admin.ran(commit, "topic", strings.Repeat("p", 1000), renamed("-"+commit))
+	}
+	equal(t, "across catalogs", a.admin.listedTests("q=t0"), []string{"t0 0/6"})
+	equal(t, "in the first", a.admin.listedTests("q=t999-a"), []string{"t999-a 0/1"})
+	a.moveOn()
+	a.retain()
+	a.admin.api(http.MethodGet, "/services/orders/test?job=unit&name=t0", "").problem(http.StatusNotFound)
+}
+
+func TestShardsAddUpTheirTestsAndABadListIsRefused(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	listing := func(name, outcomes string) func(*wire.SubmitInput) {
+		return func(in *wire.SubmitInput) {
+			in.Tests = []testhistory.Suite{{Tests: []string{name}, Outcomes: outcomes}}
+		}
+	}
+	contains(t, c.sendShard(1, 2, suite(1), listing("one", "x")).problem(http.StatusUnprocessableEntity).Errors.For("tests.0.outcomes"), "letters")
+	c.shard(1, 2, passA, listing("one", "p"))
+	equal(t, "the reply", c.shard(2, 2, passA, listing("login password=hunter2secret", "p")).Tests, nil)
+	listed := c.listedTests("")
+	equal(t, "listed", len(listed), 2)
+	equal(t, "a secret in a name", strings.Contains(listed[0], "hunter2"), false)
+}
