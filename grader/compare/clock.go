@@ -126,7 +126,10 @@ func (d *diff) sameLength(l payload.Leaf, replayed string) bool {
 		return false
 	}
 	measure, unit := l.At.Measure(), time.Second
-	if measure == payload.Elapsed {
+	switch measure {
+	case payload.Unnamed, payload.Setting:
+		return false
+	case payload.Elapsed:
 		unit = time.Millisecond
 	}
 	a, isLength := payload.ParseLength(l.Text, l.At, unit)

@@ -37,13 +37,13 @@ func (d *diff) generatedPart(l payload.Leaf, lead, recorded, replayed string) bo
 	if len(recorded) < len(l.Text) {
 		at = payload.Location{Unkeyed: true}
 	}
-	place := placeOf(l, lead, recorded)
 	proven := d.provenByUse(at, recorded, replayed)
-	if !proven && (d.purpose == learning || !d.ofProvenKind(place, at, recorded, replayed)) {
+	if !proven && (!d.paired || !d.ofProvenKind(placeOf(l, lead, recorded), at, recorded, replayed)) {
 		return false
 	}
 	if proven && d.purpose == learning {
-		d.ids.generators[generator{place, d.ours.Reads()}] = true
+		d.ids.usedTokens[payload.Hash(0, recorded)] = true
+		d.noteGenerator(l, lead, recorded)
 	}
 	return d.makeCounterparts(recorded, replayed)
 }
@@ -71,6 +71,13 @@ type generator struct {
 	read  bool
 }
 
+// noteGenerator marks the place of a value, if that is one which its use proved.
+func (d *diff) noteGenerator(l payload.Leaf, lead, value string) {
+	if d.purpose == learning && d.ids.usedTokens[payload.Hash(0, value)] {
+		d.ids.generators[generator{placeOf(l, lead, value), d.ours.Reads()}] = true
+	}
+}
+
 // placeOf hashes what a value is called, the text just before it, and its shape.
 func placeOf(l payload.Leaf, lead, value string) uint64 {
 	const longestLead = 24
@@ -78,7 +85,7 @@ func placeOf(l payload.Leaf, lead, value string) uint64 {
 	switch {
 	case l.Kind == payload.Document:
 		name = ""
-	case !l.At.IsID() && l.At.NamesIDOrToken():
+	case !l.At.IsID() && l.At.Key != "":
 		name = l.At.Key
 	}
 	return payload.Hash(payload.ShapeOf(value), name, lead[max(0, len(lead)-longestLead):])
@@ -92,6 +99,18 @@ func (d *diff) ofProvenKind(place uint64, at payload.Location, recorded, replaye
 	_, oursThere := d.replayed.UseOf(recorded)
 	_, theirsHere := d.recorded.UseOf(replayed)
 	return !oursThere && !theirsHere
+}
+
+// learnKinds ends the pairing. Only now are all generators known, so the calls with values that nothing
+// explained are read again: a value may be shown elsewhere before it stands at a generator's place.
+func (m *matching) learnKinds() {
+	m.paired = true
+	for _, pair := range m.unexplained {
+		if len(m.ids.generators) > 0 && !m.recorded.Cancelled() {
+			m.newDiff(int(pair[0]), int(pair[1]), learning).learn()
+		}
+	}
+	m.unexplained = nil
 }
 
 // integerProvenByUse is provenByUse for integers, which must have named something. One that a read

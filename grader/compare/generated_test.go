@@ -31,6 +31,8 @@ func TestAValueThatTheServiceTakesBackIsGenerated(t *testing.T) {
 			"k3Jx9Qw7Zp2L|a1B2c3D4e5F6", "Lm8Vb4Tn6Rs1|z9Y8x7W6v5U4", "0 body_changed $"),
 		with("a hash from a PUT, and its head", `PUT /f => 200 {"short":"$2","sha":"$1"}`+"\n"+`GET /commits/$1 => 200 {"sha":"$1"}`,
 			"6428f1c07be94d3a|6428f1c", "403fa9d2e67c18b0|403fa9d", ""),
+		with("a hash that a read showed before it stood under that key", `GET /head => 200 {"id":"$2"}`+"\n"+`PUT /f => 200 {"url":"/commits/$1","sha":"$1","parent":{"sha":"$2"}}`+"\nGET /commits/$1 => 200",
+			"6428f1c07be94d3a|5736c2eb64a1b2c3", "403fa9d2e67c18b0|67398160f4d5e6f7", ""),
 		with("not another's head", `PUT /f => 200 {"short":"$2","sha":"$1"}`+"\nGET /commits/$1 => 200", "6428f1c07be94d3a|6428f1c", "403fa9d2e67c18b0|403f000", "0 value_changed $.short"),
 		with("the tail of a secret", `POST /keys => 201 {"last":"$2","key":"$1"}`, "{{secret:KEY}}|4d3a", "403fa9d2e67c18b0|18b0", ""),
 		with("a suffix", `POST /f => 200 {"doc":"notes_$1.txt"}`+"\nGET /f/notes_$1.txt => 200 hi", "mqoh2uq", "en2kmu8", ""),

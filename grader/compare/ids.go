@@ -58,9 +58,9 @@ type idMapping struct {
 	stamps map[uint64]int64
 	// shifts holds by how many seconds the times that passed lie apart.
 	shifts map[int64]bool
-	// generators and usedIntegers hold the places, and the hashes of the pairs of integers, that later requests proved.
-	generators   map[generator]bool
-	usedIntegers map[uint64]bool
+	// These hold what later requests proved: places, and the hashes of recorded tokens and of pairs of integers.
+	generators               map[generator]bool
+	usedTokens, usedIntegers map[uint64]bool
 	// ends is of the tokens, and nil until it is needed. SecretEnds is of what stood for a placeholder.
 	ends, secretEnds tokenEnds
 }
@@ -75,7 +75,7 @@ func newIDMapping() *idMapping {
 		tokens: newValueMap(), sequences: map[string]*sequence{}, sequencesOf: map[string][]*sequence{},
 		unrelated: map[binding]bool{}, carried: map[string]string{}, times: map[uint64]bool{}, stamps: map[uint64]int64{},
 		alternatives: map[string][]*sequence{}, shifts: map[int64]bool{}, generators: map[generator]bool{}, usedIntegers: map[uint64]bool{},
-		secretEnds: tokenEnds{},
+		usedTokens: map[uint64]bool{}, secretEnds: tokenEnds{},
 	}
 }
 

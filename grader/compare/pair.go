@@ -28,6 +28,9 @@ type matching struct {
 	noise, foundNoise map[position]sample
 	// settled holds, by the index of a recorded call, a partner that a pass found equal and left out of its run.
 	settled []*evidence.Exchange
+	// unexplained holds the pairs that had differences while ids were learned, until paired is true.
+	unexplained [][2]int32
+	paired      bool
 	// agreeing remembers whether a recorded call and its partner have no difference.
 	agreeing map[int]bool
 }
@@ -57,6 +60,7 @@ func newMatching(recording, replay *callstore.Run, s *settings, noise map[positi
 		m.pairByRequest(bare)
 		m.pairByRequest(verbatim)
 	})
+	m.learnKinds()
 	return m
 }
 
@@ -100,7 +104,11 @@ func (m *matching) pairByRequest(levels ...strictness) {
 func (m *matching) link(i, j int) {
 	m.recorded.partners[i], m.replayed.partners[j] = int32(j), int32(i)
 	if ours, theirs := &m.recorded.Calls[i], &m.replayed.Calls[j]; ours.Status == theirs.Status || ours.Creates() && theirs.Creates() {
-		m.newDiff(i, j, learning).learn()
+		d := m.newDiff(i, j, learning)
+		d.learn()
+		if d.failures > 0 {
+			m.unexplained = append(m.unexplained, [2]int32{int32(i), int32(j)})
+		}
 	}
 	m.carryCookies(&m.recorded.Calls[i], &m.replayed.Calls[j])
 }

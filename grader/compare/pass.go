@@ -87,5 +87,6 @@ func (c *Comparison) matchPass(replayed []*evidence.Exchange, settled []bool) *m
 			m.link(i, int(j))
 		}
 	}
+	m.learnKinds()
 	return m
 }

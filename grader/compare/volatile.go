@@ -56,6 +56,7 @@ func (d *diff) texts(l payload.Leaf, replayed string) verdict {
 		return verdict{}
 	}
 	if d.ids.tokens.maps(l.Text, replayed) {
+		d.noteGenerator(l, "", l.Text)
 		return passes(Generated, l.Text, replayed)
 	}
 	if l.At.NamesIDOrToken() && payload.Base64Pair(l.Text, replayed) && d.newToken(0, l.Text, replayed) {

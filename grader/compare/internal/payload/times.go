@@ -134,7 +134,7 @@ func (m Timestamp) callsApart(other Timestamp) time.Duration {
 // KeepsOffset reports whether live is about as far from its call as m and sample are from theirs. If
 // those two differ by as much as a time zone may, any distance will do.
 func (m Timestamp) KeepsOffset(sample, live Timestamp) bool {
-	const leastZoneError = 29 * time.Minute
+	const leastZoneError = 30 * time.Minute
 	spread := (m.distance - sample.distance).Abs()
 	return spread >= leastZoneError/2 || min((live.distance-m.distance).Abs(), (live.distance-sample.distance).Abs()) < leastZoneError/2
 }
