@@ -90,8 +90,9 @@ type FindingFilter struct {
 	Family              grader.Family
 	State               FindingState
 	Key, AcceptanceID   string
-	Search              string // every word of it must occur
-	After               int64  // a Finding's Place
+	Keys                []string // if any, one of them
+	Search              string   // every word of it must occur
+	After               int64    // a Finding's Place
 }
 
 // Finding is a finding's row.
@@ -115,6 +116,9 @@ func (f *FindingFilter) conditions() (c conditions) {
 		c.add(term)
 	}
 	c.equal("f.finding_key", f.Key)
+	if len(f.Keys) > 0 {
+		c.in("f.finding_key", f.Keys)
+	}
 	c.equal("f.acceptance_id", f.AcceptanceID)
 	c.search(`f.check_name || ' ' || f.endpoint || ' ' || f.field || ' ' || f.severity || ' ' || f.detail`, f.Search)
 	if f.After > 0 {

@@ -123,6 +123,20 @@ func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report,
 	})
 }
 
+// MeasuredBefore lists the families but Trend that have a letter on any of the n reports of the same job
+// that started before a report.
+func (tx *Tx) MeasuredBefore(ctx context.Context, r *Report, n int) (families []grader.Family, err error) {
+	earlier, err := all(ctx, tx, func(marks *[]grader.Mark) columns { return columns{"r.marks": markList{marks}} },
+		`reports r WHERE r.service_id = $1 AND r.job = $2 AND r.started_at < $3 AND r.withdrawn_at = 0 AND NOT r.dropped ORDER BY `+reportOrder+limit(n),
+		r.ServiceID, r.Job, at(r.StartedAt))
+	for _, m := range slices.Concat(earlier...) {
+		if m.Letter.Graded() && m.Family != grader.Trend && !slices.Contains(families, m.Family) {
+			families = append(families, m.Family)
+		}
+	}
+	return families, err
+}
+
 // CreateReport stores a new report.
 func (tx *Tx) CreateReport(ctx context.Context, r *Report) error {
 	return tx.insert(ctx, "reports", reportColumns(r).with(columns{"heard_at": at(r.CreatedAt)}))

@@ -95,6 +95,9 @@ type FamilyInfo struct {
 	Scale   [5]string    // what earns A to F on a fixed scale
 	Unit    wording.Noun // what a rate counts
 
+	// Example is the arguments of a command that would feed it.
+	Example string
+
 	// Since is the version of the rules that added the family; 0 if it is in all.
 	Since int
 
@@ -139,13 +142,15 @@ var familyTable = []FamilyInfo{
 			{CheckThresholdCrossed, C, wording.RegularNoun("crossed threshold")},
 			{CheckTestsMissing, C, wording.Noun{One: "drop in the number of tests", Many: "drops in the number of tests"}},
 		},
-		causes: regressionCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Regression }),
+		Example: "junit.xml",
+		causes:  regressionCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Regression }),
 		partUnit: unitOf, unacceptable: func(f *Finding) bool { return f.Check == CheckSuiteError && f.Field == FieldNoResults },
 	},
 	{
 		Family: Performance, Name: "Performance", Kind: KindLatency,
 		Measure: "The headline latency percentile against its goal, plus the error rate",
 		Role:    Advises, Rungs: Rungs{0, 0, 10, 25}, causes: performanceCauses, slot: timingSlot,
+		Example:  "k6.json",
 		ceilings: []ceiling{{CheckSlower, C, wording.RegularNoun("slower endpoint")}},
 	},
 	{
@@ -153,13 +158,15 @@ var familyTable = []FamilyInfo{
 		Role: Off, Rungs: Rungs{95, 85, 70, 50},
 		Unit: wording.RegularNoun("faulted request"), passWord: "handled", failWord: "went unhandled",
 		ceilings: []ceiling{{CheckNoRecovery, D, wording.Noun{One: "failure to recover", Many: "failures to recover"}}},
+		Example:  "run.har wiremock.json",
 		causes:   resilienceCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Resilience }),
 	},
 	{
 		Family: SpecAdherence, Name: "Spec adherence", Measure: "Share of replayed HTTP calls that conform to the service's OpenAPI document",
 		Role: Off, Rungs: Rungs{99, 97, 90, 80},
 		Unit: wording.RegularNoun("call"), passWord: "conform", failWord: "broke the spec",
-		causes: specCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.SpecAdherence }), remedy: specRemedy,
+		Example: "run.har --spec openapi.yaml",
+		causes:  specCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.SpecAdherence }), remedy: specRemedy,
 	},
 	{
 		Family: Security, Name: "Security", Kind: KindWorstFinding, Measure: "Worst open severity among the static checks and the auth probe",
@@ -171,19 +178,22 @@ var familyTable = []FamilyInfo{
 			{string(Medium), C, wording.RegularNoun("medium finding")},
 			{string(Low), B, wording.RegularNoun("low finding")},
 		},
-		causes: securityCauses, slot: scanSlot, bySeverity: true, boundedByCount: isScannerResult,
+		Example: "scan.sarif",
+		causes:  securityCauses, slot: scanSlot, bySeverity: true, boundedByCount: isScannerResult,
 	},
 	{
 		Family: MockFidelity, Name: "Mock fidelity", Measure: "Responder match rate",
 		Role: Blocks, Rungs: Rungs{99, 97, 90, 80},
 		Unit: wording.RegularNoun("outbound call"), passWord: "matched", failWord: "matched no mock",
-		causes: mockCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.MockFidelity }),
+		Example: "wiremock.json",
+		causes:  mockCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.MockFidelity }),
 	},
 	{
 		Family: Coverage, Name: "Coverage", Measure: "Share of production call volume on the endpoints the replay exercised",
 		Role: Off, Rungs: Rungs{95, 85, 70, 50},
 		Unit: wording.RegularNoun("production call"), passWord: "covered", failWord: "went to endpoints not exercised",
-		causes: coverageCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Coverage }), acceptedLeaveTotal: true,
+		Example: "run.har --production access.log",
+		causes:  coverageCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.Coverage }), acceptedLeaveTotal: true,
 	},
 	{
 		Family: RuntimeHealth, Name: "Runtime health", Kind: KindWorstFinding, Measure: "Restarts, OOM kills and readiness waits on the system under test",
@@ -200,13 +210,15 @@ var familyTable = []FamilyInfo{
 			{CheckRestart, C, wording.RegularNoun("restart")},
 			{CheckReadinessWait, B, wording.RegularNoun("readiness wait")},
 		},
-		causes: runtimeCauses, slot: runtimeSlot, unacceptable: func(f *Finding) bool { return f.Check == CheckNeverReady },
+		Example: "pods.json",
+		causes:  runtimeCauses, slot: runtimeSlot, unacceptable: func(f *Finding) bool { return f.Check == CheckNeverReady },
 	},
 	{
 		Family: DataLayer, Name: "Data layer", Measure: "SQL statement match rate, or database mock match rate",
 		Role: Advises, Rungs: Rungs{99, 97, 90, 80},
 		Unit: wording.RegularNoun("statement"), passWord: "matched", failWord: "did not match",
-		causes: dataCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.DataLayer }),
+		Example: "postgres.log --recording before.log",
+		causes:  dataCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.DataLayer }),
 	},
 	{
 		Family: Trend, Name: "Trend", Kind: KindComparison, Measure: "How many families fell since the previous graded report",

@@ -121,6 +121,12 @@ func (g *FamilyGrade) BelowFloor() bool { return g.Letter.Below(g.Floor) }
 // Blocking reports whether the family stands between its report and Ready.
 func (g *FamilyGrade) Blocking() bool { return g.Role == Blocks && g.BelowFloor() }
 
+// Unfed reports whether the family is n/a because the report holds nothing for it.
+func (g *FamilyGrade) Unfed() bool {
+	info := g.Family.info()
+	return !g.Letter.Graded() && g.Findings == 0 && (info.Kind == KindComparison || info.cause(g.Cause) == info.causes[0])
+}
+
 // Remedy says, for a family that is n/a, what evidence would grade it.
 func (g *FamilyGrade) Remedy() string {
 	if g.Letter.Graded() {

@@ -110,6 +110,10 @@ func (s *Server) editorPage(c echo.Context) error {
 	config := current.Config.Config
 	e := &edit{current: current, base: config, draft: config, form: ui.Form{Values: configform.Values(config)}}
 	e.form.Values.Set("version", versionText(current.Version))
+	if family := c.QueryParam("block"); family != "" {
+		e.form.Values.Set(configform.RoleField(grader.Family(family)), string(grader.Blocks))
+		e.draft, e.invalid = configform.Read(config, e.form.Values)
+	}
 	v, err := s.editor(c, e)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ func (s *Server) showReadiness(c echo.Context, form ui.Form, formErr error) erro
 	}
 	v := &reportview.Readiness{
 		Report: r.Report, AwaitsAnalysis: r.AwaitsAnalysis, LastReady: r.LastReady, Base: r.Base, Dropped: r.Dropped, Form: form,
+		Failures: r.Failures, MeasuredBefore: r.MeasuredBefore, Config: r.Config, MayAccept: r.MayAccept,
 		Grades: convertAll(r.Grades, func(e db.GradeEntry) reportview.GradeEntry { return reportview.GradeEntry(e) }),
 	}
 	return show(c, &v.Form, formErr, reportview.ReadinessPage(v))

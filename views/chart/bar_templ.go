@@ -269,7 +269,7 @@ func shownFloor(row *grader.FamilyGrade) grader.Letter {
 	return row.Floor
 }
 
-// Bar draws a family's measure against its rungs and floor, small enough for a tile.
+// Bar draws a family's measure against its rungs and floor, small enough for a table.
 func Bar(row *grader.FamilyGrade) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -63,10 +63,13 @@ func (r familyRow) all() []setting {
 	return append([]setting{r.role, r.floor, r.weight, r.required}, r.rungs...)
 }
 
+// RoleField names the field that holds a family's role.
+func RoleField(family grader.Family) string { return "readiness.families." + string(family) + ".role" }
+
 func (e *editable) family(info *grader.FamilyInfo) familyRow {
 	set, path := e.families[info.Family], "readiness.families."+string(info.Family)+"."
 	row := familyRow{
-		role:     choiceSetting(ui.Control{Name: path + "role", Label: "Role"}, &set.Role, info.Role),
+		role:     choiceSetting(ui.Control{Name: RoleField(info.Family), Label: "Role"}, &set.Role, info.Role),
 		floor:    choiceSetting(ui.Control{Name: path + "floor", Label: "Floor"}, &set.Floor, grader.B),
 		weight:   weightSetting(ui.Control{Name: path + "weight", Label: "Weight", Placeholder: "1"}, &set.Weight),
 		required: switchSetting(ui.Control{Name: path + "required", Label: "Required"}, &set.Required),

@@ -107,6 +107,11 @@ func Service(ctx context.Context, name string) string {
 // Config is the address of a config's editor.
 func Config(ctx context.Context, name string) string { return URL(ctx, "configs", name) }
 
+// LetItBlock is the address of a config's editor with a draft in which a family blocks.
+func LetItBlock(ctx context.Context, config string, family grader.Family) string {
+	return WithQuery(Config(ctx, config), url.Values{"block": {string(family)}})
+}
+
 // ConfigVersion is the address of one version of a config.
 func ConfigVersion(ctx context.Context, ref grader.ConfigRef) string {
 	return URL(ctx, "configs", ref.Name, "versions", strconv.FormatInt(ref.Version, 10))

@@ -136,7 +136,7 @@ func Card(r *report.Report) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = caveats(r).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = caveats(r.ID, card.Caveats).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -197,7 +197,7 @@ func readinessFile(r *report.Report, generator string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = readiness(&Readiness{Report: r}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = readiness(&Readiness{Report: r, Failures: r.Failures()}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

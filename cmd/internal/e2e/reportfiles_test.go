@@ -95,8 +95,10 @@ func TestThePageNeedsNoServer(t *testing.T) {
 	links := func() []string {
 		page := p.page(t)
 		clitest.Equal(t, "what it loads or posts", page.Find("script, link, img, form").Length(), 0)
-		clitest.Equal(t, "rows of the ledger", page.Find("#ledger tbody tr").Length(), len(grader.Families()))
-		clitest.Contains(t, page.Find("style").Text(), ".tile")
+		clitest.Equal(t, "rows of the ledger", page.Find("#ledger tbody tr").Length(), 1)
+		clitest.Equal(t, "folded families", page.Find("#unmeasured dt").Length(), len(grader.Families())-1)
+		clitest.Equal(t, "shows a reason", page.Find("#path .why").Length() > 0, true)
+		clitest.Contains(t, page.Find("style").Text(), ".failures")
 		return page.Find("[href]").Map(func(_ int, a *goquery.Selection) string { return a.AttrOr("href", "") })
 	}
 	clitest.Run(t, p.after("grade", failedFile)...)

@@ -79,7 +79,13 @@ type Readiness struct {
 	// Base is what its findings are new against; nil if it has none.
 	Base *grader.Base
 	// Dropped are the ids of the reports that its scorecard names and that retention has dropped.
-	Dropped []string
+	Dropped  []string
+	Failures report.Failures
+	// MeasuredBefore are the families that recent reports of the same job graded.
+	MeasuredBefore []grader.Family
+	// Config names the one that the service uses now, for those who may change it.
+	Config    string
+	MayAccept bool
 }
 
 // Readiness returns a report for its Readiness tab, at a cost that does not grow with its findings.
@@ -103,6 +109,11 @@ func (wf *Workflows) Readiness(ctx context.Context, by app.Actor, id string) (Re
 		}
 		if r.Dropped, err = droppedAmong(ctx, tx, namedBy(&r.Report.Readiness, r.Base)...); err != nil {
 			return r, err
+		}
+		if row.HasLetters() {
+			if err := r.loadLetters(ctx, tx, by, &row); err != nil {
+				return r, err
+			}
 		}
 		r.Grades, err = tx.GradeHistory(ctx, id)
 		return r, err

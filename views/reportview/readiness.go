@@ -1,0 +1,61 @@
+package reportview
+
+import (
+	"slices"
+	"strings"
+
+	"shipgrade/grader"
+)
+
+// folds reports whether a family takes no room of its own: nothing feeds it, and nothing did.
+func (v *Readiness) folds(row *grader.FamilyGrade) bool {
+	lost := slices.ContainsFunc(v.Report.Readiness.Caveats, func(c grader.Caveat) bool {
+		return c.Family == row.Family && c.Kind == grader.CaveatLostEvidence
+	})
+	return row.Unfed() && !lost && !slices.Contains(v.MeasuredBefore, row.Family)
+}
+
+// families returns the ledger's rows, from blocking through advisory to Off, and those that fold.
+func (v *Readiness) families() (listed, folded []*grader.FamilyGrade) {
+	rows := v.Report.Readiness.Families
+	for i := range rows {
+		if v.folds(&rows[i]) {
+			folded = append(folded, &rows[i])
+		} else {
+			listed = append(listed, &rows[i])
+		}
+	}
+	roles := grader.Roles()
+	slices.SortStableFunc(listed, func(a, b *grader.FamilyGrade) int {
+		return slices.Index(roles[:], a.Role) - slices.Index(roles[:], b.Role)
+	})
+	return listed, folded
+}
+
+// caveats are those under the verdict. That a folded family could not block matters only if
+// nothing else did, and its reason stands in the fold.
+func (v *Readiness) caveats() (list []grader.Caveat) {
+	card := &v.Report.Readiness
+	for _, c := range card.Caveats {
+		if row := card.Row(c.Family); c.Kind == grader.CaveatNotChecked && v.folds(row) {
+			if card.Verdict == grader.NotReady {
+				continue
+			}
+			c.Text = strings.TrimSuffix(c.Text, " "+row.Measured)
+		}
+		list = append(list, c)
+	}
+	return list
+}
+
+func (v *Readiness) toleratingFamilies() []grader.Family {
+	return slices.DeleteFunc(v.Report.Readiness.Tolerating(), func(f grader.Family) bool { return len(v.Failures[f]) == 0 })
+}
+
+func familyList(rows []*grader.FamilyGrade) string {
+	families := make([]grader.Family, len(rows))
+	for i, row := range rows {
+		families[i] = row.Family
+	}
+	return grader.FamilyList(families)
+}
