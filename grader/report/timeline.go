@@ -44,7 +44,7 @@ func NewTimeline(reports []Summary, acceptances []grader.Acceptance) Timeline {
 			at[i] = append(at[i], Event{Kind: EventConfig, Text: "Graded with " + r.Config.String() + ", after " + before.Config.String() + "."})
 		}
 		if r.Build != before.Build && r.Build != "" {
-			at[i] = append(at[i], Event{Kind: EventBuild, Text: "Build " + r.Build + "."})
+			at[i] = append(at[i], Event{Kind: EventBuild, Text: "Build " + grader.ShortCommit(r.Build) + "."})
 		}
 	}
 	for _, a := range acceptances {
@@ -102,8 +102,9 @@ func trendHeadline(reports []Summary) string {
 	blocked := map[grader.Family]int64{}
 	for i := range reports {
 		r := &reports[i]
-		streak++
-		if r.Verdict != latest.Verdict {
+		if r.Job == latest.Job && r.Verdict == latest.Verdict {
+			streak++
+		} else if r.Job == latest.Job {
 			streak = 0
 		}
 		if r.Verdict == grader.Ready {
@@ -116,8 +117,15 @@ func trendHeadline(reports []Summary) string {
 		}
 	}
 	words := "Ready on " + wording.Commas(ready) + " of " + wording.Plural(len(reports), "report") + "; the latest"
+	var origin string
+	if latest.Job != "" {
+		origin = " of the job " + latest.Job
+	}
 	if latest.Branch != "" && slices.ContainsFunc(reports, func(r Summary) bool { return r.Branch != latest.Branch }) {
-		words += ", on " + latest.Branch + ","
+		origin += " on " + latest.Branch
+	}
+	if origin != "" {
+		words += "," + origin + ","
 	}
 	words += " is " + latest.Verdict.Label()
 	if streak > 1 {

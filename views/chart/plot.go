@@ -118,3 +118,21 @@ func (p plot) hasRoom(i int) bool {
 
 // after is midway from a point to the next.
 func (p plot) after(i int) float64 { return p.x(i) + 45/float64(len(p.points)) }
+
+type axisLabel struct {
+	point  int
+	anchor string
+}
+
+// axisLabels picks the first point, the last and the one midway, whose names fit even on a phone.
+// Among many points the outer names turn inwards, to stay inside the plot.
+func (p plot) axisLabels() []axisLabel {
+	last := len(p.points) - 1
+	if last <= 2 {
+		return []axisLabel{{0, "middle"}, {1, "middle"}, {2, "middle"}}[:last+1]
+	}
+	if last < 6 {
+		return []axisLabel{{0, "middle"}, {last, "middle"}}
+	}
+	return []axisLabel{{0, "start"}, {last / 2, "middle"}, {last, "end"}}
+}

@@ -2,6 +2,7 @@ package reportview
 
 import (
 	"slices"
+	"strings"
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
@@ -22,19 +23,44 @@ func measureText(m grader.Mark) string {
 	return wording.Number(*m.Value) + "% over"
 }
 
-// A Series is reports in order, with the time of each as its points name it.
+// MeasuredIn lists the families that have a letter on any of the reports.
+func MeasuredIn(reports []report.Summary) []grader.Family {
+	marks := make([]grader.Mark, 0, len(reports)*len(grader.Families()))
+	for i := range reports {
+		marks = append(marks, reports[i].Marks...)
+	}
+	return ui.GradedFamilies(marks)
+}
+
+// A Series is reports in order, with the build and time of each as its points name them.
 type Series struct {
-	reports []report.Summary
-	times   []string
+	reports      []report.Summary
+	times, names []string
 }
 
 // NewSeries returns the Series of reports that are in order.
 func NewSeries(reports []report.Summary) Series {
-	c := Series{reports, make([]string, len(reports))}
+	c := Series{reports, make([]string, len(reports)), make([]string, len(reports))}
 	for i := range reports {
-		c.times[i] = ui.ShortTime(reports[i].StartedAt)
+		r := &reports[i]
+		c.times[i] = strings.TrimPrefix(grader.ShortCommit(r.BuildName())+", "+ui.ShortTime(r.StartedAt), ", ")
+		c.names[i] = r.StartedAt.UTC().Format("Jan 2")
+		if r.BuildName() != "" {
+			c.names[i] = ShortBuild(&r.Header)
+		}
 	}
 	return c
+}
+
+// ShortBuild names a report's build in the room of an axis label. It keeps the end of a long name,
+// where builds differ.
+func ShortBuild(h *report.Header) string {
+	const most = 12
+	name := []rune(grader.ShortCommit(h.BuildName()))
+	if len(name) > most {
+		return "…" + string(name[len(name)-most+1:])
+	}
+	return string(name)
 }
 
 // Points returns a family's measure on each report, or nil if no report has one.
@@ -45,7 +71,7 @@ func (c Series) Points(family grader.Family) []chart.Point {
 	list := make([]chart.Point, len(c.reports))
 	for i := range c.reports {
 		m := ui.MarkOf(&c.reports[i], family)
-		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor), Label: measureText(m) + ", " + c.times[i]}
+		list[i] = chart.Point{Value: m.Value, Floor: m.Limit, Below: m.Letter.Below(m.Floor), Label: measureText(m) + ", " + c.times[i], Name: c.names[i]}
 	}
 	return list
 }

@@ -9,6 +9,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
 	"shipgrade/views/links"
+	"shipgrade/views/reportview"
 	"shipgrade/views/ui"
 )
 
@@ -35,10 +36,9 @@ func (t *Trend) measured() bool {
 
 // families parts those with a letter on any report, which get a row, from the rest.
 func (t *Trend) families() (graded, never []grader.Family) {
+	graded = reportview.MeasuredIn(t.Timeline.Reports)
 	for _, info := range grader.Families() {
-		if slices.ContainsFunc(t.Timeline.Reports, func(r report.Summary) bool { return ui.MarkOf(&r, info.Family).Letter.Graded() }) {
-			graded = append(graded, info.Family)
-		} else {
+		if !slices.Contains(graded, info.Family) {
 			never = append(never, info.Family)
 		}
 	}
@@ -74,6 +74,12 @@ func (t *Trend) columns(ctx context.Context) []column {
 		}
 	}
 	return columns
+}
+
+// severalJobs reports whether the columns need their jobs to be told apart.
+func (t *Trend) severalJobs() bool {
+	list := t.Timeline.Reports
+	return slices.ContainsFunc(list, func(r report.Summary) bool { return r.Job != list[0].Job })
 }
 
 // A numberedMark is the events of one report, under their number.

@@ -43,10 +43,10 @@ func Date(t time.Time) string { return t.UTC().Format("Jan 2, 2006") }
 // ShortTime writes a moment in UTC, without its year.
 func ShortTime(t time.Time) string { return t.UTC().Format("Jan 2 15:04 MST") }
 
-// ReportName is what a person calls a report: its build if it has one.
+// ReportName is what a person calls a report: its build or commit if it has one.
 func ReportName(h *report.Header) string {
-	if h.Build != "" {
-		return grader.ShortCommit(h.Build)
+	if h.BuildName() != "" {
+		return grader.ShortCommit(h.BuildName())
 	}
 	return "report " + grader.ShortID(h.ID)
 }

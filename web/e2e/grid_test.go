@@ -28,7 +28,7 @@ func (l reportList) ids() []string {
 	return ids
 }
 
-func TestTheGridShowsVerdictScoreAndTenLetters(t *testing.T) {
+func TestTheGridShowsVerdictScoreAndTheLettersThatWereMeasured(t *testing.T) {
 	member := newSite(t).token(app.Member)
 	member.submit(run{m: everyFamily()})
 	member.submit(run{m: tests(passB)})
@@ -38,6 +38,8 @@ func TestTheGridShowsVerdictScoreAndTenLetters(t *testing.T) {
 	equal(t, "Readiness", texts(rows.Find(".readiness > span")), []string{"Still grading", "Not graded", "Ready", "3.50 of 4", "Not ready", "3.20 of 4"})
 	equal(t, "letters without a grade", rows.Slice(0, 2).Find(".chip").Length(), 0)
 	equal(t, "letters", strings.Join(texts(rows.Last().Find(".chip")), ""), "CAAADACCA–")
+	member.submit(run{service: "search", m: tests(passA)})
+	equal(t, "columns of a tests-only service", attrs(member.page("/reports?service=search").Find("#reports abbr"), "title"), []string{"Regression"})
 }
 
 func TestTheGridAndTheAPIFilterAlike(t *testing.T) {

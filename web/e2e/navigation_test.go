@@ -15,7 +15,7 @@ func TestABlockedBuildLeadsToItsFindingAndItsFloor(t *testing.T) {
 	tab := member.page("/reports/" + r.ID)
 	equal(t, "tabs that block", texts(tab.Find(".tabs a:has(.chip)")), []string{"Regression C"})
 
-	finding := member.follow(tab.Find("#path .cited a").First())
+	finding := member.follow(tab.Find("#path .finding-title a").First())
 	equal(t, "the way to all findings", text(member.follow(finding.Find("#one-finding a")).Find(".pills [aria-current]")), "Open 1")
 	equal(t, "the floor's row", text(member.follow(finding.Find("#change-floor")).Find("#family-regression h3")), "Regression")
 	equal(t, "a viewer's way to the floor", s.browser(app.Viewer).page(familyPath(r, grader.Regression)).Find("#change-floor").Length(), 0)

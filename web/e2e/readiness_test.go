@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +33,7 @@ func TestANotReadyTabSaysWhyAndWhatToDo(t *testing.T) {
 	equal(t, "heading", text(page.Find("#path h2")), "What gets this build to ready")
 	equal(t, "blockers", texts(page.Find("#path .title")), []string{"Regression"})
 	contains(t, text(page.Find("#path")), "is at C (96% pass)", "B at >= 98%", "Fix 1 finding")
-	contains(t, page.Find("#path .cited a").AttrOr("href", ""), "/reports/"+id+"/families/regression?key=")
+	contains(t, page.Find("#path .finding-title a").AttrOr("href", ""), "/reports/"+id+"/families/regression?key=")
 	equal(t, "heading", text(page.Find("#worth-knowing h2")), "Worth knowing before you ship")
 	equal(t, "advisories", texts(page.Find("#worth-knowing .title")), []string{"Runtime health"})
 }
@@ -68,15 +69,81 @@ func TestLostEvidenceIsNamedAcrossBuilds(t *testing.T) {
 	}
 }
 
-func TestTilesRunFromBlockingThroughAdvisoryToOff(t *testing.T) {
+func TestTheLedgerRunsFromBlockingThroughAdvisoryToOff(t *testing.T) {
 	_, page := newSite(t).configure(`{"readiness": {"families": {"coverage": {"role": "blocks", "floor": "C"}, "performance": {"role": "off"}}}}`).token(app.Member).tab(run{m: everyFamily()})
-	equal(t, "groups", texts(page.Find("#families h3")), []string{"Blocking", "Advisory", "Off"})
-	equal(t, "tiles", attrs(page.Find("#families .tile .chip"), "aria-label"), []string{
+	equal(t, "rows", attrs(page.Find("#ledger tbody .chip"), "aria-label"), []string{
 		"Regression: C, blocking", "Mock fidelity: A", "Coverage: C",
-		"Runtime health: C", "Data layer: A", "Trend: n/a",
+		"Runtime health: C", "Data layer: A",
 		"Performance: A, off", "Resilience: A, off", "Spec adherence: A, off", "Security: D, off",
 	})
-	equal(t, "tiles marked as blocking", texts(page.Find(".tile.blocking strong")), []string{"Regression"})
+}
+
+func TestATestsOnlyTabLeadsWithItsFailuresAndFoldsTheRest(t *testing.T) {
+	s, member := siteWithBrowser(t, app.Member)
+	path := member.upload(field("service", "orders"), file("unit.xml", `<testsuite name="cart"><testcase name="adds"/>
+		<testcase name="totals"><failure message="got &lt;b>3">self = Cart</failure></testcase></testsuite>`)).redirect()
+	page := member.page(path)
+	equal(t, "what follows the verdict", page.Find("#verdict").Next().AttrOr("id", ""), "path")
+	equal(t, "the failure", texts(page.Find("#path .finding-title, #path .why, #path details pre")), []string{"cart totals", "got <b>3", "self = Cart"})
+	contains(t, text(member.follow(page.Find("#path .finding .button")).Find("main")), "Accept", "cart · totals")
+	equal(t, "a viewer's buttons", s.browser(app.Viewer).page(path).Find("#path .button").Length(), 0)
+	equal(t, "tabs", texts(page.Find(".tabs a")), []string{"Readiness", "Regression F"})
+	equal(t, "rows", texts(page.Find("#ledger tbody th a")), []string{"Regression"})
+
+	fold := page.Find("details#unmeasured:not([open])")
+	equal(t, "folded families", fold.Find("dt a").Length(), 9)
+	contains(t, text(fold), "Nothing was mocked in this replay.", "The calls that a mock server saw would grade it.", "wiremock.json")
+	equal(t, "the tab of a folded family", text(member.follow(fold.Find("dt a").First()).Find(".tabs [aria-current]")), "Performance")
+	fold.Remove()
+	rest := text(page.Find("main"))
+	equal(t, "words of what never happened", strings.Contains(rest, "n/a") || strings.Contains(rest, "replay") || strings.Contains(rest, "mock"), false)
+}
+
+func TestAFamilyThatTheJobMeasuredBeforeKeepsItsRow(t *testing.T) {
+	s, member := siteWithToken(t, app.Member)
+	scanned := tests(passA)
+	scanned.Security = everyFamily().Security
+	member.submit(run{job: "unit", m: scanned})
+	for job, want := range map[string][]string{"unit": {"Security"}, "lint": {}} {
+		for _, build := range []string{"v2", "v3"} {
+			s.advance(time.Minute)
+			_, page := member.tab(run{job: job, build: build, m: tests(passA)})
+			equal(t, "n/a rows of "+job, texts(page.Find("#ledger .quiet th a")), want)
+		}
+	}
+}
+
+func TestAReadyTabListsTheFailuresThatItLetsThrough(t *testing.T) {
+	_, page := newSite(t).token(app.Member).tab(run{m: failingWith(fault("GET /a", "$.total", 2))})
+	equal(t, "verdict", text(page.Find("#verdict-word")), "Ready")
+	equal(t, "failures", texts(page.Find("#tolerated .finding-title a")), []string{"GET /a $.total"})
+}
+
+func TestLetItBlockOpensAPreviewAndSavesNothing(t *testing.T) {
+	s, member := siteWithBrowser(t, app.Member)
+	m := tests(passA)
+	m.Security, m.Resilience = everyFamily().Security, &grader.Rate{Passed: 1, Total: 1}
+	id, page := member.tab(run{m: m})
+	equal(t, "offers", texts(page.Find(".let-it-block")), []string{"Let it block: Security"})
+	equal(t, "a viewer's offers", s.browser(app.Viewer).page("/reports/"+id).Find(".let-it-block").Length(), 0)
+	before := s.stored("default").Version
+	editor := member.follow(page.Find(".let-it-block"))
+	contains(t, text(editor.Find(".preview")), "would turn Not ready", "Security role off → blocks")
+	equal(t, "the version", s.stored("default").Version, before)
+	member.formOn(editor, "form.editor").press("Save as a new version").redirect()
+	equal(t, "the next verdict", member.verdictOf(m), grader.NotReady)
+}
+
+func TestACommitHashIsShortButGivenOnceInFull(t *testing.T) {
+	hash := strings.Repeat("0123456789", 4)
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", m: tests(passA)})
+	_, page := member.tab(run{build: hash, job: "unit", m: tests(passA)})
+	equal(t, "title", text(page.Find("title")), "Ready · orders 01234567 · unit · Shipgrade")
+	equal(t, "whole hashes on the tab", strings.Count(text(page.Find("main")), hash), 1)
+	for _, path := range []string{"/reports", "/services/orders"} {
+		equal(t, "whole hashes on "+path, strings.Count(text(member.page(path).Find("main")), hash), 0)
+	}
 }
 
 func TestTheLedgerShowsEachMeasureAgainstItsThreshold(t *testing.T) {
@@ -88,14 +155,10 @@ func TestTheLedgerShowsEachMeasureAgainstItsThreshold(t *testing.T) {
 	m.DataLayer = &grader.Rate{Passed: 91, Total: 100}
 	_, page := member.tab(run{m: m})
 	rows := page.Find("#ledger tbody tr")
-	equal(t, "families", texts(rows.Find("th a")), []string{
-		"Regression", "Performance", "Resilience", "Spec adherence", "Security",
-		"Mock fidelity", "Coverage", "Runtime health", "Data layer", "Trend",
-	})
+	equal(t, "families", texts(rows.Find("th a")), []string{"Regression", "Data layer", "Trend"})
 	equal(t, "Regression", texts(rows.Eq(0).Find("td")), []string{"99.7% pass", "B at >= 98%", "Blocks below B", "2.5", "Oct 24, 2026 2 reports"})
 	equal(t, "held since", rows.Eq(0).Find("td a").AttrOr("href", ""), "/reports/"+first.ID)
-	equal(t, "Security", texts(rows.Eq(4).Find("td")), []string{"n/a", "–", "Off", "1", "–"})
-	equal(t, "Data layer", texts(rows.Eq(8).Find("td")), []string{"91% matched", "C at >= 90%", "Advises", "1", "This report"})
+	equal(t, "Data layer", texts(rows.Eq(1).Find("td")), []string{"91% matched", "C at >= 90%", "Advises", "1", "This report"})
 }
 
 func TestTheTabSaysWhatFedTheGrades(t *testing.T) {

@@ -47,6 +47,19 @@ func TestTheTrendHasAColumnPerGradedReportAndEveryCellLeadsToIt(t *testing.T) {
 	equal(t, "charts", page.Find(".plots figure").Length(), 7)
 }
 
+func TestTheTrendNamesItsBuildsAndJobs(t *testing.T) {
+	s, member := siteWithToken(t, app.Member)
+	for _, r := range []run{{build: "v1", job: "unit", m: tests(passC)}, {build: "v1", job: "e2e", m: tests(passA)}, {build: "nightly-2026-10-24", job: "unit", m: tests(passC)}} {
+		s.advance(time.Minute)
+		member.submit(r)
+	}
+	page, builds := member.page("/services/orders"), []string{"v1", "v1", "…-2026-10-24"}
+	contains(t, text(page.Find("#headline")), "the latest, of the job unit, is Not ready, 2 in a row")
+	equal(t, "builds", texts(page.Find("#trend .builds td")), builds)
+	equal(t, "jobs", texts(page.Find("#trend .jobs td")), []string{"unit", "e2e", "unit"})
+	equal(t, "x labels", texts(page.Find(".plots .x-label")), builds)
+}
+
 func TestTheTrendsFiltersPickItsColumns(t *testing.T) {
 	member := newSite(t).token(app.Member)
 	send := func(r run, age time.Duration) string {
