@@ -81,10 +81,10 @@ func TestTheLedgerRunsFromBlockingThroughAdvisoryToOff(t *testing.T) {
 func TestATestsOnlyTabLeadsWithItsFailuresAndFoldsTheRest(t *testing.T) {
 	s, member := siteWithBrowser(t, app.Member)
 	path := member.upload(field("service", "orders"), file("unit.xml", `<testsuite name="cart"><testcase name="adds"/>
-		<testcase name="totals"><failure message="got &lt;b>3">self = Cart</failure></testcase></testsuite>`)).redirect()
+		<testcase name="totals" file="cart.py" line="7"><failure message="got &lt;b>3">self = Cart</failure></testcase></testsuite>`)).redirect()
 	page := member.page(path)
 	equal(t, "what follows the verdict", page.Find("#verdict").Next().AttrOr("id", ""), "path")
-	equal(t, "the failure", texts(page.Find("#path .finding-title, #path .why, #path details pre")), []string{"cart totals", "got <b>3", "self = Cart"})
+	equal(t, "the failure", texts(page.Find("#path .finding-title, #path .why, #path details pre")), []string{"cart totals cart.py:7", "got <b>3", "self = Cart"})
 	contains(t, text(member.follow(page.Find("#path .finding .button")).Find("main")), "Accept", "cart · totals")
 	equal(t, "a viewer's buttons", s.browser(app.Viewer).page(path).Find("#path .button").Length(), 0)
 	equal(t, "tabs", texts(page.Find(".tabs a")), []string{"Readiness", "Regression F"})
