@@ -38,7 +38,7 @@ func (d *diff) generatedPart(l payload.Leaf, lead, recorded, replayed string) bo
 		at = payload.Location{Unkeyed: true}
 	}
 	proven := d.provenByUse(at, recorded, replayed)
-	if !proven && (!d.paired || !d.ofProvenKind(placeOf(l, lead, recorded), at, recorded, replayed)) {
+	if !proven && (!d.paired || !d.ofProvenKind(l, lead, at, recorded, replayed)) {
 		return false
 	}
 	if proven && d.purpose == learning {
@@ -88,12 +88,27 @@ func placeOf(l payload.Leaf, lead, value string) uint64 {
 	case !l.At.IsID() && l.At.Key != "":
 		name = l.At.Key
 	}
-	return payload.Hash(payload.ShapeOf(value), name, lead[max(0, len(lead)-longestLead):])
+	// A word with a digit in it may be another id.
+	lead = lead[max(0, len(lead)-longestLead):]
+	lead = lead[strings.LastIndexAny(lead, "0123456789"+anyValue)+1:]
+	return payload.Hash(payload.ShapeOf(value), name, lead[payload.PrefixLength(lead, payload.IsAlphanumeric):])
+}
+
+// ownField is the generator of a field, other than an id, of the very thing that a write is about. A field that
+// is generated when the thing is made, such as a revision, may be generated again when it is changed.
+func (d *diff) ownField(l payload.Leaf) (generator, bool) {
+	own := !d.ours.Reads() && l.Kind == payload.Text && l.At.Owner == d.ours.Resource && l.At.Key != "" && !l.At.IsID()
+	return generator{place: payload.Hash(payload.ShapeOf(l.Text), l.At.Owner, l.At.Key, "own")}, own
 }
 
 // ofProvenKind is the rule for the token of a form that nobody sent, beside those that were.
-func (d *diff) ofProvenKind(place uint64, at payload.Location, recorded, replayed string) bool {
-	if !d.ids.generators[generator{place, true}] && !d.ids.generators[generator{place, d.ours.Reads()}] || !payload.SameShape(recorded, replayed, at) {
+func (d *diff) ofProvenKind(l payload.Leaf, lead string, at payload.Location, recorded, replayed string) bool {
+	place, known := placeOf(l, lead, recorded), d.ids.generators
+	field, own := d.ownField(l)
+	// Of such a field only a random word may change, so a prefix has to stay.
+	ownWord := own && known[field] && len(recorded) >= payload.MinRandomLength && payload.IsWord(recorded)
+	proven := known[generator{place, true}] || known[generator{place, d.ours.Reads()}] || ownWord
+	if !proven || !payload.SameShape(recorded, replayed, at) {
 		return false
 	}
 	_, oursThere := d.replayed.UseOf(recorded)

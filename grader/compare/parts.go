@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 
 	"shipgrade/grader/compare/internal/payload"
@@ -21,6 +22,9 @@ func (d *diff) partByPart(l payload.Leaf, replayed string, wordByWord verdict) v
 		return payload.StarredPair(ours, theirs) && d.makeCounterparts(ours, theirs)
 	})
 	generated := func(lead, ours, theirs string) bool { return d.generatedPart(l, lead, ours, theirs) }
+	without(Generated, payload.QueryValues, func(lead, ours, theirs string) bool {
+		return generated(lead, payload.Unescaped(ours, url.QueryUnescape), payload.Unescaped(theirs, url.QueryUnescape))
+	})
 	for _, cut := range payload.Cuts() {
 		if d.purpose == learning {
 			// A later request may have the whole or any part.

@@ -148,6 +148,9 @@ func (d *diff) words(whole payload.Leaf, ours, theirs payload.Word) verdict {
 	case d.ids.tokens.hasEither(a, b):
 		return d.mismatch(a, b)
 	case payload.RandomPair(ours, theirs, whole.At) && !payload.ReadsAsTime(a, ours.Location(whole.At), d.ours.Start) && d.newToken(0, a, b):
+		if field, own := d.ownField(whole); own && a != b && d.purpose == learning {
+			d.ids.generators[field] = true
+		}
 		return passes(Generated, a, b)
 	}
 	return v

@@ -81,7 +81,7 @@ func (c *Carrier) Learn(step *Step, live *evidence.Exchange) {
 		return
 	}
 	bySlot := map[uint64][]string{}
-	for _, l := range step.answer(&live.Response) {
+	for _, l := range payload.WithQueryValues(step.answer(&live.Response)) {
 		if l.Kind == payload.Text || l.Kind == payload.Number || l.Kind == payload.Document {
 			bySlot[l.Slot] = append(bySlot[l.Slot], l.Text)
 		}

@@ -52,6 +52,7 @@ func TestIssuedValuesAreCarriedAndNothingElseIs(t *testing.T) {
 		{"a placeholder", `POST /login => 200 {"token":"{{secret:T}}"}`, `GET /a?t={{secret:T}} => 200`, `{"token":"a+b"}`, `/a?t=a%2Bb`},
 		{"a cookie", `GET / => 200 | Set-Cookie: sid={{secret:S}}; Path=/`, `GET /a | Cookie: a=1; sid={{secret:S}} => 200`, `| Set-Cookie: sid=new; HttpOnly`, `/a a=1; sid=new`},
 		{"a cursor", `GET /a => 200 {"next":"/a?after=` + token + `&n=2"}`, `GET /a?after=` + token + ` => 200`, `{"next":"/a?after=zz&n=3"}`, `/a?after=zz`},
+		{"escaped in a link", `GET /a => 200 {"next":"/a?s=` + token + `%3D%3D"}`, `GET /a?s=` + token + `%3D%3D => 200`, `{"next":"/a?s=z%2Bz%3D"}`, `/a?s=z%2Bz%3D`},
 		{"an ETag", `GET /a => 200 | Etag: "v1-abc"`, `GET /a | If-None-Match: "v1-abc" => 304`, `| Etag: "v9-def"`, `/a "v9-def"`},
 		{"out of a page", `GET /form => 200 <p>1</p><input value="` + token + `">`, `POST /form csrf=` + token + ` => 200`, `<p>22</p><input value="a-b">`, `/form csrf=a-b`},
 		{"a short id that a read shows", `GET /posts => 200 [{"id":"ab12"}]`, `GET /posts/ab12 => 200`, `[{"id":"0b2c"}]`, `/posts/0b2c`},

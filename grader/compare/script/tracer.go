@@ -151,7 +151,7 @@ func (t *tracer) isAbout(i, origin int) bool {
 
 func (t *tracer) response(i int) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
-	for _, l := range t.answer(i) {
+	for _, l := range payload.WithQueryValues(t.answer(i)) {
 		counts[l.Slot]++
 		for _, part := range substrings(l) {
 			text := l.Text[part.start:part.end]

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -51,6 +52,12 @@ func wordSpans(s string) (all []Span) {
 		}
 	}
 	return all
+}
+
+// IsWord reports whether s is one word of SplitWords.
+func IsWord(s string) bool {
+	n, _ := WordLength(s, nil)
+	return n == len(s)
 }
 
 // HasDigit reports whether s has a digit in it.
@@ -132,6 +139,33 @@ func StarredPair(a, b string) bool {
 func spansOf(pattern *regexp.Regexp, s string) (all []Span) {
 	for _, found := range pattern.FindAllStringIndex(s, -1) {
 		all = append(all, Span{found[0], found[1]})
+	}
+	return all
+}
+
+var queryParameter = regexp.MustCompile(`[?&;][\w.-]+=[^&"'\s<>#;]+`)
+
+// QueryValues finds the values of the parameters of the links in a text. They are escaped.
+func QueryValues(s string) []Span {
+	if !strings.Contains(s, "?") {
+		return nil
+	}
+	all := spansOf(queryParameter, s)
+	for i := range all {
+		all[i].Start += strings.IndexByte(all[i].In(s), '=') + 1
+	}
+	return all
+}
+
+// WithQueryValues puts before each leaf the values in the queries of its links, as a request that follows one has them.
+func WithQueryValues(leaves []Leaf) (all []Leaf) {
+	for _, l := range leaves {
+		for _, value := range QueryValues(l.Text) {
+			name := l.Text[strings.LastIndexAny(l.Text[:value.Start], "?&;")+1 : value.Start-1]
+			at := Location{Owner: l.At.Owner, Key: name}
+			all = append(all, Leaf{Unescaped(value.In(l.Text), url.QueryUnescape), at, Hash(l.Slot, "?", name), Text, l.Part})
+		}
+		all = append(all, l)
 	}
 	return all
 }
