@@ -130,10 +130,12 @@ func logLines(head *scan.Head) iter.Seq[*logLine] {
 		headed := false
 		for text := range texts {
 			headed = headed || markdownHeading.MatchString(text)
-			if headed && markdownQuotation.MatchString(text) {
+			if scan.OpensCodeBlock(text) {
+				return
+			} else if headed && markdownQuotation.MatchString(text) {
 				continue
 			}
-			if scan.OpensCodeBlock(text) || !yield(new(unwrap(scan.Line{Text: strings.TrimRight(text, "\r\n")}))) {
+			if !yield(new(unwrap(scan.Line{Text: strings.TrimRight(text, "\r\n")}))) {
 				return
 			}
 		}

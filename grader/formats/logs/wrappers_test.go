@@ -150,6 +150,7 @@ func TestMarkdownThatQuotesALogIsNoLog(t *testing.T) {
 	for _, c := range [][2]string{
 		{"notes.md", "It logged\n" + quoted}, {"notes", "~~~\n" + quoted}, {"notes", "1. Look:\n   ```\n   " + quoted},
 		{"notes", "# Notes\n\n    " + quoted}, {"notes", "# Notes\nSee `" + quoted + "`."}, {"notes", "# Notes\n> " + combinedLine},
+		{"notes.txt", "# Notes\n```\n" + quoted},
 	} {
 		_, err := formattest.ReadNamed(c[0], c[1]+"\n")
 		formattest.WantError(t, err, "no known kind")
