@@ -106,3 +106,14 @@ func TestFilesWithTheSameNoticeShareIt(t *testing.T) {
 	}
 	wantNoticeWith(t, mustRun(t, collecttest.Request(files, "pairs")), "pairs/4 and 2 more: The protocol mysql is unsupported")
 }
+
+func TestARecordingOfTwoRunsPointsToNoise(t *testing.T) {
+	once := []string{"GET /a 200 1", "GET /b 200 2", "GET /c 200 3"}
+	hinted := func(recorded, now []string) bool {
+		got := mustRun(t, against(collecttest.Capture(recorded...), collecttest.Capture(now...)))
+		return strings.Contains(got.Measurements.Regression.Findings[0].Detail, "--noise") && strings.Contains(strings.Join(got.Notices, " "), "two runs")
+	}
+	collecttest.Equal(t, hinted(append(once, once...), once), true)
+	collecttest.Equal(t, hinted(once, once[:1]), false)
+	collecttest.Equal(t, hinted(append(once, once[0]), once), false)
+}

@@ -135,6 +135,7 @@ func (t *Traffic) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	}
 	t.comparison = nil
 	rate.Findings = t.sum.findings.Findings()
+	t.hintAtTwoRuns(rate, n)
 	rate.Parts = []grader.Part{{Name: grader.PartTraffic, Passed: rate.Passed, Total: rate.Total}}
 	return &grader.Measurements{Regression: rate}, nil
 }
