@@ -63,7 +63,7 @@ func (s *Server) rolloutUploader() *uploader[uploads.Rollout, *rollout.Record] {
 		server: s, grade: s.app.Uploads.Rollout, page: rolloutview.UploadPage, send: api.SendRollout,
 		files: func(in *uploads.Rollout) intake.FileFields {
 			return intake.FileFields{
-				intake.EvidenceField: &in.Evidence, "baseline": &in.Baseline, "candidate": &in.Candidate,
+				intake.EvidenceField: &in.Evidence, "baseline": &in.Baseline, "noise": &in.Noise, "candidate": &in.Candidate,
 				"bench_before": &in.BenchBefore, "bench_after": &in.BenchAfter,
 			}
 		},

@@ -101,6 +101,10 @@ func UploadPage(f *ui.Form, services []string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = f.FileInput(ui.Control{Name: "noise", Label: "Second run of the baseline", Hint: "Optional. What differs between the two, such as an uptime, is not compared."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = f.FileInput(ui.Control{Name: "evidence", Label: "Rollout JSON", Hint: "Give the two sides, the benchmarks, JSON, or any mix. Up to 1 GiB in all."}, true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

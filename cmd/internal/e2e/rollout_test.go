@@ -2,15 +2,18 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"shipgrade/cmd/internal/clitest"
+	"shipgrade/grader/collect/collecttest"
 	"shipgrade/grader/rollout"
 	"shipgrade/web/app"
 	"shipgrade/web/app/rollouts"
@@ -69,4 +72,24 @@ func TestRolloutSendsCountsAndStoresOneResultHoweverOftenItTries(t *testing.T) {
 	clitest.Check(t, err)
 	clitest.Equal(t, "results stored", len(list.Items), 1)
 	clitest.Equal(t, "the link", bundle.Result.URL, b.url+"/rollouts/"+list.Items[0].ID)
+}
+
+func TestRolloutTakesASecondRunOfTheBaselineButNotTheCandidateAsOne(t *testing.T) {
+	dir := t.TempDir()
+	old, again, candidate := clitest.Write(t, dir, "old", "up 1\n"), clitest.Write(t, dir, "again", "up 2\n"), clitest.Write(t, dir, "new", "up 3\n")
+	args := []string{"rollout", "--baseline", old, "--candidate", candidate}
+	clitest.Run(t, args...).Want(exitNotReady)
+	clitest.Run(t, append(args, "--noise", again)...).Want(exitReady)
+	clitest.Run(t, append(args, "--noise", candidate)...).Refused("the candidate's output")
+	clitest.Run(t, append(args, "--noise", again, "--noise", again)...).Refused("one --noise for each")
+
+	var load atomic.Int64
+	service := func() string {
+		return clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"load": %d}`, load.Add(1)) })
+	}
+	recording := clitest.Write(t, dir, "calls.har", collecttest.Capture(`GET /health 200 {"load": 0}`))
+	args = []string{"rollout", recording, "--baseline", service(), "--candidate", service()}
+	clitest.Run(t, args...).Want(exitNotReady)
+	clitest.Run(t, append(args, "--noise", service())...).Want(exitReady)
+	clitest.Run(t, append(args, "--noise", args[5])...).Refused("same address")
 }

@@ -27,8 +27,8 @@ type shadowTraffic struct {
 }
 
 // CompareTraffic makes a scenario of two sets of exchanges. A frame matches where Regression would
-// pass the call. It also returns sentences about what the comparison could not see.
-func CompareTraffic(name string, cfg config.Collection, baseline, candidate Exchanges) (s rollout.Scenario, notices []string, err error) {
+// pass the call. It also returns sentences about what the comparison could not see. Noise, unless nil, is a second run of the baseline.
+func CompareTraffic(name string, cfg config.Collection, baseline, noise, candidate Exchanges) (s rollout.Scenario, notices []string, err error) {
 	r := collect.NewRun(context.Background(), &collect.Request{Config: config.Config{Collection: cfg}})
 	t := &shadowTraffic{Traffic: NewTraffic(r, nil)}
 	if t.comparison, err = compare.New(&cfg); err != nil {
@@ -36,6 +36,11 @@ func CompareTraffic(name string, cfg config.Collection, baseline, candidate Exch
 	}
 	if err := t.read(baseline, collect.Recording); err != nil {
 		return s, nil, err
+	}
+	if noise != nil {
+		if err := t.read(noise, collect.Noise); err != nil {
+			return s, nil, err
+		}
 	}
 	if err := t.read(candidate, collect.ThisRun); err != nil {
 		return s, nil, err

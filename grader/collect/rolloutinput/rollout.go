@@ -22,6 +22,8 @@ type Request struct {
 	Documents []collect.Input
 	// Shadows are pairs of files, each a scenario, or of folders, with a scenario for each name.
 	Shadows []Pair
+	// Noise is empty, or holds a second run of the baseline for each of Shadows.
+	Noise []collect.Input
 	// Live are scenarios whose traffic is made while it is compared.
 	Live []LiveShadow
 	// Loose is for a sender that cannot name folders.
@@ -40,10 +42,12 @@ type Pair struct{ Baseline, Candidate collect.Input }
 type LiveShadow struct {
 	Name                string
 	Baseline, Candidate regression.Exchanges
+	// Noise, unless nil, is a second replay against the baseline.
+	Noise regression.Exchanges
 }
 
 // LooseFiles are the files of both sides. One on each side is a pair; more are paired by name, as in folders.
-type LooseFiles struct{ Baseline, Candidate []collect.Input }
+type LooseFiles struct{ Baseline, Noise, Candidate []collect.Input }
 
 // builder is one pass over a RolloutRequest's files.
 type builder struct {
@@ -72,12 +76,16 @@ func (r *builder) all(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, pair := range r.Shadows {
-		if err := r.shadows(ctx, []collect.Input{pair.Baseline}, []collect.Input{pair.Candidate}); err != nil {
+	for i, pair := range r.Shadows {
+		files := LooseFiles{Baseline: []collect.Input{pair.Baseline}, Candidate: []collect.Input{pair.Candidate}}
+		if len(r.Noise) > 0 {
+			files.Noise = r.Noise[i : i+1]
+		}
+		if err := r.shadows(ctx, files); err != nil {
 			return err
 		}
 	}
-	if err := r.shadows(ctx, r.Loose.Baseline, r.Loose.Candidate); err != nil {
+	if err := r.shadows(ctx, r.Loose); err != nil {
 		return err
 	}
 	if r.Benchmarks != nil {
@@ -86,7 +94,7 @@ func (r *builder) all(ctx context.Context) error {
 		}
 	}
 	for _, live := range r.Live {
-		s, sentences, err := regression.CompareTraffic(live.Name, r.Config, live.Baseline, live.Candidate)
+		s, sentences, err := regression.CompareTraffic(live.Name, r.Config, live.Baseline, live.Noise, live.Candidate)
 		if err != nil {
 			return collect.InFile(live.Name, err)
 		}

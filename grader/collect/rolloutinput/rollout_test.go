@@ -111,7 +111,7 @@ func TestExchangesAreComparedWithoutFiles(t *testing.T) {
 		return sink.Exchanges.Send(&evidence.Exchange{Method: "GET", URL: &url.URL{Path: "/a"}, Status: 200})
 	}
 	for want, sides := range map[rollout.Outcome][2]regression.Exchanges{rollout.Matched: {one, one}, rollout.Diverged: {one, none}, rollout.Empty: {none, none}} {
-		s, _, err := regression.CompareTraffic("live", config.Collection{}, sides[0], sides[1])
+		s, _, err := regression.CompareTraffic("live", config.Collection{}, sides[0], nil, sides[1])
 		collecttest.Equal(t, err, nil)
 		collecttest.Equal(t, s.Outcome(rollout.SettingsOf(grader.RolloutConfig{})), want)
 	}
@@ -215,4 +215,23 @@ func FuzzShadowFiles(f *testing.F) {
 	f.Add("a\r\nb", "a\n\xff")
 	f.Add(collecttest.Capture(`GET /a 200 {"n":1}`), collecttest.Capture("GET /a 200 []", "GET /b 500"))
 	f.Fuzz(func(t *testing.T, a, b string) { gradesOrRefuses(t, shadowsOf("old", a, "new", b)) })
+}
+
+func TestASecondBaselineExcusesOnlyWhatDiffersBetweenTheTwo(t *testing.T) {
+	outline := func(pairs ...string) string {
+		req := shadowsOf(pairs...)
+		req.Noise = []collect.Input{{FS: req.Shadows[0].Baseline.FS, Path: "again", Name: "again"}}
+		return shadowOutline(mustRollOut(t, req))
+	}
+	calls := func(load, total string) string {
+		return collecttest.Capture(`GET /health 200 {"load":`+load+`}`, `GET /cart 200 {"total":`+total+`}`)
+	}
+	testkit.Same(t, "traffic", outline("old", calls("3", "10"), "again", calls("4", "10"), "new", calls("5", "11")), "new diverged 2/2/1 #2 GET /cart $.total|10|11")
+	testkit.Same(t, "text in folders", outline("old/a", "up=3.5 ok\nup=4 ok\n", "again/a", "up=9 ok\nup=10 ok\n", "new/a", "up=1.25 ok\nup=2 bad\n"),
+		"a diverged 2/2/1 #2 |up=4 ok|up=2 bad")
+
+	req := shadowsOf("old/a", "1", "again/b", "2", "new/a", "3")
+	req.Noise = []collect.Input{{FS: req.Shadows[0].Baseline.FS, Path: "again", Name: "again"}}
+	_, err := Read(t.Context(), req)
+	testkit.Same(t, "a second run of nothing", fmt.Sprint(err), "again/b: the baseline has no file of which this is a second run")
 }

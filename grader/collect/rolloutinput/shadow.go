@@ -28,11 +28,21 @@ type shadowSide struct {
 }
 
 // shadows makes a scenario of two files, whatever their names, or else one for each name.
-func (r *builder) shadows(ctx context.Context, baseline, candidate []collect.Input) error {
+func (r *builder) shadows(ctx context.Context, files LooseFiles) error {
+	baseline, candidate := files.Baseline, files.Candidate
 	ours, errOurs := r.side(ctx, baseline, rollout.Baseline)
 	theirs, errTheirs := r.side(ctx, candidate, rollout.Candidate)
-	if err := cmp.Or(errOurs, errTheirs); err != nil {
+	noise, errNoise := r.side(ctx, files.Noise, secondBaseline)
+	if err := cmp.Or(errOurs, errTheirs, errNoise); err != nil {
 		return err
+	}
+	if len(files.Noise) == 1 && len(baseline) == 1 && !noise.folder && !ours.folder {
+		noise.files = map[string]*collect.File{baseline[0].Name: noise.files[files.Noise[0].Name]}
+	}
+	for _, name := range slices.Sorted(maps.Keys(noise.files)) {
+		if ours.files[name] == nil {
+			return collect.InFile(noise.files[name].Name, errors.New("the baseline has no file of which this is a second run"))
+		}
 	}
 	if len(baseline) == 1 && len(candidate) == 1 {
 		a, b := baseline[0], candidate[0]
@@ -40,13 +50,13 @@ func (r *builder) shadows(ctx context.Context, baseline, candidate []collect.Inp
 			return collect.InFile(a.Name+" and "+b.Name, errors.New("one is a folder and the other a file"))
 		}
 		if !ours.folder {
-			return r.scenario(ctx, b.Name, ours.files[a.Name], theirs.files[b.Name])
+			return r.scenario(ctx, b.Name, ours.files[a.Name], noise.files[a.Name], theirs.files[b.Name])
 		}
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(ours.files)), maps.Keys(theirs.files))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if err := r.scenario(ctx, name, ours.files[name], theirs.files[name]); err != nil {
+		if err := r.scenario(ctx, name, ours.files[name], noise.files[name], theirs.files[name]); err != nil {
 			return err
 		}
 	}
@@ -108,10 +118,14 @@ func openScenarioFile(ctx context.Context, f *collect.File) (s scenarioFile, err
 	return s, collect.InFile(f.Name, err)
 }
 
-func (r *builder) scenario(ctx context.Context, name string, ours, theirs *collect.File) error {
+func (r *builder) scenario(ctx context.Context, name string, ours, again, theirs *collect.File) error {
 	baseline, errOurs := openScenarioFile(ctx, ours)
 	candidate, errTheirs := openScenarioFile(ctx, theirs)
-	if err := cmp.Or(errOurs, errTheirs); err != nil {
+	noise, errNoise := openScenarioFile(ctx, again)
+	if err := cmp.Or(errOurs, errTheirs, errNoise); err != nil {
+		return err
+	}
+	if err := r.checkNoise(baseline, noise, candidate); err != nil {
 		return err
 	}
 	var onlyIn rollout.Side
@@ -125,7 +139,7 @@ func (r *builder) scenario(ctx context.Context, name string, ours, theirs *colle
 			return err
 		}
 	}
-	s, sentences, err := r.compareFiles(name, baseline, candidate)
+	s, sentences, err := r.compareFiles(name, baseline, noise, candidate)
 	r.notices.AddFor(name, sentences...)
 	s.OnlyIn = onlyIn
 	r.evidence.Scenarios = append(r.evidence.Scenarios, s)
@@ -150,11 +164,11 @@ func (r *builder) checkPair(name string, baseline, candidate scenarioFile) error
 	return cmp.Or(collect.InFile(baseline.Name, errOurs), collect.InFile(candidate.Name, errTheirs))
 }
 
-func (r *builder) compareFiles(name string, baseline, candidate scenarioFile) (rollout.Scenario, []string, error) {
+func (r *builder) compareFiles(name string, baseline, noise, candidate scenarioFile) (rollout.Scenario, []string, error) {
 	if baseline.traffic == nil && candidate.traffic == nil {
-		return compareText(name, baseline, candidate)
+		return compareText(name, baseline, noise, candidate)
 	}
-	return regression.CompareTraffic(name, r.Config, baseline.exchanges, candidate.exchanges)
+	return regression.CompareTraffic(name, r.Config, baseline.exchanges, noise.exchanges, candidate.exchanges)
 }
 
 func (s scenarioFile) exchanges(sink *evidence.Sink) error {
@@ -166,9 +180,10 @@ func (s scenarioFile) exchanges(sink *evidence.Sink) error {
 
 // compareText compares line by line, and holds only a batch of each side at a time. Two sides
 // that are equally blank have no frames.
-func compareText(name string, baseline, candidate scenarioFile) (rollout.Scenario, []string, error) {
-	ours, theirs := baseline.lines(), candidate.lines()
+func compareText(name string, baseline, noise, candidate scenarioFile) (rollout.Scenario, []string, error) {
+	ours, again, theirs := baseline.lines(), noise.lines(), candidate.lines()
 	defer ours.stop()
+	defer again.stop()
 	defer theirs.stop()
 	s, blank := rollout.Scenario{Name: name}, true
 	for {
@@ -176,6 +191,7 @@ func compareText(name string, baseline, candidate scenarioFile) (rollout.Scenari
 		if len(a) > 0 && len(b) > 0 {
 			both := min(len(a), len(b))
 			a, b = a[:both], b[:both]
+			excuseNoise(a, again, b)
 		} else if len(a)+len(b) == 0 {
 			break
 		}
@@ -183,7 +199,7 @@ func compareText(name string, baseline, candidate scenarioFile) (rollout.Scenari
 		blank = blank && !slices.ContainsFunc(a, func(line string) bool { return strings.TrimSpace(line) != "" })
 		ours.unread, theirs.unread = ours.unread[len(a):], theirs.unread[len(b):]
 	}
-	if err := cmp.Or(ours.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
+	if err := cmp.Or(ours.err, again.err, theirs.err); err != nil || !blank || s.First != nil || s.Compared() == 0 {
 		return s, nil, err
 	}
 	return rollout.Scenario{Name: name}, []string{"Both sides hold " + wording.Plural(s.Compared(), "blank line") + " and nothing else, which is no frame. Check that they produced their output."}, nil

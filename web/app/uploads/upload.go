@@ -107,7 +107,7 @@ func (wf *Workflows) Iteration(ctx context.Context, by app.Actor, in *Iteration)
 type Rollout struct {
 	grader.Labels
 
-	Evidence, Baseline, Candidate, BenchBefore, BenchAfter []collect.Input `json:"-"`
+	Evidence, Baseline, Noise, Candidate, BenchBefore, BenchAfter []collect.Input `json:"-"`
 }
 
 func (in *Rollout) request() (*rolloutinput.Request, error) {
@@ -117,10 +117,12 @@ func (in *Rollout) request() (*rolloutinput.Request, error) {
 		problems.Add("files", "choose Rollout JSON, both sides' files, or both sides' benchmarks")
 	case len(in.Baseline) == 0 && len(in.Candidate) > 0:
 		problems.Add("baseline", "is required beside the candidate")
+	case len(in.Baseline) == 0 && len(in.Noise) > 0:
+		problems.Add("baseline", "is required beside its second run")
 	case len(in.Candidate) == 0 && len(in.Baseline) > 0:
 		problems.Add("candidate", "is required beside the baseline")
 	case len(in.Baseline) > 0:
-		req.Loose = rolloutinput.LooseFiles{Baseline: in.Baseline, Candidate: in.Candidate}
+		req.Loose = rolloutinput.LooseFiles{Baseline: in.Baseline, Noise: in.Noise, Candidate: in.Candidate}
 	}
 	if len(in.BenchBefore) == 1 && len(in.BenchAfter) == 1 {
 		req.Benchmarks = &rolloutinput.Pair{Baseline: in.BenchBefore[0], Candidate: in.BenchAfter[0]}

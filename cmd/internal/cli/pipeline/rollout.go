@@ -21,6 +21,7 @@ type rolloutCommand struct {
 	// These are lists because a flag that is given twice would otherwise drop its first value.
 	Baseline    []string `sep:"none" placeholder:"PATH" help:"What the baseline produced: a traffic file, a text file, or a folder with one for each scenario. May be repeated. Or the URL of the running baseline."`
 	Candidate   []string `sep:"none" placeholder:"PATH" help:"The same from the candidate, once for each --baseline."`
+	Noise       []string `sep:"none" placeholder:"PATH" help:"A second run of the baseline, once for each --baseline: what differs between the two is noise. With URLs, that of a second running baseline."`
 	BenchBefore []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the baseline."`
 	BenchAfter  []string `sep:"none" placeholder:"FILE" help:"The output of go test -bench on the candidate."`
 	playFlags   `group:"With two URLs"`
@@ -65,6 +66,8 @@ func (r *rolloutCommand) request(bar *progress.Bar) (req *rolloutinput.Request, 
 	switch {
 	case len(r.Baseline) != len(r.Candidate):
 		return nil, errors.New("give one --candidate for each --baseline")
+	case len(r.Noise) > 0 && len(r.Noise) != len(r.Baseline):
+		return nil, errors.New("give one --noise for each --baseline, or none")
 	case len(r.BenchBefore) != len(r.BenchAfter) || len(r.BenchBefore) > 1:
 		return nil, errors.New("give --bench-before and --bench-after together, and once; several runs can be appended to one file")
 	case len(r.Documents)+len(r.Baseline)+len(r.BenchBefore) == 0:
@@ -79,6 +82,9 @@ func (r *rolloutCommand) request(bar *progress.Bar) (req *rolloutinput.Request, 
 		if req.Shadows, err = pairs(bar, r.Baseline, r.Candidate); err != nil {
 			return nil, err
 		}
+		if req.Noise, err = namedInputs(bar, r.Noise...); err != nil {
+			return nil, err
+		}
 	}
 	benchmarks, err := pairs(bar, r.BenchBefore, r.BenchAfter)
 	if len(benchmarks) > 0 {
@@ -87,17 +93,24 @@ func (r *rolloutCommand) request(bar *progress.Bar) (req *rolloutinput.Request, 
 	return req, err
 }
 
-// pairs takes no patterns: what they match on one side need not line up with the other.
+// namedInputs takes no patterns: what they match on one side need not line up with the other.
+func namedInputs(bar *progress.Bar, names ...string) (list []collect.Input, err error) {
+	for _, name := range names {
+		if _, err := os.Stat(name); err != nil {
+			return nil, fmt.Errorf("%s: %w", cmp.Or(name, "an empty path"), console.WithoutPath(err))
+		}
+		list = append(list, input(name))
+	}
+	bar.Watch(list)
+	return list, nil
+}
+
 func pairs(bar *progress.Bar, baselines, candidates []string) (list []rolloutinput.Pair, err error) {
 	for i := range baselines {
-		var both []collect.Input
-		for _, name := range []string{baselines[i], candidates[i]} {
-			if _, err := os.Stat(name); err != nil {
-				return nil, fmt.Errorf("%s: %w", cmp.Or(name, "an empty path"), console.WithoutPath(err))
-			}
-			both = append(both, input(name))
+		both, err := namedInputs(bar, baselines[i], candidates[i])
+		if err != nil {
+			return nil, err
 		}
-		bar.Watch(both)
 		list = append(list, rolloutinput.Pair{Baseline: both[0], Candidate: both[1]})
 	}
 	return list, nil

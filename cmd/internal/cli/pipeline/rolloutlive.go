@@ -27,6 +27,10 @@ func (r *rolloutCommand) live() bool {
 	return slices.ContainsFunc(slices.Concat(r.Baseline, r.Candidate), isAddress)
 }
 
+func sameTarget(a, b play.Options) bool {
+	return collect.Origin(a.Target) == collect.Origin(b.Target) && strings.Trim(a.Target.Path, "/") == strings.Trim(b.Target.Path, "/")
+}
+
 // liveShadows makes a scenario of each recording. It sends nothing yet.
 func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (shadows []rolloutinput.LiveShadow, err error) {
 	if len(r.Baseline) != 1 || len(r.Documents) == 0 {
@@ -40,8 +44,16 @@ func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 	if err != nil {
 		return nil, err
 	}
-	if collect.Origin(baseline.Target) == collect.Origin(candidate.Target) && strings.Trim(baseline.Target.Path, "/") == strings.Trim(candidate.Target.Path, "/") {
+	if sameTarget(baseline, candidate) {
 		return nil, errors.New("--baseline and --candidate are the same address, and nothing differs from itself")
+	}
+	var noise play.Options
+	if len(r.Noise) > 0 {
+		if noise, err = r.options("--noise", r.Noise[0]); err != nil {
+			return nil, err
+		} else if sameTarget(noise, candidate) {
+			return nil, errors.New("--noise and --candidate are the same address; give that of a second baseline")
+		}
 	}
 	recordings, err := inputs(r.Documents)
 	if err != nil {
@@ -59,6 +71,9 @@ func (r *rolloutCommand) liveShadows(c *console.Console, cfg config.Config) (sha
 		shadow := rolloutinput.LiveShadow{Name: in.Name}
 		if shadow.Baseline, err = r.replayAgainst(c, recorded, &cfg, baseline, true); err == nil {
 			shadow.Candidate, err = r.replayAgainst(c, recorded, &cfg, candidate, false)
+		}
+		if err == nil && noise.Target != nil {
+			shadow.Noise, err = r.replayAgainst(c, recorded, &cfg, noise, false)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", in.Name, err)
