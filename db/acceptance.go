@@ -41,6 +41,11 @@ func (tx *Tx) OpenAcceptances(ctx context.Context, serviceID string, now time.Ti
 	return list, err
 }
 
+// LiveAcceptanceIDs lists the ids of OpenAcceptances.
+func (tx *Tx) LiveAcceptanceIDs(ctx context.Context, serviceID string, now time.Time) ([]string, error) {
+	return values[string](ctx, tx, `SELECT id FROM acceptances WHERE service_id = $1 AND until_day >= $2 AND reopened_at = 0`, serviceID, day(now))
+}
+
 // Acceptance returns an acceptance without its Counts.
 func (tx *Tx) Acceptance(ctx context.Context, id string) (Acceptance, error) {
 	return one(ctx, tx, acceptanceColumns, fromAcceptances+` WHERE a.id = $1`, id)
@@ -58,10 +63,20 @@ type AcceptanceFilter struct {
 	LiveAt, EndedAt time.Time
 	// Since leaves out those whose end date is before it.
 	Since time.Time
+	// EndsBy, a day, leaves out those whose end date is after it.
+	EndsBy string
+	// SoonestFirst sorts by end date, in place of newest first.
+	SoonestFirst bool
+	// After is an AcceptanceCursor.
 	After Cursor
 }
 
-// Acceptances lists up to n acceptances, newest first, without their Counts.
+// AcceptanceCursor returns an acceptance's place in a list of either order.
+func AcceptanceCursor(a *grader.Acceptance) Cursor {
+	return Cursor{StartedAt: a.Ends().AddDate(0, 0, -1), CreatedAt: a.CreatedAt, ID: a.ID}
+}
+
+// Acceptances lists up to n acceptances, without their Counts.
 func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acceptance, error) {
 	var c conditions
 	c.equal("a.service_id", f.ServiceID)
@@ -74,8 +89,17 @@ func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acc
 	if !f.Since.IsZero() {
 		c.add("a.until_day >= ?", day(f.Since))
 	}
-	c.after("a.created_at, a.id", f.After)
-	return page(ctx, tx, acceptanceColumns, fromAcceptances, c, "a.created_at DESC, a.id DESC", n)
+	if f.EndsBy != "" {
+		c.add("a.until_day <= ?", f.EndsBy)
+	}
+	if !f.SoonestFirst {
+		c.after("a.created_at, a.id", f.After)
+		return page(ctx, tx, acceptanceColumns, fromAcceptances, c, "a.created_at DESC, a.id DESC", n)
+	}
+	if f.After.ID != "" {
+		c.add("(a.until_day, a.created_at, a.id) > (?, ?, ?)", day(f.After.StartedAt), at(f.After.CreatedAt), f.After.ID)
+	}
+	return page(ctx, tx, acceptanceColumns, fromAcceptances, c, "a.until_day, a.created_at, a.id", n)
 }
 
 // CreateAcceptance stores a new acceptance. Its Counts, which for a baseline can be long, go in

@@ -27,7 +27,7 @@ func ParseCursor(text string) (c Cursor, ok bool) {
 	return c, err == nil
 }
 
-// compare is negative if c is the older place.
-func (c Cursor) compare(other Cursor) int {
+// Compare is negative if c is the older place.
+func (c Cursor) Compare(other Cursor) int {
 	return cmp.Or(c.StartedAt.Compare(other.StartedAt), c.CreatedAt.Compare(other.CreatedAt), cmp.Compare(c.ID, other.ID))
 }

@@ -87,6 +87,16 @@ func (tx *Tx) MakeDeliveriesDue(ctx context.Context, webhookID string, now time.
 	return tx.exec(ctx, `UPDATE deliveries SET due_at = $2 WHERE webhook_id = $1 AND due_at > $2`, webhookID, at(now))
 }
 
+// NextDelivery returns the first of a webhook's waiting deliveries, which holds up the others, or ErrNotFound.
+func (tx *Tx) NextDelivery(ctx context.Context, webhookID string) (Delivery, error) {
+	return one(ctx, tx, deliveryColumns, `deliveries WHERE webhook_id = $1 AND due_at <> 0 ORDER BY number LIMIT 1`, webhookID)
+}
+
+// RequeueDelivery makes a webhook's failed delivery wait again. It leaves any other as it is.
+func (tx *Tx) RequeueDelivery(ctx context.Context, webhookID, id string, now time.Time) error {
+	return tx.exec(ctx, `UPDATE deliveries SET state = $3, due_at = $4 WHERE webhook_id = $1 AND id = $2 AND state = $5`, webhookID, id, Waiting, at(now), Failed)
+}
+
 // DropDeliveries deletes the deliveries from before a moment that are no longer waiting.
 func (tx *Tx) DropDeliveries(ctx context.Context, before time.Time) error {
 	return tx.exec(ctx, `DELETE FROM deliveries WHERE created_at < $1 AND due_at = 0`, at(before))

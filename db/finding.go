@@ -120,7 +120,7 @@ func (f *FindingFilter) conditions() (c conditions) {
 		c.in("f.finding_key", f.Keys)
 	}
 	c.equal("f.acceptance_id", f.AcceptanceID)
-	c.search(`f.check_name || ' ' || f.endpoint || ' ' || f.field || ' ' || f.severity || ' ' || f.detail`, f.Search)
+	c.search(`f.check_name || ' ' || f.endpoint || ' ' || f.field || ' ' || f.severity || ' ' || f.detail || ' ' || f.recorded || ' ' || f.replayed`, f.Search)
 	if f.After > 0 {
 		c.add("f.place > ?", f.After)
 	}

@@ -41,6 +41,29 @@ func (tx *Tx) Report(ctx context.Context, id string) (Report, error) {
 	return one(ctx, tx, reportColumns, fromReports+` WHERE r.id = $1`, id)
 }
 
+// ReportsByID returns those of some reports that there are.
+func (tx *Tx) ReportsByID(ctx context.Context, ids []string) (map[string]*Report, error) {
+	found := make(map[string]*Report, len(ids))
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), tx.maxInList()) {
+		var c conditions
+		c.in("r.id", some)
+		rows, err := all(ctx, tx, reportColumns, fromReports+c.where(), c.args...)
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			found[rows[i].ID] = &rows[i]
+		}
+	}
+	return found, nil
+}
+
+// RecentlyWithdrawn lists, newest first, the withdrawn ones among a job's newest n reports.
+func (tx *Tx) RecentlyWithdrawn(ctx context.Context, serviceID, job string, n int) ([]Report, error) {
+	return all(ctx, tx, reportColumns, fromReports+` WHERE r.id IN (SELECT id FROM (SELECT r.id, r.withdrawn_at FROM reports r
+		WHERE r.service_id = $1 AND r.job = $2 ORDER BY `+reportOrder+limit(n)+`) recent WHERE withdrawn_at <> 0) ORDER BY `+reportOrder, serviceID, job)
+}
+
 // ReportFilter picks reports. Its zero value picks every report that is not withdrawn.
 type ReportFilter struct {
 	ServiceID string
@@ -114,11 +137,11 @@ func (tx *Tx) ReportsOn(ctx context.Context, branches []string, f ReportFilter, 
 	return list, nil
 }
 
-// ReportsUnder lists the newest n graded reports of a config: those graded with it, and those of the
-// services that use it now. Withdrawn ones are left out.
+// ReportsUnder lists the newest n reports of a config that have a grade, or that other settings could give
+// one: those graded with it, and those of the services that use it now. Withdrawn ones are left out.
 func (tx *Tx) ReportsUnder(ctx context.Context, config string, n int) ([]Report, error) {
 	return resultsUnder(ctx, tx, config, "r.started_at", n, (*Report).Cursor, func(c conditions) ([]Report, error) {
-		c.add("r.grade_id <> ''")
+		c.add("(r.grade_id <> '' OR r.summary LIKE ?)", grader.UngradableLead+"%")
 		return page(ctx, tx, reportColumns, fromReports, c, reportOrder, n)
 	})
 }
@@ -170,6 +193,11 @@ func (tx *Tx) Progress(ctx context.Context, id string) (report.Progress, error) 
 // TimedOutReports lists the ids of the running reports last heard from before a moment, by service.
 func (tx *Tx) TimedOutReports(ctx context.Context, before time.Time) ([]string, error) {
 	return values[string](ctx, tx, `SELECT id FROM reports WHERE verdict = $1 AND heard_at < $2 ORDER BY service_id, created_at`, grader.StillGrading, at(before))
+}
+
+// SetReportConfig changes the config version that a report without a grade will be graded with.
+func (tx *Tx) SetReportConfig(ctx context.Context, id string, ref grader.ConfigRef) error {
+	return tx.update(ctx, "reports", id, columns{"config_name": ref.Name, "config_version": ref.Version})
 }
 
 // SetWithdrawal withdraws a report, or with the zero Withdrawal restores it.

@@ -59,6 +59,6 @@ func resultsUnder[T any](ctx context.Context, tx *Tx, config, timeColumn string,
 // newestOf returns the first n of two lists that each run newest first.
 func newestOf[T any](list, more []T, n int, cursor func(*T) Cursor) []T {
 	list = append(list, more...)
-	slices.SortFunc(list, func(a, b T) int { return cursor(&b).compare(cursor(&a)) })
+	slices.SortFunc(list, func(a, b T) int { return cursor(&b).Compare(cursor(&a)) })
 	return list[:min(n, len(list))]
 }

@@ -129,9 +129,13 @@ func (f *Finding) Remedy(family Family) string {
 	return ""
 }
 
+// serverError finds a 5xx among a finding's fields. No spec is wrong to leave one out.
+var serverError = regexp.MustCompile(`(?:^|` + problemSeparator + `)5\d\d(?:$|` + problemSeparator + `)`)
+
 func specRemedy(f *Finding) string {
 	for check := range strings.SplitSeq(f.Check, problemSeparator) {
-		if check != CheckUndocumentedEndpoint && check != CheckUndocumentedStatus && check != CheckRequestSchema {
+		unlisted := check == CheckUndocumentedStatus && !serverError.MatchString(f.Field)
+		if check != CheckUndocumentedEndpoint && !unlisted && check != CheckRequestSchema {
 			return "Fix in code"
 		}
 	}

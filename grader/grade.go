@@ -126,6 +126,9 @@ func (in *Input) row(info *FamilyInfo, o outcome, recorded Letter) FamilyGrade {
 	return row
 }
 
+// UngradableLead starts the summary of a report whose evidence is whole, and earns no letters under its settings.
+const UngradableLead = "The report ended in Error. "
+
 // ungradable says why the rows earn no verdict, or returns "".
 func (in *Input) ungradable(rows []FamilyGrade) string {
 	var missing []string
@@ -143,7 +146,7 @@ func (in *Input) ungradable(rows []FamilyGrade) string {
 	if len(missing) == 0 {
 		return ""
 	}
-	return "The report ended in Error. " + strings.Join(missing, " ")
+	return UngradableLead + strings.Join(missing, " ")
 }
 
 // nothingBlocks says how to get a verdict if some families block and none of them has a letter, or
@@ -235,12 +238,25 @@ func (s *Scorecard) freeze(frozen *Frozen) {
 	if s.Verdict != NotReady {
 		return
 	}
-	s.FrozenNote = "The verdict does not move: an acceptance never changes a graded report's verdict, " +
-		"so it stays Not ready until the next replay grades with the acceptance in effect. "
+	s.FrozenNote = verdictStays + ", so it stays Not ready until the next replay grades with the acceptance in effect. "
 	if len(s.PathToReady) > 0 {
 		s.FrozenNote += "Still blocking on its own: " + s.blockers() + "."
 	} else {
 		s.FrozenNote += "Nothing else blocks: run the job again, or send the same results with shipgrade submit."
+	}
+}
+
+const verdictStays = "The verdict does not move: an acceptance never changes a graded report's verdict"
+
+// NoteEnded rewords the frozen note for a day on which n of the grade's acceptances are no longer in effect.
+func (s *Scorecard) NoteEnded(n int64) {
+	if s.FrozenNote == "" || n == 0 {
+		return
+	}
+	s.FrozenNote = verdictStays + ". The letters here count " + wording.Noun{One: "acceptance that has", Many: "acceptances that have"}.Count(n) +
+		" since ended or been reopened, which the next replay will not."
+	if len(s.PathToReady) > 0 {
+		s.FrozenNote += " Still blocking on its own: " + s.blockers() + "."
 	}
 }
 

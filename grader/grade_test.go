@@ -106,10 +106,10 @@ func TestARequiredFamilyThatIsNAEndsInError(t *testing.T) {
 
 func TestAReportWithoutAGradeSaysWhy(t *testing.T) {
 	for want, card := range map[string]grader.Scorecard{
-		"Still grading: The replay is still running. The letters appear when it ends.":                 report.Pending(),
-		"Not graded: The replay ended in Error: no route to host":                                      report.Ended("error", "no route\nto host\x1b"),
-		"Not graded: The replay ended in Canceled.":                                                    report.Ended("canceled", " "),
-		"Not graded: The report was analyzed before readiness grading existed and needs a reanalysis.": report.Unanalyzed(),
+		"Still grading: The replay is still running. The letters appear when it ends.": report.Pending(),
+		"Not graded: The replay ended in Error: no route to host":                      report.Ended("error", "no route\nto host\x1b"),
+		"Not graded: The replay ended in Canceled.":                                    report.Ended("canceled", " "),
+		`Not graded: The report was sent with "grade": false and needs a reanalysis.`:  report.Unanalyzed(),
 	} {
 		testkit.Same(t, "card", card.Verdict.Label()+": "+card.Summary, want)
 	}

@@ -92,12 +92,26 @@ func (in *Input) heldSince(family Family, letter Letter) (count int, since Ref) 
 	if !letter.Graded() {
 		return 0, Ref{}
 	}
-	if p := in.History.Previous; p != nil {
-		if before := p.Families[family]; before.Letter == letter {
-			return before.For + 1, before.Since
-		}
+	streak := in.History.Previous.continued(family, letter, in.Report)
+	return streak.For, streak.Since
+}
+
+// continued returns the streak of a report that follows p, which may be nil.
+func (p *Previous) continued(family Family, letter Letter, next Ref) Streak {
+	if p != nil && p.Families[family].Letter == letter {
+		return Streak{Letter: letter, For: p.Families[family].For + 1, Since: p.Families[family].Since}
 	}
-	return 1, in.Report
+	return Streak{Letter: letter, For: 1, Since: next}
+}
+
+// After returns p with its streaks counted as if it came right after another report, or with nil after none.
+func (p *Previous) After(before *Previous) *Previous {
+	recounted := *p
+	recounted.Families = make(map[Family]Streak, len(p.Families))
+	for family, streak := range p.Families {
+		recounted.Families[family] = before.continued(family, streak.Letter, p.Ref)
+	}
+	return &recounted
 }
 
 func (h *History) comparedWith(s *Settings) string {

@@ -32,6 +32,8 @@ type Citation struct {
 	Count   int64  `json:"count"`
 	Detail  string `json:"detail,omitempty"` // its first line
 	History string `json:"history,omitempty"`
+	// Was is, in a comparison, its count on the other report.
+	Was int64 `json:"was,omitzero"`
 }
 
 // LetterStep is a Step with the letter it leads to.
@@ -92,8 +94,13 @@ func (s *Cited) Add(f *Finding) {
 		s.More++
 		return
 	}
+	s.Findings = append(s.Findings, f.Citation())
+}
+
+// Citation returns what points to the finding.
+func (f *Finding) Citation() Citation {
 	line, _, _ := strings.Cut(f.Detail, "\n")
-	s.Findings = append(s.Findings, Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, History: f.History, Detail: wording.Clip(line, 160)})
+	return Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, History: f.History, Detail: wording.Clip(line, 160)}
 }
 
 // Keys lists the keys of the findings that are cited.

@@ -151,3 +151,13 @@ func (i *FamilyInfo) ceiling(t *Tally) (best Letter, open []string) {
 	}
 	return best, open
 }
+
+// Measured reports whether a finding of a family and part could have been found: the family has a
+// letter, and the part has units. A part with no name stands for any.
+func (t Tallies) Measured(family Family, part string) bool {
+	tally := t[family]
+	if tally == nil || tally.Cause != "" {
+		return false
+	}
+	return part == "" || len(tally.Parts) == 0 || slices.ContainsFunc(tally.Parts, func(p PartTally) bool { return p.Name == part || p.Name == "" })
+}

@@ -63,13 +63,20 @@ func (s *Server) showLedger(c echo.Context, form ui.Form, formErr error) error {
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}
-	page, err := s.app.Acceptances.Ledger(ctx, by, q)
-	if err != nil {
-		return err
+	filter := queryForm(c)
+	q.Show = cmp.Or(c.Param("id"), filter.Get("show"))
+	if q.Sort == "" && cmp.Or(q.State, "live") == "live" {
+		q.Sort = "ending"
 	}
+	filter.Values.Set("sort", cmp.Or(q.Sort, "newest"))
+	filter.Values.Del("show")
+	page, err := s.app.Acceptances.Ledger(ctx, by, q)
 	v := &acceptview.Ledger{
-		List: ui.List{Filter: queryForm(c), Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
+		List: ui.List{Filter: filter, Services: services, Next: page.Next}, Refused: form, RefusedID: c.Param("id"),
 		Entries: convertAll(page.Items, func(e acceptances.LedgerEntry) acceptview.LedgerEntry { return acceptview.LedgerEntry(e) }),
+	}
+	if err != nil {
+		return show(c, &v.Filter, err, acceptview.LedgerPage(v))
 	}
 	return show(c, &v.Refused, formErr, acceptview.LedgerPage(v))
 }
@@ -78,7 +85,9 @@ func (s *Server) backToLedger(c echo.Context, form ui.Form, err error) error {
 	if err != nil {
 		return s.showLedger(c, form, err)
 	}
-	return seeOther(c, links.WithQuery(links.URL(c.Request().Context(), "acceptances"), c.QueryParams())+"#a-"+c.Param("id"))
+	query := c.QueryParams()
+	query.Set("show", c.Param("id"))
+	return seeOther(c, links.WithQuery(links.URL(c.Request().Context(), "acceptances"), query)+"#a-"+c.Param("id"))
 }
 
 func (s *Server) reopen(c echo.Context) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"shipgrade/grader"
 	"shipgrade/views/links"
 	"shipgrade/views/reportview"
 	"shipgrade/web/app/reports"
@@ -30,7 +31,8 @@ func (s *Server) comparePage(c echo.Context) error {
 		return err
 	}
 	v := &reportview.Compare{Report: r.Report, Others: others.Items, Form: queryForm(c)}
-	v.Result, err = s.app.Reports.Compare(ctx, by, r.Report.ID, reports.CompareQuery{With: c.QueryParam("with")})
+	q := reports.CompareQuery{With: c.QueryParam("with"), Family: grader.Family(c.QueryParam("family")), InOrder: true}
+	v.Result, err = s.app.Reports.Compare(ctx, by, r.Report.ID, q)
 	if isFieldError(err, "with") && c.QueryParam("with") == "" {
 		// Nobody asked for anything wrong: there is only no Ready report to start from.
 		v.NoReady, err = true, nil

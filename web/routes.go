@@ -101,6 +101,7 @@ func (s *Server) Routes() []api.Route {
 		post("/webhooks", app.MayManage, withForm(s.createWebhook)),
 		get("/webhooks/:id", app.MayManage, withQuery(s.deliveriesPage)),
 		post("/webhooks/:id/test", app.MayManage, s.testWebhook),
+		post("/webhooks/:id/resend", app.MayManage, withForm(s.resendWebhook)),
 		post("/webhooks/:id/delete", app.MayManage, s.deleteWebhook),
 		get("/audit", app.MayManage, withQuery(s.auditPage)),
 

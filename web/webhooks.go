@@ -34,7 +34,7 @@ func (s *Server) showWebhooks(c echo.Context, form ui.Form, secret *adminview.Se
 	v := &adminview.Webhooks{
 		Services: services, Form: form, Secret: secret, ReminderDays: notify.ReminderDays, Linked: s.app.PublicURL() != "",
 		List: convertAll(hooks, func(w notify.WebhookState) adminview.WebhookState {
-			return adminview.WebhookState{Webhook: adminview.Webhook(w.Webhook), Last: (*adminview.Delivery)(w.Last)}
+			return adminview.WebhookState{Webhook: adminview.Webhook(w.Webhook), Last: (*adminview.Delivery)(w.Last), Failing: (*adminview.Delivery)(w.Failing)}
 		}),
 	}
 	return show(c, &v.Form, formErr, adminview.WebhooksPage(v))
@@ -69,6 +69,15 @@ func (s *Server) testWebhook(c echo.Context) error {
 		return err
 	}
 	return seeOther(c, links.URL(ctx, "webhooks", d.WebhookID)+"#d-"+d.ID)
+}
+
+func (s *Server) resendWebhook(c echo.Context, in notify.ResendInput, _ ui.Form) error {
+	ctx, by := caller(c)
+	w, err := s.app.Webhooks.Resend(ctx, by, c.Param("id"), in)
+	if err != nil {
+		return err
+	}
+	return seeOther(c, links.URL(ctx, "webhooks", w.ID)+"#d-"+url.PathEscape(in.Delivery))
 }
 
 func (s *Server) deleteWebhook(c echo.Context) error {

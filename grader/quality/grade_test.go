@@ -188,7 +188,8 @@ func TestFivePointsAreAMove(t *testing.T) {
 	for _, d := range Dimensions() {
 		got = append(got, trend.Of(d).Direction)
 	}
-	equal(t, "directions", got, []Direction{Improving, Stable, Stable, Regressing, ""})
+	equal(t, "directions", got, []Direction{Improving, Stable, Stable, "", ""})
+	equal(t, "five points down", Compare(&Summary{Scores: Scores{new(90.0)}}, &Summary{Scores: Scores{new(85.0)}}).Of(Dimensions()[0]).Direction, Regressing)
 }
 
 func TestACatastropheRanksAboveNothingBuilt(t *testing.T) {

@@ -10,10 +10,12 @@ import (
 type PreviewRow struct {
 	Saved Summary   `json:"saved"`
 	Draft Scorecard `json:"draft"`
+	// Before is its outcome under the config's saved version.
+	Before Outcome `json:"-"`
 }
 
 // Flips reports whether the draft changes the label.
-func (r *PreviewRow) Flips() bool { return r.Saved.Successful != r.Draft.Successful }
+func (r *PreviewRow) Flips() bool { return r.Before.Successful != r.Draft.Successful }
 
 // PreviewHeadline counts the flips: "3 of 10 would turn Not Successful".
 func PreviewHeadline(rows []PreviewRow) string {

@@ -1,11 +1,9 @@
 package quality
 
-import "cmp"
-
 // Direction is which way a dimension moved.
 type Direction string
 
-// The directions. A dimension that is not checked has none: losing evidence is no improvement.
+// The directions. A dimension that either iteration did not check has none: a change of evidence is no change of quality.
 const (
 	Improving  Direction = "improving"
 	Stable     Direction = "stable"
@@ -33,10 +31,10 @@ type Trend struct {
 func Compare(before, now *Summary) *Trend {
 	t := &Trend{PreviousID: before.ID, Previous: before.Iteration, ScorePoints: roundForPortability(now.Unrounded - before.Unrounded), Moves: map[Dimension]Move{}}
 	for i, d := range Dimensions() {
-		if now.Scores[i] == nil {
+		if now.Scores[i] == nil || before.Scores[i] == nil {
 			continue
 		}
-		move := Move{Stable, roundForPortability(*now.Scores[i] - *cmp.Or(before.Scores[i], new(100.0)))}
+		move := Move{Stable, roundForPortability(*now.Scores[i] - *before.Scores[i])}
 		if move.Points+tolerance >= significantMove {
 			move.Direction = Improving
 		} else if move.Points-tolerance <= -significantMove {

@@ -82,7 +82,7 @@ func Pending() grader.Scorecard {
 
 // Unanalyzed returns the scorecard of a report that was stored without being graded.
 func Unanalyzed() grader.Scorecard {
-	return grader.Ungraded(grader.NotGraded, "The report was analyzed before readiness grading existed and needs a reanalysis.")
+	return grader.Ungraded(grader.NotGraded, `The report was sent with "grade": false and needs a reanalysis.`)
 }
 
 // Ended returns the scorecard of a report that ended in Error or Canceled, with the cause if known.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 
 	"shipgrade/grader/wording"
@@ -13,6 +14,8 @@ type PreviewRow struct {
 	Draft Summary `json:"draft"`
 	// Changes are the scenarios that would have had another outcome.
 	Changes []OutcomeChange `json:"changed_scenarios"`
+	// Before, if set, is its verdict under the settings that the draft would replace.
+	Before Verdict `json:"-"`
 }
 
 // OutcomeChange is a scenario's outcome under a draft.
@@ -34,7 +37,7 @@ func (r *Record) Preview(draft Settings) PreviewRow {
 }
 
 // Flips reports whether the draft changes the verdict.
-func (r *PreviewRow) Flips() bool { return r.Saved.Verdict != r.Draft.Verdict }
+func (r *PreviewRow) Flips() bool { return cmp.Or(r.Before, r.Saved.Verdict) != r.Draft.Verdict }
 
 // PreviewHeadline says in a sentence how many verdicts a draft would have changed.
 func PreviewHeadline(rows []PreviewRow) string {

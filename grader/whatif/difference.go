@@ -1,6 +1,9 @@
 package whatif
 
 import (
+	"cmp"
+	"slices"
+
 	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/report"
@@ -72,40 +75,87 @@ func (s *Side) with(factor Factor, other *Side) grader.Verdict {
 	return grader.Grade(&in).Verdict
 }
 
-// FindingChanges is a family's findings that only one of two reports has: how many, and the
-// weightiest few.
+// FindingChanges is how a family's findings differ between two reports.
 type FindingChanges struct {
 	Family grader.Family `json:"family"`
 	New    grader.Cited  `json:"new"`
 	Gone   grader.Cited  `json:"gone"`
+	// Grew and Shrank are on both reports. The largest change comes first.
+	Grew   grader.Cited `json:"grew"`
+	Shrank grader.Cited `json:"shrank"`
+	// NotMeasured are the first report's findings where the second did not look, and NewlyMeasured the reverse.
+	NotMeasured   grader.Cited `json:"not_measured"`
+	NewlyMeasured grader.Cited `json:"newly_measured"`
 }
 
+// How many findings each list of a FindingChanges names: as a rule, and for the family that is asked for in full.
+const fewCited, mostCited = 5, 1000
+
 // ChangedFindings lists the families whose findings differ between two reports.
-func ChangedFindings(from, to *grader.Measurements) (apart []FindingChanges) {
+func ChangedFindings(from, to *Side, inFull grader.Family) (apart []FindingChanges) {
 	for _, info := range grader.Families() {
-		before, after := from.Findings(info.Family), to.Findings(info.Family)
-		a := FindingChanges{Family: info.Family, New: onlyIn(after, before), Gone: onlyIn(before, after)}
-		if a.New.Count()+a.Gone.Count() > 0 {
-			apart = append(apart, a)
+		gone, notMeasured := from.onlyHas(info.Family, to)
+		fresh, newlyMeasured := to.onlyHas(info.Family, from)
+		grew, shrank := recounted(from.Measurements.Findings(info.Family), to.Measurements.Findings(info.Family))
+		if len(gone)+len(notMeasured)+len(fresh)+len(newlyMeasured)+len(grew)+len(shrank) == 0 {
+			continue
 		}
+		first := func(list []grader.Citation) grader.Cited {
+			n := min(len(list), fewCited)
+			if info.Family == inFull {
+				n = min(len(list), mostCited)
+			}
+			return grader.Cited{Findings: list[:n], More: int64(len(list) - n)}
+		}
+		apart = append(apart, FindingChanges{info.Family, first(fresh), first(gone), first(grew), first(shrank), first(notMeasured), first(newlyMeasured)})
 	}
 	return apart
 }
 
-func onlyIn(findings, others []grader.Finding) (only grader.Cited) {
-	keys := make(map[string]bool, len(others))
-	for i := range others {
-		keys[others[i].Key] = true
-	}
+func countsByKey(findings []grader.Finding) map[string]int64 {
+	counts := make(map[string]int64, len(findings))
 	for i := range findings {
-		if !keys[findings[i].Key] {
-			only.Add(&findings[i])
-		}
+		counts[findings[i].Key] = findings[i].Count
 	}
-	return only
+	return counts
 }
 
-// Comparison sets a report beside an earlier one.
+// onlyHas cites the findings that the other side lacks: where it looked for them, and where it did not.
+func (s *Side) onlyHas(family grader.Family, other *Side) (absent, unmeasured []grader.Citation) {
+	theirs := countsByKey(other.Measurements.Findings(family))
+	for _, f := range s.Measurements.Findings(family) {
+		if _, shared := theirs[f.Key]; shared {
+			continue
+		} else if other.Input.Tallies.Measured(family, f.Part) {
+			absent = append(absent, f.Citation())
+		} else {
+			unmeasured = append(unmeasured, f.Citation())
+		}
+	}
+	return absent, unmeasured
+}
+
+func recounted(before, after []grader.Finding) (grew, shrank []grader.Citation) {
+	counts := countsByKey(before)
+	for _, f := range after {
+		was, shared := counts[f.Key]
+		if !shared || was == f.Count {
+			continue
+		}
+		c := f.Citation()
+		c.Was = was
+		if f.Count > was {
+			grew = append(grew, c)
+		} else {
+			shrank = append(shrank, c)
+		}
+	}
+	slices.SortStableFunc(grew, func(a, b grader.Citation) int { return cmp.Compare(b.Count-b.Was, a.Count-a.Was) })
+	slices.SortStableFunc(shrank, func(a, b grader.Citation) int { return cmp.Compare(a.Count-a.Was, b.Count-b.Was) })
+	return grew, shrank
+}
+
+// Comparison sets a report beside another. Why goes from the earlier of the two to the later.
 type Comparison struct {
 	// From and To have no measurements.
 	From          *report.Report   `json:"from"`

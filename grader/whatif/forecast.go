@@ -19,6 +19,8 @@ type Forecast struct {
 	NotReadyFrom time.Time `json:"not_ready_from,omitzero"`
 	Ending       int       `json:"acceptances_ending,omitzero"`
 	Sentence     string    `json:"sentence"`
+	// Turning are the ids of those among them whose families then block.
+	Turning []string `json:"-"`
 }
 
 // Resend is a report's measurements as if they were sent again, under the rules of today.
@@ -42,28 +44,28 @@ func ResendHistory(a *grader.Assessment, settings *grader.Settings) grader.Histo
 
 // Verdict returns what they would get. Measurements that would be refused are NotGraded.
 func (r *Resend) Verdict() grader.Verdict {
-	verdict, _ := r.verdictWith(r.InEffect)
-	return verdict
+	card, _ := r.gradeWith(r.InEffect)
+	return card.Verdict
 }
 
-// verdictWith also returns those of the acceptances that matched a finding.
-func (r *Resend) verdictWith(acceptances []grader.Acceptance) (grader.Verdict, []grader.Acceptance) {
+// gradeWith also returns those of the acceptances that matched a finding.
+func (r *Resend) gradeWith(acceptances []grader.Acceptance) (grader.Scorecard, []grader.Acceptance) {
 	if r.Settings.CheckGoal(r.Measurements) != nil {
-		return grader.NotGraded, nil
+		return grader.Scorecard{Verdict: grader.NotGraded}, nil
 	}
 	in := grader.Input{Settings: r.Settings, History: r.History}
 	_, applied := in.Tally(r.Measurements, acceptances)
-	return grader.Grade(&in).Verdict, applied
+	return grader.Grade(&in), applied
 }
 
 // NewForecast grades a report's measurements under the settings and acceptances in effect now, and
 // again after each end date. It returns nil if there is nothing to add to the report's verdict.
 func NewForecast(a *grader.Assessment, m *grader.Measurements, settings grader.Settings, inEffect []grader.Acceptance) *Forecast {
 	resend := Resend{Measurements: m, Settings: settings, History: ResendHistory(a, &settings)}
-	today, applied := resend.verdictWith(inEffect)
-	f := &Forecast{ReportID: a.Input.Report.ID, Today: today}
+	today, applied := resend.gradeWith(inEffect)
+	f := &Forecast{ReportID: a.Input.Report.ID, Today: today.Verdict}
 	if f.Today == grader.Ready {
-		f.NotReadyFrom, f.Ending = resend.turn(applied)
+		resend.turn(f, applied)
 	}
 	f.Sentence = f.word(a.Card.Verdict, a.Input.Report.StartedAt)
 	if f.Sentence == "" {
@@ -72,25 +74,36 @@ func NewForecast(a *grader.Assessment, m *grader.Measurements, settings grader.S
 	return f
 }
 
-// turn finds the first end date after which the acceptances that are left do not earn Ready, and
-// counts those that end on it. Losing an acceptance never raises a letter, so it can bisect.
-func (r *Resend) turn(applied []grader.Acceptance) (from time.Time, ending int) {
+// turn notes in f the first end date after which the acceptances that are left do not earn Ready, and
+// those that end on it. Losing an acceptance never raises a letter, so it can bisect.
+func (r *Resend) turn(f *Forecast, applied []grader.Acceptance) {
 	days := make([]string, len(applied))
 	for i := range applied {
 		days[i] = applied[i].Until
 	}
 	slices.Sort(days)
-	first := sort.Search(len(days), func(i int) bool {
-		left := slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= days[i] })
-		verdict, _ := r.verdictWith(left)
-		return verdict != grader.Ready
-	})
-	for i := 0; first < len(days) && i < len(applied); i++ {
-		if applied[i].Until == days[first] {
-			from, ending = applied[i].Ends(), ending+1
+	after := func(day string) grader.Scorecard {
+		card, _ := r.gradeWith(slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= day }))
+		return card
+	}
+	first := sort.Search(len(days), func(i int) bool { return after(days[i]).Verdict != grader.Ready })
+	if first == len(days) {
+		return
+	}
+	blockers := after(days[first]).PathToReady
+	for i := range applied {
+		a := &applied[i]
+		if a.Until != days[first] {
+			continue
+		}
+		f.NotReadyFrom, f.Ending = a.Ends(), f.Ending+1
+		// Any family can make Trend fall.
+		if slices.ContainsFunc(blockers, func(s grader.Shortfall) bool {
+			return a.Family == "" || s.Family == a.Family || s.Family == grader.Trend && len(blockers) == 1
+		}) {
+			f.Turning = append(f.Turning, a.ID)
 		}
 	}
-	return from, ending
 }
 
 // word leaves the year out of a date that is less than a year after the report.

@@ -16,7 +16,7 @@ type Previewer struct {
 	held   map[string]map[grader.Family]grader.Streak
 }
 
-// NewPreviewer returns a Previewer over inputs by grade id. It reads their report, tallies and
+// NewPreviewer returns a Previewer over inputs by grade id; a report with no grade may have any other key. It reads their report, tallies and
 // history, and changes none of them.
 func NewPreviewer(draft grader.Settings, inputs map[string]*grader.Input) *Previewer {
 	return &Previewer{draft: draft, inputs: inputs, held: make(map[string]map[grader.Family]grader.Streak, len(inputs))}
@@ -39,6 +39,12 @@ func (p *Previewer) Grade(gradeID string) grader.Scorecard {
 	return card
 }
 
+// Refuses reports whether a submit with a report's evidence would be refused, for lack of the goal's percentile.
+func (p *Previewer) Refuses(gradeID string) bool {
+	t := p.inputs[gradeID].Tallies[grader.Performance]
+	return t != nil && p.draft.CheckGoal(&grader.Measurements{Performance: t.Timing}) != nil
+}
+
 func (p *Previewer) underDraft(gradeID string) *grader.Input {
 	stored := p.inputs[gradeID]
 	in := &grader.Input{Report: stored.Report, Settings: p.draft, Tallies: stored.Tallies, History: stored.History}
@@ -53,10 +59,14 @@ func (p *Previewer) heldBy(gradeID string) map[grader.Family]grader.Streak {
 	return p.held[gradeID]
 }
 
-// PreviewRow is a report as it was graded, and as it would be under a draft.
+// PreviewRow is a report as it was graded, as the config's saved version grades it, and as it would be under a draft.
 type PreviewRow struct {
-	Saved report.Summary
-	Draft grader.Scorecard
+	Saved         report.Summary
+	Before, Draft grader.Scorecard
+	// Lacks names the percentile for lack of which the draft would refuse the same evidence, if there is one.
+	Lacks string
+	// RefusedBefore is whether the saved version would refuse it.
+	RefusedBefore bool
 }
 
 // ByAcceptance reports whether the verdicts differ only because the saved one is frozen: the
@@ -68,8 +78,13 @@ func (r *PreviewRow) ByAcceptance() bool {
 	return !slices.ContainsFunc(r.Saved.Marks, grader.Mark.Blocking)
 }
 
-// Flips reports whether the draft itself changes the verdict.
-func (r *PreviewRow) Flips() bool { return r.Saved.Verdict != r.Draft.Verdict && !r.ByAcceptance() }
+// Flips reports whether the draft itself changes what a submit would get.
+func (r *PreviewRow) Flips() bool {
+	if r.Lacks != "" || r.RefusedBefore {
+		return (r.Lacks != "") != r.RefusedBefore
+	}
+	return r.Before.Verdict != r.Draft.Verdict
+}
 
 // LetterChange is a family whose letter differs between two grades.
 type LetterChange struct{ From, To grader.Mark }
@@ -86,17 +101,28 @@ func ChangedLetters(before []grader.Mark, after *grader.Scorecard) (changes []Le
 
 // PreviewHeadline counts the flips: "3 of 10 would turn Not ready".
 func PreviewHeadline(rows []PreviewRow) string {
-	flips := map[grader.Verdict]int64{}
-	for i := range rows {
-		if rows[i].Flips() {
-			flips[rows[i].Draft.Verdict]++
+	var words []string
+	var refused string
+	count := func(outcome string, picks func(*PreviewRow) bool) {
+		var n int64
+		for i := range rows {
+			if picks(&rows[i]) {
+				n++
+			}
+		}
+		if n > 0 {
+			words = append(words, wording.Commas(n)+" of "+wording.Commas(int64(len(rows)))+" would "+outcome)
 		}
 	}
-	var words []string
+	if at := slices.IndexFunc(rows, func(r PreviewRow) bool { return r.Lacks != "" }); at >= 0 {
+		refused = "be refused for lack of a " + rows[at].Lacks
+	}
+	count(refused, func(r *PreviewRow) bool { return r.Lacks != "" })
+	count("no longer be refused", func(r *PreviewRow) bool { return r.Lacks == "" && r.RefusedBefore })
 	for _, v := range []grader.Verdict{grader.NotReady, grader.NotGraded, grader.Ready} {
-		if flips[v] > 0 {
-			words = append(words, wording.Commas(flips[v])+" of "+wording.Commas(int64(len(rows)))+" would turn "+v.Label())
-		}
+		count("turn "+v.Label(), func(r *PreviewRow) bool {
+			return r.Lacks == "" && !r.RefusedBefore && r.Flips() && r.Draft.Verdict == v
+		})
 	}
 	switch {
 	case len(rows) == 0:

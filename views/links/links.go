@@ -74,6 +74,11 @@ func Finding(ctx context.Context, id string, family grader.Family, key string) s
 	return WithQuery(Family(ctx, id, family), url.Values{"key": {key}}) + "#findings"
 }
 
+// Acceptance is the address of an acceptance's row in its service's ledger.
+func Acceptance(ctx context.Context, service, id string) string {
+	return WithQuery(URL(ctx, "acceptances"), url.Values{"service": {service}, "show": {id}}) + "#a-" + id
+}
+
 // Iteration is the address of an iteration's Quality scorecard.
 func Iteration(ctx context.Context, id string) string { return URL(ctx, "quality", "iterations", id) }
 

@@ -52,7 +52,7 @@ func LeaderboardPage(board []quality.LeaderboardRow, filter *ui.Form) templ.Comp
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = heading("leaderboard").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading("leaderboard", "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -21,6 +21,9 @@ type Family struct {
 	Grade       *grader.FamilyGrade
 	Explanation []string
 	Steps       []grader.LetterStep
+	Tallies     grader.Tallies
+	// Config is the one that the service uses now.
+	Config string
 
 	Filter       ui.Form
 	ComparedWith string // the id of the report that new and gone refer to
@@ -68,8 +71,12 @@ func (f *Family) states() []ui.Option {
 		return ui.Option{Value: value, Label: label + " " + wording.Commas(n)}
 	}
 	list := []ui.Option{counted("open", "Open", f.open())}
+	gone := "Gone"
+	if !f.Tallies.Measured(f.Info.Family, "") {
+		gone = "Not looked for"
+	}
 	if f.ComparedWith != "" {
-		list = append(list, counted("new", "New", f.Counts.New), counted("still_there", "Still there", f.Counts.Still), counted("gone", "Gone", f.Counts.Gone))
+		list = append(list, counted("new", "New", f.Counts.New), counted("still_there", "Still there", f.Counts.Still), counted("gone", gone, f.Counts.Gone))
 	}
 	return append(list, counted("accepted", "Accepted", f.Counts.Accepted))
 }

@@ -123,6 +123,7 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodPost, "/webhooks", app.MayManage, with(body, w.Webhooks.Create, replyCreated), 0},
 		{http.MethodDelete, "/webhooks/:id", app.MayManage, withParam(w.Webhooks.Delete, replyOK), 0},
 		{http.MethodPost, "/webhooks/:id/test", app.MayManage, withParam(w.Webhooks.Test, replyOK), 0},
+		{http.MethodPost, "/webhooks/:id/resend", app.MayManage, withParamAnd(body, w.Webhooks.Resend, replyOK), 0},
 		{http.MethodGet, "/webhooks/:id/deliveries", app.MayManage, withParamAnd(query, w.Webhooks.Deliveries, sendDeliveries), 0},
 		{http.MethodGet, "/services/:name/badge.svg", app.MayAnyone, h.badge, 0},
 		{http.MethodGet, "/reports.csv", app.MayRead, h.exportReports, 0},

@@ -160,6 +160,7 @@ paths:
       description: 409 if the report has no grade.
       parameters:
         - {name: with, in: query, description: "A graded report's id. Without it, the job's last Ready report.", schema: {type: string}}
+        - {name: family, in: query, description: "A family of which each list names up to 1,000 findings, and not 5.", schema: {type: string}}
       responses:
         "200": {description: The comparison., content: {application/json: {schema: {$ref: "#/components/schemas/Comparison"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -194,12 +195,14 @@ paths:
   /acceptances:
     get:
       operationId: listAcceptances
-      summary: The ledger, newest first
+      summary: The ledger
       tags: [acceptances]
       x-roles: [viewer, member, admin]
       parameters:
         - {$ref: "#/components/parameters/service"}
         - {name: state, in: query, schema: {type: string, enum: [live, ended, all], default: live}}
+        - {name: ends_by, in: query, description: The latest end date., schema: {type: string, format: date}}
+        - {name: sort, in: query, description: "`ending` puts the soonest end date first.", schema: {type: string, enum: [newest, ending], default: newest}}
         - {$ref: "#/components/parameters/after"}
       responses:
         "200": {description: A page of acceptances., content: {application/json: {schema: {$ref: "#/components/schemas/AcceptancePage"}}}}
@@ -896,6 +899,19 @@ paths:
       responses:
         "200": {description: "The delivery, whose state says whether it arrived.", content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /webhooks/{id}/resend:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: resendWebhook
+      summary: Make the waiting messages due, and try the first now
+      tags: [notices]
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {delivery: {type: string, description: The id of a failed delivery to queue again.}}}}}
+      responses:
+        "200": {description: The webhook after the attempt., content: {application/json: {schema: {$ref: "#/components/schemas/WebhookState"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /webhooks/{id}/deliveries:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
@@ -941,13 +957,15 @@ paths:
   /acceptances.csv:
     get:
       operationId: exportAcceptances
-      summary: Every acceptance that the filters pick, newest first
+      summary: Every acceptance that the filters pick
       tags: [notices]
       x-roles: [viewer, member, admin]
       description: It takes the query of `GET /acceptances`, whose `after` has no effect here.
       parameters:
         - {$ref: "#/components/parameters/service"}
         - {name: state, in: query, schema: {type: string, enum: [live, ended, all], default: live}}
+        - {name: ends_by, in: query, description: The latest end date., schema: {type: string, format: date}}
+        - {name: sort, in: query, description: "`ending` puts the soonest end date first.", schema: {type: string, enum: [newest, ending], default: newest}}
         - {$ref: "#/components/parameters/after"}
       responses:
         "200": {description: "UTF-8 with a byte order mark, and a row of headings.", content: {text/csv: {schema: {type: string}}}}
@@ -1112,6 +1130,7 @@ components:
             evidence: {type: array, items: {type: string, format: binary}, description: Rollout JSON.}
             baseline: {type: array, items: {type: string, format: binary}}
             candidate: {type: array, items: {type: string, format: binary}}
+            noise: {type: array, items: {type: string, format: binary}, description: A second run of the baseline.}
             bench_before: {type: string, format: binary}
             bench_after: {type: string, format: binary}
     RolloutHeader:
@@ -1733,7 +1752,7 @@ components:
     Citation:
       type: object
       required: [key, check, title, count]
-      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}, history: {type: string}}
+      properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}, history: {type: string}, was: {type: integer}}
     Shortfall:
       description: "A family below its floor: a blocking one in path_to_ready, an advisory one in worth_knowing."
       allOf:
@@ -1815,7 +1834,17 @@ components:
         config_changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
         findings:
           type: array
-          items: {type: object, properties: {family: {$ref: "#/components/schemas/Family"}, new: {$ref: "#/components/schemas/Cited"}, gone: {$ref: "#/components/schemas/Cited"}}}
+          items:
+            description: "`not_measured` are findings of `from` that `to` did not look for, and `newly_measured` the reverse."
+            type: object
+            properties:
+              family: {$ref: "#/components/schemas/Family"}
+              new: {$ref: "#/components/schemas/Cited"}
+              gone: {$ref: "#/components/schemas/Cited"}
+              grew: {$ref: "#/components/schemas/Cited"}
+              shrank: {$ref: "#/components/schemas/Cited"}
+              not_measured: {$ref: "#/components/schemas/Cited"}
+              newly_measured: {$ref: "#/components/schemas/Cited"}
         acceptances_started: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
         acceptances_stopped: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
 
@@ -1883,6 +1912,7 @@ components:
         - type: object
           properties:
             unmatched_on: {type: string, description: "The id of the latest report, if the acceptance matched nothing there."}
+            turns_verdict: {type: boolean, description: "The service's forecast turns Not ready because it ends."}
     AcceptancePage:
       type: object
       required: [acceptances, next]
@@ -2273,6 +2303,8 @@ components:
             saved: {$ref: "#/components/schemas/Readiness"}
             draft: {$ref: "#/components/schemas/Readiness"}
             by_acceptance: {type: boolean, description: The verdicts differ only because the saved one is frozen.}
+            flips: {type: boolean, description: "The draft gives it another outcome than the config's saved version does."}
+            refused_for_lack_of: {type: string, description: "The goal's percentile, if a submit with the same evidence would be refused."}
 
     # Notices
     WebhookTerms:
@@ -2300,7 +2332,9 @@ components:
         - {$ref: "#/components/schemas/Webhook"}
         - type: object
           required: [last_delivery]
-          properties: {last_delivery: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Delivery"}]}}
+          properties:
+            last_delivery: {type: object, nullable: true, allOf: [{$ref: "#/components/schemas/Delivery"}]}
+            failing_delivery: {$ref: "#/components/schemas/Delivery"}
     WebhookList: {type: object, required: [webhooks], properties: {webhooks: {type: array, items: {$ref: "#/components/schemas/WebhookState"}}}}
     Delivery:
       type: object

@@ -127,3 +127,54 @@ func TestAnyGradedReportCanBeChosenToCompareWith(t *testing.T) {
 	member.api(http.MethodGet, comparePath(r, running), "").blames("with")
 	member.api(http.MethodGet, comparePath(running, r), "").problem(http.StatusConflict)
 }
+
+func (c *client) changes(to, from report.Report) []string {
+	c.site.t.Helper()
+	return texts(c.page(comparePath(to, from)).Find(".changed-findings > .tag"))
+}
+
+func TestAFindingIsGoneOrNewOnlyWhereBothReportsLookedForIt(t *testing.T) {
+	member := newDocumentedSite(t).token(app.Member)
+	full, bare := member.submit(run{build: "v1", m: everyFamily()}), member.submit(run{build: "v2", m: tests(passA)})
+	equal(t, "with families lost", member.changes(bare, full), []string{"1 gone", "1 not looked for in the later report", "1 not looked for in the later report"})
+	page := member.page(familyPath(bare, grader.Security) + "?state=gone")
+	equal(t, "green marks on the family's page", page.Find("#findings .tag.ready").Length(), 0)
+	contains(t, text(page.Find("#findings")), "Not looked for 1")
+
+	inPart := func(part string, findings ...grader.Finding) report.Report {
+		m := failingWith(findings...)
+		m.Regression.Parts = []grader.Part{{Name: part, Passed: m.Regression.Passed, Total: m.Regression.Total}}
+		for i := range findings {
+			findings[i].Part = part
+		}
+		return member.submit(run{m: m})
+	}
+	traffic, unit := inPart(grader.PartTraffic, fault("GET /a", "", 1)), inPart(grader.PartTests, fault("adds", "", 1))
+	equal(t, "with another part", member.changes(unit, traffic), []string{"1 not looked for in the earlier report", "1 not looked for in the later report"})
+	member.wantWhy(traffic, unit, "results")
+}
+
+func TestAComparisonListsAFindingThatGrewAndAllThatItCounts(t *testing.T) {
+	member := newDocumentedSite(t).token(app.Member)
+	from := member.submit(run{m: failingWith(fault("GET /a", "", 1), fault("GET /b", "", 5), fault("GET /c", "", 2))})
+	to := member.submit(run{m: failingWith(fault("GET /a", "", 200), fault("GET /b", "", 4), fault("GET /c", "", 2))})
+	equal(t, "changes", texts(member.page(comparePath(to, from)).Find(".changed-findings > *")), []string{"1 grew", "GET /a ×1 → ×200", "1 shrank", "GET /b ×5 → ×4"})
+	equal(t, "the count before", member.wantWhy(from, to, "results").Findings[0].Grew.Findings[0].Was, 1)
+
+	many, clean := member.submit(run{m: manyFaults(30)}), member.submit(run{m: tests(passA)})
+	for _, path := range []string{comparePath(clean, many), comparePath(many, clean)} {
+		more := member.page(path).Find(`.changed-findings a:contains("and 25 more")`)
+		equal(t, "findings behind the link", member.follow(more).Find(".changed-findings li a").Length(), 30)
+	}
+}
+
+func TestAComparisonRunsFromTheEarlierReportAndNamesJobsAndBranches(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	first := member.submit(run{build: "v1", job: "unit", branch: "main", m: tests(passA)})
+	later := member.submit(run{build: "v2", job: "load", branch: "feature", m: tests(passC)})
+	page := member.page(comparePath(first, later))
+	equal(t, "columns", texts(page.Find("#results thead th")), []string{"Family", "This report", "Later report"})
+	contains(t, text(page.Find("#why")), "from Ready to Not ready")
+	equal(t, "changes", member.changes(first, later), []string{"1 new"})
+	contains(t, text(page.Find(`option[value="`+later.ID+`"]`)), "v2 · load · feature · Not ready")
+}

@@ -207,7 +207,7 @@ func TestATestGoesPastTheQueueAndIfItArrivesEndsTheWait(t *testing.T) {
 	admin.submit(run{m: tests(passA)})
 	s.deliver()
 	test := func() string {
-		page := admin.land(admin.open("/webhooks", "#webhooks form").press("Send a test"))
+		page := admin.land(admin.open("/webhooks", `#webhooks form[action$="/test"]`).press("Send a test"))
 		s.deliver()
 		return strings.Join(texts(page.Find("#deliveries tbody tr").First().Find("span")), " ")
 	}
@@ -273,4 +273,30 @@ func TestABadWebhookNamesItsFieldAndIsNotStored(t *testing.T) {
 		admin.api(http.MethodPost, "/webhooks", "{"+c[1]+"}").blames(c[0])
 	}
 	contains(t, admin.api(http.MethodGet, "/webhooks", "").body, `"webhooks":[]`)
+}
+
+func TestAFailingReceiverIsShownAsSuchAndCanBeSentToAgain(t *testing.T) {
+	s, admin := newSendingSite(t)
+	far := newReceiver(t, http.StatusServiceUnavailable)
+	h := admin.hook("chat", far.url, "")
+	const resendForm = `form[action$="/resend"]`
+	admin.submit(run{m: tests(passA)})
+	admin.submit(run{m: tests(passC)})
+	contains(t, text(admin.page("/webhooks").Find("#webhooks")), "Waiting")
+	s.deliver()
+	contains(t, text(admin.page("/webhooks").Find("#webhooks")), "Failing", "HTTP 503")
+
+	far.status.Store(http.StatusGone)
+	admin.visit(admin.open("/webhooks", resendForm).press("Send again").redirect())
+	far.status.Store(http.StatusOK)
+	s.deliver()
+	equal(t, "states", []string{h.log()[0].State, h.log()[1].State}, []string{db.Failed, db.Delivered})
+	far.verdicts(t)
+
+	form := admin.open("/webhooks/"+h.ID, resendForm)
+	for range 2 {
+		form.press("Send again").redirect()
+	}
+	equal(t, "sent again, once", far.verdicts(t), []grader.Verdict{grader.Ready})
+	equal(t, "offers once all has arrived", admin.page("/webhooks/"+h.ID).Find(resendForm).Length(), 0)
 }

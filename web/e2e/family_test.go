@@ -91,7 +91,7 @@ func TestFindingsOfAFamilyThatWasNotMeasuredAreNotCalledFixed(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	member.submit(run{m: everyFamily()})
 	page := member.page(familyPath(member.submit(run{m: tests(passA)}), grader.Security) + "?state=gone")
-	contains(t, text(page.Find("#findings")), "Gone 1", "cookie_flags", "did not measure Security")
+	contains(t, text(page.Find("#findings")), "Not looked for 1", "cookie_flags", "did not measure Security")
 }
 
 func TestASearchTakesEveryWordLiterally(t *testing.T) {
@@ -168,4 +168,31 @@ func TestASlowerEndpointIsAcceptedOnThePerformancePage(t *testing.T) {
 	contains(t, text(member.confirm(member.follow(page.Find(".finding a.button"))).Find("#grade")), "lifted from C")
 	next := member.submit(slower())
 	equal(t, "the next report", next.Readiness.Row(grader.Performance).Letter, grader.A)
+}
+
+func TestChangingAFloorOpensTheConfigThatTheServiceUsesNow(t *testing.T) {
+	admin := newSite(t).browser(app.Admin)
+	r := admin.submit(run{m: tests(passC)})
+	admin.api(http.MethodPut, "/configs/other", "{}").want(http.StatusOK)
+	admin.api(http.MethodPatch, "/services/orders", `{"config": "other"}`).want(http.StatusOK)
+	equal(t, "the link", admin.page(familyPath(r, grader.Regression)).Find("#change-floor").AttrOr("href", ""), "/configs/other#family-regression")
+}
+
+func TestFindingsAreSearchedByTheirRecordedAndReplayedValues(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	changed := fault("GET /a", "$.state", 1)
+	changed.Recorded, changed.Replayed = "shipped", "pending"
+	r := member.submit(run{m: failingWith(changed, fault("GET /b", "$.total", 1))})
+	for query, want := range map[string]int{"Shipped": 1, "pending+state": 1, "pending+total": 0} {
+		found := decode[reports.FamilyDetail](member.api(http.MethodGet, familyPath(r, grader.Regression)+"?q="+query, "").want(http.StatusOK))
+		equal(t, query, len(found.Findings), want)
+	}
+}
+
+func TestAnUndocumentedServerErrorIsFixedInCode(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	for field, want := range map[string]string{"500": "Fix in code", "$.note, 503": "Fix in code", "404": "Update the spec", "$.a500, 404": "Update the spec"} {
+		r := member.submit(run{m: &grader.Measurements{SpecAdherence: rateWith(grader.Finding{Check: grader.CheckUndocumentedStatus, Endpoint: "GET /a", Field: field, Count: 1})}})
+		equal(t, field, texts(member.page(familyPath(r, grader.SpecAdherence)).Find(".group-title")), []string{want})
+	}
 }

@@ -94,3 +94,17 @@ func TestAnAcceptanceForAnotherBuildIsNotInTheForecast(t *testing.T) {
 	member.submit(run{build: "v2", m: tests(960)})
 	member.wantForecast("")
 }
+
+func TestTheForecastStaysWhileAReportIsRunning(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	r := member.submit(run{build: "v1", job: "unit", m: tests(960)})
+	member.accept(r, terms(worst(r), 7))
+	for _, build := range []string{"v2", "v3"} {
+		member.submit(run{build: build, job: "unit", m: tests(960)})
+		member.submit(run{build: build, job: "load", m: tests(passA)})
+	}
+	for _, running := range []run{{build: "v3", job: "unit"}, {build: "v4", job: "load"}, {build: "v4", job: "first"}} {
+		member.submit(running)
+		member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
+	}
+}

@@ -246,3 +246,16 @@ func TestARunningReportShowsItsLastProgressUntilItEnds(t *testing.T) {
 	member.finish(id, completed(tests(passA))).want(http.StatusOK)
 	equal(t, "the progress afterwards", member.report(id).Progress, report.Progress{})
 }
+
+func TestAReportThatLacksItsGoalsPercentileIsReanalyzedOnceTheGoalIsChanged(t *testing.T) {
+	s, member := siteWithBrowser(t, app.Member)
+	s.configure("readiness: {latency_goal_ms: {p95: 400}}")
+	r := member.submit(run{m: everyFamily(), ungraded: true})
+	contains(t, r.Readiness.Summary, `sent with "grade": false`)
+	contains(t, alert(member.form("/reports/"+r.ID+"/reanalyze").want(http.StatusUnprocessableEntity).page()), "p95", "test config default, then reanalyze")
+	s.configure("readiness: {latency_goal_ms: {p99: 400}}")
+	member.form("/reports/" + r.ID + "/reanalyze").redirect()
+	graded := member.report(r.ID)
+	equal(t, "Performance", lettersOf(graded.Readiness)[grader.Performance], grader.A)
+	equal(t, "the version that graded it", graded.Config.Version, r.Config.Version+1)
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/PuerkitoBio/goquery"
 
@@ -11,6 +12,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
 	"shipgrade/web/app/configs"
+	"shipgrade/web/wire"
 )
 
 func (c *client) previewOf(draft, query string) configs.ScorecardPreview {
@@ -159,4 +161,77 @@ func TestThePreviewRunsOnAConnectionThatCannotWrite(t *testing.T) {
 		t.Fatal("a write went through the reading connection")
 	}
 	contains(t, err.Error(), "read", "only")
+}
+
+func TestThePreviewCountsTheSubmitsThatAGoalWouldRefuse(t *testing.T) {
+	const goal = `{"readiness": {"latency_goal_ms": {"p95": 400}}}`
+	s := newDocumentedSite(t)
+	member := s.token(app.Member)
+	member.submit(run{m: everyFamily()})
+	member.submit(run{m: tests(passA)})
+	equal(t, "headline", member.previewOf(goal, "").Headline, "1 of 2 would be refused for lack of a p95.")
+	s.configure(goal)
+	member.api(http.MethodPost, "/reports", run{m: everyFamily()}.json()).problem(http.StatusUnprocessableEntity)
+	contains(t, text(member.page("/configs/default").Find("#preview-rows > li").Last()), "Refused", "has no p95")
+	equal(t, "without the goal", member.previewOf("{}", "").Headline, "1 of 2 would no longer be refused.")
+}
+
+func TestThePreviewGradesAReportThatLackedARequiredFamily(t *testing.T) {
+	member := newDocumentedSite(t).configure("readiness: {families: {coverage: {required: true}}}").token(app.Member)
+	equal(t, "verdict", member.verdictOf(tests(passA)), grader.NotGraded)
+	member.submit(run{m: tests(passC)})
+	member.finish(member.submit(run{}).ID, wire.FinishInput{Status: report.Error}).want(http.StatusOK)
+	equal(t, "as saved", text(member.page("/configs/default").Find("#preview-headline .fix")), "No verdict would change in 2 reports.")
+	equal(t, "without required", member.previewOf("{}", "").Headline, "1 of 2 would turn Not ready and 1 of 2 would turn Ready.")
+}
+
+func TestNoPreviewBlamesAnEditForAnEarlierSave(t *testing.T) {
+	s, member := siteWithBrowser(t, app.Member)
+	member.submit(run{m: tests(passB)})
+	member.iterate("", issue("quality", "major", "a"))
+	member.rollOut("", "", 99)
+	s.configure("readiness: {families: {regression: {floor: A}}}\nquality: {threshold: 100}\nrollout: {min_match_ratio: 0.9}")
+	for _, tab := range []string{"", "?section=quality", "?section=rollout"} {
+		page := member.page("/configs/default" + tab)
+		contains(t, text(page.Find("#preview-headline .fix")), "would change in 1 ")
+		contains(t, text(page.Find("#preview-rows > li").Not(".flip")), "Not because of this edit")
+	}
+	row := member.editor().set(regressionField+"floor", "B").live().Find("#preview-rows > li.flip")
+	equal(t, "on going back", texts(row.Find(".verdict")), []string{"Not ready", "Ready"})
+}
+
+func TestAFreshCopyPreviewsWithTheReportsOfItsOriginal(t *testing.T) {
+	admin := newSite(t).browser(app.Admin)
+	admin.submit(run{m: tests(passA)})
+	admin.submit(run{service: "search"})
+	admin.form("/configs", "name", "strict").redirect()
+	contains(t, text(admin.page("/configs/strict").Find("#preview-rows")), "orders")
+	admin.api(http.MethodPatch, "/services/search", `{"config": "strict"}`).want(http.StatusOK)
+	r := admin.submit(run{service: "search", m: tests(passA)})
+	admin.form("/configs", "name", "copy", "from", "strict").redirect()
+	admin.form("/configs", "name", "another", "from", "copy").redirect()
+	page := admin.page("/configs/another")
+	equal(t, "reports", attrs(page.Find("#preview-rows a"), "href"), []string{"/reports/" + r.ID})
+	contains(t, text(page.Find("#borrowed")), "copied from")
+}
+
+func TestAWithdrawnReportCountsInNoPreviewAndInNoLaterStreak(t *testing.T) {
+	s, admin := siteWithToken(t, app.Admin)
+	send := func(passed int64) report.Report {
+		s.advance(time.Minute)
+		return admin.submit(run{m: tests(passed)})
+	}
+	first, mistake, last := send(passB), send(passA), send(passB)
+	equal(t, "Trend as graded", lettersOf(last.Readiness)[grader.Trend], grader.C)
+	admin.withdraw(mistake)
+	draft := admin.previewOf("{}", "?limit=1").Reports[0].Draft
+	equal(t, "compared with", draft.Previous.ID, first.ID)
+	equal(t, "Trend in the preview", lettersOf(draft)[grader.Trend], grader.A)
+
+	next := send(passB)
+	equal(t, "held for, across it", next.Readiness.Families[0].HeldFor, 3)
+	admin.withdraw(first)
+	row := send(passB).Readiness.Families[0]
+	equal(t, "held for, without the first", row.HeldFor, 3)
+	equal(t, "held since", row.HeldSince.ID, last.ID)
 }

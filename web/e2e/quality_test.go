@@ -140,3 +140,17 @@ func TestABadIterationIsRefusedByFieldAndStoresNothing(t *testing.T) {
 	member.get("/services/shop").want(http.StatusNotFound)
 	contains(t, text(member.page("/quality").Find(".empty")), "shipgrade quality")
 }
+
+func TestEachQualityPageLeadsToTheFormForAnotherIteration(t *testing.T) {
+	s := newSite(t)
+	member, viewer := s.token(app.Member), s.token(app.Viewer)
+	r := member.iterate(`"run": "nightly", "job": "lint", `)
+	for path, want := range map[string][]string{
+		"/quality/leaderboard": {"", "", ""}, "/quality?service=shop": {"shop", "", ""},
+		"/quality/runs/" + r.Run.ID: {"shop", "nightly", "lint"}, "/quality/iterations/" + r.ID: {"shop", "nightly", "lint"},
+	} {
+		values := member.formOn(member.follow(member.page(path).Find("#add-iteration")), "form[data-upload]").values()
+		equal(t, "from "+path, []string{values.Get("service"), values.Get("run"), values.Get("job")}, want)
+		equal(t, "a viewer's links", viewer.page(path).Find("#add-iteration").Length(), 0)
+	}
+}

@@ -160,6 +160,7 @@ var pageCalls = []call{
 	{"POST /webhooks", admins, 200, writes, "name=$newName&url=" + unsentURL},
 	{"GET /webhooks/$webhook", admins, 200, reads, ""},
 	{"POST /webhooks/$webhook/test", admins, 303, writes, ""},
+	{"POST /webhooks/$webhook/resend", admins, 303, writes, ""},
 	{"POST /webhooks/$webhook/delete", admins, 303, writes, ""},
 	{"GET /audit", admins, 200, reads, ""},
 }
@@ -271,6 +272,7 @@ var apiCalls = []call{
 	{"POST /api/v1/webhooks", admins, 201, writes, webhookJSON},
 	{"DELETE /api/v1/webhooks/$webhook", admins, 200, writes, ""},
 	{"POST /api/v1/webhooks/$webhook/test", admins, 200, writes, ""},
+	{"POST /api/v1/webhooks/$webhook/resend", admins, 200, writes, "{}"},
 	{"GET /api/v1/webhooks/$webhook/deliveries", admins, 200, reads, ""},
 	{"GET /api/v1/services/$publicService/badge.svg", anyone, 200, reads, ""},
 	{"GET /api/v1/reports.csv?service=$service", readers, 200, reads, ""},

@@ -181,3 +181,22 @@ func TestAMisspeltLabelRefusesAnUpload(t *testing.T) {
 	contains(t, p.Errors.For("brnach"), "branch")
 	s.wantNothingStored()
 }
+
+func TestAnUploadedDocumentThatQuotesALogIsNoLog(t *testing.T) {
+	const quoted = "2026-10-24 14:02:00.000 UTC [7] LOG:  statement: SELECT 1\n"
+	member := newSite(t).browser(app.Member)
+	for name, content := range map[string]string{"NOTES.MD": "The server logged\n" + quoted, "notes.txt": "# Notes\n```\n" + quoted + "```\n"} {
+		page := member.upload(field("service", "orders"), file(name, content)).want(http.StatusUnprocessableEntity).page()
+		contains(t, text(page.Find("form")), name, "no known kind")
+	}
+	member.upload(field("service", "orders"), file("unit.xml", junit(1)), file("postgres.log", quoted)).redirect()
+}
+
+func TestAnUploadedRolloutTakesASecondRunOfTheBaseline(t *testing.T) {
+	member := newDocumentedSite(t).token(app.Member)
+	side := func(name, content string) part {
+		return part{fmt.Sprintf(`name=%q; filename="%s.txt"`, name, name), content}
+	}
+	body := multipartBody(field("service", "orders"), field("build", "v1"), side("baseline", "up 3"), side("noise", "up 4"), side("candidate", "up 5"))
+	contains(t, text(member.land(member.do(http.MethodPost, "/rollouts/new", multipartType, strings.NewReader(body))).Find("#verdict")), "1 of 1 frame matched")
+}

@@ -95,7 +95,7 @@ func (o Origin) Ending(a *grader.Acceptance) Message {
 		Event: AcceptanceEnding, Service: a.Service, Acceptance: a,
 		Headline: "An acceptance of " + a.Service + " ends after " + a.Until + " (UTC)",
 	}
-	return o.compose(m, "/acceptances?service="+a.Service+"#a-"+a.ID, "Open the ledger", a.Title, "Owner: "+a.Owner, "Reason: "+a.Reason)
+	return o.compose(m, "/acceptances?service="+a.Service+"&show="+a.ID+"#a-"+a.ID, "Open the ledger", a.Title, "Owner: "+a.Owner, "Reason: "+a.Reason)
 }
 
 // Test is a message that shows a webhook to work.

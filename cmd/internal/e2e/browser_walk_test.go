@@ -67,9 +67,7 @@ func TestBrowserWalksFromSignInToAReopenedAcceptance(t *testing.T) {
 
 	b.follow(`header a[href="/acceptances"]`)
 	b.follow(`#acceptances form[action*="/reopen"] button`)
-	b.awaitText("main", "No acceptances here")
-	b.open("/acceptances?state=ended")
-	b.awaitText("#acceptances", "Reopened by "+adminName)
+	b.awaitText("#acceptances tr:target", "Reopened by "+adminName)
 	b.upload()
 	b.awaitText("#verdict-word", "Not ready")
 }

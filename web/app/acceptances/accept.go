@@ -132,6 +132,9 @@ func (wf *Workflows) Effect(ctx context.Context, by app.Actor, reportID string, 
 		}
 		e.Match, e.Covers, e.After = p.match, p.match.Covered(p.measurements), after.Card
 		e.Match.Counts = nil
+		if err := reports.NoteEnded(ctx, tx, &report, &e.After, wf.Now()); err != nil {
+			return e, err
+		}
 		e.NextVerdict, err = wf.nextVerdict(ctx, tx, &report, &p, after)
 		return e, err
 	})

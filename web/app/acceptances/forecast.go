@@ -43,8 +43,14 @@ type forecastKey struct {
 	acceptances [sha256.Size]byte // a hash of the id and end date of each in effect
 }
 
-// Forecast returns the soonest change that acceptances bring to the decision on a build, or nil.
+// Forecast returns the soonest change that acceptances bring to the decision on a build of the default
+// branch, or nil. While the build is being graded, each job's last graded report speaks for it.
 func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, build *builds.Decided) (soonest *whatif.Forecast, err error) {
+	if build.Decision.Verdict == grader.StillGrading {
+		if build, err = builds.Settled(ctx, tx, service, build); err != nil {
+			return nil, err
+		}
+	}
 	forecasts, err := wf.reportForecasts(ctx, tx, service, build.Reports)
 	if len(forecasts) == 0 {
 		return nil, err

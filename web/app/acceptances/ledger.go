@@ -3,12 +3,15 @@ package acceptances
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
+	"shipgrade/web/app/builds"
 )
 
 // LedgerEntry is an acceptance as the ledger lists it.
@@ -16,6 +19,8 @@ type LedgerEntry struct {
 	grader.Acceptance
 	// UnmatchedOn is the latest report that the acceptance was in effect for, if it matched nothing there.
 	UnmatchedOn string `json:"unmatched_on,omitempty"`
+	// Turns is whether the service's forecast turns Not ready because it ends.
+	Turns bool `json:"turns_verdict,omitzero"`
 	// MayChange is whether the one who asked may reopen it, and MayExtend whether the policy lets them extend it too.
 	MayChange, MayExtend bool `json:"-"`
 }
@@ -24,10 +29,14 @@ type LedgerEntry struct {
 type LedgerQuery struct {
 	Service string `json:"service" validate:"text"`
 	State   string `json:"state" validate:"omitempty,oneof=live ended all"`
+	EndsBy  string `json:"ends_by" validate:"omitempty,datetime=2006-01-02"`
+	Sort    string `json:"sort" validate:"omitempty,oneof=newest ending"`
 	After   string `json:"after" validate:"text"`
+	// Show is the id of an acceptance to put first if the page lacks it, so that a link lands on its row.
+	Show string `json:"-" validate:"max=100,line"`
 }
 
-// Ledger lists acceptances, newest first.
+// Ledger lists acceptances: newest first, or the soonest to end.
 func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (app.Page[LedgerEntry], error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (app.Page[LedgerEntry], error) {
 		filter, err := wf.ledgerFilter(ctx, tx, q)
@@ -38,23 +47,41 @@ func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (a
 		if err != nil {
 			return app.Page[LedgerEntry]{}, err
 		}
+		page := app.PageOf(rows, app.PageSize, func(a *db.Acceptance) string { return db.AcceptanceCursor(&a.Acceptance).String() })
+		if rows, err = including(ctx, tx, page.Items, q.Show); err != nil {
+			return app.Page[LedgerEntry]{}, err
+		}
 		entries, err := wf.ledgerEntries(ctx, tx, by, rows)
-		return app.PageOf(entries, app.PageSize, func(e *LedgerEntry) string { return db.Cursor{CreatedAt: e.CreatedAt, ID: e.ID}.String() }), err
+		return app.Page[LedgerEntry]{Items: entries, Next: page.Next}, err
 	})
 }
 
-func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance) (entries []LedgerEntry, err error) {
-	entries = make([]LedgerEntry, len(rows))
-	check, policies := newMatchCheck(tx), map[string]grader.Policy{}
+func including(ctx context.Context, tx *db.Tx, rows []db.Acceptance, id string) ([]db.Acceptance, error) {
+	if id == "" || slices.ContainsFunc(rows, func(a db.Acceptance) bool { return a.ID == id }) {
+		return rows, nil
+	}
+	row, err := tx.Acceptance(ctx, id)
+	if errors.Is(err, db.ErrNotFound) {
+		return rows, nil
+	}
+	return append([]db.Acceptance{row}, rows...), err
+}
+
+// ledgerEntries queries once for each service and job, however many rows they have.
+func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance) ([]LedgerEntry, error) {
+	check, err := newMatchCheck(ctx, tx, rows, wf.Now())
+	if err != nil {
+		return nil, err
+	}
+	entries, services := make([]LedgerEntry, len(rows)), memo[string, ledgerService]{}
 	for i := range rows {
 		row, e := &rows[i], &entries[i]
-		if _, known := policies[row.Service]; !known {
-			if policies[row.Service], err = app.PolicyOf(ctx, tx, row.Service); err != nil {
-				return nil, err
-			}
+		service, err := services.get(row.Service, func() (ledgerService, error) { return wf.loadLedgerService(ctx, tx, row.Service) })
+		if err != nil {
+			return nil, err
 		}
-		e.Acceptance, e.MayChange = row.Acceptance, mayChange(by, row) == nil
-		e.MayExtend = e.MayChange && app.MayAccept(by, policies[row.Service], row.Kind) == nil
+		e.Acceptance, e.MayChange, e.Turns = row.Acceptance, mayChange(by, row) == nil, slices.Contains(service.turning, row.ID)
+		e.MayExtend = e.MayChange && app.MayAccept(by, service.policy, row.Kind) == nil
 		if wf.Now().Before(row.Ends()) && row.ReopenedAt.IsZero() {
 			if e.UnmatchedOn, err = check.unmatchedOn(ctx, row); err != nil {
 				return nil, err
@@ -64,6 +91,30 @@ func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor,
 	return entries, nil
 }
 
+// A ledgerService is what the rows of one service share.
+type ledgerService struct {
+	policy  grader.Policy
+	turning []string
+}
+
+func (wf *Workflows) loadLedgerService(ctx context.Context, tx *db.Tx, name string) (s ledgerService, err error) {
+	service, err := tx.Service(ctx, name)
+	if err != nil {
+		return s, err
+	}
+	config, errConfig := tx.Config(ctx, service.Config)
+	current, err := builds.Current(ctx, tx, service)
+	s.policy = config.Settings().Policy
+	if current == nil || errConfig != nil {
+		return s, cmp.Or(errConfig, err)
+	}
+	forecast, err := wf.Forecast(ctx, tx, service, current)
+	if forecast != nil {
+		s.turning = forecast.Turning
+	}
+	return s, err
+}
+
 func (wf *Workflows) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery) (f db.AcceptanceFilter, err error) {
 	if problems := fields.Check(q); problems != nil {
 		return f, problems
@@ -71,6 +122,7 @@ func (wf *Workflows) ledgerFilter(ctx context.Context, tx *db.Tx, q LedgerQuery)
 	if f.After, err = app.ParseCursor(q.After); err != nil {
 		return f, err
 	}
+	f.EndsBy, f.SoonestFirst = q.EndsBy, q.Sort == "ending"
 	switch cmp.Or(q.State, "live") {
 	case "live":
 		f.LiveAt = wf.Now()

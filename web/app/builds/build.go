@@ -137,6 +137,35 @@ func (d *Decided) load(ctx context.Context, tx *db.Tx, e *release.Entry) error {
 	return err
 }
 
+// Settled decides a build of the default branch as if each job that is running, or that it waits for, had
+// sent its last graded report again. A job that has none is not waited for.
+func Settled(ctx context.Context, tx *db.Tx, service db.Service, d *Decided) (*Decided, error) {
+	settled := &Decided{Build: d.Build, Members: d.Members}
+	settled.Readiness, settled.Expected = nil, nil
+	var jobs []string
+	for i := range d.Reports {
+		if d.Reports[i].Status == report.Running {
+			jobs = append(jobs, d.Reports[i].Job)
+		} else {
+			settled.addReport(&d.Reports[i])
+		}
+	}
+	for _, e := range d.Decision.WaitingFor {
+		jobs = append(jobs, e.Job)
+	}
+	for _, job := range jobs {
+		last, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID, Job: &job, GradedOnly: true}, 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(last) > 0 && !slices.ContainsFunc(settled.Reports, func(r db.Report) bool { return r.ID == last[0].ID }) {
+			settled.addReport(&last[0])
+		}
+	}
+	settled.Decision = settled.Decide()
+	return settled, nil
+}
+
 // Current decides a service's current build. It returns nil if the default branch has none.
 func Current(ctx context.Context, tx *db.Tx, service db.Service) (*Decided, error) {
 	newest, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID, On: grader.DefaultBranches(service.DefaultBranch)})

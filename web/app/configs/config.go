@@ -22,7 +22,7 @@ import (
 // Workflows manage test configs, and preview drafts of them.
 type Workflows struct {
 	*app.Env
-	inputs *lru.Cache[string, *grader.Input] // by the id of their grade
+	inputs *lru.Cache[string, *grader.Input] // by inputKey
 }
 
 // New returns the workflows.
@@ -150,6 +150,9 @@ type CreateInput struct {
 	From string `json:"from"`
 }
 
+// copiedFrom starts the note of a copy's first version, and is followed by the original's name.
+const copiedFrom = "Copied from "
+
 // Create makes a config with the defaults, or as a copy of another.
 func (wf *Workflows) Create(ctx context.Context, by app.Actor, in CreateInput) (db.Config, error) {
 	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (db.Config, error) {
@@ -161,7 +164,7 @@ func (wf *Workflows) Create(ctx context.Context, by app.Actor, in CreateInput) (
 			} else if err != nil {
 				return original, err
 			}
-			save.Config, save.Note = original.Config, "Copied from "+original.String()
+			save.Config, save.Note = original.Config, copiedFrom+original.String()
 		}
 		return wf.saveConfig(ctx, tx, by, save)
 	})

@@ -3,8 +3,9 @@ package configs
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
 	"slices"
+	"strings"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -28,27 +29,54 @@ type PreviewQuery struct {
 	Limit int `json:"limit" validate:"gte=0,lte=200"`
 }
 
-// preview checks a draft of a config, and has grade try it on the n newest results of one scorecard.
-// It writes nothing: it runs on a connection that cannot.
-func preview[T any](ctx context.Context, wf *Workflows, by app.Actor, name string, draft *config.Config, q PreviewQuery,
-	grade func(tx *db.Tx, n int) (T, error),
+// preview checks a draft of a config, and has grade try it and the saved version on the newest results
+// that list finds. It writes nothing: it runs on a connection that cannot.
+func preview[R, T any](ctx context.Context, wf *Workflows, by app.Actor, name string, draft *config.Config, q PreviewQuery,
+	list func(*db.Tx, context.Context, string, int) ([]R, error), grade func(tx *db.Tx, saved *config.Config, results []R) (T, error),
 ) (T, error) {
 	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (rows T, err error) {
 		if err := cmp.Or(fields.Check(q).Err(), draft.Validate()); err != nil {
 			return rows, err
 		}
-		if _, err := findConfig(ctx, tx, name); err != nil {
+		saved, err := findConfig(ctx, tx, name)
+		if err != nil {
 			return rows, err
 		}
-		return grade(tx, cmp.Or(q.Limit, defaultPreview))
+		n := cmp.Or(q.Limit, defaultPreview)
+		results, err := list(tx, ctx, name, n)
+		for hops := 0; err == nil && len(results)+len(saved.Services) == 0 && name != db.DefaultConfig && hops < maxCopies; hops++ {
+			if name, err = originOf(ctx, tx, name); err == nil {
+				results, err = list(tx, ctx, name, n)
+			}
+		}
+		if err != nil {
+			return rows, err
+		}
+		return grade(tx, &saved.Config.Config, results)
 	})
+}
+
+// maxCopies is how many copies of copies lead back to a config that has results.
+const maxCopies = 10
+
+// originOf returns the config whose results an unused one borrows: the one that it was copied from, or else the default.
+func originOf(ctx context.Context, tx *db.Tx, name string) (string, error) {
+	first, err := tx.ConfigVersion(ctx, grader.ConfigRef{Name: name, Version: 1})
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
+		return "", err
+	}
+	original, isCopy := strings.CutPrefix(first.Note, copiedFrom)
+	if !isCopy {
+		return db.DefaultConfig, nil
+	}
+	original, _, _ = strings.Cut(original, " ")
+	return original, nil
 }
 
 // Preview grades the config's recent reports under a draft, newest first.
 func (wf *Workflows) Preview(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]whatif.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, func(tx *db.Tx, n int) ([]whatif.PreviewRow, error) {
-		_, rows, err := wf.gradeReports(ctx, tx, name, draft, n)
-		return rows, err
+	return preview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, saved *config.Config, list []db.Report) ([]whatif.PreviewRow, error) {
+		return wf.gradeReports(ctx, tx, list, saved, draft)
 	})
 }
 
@@ -59,6 +87,10 @@ type PreviewedReport struct {
 	Draft grader.Scorecard `json:"draft"`
 	// ByAcceptance is whether the verdicts differ only because the saved one is frozen.
 	ByAcceptance bool `json:"by_acceptance"`
+	// Flips is whether the draft gives it another outcome than the config's saved version does.
+	Flips bool `json:"flips"`
+	// Lacks names the percentile for lack of which a submit like it would be refused.
+	Lacks string `json:"refused_for_lack_of,omitempty"`
 }
 
 // ScorecardPreview is a preview as the API gives it.
@@ -69,101 +101,53 @@ type ScorecardPreview struct {
 
 // PreviewScorecards is Preview with each report's saved scorecard.
 func (wf *Workflows) PreviewScorecards(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) (ScorecardPreview, error) {
-	return preview(ctx, wf, by, name, draft, q, func(tx *db.Tx, n int) (ScorecardPreview, error) {
-		reports, rows, err := wf.gradeReports(ctx, tx, name, draft, n)
+	return preview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, saved *config.Config, list []db.Report) (ScorecardPreview, error) {
+		rows, err := wf.gradeReports(ctx, tx, list, saved, draft)
 		p := ScorecardPreview{Headline: whatif.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
 		for i := 0; err == nil && i < len(rows); i++ {
-			p.Reports[i] = PreviewedReport{Header: rows[i].Saved.Header, Draft: rows[i].Draft, ByAcceptance: rows[i].ByAcceptance()}
-			p.Reports[i].Saved, err = tx.Scorecard(ctx, &reports[i])
+			p.Reports[i] = PreviewedReport{Header: rows[i].Saved.Header, Draft: rows[i].Draft, ByAcceptance: rows[i].ByAcceptance(), Flips: rows[i].Flips(), Lacks: rows[i].Lacks}
+			p.Reports[i].Saved, err = tx.Scorecard(ctx, &list[i])
 		}
 		return p, err
 	})
 }
 
-func (wf *Workflows) gradeReports(ctx context.Context, tx *db.Tx, name string, draft *config.Config, n int) ([]db.Report, []whatif.PreviewRow, error) {
-	reports, err := tx.ReportsUnder(ctx, name, n)
+func (wf *Workflows) gradeReports(ctx context.Context, tx *db.Tx, list []db.Report, saved, draft *config.Config) ([]whatif.PreviewRow, error) {
+	inputs, err := wf.previewInputs(ctx, tx, list)
 	if err != nil {
-		return nil, nil, err
-	}
-	inputs, err := wf.previewInputs(ctx, tx, reports)
-	if err != nil {
-		return nil, nil, err
-	}
-	previewer := whatif.NewPreviewer(draft.Settings(), inputs)
-	rows := make([]whatif.PreviewRow, len(reports))
-	for i := range slices.Backward(reports) {
-		rows[i] = whatif.PreviewRow{Saved: reports[i].Summary, Draft: previewer.Grade(reports[i].GradeID)}
-	}
-	return reports, rows, nil
-}
-
-// previewInputs loads the reports' inputs, then those of their previous reports.
-func (wf *Workflows) previewInputs(ctx context.Context, tx *db.Tx, reports []db.Report) (map[string]*grader.Input, error) {
-	inputs := make(map[string]*grader.Input, len(reports))
-	ids := make([]string, len(reports))
-	for i := range reports {
-		ids[i] = reports[i].GradeID
-	}
-	if err := wf.loadInputs(ctx, tx, ids, inputs); err != nil {
 		return nil, err
 	}
-	ids = ids[:0]
-	for _, in := range inputs {
-		if previous := in.History.Previous; previous != nil && inputs[previous.GradeID] == nil {
-			ids = append(ids, previous.GradeID)
+	settings := draft.Settings()
+	before, after := whatif.NewPreviewer(saved.Settings(), inputs), whatif.NewPreviewer(settings, inputs)
+	rows := make([]whatif.PreviewRow, len(list))
+	for i := range slices.Backward(list) {
+		key := inputKey(&list[i])
+		rows[i] = whatif.PreviewRow{Saved: list[i].Summary, Before: before.Grade(key), Draft: after.Grade(key), RefusedBefore: before.Refuses(key)}
+		if after.Refuses(key) {
+			rows[i].Lacks = settings.HeadlinePercentile()
 		}
 	}
-	return inputs, wf.loadInputs(ctx, tx, ids, inputs)
-}
-
-// loadInputs caches what it decodes. A grade never changes, the editor previews the same ones at each
-// edit, and a preview of 200 reports takes 16 ms without the cache and 8 ms with it.
-func (wf *Workflows) loadInputs(ctx context.Context, tx *db.Tx, gradeIDs []string, into map[string]*grader.Input) error {
-	var missing []string
-	for _, id := range gradeIDs {
-		if in, ok := wf.inputs.Get(id); ok {
-			into[id] = in
-		} else {
-			missing = append(missing, id)
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	loaded, err := tx.Inputs(ctx, missing)
-	if err != nil {
-		return err
-	}
-	for id, in := range loaded {
-		wf.inputs.Add(id, in)
-	}
-	maps.Copy(into, loaded)
-	return nil
+	return rows, nil
 }
 
 // PreviewQuality scores the config's recent iterations under a draft, newest first.
 func (wf *Workflows) PreviewQuality(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, func(tx *db.Tx, n int) ([]quality.PreviewRow, error) {
-		saved, err := tx.IterationsUnder(ctx, name, n)
-		rows, settings := make([]quality.PreviewRow, len(saved)), quality.Resolve(draft.Quality)
-		for i := range saved {
-			tally, err := tx.QualityTally(ctx, saved[i].ID)
+	return preview(ctx, wf, by, name, draft, q, (*db.Tx).IterationsUnder, func(tx *db.Tx, saved *config.Config, list []db.Iteration) ([]quality.PreviewRow, error) {
+		rows, before, settings := make([]quality.PreviewRow, len(list)), quality.Resolve(saved.Quality), quality.Resolve(draft.Quality)
+		for i := range list {
+			tally, err := tx.QualityTally(ctx, list[i].ID)
 			if err != nil {
 				return nil, err
 			}
-			rows[i] = quality.PreviewRow{Saved: saved[i].Summary, Draft: tally.Grade(settings)}
+			rows[i] = quality.PreviewRow{Saved: list[i].Summary, Before: tally.Grade(before).Outcome, Draft: tally.Grade(settings)}
 		}
-		return rows, err
+		return rows, nil
 	})
 }
 
 // PreviewRollouts grades the config's recent rollout results under a draft, newest first.
 func (wf *Workflows) PreviewRollouts(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, func(tx *db.Tx, n int) ([]rollout.PreviewRow, error) {
-		recent, err := tx.RolloutsUnder(ctx, name, n)
-		if err != nil {
-			return nil, err
-		}
+	return preview(ctx, wf, by, name, draft, q, (*db.Tx).RolloutsUnder, func(tx *db.Tx, saved *config.Config, recent []rollout.Brief) ([]rollout.PreviewRow, error) {
 		rows := make([]rollout.PreviewRow, len(recent))
 		for i := range recent {
 			r, err := tx.Rollout(ctx, recent[i].ID)
@@ -171,6 +155,7 @@ func (wf *Workflows) PreviewRollouts(ctx context.Context, by app.Actor, name str
 				return nil, err
 			}
 			rows[i] = r.Preview(rollout.SettingsOf(draft.Rollout))
+			rows[i].Before = rollout.Grade(rollout.SettingsOf(saved.Rollout), &r.Evidence).Verdict
 		}
 		return rows, nil
 	})

@@ -134,9 +134,33 @@ func (wf *Workflows) Reanalyze(ctx context.Context, by app.Actor, id string) (*r
 		if err != nil {
 			return nil, err
 		}
+		if err := g.findGoalFor(ctx, m); err != nil {
+			return nil, err
+		}
 		if _, err := g.grade(ctx, &grader.Evidence{Measurements: m}, "Reanalyzed"); err != nil {
 			return nil, err
 		}
 		return reports.Full(ctx, tx, by, id)
 	})
+}
+
+// findGoalFor moves a report to its service's present config if its own version sets a latency
+// goal that the evidence cannot be held to. Nothing else could ever give it a grade.
+func (g *lockedReport) findGoalFor(ctx context.Context, m *grader.Measurements) error {
+	own, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
+	if err != nil || new(own.Settings()).CheckGoal(m) == nil {
+		return err
+	}
+	present, err := g.Tx.Config(ctx, g.Service.Config)
+	if err != nil {
+		return err
+	}
+	settings := present.Settings()
+	if settings.CheckGoal(m) != nil {
+		percentile := settings.HeadlinePercentile()
+		return fields.Invalid("measurements.performance.latency_ms."+percentile, "is missing from the evidence, and Performance is held to its "+percentile+
+			". Set a latency goal that the evidence has in the test config "+present.Name+", then reanalyze")
+	}
+	g.Report.Config = present.ConfigRef
+	return g.Tx.SetReportConfig(ctx, g.Report.ID, present.ConfigRef)
 }

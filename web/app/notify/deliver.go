@@ -1,12 +1,14 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"time"
 
 	"shipgrade/db"
+	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 	"shipgrade/web/webhook"
 )
@@ -117,6 +119,32 @@ func (wf *Workflows) Test(ctx context.Context, by app.Actor, id string) (db.Deli
 		}
 		return d, wf.Audit(ctx, tx, by, "webhook.test", w.Name, d.Result)
 	})
+}
+
+// ResendInput names, optionally, a failed delivery to put back in the queue.
+type ResendInput struct {
+	Delivery string `json:"delivery" validate:"max=100,line"`
+}
+
+// Resend makes a webhook's waiting messages due, and tries the first at once. What has arrived is not sent again.
+func (wf *Workflows) Resend(ctx context.Context, by app.Actor, id string, in ResendInput) (WebhookState, error) {
+	w, err := app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (db.Webhook, error) {
+		w, err := findWebhook(ctx, tx, id)
+		if err = cmp.Or(err, fields.Check(in).Err()); err != nil {
+			return w, err
+		}
+		if err := cmp.Or(tx.RequeueDelivery(ctx, id, in.Delivery, wf.Now()), tx.MakeDeliveriesDue(ctx, id, wf.Now())); err != nil {
+			return w, err
+		}
+		return w, wf.Audit(ctx, tx, by, "webhook.resend", w.Name, "")
+	})
+	if err != nil {
+		return WebhookState{}, err
+	}
+	if _, err := wf.deliverNext(ctx, id); err != nil {
+		return WebhookState{}, err
+	}
+	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (WebhookState, error) { return stateOf(ctx, tx, w) })
 }
 
 // Sweep announces the acceptances that are about to end, and drops old deliveries from the log.

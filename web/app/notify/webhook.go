@@ -107,6 +107,8 @@ type WebhookState struct {
 	db.Webhook
 	// Last is the newest delivery; nil if the log is empty.
 	Last *db.Delivery `json:"last_delivery"`
+	// Failing is the delivery that holds up the queue, if its last attempt failed.
+	Failing *db.Delivery `json:"failing_delivery,omitzero"`
 }
 
 // List returns every webhook, without its URL and its secret.
@@ -115,15 +117,26 @@ func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]WebhookState, er
 		hooks, err := tx.Webhooks(ctx)
 		list := make([]WebhookState, len(hooks))
 		for i := 0; err == nil && i < len(hooks); i++ {
-			var last []db.Delivery
-			list[i].Webhook = hooks[i]
-			last, err = tx.Deliveries(ctx, hooks[i].ID, 0, 1)
-			if len(last) > 0 {
-				list[i].Last = &last[0]
-			}
+			list[i], err = stateOf(ctx, tx, hooks[i])
 		}
 		return list, err
 	})
+}
+
+func stateOf(ctx context.Context, tx *db.Tx, w db.Webhook) (WebhookState, error) {
+	state := WebhookState{Webhook: w}
+	last, err := tx.Deliveries(ctx, w.ID, 0, 1)
+	if len(last) == 0 {
+		return state, err
+	}
+	state.Last = &last[0]
+	next, err := tx.NextDelivery(ctx, w.ID)
+	if errors.Is(err, db.ErrNotFound) {
+		return state, nil
+	} else if next.Result != "" {
+		state.Failing = &next
+	}
+	return state, err
 }
 
 // Delete deletes a webhook, its log and whatever was still waiting to be sent.

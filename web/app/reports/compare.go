@@ -19,6 +19,10 @@ import (
 // CompareQuery names the report to compare with. Without one it is the last Ready report.
 type CompareQuery struct {
 	With string `json:"with" validate:"max=100,line"`
+	// Family is one whose changed findings are listed in full.
+	Family grader.Family `json:"family" validate:"max=100,line"`
+	// InOrder makes From the earlier of the two, whichever was asked about.
+	InOrder bool `json:"-"`
 }
 
 // A side is a report with everything that its verdict was decided on.
@@ -52,9 +56,16 @@ func (wf *Workflows) Compare(ctx context.Context, by app.Actor, id string, q Com
 		if err := shareAcceptances(ctx, tx, from, to); err != nil {
 			return nil, err
 		}
+		earlier, later := from, to
+		if fromRow.Cursor().Compare(toRow.Cursor()) > 0 {
+			earlier, later = to, from
+		}
+		if q.InOrder {
+			from, to = earlier, later
+		}
 		return &whatif.Comparison{
-			From: from.report, To: to.report, Why: whatif.WhyChanged(&from.Side, &to.Side),
-			ConfigChanges: configChanges(from, to), Findings: whatif.ChangedFindings(from.Measurements, to.Measurements),
+			From: from.report, To: to.report, Why: whatif.WhyChanged(&earlier.Side, &later.Side),
+			ConfigChanges: configChanges(from, to), Findings: whatif.ChangedFindings(&from.Side, &to.Side, q.Family),
 			Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
 		}, nil
 	})

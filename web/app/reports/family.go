@@ -54,7 +54,10 @@ type FamilyDetail struct {
 	EarlierTiming *grader.Timing `json:"-"`
 	MayAccept     bool           `json:"-"`
 	// BaseBranch is the branch of the report compared with, if this one is on another.
-	BaseBranch string `json:"-"`
+	BaseBranch string         `json:"-"`
+	Tallies    grader.Tallies `json:"-"`
+	// Config is the one that the service uses now.
+	Config string `json:"-"`
 }
 
 // Family returns a family's page on a report, at a cost that hardly grows with its findings.
@@ -73,6 +76,11 @@ func (wf *Workflows) Family(ctx context.Context, by app.Actor, id string, family
 		if d.Policy, err = app.PolicyOf(ctx, tx, row.Service); err != nil {
 			return d, err
 		}
+		service, err := tx.Service(ctx, row.Service)
+		if err = cmp.Or(err, NoteEnded(ctx, tx, &row, &d.Report.Readiness, wf.Now())); err != nil {
+			return d, err
+		}
+		d.Config = service.Config
 		d.MayAccept = d.Grade != nil && !row.IsWithdrawn() && app.MayAccept(by, d.Policy, grader.AcceptFindings) == nil
 		if err := d.loadFindings(ctx, tx, family, q); err != nil {
 			return d, err
@@ -92,7 +100,7 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 	if err != nil {
 		return err
 	}
-	d.Grade = grade.Card.Row(family)
+	d.Grade, d.Tallies = grade.Card.Row(family), grade.Input.Tallies
 	if d.Grade == nil { // the family is newer than the grade
 		return nil
 	}

@@ -48,6 +48,9 @@ func History(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, m
 	} else if base != nil && !base.StartedAt.Before(from) {
 		h.Previous = base.asPrevious()
 	}
+	if err == nil && h.Previous != nil {
+		h.Previous, err = recountStreaks(ctx, tx, r, h.Previous)
+	}
 	return h, err
 }
 

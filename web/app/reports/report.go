@@ -1,9 +1,11 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -99,6 +101,9 @@ func (wf *Workflows) Readiness(ctx context.Context, by app.Actor, id string) (Re
 		if r.Report, err = WithoutMeasurements(ctx, tx, &row); err != nil {
 			return r, err
 		}
+		if err := NoteEnded(ctx, tx, &row, &r.Report.Readiness, wf.Now()); err != nil {
+			return r, err
+		}
 		if row.Verdict == grader.NotReady && by.Can(app.MayRead) {
 			if r.LastReady, err = lastReady(ctx, tx, &row); err != nil {
 				return r, err
@@ -118,6 +123,17 @@ func (wf *Workflows) Readiness(ctx context.Context, by app.Actor, id string) (Re
 		r.Grades, err = tx.GradeHistory(ctx, id)
 		return r, err
 	})
+}
+
+// NoteEnded brings a frozen scorecard's advice up to date for a page. The stored one never changes.
+func NoteEnded(ctx context.Context, tx *db.Tx, row *db.Report, card *grader.Scorecard, now time.Time) error {
+	if card.FrozenNote == "" {
+		return nil
+	}
+	applied, errApplied := tx.GradeAcceptances(ctx, row.GradeID)
+	live, errLive := tx.LiveAcceptanceIDs(ctx, row.ServiceID, now)
+	card.NoteEnded(int64(len(slices.DeleteFunc(applied, func(a grader.Acceptance) bool { return slices.Contains(live, a.ID) }))))
+	return cmp.Or(errApplied, errLive)
 }
 
 func baseOf(ctx context.Context, tx *db.Tx, row *db.Report) (*grader.Base, error) {
