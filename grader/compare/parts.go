@@ -32,8 +32,10 @@ func (d *diff) partByPart(l payload.Leaf, replayed string, wordByWord verdict) v
 		}
 		without(Generated, cut, generated)
 	}
-	without(Time, payload.WrittenTimes, func(_, ours, theirs string) bool { return d.sameWrittenTime(ours, theirs) })
-	without(Duration, payload.WrittenDurations, func(_, ours, theirs string) bool { return d.fitCalls(ours, theirs, l.At) })
+	if d.purpose != learning {
+		without(Time, left.nearDifference(payload.WrittenTimes), func(_, ours, theirs string) bool { return d.sameWrittenTime(ours, theirs) })
+		without(Duration, left.nearDifference(payload.WrittenDurations), func(_, ours, theirs string) bool { return d.fitCalls(ours, theirs, l.At) })
+	}
 	if reason == "" {
 		return wordByWord
 	}
@@ -45,6 +47,24 @@ func (d *diff) partByPart(l payload.Leaf, replayed string, wordByWord verdict) v
 }
 
 type textPair struct{ recorded, replayed string }
+
+// nearDifference spares a slow cut the start and the end that both texts share, which may be most of them.
+func (t textPair) nearDifference(cut func(string) []payload.Span) func(string) []payload.Span {
+	const margin = len("Wednesday, 30th September 2026 at 10:00:00.000000 a.m.")
+	a, b := t.recorded, t.replayed
+	head, tail := payload.CommonLength(a, b), 0
+	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	head, tail = max(0, head-margin), max(0, tail-margin)
+	return func(s string) []payload.Span {
+		spans := cut(s[head : len(s)-tail])
+		for i := range spans {
+			spans[i].Start, spans[i].End = spans[i].Start+head, spans[i].End+head
+		}
+		return spans
+	}
+}
 
 // without cuts both texts, and blanks each pair of parts that differ and yet agree.
 func (t textPair) without(cut func(string) []payload.Span, agree func(lead, ours, theirs string) bool) textPair {

@@ -40,8 +40,8 @@ func keyWords(key string) []string {
 // Measure reads the key, and for one such as "total" under "timings" its owner.
 func (p Location) Measure() Measure {
 	words := keyWords(p.Key)
-	has := func(any ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(any, word) })
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	timed := has("time") || unitIn(words) > 0
 	switch {

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -36,11 +37,11 @@ var (
 // response is its body as TextOrDigest gave it.
 func EffectOf(r *Request, status int, response []byte) Effect {
 	switch {
-	case r.Method == "GET" || r.Method == "HEAD" || r.Method == "OPTIONS":
+	case r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions:
 		return Reads
-	case status == 201 || r.Method == "POST" && status > 201 && status < 300:
+	case status == http.StatusCreated || r.Method == http.MethodPost && status/100 == 2 && status != http.StatusOK:
 		return Creates
-	case r.Method != "POST" || status != 200:
+	case r.Method != http.MethodPost || status != http.StatusOK:
 		return Changes
 	}
 	asked := Parse(r.Body, r.ContentType)

@@ -36,12 +36,12 @@ func Describe(v *Value, quoted bool) string {
 
 // Excerpts returns two values masked, wholly if they are secret, and cut to where they differ.
 func Excerpts(recorded, replayed string, secret bool) (string, string) {
-	same := masked(recorded[:commonLength(recorded, replayed)], secret)
+	same := masked(recorded[:CommonLength(recorded, replayed)], secret)
 	recorded, replayed = masked(recorded, secret), masked(replayed, secret)
-	differs := commonLength(recorded, replayed)
+	differs := CommonLength(recorded, replayed)
 	a, b := shortenRandom(recorded, differs), shortenRandom(replayed, differs)
 	// A difference that the mask hides may come before one that it shows.
-	at := min(commonLength(a, b), len(shortenRandom(same, differs)))
+	at := min(CommonLength(a, b), len(shortenRandom(same, differs)))
 	if max(len(a), len(b)) <= ShownBytes {
 		at = 0
 	}
@@ -55,7 +55,8 @@ func masked(s string, secret bool) string {
 	return mask.Text(s)
 }
 
-func commonLength(a, b string) (n int) {
+// CommonLength counts the bytes with which both texts start.
+func CommonLength(a, b string) (n int) {
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
 	}

@@ -37,7 +37,8 @@ func StartsWithDate(s string) bool { return dateStart.MatchString(s) }
 
 // WrittenTimes finds the dates, times of day and ages that are written for people. It leaves out what ParseTimestamp reads.
 func WrittenTimes(s string) []Span {
-	if ReadsAsTime(s, Location{}, 0) {
+	if !HasDigit(s) && !slices.ContainsFunc([]string{"ago", "now", "Now", "oon", "idnight"}, func(word string) bool { return strings.Contains(s, word) }) ||
+		ReadsAsTime(s, Location{}, 0) {
 		return nil
 	}
 	return slices.DeleteFunc(spansOf(writtenTime, s), func(found Span) bool { return timeStart.MatchString(s[found.Start:]) })
