@@ -100,7 +100,7 @@ func (s *Cited) Add(f *Finding) {
 // Citation returns what points to the finding.
 func (f *Finding) Citation() Citation {
 	line, _, _ := strings.Cut(f.Detail, "\n")
-	return Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Count, History: f.History, Detail: wording.Clip(line, 160)}
+	return Citation{Key: f.Key, Check: f.Check, Title: f.Title(), Count: f.Times(), History: f.History, Detail: wording.Clip(line, 160)}
 }
 
 // Keys lists the keys of the findings that are cited.

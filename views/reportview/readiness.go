@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/views/ui"
 )
 
 // folds reports whether a family takes no room of its own: nothing feeds it, and nothing did.
@@ -46,6 +47,21 @@ func (v *Readiness) caveats() (list []grader.Caveat) {
 		list = append(list, c)
 	}
 	return list
+}
+
+// uncited returns a family's further findings for a file, which has no page to lead to. Its
+// measurements do not say which are accepted, so it returns them only if none is.
+func (v *Readiness) uncited(family grader.Family, shown []grader.MarkedFinding, more int64) (rest []grader.MarkedFinding) {
+	if v.Report.Measurements == nil || v.Report.Readiness.Row(family).Accepted > 0 {
+		return nil
+	}
+	findings := slices.DeleteFunc(slices.Clone(v.Report.Measurements.Findings(family)), func(f grader.Finding) bool {
+		return f.Informational() || slices.ContainsFunc(shown, func(m grader.MarkedFinding) bool { return m.Finding.Key == f.Key })
+	})
+	for _, f := range ui.FirstRows(findings[:min(int64(len(findings)), more)]) {
+		rest = append(rest, grader.MarkedFinding{Finding: f})
+	}
+	return rest
 }
 
 func (v *Readiness) toleratingFamilies() []grader.Family {

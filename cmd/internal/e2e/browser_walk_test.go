@@ -48,6 +48,9 @@ func TestBrowserWalksFromSignInToAReopenedAcceptance(t *testing.T) {
 	b.upload()
 	b.awaitText("#verdict-word", "Not ready")
 	b.awaitText("#verdict", "Regression at F")
+	b.awaitText("#path .finding", "rounds to the cent")
+	b.do("open the fold", chromedp.Click(chromedp.CSS("#unmeasured summary")))
+	b.audit("a report of tests alone, unfolded")
 
 	editRungs(b)
 	b.upload()
@@ -86,6 +89,7 @@ func editRungs(b *tab) {
 	clitest.Equal(b.t, "marks on the field", b.count(named(rung+"d")+`[aria-invalid="true"]`), 1)
 	b.audit("the editor with an error")
 
+	b.do("go by the rungs alone", chromedp.Click(chromedp.CSS(`[type="checkbox"]`+named("readiness.any_failure_blocks.tests"))))
 	b.typeIn(rung+"d", "50")
 	b.typeIn(rung+"c", "60 %")
 	b.typeIn(rung+"b", "70,5")

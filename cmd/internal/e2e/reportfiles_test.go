@@ -108,6 +108,18 @@ func TestThePageNeedsNoServer(t *testing.T) {
 	clitest.Equal(t, "links", links(), []string{"https://ci.test/5", stored.URL})
 }
 
+func TestThePageHoldsTheFailuresThatItCannotLeadTo(t *testing.T) {
+	p, cases := newReportPaths(t), ""
+	for _, name := range strings.Fields("a b c d e f g") {
+		cases += `<testcase name="` + name + `"><failure message="no ` + name + `"/></testcase>`
+	}
+	run := clitest.Run(t, p.after("grade", clitest.Write(t, t.TempDir(), "seven.xml", "<testsuite name='cart'>"+cases+"</testsuite>"))...)
+	clitest.Equal(t, "reasons", p.page(t).Find("#path .why").Text(), "no ano bno cno dno eno fno g")
+	beforeLedger, _, _ := strings.Cut(run.Stdout, "Threshold")
+	clitest.Contains(t, beforeLedger, "cart · a (test_failed, 1)\n      no a\n")
+	clitest.Contains(t, clitest.Read(t, p.markdown), "`no a`")
+}
+
 func TestTheSummaryNamesNewFindingsAsText(t *testing.T) {
 	newBackend(t, nil)
 	p := newReportPaths(t)

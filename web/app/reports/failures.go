@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,7 +53,7 @@ func failures(ctx context.Context, tx *db.Tx, reportID string, card *grader.Scor
 	}
 	found := report.Failures{}
 	for _, filter := range filters {
-		rows, err := tx.Findings(ctx, filter, max(len(filter.Keys), report.ListedTolerated))
+		rows, err := tx.Findings(ctx, filter, cmp.Or(len(filter.Keys), report.ListedTolerated))
 		if err != nil {
 			return nil, err
 		}
