@@ -35,7 +35,7 @@ var notOwnCode = regexp.MustCompile(`node_modules/|(?:site|dist)-packages/|/lib/
 func locate(c *evidence.TestCase, body *trace) {
 	var first evidence.TestCase
 	reason, _ := wording.SplitDetail(c.Detail)
-	for found := range frames(reason + "\n" + string(body.head) + "\n" + string(body.tail)) {
+	for found := range frames(c, reason + "\n" + string(body.head) + "\n" + string(body.tail)) {
 		file, line, onJVM := frameOf(found)
 		switch {
 		case notOwnCode.MatchString(file):
@@ -55,11 +55,11 @@ func locate(c *evidence.TestCase, body *trace) {
 }
 
 // frames gives sourceLine's groups for each line that it matches.
-func frames(text string) iter.Seq[[]string] {
+func frames(c *evidence.TestCase, text string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		tried := 0
 		for line := range strings.Lines(text) {
-			if len(line) > maxFrameBytes || !strings.Contains(line, ".") || !strings.ContainsAny(line, "123456789") {
+			if len(line) > maxFrameBytes || !strings.Contains(line, ".") || !strings.ContainsAny(line, "123456789") || isOtherJVMFrame(c, line) {
 				continue
 			}
 			tried++
@@ -68,6 +68,13 @@ func frames(text string) iter.Seq[[]string] {
 			}
 		}
 	}
+}
+
+// isOtherJVMFrame spares the pattern, which is slow, the many frames of a JVM that are not the test's own.
+func isOtherJVMFrame(c *evidence.TestCase, line string) bool {
+	file, _, _ := strings.Cut(line[strings.LastIndexByte(line, '(')+1:], ":")
+	onJVM := strings.HasSuffix(file, ".java") || strings.HasSuffix(file, ".kt") || strings.HasSuffix(file, ".scala") || strings.HasSuffix(file, ".groovy")
+	return onJVM && strings.HasPrefix(strings.TrimSpace(line), "at ") && !isFileOf(c, file)
 }
 
 func frameOf(groups []string) (file string, line int, onJVM bool) {
@@ -92,7 +99,7 @@ func isFileOf(c *evidence.TestCase, file string) bool {
 	if c.File != "" {
 		return base == path.Base(strings.ReplaceAll(c.File, `\`, "/"))
 	}
-	words := strings.NewReplacer("/", ".", `\`, ".", "$", ".", "+", ".", " ", ".").Replace("." + c.Suite + "." + c.Class + ".")
+	words := toDots.Replace("." + c.Suite + "." + c.Class + ".")
 	if strings.HasSuffix(base, ".go") {
 		return strings.HasSuffix(base, "_test.go")
 	}
@@ -101,7 +108,10 @@ func isFileOf(c *evidence.TestCase, file string) bool {
 	return strings.Contains(words, "."+stem+".") && (looksLikeTest.MatchString(stem) || strings.HasSuffix(words, "."+stem+"."))
 }
 
-var looksLikeTest = regexp.MustCompile(`(?i)test|spec`)
+var (
+	looksLikeTest = regexp.MustCompile(`(?i)test|spec`)
+	toDots        = strings.NewReplacer("/", ".", `\`, ".", "$", ".", "+", ".", " ", ".")
+)
 
 // inGoPackage puts the import path before a file that Go's testing package gave by its name alone.
 func inGoPackage(c *evidence.TestCase, file string) string {

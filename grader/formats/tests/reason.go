@@ -68,8 +68,8 @@ func maskedLines(text string) (lines []string) {
 // describe returns a failure's reason, then after a blank line the ends of its trace.
 func describe(message, kind string, body *trace) string {
 	said, lines := maskedLines(message[:min(len(message), scan.ExcerptWindowBytes)]), body.lines()
-	isGo := message == goMessage || slices.ContainsFunc(lines, goFraming.MatchString)
-	lines = slices.DeleteFunc(lines, goFraming.MatchString)
+	isGo := message == goMessage || slices.ContainsFunc(lines, isGoFraming)
+	lines = slices.DeleteFunc(lines, isGoFraming)
 	var reason []string
 	switch {
 	case isGo && len(lines) == 0:
@@ -103,6 +103,11 @@ var (
 	goEntry      = regexp.MustCompile(`^\s*[\w.-]+\.go:\d+:(?: |$)`)
 	goComplaint  = regexp.MustCompile(`(?i)\b(?:want|got|expect|unexpected|error|fail|mismatch)`)
 )
+
+// isGoFraming spares most lines the pattern.
+func isGoFraming(line string) bool {
+	return (strings.Contains(line, "=== ") || strings.Contains(line, "--- ")) && goFraming.MatchString(line)
+}
 
 // isReason is false for the message of an old pytest, which is the whole trace.
 func isReason(message []string) bool {
