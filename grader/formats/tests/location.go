@@ -35,7 +35,7 @@ var notOwnCode = regexp.MustCompile(`node_modules/|(?:site|dist)-packages/|/lib/
 func locate(c *evidence.TestCase, body *trace) {
 	var first evidence.TestCase
 	reason, _ := wording.SplitDetail(c.Detail)
-	for found := range frames(c, reason + "\n" + string(body.head) + "\n" + string(body.tail)) {
+	for found := range frames(c, reason+"\n"+string(body.head)+"\n"+string(body.tail)) {
 		file, line, onJVM := frameOf(found)
 		switch {
 		case notOwnCode.MatchString(file):
