@@ -2,7 +2,8 @@
 // rests on into a bundle that can be graded again without a server.
 //
 // A result is a readiness report, a Quality iteration or a Rollout result. A build is the results that
-// share a build name. MarkReplaced says which of them count, Expectations which jobs must be among
-// them, and Build.Decide gives the verdict that Home, the badge, webhooks and the gate all show.
+// share a build name. MarkReplaced says which of them a later try has replaced, Expectations which jobs
+// must be among the rest, and Build.Decide gives the verdict that Home, the badge, webhooks and the gate
+// command all show.
 // A pipeline is one CI run, and its legs are the results that it sent under one job name.
 package release

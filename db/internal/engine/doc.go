@@ -3,5 +3,5 @@
 //
 // A location is a postgres:// URL or the path of a SQLite file. A database's format is the number of
 // migrations that have run on it. A group is the SQLite updates that share one commit. Two PostgreSQL
-// updates collide if no serial order explains them.
+// updates collide if no serial order explains them, and one is then run again.
 package engine
