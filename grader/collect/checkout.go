@@ -71,6 +71,9 @@ func (c *Checkout) named(base string) []string {
 		return c.byName[base]
 	}
 	c.byName = map[string][]string{}
+	if _, err := fs.Stat(c.FS, ".git"); err != nil {
+		return nil // outside a repository, the folder may be a whole disk
+	}
 	entries := 0
 	_ = fs.WalkDir(c.FS, c.WorkDir, func(name string, entry fs.DirEntry, err error) error {
 		entries++

@@ -36,6 +36,20 @@ type unreadFiles struct {
 type unreadResults struct {
 	files    NameList
 	failures int64
+	// last holds the last attempt of each test, where a file is one attempt.
+	last map[string]formats.Unread
+}
+
+func (r *unreadResults) add(name string, seen formats.Unread) {
+	r.files.Add(name)
+	earlier, retried := r.last[seen.AttemptOf]
+	if retried && (seen.Ended < earlier.Ended || seen.Ended == earlier.Ended && earlier.Failures > 0) {
+		return
+	}
+	r.failures += seen.Failures - earlier.Failures
+	if seen.AttemptOf != "" {
+		r.last[seen.AttemptOf] = seen
+	}
 }
 
 func newUnreadFiles() *unreadFiles {
@@ -55,7 +69,7 @@ func (u *unreadFiles) listen(file *Source) {
 	}
 	file.Sink.TestCases.Listen(func(c evidence.TestCase) error {
 		u.hasTests = true
-		if c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped {
+		if c.Outcome != evidence.Passed && c.Outcome != evidence.Skipped && c.Outcome != evidence.NoTests {
 			u.failures++
 		}
 		return nil
@@ -105,10 +119,9 @@ func (u *unreadFiles) add(ctx context.Context, f File, as Role) error {
 		u.vegetaReports.Add(f.Name)
 	case as == ThisRun && seen.Runner != "":
 		if u.runners[seen.Runner] == nil {
-			u.runners[seen.Runner] = &unreadResults{}
+			u.runners[seen.Runner] = &unreadResults{last: map[string]formats.Unread{}}
 		}
-		u.runners[seen.Runner].files.Add(f.Name)
-		u.runners[seen.Runner].failures += seen.Failures
+		u.runners[seen.Runner].add(f.Name, seen)
 	}
 	return nil
 }

@@ -3,7 +3,10 @@ package evidence
 import "time"
 
 // TestRun says that a file holds a test runner's results, even if no TestCase follows.
-type TestRun struct{}
+type TestRun struct {
+	// Native marks a runner's own format, which may repeat what its JUnit says.
+	Native bool
+}
 
 // Outcome is how a test case ended.
 type Outcome int
@@ -37,6 +40,10 @@ const (
 // TestCase is one result of one test. Its text is not masked yet.
 type TestCase struct {
 	Suite, Class, Name string
+	// Title is the end of a Name that starts with its groups and nothing to set them off.
+	Title string
+	// SuiteIsFile marks a Suite that is a path, which the runner's JUnit gives from the working directory.
+	SuiteIsFile bool
 	// SuiteID tells a file's suites apart, even those of one name. Retries share it.
 	SuiteID int
 	Outcome Outcome

@@ -13,9 +13,7 @@ import (
 
 // Unread is what a file of no known kind shows of itself. The zero value shows nothing that could be evidence.
 type Unread struct {
-	// Runner names the format if the file is a test runner's own, and Failures counts the failures in it.
-	Runner   string
-	Failures int64
+	tests.Unsupported
 	// Packed marks evidence or a log, by its name, in a compression or an archive that is not opened.
 	Packed Packing
 	// Requests marks a file that may be an access log, and Statements one that may be a database's.
@@ -46,7 +44,7 @@ func Inspect(name string, open Opener) (seen Unread, err error) {
 	base = strings.TrimSuffix(base, ".gz")
 	err = scan.NewSource(open).WithStart(func(start []byte, all io.Reader) (err error) {
 		head := scan.NewHead(name, start)
-		seen.Runner, seen.Failures, err = tests.CountUnsupported(name, head, all)
+		seen.Unsupported, err = tests.InspectUnsupported(head, all)
 		switch packed := packedExtension.FindString(base); {
 		case seen.Runner != "", len(head.Text) == 0:
 		case vegetaReport.Match(head.Text):

@@ -40,7 +40,7 @@ var (
 	looseJSON     = regexp.MustCompile(`^(?:[\s,]*/[/*]|,\s*[}\]]|NaN|-?Infinity)`)
 	openAPIInYAML = regexp.MustCompile(`(?m)^["']?openapi["']? *: *["']?3`)
 	// onlyEvidenceName is a name that, unlike one in .json or .xml, no other sort of file has.
-	onlyEvidenceName = regexp.MustCompile(`\.(?:sarif|har|jtl)(?:\.json)?(?:\.gz)?$`)
+	onlyEvidenceName = regexp.MustCompile(`\.(?:sarif|har|jtl|trx)(?:\.json)?(?:\.gz)?$`)
 	anyKey           = regexp.MustCompile(`"([\w$]+)"\s*:`)
 )
 

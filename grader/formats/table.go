@@ -45,6 +45,11 @@ type format struct {
 // formatTable is tried in order, and the first match wins.
 var formatTable = []format{
 	{Kind{"JUnit XML", testFamilies}, []string{".xml"}, tests.IsJUnit, tests.ReadJUnit},
+	{Kind{"TRX", testFamilies}, []string{".trx"}, tests.IsTRX, tests.ReadTRX},
+	{Kind{"NUnit 3 XML", testFamilies}, []string{".xml"}, tests.IsNUnit, tests.ReadNUnit},
+	{Kind{"xUnit.net XML", testFamilies}, []string{".xml"}, tests.IsXUnit, tests.ReadXUnit},
+	{Kind{"Jest or Vitest JSON", testFamilies}, []string{".json"}, tests.IsJest, tests.ReadJest},
+	{Kind{"Playwright JSON", testFamilies}, []string{".json"}, tests.IsPlaywright, tests.ReadPlaywright},
 	{Kind{kindHAR, trafficFamilies}, []string{".har"}, traffic.IsHAR, traffic.ReadHAR},
 	{Kind{"proxymock RRPair Markdown", rrPairFamilies}, nil, traffic.IsRRPairMarkdown, traffic.ReadRRPairMarkdown},
 	{Kind{"proxymock RRPair JSON", rrPairFamilies}, []string{".json"}, traffic.IsRRPairJSON, traffic.ReadRRPairJSON},
@@ -62,7 +67,11 @@ var formatTable = []format{
 	// These two feed no family: they are for the Quality scorecard alone.
 	{Kind{KindQuality, nil}, []string{".json"}, native.IsQuality, native.ReadQuality},
 	{Kind{KindAxe, nil}, []string{".json"}, axe.Matches, axe.Read},
-	// These two are known by any one line, so every other kind has its turn first.
+	// The rest but CTRF are known by any one line, so every other kind has its turn first. CTRF is the last
+	// of the test results since it is made of the others, and of two formats the earlier names a test.
+	{Kind{"go test -json", testFamilies}, []string{".json", ".jsonl"}, tests.IsGoTest, tests.ReadGoTest},
+	{Kind{"TAP", testFamilies}, []string{".tap"}, tests.IsTAP, tests.ReadTAP},
+	{Kind{"CTRF", testFamilies}, []string{".json"}, tests.IsCTRF, tests.ReadCTRF},
 	{Kind{"PostgreSQL log", []grader.Family{grader.DataLayer}}, nil, logs.IsPostgresLog, logs.ReadPostgresLog},
 	{Kind{"access log", []grader.Family{grader.Coverage}}, nil, logs.IsAccessLog, logs.ReadAccessLog},
 }

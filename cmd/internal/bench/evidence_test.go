@@ -38,6 +38,14 @@ type workload struct {
 
 var workloads = []workload{
 	{"grade", "JUnit XML", 200, 100_000, (*sample).junit, rateOf(grader.Regression)},
+	{"grade", "go test -json", 200, 100_000, (*sample).goTest, rateOf(grader.Regression)},
+	{"grade", "TRX", 200, 100_000, (*sample).trx, rateOf(grader.Regression)},
+	{"grade", "NUnit 3 XML", 200, 100_000, (*sample).nunit, rateOf(grader.Regression)},
+	{"grade", "xUnit.net XML", 200, 100_000, (*sample).xunit, rateOf(grader.Regression)},
+	{"grade", "Jest or Vitest JSON", 200, 100_000, (*sample).jest, rateOf(grader.Regression)},
+	{"grade", "Playwright JSON", 200, 100_000, (*sample).playwright, rateOf(grader.Regression)},
+	{"grade", "CTRF", 200, 100_000, (*sample).ctrf, rateOf(grader.Regression)},
+	{"grade", "TAP", 200, 100_000, (*sample).tap, rateOf(grader.Regression)},
 	{"grade", "HAR with OpenAPI 3.0", 100, 20_000, harWithSpec("3.0.3"), rateOf(grader.SpecAdherence)},
 	{"grade", "HAR with OpenAPI 3.1", 100, 20_000, harWithSpec("3.1.0"), rateOf(grader.SpecAdherence)},
 	{"grade", "HAR with its recording", 100, 20_000, harWithRecording(false), rateOf(grader.Regression)},

@@ -80,6 +80,7 @@ func TestAReportFileNeverReplacesOrBecomesEvidence(t *testing.T) {
 	b, dir := newBackend(t, nil), t.TempDir()
 	results := clitest.Write(t, dir, "results.xml", clitest.Read(t, failedFile))
 	clitest.Run(t, "grade", "--junit", results).Refused("evidence")
+	clitest.Run(t, "grade", "--junit", results, "--", "true").Refused("that file is evidence")
 	clitest.Run(t, "grade", results, "--html", results).Refused("--html")
 	clitest.Run(t, "grade", dir, "--junit", filepath.Join(dir, "out.xml")).Refused("outside the evidence")
 	clitest.Run(t, "grade", filepath.Join(dir, "*.xml"), "--junit", filepath.Join(dir, "out.xml")).Refused("outside the evidence")

@@ -48,6 +48,24 @@ func TestTheTestCommandsEndCounts(t *testing.T) {
 	clitest.Run(t, "grade", filepath.Join(t.TempDir(), "absent.xml"), "--", "true").Refused("absent.xml")
 }
 
+func TestWithNoFileTheCommandsOutputIsTheEvidence(t *testing.T) {
+	const events = `{"Action":"output","Package":"p","Test":"TestA","Output":"a log\n"}
+{"Action":"pass","Package":"p","Test":"TestA"}
+{"Action":"output","Package":"p","Test":"TestB","Output":"    b_test.go:3: got 3\n"}
+{"Action":"output","Package":"p","Test":"TestB","Output":"--- FAIL: TestB (0.00s)\n"}
+{"Action":"fail","Package":"p","Test":"TestB"}
+plain text
+{"Action":"output","Package":"p","Output":"FAIL\tp\t0.1s\n"}
+{"Action":"fail","Package":"p"}`
+	r := clitest.Run(t, "grade", "--json", "--", "sh", "-c", `printf '%s\n' "$0"; exit 1`, events).Want(exitNotReady)
+	clitest.Equal(t, "what is shown", r.Stderr, "--- FAIL: TestB (0.00s)\n    b_test.go:3: got 3\nplain text\nFAIL\tp\t0.1s\n")
+	rate := r.Report().Measurements.Regression
+	clitest.Equal(t, "passed and total", []int64{rate.Passed, rate.Total}, []int64{1, 2})
+	clitest.Run(t, "grade", "--", "sh", "-c", "echo 1..1; echo ok 1").Want(exitReady)
+	clitest.Contains(t, clitest.Run(t, "grade", "--json", "--", "echo", "fine").Stderr, "the test command's output: it is of no known kind")
+	clitest.Run(t, "grade").Refused("name the evidence")
+}
+
 func TestFailuresLeftByAnEarlierRunExplainNoExitCode(t *testing.T) {
 	old, yesterday := clitest.Write(t, t.TempDir(), "unit.xml", clitest.Read(t, failedFile)), time.Now().AddDate(0, 0, -1)
 	clitest.Check(t, os.Chtimes(old, yesterday, yesterday))

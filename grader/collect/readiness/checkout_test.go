@@ -8,7 +8,7 @@ import (
 )
 
 func TestAFileIsNamedFromTheTopOfTheRepository(t *testing.T) {
-	checkout := &collect.Checkout{WorkDir: "api", FS: collecttest.Tree(
+	checkout := &collect.Checkout{WorkDir: "api", FS: collecttest.Tree(".git", "",
 		"api/cart/a_test.go", "", "cart/a_test.go", "", "web/b.ts", "", "api/src/test/java/shop/T.java", "", "api/x/twice.js", "", "api/y/twice.js", "")}
 	for written, want := range map[string]string{
 		"example.com/shop/v2/cart/a_test.go": "api/cart/a_test.go",

@@ -32,6 +32,11 @@ func oneOfEachKind() []string {
 	)
 	return []string{
 		suite(passing, failing),
+		`<TestRun><Results><UnitTestResult testName="a" outcome="Failed"/></Results></TestRun>`,
+		`<test-run><test-case name="a" result="Failed"/></test-run>`,
+		`<assemblies><assembly passed="0"><test name="a" result="Fail"/></assembly></assemblies>`,
+		`{"numTotalTests": 1, "testResults": [{"assertionResults": [{"title": "a", "status": "failed"}]}]}`,
+		`{"config": {"rootDir": "/"}, "suites": [{"specs": [{"title": "a", "tests": [{"status": "flaky"}]}]}]}`,
 		collecttest.Capture(`POST /api/carts 201 {"id":71}`, `GET /api/carts/71 200 {"id":71,"lines":[{"sku":"SKU-1"}]}`, "GET /faulted 500"),
 		"### REQUEST ###" + fence + "GET http://shop.test/a HTTP/1.1" + fence + "\n### RESPONSE ###" + fence + "HTTP/1.1 200 OK" + fence +
 			"\n### METADATA ###" + fence + "direction: IN\nduration: 1.5s" + fence,
@@ -48,6 +53,9 @@ func oneOfEachKind() []string {
 		listing(podJSON("ci/cart-1", `"restartCount": 2`), eventJSON("cart-1", "Unhealthy", 2)),
 		`{"pid":7,"session_id":"69a55e00.7","error_severity":"ERROR","state_code":"22012","message":"e","statement":"SELECT 1"}` + "\n",
 		`2026-03-02 10:00:00.123 UTC,"app","shop",7,"[local]",69a55e00.7,1,"idle",2026-03-02 10:00:00 UTC,3/1,0,LOG,00000,"statement: SELECT 1",,,,,,,,,"psql"` + "\n",
+		`{"Action":"fail","Package":"p","Test":"TestA"}` + "\n",
+		"1..1\nnot ok 1 - a\n",
+		`{"reportFormat": "CTRF", "results": {"tests": [{"name": "a", "status": "failed"}]}}`,
 		postgresLog("SELECT a FROM b WHERE c = 1"),
 		collecttest.AccessLog("GET /api/carts/7 200"),
 	}

@@ -13,17 +13,12 @@ import (
 
 // runnerResults holds a green run in each format, and what to replace in it for a run with one failure.
 var runnerResults = map[string][3]string{
-	"TRX":                 {`<?xml version="1.0"?><TestRun id="1"><UnitTestResult testName="a" outcome="Passed"/></TestRun>`, "Passed", "Failed"},
-	"NUnit XML":           {`<test-run id="1" result="Passed"><test-case name="a" result="Passed"/></test-run>`, "Passed", "Failed"},
-	"xUnit.net XML":       {`<assemblies><assembly name="a" test-framework="x"><test name="a" result="Pass"/></assembly></assemblies>`, "Pass", "Fail"},
+	"NUnit 2 XML":         {`<test-results total="1"><test-case name="a" result="Success"/></test-results>`, "Success", "Failure"},
+	"Allure JSON":         {`{"name":"a","status":"passed","steps":[{"status":"passed"}],"uuid":"1","historyId":"h"}`, "passed", "broken"},
+	"Newman JSON":         {`{"collection":{},"run":{"stats":{"assertions":{"failed":0}},"failures":[],"error":null}}`, `0}},"failures":[`, `2}},"failures":[{"source":{"id":"a"}},{"source":{"id":"a"}}`},
 	"TestNG XML":          {`<testng-results total="1" failed="0"></testng-results>`, "0", "1"},
 	"Robot Framework XML": {`<robot generator="r"><stat pass="2" fail="0">All Tests</stat></robot>`, "0", "1"},
-	"go test -json":       {`{"Time":"t","Action":"pass","Package":"p","Test":"TestA"}` + "\n" + `{"Time":"t","Action":"pass","Package":"p"}` + "\n", "pass", "fail"},
-	"TAP":                 {"TAP version 13\nok 1 - adds\nnot ok 2 - later # TODO soon\n1..2\n", "\nok", "\nnot ok"},
-	"Jest or Vitest JSON": {`{"numFailedTestSuites":0,"numFailedTests":0}`, `Suites":0`, `Suites":1`},
-	"Playwright JSON":     {"{\n\"config\": {\"rootDir\": \"/\"},\n\"stats\": {\"unexpected\": 0, \"flaky\": 3}}", "0", "1"},
 	"Failsafe's summary":  {`<failsafe-summary result="254" timeout="false"><errors>0</errors><failureMessage/></failsafe-summary>`, "false", "true"},
-	"CTRF":                {`{"results":{"tool":{"name":"a"},"summary":{"failed":0}}}`, "0", "1"},
 	"Mocha JSON":          {`{"stats":{"passes":2,"failures":0},"failures":[]}`, "0", "1"},
 	"RSpec JSON":          {`{"version":"3","examples":[],"summary":{"failure_count":0}}`, "0", "1"},
 	"pytest JSON":         {`{"created":1.5,"exitcode":0}`, "0", "2"},
@@ -47,13 +42,12 @@ func TestUnreadTestResultsAreSkippedOnlyIfTheyShowNoMoreFailuresThanThoseRead(t 
 
 func TestAFileThatShowsAnUnfinishedRunIsNotSkipped(t *testing.T) {
 	for _, c := range [][3]string{
-		{"short.tap", "1..3\nok 1\n", "test results in TAP"},
-		{"unplanned.tap", "TAP version 13\nok 1\n", "test results in TAP"},
-		{"pw.json", `{"config": {"rootDir": "/"}, "errors": [{"message": "late"}], "stats": {"unexpected": 0}}`, "test results in Playwright JSON"},
 		{".last-run.json", `{"status": "interrupted", "failedTests": []}`, "test results in Playwright's"},
 		{"scan.sarif", `{"error": "no licence"}`, "line 1: it does not start"},
 		{"scan.sarif.json", `[]`, "line 1: it does not start"},
 		{"run.har", `<html></html>`, "line 1: it does not start"},
+		{"api.trx", "", "it is empty"},
+		{"api.tap", "", "it is empty"},
 		{"k6.jsonl", "", "it is empty"},
 		{"sum.json", `{"latencies": {"max": 1}, "bytes_in": {}}`, "vegeta's report is not read"},
 		{"sum.txt", "Requests      [total, rate, throughput]  1, 1, 0\n", "vegeta's report is not read"},
@@ -65,9 +59,20 @@ func TestAFileThatShowsAnUnfinishedRunIsNotSkipped(t *testing.T) {
 }
 
 func TestUnreadFailuresAddUpOverFilesOfAnySize(t *testing.T) {
-	long := `<TestRun id="1">` + strings.Repeat(`<UnitTestResult outcome="Passed"/>`, 40_000) + `<UnitTestResult outcome="Failed"/></TestRun>`
-	files := collecttest.Tree("out/a.xml", suite(failing), "out/b.trx", long, "out/c.trx", "")
-	wantError(t, collecttest.Request(files, "out"), "out/b.trx and out/c.trx: test results in TRX are not read, and these show 2 failures")
+	long := `<test-results total="1">` + strings.Repeat(`<test-case result="Success"/>`, 40_000) + `<test-case result="Failure"/></test-results>`
+	files := collecttest.Tree("out/a.xml", suite(failing), "out/b.xml", long, "out/c.xml", long)
+	wantError(t, collecttest.Request(files, "out"), "out/b.xml and out/c.xml: test results in NUnit 2 XML are not read, and these show 2 failures")
+}
+
+func TestOnlyATestsLastAttemptCountsInAllure(t *testing.T) {
+	beside := func(failedAt, passedAt int) collect.Request {
+		const attempt = `{"uuid": "u", "historyId": "h", "status": %q, "stop": %d}`
+		return collecttest.Request(collecttest.Tree("out/a.xml", suite(passing),
+			"out/b.json", fmt.Sprintf(attempt, "failed", failedAt), "out/c.json", fmt.Sprintf(attempt, "passed", passedAt)), "out")
+	}
+	mustRun(t, beside(1, 2))
+	wantError(t, beside(2, 1), "out/b.json and out/c.json: test results in Allure JSON are not read, and these show 1 failure")
+	wantError(t, beside(1, 1), "out/b.json and out/c.json: test results in Allure JSON are not read, and these show 1 failure")
 }
 
 func TestUnencodedVegetaResultsAreSkippedOnlyBesideEncodedOnes(t *testing.T) {

@@ -52,6 +52,6 @@ func (t *tests) foldParents() {
 
 // noteGoFailure keeps track of the finding that a failed Go test has just been counted in.
 func (t *tests) noteGoFailure(id attempt, spoke bool) {
-	test := goTest{len(t.files), id}
+	test := goTest{t.fileNumber, id}
 	t.goFailures[test] = goFailure{finding: t.failing[id], spoke: spoke || t.goFailures[test].spoke}
 }

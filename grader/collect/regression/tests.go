@@ -34,6 +34,10 @@ type tests struct {
 	maskedAlike map[testName][]string
 	goFailures  map[goTest]goFailure
 	files       []*testFile
+	// fileNumber is that of the file whose cases are being counted.
+	fileNumber int
+	twins      twins
+	checkout   *collect.Checkout
 	// list is nil unless the tests are to be listed.
 	list *testList
 }
@@ -42,14 +46,17 @@ type testFile struct {
 	*collect.Source
 	// hasCases is whether the runner wrote anything of its tests, if only that there are none.
 	hasCases bool
+	// native is whether it is in a runner's own format, whose cases are held until every file is read.
+	native bool
+	held   []evidence.TestCase
 }
 
 type testName struct{ endpoint, field string }
 
 // attempt is what the retries of one test have in common.
 type attempt struct {
-	suiteID     int
-	class, name string
+	suiteID            int
+	suite, class, name string
 }
 
 // NewTests returns the collector of test results.
@@ -58,6 +65,7 @@ func NewTests(req *collect.Run) collect.Collector {
 		list:         newTestList(req),
 		mergeRetries: req.Config.Collection.MergeRetries, commandSucceeded: req.CommandSucceeded,
 		seed: maphash.MakeSeed(), maskedAlike: map[testName][]string{}, goFailures: map[goTest]goFailure{},
+		twins: twins{seed: maphash.MakeSeed()}, checkout: req.Checkout,
 	}
 }
 
@@ -66,8 +74,9 @@ func (t *tests) Listen(file *collect.Source) {
 		return
 	}
 	results := &testFile{Source: file}
-	file.Sink.TestRuns.Listen(func(evidence.TestRun) error {
-		t.files, t.failing, t.passes = append(t.files, results), map[attempt]int{}, map[uint64]bool{}
+	file.Sink.TestRuns.Listen(func(run evidence.TestRun) error {
+		t.files, results.native = append(t.files, results), run.Native
+		t.startFile()
 		return nil
 	})
 	file.Sink.TestCases.Listen(func(c evidence.TestCase) error {
@@ -78,13 +87,39 @@ func (t *tests) Listen(file *collect.Source) {
 		if c.Outcome != evidence.Skipped {
 			file.MarkFed(grader.Regression)
 		}
-		t.list.add(&c)
-		t.add(&c)
-		if len(t.findings) > grader.MaxFindings {
-			return collect.ErrTooManyFindings
+		if !results.native {
+			return t.count(&c)
 		}
-		return nil
+		t.nameSuite(&c, file.Name)
+		return t.twins.hold(results, &c)
 	})
+}
+
+func (t *tests) startFile() {
+	t.fileNumber, t.failing, t.passes = t.fileNumber+1, map[attempt]int{}, map[uint64]bool{}
+}
+
+// nameSuite gives a suite that is a path the same name on every machine, and a whole run's error that of its file.
+func (t *tests) nameSuite(c *evidence.TestCase, file string) {
+	switch {
+	case c.SuiteIsFile && c.Name == c.Suite:
+		c.Name = t.checkout.FromWorkDir(c.Suite)
+		c.Suite = c.Name
+	case c.SuiteIsFile:
+		c.Suite = t.checkout.FromWorkDir(c.Suite)
+	case c.Suite == "" && c.Class == "" && c.Outcome == evidence.SuiteError:
+		c.Suite = file
+	}
+}
+
+func (t *tests) count(c *evidence.TestCase) error {
+	t.twins.note(c)
+	t.list.add(c)
+	t.add(c)
+	if len(t.findings) > grader.MaxFindings {
+		return collect.ErrTooManyFindings
+	}
+	return nil
 }
 
 func (t *tests) add(c *evidence.TestCase) {
@@ -92,7 +127,7 @@ func (t *tests) add(c *evidence.TestCase) {
 		name := testName{endpointOf(c), masked}
 		t.maskedAlike[name] = append(t.maskedAlike[name], c.Name)
 	}
-	id := attempt{c.SuiteID, c.Class, c.Name}
+	id := attempt{c.SuiteID, c.Suite, c.Class, c.Name}
 	if earlier, failed := t.failing[id]; failed && c.Outcome == evidence.Failed {
 		t.findings[earlier].Detail = wording.JoinReasons(t.findings[earlier].Detail, c.Detail)
 	}
@@ -207,6 +242,9 @@ func (t *tests) numbered(endpoint, name string) string {
 func (t *tests) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	if len(t.files) == 0 {
 		return nil, nil
+	}
+	if err := t.addHeld(n); err != nil {
+		return nil, err
 	}
 	if t.total == 0 {
 		var all collect.NameList

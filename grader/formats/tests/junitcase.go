@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -32,7 +31,7 @@ func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 	c := junitCase{TestCase: evidence.TestCase{
 		Suite: s.path, SuiteID: s.id, Class: scan.StripEscapes(scan.Attr(e, "classname")), Name: scan.StripEscapes(scan.Attr(e, "name")),
 		Repeats: s.runner.repeats, File: scan.Attr(e, "file"), Line: int(headerNumber(cmp.Or(scan.Attr(e, "line"), scan.Attr(e, "lineno"), "0"))),
-		Duration: seconds(scan.Attr(e, "time")),
+		Duration: parseDuration(scan.Attr(e, "time"), time.Second),
 	}}
 	if err := r.children(s, func(child xml.StartElement) error { return r.result(child, &c, s) }); err != nil {
 		return err
@@ -64,27 +63,13 @@ func (r *junitReader) testCase(e xml.StartElement, s *junitSuite) error {
 		rest := c.TestCase
 		rest.Outcome, s.aborted = evidence.SuiteError, true
 		reason, _ := wording.SplitDetail(c.Detail)
-		rest.Detail = reason + "\nThe package's process ended in this test, so the tests after it never ran."
+		rest.Detail = reason + "\n" + processEnded
 		if err := r.send(rest); err != nil {
 			return err
 		}
 	}
 	s.groups.add(c.Name)
 	return r.send(c.TestCase)
-}
-
-// seconds reads a time attribute, in which Surefire groups thousands and some locales have a decimal comma.
-// One that is no number is 0.
-func seconds(text string) time.Duration {
-	comma := "."
-	if strings.Contains(text, ".") {
-		comma = ""
-	}
-	value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", comma), 64)
-	if err != nil || !(value > 0 && value < 1e9) {
-		return 0
-	}
-	return time.Duration(value * float64(time.Second))
 }
 
 // namesCase is false for all the attributes of the case that pytest was in when it was interrupted.

@@ -95,6 +95,8 @@ func (d *describeBlocks) add(test string) {
 	}
 }
 
+const processEnded = "The package's process ended in this test, so the tests after it never ran."
+
 // goOutput is what the output of a failed Go test says of how it ended.
 type goOutput struct{ started, ended, panicked, stack bool }
 

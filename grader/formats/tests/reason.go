@@ -96,7 +96,7 @@ func describe(message, kind string, body *trace) string {
 var (
 	// emptyMessage matches what says only that a test failed, or, as Playwright does, where it is.
 	emptyMessage = regexp.MustCompile(`^(?i:(?:test |collection )?(?:failed|failure|error)|build error|runtime error)\.?$|^\S+:\d+:\d+ |^self = <`)
-	stackFrame   = regexp.MustCompile(`^\s+at \S|^goroutine \d|^stack backtrace:`)
+	stackFrame   = regexp.MustCompile(`^\s+at \S|^goroutine \d|^stack backtrace:|^\s*(?:> )?\d+ \|(?: |$)|^ ❯ \S`)
 	errorLine    = regexp.MustCompile(`^\s*[\w.$]*(?:Error|Exception)\b`)
 	goTestName   = regexp.MustCompile(`^(?:Test|Fuzz|Benchmark)`)
 	goFraming    = regexp.MustCompile(`^\s*(?:=== (?:RUN|PAUSE|CONT|NAME) |--- (?:FAIL|PASS|SKIP): )`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ import (
 
 // evidenceFlags name the files of a run. Every command that collects takes them.
 type evidenceFlags struct {
-	Evidence  []string `arg:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'."`
+	Evidence  []string `arg:"" optional:"" help:"Result files, folders, or quoted patterns such as 'reports/**/*.xml'. With none, the test command's output is read."`
 	Recording []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
 	Origin    string   `placeholder:"URL" help:"Of the recording's inbound calls, keep only those to this origin."`
 	contextFlags
@@ -53,7 +54,19 @@ func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON 
 	if req.Origin, err = parseOrigin(f.Origin); err != nil {
 		return e, err
 	}
-	exit, err := f.runTests(c, asJSON)
+	var printed *os.File
+	if c.TestCommand == nil && len(f.Evidence) == 0 {
+		return e, errors.New("name the evidence, or end the line with -- and a test command that prints its results")
+	} else if len(f.Evidence) == 0 || testcommand.IsGoTestJSON(c.TestCommand) {
+		if printed, err = os.CreateTemp("", "shipgrade-output-"); err != nil {
+			return e, err
+		}
+		defer os.Remove(printed.Name())
+		defer printed.Close()
+		req.Evidence = []collect.Input{input(printed.Name())}
+		req.Evidence[0].Name = "the test command's output"
+	}
+	exit, err := f.runTests(c, asJSON, printed)
 	if err != nil {
 		return e, err
 	}
@@ -77,9 +90,11 @@ func isFolderOrPattern(name string) bool {
 
 // read adds the flags' files to a request and reads them.
 func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.Evidence, err error) {
-	if req.Evidence, err = inputs(f.Evidence); err != nil {
+	named, err := inputs(f.Evidence)
+	if err != nil {
 		return e, err
 	}
+	req.Evidence = append(req.Evidence, named...)
 	if req.Recording, err = inputs(f.Recording); err != nil {
 		return e, err
 	}
@@ -96,8 +111,12 @@ func (f *evidenceFlags) read(c *console.Console, req collect.Request) (e grader.
 // clockSlack allows for a file system whose clock is behind this machine's.
 const clockSlack = time.Minute
 
-// runTests runs the test command, if there is one, and returns how the run ended.
-func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exit, error) {
+// strayOutputWait is how long a process that the test command left behind may keep its output open.
+const strayOutputWait = 5 * time.Second
+
+// runTests runs the test command, if there is one, and returns how the run ended. Its output is also
+// saved in printed, unless that is nil.
+func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.File) (readiness.Exit, error) {
 	switch {
 	case c.TestCommand == nil && f.ExitCode != nil:
 		return readiness.Exit{Code: *f.ExitCode}, nil
@@ -113,6 +132,11 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exi
 	if asJSON {
 		command.Stdout = c.Stderr
 	}
+	if printed != nil {
+		readable := testcommand.NewGoPrinter(command.Stdout)
+		defer readable.Flush()
+		command.Stdout, command.WaitDelay = io.MultiWriter(printed, readable), strayOutputWait
+	}
 	command.Env = environmentWithoutToken()
 	started := time.Now()
 	exit, err := testcommand.Run(command)
@@ -122,7 +146,7 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool) (readiness.Exi
 	if exit.Signal != "" {
 		c.Ctx = context.WithoutCancel(c.Ctx) // the signal was for the tests, and their end is still to be reported
 	}
-	exit.Stale = exit.Failed() && !writtenSince(f.Evidence, started.Add(-clockSlack))
+	exit.Stale = exit.Failed() && printed == nil && !writtenSince(f.Evidence, started.Add(-clockSlack))
 	return exit, nil
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -30,7 +31,7 @@ func (g *gradeCommand) Run(c *console.Console) error {
 	}
 	report, err := unstoredReport(grader.Input{Settings: config.Settings()}, evidence)
 	if err != nil {
-		return fmt.Errorf("%s: %w", strings.Join(g.Evidence, ", "), err)
+		return fmt.Errorf("%s: %w", cmp.Or(strings.Join(g.Evidence, ", "), "the test command"), err)
 	}
 	return g.show(c, report)
 }

@@ -81,7 +81,7 @@ func specInput(name string) (*collect.Input, error) {
 	return &in, nil
 }
 
-// checkout returns the repository around the working directory, or nil if there is none.
+// checkout returns the repository around the working directory, or else that directory.
 func checkout() *collect.Checkout {
 	here, err := os.Getwd()
 	if err != nil {
@@ -92,7 +92,7 @@ func checkout() *collect.Checkout {
 			return &collect.Checkout{FS: os.DirFS(top), WorkDir: filepath.ToSlash(within)}
 		}
 		if top == filepath.Dir(top) {
-			return nil
+			return &collect.Checkout{FS: os.DirFS(here), WorkDir: "."}
 		}
 	}
 }

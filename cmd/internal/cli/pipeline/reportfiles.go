@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
+	"shipgrade/grader/formats"
 	"shipgrade/grader/release"
 	"shipgrade/grader/report"
 	"shipgrade/grader/wording"
@@ -83,7 +85,7 @@ func writeNotGraded(files []reportFile, why string) error {
 // even if it is killed. A path that cannot be written stops it before anything is stored.
 func RunWithReportFiles(c *console.Console, command *kong.Context) error {
 	files := withPaths(reportFilesOf(command))
-	if err := checkReportFiles(files, inputNames(command)); err != nil {
+	if err := cmp.Or(checkReportFiles(files, inputNames(command)), checkNoneIsEvidence(files, command)); err != nil {
 		return errors.Join(err, writeNotGradedToOwn(files, err))
 	}
 	err := writeNotGraded(files, "it was stopped, or is still running.")
@@ -169,6 +171,22 @@ func checkReportFiles(files []reportFile, inputs []string) error {
 			if covers(name, file.path, file.flag == "junit") {
 				return fmt.Errorf("--%s %s names a file to write, but %s would read it; choose a path outside the evidence", file.flag, file.path, name)
 			}
+		}
+	}
+	return nil
+}
+
+// checkNoneIsEvidence keeps "grade --junit results.xml", which names no evidence, from overwriting it.
+func checkNoneIsEvidence(files []reportFile, command *kong.Context) error {
+	if !slices.ContainsFunc(command.Selected().Positional, func(p *kong.Positional) bool { return p.Name == "evidence" && p.Target.IsZero() }) {
+		return nil
+	}
+	for _, file := range files {
+		if file.isStream() || file.isOwn() {
+			continue
+		}
+		if _, err := formats.Recognize(file.path, func() (io.ReadCloser, error) { return os.Open(file.path) }); err == nil {
+			return fmt.Errorf("--%s %s names a file to write, but that file is evidence; name evidence without a flag", file.flag, file.path)
 		}
 	}
 	return nil

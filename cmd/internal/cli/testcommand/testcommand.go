@@ -29,7 +29,7 @@ func Run(command *exec.Cmd) (exit readiness.Exit, err error) {
 			exit.Signal = received.String()
 			forward(received)
 		case err := <-done:
-			if _, ended := errors.AsType[*exec.ExitError](err); err != nil && !ended {
+			if _, ended := errors.AsType[*exec.ExitError](err); err != nil && !ended && !errors.Is(err, exec.ErrWaitDelay) {
 				return exit, err
 			}
 			exit.Code = command.ProcessState.ExitCode()
@@ -44,7 +44,8 @@ func Run(command *exec.Cmd) (exit readiness.Exit, err error) {
 // Help ends the help of a command that takes a test command. Its verb is for that command's name.
 const Help = `End the line with -- and the test command to run it first:
 
-    shipgrade %s results/ -- make test
+    shipgrade %[1]s results/ -- make test
+    shipgrade %[1]s -- go test -json ./...
 
 Its output and signals pass through, and it does not get SHIPGRADE_TOKEN. If it fails and no failure in the results explains that, the run has a suite error.`
 

@@ -27,6 +27,11 @@ func StripEscapes(s string) string {
 	return terminalEscape.ReplaceAllString(s, "")
 }
 
+// MarkEscapes prepares text that did not come from XML for StripEscapes, and drops its NULs.
+func MarkEscapes(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\x1b", escapeSign), "\x00", "")
+}
+
 // hasSpelledEscape spares most names the pattern, which would double the time of a JUnit file.
 func hasSpelledEscape(s string) bool {
 	return strings.Contains(s, "[") &&

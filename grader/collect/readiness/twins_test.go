@@ -1,0 +1,46 @@
+package readiness
+
+import (
+	"testing"
+
+	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/collecttest"
+)
+
+func TestOneRunInTwoFormatsCountsOnce(t *testing.T) {
+	const (
+		adds   = `<testcase name="adds"/>`
+		totals = `<testcase name="totals"><failure message="got 3"/></testcase>`
+		tap    = "1..2\nok 1 - adds\nnot ok 2 - totals\n# got 3\n"
+	)
+	flaky := `{"reportFormat": "CTRF", "results": {"tests": [{"name": "adds", "status": "passed", "flaky": true}, {"name": "totals", "status": "passed"}]}}`
+	for name, c := range map[string]struct {
+		files []string
+		want  string
+	}{
+		"the same run":                  {[]string{tap, suite(adds, totals)}, "1 of 2, 1 test_failed"},
+		"a failure that JUnit lacks":    {[]string{tap, suite(adds, `<testcase name="totals"/>`)}, "1 of 2, 1 test_failed"},
+		"a failure that JUnit skips":    {[]string{tap, suite(adds, `<testcase name="totals"><skipped/></testcase>`)}, "1 of 2, 1 test_failed"},
+		"a failure that only JUnit has": {[]string{"1..2\nok 1 - adds\nok 2 - totals\n", suite(adds, totals)}, "1 of 2, 1 test_failed"},
+		"a run that only one shows cut": {[]string{"1..3\nok 1 - adds\n", suite(adds)}, "1 of 2, 1 suite_error"},
+		"a retry that only one shows":   {[]string{flaky, tap, suite(adds, totals)}, "1 of 2, 1 test_failed, 1 flaky"},
+		"two runs in both":              {[]string{tap, tap + "\n", suite(adds, totals), suite(totals, adds)}, "2 of 4, 2 test_failed"},
+		"two runs in one format":        {[]string{tap, tap + "\n"}, "2 of 4, 2 test_failed"},
+		"other tests, one title alike":  {[]string{tap, suite(adds)}, "2 of 3, 1 test_failed"},
+		"another failure of one title":  {[]string{"1..1\nnot ok 1 - totals\n# no disk\n", suite(totals)}, "0 of 2, 1 test_failed, 1 test_failed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			collecttest.Equal(t, summary(mustRun(t, collect.Request{Evidence: collecttest.NamedInputs("run", c.files...)})), c.want)
+		})
+	}
+}
+
+func TestAVitestFailureKeepsItsJUnitKey(t *testing.T) {
+	keyOf := func(content string) string {
+		req := collect.Request{Evidence: collecttest.NamedInputs("run", content), Checkout: &collect.Checkout{FS: collecttest.Tree("web/src/a.test.ts", ""), WorkDir: "web"}}
+		return mustRun(t, req).Measurements.Regression.Findings[0].Key
+	}
+	collecttest.Equal(t,
+		keyOf(`{"numTotalTests": 1, "testResults": [{"name": "/ci/7/web/src/a.test.ts", "assertionResults": [{"ancestorTitles": ["cart"], "title": "adds", "status": "failed"}]}]}`),
+		keyOf(`<testsuite name="src/a.test.ts"><testcase classname="src/a.test.ts" name="cart &gt; adds"><failure/></testcase></testsuite>`))
+}
