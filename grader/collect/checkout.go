@@ -75,13 +75,13 @@ func (c *Checkout) named(base string) []string {
 		return nil // outside a repository, the folder may be a whole disk
 	}
 	entries := 0
-	_ = fs.WalkDir(c.FS, c.WorkDir, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(c.FS, c.WorkDir, func(name string, entry fs.DirEntry, _ error) error {
 		entries++
 		switch {
 		case entries > maxCheckoutEntries:
 			clear(c.byName) // a part of the list could make one of two files look like the only one
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil: // the working directory cannot be read
 		case !entry.IsDir():
 			c.byName[entry.Name()] = append(c.byName[entry.Name()], name)
 		case name != c.WorkDir && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")):
