@@ -63,6 +63,8 @@ type AcceptanceFilter struct {
 	LiveAt, EndedAt time.Time
 	// Since leaves out those whose end date is before it.
 	Since time.Time
+	// FindingKey picks those that covered a finding when they were made.
+	FindingKey string
 	// EndsBy, a day, leaves out those whose end date is after it.
 	EndsBy string
 	// SoonestFirst sorts by end date, in place of newest first.
@@ -88,6 +90,9 @@ func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acc
 	}
 	if !f.Since.IsZero() {
 		c.add("a.until_day >= ?", day(f.Since))
+	}
+	if f.FindingKey != "" {
+		c.add("a.counts LIKE ?", `%"`+f.FindingKey+`"%`)
 	}
 	if f.EndsBy != "" {
 		c.add("a.until_day <= ?", f.EndsBy)

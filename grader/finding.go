@@ -114,11 +114,11 @@ func (f *Finding) Test() (testhistory.Name, bool) {
 	return testhistory.Name{Suite: f.Endpoint, Name: f.Field}, f.Part == PartTests && (f.Check == CheckTestFailed || f.Check == CheckFlaky)
 }
 
-// TestKey returns the key of the finding that a test's failure or retry, by its check, makes.
-func TestKey(check string, test testhistory.Name) string {
-	f := Finding{Part: PartTests, Check: check, Endpoint: test.Suite, Field: test.Name}
+// TestFinding returns the finding, without a detail, that a test's failure or retry makes, by its check.
+func TestFinding(check string, test testhistory.Name) *Finding {
+	f := &Finding{Part: PartTests, Check: check, Endpoint: test.Suite, Field: test.Name, Count: 1}
 	f.clean(Regression)
-	return f.Key
+	return f
 }
 
 // Remedy names the work that a finding calls for, or is "" in a family that has no such split.

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"maps"
+	"net/url"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -11,11 +13,16 @@ import (
 	"shipgrade/views/acceptview"
 	"shipgrade/views/links"
 	"shipgrade/views/ui"
+	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
 )
 
 // suggestedDays is the term that the form offers, unless the policy allows less.
 const suggestedDays = 14
+
+func (s *Server) suggestedTerms(by app.Actor, policy grader.Policy) url.Values {
+	return url.Values{"owner": {by.Name}, "until": {s.app.Now().AddDate(0, 0, min(suggestedDays, policy.MaxDays)).Format(time.DateOnly)}}
+}
 
 func (s *Server) acceptPage(c echo.Context, choice grader.Choice) error {
 	return s.showAccept(c, choice, queryForm(c), nil)
@@ -35,8 +42,7 @@ func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, 
 		err = nil // the glob has not been asked for yet
 	}
 	if formErr == nil {
-		form.Values.Set("owner", by.Name)
-		form.Values.Set("until", s.app.Now().AddDate(0, 0, min(suggestedDays, effect.Policy.MaxDays)).Format(time.DateOnly))
+		maps.Copy(form.Values, s.suggestedTerms(by, effect.Policy))
 	}
 	return show(c, &v.Form, cmp.Or(formErr, err), acceptview.Page(v))
 }

@@ -81,3 +81,13 @@ func (s *Server) changePassword(c echo.Context, in accounts.PasswordChange, form
 	setSession(c, secret)
 	return seeOther(c, links.URL(ctx, "account")+"?changed")
 }
+
+func (s *Server) auditPage(c echo.Context, q app.HistoryQuery) error {
+	ctx, by := caller(c)
+	page, err := s.app.AuditLog(ctx, by, q)
+	if err != nil {
+		return err
+	}
+	events := convertAll(page.Items, func(e db.Event) adminview.AuditEvent { return adminview.AuditEvent(e) })
+	return render(c, http.StatusOK, adminview.AuditPage(events, queryForm(c), page.Next))
+}

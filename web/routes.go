@@ -41,6 +41,7 @@ func (s *Server) Routes() []api.Route {
 		post("/reports/:id/restore", app.MayGovern, action(report, s.app.Grading.Restore)),
 		get("/reports/:id/compare", app.MayRead, s.comparePage),
 		get("/reports/:id/families/:family", app.MayRead, withQuery(s.familyPage)),
+		get("/reports/:id/test", app.MayRead, s.testOfFinding),
 		get("/reports/:id/accept", app.MayDecide, withQuery(s.acceptPage)),
 		post("/reports/:id/accept", app.MayDecide, withForm(s.accept)),
 
@@ -70,6 +71,9 @@ func (s *Server) Routes() []api.Route {
 		post("/services/new", app.MayDecide, withForm(s.createService)),
 		get("/services/:name", app.MayRead, withQuery(s.trendPage)),
 		get("/services/:name/release", app.MayRead, withQuery(s.releasePage)),
+		get("/services/:name/tests", app.MayRead, withQuery(s.testsPage)),
+		get("/services/:name/test", app.MayRead, blank(s.showTest)),
+		post("/services/:name/test", app.MayDecide, withForm(s.quarantine)),
 		post("/services/:name/jobs", app.MayDecide, withForm(s.decideJob)),
 		get("/services/:name/settings", app.MayDecide, blank(s.showSettings)),
 		post("/services/:name/settings", app.MayDecide, withForm(s.saveSettings)),

@@ -43,7 +43,7 @@ func (f Failures) CitedBy(s *grader.Shortfall) []grader.MarkedFinding {
 		if at := slices.IndexFunc(known, func(m grader.MarkedFinding) bool { return m.Finding.Key == c.Key }); at >= 0 {
 			list[i] = known[at]
 		} else {
-			list[i].Finding = grader.Finding{Key: c.Key, Check: c.Check, Field: c.Title, Count: c.Count, Detail: c.Detail}
+			list[i].Finding = grader.Finding{Key: c.Key, Check: c.Check, Field: c.Title, Count: c.Count, Detail: c.Detail, History: c.History}
 		}
 	}
 	return list

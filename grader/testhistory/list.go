@@ -20,6 +20,9 @@ const (
 	NewlySkipped View = "skipped" // on the default branch, the latest first
 )
 
+// Views lists them, the most pressing first.
+func Views() []View { return []View{Flakiest, Failing, Slowest, Slowing, NewlySkipped, All} }
+
 // A test is slowing once it takes half as long again as it did, and that is long enough to notice.
 const noticedMillis = 100
 
@@ -100,6 +103,9 @@ func List(windows []*Window, view View, search string, skip, n int) (page []*Tes
 				picked = append(picked, entry{w, i, order})
 			}
 		}
+	}
+	if n == 0 {
+		return nil, len(picked)
 	}
 	slices.SortFunc(picked, func(a, b entry) int {
 		if order := slices.Compare(b.order[:], a.order[:]); order != 0 {

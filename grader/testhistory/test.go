@@ -38,6 +38,8 @@ type Streak struct {
 	// Since is the first of them, and Before the outcome of the build before it: NotRun if the window has none.
 	Since  *Run    `json:"since,omitzero"`
 	Before Outcome `json:"before"`
+	// Cut is whether it began before the window does.
+	Cut bool `json:"-"`
 }
 
 func (w *Window) test(i int) *Test {
@@ -108,7 +110,7 @@ func outcomeOf(build []*windowRun, test int) (outcome Outcome, latest *windowRun
 
 // streak passes over the builds that did not run the test. It leaves out those from a run's own on, if that is given.
 func (w *Window) streak(test int, before *Run) (s Streak) {
-	for _, build := range w.builds {
+	for i, build := range w.builds {
 		outcome, run := outcomeOf(build, test)
 		switch {
 		case outcome == NotRun || before != nil && !build[0].SeenAt.Before(before.SeenAt) && (build[0].Code == before.Code || build[0].SeenAt.After(before.SeenAt)):
@@ -117,6 +119,7 @@ func (w *Window) streak(test int, before *Run) (s Streak) {
 			return s
 		default:
 			s.Outcome, s.Builds, s.Since = outcome, s.Builds+1, run.Run
+			s.Cut = i == len(w.builds)-1 && len(w.runs) >= RecentRuns
 		}
 	}
 	return s
@@ -173,6 +176,8 @@ func (t *Test) Line(reportID string) string {
 	case streak.Outcome == Failed:
 		parts = append(parts, also+" on "+w.defaultBranch+" since "+streak.since())
 	case t.Flaky():
+	case streak.Outcome == Passed && at >= 0 && t.failedAtBaseOf(w.runs[at].Run):
+		parts = append(parts, "Also failed on "+w.defaultBranch+" where this branch left it; passes there since "+streak.since())
 	case streak.Outcome == Skipped:
 		parts = append(parts, "Skipped on "+w.defaultBranch+" since "+streak.since())
 	case streak.Outcome == Passed && at >= 0:
@@ -188,6 +193,35 @@ func (t *Test) Line(reportID string) string {
 	return strings.Join(parts, ". ")
 }
 
+func (t *Test) failedAtBaseOf(run *Run) bool {
+	return !run.OnDefaultBranch && run.BaseCode != "" && slices.ContainsFunc(t.window.builds, func(build []*windowRun) bool {
+		outcome, _ := outcomeOf(build, t.index)
+		return build[0].Code == run.BaseCode && outcome == Failed
+	})
+}
+
+// steadyRuns is how many passes in a row show that a quarantined test can be let out.
+const steadyRuns = 20
+
+// Steady reports whether the test has passed at once for long enough to be let out of quarantine.
+func (t *Test) Steady() bool { return t.SteadyRuns >= steadyRuns }
+
+// Unsettled reports whether it has failed, or needed a retry, too recently for that.
+func (t *Test) Unsettled() bool { return !t.Steady() && t.SteadyRuns < t.Runs }
+
+// Steadiness is how far a quarantined test has come.
+type Steadiness struct {
+	Runs   int  `json:"runs"`
+	Enough bool `json:"enough"`
+}
+
+func (s Steadiness) String() string {
+	if s.Enough {
+		return "Steady for " + wording.Plural(s.Runs, "run") + ": it can be let out"
+	}
+	return "Steady for " + wording.Commas(int64(s.Runs)) + " of " + wording.Plural(steadyRuns, "run")
+}
+
 func (s *Streak) builds() string {
 	if s.Builds == 1 {
 		return "build"
@@ -197,7 +231,7 @@ func (s *Streak) builds() string {
 
 func (s *Streak) since() string {
 	since := cmp.Or(s.Since.Build, wording.Timestamp(s.Since.CreatedAt))
-	if s.Before == NotRun && s.Builds >= DefaultBranchRuns/2 {
+	if s.Cut {
 		return since + " or earlier"
 	}
 	return since

@@ -19,7 +19,9 @@ type Run struct {
 	// Blocked is whether the report is Not ready.
 	Blocked bool `json:"-"`
 	// Code is the same for runs of the same code, and empty if that is not known. Try is the same for the legs of one pipeline.
-	Code, Try string  `json:"-"`
+	Code, Try string `json:"-"`
+	// BaseCode is the Code of the commit that its branch started from, if that is known.
+	BaseCode  string  `json:"-"`
 	CatalogID string  `json:"-"`
 	Results   Results `json:"-"`
 }

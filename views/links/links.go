@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/testhistory"
 )
 
 type mount struct{ origin, base string }
@@ -107,6 +108,19 @@ func Service(ctx context.Context, name string) string {
 		name = "New" // the same service, at an address that is not the form's
 	}
 	return URL(ctx, "services", name)
+}
+
+// Tests is the address of a service's Tests tab.
+func Tests(ctx context.Context, service string) string { return URL(ctx, "services", service, "tests") }
+
+// Test is the address of the page of one job's test.
+func Test(ctx context.Context, service, job string, test testhistory.Name) string {
+	return WithQuery(URL(ctx, "services", service, "test"), url.Values{"job": {job}, "suite": {test.Suite}, "name": {test.Name}})
+}
+
+// TestOf leads to the page of the test that a report's finding is about.
+func TestOf(ctx context.Context, reportID, key string) string {
+	return WithQuery(URL(ctx, "reports", reportID, "test"), url.Values{"key": {key}})
 }
 
 // Config is the address of a config's editor.

@@ -1429,6 +1429,10 @@ components:
           properties: {outcome: {$ref: "#/components/schemas/TestOutcome"}, builds: {type: integer}, since: {$ref: "#/components/schemas/TestRun"}, before: {$ref: "#/components/schemas/TestOutcome"}}
         ms: {type: integer, description: The median of its five latest passes on the default branch; 0 is not known.}
         earlier_ms: {type: integer, description: The same of its five oldest.}
+    Steadiness:
+      description: Of quarantined tests, the latest runs in a row that passed at once, and whether that is enough to let them out.
+      type: object
+      properties: {runs: {type: integer}, enough: {type: boolean}}
     TestPage: {type: object, required: [tests, next], properties: {tests: {type: array, items: {$ref: "#/components/schemas/Test"}}, next: {$ref: "#/components/schemas/Next"}}}
     TestDetail:
       allOf:
@@ -1437,6 +1441,9 @@ components:
           properties:
             history: {type: string}
             finding_key: {type: string, description: The key by which its failure is accepted.}
+            accept_from: {type: string, description: "The newest graded report with that finding, unless the test is in quarantine or the caller may not accept it."}
+            steadiness: {$ref: "#/components/schemas/Steadiness"}
+            acceptances: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
             points: {type: array, items: {allOf: [{$ref: "#/components/schemas/TestRun"}, {type: object, properties: {outcome: {$ref: "#/components/schemas/TestOutcome"}, ms: {type: integer}}}]}}
             messages: {type: array, items: {type: object, properties: {detail: {type: string}, count: {type: integer}, report_id: {type: string}}}}
     Source:
@@ -1912,6 +1919,7 @@ components:
         - type: object
           properties:
             unmatched_on: {type: string, description: "The id of the latest report, if the acceptance matched nothing there."}
+            steadiness: {$ref: "#/components/schemas/Steadiness"}
             turns_verdict: {type: boolean, description: "The service's forecast turns Not ready because it ends."}
     AcceptancePage:
       type: object

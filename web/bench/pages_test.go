@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -44,6 +45,10 @@ func newSite(b *testing.B, location string) *site {
 
 // send makes a request that must answer 200, and returns the size of the reply.
 func (s *site) send(b *testing.B, method, path, form string) int {
+	return s.reply(b, method, path, form).Len()
+}
+
+func (s *site) reply(b *testing.B, method, path, form string) *bytes.Buffer {
 	r, w := httptest.NewRequest(method, path, strings.NewReader(form)), httptest.NewRecorder()
 	r.Header.Set("Cookie", "shipgrade_session="+s.session)
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -51,7 +56,7 @@ func (s *site) send(b *testing.B, method, path, form string) int {
 	if w.Code != http.StatusOK {
 		b.Fatalf("%s %s: status %d\n%.500s", method, path, w.Code, w.Body)
 	}
-	return w.Body.Len()
+	return w.Body
 }
 
 // filtered returns a list with no filter and with each, all alone and with a busy and a quiet service.

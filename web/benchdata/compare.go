@@ -7,6 +7,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader/testkit"
+	"shipgrade/grader/wording"
 )
 
 // Histories returns what --db takes for a Small history and for a Large one, on the engine under test.
@@ -25,6 +26,11 @@ func Histories(b *testing.B) (locations [2]string) {
 // Compare takes turns between the two Histories, and reports the best time of each and their ratio. Prepare
 // is not timed. The function that it returns is, and gives the size of its reply.
 func Compare(b *testing.B, tries int, prepare func(history int) func() int) {
+	CompareAt(b, [2]int64{Small, Large}, tries, prepare)
+}
+
+// CompareAt is Compare for two histories of other lengths.
+func CompareAt(b *testing.B, lengths [2]int64, tries int, prepare func(history int) func() int) {
 	best, size := [2]time.Duration{time.Hour, time.Hour}, [2]int{}
 	for b.Loop() {
 		for i := range 2 * tries {
@@ -35,8 +41,9 @@ func Compare(b *testing.B, tries int, prepare func(history int) func() int) {
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(best[0].Microseconds()), "µs-at-200")
-	b.ReportMetric(float64(best[1].Microseconds()), "µs-at-200,000")
+	for i, length := range lengths {
+		b.ReportMetric(float64(best[i].Microseconds()), "µs-at-"+wording.Commas(length))
+	}
 	b.ReportMetric(float64(best[1])/float64(best[0]), "x-cost")
 	b.ReportMetric(float64(size[1]+1)/float64(size[0]+1), "x-size")
 }

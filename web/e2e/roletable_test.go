@@ -1,6 +1,10 @@
 package e2e
 
-import "shipgrade/web/app"
+import (
+	"shipgrade/grader"
+	"shipgrade/grader/testhistory"
+	"shipgrade/web/app"
+)
 
 // nobody is the role of a request without credentials.
 const nobody app.Role = ""
@@ -124,6 +128,10 @@ var pageCalls = []call{
 	{"GET /services/$service", readers, 200, reads, ""},
 	{"GET /services/$service/release?build=v1", readers, 200, reads, ""},
 	{"POST /services/$failingService/jobs", deciders, 303, writes, "scorecard=readiness&on_default_branch=true&action=retire"},
+	{"GET /services/$service/tests", readers, 200, reads, ""},
+	{"GET /services/$testedService/test", readers, 200, reads, ""},
+	{"POST /services/$failingService/test", deciders, 303, writes, "report=$report&finding=$finding&" + termsForm},
+	{"GET /reports/$testReport/test?key=" + grader.TestFinding(grader.CheckTestFailed, testhistory.Name{Name: "t0"}).Key, readers, 303, reads, ""},
 	{"GET /services/$service/reference", readers, 200, reads, ""},
 	{"POST /services/$service/spec", deciders, 303, writes, multipartBody(fileIn("spec", cartSpec))},
 	{"POST /services/$service/spec/detach", deciders, 303, writes, ""},

@@ -93,6 +93,11 @@ func (sc *scene) makeFixture(name string) string {
 	case "testedService": // with one test, which has no name
 		sc.must(sc.other, http.MethodPost, "/reports", `{"service": "$service", "measurements": {"regression": {"passed": 1, "total": 1}}, "tests": [{"names": [""], "outcomes": "p"}]}`)
 		return service
+	case "testReport":
+		return sc.other.submit(run{service: service, m: &grader.Measurements{Regression: &grader.Rate{
+			Total: 1, Parts: []grader.Part{{Name: grader.PartTests, Total: 1}},
+			Findings: []grader.Finding{{Part: grader.PartTests, Check: grader.CheckTestFailed, Field: "t0", Count: 1}},
+		}}}).ID
 	case "failingService":
 		return sc.other.report(sc.fixture("report")).Service
 	case "finding":

@@ -142,3 +142,33 @@ func TestShardsAddUpTheirTestsAndABadListIsRefused(t *testing.T) {
 	equal(t, "listed", len(listed), 2)
 	equal(t, "a secret in a name", strings.Contains(listed[0], "hunter2"), false)
 }
+
+func TestLegsThatAreRetriedAloneAreNoTriesOfEachOther(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	leg := func(name, job string) func(*wire.SubmitInput) {
+		return func(in *wire.SubmitInput) { in.Pipeline, in.Leg, in.JobURL = "1", name, "https://ci.example/"+job }
+	}
+	c.ran("a", "main", "f", leg("linux", "1"))
+	c.ran("a", "main", "p", leg("windows", "2"))
+	equal(t, "flaky and failing", [][]string{c.listedTests("show=flaky"), c.listedTests("show=failing")}, [][]string{nil, {"t0 1/2"}})
+	c.ran("a", "main", "p", leg("linux", "3"))
+	equal(t, "after a retry", [][]string{c.listedTests("show=flaky"), c.listedTests("show=failing")}, [][]string{{"t0 1/3"}, nil})
+}
+
+func TestAFailureThatABranchTookFromMainIsNotNewOnceMainIsMended(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	c.ran("aaaaaaa", "main", "fp")
+	c.ran("bbbbbbb", "main", "pp")
+	pull := c.ran("p", "fix", "ff", func(in *wire.SubmitInput) { in.Target = grader.Target{BaseBranch: "main", MergeBase: "aaaaaaa"} })
+	equal(t, "lines", historyLines(pull), []string{
+		"Also failed on main where this branch left it; passes there since bbbbbbb", "New: passed on the last 2 builds of main",
+	})
+}
+
+func TestAFailureOlderThanTheWindowSaysSo(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	for i := range testhistory.RecentRuns {
+		c.ran(fmt.Sprint("c", i), "main", "ff"[:1+min(i/50, 1)])
+	}
+	equal(t, "lines", historyLines(c.ran("p", "fix", "ff")), []string{"Also fails on main since c1 or earlier", "Also fails on main since c50"})
+}

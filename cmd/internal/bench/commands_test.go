@@ -180,6 +180,8 @@ func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
 	stored := h.server.body(h.server.request("GET /api/v1/reports/"+path.Base(address), "", "Authorization: Bearer "+os.Getenv("SHIPGRADE_TOKEN")))
 	cases, failed := rateOf(grader.Regression)(clitest.Result{T: b, Stdout: string(stored)})
 	clitest.Equal(b, "the stored cases, and those that failed", []int64{cases, failed}, []int64{int64(s.size), s.faults})
+	listed := h.server.body(h.server.request("GET /services/tested/tests", "", h.cookie))
+	clitest.Contains(b, string(listed), "All ("+wording.Commas(int64(s.size))+")", "Failing on main ("+wording.Commas(s.faults)+")")
 	return c
 }
 

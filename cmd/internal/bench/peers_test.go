@@ -46,7 +46,7 @@ func readJSON[T any](b *testing.B, path string) (value T) {
 }
 
 // BenchmarkPeerAllure takes JUnit XML to something that a browser shows. Allure runs once, and
-// writes a page for every test; Shipgrade keeps the failed ones.
+// writes a page for every test; Shipgrade stores the history of each.
 func BenchmarkPeerAllure(b *testing.B) {
 	m := newMeter(b)
 	b.Setenv("ALLURE_NO_ANALYTICS", "1")

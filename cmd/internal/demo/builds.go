@@ -11,13 +11,15 @@ import (
 	"shipgrade/web/wire"
 )
 
-func commitHash(n int) string { return fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, n))) }
+func commitHash(service string, n int) string {
+	return fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, service, n)))
+}
 
 // shipping sends several jobs for each commit. It has a retired job, a failure that a second try
 // replaced, a pull request that shares a failure with main, and a newest build that waits for a job.
 func shipping() []event {
 	job := func(ago time.Duration, commit int, branch, name string, r run, adjust ...func(*seeder, *wire.SubmitInput)) event {
-		hash := commitHash(commit)
+		hash := commitHash("shipping", commit)
 		return event{ago, submit(grader.Labels{Service: "shipping", Build: hash, Commit: hash, Branch: branch, Job: name}, r, adjust...)}
 	}
 	var events []event
@@ -29,7 +31,7 @@ func shipping() []event {
 		}
 	}
 	branchedAt := func(_ *seeder, in *wire.SubmitInput) {
-		in.Target = grader.Target{BaseBranch: "main", MergeBase: commitHash(4)}
+		in.Target = grader.Target{BaseBranch: "main", MergeBase: commitHash("shipping", 4)}
 	}
 	return append(events,
 		event{4*day - time.Hour, retire("shipping", "contract")},

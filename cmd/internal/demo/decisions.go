@@ -57,6 +57,13 @@ func assign(service, name, text string) func(*seeder) error {
 	}
 }
 
+func setTeam(service, team string) func(*seeder) error {
+	return func(p *seeder) error {
+		_, err := p.app.Services.Change(p.ctx, Visitor(), service, services.Change{Team: &team})
+		return err
+	}
+}
+
 func withdraw(service, reason string) func(*seeder) error {
 	return func(p *seeder) error {
 		_, err := p.app.Grading.Withdraw(p.ctx, Visitor(), p.latest[service].ID, app.WithdrawInput{Reason: reason})

@@ -14,6 +14,8 @@ import (
 // A run is what went right and wrong in one sample build. Its files are written from it.
 type run struct {
 	failing int // how many of the sample tests fail
+	// suites are more tests, as JUnit XML.
+	suites string
 	// full adds a replay, with its recording, its database's log and its pods, to the test results.
 	full bool
 	pace float64 // how long the replay's calls take, against the recording's 1
@@ -46,7 +48,7 @@ func (r run) junit(service string) []byte {
 		fmt.Fprintf(&b, `<testsuite name="%s.%sTest">`+"\n", service, suite)
 		for _, does := range behaviour {
 			for _, variant := range variants {
-				fmt.Fprintf(&b, `<testcase classname="%s.%sTest" name="%s [%s]">`, service, suite, does, variant)
+				fmt.Fprintf(&b, `<testcase classname="%s.%sTest" name="%s [%s]" time="0.%03d">`, service, suite, does, variant, len(suite)*len(does)+len(variant))
 				if does == behaviour[1] && failed < r.failing {
 					failed++
 					message := fmt.Sprintf("expected <%d.99> but was <%d.00>", 10+failed, 11+failed)
@@ -57,7 +59,7 @@ func (r run) junit(service string) []byte {
 		}
 		b.WriteString("</testsuite>\n")
 	}
-	b.WriteString("</testsuites>\n")
+	b.WriteString(r.suites + "</testsuites>\n")
 	return []byte(b.String())
 }
 

@@ -13,7 +13,7 @@ import (
 const day = 24 * time.Hour
 
 func history() []event {
-	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), shipping(), people(), qualityRuns(), rollouts(),
+	return slices.Concat(orders(), payments(), search(), inventory(), notifications(), shipping(), catalog(), teams(), people(), qualityRuns(), rollouts(),
 		references("orders"), references("payments"), references("inventory"))
 }
 
@@ -35,6 +35,7 @@ func series(service, version string, every, last time.Duration, runs []run) []ev
 	events := make([]event, len(runs))
 	for i, r := range runs {
 		labels := onMain(service, fmt.Sprintf("%s.%d", version, i/5))
+		labels.Commit = commitHash(service, i)
 		events[i] = event{last + every*time.Duration(len(runs)-1-i), submit(labels, r)}
 	}
 	return events
@@ -113,6 +114,16 @@ func inventory() []event {
 func notifications() []event {
 	return append(series("notifications", "v5.1", 2*day, 26*time.Hour, steady(6, false)),
 		event{2 * time.Minute, start(onMain("notifications", "v5.1.2"))})
+}
+
+func teams() (events []event) {
+	for _, owned := range [][2]string{
+		{"orders", "Checkout"}, {"payments", "Checkout"}, {"search", "Discovery"}, {"catalog", "Discovery"},
+		{"inventory", "Fulfilment"}, {"shipping", "Fulfilment"}, {"notifications", "Platform"},
+	} {
+		events = append(events, event{5 * day, setTeam(owned[0], owned[1])})
+	}
+	return events
 }
 
 func people() []event {

@@ -77,6 +77,7 @@ func (p *printer) markdownShortfalls(title string, list []grader.Shortfall, fail
 		p.linef("- %s: %s", escapeMarkdown(s.Headline()), escapeMarkdown(s.Fix))
 		for _, m := range failures.CitedBy(s) {
 			p.linef("  - %s%s", markdownFinding(&m.Finding), markdownReason(&m.Finding))
+			p.history("    - ", escapeMarkdown(m.Finding.History))
 		}
 		p.more("  - ", s.More)
 	}
@@ -88,6 +89,7 @@ func (p *printer) markdownNewFindings(news *grader.NewFindings) {
 	}
 	for i := range news.First {
 		p.linef("- %s: %s", news.First[i].Family.Name(), markdownFinding(&news.First[i].Finding))
+		p.history("  - ", escapeMarkdown(news.First[i].Finding.History))
 	}
 	p.more("- ", news.Count-int64(len(news.First)))
 }

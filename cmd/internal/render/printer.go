@@ -42,6 +42,13 @@ func (p *printer) more(indent string, count int64) {
 	}
 }
 
+// history gives what is known of a failed test, if anything is.
+func (p *printer) history(indent, line string) {
+	if line != "" {
+		p.linef("%s%s", indent, p.paint(yellow, line))
+	}
+}
+
 func (p *printer) heading(text string) { p.linef("\n%s", p.paint(bold, text)) }
 
 func verdictStyle(v grader.Verdict) style {

@@ -37,6 +37,7 @@ func (p *printer) causes(indent string, list []release.Cause) {
 		p.linef("%s%s: %s", indent, cause.Headline, cause.Fix)
 		for _, f := range cause.Findings {
 			p.linef("%s  - %s", indent, strings.TrimSuffix(f.Title+": "+f.Detail, ": "))
+			p.history(indent+"    ", f.History)
 		}
 		p.more(indent+"  - ", cause.More)
 	}
@@ -50,6 +51,7 @@ func (p *printer) markdownCause(cause *release.Cause) {
 			line += ": " + codeSpan(f.Detail)
 		}
 		p.linef("    - %s", line)
+		p.history("      - ", escapeMarkdown(f.History))
 	}
 	p.more("    - ", cause.More)
 }

@@ -1,11 +1,15 @@
 package render
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
+	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/grader/report"
 	"shipgrade/grader/testkit"
+	"shipgrade/web/wire"
 )
 
 func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
@@ -18,4 +22,23 @@ func TestJUnitNamesTheShardThatNeverArrived(t *testing.T) {
 
 func TestASentenceHoldsNoMarkdown(t *testing.T) {
 	testkit.Same(t, "a sentence", escapeMarkdown("<b> [x]\n@all"), `&lt;b&gt; \[x\] @&#8288;all`)
+}
+
+func TestEveryOutputGivesAFailedTestItsHistory(t *testing.T) {
+	step := grader.Step{Cited: grader.Cited{Findings: []grader.Citation{{Title: "t0", History: "Also fails on main since a_b"}}}}
+	r := &report.Report{Readiness: grader.Scorecard{
+		Verdict: grader.NotReady, Score: new(2.0), Families: []grader.FamilyGrade{{Family: grader.Regression, Letter: "C"}},
+		PathToReady: []grader.Shortfall{{Family: grader.Regression, Step: step}},
+	}}
+	gate := &wire.Release{Explained: release.Explained{Decision: release.Decision{Results: []release.Result{{ID: "r"}}}, Causes: []release.Cause{{ResultID: "r", Step: step}}}}
+	markdown, err1 := Markdown(r)
+	junit, err2 := JUnit(r)
+	gateJUnit, err3 := ReleaseJUnit(gate)
+	testkit.Must(t, errors.Join(err1, err2, err3))
+	for _, text := range []string{ReportText(r, false), junit, ReleaseText(gate, false), gateJUnit} {
+		testkit.Same(t, "the line in "+text, strings.Contains(text, "Also fails on main since a_b"), true)
+	}
+	for _, text := range []string{markdown, ReleaseMarkdown(gate)} {
+		testkit.Same(t, "the line in "+text, strings.Contains(text, `- Also fails on main since a\_b`), true)
+	}
 }

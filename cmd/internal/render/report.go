@@ -102,6 +102,7 @@ func (p *printer) shortfalls(title string, list []grader.Shortfall, failures rep
 			for _, line := range reasonLines(f) {
 				p.linef("      %s", line)
 			}
+			p.history("      ", f.History)
 		}
 		p.more("    - ", s.More)
 	}

@@ -10,8 +10,10 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/testhistory"
 	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
+	"shipgrade/web/app/tests"
 )
 
 // LedgerEntry is an acceptance as the ledger lists it.
@@ -19,6 +21,8 @@ type LedgerEntry struct {
 	grader.Acceptance
 	// UnmatchedOn is the latest report that the acceptance was in effect for, if it matched nothing there.
 	UnmatchedOn string `json:"unmatched_on,omitempty"`
+	// Steadiness is set, in place of that, for a quarantine: an acceptance of tests that have a history.
+	Steadiness *testhistory.Steadiness `json:"steadiness,omitzero"`
 	// Turns is whether the service's forecast turns Not ready because it ends.
 	Turns bool `json:"turns_verdict,omitzero"`
 	// MayChange is whether the one who asked may reopen it, and MayExtend whether the policy lets them extend it too.
@@ -73,7 +77,7 @@ func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor,
 	if err != nil {
 		return nil, err
 	}
-	entries, services := make([]LedgerEntry, len(rows)), memo[string, ledgerService]{}
+	entries, services, windows := make([]LedgerEntry, len(rows)), memo[string, ledgerService]{}, tests.NewWindows(tx)
 	for i := range rows {
 		row, e := &rows[i], &entries[i]
 		service, err := services.get(row.Service, func() (ledgerService, error) { return wf.loadLedgerService(ctx, tx, row.Service) })
@@ -83,7 +87,11 @@ func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor,
 		e.Acceptance, e.MayChange, e.Turns = row.Acceptance, mayChange(by, row) == nil, slices.Contains(service.turning, row.ID)
 		e.MayExtend = e.MayChange && app.MayAccept(by, service.policy, row.Kind) == nil
 		if wf.Now().Before(row.Ends()) && row.ReopenedAt.IsZero() {
-			if e.UnmatchedOn, err = check.unmatchedOn(ctx, row); err != nil {
+			e.Steadiness, err = windows.Steadiness(ctx, row)
+			if err == nil && e.Steadiness == nil {
+				e.UnmatchedOn, err = check.unmatchedOn(ctx, row)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -39,8 +39,9 @@ func Save(ctx context.Context, tx *db.Tx, r *db.Report, suites []testhistory.Sui
 func loadWindow(ctx context.Context, tx *db.Tx, service db.Service, job string) (*testhistory.Window, error) {
 	rows, err := recentRuns(ctx, tx, service, job)
 	runs, catalogs := make([]testhistory.Run, len(rows)), map[string]testhistory.Catalog{}
+	newestTries := map[leg]string{}
 	for i := 0; err == nil && i < len(rows); i++ {
-		runs[i] = asRun(&rows[i], service)
+		runs[i] = asRun(&rows[i], service, newestTries)
 		if id := runs[i].CatalogID; catalogs[id] == nil {
 			var catalog db.TestCatalog
 			catalog, err = tx.TestCatalog(ctx, id)
@@ -77,17 +78,27 @@ func recentRuns(ctx context.Context, tx *db.Tx, service db.Service, job string) 
 	return append(rows, older[:min(len(older), max(wanted, 0))]...), err
 }
 
-func asRun(row *db.TestRun, service db.Service) testhistory.Run {
+// A leg is a part of a pipeline that the CI system can retry alone.
+type leg struct{ pipeline, name string }
+
+// asRun must be given the rows newest first. It keeps the job URL of each leg's newest try, which
+// stands with the pipeline's other legs; one that it replaced is a try of its own.
+func asRun(row *db.TestRun, service db.Service, newestTries map[leg]string) testhistory.Run {
 	run, l := row.Run, &row.Labels
 	run.Build, run.OnDefaultBranch, run.Blocked = grader.ShortCommit(l.BuildName()), grader.OnDefaultBranch(run.Branch, service.DefaultBranch), row.Verdict == grader.NotReady
 	// A pull request is tested merged into its target, so another merge base makes other code.
 	if code := cmp.Or(l.Commit, l.Build); code != "" {
 		run.Code = code + " " + row.MergeBase
 	}
+	if row.MergeBase != "" {
+		run.BaseCode = row.MergeBase + " "
+	}
 	run.Try = cmp.Or(l.Pipeline, l.JobURL, run.ReportID)
+	part := leg{run.Try, l.Leg}
+	newestTries[part] = cmp.Or(newestTries[part], l.JobURL)
 	if row.RerunOf != "" {
 		run.Try = run.ReportID
-	} else if l.Leg != "" {
+	} else if l.Leg != "" && l.JobURL != newestTries[part] {
 		run.Try += " " + l.JobURL
 	}
 	return run

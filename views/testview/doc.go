@@ -1,0 +1,2 @@
+// Package testview draws a service's Tests tab, and the page of one test.
+package testview
