@@ -117,7 +117,7 @@ func (in *Input) setMissingTests(m *Measurements) {
 		base, info := in.History.Base, Regression.info()
 		f := Finding{
 			Check: CheckTestsMissing, Field: wording.Commas(missing) + fewerTests, Count: missing,
-			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped. Bring them back, or accept this if it is meant.\nThe base is %s.",
+			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped.\nThe base is %s.",
 				wording.Plural(m.tests(), "test"), wording.Commas(base.tests()), base),
 		}
 		if len(base.MissingTests) > 0 {

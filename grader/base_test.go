@@ -32,6 +32,8 @@ func TestAShortReportIsWhatLaterOnesAreHeldToOnlyOnceAccepted(t *testing.T) {
 	again := assessAfter(t, short, passedTests(60), "")
 	testkit.Same(t, "after the short report", again.Card.Verdict, grader.NotReady)
 
+	testkit.Same(t, "what to do", again.Card.PathToReady[0].Fix, "40 tests went missing. Bring them back or accept the drop.")
+
 	key := again.Card.PathToReady[0].Findings[0].Key
 	acceptance := grader.Acceptance{ID: "a", Match: grader.Match{Kind: grader.AcceptFindings, Counts: map[string]int64{key: 40}}}
 	accepted := assessAfter(t, again, passedTests(60), "", acceptance)

@@ -146,8 +146,13 @@ func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step 
 		r.short = r.short || short[p.Name] > 0
 	}
 	var step Step
+	var sentences []string
 	pick := func(f *Finding) {
 		step.Add(f)
+		if f.Check == CheckTestsMissing && knowsCheck(rules, f.Check) {
+			sentences = append(sentences, wording.Plural(f.Count, "test")+" went missing. Bring them back or accept the drop.")
+			return
+		}
 		if !f.inRate(rules) {
 			rated.findings++
 			return
@@ -170,7 +175,6 @@ func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step 
 	for part, n := range short {
 		repairOf(part).unnamed += max(n, 0)
 	}
-	var sentences []string
 	if strict != (repair{}) {
 		sentences = append(sentences, wordFailures(t, s.strictParts(t), strict.units+strict.unnamed))
 	}

@@ -105,7 +105,7 @@ func TestHostingBehindNginx(t *testing.T) {
 			usual := http.DefaultTransport
 			http.DefaultTransport = transport
 			defer func() { http.DefaultTransport = usual }()
-			clitest.Contains(t, submit(t, readyFile, "--server", public).Want(exitReady).Stdout, public+"/reports/")
+			clitest.Contains(t, submit(t, readyFile, "--server", public, "--job", "new").Want(exitReady).Stdout, public+"/reports/")
 
 			log := stop().Want(0).Stderr
 			clitest.Contains(t, log, "client=127.0.0.1 by=sample")
