@@ -84,7 +84,7 @@ linters:
           deny:
             - { pkg: shipgrade/views/, desc: pages import what they share }
         the-client-needs-no-server:
-          files: ["${base-path}/cmd/internal/client/**", "${base-path}/cmd/internal/render/**", "${base-path}/cmd/internal/replay/**", "${base-path}/cmd/internal/ci/**", "${base-path}/web/wire/*.go", "!$test"]
+          files: ["${base-path}/cmd/internal/client/**", "${base-path}/cmd/internal/render/**", "${base-path}/cmd/internal/replay/**", "${base-path}/cmd/internal/ci/**", "${base-path}/cmd/internal/forge/**", "${base-path}/web/wire/*.go", "!$test"]
           list-mode: lax
           allow: [shipgrade/web/wire]
           deny:

@@ -30,7 +30,7 @@ func (s *Server) releasePage(c echo.Context, q releaseQuery) error {
 	var r releases.Release
 	switch {
 	case q.Build != "":
-		r, err = s.app.Releases.Get(ctx, by, overview.Name, wire.ReleaseQuery{Build: q.Build, Commit: q.Build})
+		r, err = s.app.Releases.Get(ctx, by, overview.Name, wire.DecisionQuery{ReleaseQuery: wire.ReleaseQuery{Build: q.Build, Commit: q.Build}})
 	case q.Unnamed:
 		r, err = s.app.Releases.Unnamed(ctx, by, overview.Name)
 	default:

@@ -20,6 +20,8 @@ type Explained struct {
 	URL string `json:"url"`
 	Decision
 	Causes []Cause `json:"causes"`
+	// Findings are those of each report, if they were asked for.
+	Findings []OpenFindings `json:"findings,omitempty"`
 }
 
 // Cause is something that failed in a result: a blocking family, Quality's worst issues, or diverged scenarios.

@@ -188,7 +188,7 @@ func (t *Test) Line(reportID string) string {
 		parts = append(parts, "New: this test has not run on "+w.defaultBranch+" before")
 	}
 	if t.Flaky() {
-		parts = append(parts, "Flaky: "+wording.Commas(int64(t.FlakyRuns))+" of "+wording.Plural(t.Runs, "run"))
+		parts = append(parts, flakyWord+wording.Commas(int64(t.FlakyRuns))+" of "+wording.Plural(t.Runs, "run"))
 	}
 	return strings.Join(parts, ". ")
 }
@@ -221,6 +221,11 @@ func (s Steadiness) String() string {
 	}
 	return "Steady for " + wording.Commas(int64(s.Runs)) + " of " + wording.Plural(steadyRuns, "run")
 }
+
+const flakyWord = "Flaky: "
+
+// SaysFlaky reports whether a Line calls its test flaky.
+func SaysFlaky(line string) bool { return strings.Contains(line, flakyWord) }
 
 func (s *Streak) builds() string {
 	if s.Builds == 1 {

@@ -609,7 +609,10 @@ paths:
       summary: The decision on one build
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
-      parameters: [{$ref: "#/components/parameters/releaseBuild"}, {$ref: "#/components/parameters/releaseCommit"}]
+      parameters:
+        - {$ref: "#/components/parameters/releaseBuild"}
+        - {$ref: "#/components/parameters/releaseCommit"}
+        - {name: findings, in: query, description: Also list each report's open findings., schema: {type: boolean}}
       responses:
         "200": {description: The decision on one build., content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -2047,6 +2050,22 @@ components:
                       type: object
                       properties: {key: {type: string}, check: {type: string}, title: {type: string}, count: {type: integer}, detail: {type: string}}
                   more_findings: {type: integer}
+            findings:
+              description: On request, each report's findings that are not accepted. It lists up to 20 new ones and 20 others, and the build 200.
+              type: array
+              items:
+                type: object
+                properties:
+                  result_id: {type: string}
+                  url: {type: string}
+                  base: {type: object, description: "Absent if the report has none, and then no finding is new.", properties: {build: {type: string}, branch: {type: string}}}
+                  new: {type: integer, description: How many the base lacks.}
+                  other: {type: integer, description: How many others Regression and the blocking families have.}
+                  first:
+                    type: array
+                    items:
+                      type: object
+                      properties: {family: {$ref: "#/components/schemas/Family"}, blocking: {type: boolean}, new: {type: boolean}, url: {type: string}, finding: {$ref: "#/components/schemas/Finding"}}
             replaced:
               description: Up to 100 results that no longer count, the newest first.
               type: array

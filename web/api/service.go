@@ -50,7 +50,15 @@ func sendTests(c echo.Context, list tests.List) error {
 func sendRelease(c echo.Context, r releases.Release) error {
 	ctx, build := c.Request().Context(), r.Build.Build
 	page := links.Absolute(ctx, links.Release(ctx, r.Service, build))
-	return replyOK(c, wire.Release{Explained: r.Explain(r.Decision, page), Replaced: r.Replaced})
+	e := r.Explain(r.Decision, page)
+	for _, open := range r.Findings {
+		open.URL = links.Absolute(ctx, links.Report(ctx, open.ResultID))
+		for i, f := range open.First {
+			open.First[i].URL = links.Absolute(ctx, links.Finding(ctx, open.ResultID, f.Family, f.Finding.Key))
+		}
+		e.Findings = append(e.Findings, open)
+	}
+	return replyOK(c, wire.Release{Explained: e, Replaced: r.Replaced})
 }
 
 func (h handlers) badge(c echo.Context) error {

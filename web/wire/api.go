@@ -38,6 +38,13 @@ type ReleaseQuery struct {
 	Commit string `json:"commit" validate:"max=200,text"`
 }
 
+// DecisionQuery asks for the decision on a build.
+type DecisionQuery struct {
+	ReleaseQuery
+	// Findings also asks for each report's open findings, new against its base or not.
+	Findings bool `json:"findings"`
+}
+
 // Problems says what is wrong with the query.
 func (q ReleaseQuery) Problems() fields.Errors {
 	problems := fields.Check(q)

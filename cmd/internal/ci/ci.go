@@ -9,6 +9,12 @@ import (
 // Env returns a variable, or "" if it is not set.
 type Env func(name string) string
 
+// The systems that are also forges.
+const (
+	GitHubActions = "GitHub Actions"
+	GitLabCI      = "GitLab CI"
+)
+
 // Job is a running CI job. Whatever its system does not say is empty.
 type Job struct {
 	System     string
@@ -19,6 +25,8 @@ type Job struct {
 	GroupName, GroupLink string
 	// Pipeline is the id of the run. Leg is the part of it in which a job can be retried alone.
 	Pipeline, Leg string
+	// PullRequest is the number of one on GitHub.
+	PullRequest int64
 	// BaseBranch is the branch that a pull request targets.
 	BaseBranch string
 	// mergeBase is the commit of BaseBranch that the tested code holds. baseTip is only its newest, at some time.

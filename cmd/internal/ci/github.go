@@ -3,6 +3,7 @@ package ci
 import (
 	"cmp"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -19,8 +20,9 @@ type gitHubBranch struct {
 }
 
 type gitHubPullRequest struct {
-	Head gitHubBranch `json:"head"`
-	Base gitHubBranch `json:"base"`
+	Number int64        `json:"number"`
+	Head   gitHubBranch `json:"head"`
+	Base   gitHubBranch `json:"base"`
 }
 
 // gitHubEvent holds what no variable says: whose branch is built, its own commit, and its base.
@@ -50,7 +52,7 @@ func readGitHubEvent(path string) (event gitHubEvent) {
 
 func gitHub(env Env) *Job {
 	// A job's id is unique only within its workflow.
-	job := &Job{System: "GitHub Actions", Commit: env("GITHUB_SHA"), Name: joinNames(env("GITHUB_WORKFLOW"), env("GITHUB_JOB"))}
+	job := &Job{System: GitHubActions, Commit: env("GITHUB_SHA"), Name: joinNames(env("GITHUB_WORKFLOW"), env("GITHUB_JOB"))}
 	repository := env("GITHUB_REPOSITORY")
 	if server, run := env("GITHUB_SERVER_URL"), env("GITHUB_RUN_ID"); server != "" && repository != "" && run != "" {
 		job.Link = server + "/" + repository + "/actions/runs/" + run
@@ -67,9 +69,13 @@ func gitHub(env Env) *Job {
 	if trigger == "pull_request_target" || trigger == "workflow_run" { // their variables name the default branch
 		job.Host, job.Commit = job.Commit, ""
 	}
+	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
+		job.PullRequest, _ = strconv.ParseInt(strings.TrimSuffix(rest, "/merge"), 10, 64) // 0 is none
+	}
 	switch event := readGitHubEvent(env("GITHUB_EVENT_PATH")); {
 	case event.PullRequest != nil:
 		head, base := event.PullRequest.Head, event.PullRequest.Base
+		job.PullRequest = cmp.Or(event.PullRequest.Number, job.PullRequest)
 		job.Ref = Ref{Name: cmp.Or(head.Ref, env("GITHUB_HEAD_REF")), Proposed: true, Fork: forkOwner(head.Repo.FullName, repository)}
 		job.Commit, job.BaseBranch, job.baseTip = cmp.Or(head.SHA, job.Commit), cmp.Or(base.Ref, env("GITHUB_BASE_REF")), base.SHA
 	case env("GITHUB_HEAD_REF") != "":
@@ -81,6 +87,7 @@ func gitHub(env Env) *Job {
 		job.Commit = run.SHA
 		if proposed && job.Ref.Fork == "" && len(run.PullRequests) == 1 {
 			job.BaseBranch, job.baseTip = run.PullRequests[0].Base.Ref, run.PullRequests[0].Base.SHA
+			job.PullRequest = run.PullRequests[0].Number
 		}
 	case env("GITHUB_REF") != "":
 		job.Ref, job.BaseBranch, job.mergeBase = parseRef(env("GITHUB_REF")), parseRef(event.MergeGroup.BaseRef).Name, event.MergeGroup.BaseSHA

@@ -10,7 +10,7 @@ var gitLabLeg = regexp.MustCompile(`( \d+/\d+|: \[.*\])$`)
 
 func gitLab(env Env) *Job {
 	job := &Job{
-		System: "GitLab CI", Name: env("CI_JOB_NAME"), Link: env("CI_JOB_URL"),
+		System: GitLabCI, Name: env("CI_JOB_NAME"), Link: env("CI_JOB_URL"),
 		// In a merged results pipeline, CI_COMMIT_SHA is a commit that no branch holds.
 		Commit:    cmp.Or(env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), env("CI_COMMIT_SHA")),
 		GroupName: gitLabLeg.ReplaceAllString(env("CI_JOB_NAME"), ""), GroupLink: cmp.Or(env("CI_PIPELINE_URL"), env("CI_JOB_URL")),

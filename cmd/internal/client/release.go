@@ -18,8 +18,12 @@ func (c *Client) ofBuild(service string, q wire.ReleaseQuery, what string) *url.
 }
 
 // Release returns the decision on a build.
-func (c *Client) Release(ctx context.Context, service string, q wire.ReleaseQuery) (*wire.Release, error) {
-	return get(ctx, c, c.ofBuild(service, q, "release"), func(r *wire.Release) bool {
+func (c *Client) Release(ctx context.Context, service string, q wire.ReleaseQuery, withFindings bool) (*wire.Release, error) {
+	address := c.ofBuild(service, q, "release")
+	if withFindings {
+		address.RawQuery += "&findings=true"
+	}
+	return get(ctx, c, address, func(r *wire.Release) bool {
 		return r.Build != "" && (r.Build == q.Build || q.Commit != "")
 	})
 }

@@ -103,7 +103,7 @@ func (r runner) pipeline(c *recipe, server, commit, results string) bool {
 			shard = shards[leg-1]
 		}
 		script = strings.NewReplacer("https://shipgrade.example.com", server, "${{ github.sha }}", commit, "${{ matrix.shard }}", shard,
-			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
+			"${{ secrets.SHIPGRADE_TOKEN }}", os.Getenv("SHIPGRADE_TOKEN"), "${{ github.token }}", "", "--wait 5m", "--wait 1ms").Replace(script + strings.Join(job.Script, "\n"))
 		return r.passes(script, results, append(env, fmt.Sprint("CI_NODE_INDEX=", leg), fmt.Sprint("CI_NODE_TOTAL=", job.Parallel), "GITHUB_JOB="+name, "CI_JOB_NAME="+name)...)
 	}
 	for leg := 1; leg <= max(1, jobs.Unit.Parallel, len(jobs.Unit.Strategy.Matrix.Shard)); leg++ {

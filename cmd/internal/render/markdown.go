@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strings"
 
 	"shipgrade/grader"
@@ -35,7 +36,7 @@ func Markdown(r *report.Report) (string, error) {
 		p.linef("\n%s\n\nScore %s of 4. Confidence %.2f.", markdownLetters(card), wording.ScoreText(card.Score), card.Confidence.Value)
 	}
 	if r.URL != "" {
-		p.linef("\n[Open the report](%s)", linkEscaper.Replace(r.URL))
+		p.linef("\n%s", markdownLink("Open the report", r.URL))
 	}
 	return p.String(), nil
 }
@@ -113,7 +114,16 @@ func markdownReason(f *grader.Finding) string {
 	if f.Part != grader.PartTests || f.Detail == "" {
 		return ""
 	}
-	return ": " + codeSpan(strings.Join(strings.Fields(strings.Join(reasonLines(f), " ")), " "))
+	return ": " + codeSpan(oneLineReason(f))
+}
+
+func oneLineReason(f *grader.Finding) string {
+	return strings.Join(strings.Fields(strings.Join(reasonLines(f), " ")), " ")
+}
+
+// markdownLink takes a text that is Markdown already.
+func markdownLink(text, address string) string {
+	return "[" + text + "](" + linkEscaper.Replace(address) + ")"
 }
 
 // codeSpan shows a name as it is. Nothing inside one is markup, a link or a mention.
@@ -132,11 +142,20 @@ func codeSpan(text string) string {
 var (
 	// Mentions, references and bare links are found after escapes are undone, so a word joiner breaks them up.
 	markdownEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;",
-		"|", `\|`, "~", `\~`, "$", `\$`, "#", `\#&#8288;`, "@", "@&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.")
+		"|", `\|`, "~", `\~`, "$", `\$`, "#", `\#&#8288;`, "@", "@&#8288;", "://", ":&#8288;//", "www.", "www&#8288;.", joiner, "&#8288;")
+	// sigil finds the start of a quick action, of GitLab's other references and inline diffs, of GH-1 and of an emoji.
+	sigil       = regexp.MustCompile(`^/|[!%~$&^][\w"]|[{\[][+-]|[A-Z]-\d|:[a-z+]`)
 	linkEscaper = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20", "<", "%3C", ">", "%3E", "\n", "")
 )
 
+const joiner = "\u2060"
+
 // escapeMarkdown keeps a sentence that may quote users' text on one line, and free of markup.
 func escapeMarkdown(sentence string) string {
-	return markdownEscaper.Replace(wording.CleanName(sentence))
+	return markdownEscaper.Replace(sigil.ReplaceAllStringFunc(wording.CleanName(sentence), func(found string) string {
+		if found == "/" {
+			return joiner + found
+		}
+		return found[:len(found)-1] + joiner + found[len(found)-1:]
+	}))
 }

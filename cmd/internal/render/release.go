@@ -64,6 +64,15 @@ func ReleaseMarkdown(r *wire.Release) string {
 	p := &printer{}
 	p.markdownHead(r.Label(), &grader.Labels{Service: r.Service, Build: r.Build}, r.Summary)
 	p.markdownList("Waiting for", r.Waits())
+	p.markdownResults(&r.Explained)
+	if r.URL != "" {
+		p.linef("\n%s", markdownLink("Open the release", r.URL))
+	}
+	return p.String()
+}
+
+// markdownResults leaves out the findings of a report whose open findings are listed by themselves.
+func (p *printer) markdownResults(r *release.Explained) {
 	if len(r.Results) > 0 {
 		p.linef("\n### Results\n")
 	}
@@ -73,19 +82,21 @@ func ReleaseMarkdown(r *wire.Release) string {
 			break
 		}
 		result := &r.Results[i]
-		title := result.Scorecard.Name()
+		title, open := result.Scorecard.Name(), r.FindingsOf(result)
+		if open != nil {
+			title = markdownLink(title, open.URL)
+		}
 		if result.Job != "" {
 			title += " of " + codeSpan(result.Job)
 		}
 		p.linef("- **%s**: %s. %s", escapeMarkdown(result.Label), title, escapeMarkdown(result.Reason))
 		for _, cause := range r.CausesOf(result) {
+			if open != nil && len(open.First) > 0 {
+				cause.Cited = grader.Cited{}
+			}
 			p.markdownCause(&cause)
 		}
 	}
-	if r.URL != "" {
-		p.linef("\n[Open the release](%s)", linkEscaper.Replace(r.URL))
-	}
-	return p.String()
 }
 
 // ReleaseJUnit words a decision as one case for each result, and one for each thing that is waited for.

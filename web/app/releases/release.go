@@ -30,26 +30,51 @@ type Release struct {
 	*builds.Decided
 	// Replaced holds up to listedReplaced of them, newest first.
 	Replaced []release.Entry
+	// Findings are set if the query asks for them, without their addresses.
+	Findings []release.OpenFindings
 }
 
 const (
 	listedReplaced = 100
 	listedBuilds   = 20
+	// A report lists up to findingsPerReport new findings and as many others, until the build has findingsPerBuild.
+	findingsPerReport = 20
+	findingsPerBuild  = 200
 )
 
 // Get decides a build. A service that does not exist has no result, so that a gate on it has no verdict.
-func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.ReleaseQuery) (Release, error) {
+func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.DecisionQuery) (Release, error) {
 	return app.View(ctx, wf.Env, by, app.MayLookUp, func(tx *db.Tx) (r Release, err error) {
-		service, err := serviceOf(ctx, tx, name, q)
+		service, err := serviceOf(ctx, tx, name, q.ReleaseQuery)
 		if err != nil {
 			return r, err
 		}
-		d, err := decide(ctx, tx, service, q)
+		d, err := decide(ctx, tx, service, q.ReleaseQuery)
 		if err != nil {
 			return r, err
 		}
-		return withReplaced(ctx, tx, service, d)
+		if r, err = withReplaced(ctx, tx, service, d); err == nil && q.Findings {
+			r.Findings, err = openFindings(ctx, tx, d)
+		}
+		return r, err
 	})
+}
+
+// openFindings goes through a build's reports, the worst first. Their scorecards must be loaded.
+func openFindings(ctx context.Context, tx *db.Tx, d *builds.Decided) (list []release.OpenFindings, err error) {
+	room := findingsPerBuild
+	for _, result := range d.Decision.Results {
+		at := slices.IndexFunc(d.Reports, func(r db.Report) bool { return r.ID == result.ID })
+		if at < 0 {
+			continue
+		}
+		open, err := reports.OpenFindings(ctx, tx, &d.Reports[at], &d.Readiness[at].Readiness, min(findingsPerReport, room/2))
+		if err != nil {
+			return nil, err
+		}
+		list, room = append(list, open), room-len(open.First)
+	}
+	return list, nil
 }
 
 // Unnamed decides the build of a service's results that name neither a build nor a commit.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 )
@@ -34,8 +35,10 @@ type Console struct {
 	Exit int
 }
 
-// Notef writes a line to standard error.
-func (c *Console) Notef(format string, args ...any) { fmt.Fprintf(c.Stderr, format+"\n", args...) }
+// Notef writes a line to standard error. A CI runner finds no command in it.
+func (c *Console) Notef(format string, args ...any) {
+	fmt.Fprintln(c.Stderr, render.InertText(fmt.Sprintf(format, args...)))
+}
 
 // ExitCode returns the exit code of a verdict.
 func ExitCode(v grader.Verdict) int {
@@ -56,7 +59,16 @@ func PrintResult[T any](c *Console, asJSON bool, result T, inWords func(result T
 	} else if text, err = fields.EncodeJSON(result); err != nil {
 		return err
 	}
-	_, err = io.WriteString(c.Stdout, text)
+	return c.Print(text, asJSON)
+}
+
+// Print writes a result to standard output, so that a CI runner finds no command in it.
+func (c *Console) Print(text string, isJSON bool) error {
+	inert := render.InertText
+	if isJSON {
+		inert = render.InertJSON
+	}
+	_, err := io.WriteString(c.Stdout, inert(text))
 	return err
 }
 

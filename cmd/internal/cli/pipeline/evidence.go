@@ -15,6 +15,7 @@ import (
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/cli/testcommand"
+	"shipgrade/cmd/internal/forge"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/readiness"
@@ -28,6 +29,8 @@ type evidenceFlags struct {
 	contextFlags
 	Workload string `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
 	ExitCode *int   `placeholder:"N" help:"The exit code of a test command that was run elsewhere. To run it here, give it after --."`
+	// withheld are variables that the test command does not get, besides Shipgrade's own tokens.
+	withheld []string
 }
 
 // contextFlags name the files that a run is read against, whether it was captured or is replayed.
@@ -137,7 +140,7 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.Fi
 		defer readable.Flush()
 		command.Stdout, command.WaitDelay = io.MultiWriter(printed, readable), strayOutputWait
 	}
-	command.Env = environmentWithoutToken()
+	command.Env = environmentWithoutToken(f.withheld...)
 	started := time.Now()
 	exit, err := testcommand.Run(command)
 	if err != nil {
@@ -150,10 +153,11 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.Fi
 	return exit, nil
 }
 
-func environmentWithoutToken() []string {
+func environmentWithoutToken(others ...string) []string {
+	secrets := append([]string{tokenVariable, forge.TokenVariable}, others...)
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return strings.EqualFold(name, tokenVariable) // Windows ignores the case
+		return slices.Contains(secrets, strings.ToUpper(name)) // Windows ignores the case
 	})
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/release"
 	"shipgrade/views/reportview"
 	"shipgrade/web/wire"
 )
@@ -26,6 +28,7 @@ type gateCommand struct {
 	Markdown string        `help:"Write a summary for a job's page or a pull request comment." placeholder:"FILE"`
 	JUnit    string        `name:"junit" help:"Write JUnit XML with one case for each job. It fails unless the decision is Ready." placeholder:"FILE"`
 	HTML     string        `help:"Write the decision as one self-contained page." placeholder:"FILE"`
+	commentFlag
 }
 
 func (g *gateCommand) formats() []reportFile {
@@ -36,11 +39,13 @@ func (g *gateCommand) formats() []reportFile {
 	}
 }
 
-func (g *gateCommand) Run(c *console.Console) error {
+func (g *gateCommand) Run(c *console.Console) (err error) {
 	query, err := g.query(c)
 	if err != nil {
 		return err
 	}
+	m := &comment{subject: "gate " + g.Service, about: release.Explained{Service: g.Service, Build: cmp.Or(query.Build, query.Commit)}}
+	defer func() { g.post(c, m, err, g.JSON) }()
 	files := withPaths(g.formats())
 	if err := checkReportFiles(withPaths(append(g.formats(), reportFile{flag: "bundle", path: g.Bundle})), nil); err != nil {
 		return err
@@ -49,7 +54,7 @@ func (g *gateCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	r, err := await(c, server, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, query) },
+	r, err := await(c, server, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, query, g.Comment) },
 		func(r *wire.Release) (bool, string) { return r.Pending(), r.Summary })
 	if err != nil {
 		return err
@@ -64,7 +69,7 @@ func (g *gateCommand) Run(c *console.Console) error {
 			return fmt.Errorf("--bundle %s: %w", g.Bundle, console.WithoutPath(err))
 		}
 	}
-	c.Exit = console.ExitCode(r.Verdict)
+	c.Exit, m.about = console.ExitCode(r.Verdict), r.Explained
 	if err := console.PrintResult(c, g.JSON, r, render.ReleaseText); err != nil {
 		return err
 	}

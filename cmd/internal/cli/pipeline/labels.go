@@ -36,8 +36,9 @@ func (d *destination) fillFromCI(c *console.Console, b *buildFlags) error {
 		c.Notef("This job was set off by another branch than %s, so --branch is left out.", defaultBranch)
 		labels.Branch = ""
 	}
+	job.Name = b.jobName(job)
 	if b.sharded {
-		job.Name, job.Link = job.GroupName, job.GroupLink
+		job.Link = job.GroupLink
 	}
 	if labels.JobURL == "" && job.Link != "" && fields.Check(grader.Labels{Service: labels.Service, JobURL: job.Link}) != nil {
 		c.Notef("The job link from %s is left out: it is not a plain http or https address.", job.System)
@@ -54,7 +55,7 @@ func (d *destination) fillFromCI(c *console.Console, b *buildFlags) error {
 	}
 	take("branch", branch, &labels.Branch)
 	take("commit", fitLabel(job.Commit), &labels.Commit)
-	take("job", fitLabel(job.Name), &labels.Job)
+	take("job", job.Name, &labels.Job)
 	take("job link", job.Link, &labels.JobURL)
 	take("pipeline", fitLabel(job.Pipeline), &labels.Pipeline)
 	if target := d.target; target != nil && !grader.OnDefaultBranch(labels.Branch, defaultBranch) {
@@ -71,6 +72,14 @@ func (d *destination) fillFromCI(c *console.Console, b *buildFlags) error {
 		c.Notef("%s names no branch, so the result is on %s. Pass --branch if that is wrong.", job.System, defaultBranch)
 	}
 	return nil
+}
+
+// jobName is the label that CI gives the job, which shards have in common.
+func (b *buildFlags) jobName(job *ci.Job) string {
+	if b.sharded {
+		return fitLabel(job.GroupName)
+	}
+	return fitLabel(job.Name)
 }
 
 // leaveHost puts the job's own commit in place of the one that only holds its workflow file, so that

@@ -63,6 +63,9 @@ func withPaths(files []reportFile) []reportFile {
 func writeReport(files []reportFile, o outcome) (failures error) {
 	for _, file := range files {
 		text, err := file.render(o)
+		if file.isStream() { // it may be the job's log
+			text = render.InertText(text)
+		}
 		if err == nil {
 			err = os.WriteFile(file.path, []byte(text), 0o644)
 		}
@@ -76,9 +79,12 @@ func writeReport(files []reportFile, o outcome) (failures error) {
 // writeNotGraded makes files say Not graded. It passes over pipes and devices, which keep nothing.
 func writeNotGraded(files []reportFile, why string) error {
 	kept := slices.DeleteFunc(slices.Clone(files), reportFile.isStream)
-	why = wording.CleanName("Shipgrade did not finish: " + why)
-	undecided := release.Explained{Decision: release.Decision{Verdict: grader.NotGraded, Summary: why}}
-	return writeReport(kept, outcome{&report.Report{Readiness: grader.Ungraded(grader.NotGraded, why)}, &wire.Release{Explained: undecided}})
+	undecided := release.Explained{Decision: unfinished(why)}
+	return writeReport(kept, outcome{&report.Report{Readiness: grader.Ungraded(grader.NotGraded, undecided.Summary)}, &wire.Release{Explained: undecided}})
+}
+
+func unfinished(why string) release.Decision {
+	return release.Decision{Verdict: grader.NotGraded, Summary: wording.CleanName("Shipgrade did not finish: " + why)}
 }
 
 // RunWithReportFiles runs a command so that its report files hold its verdict or else Not graded,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"shipgrade/cmd/internal/cli/console"
@@ -125,6 +124,5 @@ func (r *rolloutCommand) show(c *console.Console, record *rollout.Record) (err e
 	} else if text, err = record.Bundle().JSON(); err != nil {
 		return err
 	}
-	_, err = io.WriteString(c.Stdout, text)
-	return err
+	return c.Print(text, r.JSON)
 }

@@ -1,11 +1,15 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 
+	"shipgrade/cmd/internal/ci"
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/cli/testcommand"
 	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/web/wire"
 )
 
@@ -18,18 +22,21 @@ type submitCommand struct {
 	RerunOf string `help:"The id of the report that this run repeats." placeholder:"ID"`
 	shardFlags
 	outputFlags
+	commentFlag
 	Config string `hidden:""`
 }
 
 func (*submitCommand) Help() string { return fmt.Sprintf(testcommand.Help, "submit") }
 
-func (s *submitCommand) Run(c *console.Console) error {
+func (s *submitCommand) Run(c *console.Console) (err error) {
 	shard, err := s.input()
 	if err != nil {
 		return err
 	}
 	s.sharded, s.target = shard.Sharded(), new(grader.Target(s.targetFlags))
+	s.withheld = s.secrets()
 	to, err := s.destination(c, s.Service, s.buildFlags, s.Config)
+	defer func() { s.comment(c, to, err) }()
 	if err != nil {
 		return err
 	}
@@ -47,4 +54,28 @@ func (s *submitCommand) Run(c *console.Console) error {
 	}
 	defer to.leaveToGate(c)
 	return s.show(c, report)
+}
+
+// comment speaks for the job. It asks the server for all of the job's reports, so that a green leg of a
+// matrix does not hide a red one. The destination is nil if the server could not be asked for it.
+func (s *submitCommand) comment(c *console.Console, to *destination, failure error) {
+	if !s.Comment {
+		return
+	}
+	labels := grader.Labels{Build: s.Build, Commit: s.Commit, Job: s.Job}
+	if job := ci.Detect(os.Getenv); to == nil && job != nil {
+		labels.Job = cmp.Or(s.Job, s.jobName(job))
+	} else if to != nil {
+		labels = to.labels
+	}
+	m := &comment{subject: "submit " + s.Service + " " + labels.Job, job: labels.Job, about: release.Explained{Service: s.Service, Build: labels.BuildName()}}
+	if failure == nil {
+		var r *wire.Release
+		if r, failure = to.server.Release(c.Ctx, s.Service, wire.ReleaseQuery{Build: labels.BuildName()}, true); failure == nil {
+			m.about = r.OfJob(labels.Job)
+		} else {
+			c.Notef("The findings for the comment could not be fetched: %v", failure)
+		}
+	}
+	s.post(c, m, failure, s.JSON)
 }
