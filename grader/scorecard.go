@@ -127,6 +127,11 @@ func (g *FamilyGrade) Unfed() bool {
 	return !g.Letter.Graded() && g.Findings == 0 && (info.Kind == KindComparison || info.cause(g.Cause) == info.causes[0])
 }
 
+// Unmeasured reports whether a family needs no row of its own: nothing feeds it, and it has not lost its evidence.
+func (s *Scorecard) Unmeasured(row *FamilyGrade) bool {
+	return row.Unfed() && !slices.ContainsFunc(s.Caveats, func(c Caveat) bool { return c.Family == row.Family && c.Kind == CaveatLostEvidence })
+}
+
 // Remedy says, for a family that is n/a, what evidence would grade it.
 func (g *FamilyGrade) Remedy() string {
 	if g.Letter.Graded() {

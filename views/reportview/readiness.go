@@ -10,10 +10,7 @@ import (
 
 // folds reports whether a family takes no room of its own: nothing feeds it, and nothing did.
 func (v *Readiness) folds(row *grader.FamilyGrade) bool {
-	lost := slices.ContainsFunc(v.Report.Readiness.Caveats, func(c grader.Caveat) bool {
-		return c.Family == row.Family && c.Kind == grader.CaveatLostEvidence
-	})
-	return row.Unfed() && !lost && !slices.Contains(v.MeasuredBefore, row.Family)
+	return v.Report.Readiness.Unmeasured(row) && !slices.Contains(v.MeasuredBefore, row.Family)
 }
 
 // families returns the ledger's rows, from blocking through advisory to Off, and those that fold.

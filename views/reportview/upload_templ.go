@@ -173,7 +173,7 @@ func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Compon
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Input(ui.Control{Name: "pipeline", Label: "Pipeline", Hint: "Reports of one job with the same id all count."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.PipelineField().Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

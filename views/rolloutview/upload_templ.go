@@ -69,7 +69,7 @@ func UploadPage(f *ui.Form, services []string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.Alert("service", "build", "branch", "job", "evidence", "baseline", "candidate", "bench_after").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.Alert("service", "build", "branch", "job", "pipeline", "evidence", "baseline", "candidate", "bench_after").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,4 +108,20 @@ func TestTheForecastStaysWhileAReportIsRunning(t *testing.T) {
 		member.submit(running)
 		member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
 	}
+}
+
+func TestTheForecastAndTheLedgersMarkStayWhileAJobIsWaitedFor(t *testing.T) {
+	s, member := siteWithToken(t, app.Member)
+	r := member.submit(run{build: "v1", job: "unit", m: tests(960)})
+	member.accept(r, terms(worst(r), 7))
+	for _, build := range []string{"v2", "v3"} {
+		member.submit(run{build: build, job: "unit", m: tests(960)})
+		member.submit(run{build: build, job: "load", m: tests(passA)})
+	}
+	member.submit(run{build: "v4", job: "load", m: tests(passA)})
+	member.wantForecast("Ready today; the same results are Not ready from Nov 1, when 1 acceptance ends.")
+	equal(t, "the ledger's mark", strings.Contains(text(member.page("/acceptances").Find("tbody")), "Not ready from"), true)
+
+	s.configure("gate: {required_jobs: [smoke]}") // which has never reported, so these results were never Ready
+	member.wantForecast("")
 }

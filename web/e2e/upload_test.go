@@ -200,3 +200,10 @@ func TestAnUploadedRolloutTakesASecondRunOfTheBaseline(t *testing.T) {
 	body := multipartBody(field("service", "orders"), field("build", "v1"), side("baseline", "up 3"), side("noise", "up 4"), side("candidate", "up 5"))
 	contains(t, text(member.land(member.do(http.MethodPost, "/rollouts/new", multipartType, strings.NewReader(body))).Find("#verdict")), "1 of 1 frame matched")
 }
+
+func TestEveryUploadFormAsksForThePipeline(t *testing.T) {
+	member := newSite(t).browser(app.Member)
+	for _, path := range []string{"/reports/new", "/quality/new", "/rollouts/new"} {
+		equal(t, path, member.page(path+"?pipeline=77").Find(`input[name="pipeline"]`).AttrOr("value", ""), "77")
+	}
+}

@@ -63,14 +63,21 @@ func (p *printer) ledger(card *grader.Scorecard) {
 		}
 	}
 	p.heading(fmt.Sprintf(row, "Family", "Letter", "Role", width, "Measured", "Threshold"))
+	var unmeasured []grader.Family
 	for i := range card.Families {
 		g := &card.Families[i]
 		letter := p.paint(letterStyle(g), fmt.Sprintf("%-6s", g.Letter))
-		if g.Letter.Graded() {
+		switch {
+		case g.Letter.Graded():
 			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), width, measured(g), g.Threshold)
-		} else {
+		case card.Unmeasured(g):
+			unmeasured = append(unmeasured, g.Family)
+		default:
 			p.linef(row, g.Family.Name(), letter, g.Role.Label(g.Floor), 0, p.paint(faint, g.Measured), "")
 		}
+	}
+	if len(unmeasured) > 0 {
+		p.linef("%s", p.paint(faint, "Not measured (n/a): "+grader.FamilyList(unmeasured)+"."))
 	}
 	score := wording.ScoreText(card.Score) + " of 4"
 	if card.Lifted() {

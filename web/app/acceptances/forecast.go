@@ -44,9 +44,9 @@ type forecastKey struct {
 }
 
 // Forecast returns the soonest change that acceptances bring to the decision on a build of the default
-// branch, or nil. While the build is being graded, each job's last graded report speaks for it.
+// branch, or nil. Until a job has reported on the build, its last graded report speaks for it.
 func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, build *builds.Decided) (soonest *whatif.Forecast, err error) {
-	if build.Decision.Verdict == grader.StillGrading {
+	if build.Decision.Pending() {
 		if build, err = builds.Settled(ctx, tx, service, build); err != nil {
 			return nil, err
 		}

@@ -138,10 +138,11 @@ func (d *Decided) load(ctx context.Context, tx *db.Tx, e *release.Entry) error {
 }
 
 // Settled decides a build of the default branch as if each job that is running, or that it waits for, had
-// sent its last graded report again. A job that has none is not waited for.
+// sent its last graded report again. A job that has none is waited for only if the config requires it.
 func Settled(ctx context.Context, tx *db.Tx, service db.Service, d *Decided) (*Decided, error) {
 	settled := &Decided{Build: d.Build, Members: d.Members}
-	settled.Readiness, settled.Expected = nil, nil
+	settled.Readiness = nil
+	settled.Expected = slices.DeleteFunc(slices.Clone(d.Expected), func(e release.Expectation) bool { return e.Why != release.WhyRequired })
 	var jobs []string
 	for i := range d.Reports {
 		if d.Reports[i].Status == report.Running {
@@ -151,7 +152,9 @@ func Settled(ctx context.Context, tx *db.Tx, service db.Service, d *Decided) (*D
 		}
 	}
 	for _, e := range d.Decision.WaitingFor {
-		jobs = append(jobs, e.Job)
+		if e.Scorecard == "" || e.Scorecard == release.Readiness {
+			jobs = append(jobs, e.Job)
+		}
 	}
 	for _, job := range jobs {
 		last, err := tx.ReportsOn(ctx, grader.DefaultBranches(service.DefaultBranch), db.ReportFilter{ServiceID: service.ID, Job: &job, GradedOnly: true}, 1)
