@@ -3,6 +3,7 @@ package testhistory
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -42,18 +43,16 @@ func (r *Results) at(place int) (Outcome, byte) {
 // Add returns the results of normalized suites, and the catalog with their new tests at its end.
 // Cases of one name are one test, with the worst outcome and the longest duration.
 func (c Catalog) Add(suites []Suite) (Catalog, Results) {
-	places := make(map[Name]int, max(len(c), Count(suites)))
-	for i, name := range c {
-		places[name] = i
-	}
-	r := Results{make([]byte, len(c)), make([]byte, len(c))}
+	places, count := c.placesBySuite(), Count(suites)
+	r := Results{make([]byte, len(c), max(len(c), count)), make([]byte, len(c), max(len(c), count))}
+	c = slices.Grow(c, max(count-len(c), 0))
 	for _, s := range suites {
+		inSuite := places.of(s.Name, len(s.Tests))
 		for i, test := range s.Tests {
-			name := Name{s.Name, test}
-			at, known := places[name]
+			at, known := inSuite[test]
 			if !known {
-				at, places[name] = len(c), len(c)
-				c, r.outcomes, r.durations = append(c, name), append(r.outcomes, 0), append(r.durations, 0)
+				at, inSuite[test] = len(c), len(c)
+				c, r.outcomes, r.durations = append(c, Name{s.Name, test}), append(r.outcomes, 0), append(r.durations, 0)
 			}
 			r.outcomes[at] = byte(worse(Outcome(r.outcomes[at]), Outcome(s.Outcomes[i])))
 			if len(s.Millis) > 0 {
@@ -62,6 +61,30 @@ func (c Catalog) Add(suites []Suite) (Catalog, Results) {
 		}
 	}
 	return c, r
+}
+
+// suitePlaces has a small map for each suite, which is several times as fast as one map of all tests.
+type suitePlaces map[string]map[string]int
+
+func (p suitePlaces) of(suite string, size int) map[string]int {
+	if p[suite] == nil {
+		p[suite] = make(map[string]int, size)
+	}
+	return p[suite]
+}
+
+func (c Catalog) placesBySuite() suitePlaces {
+	places := suitePlaces{}
+	for at := 0; at < len(c); {
+		end := at + 1
+		for end < len(c) && c[end].Suite == c[at].Suite {
+			end++
+		}
+		for inSuite := places.of(c[at].Suite, end-at); at < end; at++ {
+			inSuite[c[at].Name] = at
+		}
+	}
+	return places
 }
 
 // Count returns how many tests the suites list.
@@ -79,7 +102,11 @@ func (c Catalog) Outgrown(suites []Suite) bool { return len(c) > 2*Count(suites)
 // MarshalBinary writes a line for each test, and one that starts with a tab where the suite changes.
 // Normalized names hold neither a tab nor a line break.
 func (c Catalog) MarshalBinary() (text []byte, err error) {
-	suite := ""
+	suite, size := "", 0
+	for _, name := range c {
+		size += len(name.Name) + 1
+	}
+	text = make([]byte, 0, size+size/4) // with room for the suites
 	for _, name := range c {
 		if name.Suite != suite {
 			suite = name.Suite

@@ -100,7 +100,7 @@ func BenchmarkTestPages(b *testing.B) {
 		{"Test", "test?job=" + benchdata.Job + "&suite=com.shop.Suite0Test&name=handles+case+0", "10 times"},
 	} {
 		b.Run(page.name, func(b *testing.B) {
-			benchdata.CompareAt(b, lengths, 5, func(i int) func() int {
+			benchdata.CompareAt(b, lengths, 50, func(i int) func() int {
 				return func() int {
 					body := sites[i].reply(b, http.MethodGet, "/services/"+benchdata.Service+"/"+page.path, "").Bytes()
 					if !bytes.Contains(body, []byte(page.says)) {

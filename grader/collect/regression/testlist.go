@@ -38,7 +38,14 @@ func (l *testList) add(c *evidence.TestCase) {
 		return
 	}
 	if last := len(l.suites) - 1; last < 0 || l.suites[last].suite != c.Suite || l.suites[last].class != c.Class {
-		l.suites = append(l.suites, listedSuite{Suite: testhistory.Suite{Name: endpointOf(c)}, suite: c.Suite, class: c.Class})
+		size := 0 // that of the suite before is a good guess
+		if last >= 0 {
+			size = len(l.suites[last].Tests)
+		}
+		l.suites = append(l.suites, listedSuite{
+			Suite: testhistory.Suite{Name: endpointOf(c), Tests: make([]string, 0, size), Millis: make([]int64, 0, size)},
+			suite: c.Suite, class: c.Class, outcomes: make([]byte, 0, size),
+		})
 	}
 	s, outcome := &l.suites[len(l.suites)-1], testhistory.Passed
 	if c.Outcome == evidence.Skipped {
