@@ -66,7 +66,7 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 		step.Fix = in.timingStep(target, t.Timing, step.Count())
 		return step
 	case KindComparison:
-		return Step{Fix: "Bring back the letters that fell, to reach " + info.Threshold(target, row.Rungs) + "."}
+		return Step{Fix: "Bring back the letters that fell, to reach " + string(target) + "."}
 	}
 	step := info.capping(open, target)
 	step.Fix = "Fix " + wording.Plural(step.Count(), "finding") + " to reach " + string(target) + "."

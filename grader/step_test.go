@@ -102,10 +102,10 @@ func TestStepsLeadToEachBetterLetterNearestFirst(t *testing.T) {
 		"regression":  {"C: Fix 15 assertions to reach 95%.", "B: Fix 18 assertions to reach 98%.", "A: Fix 20 assertions to reach 99.5%."},
 		"performance": {"A: To reach A, keep p99 at or under 315 ms (5% over the previous report's)."},
 		"trend": {
-			"D: Bring back the letters that fell, to reach D: two families fell, or a blocking family fell two letters.",
-			"C: Bring back the letters that fell, to reach C: one blocking family fell one letter.",
-			"B: Bring back the letters that fell, to reach B: one advisory family fell.",
-			"A: Bring back the letters that fell, to reach A: no family fell.",
+			"D: Bring back the letters that fell, to reach D.",
+			"C: Bring back the letters that fell, to reach C.",
+			"B: Bring back the letters that fell, to reach B.",
+			"A: Bring back the letters that fell, to reach A.",
 		},
 	})
 }

@@ -407,7 +407,7 @@ func PreviewRows(rows []quality.PreviewRow) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.PreviewTitle(links.Iteration(ctx, saved.ID), saved.Service, grader.ShortCommit(saved.Build), saved.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PreviewTitle(links.Iteration(ctx, saved.ID), grader.ShortCommit(saved.Build), &saved.Labels, saved.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -102,7 +102,7 @@ func previewRow(row *whatif.PreviewRow) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.PreviewTitle(links.Report(ctx, saved.ID), saved.Service, ui.ReportName(&saved.Header), saved.StartedAt).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.PreviewTitle(links.Report(ctx, saved.ID), ui.ReportName(&saved.Header), &saved.Labels, saved.StartedAt).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -343,7 +343,7 @@ func PreviewRows(rows []rollout.PreviewRow) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.PreviewTitle(links.Rollout(ctx, row.ID), row.Service, grader.ShortCommit(row.Build), row.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PreviewTitle(links.Rollout(ctx, row.ID), grader.ShortCommit(row.Build), &row.Labels, row.CreatedAt).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

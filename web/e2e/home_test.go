@@ -173,3 +173,10 @@ func TestAServiceThatReportsOnlyOnAnotherBranchSaysSoAndLeadsToTheSetting(t *tes
 	admin.formOn(admin.follow(cell.Find("a")), "form.settings").set("default_branch", "master").press("Save").redirect()
 	equal(t, "verdict", admin.homeVerdicts(), []string{"Ready"})
 }
+
+func TestHomeDrawsNoRowOfDashesForABuildWithoutLetters(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{service: "tested", m: tests(passA)})
+	member.submit(run{service: "running"})
+	equal(t, "chips", texts(member.page("/").Find("#services tbody .chip")), []string{"A"})
+}

@@ -235,3 +235,10 @@ func TestAWithdrawnReportCountsInNoPreviewAndInNoLaterStreak(t *testing.T) {
 	equal(t, "held for, without the first", row.HeldFor, 3)
 	equal(t, "held since", row.HeldSince.ID, last.ID)
 }
+
+func TestThePreviewNamesEachReportsJob(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{build: "v1", job: "unit", m: tests(passA)})
+	member.submit(run{build: "v1", job: "e2e", m: tests(passA)})
+	equal(t, "rows", texts(member.page("/configs/default").Find("li.same a")), []string{"orders v1 e2e", "orders v1 unit"})
+}

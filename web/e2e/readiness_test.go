@@ -245,3 +245,12 @@ func TestAReportWithNoBlockingLetterKeepsItsLettersAndDecidesNothing(t *testing.
 	equal(t, "the build beside passing tests", release(), grader.Ready)
 	equal(t, "Home", text(member.page("/").Find("#services .verdict")), "Ready")
 }
+
+func TestAFailedSubtestSaysHowManyOfTheFailedTestsAreItsParents(t *testing.T) {
+	member := newSite(t).browser(app.Member)
+	page := member.page(member.upload(field("service", "orders"), field("commit", "abc123"), file("go.xml", `<testsuite name="cart">
+		<testcase classname="cart" name="TestTotal"><failure message="Failed"/></testcase>
+		<testcase classname="cart" name="TestTotal/eur"><failure message="Failed">got 3</failure></testcase></testsuite>`)).redirect())
+	contains(t, text(page.Find("#path")), "2 tests failed", "with 1 parent test")
+	equal(t, "times that the commit is named in the heading", strings.Count(text(page.Find("h1").Parent()), "abc123"), 1)
+}
