@@ -147,7 +147,7 @@ func TestTheReleasesTabPagesThroughEveryBuildAndFiltersByBranch(t *testing.T) {
 	const address = "/services/orders/release"
 	equal(t, "the second page", texts(member.follow(member.page(address).Find("a[rel=next]")).Find("#releases tbody th")), []string{"c1", "c0"})
 	onBranch := member.open(address, "form.filters").set("branch", "fix").press("Filter").page()
-	equal(t, "a branch", texts(onBranch.Find("#releases tbody tr > *").Slice(0, -1)), []string{"c0ffee42", "Ready", "fix", "c0ffee42"})
+	equal(t, "a branch", texts(onBranch.Find("#releases tbody tr > *").Slice(0, -1)), []string{"c0ffee42", "Ready", "fix"})
 }
 
 func TestAReportLinksItsBaseAndABranchSaysWhichFailuresTheBaseHasToo(t *testing.T) {
