@@ -151,6 +151,15 @@ func onEachBranch[T any](branches []string, search func(conditions) ([]T, error)
 	return found, nil
 }
 
+// HasResultOn reports whether a service has any result on some branches, even a withdrawn one.
+func (tx *Tx) HasResultOn(ctx context.Context, serviceID string, branches ...string) (bool, error) {
+	var c conditions
+	c.add("service_id = ?", serviceID)
+	c.in("branch", branches)
+	found, err := values[string](ctx, tx, `SELECT id FROM build_results`+c.where()+limit(1), c.args...)
+	return len(found) > 0, err
+}
+
 // EntriesOfCommit lists the results of a commit that are neither withdrawn nor obsolete, on any branch.
 func (tx *Tx) EntriesOfCommit(ctx context.Context, serviceID, commit string) ([]Entry, error) {
 	return all(ctx, tx, entryColumns, fromEntries+` WHERE b.service_id = $1 AND b.commit_id = $2 AND b.replaced_by || '' = '' AND NOT b.withdrawn`, serviceID, commit)
@@ -216,6 +225,7 @@ func jobColumns(j *release.Job) columns {
 	return columns{
 		"on_default_branch": &j.OnDefaultBranch, "job": &j.Name, "scorecard": &j.Scorecard,
 		"regular_from": millis{&j.RegularFrom}, "failing_from": millis{&j.FailingFrom}, "failing_families": asJSONOrEmpty(&j.FailingFamilies),
+		"blocking_from": millis{&j.BlockingFrom}, "blocking_families": asJSONOrEmpty(&j.BlockingFamilies),
 		"is_optional": &j.Optional, "retired_at": millis{&j.RetiredAt}, "decided_by": &j.DecidedBy,
 	}
 }
@@ -236,5 +246,5 @@ func (tx *Tx) Job(ctx context.Context, serviceID string, key release.JobKey) (re
 // SaveJob creates or updates a job.
 func (tx *Tx) SaveJob(ctx context.Context, serviceID string, j *release.Job) error {
 	return tx.upsert(ctx, "jobs", jobColumns(j).with(columns{"service_id": serviceID}), "service_id, on_default_branch, job, scorecard",
-		"regular_from", "failing_from", "failing_families", "is_optional", "retired_at", "decided_by")
+		"regular_from", "blocking_from", "blocking_families", "failing_from", "failing_families", "is_optional", "retired_at", "decided_by")
 }

@@ -18,6 +18,8 @@ type Service struct {
 	Archived      bool   `json:"archived"`
 	PublicBadge   bool   `json:"public_badge"`
 	Team          string `json:"team"`
+	// BranchChosen is set once a person has chosen the default branch.
+	BranchChosen bool `json:"-"`
 	// Verdict is that of the newest build on the default branch, and FinalVerdict the last that was not
 	// pending. Only SetVerdicts stores them. Verdict is empty until it has been worked out.
 	Verdict, FinalVerdict grader.Verdict `json:"-"`
@@ -26,7 +28,7 @@ type Service struct {
 func serviceColumns(s *Service) columns {
 	return columns{
 		"id": &s.ID, "name": &s.Name, "config_name": &s.Config, "default_branch": &s.DefaultBranch, "archived": &s.Archived, "public_badge": &s.PublicBadge,
-		"team": &s.Team, "verdict": &s.Verdict, "final_verdict": &s.FinalVerdict,
+		"team": &s.Team, "branch_chosen": &s.BranchChosen, "verdict": &s.Verdict, "final_verdict": &s.FinalVerdict,
 	}
 }
 
@@ -86,7 +88,7 @@ func (tx *Tx) SaveService(ctx context.Context, s Service) error {
 		tx.scope.ids = append(tx.scope.ids, s.ID)
 	}
 	row := serviceColumns(&s).with(columns{"touched_at": 0})
-	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "archived", "public_badge", "team"); err != nil {
+	if err := tx.upsert(ctx, "services", row, "id", "name", "config_name", "default_branch", "branch_chosen", "archived", "public_badge", "team"); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `INSERT INTO service_names (name, service_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, s.Name, s.ID)

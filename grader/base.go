@@ -22,6 +22,8 @@ type Base struct {
 	TestsOwed int64 `json:"tests_owed,omitzero"`
 	// OwedTo is the id of the report that had them.
 	OwedTo string `json:"owed_to,omitempty"`
+	// Drops counts the accepted losses of tests in the base, in its own base, and so on.
+	Drops int64 `json:"drops,omitzero"`
 	// MissingTests names the first few of those tests that the later report lacks, where both list their tests.
 	MissingTests []string `json:"missing_tests,omitempty"`
 }
@@ -39,8 +41,14 @@ func AsBase(labels *Labels, in *Input, card *Scorecard) *Base {
 			b.Parts[family] = append(b.Parts[family], Part{Name: part.Name, Passed: part.Passed, Total: part.Total})
 		}
 	}
-	if in.History.Base != nil && in.Tallies[Regression].capCount(CheckTestsMissing).Open > 0 {
-		b.TestsOwed, b.OwedTo = in.History.Base.tests(), in.History.Base.TestsOf()
+	if earlier := in.History.Base; earlier != nil {
+		missing := in.Tallies[Regression].capCount(CheckTestsMissing)
+		b.Drops = earlier.Drops
+		if missing.Open > 0 {
+			b.TestsOwed, b.OwedTo = earlier.tests(), earlier.TestsOf()
+		} else if missing.Accepted > 0 {
+			b.Drops++
+		}
 	}
 	return b
 }
@@ -102,8 +110,16 @@ func (in *Input) missingTests(ran int64, measured func(Family) bool) int64 {
 	return missing
 }
 
-// The finding's field holds the number, so that accepting one drop does not accept the next.
 const fewerTests = " fewer tests"
+
+// dropName is the finding's field. It holds the size of the drop and its place among the job's drops,
+// so that accepting one does not accept the next.
+func (b *Base) dropName(missing int64) string {
+	if b.Drops == 0 {
+		return wording.Commas(missing) + fewerTests
+	}
+	return fmt.Sprintf("drop %d: %s%s", b.Drops+1, wording.Commas(missing), fewerTests)
+}
 
 // setMissingTests adds the tests_missing finding to normalized measurements, in place of any that it added before.
 func (in *Input) setMissingTests(m *Measurements) {
@@ -116,7 +132,7 @@ func (in *Input) setMissingTests(m *Measurements) {
 	if missing := in.missingTests(m.tests(), m.Has); missing > 0 {
 		base, info := in.History.Base, Regression.info()
 		f := Finding{
-			Check: CheckTestsMissing, Field: wording.Commas(missing) + fewerTests, Count: missing,
+			Check: CheckTestsMissing, Field: base.dropName(missing), Count: missing,
 			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped.\nThe base is %s.",
 				wording.Plural(m.tests(), "test"), wording.Commas(base.tests()), base),
 		}

@@ -37,13 +37,16 @@ func (s *Server) showNewService(c echo.Context, typed ui.Form, formErr error) er
 	if err != nil {
 		return err
 	}
-	form := ui.Form{Values: url.Values{"config": {db.DefaultConfig}, "default_branch": {"main"}}}
+	form := ui.Form{Values: url.Values{"config": {db.DefaultConfig}, "default_branch": {app.FirstDefaultBranch}}}
 	maps.Copy(form.Values, typed.Values)
 	return show(c, &form, formErr, serviceview.NewPage(&form, names))
 }
 
 func (s *Server) createService(c echo.Context, in services.CreateInput, form ui.Form) error {
 	ctx, by := caller(c)
+	if in.DefaultBranch == app.FirstDefaultBranch { // a field that was left as it was is no choice
+		in.DefaultBranch = ""
+	}
 	service, err := s.app.Services.Create(ctx, by, in)
 	if err != nil {
 		return s.showNewService(c, form, err)
@@ -76,6 +79,10 @@ func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) erro
 
 func (s *Server) saveSettings(c echo.Context, in services.Change, form ui.Form) error {
 	ctx, by := caller(c)
+	shown, err := s.app.Services.Overview(ctx, by, c.Param("name"))
+	if err == nil && in.DefaultBranch != nil && *in.DefaultBranch == shown.DefaultBranch { // a field that was left as it was is no choice
+		in.DefaultBranch = nil
+	}
 	service, err := s.app.Services.Change(ctx, by, c.Param("name"), in)
 	if err != nil {
 		return s.showSettings(c, form, err)

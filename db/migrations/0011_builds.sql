@@ -16,6 +16,11 @@ ALTER TABLE services ADD COLUMN team TEXT NOT NULL DEFAULT '';
 ALTER TABLE services ADD COLUMN verdict TEXT NOT NULL DEFAULT '';
 -- The last such decision that was not pending, which is what a new webhook starts from.
 ALTER TABLE services ADD COLUMN final_verdict TEXT NOT NULL DEFAULT '';
+-- Whether a person chose the default branch. Until then it follows the service's results.
+ALTER TABLE services ADD COLUMN branch_chosen BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE services SET branch_chosen = TRUE WHERE default_branch <> 'main' OR id IN (
+    SELECT n.service_id FROM service_names n JOIN audit a ON a.subject = n.name
+    WHERE a.action = 'service.change' AND a.detail LIKE '%Default branch from %');
 
 -- Every result of any scorecard, in its build.
 CREATE TABLE build_results (
@@ -71,6 +76,8 @@ CREATE TABLE jobs (
     job               TEXT NOT NULL,
     scorecard         TEXT NOT NULL,
     regular_from      BIGINT NOT NULL,
+    blocking_from     BIGINT NOT NULL,
+    blocking_families TEXT NOT NULL, -- JSON, or empty
     failing_from      BIGINT NOT NULL,
     failing_families  TEXT NOT NULL, -- JSON, or empty
     is_optional       BOOLEAN NOT NULL,

@@ -163,7 +163,7 @@ func (d *Decision) sharesJob() bool {
 	for i := range d.Results { // the worst come first
 		r := &d.Results[i]
 		job := [3]string{string(r.Scorecard), r.Job, r.run}
-		if at, failed := failedAt[job]; r.HoldsBack() && !failed {
+		if at, failed := failedAt[job]; r.HoldsBack() && r.Counts != grader.StillGrading && !failed {
 			failedAt[job] = r.CreatedAt
 		} else if failed && !r.HoldsBack() && r.CreatedAt.After(at) {
 			return true

@@ -23,6 +23,9 @@ type Job struct {
 	JobKey
 	// RegularFrom is the first of two builds in a row that it reported on; zero if there are none since it was retired.
 	RegularFrom time.Time `json:"regular_from,omitzero"`
+	// BlockingFrom is the first of two builds in a row in which it graded families that block, and BlockingFamilies are those.
+	BlockingFrom     time.Time       `json:"-"`
+	BlockingFamilies []grader.Family `json:"-"`
 	// FailingFrom is the build of the default branch since which its latest result does not pass, and
 	// FailingFamilies what it has to grade again; zero if that result passes.
 	FailingFrom     time.Time       `json:"failing_from,omitzero"`
@@ -43,10 +46,22 @@ func (j *Job) Retire(by string, now time.Time) {
 	*j = Job{JobKey: j.JobKey, RetiredAt: now, DecidedBy: by}
 }
 
-// NoteInARow notes that the job reported on a build and on the next one.
-func (j *Job) NoteInARow(first time.Time) {
-	if j.RegularFrom.IsZero() && first.After(j.RetiredAt) {
+// MayLearnFrom reports whether NoteInARow could change anything, given this result.
+func (j *Job) MayLearnFrom(e *Entry) bool {
+	return j.RegularFrom.IsZero() || j.BlockingFrom.IsZero() && len(e.BlockingFamilies()) > 0
+}
+
+// NoteInARow notes two of the job's results, of a build and of the next one, in either order.
+func (j *Job) NoteInARow(first time.Time, a, b *Entry) {
+	if !first.After(j.RetiredAt) {
+		return
+	}
+	if j.RegularFrom.IsZero() {
 		j.RegularFrom = first
+	}
+	both := slices.DeleteFunc(a.BlockingFamilies(), func(f grader.Family) bool { return !b.grades(f) || len(b.Marks) == 0 })
+	if j.BlockingFrom.IsZero() && len(both) > 0 {
+		j.BlockingFrom, j.BlockingFamilies = first, both
 	}
 }
 
@@ -89,22 +104,27 @@ type Expectation struct {
 	Job       string    `json:"job,omitempty"`
 	// Families must each have a letter: in the job's reports, or with no job and no scorecard in any.
 	Families []grader.Family `json:"families,omitempty"`
+	// NotNeutral is set where neutral reports will not do, since the job has been grading what blocks.
+	NotNeutral bool `json:"not_neutral,omitzero"`
 }
 
 // Expectations lists what a build waits for, given when it was first seen and the jobs of its kind of branch.
 // A job is not expected of a build that is older than the reason for it.
-func Expectations(gate *config.Gate, jobs []Job, seenAt time.Time) (list []Expectation) {
+func Expectations(c *config.Config, jobs []Job, seenAt time.Time) (list []Expectation) {
+	gate, families := &c.Gate, c.Settings().Families
+	blocks := func(f grader.Family) bool { return families[f].Role == grader.Blocks }
 	for _, name := range gate.RequiredJobs {
 		list = append(list, Expectation{Why: WhyRequired, Job: name})
 	}
 	reached := func(from time.Time) bool { return !from.IsZero() && !seenAt.Before(from) }
 	for _, j := range jobs {
+		notNeutral := reached(j.BlockingFrom) && slices.ContainsFunc(j.BlockingFamilies, blocks)
 		switch {
 		case j.Optional:
 		case reached(j.FailingFrom):
-			list = append(list, Expectation{WhyFailing, j.Scorecard, j.Name, j.FailingFamilies})
+			list = append(list, Expectation{WhyFailing, j.Scorecard, j.Name, j.FailingFamilies, notNeutral})
 		case reached(j.RegularFrom):
-			list = append(list, Expectation{WhyRegular, j.Scorecard, j.Name, nil})
+			list = append(list, Expectation{WhyRegular, j.Scorecard, j.Name, nil, notNeutral})
 		}
 	}
 	for _, family := range gate.RequiredFamilies {
@@ -132,6 +152,8 @@ func (e *Expectation) Reason() string {
 	switch {
 	case e.Why == WhyRequired:
 		return "the test config requires"
+	case e.NotNeutral && len(e.Families) == 0:
+		return "graded a blocking family on earlier builds, and none on this one"
 	case e.Why == WhyRegular:
 		return "reported on earlier builds"
 	case len(e.Families) > 0:
@@ -160,7 +182,8 @@ func (b *Build) unmet(results []Result) (list []Expectation) {
 		lacks := func(f grader.Family) bool {
 			return !slices.ContainsFunc(given, func(r Result) bool { return r.Counts == grader.StillGrading || slices.Contains(r.families, f) })
 		}
-		if (len(given) == 0 || slices.ContainsFunc(e.Families, lacks)) && !required[e.Job] {
+		e.NotNeutral = e.NotNeutral && len(given) > 0 && !slices.ContainsFunc(given, func(r Result) bool { return !r.Neutral })
+		if (len(given) == 0 || e.NotNeutral || slices.ContainsFunc(e.Families, lacks)) && !required[e.Job] {
 			list = append(list, e)
 			required[e.Job] = e.Job != "" && e.Why == WhyRequired
 		}

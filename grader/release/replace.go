@@ -55,8 +55,13 @@ func (e *Entry) grades(family grader.Family) bool {
 		slices.ContainsFunc(e.Marks, func(m grader.Mark) bool { return m.Family == family && m.Letter.Graded() })
 }
 
-func (e *Entry) holdsBack() bool {
-	return e.Verdict != grader.Ready && !isNeutral(e.Verdict, len(e.Marks) > 0)
+func (e *Entry) isNeutral() bool { return isNeutral(e.Verdict, len(e.Marks) > 0) }
+
+func (e *Entry) holdsBack() bool { return e.Verdict != grader.Ready && !e.isNeutral() }
+
+// BlockingFamilies lists those that have a letter and could have blocked the result.
+func (e *Entry) BlockingFamilies() []grader.Family {
+	return e.families(func(m grader.Mark) bool { return m.Role == grader.Blocks })
 }
 
 // pipeline names the CI run that sent the result. One from no known run is a run of its own.
@@ -128,6 +133,9 @@ func counting(entries []*Entry) []*Entry {
 func (j *jobResults) firstTry(e *Entry) *Entry { return cmp.Or(j.takesPlaceOf[e], e) }
 
 func (j *jobResults) mayReplace(later, e *Entry) bool {
+	if e.Verdict == grader.StillGrading && later.isNeutral() { // what is running may yet block
+		return false
+	}
 	return later.CreatedAt.After(e.CreatedAt) && (grader.OnDefaultBranch(later.Branch, j.defaultBranch) || !grader.OnDefaultBranch(e.Branch, j.defaultBranch))
 }
 

@@ -28,8 +28,10 @@ const absent = "nothing"
 // Verify grades every result of a Readable bundle again, and decides the build from those grades.
 // It shows that the bundle agrees with itself, not who wrote it. Sentences are compared only if
 // the version that wrote them is the one running, since another may word the same grade otherwise.
+// A report that was graded under earlier rules has the words of an earlier version, whichever bundled it.
 func (b *Bundle) Verify(running string) []Difference {
-	v := verifier{wording: running == b.WrittenBy, build: &b.Build}
+	older := func(r Report) bool { return r.Basis != nil && r.Basis.Rules < grader.RulesVersion }
+	v := verifier{wording: running == b.WrittenBy && !slices.ContainsFunc(b.Readiness, older), build: &b.Build}
 	again := b.Build
 	again.Readiness, again.Quality, again.Rollout = slices.Clone(b.Readiness), slices.Clone(b.Quality), slices.Clone(b.Rollout)
 	for i := range again.Readiness {

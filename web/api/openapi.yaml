@@ -2129,6 +2129,7 @@ components:
         scorecard: {$ref: "#/components/schemas/ScorecardName"}
         job: {type: string}
         families: {type: array, items: {$ref: "#/components/schemas/Family"}}
+        not_neutral: {type: boolean, description: "The job has graded a blocking family on earlier builds, so neutral reports will not do."}
     ReleaseBundle:
       description: The file that shipgrade verify reads.
       type: object

@@ -11,12 +11,16 @@ import (
 
 // BeginResult locks the service of a new result of any kind, and returns the config to grade with and
 // the time to give the result. It refuses a build that retention has closed.
-func (e *Env) BeginResult(ctx context.Context, tx *db.Tx, by Actor, of *grader.Labels) (service db.Service, config db.Config, now time.Time, err error) {
+func (e *Env) BeginResult(ctx context.Context, tx *db.Tx, by Actor, of *grader.Labels, target grader.Target) (service db.Service, config db.Config, now time.Time, err error) {
 	if service, err = e.ActiveService(ctx, tx, by, of.Service); err == nil {
 		now, err = tx.LockService(ctx, service.ID, e.Now())
 	}
 	if err == nil {
 		err = refuseClosed(ctx, tx, service.ID, of.BuildName())
+	}
+	// A pull request does not show which branch is the default one.
+	if err == nil && (target.BaseBranch == "" || target.BaseBranch == of.Branch) {
+		service, err = e.followBranch(ctx, tx, by, service, of.Branch)
 	}
 	if err == nil {
 		config, err = tx.Config(ctx, service.Config)

@@ -43,7 +43,7 @@ func FilteredService(ctx context.Context, tx *db.Tx, name string) (id string, un
 // ServiceOrNew returns a service or, unsaved, the one that a first result of that name would create.
 func ServiceOrNew(ctx context.Context, tx *db.Tx, name string) (service db.Service, exists bool, err error) {
 	if service, err = tx.Service(ctx, name); errors.Is(err, ErrNotFound) {
-		return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: "main"}, false, nil
+		return db.Service{ID: db.NewID(), Name: name, Config: db.DefaultConfig, DefaultBranch: FirstDefaultBranch}, false, nil
 	}
 	return service, err == nil, err
 }
@@ -64,6 +64,9 @@ func describeService(from, to db.Service) string {
 		{Setting: "Default branch", From: from.DefaultBranch, To: to.DefaultBranch},
 		{Setting: "Archived", From: strconv.FormatBool(from.Archived), To: strconv.FormatBool(to.Archived)},
 		{Setting: "Public badge", From: strconv.FormatBool(from.PublicBadge), To: strconv.FormatBool(to.PublicBadge)},
+	}
+	if from.DefaultBranch == to.DefaultBranch && from.BranchChosen != to.BranchChosen {
+		changes = append(changes, config.Change{Setting: "Default branch", From: "automatic", To: to.DefaultBranch})
 	}
 	return DescribeChanges("", slices.DeleteFunc(changes, func(c config.Change) bool { return c.From == c.To }))
 }

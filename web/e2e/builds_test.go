@@ -109,6 +109,82 @@ func TestMissingTestsCanBeAcceptedEvenWhereNoneRan(t *testing.T) {
 	equal(t, "the build", c.decision("b").Verdict, grader.Ready)
 }
 
+func TestAcceptingADropOfTestsDoesNotAcceptTheNextOfTheSameSize(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	c.push("a", "main", "unit", suite(100))
+	cut := c.push("p", "cut", "unit", suite(60))
+	c.accept(cut, terms(worst(cut), 30))
+	for _, commit := range []string{"b", "b", "c"} {
+		equal(t, "the accepted drop", c.push(commit, "main", "unit", suite(60)).Readiness.Verdict, grader.Ready)
+	}
+	next := c.push("d", "main", "unit", suite(20))
+	equal(t, "the next", next.Readiness.Verdict, grader.NotReady)
+	c.accept(next, terms(worst(next), 30))
+	equal(t, "once accepted", c.push("e", "main", "unit", suite(20)).Readiness.Verdict, grader.Ready)
+}
+
+func TestANeutralReportStandsNeitherForAJobsTestsNorForItsRunningReport(t *testing.T) {
+	s := newDocumentedSite(t)
+	c, scan := s.token(app.Member), &grader.Measurements{Security: &grader.Scan{Scanned: 1}}
+	for _, commit := range []string{"a", "b", "c"} {
+		c.push(commit, "main", "unit", suite(20))
+		c.push(commit, "main", "scan", scan)
+		c.push(commit, "main", "e2e", scan)
+		if commit != "c" {
+			c.push(commit, "main", "e2e", suite(20))
+			equal(t, "with every test", c.decision(commit).Verdict, grader.Ready)
+		}
+	}
+	equal(t, "without those of e2e", c.decision("c").WaitingFor,
+		[]release.Expectation{{Why: release.WhyRegular, Scorecard: release.Readiness, Job: "e2e", NotNeutral: true}})
+
+	c.push("p", "fix", "unit", suite(20))
+	c.push("p", "fix", "e2e", nil)
+	c.push("p", "fix", "e2e", scan)
+	equal(t, "while they run", c.decision("p").Summary, "Readiness of the job e2e is Still grading.")
+
+	s.configure("readiness: {families: {regression: {role: advises}}}")
+	equal(t, "once tests no longer block", c.decision("c").Verdict, grader.Ready)
+}
+
+func (c *client) defaultBranch() string {
+	return decode[services.Overview](c.api(http.MethodGet, "/services/orders", "").want(http.StatusOK)).DefaultBranch
+}
+
+func TestAServiceWhoseBuildsAreOnMasterAdoptsItUntilOneIsOnMain(t *testing.T) {
+	s, c := siteWithToken(t, app.Admin)
+	c.push("p", "fix", "unit", suite(100))
+	c.push("q", "trunk", "unit", suite(100), against(grader.Target{BaseBranch: "master"}))
+	s.browser(app.Admin).settings("orders").set("team", "shop").press("Save").redirect()
+	c.push("a", "master", "unit", suite(100))
+	equal(t, "tests that vanish", c.push("b", "master", "unit", suite(60)).Readiness.Verdict, grader.NotReady)
+	equal(t, "Home", c.homeVerdicts(), []string{"Not ready"})
+	c.push("c", "", "unit", suite(100))
+	c.push("d", "trunk", "unit", suite(100))
+	equal(t, "adopted", c.defaultBranch(), "master")
+	c.push("e", "main", "unit", suite(100))
+	c.push("f", "master", "unit", suite(100))
+	equal(t, "after a rename", c.defaultBranch(), "main")
+	contains(t, c.api(http.MethodGet, "/audit", "").body, "Default branch from main to master", "Default branch from master to main")
+}
+
+func TestADefaultBranchThatWasUsedOrChosenStaysForLaterBuilds(t *testing.T) {
+	for name, first := range map[string]func(*client){
+		"a result on main":   func(c *client) { c.push("a", "main", "unit", suite(20)) },
+		"one with no branch": func(c *client) { c.push("a", "", "unit", suite(20)) },
+		"chosen at creation": func(c *client) { c.api(http.MethodPost, "/services", `{"name": "orders", "default_branch": "main"}`) },
+		"chosen by an admin": func(c *client) {
+			c.push("a", "fix", "unit", suite(20))
+			c.api(http.MethodPatch, "/services/orders", `{"default_branch": "main"}`)
+		},
+	} {
+		_, c := siteWithToken(t, app.Admin)
+		first(c)
+		c.push("b", "master", "unit", suite(20))
+		equal(t, name, c.defaultBranch(), "main")
+	}
+}
+
 func TestAJobIsExpectedAfterTwoBuildsInARowUntilAMemberSaysOtherwise(t *testing.T) {
 	s, c, h := newHook(t)
 	c.push("old", "main", "unit", suite(20))

@@ -165,12 +165,12 @@ func TestHomeGivesNoColumnToAFamilyThatNoListedServiceMeasured(t *testing.T) {
 
 func TestAServiceThatReportsOnlyOnAnotherBranchSaysSoAndLeadsToTheSetting(t *testing.T) {
 	_, admin := siteWithBrowser(t, app.Admin)
-	admin.submit(run{branch: "master", m: tests(passA)})
+	admin.submit(run{branch: "develop", m: tests(passA)})
 	admin.submit(run{branch: "fix", m: tests(passC)})
-	contains(t, text(admin.page("/services/orders").Find("#other-branch")), "It has results on master.")
+	contains(t, text(admin.page("/services/orders").Find("#other-branch")), "It has results on develop.")
 	cell := admin.page("/").Find("#services tbody td")
-	contains(t, text(cell), "No report on main yet. It has results on master.")
-	admin.formOn(admin.follow(cell.Find("a")), "form.settings").set("default_branch", "master").press("Save").redirect()
+	contains(t, text(cell), "No report on main yet. It has results on develop.")
+	admin.formOn(admin.follow(cell.Find("a")), "form.settings").set("default_branch", "develop").press("Save").redirect()
 	equal(t, "verdict", admin.homeVerdicts(), []string{"Ready"})
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
+	"shipgrade/grader/release"
 	"shipgrade/grader/wording"
 	"shipgrade/web"
 	"shipgrade/web/app"
@@ -75,7 +77,11 @@ func (b *backend) inventory() string {
 			decided[build] = true
 			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, wire.ReleaseQuery{Build: r.Build})
 			clitest.Check(b.t, err)
-			clitest.Equal(b.t, "differences in the bundle of "+r.Service+" "+r.Build, bundle.Verify("a later version"), nil)
+			verifier := "a later version"
+			if slices.ContainsFunc(bundle.Readiness, func(r release.Report) bool { return r.Basis != nil && r.Basis.Rules < grader.RulesVersion }) { // not even the server that bundled it has its words
+				verifier = bundle.WrittenBy
+			}
+			clitest.Equal(b.t, "differences in the bundle of "+r.Service+" "+r.Build, bundle.Verify(verifier), nil)
 			fmt.Fprintln(&lines, "release", r.Service, r.Build, bundle.Decision.Verdict, len(bundle.Quality), len(bundle.Rollout))
 		}
 	}

@@ -90,7 +90,7 @@ func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*
 	jobs = slices.DeleteFunc(jobs, func(j release.Job) bool { return j.OnDefaultBranch != members.OnDefaultBranch })
 	d := &Decided{Members: members, Build: release.Build{
 		Service: service.Name, Build: build, DefaultBranch: service.DefaultBranch, Config: config.ConfigRef,
-		Required: release.Required(&config.Gate), Expected: release.Expectations(&config.Gate, jobs, members.SeenAt),
+		Required: release.Required(&config.Gate), Expected: release.Expectations(&config.Config, jobs, members.SeenAt),
 	}}
 	counted := members.Counted()
 	slices.SortStableFunc(counted, func(a, b release.Entry) int { return cmp.Compare(a.Job, b.Job) })

@@ -23,8 +23,8 @@ func learnJob(ctx context.Context, tx *db.Tx, service db.Service, e *db.Entry, a
 	job.FailingFamilies = slices.Clone(job.FailingFamilies)
 	if afresh {
 		job.FailingFamilies = nil
-	} else if job.RegularFrom.IsZero() && e.Build != "" {
-		err = noteNeighbours(ctx, tx, service, &job, e.Place())
+	} else if job.MayLearnFrom(&e.Entry) && e.Build != "" {
+		err = noteNeighbours(ctx, tx, service, &job, e)
 	}
 	if err == nil && key.OnDefaultBranch {
 		err = noteLatest(ctx, tx, service, &job)
@@ -48,7 +48,8 @@ func isOf(job release.JobKey, e *release.Entry, service db.Service) bool {
 
 // noteNeighbours looks for the job in the builds before and after one that it has reported on. The
 // one after matters for a slow job, which may end there first.
-func noteNeighbours(ctx context.Context, tx *db.Tx, service db.Service, job *release.Job, place db.BuildPlace) error {
+func noteNeighbours(ctx context.Context, tx *db.Tx, service db.Service, job *release.Job, own *db.Entry) error {
+	place := own.Place()
 	for _, newer := range []bool{false, true} {
 		search := buildsOf(service, job.OnDefaultBranch)
 		search.From, search.Newer = place, newer
@@ -62,8 +63,10 @@ func noteNeighbours(ctx context.Context, tx *db.Tx, service db.Service, job *rel
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(entries, func(e db.Entry) bool { return isOf(job.JobKey, &e.Entry, service) }) {
-			job.NoteInARow(slices.MinFunc([]time.Time{place.SeenAt, next.SeenAt}, time.Time.Compare))
+		for i := range entries {
+			if e := &entries[i].Entry; isOf(job.JobKey, e, service) {
+				job.NoteInARow(slices.MinFunc([]time.Time{place.SeenAt, next.SeenAt}, time.Time.Compare), &own.Entry, e)
+			}
 		}
 	}
 	return nil

@@ -93,18 +93,16 @@ func dropObsolete(ctx context.Context, tx *db.Tx, service db.Service, of *grader
 	return members, err
 }
 
-// DefaultBranchChanged forgets all that was worked out under the branch before.
-func (t *Tracker) DefaultBranchChanged(ctx context.Context, tx *db.Tx, service db.Service) error {
+// ForgetBranch forgets all that was worked out under a service's earlier default branch. The next
+// decision learns it afresh.
+func ForgetBranch(ctx context.Context, tx *db.Tx, service *db.Service) error {
 	jobs, err := tx.Jobs(ctx, service.ID)
 	for _, j := range jobs {
-		j.RegularFrom, j.FailingFrom, j.FailingFamilies = time.Time{}, time.Time{}, nil
+		j = release.Job{JobKey: j.JobKey, Optional: j.Optional, RetiredAt: j.RetiredAt, DecidedBy: j.DecidedBy}
 		err = cmp.Or(err, tx.SaveJob(ctx, service.ID, &j))
 	}
 	service.Verdict = ""
-	if err := cmp.Or(err, tx.ClearObsolete(ctx, service.ID, nil), tx.SetVerdicts(ctx, &service)); err != nil {
-		return err
-	}
-	return t.Decide(ctx, tx, service)
+	return cmp.Or(err, tx.ClearObsolete(ctx, service.ID, nil), tx.SetVerdicts(ctx, service))
 }
 
 // Decide works out a service's verdict again, after a change of what is asked of its builds.

@@ -84,7 +84,7 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.SubmitIn
 }
 
 func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, id string, in *wire.SubmitInput) (*lockedReport, error) {
-	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels)
+	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels, in.Target)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.Iteratio
 }
 
 func (wf *Workflows) storeIteration(ctx context.Context, tx *db.Tx, by app.Actor, id string, in *wire.IterationInput) error {
-	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels)
+	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels, grader.Target{})
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.RolloutI
 }
 
 func (wf *Workflows) storeRollout(ctx context.Context, tx *db.Tx, by app.Actor, id string, in *wire.RolloutInput) (*rollout.Record, error) {
-	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels)
+	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels, grader.Target{})
 	if err != nil {
 		return nil, err
 	}

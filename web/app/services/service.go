@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader/fields"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
+	"shipgrade/web/app/builds"
 )
 
 // Workflows list, show and change services.
@@ -45,6 +46,7 @@ func (wf *Workflows) Create(ctx context.Context, by app.Actor, in CreateInput) (
 		}
 		s := plain
 		s.Config, s.DefaultBranch = cmp.Or(in.Config, s.Config), cmp.Or(strings.TrimSpace(in.DefaultBranch), s.DefaultBranch)
+		s.BranchChosen = strings.TrimSpace(in.DefaultBranch) != ""
 		if err := mayAssign(ctx, tx, by, plain, s.Config); err != nil {
 			return s, err
 		}
@@ -82,6 +84,7 @@ func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in C
 		if s != before && !by.Can(app.MayGovern) {
 			return before, by.Need(app.MayGovern)
 		}
+		s.BranchChosen = s.BranchChosen || in.DefaultBranch != nil && by.Can(app.MayGovern)
 		app.SetIfGiven(&s.Config, in.Config)
 		app.SetIfGiven(&s.Team, in.Team)
 		if s.Team, err = tx.AddTeam(ctx, s.Team); err != nil || s == before {
@@ -96,9 +99,9 @@ func (wf *Workflows) Change(ctx context.Context, by app.Actor, name string, in C
 			return before, err
 		}
 		if s.DefaultBranch != before.DefaultBranch {
-			return s, wf.Builds.DefaultBranchChanged(ctx, tx, s)
+			err = builds.ForgetBranch(ctx, tx, &s)
 		}
-		return s, wf.Builds.Decide(ctx, tx, s)
+		return s, cmp.Or(err, wf.Builds.Decide(ctx, tx, s))
 	})
 }
 

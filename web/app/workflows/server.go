@@ -16,6 +16,9 @@ import (
 func (s *Set) Sweep(ctx context.Context) error {
 	return app.Write(ctx, s.env, func(tx *db.Tx) error {
 		timeout := cmp.Or(s.options.RunTimeout, DefaultRunTimeout)
+		if err := s.env.FollowStoredBranches(ctx, tx); err != nil {
+			return err
+		}
 		if err := s.Grading.EndSilent(ctx, tx, timeout); err != nil {
 			return err
 		}
