@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"shipgrade/grader/compare/internal/callstore"
@@ -137,19 +136,42 @@ func (d *diff) sameLength(l payload.Leaf, replayed string) bool {
 	if !isLength || !isLengthToo || a.Notation != b.Notation {
 		return false
 	}
-	ours, theirs := d.sinceStart()
 	switch measure {
 	case payload.Elapsed:
 		// A bare "duration": 30 is as likely the minutes of a meeting.
-		vague := a.Guessed && strings.EqualFold(l.At.Key, "duration") && max(len(l.Text), len(replayed)) < len("0.001")
-		return !vague && !areChosen(a, b, 50*time.Millisecond) && a.Duration <= ours+payload.TimeSlack && b.Duration <= theirs+payload.TimeSlack
+		vague := a.Guessed && l.At.MayBeStoredLength() && max(len(l.Text), len(replayed)) < len("0.001")
+		ours, theirs := d.longestWork()
+		return !vague && !areChosen(a, b, 50*time.Millisecond) && a.Duration <= ours && b.Duration <= theirs
+	case payload.Timed:
+		// With no unit, only a fine fraction tells a measured time from a chosen one.
+		measured := !a.Guessed || max(a.Duration, b.Duration) < time.Second && (a.Duration%(10*time.Millisecond) != 0 || b.Duration%(10*time.Millisecond) != 0)
+		return measured && !areChosen(a, b, 50*time.Millisecond) && fitsCall(a, d.ours) && fitsCall(b, d.theirs)
 	case payload.Countdown:
+		ours, theirs := d.sinceStart()
 		between := time.Duration(d.theirs.Start-d.ours.Start) * time.Microsecond
 		drift := min((ours - theirs).Abs(), max(a.Duration, b.Duration)/4)
 		toOneDeadline := (a.Duration - b.Duration - between).Abs() <= payload.TimeSlack
 		return a.Duration > 0 && b.Duration > 0 && (toOneDeadline || !areChosen(a, b, time.Minute) && (a.Duration-b.Duration).Abs() <= drift+payload.TimeSlack)
 	}
 	return measure == payload.Uptime
+}
+
+// longestWork is how long the work that a call reports can have taken: the call itself, or what a write
+// before it set off. A longer time was stored before the run, as that of a song or a lap is.
+func (d *diff) longestWork() (ours, theirs time.Duration) {
+	if d.recorded.WroteBy(d.ours.Start) {
+		ours, theirs = d.sinceStart()
+		return ours + payload.TimeSlack, theirs + payload.TimeSlack
+	}
+	return took(d.ours) + time.Second, took(d.theirs) + time.Second
+}
+
+func took(c *callstore.FullCall) time.Duration {
+	return time.Duration(c.End-c.Start) * time.Microsecond
+}
+
+func fitsCall(l payload.Length, c *callstore.FullCall) bool {
+	return l.Duration <= took(c)+time.Millisecond
 }
 
 // areChosen reports whether both lengths are too round to have been measured.
@@ -161,8 +183,5 @@ func areChosen(a, b payload.Length, step time.Duration) bool {
 func (d *diff) fitCalls(recorded, replayed string, at payload.Location) bool {
 	a, isLength := payload.ParseLength(recorded, at, 0)
 	b, isLengthToo := payload.ParseLength(replayed, at, 0)
-	fits := func(l payload.Length, c *callstore.FullCall) bool {
-		return l.Duration <= time.Duration(c.End-c.Start)*time.Microsecond+time.Millisecond
-	}
-	return isLength && isLengthToo && a.Notation == b.Notation && at.Measure() != payload.Setting && !areChosen(a, b, 50*time.Millisecond) && fits(a, d.ours) && fits(b, d.theirs)
+	return isLength && isLengthToo && a.Notation == b.Notation && at.Measure() != payload.Setting && !areChosen(a, b, 50*time.Millisecond) && fitsCall(a, d.ours) && fitsCall(b, d.theirs)
 }

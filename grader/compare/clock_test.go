@@ -32,10 +32,31 @@ func TestAMeasuredDurationPassesAndAChosenOneDoesNot(t *testing.T) {
 		{"duration", `"PT0.01S"`, `"0.01s"`, false},
 		{"note", `"retry in 30s"`, `"retry in 45s"`, false},
 		{"items", "3", "7", false},
+		{"time", "0.0031", "0.0072", true},
+		{"time", "0.0031", "0.72", false},
+		{"totalTime", "3", "7", false},
+		{"ms", "3", "7", true},
+		{"elapsed", `"00:00:00.0031"`, `"00:00:00.0072"`, true},
+		{"duration", `"P0DT0H0M0.017S"`, `"P0DT0H0M0.009S"`, true},
+		{"lap_time_ms", "1215", "1251", false},
+		{"runtime", "142", "124", false},
+		{"time_spent", "30", "45", false},
+		{"duration_minutes", "1", "2", false},
+		{"expires_in_days", "7", "8", false},
+		{"duration_price", "120", "999", false},
+		{"uptime_percent", "99.9", "12.5", false},
 	} {
 		s := with("", `GET /x => 200 {"`+c.key+`":$1}`, c.recorded, c.replayed, "")
 		testkit.Same(t, c.key+" "+c.replayed, differences(s.results(t)) == "", c.passes)
 	}
+}
+
+func TestOnlyWorkThatAWriteSetOffMayOutlastItsCall(t *testing.T) {
+	const job = `GET /job => 200 {"elapsed_ms":$1}`
+	check(t, []scenario{
+		with("after a write", "POST /jobs => 202\n"+job, "1215", "1851", ""),
+		with("after a read", "GET /jobs => 200\n"+job, "1215", "1851", "1 value_changed $.elapsed_ms"),
+	})
 }
 
 func TestATimeWrittenForPeopleFollowsTheClock(t *testing.T) {
@@ -51,6 +72,13 @@ func TestATimeWrittenForPeopleFollowsTheClock(t *testing.T) {
 		{"3/1/2026, 10:00:00 AM", "3/2/2026, 10:00:01 PM", false},
 		{"01/03/2026 10:00", "2026-03-02 10:00", false},
 		{"2026-03-01", "2026-03-02", true},
+		{"3/1/26 10:00", "3/2/26 10:00", true},
+		{"2026年3月1日 10:00", "2026年3月2日 10:00", true},
+		{"Sun Mar  1 10:00:00 2026", "Mon Mar  2 10:00:01 2026", true},
+		{"Sun Mar  1 10:00:00 2026", "Mon Mar  2 12:00:01 2026", false},
+		{"dump-20260301T100000Z.zip", "dump-20260302T100001Z.zip", true},
+		{"dump_2026-03-01_10-00-00", "dump_2026-03-02_10-00-01", true},
+		{"20260301100000", "20260302120000", false},
 		{"due Mar 31, 2026", "due Apr 1, 2026", true},
 		{"due Mar 31, 2026", "due Apr 2, 2026", false},
 		{"2026-03-01", "2026-03-03", false},

@@ -52,7 +52,8 @@ func (d *diff) generatedPart(l payload.Leaf, lead, recorded, replayed string) bo
 // too, as when a client pays the total that it was told, so those prove nothing.
 func (d *diff) provenByUse(at payload.Location, recorded, replayed string) bool {
 	ours, theirs, both := d.handedBack(recorded, replayed)
-	names := ours.Names && (payload.HasDigit(recorded) || payload.HasDigit(replayed))
+	code := d.ours.Creates() && at.Key != "" && payload.IsCodePair(recorded, replayed)
+	names := ours.Names && (payload.HasDigit(recorded) || payload.HasDigit(replayed) || code)
 	if !both || payload.IsInteger(recorded) && payload.IsInteger(replayed) ||
 		!names && !at.NamesIDOrToken() && !payload.IsOpaque(recorded) && !payload.IsOpaque(replayed) {
 		return false

@@ -124,3 +124,17 @@ func TestExcerptsShowWhatDiffers(t *testing.T) {
 		}
 	}
 }
+
+func TestAPostNamedAsAReadGeneratesNothing(t *testing.T) {
+	for _, request := range []string{"/users/by-email {}", "/users.info {}", "/users:batchGet {}", "/users/_mget {}", "/users/retrieve {}", "/suggest {}", `/graphql {"operationName":"GetUser"}`} {
+		check(t, []scenario{with(request, "POST "+request+` => 200 {"users":["$1"]}`, "<A>", "<B>", "0 value_changed $.users[*]")})
+	}
+}
+
+func TestACodeOfLettersIsGeneratedOnceItIsUsed(t *testing.T) {
+	const link = `POST /links => 201 {"code":"$1"}` + "\nGET /links/$1 => 200"
+	check(t, []scenario{
+		with("drawn", link, "aXeq", "Ubol", ""),
+		with("words", link, "open", "shut", "0 value_changed $.code; 1 no_partner"),
+	})
+}

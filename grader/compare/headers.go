@@ -111,7 +111,7 @@ func (d *diff) directive(name, recorded, replayed string) verdict {
 		}
 		replayed = withOrigin(replayed, d.theirs.Origin, d.ours.Origin)
 	}
-	if name != "Location" && name != "Link" && recorded == replayed {
+	if !strings.HasSuffix(name, "Location") && name != "Link" && recorded == replayed {
 		return verdict{}
 	}
 	at := payload.Location{Owner: d.ours.Resource, Key: name}

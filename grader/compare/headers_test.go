@@ -51,3 +51,13 @@ func TestAChangedCookieIsShownWithoutItsValue(t *testing.T) {
 	recorded, replayed := headed("", "Set-Cookie: sid=hush; HttpOnly; Path=/", "Set-Cookie: sid=quiet; Path=/", "").results(t)[0].Differences[0].Values()
 	testkit.Same(t, "the values", recorded+" → "+replayed, "sid; httponly; path=/ → sid; path=/")
 }
+
+func TestVariantsOfAHeaderOfBehaviourAreCompared(t *testing.T) {
+	for _, name := range []string{"Cdn-Cache-Control", "Content-Security-Policy-Report-Only", "Content-Location", "X-Xss-Protection", "X-Count", "X-Result-Count", "X-Has-More"} {
+		check(t, []scenario{with(name, "GET /x => 200 | "+name+": $1", "1", "0", "0 header_changed "+name)})
+	}
+	check(t, []scenario{
+		with("a count of something else", "GET /x => 200 | X-Query-Count: $1", "1", "0", ""),
+		with("the order of a policy's sources", "GET /x => 200 | Content-Security-Policy: img-src $1", "a b", "b a", ""),
+	})
+}

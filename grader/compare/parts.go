@@ -33,6 +33,9 @@ func (d *diff) partByPart(l payload.Leaf, replayed string, wordByWord verdict) v
 		without(Generated, cut, generated)
 	}
 	if d.purpose != learning {
+		without(Time, left.nearDifference(payload.Stamps), func(_, ours, theirs string) bool {
+			return len(ours) == len(theirs) && d.sameWrittenTime(payload.StampAsWritten(ours), payload.StampAsWritten(theirs))
+		})
 		without(Time, left.nearDifference(payload.WrittenTimes), func(_, ours, theirs string) bool { return d.sameWrittenTime(ours, theirs) })
 		without(Duration, left.nearDifference(payload.WrittenDurations), func(_, ours, theirs string) bool { return d.fitCalls(ours, theirs, l.At) })
 	}

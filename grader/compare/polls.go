@@ -52,5 +52,6 @@ func (m *matching) excusedByPoll(i, j int) bool {
 		return m.early[i]
 	}
 	status := m.replayed.Calls[j].Status
-	return status == m.recorded.Calls[i].Status || status > 0 && status < http.StatusInternalServerError
+	refused := status == http.StatusUnauthorized || status == http.StatusForbidden
+	return status == m.recorded.Calls[i].Status || !refused && status > 0 && status < http.StatusInternalServerError
 }

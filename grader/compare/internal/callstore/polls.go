@@ -53,12 +53,12 @@ func (r *Run) pollOf(reads []int, deleted bool) (Poll, bool) {
 		!gone && !last.Succeeded() && last.Status != http.StatusSeeOther && last.Status != http.StatusFound {
 		return Poll{}, false
 	}
-	final := payload.StateOf(r.ResponseLeaves(last))
+	final := r.ResponseLeaves(last)
 	poll := Poll{Calls: reads, Slots: payload.StateOf(r.ResponseLeaves(first)).ChangedIn(final)}
 	if len(poll.Slots) == 0 && first.Status == last.Status {
 		return Poll{}, false
 	}
-	poll.Final = final.At(poll.Slots, int(last.Status))
+	poll.Final = payload.StateOf(final).At(poll.Slots, int(last.Status))
 	reached := false
 	for _, i := range reads {
 		isFinal := payload.StateOf(r.ResponseLeaves(&r.Calls[i])).At(poll.Slots, int(r.Calls[i].Status)) == poll.Final

@@ -23,6 +23,9 @@ type Run struct {
 	ShowsCookies bool
 	// polls is nil until they are asked for.
 	polls []Poll
+	// firstWrite is the earliest start of a call that does not only read, if wrote.
+	firstWrite int64
+	wrote      bool
 	// runIndex is nil until the run is compared, which also puts calls in start order.
 	*runIndex
 	uses     map[uint64]Use
@@ -102,9 +105,15 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	if c.HasStart {
 		c.Start, c.End = e.Start.UnixMicro(), e.End().UnixMicro()
 	}
+	if !c.Reads() && !r.WroteBy(c.Start) {
+		r.firstWrite, r.wrote = c.Start, true
+	}
 	c.head, c.Body = r.heads.put(packHead(e, &request)), r.putBody(body)
 	r.Calls = append(r.Calls, c)
 }
+
+// WroteBy reports whether a call that does not only read had started by a time.
+func (r *Run) WroteBy(start int64) bool { return r.wrote && r.firstWrite <= start }
 
 // sortByStart moves the heads too, so that each later pass reads each block once. Else it would
 // decompress a block for nearly every call.

@@ -13,18 +13,25 @@ const SetCookie = "Set-Cookie"
 
 // behaviourHeaders change what a client does with an answer.
 var behaviourHeaders = []string{
-	"Location", "Content-Type", "Content-Disposition", "Allow", SetCookie, "Www-Authenticate",
-	"Cache-Control", "Pragma", "Expires", "Vary", "Etag", "Last-Modified",
-	"Strict-Transport-Security", "Content-Security-Policy", "X-Frame-Options", "X-Content-Type-Options", "Referrer-Policy", "Permissions-Policy", "Clear-Site-Data",
+	"Location", "Content-Location", "Refresh", "Content-Type", "Content-Disposition", "Allow", SetCookie, "Www-Authenticate",
+	"Surrogate-Control", "Pragma", "Expires", "Vary", "Etag", "Last-Modified",
+	"Strict-Transport-Security", "X-Xss-Protection", "X-Permitted-Cross-Domain-Policies", "X-Frame-Options", "X-Content-Type-Options", "Referrer-Policy", "Permissions-Policy", "Clear-Site-Data",
 	"Link", "Content-Range",
 }
 
-var pagingHeader = regexp.MustCompile(`(?i)(?:^|-)(?:total-?(?:count|pages|items|records|results)?|page(?:-size|-count)?|pagination(?:-.+)?)$`)
+var pagingHeader = regexp.MustCompile(`(?i)(?:^|-)(?:total-?(?:count|pages|items|records|results)?|page(?:-size|-count)?|pagination(?:-.+)?|has-(?:more|next)|(?:result|item|record)s?-count)$|^x-(?:count|limit|offset)$`)
+
+const contentSecurityPolicy = "Content-Security-Policy"
 
 // IsBehaviour reports whether a response header, by its canonical name, is compared.
 func IsBehaviour(name string) bool {
-	return slices.Contains(behaviourHeaders, name) || strings.HasPrefix(name, "Access-Control-") || strings.HasPrefix(name, "Cross-Origin-") ||
-		(strings.Contains(name, "Total") || strings.Contains(name, "Pag")) && pagingHeader.MatchString(name)
+	mayPage := slices.ContainsFunc([]string{"Total", "Pag", "Has-", "Count", "X-Limit", "X-Offset"}, func(word string) bool { return strings.Contains(name, word) })
+	return isStandard(name) || mayPage && pagingHeader.MatchString(name)
+}
+
+func isStandard(name string) bool {
+	return slices.Contains(behaviourHeaders, name) || strings.HasSuffix(name, "Cache-Control") ||
+		strings.HasPrefix(name, "Access-Control-") || strings.HasPrefix(name, "Cross-Origin-") || strings.HasPrefix(name, contentSecurityPolicy)
 }
 
 // HashBehaviour is equal for two responses whose compared headers are the same to the letter.
@@ -59,7 +66,7 @@ func Directives(name string, values []string) []string {
 	}
 	joined := strings.Join(values, ", ")
 	switch name {
-	case "Location", "Link", "Expires", "Content-Disposition":
+	case "Location", "Content-Location", "Refresh", "Link", "Expires", "Content-Disposition":
 		return []string{joined}
 	case "Etag", "Last-Modified":
 		return []string{"present"}
@@ -68,13 +75,19 @@ func Directives(name string, values []string) []string {
 		return []string{strings.ToLower(scheme)}
 	case "Content-Type":
 		return mediaType(joined)
-	case "Content-Security-Policy":
+	}
+	isPolicy := strings.HasPrefix(name, contentSecurityPolicy)
+	if isPolicy {
 		joined = nonceOrHash.ReplaceAllString(joined, "'$1'")
 	}
 	var items []string
 	for item := range strings.FieldsFuncSeq(joined, func(r rune) bool { return r == ',' || r == ';' }) {
-		item = strings.Join(strings.Fields(item), " ")
-		if !LooksRandom(item) || slices.Contains(behaviourHeaders, name) || strings.HasPrefix(name, "Access-Control-") {
+		words := strings.Fields(item)
+		if isPolicy && len(words) > 0 {
+			slices.Sort(words[1:])
+		}
+		item = strings.Join(words, " ")
+		if !LooksRandom(item) || isStandard(name) {
 			item = strings.ToLower(item)
 		}
 		if item != "" && (name != "Vary" || item != "accept-encoding") {

@@ -3,6 +3,7 @@ package payload
 import (
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +28,8 @@ var (
 	graphQLQuery    = regexp.MustCompile(`^(?:\s|#.*\n)*(?:\{|query\b|fragment\b)`)
 	graphQLMutation = regexp.MustCompile(`(?:^|\})\s*mutation\b`)
 	// readingVerb and searchingVerb start the name of an operation: /getUser, /pkg.Users/ListUsers, /books/_search.
-	readingVerb   = regexp.MustCompile(`(?:^|[_:.])(?:[gG]et|[fF]etch|[lL]ookup|[dD]escribe)(?:$|[A-Z_-])`)
-	searchingVerb = regexp.MustCompile(`(?:^|[_:.-])(?:m?[sS]earch|[qQ]uery|[fF]ind|[lL]ist|[fF]ilter|[sS]elect)(?:$|[A-Z_.-])`)
+	readingVerb   = regexp.MustCompile(`(?:^|[_:.])(?:(?:m|[bB]atch|[bB]ulk)?[gG]et|[fF]etch|[lL]ookup|[dD]escribe|[rR]etrieve)(?:$|[A-Z_-])|\.(?:read|info|show)$`)
+	searchingVerb = regexp.MustCompile(`(?:^|[_:.-])(?:m?[sS]earch|[qQ]uery|[fF]ind|[lL]ist|[fF]ilter|[sS]elect|[sS]uggest(?:ions)?|[aA]utocomplete)(?:$|[A-Z_.-])`)
 	searchKeys    = []string{"q", "query", "search", "filter", "filters", "where", "selector", "sort", "limit", "offset", "page"}
 	hitKeys       = []string{"hits", "matches", "results"}
 )
@@ -49,7 +50,11 @@ func EffectOf(r *Request, status int, response []byte) Effect {
 	if asked.has("jsonrpc") {
 		operation = asked.member("method").Text
 	}
-	if isGraphQLQuery(&asked) || readingVerb.MatchString(operation) && !strings.Contains(strings.ToLower(operation), "create") && !hasSuffix(operation, "token") {
+	if asked.has("operationName") && !asked.has("query") {
+		// A persisted GraphQL operation shows only its name.
+		operation = asked.member("operationName").Text
+	}
+	if isGraphQLQuery(&asked) || strings.HasPrefix(path.Base(r.Path), "by-") || readingVerb.MatchString(operation) && !strings.Contains(strings.ToLower(operation), "create") && !hasSuffix(operation, "token") {
 		return Reads
 	}
 	if isSearch(&asked, operation, string(response)) {

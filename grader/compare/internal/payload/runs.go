@@ -107,6 +107,16 @@ func ShortIDPair(a, b string) bool {
 	return first == second && MayBeShortID(a) && MayBeShortID(b)
 }
 
+// IsCodePair reports whether two texts are letters that one generator could have drawn. Unlike words, one has no
+// vowel, or a capital after a small letter.
+func IsCodePair(a, b string) bool {
+	drawn := func(s string) bool {
+		rest := strings.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+		return !strings.ContainsAny(strings.ToLower(s), "aeiouy") || rest != strings.ToLower(rest)
+	}
+	return len(a) == len(b) && PrefixLength(a+b, IsAlphanumeric) == 2*len(a) && !strings.EqualFold(a, b) && (drawn(a) || drawn(b))
+}
+
 // SameShape reports whether one generator could have made both values, given that it made values at their place.
 func SameShape(a, b string, at Location) bool {
 	return ShapeOf(a) == ShapeOf(b) && !isFiller(a) && !isFiller(b) && (at.NamesIDOrToken() || IsOpaque(a) || IsOpaque(b))

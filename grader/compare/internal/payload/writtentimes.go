@@ -18,7 +18,7 @@ const (
 	dayOfMonth  = `\d\d?(?:st|nd|rd|th)?`
 	writtenDate = weekday + `(?:` + monthName + `\.?` + space + dayOfMonth + `,?` + space + `\d{4}|` +
 		dayOfMonth + `(?:\.?` + space + `|[-/])` + monthName + `(?:\.?,?` + space + `|[-/])\d{4}|` +
-		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})`
+		`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d\b|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일])`
 	halfOfDay    = `(?:` + space + `)?[ap](?:\.m\.|m\b)`
 	writtenClock = `\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:` + halfOfDay + `)?|\d\d?` + halfOfDay + `|noon\b|midnight\b`
 	writtenAge   = `(\d{1,4}|an?|a few|less than a)` + space + `(sec|min|hour|day|week|month|year)(?:ond|ute)?s?` + space + `ago|(?:just )?now\b`
@@ -27,6 +27,8 @@ const (
 var (
 	// The groups are the date, its clock, a clock alone, and the count and the unit of an age.
 	writtenTime = regexp.MustCompile(`(?i)\b(?:(` + writtenDate + `)(?:(?:,?` + space + `(?:at |- )?|[T:])(` + writtenClock + `))?|(` + writtenClock + `)|` + writtenAge + `)`)
+	ctime       = regexp.MustCompile(`(?i)\b` + weekday + `(` + monthName + ` +\d\d?) (\d\d:\d\d:\d\d) (?:UTC |GMT )?(\d{4})\b`)
+	fileStamp   = regexp.MustCompile(`(20\d\d)-?([01]\d)-?([0-3]\d)[T_-]?([0-2]\d)[-.]?([0-5]\d)[-.]?([0-5]\d)`)
 	dateStart   = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 	monthInText = regexp.MustCompile(`(?i)\b` + monthName)
 	digitRun    = regexp.MustCompile(`\d+`)
@@ -37,11 +39,48 @@ func StartsWithDate(s string) bool { return dateStart.MatchString(s) }
 
 // WrittenTimes finds the dates, times of day and ages that are written for people. It leaves out what ParseTimestamp reads.
 func WrittenTimes(s string) []Span {
-	if !HasDigit(s) && !slices.ContainsFunc([]string{"ago", "now", "Now", "oon", "idnight"}, func(word string) bool { return strings.Contains(s, word) }) ||
+	lower := strings.ToLower(s)
+	if !mayHaveDateOrClock(lower) && !slices.ContainsFunc([]string{"ago", "now", "noon", "midnight"}, func(word string) bool { return strings.Contains(lower, word) }) ||
 		ReadsAsTime(s, Location{}, 0) {
 		return nil
 	}
 	return slices.DeleteFunc(spansOf(writtenTime, s), func(found Span) bool { return timeStart.MatchString(s[found.Start:]) })
+}
+
+// mayHaveDateOrClock spares most texts the slow pattern: each date and clock has one of a few things after a number, or a year.
+func mayHaveDateOrClock(lower string) bool {
+	for _, number := range runs(lower, isDigit) {
+		rest, digits := lower[number.End:], number.End-number.Start
+		if number.Start > 0 && IsAlphanumeric(lower[number.Start-1]) {
+			continue
+		}
+		if digits == len("2006") && (rest == "" || !IsAlphanumeric(rest[0]) || rest[0] == 't') && (lower[number.Start] == '1' || lower[number.Start] == '2') {
+			return true
+		}
+		rest = strings.TrimLeft(rest, " \u00a0\u202f")
+		if digits <= 2 && slices.ContainsFunc([]string{":", "/", "&", "am", "pm", "a.m", "p.m"}, func(next string) bool { return strings.HasPrefix(rest, next) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Stamps finds the times that have the clock before the year, as ctime writes them, or no colons, as in a file name.
+func Stamps(s string) []Span {
+	if !strings.Contains(s, "20") {
+		return nil
+	}
+	if found := spansOf(ctime, s); found != nil {
+		return found
+	}
+	return slices.DeleteFunc(spansOf(fileStamp, s), func(p Span) bool {
+		return p.Start > 0 && isDigit(s[p.Start-1]) || p.End < len(s) && isDigit(s[p.End])
+	})
+}
+
+// StampAsWritten respells one of Stamps for ParseWrittenTime.
+func StampAsWritten(s string) string {
+	return fileStamp.ReplaceAllString(ctime.ReplaceAllString(s, "$1 $3 $2"), "$1-$2-$3 $4:$5:$6")
 }
 
 // ParseWrittenTime reads one of WrittenTimes. It gives two readings where the day and the month may be either way round.
@@ -91,12 +130,21 @@ func parseDate(s string) map[string]time.Time {
 		month := 1 + strings.Index("jan feb mar apr may jun jul aug sep oct nov dec", strings.ToLower(s[name[0]:name[0]+3]))/4
 		add("named"+strconv.FormatBool(HasDigit(s[:name[0]])), n[1], month, n[0])
 	case n[0] > 31:
-		add("ymd"+s[strings.LastIndexAny(s, "-/."):][:1], n[0], n[1], n[2])
+		add("ymd"+separator(s), n[0], n[1], n[2])
+	case n[2] < 100:
+		add("dmyy", 2000+n[2], n[1], n[0])
+		add("mdyy", 2000+n[2], n[0], n[1])
 	default:
-		add("dmy"+s[strings.LastIndexAny(s, "-/."):][:1], n[2], n[1], n[0])
-		add("mdy"+s[strings.LastIndexAny(s, "-/."):][:1], n[2], n[0], n[1])
+		add("dmy"+separator(s), n[2], n[1], n[0])
+		add("mdy"+separator(s), n[2], n[0], n[1])
 	}
 	return readings
+}
+
+// separator returns the byte before the last number of a date.
+func separator(date string) string {
+	head := strings.TrimRight(date[:strings.LastIndexAny(date, "0123456789")], "0123456789")
+	return head[len(head)-1:]
 }
 
 func parseClock(s string) (sinceMidnight, resolution time.Duration) {
