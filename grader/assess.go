@@ -70,7 +70,7 @@ func (s *Settings) CheckGoal(m *Measurements) error {
 	if m.Performance == nil {
 		return nil
 	}
-	g := gradeTiming(m.Performance, s, nil)
+	g := gradeTiming(&Tally{Timing: m.Performance}, s, nil)
 	if g.cause != NoPercentile {
 		return nil
 	}

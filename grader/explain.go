@@ -22,7 +22,7 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 		}
 		lines = info.explainRate(row, t, in.Settings.Families[row.Family])
 	case KindLatency:
-		lines = in.explainTiming(info, row, t.Timing)
+		lines = in.explainTiming(info, row, t)
 	case KindWorstFinding:
 		lines = info.explainWorstFinding(row, t)
 	case KindComparison:
@@ -90,8 +90,8 @@ func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (
 	return lines
 }
 
-func (in *Input) explainTiming(info *FamilyInfo, row *FamilyGrade, t *Timing) []string {
-	g := gradeTiming(t, &in.Settings, in.History.Previous)
+func (in *Input) explainTiming(info *FamilyInfo, row *FamilyGrade, tally *Tally) []string {
+	t, g := tally.Timing, gradeTiming(tally, &in.Settings, in.History.Previous)
 	if t.answered() == 0 {
 		return []string{"None of " + wording.Plural(t.Transactions, "transaction") + " was answered, which earns F."}
 	}

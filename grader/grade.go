@@ -94,7 +94,7 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 	case t.Cause != "":
 		return notApplicable(t.Cause)
 	case info.Kind == KindLatency:
-		return info.underCeiling(gradeTiming(t.Timing, &in.Settings, in.History.Previous).outcome, t)
+		return info.underCeiling(gradeTiming(t, &in.Settings, in.History.Previous).outcome, t)
 	case info.Kind == KindWorstFinding:
 		return info.gradeWorstFinding(t)
 	}

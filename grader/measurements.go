@@ -56,8 +56,10 @@ type Timing struct {
 	Latency      Latency  `json:"latency_ms"`
 	RecordedP99  *float64 `json:"recorded_p99_ms,omitzero" validate:"omitnil,gte=0,lte=1000000000000"`
 	// Allowance is how far chance may raise the p99 over RecordedP99. A goal of the config gets none.
-	Allowance float64   `json:"allowance_ms,omitzero" validate:"gte=0,lte=1000000000000"`
-	Findings  []Finding `json:"findings,omitempty"`
+	Allowance float64 `json:"allowance_ms,omitzero" validate:"gte=0,lte=1000000000000"`
+	// SlowerAllowance is how far the slower endpoints raise it. That is allowed too once all of them are accepted.
+	SlowerAllowance float64   `json:"slower_allowance_ms,omitzero" validate:"gte=0,lte=1000000000000"`
+	Findings        []Finding `json:"findings,omitempty"`
 	// Notes and Endpoints are for the family's page, as a rate's Details are.
 	Notes     []string         `json:"notes,omitempty"`
 	Endpoints []EndpointTiming `json:"endpoints,omitempty" validate:"dive"`

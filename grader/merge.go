@@ -108,7 +108,7 @@ func (r *Rate) add(more *Rate) {
 func (t *Timing) add(more *Timing) {
 	own := t.Latency
 	if more.Latency.AtLeast("p99") > own.AtLeast("p99") {
-		t.Allowance = more.Allowance // it is for the p99 that it was measured with
+		t.Allowance, t.SlowerAllowance = more.Allowance, more.SlowerAllowance // they are for the p99 that they were measured with
 	}
 	t.Findings = append(t.Findings, more.Findings...)
 	for _, percentile := range Percentiles() {

@@ -23,8 +23,8 @@ const maxShownOver = 1e12
 type goal struct {
 	percentile string
 	ms         float64
-	// recorded is 0 for a goal of the config. Else ms is that p99 of the recording, and the allowance.
-	recorded, allowance float64
+	// recorded is 0 for a goal of the config. Else ms is that p99 of the recording, and the allowances.
+	recorded, allowance, accepted float64
 }
 
 // HeadlinePercentile is the highest percentile that has a goal, and with no goal at all p99.
@@ -37,18 +37,21 @@ func (s *Settings) HeadlinePercentile() string {
 	return "p99"
 }
 
-func (s *Settings) goal(t *Timing) (goal, bool) {
+func (s *Settings) goal(t *Timing, accepted float64) (goal, bool) {
 	percentile := s.HeadlinePercentile()
 	if ms := *s.LatencyGoal.At(percentile); ms != nil {
 		return goal{percentile: percentile, ms: *ms}, true
 	}
 	if t.RecordedP99 != nil && *t.RecordedP99 > 0 {
-		return goal{percentile, exact.Decimal(*t.RecordedP99).Plus(exact.Decimal(t.Allowance)).Float(), *t.RecordedP99, t.Allowance}, true
+		return goal{percentile, exact.Decimal(*t.RecordedP99).Plus(exact.Decimal(t.Allowance)).Plus(exact.Decimal(accepted)).Float(), *t.RecordedP99, t.Allowance, accepted}, true
 	}
 	return goal{}, false
 }
 
 func (g goal) String() string {
+	if g.accepted > 0 {
+		return goal{recorded: g.recorded, ms: g.recorded, allowance: g.allowance}.String() + " and " + milliseconds(g.accepted) + " for accepted slower endpoints"
+	}
 	if g.allowance > 0 {
 		return "the recorded " + milliseconds(g.recorded) + " plus " + milliseconds(g.allowance) + " for chance"
 	}
@@ -72,8 +75,12 @@ type timingGrade struct {
 	byErrors Letter
 }
 
-func gradeTiming(t *Timing, s *Settings, previous *Previous) timingGrade {
-	goal, ok := s.goal(t)
+func gradeTiming(tally *Tally, s *Settings, previous *Previous) timingGrade {
+	t, accepted := tally.Timing, 0.0
+	if slower := tally.capCount(CheckSlower); slower.Open == 0 && slower.Accepted > 0 {
+		accepted = t.SlowerAllowance
+	}
+	goal, ok := s.goal(t, accepted)
 	ms := *t.Latency.At(goal.percentile)
 	switch {
 	case t.Transactions == 0:
@@ -145,7 +152,7 @@ func (t *Timing) describe(goal goal, ms, over float64) string {
 func (s *Settings) CompareTimings(a, b *Timing) int { return slices.Compare(a.rank(s), b.rank(s)) }
 
 func (t *Timing) rank(settings *Settings) []float64 {
-	g, points := gradeTiming(t, settings, nil), A.Points()+1
+	g, points := gradeTiming(&Tally{Timing: t}, settings, nil), A.Points()+1
 	if g.letter.Graded() {
 		points = g.letter.Points()
 	}

@@ -63,7 +63,7 @@ func (in *Input) stepTo(target Letter, row *FamilyGrade, open []Finding) Step {
 		return in.rateStep(info, target, open)
 	case KindLatency:
 		step := info.capping(open, target)
-		step.Fix = in.timingStep(target, t.Timing, step.Count())
+		step.Fix = in.timingStep(target, t, step.Count())
 		return step
 	case KindComparison:
 		return Step{Fix: "Bring back the letters that fell, to reach " + string(target) + "."}
@@ -212,8 +212,8 @@ func (r repair) word(unit wording.Noun, rung float64) string {
 	return words + " to lift the cap."
 }
 
-func (in *Input) timingStep(target Letter, t *Timing, slower int64) string {
-	g := gradeTiming(t, &in.Settings, in.History.Previous)
+func (in *Input) timingStep(target Letter, tally *Tally, slower int64) string {
+	t, g := tally.Timing, gradeTiming(tally, &in.Settings, in.History.Previous)
 	if t.answered() == 0 {
 		return "Get the service to answer."
 	}

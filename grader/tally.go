@@ -59,7 +59,7 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) 
 	case i.Kind == KindLatency:
 		t.Timing = &Timing{
 			Transactions: m.Performance.Transactions, NoResponse: m.Performance.NoResponse,
-			Latency: m.Performance.Latency, RecordedP99: m.Performance.RecordedP99, Allowance: m.Performance.Allowance,
+			Latency: m.Performance.Latency, RecordedP99: m.Performance.RecordedP99, Allowance: m.Performance.Allowance, SlowerAllowance: m.Performance.SlowerAllowance,
 		}
 	case i.slot.empty(m):
 		t.Cause = i.causes[0].name

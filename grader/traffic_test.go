@@ -57,3 +57,20 @@ func TestASlowerEndpointCapsPerformanceUntilItIsAccepted(t *testing.T) {
 	row := ledgerRow(t, assess(t, measured, "", accepting(t, measured, grader.CheckSlower)), grader.Performance)
 	testkit.Same(t, "accepted", row.Letter+row.LetterWithoutAcceptances, "AC")
 }
+
+func TestAcceptedSlowerEndpointsMayRaiseTheRecordedP99(t *testing.T) {
+	const slower = "{check: slower, endpoint: GET /a}"
+	measured := func(p99 int, findings string) string {
+		return passing + fmt.Sprintf("performance: {transactions: 9, latency_ms: {p99: %d}, recorded_p99_ms: 40, allowance_ms: 60, slower_allowance_ms: 400, findings: [%s]}", p99, findings)
+	}
+	row := func(measured, config string) string {
+		accepted := accepting(t, passing+"performance: {transactions: 9, latency_ms: {p99: 1}, findings: ["+slower+"]}", grader.CheckSlower)
+		r := ledgerRow(t, assess(t, measured, config, accepted), grader.Performance)
+		return string(r.Letter) + ": " + r.Measured
+	}
+	testkit.Same(t, "open", ledgerRow(t, assess(t, measured(500, slower), ""), grader.Performance).Letter, grader.F)
+	testkit.Same(t, "accepted", row(measured(500, slower), ""), "A: p99 500 ms, within the recorded 40 ms plus 60 ms for chance and 400 ms for accepted slower endpoints")
+	testkit.Same(t, "with more than they add", row(measured(501, slower), "")[:1], "C")
+	testkit.Same(t, "beside an open one", row(measured(500, slower+", {check: slower, endpoint: GET /b}"), "")[:1], "F")
+	testkit.Same(t, "against a goal", row(measured(500, slower), goal400)[:1], "D")
+}

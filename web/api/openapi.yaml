@@ -1526,6 +1526,7 @@ components:
         latency_ms: {$ref: "#/components/schemas/Latency"}
         recorded_p99_ms: {type: number, minimum: 0}
         allowance_ms: {type: number, minimum: 0, description: How far chance may raise the p99 over the recorded one.}
+        slower_allowance_ms: {type: number, minimum: 0, description: How far the slower endpoints raise it. It is allowed too once all of them are accepted.}
         findings: {$ref: "#/components/schemas/Findings"}
         notes: {$ref: "#/components/schemas/Texts"}
         endpoints: {type: array, items: {$ref: "#/components/schemas/EndpointTiming"}}

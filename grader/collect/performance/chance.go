@@ -101,6 +101,31 @@ func allowance(paired []pairedCall, recordedP99 float64) float64 {
 	return math.Ceil(drift + min(max(spread, 0), max(loneMillis, slowFactor*recordedP99)))
 }
 
+// slowerAllowance returns how much further the p99 is over its allowance than if the slower endpoints had kept their recorded times.
+func slowerAllowance(paired []pairedCall, slower []grader.Finding, recordedP99 float64) float64 {
+	if len(slower) == 0 {
+		return 0
+	}
+	named, without := map[string]bool{}, slices.Clone(paired)
+	for i := range slower {
+		named[slower[i].Endpoint] = true
+	}
+	for i := range without {
+		if c := &without[i]; named[c.name.Endpoint] {
+			c.now = c.was
+		}
+	}
+	beyondChance := func(calls []pairedCall) float64 {
+		times := make([]float64, len(calls))
+		for i := range calls {
+			times[i] = calls[i].now
+		}
+		slices.Sort(times)
+		return nearestRank(times, 99) - allowance(calls, recordedP99)
+	}
+	return math.Ceil(max(beyondChance(paired)-beyondChance(without), 0))
+}
+
 // noteBusy sets busy for each call, by the median of its neighbours on each side, and of those the higher.
 func noteBusy(paired []pairedCall) {
 	ratios := make([]float64, 0, neighbours)

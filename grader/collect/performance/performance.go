@@ -129,6 +129,7 @@ func (p *performance) timeTraffic(n *collect.Notices) (_ *grader.Timing, err err
 		paired := p.pairedCalls()
 		timing.RecordedP99, timing.Allowance = recorded, allowance(paired, *recorded)
 		timing.Findings, err = slowerEndpoints(paired)
+		timing.SlowerAllowance = slowerAllowance(paired, timing.Findings, *recorded)
 		collect.MarkFed(p.files[collect.Recording], grader.Performance)
 		timing.Notes = append(timing.Notes, recordedTrafficNote(len(partners)))
 	case len(p.calls[collect.Recording]) == 0 && len(p.load.tests[collect.Recording]) > 0:

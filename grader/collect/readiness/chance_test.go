@@ -94,3 +94,14 @@ func TestChanceExplainsEqualRunsAndNotASlowerOne(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSlowerAllowanceCoversOnlyTheSlowerEndpoints(t *testing.T) {
+	capture := func(a, b float64) string {
+		return strings.NewReplacer("/a/6", "/a/6", "/a/7", "/a/7", "/a/8", "/a/8", "/a/", "/b/").Replace(timedCapture(time.Minute, b, b, b, b, b, b, a, a, a))
+	}
+	for other, covered := range map[float64]bool{400: true, 800: false} {
+		p := mustRun(t, against(capture(100, 400), capture(2000, other))).Measurements.Performance
+		collecttest.Equal(t, collecttest.FindingLines(p.Findings), []string{"3 slower: GET /a/{id}"})
+		collecttest.Equal(t, *p.Latency.P99 <= *p.RecordedP99+p.Allowance+p.SlowerAllowance, covered)
+	}
+}
