@@ -88,8 +88,6 @@ func (g gitHub) self(ctx context.Context, a *api) (string, error) {
 	if err != nil && !isDenied(err) {
 		return "", err
 	}
-	if decode(text, &answer) != nil || answer.Data.Viewer.Login == "" {
-		return actionsBot, nil
-	}
-	return strings.TrimSuffix(answer.Data.Viewer.Login, "[bot]") + "[bot]", nil
+	_ = decode(text, &answer) // with no name, it is taken for a job's token
+	return strings.TrimSuffix(cmp.Or(answer.Data.Viewer.Login, actionsBot), "[bot]") + "[bot]", nil
 }
