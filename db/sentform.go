@@ -16,11 +16,6 @@ func (tx *Tx) SentFormReply(ctx context.Context, id string) (string, error) {
 }
 
 // SetSentFormReply stores the reply to a form.
-func (tx *Tx) SetSentFormReply(ctx context.Context, id, reply string) error {
-	return tx.update(ctx, "sent_forms", id, columns{"reply": reply})
-}
-
-// DeleteSentForm lets a form be sent again.
-func (tx *Tx) DeleteSentForm(ctx context.Context, id string) error {
-	return tx.exec(ctx, `DELETE FROM sent_forms WHERE id = $1`, id)
+func (tx *Tx) SetSentFormReply(ctx context.Context, id, reply string, expires time.Time) error {
+	return tx.update(ctx, "sent_forms", id, columns{"reply": reply, "expires_at": at(expires)})
 }

@@ -18,18 +18,22 @@ type User struct {
 	Subject string `json:"subject,omitempty"`
 	// Unmapped is whether none of their groups had a role at their last sign-on.
 	Unmapped bool `json:"-"`
+	// LinkExpired is whether they have no one-time link that works. It is not stored: MarkExpired sets it.
+	LinkExpired bool `json:"-"`
 }
 
 // SignsOn reports whether the person comes through an identity provider.
 func (u User) SignsOn() bool { return u.Issuer != "" }
 
-// State says whether the person can sign in: "active", "invited", "unmapped" or "disabled".
+// State says whether the person can sign in: "active", "invited", "expired", "unmapped" or "disabled".
 func (u User) State() string {
 	switch {
 	case u.Disabled:
 		return "disabled"
 	case u.Unmapped:
 		return "unmapped"
+	case u.PasswordHash == "" && !u.SignsOn() && u.LinkExpired:
+		return "expired"
 	case u.PasswordHash == "" && !u.SignsOn():
 		return "invited"
 	}
@@ -61,6 +65,16 @@ func (tx *Tx) UserOf(ctx context.Context, issuer, subject string) (User, error) 
 // Users lists everyone by name.
 func (tx *Tx) Users(ctx context.Context) ([]User, error) {
 	return all(ctx, tx, userColumns, `users ORDER BY name`)
+}
+
+// MarkExpired sets a person's LinkExpired, if they are invited.
+func (tx *Tx) MarkExpired(ctx context.Context, u *User, now time.Time) error {
+	if u.State() != "invited" {
+		return nil
+	}
+	live, err := values[string](ctx, tx, `SELECT user_id FROM links WHERE user_id = $1 AND expires_at > $2`, u.ID, at(now))
+	u.LinkExpired = len(live) == 0
+	return err
 }
 
 // CreateUser adds a person. It returns ErrConflict if the name or the identity is taken.

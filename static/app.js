@@ -1,5 +1,5 @@
 // Every page works without this file. It adds the refresh of a running report, the live
-// preview, the upload's progress bar and copy buttons.
+// preview, uploads that keep their files, a guard against double clicks, and copy buttons.
 "use strict";
 
 // A running report reloads once it has ended, and not before, so focus and scrolling stay put.
@@ -23,6 +23,15 @@ if (document.querySelector("[data-running]")) {
   setTimeout(poll, 3000);
 }
 
+// Puts the pieces of a page that the server rendered in place, and reports whether it had any.
+function showLiveParts(form, page) {
+  const pieces = page.querySelectorAll("[data-live]");
+  const invalid = new Set([...page.querySelectorAll("[data-invalid]")].map((e) => e.dataset.invalid));
+  for (const piece of pieces) document.getElementById(piece.id)?.replaceChildren(...piece.childNodes);
+  for (const field of form.elements) field.ariaInvalid = invalid.has(field.name) ? "true" : null;
+  return pieces.length > 0;
+}
+
 // The server renders the preview; this only asks for it and puts the pieces in place.
 for (const form of document.querySelectorAll("form[data-preview]")) {
   let timer, pending;
@@ -34,11 +43,7 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
       const body = new URLSearchParams(new FormData(form));
       const reply = await fetch(form.dataset.preview, { method: "POST", body, signal: pending.signal });
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-      const pieces = page.querySelectorAll("[data-live]");
-      const invalid = new Set([...page.querySelectorAll("[data-invalid]")].map((e) => e.dataset.invalid));
-      for (const piece of pieces) document.getElementById(piece.id)?.replaceChildren(...piece.childNodes);
-      for (const field of form.elements) field.ariaInvalid = invalid.has(field.name) ? "true" : null;
-      stale.hidden = pieces.length > 0;
+      stale.hidden = showLiveParts(form, page);
     } catch (error) {
       if (error.name !== "AbortError") stale.hidden = false;
     }
@@ -47,15 +52,52 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     clearTimeout(timer);
     timer = setTimeout(refresh, 200);
   });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+    event.preventDefault();
+    form.requestSubmit(form.querySelector(event.target.name === "note" ? "[value=save]" : "[value=preview]"));
+  });
 }
 
-for (const form of document.querySelectorAll("form[data-upload]")) {
-  const busy = (on) => {
-    form.querySelector(".busy").hidden = !on;
-    form.querySelector("button.primary").hidden = on;
+// The second click of a double click may come down on the next page, where another button has taken the place.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
+});
+
+// A page cannot fill a field with files, so an upload stays on its page until it has gone through.
+for (const form of document.querySelectorAll('form[enctype="multipart/form-data"]')) {
+  let pending;
+  const busy = (controller) => {
+    pending = controller;
+    const bar = form.querySelector(".busy");
+    if (bar) bar.hidden = !pending;
+    form.querySelector("button.primary").hidden = Boolean(bar && pending);
   };
-  form.addEventListener("submit", () => busy(true));
-  addEventListener("pageshow", () => busy(false)); // the Back button brings the form back as it was left
+  const warn = (...content) => {
+    const notice = Object.assign(document.createElement("div"), { className: "notice bad", role: "alert" });
+    notice.appendChild(document.createElement("div")).append(...content);
+    document.querySelector("[role=alert]")?.remove();
+    form.firstElementChild.after(notice); // the form's key stays its first field
+    notice.scrollIntoView({ block: "nearest" });
+  };
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (pending) return;
+    busy(new AbortController());
+    try {
+      const reply = await fetch(form.action, { method: "POST", body: new FormData(form), signal: pending.signal });
+      if (reply.redirected) return location.assign(reply.url);
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      showLiveParts(form, page);
+      form.querySelector("details:has([data-invalid])")?.setAttribute("open", "");
+      warn(...(page.querySelector("[role=alert], h1 + p")?.childNodes ?? [`The server answered ${reply.status}.`]));
+    } catch (error) {
+      if (error.name !== "AbortError") warn("The upload broke off. If a file has changed, choose it again; then send the form again.");
+    } finally {
+      busy(null);
+    }
+  });
+  form.querySelector(".busy button")?.addEventListener("click", () => pending?.abort());
 }
 
 if (navigator.clipboard) {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/db"
-	"shipgrade/grader"
 	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/views/configview"
@@ -59,64 +57,15 @@ func (f *saveForm) input(name string, config config.Config) configs.SaveInput {
 
 func savedURL(c echo.Context, saved *db.Config) string {
 	return links.WithQuery(links.Config(c.Request().Context(), saved.Name), url.Values{
-		"saved": {versionText(saved.Version)}, "section": {string(section(c))},
+		"saved": {versionText(saved.Version)}, "section": {c.QueryParam("section")},
 	})
 }
 
 func versionText(version int64) string { return strconv.FormatInt(version, 10) }
 
-func textFormat(c echo.Context) (name string, encode func(config.Config) (string, error)) {
-	if c.QueryParam("format") == "json" {
-		return "json", fields.EncodeJSON[config.Config]
-	}
-	return "yaml", fields.EncodeYAML[config.Config]
-}
+func (s *Server) historyPage(c echo.Context) error { return s.showHistory(c, nil, nil) }
 
-func (s *Server) textPage(c echo.Context) error {
-	ctx, by := caller(c)
-	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
-	if err != nil {
-		return err
-	}
-	format, encode := textFormat(c)
-	text, err := encode(current.Config.Config)
-	if err != nil {
-		return err
-	}
-	form := ui.Form{Values: url.Values{"text": {text}, "version": {versionText(current.Version)}}}
-	return render(c, http.StatusOK, configview.TextPage(&configview.Text{Head: currentHead(current), Format: format, Form: form}))
-}
-
-func (s *Server) saveText(c echo.Context, in saveForm, form ui.Form) error {
-	ctx, by := caller(c)
-	cfg, formErr := config.Parse([]byte(form.Get("text")))
-	if formErr == nil {
-		var saved db.Config
-		saved, formErr = s.app.Configs.Save(ctx, by, in.input(c.Param("name"), cfg))
-		if formErr == nil {
-			return seeOther(c, savedURL(c, &saved))
-		}
-	}
-	current, err := s.app.Configs.Get(ctx, by, c.Param("name"))
-	if err != nil {
-		return err
-	}
-	v := &configview.Text{Head: currentHead(current), Form: form}
-	v.Format, _ = textFormat(c)
-	if errors.Is(formErr, app.ErrConflict) {
-		base, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: current.Name, Version: in.Version})
-		if err != nil {
-			return formErr
-		}
-		v.Conflict = &configview.Conflict{Changes: config.Changes(&base.Config.Config, &current.Config.Config)}
-		v.Form.Values.Set("version", versionText(current.Version))
-	}
-	return show(c, &v.Form, formErr, configview.TextPage(v))
-}
-
-func (s *Server) historyPage(c echo.Context) error { return s.showHistory(c, nil) }
-
-func (s *Server) showHistory(c echo.Context, formErr error) error {
+func (s *Server) showHistory(c echo.Context, draft *ui.Form, formErr error) error {
 	ctx, by := caller(c)
 	var q app.HistoryQuery
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
@@ -130,7 +79,7 @@ func (s *Server) showHistory(c echo.Context, formErr error) error {
 	if err != nil {
 		return err
 	}
-	v := &configview.History{Head: currentHead(current), Versions: convertAll(page.Items, versionView), Next: page.Next, Form: queryForm(c)}
+	v := &configview.History{Head: currentHead(current), Versions: convertAll(page.Items, versionView), Next: page.Next, Form: queryForm(c), Draft: draft}
 	return show(c, &v.Form, formErr, configview.HistoryPage(v))
 }
 
@@ -157,7 +106,7 @@ func (s *Server) restoreVersion(c echo.Context, in saveForm, _ ui.Form) error {
 	ctx, by := caller(c)
 	saved, err := s.app.Configs.Restore(ctx, by, api.VersionParam(c), &in.Version)
 	if err != nil {
-		return s.showHistory(c, err)
+		return s.showHistory(c, nil, err)
 	}
 	return seeOther(c, savedURL(c, &saved))
 }

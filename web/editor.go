@@ -1,79 +1,27 @@
 package web
 
 import (
+	"cmp"
 	"errors"
-	"maps"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader"
 	"shipgrade/grader/config"
+	"shipgrade/grader/fields"
 	"shipgrade/views/configform"
 	"shipgrade/views/configview"
 	"shipgrade/views/ui"
 	"shipgrade/web/app"
-	"shipgrade/web/app/configs"
 )
-
-type editorForm struct {
-	saveForm
-	configs.PreviewQuery
-	Action string `json:"action"`
-}
-
-// An edit is a posted editor form, read against the version that it was opened on.
-type edit struct {
-	editorForm
-	form    ui.Form
-	current configs.Current
-	base    config.Config
-	draft   config.Config
-	// invalid is what is wrong with the draft, or nil.
-	invalid error
-}
-
-func (s *Server) readEdit(c echo.Context) (e *edit, err error) {
-	ctx, by := caller(c)
-	e = &edit{}
-	if e.form, err = readForm(c, &e.editorForm); err != nil {
-		return nil, err
-	}
-	if e.current, err = s.app.Configs.Get(ctx, by, c.Param("name")); err != nil {
-		return nil, err
-	}
-	e.base = e.current.Config.Config
-	if e.Version != e.current.Version && e.Version != 0 {
-		opened, err := s.app.Configs.Version(ctx, by, grader.ConfigRef{Name: e.current.Name, Version: e.Version})
-		if err != nil {
-			return nil, err
-		}
-		e.base = opened.Config.Config
-	}
-	e.draft, e.invalid = configform.Read(e.base, e.form.Values)
-	// A disabled field is not sent, but has to be shown again.
-	values := configform.Values(e.base)
-	maps.Copy(values, e.form.Values)
-	e.form.Values = values
-	return e, nil
-}
-
-// rebase puts the edit's changes on top of the version that someone else saved meanwhile.
-func (e *edit) rebase() *configview.Conflict {
-	theirs := e.current.Config.Config
-	conflict := &configview.Conflict{Changes: config.Changes(&e.base, &theirs)}
-	maps.Copy(e.form.Values, configform.Rebase(e.base, e.draft, theirs))
-	e.form.Values.Set("version", versionText(e.current.Version))
-	e.base = theirs
-	e.draft, e.invalid = configform.Read(theirs, e.form.Values)
-	return conflict
-}
 
 // editor previews the edit's draft if it is valid.
 func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
 	ctx, by := caller(c)
 	v := &configform.Editor{
-		Section: section(c), Head: currentHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayGovern),
+		Section: e.section, Head: currentHead(e.current), Form: e.form, PolicyLocked: e.current.GovernsPolicy() && !by.Can(app.MayGovern),
 	}
 	if _, invalid := markRefusal(&v.Form, e.invalid); invalid {
 		return v, nil
@@ -99,7 +47,16 @@ func (s *Server) editor(c echo.Context, e *edit) (*configform.Editor, error) {
 	return nil, echo.NewHTTPError(http.StatusNotFound, "A test config has no such section.")
 }
 
-func section(c echo.Context) configview.Section { return configview.Section(c.QueryParam("section")) }
+// section returns the tab that a request's address names.
+func section(c echo.Context) configview.Section {
+	switch {
+	case !strings.HasSuffix(c.Path(), "/text"):
+		return configview.Section(c.QueryParam("section"))
+	case c.QueryParam("format") == string(configview.JSONSection):
+		return configview.JSONSection
+	}
+	return configview.YAMLSection
+}
 
 func (s *Server) editorPage(c echo.Context) error {
 	ctx, by := caller(c)
@@ -108,11 +65,17 @@ func (s *Server) editorPage(c echo.Context) error {
 		return err
 	}
 	config := current.Config.Config
-	e := &edit{current: current, base: config, draft: config, form: ui.Form{Values: configform.Values(config)}}
+	e := &edit{section: section(c), current: current, base: config, draft: config, form: ui.Form{Values: configform.Values(config)}}
 	e.form.Values.Set("version", versionText(current.Version))
 	if family := c.QueryParam("block"); family != "" {
 		e.form.Values.Set(configform.RoleField(grader.Family(family)), string(grader.Blocks))
 		e.draft, e.invalid = configform.Read(config, e.form.Values)
+	}
+	if e.section.IsText() {
+		if err := e.hold(e.draft); err != nil {
+			return err
+		}
+		return s.showEdit(c, e, nil)
 	}
 	v, err := s.editor(c, e)
 	if err != nil {
@@ -128,30 +91,59 @@ func (s *Server) submitEditor(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	formErr := e.invalid
-	if e.Action == "save" && formErr == nil {
-		saved, err := s.app.Configs.Save(ctx, by, e.input(e.current.Name, e.draft))
-		formErr = err
-		if err == nil {
-			return seeOther(c, savedURL(c, &saved))
+	switch {
+	case e.Tab != nil && !e.isStuck():
+		return s.changeTab(c, e)
+	case !e.saves() || e.invalid != nil:
+		return s.showEdit(c, e, nil)
+	}
+	saved, formErr := s.app.Configs.Save(ctx, by, e.input(e.current.Name, e.draft))
+	if formErr == nil {
+		return seeOther(c, savedURL(c, &saved))
+	} else if errors.Is(formErr, app.ErrConflict) {
+		if e.current, err = s.app.Configs.Get(ctx, by, e.current.Name); err == nil {
+			err = e.rebase()
 		}
 	}
-	var conflict *configview.Conflict
-	if errors.Is(formErr, app.ErrConflict) {
-		if e.current, err = s.app.Configs.Get(ctx, by, e.current.Name); err != nil {
-			return err
+	if err != nil {
+		return err
+	}
+	return s.showEdit(c, e, formErr)
+}
+
+// changeTab takes a draft to another tab. With nothing to take, that is a page like any other.
+func (s *Server) changeTab(c echo.Context, e *edit) error {
+	e.section = *e.Tab
+	if e.Note == "" && len(config.Changes(&e.base, &e.draft)) == 0 && e.invalid == nil {
+		return seeOther(c, configview.SectionURL(c.Request().Context(), e.current.Name, e.section))
+	}
+	if err := e.hold(e.draft); err != nil {
+		return err
+	}
+	return s.showEdit(c, e, nil)
+}
+
+// showEdit shows an edit on its tab, with what is wrong with it and the reason if a save was refused.
+func (s *Server) showEdit(c echo.Context, e *edit, saveErr error) error {
+	formErr := cmp.Or(saveErr, e.invalid)
+	if e.section == configview.HistorySection {
+		return s.showHistory(c, &e.form, nil)
+	}
+	if e.section.IsText() {
+		if saveErr == nil && e.invalid != nil {
+			formErr = fields.Invalid("", e.invalid.Error()) // here, keys are the form's own words
 		}
-		conflict = e.rebase()
+		v := &configview.Text{Head: currentHead(e.current), Format: e.section, Form: e.form, Conflict: e.conflict}
+		return show(c, &v.Form, formErr, configview.TextPage(v))
 	}
 	v, err := s.editor(c, e)
 	if err != nil {
 		return err
-	}
-	if conflict == nil {
+	} else if e.conflict == nil {
 		return show(c, &v.Form, formErr, configform.Page(v))
 	}
 	// Two valid edits can make an invalid whole, whose fields must stay marked.
-	v.Conflict, v.Form.Problems = conflict, append(app.FieldErrors{{Message: formErr.Error()}}, v.Form.Problems...)
+	v.Conflict, v.Form.Problems = e.conflict, append(app.FieldErrors{{Message: formErr.Error()}}, v.Form.Problems...)
 	return render(c, http.StatusConflict, configform.Page(v))
 }
 

@@ -29,19 +29,32 @@ func (s *Server) handleError(err error, c echo.Context) {
 	} else if p.Status >= http.StatusInternalServerError && !errors.Is(err, app.ErrBusy) {
 		s.options.Log.Error("request failed", "method", r.Method, "route", c.Path(), "error", err)
 	}
+	hasToken := r.Header.Get(echo.HeaderAuthorization) != ""
+	isLink := r.Method == http.MethodGet && !hasToken && strings.HasPrefix(r.Header.Get(echo.HeaderAccept), echo.MIMETextHTML)
+	signedOut := p.Status == http.StatusUnauthorized && !hasToken
 	switch {
 	case c.Response().Committed:
 		return
-	case strings.HasPrefix(r.URL.Path, wire.Prefix+"/") || r.URL.Path == metricsPath:
+	case strings.HasPrefix(r.URL.Path, wire.Prefix+"/") && !isLink || r.URL.Path == metricsPath:
 		err = api.SendProblem(c, p)
-	case p.Status == http.StatusUnauthorized && r.Method == http.MethodGet && r.Header.Get(echo.HeaderAuthorization) == "":
-		err = seeOther(c, links.WithQuery(links.URL(r.Context(), "sign-in"), url.Values{"next": {r.URL.RequestURI()}}))
+	case signedOut && r.Method == http.MethodGet:
+		err = seeOther(c, links.WithQuery(links.URL(r.Context(), "sign-in"), url.Values{"next": {pageOf(*r.URL)}}))
+	case signedOut:
+		err = render(c, p.Status, ui.SignedOutPage(links.URL(r.Context())+strings.TrimPrefix(r.URL.RequestURI(), "/"), draftOf(c)))
 	default:
 		err = render(c, p.Status, ui.ErrorPage(p.Status, p.Detail))
 	}
 	if err != nil {
 		s.options.Log.Debug("sending an error failed", "error", err)
 	}
+}
+
+// pageOf returns where to go after signing in: for an export, the list that it is of.
+func pageOf(address url.URL) string {
+	if list, isExport := strings.CutSuffix(address.Path, ".csv"); isExport && strings.HasPrefix(list, wire.Prefix) {
+		address.Path = strings.TrimPrefix(list, wire.Prefix)
+	}
+	return address.RequestURI()
 }
 
 func withStack(_ echo.Context, err error, stack []byte) error {

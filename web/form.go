@@ -2,7 +2,11 @@ package web
 
 import (
 	"errors"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -10,6 +14,8 @@ import (
 	"shipgrade/views/ui"
 	"shipgrade/web/api"
 	"shipgrade/web/app"
+	"shipgrade/web/once"
+	"shipgrade/web/wire"
 )
 
 // readForm reads a form into in, and returns it as typed for the page that may have to show it again.
@@ -20,8 +26,62 @@ func readForm[T any](c echo.Context, in *T) (ui.Form, error) {
 		}
 		return ui.Form{}, err
 	}
-	values := c.Request().PostForm
+	values := url.Values(http.Header(c.Request().PostForm).Clone())
+	trim(values)
 	return ui.Form{Values: values}, fields.DecodeValues(values, in)
+}
+
+func isPassword(name string) bool { return strings.HasSuffix(name, "password") }
+
+// trim takes the spaces off what was typed or pasted into boxes of one line, but for passwords.
+func trim(values url.Values) {
+	for name, list := range values {
+		for i, value := range list {
+			if !isPassword(name) && !strings.Contains(value, "\n") {
+				list[i] = strings.TrimSpace(value)
+			}
+		}
+	}
+}
+
+// trimQuery trims a page's filters. The request's URL keeps them as they came.
+func trimQuery(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		trim(c.QueryParams())
+		return next(c)
+	}
+}
+
+// draftOf returns a posted form to hold on a page, or nil if it has files or a password.
+func draftOf(c echo.Context) *ui.Form {
+	r := c.Request()
+	r.Body = http.MaxBytesReader(c.Response(), r.Body, wire.MaxBody)
+	form, err := readForm(c, &struct{}{})
+	if err != nil || r.Header.Get(echo.HeaderContentType) != echo.MIMEApplicationForm || slices.ContainsFunc(slices.Collect(maps.Keys(form.Values)), isPassword) {
+		return nil
+	}
+	maps.DeleteFunc(form.Values, func(name string, _ []string) bool { return once.IsKey(name) })
+	return &form
+}
+
+// withEdit is withForm for a form that edits stored values, made by ui.EditOf. The handler gets only the
+// fields that were changed, and so undoes nothing that someone else has saved meanwhile. If they changed
+// the same field, the page says so instead.
+func withEdit[In any](stored func(echo.Context) (url.Values, error), page formPage, handle func(echo.Context, In, ui.Form) error) echo.HandlerFunc {
+	return withForm(func(c echo.Context, _ In, form ui.Form) error {
+		now, err := stored(c)
+		if err != nil {
+			return err
+		}
+		if clashes := form.KeepChanged(now); clashes != "" {
+			return page(c, form, app.Errorf(app.ErrConflict, "Someone else changed %s meanwhile, so nothing was saved. Save yours again to replace theirs.", clashes))
+		}
+		var in In
+		if err := fields.DecodeValues(form.Values, &in); err != nil {
+			return err
+		}
+		return handle(c, in, form)
+	})
 }
 
 // queryForm returns the query as a form, for a filter or for fields that a link fills in.

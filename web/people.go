@@ -3,6 +3,8 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -56,12 +58,25 @@ func (s *Server) resetPassword(c echo.Context) error {
 	return s.showLink(c, c.Param("name"), secret, accounts.ResetLife)
 }
 
+func (s *Server) storedPerson(c echo.Context) (url.Values, error) {
+	users, err := s.app.Accounts.Users(caller(c))
+	if i := slices.IndexFunc(users, func(u db.User) bool { return u.Name == c.Param("name") }); i >= 0 {
+		return url.Values{"role": {users[i].Role}}, nil
+	}
+	return nil, err
+}
+
+// refusePerson keeps what was sent out of the invitation's form, whose fields have the same names.
+func (s *Server) refusePerson(c echo.Context, _ ui.Form, err error) error {
+	return s.showPeople(c, ui.Form{}, nil, err)
+}
+
 func (s *Server) changePerson(c echo.Context, in accounts.UserChange, _ ui.Form) error {
 	ctx, by := caller(c)
 	user, err := s.app.Accounts.ChangeUser(ctx, by, c.Param("name"), in)
 	switch {
 	case err != nil:
-		return s.showPeople(c, ui.Form{}, nil, err)
+		return s.refusePerson(c, ui.Form{}, err)
 	case user.ID == by.ID && app.Role(user.Role) != app.Admin:
 		return seeOther(c, links.URL(ctx))
 	}

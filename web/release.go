@@ -27,6 +27,7 @@ func (s *Server) releasePage(c echo.Context, q releaseQuery) error {
 	if err != nil {
 		return err
 	}
+	q.Build = c.Request().URL.Query().Get("build") // a link's, and so not trimmed
 	var r releases.Release
 	switch {
 	case q.Build != "":
@@ -63,6 +64,7 @@ func (s *Server) showReleases(c echo.Context, service serviceview.Status, q rele
 // second click, needs no decision, and that page shows how things stand.
 func (s *Server) decideJob(c echo.Context, in releases.JobInput, form ui.Form) error {
 	ctx, by := caller(c)
+	in.Name = c.Request().PostForm.Get("job") // not typed, and so not trimmed
 	if _, err := s.app.Releases.DecideJob(ctx, by, c.Param("name"), in); err != nil && !errors.Is(err, app.ErrNotFound) {
 		return err
 	}

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -10,6 +12,7 @@ import (
 
 	"shipgrade/views/ui"
 	"shipgrade/web/guard"
+	"shipgrade/web/once"
 )
 
 // render sends a page whole or, if rendering fails, not at all.
@@ -19,8 +22,18 @@ func render(c echo.Context, status int, page templ.Component) error {
 	if err := page.Render(c.Request().Context(), buffer); err != nil {
 		return err
 	}
-	c.Response().Header().Set(echo.HeaderContentLength, strconv.Itoa(buffer.Len()))
-	return c.HTMLBlob(status, buffer.Bytes())
+	text, header := once.Stamp(buffer.Bytes()), c.Response().Header()
+	if holdsDraft(text) {
+		// Back then returns to the very page that was left, with what was typed and the version that it edits.
+		header.Set(echo.HeaderCacheControl, "private, no-cache")
+	}
+	header.Set(echo.HeaderContentLength, strconv.Itoa(len(text)))
+	return c.HTMLBlob(status, text)
+}
+
+// holdsDraft reports whether a page has a form that takes some work to fill in.
+func holdsDraft(page []byte) bool {
+	return slices.ContainsFunc([]string{`<textarea`, `<input type="file"`, ` data-draft>`}, func(mark string) bool { return bytes.Contains(page, []byte(mark)) })
 }
 
 func seeOther(c echo.Context, path string) error { return c.Redirect(http.StatusSeeOther, path) }

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -19,7 +20,9 @@ import (
 	"shipgrade/web/intake"
 	"shipgrade/web/mount"
 	"shipgrade/web/observe"
+	"shipgrade/web/once"
 	"shipgrade/web/signon"
+	"shipgrade/web/wire"
 )
 
 const metricsPath = "/metrics"
@@ -83,7 +86,13 @@ func (s *Server) router() *echo.Echo {
 		return nil
 	})
 	for _, route := range s.Routes() {
-		e.Add(route.Method, route.Path, route.Handle, s.identify, guard.Route(route.Need, route.MaxBody), s.intake.Admit(route.MaxBody))
+		before := []echo.MiddlewareFunc{s.identify}
+		if isPage := !strings.HasPrefix(route.Path, wire.Prefix); isPage && route.Method == http.MethodPost {
+			before = append(before, once.Middleware(s.app.Forms))
+		} else if isPage {
+			before = append(before, trimQuery)
+		}
+		e.Add(route.Method, route.Path, route.Handle, append(before, guard.Route(route.Need, route.MaxBody), s.intake.Admit(route.MaxBody))...)
 	}
 	e.RouteNotFound(observe.UnknownRoute, notFound, s.identify)
 	return e

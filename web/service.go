@@ -54,6 +54,19 @@ func (s *Server) createService(c echo.Context, in services.CreateInput, form ui.
 	return seeOther(c, links.Service(ctx, service.Name))
 }
 
+func settingsOf(s *db.Service) url.Values {
+	return url.Values{
+		"name": {s.Name}, "config": {s.Config}, "team": {s.Team}, "default_branch": {s.DefaultBranch},
+		"archived": {strconv.FormatBool(s.Archived)}, "public_badge": {strconv.FormatBool(s.PublicBadge)},
+	}
+}
+
+func (s *Server) storedSettings(c echo.Context) (url.Values, error) {
+	ctx, by := caller(c)
+	overview, err := s.app.Services.Overview(ctx, by, c.Param("name"))
+	return settingsOf(&overview.Service), err
+}
+
 // showSettings fills the fields that were not typed from the service as it is.
 func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) error {
 	ctx, by := caller(c)
@@ -65,13 +78,8 @@ func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) erro
 	if err != nil {
 		return err
 	}
-	values := url.Values{
-		"name": {overview.Name}, "config": {overview.Config}, "team": {overview.Team}, "default_branch": {overview.DefaultBranch},
-		"archived": {strconv.FormatBool(overview.Archived)}, "public_badge": {strconv.FormatBool(overview.PublicBadge)},
-	}
-	maps.Copy(values, typed.Values)
 	v := &serviceview.Settings{
-		Service: statusView(overview), Form: ui.Form{Values: values}, Configs: all,
+		Service: statusView(overview), Form: ui.EditOf(settingsOf(&overview.Service), typed.Values), Configs: all,
 		PublicBadge: overview.PublicBadge,
 	}
 	return show(c, &v.Form, formErr, serviceview.SettingsPage(v))

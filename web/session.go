@@ -88,6 +88,7 @@ func (s *Server) signOut(c echo.Context) error {
 		}
 	}
 	setSession(c, "")
+	c.Response().Header().Set("Clear-Site-Data", `"cache"`) // of the pages that hold drafts
 	return seeOther(c, links.URL(ctx, "sign-in"))
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -9,6 +10,7 @@ import (
 	"shipgrade/views/adminview"
 	"shipgrade/views/links"
 	"shipgrade/views/ui"
+	"shipgrade/web/app"
 	"shipgrade/web/app/accounts"
 )
 
@@ -27,6 +29,9 @@ func (s *Server) createToken(c echo.Context, in accounts.TokenInput, form ui.For
 	ctx, by := caller(c)
 	in.Services = strings.Fields(strings.ReplaceAll(strings.Join(in.Services, ","), ",", " "))
 	token, err := s.app.Tokens.Create(ctx, by, in)
+	if problems, ok := errors.AsType[app.FieldErrors](err); ok {
+		err = ui.Blame(problems, "services", form.Values.Has)
+	}
 	if err != nil {
 		return s.showTokens(c, form, nil, err)
 	}

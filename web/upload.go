@@ -2,8 +2,10 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -82,6 +84,10 @@ func (u *uploader[In, Out]) show(c echo.Context, form ui.Form, formErr error) er
 func (u *uploader[In, Out]) submitForm(c echo.Context) error {
 	form := ui.Form{Values: url.Values{}}
 	result, err := u.receive(c, form.Values)
+	if problems, ok := errors.AsType[app.FieldErrors](err); ok {
+		// A problem with what was measured is one with the files.
+		err = ui.Blame(problems, intake.EvidenceField, func(name string) bool { return !strings.Contains(name, ".") })
+	}
 	if err != nil {
 		return u.show(c, form, err)
 	}

@@ -52,11 +52,24 @@ func (e *Editor) groups() []settingGroup {
 	return slices.DeleteFunc(edit(config.Config{}).groups(), func(g settingGroup) bool { return g.section != e.Section })
 }
 
+// fieldNames returns the names of this tab's fields.
 func (e *Editor) fieldNames() []string {
-	names := []string{"note"}
+	var shown []setting
 	blank := edit(config.Config{})
-	blank.rules = editableRules(nil, ruleCount(e.Form.Values, 1))
-	for _, s := range blank.settings() {
+	if e.Section == configview.ReplaySection {
+		blank.rules = editableRules(nil, ruleCount(e.Form.Values, 1))
+		shown = blank.ruleSettings()
+	}
+	for _, info := range grader.Families() {
+		if e.Section == configview.ReadinessSection {
+			shown = append(shown, blank.family(&info).all()...)
+		}
+	}
+	for _, group := range e.groups() {
+		shown = append(shown, group.settings...)
+	}
+	names := []string{"note"}
+	for _, s := range shown {
 		names = append(names, s.Name)
 	}
 	return names

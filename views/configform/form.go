@@ -3,7 +3,6 @@ package configform
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"net/url"
 	"slices"
@@ -199,13 +198,4 @@ func Read(base config.Config, typed url.Values) (config.Config, error) {
 	draft := e.config()
 	invalid, _ := errors.AsType[fields.Errors](draft.Validate())
 	return draft, append(problems, problemsAtLists(e.settings(), e.problemsAtRuleRows(invalid))...).Err()
-}
-
-// Rebase returns the fields of current, with those that draft changed from base on top.
-func Rebase(base, draft, current config.Config) url.Values {
-	before, mine, merged := Values(base), Values(draft), Values(current)
-	maps.DeleteFunc(mine, func(name string, value []string) bool { return slices.Equal(value, before[name]) })
-	maps.Copy(merged, mine)
-	rebaseRules(merged, &base, &draft, &current)
-	return merged
 }

@@ -141,18 +141,6 @@ func (e *editable) problemsAtRuleRows(problems fields.Errors) fields.Errors {
 	return problems
 }
 
-// rebaseRules keeps the draft's rules whole if it changed any. Merged field by field, two edits
-// could make a rule that neither author wrote.
-func rebaseRules(merged url.Values, base, draft, current *config.Config) {
-	from := draft
-	if len(config.Changes(&config.Config{Replay: config.Replay{Chaos: base.Replay.Chaos}}, &config.Config{Replay: config.Replay{Chaos: draft.Replay.Chaos}})) == 0 {
-		from = current
-	}
-	for _, s := range edit(*from).ruleSettings() {
-		merged.Set(s.Name, s.value)
-	}
-}
-
 // shownRule is a row with what was typed into it.
 type shownRule struct {
 	ruleRow

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
@@ -37,6 +38,7 @@ type Family struct {
 	// EarlierTiming is, for a family of latencies, the measurement of the report compared with.
 	EarlierTiming *grader.Timing
 
+	Now       time.Time
 	MayAccept bool
 	Policy    grader.Policy
 }
@@ -82,7 +84,12 @@ func (f *Family) states() []ui.Option {
 }
 
 func (f *Family) selectable(m *grader.MarkedFinding) bool {
-	return f.MayAccept && f.state() != "gone" && m.Cover.AcceptanceID == "" && m.Finding.Acceptable(f.Info.Family)
+	return f.MayAccept && f.state() != "gone" && !f.stillAccepted(m) && m.Finding.Acceptable(f.Info.Family)
+}
+
+// stillAccepted reports whether the acceptance that covered a finding has neither ended nor been reopened since.
+func (f *Family) stillAccepted(m *grader.MarkedFinding) bool {
+	return slices.ContainsFunc(f.Accepted, func(g AcceptedGroup) bool { return g.Acceptance.ID == m.Cover.AcceptanceID && g.Acceptance.Live(f.Now) })
 }
 
 func (f *Family) anySelectable() bool {

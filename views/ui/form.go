@@ -3,6 +3,7 @@ package ui
 import (
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,23 +46,47 @@ func (f Form) Only(names ...string) url.Values {
 
 // problem returns what is wrong with a field, as a sentence that follows its label.
 func (f Form) problem(name, label string) string {
-	message := f.Problems.For(name)
+	return problemText(fields.Error{Field: name, Message: f.Problems.For(name)}, label)
+}
+
+func problemText(p fields.Error, label string) string {
+	message := withoutFlags(p.Message)
 	for _, verb := range []string{"is ", "are ", "must ", "may "} {
-		if strings.HasPrefix(message, verb) {
+		if strings.HasPrefix(message, verb) && p.Field != "" {
 			return Sentence(label + " " + message)
 		}
 	}
-	if name == "evidence" || message == "" {
-		return message // it starts with a file's name, whose case matters
+	if p.Field == "" || p.Field == "evidence" || p.Field == "files" || message == "" {
+		return message // it may start with a file's name or a key, whose case matters
 	}
 	return Sentence(message)
+}
+
+// listPlace ends the path of an entry of a list.
+var listPlace = regexp.MustCompile(`\.\d+$`)
+
+// fieldWords names a field that has no label at hand by the last step of its path.
+func fieldWords(path string) string {
+	path = listPlace.ReplaceAllString(path, "")
+	return strings.ReplaceAll(path[strings.LastIndex(path, ".")+1:], "_", " ")
+}
+
+// Blame returns the problems, with each one of a field that a form does not have put beside one that it has.
+func Blame(problems fields.Errors, field string, has func(name string) bool) (moved fields.Errors) {
+	for _, p := range problems {
+		if p.Field != "" && !has(p.Field) {
+			p = fields.Error{Field: field, Message: problemText(p, fieldWords(p.Field))}
+		}
+		moved.Add(p.Field, p.Message)
+	}
+	return moved
 }
 
 // otherProblems returns the problems that belong to none of the fields shown.
 func (f Form) otherProblems(shown []string) (messages []string) {
 	for _, p := range f.Problems {
 		if !slices.Contains(shown, p.Field) {
-			messages = append(messages, fields.Errors{p}.Error())
+			messages = append(messages, problemText(p, fieldWords(p.Field)))
 		}
 	}
 	return messages

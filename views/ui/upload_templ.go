@@ -9,7 +9,29 @@ package ui
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "shipgrade/views/links"
+import (
+	"regexp"
+	"strings"
+
+	"shipgrade/views/links"
+)
+
+// flagMention is a flag, with what a message about the command line says around it.
+var flagMention = regexp.MustCompile(`(?:the command after -- or from )?--([a-z-]+)(?: \[NAMESPACE/\]NAME)?`)
+
+// withoutFlags names the upload forms' fields in place of the flags that do the same. Other tools' flags stay.
+func withoutFlags(message string) string {
+	labels := map[string]string{
+		"recording": "Recording", "noise": "Second recording", "spec": "OpenAPI document", "production": "Production access logs",
+		"workload": "Workload", "exit-code": "Exit code", "baseline": "Baseline", "candidate": "Candidate",
+	}
+	return flagMention.ReplaceAllStringFunc(strings.Replace(message, "see shipgrade rollout --help", "send it from the Rollout tab", 1), func(mention string) string {
+		if label := labels[flagMention.FindStringSubmatch(mention)[1]]; label != "" {
+			return "the field “" + label + "”"
+		}
+		return mention
+	})
+}
 
 // FileInput is a field that takes one file, or several.
 func (f Form) FileInput(c Control, several bool) templ.Component {
@@ -228,7 +250,7 @@ func GradeButton() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<button class=\"button primary\">Grade</button> <label class=\"busy\" hidden><span class=\"muted\">Uploading and reading the files…</span><progress></progress></label>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<button class=\"button primary\">Grade</button><div class=\"busy\" hidden><label><span class=\"muted\">Uploading and reading the files…</span><progress></progress></label> <button class=\"button small\" type=\"button\">Stop</button></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

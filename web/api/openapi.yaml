@@ -2395,7 +2395,7 @@ components:
           required: [disabled, state, created_at]
           properties:
             disabled: {type: boolean}
-            state: {type: string, enum: [invited, active, unmapped, disabled]}
+            state: {type: string, enum: [invited, expired, active, unmapped, disabled]}
             issuer: {type: string, description: The identity provider of a person who signs on. A local account has none.}
             subject: {type: string, description: Who they are at that provider.}
             created_at: {$ref: "#/components/schemas/Time"}

@@ -38,7 +38,7 @@ func View[T any](ctx context.Context, e *Env, by Actor, need Permission, fn func
 
 // Update runs a workflow that writes: all of it, or on any error none.
 func Update[T any](ctx context.Context, e *Env, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
-	return run(ctx, e.store.Update, by, need, fn)
+	return run(ctx, e.updateOnce, by, need, fn)
 }
 
 // run is the one place where a workflow is held to its actor's role and services.

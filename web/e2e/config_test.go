@@ -47,10 +47,10 @@ func TestTextSavedOverANewerVersionIsAConflictFirst(t *testing.T) {
 	form := member.open("/configs/default/text", textForm).set("text", floorA)
 	s.configure("readiness: {trend_window_days: 3}")
 	page := form.press("Save").want(http.StatusConflict).page()
-	contains(t, text(page.Find("#conflict")), "Trend window 14 days → 3 days", "replaces their version")
+	contains(t, text(page.Find("#conflict")), "Trend window 14 days → 3 days", "with your changes on top")
 	s.wantConfig("readiness: {trend_window_days: 3}")
 	member.formOn(page, textForm).press("Save").redirect()
-	s.wantConfig(floorA)
+	s.wantConfig("readiness: {trend_window_days: 3, families: {regression: {floor: A}}}")
 }
 
 func TestTheHistoryShowsAuthorAndChangesAndRestores(t *testing.T) {

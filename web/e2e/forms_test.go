@@ -88,7 +88,8 @@ func (s *pageForm) values() url.Values {
 // press sends the form by the button whose text starts with label.
 func (s *pageForm) press(label string) *reply {
 	s.client.site.t.Helper()
-	button := s.form.Find("button").FilterFunction(func(_ int, b *goquery.Selection) bool { return strings.HasPrefix(text(b), label) })
+	outside := s.form.Parents().Last().Find(`button[form="` + s.form.AttrOr("id", "") + `"]`)
+	button := s.form.Find("button").AddSelection(outside).FilterFunction(func(_ int, b *goquery.Selection) bool { return strings.HasPrefix(text(b), label) })
 	if button.Length() != 1 {
 		s.client.site.t.Fatalf("want one button %q among %q", label, texts(s.form.Find("button")))
 	}

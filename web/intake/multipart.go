@@ -22,6 +22,7 @@ import (
 	"shipgrade/grader/formats"
 	"shipgrade/grader/wording"
 	"shipgrade/web/app"
+	"shipgrade/web/once"
 	"shipgrade/web/wire"
 )
 
@@ -141,7 +142,9 @@ func (u *multipartForm) keepText(part *multipart.Part) error {
 	}
 	text, err := io.ReadAll(io.LimitReader(part, maxFieldBytes))
 	// A browser sends a file field in which nothing was chosen as empty text.
-	if u.files[part.FormName()] == nil {
+	if once.IsKey(part.FormName()) {
+		return err
+	} else if u.files[part.FormName()] == nil {
 		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
 	} else if len(text) > 0 {
 		return fields.Invalid(EvidenceField, "each result needs a file name")

@@ -69,6 +69,7 @@ func TestBrowserWalksFromSignInToAReopenedAcceptance(t *testing.T) {
 	b.awaitText("#verdict-word", "Ready")
 
 	b.follow(`header a[href="/acceptances"]`)
+	b.do("ask to reopen", chromedp.Click(chromedp.CSS(`#acceptances form[action*="/reopen"] summary`)))
 	b.follow(`#acceptances form[action*="/reopen"] button`)
 	b.awaitText("#acceptances tr:target", "Reopened by "+adminName)
 	b.upload()

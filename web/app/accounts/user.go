@@ -36,7 +36,13 @@ type InviteInput struct {
 
 // Users lists everyone who has an account.
 func (wf *Workflows) Users(ctx context.Context, by app.Actor) ([]db.User, error) {
-	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) ([]db.User, error) { return tx.Users(ctx) })
+	return app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) ([]db.User, error) {
+		users, err := tx.Users(ctx)
+		for i := 0; err == nil && i < len(users); i++ {
+			err = tx.MarkExpired(ctx, &users[i], wf.Now())
+		}
+		return users, err
+	})
 }
 
 // Invite adds a person and returns the secret of the one-time link at which they choose a password.
@@ -116,7 +122,10 @@ func (wf *Workflows) ChangeUser(ctx context.Context, by app.Actor, name string, 
 		if user.SignsOn() && user.Role != before.Role {
 			return before, app.Errorf(app.ErrConflict, "The role of %s follows their groups. Change those at the identity provider.", user.Name)
 		}
-		return user, wf.changeUser(ctx, tx, by, before, user)
+		if err = wf.changeUser(ctx, tx, by, before, user); err == nil {
+			err = tx.MarkExpired(ctx, &user, wf.Now())
+		}
+		return user, err
 	})
 }
 

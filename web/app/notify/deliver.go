@@ -93,7 +93,8 @@ func (wf *Workflows) attempt(ctx context.Context, d *db.Delivery, to db.Target) 
 // that are waiting for a retry wait no longer.
 func (wf *Workflows) Test(ctx context.Context, by app.Actor, id string) (db.Delivery, error) {
 	var w db.Webhook
-	to, err := app.View(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (to db.Target, err error) {
+	// An Update, so that a form that is sent twice is stopped before its second test.
+	to, err := app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (to db.Target, err error) {
 		if w, err = findWebhook(ctx, tx, id); err != nil {
 			return to, err
 		}

@@ -95,6 +95,16 @@ func (wf *Workflows) lockRun(ctx context.Context, tx *db.Tx, id string) (run db.
 
 // FinishRun ends a run and gives it its label. It returns ErrConflict for one that has ended.
 func (wf *Workflows) FinishRun(ctx context.Context, by app.Actor, id string) (quality.Run, error) {
+	return wf.FinishRunAs(ctx, by, id, FinishInput{})
+}
+
+// FinishInput holds the label that a run was promised, or none.
+type FinishInput struct {
+	Label string `json:"label"`
+}
+
+// FinishRunAs is FinishRun, but ErrConflict if the run would by now get another label than was promised.
+func (wf *Workflows) FinishRunAs(ctx context.Context, by app.Actor, id string, in FinishInput) (quality.Run, error) {
 	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (quality.Run, error) {
 		run, now, err := wf.lockRun(ctx, tx, id)
 		if err != nil {
@@ -102,7 +112,9 @@ func (wf *Workflows) FinishRun(ctx context.Context, by app.Actor, id string) (qu
 		} else if run.Finished() {
 			return run.Run, app.Errorf(app.ErrConflict, "The run has finished already.")
 		}
-		err = wf.finish(ctx, tx, by, &run, now)
+		if err = wf.finish(ctx, tx, by, &run, now); err == nil && in.Label != "" && in.Label != run.Label {
+			err = app.Errorf(app.ErrConflict, "The run has changed meanwhile and would now end as “%s”, so it was not finished.", run.Label)
+		}
 		return run.Run, err
 	})
 }

@@ -57,6 +57,7 @@ type Set struct {
 	Services    *services.Workflows
 	Tests       *tests.Workflows
 	Tokens      *accounts.Tokens
+	Forms       app.Forms
 	Uploads     *uploads.Workflows
 	Webhooks    *notify.Workflows
 
@@ -80,6 +81,7 @@ func New(store *db.DB, options Options) *Set {
 		Rollouts:    rollouts.New(env),
 		Tests:       &tests.Workflows{Env: env},
 		Tokens:      &accounts.Tokens{Env: env},
+		Forms:       app.Forms{Env: env},
 		Webhooks:    &notify.Workflows{Env: env, PublicURL: options.PublicURL, Sender: options.Sender},
 		env:         env,
 		options:     options,
