@@ -89,7 +89,10 @@ func (f *Family) selectable(m *grader.MarkedFinding) bool {
 
 // stillAccepted reports whether the acceptance that covered a finding has neither ended nor been reopened since.
 func (f *Family) stillAccepted(m *grader.MarkedFinding) bool {
-	return slices.ContainsFunc(f.Accepted, func(g AcceptedGroup) bool { return g.Acceptance.ID == m.Cover.AcceptanceID && g.Acceptance.Live(f.Now) })
+	return slices.ContainsFunc(f.Accepted, func(g AcceptedGroup) bool {
+		a := &g.Acceptance
+		return a.ID == m.Cover.AcceptanceID && a.ReopenedAt.IsZero() && f.Now.Before(a.Ends())
+	})
 }
 
 func (f *Family) anySelectable() bool {

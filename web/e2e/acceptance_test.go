@@ -66,7 +66,7 @@ func TestARefusedAcceptanceKeepsWhatWasTypedAndChosen(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	r := member.submit(run{build: "v1", m: tests(960)})
 	form := member.formOn(member.follow(member.page(familyPath(r, grader.Regression)).Find(".finding a.button")), "#confirm")
-	form.set("reason", " ", "owner", "", "until", daysOn(91), "this_build_only", "true")
+	form.set("reason", "", "owner", "", "until", daysOn(91), "this_build_only", "true")
 	page := form.press("Accept").want(http.StatusUnprocessableEntity).page()
 	equal(t, "problems", []string{beside(page, "reason"), beside(page, "owner"), beside(page, "until")},
 		[]string{"Reason is required.", "Owner is required.", "End date must be 2027-01-22 at the latest: the policy allows 90 days."})

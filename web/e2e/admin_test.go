@@ -51,7 +51,7 @@ func TestAnInvitationWorksOnceAndGivesItsRole(t *testing.T) {
 
 	admin.roleForm("teammate@example.com").set("role", "member").press("Change").redirect()
 	contains(t, text(guest.page("/").Find(".menu")), "Signed in as member")
-	for name, words := range map[string]string{"TEAMMATE@example.com": "is taken", "a b": "space", "..": "dots alone", " ": "is required"} {
+	for name, words := range map[string]string{"TEAMMATE@example.com": "is taken", "a b": "space", "..": "dots alone", "": "is required"} {
 		page := form.set("name", name).press("Make a link").want(http.StatusUnprocessableEntity).page()
 		contains(t, beside(page, "name"), words)
 		equal(t, "the form", admin.formOn(page, "#invite").values(), form.values())

@@ -26,7 +26,7 @@ func TestAConfigShownAsTextSavesAsItself(t *testing.T) {
 	for _, document := range []string{"{}", document} {
 		s.configure(document)
 		for _, tab := range []string{"YAML", "JSON"} {
-			page := member.follow(member.page("/configs/default").Find(".tabs a:contains(" + tab + ")"))
+			page := member.land(member.editor().press(tab))
 			member.formOn(page, textForm).press("Save").redirect()
 			s.wantConfig(document)
 		}

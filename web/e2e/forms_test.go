@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"shipgrade/web/once"
 
 	"github.com/PuerkitoBio/goquery"
 )
@@ -71,7 +74,14 @@ func (s *pageForm) tick(values ...string) *pageForm {
 	return s
 }
 
+// values returns what the form holds, less the key that each page gives it anew.
 func (s *pageForm) values() url.Values {
+	values := s.sent()
+	maps.DeleteFunc(values, func(name string, _ []string) bool { return once.IsKey(name) })
+	return values
+}
+
+func (s *pageForm) sent() url.Values {
 	values := url.Values{}
 	for _, control := range s.controls().Not("[type=checkbox]:not([checked])").EachIter() {
 		value := control.AttrOr("value", "")
@@ -93,7 +103,7 @@ func (s *pageForm) press(label string) *reply {
 	if button.Length() != 1 {
 		s.client.site.t.Fatalf("want one button %q among %q", label, texts(s.form.Find("button")))
 	}
-	values, action := s.values(), button.AttrOr("formaction", s.form.AttrOr("action", ""))
+	values, action := s.sent(), button.AttrOr("formaction", s.form.AttrOr("action", ""))
 	if name, ok := button.Attr("name"); ok {
 		values.Add(name, button.AttrOr("value", ""))
 	}

@@ -131,7 +131,8 @@ func TestPagesCarryAStrictPolicyAndKeepToIt(t *testing.T) {
 	}, decisionPages(newSite(t), "plain words")...) {
 		policy := r.header.Get("Content-Security-Policy")
 		contains(t, policy, "default-src 'none'", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'", "form-action 'self'")
-		equal(t, "caching", r.header.Get("Cache-Control"), "no-store")
+		holdsDraft := r.page().Find("textarea, [type=file], [data-draft]").Length() > 0
+		equal(t, "caching", r.header.Get("Cache-Control"), map[bool]string{false: "no-store", true: "private, no-cache"}[holdsDraft])
 		equal(t, "sniffing", r.header.Get("X-Content-Type-Options"), "nosniff")
 		equal(t, "referrers", r.header.Get("Referrer-Policy"), "same-origin")
 		wantNothingInline(t, r)

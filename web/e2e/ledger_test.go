@@ -34,7 +34,7 @@ func TestReopeningEndsAnAcceptanceAndChangesNoStoredReport(t *testing.T) {
 	r := member.submit(run{m: tests(960)})
 	made := member.accept(r, terms(worst(r), 7))
 	ready := member.submit(run{m: tests(960)})
-	form := member.open("/acceptances", reopenForm)
+	form, elsewhere := member.open("/acceptances", reopenForm), member.open("/acceptances", reopenForm)
 	contains(t, text(member.visit(form.press("Reopen").redirect()).Find("#acceptances")), "Reopened by member")
 	contains(t, text(member.page("/acceptances").Find("main")), "No acceptances here")
 	equal(t, "the next report", member.verdictOf(tests(960)), grader.NotReady)
@@ -42,7 +42,7 @@ func TestReopeningEndsAnAcceptanceAndChangesNoStoredReport(t *testing.T) {
 	equal(t, "the Ready report", member.report(ready.ID), ready)
 	contains(t, text(member.page(familyPath(ready, grader.Regression)).Find("#accepted")), "reopened by member on Oct 24, 2026")
 
-	contains(t, alert(form.press("Reopen").want(http.StatusConflict).page()), "reopened already")
+	contains(t, alert(elsewhere.press("Reopen").want(http.StatusConflict).page()), "reopened already")
 	member.extend(made, 8).problem(http.StatusConflict)
 	equal(t, "forms once it is reopened", member.page("/acceptances?state=ended").Find("#acceptances form").Length(), 0)
 }
@@ -75,7 +75,7 @@ func TestAnExtensionIsHeldToThePolicyOfToday(t *testing.T) {
 	for days, words := range map[int]string{5: "must be later", 10: "the policy allows 7 days"} {
 		page := member.open("/acceptances", extendForm).set("until", daysOn(days)).press("Save").want(http.StatusUnprocessableEntity).page()
 		contains(t, alert(page), words)
-		equal(t, "what was typed", page.Find("details[open] input").AttrOr("value", ""), daysOn(days))
+		equal(t, "what was typed", page.Find("details[open] [name=until]").AttrOr("value", ""), daysOn(days))
 	}
 	member.extend(made, 6).want(http.StatusOK)
 	contains(t, text(member.land(member.open("/acceptances", extendForm).set("until", daysOn(9)).press("Save")).Find("#acceptances")), "Until Nov 2, 2026 UTC")

@@ -64,7 +64,7 @@ func TestEveryPostedFormOfEveryPageStartsWithAKey(t *testing.T) {
 func TestSendingsAtOnceToTwoServersMakeOneTokenAndAllShowIt(t *testing.T) {
 	s, admin := siteWithBrowser(t, app.Admin)
 	other := siteOn(t, s.db).anonymous().with("Cookie", admin.header.Get("Cookie"))
-	values := admin.open("/tokens", "#create").set("name", "ci").values()
+	values := admin.open("/tokens", "#create").set("name", "ci").sent()
 	secrets := make([]string, 6)
 	var all sync.WaitGroup
 	for i := range secrets {
@@ -95,7 +95,7 @@ func TestAFormThatWasRefusedOrIsChangedOrIsOpenedAgainIsANewOne(t *testing.T) {
 
 	gone, leave := context.WithCancel(t.Context())
 	leave()
-	r := httptest.NewRequestWithContext(gone, http.MethodPost, origin+"/tokens", strings.NewReader(form.set("name", "left").values().Encode()))
+	r := httptest.NewRequestWithContext(gone, http.MethodPost, origin+"/tokens", strings.NewReader(form.set("name", "left").sent().Encode()))
 	admin.with("Content-Type", "application/x-www-form-urlencoded").send(r)
 	contains(t, form.press("Create").want(http.StatusOK).body, "sg_")
 
@@ -222,7 +222,7 @@ func TestErrorsUseTheFormsWordsBesideTheirField(t *testing.T) {
 	}
 	contains(t, upload("spec.json", emptySpec), "give it with the field “OpenAPI document”")
 	s.configure("readiness: {latency_goal_ms: {p99: 400}}")
-	contains(t, upload("own.json", `{"measurements": {"performance": {"latency_ms": {"p50": 10}}}}`), "P99 is missing from the evidence")
+	contains(t, upload("own.json", `{"measurements": {"performance": {"transactions": 100, "latency_ms": {"p50": 10}}}}`), "P99 is missing from the evidence")
 }
 
 func TestAnInvitationThatHasExpiredSaysSo(t *testing.T) {

@@ -149,7 +149,7 @@ func TestEachQualityPageLeadsToTheFormForAnotherIteration(t *testing.T) {
 		"/quality/leaderboard": {"", "", ""}, "/quality?service=shop": {"shop", "", ""},
 		"/quality/runs/" + r.Run.ID: {"shop", "nightly", "lint"}, "/quality/iterations/" + r.ID: {"shop", "nightly", "lint"},
 	} {
-		values := member.formOn(member.follow(member.page(path).Find("#add-iteration")), "form[data-upload]").values()
+		values := member.formOn(member.follow(member.page(path).Find("#add-iteration")), "form[enctype]").values()
 		equal(t, "from "+path, []string{values.Get("service"), values.Get("run"), values.Get("job")}, want)
 		equal(t, "a viewer's links", viewer.page(path).Find("#add-iteration").Length(), 0)
 	}

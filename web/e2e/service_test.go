@@ -75,10 +75,10 @@ func TestAWithdrawnReportIsLeftOutUntilItIsRestored(t *testing.T) {
 	admin := newSite(t).browser(app.Admin)
 	kept, mistake := admin.submit(run{m: tests(passC)}), admin.submit(run{m: tests(passA)})
 	tab := "/reports/" + mistake.ID
-	form := admin.open(tab, ".withdraw form")
+	form, elsewhere := admin.open(tab, ".withdraw form"), admin.open(tab, ".withdraw form")
 	contains(t, beside(form.set("reason", " ").press("Withdraw").want(http.StatusUnprocessableEntity).page(), "reason"), "is required")
 	contains(t, text(admin.land(form.set("reason", "Wrong service").press("Withdraw")).Find("#withdrawn")), "by admin", "Wrong service")
-	contains(t, alert(form.press("Withdraw").want(http.StatusConflict).page()), "withdrawn already")
+	contains(t, alert(elsewhere.set("reason", "Wrong service").press("Withdraw").want(http.StatusConflict).page()), "withdrawn already")
 
 	equal(t, "Home", admin.shownVerdict(), "Not ready")
 	equal(t, "the trend", trendColumns(admin.page("/services/orders")), []string{kept.ID})
@@ -89,9 +89,9 @@ func TestAWithdrawnReportIsLeftOutUntilItIsRestored(t *testing.T) {
 	contains(t, text(admin.page(familyPath(later, grader.Regression)).Find("#findings .pills")), "New 0", "Still there 1")
 	admin.withdraw(later)
 
-	restore := admin.open(tab, `form[action$="/restore"]`)
+	restore, elsewhere := admin.open(tab, `form[action$="/restore"]`), admin.open(tab, `form[action$="/restore"]`)
 	equal(t, "notices once it is restored", admin.land(restore.press("Restore")).Find("#withdrawn").Length(), 0)
-	restore.press("Restore").want(http.StatusConflict)
+	elsewhere.press("Restore").want(http.StatusConflict)
 	equal(t, "the report", admin.report(mistake.ID), mistake)
 	equal(t, "Home", admin.shownVerdict(), "Ready")
 	equal(t, "the trend", trendColumns(admin.page("/services/orders")), []string{kept.ID, mistake.ID})

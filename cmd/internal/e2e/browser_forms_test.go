@@ -52,7 +52,8 @@ func TestBrowserBackNeverSavesOldFieldsOverANewVersion(t *testing.T) {
 		b.awaitText("h1", "Test config")
 	}
 	leaveAndReturn("A")
-	b.load("save", http.StatusConflict, chromedp.Click(chromedp.CSS(`button[value="save"]`)))
+	// By script, since chromedp loses track of the nodes of a page that Back has brought back alive.
+	b.load("save", http.StatusConflict, chromedp.Evaluate[chromedp.Void](`document.querySelector("[value=save]").click()`))
 	clitest.Equal(t, "the merge", []string{b.value(floor), b.value(goal)}, []string{"A", "400"})
 	b.audit("a conflict")
 	b.typeIn("note", "By Enter")
