@@ -90,7 +90,8 @@ for (const form of document.querySelectorAll('form[enctype="multipart/form-data"
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       showLiveParts(form, page);
       form.querySelector("details:has([data-invalid])")?.setAttribute("open", "");
-      warn(...(page.querySelector("[role=alert], h1 + p")?.childNodes ?? [`The server answered ${reply.status}.`]));
+      const reason = page.querySelector("[role=alert]") ?? page.querySelector("h1 + p"); // that of an error page
+      warn(...(reason?.childNodes ?? [`The server answered ${reply.status}.`]));
     } catch (error) {
       if (error.name !== "AbortError") warn("The upload broke off. If a file has changed, choose it again; then send the form again.");
     } finally {

@@ -36,7 +36,7 @@ func (s *Server) createToken(c echo.Context, in accounts.TokenInput, form ui.For
 		return s.showTokens(c, form, nil, err)
 	}
 	return s.showTokens(c, ui.Form{}, &adminview.Secret{
-		Lead: "Put this token in SHIPGRADE_TOKEN where " + token.Name + " runs. It is not shown again.", Text: token.Secret,
+		Lead: "Put this token in SHIPGRADE_TOKEN where " + token.Name + " runs. It is not shown again.", Text: token.Secret, Services: token.Services,
 	}, nil)
 }
 

@@ -77,7 +77,7 @@ func TokensPage(tokens []Token, form *ui.Form, secret *Secret) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Copyable(ui.Command(ctx, "submit results/", "my-service")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Copyable(ui.Command(ctx, "submit results/", append(secret.Services, "my-service")[0])).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -79,6 +79,7 @@ func TestBrowserKeepsTheFilesOfARefusedUploadAndStoresItOnce(t *testing.T) {
 	b.typeIn("service", "no spaces")
 	b.do("choose and send", chromedp.SetUploadFiles(chromedp.CSS(named("evidence")), []string{ready}), chromedp.KeyEvent("\r"))
 	b.awaitText("#n-service .problem", "Service may")
+	b.awaitText("[role=alert]", "That did not go through")
 	clitest.Equal(t, "refusals on the console", len(b.takeErrors()), 1)
 	b.audit("a refused upload")
 
