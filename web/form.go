@@ -52,6 +52,15 @@ func trimQuery(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+// untrim is for the parameters of a query that nobody types, and that name something exactly.
+func untrim(c echo.Context, names ...string) {
+	for name, values := range c.Request().URL.Query() {
+		if slices.Contains(names, name) {
+			c.QueryParams()[name] = values
+		}
+	}
+}
+
 // draftOf returns a posted form to hold on a page, or nil if it has files or a password.
 func draftOf(c echo.Context) *ui.Form {
 	r := c.Request()

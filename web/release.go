@@ -27,7 +27,8 @@ func (s *Server) releasePage(c echo.Context, q releaseQuery) error {
 	if err != nil {
 		return err
 	}
-	q.Build = c.Request().URL.Query().Get("build") // a link's, and so not trimmed
+	untrim(c, "build")
+	q.Build = c.QueryParam("build")
 	var r releases.Release
 	switch {
 	case q.Build != "":

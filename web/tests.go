@@ -21,6 +21,7 @@ func (s *Server) testsPage(c echo.Context, q tests.Query) error {
 		return err
 	}
 	q.Job, q.Limit = nil, 0
+	untrim(c, "job")
 	if job := c.QueryParam("job"); job != "" {
 		q.Job = new(strings.TrimPrefix(job, testview.UnnamedJob))
 	}
@@ -35,6 +36,7 @@ func (s *Server) testsPage(c echo.Context, q tests.Query) error {
 func (s *Server) showTest(c echo.Context, form ui.Form, formErr error) error {
 	ctx, by := caller(c)
 	var q tests.TestQuery
+	untrim(c, "job", "suite", "name")
 	if err := fields.DecodeValues(c.QueryParams(), &q); err != nil {
 		return err
 	}

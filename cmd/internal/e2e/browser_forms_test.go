@@ -57,7 +57,7 @@ func TestBrowserBackNeverSavesOldFieldsOverANewVersion(t *testing.T) {
 	clitest.Equal(t, "the merge", []string{b.value(floor), b.value(goal)}, []string{"A", "400"})
 	b.audit("a conflict")
 	b.typeIn("note", "By Enter")
-	b.load("press Enter", http.StatusOK, chromedp.KeyEvent("\r"))
+	b.do("press Enter", chromedp.KeyEvent("\r"))
 	b.awaitText(".notice", "Saved as version 3")
 
 	b.do("lose the cache", chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
