@@ -52,11 +52,8 @@ for (const form of document.querySelectorAll("form[data-preview]")) {
     clearTimeout(timer);
     timer = setTimeout(refresh, 200);
   });
-  form.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
-    event.preventDefault();
-    form.requestSubmit(form.querySelector(event.target.name === "note" ? "[value=save]" : "[value=preview]"));
-  });
+  // Enter presses the form's first button: it saves from the note, and previews from any other field.
+  form.addEventListener("keydown", (event) => (form.elements.action[0].value = event.target.name === "note" ? "save" : "preview"));
 }
 
 // The second click of a double click may come down on the next page, where another button has taken the place.
