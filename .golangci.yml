@@ -42,7 +42,7 @@ linters:
             - { pkg: shipgrade/grader/formats, desc: a reader imports no other and not their table }
             - { pkg: shipgrade/grader/collect, desc: a reader only sends facts }
         collectors-stand-alone:
-          files: ["${base-path}/grader/collect/*.go", "${base-path}/grader/collect/regression/*.go", "${base-path}/grader/collect/performance/*.go", "${base-path}/grader/collect/resilience/*.go", "${base-path}/grader/collect/coverage/*.go", "${base-path}/grader/collect/runtimehealth/*.go", "!$test"]
+          files: ["${base-path}/grader/collect/*.go", "${base-path}/grader/collect/regression/*.go", "${base-path}/grader/collect/performance/*.go", "${base-path}/grader/collect/resilience/*.go", "${base-path}/grader/collect/coverage/*.go", "${base-path}/grader/collect/codecoverage/*.go", "${base-path}/grader/collect/runtimehealth/*.go", "!$test"]
           deny:
             - { pkg: shipgrade/grader/collect/, desc: only their table joins collectors }
         compare-is-below-collect:

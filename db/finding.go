@@ -20,7 +20,7 @@ func findingRowColumns(f *Finding) columns {
 }
 
 // SaveFindings replaces a report's findings. One is marked new if the earlier report, where there
-// is one, does not have it.
+// is one, does not have it, or if it is about the lines that this report's own change touched.
 func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *grader.Measurements, covers map[string]grader.Cover) error {
 	before, err := tx.findingKeys(ctx, earlierID)
 	if err != nil {
@@ -34,8 +34,9 @@ func (tx *Tx) SaveFindings(ctx context.Context, reportID, earlierID string, m *g
 	insert := tx.inserter("findings", findingRowColumns(&row).with(columns{"report_id": reportID, "family": &family}))
 	for _, info := range grader.Families() {
 		family = info.Family
+		ofChange := m.OfChange(family)
 		for i, f := range m.Findings(family) {
-			row = Finding{grader.MarkedFinding{Finding: f, New: earlierID != "" && !before[f.Key], Cover: covers[f.Key]}, int64(i + 1)}
+			row = Finding{grader.MarkedFinding{Finding: f, New: earlierID != "" && (ofChange || !before[f.Key]), Cover: covers[f.Key]}, int64(i + 1)}
 			if err := insert.Add(ctx); err != nil {
 				return err
 			}

@@ -105,7 +105,7 @@ func (tx *Tx) SetIterationWithdrawal(ctx context.Context, id string, w grader.Wi
 
 func issueColumns(i *quality.Issue) columns {
 	return columns{
-		"dimension": &i.Dimension, "severity": &i.Severity, "cross_file": &i.CrossFile, "resolved": &i.Resolved,
+		"dimension": &i.Dimension, "severity": &i.Severity, "cross_file": &i.CrossFile, "resolved": &i.Resolved, "existing": &i.Existing,
 		"tool": &i.Tool, "rule": &i.Rule, "title": &i.Title, "location": &i.Location,
 	}
 }
@@ -113,6 +113,12 @@ func issueColumns(i *quality.Issue) columns {
 func issueRowColumns(i *Issue) columns {
 	return issueColumns(&i.Issue).with(columns{"counted_dimension": &i.CountsAs.Dimension, "counted_severity": &i.CountsAs.Severity, "place": &i.Place})
 }
+
+// An issue's place lies in a band for its state and severity. These are the first of each state but open.
+const (
+	resolvedBand = 3
+	setAsideBand = 6
+)
 
 func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
 	var row Issue
@@ -123,7 +129,9 @@ func (tx *Tx) saveIssues(ctx context.Context, r *quality.Record) error {
 		row.CountsAs = classOf(&row.Issue)
 		band := row.CountsAs.Severity.Index()
 		if row.Resolved {
-			band += quality.Minor.Index() + 1
+			band += resolvedBand
+		} else if r.Settings.SetsAside(row.Kind, row.CountsAs) {
+			band += setAsideBand
 		}
 		row.Place = int64(band*quality.MaxIssues + number + 1)
 		if err := insert.Add(ctx); err != nil {
@@ -138,6 +146,7 @@ type IssueFilter struct {
 	IterationID string
 	quality.Class
 	Resolved bool
+	SetAside bool   // as existing
 	Search   string // every word of it must occur
 	After    int64  // an Issue's Place
 }
@@ -152,6 +161,11 @@ type Issue struct {
 func (tx *Tx) Issues(ctx context.Context, f IssueFilter, n int) ([]Issue, error) {
 	var c conditions
 	c.add("iteration_id = ? AND place > ? AND resolved = ?", f.IterationID, f.After, f.Resolved)
+	if f.SetAside {
+		c.add("place > ?", setAsideBand*quality.MaxIssues)
+	} else {
+		c.add("place <= ?", setAsideBand*quality.MaxIssues)
+	}
 	c.equal("counted_dimension", string(f.Dimension))
 	c.equal("counted_severity", string(f.Severity))
 	c.search(`title || ' ' || location || ' ' || tool || ' ' || rule`, f.Search)

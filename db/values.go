@@ -82,7 +82,7 @@ func (r jsonOrEmpty[T]) Scan(src any) error {
 }
 
 // markList stores a report's marks as "family:letter:recorded:role:floor:value:limit", with a space
-// between families. Released databases hold this form.
+// between families, and then ":project" where a mark has one. Released databases hold this form.
 type markList struct{ marks *[]grader.Mark }
 
 func (l markList) Value() (driver.Value, error) {
@@ -92,6 +92,9 @@ func (l markList) Value() (driver.Value, error) {
 			string(m.Family), string(m.Letter), string(m.Recorded), string(m.Role), string(m.Floor),
 			formatOptional(m.Value), formatOptional(m.Limit),
 		}, ":")
+		if m.Project != nil {
+			words[i] += ":" + formatOptional(m.Project)
+		}
 	}
 	return strings.Join(words, " "), nil
 }
@@ -104,12 +107,12 @@ func (l markList) Scan(src any) error {
 	*l.marks = make([]grader.Mark, 0, strings.Count(text, " ")+1)
 	for word := range strings.FieldsSeq(text) {
 		p := strings.Split(word, ":")
-		if len(p) != 7 {
+		if len(p) != 7 && len(p) != 8 {
 			return fmt.Errorf("the stored marks %q are damaged", text)
 		}
 		*l.marks = append(*l.marks, grader.Mark{
 			Family: grader.Family(p[0]), Letter: grader.Letter(p[1]), Recorded: grader.Letter(p[2]), Role: grader.Role(p[3]),
-			Floor: grader.Letter(p[4]), Value: parseOptional(p[5]), Limit: parseOptional(p[6]),
+			Floor: grader.Letter(p[4]), Value: parseOptional(p[5]), Limit: parseOptional(p[6]), Project: parseOptional(strings.Join(p[7:], "")),
 		})
 	}
 	return nil

@@ -18,6 +18,8 @@ type Base struct {
 	Branch  string            `json:"branch,omitempty"`
 	Letters map[Family]Letter `json:"letters"`
 	Parts   map[Family][]Part `json:"parts,omitempty"`
+	// Project is the percent of its lines that were covered, if it had a report of that.
+	Project *float64 `json:"project,omitzero"`
 	// TestsOwed is set if the base itself lacks tests that nobody accepted: the number that it was held to.
 	TestsOwed int64 `json:"tests_owed,omitzero"`
 	// OwedTo is the id of the report that had them.
@@ -31,6 +33,7 @@ type Base struct {
 // AsBase returns a graded report as a later one is held to it.
 func AsBase(labels *Labels, in *Input, card *Scorecard) *Base {
 	b := &Base{Ref: in.Report, Build: labels.BuildName(), Branch: labels.Branch, Letters: map[Family]Letter{}, Parts: map[Family][]Part{}}
+	b.Project = in.Tallies[CodeCoverage].projectPercent()
 	for _, row := range card.Families {
 		if row.Letter.Graded() {
 			b.Letters[row.Family] = row.Letter

@@ -26,6 +26,9 @@ const (
 	NoRecordedSQL      Cause = "no_recorded_statements"
 	NoPrevious         Cause = "no_previous_report"
 	OnlyOtherBuilds    Cause = "only_other_builds"
+	NoCoverageReport   Cause = "no_coverage_report"
+	NoLines            Cause = "no_lines"
+	NothingToCover     Cause = "nothing_to_cover"
 )
 
 // A cause has a sentence that says what is missing and one that says what would grade the
@@ -75,6 +78,11 @@ var (
 	dataCauses = []cause{
 		{NoDatabase, "The replay touched no database.", "The SQL statements of this run and of a recording would grade it."},
 		{NoRecordedSQL, "There are no recorded statements to compare this run's with.", "The SQL statements of a recording would grade it."},
+	}
+	codeCauses = []cause{
+		{NoCoverageReport, "No report of code coverage was given.", "A Go cover profile, lcov, Cobertura, JaCoCo or Clover would grade it."},
+		{NoLines, "The coverage reports hold no executable line.", "A report with the lines of the source would grade it."},
+		{NothingToCover, "The change has no executable line, so there is nothing to cover.", "That satisfies a config that requires it."},
 	}
 	trendCauses = []cause{
 		{NoPrevious, noPreviousOfBuild, "The next report stored for this service, job and build will grade it."},

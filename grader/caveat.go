@@ -56,7 +56,7 @@ func (a *Assessment) caveats(m *Measurements) (all []Caveat) {
 				l.openFailures()
 				l.differences(a, m.Findings(row.Family))
 			}
-		} else {
+		} else if !row.Checked() {
 			l.notChecked(in.History.Base)
 		}
 		if in.RulesVersion() >= 2 {
@@ -83,7 +83,7 @@ func (l *caveatList) notChecked(base *Base) {
 
 // shrunk warns of a rate, or else a part of one, whose total fell by more than half.
 func (l *caveatList) shrunk(base *Base) {
-	if base == nil {
+	if base == nil || l.ofChange {
 		return
 	}
 	const words = "%s counted %s%s, less than half of its base's %s."
@@ -140,7 +140,7 @@ func (l *caveatList) outgrown(a *Assessment, findings []Finding) {
 		}
 	}
 	if grown > 0 {
-		l.addf(CaveatAccepted, "%s has %s open again, with more results than were accepted.", l.Name, wording.Plural(grown, "finding"))
+		l.addf(CaveatAccepted, "%s has %s open again, with more %s than were accepted.", l.Name, wording.Plural(grown, "finding"), cmp.Or(l.Unit.Many, "results"))
 	}
 }
 

@@ -72,7 +72,7 @@ func rerunAgreement(rows []FamilyGrade, reruns []map[Family]Letter) (agreement i
 	var graded int64
 	for i := range rows {
 		family, letter := rows[i].Family, rows[i].LetterWithoutAcceptances
-		if family.Kind() == KindComparison {
+		if family.Kind() == KindComparison || family.info().ofChange {
 			continue
 		}
 		differs := false
@@ -85,6 +85,9 @@ func rerunAgreement(rows []FamilyGrade, reruns []map[Family]Letter) (agreement i
 		if differs || letter.Graded() {
 			graded++
 		}
+	}
+	if graded == 0 {
+		return 100, nil
 	}
 	return exact.RoundedShare(graded-int64(len(disagreed)), graded), disagreed
 }

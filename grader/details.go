@@ -1,6 +1,10 @@
 package grader
 
-import "shipgrade/grader/wording"
+import (
+	"cmp"
+
+	"shipgrade/grader/wording"
+)
 
 // MaxDetailRows bounds each table of details. A collector puts the rows that matter most first;
 // the rest are cut. Details explain a measure and never move it.
@@ -21,6 +25,8 @@ type Details struct {
 	Called     []string        `json:"called,omitempty"`
 	// RequestsRead is how many requests the production logs held before any was left out.
 	RequestsRead int64 `json:"requests_read,omitzero" validate:"gte=0,lte=1000000000000"`
+	// Lines is Code coverage's files, and the whole project.
+	Lines *LineDetails `json:"lines,omitzero"`
 }
 
 // Volatile is a field whose values differed and passed, with the rule that let them.
@@ -80,6 +86,9 @@ func itself(text *string) []*string { return []*string{text} }
 func (d *Details) clean() {
 	cleanRows(&d.Notes, itself)
 	cleanRows(&d.Called, itself)
+	if d.Lines != nil {
+		d.Lines.clean()
+	}
 	cleanRows(&d.Volatile, func(v *Volatile) []*string { return []*string{&v.Endpoint, &v.Field, &v.Why} })
 	cleanRows(&d.Faults, func(f *FaultOutcome) []*string { return []*string{&f.Endpoint, &f.Dependency, &f.Fault, &f.Outcome} })
 	cleanRows(&d.Shapes, func(s *Shape) []*string { return []*string{&s.Shape} })
@@ -94,6 +103,7 @@ func (d *Details) add(more *Details) {
 	d.Production = append(d.Production, more.Production...)
 	d.Called = append(d.Called, more.Called...)
 	d.RequestsRead += more.RequestsRead
+	d.Lines = cmp.Or(d.Lines, more.Lines)
 }
 
 func (t *Timing) clean() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"shipgrade/grader/fields"
+	"shipgrade/grader/linemap"
 	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
@@ -24,6 +25,8 @@ type Evidence struct {
 	Notices []string `json:"notices" validate:"max=1000"`
 	// Tests lists every test that ran or was skipped, for their history. No report repeats it.
 	Tests []testhistory.Suite `json:"tests,omitempty" validate:"-"`
+	// Lines is what a shard's Code coverage was counted from, so that shards merge by line. No report repeats it.
+	Lines *linemap.Map `json:"lines,omitzero" validate:"-"`
 }
 
 // Source is one file that was read.
@@ -31,7 +34,7 @@ type Source struct {
 	Name     string   `json:"name" validate:"required"`
 	Kind     string   `json:"kind" validate:"required,max=100"`
 	Bytes    int64    `json:"bytes" validate:"gte=0"`
-	Families []Family `json:"families" validate:"max=10"` // those it fed
+	Families []Family `json:"families" validate:"max=100"` // those it fed
 }
 
 // Normalize is Measurements.Normalize for the whole evidence: it also masks names and notices.
@@ -50,10 +53,28 @@ func (e *Evidence) Normalize() error {
 			problems.Add(fmt.Sprintf("sources.%d.families", i), "must hold only the names of families")
 		}
 	}
+	if err := e.cleanLines(); err != nil {
+		problems.Add("lines", err.Error())
+	}
 	if len(problems) > 0 || e.Measurements == nil {
 		return problems.Err()
 	}
 	return cmp.Or(testhistory.Normalize(e.Tests), e.Measurements.Normalize())
+}
+
+// cleanLines checks the lines, and masks their paths as those of findings are.
+func (e *Evidence) cleanLines() error {
+	if e.Lines == nil {
+		return nil
+	}
+	clean := &linemap.Map{OfChange: e.Lines.OfChange, Commit: commitHash.FindString(e.Lines.Commit)}
+	for path, f := range e.Lines.Files {
+		if err := clean.Unite(&linemap.Map{Files: map[string]*linemap.File{wording.CleanName(path): f}}); err != nil {
+			return err
+		}
+	}
+	e.Lines = clean
+	return nil
 }
 
 // Fed names the families that a source fed.

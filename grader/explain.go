@@ -16,11 +16,16 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 	var lines []string
 	switch info.Kind {
 	case KindRate:
+		if t.Cause != "" && info.ofChange {
+			_, open := info.ceiling(t)
+			lines = []string{"No changed line is in a report. With " + wording.List(open) + ", the letter is " + string(row.Letter) + "."}
+			break
+		}
 		if t.Cause != "" {
 			lines = []string{"No test ran, though the base had some, so the letter is " + string(row.Letter) + "."}
 			break
 		}
-		lines = info.explainRate(row, t, in.Settings.Families[row.Family])
+		lines = info.explainRate(row, t, in.Settings.Of(row.Family))
 	case KindLatency:
 		lines = in.explainTiming(info, row, t)
 	case KindWorstFinding:

@@ -7,7 +7,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// Family is one of the ten things a report is graded on, by its JSON name.
+// Family is one of the things a report is graded on, by its JSON name.
 type Family string
 
 // The families, in scorecard order.
@@ -22,6 +22,7 @@ const (
 	RuntimeHealth Family = "runtime_health"
 	DataLayer     Family = "data_layer"
 	Trend         Family = "trend"
+	CodeCoverage  Family = "code_coverage"
 )
 
 // Kind is how a family turns its measurement into a letter.
@@ -100,6 +101,8 @@ type FamilyInfo struct {
 
 	// Since is the version of the rules that added the family; 0 if it is in all.
 	Since int
+	// Optional is whether a report has the family only if it has evidence for it, or its config names it.
+	Optional bool
 
 	passWord string // follows the rate: "99.7% pass"
 	failWord string // follows a count of failed units: "20 tests failed"
@@ -110,6 +113,8 @@ type FamilyInfo struct {
 
 	// bySeverity is whether its ceilings go by a finding's severity, not by its check.
 	bySeverity bool
+	// ofChange is whether it measures a change, so that no other report's letter or total says what its own should be.
+	ofChange bool
 	// acceptedLeaveTotal is whether accepted units leave a rate's total, rather than count as passed.
 	acceptedLeaveTotal bool
 	// partUnit, if set, gives what each part counts. Such a family's open failures are named under a Ready whatever its role.
@@ -230,10 +235,28 @@ var familyTable = []FamilyInfo{
 		},
 		causes: trendCauses,
 	},
+	{
+		Family: CodeCoverage, Name: "Code coverage", Measure: "Share of the executable changed lines that tests ran; with no change, of all lines",
+		Role: Advises, Rungs: Rungs{90, 80, 65, 50}, Since: 2, Optional: true,
+		Unit: wording.RegularNoun("line"), passWord: "of lines covered", failWord: "went uncovered",
+		ceilings: []ceiling{{CheckFileNotMeasured, C, wording.Noun{One: "file not measured", Many: "files not measured"}}},
+		causes:   codeCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.CodeCoverage }),
+		ofChange: true, acceptedLeaveTotal: true, boundedByCount: func(*Finding) bool { return true },
+	},
 }
 
 // Families returns the family table in scorecard order.
 func Families() []FamilyInfo { return slices.Clone(familyTable) }
+
+// StandardFamilies returns the families that every report has.
+func StandardFamilies() []FamilyInfo {
+	return slices.DeleteFunc(Families(), func(info FamilyInfo) bool { return info.Optional })
+}
+
+// Defaults returns the family's rules under a config that says nothing of it.
+func (i *FamilyInfo) Defaults() FamilySettings {
+	return FamilySettings{Role: i.Role, Floor: B, Weight: 1, Rungs: i.Rungs}
+}
 
 func (f Family) info() *FamilyInfo {
 	for i := range familyTable {

@@ -145,7 +145,7 @@ func specRemedy(f *Finding) string {
 // Informational reports whether the finding stands outside its family's rate.
 func (f *Finding) Informational() bool {
 	switch f.Check {
-	case CheckNoRecovery, CheckThresholdCrossed, CheckTestsMissing, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky:
+	case CheckNoRecovery, CheckThresholdCrossed, CheckTestsMissing, CheckStatusClassNotExercised, CheckEndpointNotInProduction, CheckFieldAdded, CheckFlaky, CheckFileNotMeasured:
 		return true
 	}
 	return false

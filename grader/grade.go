@@ -63,16 +63,16 @@ func Grade(in *Input) Scorecard {
 func withAcceptances(g *FamilyGrade) Letter    { return g.Letter }
 func withoutAcceptances(g *FamilyGrade) Letter { return g.LetterWithoutAcceptances }
 
-// Rows grades the families in order. Trend is last, so it sees the letters of all the others.
-// A family that was added since the settings were stored has no row.
+// Rows grades the families in order. Trend follows those that it compares, so it sees their letters.
+// A family that the settings lack has no row, unless it is optional and was measured.
 func (in *Input) Rows() []FamilyGrade {
 	rows := make([]FamilyGrade, 0, len(familyTable))
 	for i := range familyTable {
 		info := &familyTable[i]
-		if _, known := in.Settings.Families[info.Family]; !known {
+		t := in.Tallies[info.Family]
+		if _, known := in.Settings.Families[info.Family]; !known && (!info.Optional || t == nil || info.Since > in.RulesVersion()) {
 			continue
 		}
-		t := in.Tallies[info.Family]
 		o := in.outcome(info, t, rows, withAcceptances)
 		recorded := o.letter
 		if bare := t.asRecorded(); bare != t || info.Kind == KindComparison {
@@ -89,7 +89,7 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 		return in.gradeTrend(rows, letterOf)
 	case t == nil:
 		return notApplicable(info.causes[0].name)
-	case t.Cause != "" && t.capCount(CheckTestsMissing).Open > 0:
+	case t.Cause != "" && t.capCount(CheckTestsMissing).Open+t.capCount(CheckFileNotMeasured).Open > 0:
 		return info.gradeWorstFinding(t)
 	case t.Cause != "":
 		return notApplicable(t.Cause)
@@ -98,11 +98,11 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 	case info.Kind == KindWorstFinding:
 		return info.gradeWorstFinding(t)
 	}
-	return info.gradeRate(t, in.Settings.Families[info.Family])
+	return info.gradeRate(t, in.Settings.Of(info.Family))
 }
 
 func (in *Input) row(info *FamilyInfo, o outcome, recorded Letter) FamilyGrade {
-	s := in.Settings.Families[info.Family]
+	s := in.Settings.Of(info.Family)
 	row := FamilyGrade{
 		Family: info.Family, Letter: o.letter, LetterWithoutAcceptances: recorded,
 		Role: s.Role, Floor: s.Floor, Weight: s.Weight, Rungs: s.Rungs,
@@ -121,6 +121,7 @@ func (in *Input) row(info *FamilyInfo, o outcome, recorded Letter) FamilyGrade {
 	}
 	if t := in.Tallies[info.Family]; t != nil {
 		row.Findings, row.Accepted = t.Findings, t.Accepted
+		row.Project, row.Measured = t.projectPercent(), in.withProject(row.Measured, t, o.letter)
 	}
 	row.HeldFor, row.HeldSince = in.heldSince(info.Family, o.letter)
 	return row
@@ -135,8 +136,8 @@ func (in *Input) ungradable(rows []FamilyGrade) string {
 	anyLetter := false
 	for i := range rows {
 		row := &rows[i]
-		anyLetter = anyLetter || row.Family.Kind() != KindComparison && row.Letter.Graded()
-		if in.Settings.Families[row.Family].Required && !row.Letter.Graded() {
+		anyLetter = anyLetter || row.Family.Kind() != KindComparison && row.Checked()
+		if in.Settings.Of(row.Family).Required && !row.Checked() {
 			missing = append(missing, row.Family.Name()+" is required, but is n/a. "+row.Measured+" "+row.Remedy())
 		}
 	}
@@ -156,11 +157,11 @@ func (s *Scorecard) nothingBlocks() string {
 	for i := range s.Families {
 		switch row := &s.Families[i]; {
 		case row.Family.Kind() == KindComparison:
-		case row.Role == Blocks && row.Letter.Graded():
+		case row.Role == Blocks && row.Checked():
 			return ""
 		case row.Role == Blocks:
 			missing = append(missing, row.Family.Name())
-		case row.Letter.Graded():
+		case row.Checked():
 			measured = append(measured, row.Family.Name())
 		}
 	}
@@ -226,7 +227,7 @@ func (s *Scorecard) headline() string {
 		return "Blocked by " + s.blockers() + "."
 	}
 	for i := range s.Families {
-		if row := &s.Families[i]; row.Role == Blocks && row.Letter.Graded() {
+		if row := &s.Families[i]; row.Role == Blocks && row.Checked() {
 			return "Every blocking family that was graded is at or above its floor."
 		}
 	}
@@ -265,7 +266,7 @@ func (s *Scorecard) NoteEnded(n int64) {
 //
 // Version 2 caps Regression for a crossed threshold, missing tests, a lost refusal or a broken endpoint,
 // gives no verdict unless a blocking family has a
-// letter, holds an acceptance of scanner results to its count, and names what a rate left out.
+// letter, holds an acceptance of scanner results to its count, names what a rate left out, and has Code coverage.
 const RulesVersion = 2
 
 // RulesVersion returns the version of the rules that the input is graded under.
@@ -274,7 +275,7 @@ func (in *Input) RulesVersion() int { return cmp.Or(in.Rules, RulesVersion) }
 // knowsCheck reports whether a version of the rules gives a check its special meaning. Under
 // earlier ones it is a name like any other that a team's own measurements may use.
 func knowsCheck(rules int, check string) bool {
-	return rules >= 2 || !slices.Contains([]string{CheckThresholdCrossed, CheckTestsMissing, CheckRefusalLost, CheckEndpointBroken}, check)
+	return rules >= 2 || !slices.Contains([]string{CheckThresholdCrossed, CheckTestsMissing, CheckRefusalLost, CheckEndpointBroken, CheckFileNotMeasured}, check)
 }
 
 // inRate reports whether the finding's count is among its rate's failed units.

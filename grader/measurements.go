@@ -14,6 +14,7 @@ type Measurements struct {
 	Coverage      *Rate    `json:"coverage,omitzero"`
 	RuntimeHealth *Runtime `json:"runtime_health,omitzero"`
 	DataLayer     *Rate    `json:"data_layer,omitzero"`
+	CodeCoverage  *Rate    `json:"code_coverage,omitzero"`
 }
 
 // Rate is the measurement of a rate family. With parts, the lowest part's rate is the family's.

@@ -45,7 +45,7 @@ func newSlot[T any](field func(*Measurements) **T, findings func(*T) *[]Finding,
 }
 
 func rateSlot(field func(*Measurements) **Rate) measurementSlot {
-	slot := newSlot(field, func(r *Rate) *[]Finding { return &r.Findings }, (*Rate).add, func(r *Rate) bool { return r.Total == 0 && len(r.Findings) == 0 })
+	slot := newSlot(field, func(r *Rate) *[]Finding { return &r.Findings }, (*Rate).add, func(r *Rate) bool { return r.Total == 0 && len(r.Findings) == 0 && r.Cause != NothingToCover })
 	slot.rate = func(m *Measurements) *Rate { return *field(m) }
 	return slot
 }

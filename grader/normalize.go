@@ -115,6 +115,9 @@ func (i *FamilyInfo) checkRate(r *Rate, path string, problems *fields.Errors) {
 	if r.Cause != "" && (r.Total > 0 || i.cause(r.Cause).name != r.Cause) {
 		problems.Add(path+".cause", "must be one of this family's causes, and goes only with a total of 0")
 	}
+	if r.Lines != nil && (i.Family != CodeCoverage || r.Lines.Project.Passed > r.Lines.Project.Total) {
+		problems.Add(path+".lines", "only Code coverage has them, and its project cannot have more lines passed than its total")
+	}
 	if r.Passed > r.Total {
 		problems.Addf(path+".passed", "%d passed is more than the total of %d", r.Passed, r.Total)
 		return

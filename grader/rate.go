@@ -21,7 +21,7 @@ func notApplicable(cause Cause) outcome { return outcome{letter: NA, cause: caus
 // effective returns a part with its accepted units taken out of the measure.
 func (i *FamilyInfo) effective(p PartTally) Part {
 	switch {
-	case !i.acceptedLeaveTotal:
+	case !i.acceptedLeaveTotal, i.ofChange && p.Accepted == p.Total:
 		p.Passed += p.Accepted
 	case p.Accepted < p.Total:
 		p.Total -= p.Accepted
@@ -145,7 +145,7 @@ func (i *FamilyInfo) rateCeiling(t *Tally, s *FamilySettings) (best Letter, open
 
 // threshold words what a letter takes of this input: "B at >= 98%", or "B: no failed test".
 func (in *Input) threshold(info *FamilyInfo, letter Letter) string {
-	s, t := in.Settings.Families[info.Family], in.Tallies[info.Family]
+	s, t := in.Settings.Of(info.Family), in.Tallies[info.Family]
 	byRung := info.Threshold(letter, s.Rungs)
 	if t == nil || !failureCap.Below(letter) {
 		return byRung

@@ -41,6 +41,6 @@ func TestAGradeHasNoRowForAFamilyThatItsSettingsLack(t *testing.T) {
 	delete(in.Settings.Families, "data_layer")
 	a, err := grader.Assess(in, measurements(t, passing), nil)
 	testkit.Must(t, err)
-	testkit.Same(t, "rows", len(a.Card.Families), len(grader.Families())-1)
+	testkit.Same(t, "rows", len(a.Card.Families), len(grader.StandardFamilies())-1)
 	testkit.Refused(t, config.CheckSettings(&in.Settings, 1), "readiness.families.data_layer", "must have a role")
 }

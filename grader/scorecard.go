@@ -40,7 +40,9 @@ type FamilyGrade struct {
 	Measured  string `json:"measured"`
 	Threshold string `json:"threshold"`
 	// Value is the measure in the unit of Rungs, for the families that have rungs.
-	Value     *float64 `json:"value,omitzero"`
+	Value *float64 `json:"value,omitzero"`
+	// Project is, for Code coverage, the percent of all lines that are covered.
+	Project   *float64 `json:"project,omitzero"`
 	Rungs     Rungs    `json:"rungs,omitzero"`
 	Cause     Cause    `json:"cause,omitempty"`
 	HeldFor   int      `json:"held_for"`
@@ -115,6 +117,9 @@ func (s *Scorecard) Lifted() bool {
 // Lifted reports whether acceptances raised the letter.
 func (g *FamilyGrade) Lifted() bool { return g.LetterWithoutAcceptances.Below(g.Letter) }
 
+// Checked reports whether the family has a letter, or had its evidence and found nothing to cover.
+func (g *FamilyGrade) Checked() bool { return g.Mark().Checked() }
+
 // BelowFloor reports whether the letter is below the floor, whatever the role.
 func (g *FamilyGrade) BelowFloor() bool { return g.Letter.Below(g.Floor) }
 
@@ -150,11 +155,13 @@ type Mark struct {
 	// Value and Limit are the measure and the floor's rung, for a family that has rungs.
 	Value *float64 `json:"value,omitzero"`
 	Limit *float64 `json:"floor_value,omitzero"`
+	// Project is the row's.
+	Project *float64 `json:"project,omitzero"`
 }
 
 // Mark returns the row's Mark.
 func (g *FamilyGrade) Mark() Mark {
-	m := Mark{Family: g.Family, Letter: g.Letter, Recorded: g.LetterWithoutAcceptances, Role: g.Role, Floor: g.Floor, Value: g.Value}
+	m := Mark{Family: g.Family, Letter: g.Letter, Recorded: g.LetterWithoutAcceptances, Role: g.Role, Floor: g.Floor, Value: g.Value, Project: g.Project}
 	if g.Value != nil && g.Floor != F {
 		m.Limit = new(g.Rungs[g.Floor.rank()])
 	}
@@ -181,6 +188,9 @@ func RecordedLetters(marks []Mark) map[Family]Letter {
 
 // Lifted reports whether acceptances raised the letter.
 func (m Mark) Lifted() bool { return m.Recorded.Below(m.Letter) }
+
+// Checked is as the row's.
+func (m Mark) Checked() bool { return m.Letter.Graded() || m.Project != nil }
 
 // Blocking reports whether the family blocks and is below its floor.
 func (m Mark) Blocking() bool { return m.Role == Blocks && m.Letter.Below(m.Floor) }

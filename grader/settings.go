@@ -23,6 +23,14 @@ type FamilySettings struct {
 	AnyFailureBlocks []string `json:"any_failure_blocks,omitempty"`
 }
 
+// Of returns a family's rules. Settings hold those of an optional family only if their config names it.
+func (s *Settings) Of(family Family) FamilySettings {
+	if set, named := s.Families[family]; named {
+		return set
+	}
+	return family.info().Defaults()
+}
+
 // CountRoles counts the families in each role and adds up the weights of those that count in the score.
 func (s Settings) CountRoles() (roles map[Role]int64, weights float64) {
 	roles = map[Role]int64{}

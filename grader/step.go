@@ -127,7 +127,7 @@ type repair struct {
 // rateStep picks the findings that cap the letter, then in each part that is short the largest
 // ones, which makes them the fewest.
 func (in *Input) rateStep(info *FamilyInfo, target Letter, open []Finding) Step {
-	s, t, rules := in.Settings.Families[info.Family], in.Tallies[info.Family], in.RulesVersion()
+	s, t, rules := in.Settings.Of(info.Family), in.Tallies[info.Family], in.RulesVersion()
 	rung := s.Rungs[target.rank()]
 	var strict, rated repair
 	repairOf := func(part string) *repair {

@@ -15,6 +15,9 @@ type Tally struct {
 	Findings int64       `json:"findings,omitzero"`
 	Accepted int64       `json:"accepted,omitzero"` // of those findings
 	Doubled  int64       `json:"doubled,omitzero"`  // of the accepted ones
+	// Project and OfChange are those of a rate's LineDetails.
+	Project  Part `json:"project,omitzero"`
+	OfChange bool `json:"of_change,omitzero"`
 }
 
 // PartTally is a part of a rate with the number of its failed units that are accepted.
@@ -52,6 +55,9 @@ func (i *FamilyInfo) tally(m *Measurements, covers map[string]Cover, rules int) 
 			if part.Total > 0 {
 				t.Parts = append(t.Parts, PartTally{Name: part.Name, Passed: part.Passed, Total: part.Total})
 			}
+		}
+		if rate.Lines != nil {
+			t.Project, t.OfChange = rate.Lines.Project, rate.Lines.OfChange
 		}
 		if rate.Total == 0 {
 			t.Cause = i.cause(rate.Cause).name

@@ -43,7 +43,7 @@ func (s *Server) reportUploader() *uploader[uploads.Report, *report.Report] {
 			return reportview.UploadPage(form, services, kinds)
 		},
 		files: func(in *uploads.Report) intake.FileFields {
-			return intake.FileFields{intake.EvidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec}
+			return intake.FileFields{intake.EvidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec, "diff": &in.Diff}
 		},
 		address: func(ctx context.Context, r *report.Report) string { return links.Report(ctx, r.ID) },
 		send:    func(c echo.Context, _ int, r *report.Report, err error) error { return api.SendCreated(c, r, err) },
@@ -54,7 +54,7 @@ func (s *Server) iterationUploader() *uploader[uploads.Iteration, *quality.Resul
 	return &uploader[uploads.Iteration, *quality.Result]{
 		server: s, grade: s.app.Uploads.Iteration, page: qualityview.UploadPage, send: api.SendIteration,
 		files: func(in *uploads.Iteration) intake.FileFields {
-			return intake.FileFields{intake.EvidenceField: &in.Evidence, "coverage_criteria": &in.Coverage}
+			return intake.FileFields{intake.EvidenceField: &in.Evidence, "coverage_criteria": &in.Coverage, "diff": &in.Diff}
 		},
 		address: func(ctx context.Context, r *quality.Result) string { return links.Iteration(ctx, r.ID) },
 	}

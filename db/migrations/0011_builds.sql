@@ -132,3 +132,4 @@ CREATE INDEX test_results_of_branch ON test_results (service_id, job, branch, cr
 CREATE INDEX test_results_of_catalog ON test_results (catalog_id);
 
 ALTER TABLE findings ADD COLUMN history TEXT NOT NULL DEFAULT '';
+ALTER TABLE quality_issues ADD COLUMN existing BOOLEAN NOT NULL DEFAULT FALSE;

@@ -67,35 +67,43 @@ func (c *Checkout) find(written string) string {
 }
 
 func (c *Checkout) named(base string) []string {
-	if c.byName != nil {
-		return c.byName[base]
+	if c.byName == nil {
+		c.byName = map[string][]string{}
+		names, _ := c.filesUnder(c.WorkDir)
+		for _, name := range names {
+			c.byName[path.Base(name)] = append(c.byName[path.Base(name)], name)
+		}
 	}
-	c.byName = map[string][]string{}
+	return c.byName[base]
+}
+
+// filesUnder lists all of a folder's files or none, since a part could make one of two look like the only one.
+func (c *Checkout) filesUnder(top string) (names []string, complete bool) {
 	if _, err := fs.Stat(c.FS, ".git"); err != nil {
-		return nil // outside a repository, the folder may be a whole disk
+		return nil, false // outside a repository, the folder may be a whole disk
 	}
 	entries := 0
-	_ = fs.WalkDir(c.FS, c.WorkDir, func(name string, entry fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(c.FS, top, func(name string, entry fs.DirEntry, _ error) error {
 		entries++
 		switch {
 		case entries > maxCheckoutEntries:
-			clear(c.byName) // a part of the list could make one of two files look like the only one
+			names = nil
 			return fs.SkipAll
-		case entry == nil: // the working directory cannot be read
+		case entry == nil: // the folder cannot be read
 		case !entry.IsDir():
-			c.byName[entry.Name()] = append(c.byName[entry.Name()], name)
-		case name != c.WorkDir && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")):
+			names = append(names, name)
+		case name != top && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")):
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return c.byName[base]
+	return names, entries <= maxCheckoutEntries
 }
 
 func (c *Checkout) locateFindings(m *grader.Measurements) {
 	for _, info := range grader.Families() {
 		findings := m.Findings(info.Family)
-		for i := range findings {
+		for i := 0; i < len(findings) && info.Family != grader.CodeCoverage; i++ { // whose paths are matched report by report
 			findings[i].File = c.Locate(findings[i].File)
 		}
 	}

@@ -71,7 +71,7 @@ func (r *Reader) Measure(collectors ...Collector) (grader.Evidence, error) {
 	}
 	if err == nil {
 		r.Run.Checkout.locateFindings(result.Measurements)
-		result.Sources, result.Notices, result.Tests = r.SourceList(), r.Notices.List(), r.Run.Tests
+		result.Sources, result.Notices, result.Tests, result.Lines = r.SourceList(), r.Notices.List(), r.Run.Tests, r.Run.Lines
 		err = InFile(SourceNames(r.SourceList())+" together", result.Normalize())
 	}
 	if err := cmp.Or(r.Run.Ctx.Err(), err); err != nil {

@@ -35,6 +35,10 @@ type Request struct {
 	Config            config.Config
 	// Checkout is nil where the source is not at hand.
 	Checkout *Checkout
+	// Change is nil where none can be known.
+	Change ChangeLoader
+	// KeepLines asks for every line of the coverage reports, as shards merge by them.
+	KeepLines bool
 	// CommandSucceeded is whether the command that wrote the evidence is known to have exited with 0.
 	CommandSucceeded bool
 }

@@ -8,6 +8,7 @@ import (
 	"shipgrade/grader/compare/issued"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/linemap"
 	"shipgrade/grader/openapi"
 	"shipgrade/grader/testhistory"
 )
@@ -23,6 +24,8 @@ type Run struct {
 	Endpoints   *Namer
 	// Tests is set by their collector, if the request asks for them.
 	Tests []testhistory.Suite
+	// Lines is set by its collector, if the request asks for them.
+	Lines *linemap.Map
 	// Calls counts the inbound calls of each role so far.
 	Calls map[Role]int
 	// RecordedNames holds the name of each recorded inbound call, and origins counts those calls by origin.

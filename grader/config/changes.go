@@ -74,7 +74,7 @@ func partList(parts []string) string {
 func (c *Config) described() (d description) {
 	s := c.Settings()
 	for _, info := range grader.Families() {
-		d.addFamily(&info, s.Families[info.Family])
+		d.addFamily(&info, s.Of(info.Family))
 	}
 	d.add("Any failure blocks in", partList(c.Readiness.AnyFailureParts()))
 	d.add("Most missing tests", wording.Number(*s.MaxMissingTestsPct)+"%")

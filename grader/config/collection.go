@@ -2,8 +2,14 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
+	"slices"
 	"strings"
+
+	"shipgrade/grader/fields"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Collection changes how evidence becomes measurements, so no preview can show its effect.
@@ -23,6 +29,9 @@ type Collection struct {
 	// Dependencies maps a host, with or without its port, to a name. Calls to it are outbound.
 	Dependencies map[string]string `json:"dependencies,omitempty" validate:"max=1000,dive,keys,required,max=300,line,endkeys,required,max=100,name"`
 
+	// IgnoredFiles are globs of repository paths that Code coverage leaves out.
+	IgnoredFiles []string `json:"ignored_files,omitempty" validate:"max=1000,dive,required,max=1000,line"`
+
 	// The bounds within which a faulted request counts as handled; see Bounds.
 	MaxRetries      *int     `json:"max_retries,omitzero" validate:"omitnil,gte=0,lte=1000"`
 	DelayFactor     *float64 `json:"delay_factor,omitzero" validate:"omitnil,gte=1,lte=1000"`
@@ -32,6 +41,27 @@ type Collection struct {
 // DependencyAt returns the name that the config gives a URL's host, or "".
 func (c *Collection) DependencyAt(u *url.URL) string {
 	return cmp.Or(c.Dependencies[strings.ToLower(u.Host)], c.Dependencies[strings.ToLower(u.Hostname())])
+}
+
+// IgnoresFile reports whether a glob takes in a file or a folder above it. As in .gitignore, one with no
+// slash before its end may match at any depth.
+func (c *Collection) IgnoresFile(name string) bool {
+	return slices.ContainsFunc(c.IgnoredFiles, func(glob string) bool {
+		glob = strings.TrimSuffix(glob, "/")
+		if !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}
+
+func (c *Collection) checkIgnoredFiles(problems *fields.Errors) {
+	for i, glob := range c.IgnoredFiles {
+		if !doublestar.ValidatePattern(glob) {
+			problems.Add(fmt.Sprintf("collection.ignored_files.%d", i), "must be a glob, such as **/migrations/*.py")
+		}
+	}
 }
 
 // Bounds are Resilience's bounds with their defaults filled in.

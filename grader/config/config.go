@@ -30,6 +30,7 @@ func (c *Config) Validate() error {
 	c.Readiness.check(&problems)
 	c.Gate.check(&problems)
 	c.Collection.checkIgnoredPaths(&problems)
+	c.Collection.checkIgnoredFiles(&problems)
 	c.Replay.check(&problems)
 	c.Quality.check(&problems)
 	return problems.Err()

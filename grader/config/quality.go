@@ -11,9 +11,17 @@ import (
 type Quality struct {
 	Threshold *float64       `json:"threshold,omitzero" validate:"omitnil,gte=0,lte=100"`
 	Weights   QualityWeights `json:"weights,omitzero"`
+	// Scope is which issues count: all, unless it is ScopeChanged.
+	Scope string `json:"scope,omitempty" validate:"omitempty,oneof=all changed"`
 	// Mappings are tried in order, and the first that matches an issue applies.
 	Mappings []QualityMapping `json:"mappings,omitzero" validate:"max=200,dive"`
 }
+
+// The scopes. Under ScopeChanged, of the issues outside the change only criticals count.
+const (
+	ScopeAll     = "all"
+	ScopeChanged = "changed"
+)
 
 // QualityWeights override the dimensions' weights. A nil weight is 1; 0 leaves the dimension out.
 type QualityWeights struct {

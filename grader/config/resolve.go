@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"slices"
 
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
@@ -25,9 +26,13 @@ func (c *Config) Settings() grader.Settings {
 		},
 	}
 	for _, info := range grader.Families() {
-		set := r.Families[info.Family]
+		set, named := r.Families[info.Family]
+		if info.Optional && !named && !slices.Contains(c.Gate.RequiredFamilies, info.Family) {
+			continue
+		}
+		usual := info.Defaults()
 		s.Families[info.Family] = grader.FamilySettings{
-			Role: cmp.Or(set.Role, info.Role), Floor: cmp.Or(set.Floor, grader.B), Weight: cmp.Or(set.Weight, 1),
+			Role: cmp.Or(set.Role, usual.Role), Floor: cmp.Or(set.Floor, usual.Floor), Weight: cmp.Or(set.Weight, usual.Weight),
 			Required: set.Required, Rungs: set.Boundaries.over(info.Rungs),
 		}
 	}
@@ -58,7 +63,7 @@ func CheckSettings(s *grader.Settings, rules int) error {
 	c := Config{Readiness: Readiness{Families: map[grader.Family]Family{}, LatencyGoal: s.LatencyGoal, MaxMissingTestsPct: s.MaxMissingTestsPct}}
 	for _, info := range grader.Families() {
 		f, known := s.Families[info.Family]
-		if !known && info.Since > rules {
+		if !known && (info.Optional || info.Since > rules) {
 			continue
 		}
 		if f.Role == "" || f.Floor == "" || f.Weight == 0 {

@@ -24,6 +24,8 @@ type Sink struct {
 	LoadSummaries Feed[LoadSummary]
 	LoadOutcomes  Feed[LoadOutcome]
 
+	CoverageReports Feed[*CoverageReport]
+
 	ScanRuns    Feed[ScanRun]
 	ScanResults Feed[ScanResult]
 	Audits      Feed[Audit]

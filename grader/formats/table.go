@@ -6,6 +6,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats/axe"
+	"shipgrade/grader/formats/coverage"
 	"shipgrade/grader/formats/internal/scan"
 	"shipgrade/grader/formats/kube"
 	"shipgrade/grader/formats/load"
@@ -60,6 +61,11 @@ var formatTable = []format{
 	{Kind{KindVegeta, loadFamilies}, []string{".json"}, load.IsVegeta, load.ReadVegeta},
 	{Kind{"WireMock journal", []grader.Family{grader.MockFidelity, grader.Resilience, grader.Security}}, []string{".json"}, traffic.IsWireMock, traffic.ReadWireMock},
 	{Kind{KindSARIF, []grader.Family{grader.Security}}, []string{".sarif"}, sarif.Matches, sarif.Read},
+	{Kind{"Go cover profile", codeFamilies}, nil, coverage.IsGoProfile, coverage.ReadGoProfile},
+	{Kind{"lcov", codeFamilies}, nil, coverage.IsLcov, coverage.ReadLcov},
+	{Kind{"Clover XML", codeFamilies}, []string{".xml"}, coverage.IsClover, coverage.ReadClover},
+	{Kind{"Cobertura XML", codeFamilies}, []string{".xml"}, coverage.IsCobertura, coverage.ReadCobertura},
+	{Kind{"JaCoCo XML", codeFamilies}, []string{".xml"}, coverage.IsJaCoCo, coverage.ReadJaCoCo},
 	{Kind{"Measurements JSON", measuredFamilies()}, []string{".json"}, native.IsMeasurements, native.ReadMeasurements},
 	{Kind{KindKubernetes, []grader.Family{grader.RuntimeHealth}}, []string{".json"}, kube.Matches, kube.Read},
 	{Kind{"PostgreSQL jsonlog", []grader.Family{grader.DataLayer}}, []string{".json"}, logs.IsPostgresJSON, logs.ReadPostgresJSON},
@@ -79,6 +85,7 @@ var formatTable = []format{
 // The families that each sort of file feeds.
 var (
 	testFamilies    = []grader.Family{grader.Regression}
+	codeFamilies    = []grader.Family{grader.CodeCoverage}
 	loadFamilies    = []grader.Family{grader.Performance, grader.Regression}
 	trafficFamilies = []grader.Family{
 		grader.Regression, grader.Performance, grader.SpecAdherence, grader.Security, grader.Coverage,

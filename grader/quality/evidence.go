@@ -67,6 +67,8 @@ type Kind struct {
 	Severity  Severity  `json:"severity"`
 	CrossFile bool      `json:"cross_file,omitzero"`
 	Resolved  bool      `json:"resolved,omitzero"`
+	// Existing is whether it lies outside the change.
+	Existing bool `json:"existing,omitzero"`
 	// Tool and Rule are those of a scanner, which a config's mappings match.
 	Tool string `json:"tool,omitempty"`
 	Rule string `json:"rule,omitempty"`

@@ -53,6 +53,8 @@ type Row struct {
 	Gate     string `json:"gate"`
 	Open     Counts `json:"open"`
 	Resolved int64  `json:"resolved"`
+	// Existing counts the issues that the scope sets aside.
+	Existing int64 `json:"existing,omitzero"`
 	// Pulls take the dimension from 100 to its score, one after the other.
 	Pulls    []Pull   `json:"pulls,omitempty"`
 	Criteria Criteria `json:"criteria,omitzero"`
@@ -95,7 +97,7 @@ func Grade(e *Evidence, s Settings) Scorecard {
 	classOf := s.Classifier()
 	for i := range e.Issues {
 		class := classOf(&e.Issues[i])
-		if list := &worst[class.Severity.Index()]; len(*list) < worstListed && !e.Issues[i].Resolved {
+		if list := &worst[class.Severity.Index()]; len(*list) < worstListed && !e.Issues[i].Resolved && !s.SetsAside(e.Issues[i].Kind, class) {
 			*list = append(*list, Counted{e.Issues[i], class})
 		}
 	}
@@ -139,9 +141,12 @@ func (t *Tally) rows(s *Settings) []Row {
 		class := s.classOf(k.Kind)
 		row := &rows[class.Dimension.Index()]
 		row.Checked = true
-		if k.Resolved {
+		switch {
+		case k.Resolved:
 			row.Resolved += k.Count
-		} else {
+		case s.SetsAside(k.Kind, class):
+			row.Existing += k.Count
+		default:
 			*row.Open.of(class.Severity) += k.Count
 		}
 	}
@@ -199,6 +204,14 @@ func (o *Outcome) reaches() bool { return o.Unrounded+tolerance >= o.Threshold }
 func (c *Scorecard) Open() (count int64) {
 	for i := range c.Dimensions {
 		count += c.Dimensions[i].Open.Total()
+	}
+	return count
+}
+
+// Existing counts the issues of every dimension that the scope sets aside.
+func (c *Scorecard) Existing() (count int64) {
+	for i := range c.Dimensions {
+		count += c.Dimensions[i].Existing
 	}
 	return count
 }

@@ -111,11 +111,11 @@ func TestGatesAtTheirBoundaries(t *testing.T) {
 func TestTheFirstMatchingMappingApplies(t *testing.T) {
 	const section = `mappings: [{tool: eslint, rule: "a11y/*-text", dimension: accessibility}, {tool: "ES*", severity: major}, {rule: "*", severity: minor}]`
 	for kind, want := range map[Kind]Class{
-		{Quality, Minor, false, false, "ESLint", "a11y/img/alt-text"}: {Accessibility, Minor},
-		{Quality, Minor, false, false, "ESLint", "a11y/alt-texts"}:    {Quality, Major},
-		{Quality, Critical, false, false, "other", "x"}:               {Quality, Minor},
-		{Quality, Critical, false, false, "", ""}:                     {Quality, Critical},
-		{Integrity, Minor, true, false, "ESLint", "a11y/alt-text"}:    {Integrity, Critical},
+		{Quality, Minor, false, false, false, "ESLint", "a11y/img/alt-text"}: {Accessibility, Minor},
+		{Quality, Minor, false, false, false, "ESLint", "a11y/alt-texts"}:    {Quality, Major},
+		{Quality, Critical, false, false, false, "other", "x"}:               {Quality, Minor},
+		{Quality, Critical, false, false, false, "", ""}:                     {Quality, Critical},
+		{Integrity, Minor, true, false, false, "ESLint", "a11y/alt-text"}:    {Integrity, Critical},
 	} {
 		equal(t, kind.Rule, graded(t, one(kind), section).Worst[0].CountsAs, want)
 	}

@@ -16,11 +16,12 @@ type Settings struct {
 	Threshold float64                 `json:"threshold"`
 	Weights   map[Dimension]float64   `json:"weights"`
 	Mappings  []config.QualityMapping `json:"mappings,omitempty"`
+	Scope     string                  `json:"scope,omitempty"`
 }
 
 // Resolve fills in the defaults of a valid section.
 func Resolve(c config.Quality) Settings {
-	s := Settings{Threshold: *cmp.Or(c.Threshold, new(float64(DefaultThreshold))), Weights: map[Dimension]float64{}, Mappings: c.Mappings}
+	s := Settings{Threshold: *cmp.Or(c.Threshold, new(float64(DefaultThreshold))), Weights: map[Dimension]float64{}, Mappings: c.Mappings, Scope: c.Scope}
 	for i, weight := range c.Weights.Places() {
 		s.Weights[Dimensions()[i]] = *cmp.Or(*weight, new(1.0))
 	}
@@ -29,7 +30,7 @@ func Resolve(c config.Quality) Settings {
 
 // check holds settings that were read from a file to the rules of a config.
 func (s *Settings) check() error {
-	c := config.Config{Quality: config.Quality{Threshold: &s.Threshold, Mappings: s.Mappings}}
+	c := config.Config{Quality: config.Quality{Threshold: &s.Threshold, Mappings: s.Mappings, Scope: s.Scope}}
 	for i, weight := range c.Quality.Weights.Places() {
 		*weight = new(s.Weights[Dimensions()[i]])
 	}
@@ -54,6 +55,11 @@ func (s *Settings) classOf(k Kind) Class {
 		class.Severity = Critical
 	}
 	return class
+}
+
+// SetsAside reports whether an open issue of a kind and class is shown as existing, and not counted.
+func (s *Settings) SetsAside(k Kind, as Class) bool {
+	return s.Scope == config.ScopeChanged && k.Existing && !k.Resolved && as.Severity != Critical
 }
 
 func (k Kind) breaksAcrossFiles(as Class) bool { return k.CrossFile && as.Dimension == Integrity }

@@ -88,6 +88,9 @@ func (c *Scorecard) caveats(f *Facts) (list []string) {
 	if ignored := c.dimensionsWhere(func(r *Row) bool { return r.Weight == 0 && r.Unrounded < 100 }); len(ignored) > 0 {
 		list = append(list, "Below 100, but at weight 0 and left out of the Score: "+wording.List(ignored)+".")
 	}
+	if existing := c.Existing(); existing > 0 {
+		list = append(list, "Outside the change, and not counted: "+wording.Plural(existing, "existing issue")+".")
+	}
 	if missing := f.MissingFiles; len(missing) > 0 {
 		const shown = 5
 		if len(missing) > shown {

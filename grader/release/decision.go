@@ -137,7 +137,7 @@ func (b *Build) results() (list []Result) {
 		next := result(Readiness, &r.Labels, r.ID, r.CreatedAt, card.Verdict.Label(), card.Verdict, card.Summary)
 		next.Neutral = isNeutral(card.Verdict, card.HasLetters())
 		for _, row := range card.Families {
-			if row.Letter.Graded() {
+			if row.Checked() {
 				next.families = append(next.families, row.Family)
 			}
 		}

@@ -52,7 +52,7 @@ func (e *Entry) needs() []grader.Family {
 // grades is true of a running report for now: its build is not Ready until it is known what it graded.
 func (e *Entry) grades(family grader.Family) bool {
 	return family == anyFamily || e.Verdict == grader.StillGrading ||
-		slices.ContainsFunc(e.Marks, func(m grader.Mark) bool { return m.Family == family && m.Letter.Graded() })
+		slices.ContainsFunc(e.Marks, func(m grader.Mark) bool { return m.Family == family && m.Checked() })
 }
 
 func (e *Entry) isNeutral() bool { return isNeutral(e.Verdict, len(e.Marks) > 0) }

@@ -5,19 +5,28 @@ import (
 	"slices"
 
 	"shipgrade/grader"
+	"shipgrade/grader/fields"
+	"shipgrade/grader/linemap"
 	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
 
 // Merge makes one run's evidence of its shards', which are normalized, in order, and not
 // to be used afterwards. Counts add by part and findings merge by key, but Performance is that of
-// the worst shard, and Coverage that of all their calls together.
+// the worst shard, Coverage that of all their calls together, and Code coverage that of all their lines.
 func Merge(shards []grader.Evidence, settings *grader.Settings) (grader.Evidence, error) {
 	sum := grader.Evidence{Measurements: &grader.Measurements{}, Notices: shardNotices(shards)}
 	timing := worstTiming(shards, settings)
 	var coverages []*grader.Rate
+	var lines linemap.Map
 	for i, shard := range shards {
 		m := shard.Measurements
+		if shard.Lines != nil {
+			if err := lines.Unite(shard.Lines); err != nil {
+				return sum, fields.Invalid("lines", err.Error())
+			}
+			m.CodeCoverage = nil
+		}
 		if m.Coverage != nil {
 			coverages = append(coverages, m.Coverage)
 		}
@@ -30,6 +39,9 @@ func Merge(shards []grader.Evidence, settings *grader.Settings) (grader.Evidence
 		}
 	}
 	sum.Measurements.Performance, sum.Measurements.Coverage = timing, uniteCoverage(coverages)
+	if slices.ContainsFunc(shards, func(e grader.Evidence) bool { return e.Lines != nil }) {
+		sum.Measurements.Add(&grader.Measurements{CodeCoverage: grader.CodeCoverageOf(&lines)})
+	}
 	for _, info := range grader.Families() {
 		if rate := sum.Measurements.Rate(info.Family); rate != nil {
 			rate.Notes = distinct(rate.Notes)

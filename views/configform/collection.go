@@ -36,6 +36,12 @@ func (e *editable) collectionGroups() []settingGroup {
 				Name: path + "merge_retries", Label: "Merge retries", Hint: "A test that fails, then passes under the same name, is one flaky pass.",
 			}, &c.MergeRetries),
 		}},
+		{title: "Code coverage", note: notPreviewed, settings: []setting{
+			linesSetting(ui.Control{
+				Name: path + "ignored_files", Label: "Ignored files", Placeholder: "**/migrations/*.py",
+				Hint: "Globs of paths in the repository, one a line. Their lines count nowhere.",
+			}, &c.IgnoredFiles),
+		}},
 		{title: "Resilience bounds", note: notPreviewed, settings: []setting{
 			intSetting(ui.Control{Name: path + "max_retries", Label: "Retries", Hint: "Attempts beyond the usual."}, "at most", bounds.MaxRetries, &c.MaxRetries),
 			numberSetting(ui.Control{

@@ -102,7 +102,7 @@ func (e *Editor) spreads() map[grader.Family]*spread {
 	}
 	spreads, settings := map[grader.Family]*spread{}, e.Draft.Settings()
 	for n, info := range grader.Families() {
-		set := settings.Families[info.Family]
+		set := settings.Of(info.Family)
 		s := &spread{scale: chart.Scale{Kind: info.Kind, Rungs: set.Rungs}, floor: set.Floor, label: "No previewed report has a letter here."}
 		below := 0
 		for i := range e.reports {

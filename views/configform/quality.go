@@ -26,6 +26,9 @@ func (e *editable) qualityGroups() []settingGroup {
 	return []settingGroup{
 		{section: configview.QualitySection, title: "Successful", note: "It takes a Score at or above the threshold, and no open critical issue.", settings: []setting{
 			numberSetting(ui.Control{Name: "quality.threshold", Label: "Score threshold", Placeholder: ui.Int(quality.DefaultThreshold)}, "of 100", 100, &c.Threshold),
+			checkboxSetting(ui.Control{
+				Name: "quality.scope", Label: "Changed lines only", Hint: "Given a change, other issues count only if critical. It applies to iterations sent from then on.",
+			}, c.Scope == config.ScopeChanged, func(on bool) { c.Scope = map[bool]string{true: config.ScopeChanged}[on] }),
 		}},
 		{
 			section: configview.QualitySection, title: "Weights", settings: weights,

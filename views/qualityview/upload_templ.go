@@ -69,7 +69,7 @@ func UploadPage(form *ui.Form, services []string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Alert("service", "build", "branch", "job", "pipeline", "run", "team", "evidence").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Alert("service", "build", "branch", "job", "pipeline", "run", "team", "evidence", "diff").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -102,6 +102,10 @@ func UploadPage(form *ui.Form, services []string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "coverage_criteria", Label: "Coverage criteria", Hint: "Optional JUnit XML whose tests check that nothing is missing."}, true).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "diff", Label: "Diff", Hint: "Optional, for a config whose scope is the changed lines."}, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -76,6 +76,21 @@ func (c Series) Points(family grader.Family) []chart.Point {
 	return list
 }
 
+// ProjectPoints returns the whole project's code coverage on each report, or nil if no report has it.
+func (c Series) ProjectPoints() []chart.Point {
+	list, known := make([]chart.Point, len(c.reports)), false
+	for i := range c.reports {
+		list[i] = chart.Point{Value: ui.MarkOf(&c.reports[i], grader.CodeCoverage).Project, Name: c.names[i]}
+		if list[i].Value != nil {
+			list[i].Label, known = wording.Number(*list[i].Value)+"%, "+c.times[i], true
+		}
+	}
+	if !known {
+		return nil
+	}
+	return list
+}
+
 // PlotLabel says what a plot of the family shows.
 func PlotLabel(info *grader.FamilyInfo) string {
 	if info.Kind == grader.KindLatency {

@@ -97,7 +97,7 @@ func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Compon
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = form.Alert("service", "build", "branch", "commit", "job", "pipeline", "base_branch", "merge_base", "evidence", "spec", "workload", "exit_code").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = form.Alert("service", "build", "branch", "commit", "job", "pipeline", "base_branch", "merge_base", "evidence", "diff", "spec", "workload", "exit_code").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -118,6 +118,10 @@ func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Compon
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = form.Input(ui.Control{Name: "exit_code", Label: "Exit code", Hint: "Optional: the test command's. Only it shows a run that was cut short."}).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = form.FileInput(ui.Control{Name: "diff", Label: "Diff", Hint: "Optional: with it, Code coverage counts only the changed lines."}, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -205,7 +209,7 @@ func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Compon
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(kind.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 76, Col: 21}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 77, Col: 21}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -218,7 +222,7 @@ func UploadPage(form *ui.Form, services []string, kinds []FileKind) templ.Compon
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(familyNames(kind.Feeds))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 77, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reportview/upload.templ`, Line: 78, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {

@@ -30,14 +30,14 @@ func (t *Trend) ranges() []ui.Option {
 // measured reports whether any report has a measure to plot.
 func (t *Trend) measured() bool {
 	return slices.ContainsFunc(t.Timeline.Reports, func(r report.Summary) bool {
-		return slices.ContainsFunc(r.Marks, func(m grader.Mark) bool { return m.Value != nil })
+		return slices.ContainsFunc(r.Marks, func(m grader.Mark) bool { return m.Value != nil || m.Project != nil })
 	})
 }
 
 // families parts those with a letter on any report, which get a row, from the rest.
 func (t *Trend) families() (graded, never []grader.Family) {
 	graded = reportview.MeasuredIn(t.Timeline.Reports)
-	for _, info := range grader.Families() {
+	for _, info := range grader.StandardFamilies() {
 		if !slices.Contains(graded, info.Family) {
 			never = append(never, info.Family)
 		}

@@ -47,22 +47,28 @@ func reportColumns(ctx context.Context) []column[report.Summary] {
 		{"score", func(r *row) string { return numberIf(r, r.Score) }},
 		{"confidence", func(r *row) string { return numberIf(r, &r.Confidence) }},
 	}
+	var optional []column[row] // they come last, so that the others keep their places
 	for _, info := range grader.Families() {
-		columns = append(columns, column[row]{string(info.Family), func(r *row) string {
+		letter := column[row]{string(info.Family), func(r *row) string {
 			if at := slices.IndexFunc(r.Marks, func(m grader.Mark) bool { return m.Family == info.Family }); at >= 0 {
 				return string(r.Marks[at].Letter)
 			}
 			return ""
-		}})
+		}}
+		if info.Optional {
+			optional = append(optional, letter)
+		} else {
+			columns = append(columns, letter)
+		}
 	}
-	return append(columns, []column[row]{
+	return slices.Concat(columns, []column[row]{
 		{"summary", func(r *row) string { return r.Summary }},
 		{"submitted_by", func(r *row) string { return r.SubmittedBy }},
 		{"config", func(r *row) string { return r.Config.Name }},
 		{"config_version", func(r *row) string { return strconv.FormatInt(r.Config.Version, 10) }},
 		{"id", func(r *row) string { return r.ID }},
 		{"url", func(r *row) string { return links.Absolute(ctx, links.Report(ctx, r.ID)) }},
-	}...)
+	}, optional)
 }
 
 // numberIf leaves the cell empty where there is no grade, since a 0 would count in an average.

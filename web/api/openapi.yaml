@@ -275,7 +275,7 @@ paths:
       parameters:
         - {name: dimension, in: query, schema: {$ref: "#/components/schemas/Dimension"}}
         - {name: severity, in: query, schema: {$ref: "#/components/schemas/IssueSeverity"}}
-        - {name: state, in: query, schema: {type: string, enum: [open, resolved], default: open}}
+        - {name: state, in: query, schema: {type: string, enum: [open, existing, resolved], default: open}}
         - {name: q, in: query, schema: {type: string, maxLength: 200}}
         - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 200, default: 50}}
         - {$ref: "#/components/parameters/after"}
@@ -1054,7 +1054,8 @@ components:
     Cause: {type: string, description: "Why there is nothing to grade, such as no_assertions or no_spec."}
     Family:
       type: string
-      enum: [regression, performance, resilience, spec_adherence, security, mock_fidelity, coverage, runtime_health, data_layer, trend]
+      enum: [regression, performance, resilience, spec_adherence, security, mock_fidelity, coverage, runtime_health, data_layer, trend, code_coverage]
+      description: "`coverage` is about production traffic. A report has `code_coverage` only if it has evidence for it or its config names it."
 
     # Rollout
     RolloutVerdict: {type: string, enum: [GO, NO-GO, INCONCLUSIVE]}
@@ -1231,6 +1232,7 @@ components:
             location: {type: string}
             cross_file: {type: boolean, description: Makes an Integrity issue critical.}
             resolved: {type: boolean}
+            existing: {type: boolean, description: "It lies outside the change. Under the scope `changed` it then counts only if critical."}
             tool: {type: string, description: With rule it is what a config's mappings match.}
             rule: {type: string}
     CountedIssue: {allOf: [{$ref: "#/components/schemas/Issue"}, {type: object, properties: {counts_as: {$ref: "#/components/schemas/IssueClass"}}}]}
@@ -1264,6 +1266,7 @@ components:
         - type: object
           properties:
             evidence: {type: array, items: {type: string, format: binary}, description: "Quality JSON, SARIF, axe-core JSON and JUnit XML."}
+            diff: {type: string, format: binary, description: "A unified diff, for the scope `changed`."}
             coverage_criteria: {type: array, items: {type: string, format: binary}, description: JUnit XML.}
     RunRef: {type: object, properties: {id: {type: string}, name: {type: string}, number: {type: integer, description: Counts a service's runs of one name from 1.}}}
     IterationHeader:
@@ -1310,6 +1313,7 @@ components:
             gate: {type: string}
             open: {type: object, properties: {critical: {$ref: "#/components/schemas/Count"}, major: {$ref: "#/components/schemas/Count"}, minor: {$ref: "#/components/schemas/Count"}}}
             resolved: {$ref: "#/components/schemas/Count"}
+            existing: {$ref: "#/components/schemas/Count"}
             pulls: {type: array, items: {type: object, properties: {cause: {type: string}, severity: {$ref: "#/components/schemas/IssueSeverity"}, factor: {type: number}, points: {type: number}}}}
             criteria: {$ref: "#/components/schemas/Criteria"}
     QualityScorecard:
@@ -1338,6 +1342,7 @@ components:
             integrity: {$ref: "#/components/schemas/QualityWeight"}
             quality: {$ref: "#/components/schemas/QualityWeight"}
             accessibility: {$ref: "#/components/schemas/QualityWeight"}
+        scope: {type: string, enum: [all, changed], default: all}
         mappings:
           description: The first that matches an issue's tool and rule applies. * stands for any text.
           type: array
@@ -1393,6 +1398,18 @@ components:
         measurements: {$ref: "#/components/schemas/Measurements"}
         sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
         notices: {$ref: "#/components/schemas/Texts"}
+        lines:
+          description: What a shard's Code coverage was counted from, so that shards merge by line. No reply repeats it.
+          type: object
+          properties:
+            of_change: {type: boolean}
+            commit: {type: string}
+            files:
+              description: By path. Each set is a bitmap in base64, with line n in bit n%8 of byte n/8.
+              type: object
+              additionalProperties:
+                type: object
+                properties: {executable: {type: string}, covered: {type: string}, changed: {type: string}, absent: {type: string, enum: [not_loaded, out_of_reach]}}
         tests:
           description: Every test that ran or was skipped, up to 500,000, for their history. No reply repeats it.
           type: array
@@ -1471,6 +1488,7 @@ components:
         coverage: {$ref: "#/components/schemas/Rate"}
         runtime_health: {type: object, properties: {findings: {$ref: "#/components/schemas/Findings"}}}
         data_layer: {$ref: "#/components/schemas/Rate"}
+        code_coverage: {$ref: "#/components/schemas/Rate"}
     Rate:
       description: The keys from `notes` on explain the measure and never move it; each list is cut to 5,000 rows.
       type: object
@@ -1487,6 +1505,24 @@ components:
         shapes: {type: array, items: {$ref: "#/components/schemas/Shape"}}
         production: {type: array, items: {$ref: "#/components/schemas/EndpointCalls"}}
         called: {type: array, items: {type: string}, description: The endpoints that this run called.}
+        lines:
+          description: Code coverage's files, the worst 500 first, and the whole project.
+          type: object
+          properties:
+            of_change: {type: boolean, description: Whether the rate is that of the changed lines.}
+            commit: {type: string, description: The commit that the lines are numbered by.}
+            project: {$ref: "#/components/schemas/Part"}
+            files:
+              type: array
+              items:
+                type: object
+                properties:
+                  path: {type: string}
+                  covered: {$ref: "#/components/schemas/Count"}
+                  total: {$ref: "#/components/schemas/Count"}
+                  not_measured: {type: boolean}
+                  uncovered: {type: array, description: "The first 50 ranges, each a first and a last line.", items: {type: array, minItems: 2, maxItems: 2, items: {type: integer}}}
+                  more_ranges: {$ref: "#/components/schemas/Count"}
         requests_read: {type: integer, format: int64, minimum: 0, description: "In the production logs, before any was left out."}
     Part:
       description: A share of a rate that must hold up on its own, such as tests, traffic or load. The parts add up to the rate.
@@ -1621,6 +1657,7 @@ components:
             production: {type: array, items: {type: string, format: binary}}
             spec: {type: string, format: binary}
             workload: {type: string}
+            diff: {type: string, format: binary, description: "A unified diff, whose lines Code coverage counts."}
             exit_code: {type: integer, description: "That of the test command. One that the results do not explain is a suite_error."}
     Finish:
       description: Measurements go with completed, and only with it.
@@ -1725,6 +1762,7 @@ components:
         role: {$ref: "#/components/schemas/FamilyRole"}
         floor: {$ref: "#/components/schemas/Floor"}
         value: {type: number, description: "The measure in the unit of the rungs, for a family that has rungs."}
+        project: {type: number, description: "For Code coverage, the percent of all lines that are covered."}
     Mark:
       allOf:
         - {$ref: "#/components/schemas/Letters"}
@@ -2240,6 +2278,7 @@ components:
       description: How evidence becomes measurements. No preview can show its effect.
       type: object
       properties:
+        ignored_files: {type: array, items: {type: string}, description: Globs of repository paths that Code coverage leaves out.}
         merge_retries: {type: boolean, description: "A test that fails, then passes under the same name, is one flaky pass."}
         ignored_paths: {type: array, maxItems: 1000, items: {type: string}, description: "JSON paths that may differ: `$.uptime`, or `GET /health $.uptime`."}
         ignore_array_order: {type: boolean}

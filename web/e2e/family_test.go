@@ -31,7 +31,7 @@ func TestEveryFamilyHasAPageThatSaysHowItsLetterWasReached(t *testing.T) {
 		grader.Coverage: "75 of 100 production calls", grader.RuntimeHealth: "Open: 2 restarts", grader.DataLayer: "50 of 50 statements",
 		grader.Trend: "Regression fell from A to C",
 	}
-	for _, info := range grader.Families() {
+	for _, info := range grader.StandardFamilies() {
 		page, row := member.page(familyPath(r, info.Family)), r.Readiness.Row(info.Family)
 		equal(t, info.Name+": letter", text(page.Find(".family-head .chip")), string(row.Letter))
 		contains(t, text(page.Find("#grade")), row.Measured, explained[info.Family])
@@ -48,7 +48,7 @@ func TestAFamilyWithoutALetterSaysWhy(t *testing.T) {
 	member := newSite(t).browser(app.Member)
 	onlyTests, noTests := member.submit(run{m: tests(passA)}), member.submit(run{job: "scan", m: &grader.Measurements{Security: &grader.Scan{Scanned: 1}}})
 	ungraded, running := member.submit(run{m: tests(passC), ungraded: true}), member.submit(run{})
-	for _, info := range grader.Families() {
+	for _, info := range grader.StandardFamilies() {
 		r := onlyTests
 		if info.Family == grader.Regression {
 			r = noTests

@@ -186,7 +186,7 @@ func TestMeasurementsReadBackAsRecorded(t *testing.T) {
 		{Part: "tests", Check: "failure", Endpoint: "Cart", Field: "adds", Count: 10},
 	}
 	got := ci.report(ci.submit(run{m: sent}).ID).Measurements
-	for _, info := range grader.Families() {
+	for _, info := range grader.StandardFamilies() {
 		for i := range got.Findings(info.Family) {
 			f := &got.Findings(info.Family)[i]
 			if f.Key == "" {

@@ -110,7 +110,7 @@ func TestTheDocumentHasEveryKeyOfTheTypes(t *testing.T) {
 }
 
 func missingKeys(path string, kind reflect.Type, schema *openapi3.Schema) (missing []string) {
-	if kind == reflect.TypeFor[[]byte]() { // a base64 string
+	if kind.Kind() == reflect.Slice && kind.Elem().Kind() == reflect.Uint8 { // a base64 string
 		return nil
 	}
 	below := func(path string, kind reflect.Type, ref *openapi3.SchemaRef) []string {

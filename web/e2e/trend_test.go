@@ -31,7 +31,7 @@ func TestTheTrendHasAColumnPerGradedReportAndEveryCellLeadsToIt(t *testing.T) {
 	equal(t, "verdicts", texts(page.Find("#trend .verdicts a")), []string{"Ready", "Not ready", "Not ready"})
 	rows := page.Find("#trend tbody tr")
 	equal(t, "rows", rows.Length(), 11)
-	for i, info := range grader.Families() {
+	for i, info := range grader.StandardFamilies() {
 		for j, cell := range rows.Eq(i).Find("td").EachIter() {
 			equal(t, "link", cell.Find("a").AttrOr("href", ""), familyPath(reports[j], info.Family))
 			equal(t, info.Name+" where the cell leads", text(member.follow(cell.Find("a")).Find(".family-head .chip")), text(cell))

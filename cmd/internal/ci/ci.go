@@ -31,6 +31,8 @@ type Job struct {
 	BaseBranch string
 	// mergeBase is the commit of BaseBranch that the tested code holds. baseTip is only its newest, at some time.
 	mergeBase, baseTip string
+	// DefaultBranch is the repository's.
+	DefaultBranch string
 	// Host is the commit whose workflow file runs, where the job is about other code.
 	Host string
 }

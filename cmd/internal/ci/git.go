@@ -11,10 +11,7 @@ import (
 
 const gitTimeout = 10 * time.Second
 
-var (
-	commitHash   = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-	mergeParents = regexp.MustCompile(`^tree \w+\nparent (\w+)\nparent (\w+)\nauthor `)
-)
+var commitHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 
 // MergeBase returns the commit of a branch that the tested code holds, or "" if neither the CI system
 // nor the checkout in the working directory says.
@@ -23,9 +20,9 @@ func (j *Job) MergeBase(ctx context.Context, branch string) string {
 		return forkPoint(ctx, j.Commit, branch)
 	}
 	// The merge that a forge made is newer than what its event says, and in a merge train it holds other
-	// requests too. The raw commit names its parents even in a checkout of depth 1.
-	if parents := mergeParents.FindStringSubmatch(git(ctx, "cat-file", "commit", "HEAD")); parents != nil && parents[2] == j.Commit {
-		return parents[1]
+	// requests too.
+	if before := parents(ctx); len(before) == 2 && before[1] == j.Commit {
+		return before[0]
 	}
 	if j.mergeBase != "" {
 		return j.mergeBase

@@ -10,7 +10,8 @@ import (
 )
 
 type gitHubRepository struct {
-	FullName string `json:"full_name"`
+	FullName      string `json:"full_name"`
+	DefaultBranch string `json:"default_branch"`
 }
 
 type gitHubBranch struct {
@@ -27,6 +28,7 @@ type gitHubPullRequest struct {
 
 // gitHubEvent holds what no variable says: whose branch is built, its own commit, and its base.
 type gitHubEvent struct {
+	Repository  gitHubRepository   `json:"repository"`
 	PullRequest *gitHubPullRequest `json:"pull_request"`
 	MergeGroup  struct {
 		BaseRef string `json:"base_ref"`
@@ -72,7 +74,9 @@ func gitHub(env Env) *Job {
 	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
 		job.PullRequest, _ = strconv.ParseInt(strings.TrimSuffix(rest, "/merge"), 10, 64) // 0 is none
 	}
-	switch event := readGitHubEvent(env("GITHUB_EVENT_PATH")); {
+	event := readGitHubEvent(env("GITHUB_EVENT_PATH"))
+	job.DefaultBranch = event.Repository.DefaultBranch
+	switch {
 	case event.PullRequest != nil:
 		head, base := event.PullRequest.Head, event.PullRequest.Base
 		job.PullRequest = cmp.Or(event.PullRequest.Number, job.PullRequest)

@@ -14,7 +14,7 @@ func gitLab(env Env) *Job {
 		// In a merged results pipeline, CI_COMMIT_SHA is a commit that no branch holds.
 		Commit:    cmp.Or(env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), env("CI_COMMIT_SHA")),
 		GroupName: gitLabLeg.ReplaceAllString(env("CI_JOB_NAME"), ""), GroupLink: cmp.Or(env("CI_PIPELINE_URL"), env("CI_JOB_URL")),
-		Pipeline: gitLabPipeline(env), Leg: env("CI_PIPELINE_ID"),
+		Pipeline: gitLabPipeline(env), Leg: env("CI_PIPELINE_ID"), DefaultBranch: env("CI_DEFAULT_BRANCH"),
 		BaseBranch: cmp.Or(env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), env("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME")),
 		// Only a merged results pipeline has the first.
 		mergeBase: cmp.Or(env("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), env("CI_MERGE_REQUEST_DIFF_BASE_SHA")),

@@ -25,6 +25,8 @@ type run struct {
 	// recording is the reference run, whose file holds the inbound calls alone.
 	recording bool
 	restarts  int
+	// untested, if not 0, adds a coverage report and a change, with about that many new lines of one file uncovered.
+	untested int
 }
 
 //go:embed openapi.yaml
@@ -86,6 +88,10 @@ func (r run) addFiles(req *collect.Request, now time.Time) {
 		replay, recording := r.shop(now), run{pace: 1, recording: true}.shop(time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC))
 		results["traffic.har"], results["postgres.log"], results["pods.json"] = replay.har(), []byte(replay.sql.String()), r.pods(req.Service)
 		req.Recording = folder("recording", map[string][]byte{"traffic.har": recording.har(), "postgres.log": []byte(recording.sql.String())})
+	}
+	if r.untested > 0 {
+		results["lcov.info"] = r.lcov()
+		addChange(req)
 	}
 	req.Evidence = folder("results", results)
 }

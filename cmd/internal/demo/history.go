@@ -89,14 +89,17 @@ func payments() []event {
 		event{45*time.Hour - time.Minute, accept("payments", grader.Regression, 14, "Prices now round up on purpose; the tests follow this sprint.")})
 }
 
-// search sends test results only. Its first report predates grading, and its last was run twice.
+// search sends test results and their coverage only. Its first report predates grading, and its last was run twice.
 func search() []event {
 	runs := steady(12, false)
 	runs[7].failing = 1
+	for i := range runs {
+		runs[i].untested = 2 + i*i%13
+	}
 	return append(series("search", "v0.9", day, 6*time.Hour, runs),
 		event{20 * day, submit(onMain("search", "v0.8.7"), run{failing: 3}, ungraded)},
 		event{4*day + 5*time.Hour, accept("search", grader.Regression, 30, "The test depends on the time of day.")},
-		event{5 * time.Hour, submit(onMain("search", "v0.9.2"), run{}, asRerun)})
+		event{5 * time.Hour, submit(onMain("search", "v0.9.2"), run{untested: 12}, asRerun)})
 }
 
 // inventory has a canceled run, and a latest run that broke.

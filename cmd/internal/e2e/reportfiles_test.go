@@ -42,7 +42,7 @@ func (p reportPaths) want(t *testing.T, verdict grader.Verdict, failures int) {
 	}
 	clitest.Check(t, xml.Unmarshal([]byte(clitest.Read(t, p.junit)), &report))
 	clitest.Equal(t, "cases and failures", []int{len(report.Suite.Cases), report.Suite.Failures, strings.Count(clitest.Read(t, p.junit), "<failure")},
-		[]int{len(grader.Families()), failures, failures})
+		[]int{len(grader.StandardFamilies()), failures, failures})
 }
 
 func TestEveryFileFollowsTheVerdict(t *testing.T) {
@@ -97,7 +97,7 @@ func TestThePageNeedsNoServer(t *testing.T) {
 		page := p.page(t)
 		clitest.Equal(t, "what it loads or posts", page.Find("script, link, img, form").Length(), 0)
 		clitest.Equal(t, "rows of the ledger", page.Find("#ledger tbody tr").Length(), 1)
-		clitest.Equal(t, "folded families", page.Find("#unmeasured dt").Length(), len(grader.Families())-1)
+		clitest.Equal(t, "folded families", page.Find("#unmeasured dt").Length(), len(grader.StandardFamilies())-1)
 		clitest.Equal(t, "shows a reason", page.Find("#path .why").Length() > 0, true)
 		clitest.Contains(t, page.Find("style").Text(), ".failures")
 		return page.Find("[href]").Map(func(_ int, a *goquery.Selection) string { return a.AttrOr("href", "") })

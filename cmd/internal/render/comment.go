@@ -201,16 +201,34 @@ func Annotations(e *release.Explained) string {
 		if at.Blocking && at.origin != fromFlakiness {
 			level = "error"
 		}
-		if f.File == "" || !at.New && at.origin != fromUnknown || count[level] == maxAnnotations {
+		if f.File == "" || !at.New && at.origin != fromUnknown {
 			continue
 		}
-		count[level]++
-		properties := "file=" + propertyEscaper.Replace(f.File)
-		if f.Line > 0 {
-			properties += fmt.Sprintf(",line=%d", f.Line)
-		}
 		message := strings.TrimSpace(cmp.Or(strings.Join(reasonLines(f), "\n"), f.Check) + "\n" + f.History)
-		p.linef("::%s %s,title=%s::%s", level, InertText(properties), propertyEscaper.Replace(InertText(wording.Clip(f.Title(), maxSpan))), messageEscaper.Replace(InertText(message)))
+		for _, lines := range annotatedLines(f) {
+			count[level]++
+			if count[level] <= maxAnnotations {
+				p.linef("::%s %s,title=%s::%s", level, InertText("file="+propertyEscaper.Replace(f.File)+lines),
+					propertyEscaper.Replace(InertText(wording.Clip(f.Title(), maxSpan))), messageEscaper.Replace(InertText(message)))
+			}
+		}
 	}
 	return p.String()
+}
+
+// annotatedLines returns the properties that place each annotation of a finding. Only a file's first
+// uncovered ranges get one, so that other files have room; the message lists them all.
+func annotatedLines(f *grader.Finding) (properties []string) {
+	const rangesOfAFile = 3
+	ranges := f.UncoveredRanges()
+	for _, lines := range ranges[:min(len(ranges), rangesOfAFile)] {
+		properties = append(properties, fmt.Sprintf(",line=%d,endLine=%d", lines[0], lines[1]))
+	}
+	switch {
+	case len(properties) > 0:
+		return properties
+	case f.Line > 0:
+		return []string{fmt.Sprintf(",line=%d", f.Line)}
+	}
+	return []string{""}
 }

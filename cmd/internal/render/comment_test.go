@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shipgrade/grader"
+	"shipgrade/grader/linemap"
 	"shipgrade/grader/release"
 	"shipgrade/grader/testkit"
 )
@@ -59,4 +60,15 @@ func TestAnnotationsAreEscapedAndBounded(t *testing.T) {
 
 func TestARunnerFindsNoCommandInText(t *testing.T) {
 	testkit.Same(t, "text", InertText("::a\n \u00a0:::b\r::c std::d ###[e] ##vso[f]"), ": :a\n \u00a0: ::b\r: :c std::d ### [e] ##vso [f]")
+}
+
+func TestUncoveredRangesAreInTheCommentAndTheAnnotations(t *testing.T) {
+	file := &linemap.File{}
+	for _, line := range []int{4, 5, 9} {
+		file.Mark(line, false)
+	}
+	e := decisionWith(1, 1, grader.CodeCoverageOf(&linemap.Map{Files: map[string]*linemap.File{"a.go": file}}).Findings[0])
+	const rest = ",title=a.go::Lines that no test ran: 4-5, 9\n"
+	testkit.Same(t, "annotations", Annotations(e), "::error file=a.go,line=4,endLine=5"+rest+"::error file=a.go,line=9,endLine=9"+rest)
+	testkit.Same(t, "comment", strings.Contains(Comment(e, "", CommentLinks{}), "`Lines that no test ran: 4-5, 9`"), true)
 }

@@ -44,6 +44,9 @@ func JUnit(r *report.Report) (string, error) {
 	card, failures := &r.Readiness, r.Failures()
 	suite := junitSuite{Output: junitOutput(r)}
 	for _, info := range grader.Families() {
+		if info.Optional && card.Row(info.Family) == nil {
+			continue
+		}
 		c := familyCase(card, info.Family, failures)
 		if c.Failure != nil && r.Status != report.Running && !r.Shards.Complete() {
 			c.Failure.Message += " " + r.Shards.String()

@@ -30,6 +30,9 @@ type Request struct {
 	// Built is the folder of what was built, and Planned lists what it should hold. Either may be nil.
 	Built, Planned *collect.Input
 	Config         config.Config
+	// Change and Checkout are as in a collect.Request.
+	Change   collect.ChangeLoader
+	Checkout *collect.Checkout
 }
 
 // Read reads the request's files and returns a normalized submission. Its errors are as collect.Reader.Measure's.
@@ -37,7 +40,7 @@ func Read(ctx context.Context, req *Request) (*quality.Submission, error) {
 	if len(req.Evidence)+len(req.Coverage) == 0 && req.Built == nil {
 		return nil, errors.New("no evidence was given")
 	}
-	reader := collect.NewReader(ctx, &collect.Request{Evidence: slices.Concat(req.Coverage, req.Evidence), Config: req.Config})
+	reader := collect.NewReader(ctx, &collect.Request{Evidence: slices.Concat(req.Coverage, req.Evidence), Config: req.Config, Change: req.Change, Checkout: req.Checkout})
 	q := &builder{reader: reader, criteria: map[quality.Dimension]collect.Collector{quality.Correctness: regression.NewTests(reader.Run), quality.Completeness: regression.NewTests(reader.Run)}}
 	err := q.gather(ctx, req)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
@@ -68,6 +71,9 @@ func (q *builder) gather(ctx context.Context, req *Request) error {
 		return err
 	}
 	if err := q.read(req.Evidence, req.AllCoverage, "Quality evidence", append([]string{formats.KindQuality, formats.KindSARIF, formats.KindAxe}, formats.TestKindNames()...)...); err != nil {
+		return err
+	}
+	if err := q.markExisting(); err != nil {
 		return err
 	}
 	q.reader.NoteSkipped()

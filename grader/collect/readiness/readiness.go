@@ -6,6 +6,7 @@ import (
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/collect/codecoverage"
 	"shipgrade/grader/collect/coverage"
 	"shipgrade/grader/collect/performance"
 	"shipgrade/grader/collect/regression"
@@ -38,6 +39,7 @@ func collectors(r *collect.Run) (all []collect.Collector) {
 	add(&all, coverage.New(r, r.Config.Settings().Families[grader.Coverage].Role == grader.Blocks))
 	add(&all, runtimehealth.New(r))
 	add(&all, newDataLayer())
+	add(&all, codecoverage.New(r))
 	add(&all, performance.New(r, loadTests, faulted, partners))
 	return all
 }

@@ -37,6 +37,7 @@ type measurementsFile struct {
 	Sources     scan.Ignored `json:"sources"`
 	Notices     scan.Ignored `json:"notices"`
 	Tests       scan.Ignored `json:"tests"`
+	Lines       scan.Ignored `json:"lines"`
 	Readiness   scan.Ignored `json:"readiness"`
 	Shards      scan.Ignored `json:"shards"`
 	NewFindings scan.Ignored `json:"new_findings"`

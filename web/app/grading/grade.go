@@ -25,7 +25,7 @@ func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, by app.Actor, id
 }
 
 func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *report.Report {
-	e.Tests = nil
+	e.Tests, e.Lines = nil, nil
 	return &report.Report{Header: g.Report.Header, Evidence: e, Readiness: card}
 }
 

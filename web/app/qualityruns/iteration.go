@@ -152,7 +152,7 @@ func (wf *Workflows) withdrawable(ctx context.Context, tx *db.Tx, by app.Actor, 
 type IssueQuery struct {
 	Dimension quality.Dimension `json:"dimension" validate:"omitempty,oneof=correctness completeness integrity quality accessibility"`
 	Severity  quality.Severity  `json:"severity" validate:"omitempty,oneof=critical major minor"`
-	State     string            `json:"state" validate:"omitempty,oneof=open resolved"`
+	State     string            `json:"state" validate:"omitempty,oneof=open existing resolved"`
 	Search    string            `json:"q" validate:"max=200,text"`
 	After     int64             `json:"after" validate:"gte=0"`
 	Limit     int               `json:"limit" validate:"gte=0,lte=200"`
@@ -167,7 +167,8 @@ func (wf *Workflows) Issues(ctx context.Context, by app.Actor, id string, q Issu
 		}
 		size := cmp.Or(q.Limit, app.PageSize)
 		rows, err := tx.Issues(ctx, db.IssueFilter{
-			IterationID: id, Class: quality.Class{Dimension: q.Dimension, Severity: q.Severity}, Resolved: q.State == "resolved", Search: q.Search, After: q.After,
+			IterationID: id, Class: quality.Class{Dimension: q.Dimension, Severity: q.Severity}, Resolved: q.State == "resolved", SetAside: q.State == "existing",
+			Search: q.Search, After: q.After,
 		}, size+1)
 		return app.PageOf(rows, size, func(i *db.Issue) string { return strconv.FormatInt(i.Place, 10) }), err
 	})

@@ -105,7 +105,7 @@ func (d *FamilyDetail) loadGrade(ctx context.Context, tx *db.Tx, row *db.Report,
 		return nil
 	}
 	d.Explanation, d.Steps = grade.Input.Explain(d.Grade), grade.Steps[family]
-	if earlier := grade.Input.History.Base; earlier != nil {
+	if earlier := grade.Input.History.Base; earlier != nil && !d.Report.Measurements.OfChange(family) { // the base's findings are of another change
 		if dropped, err := droppedAmong(ctx, tx, earlier.ID); err != nil {
 			return err
 		} else if dropped == nil {

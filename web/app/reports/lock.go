@@ -42,7 +42,7 @@ func (l *Locked) SaveGrade(ctx context.Context, a *grader.Assessment, cause stri
 
 // Result returns the report in full, around evidence and a scorecard that the caller has already.
 func (l *Locked) Result(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *report.Report, err error) {
-	e.Tests = nil
+	e.Tests, e.Lines = nil, nil
 	r = &report.Report{Header: l.Report.Header, Evidence: e, Readiness: card}
 	if r.Shards, err = l.Tx.Shards(ctx, r.ID); err != nil {
 		return nil, err

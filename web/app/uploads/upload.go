@@ -37,7 +37,7 @@ type Report struct {
 	// ExitCode is that of the command that wrote the files, or nil if unknown.
 	ExitCode *int `json:"exit_code"`
 
-	Evidence, Recording, Noise, Production, Spec []collect.Input `json:"-" validate:"-"`
+	Evidence, Recording, Noise, Production, Spec, Diff []collect.Input `json:"-" validate:"-"`
 }
 
 // Report collects measurements from files, as a runner would, and submits them.
@@ -61,6 +61,9 @@ func (wf *Workflows) Report(ctx context.Context, by app.Actor, in *Report) (*rep
 	if len(in.Spec) > 0 {
 		req.Spec = &in.Spec[0]
 	}
+	if req.Change, err = readDiff(ctx, in.Diff); err != nil {
+		return nil, err
+	}
 	exit := readiness.Exit{Code: *cmp.Or(in.ExitCode, new(0))}
 	req.CommandSucceeded = in.ExitCode != nil && !exit.Failed()
 	evidence, err := readiness.Run(ctx, req)
@@ -75,11 +78,26 @@ func (wf *Workflows) Report(ctx context.Context, by app.Actor, in *Report) (*rep
 	return wf.Grading.Submit(ctx, by, &wire.SubmitInput{Labels: in.Labels, Target: in.Target, Evidence: evidence}, app.Retry{})
 }
 
+// readDiff returns nil where none was sent.
+func readDiff(ctx context.Context, files []collect.Input) (collect.ChangeLoader, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	if len(files) > 1 {
+		return nil, fields.Invalid("diff", "must be one file")
+	}
+	load, err := collect.ReadDiff(ctx, files[0])
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fields.Invalid("diff", err.Error()))
+	}
+	return load, nil
+}
+
 // Iteration is an iteration as files that a person sent.
 type Iteration struct {
 	grader.Labels
 	wire.RunLabels
-	Evidence, Coverage []collect.Input `json:"-"`
+	Evidence, Coverage, Diff []collect.Input `json:"-"`
 }
 
 // Iteration reads files as a runner would, and submits them.
@@ -96,6 +114,9 @@ func (wf *Workflows) Iteration(ctx context.Context, by app.Actor, in *Iteration)
 		return nil, err
 	}
 	req := &qualityinput.Request{Evidence: in.Evidence, Coverage: in.Coverage, Config: rules.Config.Config}
+	if req.Change, err = readDiff(ctx, in.Diff); err != nil {
+		return nil, err
+	}
 	found, err := qualityinput.Read(ctx, req)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fields.Invalid("evidence", err.Error()))

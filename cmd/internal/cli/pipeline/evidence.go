@@ -27,6 +27,7 @@ type evidenceFlags struct {
 	Recording []string `sep:"none" placeholder:"PATH" help:"The same kinds of file from the reference run. May be repeated."`
 	Origin    string   `placeholder:"URL" help:"Of the recording's inbound calls, keep only those to this origin."`
 	contextFlags
+	changeFlags
 	Workload string `placeholder:"[NAMESPACE/]NAME" help:"What ran in the cluster, where the pods or events hold several workloads."`
 	ExitCode *int   `placeholder:"N" help:"The exit code of a test command that was run elsewhere. To run it here, give it after --."`
 	// withheld are variables that the test command does not get, besides Shipgrade's own tokens.
@@ -55,6 +56,9 @@ func (f *contextFlags) addTo(req *collect.Request) (err error) {
 // A failed run has a report even if it left nothing to read, so that no earlier Ready stands for it.
 func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON bool) (e grader.Evidence, err error) {
 	if req.Origin, err = parseOrigin(f.Origin); err != nil {
+		return e, err
+	}
+	if req.Change, err = f.change(c); err != nil {
 		return e, err
 	}
 	var printed *os.File

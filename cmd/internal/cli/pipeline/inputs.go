@@ -10,8 +10,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"shipgrade/cmd/internal/ci"
 	"shipgrade/cmd/internal/cli/console"
+	"shipgrade/grader"
+	"shipgrade/grader/change"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/wording"
 )
 
 // inputs resolves what the user named. A name that matches nothing is an error, so that lost
@@ -106,4 +110,49 @@ func optionalInput(flag string, name *string) (*collect.Input, error) {
 		return nil, fmt.Errorf("%s %q: %w", flag, *name, console.WithoutPath(err))
 	}
 	return new(input(*name)), nil
+}
+
+// changeFlags say which lines are new.
+type changeFlags struct {
+	Base *string `placeholder:"REF" help:"Take the changed lines from git, since the merge base with this ref. In CI, by default a pull request's base, or on the default branch the commit before."`
+	Diff *string `placeholder:"FILE" help:"Take the changed lines from a unified diff."`
+	// baseBranch and defaultBranch are set by a command that knows them.
+	baseBranch, defaultBranch string
+}
+
+// change reads at once what a flag names, so that a mistake shows before any test runs.
+func (f *changeFlags) change(c *console.Console) (collect.ChangeLoader, error) {
+	switch {
+	case f.Base != nil && f.Diff != nil:
+		return nil, errors.New("--base and --diff each give the change; give one of them")
+	case f.Diff != nil:
+		in, err := optionalInput("--diff", f.Diff)
+		if err != nil {
+			return nil, err
+		}
+		return collect.ReadDiff(c.Ctx, *in)
+	case f.Base == nil:
+		return func() (*change.Change, error) { return f.changeInCI(c) }, nil
+	case *f.Base == "":
+		return nil, errors.New("--base is empty; it should name a branch or a commit")
+	}
+	since, err := ci.ChangeSince(c.Ctx, *f.Base)
+	if err != nil {
+		return nil, fmt.Errorf("--base: %w", err)
+	}
+	return func() (*change.Change, error) { return since, nil }, nil
+}
+
+func (f *changeFlags) changeInCI(c *console.Console) (*change.Change, error) {
+	job := ci.Detect(os.Getenv)
+	if job == nil {
+		return nil, nil
+	}
+	base := job.ChangeBase(c.Ctx, f.baseBranch, cmp.Or(f.defaultBranch, job.DefaultBranch, grader.DefaultBranches("")[0]))
+	if base == "" {
+		c.Notef("%s and the checkout give no base for this job, so every line counts. Pass --base or --diff for the changed ones alone.", job.System)
+		return nil, nil
+	}
+	c.Notef("From %s: the change since %s", job.System, wording.CleanName(base))
+	return ci.ChangeSince(c.Ctx, base)
 }

@@ -10,6 +10,7 @@ import (
 	"shipgrade/cmd/internal/cli/progress"
 	"shipgrade/cmd/internal/render"
 	"shipgrade/grader/collect/qualityinput"
+	"shipgrade/grader/config"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/quality"
 	"shipgrade/web/wire"
@@ -20,6 +21,7 @@ type qualityCommand struct {
 	CoverageCriteria optionalPaths `placeholder:"PATH" help:"JUnit XML whose tests are coverage criteria, not functional ones. May be repeated. Given with no path, it applies to all the JUnit XML."`
 	Built            *string       `placeholder:"DIR" help:"The folder that the iteration built. An empty one scores 0."`
 	Planned          *string       `placeholder:"FILE" help:"The files that --built should hold, one a line."`
+	changeFlags
 	storeFlags
 	RunName string `name:"run" placeholder:"NAME" help:"The run that a stored iteration joins. By default the one named for the branch."`
 	Team    string `placeholder:"NAME" help:"The run's team, for the leaderboard."`
@@ -54,7 +56,13 @@ func (q *qualityCommand) Run(c *console.Console) error {
 	if err != nil {
 		return err
 	}
-	req.Config = *to.config()
+	req.Config, req.Checkout, q.defaultBranch = *to.config(), checkout(), to.rules.DefaultBranch
+	if req.Change, err = q.change(c); err != nil {
+		return err
+	}
+	if (q.Base != nil || q.Diff != nil) && req.Config.Quality.Scope != config.ScopeChanged {
+		c.Notef("Every issue counts, changed or not: the test config does not set quality.scope to changed.")
+	}
 	found, err := qualityinput.Read(c.Ctx, req)
 	bar.Clear()
 	if err != nil {

@@ -40,7 +40,9 @@ func (s *submitCommand) Run(c *console.Console) (err error) {
 	if err != nil {
 		return err
 	}
-	evidence, err := s.collect(c, to.rules.Request(s.Service), s.JSON)
+	req := to.rules.Request(s.Service)
+	req.KeepLines, s.baseBranch, s.defaultBranch = s.sharded, s.BaseBranch, to.rules.DefaultBranch
+	evidence, err := s.collect(c, req, s.JSON)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ type Facts struct {
 	Summaries    []evidence.LoadSummary
 	Outcomes     []evidence.LoadOutcome
 	Results      []evidence.ScanResult
+	Coverage     []*evidence.CoverageReport
 	Measurements []*grader.Measurements
 	Notices      []string
 }
@@ -45,6 +46,7 @@ func (f *Facts) sink() *evidence.Sink {
 	keep(&sink.LoadSummaries, &f.Summaries)
 	keep(&sink.LoadOutcomes, &f.Outcomes)
 	keep(&sink.ScanResults, &f.Results)
+	keep(&sink.CoverageReports, &f.Coverage)
 	keep(&sink.Measurements, &f.Measurements)
 	keep(&sink.Notices, &f.Notices)
 	return &sink

@@ -20,12 +20,16 @@ import (
 // which is most of what makes it faster than Decoder.Token.
 type XML struct {
 	dec    *xml.Decoder
+	text   *bufio.Reader // what dec reads
 	guard  *tagGuard
 	limits Limits
 	// Open holds the elements that have started and not ended, the root first.
 	Open []xml.Name
 	// afterEnd is whether the last tag was an end tag, and afterNUL whether a NUL has come since.
 	afterEnd, afterNUL bool
+	// linesTaken and bytesTaken count what takeRun read in place of the decoder.
+	linesTaken int
+	bytesTaken int64
 }
 
 func newXML(t *Text, l Limits) (*XML, error) {
@@ -35,14 +39,19 @@ func newXML(t *Text, l Limits) (*XML, error) {
 	}
 	legal := transform.NewReader(utf8, xmlRepair{})
 	guard := &tagGuard{tokenGuard: tokenGuard{r: legal, limit: l.TokenBytes}}
-	dec := xml.NewDecoder(guard)
+	text := bufio.NewReader(guard)
+	dec := xml.NewDecoder(text)
 	// Only a later document's declaration gets here, and the first one speaks for the file.
 	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	return &XML{dec: dec, guard: guard, limits: l}, nil
+	return &XML{dec: dec, text: text, guard: guard, limits: l}, nil
 }
 
 // EachElement calls take with every start of an element that take itself has not read past.
 func (f *Source) EachElement(take func(*XML, xml.StartElement) error) error {
+	return f.eachElement("", take)
+}
+
+func (f *Source) eachElement(many string, take func(*XML, xml.StartElement) error) error {
 	return f.WithText(func(t *Text) error {
 		tokens, err := newXML(t, f.Limits)
 		for err == nil {
@@ -50,8 +59,13 @@ func (f *Source) EachElement(take func(*XML, xml.StartElement) error) error {
 			if token, err = tokens.next(); errors.Is(err, io.EOF) {
 				return nil
 			}
-			if element, ok := token.(xml.StartElement); ok {
+			switch element := token.(type) {
+			case xml.StartElement:
 				err = take(tokens, element)
+			case xml.EndElement:
+				if element.Name.Local == many && len(tokens.Open) > 0 {
+					err = tokens.takeRun(many, take)
+				}
 			}
 		}
 		return err
@@ -89,7 +103,7 @@ func (x *XML) next() (xml.Token, error) {
 	if err != nil {
 		return nil, x.explain(err)
 	}
-	x.guard.start = x.dec.InputOffset()
+	x.guard.start = x.dec.InputOffset() + x.bytesTaken
 	if x.hasNULGap(token) {
 		return nil, x.At(errors.New("broken XML: there are NUL bytes between elements, so a part of the file is lost"))
 	}
@@ -165,6 +179,9 @@ func (x *XML) explain(err error) error {
 // At gives an error the current position.
 func (x *XML) At(err error) error {
 	line, column := x.dec.InputPos()
+	if x.bytesTaken > 0 { // the decoder's column may be that of an earlier line
+		return fmt.Errorf("line %d: %w", line+x.linesTaken, err)
+	}
 	return fmt.Errorf("line %d, column %d: %w", line, column, err)
 }
 
