@@ -54,9 +54,10 @@ FROM (
         created_at, branch, commit_id, job, job_url, '' AS run_name, rerun_of, '' AS verdict, withdrawn_at
     FROM reports WHERE NOT dropped
     UNION ALL
-    SELECT i.id, 'quality', i.service_id, i.build, i.created_at, i.created_at, i.branch, i.commit_id, i.job, i.job_url, run.name, '',
+    SELECT i.id, 'quality', i.service_id, i.build, i.created_at, i.created_at, i.branch, i.commit_id, i.job, i.job_url,
+        CASE WHEN run.name = i.branch OR i.branch = '' AND run.name = s.default_branch THEN '' ELSE run.name END, '',
         CASE WHEN i.successful THEN 'ready' ELSE 'not_ready' END, i.withdrawn_at
-    FROM quality_iterations i JOIN quality_runs run ON run.id = i.run_id WHERE NOT i.dropped
+    FROM quality_iterations i JOIN quality_runs run ON run.id = i.run_id JOIN services s ON s.id = i.service_id WHERE NOT i.dropped
     UNION ALL
     SELECT id, 'rollout', service_id, build, created_at, created_at, branch, commit_id, job, job_url, '', '',
         CASE verdict WHEN 'GO' THEN 'ready' WHEN 'NO-GO' THEN 'not_ready' ELSE 'not_graded' END, withdrawn_at

@@ -13,7 +13,7 @@ type Entry struct {
 	Scorecard Scorecard `json:"scorecard"`
 	ID        string    `json:"id"`
 	grader.Labels
-	// Run is the name of a Quality iteration's run.
+	// Run is the name of a Quality iteration's run, unless that is only named for its branch.
 	Run       string         `json:"run,omitempty"`
 	RerunOf   string         `json:"rerun_of,omitempty"`
 	CreatedAt time.Time      `json:"created_at"`
@@ -133,7 +133,9 @@ func counting(entries []*Entry) []*Entry {
 func (j *jobResults) firstTry(e *Entry) *Entry { return cmp.Or(j.takesPlaceOf[e], e) }
 
 func (j *jobResults) mayReplace(later, e *Entry) bool {
-	if e.Verdict == grader.StillGrading && later.isNeutral() { // what is running may yet block
+	// What is running, or ended with no letters, may be what blocks. Only its own next try shows otherwise.
+	ownTry := e.Verdict != grader.StillGrading && (later.RerunOf == e.ID || later.SamePipeline(e))
+	if len(e.Marks) == 0 && later.isNeutral() && !ownTry {
 		return false
 	}
 	return later.CreatedAt.After(e.CreatedAt) && (grader.OnDefaultBranch(later.Branch, j.defaultBranch) || !grader.OnDefaultBranch(e.Branch, j.defaultBranch))

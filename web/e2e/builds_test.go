@@ -237,6 +237,15 @@ func TestAReleaseListsWhatWasReplacedAndIsFoundByItsCommit(t *testing.T) {
 	equal(t, "found", []string{found.Build, string(found.Verdict), found.Replaced[0].ID, found.Replaced[0].ReplacedBy}, []string{"41", "ready", red.ID, green.ID})
 }
 
+func TestQualityFromTheDefaultBranchReplacesThatOfAnother(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	c.push("a", "main", "unit", suite(20))
+	c.sendLeg(&jobRun{"a", "fix", "lint", []*grader.Measurements{suite(1, "x")}, true}, 0, 1)
+	equal(t, "with the branch's", c.decision("a").Verdict, grader.NotReady)
+	c.sendLeg(&jobRun{"a", "main", "lint", []*grader.Measurements{suite(1)}, true}, 0, 2)
+	equal(t, "with main's", c.decision("a").Verdict, grader.Ready)
+}
+
 // A jobRun is what one job sends of one commit, the same each time that it runs.
 type jobRun struct {
 	commit, branch, job string

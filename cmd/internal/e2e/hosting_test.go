@@ -127,7 +127,11 @@ func (v *visitor) crawl(public string) {
 		seen[queue[0]] = true
 		opened[route]++
 		page := v.get(queue[0])
-		clitest.Equal(t, "the answer", fmt.Sprint(page.status, " ", page.Url), "200 "+queue[0])
+		want := queue[0]
+		if route == "/reports/:id/test" { // which leads on to the test's own page
+			want = public + "/services/" + strings.TrimPrefix(page.Url.String(), public+"/services/")
+		}
+		clitest.Equal(t, "the answer", fmt.Sprint(page.status, " ", page.Url), "200 "+want)
 		for _, attribute := range []string{"href", "src", "action", "formaction", "data-preview"} {
 			for _, element := range page.Find("[" + attribute + "]").EachIter() {
 				to, err := page.Url.Parse(element.AttrOr(attribute, ""))

@@ -76,7 +76,10 @@ func (wf *Workflows) storeIteration(ctx context.Context, tx *db.Tx, by app.Actor
 	if err := tx.CreateIteration(ctx, record, service.ID, by.ID); err != nil {
 		return err
 	}
-	entry := release.Entry{Scorecard: release.Quality, ID: id, Labels: in.Labels, Run: run.Name, CreatedAt: now, Verdict: record.Verdict()}
+	entry := release.Entry{Scorecard: release.Quality, ID: id, Labels: in.Labels, CreatedAt: now, Verdict: record.Verdict()}
+	if run.Name != cmp.Or(in.Branch, service.DefaultBranch) {
+		entry.Run = run.Name
+	}
 	if err := wf.Builds.Added(ctx, tx, service, entry); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func worstOfBuild(ctx context.Context, tx *db.Tx, last *db.Iteration) (id string
 	members, err := builds.LoadMembers(ctx, tx, service, last.Build)
 	var others []quality.Summary
 	for _, e := range members.Counted() {
-		if err == nil && e.Scorecard == release.Quality && e.Run == last.Run.Name && e.ID != last.ID {
+		if err == nil && e.Scorecard == release.Quality && e.ID != last.ID {
 			var row db.Iteration
 			if row, err = tx.Iteration(ctx, e.ID); row.Run.ID == last.Run.ID {
 				others = append(others, row.Summary)
