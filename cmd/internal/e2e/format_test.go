@@ -180,7 +180,7 @@ func (b *backend) wantEveryPage(t *testing.T) {
 		page := v.get(address + "/reports/" + r.ID)
 		clitest.Equal(t, "the verdict on the page of "+r.ID, strings.TrimSpace(page.Find("#verdict-word").Text()), r.Verdict.Label())
 	}
-	v.crawl(address)
+	v.crawl(address, "/reports/:id/test", "/services/:name/test") // older formats have no history of tests
 }
 
 func TestEveryCommandLeavesANewerDatabaseUntouched(t *testing.T) {

@@ -109,9 +109,9 @@ func routeFor(routes []api.Route, path string) string {
 	return found
 }
 
-// crawl follows links from Home until it has opened every kind of page, and fails on any address in
-// them that leaves the public one.
-func (v *visitor) crawl(public string) {
+// crawl follows links from Home until it has opened every kind of page that is not said to be absent,
+// and fails on any address in them that leaves the public one.
+func (v *visitor) crawl(public string, absent ...string) {
 	t := v.t
 	const eachRoute = 12
 	routes, seen, opened := web.Unconnected().Routes(), map[string]bool{}, map[string]int{}
@@ -149,7 +149,7 @@ func (v *visitor) crawl(public string) {
 		}
 	}
 	for _, route := range routes {
-		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, wire.Prefix) && opened[route.Path] == 0 {
+		if route.Method == http.MethodGet && !strings.HasPrefix(route.Path, wire.Prefix) && opened[route.Path] == 0 && !slices.Contains(absent, route.Path) {
 			t.Errorf("no link led to %s", route.Path)
 		}
 	}
