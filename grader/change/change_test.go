@@ -43,7 +43,7 @@ func TestADiffGivesItsNewLinesAndThoseWithCode(t *testing.T) {
 
 func TestADiffThatWouldBeMisreadIsRefused(t *testing.T) {
 	for words, text := range map[string]string{
-		"no unified diff": "fatal: bad revision\n", "twice": edit + edit, "cut short": edit[:strings.Index(edit, "+\t*p")],
+		"no unified diff": "fatal: bad revision\n", "twice": edit + edit, "cut short": strings.Split(edit, "+\t*p")[0],
 		"combined": "diff --cc a.go\n", "no a/ and b/": "diff --git src/a.go src/a.go\n",
 	} {
 		if _, err := change.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), words) {

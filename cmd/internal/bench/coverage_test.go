@@ -62,8 +62,8 @@ func BenchmarkPeerDiffCover(b *testing.B) {
 					}
 				}
 			})
-			b.Chdir(s.dir)
-			clitest.Check(b, exec.CommandContext(b.Context(), "git", "init", "-q").Run()) // diff-cover runs only in a repository
+			clitest.Check(b, exec.CommandContext(b.Context(), "git", "init", "-q", s.dir).Run())
+			b.Setenv("GIT_DIR", filepath.Join(s.dir, ".git")) // diff-cover runs only in a repository
 			var lines, missed int64
 			ours := reportCost(b, func() cost {
 				r, c := m.run(b, append([]string{"grade", "--json"}, s.args()...)...)
