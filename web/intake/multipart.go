@@ -144,7 +144,8 @@ func (u *multipartForm) keepText(part *multipart.Part) error {
 	// A browser sends a file field in which nothing was chosen as empty text.
 	if once.IsKey(part.FormName()) {
 		return err
-	} else if u.files[part.FormName()] == nil {
+	}
+	if u.files[part.FormName()] == nil {
 		u.values.Set(part.FormName(), strings.TrimSpace(string(text)))
 	} else if len(text) > 0 {
 		return fields.Invalid(EvidenceField, "each result needs a file name")

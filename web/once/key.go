@@ -67,7 +67,8 @@ type uploadBody struct {
 func (b *uploadBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.head = append(b.head, p[:min(n, keyWithin-len(b.head))]...)
-	text := append(b.tail, p[:n]...)
+	b.tail = append(b.tail, p[:n]...)
+	text := b.tail
 	for {
 		before, after, found := bytes.Cut(text, b.boundary)
 		if !found {
