@@ -64,7 +64,7 @@ func TestUserCommandsManageAnAccount(t *testing.T) {
 	then("user role teammate --role member", "teammate", "member", "invited")
 	then("user disable teammate", "teammate", "member", "disabled")
 	clitest.Run(t, "user", "reset", "teammate").Refused("disabled")
-	then("user enable teammate", "teammate", "member", "invited")
+	then("user enable teammate", "teammate", "member", "expired") // disabling ended the invitation
 	clitest.Run(t, "user", "reset", "nobody").Refused("nobody")
 }
 
