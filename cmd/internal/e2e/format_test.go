@@ -73,9 +73,9 @@ func (b *backend) inventory() string {
 			fmt.Fprintf(&lines, " %s:%d", row.Letter, len(whole.Measurements.Findings(row.Family)))
 		}
 		fmt.Fprintln(&lines)
-		if build := (grader.Labels{Service: r.Service, Build: r.Build}); !decided[build] {
+		if build := (grader.Labels{Service: r.Service, Build: r.BuildName()}); build.Build != "" && !decided[build] {
 			decided[build] = true
-			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, wire.ReleaseQuery{Build: r.Build})
+			bundle, err := b.app.Releases.Bundle(ctx, by, r.Service, wire.ReleaseQuery{Build: build.Build})
 			clitest.Check(b.t, err)
 			verifier := "a later version"
 			if slices.ContainsFunc(bundle.Readiness, func(r release.Report) bool { return r.Basis != nil && r.Basis.Rules < grader.RulesVersion }) { // not even the server that bundled it has its words
