@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -158,6 +159,10 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 	clitest.Check(t, err)
 	waiting := shipping.Release.Build
 
+	failures := blocked.Measurements.Regression.Findings
+	failed := failures[slices.IndexFunc(failures, func(f grader.Finding) bool { return f.Check == grader.CheckTestFailed })]
+	test := url.Values{"job": {blocked.Job}, "suite": {failed.Endpoint}, "name": {failed.Field}}
+
 	rep := "/reports/" + blocked.ID
 	running := "/reports/" + newest("notifications", func(r *report.Summary) bool { return r.Status == report.Running })
 	families := []string{running + "/families/regression"}
@@ -191,6 +196,9 @@ func samplePages(t *testing.T, d *dashboard) map[string][]string {
 		"/services/:name":                  {"/services/orders", "/services/payments"},
 		"/services/:name/reference":        {"/services/orders/reference", "/services/search/reference"},
 		"/services/:name/release":          {"/services/orders/release", "/services/orders/release?build=v1.4.3", "/services/orders/release?build=none", "/services/shipping/release", "/services/shipping/release?build=" + waiting},
+		"/reports/:id/test":                {rep + "/test?key=" + failed.Key},
+		"/services/:name/tests":            {"/services/catalog/tests"},
+		"/services/:name/test":             {"/services/orders/test?" + test.Encode()},
 		"/services/:name/settings":         {"/services/orders/settings"},
 		"/configs/:name":                   {"/configs/strict", "/configs/strict?section=quality", "/configs/strict?section=replay", "/configs/strict?section=rollout"},
 		"/configs/:name/text":              {"/configs/strict/text"},
