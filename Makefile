@@ -40,9 +40,9 @@ run: build
 test:
 	go test ./...
 
-# Needs a C compiler.
+# Needs a C compiler. It skips the long sweeps that make one call at a time, which make test runs.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./...
+	CGO_ENABLED=1 go test -race -timeout 30m -skip '^Fuzz|^TestEveryRoute|^TestEverySlot|^TestAllThatShowsABuild|^TestADatabaseOfEveryReleasedFormat' ./...
 
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.

@@ -229,7 +229,9 @@ func TestBrowserFindsNoFaultOnAnyPage(t *testing.T) {
 		}
 		for _, path := range paths {
 			b.open(path)
-			clitest.Equal(t, "the page that opened", evaluate[string](b, "location.href"), d.url+path)
+			if route.Path != "/reports/:id/test" { // which leads on to the test's own page
+				clitest.Equal(t, "the page that opened", evaluate[string](b, "location.href"), d.url+path)
+			}
 			b.audit(path)
 		}
 	}
