@@ -77,7 +77,7 @@ func (m Migrations) openExclusive(ctx context.Context, path string) (*sql.DB, er
 func (tx *Tx) checkUnused(ctx context.Context) error {
 	used, err := value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM services) OR EXISTS (SELECT 1 FROM audit)`)
 	if used {
-		return errors.New("it holds data already, and a copy refields nothing")
+		return errors.New("it holds data already, and a copy replaces nothing")
 	}
 	return err
 }

@@ -90,6 +90,15 @@ const (
 	exclusiveLock = "EXCLUSIVE" // readers still go on
 )
 
+// isolationUnder leaves a writer that is alone out of PostgreSQL's search for collisions, which counts a
+// transaction as running for a moment after it has given up its locks, and could fail the next one for it.
+func isolationUnder(mode string) sql.IsolationLevel {
+	if mode == exclusiveLock {
+		return sql.LevelRepeatableRead
+	}
+	return sql.LevelSerializable
+}
+
 // Update first runs fn beside other writers. If PostgreSQL finds that no serial order explains
 // them, it runs fn once more alone, where nothing can collide with it.
 func (p *postgres) Update(ctx context.Context, fn func(*Tx) error) error {
@@ -114,7 +123,7 @@ func (p *postgres) update(ctx context.Context, mode string, fn func(*Tx) error) 
 }
 
 func (p *postgres) tryUpdate(ctx context.Context, mode string, fn func(*Tx) error) error {
-	return transact(ctx, p.write, &sql.TxOptions{Isolation: sql.LevelSerializable}, postgresBatch, func(tx *Tx) error {
+	return transact(ctx, p.write, &sql.TxOptions{Isolation: isolationUnder(mode)}, postgresBatch, func(tx *Tx) error {
 		// None of these statements takes the snapshot, so it is taken after the wait.
 		if _, err := tx.Exec(ctx, writerTimeouts+`; LOCK TABLE `+formatTable+` IN `+mode+` MODE`); err != nil {
 			return err
