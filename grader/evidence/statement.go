@@ -3,6 +3,7 @@ package evidence
 import (
 	"regexp"
 	"strings"
+	"time"
 )
 
 // StatementLog says that a file is a database's log, even if no Statement follows.
@@ -13,10 +14,26 @@ type Statement struct {
 	SQL string
 	// Error is what the database answered if the statement failed: its message, else its SQLSTATE.
 	// The message comes first because every log has one, and two runs may be logged in different formats.
-	Error   string
-	TraceID string // as Exchange.TraceID gives it
+	// It is empty for the error with which a mock answers a miss, and for one that a chaos rule injected.
+	Error string
+	// TraceID is that of the inbound call that caused it, as Exchange.TraceID gives it. It is empty
+	// if that is in doubt, and collectors then choose among the calls that were in flight at Start.
+	TraceID string
 	// Mock is how a database mock dealt with it; empty if it went to a real database.
 	Mock MockOutcome
+
+	// The rest is known only of a statement that passed a recorder's or a replayer's port.
+
+	// Dependency is the name of that port, such as "db".
+	Dependency string
+	// Start is when it arrived, by the clock that timed the inbound calls.
+	Start time.Time
+	// Replay is the pass during which it arrived, with no Of; zero in a recording.
+	Replay Replay
+	// Nearest says why the mock missed it. Its Call is the shape of the nearest recorded statement.
+	Nearest *Nearest
+	// Fault is what a chaos rule did to it; nil if nothing.
+	Fault *Fault
 }
 
 var traceComment = regexp.MustCompile(`^\s*[=:]\s*['"]?[0-9a-f]{2}-([0-9a-fA-F]{32})-`)
