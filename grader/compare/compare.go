@@ -65,6 +65,8 @@ type Result struct {
 	Endpoint           string
 	// The statuses are 0 for no answer, and ReplayedStatus also for no partner.
 	RecordedStatus, ReplayedStatus int
+	// WasRefused and IsRefused are as Exchange.Refused.
+	WasRefused, IsRefused bool
 	// Trace is the replayed call's trace id, if it has one.
 	Trace string
 	// Differences holds each check and field once.

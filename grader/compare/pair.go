@@ -295,9 +295,9 @@ func (m *matching) trial(i, j int) int {
 
 func (m *matching) result(i int) Result {
 	result := m.judge(i)
-	result.RecordedStatus = int(m.recorded.Calls[i].Status)
+	result.RecordedStatus, result.WasRefused = int(m.recorded.Calls[i].Status), m.recorded.Calls[i].Refused
 	if j := m.recorded.partners[i]; j != NoPartner {
-		result.ReplayedStatus = int(m.replayed.Calls[j].Status)
+		result.ReplayedStatus, result.IsRefused = int(m.replayed.Calls[j].Status), m.replayed.Calls[j].Refused
 	}
 	return result
 }

@@ -35,8 +35,8 @@ func (c *Comparison) Pass(replayed []*evidence.Exchange) iter.Seq[Result] {
 		}
 		for i := range recorded.Calls {
 			number := int(recorded.Calls[i].Number)
-			status := int(recorded.Calls[i].Status)
-			result := Result{Recorded: number, Endpoint: recorded.Calls[i].Name, RecordedStatus: status, ReplayedStatus: status}
+			status, refused := int(recorded.Calls[i].Status), recorded.Calls[i].Refused
+			result := Result{Recorded: number, Endpoint: recorded.Calls[i].Name, RecordedStatus: status, ReplayedStatus: status, WasRefused: refused, IsRefused: refused}
 			if !settled[i] {
 				result = m.result(i)
 			}

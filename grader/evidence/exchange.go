@@ -3,6 +3,7 @@ package evidence
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -108,6 +109,17 @@ type Fault struct {
 
 // Answered reports whether a response came. A 500 is one.
 func (e *Exchange) Answered() bool { return e.Status > 0 }
+
+var signInPage = regexp.MustCompile(`(?i)[/_.-](?:(?:log|sign)[-_]?(?:in|on)|sso|saml2?|authorize|sessions?/new)(?:[/.;]|$)`)
+
+// Refused reports whether the caller was turned away: with a 401 or 403, or as pages do it, with a redirect to a sign-in.
+func (e *Exchange) Refused() bool {
+	if e.Status/100 != 3 {
+		return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
+	}
+	to, err := url.Parse(e.Response.Header.Get("Location"))
+	return err == nil && to.Path != e.URL.Path+"/" && signInPage.MatchString("/"+to.Path)
+}
 
 // Bodiless reports whether HTTP rules out a response body.
 func (e *Exchange) Bodiless() bool {

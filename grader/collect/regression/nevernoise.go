@@ -9,22 +9,24 @@ import (
 	"shipgrade/grader/compare"
 )
 
-func isSuccess(status int) bool { return status > 0 && status < http.StatusBadRequest }
+func isSuccess(status int, refused bool) bool {
+	return status > 0 && status < http.StatusBadRequest && !refused
+}
 
 // noteStatuses keeps what a result shows of whether its endpoint works.
 func (j *resultSum) noteStatuses(result *compare.Result, endpoint string) {
-	if isSuccess(result.ReplayedStatus) {
+	works := isSuccess(result.ReplayedStatus, result.IsRefused)
+	if works {
 		j.working[endpoint] = true
 	}
 	if result.Replayed == compare.NoPartner || len(result.Differences) == 0 || result.Differences[0].Check != compare.CheckStatusChanged {
 		return
 	}
 	id := collect.FindingIDOf(&grader.Finding{Part: grader.PartTraffic, Check: compare.CheckStatusChanged, Endpoint: endpoint, Field: result.Differences[0].Field})
-	was, is := result.RecordedStatus, result.ReplayedStatus
 	switch {
-	case (was == http.StatusUnauthorized || was == http.StatusForbidden) && (is/100 == 2 || is == http.StatusNotModified):
+	case result.WasRefused && works:
 		j.grave[id] = grader.CheckRefusalLost
-	case isSuccess(was) && !isSuccess(is):
+	case isSuccess(result.RecordedStatus, result.WasRefused) && !works:
 		j.grave[id] = grader.CheckEndpointBroken
 	}
 }

@@ -40,6 +40,7 @@ func (h *FullCall) BehaviourHeaders() http.Header {
 func (r *Run) noteHeaders(c *Call, e *evidence.Exchange) {
 	h := e.Response.Header
 	c.Behaviour, c.HeadersKnown = payload.HashBehaviour(h), !e.Reused && len(h) > min(len(h["Content-Type"]), 1)
+	c.Refused = e.Refused()
 	r.ShowsCookies = r.ShowsCookies || h[payload.SetCookie] != nil
 	c.safe, c.deletes = e.Method == http.MethodGet || e.Method == http.MethodHead || e.Method == http.MethodOptions, e.Method == http.MethodDelete
 	if c.safe {

@@ -45,6 +45,7 @@ type Call struct {
 	Behaviour, read uint64
 	Number          int32
 	Status          int16
+	Refused         bool
 
 	effect payload.Effect
 
