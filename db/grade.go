@@ -40,7 +40,7 @@ func assessmentColumns(a *grader.Assessment) columns {
 // upload cannot replace a verdict that someone has acted on.
 func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *grader.Assessment) error {
 	card := &a.Card
-	entry.Score, entry.Marks = card.Score, card.Marks()
+	entry.Score, entry.Marks = card.Score, a.Marks()
 	err := tx.updateWhere(ctx, ErrConflict, "reports", columns{
 		"grade_id": entry.ID, "status": report.Completed, "verdict": card.Verdict, "summary": card.Summary, "frozen": card.FrozenNote != "",
 		"score": card.Score, "confidence": card.Confidence.Value, "marks": markList{&entry.Marks},

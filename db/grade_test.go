@@ -83,7 +83,7 @@ func TestAStoredGradeHoldsItsWholeInput(t *testing.T) {
 		stored, err := tx.Grade(t.Context(), &r)
 		testkit.Must(t, err)
 		equal(t, "scorecard", stored.Card, saved.Card)
-		equal(t, "marks", r.Marks, saved.Card.Marks())
+		equal(t, "marks", r.Marks, saved.Marks())
 		equal(t, "the input graded again", grader.Grade(&stored.Input), grader.Grade(&saved.Input))
 	})
 }

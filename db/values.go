@@ -81,20 +81,23 @@ func (r jsonOrEmpty[T]) Scan(src any) error {
 	return asJSON(r.list).Scan(src)
 }
 
-// markList stores a report's marks as "family:letter:recorded:role:floor:value:limit", with a space
-// between families, and then ":project" where a mark has one. Released databases hold this form.
+// markList stores a report's marks as "family:letter:recorded:role:floor:value:limit", with a space between
+// families. Released databases hold this form. Where a mark has them, ":project:parts:failed parts" follow.
 type markList struct{ marks *[]grader.Mark }
+
+const shortMark, longMark = 7, 10
 
 func (l markList) Value() (driver.Value, error) {
 	words := make([]string, len(*l.marks))
 	for i, m := range *l.marks {
-		words[i] = strings.Join([]string{
+		p := []string{
 			string(m.Family), string(m.Letter), string(m.Recorded), string(m.Role), string(m.Floor),
 			formatOptional(m.Value), formatOptional(m.Limit),
-		}, ":")
-		if m.Project != nil {
-			words[i] += ":" + formatOptional(m.Project)
 		}
+		if m.Project != nil || m.Parts != nil {
+			p = append(p, formatOptional(m.Project), strings.Join(m.Parts, ","), strings.Join(m.FailedParts, ","))
+		}
+		words[i] = strings.Join(p, ":")
 	}
 	return strings.Join(words, " "), nil
 }
@@ -107,15 +110,26 @@ func (l markList) Scan(src any) error {
 	*l.marks = make([]grader.Mark, 0, strings.Count(text, " ")+1)
 	for word := range strings.FieldsSeq(text) {
 		p := strings.Split(word, ":")
-		if len(p) != 7 && len(p) != 8 {
+		if len(p) != shortMark && len(p) != longMark {
 			return fmt.Errorf("the stored marks %q are damaged", text)
 		}
-		*l.marks = append(*l.marks, grader.Mark{
+		m := grader.Mark{
 			Family: grader.Family(p[0]), Letter: grader.Letter(p[1]), Recorded: grader.Letter(p[2]), Role: grader.Role(p[3]),
-			Floor: grader.Letter(p[4]), Value: parseOptional(p[5]), Limit: parseOptional(p[6]), Project: parseOptional(strings.Join(p[7:], "")),
-		})
+			Floor: grader.Letter(p[4]), Value: parseOptional(p[5]), Limit: parseOptional(p[6]),
+		}
+		if len(p) == longMark {
+			m.Project, m.Parts, m.FailedParts = parseOptional(p[7]), splitList(p[8]), splitList(p[9])
+		}
+		*l.marks = append(*l.marks, m)
 	}
 	return nil
+}
+
+func splitList(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, ",")
 }
 
 func formatOptional(v *float64) string {

@@ -93,3 +93,33 @@ func (a *Assessment) open(findings []Finding) []Finding {
 	}
 	return open
 }
+
+// partOwn stands in a Mark for every part that a team's own tool measured.
+const partOwn = "own"
+
+// Marks returns the scorecard's marks, with Regression's parts.
+func (a *Assessment) Marks() []Mark {
+	marks, t := a.Card.Marks(), a.Input.Tallies[Regression]
+	at := slices.IndexFunc(marks, func(m Mark) bool { return m.Family == Regression })
+	if at < 0 || t == nil {
+		return marks
+	}
+	m, crashes := &marks[at], t.capCount(CheckSuiteError)
+	for _, p := range t.Parts {
+		name, failed := p.Name, p.Total-p.Passed
+		if name == "" || !slices.Contains(RegressionParts(), name) {
+			name = partOwn
+		}
+		if !slices.Contains(m.Parts, name) {
+			m.Parts = append(m.Parts, name)
+		}
+		// The crash of any command is counted among the tests, so it does not show that the job has tests.
+		if name == PartTests && p.Total <= crashes.Open+crashes.Accepted {
+			continue
+		}
+		if failed > 0 && !slices.Contains(m.FailedParts, name) {
+			m.FailedParts = append(m.FailedParts, name)
+		}
+	}
+	return marks
+}

@@ -157,6 +157,9 @@ type Mark struct {
 	Limit *float64 `json:"floor_value,omitzero"`
 	// Project is the row's.
 	Project *float64 `json:"project,omitzero"`
+	// Parts are those of Regression that the report measured, and FailedParts those with a failure. Only
+	// Assessment.Marks knows them.
+	Parts, FailedParts []string `json:"-"`
 }
 
 // Mark returns the row's Mark.

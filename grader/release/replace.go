@@ -49,6 +49,35 @@ func (e *Entry) needs() []grader.Family {
 	return []grader.Family{anyFamily}
 }
 
+// A subject is a family, or one part of it.
+type subject struct {
+	family grader.Family
+	part   string
+}
+
+// subjects lists what the result needs, and of a result that did not pass, the parts of that which had a failure.
+func (e *Entry) subjects() (list []subject) {
+	needs := e.needs()
+	for _, f := range needs {
+		list = append(list, subject{family: f})
+	}
+	for _, m := range e.Marks {
+		if e.Verdict == grader.NotReady && slices.Contains(needs, m.Family) {
+			for _, part := range m.FailedParts {
+				list = append(list, subject{m.Family, part})
+			}
+		}
+	}
+	return list
+}
+
+func (e *Entry) measures(s subject) bool {
+	if s.part == "" || e.Verdict == grader.StillGrading {
+		return e.grades(s.family)
+	}
+	return slices.ContainsFunc(e.Marks, func(m grader.Mark) bool { return m.Family == s.family && slices.Contains(m.Parts, s.part) })
+}
+
 // grades is true of a running report for now: its build is not Ready until it is known what it graded.
 func (e *Entry) grades(family grader.Family) bool {
 	return family == anyFamily || e.Verdict == grader.StillGrading ||
@@ -153,7 +182,7 @@ func (j *jobResults) replaceByReruns() {
 		}
 		first := j.firstTry(repeated)
 		for _, e := range chains[first] {
-			if j.mayReplace(rerun, e) && !slices.ContainsFunc(e.needs(), func(f grader.Family) bool { return !rerun.grades(f) }) {
+			if j.mayReplace(rerun, e) && !slices.ContainsFunc(e.subjects(), func(s subject) bool { return !rerun.measures(s) }) {
 				e.ReplacedBy = rerun.ID
 			}
 		}
@@ -169,14 +198,14 @@ func (j *jobResults) replaceByRuns(entries []*Entry, runOf func(*Entry) string) 
 	slices.SortFunc(runs, func(a, b []*Entry) int { return last(a).Compare(last(b)) })
 	homeOf := func(e *Entry) string { return runOf(j.firstTry(e)) }
 	for _, home := range groupBy(entries, homeOf) {
-		legs := map[grader.Family]int{}
+		legs := map[subject]int{}
 		for _, e := range home {
-			needs, most := e.needs(), 0
-			for _, f := range needs {
-				if legs[f] == 0 {
-					legs[f] = j.legsGrading(home, f)
+			needs, most := e.subjects(), 0
+			for _, s := range needs {
+				if legs[s] == 0 {
+					legs[s] = j.legsMeasuring(home, s)
 				}
-				most = max(most, legs[f])
+				most = max(most, legs[s])
 			}
 			from, _ := slices.BinarySearchFunc(runs, e.CreatedAt, func(run []*Entry, t time.Time) int { return last(run).Compare(t) })
 			for i := from; i < len(runs) && e.ReplacedBy == ""; i++ {
@@ -184,7 +213,7 @@ func (j *jobResults) replaceByRuns(entries []*Entry, runOf func(*Entry) string) 
 					continue
 				}
 				others := slices.DeleteFunc(slices.Clone(runs[i]), func(later *Entry) bool { return !j.mayReplace(later, e) || homeOf(later) == homeOf(e) })
-				if !slices.ContainsFunc(needs, func(f grader.Family) bool { return j.legsGrading(others, f) < legs[f] }) {
+				if !slices.ContainsFunc(needs, func(s subject) bool { return j.legsMeasuring(others, s) < legs[s] }) {
 					e.ReplacedBy = others[len(others)-1].ID
 				}
 			}
@@ -192,11 +221,11 @@ func (j *jobResults) replaceByRuns(entries []*Entry, runOf func(*Entry) string) 
 	}
 }
 
-// legsGrading counts the results that grade a family, with the tries of one leg as one.
-func (j *jobResults) legsGrading(entries []*Entry, family grader.Family) int {
+// legsMeasuring counts the results that measure a subject, with the tries of one leg as one.
+func (j *jobResults) legsMeasuring(entries []*Entry, s subject) int {
 	legs := map[*Entry]bool{}
 	for _, e := range entries {
-		if e.grades(family) {
+		if e.measures(s) {
 			legs[j.firstTry(e)] = true
 		}
 	}

@@ -237,6 +237,20 @@ func TestAReleaseListsWhatWasReplacedAndIsFoundByItsCommit(t *testing.T) {
 	equal(t, "found", []string{found.Build, string(found.Verdict), found.Replaced[0].ID, found.Replaced[0].ReplacedBy}, []string{"41", "ready", red.ID, green.ID})
 }
 
+func TestACleanReplayDoesNotReplaceFailedTestsButDoesACrash(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Member)
+	replay := &grader.Measurements{Regression: &grader.Rate{Passed: 9, Total: 9, Parts: []grader.Part{{Name: grader.PartTraffic, Passed: 9, Total: 9}}}}
+	crash := suite(1, "exit code 2")
+	crash.Regression.Findings[0].Check = grader.CheckSuiteError
+	for _, step := range []struct {
+		sent *grader.Measurements
+		want grader.Verdict
+	}{{crash, grader.NotReady}, {replay, grader.Ready}, {suite(20, "x"), grader.NotReady}, {replay, grader.NotReady}, {suite(20), grader.Ready}} {
+		c.push("a", "main", "", step.sent)
+		equal(t, "the decision", c.decision("a").Verdict, step.want)
+	}
+}
+
 func TestQualityFromTheDefaultBranchReplacesThatOfAnother(t *testing.T) {
 	c := newDocumentedSite(t).token(app.Member)
 	c.push("a", "main", "unit", suite(20))

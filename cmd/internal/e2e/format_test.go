@@ -103,7 +103,7 @@ func TestThisFormatHasAFixtureWithRowsInEveryTable(t *testing.T) {
 		writeFixture(t)
 	}
 	if _, err := os.Stat(fixturePath(db.Format(), "db.gz")); err != nil {
-		t.Fatalf("%v\nGive writeFixture rows for what the migration adds, and run: go test ./cmd/shipgrade -run %s -new-fixture", err, t.Name())
+		t.Fatalf("%v\nGive writeFixture rows for what the migration adds, and run: go test ./cmd/internal/e2e -run %s -new-fixture", err, t.Name())
 	}
 	file := dbtest.SQL(t, unpackFormat(t, db.Format()))
 	number := func(query string) (n int64) {
