@@ -40,14 +40,18 @@ run: build
 test:
 	go test ./...
 
-# Needs a C compiler. It skips the long sweeps that make one call at a time, which make test runs.
+# The long tests that make one call at a time. Each runs once on each engine.
+SWEEPS := ^Fuzz|^TestEveryRoute|^TestEverySlot|^TestAllThatShowsABuild
+
+# Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race -timeout 30m -skip '^Fuzz|^TestEveryRoute|^TestEverySlot|^TestAllThatShowsABuild|^TestADatabaseOfEveryReleasedFormat' ./...
+	CGO_ENABLED=1 go test -race -timeout 30m -skip '$(SWEEPS)|^TestADatabaseOfEveryReleasedFormat' ./...
 
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m ./db/... ./web/... ./cmd/... && TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m -skip "$(SWEEPS)" ./db/... ./web/... ./cmd/... && \
+	  TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)
