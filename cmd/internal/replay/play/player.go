@@ -150,7 +150,7 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 	p.mu.Lock()
 	p.sink, p.failure = sink, nil
 	p.mu.Unlock()
-	defer p.target.transport.CloseIdleConnections()
+	defer p.target.client.closeIdle()
 	err := r.stages(ctx)
 	r.startMockPass(evidence.Replay{})
 	if r.service != nil {

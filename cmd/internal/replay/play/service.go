@@ -50,7 +50,7 @@ func (r *playRun) serviceFailure() error {
 // stopService takes the error of the stages, and returns it. A service that died while its calls were graded gets a notice.
 func (r *playRun) stopService(err error) error {
 	// A service may wait for its open connections.
-	r.target.transport.CloseIdleConnections()
+	r.target.client.closeIdle()
 	failure := r.serviceFailure()
 	r.service.Stop()
 	if err != nil || failure == nil {

@@ -18,26 +18,20 @@ import (
 	"shipgrade/grader/evidence"
 )
 
-const (
-	// maxResponse is where the reading of an endless body stops. What was read then differs from the recording.
-	maxResponse = 64 << 20
-	pollEvery   = 100 * time.Millisecond
-)
+const pollEvery = 100 * time.Millisecond
 
 var errTimedOut = errors.New("no answer")
 
-// target is the service under test. Its transport knows no proxy and follows no redirect.
+// target is the service under test.
 type target struct {
-	url       *url.URL
-	origin    string
-	transport *http.Transport
-	timeout   time.Duration
+	url     *url.URL
+	origin  string
+	client  client
+	timeout time.Duration
 }
 
 func newTarget(o *Options) *target {
-	return &target{url: o.Target, origin: collect.Origin(o.Target), timeout: o.Timeout, transport: &http.Transport{
-		DialContext: proxy.Dial, MaxIdleConnsPerHost: o.Concurrency, IdleConnTimeout: time.Minute, DisableCompression: true, ForceAttemptHTTP2: true,
-	}}
+	return &target{url: o.Target, origin: collect.Origin(o.Target), client: newClient(o), timeout: o.Timeout}
 }
 
 // await returns once the target takes connections or, given a path, answers it with a 2xx. It gives up once failure gives an error.
@@ -119,41 +113,23 @@ func (t *target) underBase(u *url.URL) *url.URL {
 
 // call sends e's request and fills in the rest of e. The error says why no whole answer came.
 func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
-	ctx, cancel := context.WithTimeout(ctx, t.timeout)
-	defer cancel()
-	req := http.Request{Method: e.Method, URL: t.underBase(e.URL), Header: e.Request.Header, Host: e.Request.Header.Get("Host")}
+	req := &http.Request{Method: e.Method, URL: t.underBase(e.URL), Header: e.Request.Header, Host: e.Request.Header.Get("Host")}
 	if body := e.Request.Body; len(body) > 0 {
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
 	e.Start = time.Now()
-	defer func() { e.Millis = proxy.MillisSince(e.Start) }()
-	reply, err := t.transport.RoundTrip(req.WithContext(ctx))
+	reply, body, err := t.client.do(ctx, req, e.Start.Add(t.timeout))
 	if err == nil {
-		defer reply.Body.Close()
-		var body []byte
-		if body, err = readResponse(reply); err == nil {
-			e.Status, e.Response = reply.StatusCode, proxy.DecodeMessage(reply.Header, body, true)
-			if !e.Response.BodyKnown {
-				// A body that was left out would pass on its status alone.
-				e.Response.Body, e.Response.BodyKnown = body, true
-			}
+		e.Status, e.Response = reply.StatusCode, proxy.DecodeMessage(reply.Header, body, true)
+		if !e.Response.BodyKnown {
+			// A body that was left out would pass on its status alone.
+			e.Response.Body, e.Response.BodyKnown = body, true
 		}
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
+	e.Millis = proxy.MillisSince(e.Start)
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
 		return fmt.Errorf("%w within %s (--timeout)", errTimedOut, t.timeout)
 	}
 	return err
-}
-
-func readResponse(reply *http.Response) ([]byte, error) {
-	switch size := reply.ContentLength; {
-	case reply.StatusCode == http.StatusSwitchingProtocols, reply.Body == http.NoBody, reply.Request.Method == http.MethodHead:
-		return nil, nil
-	case size >= 0 && size <= 1<<20:
-		body := make([]byte, size)
-		_, err := io.ReadFull(reply.Body, body)
-		return body, err
-	}
-	return io.ReadAll(io.LimitReader(reply.Body, maxResponse))
 }

@@ -35,3 +35,29 @@ func TestAServerThatWritesInPartsWaitsForNoAcknowledgement(t *testing.T) {
 		t.Errorf("the fastest call on a reused connection took %s", fastest)
 	}
 }
+
+func TestAConnectionIsQuietUntilItsOtherEndWritesOrCloses(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	defer listener.Close()
+	for _, closes := range []bool{false, true} {
+		conn, err := Dial(t.Context(), "tcp", listener.Addr().String())
+		testkit.Must(t, err)
+		defer conn.Close()
+		other, err := listener.Accept()
+		testkit.Must(t, err)
+		defer other.Close()
+		if !IsQuiet(conn) {
+			t.Error("a new connection is not quiet")
+		}
+		if closes {
+			other.Close()
+		} else {
+			_, _ = io.WriteString(other, "HTTP/1.1 408 Request Timeout")
+		}
+		_, _ = conn.Read(make([]byte, 1)) // waits for it to arrive
+		if IsQuiet(conn) {
+			t.Errorf("quiet, though the other end has acted (closed: %t)", closes)
+		}
+	}
+}
