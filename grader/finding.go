@@ -274,3 +274,49 @@ func cleanAliases(aliases []Alias) (clean []Alias) {
 	}
 	return clean
 }
+
+// Checks that the grader itself gives a meaning to.
+const (
+	// CheckTestFailed is for a failure and an error alike, so that the key survives a change from one to the other.
+	CheckTestFailed       = "test_failed"
+	CheckSuiteError       = "suite_error"
+	CheckThresholdCrossed = "threshold_crossed"
+	CheckTestsMissing     = "tests_missing"
+	CheckRefusalLost      = "refusal_lost"
+	CheckEndpointBroken   = "endpoint_broken"
+	CheckSlower           = "slower"
+	CheckEvicted          = "evicted"
+	CheckFlaky            = "flaky"
+	CheckNoRecovery       = "no_recovery"
+	CheckReadinessWait    = "readiness_wait"
+	CheckRestart          = "restart"
+	CheckOOMKill          = "oom_kill"
+	CheckCrashLoop        = "crash_loop"
+	CheckNeverReady       = "never_ready"
+
+	CheckStatusClassNotExercised = "status_class_not_exercised"
+	CheckEndpointNotInProduction = "endpoint_not_in_production"
+	CheckFieldAdded              = "field_added"
+)
+
+// The checks of Spec adherence. The first three are mended in the spec, the others in the code.
+const (
+	CheckUndocumentedEndpoint = "undocumented_endpoint"
+	CheckUndocumentedStatus   = "undocumented_status"
+	CheckRequestSchema        = "request_schema"
+	CheckTypeMismatch         = "type_mismatch"
+	CheckMissingRequiredField = "missing_required_field"
+	CheckResponseSchema       = "response_schema"
+)
+
+// The checks that Security makes of traffic. Its other findings are a scanner's.
+const (
+	CheckAuthNotEnforced       = "auth_not_enforced"
+	CheckAuthUnverified        = "auth_unverified"
+	CheckSensitiveData         = "sensitive_data"
+	CheckCredentialInQuery     = "credential_in_query"
+	CheckCleartextCredentials  = "cleartext_credentials"
+	CheckCookieFlags           = "cookie_flags"
+	CheckStackTrace            = "stack_trace"
+	CheckMissingSecurityHeader = "missing_security_header"
+)

@@ -50,20 +50,11 @@ type ConfigRef struct {
 	Version int64  `json:"version"`
 }
 
+func (r ConfigRef) String() string { return r.Name + " version " + strconv.FormatInt(r.Version, 10) }
+
 // Withdrawal records that an admin took a mistaken report out of every comparison.
 type Withdrawal struct {
 	At     time.Time `json:"at"`
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
-}
-
-func (r ConfigRef) String() string { return r.Name + " version " + strconv.FormatInt(r.Version, 10) }
-
-// RolloutConfig is the Rollout scorecard's section. It has no bearing on readiness.
-// It is declared here, not in package config, because package rollout's API names it.
-type RolloutConfig struct {
-	MinShadowScenarios   *int     `json:"min_shadow_scenarios,omitzero" validate:"omitnil,gte=0"`
-	MinMatchRatio        *float64 `json:"min_match_ratio,omitzero" validate:"omitnil,gte=0,lte=1"`
-	RequireBenchmarkPass bool     `json:"require_benchmark_pass,omitzero"`
-	MaxSlowdownPct       *float64 `json:"max_slowdown_pct,omitzero" validate:"omitnil,gte=0,lte=1000000"`
 }

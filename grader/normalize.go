@@ -1,13 +1,10 @@
 package grader
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
@@ -173,76 +170,93 @@ func inPart(name string) string {
 	return " in " + name
 }
 
-// notGiven marks a count until the JSON sets it.
-const notGiven = math.MinInt64
-
-var nullsAndPresets = json.JoinUnmarshalers(
-	notNull(func() int64 { return 0 }),
-	notNull(func() *Rate { return &Rate{Total: notGiven} }),
-	notNull(func() *Timing { return &Timing{Transactions: notGiven} }),
-	notNull(func() *Scan { return &Scan{Scanned: notGiven} }),
-	notNull(func() *Runtime { return &Runtime{} }),
+const (
+	// maxRelated is how many findings of other families one finding points to.
+	maxRelated = 8
+	// maxPerTrace bounds the work for a trace id that a client reused for a whole run, and which
+	// therefore tells nothing about single requests.
+	maxPerTrace = 16
 )
 
-// notNull refuses null for a type, and has any other value decoded as usual on top of a preset.
-func notNull[T any](preset func() T) *json.Unmarshalers {
-	return json.UnmarshalFromFunc(func(dec *jsontext.Decoder, into *T) error {
-		if dec.PeekKind() == 'n' {
-			return errors.New("null")
-		}
-		*into = preset()
-		return errors.ErrUnsupported
-	})
+// Related points to a finding of another family that hit some of the same requests.
+type Related struct {
+	Family   Family `json:"family"`
+	Key      string `json:"key"`
+	Title    string `json:"title"`
+	Requests int64  `json:"requests"`
 }
 
-// findingLimit stops one decoding at MaxFindings, whatever families they are spread over.
-func findingLimit() *json.Unmarshalers {
-	seen := 0
-	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Finding) error {
-		seen++
-		if seen > MaxFindings {
-			return tooManyFindings("measurements")
-		}
-		return errors.ErrUnsupported
-	})
+type familyFinding struct {
+	family Family
+	*Finding
 }
 
-// StrictMeasurements is the option for decoding measurements that others wrote. It refuses a null
-// family or count, and a family that does not say how much was measured. A script that failed
-// writes these, and each would read as a family that is n/a.
-func StrictMeasurements() json.Options {
-	return json.WithUnmarshalers(json.UnmarshalFromFunc(decodeStrictly))
-}
-
-func decodeStrictly(dec *jsontext.Decoder, m *Measurements) error {
-	type plain Measurements
-	if err := json.UnmarshalDecode(dec, (*plain)(m), json.WithUnmarshalers(json.JoinUnmarshalers(nullsAndPresets, findingLimit()))); err != nil {
-		return err
-	}
-	var problems fields.Errors
-	need := func(family Family, key string, count int64) {
-		if count == notGiven {
-			problems.Add("measurements."+string(family)+"."+key, "is required; leave out a family that was not measured")
-		}
-	}
-	for _, info := range familyTable {
-		if rate := m.Rate(info.Family); rate != nil {
-			// A cause explains itself, and passes without a total do not add up.
-			if rate.Total == notGiven && (rate.Cause != "" || rate.Passed > 0) {
-				rate.Total = 0
+// relate links the findings that share trace ids, and drops the ids. Links that came with the
+// input stay if they lead somewhere.
+func (m *Measurements) relate() {
+	byTrace := map[string][]familyFinding{}
+	linked := false
+	m.eachFinding(func(f familyFinding) {
+		slices.Sort(f.Traces)
+		for _, trace := range slices.Compact(f.Traces) {
+			// A low finding, such as a missing header, is on every request and explains none.
+			if trace != "" && f.Severity != Low {
+				byTrace[trace] = append(byTrace[trace], f)
 			}
-			need(info.Family, "total", rate.Total)
+		}
+		f.Traces, linked = nil, linked || len(f.Related) > 0
+	})
+	if linked {
+		m.dropDeadLinks()
+	}
+	shared := map[*Finding]map[Related]int64{}
+	for _, hit := range byTrace {
+		if len(hit) <= maxPerTrace {
+			countPairs(hit, shared)
 		}
 	}
-	if m.Performance != nil {
-		need(Performance, "transactions", m.Performance.Transactions)
-	}
-	if scan := m.Security; scan != nil {
-		// Findings are graded however much was scanned.
-		if scan.Scanned == notGiven && len(scan.Findings) > 0 {
-			scan.Scanned = 0
+	for f, others := range shared {
+		f.Related = nil
+		for other, requests := range others {
+			other.Requests = requests
+			f.Related = append(f.Related, other)
 		}
-		need(Security, "scanned", scan.Scanned)
+		slices.SortFunc(f.Related, func(a, b Related) int { return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Key, b.Key)) })
+		f.Related = f.Related[:min(len(f.Related), maxRelated)]
 	}
-	return problems.Err()
+}
+
+func countPairs(hit []familyFinding, shared map[*Finding]map[Related]int64) {
+	for _, f := range hit {
+		for _, other := range hit {
+			if other.family == f.family {
+				continue
+			}
+			if shared[f.Finding] == nil {
+				shared[f.Finding] = map[Related]int64{}
+			}
+			shared[f.Finding][Related{Family: other.family, Key: other.Key, Title: other.Title()}]++
+		}
+	}
+}
+
+func (m *Measurements) dropDeadLinks() {
+	byKey := map[string]familyFinding{}
+	m.eachFinding(func(f familyFinding) { byKey[f.Key] = f })
+	m.eachFinding(func(f familyFinding) {
+		f.Related = slices.DeleteFunc(f.Related, func(r Related) bool { return r.Family == "" || byKey[r.Key].family != r.Family || r.Requests < 1 })
+		f.Related = f.Related[:min(len(f.Related), maxRelated)]
+		for i, r := range f.Related {
+			f.Related[i].Title = byKey[r.Key].Title()
+		}
+	})
+}
+
+func (m *Measurements) eachFinding(visit func(familyFinding)) {
+	for _, info := range familyTable {
+		findings := m.Findings(info.Family)
+		for i := range findings {
+			visit(familyFinding{info.Family, &findings[i]})
+		}
+	}
 }

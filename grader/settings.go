@@ -43,3 +43,12 @@ func (s Settings) CountRoles() (roles map[Role]int64, weights float64) {
 	}
 	return roles, weighted(counted).Float()
 }
+
+// RolloutConfig is the Rollout scorecard's section. It has no bearing on readiness.
+// It is declared here, not in package config, because package rollout's API names it.
+type RolloutConfig struct {
+	MinShadowScenarios   *int     `json:"min_shadow_scenarios,omitzero" validate:"omitnil,gte=0"`
+	MinMatchRatio        *float64 `json:"min_match_ratio,omitzero" validate:"omitnil,gte=0,lte=1"`
+	RequireBenchmarkPass bool     `json:"require_benchmark_pass,omitzero"`
+	MaxSlowdownPct       *float64 `json:"max_slowdown_pct,omitzero" validate:"omitnil,gte=0,lte=1000000"`
+}

@@ -108,3 +108,49 @@ func (c *Checkout) locateFindings(m *grader.Measurements) {
 		}
 	}
 }
+
+// Has reports whether there is a regular file at a path from the top of the repository.
+func (c *Checkout) Has(name string) bool {
+	_, has := c.size(name)
+	return has
+}
+
+func (c *Checkout) size(name string) (int64, bool) {
+	if c == nil {
+		return 0, false
+	}
+	info, err := fs.Stat(c.FS, name)
+	if err != nil {
+		return 0, false
+	}
+	return info.Size(), info.Mode().IsRegular()
+}
+
+// Text returns a source file's content, if it has one of a size that source has.
+func (c *Checkout) Text(name string) (string, bool) {
+	const maxSourceBytes = 16 << 20
+	if size, has := c.size(name); !has || size > maxSourceBytes {
+		return "", false
+	}
+	text, err := fs.ReadFile(c.FS, name)
+	return string(text), err == nil
+}
+
+// Folder returns a folder of the working directory from the top of the repository, as "" or with a last slash.
+func (c *Checkout) Folder(name string) string {
+	if c != nil {
+		name = path.Join(c.WorkDir, name)
+	}
+	if name == "." {
+		return ""
+	}
+	return name + "/"
+}
+
+// Files lists the repository's files, and reports whether it could.
+func (c *Checkout) Files() ([]string, bool) {
+	if c == nil {
+		return nil, false
+	}
+	return c.filesUnder(".")
+}
