@@ -177,3 +177,29 @@ func TestARegradedReadyHasNoNote(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Same(t, "card", strings.Join([]string{string(a.Card.Verdict), a.Card.FrozenNote, string(a.Card.Row("security").Letter)}, "|"), "ready||A")
 }
+
+func TestTheIndexOfFindingsAgreesWithTryingEach(t *testing.T) {
+	m := &grader.Measurements{Regression: &grader.Rate{Total: 100, Findings: []grader.Finding{
+		{Check: "body", Endpoint: "GET /orders/{id}", Field: "$.total", Count: 1},
+		{Check: "status", Endpoint: "GET /carts", Count: 2, Aliases: []grader.Alias{{Endpoint: "GET /baskets", Count: 2}, {Endpoint: "GET /bags", Count: 1}}},
+	}}}
+	testkit.Must(t, m.Normalize())
+	index, key := grader.IndexFindings(m), m.Regression.Findings[0].Key
+	for name, c := range map[string]struct {
+		match grader.Match
+		want  bool
+	}{
+		"a key":                 {grader.Match{Kind: "finding", Counts: map[string]int64{key: 1}}, true},
+		"a key among very many": {grader.Match{Kind: "baseline", Counts: map[string]int64{key: 1, "a": 1, "b": 1, "c": 1, "d": 1}}, true},
+		"very many other keys":  {grader.Match{Kind: "baseline", Counts: map[string]int64{"a": 1, "b": 1, "c": 1, "d": 1, "e": 1}}, false},
+		"a field":               {grader.Match{Kind: "field", Check: "body", Field: "$.total"}, true},
+		"a renamed parameter":   {grader.Match{Kind: "check", Check: "body", Endpoint: "GET /orders/{orderId}"}, true},
+		"another check":         {grader.Match{Kind: "check", Check: "status", Endpoint: "GET /orders/{id}"}, false},
+		"another family":        {grader.Match{Kind: "glob", Family: "security", Glob: "**"}, false},
+		"a whole alias":         {grader.Match{Kind: "glob", Glob: "/baskets"}, true},
+		"half of a finding":     {grader.Match{Kind: "glob", Glob: "/bags"}, false},
+	} {
+		covered := c.match.Covered(m)
+		testkit.Same(t, name, [2]bool{index.HasCovered(&c.match), covered.Count() > 0}, [2]bool{c.want, c.want})
+	}
+}

@@ -1,6 +1,10 @@
 package grader
 
-import "slices"
+import (
+	"slices"
+
+	"shipgrade/grader/pathglob"
+)
 
 // Cover says which acceptance took a finding out of the measure.
 type Cover struct {
@@ -15,52 +19,99 @@ func (c Cover) Doubled(count int64) bool { return c.Was > 0 && count >= 2*c.Was 
 // A findingName is a finding under its own name or one of its aliases.
 type findingName struct {
 	familyFinding
+	own   *Finding
 	cover Cover
 	// place is that of the covering acceptance in its list.
 	place int
 }
 
-// A nameIndex holds every name of a report's findings: each finding's own, followed by its aliases.
-type nameIndex struct {
+// A FindingIndex finds what an acceptance covers in one report, without trying it on every finding.
+type FindingIndex struct {
+	// names holds each finding's own, followed by its aliases.
 	names []findingName
-	byKey map[string][]*findingName
+	// The rest is made for the first acceptance that needs it.
+	byTerm map[AcceptanceKind]map[string][]int
+	paths  *pathglob.Index
 }
 
-func indexNames(m *Measurements) *nameIndex {
-	x := &nameIndex{}
+// IndexFindings returns the index of normalized measurements.
+func IndexFindings(m *Measurements) *FindingIndex {
+	x := &FindingIndex{byTerm: map[AcceptanceKind]map[string][]int{}}
 	m.eachFinding(func(f familyFinding) {
-		x.names = append(x.names, findingName{familyFinding: f})
+		x.names = append(x.names, findingName{familyFinding: f, own: f.Finding})
 		for _, alias := range f.Aliases {
-			x.names = append(x.names, findingName{familyFinding: familyFinding{f.family, new(f.as(alias, f.family))}})
+			x.names = append(x.names, findingName{familyFinding: familyFinding{f.family, new(f.as(alias, f.family))}, own: f.Finding})
 		}
 	})
-	x.byKey = make(map[string][]*findingName, len(x.names))
-	for i := range x.names {
-		name := &x.names[i]
-		x.byKey[name.Key] = append(x.byKey[name.Key], name)
-	}
 	return x
 }
 
+// HasCovered reports whether a match covers any finding.
+func (x *FindingIndex) HasCovered(m *Match) bool {
+	return slices.ContainsFunc(x.matching(m), func(name *findingName) bool { return m.Covers(name.family, name.own) })
+}
+
 // matching returns the names that a match takes in.
-func (x *nameIndex) matching(m *Match) (names []*findingName) {
-	if m.Kind.wildcard() {
-		for i := range x.names {
-			if name := &x.names[i]; m.coversName(name.family, name.Finding) {
-				names = append(names, name)
-			}
+func (x *FindingIndex) matching(m *Match) (names []*findingName) {
+	for _, at := range x.candidates(m) {
+		if name := &x.names[at]; m.coversName(name.family, name.Finding) {
+			names = append(names, name)
 		}
-		return names
 	}
+	return names
+}
+
+// candidates returns the places of all the names that a match takes in, and of few others.
+func (x *FindingIndex) candidates(m *Match) (places []int) {
+	switch m.Kind {
+	case AcceptField:
+		return x.by(AcceptField, func(f *Finding) string { return f.Field })[m.Field]
+	case AcceptCheck:
+		term := func(check, endpoint string) string { return check + "\x00" + WithoutParameterNames(endpoint) }
+		return x.by(AcceptCheck, func(f *Finding) string { return term(f.Check, f.Endpoint) })[term(m.Check, m.Endpoint)]
+	case AcceptGlob:
+		return x.byPath().Matching(m.Glob)
+	}
+	if len(m.Counts) >= len(x.names) {
+		for at := range x.names {
+			places = append(places, at)
+		}
+		return places
+	}
+	byKey := x.by(AcceptFindings, func(f *Finding) string { return f.Key })
 	for key := range m.Counts {
-		names = append(names, x.byKey[key]...)
+		places = append(places, byKey[key]...)
 	}
-	return slices.DeleteFunc(names, func(name *findingName) bool { return !m.coversName(name.family, name.Finding) })
+	return places
+}
+
+// by returns the places of the names by the term that a kind of acceptance goes by.
+func (x *FindingIndex) by(kind AcceptanceKind, termOf func(*Finding) string) map[string][]int {
+	if x.byTerm[kind] == nil {
+		places := make(map[string][]int, len(x.names))
+		for at := range x.names {
+			term := termOf(x.names[at].Finding)
+			places[term] = append(places[term], at)
+		}
+		x.byTerm[kind] = places
+	}
+	return x.byTerm[kind]
+}
+
+func (x *FindingIndex) byPath() *pathglob.Index {
+	if x.paths == nil {
+		paths := make([]string, len(x.names))
+		for at := range x.names {
+			paths[at] = x.names[at].Path()
+		}
+		x.paths = pathglob.NewIndex(paths)
+	}
+	return x.paths
 }
 
 // covers returns, by key, the cover of each finding whose own name is covered, or else whose
 // covered aliases make up its count.
-func (x *nameIndex) covers() map[string]Cover {
+func (x *FindingIndex) covers() map[string]Cover {
 	covers := map[string]Cover{}
 	for i := 0; i < len(x.names); i += 1 + len(x.names[i].Aliases) {
 		own := &x.names[i]
@@ -95,10 +146,14 @@ func cover(m *Measurements, acceptances []Acceptance, rules int) (map[string]Cov
 	if len(acceptances) == 0 {
 		return map[string]Cover{}, nil
 	}
-	index := indexNames(m)
+	index := IndexFindings(m)
 	var applied []Acceptance
-	for place, a := range acceptances {
-		names, counts := index.matching(&a.Match), map[string]int64{}
+	for place := range acceptances {
+		names := index.matching(&acceptances[place].Match)
+		if len(names) == 0 {
+			continue
+		}
+		a, counts := acceptances[place], map[string]int64{}
 		for _, name := range names {
 			was, known := a.Counts[name.Key]
 			if known {
@@ -110,10 +165,8 @@ func cover(m *Measurements, acceptances []Acceptance, rules int) (map[string]Cov
 				name.cover, name.place = Cover{AcceptanceID: a.ID, Was: was}, place
 			}
 		}
-		if len(names) > 0 {
-			a.Counts = counts
-			applied = append(applied, a)
-		}
+		a.Counts = counts
+		applied = append(applied, a)
 	}
 	return index.covers(), applied
 }

@@ -1,9 +1,6 @@
 package pathglob
 
-import (
-	"path"
-	"strings"
-)
+import "strings"
 
 // Match holds a glob that starts with a slash to paths that do, so that "/*" cannot take in
 // every test suite. Only "**" takes in a finding with no endpoint.
@@ -11,28 +8,43 @@ func Match(glob, p string) bool {
 	if strings.HasPrefix(glob, "/") && !strings.HasPrefix(p, "/") || p == "" && glob != "**" {
 		return false
 	}
-	return matchSegments(segments(glob), segments(p))
+	return matchSegments(strings.Trim(glob, "/"), strings.Trim(p, "/"))
 }
 
 func segments(p string) []string { return strings.Split(strings.Trim(p, "/"), "/") }
 
-// onlyStars leaves * as the one special character of a path.Match pattern.
-var onlyStars = strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`)
-
-// matchSegments reads * as anything within a segment, and a last ** as whatever is left.
-func matchSegments(glob, have []string) bool {
-	for i, pattern := range glob {
-		if pattern == "**" {
-			return i == len(glob)-1
-		}
-		if i >= len(have) {
+// matchSegments reads a last ** as whatever is left.
+func matchSegments(glob, have string) bool {
+	for moreGlob, moreHave := true, true; moreGlob || moreHave; {
+		if moreGlob && glob == "**" {
+			return true
+		} else if moreGlob != moreHave {
 			return false
 		}
-		if ok, _ := path.Match(onlyStars.Replace(pattern), have[i]); !ok {
+		var pattern, segment string
+		pattern, glob, moreGlob = strings.Cut(glob, "/")
+		segment, have, moreHave = strings.Cut(have, "/")
+		if pattern == "**" || !matchSegment(pattern, segment) {
 			return false
 		}
 	}
-	return len(glob) == len(have)
+	return true
+}
+
+// matchSegment reads * as any text, and has no other special character.
+func matchSegment(pattern, segment string) bool {
+	text, pattern, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return text == segment
+	}
+	segment, found := strings.CutPrefix(segment, text)
+	for found {
+		if text, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(segment, text)
+		}
+		_, segment, found = strings.Cut(segment, text)
+	}
+	return false
 }
 
 // Valid reports whether ** stands, if at all, only as the glob's whole last segment.

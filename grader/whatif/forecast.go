@@ -81,7 +81,7 @@ func (r *Resend) turn(f *Forecast, applied []grader.Acceptance) {
 	for i := range applied {
 		days[i] = applied[i].Until
 	}
-	slices.Sort(days)
+	days = slices.Compact(slices.Sorted(slices.Values(days)))
 	after := func(day string) grader.Scorecard {
 		card, _ := r.gradeWith(slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= day }))
 		return card
