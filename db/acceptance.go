@@ -41,9 +41,13 @@ func (tx *Tx) OpenAcceptances(ctx context.Context, serviceID string, now time.Ti
 	return list, err
 }
 
-// LiveAcceptanceIDs lists the ids of OpenAcceptances.
-func (tx *Tx) LiveAcceptanceIDs(ctx context.Context, serviceID string, now time.Time) ([]string, error) {
-	return values[string](ctx, tx, `SELECT id FROM acceptances WHERE service_id = $1 AND until_day >= $2 AND reopened_at = 0`, serviceID, day(now))
+// AcceptanceTerm is the part of an open acceptance that can change.
+type AcceptanceTerm struct{ ID, Until string }
+
+// OpenTerms lists the terms of OpenAcceptances, the soonest to end first.
+func (tx *Tx) OpenTerms(ctx context.Context, serviceID string, now time.Time) ([]AcceptanceTerm, error) {
+	return all(ctx, tx, func(t *AcceptanceTerm) columns { return columns{"id": &t.ID, "until_day": &t.Until} },
+		`acceptances WHERE service_id = $1 AND until_day >= $2 AND reopened_at = 0 ORDER BY until_day, id`, serviceID, day(now))
 }
 
 // Acceptance returns an acceptance without its Counts.
@@ -51,10 +55,17 @@ func (tx *Tx) Acceptance(ctx context.Context, id string) (Acceptance, error) {
 	return one(ctx, tx, acceptanceColumns, fromAcceptances+` WHERE a.id = $1`, id)
 }
 
-// WholeAcceptance returns an acceptance with its Counts.
-func (tx *Tx) WholeAcceptance(ctx context.Context, id string) (Acceptance, error) {
-	return one(ctx, tx, wholeAcceptanceColumns, fromAcceptances+` WHERE a.id = $1`, id)
+// AcceptancesByID returns those of some acceptances that there are, without their Counts.
+func (tx *Tx) AcceptancesByID(ctx context.Context, ids []string) (map[string]*Acceptance, error) {
+	return byID(ctx, tx, acceptanceColumns, fromAcceptances, "a.id", ids, acceptanceID)
 }
+
+// WholeAcceptancesByID is AcceptancesByID with their Counts.
+func (tx *Tx) WholeAcceptancesByID(ctx context.Context, ids []string) (map[string]*Acceptance, error) {
+	return byID(ctx, tx, wholeAcceptanceColumns, fromAcceptances, "a.id", ids, acceptanceID)
+}
+
+func acceptanceID(a *Acceptance) string { return a.ID }
 
 // AcceptanceFilter picks acceptances.
 type AcceptanceFilter struct {

@@ -148,17 +148,18 @@ func (tx *Tx) CountFindings(ctx context.Context, reportID, earlierID string, fam
 	return n, err
 }
 
-// CoverCount is how many findings one acceptance covers.
+// CoverCount is how many findings one acceptance covers, and the Place of the weightiest.
 type CoverCount struct {
-	AcceptanceID string
-	Findings     int64
+	AcceptanceID    string
+	Findings, First int64
 }
 
-// CoverCounts lists the acceptances that cover a family's findings on a report.
-func (tx *Tx) CoverCounts(ctx context.Context, reportID string, family grader.Family) ([]CoverCount, error) {
-	return all(ctx, tx, func(c *CoverCount) columns { return columns{"acceptance_id": &c.AcceptanceID, "count(*)": &c.Findings} },
-		`findings WHERE report_id = $1 AND family = $2 AND acceptance_id <> ''
-		GROUP BY acceptance_id ORDER BY min(place)`, reportID, string(family))
+// CoverCounts lists up to n of the acceptances that cover a family's findings on a report, by their First from after a place.
+func (tx *Tx) CoverCounts(ctx context.Context, reportID string, family grader.Family, after int64, n int) ([]CoverCount, error) {
+	return all(ctx, tx, func(c *CoverCount) columns {
+		return columns{"acceptance_id": &c.AcceptanceID, "count(*)": &c.Findings, "min(place)": &c.First}
+	}, `findings WHERE report_id = $1 AND family = $2 AND acceptance_id <> ''
+		GROUP BY acceptance_id HAVING min(place) > $3 ORDER BY min(place)`+limit(n), reportID, string(family), after)
 }
 
 // NewFindings counts a report's open findings that are new, and lists up to n: the weightiest of

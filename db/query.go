@@ -77,6 +77,23 @@ func page[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from s
 	return all(ctx, tx, columnsOf, from+c.where()+` ORDER BY `+order+limit(n), c.args...)
 }
 
+// byID is all for the rows whose column holds one of some ids.
+func byID[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from, column string, ids []string, idOf func(*T) string) (map[string]*T, error) {
+	found := make(map[string]*T, len(ids))
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), tx.maxInList()) {
+		var c conditions
+		c.in(column, some)
+		rows, err := all(ctx, tx, columnsOf, from+c.where(), c.args...)
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			found[idOf(&rows[i])] = &rows[i]
+		}
+	}
+	return found, nil
+}
+
 // values runs a whole query of one column.
 func values[T any](ctx context.Context, tx *Tx, query string, args ...any) ([]T, error) {
 	return engine.Values[T](ctx, tx.sql(), query, args...)

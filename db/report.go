@@ -43,19 +43,7 @@ func (tx *Tx) Report(ctx context.Context, id string) (Report, error) {
 
 // ReportsByID returns those of some reports that there are.
 func (tx *Tx) ReportsByID(ctx context.Context, ids []string) (map[string]*Report, error) {
-	found := make(map[string]*Report, len(ids))
-	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), tx.maxInList()) {
-		var c conditions
-		c.in("r.id", some)
-		rows, err := all(ctx, tx, reportColumns, fromReports+c.where(), c.args...)
-		if err != nil {
-			return nil, err
-		}
-		for i := range rows {
-			found[rows[i].ID] = &rows[i]
-		}
-	}
-	return found, nil
+	return byID(ctx, tx, reportColumns, fromReports, "r.id", ids, func(r *Report) string { return r.ID })
 }
 
 // RecentlyWithdrawn lists, newest first, the withdrawn ones among a job's newest n reports.

@@ -48,7 +48,7 @@ func (s *Server) familyPage(c echo.Context, q reports.FindingQuery) error {
 	return render(c, http.StatusOK, reportview.FamilyPage(&reportview.Family{
 		Info: info, Report: d.Report, Grade: d.Grade, Explanation: d.Explanation, Steps: d.Steps, Tallies: d.Tallies, Config: d.Config,
 		Filter: queryForm(c), ComparedWith: d.ComparedWith, BaseBranch: d.BaseBranch, Counts: d.Counts, Findings: d.Findings, Next: d.Next,
-		Now:      s.app.Now(),
+		AcceptedNext: d.AcceptedNext, StillAccepted: d.StillAccepted,
 		Accepted: convertAll(d.Accepted, func(g reports.AcceptedGroup) reportview.AcceptedGroup { return reportview.AcceptedGroup(g) }),
 		History:  d.History, EarlierTiming: d.EarlierTiming, MayAccept: d.MayAccept, Policy: d.Policy,
 	}))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"time"
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
@@ -33,14 +32,16 @@ type Family struct {
 	Findings     []grader.MarkedFinding
 	Next         string
 	Accepted     []AcceptedGroup
+	AcceptedNext string
 	History      []report.Summary // oldest first
 
 	// EarlierTiming is, for a family of latencies, the measurement of the report compared with.
 	EarlierTiming *grader.Timing
 
-	Now       time.Time
-	MayAccept bool
-	Policy    grader.Policy
+	// StillAccepted has the ids of those acceptances of the listed findings that have neither ended nor been reopened.
+	StillAccepted map[string]bool
+	MayAccept     bool
+	Policy        grader.Policy
 }
 
 // AcceptedGroup is an acceptance with the findings it covered on one report.
@@ -84,15 +85,7 @@ func (f *Family) states() []ui.Option {
 }
 
 func (f *Family) selectable(m *grader.MarkedFinding) bool {
-	return f.MayAccept && f.state() != "gone" && !f.stillAccepted(m) && m.Finding.Acceptable(f.Info.Family)
-}
-
-// stillAccepted reports whether the acceptance that covered a finding has neither ended nor been reopened since.
-func (f *Family) stillAccepted(m *grader.MarkedFinding) bool {
-	return slices.ContainsFunc(f.Accepted, func(g AcceptedGroup) bool {
-		a := &g.Acceptance
-		return a.ID == m.Cover.AcceptanceID && a.ReopenedAt.IsZero() && f.Now.Before(a.Ends())
-	})
+	return f.MayAccept && f.state() != "gone" && !f.StillAccepted[m.Cover.AcceptanceID] && m.Finding.Acceptable(f.Info.Family)
 }
 
 func (f *Family) anySelectable() bool {

@@ -146,6 +146,7 @@ paths:
         - {name: q, in: query, description: Words that must all occur in a finding., schema: {type: string, maxLength: 200}}
         - {name: key, in: query, description: The key of one finding., schema: {type: string}}
         - {name: acceptance, in: query, description: The id of the acceptance that covers them., schema: {type: string}}
+        - {name: accepted_after, in: query, description: The `accepted_next` of an earlier page., schema: {type: string}}
         - {$ref: "#/components/parameters/after"}
       responses:
         "200": {description: The family., content: {application/json: {schema: {$ref: "#/components/schemas/FamilyDetail"}}}}
@@ -1851,6 +1852,7 @@ components:
         findings: {type: array, items: {$ref: "#/components/schemas/MarkedFinding"}}
         next: {$ref: "#/components/schemas/Next"}
         accepted: {type: array, items: {$ref: "#/components/schemas/AcceptedGroup"}}
+        accepted_next: {type: string, description: "Set if `accepted`, which holds up to 50, has another page."}
         history: {type: array, items: {$ref: "#/components/schemas/Summary"}}
     Step:
       description: What would raise a family to a letter.

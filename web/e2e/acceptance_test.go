@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -388,4 +389,25 @@ func TestTheEffectShownIsWhatHappens(t *testing.T) {
 		equal(t, name+": the report as stored", member.report(r.ID), *made.Report)
 		equal(t, name+": foretold and given", []grader.Verdict{effect.NextVerdict, member.verdictOf(m)}, []grader.Verdict{c.want, c.want})
 	}
+}
+
+func TestTheAcceptedGroupsOfAFamilyComeAPageAtATime(t *testing.T) {
+	member := newSite(t).browser(app.Member)
+	var findings []grader.Finding
+	for i := range app.PageSize + 1 {
+		findings = append(findings, fault("GET /a", fmt.Sprintf("field%02d", i), 1))
+	}
+	r := member.submit(run{m: failingWith(findings...)})
+	for i := range findings {
+		member.accept(r, terms(nth(r, i), 7))
+	}
+	first := member.page(familyPath(r, grader.Regression))
+	second := member.follow(first.Find("#accepted a[rel=next]"))
+	equal(t, "groups", []int{first.Find("#accepted .card").Length(), second.Find("#accepted .card").Length()}, []int{app.PageSize, 1})
+	contains(t, text(second.Find("#accepted .card")), "field50")
+	equal(t, "the last pager", texts(second.Find("#accepted .pager a")), []string{"First page"})
+
+	listed := member.follow(member.page(familyPath(r, grader.Regression) + "?state=accepted").Find("#findings a[rel=next]"))
+	contains(t, text(listed.Find("#findings")), "field50")
+	equal(t, "boxes to accept what a group of another page covers", listed.Find("#findings [type=checkbox]").Length(), 0)
 }

@@ -125,3 +125,13 @@ func TestTheForecastAndTheLedgersMarkStayWhileAJobIsWaitedFor(t *testing.T) {
 	s.configure("gate: {required_jobs: [smoke]}") // which has never reported, so these results were never Ready
 	member.wantForecast("")
 }
+
+func TestAJobThatNeededNoAcceptanceJoinsTheForecastUnderAStricterConfig(t *testing.T) {
+	s, member := siteWithToken(t, app.Member)
+	r := member.submit(run{m: tests(990)})
+	member.accept(r, terms(worst(r), 7))
+	member.submit(run{m: failingWith(fault("GET /other", "", 10))})
+	member.wantForecast("")
+	s.configure("readiness: {families: {regression: {floor: A, boundaries: {a: 99.5}}}}")
+	member.wantForecast("Sent again today, the same results would be Not ready.")
+}

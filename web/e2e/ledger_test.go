@@ -109,9 +109,9 @@ func TestTheLedgerFiltersByStateAndService(t *testing.T) {
 func TestTheLedgerPagesWithoutRepeats(t *testing.T) {
 	member := newSite(t).token(app.Member)
 	r := member.submit(run{m: manyFaults(51)})
-	oldest := member.accept(r, terms(nth(r, 50), 8))
+	oldest := member.accept(r, terms(nth(r, 0), 8))
 	for n := range 50 {
-		member.accept(r, terms(nth(r, n), 1+n%7))
+		member.accept(r, terms(nth(r, n+1), 1+n%7))
 	}
 	for _, query := range []string{"", "?sort=newest"} {
 		next := member.follow(member.page("/acceptances" + query).Find(`a[href*="after="]`))

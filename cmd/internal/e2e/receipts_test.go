@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"maps"
@@ -115,8 +116,9 @@ func (b *backend) wantReport(receipt report.Report) {
 func (b *backend) wantAcceptance(receipt grader.Acceptance) {
 	b.t.Helper()
 	var stored db.Acceptance
-	err := b.store.View(b.t.Context(), func(tx *db.Tx) (err error) {
-		stored, err = tx.WholeAcceptance(b.t.Context(), receipt.ID)
+	err := b.store.View(b.t.Context(), func(tx *db.Tx) error {
+		found, err := tx.WholeAcceptancesByID(b.t.Context(), []string{receipt.ID})
+		stored = *cmp.Or(found[receipt.ID], &stored)
 		return err
 	})
 	if receipt.ReopenedAt.IsZero() { // as for a report

@@ -64,11 +64,14 @@ type proposal struct {
 	match        grader.Match
 	measurements *grader.Measurements
 	before       *grader.Assessment
+	// inEffect are the acceptances that apply to the report's build now.
+	inEffect []grader.Acceptance
 	// existing is an acceptance in effect that leaves the choice nothing to cover.
 	existing *grader.Acceptance
 }
 
-func (wf *Workflows) propose(ctx context.Context, tx *db.Tx, by app.Actor, report *db.Report, choice *grader.Choice, thisBuildOnly bool) (p proposal, err error) {
+// loadProposal reads all that workOut needs.
+func (wf *Workflows) loadProposal(ctx context.Context, tx *db.Tx, by app.Actor, report *db.Report, choice *grader.Choice) (p proposal, err error) {
 	if report.GradeID == "" || report.IsWithdrawn() {
 		return p, app.Errorf(app.ErrConflict, "Findings can be accepted only from a report that is graded and not withdrawn.")
 	}
@@ -87,13 +90,18 @@ func (wf *Workflows) propose(ctx context.Context, tx *db.Tx, by app.Actor, repor
 	if p.before.Acceptances, err = tx.GradeAcceptances(ctx, report.GradeID); err != nil {
 		return p, err
 	}
-	if p.match, err = choice.Match(p.measurements); err != nil {
-		return p, err
-	}
 	open, err := tx.OpenAcceptances(ctx, report.ServiceID, wf.Now())
-	asWide := slices.DeleteFunc(wf.inEffectNow(open, report.Build), func(other grader.Acceptance) bool { return other.ThisBuildOnly && !thisBuildOnly })
-	p.match, p.existing = p.match.WithoutCovered(asWide, p.measurements)
+	p.inEffect = wf.inEffectNow(open, report.Build)
 	return p, err
+}
+
+func (p *proposal) workOut(choice *grader.Choice, thisBuildOnly bool) (err error) {
+	if p.match, err = choice.Match(p.measurements); err != nil {
+		return err
+	}
+	asWide := slices.DeleteFunc(slices.Clone(p.inEffect), func(other grader.Acceptance) bool { return other.ThisBuildOnly && !thisBuildOnly })
+	p.match, p.existing = p.match.WithoutCovered(asWide, p.measurements)
+	return nil
 }
 
 func errAccepted(existing *grader.Acceptance) error {
@@ -110,7 +118,10 @@ func (in *Input) repeats(made *grader.Acceptance, by app.Actor, reportID string)
 // Effect works out what accepting a choice would change. It writes nothing. If the choice
 // is refused, the Effect still has its Report.
 func (wf *Workflows) Effect(ctx context.Context, by app.Actor, reportID string, choice grader.Choice) (Effect, error) {
-	return app.View(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (e Effect, err error) {
+	var p proposal
+	var next whatif.Resend
+	var open []db.AcceptanceTerm
+	e, err := app.View(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (e Effect, err error) {
 		report, err := reports.Find(ctx, tx, by, reportID)
 		if err != nil {
 			return e, err
@@ -118,53 +129,55 @@ func (wf *Workflows) Effect(ctx context.Context, by app.Actor, reportID string, 
 		if e.Report, err = reports.WithoutMeasurements(ctx, tx, &report); err != nil {
 			return e, err
 		}
-		p, err := wf.propose(ctx, tx, by, &report, &choice, false)
-		e.Policy = p.policy
-		if err != nil {
+		if p, err = wf.loadProposal(ctx, tx, by, &report, &choice); err != nil {
 			return e, err
 		}
-		if p.existing != nil {
-			return e, errAccepted(p.existing)
+		if next, err = wf.resend(ctx, tx, report, p.measurements); err == nil {
+			open, err = tx.OpenTerms(ctx, report.ServiceID, wf.Now())
 		}
-		after, err := p.before.Regrade(p.measurements, grader.Acceptance{ID: "proposed", Match: p.match})
-		if err != nil {
-			return e, err
-		}
-		e.Match, e.Covers, e.After = p.match, p.match.Covered(p.measurements), after.Card
-		e.Match.Counts = nil
-		if err := reports.NoteEnded(ctx, tx, &report, &e.After, wf.Now()); err != nil {
-			return e, err
-		}
-		e.NextVerdict, err = wf.nextVerdict(ctx, tx, &report, &p, after)
 		return e, err
 	})
+	e.Policy = p.policy
+	if err == nil {
+		err = p.workOut(&choice, false)
+	}
+	if err != nil {
+		return e, err
+	} else if p.existing != nil {
+		return e, errAccepted(p.existing)
+	}
+	proposed := grader.Acceptance{ID: "proposed", Match: p.match}
+	after, err := p.before.Regrade(p.measurements, proposed)
+	if err != nil {
+		return e, err
+	}
+	e.Match, e.Covers, e.After = p.match, p.match.Covered(p.measurements), after.Card
+	e.Match.Counts = nil
+	if e.After.FrozenNote != "" {
+		e.After.NoteEnded(reports.CountEnded(p.before.Acceptances, open))
+	}
+	if previous := next.History.Previous; previous != nil && previous.ID == reportID {
+		next.History.Previous = grader.AsPrevious("", &after.Input, &after.Card)
+	}
+	next.InEffect = append(p.inEffect, proposed)
+	e.NextVerdict = next.Verdict()
+	return e, nil
 }
 
-// nextVerdict goes by the config, the acceptances and the previous report of today, which may not
-// be the report's own. After is the report as the proposal would leave it.
-func (wf *Workflows) nextVerdict(ctx context.Context, tx *db.Tx, report *db.Report, p *proposal, after *grader.Assessment) (grader.Verdict, error) {
+// resend has the config and the previous report of today, which may not be the report's own.
+func (wf *Workflows) resend(ctx context.Context, tx *db.Tx, report db.Report, m *grader.Measurements) (next whatif.Resend, err error) {
 	service, err := app.FindService(ctx, tx, report.Service)
 	if err != nil {
-		return "", err
+		return next, err
 	}
-	settings, open, err := wf.currentRules(ctx, tx, service)
+	config, err := tx.Config(ctx, service.Config)
 	if err != nil {
-		return "", err
+		return next, err
 	}
-	next := *report
-	next.StartedAt = wf.Now().Add(time.Second) // after any report of this moment
-	history, err := reports.History(ctx, tx, service, &next, p.measurements, &settings)
-	if err != nil {
-		return "", err
-	}
-	if history.Previous != nil && history.Previous.ID == report.ID {
-		history.Previous = grader.AsPrevious("", &after.Input, &after.Card)
-	}
-	resend := whatif.Resend{
-		Measurements: p.measurements, Settings: settings, History: history,
-		InEffect: append(wf.inEffectNow(open, report.Build), grader.Acceptance{ID: "proposed", Match: p.match}),
-	}
-	return resend.Verdict(), nil
+	next.Measurements, next.Settings = m, config.Settings()
+	report.StartedAt = wf.Now().Add(time.Second) // after any report of this moment
+	next.History, err = reports.History(ctx, tx, service, &report, m, &next.Settings)
+	return next, err
 }
 
 // Accept records an acceptance and grades its report again. The verdict does not move.
@@ -175,7 +188,10 @@ func (wf *Workflows) Accept(ctx context.Context, by app.Actor, reportID string, 
 		if err != nil {
 			return Accepted{}, err
 		}
-		p, err := wf.propose(ctx, tx, by, &g.Report, &in.Choice, in.ThisBuildOnly)
+		p, err := wf.loadProposal(ctx, tx, by, &g.Report, &in.Choice)
+		if err == nil {
+			err = p.workOut(&in.Choice, in.ThisBuildOnly)
+		}
 		if err != nil {
 			return Accepted{}, err
 		}

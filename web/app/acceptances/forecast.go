@@ -1,27 +1,19 @@
 package acceptances
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"maps"
-	"math"
 	"slices"
 
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/whatif"
+	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
 )
-
-// currentRules returns what a service's next report would be graded with.
-func (wf *Workflows) currentRules(ctx context.Context, tx *db.Tx, service db.Service) (grader.Settings, []grader.Acceptance, error) {
-	config, err := tx.Config(ctx, service.Config)
-	if err != nil {
-		return grader.Settings{}, nil, err
-	}
-	open, err := tx.OpenAcceptances(ctx, service.ID, wf.Now())
-	return config.Settings(), open, err
-}
 
 // inEffectNow allows for a service's own clock, which may run a few milliseconds ahead.
 func (wf *Workflows) inEffectNow(open []grader.Acceptance, build string) []grader.Acceptance {
@@ -43,83 +35,131 @@ type forecastKey struct {
 	acceptances [sha256.Size]byte // a hash of the id and end date of each in effect
 }
 
-// Forecast returns the soonest change that acceptances bring to the decision on a build of the default
-// branch, or nil. Until a job has reported on the build, its last graded report speaks for it.
-func (wf *Workflows) Forecast(ctx context.Context, tx *db.Tx, service db.Service, build *builds.Decided) (soonest *whatif.Forecast, err error) {
+func keyOf(config grader.ConfigRef, open []db.AcceptanceTerm) forecastKey {
+	var terms []byte
+	for _, term := range open {
+		terms = append(append(terms, term.ID...), term.Until...)
+	}
+	return forecastKey{config: config, acceptances: sha256.Sum256(terms)}
+}
+
+// An Outlook is the part of a forecast that is read together with its build.
+type Outlook struct {
+	service db.Service
+	build   *builds.Decided
+	// doubtful has the places of the reports whose verdicts acceptances could change.
+	doubtful []int
+	key      forecastKey
+}
+
+// Outlook prepares the forecast of a build of the default branch. Until a job has reported on the build,
+// its last graded report speaks for it.
+func (wf *Workflows) Outlook(ctx context.Context, tx *db.Tx, service db.Service, build *builds.Decided) (o Outlook, err error) {
 	if build.Decision.Pending() {
 		if build, err = builds.Settled(ctx, tx, service, build); err != nil {
-			return nil, err
+			return o, err
 		}
 	}
-	forecasts, err := wf.reportForecasts(ctx, tx, service, build.Reports)
-	if len(forecasts) == 0 {
-		return nil, err
+	o.service, o.build = service, build
+	isLifted := func(at int) bool { return slices.ContainsFunc(build.Reports[at].Marks, grader.Mark.Lifted) }
+	for i := range build.Reports {
+		// What nothing blocks under these rules, with no help, has nothing to gain or lose.
+		if r := &build.Reports[i]; r.GradeID != "" && (r.Verdict == grader.NotReady || r.Config != build.Config || isLifted(i)) {
+			o.doubtful = append(o.doubtful, i)
+		}
 	}
-	resent := build.Build
+	if len(o.doubtful) == 0 {
+		return o, nil
+	}
+	open, err := tx.OpenTerms(ctx, service.ID, wf.Now())
+	if len(open) == 0 {
+		o.doubtful = slices.DeleteFunc(o.doubtful, func(at int) bool { return !isLifted(at) })
+	}
+	o.key = keyOf(build.Config, open)
+	return o, err
+}
+
+// Forecast returns the soonest change that acceptances bring to the decision on a build, or nil. It must be
+// called outside a transaction: it grades reports again, and takes a connection only to read each.
+func (wf *Workflows) Forecast(ctx context.Context, o *Outlook) (soonest *whatif.Forecast, err error) {
+	reports, forecasts := forecaster{wf: wf, service: o.service, key: o.key}, map[int]*whatif.Forecast{}
+	for _, i := range o.doubtful {
+		report := &o.build.Reports[i]
+		f, err := reports.of(ctx, report)
+		if err != nil {
+			return nil, err
+		} else if f != nil {
+			forecasts[i] = f
+		} else if report.Verdict == grader.NotReady { // and so is the build, whatever the others do
+			return nil, nil
+		}
+	}
+	if len(forecasts) == 0 {
+		return nil, nil
+	}
+	resent := o.build.Build
 	resent.Readiness = slices.Clone(resent.Readiness)
 	for i, f := range forecasts {
 		resent.Readiness[i].Readiness.Verdict = f.Today
 	}
-	now, today := build.Decision.Verdict, resent.Decide().Verdict
+	now, today := o.build.Decision.Verdict, resent.Decide().Verdict
 	for _, i := range slices.Sorted(maps.Keys(forecasts)) {
 		// A report speaks for the build only where both are, and both would be, the same.
 		f := forecasts[i]
-		if build.Reports[i].Verdict == now && f.Today == today && (soonest == nil || f.Sooner(soonest)) {
+		if o.build.Reports[i].Verdict == now && f.Today == today && (soonest == nil || f.Sooner(soonest)) {
 			soonest = f
 		}
 	}
-	return soonest, err
+	return soonest, nil
 }
 
-// reportForecasts returns, by their place, the forecasts of the reports that have one.
-func (wf *Workflows) reportForecasts(ctx context.Context, tx *db.Tx, service db.Service, reports []db.Report) (map[int]*whatif.Forecast, error) {
-	config, err := tx.Config(ctx, service.Config)
-	if err != nil {
-		return nil, err
-	}
-	live, err := tx.Acceptances(ctx, db.AcceptanceFilter{ServiceID: service.ID, LiveAt: wf.Now()}, math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
-	var terms []byte
-	for i := range live {
-		terms = append(terms, live[i].ID+live[i].Until...)
-	}
-	key := forecastKey{config: config.ConfigRef, acceptances: sha256.Sum256(terms)}
-	forecasts := map[int]*whatif.Forecast{}
-	for i := range reports {
-		report := &reports[i]
-		if report.GradeID == "" || len(live) == 0 && !slices.ContainsFunc(report.Marks, grader.Mark.Lifted) {
-			continue
-		}
-		key.gradeID = report.GradeID
-		f, known := wf.forecasts.Get(key)
-		if !known {
-			if f, err = wf.computeForecast(ctx, tx, service, report); err != nil {
-				return nil, err
-			}
-			wf.forecasts.Add(key, f)
-		}
-		if f != nil {
-			forecasts[i] = f
-		}
-	}
-	return forecasts, nil
+// A forecaster makes the forecasts of one service's reports, and reads its rules once if any is not cached.
+type forecaster struct {
+	wf       *Workflows
+	service  db.Service
+	key      forecastKey
+	settings *grader.Settings
+	open     []grader.Acceptance
+	inEffect memo[string, []grader.Acceptance] // by build
 }
 
-// computeForecast reads every finding of the report, which is too much to do on each visit to Home.
-func (wf *Workflows) computeForecast(ctx context.Context, tx *db.Tx, service db.Service, report *db.Report) (*whatif.Forecast, error) {
-	settings, open, err := wf.currentRules(ctx, tx, service)
-	if err != nil {
+func (f *forecaster) of(ctx context.Context, report *db.Report) (*whatif.Forecast, error) {
+	f.key.gradeID = report.GradeID
+	if forecast, known := f.wf.forecasts.Get(f.key); known {
+		return forecast, nil
+	}
+	var m *grader.Measurements
+	// Whoever has the Outlook may read the service.
+	grade, err := app.View(ctx, f.wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (grade *grader.Assessment, err error) {
+		if err := f.loadRules(ctx, tx); err != nil {
+			return nil, err
+		}
+		if m, err = tx.Measurements(ctx, report.ID); err != nil {
+			return nil, err
+		}
+		return tx.Grade(ctx, report)
+	})
+	if errors.Is(err, db.ErrNotFound) { // retention has dropped it since
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	grade, err := tx.Grade(ctx, report)
-	if err != nil {
-		return nil, err
+	inEffect, _ := f.inEffect.get(report.Build, func() ([]grader.Acceptance, error) { return f.wf.inEffectNow(f.open, report.Build), nil })
+	forecast := whatif.NewForecast(grade, m, *f.settings, inEffect)
+	f.key.gradeID = report.GradeID
+	f.wf.forecasts.Add(f.key, forecast)
+	return forecast, nil
+}
+
+// loadRules makes the key anew, since the rules may have changed after the Outlook was read.
+func (f *forecaster) loadRules(ctx context.Context, tx *db.Tx) error {
+	if f.settings != nil {
+		return nil
 	}
-	m, err := tx.Measurements(ctx, report.ID)
-	if err != nil {
-		return nil, err
-	}
-	return whatif.NewForecast(grade, m, settings, wf.inEffectNow(open, report.Build)), nil
+	now := f.wf.Now()
+	config, errConfig := tx.Config(ctx, f.service.Config)
+	terms, errTerms := tx.OpenTerms(ctx, f.service.ID, now)
+	open, errOpen := tx.OpenAcceptances(ctx, f.service.ID, now)
+	f.key, f.settings, f.open, f.inEffect = keyOf(config.ConfigRef, terms), new(config.Settings()), open, memo[string, []grader.Acceptance]{}
+	return cmp.Or(errConfig, errTerms, errOpen)
 }

@@ -42,7 +42,8 @@ type LedgerQuery struct {
 
 // Ledger lists acceptances: newest first, or the soonest to end.
 func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (app.Page[LedgerEntry], error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (app.Page[LedgerEntry], error) {
+	services := memo[string, *ledgerService]{}
+	page, err := app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (app.Page[LedgerEntry], error) {
 		filter, err := wf.ledgerFilter(ctx, tx, q)
 		if err != nil {
 			return app.Page[LedgerEntry]{}, err
@@ -55,9 +56,26 @@ func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (a
 		if rows, err = including(ctx, tx, page.Items, q.Show); err != nil {
 			return app.Page[LedgerEntry]{}, err
 		}
-		entries, err := wf.ledgerEntries(ctx, tx, by, rows)
+		entries, err := wf.ledgerEntries(ctx, tx, by, rows, services)
 		return app.Page[LedgerEntry]{Items: entries, Next: page.Next}, err
 	})
+	if err != nil {
+		return page, err
+	}
+	return page, wf.markTurning(ctx, page.Items, services)
+}
+
+func (wf *Workflows) markTurning(ctx context.Context, entries []LedgerEntry, services memo[string, *ledgerService]) error {
+	for _, service := range services {
+		forecast, err := wf.Forecast(ctx, &service.outlook)
+		if err != nil {
+			return err
+		}
+		for i := 0; forecast != nil && i < len(entries); i++ {
+			entries[i].Turns = entries[i].Turns || slices.Contains(forecast.Turning, entries[i].ID)
+		}
+	}
+	return nil
 }
 
 func including(ctx context.Context, tx *db.Tx, rows []db.Acceptance, id string) ([]db.Acceptance, error) {
@@ -72,19 +90,19 @@ func including(ctx context.Context, tx *db.Tx, rows []db.Acceptance, id string) 
 }
 
 // ledgerEntries queries once for each service and job, however many rows they have.
-func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance) ([]LedgerEntry, error) {
+func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance, services memo[string, *ledgerService]) ([]LedgerEntry, error) {
 	check, err := newMatchCheck(ctx, tx, rows, wf.Now())
 	if err != nil {
 		return nil, err
 	}
-	entries, services, windows := make([]LedgerEntry, len(rows)), memo[string, ledgerService]{}, tests.NewWindows(tx)
+	entries, windows := make([]LedgerEntry, len(rows)), tests.NewWindows(tx)
 	for i := range rows {
 		row, e := &rows[i], &entries[i]
-		service, err := services.get(row.Service, func() (ledgerService, error) { return wf.loadLedgerService(ctx, tx, row.Service) })
+		service, err := services.get(row.Service, func() (*ledgerService, error) { return wf.loadLedgerService(ctx, tx, row.Service) })
 		if err != nil {
 			return nil, err
 		}
-		e.Acceptance, e.MayChange, e.Turns = row.Acceptance, mayChange(by, row) == nil, slices.Contains(service.turning, row.ID)
+		e.Acceptance, e.MayChange = row.Acceptance, mayChange(by, row) == nil
 		e.MayExtend = e.MayChange && app.MayAccept(by, service.policy, row.Kind) == nil
 		if wf.Now().Before(row.Ends()) && row.ReopenedAt.IsZero() {
 			e.Steadiness, err = windows.Steadiness(ctx, row)
@@ -102,24 +120,21 @@ func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor,
 // A ledgerService is what the rows of one service share.
 type ledgerService struct {
 	policy  grader.Policy
-	turning []string
+	outlook Outlook
 }
 
-func (wf *Workflows) loadLedgerService(ctx context.Context, tx *db.Tx, name string) (s ledgerService, err error) {
+func (wf *Workflows) loadLedgerService(ctx context.Context, tx *db.Tx, name string) (*ledgerService, error) {
 	service, err := tx.Service(ctx, name)
 	if err != nil {
-		return s, err
+		return nil, err
 	}
 	config, errConfig := tx.Config(ctx, service.Config)
 	current, err := builds.Current(ctx, tx, service)
-	s.policy = config.Settings().Policy
+	s := &ledgerService{policy: config.Settings().Policy}
 	if current == nil || errConfig != nil {
 		return s, cmp.Or(errConfig, err)
 	}
-	forecast, err := wf.Forecast(ctx, tx, service, current)
-	if forecast != nil {
-		s.turning = forecast.Turning
-	}
+	s.outlook, err = wf.Outlook(ctx, tx, service, current)
 	return s, err
 }
 

@@ -43,20 +43,21 @@ type matchCheck struct {
 	inputs   map[string]*grader.Input // of the sources, by grade id
 	latest   memo[line, []db.Report]
 	atWork   memo[string, []db.Report]         // by service id
-	open     memo[string, []grader.Acceptance] // by service id
+	whole    map[string]*db.Acceptance         // by id; nil until one is needed
+	ids      []string                          // of the acceptances to check
 	grades   memo[string, *grader.Assessment]  // by report id
 	applied  memo[string, []grader.Acceptance] // by report id
-	measured memo[string, *grader.Measurements]
+	measured memo[string, *grader.FindingIndex]
 }
 
 func newMatchCheck(ctx context.Context, tx *db.Tx, rows []db.Acceptance, now time.Time) (c *matchCheck, err error) {
 	c = &matchCheck{
-		tx: tx, now: now, latest: memo[line, []db.Report]{}, atWork: memo[string, []db.Report]{}, open: memo[string, []grader.Acceptance]{},
-		grades: memo[string, *grader.Assessment]{}, applied: memo[string, []grader.Acceptance]{}, measured: memo[string, *grader.Measurements]{},
+		tx: tx, now: now, latest: memo[line, []db.Report]{}, atWork: memo[string, []db.Report]{},
+		grades: memo[string, *grader.Assessment]{}, applied: memo[string, []grader.Acceptance]{}, measured: memo[string, *grader.FindingIndex]{},
 	}
 	var reportIDs, gradeIDs []string
 	for i := range rows {
-		reportIDs = append(reportIDs, rows[i].ReportID)
+		c.ids, reportIDs = append(c.ids, rows[i].ID), append(reportIDs, rows[i].ReportID)
 	}
 	if c.sources, err = tx.ReportsByID(ctx, reportIDs); err != nil {
 		return nil, err
@@ -148,15 +149,17 @@ func (c *matchCheck) matchesOn(ctx context.Context, a *db.Acceptance, r *db.Repo
 	if err != nil || slices.ContainsFunc(applied, isIt) {
 		return true, err
 	}
-	open, err := c.open.get(a.ServiceID, func() ([]grader.Acceptance, error) { return c.tx.OpenAcceptances(ctx, a.ServiceID, c.now) })
-	at := slices.IndexFunc(open, isIt)
-	if at < 0 {
-		return false, err
+	if c.whole == nil {
+		if c.whole, err = c.tx.WholeAcceptancesByID(ctx, c.ids); err != nil {
+			return false, err
+		}
 	}
-	m, err := c.measured.get(r.ID, func() (*grader.Measurements, error) { return c.tx.Measurements(ctx, r.ID) })
-	if err != nil {
-		return false, err
-	}
-	covered := open[at].Covered(m)
-	return covered.Count() > 0, nil
+	findings, err := c.measured.get(r.ID, func() (*grader.FindingIndex, error) {
+		m, err := c.tx.Measurements(ctx, r.ID)
+		if err != nil {
+			return nil, err
+		}
+		return grader.IndexFindings(m), nil
+	})
+	return err == nil && findings.HasCovered(&c.whole[a.ID].Match), err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"shipgrade/db"
@@ -30,45 +31,67 @@ type side struct {
 	whatif.Side
 	report   *report.Report
 	config   config.Config
+	place    db.Cursor
 	gradedAt time.Time
 	copies   []grader.Acceptance
 }
 
+// A pair is the two sides of a comparison, and every acceptance that either applied, as it is now.
+type pair struct {
+	from, to *side
+	applied  []grader.Acceptance
+}
+
 // Compare sets a graded report beside another, and says why their verdicts differ.
 func (wf *Workflows) Compare(ctx context.Context, by app.Actor, id string, q CompareQuery) (*whatif.Comparison, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (*whatif.Comparison, error) {
-		toRow, err := Find(ctx, tx, by, id)
-		if err != nil {
-			return nil, err
+	p, err := app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (pair, error) { return loadPair(ctx, tx, by, id, q) })
+	if err != nil {
+		return nil, err
+	}
+	from, to := p.from, p.to
+	from.takeAcceptances(p.applied)
+	to.takeAcceptances(p.applied)
+	earlier, later := from, to
+	if from.place.Compare(to.place) > 0 {
+		earlier, later = to, from
+	}
+	if q.InOrder {
+		from, to = earlier, later
+	}
+	return &whatif.Comparison{
+		From: from.report, To: to.report, Why: whatif.WhyChanged(&earlier.Side, &later.Side),
+		ConfigChanges: configChanges(from, to), Findings: whatif.ChangedFindings(&from.Side, &to.Side, q.Family),
+		Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
+	}, nil
+}
+
+func loadPair(ctx context.Context, tx *db.Tx, by app.Actor, id string, q CompareQuery) (p pair, err error) {
+	toRow, err := Find(ctx, tx, by, id)
+	if err != nil {
+		return p, err
+	}
+	fromRow, err := otherReport(ctx, tx, &toRow, q)
+	if err != nil {
+		return p, err
+	}
+	if p.from, err = loadSide(ctx, tx, &fromRow); err != nil {
+		return p, err
+	}
+	if p.to, err = loadSide(ctx, tx, &toRow); err != nil {
+		return p, err
+	}
+	var ids []string
+	for _, used := range slices.Concat(p.from.copies, p.to.copies) {
+		ids = append(ids, used.ID)
+	}
+	rows, err := tx.WholeAcceptancesByID(ctx, ids)
+	for _, id := range ids {
+		if row := rows[id]; row != nil {
+			p.applied = append(p.applied, row.Acceptance)
+			delete(rows, id)
 		}
-		fromRow, err := otherReport(ctx, tx, &toRow, q)
-		if err != nil {
-			return nil, err
-		}
-		from, err := loadSide(ctx, tx, &fromRow)
-		if err != nil {
-			return nil, err
-		}
-		to, err := loadSide(ctx, tx, &toRow)
-		if err != nil {
-			return nil, err
-		}
-		if err := shareAcceptances(ctx, tx, from, to); err != nil {
-			return nil, err
-		}
-		earlier, later := from, to
-		if fromRow.Cursor().Compare(toRow.Cursor()) > 0 {
-			earlier, later = to, from
-		}
-		if q.InOrder {
-			from, to = earlier, later
-		}
-		return &whatif.Comparison{
-			From: from.report, To: to.report, Why: whatif.WhyChanged(&earlier.Side, &later.Side),
-			ConfigChanges: configChanges(from, to), Findings: whatif.ChangedFindings(&from.Side, &to.Side, q.Family),
-			Started: without(to.Acceptances, from.Acceptances), Stopped: without(from.Acceptances, to.Acceptances),
-		}, nil
-	})
+	}
+	return p, err
 }
 
 func configChanges(from, to *side) []config.Change {
@@ -100,7 +123,7 @@ func otherReport(ctx context.Context, tx *db.Tx, r *db.Report, q CompareQuery) (
 }
 
 func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
-	s := &side{Side: whatif.Side{Verdict: row.Verdict}}
+	s := &side{Side: whatif.Side{Verdict: row.Verdict}, place: row.Cursor()}
 	grade, err := tx.Grade(ctx, row)
 	if err != nil {
 		return nil, err
@@ -123,44 +146,30 @@ func loadSide(ctx context.Context, tx *db.Tx, row *db.Report) (*side, error) {
 	return s, err
 }
 
-// shareAcceptances gives each side every acceptance that was in effect for it and that matters to
+// takeAcceptances gives the side every acceptance that was in effect for it and that matters to
 // either. A grade keeps only those that matched, so one that was there all along would otherwise
 // look as if it had started when its finding first appeared.
-func shareAcceptances(ctx context.Context, tx *db.Tx, from, to *side) error {
-	var pool []grader.Acceptance
-	for _, used := range slices.Concat(from.copies, to.copies) {
-		if hasID(pool, used.ID) {
-			continue
-		}
-		row, err := tx.WholeAcceptance(ctx, used.ID)
-		if err != nil {
-			return err
-		}
-		pool = append(pool, row.Acceptance)
-	}
-	for _, s := range []*side{from, to} {
-		for _, a := range pool {
-			if hasID(s.copies, a.ID) || s.hadUnmatched(a) {
-				s.Acceptances = append(s.Acceptances, a)
-			}
+func (s *side) takeAcceptances(ofEither []grader.Acceptance) {
+	own, findings := idsOf(s.copies), sync.OnceValue(func() *grader.FindingIndex { return grader.IndexFindings(s.Measurements) })
+	for _, a := range ofEither {
+		// One that covers something here and is not among the copies had lapsed, and was extended later.
+		if own[a.ID] || s.hadInEffect(a) && !findings().HasCovered(&a.Match) {
+			s.Acceptances = append(s.Acceptances, a)
 		}
 	}
-	return nil
 }
 
-// hadUnmatched reports whether an acceptance was in effect for the side with nothing to cover.
-// One that covers something there and is not among its copies had lapsed, and was extended later.
-func (s *side) hadUnmatched(a grader.Acceptance) bool {
+func (s *side) hadInEffect(a grader.Acceptance) bool {
 	if a.ReopenedAt.After(s.gradedAt) {
 		a.ReopenedAt = time.Time{}
 	}
-	covered := a.Covered(s.Measurements)
-	return a.Service == s.report.Service && covered.Count() == 0 && len(grader.InEffect([]grader.Acceptance{a}, s.report.Build, s.gradedAt)) > 0
+	return a.Service == s.report.Service && len(grader.InEffect([]grader.Acceptance{a}, s.report.Build, s.gradedAt)) > 0
 }
 
 func without(list, others []grader.Acceptance) (rest []grader.Acceptance) {
+	shared := idsOf(others)
 	for _, a := range list {
-		if !hasID(others, a.ID) {
+		if !shared[a.ID] {
 			a.Counts = nil
 			rest = append(rest, a)
 		}
@@ -168,6 +177,10 @@ func without(list, others []grader.Acceptance) (rest []grader.Acceptance) {
 	return rest
 }
 
-func hasID(list []grader.Acceptance, id string) bool {
-	return slices.ContainsFunc(list, func(a grader.Acceptance) bool { return a.ID == id })
+func idsOf(list []grader.Acceptance) map[string]bool {
+	ids := make(map[string]bool, len(list))
+	for i := range list {
+		ids[list[i].ID] = true
+	}
+	return ids
 }

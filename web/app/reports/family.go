@@ -27,6 +27,8 @@ type FindingQuery struct {
 	Key        string          `json:"key" validate:"max=100,line"`
 	Acceptance string          `json:"acceptance" validate:"max=100,line"`
 	After      int64           `json:"after"`
+	// AcceptedAfter pages the accepted groups, as After does the findings.
+	AcceptedAfter int64 `json:"accepted_after"`
 }
 
 // AcceptedGroup is an acceptance, as it is now, with the findings it covered on one report.
@@ -48,8 +50,11 @@ type FamilyDetail struct {
 	Findings     []grader.MarkedFinding `json:"findings"`
 	Next         string                 `json:"next,omitempty"`
 	Accepted     []AcceptedGroup        `json:"accepted"`
+	AcceptedNext string                 `json:"accepted_next,omitempty"`
 	History      []report.Summary       `json:"history"` // oldest first, ending with this report
 	Policy       grader.Policy          `json:"-"`
+	// StillAccepted has the ids of those acceptances of the listed findings that have neither ended nor been reopened.
+	StillAccepted map[string]bool `json:"-"`
 	// EarlierTiming is, for Performance, the measurement of the report compared with.
 	EarlierTiming *grader.Timing `json:"-"`
 	MayAccept     bool           `json:"-"`
@@ -83,6 +88,9 @@ func (wf *Workflows) Family(ctx context.Context, by app.Actor, id string, family
 		d.Config = service.Config
 		d.MayAccept = d.Grade != nil && !row.IsWithdrawn() && app.MayAccept(by, d.Policy, grader.AcceptFindings) == nil
 		if err := d.loadFindings(ctx, tx, family, q); err != nil {
+			return d, err
+		}
+		if err := d.loadAccepted(ctx, tx, family, q.AcceptedAfter, wf.Now()); err != nil {
 			return d, err
 		}
 		return d, d.loadHistory(ctx, tx, &row)
@@ -147,8 +155,7 @@ func (d *FamilyDetail) loadFindings(ctx context.Context, tx *db.Tx, family grade
 	}
 	page := app.PageOf(rows, app.PageSize, func(f *db.Finding) string { return strconv.FormatInt(f.Place, 10) })
 	d.Findings, d.Next = marked(page.Items), page.Next
-	d.Accepted, err = acceptedGroups(ctx, tx, d.Report.ID, family)
-	return err
+	return nil
 }
 
 func marked(rows []db.Finding) []grader.MarkedFinding {
@@ -159,25 +166,43 @@ func marked(rows []db.Finding) []grader.MarkedFinding {
 	return list
 }
 
-func acceptedGroups(ctx context.Context, tx *db.Tx, reportID string, family grader.Family) ([]AcceptedGroup, error) {
-	counts, err := tx.CoverCounts(ctx, reportID, family)
+// loadAccepted follows loadFindings, whose acceptances it looks up too.
+func (d *FamilyDetail) loadAccepted(ctx context.Context, tx *db.Tx, family grader.Family, after int64, now time.Time) error {
+	if d.Counts.Accepted == 0 {
+		return nil
+	}
+	counts, err := tx.CoverCounts(ctx, d.Report.ID, family, after, app.PageSize+1)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	groups := make([]AcceptedGroup, len(counts))
-	for i, count := range counts {
-		acceptance, err := tx.Acceptance(ctx, count.AcceptanceID)
-		if err != nil {
-			return nil, err
-		}
-		filter := db.FindingFilter{ReportID: reportID, Family: family, State: db.StateAccepted, AcceptanceID: acceptance.ID}
-		rows, err := tx.Findings(ctx, filter, shownPerAcceptance)
-		if err != nil {
-			return nil, err
-		}
-		groups[i] = AcceptedGroup{Acceptance: acceptance.Acceptance, Count: count.Findings, Findings: marked(rows)}
+	page := app.PageOf(counts, app.PageSize, func(c *db.CoverCount) string { return strconv.FormatInt(c.First, 10) })
+	var ids []string
+	for i := range d.Findings {
+		ids = append(ids, d.Findings[i].Cover.AcceptanceID)
 	}
-	return groups, nil
+	for _, count := range page.Items {
+		ids = append(ids, count.AcceptanceID)
+	}
+	acceptances, err := tx.AcceptancesByID(ctx, ids)
+	if err != nil {
+		return err
+	}
+	d.AcceptedNext, d.StillAccepted = page.Next, map[string]bool{}
+	for id, a := range acceptances {
+		d.StillAccepted[id] = a.ReopenedAt.IsZero() && now.Before(a.Ends())
+	}
+	for _, count := range page.Items {
+		a := acceptances[count.AcceptanceID]
+		if a == nil {
+			return db.ErrNotFound
+		}
+		rows, err := tx.Findings(ctx, db.FindingFilter{ReportID: d.Report.ID, Family: family, State: db.StateAccepted, AcceptanceID: a.ID}, shownPerAcceptance)
+		if err != nil {
+			return err
+		}
+		d.Accepted = append(d.Accepted, AcceptedGroup{Acceptance: a.Acceptance, Count: count.Findings, Findings: marked(rows)})
+	}
+	return nil
 }
 
 func (d *FamilyDetail) loadHistory(ctx context.Context, tx *db.Tx, row *db.Report) error {

@@ -131,20 +131,26 @@ func NoteEnded(ctx context.Context, tx *db.Tx, row *db.Report, card *grader.Scor
 		return nil
 	}
 	applied, errApplied := tx.GradeAcceptances(ctx, row.GradeID)
-	live, errLive := tx.LiveAcceptanceIDs(ctx, row.ServiceID, now)
-	card.NoteEnded(int64(len(slices.DeleteFunc(applied, func(a grader.Acceptance) bool { return slices.Contains(live, a.ID) }))))
-	return cmp.Or(errApplied, errLive)
+	open, errOpen := tx.OpenTerms(ctx, row.ServiceID, now)
+	card.NoteEnded(CountEnded(applied, open))
+	return cmp.Or(errApplied, errOpen)
+}
+
+// CountEnded counts those of a grade's acceptances that are no longer open.
+func CountEnded(applied []grader.Acceptance, open []db.AcceptanceTerm) int64 {
+	ended := idsOf(applied)
+	for _, term := range open {
+		delete(ended, term.ID)
+	}
+	return int64(len(ended))
 }
 
 func baseOf(ctx context.Context, tx *db.Tx, row *db.Report) (*grader.Base, error) {
 	if row.GradeID == "" {
 		return nil, nil
 	}
-	grade, err := tx.Grade(ctx, row)
-	if err != nil {
-		return nil, err
-	}
-	return grade.Input.History.Base, nil
+	history, err := tx.History(ctx, row.GradeID)
+	return history.Base, err
 }
 
 // namedBy lists the ids of a base and of the earlier reports that a scorecard names.

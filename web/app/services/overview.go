@@ -15,6 +15,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/grader/whatif"
 	"shipgrade/web/app"
+	"shipgrade/web/app/acceptances"
 	"shipgrade/web/app/builds"
 	"shipgrade/web/app/releases"
 	"shipgrade/web/app/reports"
@@ -34,6 +35,8 @@ type Overview struct {
 	ByOneReport bool                          `json:"-"`
 	// OtherBranch is, if the default branch has no build, a branch that has one.
 	OtherBranch string `json:"-"`
+
+	outlook acceptances.Outlook
 }
 
 // Query filters the list of services. With no Limit, the one page has them all.
@@ -73,7 +76,7 @@ func placeOnHome(s *db.Service) string {
 // Overviews returns a page of services. An archived one has only its Service. It sorts and filters
 // by the stored verdicts, so that only the builds on the page are loaded.
 func (wf *Workflows) Overviews(ctx context.Context, by app.Actor, q Query) (Home, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (home Home, err error) {
+	home, err := app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (home Home, err error) {
 		services, err := tx.Services(ctx)
 		if err = cmp.Or(err, fields.Check(q).Err(), fillVerdicts(ctx, tx, services)); err != nil {
 			return home, err
@@ -102,6 +105,10 @@ func (wf *Workflows) Overviews(ctx context.Context, by app.Actor, q Query) (Home
 		}
 		return home, err
 	})
+	for i := 0; err == nil && i < len(home.Items); i++ {
+		err = wf.addForecast(ctx, &home.Items[i])
+	}
+	return home, err
 }
 
 // fillVerdicts works out the verdicts that are not stored yet, as between an upgrade and the first sweep.
@@ -120,9 +127,19 @@ func fillVerdicts(ctx context.Context, tx *db.Tx, services []db.Service) error {
 
 // Overview returns one service, by its name or by one it had before.
 func (wf *Workflows) Overview(ctx context.Context, by app.Actor, name string) (Overview, error) {
-	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (Overview, error) {
+	o, err := app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (Overview, error) {
 		return wf.overview(ctx, tx, service)
 	})
+	if err == nil {
+		err = wf.addForecast(ctx, &o)
+	}
+	return o, err
+}
+
+// addForecast completes an overview, once the transaction that read it has ended.
+func (wf *Workflows) addForecast(ctx context.Context, o *Overview) (err error) {
+	o.Forecast, err = wf.Acceptances.Forecast(ctx, &o.outlook)
+	return err
 }
 
 func (wf *Workflows) overview(ctx context.Context, tx *db.Tx, service db.Service) (Overview, error) {
@@ -140,7 +157,7 @@ func (wf *Workflows) overview(ctx context.Context, tx *db.Tx, service db.Service
 	}
 	s.Marks, s.ByOneReport = current.Marks(), current.ByOneReport()
 	s.Release, s.Latest = new(releases.BriefOf(current)), current.Summary()
-	s.Forecast, err = wf.Acceptances.Forecast(ctx, tx, service, current)
+	s.outlook, err = wf.Acceptances.Outlook(ctx, tx, service, current)
 	return s, err
 }
 

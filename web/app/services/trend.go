@@ -39,7 +39,7 @@ type Trend struct {
 
 // Trend returns a service's trend. The default branch's name also picks the reports with no branch.
 func (wf *Workflows) Trend(ctx context.Context, by app.Actor, name string, q TrendQuery) (Trend, error) {
-	return app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (t Trend, err error) {
+	t, err := app.ViewService(ctx, wf.Env, by, name, func(tx *db.Tx, service db.Service) (t Trend, err error) {
 		if t.Overview, err = wf.overview(ctx, tx, service); err != nil {
 			return t, err
 		}
@@ -54,6 +54,9 @@ func (wf *Workflows) Trend(ctx context.Context, by app.Actor, name string, q Tre
 		t.Timeline = report.NewTimeline(reports, acceptances)
 		return t, err
 	})
+	// A filter that is refused still shows the service.
+	errForecast := wf.addForecast(ctx, &t.Overview)
+	return t, cmp.Or(err, errForecast)
 }
 
 func (wf *Workflows) trendReports(ctx context.Context, tx *db.Tx, service db.Service, q TrendQuery) ([]db.Report, error) {
