@@ -49,7 +49,7 @@ func (s FindingSet) AddCounted(f grader.Finding, trace string) error {
 			return ErrTooManyFindings
 		}
 		sum = new(f)
-		sum.Count, sum.Aliases = 0, nil
+		sum.Count, sum.Aliases, sum.Traces = 0, nil, nil
 		s[id] = sum
 	}
 	sum.Count += f.Count
@@ -59,6 +59,9 @@ func (s FindingSet) AddCounted(f grader.Finding, trace string) error {
 		sum.File, sum.Line = f.File, f.Line
 	}
 	sum.Traces = KeepLowest(sum.Traces, trace, MaxTraces)
+	for _, trace := range f.Traces {
+		sum.Traces = KeepLowest(sum.Traces, trace, MaxTraces)
+	}
 	return nil
 }
 

@@ -6,9 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/pathglob"
+	"shipgrade/grader/sqlshape"
 	"shipgrade/grader/wording"
 )
 
@@ -43,16 +47,38 @@ const (
 	FaultDelay  FaultKind = "delay"
 	FaultStall  FaultKind = "stall"
 	FaultReset  FaultKind = "reset"
+	// FaultSQLState is to a statement what FaultStatus is to an HTTP call.
+	FaultSQLState FaultKind = "sqlstate"
 )
 
-// ChaosRule injects a fault into mocked calls. It fires when all of its conditions hold.
+// SQLState is the code of a database's error, such as 40001 or 57P01.
+type SQLState string
+
+// UnmarshalJSONFrom also takes a code that YAML read as a number. That drops the zero of 08006, and takes
+// a code below 08000 for octal, which then stays too short to be valid.
+func (s *SQLState) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '0' {
+		return json.UnmarshalDecode(dec, (*string)(s))
+	}
+	digits, err := dec.ReadValue()
+	*s = SQLState(digits)
+	if len(*s) == len("8006") && *s >= "8000" {
+		*s = "0" + *s
+	}
+	return err
+}
+
+// ChaosRule injects a fault into mocked calls and SQL statements. It fires when all of its conditions hold.
 type ChaosRule struct {
 	// Dependency is a name or a host, and Endpoint a path pattern with or without a method. Empty is any.
 	Dependency string `json:"dependency,omitempty" validate:"max=300,line"`
 	Endpoint   string `json:"endpoint,omitempty" validate:"max=1000,line"`
+	// Statement is a part of a statement's shape, in any case. A rule with one is for no HTTP call.
+	Statement string `json:"statement,omitempty" validate:"max=1000,line"`
 
-	Fault  FaultKind `json:"fault" validate:"required,oneof=status delay stall reset"`
-	Status *int      `json:"status,omitzero" validate:"omitnil,gte=400,lte=599"`
+	Fault    FaultKind `json:"fault" validate:"required,oneof=status delay stall reset sqlstate"`
+	Status   *int      `json:"status,omitzero" validate:"omitnil,gte=400,lte=599"`
+	SQLState SQLState  `json:"sqlstate,omitempty"`
 	// DelayMillis is the wait before the answer or the reset, and the longest that a stall lasts.
 	DelayMillis *int `json:"delay_ms,omitzero" validate:"omitnil,gte=1,lte=600000"`
 
@@ -66,12 +92,14 @@ type ChaosRule struct {
 
 var (
 	chaosEndpoint = regexp.MustCompile(`^(?:([A-Z]+) +)?(/[^\s?]*)$`)
-	httpToken     = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*$")
+	// The classes 00 to 02 are no errors.
+	errorState = regexp.MustCompile(`^(?:0[3-9A-Z]|[1-9A-Z][0-9A-Z])[0-9A-Z]{3}$`)
+	httpToken  = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]*$")
 )
 
 // String lists every key that is set, so that two rules which differ read differently.
 func (r *ChaosRule) String() string {
-	text := string(r.Fault)
+	text := strings.TrimSpace(string(r.Fault) + " " + string(r.SQLState))
 	addWhole := func(before string, n *int, after string) {
 		if n != nil {
 			text += before + wording.Commas(int64(*n)) + after
@@ -84,7 +112,7 @@ func (r *ChaosRule) String() string {
 	}
 	addWhole(" ", r.Status, "")
 	addWhole(" (", r.DelayMillis, " ms)")
-	text += " on " + cmp.Or(strings.TrimSpace(r.Dependency+" "+r.Endpoint), "any call")
+	text += " on " + cmp.Or(strings.TrimSpace(r.Dependency+" "+r.Endpoint+r.Statement), "any call")
 	add(", ", r.Percent, "% of calls")
 	addWhole(", after call ", r.AfterCalls, "")
 	if r.ForCalls != nil {
@@ -99,9 +127,20 @@ func (r *ChaosRule) String() string {
 func (r *ChaosRule) Matcher() func(dependency, host, method, path string) bool {
 	only, glob := r.target()
 	return func(dependency, host, method, path string) bool {
-		return (r.Dependency == "" || strings.EqualFold(r.Dependency, dependency) || strings.EqualFold(r.Dependency, host)) &&
-			(only == "" || only == method) && pathglob.Match(glob, "/"+path)
+		return r.Fault != FaultSQLState && r.Statement == "" && r.isFor(dependency, host) && (only == "" || only == method) && pathglob.Match(glob, "/"+path)
 	}
+}
+
+// StatementMatcher returns the test of whether the rule is for a statement.
+func (r *ChaosRule) StatementMatcher() func(dependency, host, sql string) bool {
+	part := strings.ToLower(sqlshape.Of(r.Statement))
+	return func(dependency, host, sql string) bool {
+		return r.Fault != FaultStatus && r.Endpoint == "" && r.isFor(dependency, host) && (part == "" || strings.Contains(strings.ToLower(sqlshape.Of(sql)), part))
+	}
+}
+
+func (r *ChaosRule) isFor(dependency, host string) bool {
+	return r.Dependency == "" || strings.EqualFold(r.Dependency, dependency) || strings.EqualFold(r.Dependency, host)
 }
 
 // target returns the method that the rule is for, or "" for any, and a glob of its paths.
@@ -140,6 +179,20 @@ func (r *ChaosRule) check(path string, problems *fields.Errors) {
 	}
 	if r.Status != nil && r.Fault != FaultStatus {
 		problems.Add(path+"status", "may be set only with the fault status")
+	}
+	switch {
+	case r.SQLState != "" && r.Fault != FaultSQLState:
+		problems.Add(path+"sqlstate", "may be set only with the fault sqlstate")
+	case r.SQLState != "" && !errorState.MatchString(string(r.SQLState)):
+		problems.Add(path+"sqlstate", `must be an error's five digits or capitals, such as "40001" or "57P01"`)
+	}
+	switch {
+	case r.Endpoint != "" && (r.Statement != "" || r.Fault == FaultSQLState):
+		problems.Add(path+"endpoint", "is for HTTP calls, so it goes with neither a statement nor the fault sqlstate")
+	case r.Statement != "" && r.Fault == FaultStatus:
+		problems.Add(path+"fault", "status is for HTTP calls; a statement takes sqlstate, delay, stall or reset")
+	case r.Statement != "" && sqlshape.Of(r.Statement) == "":
+		problems.Add(path+"statement", "must be a part of a statement, such as INSERT INTO orders; comments are not matched")
 	}
 	if r.DelayMillis == nil && r.Fault == FaultDelay {
 		problems.Add(path+"delay_ms", "is required with the fault delay")

@@ -53,6 +53,8 @@ type Replay struct {
 	Pass int `json:"pass"`
 	// Of is, for an inbound call, which of the recording's it repeats, from 0 in the order of reading.
 	Of int `json:"of,omitzero"`
+	// Reads is, for an inbound call, how many earlier reads of it the replayer dropped as it waited for a poll to end.
+	Reads int `json:"reads,omitzero"`
 	// Chaos marks the passes that inject faults and that check recovery. They are compared with nothing.
 	Chaos bool `json:"chaos,omitzero"`
 }

@@ -6,8 +6,14 @@ import (
 	"time"
 )
 
-// StatementLog says that a file is a database's log, even if no Statement follows.
-type StatementLog struct{}
+// FollowUp is how long after an inbound call's end a statement is still taken for its work.
+const FollowUp = 100 * time.Millisecond
+
+// StatementLog says that a file has all the statements of a database, even if no Statement follows.
+type StatementLog struct {
+	// Dependency names the port that a replayer gave the database. It is empty for the database's own log.
+	Dependency string
+}
 
 // Statement is one SQL statement that the service sent. It is raw evidence and may hold secrets.
 type Statement struct {
@@ -34,6 +40,19 @@ type Statement struct {
 	Nearest *Nearest
 	// Fault is what a chaos rule did to it; nil if nothing.
 	Fault *Fault
+}
+
+// ExplainMiss returns what to say about a statement that the mock missed.
+func (s *Statement) ExplainMiss() string {
+	const missed = "The database mock had no answer for it"
+	var differences string
+	if s.Nearest != nil && len(s.Nearest.Differences) > 0 {
+		differences = ": " + strings.Join(s.Nearest.Differences, "; ")
+	}
+	if s.Nearest == nil || s.Nearest.Call == "" {
+		return missed + differences + "."
+	}
+	return missed + ". The nearest recorded statement is " + s.Nearest.Call + differences + "."
 }
 
 var traceComment = regexp.MustCompile(`^\s*[=:]\s*['"]?[0-9a-f]{2}-([0-9a-fA-F]{32})-`)

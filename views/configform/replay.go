@@ -82,12 +82,13 @@ func keptRules(rows []editableRule) (rules []config.ChaosRule) {
 type ruleRow struct {
 	id                           string
 	dependency, endpoint, fault  setting
+	statement, state             setting
 	status, delay, share, remove setting
 	window                       []setting
 }
 
 func (r ruleRow) all() []setting {
-	return append([]setting{r.dependency, r.endpoint, r.fault, r.status, r.delay, r.share, r.remove}, r.window...)
+	return append([]setting{r.dependency, r.endpoint, r.statement, r.fault, r.status, r.state, r.delay, r.share, r.remove}, r.window...)
 }
 
 func (r *editableRule) row(n int) ruleRow {
@@ -104,6 +105,8 @@ func (r *editableRule) row(n int) ruleRow {
 		id:         "rule-" + strconv.Itoa(n),
 		dependency: textSetting(ui.Control{Name: path + "dependency", Label: "Dependency", Placeholder: "any"}, &r.Dependency),
 		endpoint:   textSetting(ui.Control{Name: path + "endpoint", Label: "Endpoint", Placeholder: "any"}, &r.Endpoint),
+		statement:  textSetting(ui.Control{Name: path + "statement", Label: "Or SQL statement", Placeholder: "any"}, &r.Statement),
+		state:      textSetting(ui.Control{Name: path + "sqlstate", Label: "SQLSTATE", Placeholder: "40001"}, (*string)(&r.SQLState)),
 		fault:      choiceSetting(ui.Control{Name: path + "fault", Label: "Fault"}, &r.Fault, ""),
 		status:     whole("status", "Status", "", "503", &r.Status),
 		delay:      whole("delay_ms", "Delay", "ms", "", &r.DelayMillis),
@@ -165,5 +168,6 @@ func faultOptions() []ui.Option {
 	return []ui.Option{
 		{Label: "None"}, {Value: string(config.FaultStatus), Label: "Status"}, {Value: string(config.FaultDelay), Label: "Delay"},
 		{Value: string(config.FaultStall), Label: "Stall"}, {Value: string(config.FaultReset), Label: "Reset"},
+		{Value: string(config.FaultSQLState), Label: "SQL error"},
 	}
 }

@@ -2310,7 +2310,9 @@ components:
       properties:
         dependency: {type: string, maxLength: 300, description: A name or a host; any if left out.}
         endpoint: {type: string, maxLength: 1000, description: "`POST /charges`, `/stock/{id}` or `/v1/**`; any if left out."}
-        fault: {type: string, enum: [status, delay, stall, reset]}
+        statement: {type: string, maxLength: 1000, description: "A part of an SQL statement's shape, such as `INSERT INTO orders`; not with `endpoint`."}
+        fault: {type: string, enum: [status, delay, stall, reset, sqlstate]}
+        sqlstate: {type: string, pattern: "^[0-9A-Z]{5}$", description: For the fault sqlstate; 40001 if left out.}
         status: {type: integer, minimum: 400, maximum: 599, description: For the fault status; 503 if left out.}
         delay_ms: {type: integer, minimum: 1, maximum: 600000, description: "The wait before the answer or the reset, or the longest that a stall lasts."}
         percent: {type: number, minimum: 0, maximum: 100, default: 100, description: The share of calls; more than 0.}

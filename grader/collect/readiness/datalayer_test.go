@@ -8,6 +8,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/collecttest"
+	"shipgrade/grader/collect/datalayer"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/testkit"
 )
@@ -78,8 +79,24 @@ func TestNoDataFromAStatementOrItsErrorIsKept(t *testing.T) {
 	}
 }
 
+func TestAReplaysStatementsDoNotHideTheCallsThatMissedTheirMock(t *testing.T) {
+	m, file := newMockFidelity(), &collect.Source{}
+	m.Listen(file)
+	testkit.Must(t, file.Sink.MockedCalls.Send(evidence.MockedCall{Protocol: "grpc", Mock: evidence.MockMissed}))
+	for _, s := range []evidence.Statement{
+		{Mock: evidence.MockMatched}, {Mock: evidence.MockMatched}, {Mock: evidence.MockMissed}, {}, {Mock: evidence.MockMissed, Replay: evidence.Replay{Pass: 2, Chaos: true}},
+	} {
+		s.SQL, s.Dependency = "SELECT 1", "db"
+		testkit.Must(t, file.Sink.Statements.Send(s))
+	}
+	got, err := m.Measure(&collect.Notices{})
+	testkit.Must(t, err)
+	collecttest.WantRateOf(t, got.MockFidelity, 2, 4, "1 no_match: db · SELECT ?", "1 no_match: grpc")
+	collecttest.Equal(t, got.MockFidelity.Parts, []grader.Part{{Name: "database", Passed: 2, Total: 3}, {Total: 1}})
+}
+
 func TestMockOutcomesGiveTheRateWithoutRecordedStatements(t *testing.T) {
-	d, file := newDataLayer(), &collect.Source{}
+	d, file := datalayer.NewLogs(datalayer.NewPorts()), &collect.Source{}
 	d.Listen(file)
 	for _, mock := range []evidence.MockOutcome{evidence.MockMatched, evidence.MockMissed, evidence.MockPassthrough, ""} {
 		testkit.Must(t, file.Sink.Statements.Send(evidence.Statement{SQL: "SELECT 1", Mock: mock, TraceID: "t" + string(mock)}))

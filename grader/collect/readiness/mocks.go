@@ -1,23 +1,29 @@
 package readiness
 
 import (
+	"slices"
 	"sync"
 
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/sqlshape"
 )
 
 // mockFidelity measures how many of the calls that a mock server saw it answered from a mock.
 type mockFidelity struct {
-	matched, total int64
+	// calls and database are the parts. A service sends far more statements than calls, and
+	// in one rate they would hide the calls that missed.
+	calls, database grader.Part
 	// unmocked counts the outbound calls that have no outcome, as in a plain recording.
 	unmocked int64
 	findings collect.FindingSet
 	unused   collect.NameList
 }
 
-func newMockFidelity() collect.Collector { return &mockFidelity{findings: collect.FindingSet{}} }
+func newMockFidelity() collect.Collector {
+	return &mockFidelity{database: grader.Part{Name: "database"}, findings: collect.FindingSet{}}
+}
 
 func (m *mockFidelity) Listen(file *collect.Source) {
 	if file.Role != collect.ThisRun {
@@ -35,39 +41,54 @@ func (m *mockFidelity) Listen(file *collect.Source) {
 			m.unmocked++
 			return nil
 		}
-		return m.add(file, c.Mock, c.Nearest, c.Endpoint, c.Trace)
+		return m.add(file, &m.calls, c.Mock, c.Trace, func() grader.Finding { return missOn(c.Endpoint, c.Nearest) })
 	})
 	file.Sink.Statements.Listen(func(s evidence.Statement) error {
-		if s.Mock == "" {
+		switch {
+		case s.Mock == "" || s.Replay.Chaos:
 			return nil
+		case s.Dependency == "":
+			return m.add(file, &m.calls, s.Mock, s.TraceID, func() grader.Finding { return missOn("database", nil) })
 		}
-		return m.add(file, s.Mock, nil, "database", s.TraceID)
+		return m.add(file, &m.database, s.Mock, s.TraceID, func() grader.Finding {
+			return grader.Finding{Endpoint: s.Dependency, Field: sqlshape.Of(s.SQL), Detail: s.ExplainMiss()}
+		})
 	})
-	file.Sink.MockedCalls.Listen(func(c evidence.MockedCall) error { return m.add(file, c.Mock, nil, c.Protocol, "") })
+	file.Sink.MockedCalls.Listen(func(c evidence.MockedCall) error {
+		return m.add(file, &m.calls, c.Mock, "", func() grader.Finding { return missOn(c.Protocol, nil) })
+	})
 }
 
-func (m *mockFidelity) add(file *collect.Source, outcome evidence.MockOutcome, nearest *evidence.Nearest, endpoint, trace string) error {
+func missOn(endpoint string, nearest *evidence.Nearest) grader.Finding {
+	return grader.Finding{Endpoint: endpoint, Detail: nearest.Explain()}
+}
+
+// add counts a call towards a part. Miss is called only if the call did not match.
+func (m *mockFidelity) add(file *collect.Source, part *grader.Part, outcome evidence.MockOutcome, trace string, miss func() grader.Finding) error {
 	file.MarkFed(grader.MockFidelity)
-	m.total++
-	detail := nearest.Explain()
-	switch outcome {
-	case evidence.MockMatched:
-		m.matched++
+	part.Total++
+	if outcome == evidence.MockMatched {
+		part.Passed++
 		return nil
-	case evidence.MockPassthrough:
-		detail = "The mock server passed the call on to a real host."
 	}
-	return m.findings.Add(grader.Finding{Check: string(outcome), Endpoint: endpoint, Detail: detail}, trace)
+	f := miss()
+	f.Part, f.Check = part.Name, string(outcome)
+	if outcome == evidence.MockPassthrough {
+		f.Detail = "The mock server passed the call on to a real host."
+	}
+	return m.findings.Add(f, trace)
 }
 
 func (m *mockFidelity) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	n.AddAbout(m.unused, "Left out the mock outcomes and faults of %s: %s. They count only in this run.")
-	if m.total+m.unmocked == 0 {
+	rate := &grader.Rate{Passed: m.calls.Passed + m.database.Passed, Total: m.calls.Total + m.database.Total, Findings: m.findings.Findings()}
+	switch {
+	case rate.Total+m.unmocked == 0:
 		return nil, nil
-	}
-	rate := &grader.Rate{Passed: m.matched, Total: m.total, Findings: m.findings.Findings()}
-	if m.total == 0 {
+	case rate.Total == 0:
 		rate.Cause = grader.NothingMocked
+	case m.database.Total > 0:
+		rate.Parts = slices.DeleteFunc([]grader.Part{m.database, m.calls}, func(p grader.Part) bool { return p.Total == 0 })
 	}
 	collect.LeaveOut(rate, "outbound calls with no mock outcome", m.unmocked)
 	return &grader.Measurements{MockFidelity: rate}, nil

@@ -8,6 +8,7 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/collect/codecoverage"
 	"shipgrade/grader/collect/coverage"
+	"shipgrade/grader/collect/datalayer"
 	"shipgrade/grader/collect/performance"
 	"shipgrade/grader/collect/regression"
 	"shipgrade/grader/collect/resilience"
@@ -38,7 +39,7 @@ func collectors(r *collect.Run) (all []collect.Collector) {
 	add(&all, newScanners())
 	add(&all, coverage.New(r, r.Config.Settings().Families[grader.Coverage].Role == grader.Blocks))
 	add(&all, runtimehealth.New(r))
-	add(&all, newDataLayer())
+	add(&all, datalayer.NewLogs(add(&all, datalayer.NewPorts())))
 	add(&all, codecoverage.New(r))
 	add(&all, performance.New(r, loadTests, faulted, partners))
 	return all

@@ -139,10 +139,10 @@ func (j *faultJudge) request(r *servedRequest) error {
 	}
 	met := map[string]bool{}
 	for _, c := range r.faults {
-		if name := c.endpoint.Value() + " (" + c.fault.Name + ")"; !met[name] {
+		if name := c.name.Value() + " (" + c.fault.Name + ")"; !met[name] {
 			met[name] = true
 			j.outcomes[grader.FaultOutcome{
-				Endpoint: r.endpoint.Value(), Dependency: c.endpoint.Value(), Fault: c.fault.Name,
+				Endpoint: r.endpoint.Value(), Dependency: c.name.Value(), Fault: c.fault.Name,
 				Handled: len(violations) == 0, Outcome: outcome + "; the caller got " + r.answer(),
 			}]++
 		}

@@ -13,12 +13,10 @@ import (
 	"shipgrade/grader/wording"
 )
 
-const (
-	// clockSlack allows for times that were cut to whole milliseconds.
-	clockSlack = time.Millisecond
-	// maxInFlight bounds the requests that are weighed for one call, the latest to start first.
-	maxInFlight = 256
-)
+// clockSlack allows for times that were cut to whole milliseconds.
+const clockSlack = time.Millisecond
+
+type inFlight = collect.InFlight[*servedRequest]
 
 // servedRequest is an inbound call with the mocked calls that the service made to serve it.
 type servedRequest struct {
@@ -41,14 +39,19 @@ type attemptCount struct {
 	faulted  bool
 }
 
-// mockedCall is an outbound call that a mock server saw.
+// mockedCall is an outbound call that a mock server saw, or a statement that passed a replayer's port.
 type mockedCall struct {
-	endpoint unique.Handle[string]
+	// endpoint is what attempts are counted by, and name what findings call it. For a statement the
+	// name is the database's, since it is chance which statement a rule hits.
+	endpoint, name unique.Handle[string]
 	// id is the last segment of its path that is shaped like an identifier.
 	id, trace string
 	start     time.Time
 	fault     *evidence.Fault
 }
+
+// Span implements collect.Timed.
+func (r *servedRequest) Span() (start, end time.Time) { return r.start, r.end }
 
 func (r *servedRequest) failed() bool { return r.status == 0 || r.status >= 500 }
 
@@ -130,9 +133,9 @@ func (p *faultPairing) pairByTrace(requests []*servedRequest, calls []*mockedCal
 			continue
 		}
 		if traces[r.trace] == nil {
-			traces[r.trace] = &inFlight{}
+			traces[r.trace] = &inFlight{Slack: clockSlack}
 		}
-		traces[r.trace].all = append(traces[r.trace].all, r)
+		traces[r.trace].All = append(traces[r.trace].All, r)
 	}
 	for _, c := range calls {
 		trace := traces[c.trace]
@@ -141,9 +144,9 @@ func (p *faultPairing) pairByTrace(requests []*servedRequest, calls []*mockedCal
 			continue
 		}
 		// A test may send several requests in one trace. Time tells them apart.
-		r := p.likeliest(trace.at(c.start), c)
+		r := p.likeliest(trace.At(c.start), c)
 		if r == nil {
-			r = trace.all[max(trace.started-1, 0)]
+			r = trace.All[max(trace.Started-1, 0)]
 		}
 		p.propagated, p.calls[[2]unique.Handle[string]{r.endpoint, c.endpoint}] = true, true
 		p.pair(r, c, &p.byTrace)
@@ -152,7 +155,7 @@ func (p *faultPairing) pairByTrace(requests []*servedRequest, calls []*mockedCal
 }
 
 func (p *faultPairing) pairUnambiguous(requests []*servedRequest, calls []*mockedCall) (rest []*mockedCall) {
-	sweep := inFlight{all: requests}
+	sweep := inFlight{All: requests, Slack: clockSlack}
 	for _, c := range calls {
 		switch candidates := p.candidates(&sweep, c); {
 		case len(candidates) > 1:
@@ -168,7 +171,7 @@ func (p *faultPairing) pairUnambiguous(requests []*servedRequest, calls []*mocke
 }
 
 func (p *faultPairing) guess(requests []*servedRequest, calls []*mockedCall) {
-	sweep := inFlight{all: requests}
+	sweep := inFlight{All: requests, Slack: clockSlack}
 	for _, c := range calls {
 		p.pair(p.likeliest(p.candidates(&sweep, c), c), c, &p.guessed)
 	}
@@ -178,7 +181,7 @@ func (p *faultPairing) candidates(sweep *inFlight, c *mockedCall) []*servedReque
 	if c.start.IsZero() {
 		return nil
 	}
-	return slices.DeleteFunc(sweep.at(c.start), func(r *servedRequest) bool { return p.propagated && c.trace != "" && r.trace != "" })
+	return slices.DeleteFunc(sweep.At(c.start), func(r *servedRequest) bool { return p.propagated && c.trace != "" && r.trace != "" })
 }
 
 // likeliest picks among requests that were in flight together. Equals take turns, so that an
@@ -218,31 +221,6 @@ func (p *faultPairing) likelihood(r *servedRequest, c *mockedCall, earlier attem
 		}
 	}
 	return weight
-}
-
-// inFlight sweeps over requests that are sorted by their start.
-type inFlight struct {
-	all         []*servedRequest
-	started     int
-	open, found []*servedRequest
-}
-
-// at returns the requests in flight at a moment, the latest first, in memory that the next call
-// reuses. Moments must not go back.
-func (f *inFlight) at(moment time.Time) []*servedRequest {
-	for ; f.started < len(f.all) && !f.all[f.started].start.After(moment.Add(clockSlack)); f.started++ {
-		f.open = append(f.open, f.all[f.started])
-	}
-	f.found = f.found[:0]
-	for ended := moment.Add(-clockSlack); len(f.open) > 0 && len(f.found) < maxInFlight; f.open = f.open[:len(f.open)-1] {
-		if r := f.open[len(f.open)-1]; !r.end.Before(ended) {
-			f.found = append(f.found, r)
-		}
-	}
-	for _, r := range slices.Backward(f.found) {
-		f.open = append(f.open, r)
-	}
-	return f.found
 }
 
 func (p *faultPairing) notes() (notes []string) {

@@ -3,7 +3,6 @@ package resilience
 import (
 	"testing"
 
-	"shipgrade/grader/collect"
 	"shipgrade/grader/evidence"
 )
 
@@ -22,7 +21,7 @@ func TestOnlyAReplaysUnfaultedPollingIsDropped(t *testing.T) {
 		"in a chaos pass":     {full, evidence.Exchange{Replay: evidence.Replay{Pass: 2, Chaos: true}}, false},
 		"from a mock journal": {full, evidence.Exchange{}, false},
 	} {
-		if got := c.kept.isSurplus(&collect.Call{Exchange: &c.call}); got != c.surplus {
+		if got := !c.kept.keeps(c.call.Replay, c.call.Fault); got != c.surplus {
 			t.Errorf("%s: surplus is %v", name, got)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
+	"shipgrade/grader/sqlshape"
 )
 
 // Collector measures how the requests that met an injected fault ended.
@@ -46,29 +48,40 @@ func (r *Collector) Listen(file *collect.Source) {
 	}
 	made := func(c *collect.Call) error {
 		r.outbound++
-		if c.Mock == "" && c.Fault == nil || c.IsInLaterPass() || r.isSurplus(c) {
-			return nil
+		if (c.Mock != "" || c.Fault != nil) && r.keeps(c.Replay, c.Fault) {
+			name := unique.Make(c.Endpoint)
+			r.add(file, &mockedCall{endpoint: name, name: name, id: lastIdentifier(c.URL.EscapedPath()), trace: strings.Clone(c.Trace), start: c.Start, fault: c.Fault})
 		}
-		if c.Fault != nil {
-			r.faults++
-			file.MarkFed(grader.Resilience)
-		}
-		r.calls = append(r.calls, &mockedCall{
-			endpoint: unique.Make(c.Endpoint), id: lastIdentifier(c.URL.EscapedPath()), trace: strings.Clone(c.Trace), start: c.Start, fault: c.Fault,
-		})
 		return nil
 	}
+	file.Sink.Statements.Listen(func(s evidence.Statement) error {
+		if s.Replay.Pass > 0 && r.keeps(s.Replay, s.Fault) {
+			r.outbound++
+			r.add(file, &mockedCall{
+				endpoint: unique.Make(s.Dependency + " " + sqlshape.Of(s.SQL)), name: unique.Make(s.Dependency), trace: strings.Clone(s.TraceID), start: s.Start, fault: s.Fault,
+			})
+		}
+		return nil
+	})
 	file.Inbound.Listen(served)
 	file.ChaosInbound.Listen(served)
 	file.Outbound.Listen(made)
 	file.ChaosOutbound.Listen(made)
 }
 
-// isSurplus bounds what is kept of a replay's mocks, which a service may poll without end. So many
-// unfaulted calls cannot all be those of its requests, and only those tell what is usual.
-func (r *Collector) isSurplus(c *collect.Call) bool {
+func (r *Collector) add(file *collect.Source, c *mockedCall) {
+	if c.fault != nil {
+		r.faults++
+		file.MarkFed(grader.Resilience)
+	}
+	r.calls = append(r.calls, c)
+}
+
+// keeps bounds what is kept of a replay's mocks to its first pass and its chaos passes. A service may also poll
+// them without end. So many unfaulted calls cannot all be those of its requests, and only those tell what is usual.
+func (r *Collector) keeps(in evidence.Replay, fault *evidence.Fault) bool {
 	const allowance, perRequest = 20_000, 100
-	return c.Replay.Pass > 0 && !c.Replay.Chaos && c.Fault == nil && len(r.calls) >= allowance+perRequest*len(r.requests)
+	return in.Pass == 0 || in.Chaos || in.Pass == 1 && (fault != nil || len(r.calls) < allowance+perRequest*len(r.requests))
 }
 
 // lastIdentifier returns the last segment of a path that is shaped like an identifier, after its slash.

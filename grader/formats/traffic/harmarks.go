@@ -20,6 +20,9 @@ type HARMarks struct {
 	Replay     evidence.Replay      `json:"_replay,omitzero"`
 }
 
+// maxReads is more reads of one poll than a replay can make.
+const maxReads = 1_000_000
+
 type harFault struct {
 	Name        string  `json:"name"`
 	DelayMillis float64 `json:"delay_ms"`
@@ -54,8 +57,8 @@ func (h *HARMarks) apply(e *evidence.Exchange) error {
 	}
 	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
 	e.Replay = h.Replay
-	if h.Replay.Of < 0 || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
-		return errors.New("_replay must have a pass of 1 or more, and an of that is not negative")
+	if h.Replay.Of < 0 || h.Replay.Reads < 0 || h.Replay.Reads > maxReads || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
+		return errors.New("_replay must have a pass of 1 or more, an of that is not negative, and reads from 0 to a million")
 	}
 	if h.Fault == nil {
 		return nil

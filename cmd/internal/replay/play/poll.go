@@ -28,6 +28,7 @@ func (r *playRun) call(ctx context.Context, e *evidence.Exchange, step *script.S
 			r.givenUp.Store(step.Endpoint, true)
 			return noAnswer, context.Cause(ctx)
 		}
+		unsent.Replay.Reads++
 		if err := sleep(ctx, min(max(waited/4, shortestPollPause), longestPollPause)); err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package readiness
+package datalayer
 
 import (
 	"cmp"
@@ -21,17 +21,22 @@ const (
 	checkNewError         = "new_error"
 )
 
-// dataLayer compares this run's SQL statements with the recording's.
-type dataLayer struct {
+// Logs compares the statements that Ports does not take, by their counts over the whole run.
+type Logs struct {
+	ports  *Ports
 	files  map[collect.Role][]*statementFile
 	unused collect.NameList
 	// recordedLog is whether the recording has a database's log, with or without statements.
 	recordedLog bool
 }
 
-func newDataLayer() collect.Collector { return &dataLayer{files: map[collect.Role][]*statementFile{}} }
+// NewLogs returns the collector of the statements in database logs and other tools' recordings.
+func NewLogs(ports *Ports) *Logs {
+	return &Logs{ports: ports, files: map[collect.Role][]*statementFile{}}
+}
 
-func (d *dataLayer) Listen(file *collect.Source) {
+// Listen implements collect.Collector.
+func (d *Logs) Listen(file *collect.Source) {
 	if file.Role != collect.ThisRun && file.Role != collect.Recording {
 		file.Sink.Statements.Listen(collect.ListOnFirstFact[evidence.Statement](&d.unused, file))
 		return
@@ -41,6 +46,9 @@ func (d *dataLayer) Listen(file *collect.Source) {
 	}
 	var statements *statementFile
 	file.Sink.Statements.Listen(func(s evidence.Statement) error {
+		if d.ports.takes(&s, file.Role) || s.Replay.Pass > 1 {
+			return nil
+		}
 		if statements == nil {
 			statements = &statementFile{file, outcomes{}}
 			d.files[file.Role] = append(d.files[file.Role], statements)
@@ -62,7 +70,8 @@ type replayedOutcome struct {
 	*statementCount
 }
 
-func (d *dataLayer) Measure(n *collect.Notices) (*grader.Measurements, error) {
+// Measure implements collect.Collector.
+func (d *Logs) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	n.AddAbout(d.unused, "Left out the SQL statements of %s: %s. They count only in this run and in its recording.")
 	if len(d.files) == 0 {
 		return nil, nil
@@ -75,7 +84,7 @@ func (d *dataLayer) Measure(n *collect.Notices) (*grader.Measurements, error) {
 		collect.LeaveOut(rate, "empty statements, such as a driver's pings", empty.Replayed)
 	}
 	delete(byShape, "")
-	shapes := slices.SortedFunc(maps.Values(byShape), compareShapes)
+	shapes := slices.SortedFunc(maps.Values(byShape), func(a, b *shapeRuns) int { return compareShapes(&a.Shape, &b.Shape) })
 	var recorded, replayed int64
 	for _, s := range shapes {
 		rate.Shapes, recorded, replayed = append(rate.Shapes, s.Shape), recorded+s.Recorded, replayed+s.Replayed
@@ -136,10 +145,10 @@ func (s *shapeRuns) mocked() bool {
 }
 
 // compareShapes puts first those whose count changed most, then those with errors, then the busiest.
-func compareShapes(a, b *shapeRuns) int {
-	change := func(s *shapeRuns) int64 { return max(s.Replayed-s.Recorded, s.Recorded-s.Replayed) }
+func compareShapes(a, b *grader.Shape) int {
+	change := func(s *grader.Shape) int64 { return max(s.Replayed-s.Recorded, s.Recorded-s.Replayed) }
 	return cmp.Or(cmp.Compare(change(b), change(a)), cmp.Compare(b.Errors, a.Errors), cmp.Compare(b.Replayed, a.Replayed),
-		strings.Compare(a.Shape.Shape, b.Shape.Shape))
+		strings.Compare(a.Shape, b.Shape))
 }
 
 // compare adds the shape to the rate. Where some statements are too many and some failed, the
@@ -164,14 +173,18 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 			})
 		}
 	}
-	surplusCheck := checkExtraStatement
-	if s.Recorded == 0 {
-		surplusCheck = checkNewStatement
-	}
-	report(surplus-both, counts, all.traces, surplusCheck)
-	report(both, counts+" "+errorText, failed.traces, surplusCheck, checkNewError)
+	report(surplus-both, counts, all.traces, surplusCheck(s.Recorded > 0))
+	report(both, counts+" "+errorText, failed.traces, surplusCheck(s.Recorded > 0), checkNewError)
 	report(failed.count-both, errorText, failed.traces, checkNewError)
 	report(missing, counts, nil, checkMissingStatement)
+}
+
+// surplusCheck is the check of statements that are too many.
+func surplusCheck(recorded bool) string {
+	if recorded {
+		return checkExtraStatement
+	}
+	return checkNewStatement
 }
 
 // newFailures returns the statements that raised an error more often than in the recording.
@@ -186,7 +199,11 @@ func (s *shapeRuns) newFailures() (failed statementCount, sentence string) {
 			texts = append(texts, r.failure.Text)
 		}
 	}
-	return failed, fmt.Sprintf("It raised %s that the recording did not: %s.", wording.Plural(failed.count, "error"), strings.Join(slices.Compact(texts), "; "))
+	return failed, newErrorSentence(failed.count, slices.Compact(texts))
+}
+
+func newErrorSentence(count int64, texts []string) string {
+	return fmt.Sprintf("It raised %s that the recording did not: %s.", wording.Plural(count, "error"), strings.Join(texts, "; "))
 }
 
 var mockSentences = map[evidence.MockOutcome]string{
