@@ -28,10 +28,11 @@ import (
 
 // A receiver is the far end of a webhook. It echoes the path, as some do in their error pages.
 type receiver struct {
-	url    string
-	status atomic.Int64
-	got    chan received
-	hold   sync.Mutex // locked, it keeps the receiver from answering
+	url        string
+	status     atomic.Int64
+	retryAfter atomic.Value // a string
+	got        chan received
+	hold       sync.Mutex // locked, it keeps the receiver from answering
 }
 
 type received struct {
@@ -49,6 +50,10 @@ func newReceiver(t *testing.T, status int64) *receiver {
 		r.got <- received{req.Header, string(body)}
 		r.hold.Lock()
 		defer r.hold.Unlock()
+		if wait, ok := r.retryAfter.Load().(string); ok {
+			w.Header().Set("Date", "Tue, 05 Jan 2027 12:00:00 GMT")
+			w.Header().Set("Retry-After", wait)
+		}
 		http.Error(w, req.URL.Path, int(r.status.Load()))
 	}))
 	t.Cleanup(server.Close)
@@ -122,6 +127,22 @@ func TestRetriesBackOffKeepTheOrderAndOutliveARestart(t *testing.T) {
 	s.advance(time.Hour)
 	s.deliver()
 	equal(t, "after a restart", far.verdicts(t), []grader.Verdict{grader.Ready, grader.NotReady})
+}
+
+func TestARetryWaitsAsLongAsTheReceiverAsksUpToAnHour(t *testing.T) {
+	s, admin := newSendingSite(t)
+	far := newReceiver(t, http.StatusTooManyRequests)
+	h := admin.hook("chat", far.url, "")
+	admin.submit(run{m: tests(passA)})
+	for _, c := range []struct {
+		asked string
+		wait  time.Duration
+	}{{"0", 5 * time.Second}, {"120", 2 * time.Minute}, {"Tue, 05 Jan 2027 12:45:00 GMT", 45 * time.Minute}, {"999999", time.Hour}, {"later", 80 * time.Second}} {
+		far.retryAfter.Store(c.asked)
+		s.deliver()
+		equal(t, "the wait after Retry-After: "+c.asked, h.log()[0].DueAt.Sub(s.now()), c.wait)
+		s.advance(c.wait)
+	}
 }
 
 func TestAMessageIsGivenUpAfterADayAndLeavesTheLogAfterThirty(t *testing.T) {

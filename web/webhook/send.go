@@ -17,10 +17,15 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"shipgrade/web/wire"
 )
 
 // Timeout bounds an attempt, from looking up the name to the end of the reply.
 const Timeout = 10 * time.Second
+
+// MaxWait bounds a Retry-After, so that one mistaken reply cannot hold up a webhook until its messages expire.
+const MaxWait = time.Hour
 
 const (
 	maxReply     = 64 << 10 // of the headers, and again of the body
@@ -64,7 +69,9 @@ func (r *Request) signed(ctx context.Context) (*http.Request, error) {
 type Outcome struct {
 	Delivered bool
 	// Retry is whether the same message could fare better later.
-	Retry       bool
+	Retry bool
+	// Wait is how long the receiver asked to be left alone, up to MaxWait.
+	Wait        time.Duration
 	Description string
 }
 
@@ -106,7 +113,10 @@ func (s *Sender) Send(ctx context.Context, r Request) Outcome {
 	}
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, maxReply) // the status has decided already
-	return outcomeOf(reply.StatusCode)
+	outcome := outcomeOf(reply.StatusCode)
+	wait, _ := wire.RetryAfter(reply.Header, r.At)
+	outcome.Wait = min(wait, MaxWait)
+	return outcome
 }
 
 func outcomeOf(status int) Outcome {

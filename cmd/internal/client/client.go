@@ -31,7 +31,7 @@ type Client struct {
 }
 
 // New returns a client that retries, for up to retryFor, whatever failed without the server
-// refusing it. Within that time it waits as long as a Retry-After in seconds asks. It calls onRetry
+// refusing it. Within that time it waits as long as a Retry-After asks. It calls onRetry
 // before each new attempt.
 func New(server, token string, retryFor time.Duration, onRetry func(error)) (*Client, error) {
 	base, err := url.Parse(server)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -24,8 +23,9 @@ func refusal(reply *http.Response) error {
 		err = fmt.Errorf("%w, pointing to %s://%s; check --server", err, location.Scheme, location.Host)
 	}
 	if reply.StatusCode >= http.StatusInternalServerError || reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests {
-		if seconds, bad := strconv.ParseInt(reply.Header.Get("Retry-After"), 10, 32); bad == nil && seconds > 0 {
-			return retryAfterError{err, time.Duration(seconds) * time.Second}
+		wait, _ := wire.RetryAfter(reply.Header, time.Now())
+		if wait > 0 {
+			return retryAfterError{err, wait}
 		}
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/wording"
+	"shipgrade/web/wire"
 )
 
 const (
@@ -106,13 +107,13 @@ func (a *api) refusal(reply *http.Response, body []byte) *refusal {
 	if r.status < http.StatusBadRequest {
 		r.text += ", and the token follows no redirect"
 	}
-	seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 32)
-	asked, spent := err == nil, cmp.Or(h.Get("X-RateLimit-Remaining"), h.Get("RateLimit-Remaining")) == "0"
+	wait, asked := wire.RetryAfter(h, time.Now())
+	spent := cmp.Or(h.Get("X-RateLimit-Remaining"), h.Get("RateLimit-Remaining")) == "0"
 	r.limited = r.status == http.StatusTooManyRequests || r.status == http.StatusForbidden && (asked || spent || strings.Contains(message, "rate limit"))
 	reset, err := strconv.ParseInt(cmp.Or(h.Get("X-RateLimit-Reset"), h.Get("RateLimit-Reset")), 10, 64)
 	switch {
 	case asked:
-		r.wait = time.Duration(seconds) * time.Second
+		r.wait = wait
 	case r.limited && spent && err == nil:
 		r.wait = time.Until(time.Unix(reset, 0))
 	case r.limited:

@@ -66,8 +66,9 @@ func (wf *Workflows) deliverNext(ctx context.Context, webhookID string) (more bo
 	} else if err != nil {
 		return false, err
 	}
-	retry := wf.attempt(ctx, &d, to)
-	if next := wf.Now().Add(waitAfter(d.Attempts)); retry && next.Before(d.CreatedAt.Add(giveUpAge)) {
+	outcome := wf.attempt(ctx, &d, to)
+	next := wf.Now().Add(max(waitAfter(d.Attempts), outcome.Wait))
+	if outcome.Retry && next.Before(d.CreatedAt.Add(giveUpAge)) {
 		d.State, d.DueAt = db.Waiting, next
 	}
 	err = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SaveDeliveryResult(ctx, &d) })
@@ -76,8 +77,8 @@ func (wf *Workflows) deliverNext(ctx context.Context, webhookID string) (more bo
 
 func waitAfter(attempts int) time.Duration { return min(firstWait<<min(attempts-1, 16), longestWait) }
 
-// attempt leaves a delivery delivered or failed, and reports whether another attempt could mend a failure.
-func (wf *Workflows) attempt(ctx context.Context, d *db.Delivery, to db.Target) (retry bool) {
+// attempt leaves a delivery delivered or failed.
+func (wf *Workflows) attempt(ctx context.Context, d *db.Delivery, to db.Target) webhook.Outcome {
 	outcome := webhook.Outcome{Description: "Not sent: this server sends no webhooks"}
 	if sender := wf.Sender; sender != nil {
 		outcome = sender.Send(ctx, webhook.Request{URL: to.URL, Secret: to.Secret, ID: d.ID, Body: d.Body, At: d.TriedAt})
@@ -86,7 +87,7 @@ func (wf *Workflows) attempt(ctx context.Context, d *db.Delivery, to db.Target) 
 	if outcome.Delivered {
 		d.State = db.Delivered
 	}
-	return outcome.Retry
+	return outcome
 }
 
 // Test sends a test now, once, past any queue, and logs it. If it arrives, the messages
