@@ -30,7 +30,7 @@ const metricsPath = "/metrics"
 // Options configure a Server.
 type Options struct {
 	Log *slog.Logger
-	// UploadDir is a private folder through which uploaded files and large bodies pass.
+	// UploadDir is the folder through which uploaded files and large bodies pass, each for the server's user alone.
 	UploadDir string
 	// Demo, if set, is who every request without credentials acts as. Only requests that address
 	// the server as loopback are then served.
@@ -72,7 +72,7 @@ func New(a *workflows.Set, options Options) *Server {
 func (s *Server) router() *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = s.handleError
-	e.IPExtractor = s.mount.ClientAddress()
+	e.IPExtractor = s.mount.ClientAddress
 	e.Pre(s.observer.Middleware(), answerErrors, s.mount.Enter)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: withStack, DisableErrorHandler: true}),
 		guard.SecureHeaders, guard.RefuseOtherSites(s.options.Demo != nil))

@@ -60,19 +60,37 @@ func (m *Mount) originOf(r *http.Request) string {
 
 // forwarded returns what the outermost proxy put in a header, or "" if the peer is not a named proxy.
 func (m *Mount) forwarded(r *http.Request, header string) string {
-	peer := net.ParseIP(echo.ExtractIPDirect()(r))
-	if !slices.ContainsFunc(m.proxies, func(proxy *net.IPNet) bool { return proxy.Contains(peer) }) {
+	if !m.isProxy(parseAddress(r.RemoteAddr)) {
 		return ""
 	}
 	value, _, _ := strings.Cut(r.Header.Get(header), ",")
 	return strings.TrimSpace(value)
 }
 
+func (m *Mount) isProxy(address net.IP) bool {
+	return slices.ContainsFunc(m.proxies, func(proxy *net.IPNet) bool { return proxy.Contains(address) })
+}
+
 // ClientAddress reads X-Forwarded-For from its end, up to the first address that is not a named proxy.
-func (m *Mount) ClientAddress() echo.IPExtractor {
-	trust := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
-	for _, proxy := range m.proxies {
-		trust = append(trust, echo.TrustIPRange(proxy))
+// An entry that is no address leaves the proxy that wrote it.
+func (m *Mount) ClientAddress(r *http.Request) string {
+	client := parseAddress(r.RemoteAddr)
+	for _, entry := range slices.Backward(strings.Split(strings.Join(r.Header.Values(echo.HeaderXForwardedFor), ","), ",")) {
+		before := parseAddress(entry)
+		if before == nil || !m.isProxy(client) {
+			break
+		}
+		client = before
 	}
-	return echo.ExtractIPFromXFFHeader(trust...)
+	return client.String()
+}
+
+// parseAddress drops the port that some proxies add, and the brackets and zone of IPv6. It returns nil for no address.
+func parseAddress(text string) net.IP {
+	text = strings.TrimSpace(text)
+	if host, _, err := net.SplitHostPort(text); err == nil {
+		text = host
+	}
+	text, _, _ = strings.Cut(strings.Trim(text, "[]"), "%")
+	return net.ParseIP(text)
 }
