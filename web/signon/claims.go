@@ -59,6 +59,12 @@ func (c claims) groups(name string) []string {
 	})
 }
 
+// withholds reports whether the provider left a claim out and only says that it exists, as Entra ID
+// does with the groups of someone who has too many for a token.
+func (c claims) withholds(name string) bool {
+	return c.at(name) == nil && (c.at("_claim_names."+name) != nil || name == "groups" && c["hasgroups"] != nil && !denies(c["hasgroups"]))
+}
+
 func (c claims) isAddress(group string) bool { return strings.EqualFold(group, c.text("email")) }
 
 // denies reports whether a claim is there and is not true, which some providers write as a string.

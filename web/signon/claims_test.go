@@ -23,6 +23,22 @@ func TestGroupsAreReadFromAListAStringOrBelowAnObject(t *testing.T) {
 	}
 }
 
+func TestGroupsThatATokenOnlyPointsToAreWithheld(t *testing.T) {
+	for token, want := range map[string]bool{
+		`{"_claim_names": {"groups": "src1"}}`:                  true,
+		`{"hasgroups": true}`:                                   true,
+		`{"hasgroups": false}`:                                  false,
+		`{"_claim_names": {"address": "src1"}}`:                 false,
+		`{"_claim_names": {"groups": "src1"}, "groups": ["a"]}`: false,
+		`{}`: false,
+	} {
+		var idClaims claims
+		if err := json.Unmarshal([]byte(token), &idClaims); err != nil || idClaims.withholds("groups") != want {
+			t.Errorf("%s: want %v; %v", token, want, err)
+		}
+	}
+}
+
 func TestAnAddressThatIsNotVerifiedIsNoGroup(t *testing.T) {
 	const address = `"email": "ada@shop.test"`
 	for _, c := range []struct {

@@ -140,7 +140,10 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id
 			return id, stepError("the user info", err)
 		}
 	}
-	return accounts.Identity{Issuer: p.config.Issuer, Subject: idClaims.text("sub"), Name: idClaims.name(), Groups: idClaims.groups(p.config.GroupsClaim)}, nil
+	return accounts.Identity{
+		Issuer: p.config.Issuer, Subject: idClaims.text("sub"), Name: idClaims.name(),
+		Groups: idClaims.groups(p.config.GroupsClaim), GroupsWithheld: idClaims.withholds(p.config.GroupsClaim),
+	}, nil
 }
 
 func (p *Provider) verify(ctx context.Context, found *endpoints, token *oauth2.Token, attempt Attempt) (idClaims claims, err error) {

@@ -29,6 +29,8 @@ type account struct {
 	groups        []string
 	// inToken puts the groups into the ID token; else only the user info has them.
 	inToken bool
+	// overage points to the groups as Entra ID does, and lists none.
+	overage bool
 }
 
 // A directory is the accounts of a provider.
@@ -62,7 +64,10 @@ type identityProvider struct {
 
 func (p *identityProvider) addGroups(info *oidc.UserInfo, subject string, inToken bool) {
 	for _, a := range p.accounts {
-		if a.subject == subject && a.inToken == inToken {
+		if a.subject == subject && a.overage {
+			info.AppendClaims("_claim_names", map[string]string{"groups": "src1"})
+			info.AppendClaims("_claim_sources", map[string]map[string]string{"src1": {"endpoint": "https://directory.invalid/groups"}})
+		} else if a.subject == subject && a.inToken == inToken {
 			info.AppendClaims("groups", a.groups)
 		}
 	}
@@ -135,7 +140,8 @@ func newSignOnSetup(t *testing.T) *signOnSetup {
 	c.identityProvider = startProvider(t, c.public,
 		account{subject: "1", name: "admin", groups: []string{"engineers"}},
 		account{subject: "2", name: "operator", groups: []string{"engineers", "platform"}, inToken: true},
-		account{subject: "3", name: "outsider", groups: []string{"sales"}})
+		account{subject: "3", name: "outsider", groups: []string{"sales"}},
+		account{subject: "4", name: "joiner", overage: true})
 	return c
 }
 
@@ -161,6 +167,7 @@ func TestHostingSignsOnThoseWhoseGroupsHaveARole(t *testing.T) {
 
 	v := newVisitor(t)
 	c.wantRefused(v, c.signOn(v, c.public+"/", "outsider"), http.StatusForbidden, "None of your groups")
+	c.wantRefused(v, c.signOn(v, c.public+"/", "joiner"), http.StatusForbidden, "only the groups assigned to the application")
 	local.post(c.public+"/people/operator", url.Values{"disabled": {"true"}})
 	refusal := c.signOn(v, c.public+"/", "operator")
 	c.wantRefused(v, refusal, http.StatusForbidden, "disabled")

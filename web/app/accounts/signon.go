@@ -25,6 +25,17 @@ type Identity struct {
 	// Name is what a new account is called, if that name is free and valid.
 	Name   string
 	Groups []string
+	// GroupsWithheld is set if the person has groups that the provider did not list.
+	GroupsWithheld bool
+}
+
+// whyNoRole is the refusal of someone whose groups give no role.
+func (id *Identity) whyNoRole() error {
+	if id.GroupsWithheld {
+		return app.Errorf(app.ErrForbidden, "You are in more groups than the identity provider will list (a group overage), so it sent none. "+
+			"Ask whoever runs Shipgrade to have Entra ID send only the groups assigned to the application, or to use app roles.")
+	}
+	return app.Errorf(app.ErrForbidden, "None of your groups has access to Shipgrade. Ask whoever runs it which group to join.")
 }
 
 // GroupRoles gives a provider's groups their roles.
@@ -85,7 +96,7 @@ func (wf *Workflows) SignOn(ctx context.Context, id Identity) (string, error) {
 		return wf.startSession(ctx, tx, user.ID, signOnLife)
 	})
 	if err == nil && role == "" { // refused only now, so that the end of their sessions is kept
-		err = app.Errorf(app.ErrForbidden, "None of your groups has access to Shipgrade. Ask whoever runs it which group to join.")
+		err = id.whyNoRole()
 	}
 	return secret, err
 }
