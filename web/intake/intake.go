@@ -35,7 +35,7 @@ type Intake struct {
 	duringLarge  func() (done func())
 }
 
-// New returns an Intake that keeps bodies in a private folder. It gives largeAtOnce turns to large
+// New returns an Intake that keeps bodies in dir, under names that start with TempPrefix. It gives largeAtOnce turns to large
 // submissions, or the default for 0, and calls duringLarge, unless that is nil, as each of those begins.
 func New(dir string, largeAtOnce int, duringLarge func() (done func())) *Intake {
 	return &Intake{
@@ -136,7 +136,7 @@ type spooled struct{ *os.File }
 func (s spooled) Close() error { return cmp.Or(s.File.Close(), os.Remove(s.Name())) }
 
 func (in *Intake) spool(body io.Reader) (io.ReadCloser, error) {
-	file, err := os.CreateTemp(ensureDir(in.dir), "body-")
+	file, err := os.CreateTemp(ensureDir(in.dir), TempPrefix+"-body-")
 	if err != nil {
 		return nil, err
 	}

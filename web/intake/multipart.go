@@ -44,11 +44,11 @@ type FileFields map[string]*[]collect.Input
 // private folder. It then waits for a turn to analyse them. Unless it fails, the caller must
 // discard them, which ends the turn.
 func ReceiveUpload[T any](c echo.Context, in *Intake, typed url.Values, into *T, files FileFields) (discard func(), err error) {
-	dir, err := os.MkdirTemp(ensureDir(in.dir), "upload-")
+	dir, err := newFolder(in.dir)
 	if err != nil {
 		return nil, err
 	}
-	u := multipartForm{dir: dir, values: typed, files: files}
+	u := multipartForm{dir: dir.path, values: typed, files: files}
 	if err = u.receive(c.Request()); err == nil {
 		err = fields.DecodeQuery(typed, into)
 	}
@@ -57,20 +57,13 @@ func ReceiveUpload[T any](c echo.Context, in *Intake, typed url.Values, into *T,
 		leave, err = in.enter(c.Request().Context(), u.compressed || u.fileBytes > wire.MaxBody)
 	}
 	if err != nil {
-		os.RemoveAll(dir)
+		dir.remove()
 		return nil, err
 	}
 	return func() {
 		leave()
-		os.RemoveAll(dir)
+		dir.remove()
 	}, nil
-}
-
-// ensureDir makes the server's private folder again if it has gone. Another server of the same SQLite
-// file removes it as it stops, and a system clears old folders out of TMPDIR.
-func ensureDir(dir string) string {
-	_ = os.Mkdir(dir, 0o700) // if it is still missing, making a file in it says so
-	return dir
 }
 
 // multipartForm is a multipart form whose files were streamed into a private folder. They are stored

@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"errors"
+	"io"
+	"mime/multipart"
 	"net"
 	"net/http"
 	"net/url"
@@ -15,6 +18,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"shipgrade/cmd/internal/clitest"
+	"shipgrade/db"
 	"shipgrade/db/dbtest"
 	"shipgrade/grader"
 	"shipgrade/grader/release"
@@ -81,6 +85,45 @@ func TestReportsOutliveTheServerAndUploadsDoNot(t *testing.T) {
 
 	address, _ = start(t, "serve")
 	clitest.Equal(t, "previous report", submit(t, readyFile, "--server", address, "--json").Want(exitReady).Report().Readiness.Previous.ID, first.ID)
+}
+
+func TestAnOverlappingRestartLeavesAnUploadAlone(t *testing.T) {
+	t.Setenv("SHIPGRADE_DB", dbtest.New(t))
+	uploads := os.Getenv("SHIPGRADE_DB") + ".uploads"
+	if db.IsPostgres(uploads) {
+		uploads = t.TempDir()
+		t.Setenv("TMPDIR", uploads)
+	}
+	token := strings.TrimSpace(clitest.Run(t, "token", "create", "--name", "ci", "--role", "member").Want(0).Stdout)
+	address, _ := start(t, "serve")
+	body, send := io.Pipe()
+	defer body.Close()
+	form := multipart.NewWriter(send)
+	request, err := http.NewRequest(http.MethodPost, address+"/reports/new", body)
+	clitest.Check(t, err)
+	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {form.FormDataContentType()}}
+	status := make(chan int, 1)
+	go func() {
+		defer close(status)
+		if reply, err := http.DefaultClient.Do(request); err == nil && reply.Body.Close() == nil {
+			status <- reply.StatusCode
+		}
+	}()
+	clitest.Check(t, form.WriteField("service", "orders"))
+	file, err := form.CreateFormFile("evidence", "junit.xml")
+	clitest.Check(t, err)
+	_, err = io.WriteString(file, `<testsuite name="Cart"><testcase name="adds"/></testsuite>`+strings.Repeat(" ", 8192))
+	clitest.Check(t, err)
+	for arrived := []string{}; len(arrived) == 0 && len(status) == 0; time.Sleep(time.Millisecond) {
+		arrived, _ = filepath.Glob(filepath.Join(uploads, "*", "[0-9]*"))
+	}
+
+	clitest.Write(t, uploads, "shipgrade-upload-abandoned/lock", "")
+	_, stop := start(t, "serve")
+	clitest.Equal(t, "folders once the second server has started", len(names(t, uploads)), 1)
+	stop().Want(0)
+	clitest.Check(t, errors.Join(form.Close(), send.Close()))
+	clitest.Equal(t, "status", <-status, http.StatusOK)
 }
 
 func TestServeRefusesWhatItCannotServe(t *testing.T) {

@@ -1,18 +1,16 @@
 package admin
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"path/filepath"
 	"text/tabwriter"
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/db"
 	"shipgrade/web/app/workflows"
+	"shipgrade/web/intake"
 )
 
 // dbFlags name the database that a command works on directly.
@@ -57,14 +55,23 @@ func (f *dbFlags) mustExist() error {
 	return nil
 }
 
-// uploadDir is a server's private folder. It is the same at each start, which clears what a crash
-// left there. Servers that share a PostgreSQL database each have their own.
-func (f *dbFlags) uploadDir(listener net.Listener) string {
-	if !db.IsPostgres(f.DB) {
-		return f.DB + ".uploads"
+// openUploadDir returns the folder through which a server's uploads pass, which other servers may be using.
+// What a crash left there is cleared now, and again by closeDir.
+func (f *dbFlags) openUploadDir() (dir string, closeDir func(), err error) {
+	if db.IsPostgres(f.DB) {
+		sweep := func() { intake.Sweep(os.TempDir(), intake.TempPrefix) }
+		sweep()
+		probe, err := os.MkdirTemp("", intake.TempPrefix) // a folder that takes no upload stops the start
+		_ = os.Remove(probe)
+		return os.TempDir(), sweep, err
 	}
-	hash := sha256.Sum256([]byte(listener.Addr().String() + " " + db.Name(f.DB)))
-	return filepath.Join(os.TempDir(), fmt.Sprintf("shipgrade-uploads-%x", hash[:8]))
+	dir = f.DB + ".uploads"
+	closeDir = func() {
+		intake.Sweep(dir, "")
+		_ = os.Remove(dir) // unless it holds another server's upload
+	}
+	closeDir()
+	return dir, closeDir, os.MkdirAll(dir, 0o700)
 }
 
 func newTable(c *console.Console, header string) *tabwriter.Writer {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"shipgrade/cmd/internal/cli/console"
@@ -51,11 +50,11 @@ func (s *serveCommand) Run(c *console.Console) error {
 		if err != nil {
 			return err
 		}
-		uploads := s.uploadDir(listener)
-		if err := errors.Join(os.RemoveAll(uploads), os.Mkdir(uploads, 0o700)); err != nil {
+		uploads, closeUploads, err := s.openUploadDir()
+		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(uploads)
+		defer closeUploads()
 		s.announce(c, log, fmt.Sprintf("Shipgrade is serving %s at %s", db.Name(s.DB), origin(listener)))
 		if secret != "" {
 			s.announce(c, log, "Open this one-time link to create the first admin:")
