@@ -82,10 +82,11 @@ func (m Migrations) backupSQLite(ctx context.Context, path, empty string) error 
 }
 
 func (m Migrations) backupPostgres(ctx context.Context, location, empty string) error {
-	source, err := m.connectPostgres(location)
+	config, err := postgresConfig(ctx, location)
 	if err != nil {
 		return err
 	}
+	source := m.connectPostgres(config, patience{})
 	defer source.Close()
 	// A copy that fails is thrown away, so it needs no journal on disk.
 	target, err := connectSQLite(empty, 1, "_pragma=journal_mode(MEMORY)&_pragma=synchronous(OFF)")

@@ -26,7 +26,7 @@ func (m Migrations) Copy(ctx context.Context, path, to string) (copied []Copied,
 		return nil, withLocation(path, err)
 	}
 	defer source.Close()
-	target, err := m.openPostgres(ctx, to)
+	target, err := m.openPostgres(ctx, to, patience{})
 	if err != nil {
 		return nil, withLocation(to, err)
 	}

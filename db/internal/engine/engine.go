@@ -16,7 +16,7 @@ type DB interface {
 // Open opens a database and brings it to the latest format.
 func (m Migrations) Open(ctx context.Context, location string) (d DB, err error) {
 	if IsPostgres(location) {
-		d, err = m.openPostgres(ctx, location)
+		d, err = m.openPostgres(ctx, location, requestPatience())
 	} else {
 		d, err = m.openSQLite(ctx, location)
 	}

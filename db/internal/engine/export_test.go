@@ -1,6 +1,10 @@
 package engine
 
-import "database/sql"
+import (
+	"context"
+	"database/sql"
+	"time"
+)
 
 func SQLitePools(d DB) (write, read *sql.DB) { return d.(*sqliteFile).write, d.(*sqliteFile).read }
 
@@ -8,3 +12,10 @@ func SQLitePools(d DB) (write, read *sql.DB) { return d.(*sqliteFile).write, d.(
 func Waiting(d DB) int { return int(d.(*sqliteFile).waiting.Load()) }
 
 var Publish = publish
+
+var ParsePostgresURL = parsePostgresURL
+
+// OpenImpatient opens PostgreSQL with a probe at once in every transaction.
+func (m Migrations) OpenImpatient(ctx context.Context, location string, forProbe, silence time.Duration) (DB, error) {
+	return m.openPostgres(ctx, location, patience{beforeProbe: time.Millisecond, forProbe: forProbe, silence: silence})
+}

@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,41 +24,74 @@ const (
 type postgres struct {
 	write, read *sql.DB
 	migrations  Migrations
+	watch       *watch
 }
 
-func (m Migrations) connectPostgres(location string) (*postgres, error) {
-	config, err := pgx.ParseConfig(location)
-	if err != nil || !isPrintable(location) { // pgx's own message may quote part of the password
-		return nil, errors.New("the URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, " +
-			"percent-encode any of @ : / ? # % in it, and check the files that it names")
+// postgresConfig says how to connect to a location, which it tries once.
+func postgresConfig(ctx context.Context, location string) (*pgx.ConnConfig, error) {
+	config, err := parsePostgresURL(location)
+	if err != nil {
+		return nil, err
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
-	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "shipgrade")
+	pooled, err := isPooled(ctx, config)
+	if err != nil && strings.Contains(err.Error(), "unsupported startup parameter") {
+		return nil, fmt.Errorf("%w; a pooler passes on no setting, so move it from the URL to ALTER ROLE … SET", err)
+	}
+	// A pooler gives each transaction any session, where a statement prepared by name is missing or is there already.
+	if pooled && config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return config, err
+}
+
+// isPooled goes by the process id that a client is given to cancel statements with, which a pooler makes up.
+func isPooled(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestPatience().silence)
+	defer cancel()
+	defer conn.Close(ctx)
+	var pid uint32
+	err = conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
+	return pid != conn.PgConn().PID(), err
+}
+
+func (m Migrations) connectPostgres(config *pgx.ConnConfig, waits patience) *postgres {
+	w := &watch{patience: waits, config: config}
+	watched := *config
+	watched.DialFunc = w.limitSilence(config.DialFunc)
 	pool := func(connections int, options ...stdlib.OptionOpenDB) *sql.DB {
-		pool := stdlib.OpenDB(*config, options...)
+		pool := stdlib.OpenDB(watched, append(options, stdlib.OptionShouldPing(shouldPing))...)
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxLifetime(time.Hour)
 		return pool
 	}
-	return &postgres{migrations: m, write: pool(postgresWriters), read: pool(postgresReaders, stdlib.OptionAfterConnect(forceCustomPlans))}, nil
+	return &postgres{migrations: m, watch: w, write: pool(postgresWriters), read: pool(postgresReaders, stdlib.OptionAfterConnect(forceCustomPlans))}
 }
 
 // forceCustomPlans keeps PostgreSQL from looking for a rare verdict with the plan made for a common one.
+// Only a statement with a name keeps its plan, so nothing is set on a session that a pooler shares.
 func forceCustomPlans(ctx context.Context, conn *pgx.Conn) error {
+	if conn.Config().DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		return nil
+	}
 	_, err := conn.Exec(ctx, `SET plan_cache_mode = force_custom_plan`)
 	return err
 }
 
-func (m Migrations) openPostgres(ctx context.Context, location string) (*postgres, error) {
-	p, err := m.connectPostgres(location)
+func (m Migrations) openPostgres(ctx context.Context, location string, waits patience) (*postgres, error) {
+	config, err := postgresConfig(ctx, location)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.migrate(ctx); err != nil {
-		return nil, errors.Join(err, p.Close())
+	patient := m.connectPostgres(config, patience{})
+	if err := errors.Join(patient.migrate(ctx), patient.Close()); err != nil {
+		return nil, err
 	}
-	return p, nil
+	return m.connectPostgres(config, waits), nil
 }
 
 // migrate holds a lock meanwhile, so of several servers that start together one does the work.
@@ -81,7 +114,9 @@ func (p *postgres) migrate(ctx context.Context) error {
 }
 
 func (p *postgres) View(ctx context.Context, fn func(*Tx) error) error {
-	return markUnreachable(transact(ctx, p.read, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, postgresBatch, fn))
+	return p.watch.run(ctx, func(ctx context.Context) error {
+		return transact(ctx, p.read, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, postgresBatch, fn)
+	})
 }
 
 // The modes in which a writer locks the format's table, which otherwise only migrations write.
@@ -116,8 +151,9 @@ const writerTimeouts = `SET LOCAL idle_in_transaction_session_timeout = '30s'; S
 // update asks again for a lock that was long in coming, which a frozen server cannot.
 func (p *postgres) update(ctx context.Context, mode string, fn func(*Tx) error) error {
 	for {
-		if err := p.tryUpdate(ctx, mode, fn); sqlState(err) != lockNotAvailable {
-			return markUnreachable(err)
+		err := p.watch.run(ctx, func(ctx context.Context) error { return p.tryUpdate(ctx, mode, fn) })
+		if sqlState(err) != lockNotAvailable {
+			return err
 		}
 	}
 }

@@ -44,10 +44,25 @@ func transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, batch i
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // after a commit it does nothing
-	if err := NewTx(tx, batch).run(fn); err != nil {
+	if err := NewTx(boundTx{tx, ctx}, batch).run(fn); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+// boundTx runs each statement under the context of its transaction. By itself database/sql ends a
+// transaction whose context is done only after the statement under way.
+type boundTx struct {
+	tx  *sql.Tx
+	ctx context.Context
+}
+
+func (b boundTx) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	return b.tx.QueryContext(b.ctx, query, args...)
+}
+
+func (b boundTx) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	return b.tx.ExecContext(b.ctx, query, args...)
 }
 
 // Scan runs a query, and for each row fills the fields and then calls each. A query with an
