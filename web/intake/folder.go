@@ -11,7 +11,7 @@ import (
 )
 
 // TempPrefix starts the name of all that an Intake keeps on disk.
-const TempPrefix = "shipgrade-upload"
+const TempPrefix = "shipgrade-intake-"
 
 // A folder holds the files of one upload. It is locked while it is in use, which tells Sweep in
 // any process to leave it. The system frees the locks of a process that dies.
@@ -27,7 +27,7 @@ func lockIn(path string, flag int) *flock.Flock {
 // newFolder tries again if a sweep takes the folder before it is locked.
 func newFolder(parent string) (f folder, err error) {
 	for range 3 {
-		if f.path, err = os.MkdirTemp(ensureDir(parent), TempPrefix+"-"); err != nil {
+		if f.path, err = os.MkdirTemp(ensureDir(parent), TempPrefix); err != nil {
 			continue
 		}
 		f.lock = lockIn(f.path, os.O_RDWR|os.O_CREATE)

@@ -136,7 +136,7 @@ type spooled struct{ *os.File }
 func (s spooled) Close() error { return cmp.Or(s.File.Close(), os.Remove(s.Name())) }
 
 func (in *Intake) spool(body io.Reader) (io.ReadCloser, error) {
-	file, err := os.CreateTemp(ensureDir(in.dir), TempPrefix+"-body-")
+	file, err := os.CreateTemp(ensureDir(in.dir), TempPrefix+"body-")
 	if err != nil {
 		return nil, err
 	}

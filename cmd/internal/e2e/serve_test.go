@@ -118,7 +118,7 @@ func TestAnOverlappingRestartLeavesAnUploadAlone(t *testing.T) {
 		arrived, _ = filepath.Glob(filepath.Join(uploads, "*", "[0-9]*"))
 	}
 
-	clitest.Write(t, uploads, "shipgrade-upload-abandoned/lock", "")
+	clitest.Write(t, uploads, "shipgrade-intake-abandoned/lock", "")
 	_, stop := start(t, "serve")
 	clitest.Equal(t, "folders once the second server has started", len(names(t, uploads)), 1)
 	stop().Want(0)
