@@ -23,10 +23,17 @@ type serveCommand struct {
 	Build    shop.Build `default:"good" enum:"good,faulty" help:"Which build to serve: good or faulty."`
 	Listen   string     `default:"127.0.0.1:9000" help:"The address to listen on."`
 	Payments string     `default:"http://127.0.0.1:9002" help:"The URL of the payment provider."`
+	Database string     `placeholder:"URL" help:"Keep products and orders in this PostgreSQL database, not in memory."`
 }
 
-func (s *serveCommand) Run() error {
-	return serve("The "+string(s.Build)+" build of the shop", s.Listen, shop.New(s.Build, s.Payments))
+func (s *serveCommand) Run() (err error) {
+	store := shop.InMemory()
+	if s.Database != "" {
+		if store, err = shop.InPostgres(context.Background(), s.Database); err != nil {
+			return fmt.Errorf("--database: %w", err)
+		}
+	}
+	return serve("The "+string(s.Build)+" build of the shop", s.Listen, shop.New(s.Build, s.Payments, store))
 }
 
 type paymentsCommand struct {

@@ -3,8 +3,8 @@ package shop
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,7 +20,8 @@ const (
 type Build string
 
 // The faulty build has three faults: GET /orders/{id} leaves the quantity out of the total, the same
-// call asks for no token, and an order fails with a 500 when the payment provider does.
+// call asks for no token, and an order fails with a 500 when the payment provider does. Two more show only
+// with a database: GET /products reads each price on its own, and an order that lost a race is not saved again.
 const (
 	Good   Build = "good"
 	Faulty Build = "faulty"
@@ -47,15 +48,15 @@ type order struct {
 type shop struct {
 	build    Build
 	payments string
+	store    Store
 
 	mu     sync.Mutex
 	tokens map[string]bool
-	orders map[string]order
 }
 
-// New returns an empty shop that charges at the payment provider with this URL.
-func New(build Build, payments string) http.Handler {
-	s := &shop{build: build, payments: strings.TrimRight(payments, "/"), tokens: map[string]bool{}, orders: map[string]order{}}
+// New returns a shop that charges at the payment provider with this URL.
+func New(build Build, payments string, store Store) http.Handler {
+	s := &shop{build: build, payments: strings.TrimRight(payments, "/"), tokens: map[string]bool{}, store: store}
 	showOrder := s.signedIn(s.showOrder)
 	if build == Faulty {
 		showOrder = s.showOrder
@@ -63,7 +64,7 @@ func New(build Build, payments string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	mux.HandleFunc("POST /sessions", s.signIn)
-	mux.HandleFunc("GET /products", s.signedIn(func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, products) }))
+	mux.HandleFunc("GET /products", s.signedIn(s.listProducts))
 	mux.HandleFunc("POST /orders", s.signedIn(s.placeOrder))
 	mux.HandleFunc("GET /orders/{id}", showOrder)
 	return mux
@@ -117,6 +118,24 @@ func (s *shop) signedIn(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
+// refuseUnserved answers for a store that failed, and reports whether it did.
+func refuseUnserved(w http.ResponseWriter, err error) bool {
+	if err != nil {
+		refuse(w, http.StatusServiceUnavailable, "the database failed")
+	}
+	return err != nil
+}
+
+func (s *shop) listProducts(w http.ResponseWriter, r *http.Request) {
+	list, err := s.store.products(r.Context())
+	for i := 0; s.build == Faulty && i < len(list) && err == nil; i++ {
+		list[i].Price, err = s.store.price(r.Context(), list[i].SKU)
+	}
+	if !refuseUnserved(w, err) {
+		answer(w, http.StatusOK, list)
+	}
+}
+
 type basket struct {
 	SKU      string `json:"sku"`
 	Quantity int    `json:"quantity"`
@@ -124,13 +143,18 @@ type basket struct {
 
 func (s *shop) placeOrder(w http.ResponseWriter, r *http.Request) {
 	var b basket
-	err := json.NewDecoder(r.Body).Decode(&b)
-	at := slices.IndexFunc(products, func(p product) bool { return p.SKU == b.SKU })
-	if err != nil || at < 0 || b.Quantity < 1 || b.Quantity > 100 {
+	price, err := 0, errNotFound
+	if json.NewDecoder(r.Body).Decode(&b) == nil && b.Quantity >= 1 && b.Quantity <= 100 {
+		price, err = s.store.price(r.Context(), b.SKU)
+	}
+	if errors.Is(err, errNotFound) {
 		refuse(w, http.StatusUnprocessableEntity, "give a known sku and a quantity from 1 to 100")
 		return
 	}
-	o := order{ID: newID("ord_"), SKU: b.SKU, Quantity: b.Quantity, Total: b.Quantity * products[at].Price, Status: "paid", CreatedAt: time.Now().UTC()}
+	if refuseUnserved(w, err) {
+		return
+	}
+	o := order{ID: newID("ord_"), SKU: b.SKU, Quantity: b.Quantity, Total: b.Quantity * price, Status: "paid", CreatedAt: time.Now().UTC().Truncate(time.Microsecond)}
 	status := http.StatusCreated
 	if o.Charge, err = s.charge(r, &o); err != nil && s.build == Faulty {
 		refuse(w, http.StatusInternalServerError, "the payment failed")
@@ -138,19 +162,24 @@ func (s *shop) placeOrder(w http.ResponseWriter, r *http.Request) {
 	} else if err != nil {
 		o.Status, status = "payment_pending", http.StatusAccepted
 	}
-	s.mu.Lock()
-	s.orders[o.ID] = o
-	s.mu.Unlock()
+	err = s.store.addOrder(r.Context(), o)
+	for retries := 0; s.build == Good && retries < 2 && lostARace(err); retries++ {
+		err = s.store.addOrder(r.Context(), o)
+	}
+	if refuseUnserved(w, err) {
+		return
+	}
 	w.Header().Set("Location", "/orders/"+o.ID)
 	answer(w, status, o)
 }
 
 func (s *shop) showOrder(w http.ResponseWriter, r *http.Request) {
-	s.mu.Lock()
-	o, found := s.orders[r.PathValue("id")]
-	s.mu.Unlock()
-	if !found {
+	o, err := s.store.order(r.Context(), r.PathValue("id"))
+	if errors.Is(err, errNotFound) {
 		refuse(w, http.StatusNotFound, "no such order")
+		return
+	}
+	if refuseUnserved(w, err) {
 		return
 	}
 	if s.build == Faulty {

@@ -75,7 +75,7 @@ func TestAnOutboundCallCarriesTheTraceOfItsRequest(t *testing.T) {
 		Upstream:     serverOf(t, func(w http.ResponseWriter, r *http.Request) { (*service.Load()).ServeHTTP(w, r) }),
 		Dependencies: []replay.Dependency{{Name: "payments", Port: "0", URL: serverOf(t, shop.Payments().ServeHTTP)}},
 	})
-	service.Store(new(shop.New(shop.Good, s.URLs["payments"])))
+	service.Store(new(shop.New(shop.Good, s.URLs["payments"], shop.InMemory())))
 	testkit.Must(t, shop.Drive(t.Context(), s.URL, 1))
 	const own = "4bf92f3577b34da6a3ce929d0e0e4736"
 	replaytest.Fetch("", "GET", s.URL+"/healthz", "", "X-B3-Traceid", own)
