@@ -33,11 +33,14 @@ func (r *Request) LoadChange() (*change.Change, error) {
 		return nil, nil
 	}
 	c, err := r.Change()
-	if err != nil || c == nil || r.Checkout == nil || len(c.Files) == 0 || slices.ContainsFunc(c.Paths(), r.Checkout.Has) {
+	if err != nil || c == nil || r.Checkout == nil || len(c.Files) == 0 {
 		return c, err
 	}
-	if moved := c.Under(r.Checkout.WorkDir); slices.ContainsFunc(moved.Paths(), r.Checkout.Has) {
-		return moved, nil
+	for _, placed := range []*change.Change{c, c.Under(r.Checkout.WorkDir)} {
+		if found := slices.DeleteFunc(placed.Paths(), func(name string) bool { return !r.Checkout.Has(name) }); len(found) > 0 {
+			r.Checkout.hasChange = len(found) == len(c.Files)
+			return placed, nil
+		}
 	}
 	r.Checkout = nil
 	return c, nil

@@ -18,7 +18,9 @@ type Checkout struct {
 	// FS starts at the top of the repository, and WorkDir is the folder in it where the tools ran.
 	FS      fs.FS
 	WorkDir string
-	located map[string]string
+	// hasChange is whether it has every changed file, which shows that it is the repository where .git is left out.
+	hasChange bool
+	located   map[string]string
 	// byName holds the paths of the files of each name. It is nil until it is needed.
 	byName map[string][]string
 }
@@ -45,8 +47,8 @@ func (c *Checkout) FromWorkDir(written string) string {
 	return strings.TrimPrefix(c.Locate(written), c.WorkDir+"/")
 }
 
-// find drops the start of a path, which may be another machine's or a Go module's, until the rest
-// is a file. Failing that, the path may start below a source folder, as Java's do.
+// find takes a path as it is or, as Java's are and a subproject's, for the end of one. Failing that, it
+// drops the start, which may be another machine's or a Go module's, until the rest is a file.
 func (c *Checkout) find(written string) string {
 	whole := path.Clean(strings.ReplaceAll(written, `\`, "/"))
 	for rest, more := whole, true; more; _, rest, more = strings.Cut(rest, "/") {
@@ -55,15 +57,17 @@ func (c *Checkout) find(written string) string {
 				return name
 			}
 		}
+		if rest != whole || path.IsAbs(whole) {
+			continue
+		}
+		ending := slices.DeleteFunc(slices.Clone(c.named(path.Base(whole))), func(name string) bool { return !strings.HasSuffix(name, "/"+whole) })
+		if len(ending) == 1 {
+			return ending[0]
+		} else if len(ending) > 1 {
+			break
+		}
 	}
-	if path.IsAbs(whole) {
-		return written
-	}
-	ending := slices.DeleteFunc(slices.Clone(c.named(path.Base(whole))), func(name string) bool { return !strings.HasSuffix(name, "/"+whole) })
-	if len(ending) != 1 {
-		return written
-	}
-	return ending[0]
+	return written
 }
 
 func (c *Checkout) named(base string) []string {
@@ -79,7 +83,7 @@ func (c *Checkout) named(base string) []string {
 
 // filesUnder lists all of a folder's files or none, since a part could make one of two look like the only one.
 func (c *Checkout) filesUnder(top string) (names []string, complete bool) {
-	if _, err := fs.Stat(c.FS, ".git"); err != nil {
+	if _, err := fs.Stat(c.FS, ".git"); err != nil && !c.hasChange {
 		return nil, false // outside a repository, the folder may be a whole disk
 	}
 	entries := 0

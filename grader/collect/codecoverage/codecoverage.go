@@ -36,7 +36,8 @@ type reportFile struct {
 	name string
 	// example is one of its paths, or "" if it has none.
 	example string
-	matched bool
+	// counts is whether it has a file that is not ignored.
+	matched, counts bool
 }
 
 // New returns the collector of Code coverage.
@@ -96,6 +97,7 @@ func (c *Collector) add(report *evidence.CoverageReport, file *reportFile) error
 		if c.run.Config.Collection.IgnoresFile(name) {
 			continue
 		}
+		file.counts = true
 		if err := c.lines.Add(name, lines); err != nil {
 			return err
 		}
@@ -124,7 +126,7 @@ func (c *Collector) Measure(notices *collect.Notices) (*grader.Measurements, err
 	return &grader.Measurements{CodeCoverage: grader.CodeCoverageOf(&c.lines)}, nil
 }
 
-// checkFiles refuses a report that would leave a change with nothing to cover because it is about other code.
+// checkFiles refuses a report that is about other code.
 func (c *Collector) checkFiles(notices *collect.Notices) error {
 	empty := !slices.ContainsFunc(c.files, func(f *reportFile) bool { return f.example != "" })
 	for _, file := range c.files {
@@ -133,12 +135,12 @@ func (c *Collector) checkFiles(notices *collect.Notices) error {
 			return collect.InFile(file.name, errors.New("the coverage report names no file"))
 		case file.example == "":
 			notices.AddFor(file.name, "The coverage report names no file.")
-		case file.matched || !c.repository.complete:
-		case c.change == nil:
-			notices.AddFor(file.name, "The coverage report matches no file of the repository, so its paths stand as written.")
+		case file.matched || !file.counts || !c.repository.complete && c.change == nil:
+		case !c.repository.complete:
+			notices.AddFor(file.name, "The coverage report has none of the changed files. With no checkout, nothing shows that it is about this repository.")
 		default:
 			return collect.InFile(file.name, fmt.Errorf("the coverage report matches no file of the repository: it has paths such as %s, which fit none or several. "+
-				"Run this in the checkout that was tested, with the report where its tool wrote it", collect.Printable(file.example)))
+				"Run this in the checkout that was tested, with the report where its tool wrote it, or list its paths in collection.ignored_files", collect.Printable(file.example)))
 		}
 	}
 	return nil

@@ -85,3 +85,15 @@ func TestTheRateIsOfTheChangeBesideTheProject(t *testing.T) {
 	testkit.Same(t, "with no change", measure(t, req).Total, 4)
 	testkit.Same(t, "a change of prose", measure(t, request("c", lcov("a.py"), "README.md", "a.py")).Cause, grader.NothingToCover)
 }
+
+func TestAReportOfOtherCodeIsAnErrorWhereverTheRepositoryIsKnown(t *testing.T) {
+	other := func() collect.Request { return request("c", lcov("/x/other.py"), "a.py", "b.py") }
+	noChange, noGit, ignored := other(), other(), other()
+	noChange.Change, noGit.Checkout.FS = nil, collecttest.Tree("a.py", "a()\nb()\n")
+	for why, req := range map[string]collect.Request{"with no change": noChange, "with the changed files and no .git": noGit} {
+		_, err := readiness.Run(t.Context(), req)
+		testkit.Same(t, why, strings.Contains(fmt.Sprint(err), "matches no file of the repository"), true)
+	}
+	ignored.Config.Collection.IgnoredFiles = []string{"other.py"}
+	testkit.Same(t, "with its files ignored", measure(t, ignored).Findings[0].Check, grader.CheckFileNotMeasured)
+}

@@ -9,12 +9,14 @@ import (
 
 func TestAFileIsNamedFromTheTopOfTheRepository(t *testing.T) {
 	checkout := &collect.Checkout{WorkDir: "api", FS: collecttest.Tree(".git", "",
-		"api/cart/a_test.go", "", "cart/a_test.go", "", "web/b.ts", "", "api/src/test/java/shop/T.java", "", "api/x/twice.js", "", "api/y/twice.js", "")}
+		"api/cart/a_test.go", "", "cart/a_test.go", "", "web/b.ts", "", "api/src/test/java/shop/T.java", "", "api/x/twice.js", "", "api/y/twice.js", "",
+		"api/main.go", "", "api/tool/cmd/main.go", "")}
 	for written, want := range map[string]string{
 		"example.com/shop/v2/cart/a_test.go": "api/cart/a_test.go",
 		`D:\a\shop\web\b.ts`:                 "web/b.ts",
 		"../web/b.ts":                        "web/b.ts",
 		"shop/T.java":                        "api/src/test/java/shop/T.java",
+		"cmd/main.go":                        "api/tool/cmd/main.go",
 		"twice.js":                           "twice.js",
 		"/elsewhere/T.java":                  "/elsewhere/T.java",
 	} {
