@@ -7,8 +7,10 @@ import (
 
 // Sink takes the facts of one file. It has a feed for each kind of fact; the zero Sink drops them all.
 type Sink struct {
-	TestRuns      Feed[TestRun]
-	TestCases     Feed[TestCase]
+	TestRuns  Feed[TestRun]
+	TestCases Feed[TestCase]
+	// TestParents are the tests that passed and have subtests, which are counted in their place.
+	TestParents   Feed[TestCase]
 	Exchanges     Feed[*Exchange]
 	Statements    Feed[Statement]
 	StatementLogs Feed[StatementLog]

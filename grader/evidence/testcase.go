@@ -40,8 +40,8 @@ const (
 // TestCase is one result of one test. Its text is not masked yet.
 type TestCase struct {
 	Suite, Class, Name string
-	// Title is the end of a Name that starts with its groups and nothing to set them off.
-	Title string
+	// JUnitSuite and JUnitName are set where the runner's JUnit names the test in another way. The name is its class too.
+	JUnitSuite, JUnitName string
 	// SuiteIsFile marks a Suite that is a path, which the runner's JUnit gives from the working directory.
 	SuiteIsFile bool
 	// SuiteID tells a file's suites apart, even those of one name. Retries share it.
@@ -52,6 +52,8 @@ type TestCase struct {
 	FailedInRules1 bool
 	// Inferred marks a SuiteError that the runner's success would disprove.
 	Inferred bool
+	// Vague marks a SuiteError for which the file gives no reason.
+	Vague bool
 	// Duration is 0 if the runner gives none.
 	Duration time.Duration
 	// Nests marks a failed Go test, which fails whenever a test named Name/… does. Silent marks one

@@ -79,6 +79,11 @@ func (t *tests) Listen(file *collect.Source) {
 		t.startFile()
 		return nil
 	})
+	// A parent can fail by itself, so its history must have its passes too.
+	file.Sink.TestParents.Listen(func(c evidence.TestCase) error {
+		t.list.add(&c)
+		return nil
+	})
 	file.Sink.TestCases.Listen(func(c evidence.TestCase) error {
 		results.hasCases = true
 		if c.Outcome == evidence.NoTests || c.Inferred && t.commandSucceeded {
@@ -113,7 +118,7 @@ func (t *tests) nameSuite(c *evidence.TestCase, file string) {
 }
 
 func (t *tests) count(c *evidence.TestCase) error {
-	t.twins.note(c)
+	t.twins.note(c, t.fileNumber)
 	t.list.add(c)
 	t.add(c)
 	if len(t.findings) > grader.MaxFindings {
@@ -186,6 +191,8 @@ func (t *tests) report(check string, c *evidence.TestCase) {
 	}
 	if c.FailedInRules1 {
 		finding.Aliases = []grader.Alias{{Check: grader.CheckTestFailed, Count: 1}}
+	} else if other := asJUnit(c); other != c {
+		finding.Aliases = []grader.Alias{{Endpoint: endpointOf(other), Field: other.Name, Count: 1}}
 	}
 	t.findings = append(t.findings, finding)
 }
@@ -200,6 +207,16 @@ func (t *tests) notePassAfterFailure(failure *grader.Finding, repeats evidence.R
 	}
 	t.total -= failure.Count
 	failure.Check, failure.Count = grader.CheckFlaky, 1
+}
+
+// asJUnit returns a case as its runner's JUnit names it, which is mostly the case itself.
+func asJUnit(c *evidence.TestCase) *evidence.TestCase {
+	if c.JUnitName == "" {
+		return c
+	}
+	renamed := *c
+	renamed.Suite, renamed.Class, renamed.Name, renamed.JUnitName = c.JUnitSuite, c.JUnitName, c.JUnitName, ""
+	return &renamed
 }
 
 func endpointOf(c *evidence.TestCase) string {

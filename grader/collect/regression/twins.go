@@ -22,6 +22,8 @@ type twins struct {
 	seed      maphash.Seed
 	counted   []countedCase
 	heldBytes int
+	// fromJUnit is how many of the counted cases, from the first, are JUnit's.
+	fromJUnit int
 }
 
 // A countedCase is what it takes to know a case again. Hashes spare the memory of its names.
@@ -30,6 +32,7 @@ type countedCase struct {
 	whole, title uint64
 	failure      *failure
 	outcome      evidence.Outcome
+	file         int
 }
 
 // A failure tells apart the tests of one title.
@@ -54,14 +57,15 @@ func (f *failure) isSame(other *failure) bool {
 	return f.reason == other.reason
 }
 
-func (w *twins) note(c *evidence.TestCase) {
+func (w *twins) note(c *evidence.TestCase, file int) {
 	if len(w.counted) == cap(w.counted) {
 		w.counted = slices.Grow(w.counted, len(w.counted)) // append alone would copy a long list five times over
 	}
-	w.counted = append(w.counted, countedCase{w.wholeOf(c), w.titleOf(c, c.Name), failureOf(c), c.Outcome})
+	w.counted = append(w.counted, countedCase{w.wholeOf(c), w.titleOf(c, c.Name), failureOf(c), c.Outcome, file})
 }
 
 func (w *twins) wholeOf(c *evidence.TestCase) uint64 {
+	c = asJUnit(c)
 	class := c.Class
 	if class == c.Suite {
 		class = ""
@@ -85,7 +89,7 @@ func (w *twins) titleOf(c *evidence.TestCase, name string) uint64 {
 func (w *twins) hold(file *testFile, c *evidence.TestCase) error {
 	const caseBytes = 200
 	file.held = append(file.held, *c)
-	w.heldBytes += caseBytes + len(c.Suite) + len(c.Name) + len(c.Detail)
+	w.heldBytes += caseBytes + len(c.Suite) + len(c.Name) + len(c.JUnitName) + len(c.Detail)
 	if w.heldBytes > maxHeldBytes {
 		return fmt.Errorf("the names and messages of the tests take more than the limit of %d MiB", maxHeldBytes>>20)
 	}
@@ -95,6 +99,7 @@ func (w *twins) hold(file *testFile, c *evidence.TestCase) error {
 // addHeld counts the cases that waited, one format after another.
 func (t *tests) addHeld(n *collect.Notices) error {
 	var repeating collect.NameList
+	t.twins.fromJUnit = len(t.twins.counted)
 	for _, kind := range formats.TestKindNames() {
 		var earlier *earlierCases
 		for _, file := range t.files {
@@ -141,6 +146,8 @@ func (t *tests) addUnlessCounted(file *testFile, found []int) error {
 		twin.outcome, twin.failure = c.Outcome, failureOf(c)
 		if twin.whole != t.twins.wholeOf(c) {
 			t.list.add(c)
+		} else if at < t.twins.fromJUnit {
+			c = asJUnit(c)
 		}
 		t.add(c)
 	}
@@ -182,6 +189,7 @@ func (e *earlierCases) match(cases []evidence.TestCase) []int {
 	exact := slices.Clone(found)
 	e.pair(cases, found, true)
 	if pairsMost(cases, found) {
+		e.pairVague(cases, found)
 		return found
 	}
 	for i, at := range found {
@@ -190,6 +198,22 @@ func (e *earlierCases) match(cases []evidence.TestCase) []int {
 		}
 	}
 	return exact
+}
+
+// pairVague takes a suite error without a reason for one that the files of the same run explain.
+func (e *earlierCases) pairVague(cases []evidence.TestCase, found []int) {
+	sameRun := map[int]bool{}
+	for _, at := range found {
+		if at >= 0 {
+			sameRun[e.counted[at].file] = true
+		}
+	}
+	left := slices.DeleteFunc(slices.Clone(e.byName[caseName{0, evidence.SuiteError}]), func(at int) bool { return e.taken[at] || !sameRun[e.counted[at].file] })
+	for i := range cases {
+		if found[i] < 0 && cases[i].Vague && len(left) > 0 {
+			found[i], e.taken[left[0]], left = left[0], true, left[1:]
+		}
+	}
 }
 
 func pairsMost(cases []evidence.TestCase, found []int) bool {
@@ -216,7 +240,7 @@ func (e *earlierCases) pair(cases []evidence.TestCase, found []int, byTitle bool
 			}
 			hashes, outcomes := []uint64{e.wholeOf(c)}, []evidence.Outcome{c.Outcome}
 			if byTitle {
-				hashes = []uint64{e.titleOf(c, c.Name), e.titleOf(c, cmp.Or(c.Title, c.Name))}
+				hashes = []uint64{e.titleOf(c, c.Name), e.titleOf(c, cmp.Or(c.JUnitName, c.Name))}
 			}
 			if anyOutcome && c.Outcome != evidence.SuiteError {
 				outcomes = []evidence.Outcome{evidence.Passed, evidence.Flaky, evidence.Skipped, evidence.Failed}

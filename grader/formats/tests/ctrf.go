@@ -133,7 +133,7 @@ func (r *ctrfRun) test(tokens *scan.JSON) error {
 	return tokens.At(r.send(c))
 }
 
-// name names a test as its runner's JUnit does, where the runner is known.
+// name names a test as its runner's own format does, where the runner is known.
 func (r *ctrfRun) name(c *evidence.TestCase, test *ctrfTest) {
 	file := slices.IndexFunc(test.Suite, func(title string) bool { return title != "" && strings.HasSuffix(test.File, title) })
 	blocks := test.Suite[file+1:]
@@ -144,8 +144,7 @@ func (r *ctrfRun) name(c *evidence.TestCase, test *ctrfTest) {
 	case r.tool == "playwright" && file >= 0:
 		c.Suite, c.Name = test.Suite[file], joinTitles(strings.Join(blocks, " › "), test.Name)
 	case r.tool == "jest" && file >= 0:
-		c.Title = strings.TrimPrefix(test.Name, strings.Join(blocks, " ")+" ")
-		nameJestTest(c, r.firstBlocks, strings.Join(blocks, " ")+" "+c.Title)
+		nameJestTest(c, r.firstBlocks, blocks, strings.TrimPrefix(test.Name, strings.Join(blocks, " ")+" "))
 	case len(test.Suite) == 0:
 		c.Suite, c.SuiteIsFile, c.Name = test.File, true, test.Name
 	default:

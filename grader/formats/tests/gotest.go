@@ -199,8 +199,11 @@ func (r *goReader) endTest(p *goPackage, e *GoEvent) error {
 	if e.Action == "skip" {
 		c.Outcome = evidence.Skipped
 	}
-	if test.hasSubtests {
+	switch {
+	case strings.HasPrefix(e.Test, "Benchmark") && test.hasSubtests:
 		return r.release(test)
+	case test.hasSubtests:
+		return cmp.Or(r.release(test), r.sink.TestParents.Send(c))
 	}
 	return r.send(c)
 }

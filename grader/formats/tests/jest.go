@@ -141,8 +141,9 @@ func (r *jestRun) sendFile(file *jestFile) error {
 		explain(&c, "", why)
 	case file.status == "failed" && (r.since(start).failed == 0 || !r.isJest && file.message != ""):
 		explain(&c, "", cmp.Or(file.message, "The file failed outside its tests, as in a hook."))
+		c.Vague = file.message == ""
 	case unfinished:
-		c.Name, c.Detail = unfinishedRun, "Some of the file's tests never ended, as when its worker died."
+		c.Name, c.Vague, c.Detail = unfinishedRun, true, "Some of the file's tests never ended, as when its worker died."
 	default:
 		return nil
 	}
@@ -150,11 +151,9 @@ func (r *jestRun) sendFile(file *jestFile) error {
 }
 
 func (r *jestRun) testCase(file *jestFile, test *jestTest) evidence.TestCase {
-	c := evidence.TestCase{
-		SuiteID: int(r.files), Title: test.Title, File: file.path, Line: test.Location.Line, Duration: durationOf(test.Millis, time.Millisecond),
-	}
+	c := evidence.TestCase{SuiteID: int(r.files), File: file.path, Line: test.Location.Line, Duration: durationOf(test.Millis, time.Millisecond)}
 	if r.isJest {
-		nameJestTest(&c, file.tests[0].Ancestors, strings.Join(test.Ancestors, " ")+" "+test.Title)
+		nameJestTest(&c, file.tests[0].Ancestors, test.Ancestors, test.Title)
 	} else {
 		titles := slices.DeleteFunc(append(slices.Clone(test.Ancestors), test.Title), func(title string) bool { return title == "" })
 		c.Suite, c.SuiteIsFile, c.Name = file.path, true, strings.Join(titles, " > ")
@@ -178,11 +177,13 @@ func (r *jestRun) testCase(file *jestFile, test *jestTest) evidence.TestCase {
 // maxFailures bounds the failures of one test that are looked at.
 const maxFailures = 10
 
-// nameJestTest names a test as jest-junit does, whose suite is the outermost block of the file's first test.
-func nameJestTest(c *evidence.TestCase, firstAncestors []string, name string) {
-	c.Suite, c.Class, c.Name = "undefined", name, name
-	if len(firstAncestors) > 0 {
-		c.Suite = firstAncestors[0]
+// nameJestTest names a test by its file, as Jest prints it. jest-junit's suite, the outermost block of
+// the file's first test, would give one name to the tests of several files.
+func nameJestTest(c *evidence.TestCase, firstBlocks, blocks []string, title string) {
+	c.Suite, c.SuiteIsFile, c.Name = c.File, true, joinTitles(strings.Join(blocks, " › "), title)
+	c.JUnitSuite, c.JUnitName = "undefined", strings.Join(blocks, " ")+" "+title
+	if len(firstBlocks) > 0 {
+		c.JUnitSuite = firstBlocks[0]
 	}
 }
 

@@ -53,8 +53,9 @@ func (r *results) send(c evidence.TestCase) error {
 	return r.sink.TestCases.Send(c)
 }
 
+// sendSuiteError is for one that the file shows without a reason of the runner's.
 func (r *results) sendSuiteError(suite, name, why string) error {
-	return r.send(evidence.TestCase{Suite: suite, Name: name, Outcome: evidence.SuiteError, Detail: why})
+	return r.send(evidence.TestCase{Suite: suite, Name: name, Outcome: evidence.SuiteError, Detail: why, Vague: true})
 }
 
 // sendNoTests says that a run which the file shows to be whole had no tests, if it had none.

@@ -73,7 +73,7 @@ var oneFailure = map[string][2]string{
 	"trx":    {trx("", trxResult("Failed", "<Output><StdOut>hunter2</StdOut><ErrorInfo><Message>got 3</Message><StackTrace>   at X() in /w/Cart.cs:line 7</StackTrace></ErrorInfo></Output>")), "Shop.dll|Shop.Cart|Adds|1m0.5s|/w/Cart.cs:7|got 3"},
 	"nunit":  {nunit(`result="Failed" site="Child"`, nunitCase("Failed", dotnetFailure+"<output>hunter2</output>")), "Shop.dll|Shop.Cart|Adds|500ms|/w/Cart.cs:7|got 3"},
 	"xunit":  {xunit(`total="1"`, `<test name="Shop.Cart.Adds" type="Shop.Cart" time="0.5" result="Fail">`+dotnetFailure+`</test>`), "Shop.dll|Shop.Cart|Adds|500ms|/w/Cart.cs:7|got 3"},
-	"jest":   {jest(isJest, "", jestCase("failed", `"failureMessages": [`+jsFailure+`],`)), "cart|cart sum adds|cart sum adds|500ms|/w/a.test.js:7|Error: got 3"},
+	"jest":   {jest(isJest, "", jestCase("failed", `"failureMessages": [`+jsFailure+`],`)), "/w/a.test.js||cart › sum › adds|500ms|/w/a.test.js:7|Error: got 3"},
 	"vitest": {jest("", "", jestCase("failed", `"failureMessages": [`+jsFailure+`],`)), "/w/a.test.js||cart > sum > adds|500ms|/w/a.test.js:7|Error: got 3"},
 	"playwright": {
 		playwright("", `{"status": "unexpected", "results": [{"duration": 500, "stdout": [{"text": "hunter2"}], "error": {"stack": "Error: got 3\n    at /w/a.spec.js:7:1"}}]}`),
@@ -91,7 +91,7 @@ var oneFailure = map[string][2]string{
 	"perl": {"1..1\nnot ok 1\n#   got 3\n#   at t/a.t line 7.\n", "||test 1|0s|t/a.t:7|got 3"},
 }
 
-func TestAFailureHasItsJUnitNamesDurationPlaceAndReason(t *testing.T) {
+func TestAFailureHasItsNamesDurationPlaceAndReason(t *testing.T) {
 	for format, run := range oneFailure {
 		got := formattest.MustRead(t, run[0])
 		if outcomes(got) != "F" {

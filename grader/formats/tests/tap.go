@@ -33,8 +33,8 @@ type tapReader struct {
 	mayNest int
 	// levels holds the stream and the subtests that are open in it. Their test's line follows them.
 	levels []*tapLevel
-	// cases wait for the line of their outermost test.
-	cases []groupedCase
+	// cases, and the parents that passed, wait for the line of their outermost test.
+	cases, parents []groupedCase
 	// point is the last test's line, to which more may belong.
 	point *tapPoint
 	// comments are those since that test ended, in which Node says why a file did not load.
@@ -85,7 +85,8 @@ func (r *tapReader) line(l scan.Line) error {
 		return r.endStream()
 	case strings.HasPrefix(strings.ToLower(text[:min(len(text), 9)]), "bail out!") && !r.bailed:
 		r.bailed = true
-		return cmp.Or(r.endPoint(), r.sendSuiteError("", "Bail out!", cmp.Or(scan.Excerpt(scan.MarkEscapes(text[9:])), "The run gave up without a reason.")))
+		why := cmp.Or(scan.Excerpt(scan.MarkEscapes(text[9:])), "The run gave up without a reason.")
+		return cmp.Or(r.endPoint(), r.send(evidence.TestCase{Name: "Bail out!", Outcome: evidence.SuiteError, Detail: why}))
 	case plan >= 0 || point != nil:
 		return r.count(indent/tapIndent, plan, point)
 	}
@@ -121,7 +122,7 @@ func (r *tapReader) count(depth int, plan int64, point *tapPoint) error {
 		point.Name = cmp.Or(point.Name, "test "+strconv.FormatInt(level.reached, 10))
 		point.before, r.comments, r.point = r.comments, trace{}, point
 	}
-	return r.checkHeld(len(r.cases))
+	return r.checkHeld(len(r.cases) + len(r.parents))
 }
 
 // endPoint settles the last test, and the subtests before it.
@@ -143,6 +144,8 @@ func (r *tapReader) endPoint() error {
 	if counts {
 		level.failed = level.failed || c.Outcome >= evidence.Failed
 		r.cases = append(r.cases, groupedCase{c, &level.group})
+	} else if c.Outcome == evidence.Passed && !point.isSuite {
+		r.parents = append(r.parents, groupedCase{c, &level.group})
 	}
 	if depth > 0 {
 		return nil
@@ -179,7 +182,13 @@ func (r *tapReader) flush() error {
 			return err
 		}
 	}
-	r.cases = r.cases[:0]
+	for _, c := range r.parents {
+		c.Suite = c.group.path()
+		if err := r.sink.TestParents.Send(c.TestCase); err != nil {
+			return err
+		}
+	}
+	r.cases, r.parents = r.cases[:0], r.parents[:0]
 	return nil
 }
 
