@@ -190,7 +190,30 @@ func (t *Test) Line(reportID string) string {
 	if t.Flaky() {
 		parts = append(parts, flakyWord+wording.Commas(int64(t.FlakyRuns))+" of "+wording.Plural(t.Runs, "run"))
 	}
-	return strings.Join(parts, ". ")
+	line := strings.Join(parts, ". ")
+	if tries := t.failedTries(at); t.Flaky() && streak.Outcome != Failed && tries >= brokenTries {
+		line += doubtWord + "failed in the last " + wording.Commas(int64(tries)) + " tries of this branch"
+	}
+	return line
+}
+
+// brokenTries is how many failures in a row make chance a poor explanation.
+const brokenTries = 3
+
+// failedTries counts the tries in a row, up to a run, in which the test only failed on that run's branch.
+func (t *Test) failedTries(at int) int {
+	tries := map[string]bool{}
+	for i := at; at >= 0 && i < len(t.window.runs); i++ {
+		r := &t.window.runs[i]
+		switch outcome, _ := r.of(t.index); {
+		case r.Branch != t.window.runs[at].Branch || !outcome.ran():
+		case outcome != Failed:
+			return len(tries)
+		default:
+			tries[r.Try] = true
+		}
+	}
+	return len(tries)
 }
 
 func (t *Test) failedAtBaseOf(run *Run) bool {
@@ -222,10 +245,16 @@ func (s Steadiness) String() string {
 	return "Steady for " + wording.Commas(int64(s.Runs)) + " of " + wording.Plural(steadyRuns, "run")
 }
 
-const flakyWord = "Flaky: "
+const flakyWord, doubtWord = "Flaky: ", ", but "
 
-// SaysFlaky reports whether a Line calls its test flaky.
-func SaysFlaky(line string) bool { return strings.Contains(line, flakyWord) }
+// NewReason follows a Line that SaysFlaky, where the test has failed in a way of its own. A change can break a flaky test too.
+const NewReason = doubtWord + "not with this message"
+
+// SaysFlaky reports whether a Line puts a failure down to flakiness.
+func SaysFlaky(line string) bool {
+	_, rest, flaky := strings.Cut(line, flakyWord)
+	return flaky && !strings.Contains(rest, doubtWord)
+}
 
 func (s *Streak) builds() string {
 	if s.Builds == 1 {

@@ -26,7 +26,7 @@ func (c *client) ran(commit, branch, outcomes string, adjust ...func(*wire.Submi
 	}
 	m := suite(int64(len(outcomes)-strings.Count(outcomes, "s")), failing...)
 	for i := range failing {
-		m.Regression.Findings[i].Check, m.Regression.Findings[i].Detail = grader.CheckTestFailed, "on "+branch
+		m.Regression.Findings[i].Check, m.Regression.Findings[i].Detail = grader.CheckTestFailed, fmt.Sprintf("timed out after %d s", len(branch))
 	}
 	return c.push(commit, branch, "unit", m, append([]func(*wire.SubmitInput){func(in *wire.SubmitInput) { in.Tests = []testhistory.Suite{listed} }}, adjust...)...)
 }
@@ -52,6 +52,22 @@ func historyLines(r report.Report) (lines []string) {
 
 func inPipeline(id string) func(*wire.SubmitInput) {
 	return func(in *wire.SubmitInput) { in.Pipeline = id }
+}
+
+func TestAFlakyTestThatAChangeBrokeIsNotPutDownToChance(t *testing.T) {
+	c := newDocumentedSite(t).token(app.Admin)
+	c.ran("a", "main", "f")
+	c.ran("a", "main", "p")
+	failing := func(commit, branch, message string) string {
+		return historyLines(c.ran(commit, branch, "f", func(in *wire.SubmitInput) { in.Measurements.Regression.Findings[0].Detail = message }))[0]
+	}
+	equal(t, "as before, but for a number", failing("p", "one", "timed out after 3 s"), "Flaky: 1 of 3 runs")
+	equal(t, "twice", failing("p", "one", "timed out after 3 s"), "Flaky: 1 of 4 runs")
+	equal(t, "three times", failing("q", "one", "timed out after 3 s"), "Flaky: 1 of 5 runs, but failed in the last 3 tries of this branch")
+	equal(t, "in a new way", failing("r", "two", "no such column"), "Flaky: 1 of 6 runs, but not with this message")
+	line := failing("r", "two", "no such column")
+	equal(t, "in that way again", line, "Flaky: 1 of 7 runs, but not with this message")
+	equal(t, "is it put down to flakiness", testhistory.SaysFlaky(line), false)
 }
 
 func TestHistoryTellsAnAuthorWhetherAFailureIsTheirs(t *testing.T) {

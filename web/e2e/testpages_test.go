@@ -52,7 +52,7 @@ func TestAFailedTestLeadsToItsPageWhereverItIsShown(t *testing.T) {
 	}
 	page := b.page(firstTest)
 	equal(t, "its strip", attrs(page.Find(".runs.large i"), "class"), []string{"ready", "bad"})
-	equal(t, "its messages", texts(page.Find("#messages pre")), []string{"on main"})
+	equal(t, "its messages", texts(page.Find("#messages pre")), []string{"timed out after 4 s"})
 	b.get(r + "/test").want(http.StatusNotFound)
 }
 

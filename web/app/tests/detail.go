@@ -3,6 +3,7 @@ package tests
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 
 	"shipgrade/db"
@@ -119,4 +120,12 @@ func sameReason(a, b string) bool {
 	a, _ = wording.SplitDetail(a)
 	b, _ = wording.SplitDetail(b)
 	return a == b
+}
+
+// numbered matches a word with a digit in it, such as a time, a port or an id.
+var numbered = regexp.MustCompile(`[\w-]*\d[\w-]*`)
+
+// alikeReason also looks past what differs from one run to the next.
+func alikeReason(a, b string) bool {
+	return sameReason(numbered.ReplaceAllString(a, "0"), numbered.ReplaceAllString(b, "0"))
 }

@@ -132,6 +132,31 @@ func AddLines(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, 
 			findings[i].History = wording.CleanName(found[name].Line(r.ID))
 		}
 	}
+	return addNewReasons(ctx, tx, r, findings, found)
+}
+
+// maxCompared is how many flaky tests of a report have their earlier messages read.
+const maxCompared = 20
+
+// addNewReasons marks each flaky test that failed unlike it has on the default branch and on the other branches.
+func addNewReasons(ctx context.Context, tx *db.Tx, r *db.Report, findings []grader.Finding, tests map[testhistory.Name]*testhistory.Test) error {
+	for i, compared := 0, 0; i < len(findings) && compared < maxCompared; i++ {
+		f := &findings[i]
+		if f.Check != grader.CheckTestFailed || !testhistory.SaysFlaky(f.History) {
+			continue
+		}
+		compared++
+		name, _ := f.Test()
+		known, err := messages(ctx, tx, name, slices.DeleteFunc(tests[name].Points(), func(p testhistory.Point) bool {
+			return p.ReportID == r.ID || p.Branch == r.Branch && !p.OnDefaultBranch
+		}))
+		if err != nil {
+			return err
+		}
+		if len(known) > 0 && !slices.ContainsFunc(known, func(m Message) bool { return m.Detail == "" || alikeReason(m.Detail, f.Detail) }) {
+			f.History += testhistory.NewReason
+		}
+	}
 	return nil
 }
 
