@@ -13,10 +13,12 @@ type OpenFindings struct {
 	URL string `json:"url"`
 	// Base is nil if the report has none, and then no finding is new.
 	Base *BaseName `json:"base,omitzero"`
-	// New counts those that the base lacks. Other counts the rest, of Regression and of the families that block.
+	// New counts those that the base lacks. Other counts the rest, of Regression, of the families that block and, with no base, of Code coverage.
 	New   int64         `json:"new"`
 	Other int64         `json:"other"`
 	First []OpenFinding `json:"first"`
+	// CodeCoverage is what that family measured, if the report has it.
+	CodeCoverage string `json:"code_coverage,omitempty"`
 }
 
 // BaseName names the report that findings are new against.

@@ -2101,7 +2101,8 @@ components:
                   url: {type: string}
                   base: {type: object, description: "Absent if the report has none, and then no finding is new.", properties: {build: {type: string}, branch: {type: string}}}
                   new: {type: integer, description: How many the base lacks.}
-                  other: {type: integer, description: How many others Regression and the blocking families have.}
+                  other: {type: integer, description: "How many others Regression, the blocking families and, with no base, Code coverage have."}
+                  code_coverage: {type: string, description: "What that family measured, if the report has it."}
                   first:
                     type: array
                     items:

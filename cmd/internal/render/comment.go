@@ -148,7 +148,9 @@ func markdownBase(bases []release.BaseName) string {
 
 func (p *printer) commentFinding(f *placed, nameJob bool, source string) {
 	line := codeSpan(f.Finding.Title())
-	if f.Finding.File != "" {
+	if f.Finding.File != "" && f.Finding.File == f.Finding.Title() {
+		line = markdownPlace(&f.Finding, source)
+	} else if f.Finding.File != "" {
 		line += " at " + markdownPlace(&f.Finding, source)
 	}
 	notes := []string{markdownLink(f.Family.Name(), f.URL)}

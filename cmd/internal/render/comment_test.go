@@ -70,5 +70,8 @@ func TestUncoveredRangesAreInTheCommentAndTheAnnotations(t *testing.T) {
 	e := decisionWith(1, 1, grader.CodeCoverageOf(&linemap.Map{Files: map[string]*linemap.File{"a.go": file}}).Findings[0])
 	const rest = ",title=a.go::Lines that no test ran: 4-5, 9\n"
 	testkit.Same(t, "annotations", Annotations(e), "::error file=a.go,line=4,endLine=5"+rest+"::error file=a.go,line=9,endLine=9"+rest)
-	testkit.Same(t, "comment", strings.Contains(Comment(e, "", CommentLinks{}), "`Lines that no test ran: 4-5, 9`"), true)
+	e.Findings[0].CodeCoverage = "0% of changed lines covered"
+	for _, want := range []string{"- `a.go:4` (", "`Lines that no test ran: 4-5, 9`", "  - Code coverage: 0% of changed lines covered\n"} {
+		testkit.Same(t, "the comment has "+want, strings.Contains(Comment(e, "", CommentLinks{}), want), true)
+	}
 }

@@ -89,7 +89,13 @@ func (p *printer) markdownResults(r *release.Explained) {
 		if result.Job != "" {
 			title += " of " + codeSpan(result.Job)
 		}
-		p.linef("- **%s**: %s. %s", escapeMarkdown(result.Label), title, escapeMarkdown(result.Reason))
+		if result.Reason != r.Summary {
+			title += ". " + escapeMarkdown(result.Reason)
+		}
+		p.linef("- **%s**: %s", escapeMarkdown(result.Label), title)
+		if open != nil && open.CodeCoverage != "" {
+			p.linef("  - %s: %s", grader.CodeCoverage.Name(), escapeMarkdown(open.CodeCoverage))
+		}
 		for _, cause := range r.CausesOf(result) {
 			if open != nil && len(open.First) > 0 {
 				cause.Cited = grader.Cited{}

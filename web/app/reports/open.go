@@ -20,6 +20,9 @@ func OpenFindings(ctx context.Context, tx *db.Tx, row *db.Report, card *grader.S
 	if base != nil {
 		open.Base = &release.BaseName{Build: base.Build, Branch: base.Branch}
 	}
+	if g := card.Row(grader.CodeCoverage); g != nil && g.Role != grader.Off {
+		open.CodeCoverage = g.Measured
+	}
 	// add counts a family's findings in one state, and lists as many as there is room for.
 	add := func(g *grader.FamilyGrade, state db.FindingState, count int64, total *int64) error {
 		room := min(int64(n)-*total, count)
@@ -41,7 +44,7 @@ func OpenFindings(ctx context.Context, tx *db.Tx, row *db.Report, card *grader.S
 		if err == nil {
 			err = add(&g, db.StateNew, counts.New, &open.New)
 		}
-		if err == nil && (g.Blocking() || g.Family == grader.Regression) {
+		if err == nil && (g.Blocking() || g.Family == grader.Regression || base == nil && g.Family == grader.CodeCoverage) {
 			err = add(&g, db.StateStill, counts.Still, &open.Other)
 		}
 		if err != nil {
