@@ -25,6 +25,9 @@ const maxSpan = 200_000_000
 // A Change holds the files that have new or altered lines, by their paths in the repository.
 type Change struct {
 	Files map[string]*File
+	// Unlined holds the changed files whose lines are not given, so that any of them may be new: those
+	// that the diff calls binary, as an attribute or UTF-16 makes it, and those that git does not track yet.
+	Unlined map[string]bool
 	// Commit is what was checked out, if the change came from git.
 	Commit string
 }
@@ -46,6 +49,8 @@ var (
 	errorLine    = regexp.MustCompile(`line \d+`)
 )
 
+func newChange() *Change { return &Change{Files: map[string]*File{}, Unlined: map[string]bool{}} }
+
 // Parse reads a unified diff. An empty text is a change of nothing.
 func Parse(diff []byte) (*Change, error) {
 	diff = bytes.ReplaceAll(diff, []byte("\r\n"), []byte("\n"))
@@ -59,7 +64,7 @@ func Parse(diff []byte) (*Change, error) {
 	if len(files) == 0 && len(diff) > 0 {
 		return nil, errors.New("it is no unified diff; make one with git diff --no-color BASE...HEAD")
 	}
-	c, span, fromGit := &Change{Files: map[string]*File{}}, 0, gitHeader.Match(diff)
+	c, span, fromGit := newChange(), 0, gitHeader.Match(diff)
 	for _, f := range files {
 		name := path.Clean(f.NewName)
 		if !fromGit { // only git's headers lose their prefix by themselves
@@ -76,6 +81,8 @@ func Parse(diff []byte) (*Change, error) {
 			return nil, fmt.Errorf("it changes %s twice, as a series of patches does; make one diff with git diff BASE...HEAD", wording.CleanName(name))
 		case len(file.Lines) > 0:
 			c.Files[name] = file
+		case f.IsBinary && !f.IsDelete:
+			c.Unlined[name] = true
 		}
 	}
 	return c, nil
@@ -104,12 +111,19 @@ func readFile(f *gitdiff.File, lang *language) (*File, error) {
 		file.unplaced = file.unplaced || hunk.NewPosition > 1 && hunk.Comment == ""
 		shown.WriteString(hunk.Comment + "\n")
 		number, text := int(hunk.NewPosition), lineReader{language: lang}
-		for _, line := range hunk.Lines {
+		lastClose := -1
+		for i, line := range hunk.Lines {
+			if line.New() && strings.Contains(line.Line, "*/") {
+				lastClose = i
+			}
+		}
+		for i, line := range hunk.Lines {
 			if !line.New() {
 				continue
 			}
 			shown.WriteString(line.Line)
 			isCode := text.holdsCode(line.Line)
+			text.inComment = text.inComment && i < lastClose // an opening that nothing closes may be a string's
 			if line.Op == gitdiff.OpAdd {
 				file.Lines.Add(number)
 				if isCode {
@@ -123,12 +137,25 @@ func readFile(f *gitdiff.File, lang *language) (*File, error) {
 	return file, nil
 }
 
+// WholeFile returns a file of which every line is new.
+func WholeFile(name, text string) (*File, error) {
+	hunk := &gitdiff.TextFragment{NewPosition: 1}
+	for line := range strings.Lines(text) {
+		hunk.Lines, hunk.NewLines = append(hunk.Lines, gitdiff.Line{Op: gitdiff.OpAdd, Line: line}), hunk.NewLines+1
+	}
+	return readFile(&gitdiff.File{IsNew: true, TextFragments: []*gitdiff.TextFragment{hunk}}, languageOf(name))
+}
+
 // Paths lists the changed files in order.
 func (c *Change) Paths() []string { return slices.Sorted(maps.Keys(c.Files)) }
 
 // Under returns the change of a diff whose paths start from a folder of the repository.
 func (c *Change) Under(folder string) *Change {
-	moved := &Change{Files: map[string]*File{}, Commit: c.Commit}
+	moved := newChange()
+	moved.Commit = c.Commit
+	for name := range c.Unlined {
+		moved.Unlined[path.Join(folder, name)] = true
+	}
 	for name, f := range c.Files {
 		moved.Files[path.Join(folder, name)] = f
 	}

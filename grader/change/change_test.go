@@ -83,3 +83,9 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestACommentThatNothingClosesHidesNoCode(t *testing.T) {
+	file, err := change.WholeFile("a.go", "var glob = `\n/*\n`\nrun()\n")
+	testkit.Must(t, err)
+	testkit.Same(t, "the call is code", file.Code.Has(4), true)
+}

@@ -687,7 +687,7 @@ func (v *Readiness) failure(family grader.Family, m *grader.MarkedFinding) templ
 				return templ_7745c5c3_Err
 			}
 		}
-		if f.Line > 0 {
+		if f.Line > 0 && f.File != f.Title() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, "<code class=\"muted place\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -41,6 +41,12 @@ func ChangeSince(ctx context.Context, ref string) (*change.Change, error) {
 	return c, nil
 }
 
+// Untracked lists the files that git neither tracks nor ignores, from the top of the repository.
+func Untracked(ctx context.Context) []string {
+	names := git(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/")
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
+}
+
 func noMergeBase(ctx context.Context, ref string) error {
 	name := wording.CleanName(ref)
 	branch := strings.TrimPrefix(strings.TrimPrefix(name, "refs/remotes/"), "origin/")

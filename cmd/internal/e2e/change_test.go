@@ -112,3 +112,21 @@ func TestUnderTheChangedScopeOnlyNewIssuesAndCriticalsCount(t *testing.T) {
 	clitest.Contains(t, clitest.Read(t, bundle), `"existing"`, `"code_coverage"`)
 	clitest.Contains(t, clitest.Run(t, "verify", bundle, "--json").Stdout, `"agrees": true`)
 }
+
+func TestAFileWhoseLinesGitDoesNotGiveCountsWhole(t *testing.T) {
+	origin := mergedPullRequest(t)
+	t.Setenv("CI", "")
+	clitest.Write(t, origin, ".gitattributes", "a.py -diff\n")
+	clitest.Write(t, origin, "new.py", "# note\nh()\n")
+	clitest.Write(t, origin, "stray.py", "i()\n")
+	report := clitest.Write(t, t.TempDir(), "lcov.info", seventhRan+"SF:/ci/new.py\nDA:1,0\nDA:2,0\nend_of_record\n")
+	missed := func() (list []string) {
+		for _, f := range clitest.Run(t, "grade", report, "--base", "main", "--json").Report().Measurements.CodeCoverage.Findings {
+			list = append(list, f.Endpoint+" "+f.Detail)
+		}
+		return list
+	}
+	clitest.Equal(t, "on a person's machine", missed(), []string{"a.py Lines that no test ran: 1, 8", "new.py Lines that no test ran: 2"})
+	t.Setenv("CI", "true")
+	clitest.Equal(t, "in CI", missed(), []string{"a.py Lines that no test ran: 1, 8"})
+}

@@ -113,7 +113,7 @@ func (c *Collector) Measure(notices *collect.Notices) (*grader.Measurements, err
 	if c.supplied {
 		return nil, collect.InFile(c.files[0].name, errors.New("measurements of code_coverage cannot be merged with a coverage report by line; give one or the other"))
 	}
-	if err := cmp.Or(c.checkFiles(notices), c.addChange()); err != nil {
+	if err := cmp.Or(c.checkFiles(notices), c.addUnlined(), c.addChange()); err != nil {
 		return nil, err
 	}
 	notices.AddAbout(c.tied, "In the coverage reports, %s could be any of several in the repository, and matched none: %s.")
@@ -141,6 +141,27 @@ func (c *Collector) checkFiles(notices *collect.Notices) error {
 		default:
 			return collect.InFile(file.name, fmt.Errorf("the coverage report matches no file of the repository: it has paths such as %s, which fit none or several. "+
 				"Run this in the checkout that was tested, with the report where its tool wrote it, or list its paths in collection.ignored_files", collect.Printable(file.example)))
+		}
+	}
+	return nil
+}
+
+// addUnlined takes all the lines of such a file for changed, if a report has it and it is the project's own source.
+func (c *Collector) addUnlined() error {
+	if c.change == nil {
+		return nil
+	}
+	for name := range c.change.Unlined {
+		if c.lines.Files[name] == nil {
+			continue
+		}
+		text, read := c.run.Checkout.Text(name)
+		whole, err := change.WholeFile(name, text)
+		if err != nil {
+			return collect.InFile(name, err)
+		}
+		if whole.NeedsTests(name, func() (string, bool) { return text, read }) {
+			c.change.Files[name] = whole
 		}
 	}
 	return nil

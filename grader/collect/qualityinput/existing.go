@@ -63,7 +63,7 @@ func (p *changedPlaces) exclude(location string) bool {
 				}
 			}
 		}
-		return false
+		return p.change.Unlined[changed]
 	}
 	if p.checkout.Has(name) {
 		return !touches(name)

@@ -140,6 +140,11 @@ func (f *changeFlags) change(c *console.Console) (collect.ChangeLoader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
+	if ci.Detect(os.Getenv) == nil && os.Getenv("CI") == "" { // in CI they are the job's own, and no part of the change
+		for _, name := range ci.Untracked(c.Ctx) {
+			since.Unlined[name] = true
+		}
+	}
 	return func() (*change.Change, error) { return since, nil }, nil
 }
 
