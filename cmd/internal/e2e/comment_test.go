@@ -221,3 +221,12 @@ func TestEvidenceStaysTextInTheCommentAndTheLog(t *testing.T) {
 		clitest.Equal(t, "markup", regexp.MustCompile(`@all|<img|/merge`).FindString(outsideCode), "")
 	}
 }
+
+func TestTheCommentHasTheCoverageOfAChangeThoughTheJobHasNoBase(t *testing.T) {
+	f := newStandIn(t, false)
+	f.pipeline("c1")
+	mergedPullRequest(t)
+	out := commentOn(t, clitest.Write(t, t.TempDir(), "lcov.info", seventhRan), "--base", "main")
+	clitest.Contains(t, f.only(), "Code coverage: 50% of changed lines covered", "`Lines that no test ran: 8`")
+	clitest.Contains(t, out.Stdout, "::warning file=a.py,line=8,endLine=8")
+}
