@@ -13,7 +13,7 @@ DIST := bin/dist
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo run test test-race test-postgres test-browser test-hosting test-packages lint generate check-generated bench fuzz vulncheck
+.PHONY: build dist demo run test test-race test-postgres test-browser pictures test-hosting test-packages lint generate check-generated bench fuzz vulncheck
 
 build:
 	$(BUILD) -o bin/shipgrade ./cmd/shipgrade
@@ -56,6 +56,9 @@ test-postgres:
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)
 	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowser' -count 1 -timeout 20m ./cmd/internal/e2e
+
+pictures: $(AXE)
+	AXE_CORE="$(CURDIR)/$(AXE)" go test -tags browser -run '^TestBrowserFollowsTheGuide' -count 1 ./cmd/internal/e2e -new-pictures
 
 # Needs nginx. It and an OpenID Connect provider are started on loopback.
 test-hosting:
