@@ -92,9 +92,24 @@ func plainName(name []byte, key string) []byte {
 	return name
 }
 
+// tellingPairs holds the last two letters of whatever a name must end in to be more than public. Most names have others.
+var tellingPairs = func() (pairs [128][128]bool) {
+	endings := append([]string{shortForPassword, "pw", "pword", "passwords", "sig"}, variantWords...)
+	for _, row := range keyEndings {
+		endings = append(endings, row.ending)
+	}
+	for _, ending := range endings {
+		pairs[ending[len(ending)-2]][ending[len(ending)-1]] = true
+	}
+	return pairs
+}()
+
 func endingOf(key string) keyEnding {
 	var buffer [maxKeyBytes]byte
 	name := plainName(buffer[:0], key)
+	if len(name) >= 2 && !digit.has(name[len(name)-1]) && !tellingPairs[name[len(name)-2]][name[len(name)-1]] {
+		return keyEnding{}
+	}
 	if row := listedEnding(name); row.secrecy != public {
 		return row
 	}

@@ -14,6 +14,19 @@ import (
 
 // response looks for secrets and stack traces in what the service answered.
 func (s *scan) response() {
+	key, known := s.clean.has(s.Exchange)
+	if !known {
+		before := len(s.found)
+		s.responseBody()
+		if len(s.found) == before && s.issues == nil {
+			s.clean.add(key)
+		}
+	}
+	s.responseHeaders()
+}
+
+// responseBody may ask nothing of the call but what CleanBodies hashes, and issuesCredentials.
+func (s *scan) responseBody() {
 	var label string // the name in {"name": …, "value": …}
 	eachValue(&s.Response, func(v *value) {
 		kind := cmp.Or(s.leak(v), s.embeddedLeak(v))
@@ -31,6 +44,9 @@ func (s *scan) response() {
 			s.report(grader.CheckStackTrace, grader.Medium, "", "The response holds a stack trace ("+language+"), which shows callers the service's code and libraries.")
 		}
 	})
+}
+
+func (s *scan) responseHeaders() {
 	for name, texts := range s.Response.Header {
 		for _, text := range texts {
 			// Headers are how tokens are meant to travel.

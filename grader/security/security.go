@@ -30,23 +30,27 @@ type scan struct {
 	guard openapi.Guard
 	found []Weakness
 	seen  map[[2]string]bool
+	// clean may be nil.
+	clean *CleanBodies
 	// issues remembers the answer of issuesCredentials.
 	issues *bool
 }
 
 func (s *scan) report(check string, severity grader.Severity, field, detail string) {
-	if s.seen == nil {
-		s.seen = map[[2]string]bool{}
+	if len(s.found) == 1 && s.seen == nil { // most calls have one weakness at most
+		s.seen = map[[2]string]bool{{s.found[0].Check, s.found[0].Field}: true}
 	}
 	if id := [2]string{check, field}; !s.seen[id] {
-		s.seen[id] = true
+		if s.seen != nil {
+			s.seen[id] = true
+		}
 		s.found = append(s.found, Weakness{Check: check, Severity: severity, Field: field, Detail: detail})
 	}
 }
 
-// Inbound checks a call to the service, given what the spec says about who may make it.
-func Inbound(e *evidence.Exchange, guard openapi.Guard) []Weakness {
-	s := &scan{Exchange: e, guard: guard}
+// Inbound checks a call to the service, given what the spec says about who may make it. Clean may be nil.
+func Inbound(e *evidence.Exchange, guard openapi.Guard, clean *CleanBodies) []Weakness {
+	s := &scan{Exchange: e, guard: guard, clean: clean}
 	inQuery := s.queryCredentials()
 	s.reportQuery(inQuery)
 	if s.isCleartext() && s.usesBasic() {

@@ -39,7 +39,7 @@ func exchange(line, response string, headers ...string) *evidence.Exchange {
 	return e
 }
 
-func inbound(e *evidence.Exchange) []Weakness { return Inbound(e, openapi.Guard{}) }
+func inbound(e *evidence.Exchange) []Weakness { return Inbound(e, openapi.Guard{}, nil) }
 
 // want compares the fields of one check's weaknesses; "." stands for an empty one.
 func want(t *testing.T, about string, found []Weakness, check, fields string) {
@@ -129,7 +129,7 @@ func TestCredentialsInAQuery(t *testing.T) {
 		want(t, query, inbound(e), grader.CheckCredentialInQuery, fields)
 		want(t, query, Outbound(e), grader.CheckCredentialInQuery, fields)
 	}
-	want(t, "the spec's key", Inbound(exchange("GET /?k=1 200", ""), openapi.Guard{Queries: []string{"k"}}), grader.CheckCredentialInQuery, "query k")
+	want(t, "the spec's key", Inbound(exchange("GET /?k=1 200", ""), openapi.Guard{Queries: []string{"k"}}, nil), grader.CheckCredentialInQuery, "query k")
 }
 
 func TestCleartextNeedsPlainHTTPBeyondLoopback(t *testing.T) {
@@ -160,10 +160,10 @@ func TestAuthIsEnforcedUnlessACallWithNoCredentialSucceeds(t *testing.T) {
 		"": ".", "Authorization: Bearer": ".", "Cookie: theme=dark; csrftoken=" + opaque: ".", "X-Request-Id: " + opaque: ".",
 		"Authorization: Bearer a": "", "X-Tenant-Pass: a": "", "Cookie: who=ann": "", "Cookie: JSESSIONID=abc": "",
 	} {
-		want(t, header, Inbound(exchange("GET /a 200", "", header), guard), grader.CheckAuthNotEnforced, fields)
+		want(t, header, Inbound(exchange("GET /a 200", "", header), guard, nil), grader.CheckAuthNotEnforced, fields)
 	}
 	for status, fields := range map[string]string{"299": ".", "302": "", "401": "", "0": ""} {
-		want(t, status, Inbound(exchange("GET /a "+status, ""), guard), grader.CheckAuthNotEnforced, fields)
+		want(t, status, Inbound(exchange("GET /a "+status, ""), guard, nil), grader.CheckAuthNotEnforced, fields)
 		want(t, status, Probe(exchange("GET /a "+status, "")), grader.CheckAuthNotEnforced, fields)
 	}
 	for status, fields := range map[string]string{"0": ".", "429": ".", "500": ".", "200": "", "401": "", "404": "", "302": ""} {

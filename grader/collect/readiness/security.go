@@ -13,8 +13,10 @@ import (
 
 // securityScan measures Security from calls.
 type securityScan struct {
-	run          *collect.Run
-	calls        *parallel[[]security.Weakness]
+	run   *collect.Run
+	calls *parallel[[]security.Weakness]
+	// clean is nil unless the calls are replayed live.
+	clean        *security.CleanBodies
 	callsScanned int64
 	inCalls      collect.FindingSet
 	// headerEndpoints holds, by missing header, the first endpoints that lack it.
@@ -28,6 +30,9 @@ const maxListed = 10
 
 func newSecurityScan(r *collect.Run) collect.Collector {
 	s := &securityScan{run: r, inCalls: collect.FindingSet{}, headerEndpoints: map[string][]string{}}
+	if r.Live != nil {
+		s.clean = security.NewCleanBodies()
+	}
 	s.calls = newParallel(s.examine, s.count)
 	return s
 }
@@ -59,9 +64,9 @@ func (s *securityScan) examine(c *collect.Call) ([]security.Weakness, error) {
 	case c.AuthProbe:
 		return security.Probe(c.Exchange), nil
 	case s.run.OpenAPI == nil:
-		return security.Inbound(c.Exchange, openapi.Guard{}), nil
+		return security.Inbound(c.Exchange, openapi.Guard{}, s.clean), nil
 	}
-	return security.Inbound(c.Exchange, s.run.OpenAPI.Guard(c.Exchange)), nil
+	return security.Inbound(c.Exchange, s.run.OpenAPI.Guard(c.Exchange), s.clean), nil
 }
 
 func (s *securityScan) count(c *collect.Call, weaknesses []security.Weakness) error {
