@@ -7,9 +7,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unique"
 
 	"shipgrade/grader"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 )
 
 // Live is evidence that is made while it is collected, in place of a request's Evidence and Recording.
@@ -24,29 +26,36 @@ type Live struct {
 // Recorded is the HTTP calls of a recording, for a replayer.
 type Recorded struct {
 	// Inbound is in the order that evidence.Replay.Of counts by, and Endpoints holds the name of each.
-	Inbound, Outbound []*evidence.Exchange
-	Endpoints         []string
+	Inbound   *packed.Exchanges
+	Outbound  []*evidence.Exchange
+	Endpoints []string
 	// Origins counts the inbound calls by origin, before Request.Origin left any out.
 	Origins map[string]int
 
-	files   []*recordedFile
+	files []*recordedFile
+	// names holds those of the inbound calls, unless they have to be found again.
+	names   []unique.Handle[CallName]
 	notices Notices
 }
 
 type recordedFile struct {
 	grader.Source
+	// calls has nil for the next inbound call.
 	calls []*evidence.Exchange
 }
 
 // ReadRecording reads the calls of a request's Recording. It fails for a spec that a report would refuse.
 func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	req.Evidence, req.Noise, req.Production = nil, nil, nil
-	r, recorded := NewReader(ctx, &req), &Recorded{}
+	r, recorded := NewReader(ctx, &req), &Recorded{Inbound: &packed.Exchanges{}}
 	r.listeners = append(r.listeners, recorded.listen)
 	if err := r.readRequest(); err != nil {
 		return nil, err
 	}
-	recorded.Origins, recorded.notices = r.Run.origins, r.Notices
+	recorded.Origins, recorded.names, recorded.notices = r.Run.origins, r.Run.RecordedNames, r.Notices
+	for _, name := range recorded.names {
+		recorded.Endpoints = append(recorded.Endpoints, name.Value().Endpoint)
+	}
 	return recorded, nil
 }
 
@@ -54,7 +63,8 @@ func (r *Recorded) listen(file *Source) {
 	kept := &recordedFile{Source: file.Source}
 	r.files = append(r.files, kept)
 	file.Inbound.Listen(func(c *Call) error {
-		r.Inbound, r.Endpoints, kept.calls = append(r.Inbound, c.Exchange), append(r.Endpoints, c.Endpoint), append(kept.calls, c.Exchange)
+		r.Inbound.Add(c.Exchange)
+		kept.calls = append(kept.calls, nil)
 		return nil
 	})
 	file.Outbound.Listen(func(c *Call) error {
@@ -70,17 +80,24 @@ func (r *Recorded) ByCalls() []string {
 
 // Keep drops the inbound calls to other origins, as Request.Origin would have.
 func (r *Recorded) Keep(origin string) {
-	elsewhere := func(e *evidence.Exchange) bool { return !e.Outbound && Origin(e.URL) != origin }
-	var endpoints []string
-	for i, e := range r.Inbound {
-		if !elsewhere(e) {
-			endpoints = append(endpoints, r.Endpoints[i])
-		}
-	}
-	r.Inbound, r.Endpoints = slices.DeleteFunc(r.Inbound, elsewhere), endpoints
+	kept, endpoints, next := &packed.Exchanges{}, []string(nil), 0
 	for _, file := range r.files {
-		file.calls = slices.DeleteFunc(file.calls, elsewhere)
+		var calls []*evidence.Exchange
+		for _, outbound := range file.calls {
+			if outbound == nil {
+				e, endpoint := r.Inbound.At(next), r.Endpoints[next]
+				next++
+				if Origin(e.URL) != origin {
+					continue
+				}
+				kept.Add(e)
+				endpoints = append(endpoints, endpoint)
+			}
+			calls = append(calls, outbound)
+		}
+		file.calls = calls
 	}
+	r.Inbound, r.Endpoints, r.names = kept, endpoints, nil
 }
 
 // Origin returns a URL's scheme and host, spelt in one way. It is "" for a URL with no host.
@@ -89,17 +106,24 @@ func Origin(u *url.URL) string {
 		return ""
 	}
 	scheme := cmp.Or(u.Scheme, "http")
-	return scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), map[string]string{"http": ":80", "https": ":443"}[scheme])
+	return scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPorts[scheme])
 }
+
+var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
 // readRecorded stands in for reading the recording.
 func (r *Reader) readRecorded(from *Recorded) error {
 	r.Notices = Notices{slices.Clone(from.notices.overall), slices.Clone(from.notices.single), from.notices.dropped}
+	inbound := 0
 	for _, file := range from.files {
 		err := r.read(&Source{Source: file.Source, Role: Recording}, func(sink *evidence.Sink) error {
 			for _, e := range file.calls {
-				// A copy, since routing writes to an exchange that the replayer is reading.
-				if err := sink.Exchanges.Send(new(*e)); err != nil {
+				if e == nil {
+					e, inbound = from.Inbound.At(inbound), inbound+1
+				} else {
+					e = new(*e) // routing writes to an exchange that the mocks are reading
+				}
+				if err := sink.Exchanges.Send(e); err != nil {
 					return err
 				}
 			}

@@ -99,6 +99,9 @@ func (r *Run) nameOf(e *evidence.Exchange, as Role) CallName {
 	if as == ThisRun && e.Replay.Pass > 0 && e.Replay.Of < len(r.RecordedNames) {
 		return r.RecordedNames[e.Replay.Of].Value()
 	}
+	if as == Recording && r.Live != nil && r.Calls[as] < len(r.Live.Recorded.names) {
+		return r.Live.Recorded.names[r.Calls[as]].Value()
+	}
 	if r.issued[as] == nil {
 		r.issued[as] = &issued.IDs{}
 	}

@@ -101,8 +101,8 @@ func (d *diff) partnerInterval(i int) (payload.Interval, bool) {
 		return payload.Interval{From: d.theirs.Start, To: d.theirs.End}, true
 	case j != NoPartner:
 		return payload.Interval{From: d.replayed.Calls[j].Start, To: d.replayed.Calls[j].End}, true
-	case d.settled != nil && d.settled[i] != nil:
-		return payload.Interval{From: d.settled[i].Start.UnixMicro(), To: d.settled[i].End().UnixMicro()}, true
+	case d.settled != nil && d.settled[i].is:
+		return d.settled[i].Interval, true
 	}
 	return payload.Interval{}, false
 }

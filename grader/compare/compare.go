@@ -10,6 +10,7 @@ import (
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/config"
+	"shipgrade/grader/packed"
 )
 
 // Comparison takes the inbound calls of up to three runs, in any order, and then compares them.
@@ -17,9 +18,8 @@ type Comparison struct {
 	// Noise is a second reference run. It may stay empty.
 	Recording, Noise, Replay *callstore.Run
 	settings                 settings
-	// passNoise is found at the first Pass, which sets passing.
-	passNoise map[position]sample
-	passing   bool
+	// passes is nil until they are prepared.
+	passes *passBasis
 }
 
 type settings struct {
@@ -38,10 +38,11 @@ func New(cfg *config.Collection) (*Comparison, error) {
 		}
 		s.ignored = append(s.ignored, path)
 	}
-	kept, err := callstore.NewStore()
+	codec, err := packed.Small()
 	if err != nil {
 		return nil, err
 	}
+	kept := callstore.NewStore(codec)
 	return &Comparison{Recording: callstore.NewRun(kept), Noise: callstore.NewRun(kept), Replay: callstore.NewRun(kept), settings: s}, nil
 }
 

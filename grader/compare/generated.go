@@ -159,7 +159,7 @@ func (m *matching) gotRecordedAnswer(i int) bool {
 	agrees, known := m.agreeing[i]
 	if !known {
 		j := int(m.recorded.partners[i])
-		agrees = j != NoPartner && m.trial(i, j) == 0 || m.settled != nil && m.settled[i] != nil
+		agrees = j != NoPartner && m.trial(i, j) == 0 || m.settled != nil && m.settled[i].is
 		m.agreeing[i] = agrees
 	}
 	return agrees

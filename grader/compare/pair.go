@@ -7,7 +7,6 @@ import (
 
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
-	"shipgrade/grader/evidence"
 )
 
 // maxTrials bounds each search by trial, which keeps the whole linear.
@@ -27,7 +26,7 @@ type matching struct {
 	// noise holds the positions that may differ. FoundNoise, if not nil, gathers those that do.
 	noise, foundNoise map[position]sample
 	// settled holds, by the index of a recorded call, a partner that a pass found equal and left out of its run.
-	settled []*evidence.Exchange
+	settled []settledCall
 	// unexplained holds the pairs that had differences while ids were learned, until paired is true.
 	unexplained [][2]int32
 	paired      bool

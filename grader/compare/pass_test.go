@@ -8,7 +8,6 @@ import (
 
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
-	"shipgrade/grader/evidence"
 	"shipgrade/grader/testkit"
 )
 
@@ -17,7 +16,9 @@ func passOver(t *testing.T, recorded string) (c *Comparison, passes func(live st
 	testkit.Must(t, err)
 	c.Recording.Add(comparetest.Exchange(comparetest.RecordedStart(), "GET /a => 200 "+recorded), "GET /a")
 	return c, func(live string) bool {
-		return slices.Collect(c.Pass([]*evidence.Exchange{comparetest.Exchange(comparetest.RecordedStart().Add(9*time.Second), "GET /a => 200 "+live)}))[0].Differences == nil
+		p := c.NewPass()
+		p.Add(0, comparetest.Exchange(comparetest.RecordedStart().Add(9*time.Second), "GET /a => 200 "+live))
+		return slices.Collect(p.Results())[0].Differences == nil
 	}
 }
 

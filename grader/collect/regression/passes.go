@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"shipgrade/grader/collect"
-	"shipgrade/grader/evidence"
+	"shipgrade/grader/compare"
 	"shipgrade/grader/wording"
 )
 
@@ -34,9 +34,10 @@ type passID struct {
 }
 
 type pass struct {
-	// calls holds each by the number of the recorded one.
-	calls []*evidence.Exchange
-	made  int
+	*compare.Pass
+	made int
+	// broken holds the calls by the number of the recorded one, and is nil once any got a usable answer.
+	broken map[int]brokenCall
 }
 
 func (t *Traffic) addToPass(c *collect.Call, file *collect.Source) error {
@@ -44,36 +45,40 @@ func (t *Traffic) addToPass(c *collect.Call, file *collect.Source) error {
 		return errMixedTraffic
 	}
 	id := passID{file, c.Replay.Pass}
-	if t.passes.open[id] == nil {
-		t.passes.open[id] = &pass{calls: make([]*evidence.Exchange, t.run.Calls[collect.Recording])}
+	p := t.passes.open[id]
+	if p == nil {
+		p = &pass{Pass: t.comparison.NewPass(), broken: map[int]brokenCall{}}
+		t.passes.open[id] = p
 	}
-	p, of := t.passes.open[id], c.Replay.Of
-	if of >= len(p.calls) || p.calls[of] != nil || !strings.HasPrefix(c.Endpoint, c.Method+" ") {
+	if !strings.HasPrefix(c.Endpoint, c.Method+" ") || !p.Add(c.Replay.Of, c.Exchange) {
 		return errOtherRecording
 	}
-	p.calls[of] = c.Exchange
+	if p.broken != nil && isBroken(c.Exchange) {
+		p.broken[c.Replay.Of] = newBrokenCall(c.Exchange, t.run.RecordedNames[c.Replay.Of].Value())
+	} else {
+		p.broken = nil
+	}
 	p.made++
-	if p.made < len(p.calls) {
+	if p.made < t.run.Calls[collect.Recording] {
 		return nil
 	}
 	return t.judgePass(id)
 }
 
 func (t *Traffic) judgePass(id passID) error {
-	calls := t.passes.open[id].calls
+	p := t.passes.open[id]
 	delete(t.passes.open, id)
-	onlyErrors := !slices.ContainsFunc(calls, func(e *evidence.Exchange) bool { return e != nil && !isBroken(e) })
 	failed := &t.passes.later
 	t.passes.judged++
 	if id.number == 1 {
 		failed = &t.passes.first
 	}
 	before := t.sum.total - t.sum.passed
-	for result := range t.comparison.Pass(calls) {
+	for result := range p.Results() {
 		var broken *brokenCall
 		name := t.run.RecordedNames[result.Recorded].Value()
-		if e := calls[result.Recorded]; onlyErrors && e != nil {
-			broken = new(newBrokenCall(e, name))
+		if call, found := p.broken[result.Recorded]; found {
+			broken = new(call)
 		}
 		if err := t.sum.add(&result, name, broken); err != nil {
 			return err

@@ -70,6 +70,9 @@ func (t *Traffic) Listen(file *collect.Source) {
 	if file.Role == collect.Production {
 		return
 	}
+	if file.Role == collect.ThisRun && t.run.Live != nil && t.comparison != nil {
+		t.comparison.PreparePasses() // now, while no call is being timed
+	}
 	file.Inbound.Listen(func(c *collect.Call) error {
 		t.files[file.Role] = file.AppendTo(t.files[file.Role])
 		if file.Role == collect.ThisRun && t.comparison != nil && c.Replay.Pass > 0 {

@@ -25,7 +25,7 @@ func (s *Script) NewCarrier(secrets map[string]string) *Carrier {
 	return c
 }
 
-// Request is what a step sends. Its header and body may be the recording's own, and must not be changed.
+// Request is what a step sends. It is the caller's to change.
 type Request struct {
 	EscapedPath, RawQuery string
 	evidence.Message
@@ -34,42 +34,51 @@ type Request struct {
 // Request returns a step's request with this pass's values. One that the service did not issue
 // stays as recorded, so the call fails where the comparison can show it.
 func (c *Carrier) Request(step *Step) Request {
-	r := Request{step.Recorded.URL.EscapedPath(), step.Recorded.URL.RawQuery, step.Recorded.Request}
-	if len(step.variables) > 0 {
-		r.Header = r.Header.Clone()
-	}
+	e := step.RecordedRequest()
+	r := Request{e.URL.EscapedPath(), e.URL.RawQuery, e.Request}
 	for variables := step.variables; len(variables) > 0; {
-		var out strings.Builder
-		in, done := variables[0].section, 0
-		for ; len(variables) > 0 && variables[0].section == in; variables = variables[1:] {
-			if filled := c.filled(&variables[0]); filled != variables[0].Text {
-				out.WriteString(in.text[done:variables[0].start])
-				out.WriteString(variables[0].escape(filled))
-				done = variables[0].end
-			}
+		in, count := variables[0].sectionID, 1
+		for count < len(variables) && variables[count].sectionID == in {
+			count++
 		}
-		switch text := out.String() + in.text[done:]; in.name {
+		switch in.name {
 		case pathSection:
-			r.EscapedPath = text
+			r.EscapedPath = c.rewrite(r.EscapedPath, variables[:count])
 		case querySection:
-			r.RawQuery = text
+			r.RawQuery = c.rewrite(r.RawQuery, variables[:count])
 		case bodySection:
-			r.Body = []byte(text)
+			r.Body = []byte(c.rewrite(string(r.Body), variables[:count]))
 		default:
-			r.Header[in.name][in.index] = text
+			r.Header[in.name][in.index] = c.rewrite(r.Header[in.name][in.index], variables[:count])
 		}
+		variables = variables[count:]
 	}
 	return r
 }
 
-func (c *Carrier) filled(h *variableField) string {
-	text := h.Text
-	for _, f := range slices.Backward(h.fills) {
-		if live := c.live[f.value]; live != "" {
-			text = text[:f.start] + live + text[f.end:]
+// rewrite takes the text of a section, and its variables.
+func (c *Carrier) rewrite(text string, variables []variableField) string {
+	var out strings.Builder
+	done := 0
+	for i := range variables {
+		v := &variables[i]
+		if filled := c.filled(v); filled != v.text {
+			out.WriteString(text[done:v.Start])
+			out.WriteString(v.escape(filled))
+			done = v.End
 		}
 	}
-	if h.Kind == payload.Number && !payload.IsInteger(text) {
+	return out.String() + text[done:]
+}
+
+func (c *Carrier) filled(h *variableField) string {
+	text := h.text
+	for _, f := range slices.Backward(h.fills) {
+		if live := c.live[f.value]; live != "" {
+			text = text[:f.Start] + live + text[f.End:]
+		}
+	}
+	if h.isNumber && !payload.IsInteger(text) {
 		return `"` + escapeJSON(text) + `"`
 	}
 	return text
@@ -88,11 +97,11 @@ func (c *Carrier) Learn(step *Step, live *evidence.Exchange) {
 	}
 	for _, value := range step.issues {
 		v := &c.script.values[value]
-		texts := bySlot[v.leaf.Slot]
+		texts := bySlot[v.slot]
 		// A stored thing that only moved within a list is still the same thing.
-		moved := !step.call.Creates() && slices.Contains(texts, v.leaf.Text)
+		moved := !step.creates && slices.Contains(texts, v.text)
 		if v.nth < len(texts) && !moved {
-			c.live[value] = strings.Clone(payload.FindCorresponding(v.leaf.Text, v.within.start, v.within.end, texts[v.nth]))
+			c.live[value] = strings.Clone(payload.FindCorresponding(v.text, v.Start, v.End, texts[v.nth]))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,11 +14,17 @@ import (
 
 // section is a text of a request: its path, its query, its body, or one value of a header.
 type section struct {
+	sectionID
+	text string
+}
+
+type sectionID struct {
 	// name is a header's, or one of the three below, which no header can have.
 	name  string
 	index int
-	text  string
 }
+
+func newSection(name, text string) *section { return &section{sectionID{name: name}, text} }
 
 const pathSection, querySection, bodySection = ":path", ":query", ":body"
 
@@ -39,18 +44,19 @@ func escapeJSON(s string) string {
 }
 
 // fields lists those of the step's request: those of one section together, and in the order of the text.
-func (s *Step) fields() []field {
-	e, resource := s.Recorded, s.call.Resource
-	all := pathFields(&section{name: pathSection, text: e.URL.EscapedPath()})
-	all = append(all, formFields(&section{name: querySection, text: e.URL.RawQuery}, resource, payload.InTarget)...)
-	if body := e.Request.Body; len(body) > 0 && payload.FitsInMemory(body) {
-		all = append(all, bodyFields(&section{name: bodySection, text: string(body)}, e.Request.Header.Get("Content-Type"), resource)...)
+func (s *Step) fields() []field { return fieldsOf(s.RecordedRequest(), s.resource) }
+
+func fieldsOf(e *evidence.Exchange, resource string) []field {
+	all := pathFields(newSection(pathSection, e.URL.EscapedPath()))
+	if e.URL.RawQuery != "" {
+		all = append(all, formFields(newSection(querySection, e.URL.RawQuery), resource, payload.InTarget)...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.Request.Header)) {
+	if body := e.Request.Body; len(body) > 0 && payload.FitsInMemory(body) {
+		all = append(all, bodyFields(newSection(bodySection, string(body)), e.Request.Header.Get("Content-Type"), resource)...)
+	}
+	for _, name := range payload.SortedNames(e.Request.Header, func(name string) bool { return name == "Referer" || payload.IsSignificant(name) }) {
 		for i, text := range e.Request.Header[name] {
-			if name == "Referer" || payload.IsSignificant(name) {
-				all = append(all, headerFields(&section{name, i, text})...)
-			}
+			all = append(all, headerFields(&section{sectionID{name, i}, text})...)
 		}
 	}
 	return all
@@ -137,7 +143,7 @@ func bodyFields(s *section, contentType, resource string) (all []field) {
 
 // answer returns all that a response to the step gives its caller, in its body and its headers.
 func (s *Step) answer(response *evidence.Message) []payload.Leaf {
-	body := payload.ResponseLeaves(string(payload.TextOrDigest(response.Body)), response.Header.Get("Content-Type"), s.Endpoint, s.call.Resource)
+	body := payload.ResponseLeaves(string(payload.TextOrDigest(response.Body)), response.Header.Get("Content-Type"), s.Endpoint, s.resource)
 	return append(body, payload.HeaderLeaves(payload.SignificantHeaders(response.Header)...)...)
 }
 
@@ -147,9 +153,9 @@ type substring struct {
 	at         payload.Location
 }
 
-// substrings lists them so that each comes before those that lie within it: the placeholders, or
+// appendSubstrings lists them so that each comes before those that lie within it: the placeholders, or
 // else the whole text, then its long runs of base64, then its words.
-func substrings(l payload.Leaf) (all []substring) {
+func appendSubstrings(all []substring, l payload.Leaf) []substring {
 	if l.Text == "" || l.Kind != payload.Text && l.Kind != payload.Number && l.Kind != payload.Document {
 		return all
 	}

@@ -9,7 +9,6 @@ import (
 
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
-	"shipgrade/grader/evidence"
 )
 
 // A recording does not say what a write changes, so by default a write waits for every call before
@@ -17,9 +16,9 @@ import (
 // the recording itself created, if nothing in their answers comes from elsewhere. Chains run side
 // by side, each in that order within itself.
 
-// order fills After and Needs.
-func (s *Script) order(alone func(*evidence.Exchange) bool) {
-	chains := s.chains()
+// order fills After and Needs. Sent holds a hash of each field of the requests, with its key.
+func (s *Script) order(sent map[uint64]bool) {
+	chains := s.chains(sent)
 	type chain struct {
 		write int // the last, counted from 1
 		reads []int
@@ -36,9 +35,9 @@ func (s *Script) order(alone func(*evidence.Exchange) bool) {
 			within[chains[i]] = own
 		}
 		switch {
-		case own == nil && !safe && barrier == i && i > 0 && isSameCall(step.Recorded, s.Steps[i-1].Recorded) && !alone(step.Recorded):
+		case own == nil && !safe && barrier == i && i > 0 && !step.alone && isSameCall(step, &s.Steps[i-1]):
 			step.After, barrier, written = s.Steps[i-1].After, i+1, i+1
-		case own == nil && !safe, alone(step.Recorded):
+		case own == nil && !safe, step.alone:
 			step.After, barrier, written = i, i+1, i+1
 		case own == nil:
 			step.After, read = written, i+1
@@ -81,7 +80,11 @@ func (s *Script) origins(step *Step) (steps []int) {
 }
 
 // isSameCall reports whether nothing would show if two calls traded places.
-func isSameCall(a, b *evidence.Exchange) bool {
+func isSameCall(first, second *Step) bool {
+	if first.target != second.target || first.call.Body != second.call.Body {
+		return false
+	}
+	a, b := first.Recorded(), second.Recorded()
 	return a.Method == b.Method && a.URL.RequestURI() == b.URL.RequestURI() && a.Status == b.Status && bytes.Equal(a.Request.Body, b.Request.Body) &&
 		bytes.Equal(a.Response.Body, b.Response.Body) && maps.EqualFunc(a.Request.Header, b.Request.Header, slices.Equal) &&
 		a.Response.BodyKnown && a.Response.Header["Location"] == nil && a.Response.Header["Set-Cookie"] == nil && !IsSafe(a.Method)
@@ -90,7 +93,7 @@ func isSameCall(a, b *evidence.Exchange) bool {
 // keepChangingReadsInOrder is for a read that changes something itself, such as a counter: if its
 // answers differ with no write between them, they come in the recorded order.
 func (s *Script) keepChangingReadsInOrder() {
-	runs := map[string][]int{}
+	runs := map[uint64][]int{}
 	settle := func() {
 		for _, run := range runs {
 			first := s.Steps[run[0]].call
@@ -100,13 +103,12 @@ func (s *Script) keepChangingReadsInOrder() {
 				}
 			}
 		}
-		runs = map[string][]int{}
+		runs = map[uint64][]int{}
 	}
 	for i := range s.Steps {
-		if e := s.Steps[i].Recorded; IsSafe(e.Method) {
-			request := e.Method + e.URL.RequestURI()
-			runs[request] = append(runs[request], i)
-		} else if s.Steps[i].After == i {
+		if step := &s.Steps[i]; IsSafe(step.Method) {
+			runs[step.target] = append(runs[step.target], i)
+		} else if step.After == i {
 			settle()
 		}
 	}
@@ -114,7 +116,7 @@ func (s *Script) keepChangingReadsInOrder() {
 }
 
 // chains returns, for each step, the first step of its chain, or noStep.
-func (s *Script) chains() []int {
+func (s *Script) chains(sent map[uint64]bool) []int {
 	roots := slices.Repeat([]int{noStep}, len(s.Steps))
 	if s.reusesIDs || !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.call.Creates() }) {
 		return roots
@@ -132,9 +134,9 @@ func (s *Script) chains() []int {
 			roots[max(a, b)] = min(a, b)
 		}
 	}
-	contained, listed := s.selfContained()
+	contained, listed := s.selfContained(sent)
 	// A name that a change or a deletion set free may be taken again, but not before.
-	freed := map[string]int{}
+	freed := map[uint64]int{}
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		subject := s.subject(step)
@@ -146,12 +148,14 @@ func (s *Script) chains() []int {
 		for _, origin := range s.origins(step) {
 			join(i, origin)
 		}
-		if IsSafe(step.Recorded.Method) {
+		if IsSafe(step.Method) {
 			continue
 		}
-		for _, name := range s.namesIn(i) {
-			if by, found := freed[name]; found {
-				join(i, by)
+		if len(freed) > 0 {
+			for _, name := range s.namesIn(i) {
+				if by, found := freed[name]; found {
+					join(i, by)
+				}
 			}
 		}
 		if !creation {
@@ -171,7 +175,7 @@ func (s *Script) chains() []int {
 // subject returns the step that created what a step's path names, or noStep.
 func (s *Script) subject(step *Step) int {
 	for _, h := range step.variables {
-		if origin := s.values[h.fills[0].value].step; h.section.name == pathSection && origin != noStep && s.Steps[origin].call.Creates() {
+		if origin := s.values[h.fills[0].value].step; h.name == pathSection && origin != noStep && s.Steps[origin].call.Creates() {
 			return origin
 		}
 	}
@@ -185,10 +189,10 @@ func (s *Script) generates(i int) bool {
 	})
 }
 
-func (s *Script) namesIn(i int) (names []string) {
+func (s *Script) namesIn(i int) (names []uint64) {
 	for _, f := range s.Steps[i].fields() {
 		if f.Part == payload.InBody && f.Kind != payload.Number {
-			names = append(names, f.At.Key+"="+f.Text)
+			names = append(names, payload.Hash(0, f.At.Key+"="+f.Text))
 		}
 	}
 	return names
@@ -197,13 +201,7 @@ func (s *Script) namesIn(i int) (names []string) {
 // selfContained tells the steps in whose answer each value is generated, was sent by some request,
 // or is the same in all answers. Any other, such as the stock that is left, may depend on the order
 // of the writes. So does a list: listed is the last step that may show one of several things.
-func (s *Script) selfContained() (contained []bool, listed int) {
-	sent := map[uint64]bool{}
-	for i := range s.Steps {
-		for _, f := range s.Steps[i].fields() {
-			sent[payload.Hash(0, f.At.Key, f.Text)] = true
-		}
-	}
+func (s *Script) selfContained(sent map[uint64]bool) (contained []bool, listed int) {
 	listed = noStep
 	first, varies, unexplained := map[uint64]uint64{}, map[uint64]bool{}, make([][]uint64, len(s.Steps))
 	for i := range s.Steps {
@@ -232,29 +230,25 @@ func (s *Script) selfContained() (contained []bool, listed int) {
 	return contained, listed
 }
 
-// orderOverlapping settles the order of a read and a creation that ran at the same time, which
-// their starts do not give: the read came second if its answer shows what was created.
-func (s *Script) orderOverlapping() {
-	type placed struct {
-		Step
-		rank float64
-	}
-	steps := make([]placed, len(s.Steps))
-	for i, step := range s.Steps {
-		steps[i] = placed{step, float64(i)}
-		if len(s.run.Origins) == 0 || i+1 == len(steps) || !step.call.Overlaps(s.Steps[i+1].call) || !IsSafe(step.Recorded.Method) {
+// sortSteps puts the steps in start order. That does not give the order of a read and a creation
+// that ran at the same time: the read came second if its answer shows what was created.
+func (s *Script) sortSteps() {
+	calls, ranks := s.run.Calls, make([]float64, len(s.Steps))
+	for i := range calls {
+		c := &calls[i]
+		s.Steps[c.Number].call, ranks[c.Number] = c, float64(i)
+		if len(s.run.Origins) == 0 || i+1 == len(calls) || !c.Overlaps(&calls[i+1]) || !IsSafe(s.Steps[c.Number].Method) {
 			continue
 		}
-		for _, l := range s.answer(i) {
-			if origin := s.run.OriginOf(l); origin > i && step.call.Overlaps(&s.run.Calls[origin]) {
-				steps[i].rank = max(steps[i].rank, float64(origin)+0.5)
+		for _, l := range s.answer(int(c.Number)) {
+			if origin := s.run.OriginOf(l); origin > i && c.Overlaps(&calls[origin]) {
+				ranks[c.Number] = max(ranks[c.Number], float64(origin)+0.5)
 			}
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b placed) int { return cmp.Compare(a.rank, b.rank) })
-	for i := range steps {
-		s.Steps[i] = steps[i].Step
-	}
+	slices.SortFunc(s.Steps, func(a, b Step) int {
+		return cmp.Or(cmp.Compare(ranks[a.Number], ranks[b.Number]), cmp.Compare(a.call.Start, b.call.Start), a.Number-b.Number)
+	})
 }
 
 // IsSafe reports whether a method only reads.

@@ -46,11 +46,11 @@ func (s *Script) findWaits() {
 		case byCall[step.call] != nil:
 			step.Wait = byCall[step.call]
 		case !step.call.Reads() || !step.call.Succeeded():
-		case like != nil && step.state(step.Recorded, like.slots) == like.final:
+		case like != nil && step.state(step.Recorded(), like.slots) == like.final:
 			step.Wait = like
 		case i > 0 && s.Steps[i-1].call.Status == http.StatusAccepted && !s.Steps[i-1].call.Reads():
 			if slots := payload.StatusSlots(s.answer(i)); slots != nil {
-				step.Wait = &Wait{slots: slots, final: step.state(step.Recorded, slots)}
+				step.Wait = &Wait{slots: slots, final: step.state(step.Recorded(), slots)}
 			}
 		}
 	}
@@ -71,5 +71,5 @@ func (s *Step) Pending(live *evidence.Exchange) bool {
 // Writes reports whether later calls may depend on the step: its method writes, its answer sets or
 // clears a cookie, or it waits for some work to end.
 func (s *Step) Writes() bool {
-	return !IsSafe(s.Recorded.Method) || s.Recorded.Response.Header[payload.SetCookie] != nil || s.Wait != nil
+	return !IsSafe(s.Method) || s.setsCookie || s.Wait != nil
 }

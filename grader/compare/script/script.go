@@ -6,6 +6,7 @@ import (
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 )
 
 // Script is what a replayer needs to know of a recording: which values the service issued and
@@ -16,6 +17,7 @@ type Script struct {
 	// Secrets are the placeholders that no response issued.
 	Secrets []Secret
 
+	// run is nil once the script is made.
 	run    *callstore.Run
 	values []carriedValue
 	// reusesIDs says that the service handed out an id twice. Which thing an id names then depends on every write.
@@ -25,23 +27,49 @@ type Script struct {
 // noStep stands for the index of a step where there is none.
 const noStep = -1
 
+// Recording is the inbound calls that a script is made of.
+type Recording struct {
+	// Endpoints holds the name of each call.
+	Endpoints []string
+	// Call returns a copy of the call with a number, and Request one that may lack the response. They are called concurrently.
+	Call, Request func(number int) *evidence.Exchange
+	// Alone tells the calls that run with no other beside them.
+	Alone func(*evidence.Exchange) bool
+}
+
 // Step is one recorded call of a Script.
 type Step struct {
-	Recorded *evidence.Exchange
 	// Number is the call's place in the recording, from 0, and Endpoint its name.
 	Number   int
 	Endpoint string
+	// Method and Status are as recorded, and BodyKnown is whether the request's body was.
+	Method string
+	Status int
 	// The step waits for the first After steps, and for those in Needs.
 	After int
 	Needs []int
 	// Wait is nil unless the step is a poll.
 	Wait *Wait
 
-	call *callstore.Call
+	recording *Recording
+	// call is nil once the script is made.
+	call     *callstore.Call
+	resource string
+	// target is a hash of the method and the URL.
+	target uint64
 	// variables are the fields of its request that hold a carried value, and issues the values that its response gives.
 	variables []variableField
 	issues    []int
+
+	BodyKnown                  bool
+	creates, setsCookie, alone bool
 }
+
+// Recorded returns a copy of the step's call.
+func (s *Step) Recorded() *evidence.Exchange { return s.recording.Call(s.Number) }
+
+// RecordedRequest is Recorded for those who need nothing of the response but its status.
+func (s *Step) RecordedRequest() *evidence.Exchange { return s.recording.Request(s.Number) }
 
 // Secret is a placeholder that the caller has to fill.
 type Secret struct {
@@ -61,48 +89,59 @@ type SecretUse struct {
 type carriedValue struct {
 	// step is the one whose response holds it, or noStep for a secret. It lies in the nth leaf at a slot.
 	step, nth int
-	leaf      payload.Leaf
-	within    substring
+	slot      uint64
+	// text is that leaf's, and kind the name of the value's location.
+	text, kind string
+	payload.Span
 }
 
+// variableField is a field with no more than it takes to rewrite it, so that it holds on to nothing of its request.
 type variableField struct {
-	field
+	sectionID
+	payload.Span
+	text     string
+	isNumber bool
+	escape   func(string) string
 	// fills do not overlap, and are in the order of their places.
 	fills []substitution
 }
 
 type substitution struct {
-	substring
+	payload.Span
 	value int
 }
 
-// New studies a recording's inbound calls and their endpoints. A call for which alone is true
-// runs with no other beside it.
-func New(calls []*evidence.Exchange, endpoints []string, alone func(*evidence.Exchange) bool) (*Script, error) {
-	kept, err := callstore.NewStore()
-	if err != nil {
-		return nil, err
+// New studies a recording.
+func New(recording Recording) *Script {
+	s := &Script{run: callstore.NewRun(callstore.NewStore(packed.Quick())), Steps: make([]Step, len(recording.Endpoints))}
+	t := newTracer(s)
+	s.run.Calls = make([]callstore.Call, 0, len(s.Steps))
+	for number, endpoint := range recording.Endpoints {
+		e := recording.Call(number)
+		c := s.run.Add(e, endpoint)
+		s.Steps[number] = Step{
+			Number: number, Endpoint: c.Name, Method: t.shared(e.Method), Status: e.Status, BodyKnown: e.Request.BodyKnown,
+			recording: &recording, resource: c.Resource, target: payload.Hash(0, e.Method, e.URL.RequestURI()),
+			creates: c.Creates(), setsCookie: e.Response.Header[payload.SetCookie] != nil, alone: recording.Alone(e),
+		}
+		t.want(&s.Steps[number], e)
 	}
-	s := &Script{run: callstore.NewRun(kept), Steps: make([]Step, 0, len(calls))}
-	for i, e := range calls {
-		s.run.Add(e, endpoints[i])
-	}
-	s.run.BuildIndex()
-	for i := range s.run.Calls {
-		c := &s.run.Calls[i]
-		s.Steps = append(s.Steps, Step{Recorded: calls[c.Number], Number: int(c.Number), Endpoint: c.Name, call: c})
-	}
-	s.orderOverlapping()
-	s.findCarried()
+	s.run.FindGenerated()
+	s.sortSteps()
+	t.findCarried()
 	s.findWaits()
-	s.order(alone)
-	return s, nil
+	s.order(t.sent)
+	s.run = nil
+	for i := range s.Steps {
+		s.Steps[i].call = nil
+	}
+	return s
 }
 
 // Issued reports whether a header of a step's request holds a value that the service issues.
 func (s *Script) Issued(step *Step, header string) bool {
 	return slices.ContainsFunc(step.variables, func(h variableField) bool {
-		return h.section.name == header && slices.ContainsFunc(h.fills, func(f substitution) bool { return s.values[f.value].step != noStep })
+		return h.name == header && slices.ContainsFunc(h.fills, func(f substitution) bool { return s.values[f.value].step != noStep })
 	})
 }
 
@@ -118,5 +157,5 @@ func (s *Step) uses(yield func(int) bool) {
 }
 
 func (s *Script) answer(i int) []payload.Leaf {
-	return s.Steps[i].answer(&s.Steps[i].Recorded.Response)
+	return s.Steps[i].answer(&s.Steps[i].Recorded().Response)
 }

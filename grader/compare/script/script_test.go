@@ -9,19 +9,19 @@ import (
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 	"shipgrade/grader/testkit"
 )
 
 func scriptOf(t testing.TB, lines ...string) *Script {
-	var calls []*evidence.Exchange
+	var calls packed.Exchanges
 	var endpoints []string
 	for i, line := range lines {
 		e := comparetest.Exchange(comparetest.RecordedStart().Add(time.Duration(i)*time.Second), line)
-		calls, endpoints = append(calls, e), append(endpoints, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
+		calls.Add(e)
+		endpoints = append(endpoints, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
 	}
-	s, err := New(calls, endpoints, func(*evidence.Exchange) bool { return false })
-	testkit.Must(t, err)
-	return s
+	return New(Recording{endpoints, calls.At, calls.Request, func(*evidence.Exchange) bool { return false }})
 }
 
 // carriedInto returns the second request of a script once the first call got a live answer.

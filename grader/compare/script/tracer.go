@@ -13,34 +13,66 @@ import (
 // tracer is the search for the values that requests took from earlier responses.
 type tracer struct {
 	*Script
-	// wanted holds each text that some request has, and knownToClient those that the client knew by itself.
-	wanted, knownToClient map[string]bool
+	// wanted holds the hash of each text that some request has, and knownToClient of those that the client knew by itself.
+	wanted, knownToClient map[uint64]bool
+	// sent holds the hash of each field with its key, if any call creates something.
+	sent map[uint64]bool
+	// texts holds what shared has returned.
+	texts map[string]string
+	// parts is room for the substrings of one leaf.
+	parts []substring
 	// issued finds a distinctive value by its text. A short one is in short, with the others of that text.
 	issued map[string]int
 	short  map[string][]int
-	// seen holds the short ids so far, by kind. Preexisting holds the kinds of which a successful request
+	// seen holds the hashes of the short ids so far, with their kinds. Preexisting holds the kinds of which a successful request
 	// named one that no response had issued: there, an equal id of another kind is chance.
-	seen        map[[2]string]bool
+	seen        map[uint64]bool
 	preexisting map[string]bool
 	// alias holds the kinds that proved to be another by name, as "user" is for "register".
 	alias map[[2]string]bool
 }
 
-func (s *Script) findCarried() {
-	t := &tracer{
-		Script: s, wanted: map[string]bool{}, knownToClient: map[string]bool{}, issued: map[string]int{}, short: map[string][]int{},
-		seen: map[[2]string]bool{}, preexisting: map[string]bool{}, alias: map[[2]string]bool{},
+func newTracer(s *Script) *tracer {
+	return &tracer{
+		Script: s, wanted: map[uint64]bool{}, knownToClient: map[uint64]bool{}, issued: map[string]int{}, short: map[string][]int{},
+		texts: map[string]string{}, seen: map[uint64]bool{}, preexisting: map[string]bool{}, alias: map[[2]string]bool{},
 	}
-	for i := range s.Steps {
-		for _, f := range s.Steps[i].fields() {
-			for _, part := range substrings(f.Leaf) {
-				t.wanted[f.Text[part.start:part.end]] = true
-			}
+}
+
+// shared returns one copy for all equal texts, which holds on to no call that has it.
+func (t *tracer) shared(text string) string {
+	kept, known := t.texts[text]
+	if !known {
+		kept = strings.Clone(text)
+		t.texts[kept] = kept
+	}
+	return kept
+}
+
+// substrings returns those of a leaf, which are valid until the next call.
+func (t *tracer) substrings(l payload.Leaf) []substring {
+	t.parts = appendSubstrings(t.parts[:0], l)
+	return t.parts
+}
+
+// want notes the texts of a step's request. It must have been given all before findCarried.
+func (t *tracer) want(step *Step, e *evidence.Exchange) {
+	for _, f := range fieldsOf(e, step.resource) {
+		for _, part := range t.substrings(f.Leaf) {
+			t.wanted[payload.Hash(0, f.Text[part.start:part.end])] = true
 		}
 	}
+}
+
+func (t *tracer) findCarried() {
+	s := t.Script
+	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.creates }) {
+		t.sent = map[uint64]bool{}
+	}
 	for i := range s.Steps {
-		t.request(i)
-		t.response(i)
+		e := s.Steps[i].Recorded()
+		t.request(i, e)
+		t.response(i, e)
 	}
 	// A value that no request took after all need not be looked for.
 	used := map[int]bool{}
@@ -56,21 +88,26 @@ func (s *Script) findCarried() {
 	}
 }
 
-func (t *tracer) request(i int) {
+func (t *tracer) request(i int, e *evidence.Exchange) {
 	step := &t.Steps[i]
-	for _, f := range step.fields() {
-		h := variableField{field: f}
-		for _, part := range substrings(f.Leaf) {
-			if slices.ContainsFunc(h.fills, func(taken substitution) bool { return taken.start < part.end && part.start < taken.end }) {
+	for _, f := range fieldsOf(e, step.resource) {
+		if t.sent != nil {
+			t.sent[payload.Hash(0, f.At.Key, f.Text)] = true
+		}
+		var fills []substitution
+		for _, part := range t.substrings(f.Leaf) {
+			if slices.ContainsFunc(fills, func(taken substitution) bool { return taken.Start < part.end && part.start < taken.End }) {
 				continue
 			}
 			if value, found := t.source(i, f, part); found {
-				h.fills = append(h.fills, substitution{part, value})
+				fills = append(fills, substitution{payload.Span{Start: part.start, End: part.end}, value})
 			}
 		}
-		slices.SortFunc(h.fills, func(a, b substitution) int { return a.start - b.start })
-		if h.fills != nil {
-			step.variables = append(step.variables, h)
+		if fills != nil {
+			slices.SortFunc(fills, func(a, b substitution) int { return a.Start - b.Start })
+			step.variables = append(step.variables, variableField{
+				sectionID{t.shared(f.section.name), f.section.index}, payload.Span{Start: f.start, End: f.end}, t.shared(f.Text), f.Kind == payload.Number, f.escape, fills,
+			})
 		}
 	}
 }
@@ -90,9 +127,10 @@ func (t *tracer) source(i int, f field, part substring) (value int, found bool) 
 	}
 	// A request for what does not exist yet shows nothing.
 	if t.Steps[i].call.Succeeded() {
-		t.knownToClient[text] = true
+		t.knownToClient[payload.Hash(0, text)] = true
 		if part.at.IsID() {
-			t.seen[[2]string{part.at.Name(), text}], t.preexisting[part.at.Name()] = true, true
+			name := part.at.Name()
+			t.seen[payload.Hash(0, name, text)], t.preexisting[name] = true, true
 		}
 	}
 	return 0, false
@@ -108,24 +146,27 @@ func (t *tracer) secret(name, text string, step int, section string) int {
 	if strings.HasPrefix(section, ":") {
 		section = ""
 	}
-	t.Secrets[k].Uses = append(t.Secrets[k].Uses, SecretUse{step, section})
+	t.Secrets[k].Uses = append(t.Secrets[k].Uses, SecretUse{step, t.shared(section)})
 	return t.Secrets[k].value
 }
 
 // shortID tells order 5 from customer 5 and from a quantity of 5. Of equal ids the latest counts.
 func (t *tracer) shortID(i int, text string, at payload.Location) (value int, found bool) {
+	if t.short[text] == nil {
+		return 0, false
+	}
 	name := at.Name()
 	for _, value := range slices.Backward(t.short[text]) {
-		if t.values[value].within.at.Name() == name {
+		if t.values[value].kind == name {
 			return value, true
 		}
 	}
-	if t.preexisting[name] || t.seen[[2]string{name, text}] {
+	if t.preexisting[name] || t.seen[payload.Hash(0, name, text)] {
 		return 0, false
 	}
 	for _, value := range slices.Backward(t.short[text]) {
 		v := &t.values[value]
-		kind := v.within.at.Name()
+		kind := v.kind
 		prefix, isID := at.IDPrefix()
 		switch pair := [2]string{name, kind}; {
 		case t.alias[pair], !isID && !at.InList && at.Suggests(kind, text), at.InList && !isID && payload.Stem(at.Key) == kind:
@@ -149,28 +190,36 @@ func (t *tracer) isAbout(i, origin int) bool {
 	return slices.ContainsFunc(t.answer(i), func(l payload.Leaf) bool { return sent[[2]string{l.At.Key, l.Text}] })
 }
 
-func (t *tracer) response(i int) {
+func (t *tracer) response(i int, e *evidence.Exchange) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
-	for _, l := range payload.WithQueryValues(t.answer(i)) {
+	for _, l := range payload.WithQueryValues(t.Steps[i].answer(&e.Response)) {
 		counts[l.Slot]++
-		for _, part := range substrings(l) {
+		for _, part := range t.substrings(l) {
 			text := l.Text[part.start:part.end]
-			if _, known := t.issued[text]; known || !t.wanted[text] {
+			if _, known := t.issued[text]; known || !t.wanted[payload.Hash(0, text)] {
 				continue
 			}
-			v := carriedValue{i, counts[l.Slot] - 1, l, part}
 			_, isSecret := evidence.PlaceholderName(text)
 			switch whole := len(text) == len(l.Text); {
-			case isSecret, !t.knownToClient[text] && t.distinctive(c, text, part.at):
-				t.issued[text], t.values = len(t.values), append(t.values, v)
+			case isSecret, !t.knownToClient[payload.Hash(0, text)] && t.distinctive(c, text, part.at):
+				text = t.addValue(i, counts[l.Slot]-1, &l, part)
+				t.issued[text] = len(t.values) - 1
 			case t.isNewShortID(i, l, part, whole):
-				t.short[text], t.values = append(t.short[text], len(t.values)), append(t.values, v)
+				text = t.addValue(i, counts[l.Slot]-1, &l, part)
+				t.short[text] = append(t.short[text], len(t.values)-1)
 			}
 			if part.at.IsID() {
-				t.seen[[2]string{part.at.Name(), text}] = true
+				t.seen[payload.Hash(0, part.at.Name(), text)] = true
 			}
 		}
 	}
+}
+
+// addValue makes a part of the nth leaf at its slot a carried value, and returns its text, which holds on to that leaf's alone.
+func (t *tracer) addValue(step, nth int, l *payload.Leaf, part substring) string {
+	v := carriedValue{step, nth, l.Slot, t.shared(l.Text), t.shared(part.at.Name()), payload.Span{Start: part.start, End: part.end}}
+	t.values = append(t.values, v)
+	return v.In(v.text)
 }
 
 // distinctive reports whether a value is the same thing wherever it turns up. A GET may issue one too:
@@ -206,10 +255,10 @@ func (t *tracer) isNewShortID(i int, l payload.Leaf, part substring, whole bool)
 		return false
 	}
 	name := part.at.Name()
-	if known := t.short[text]; slices.ContainsFunc(known, func(value int) bool { return t.values[value].step == i && t.values[value].within.at.Name() == name }) {
+	if known := t.short[text]; slices.ContainsFunc(known, func(value int) bool { return t.values[value].step == i && t.values[value].kind == name }) {
 		return false
 	}
-	if !t.seen[[2]string{name, text}] {
+	if !t.seen[payload.Hash(0, name, text)] {
 		return whole || redirected || name == payload.Stem(c.Resource)
 	}
 	// A service may hand out the id of a deleted thing again. One that the caller chose is not its doing.

@@ -94,7 +94,7 @@ func (f *playFlags) readRecording(c *console.Console, req *collect.Request, targ
 	origins := slices.DeleteFunc(recorded.ByCalls(), func(origin string) bool { return origin == "" })
 	named := wording.List(origins[:min(len(origins), listedOrigins)])
 	switch {
-	case req.Origin != "" && len(recorded.Inbound) == 0:
+	case req.Origin != "" && recorded.Inbound.Len() == 0:
 		return nil, fmt.Errorf("--origin: the recording has no call to %s; it has calls to %s", req.Origin, cmp.Or(named, "no origin"))
 	case len(origins) < 2:
 		return recorded, nil
@@ -106,7 +106,7 @@ func (f *playFlags) readRecording(c *console.Console, req *collect.Request, targ
 		recorded.Keep(req.Origin)
 	}
 	c.Notef("The recording has calls to %s: %s. Replaying the %s to %s; --origin picks another.",
-		wording.Plural(len(origins), "origin"), named, wording.Plural(len(recorded.Inbound), "call"), req.Origin)
+		wording.Plural(len(origins), "origin"), named, wording.Plural(recorded.Inbound.Len(), "call"), req.Origin)
 	return recorded, nil
 }
 

@@ -103,7 +103,7 @@ func (r *rolloutCommand) replayAgainst(c *console.Console, recorded *collect.Rec
 			if !isBaseline {
 				frame.RecordedID = frame.ID
 			}
-			if e.Status == recorded.Inbound[e.Replay.Of].Status {
+			if e.Status == recorded.Inbound.Request(e.Replay.Of).Status {
 				asRecorded++
 			}
 			frame.Replay = evidence.Replay{}
@@ -114,9 +114,9 @@ func (r *rolloutCommand) replayAgainst(c *console.Console, recorded *collect.Rec
 			return fmt.Errorf("%s: %w", collect.Origin(o.Target), err)
 		}
 		// Two services that both refuse everything agree, and show nothing.
-		if isBaseline && 2*asRecorded < len(recorded.Inbound) {
+		if isBaseline && 2*asRecorded < recorded.Inbound.Len() {
 			return fmt.Errorf("the baseline gave the recorded status to only %d of %s, so the recording does not exercise it; check --baseline",
-				asRecorded, wording.Plural(len(recorded.Inbound), "call"))
+				asRecorded, wording.Plural(recorded.Inbound.Len(), "call"))
 		}
 		return nil
 	}, err

@@ -139,7 +139,7 @@ func TestPlaceholdersChangeNoSecurityFinding(t *testing.T) {
 		replaytest.Inbound("GET /users", "", `{"password":"hunter2","apiKey":"`+issuedToken+`","note":"`+jwt+`"}`),
 	} {
 		checks := func(e *evidence.Exchange) (found []string) {
-			for _, w := range security.Inbound(e, openapi.Guard{Required: true}) {
+			for _, w := range security.Inbound(e, openapi.Guard{Required: true}, nil) {
 				found = append(found, w.Check+" "+w.Field)
 			}
 			return found

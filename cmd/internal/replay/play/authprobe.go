@@ -25,10 +25,10 @@ func (p *Player) probes() (picked []*script.Step) {
 	deletedIDs := map[string]bool{}
 	for i := range slices.Backward(p.script.Steps) {
 		step := &p.script.Steps[i]
-		e := step.Recorded
-		if e.Status/100 != 2 {
+		if step.Status/100 != 2 {
 			continue
 		}
+		e := step.RecordedRequest()
 		if e.Method == http.MethodDelete {
 			path := strings.TrimRight(e.URL.Path, "/")
 			deleted[path], deletedIDs[path[strings.LastIndexByte(path, '/')+1:]] = true, true
@@ -51,7 +51,7 @@ func (p *Player) probes() (picked []*script.Step) {
 		}
 	}
 	rank := func(s *script.Step) int {
-		return slices.Index([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, s.Recorded.Method)
+		return slices.Index([]string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, s.Method)
 	}
 	slices.SortFunc(picked, func(a, b *script.Step) int {
 		if rank(a) != rank(b) {

@@ -21,9 +21,8 @@ type cookieCheck struct {
 	admitted, refused int
 }
 
-func (w *cookieCheck) observe(step *script.Step, live *evidence.Exchange) {
-	recorded := step.Recorded
-	if w.signIn == "" && isFailedSignIn(recorded, live) {
+func (w *cookieCheck) observe(step *script.Step, recorded, live *evidence.Exchange) {
+	if w.signIn == "" && isFailedSignIn(step, live) {
 		how := fmt.Sprintf("answered %d, not %d as recorded", live.Status, recorded.Status)
 		if live.Status == recorded.Status {
 			how = "did not answer with the recorded cookie or redirect"
@@ -41,11 +40,11 @@ func (w *cookieCheck) observe(step *script.Step, live *evidence.Exchange) {
 
 // isFailedSignIn reports whether a write that succeeded when recorded no longer sets its cookies, or sent
 // a secret and has another outcome. A 5xx is the build's fault, and no matter of the set-up.
-func isFailedSignIn(recorded, live *evidence.Exchange) bool {
-	if script.IsSafe(recorded.Method) || recorded.Status >= http.StatusBadRequest || !live.Answered() || live.Status >= http.StatusInternalServerError {
+func isFailedSignIn(step *script.Step, live *evidence.Exchange) bool {
+	if script.IsSafe(step.Method) || step.Status >= http.StatusBadRequest || !live.Answered() || live.Status >= http.StatusInternalServerError {
 		return false
 	}
-	set := cookieNames(live)
+	recorded, set := step.Recorded(), cookieNames(live)
 	return slices.ContainsFunc(cookieNames(recorded), func(name string) bool { return !slices.Contains(set, name) }) ||
 		live.Status != recorded.Status && evidence.HasPlaceholder(string(recorded.Request.Body))
 }

@@ -21,7 +21,7 @@ const recoveryPause = time.Second
 // Mock serves the recording's outbound calls until the mocks are closed. Call it before Play.
 func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []replay.Dependency) (mocks *mock.Mocks, err error) {
 	p.proxied = proxy != ""
-	p.mocks, err = mock.Start(slices.Concat(recorded.Inbound, recorded.Outbound), mock.Options{
+	p.mocks, err = mock.Start(append(slices.Collect(recorded.Inbound.All()), recorded.Outbound...), mock.Options{
 		Config: p.config, Proxy: proxy, Dependencies: dependencies, OnCall: p.onMockCall,
 		Secret: func(name string) (string, bool) {
 			value := p.options.secret(name)

@@ -67,17 +67,15 @@ type Player struct {
 
 // New sends nothing. It fails if a secret that the recording needs is not given.
 func New(recorded *collect.Recorded, config *config.Config, o Options) (p *Player, err error) {
-	if len(recorded.Inbound) == 0 {
+	if recorded.Inbound.Len() == 0 {
 		return nil, errors.New("the recording holds no inbound HTTP call")
 	}
 	p = &Player{options: o, config: config, target: newTarget(&o)}
-	calls := make([]*evidence.Exchange, len(recorded.Inbound))
-	for i, e := range recorded.Inbound {
-		calls[i] = p.target.sendable(e)
-	}
-	if p.script, err = script.New(calls, recorded.Endpoints, usesStatefulMock(recorded.Outbound)); err != nil {
-		return nil, err
-	}
+	p.script = script.New(script.Recording{
+		Endpoints: recorded.Endpoints, Alone: usesStatefulMock(recorded.Outbound),
+		Call:    func(number int) *evidence.Exchange { return p.target.sendable(recorded.Inbound.At(number)) },
+		Request: func(number int) *evidence.Exchange { return p.target.sendable(recorded.Inbound.Request(number)) },
+	})
 	if o.Unordered {
 		p.script.Loosen()
 	}
@@ -192,7 +190,7 @@ func (r *playRun) stages(ctx context.Context) (err error) {
 func (r *playRun) noteMissingBodies() error {
 	missing := 0
 	for i := range r.script.Steps {
-		if !r.script.Steps[i].Recorded.Request.BodyKnown {
+		if !r.script.Steps[i].BodyKnown {
 			missing++
 		}
 	}
@@ -237,7 +235,7 @@ func (r *playRun) send(ctx context.Context, e *evidence.Exchange, step *script.S
 	if noAnswer, err = r.call(ctx, e, step); err != nil {
 		return nil, err
 	}
-	r.target.rewriteLinks(e, step.Recorded)
+	r.target.rewriteLinks(e, step)
 	r.done.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -19,6 +19,7 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 )
 
 func TestTheRateSpacesCallsAndMakesUpForNoStall(t *testing.T) {
@@ -57,7 +58,7 @@ func TestRecoveryIsCheckedUntilABreakerCloses(t *testing.T) {
 	in := &evidence.Exchange{Method: http.MethodGet, URL: &url.URL{Path: "/a"}, Status: http.StatusOK, Request: empty, Response: empty}
 	out := *in
 	out.Outbound, out.Dependency, out.URL = true, "stock", &url.URL{Scheme: "http", Host: "127.0.0.1:0", Path: "/level"}
-	recorded := &collect.Recorded{Inbound: []*evidence.Exchange{in}, Endpoints: []string{"GET /a"}, Outbound: []*evidence.Exchange{&out}}
+	recorded := &collect.Recorded{Inbound: packed.NewExchanges(in), Endpoints: []string{"GET /a"}, Outbound: []*evidence.Exchange{&out}}
 	config := &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStatus}}}}
 	player, err := New(recorded, config, Options{Target: target, Concurrency: 1, Repeat: 1, Timeout: time.Minute, Wait: time.Minute})
 	if err == nil {
@@ -105,11 +106,11 @@ func FuzzARecordingGivesStepsThatCanBeSent(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if len(p.script.Steps) != len(recorded.Inbound) {
-			t.Errorf("%d steps for %d calls", len(p.script.Steps), len(recorded.Inbound))
+		if len(p.script.Steps) != recorded.Inbound.Len() {
+			t.Errorf("%d steps for %d calls", len(p.script.Steps), recorded.Inbound.Len())
 		}
 		for _, step := range p.script.Steps {
-			for name, values := range step.Recorded.Request.Header {
+			for name, values := range step.Recorded().Request.Header {
 				if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, ",")) {
 					t.Errorf("the header %q: %q cannot be sent", name, values)
 				}

@@ -14,6 +14,7 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 	"shipgrade/grader/testkit"
 )
 
@@ -22,9 +23,10 @@ func played(t *testing.T, timeout time.Duration, handle http.HandlerFunc, calls 
 	t.Helper()
 	service := httptest.NewServer(handle)
 	defer service.Close()
-	recorded := &collect.Recorded{Inbound: calls}
+	recorded := &collect.Recorded{Inbound: &packed.Exchanges{}}
 	for i, e := range calls {
 		e.Start = calls[0].Start.Add(time.Duration(i) * time.Millisecond)
+		recorded.Inbound.Add(e)
 		recorded.Endpoints = append(recorded.Endpoints, e.Method+" "+e.URL.Path)
 	}
 	player, err := New(recorded, &config.Config{}, Options{

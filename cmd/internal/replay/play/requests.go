@@ -33,40 +33,46 @@ var unsentHeaders = []string{
 
 func unsendable(value string) bool { return !httpguts.ValidHeaderFieldValue(value) }
 
-// sendable returns a recorded call with the headers that go to the target. It shares their values.
-func (t *target) sendable(recorded *evidence.Exchange) *evidence.Exchange {
-	e, header, origin := *recorded, http.Header{"User-Agent": {"shipgrade"}}, collect.Origin(recorded.URL)
-	for name, values := range recorded.Request.Header {
-		if !slices.Contains(unsentHeaders, name) && httpguts.ValidHeaderFieldName(name) {
-			header[name] = values
-			if slices.ContainsFunc(values, unsendable) {
-				header[name] = slices.DeleteFunc(slices.Clone(values), unsendable)
-			}
+// sendable leaves a copy of a recorded call with the headers that go to the target, and returns it.
+func (t *target) sendable(e *evidence.Exchange) *evidence.Exchange {
+	header := e.Request.Header
+	for name, values := range header {
+		if slices.Contains(unsentHeaders, name) || !httpguts.ValidHeaderFieldName(name) {
+			delete(header, name)
+		} else if slices.ContainsFunc(values, unsendable) {
+			header[name] = slices.DeleteFunc(values, unsendable)
 		}
 	}
-	if header.Get("Upgrade") != "" && recorded.Status == http.StatusSwitchingProtocols {
+	if _, named := header["User-Agent"]; !named {
+		header["User-Agent"] = []string{"shipgrade"}
+	}
+	if e.Status == http.StatusSwitchingProtocols && header.Get("Upgrade") != "" {
 		header.Set("Connection", "Upgrade")
 	} else {
-		header.Del("Upgrade")
+		delete(header, "Upgrade")
 	}
 	if cookies := header["Cookie"]; len(cookies) > 1 { // as HTTP/2 splits them
 		header.Set("Cookie", strings.Join(cookies, "; "))
 	}
 	// A service that checks these against its own address must find them to agree, as they did.
 	for _, name := range []string{"Origin", "Referer"} {
+		if header[name] == nil {
+			continue
+		}
+		origin := collect.Origin(e.URL)
 		if rest, own := strings.CutPrefix(header.Get(name), origin); own && origin != "" && (rest == "" || rest[0] == '/') {
 			header.Set(name, t.origin+rest)
 		}
 	}
-	e.Request.Header = header
-	return &e
+	return e
 }
 
 // rewriteLinks makes the links to the target in an answer read as those to the recorded origin do.
-func (t *target) rewriteLinks(live, recorded *evidence.Exchange) {
+func (t *target) rewriteLinks(live *evidence.Exchange, step *script.Step) {
 	if !bytes.Contains(live.Response.Body, []byte(t.origin)) {
 		return
 	}
+	recorded := step.Recorded()
 	if origin := collect.Origin(recorded.URL); origin != "" && !bytes.Contains(recorded.Response.Body, []byte(t.origin)) {
 		live.Response.Body = bytes.ReplaceAll(live.Response.Body, []byte(t.origin), []byte(origin))
 	}
@@ -79,13 +85,13 @@ func (o *Options) secret(name string) string {
 // credentials is what the caller gives for the requests.
 type credentials struct {
 	secrets map[string]string
-	// headers holds, by the number of a recorded call, those that replace its own.
-	headers map[int]http.Header
+	// headers holds, by the number of a recorded call, those that replace its own. Calls share them.
+	headers []http.Header
 }
 
 // newCredentials fails, naming them all, if a secret is neither issued by the service nor given.
 func newCredentials(plan *script.Script, o *Options) (*credentials, error) {
-	c := &credentials{map[string]string{}, map[int]http.Header{}}
+	c := &credentials{map[string]string{}, make([]http.Header, len(plan.Steps))}
 	filled := map[script.SecretUse]bool{}
 	for _, secret := range plan.Secrets {
 		if value := o.secret(secret.Name); value != "" {
@@ -98,22 +104,32 @@ func newCredentials(plan *script.Script, o *Options) (*credentials, error) {
 			}
 		}
 	}
-	for name, values := range o.Header {
-		recorded := slices.ContainsFunc(plan.Steps, func(s script.Step) bool { return s.Recorded.Request.Header[name] != nil })
+	c.replaceHeaders(plan, o.Header, filled)
+	return c, c.missing(plan)
+}
+
+// replaceHeaders finds for each call which of the given headers it gets. Filled holds the places that a secret fills.
+func (c *credentials) replaceHeaders(plan *script.Script, given http.Header, filled map[script.SecretUse]bool) {
+	for name, values := range given {
+		had := make([]bool, len(plan.Steps))
+		for i := range plan.Steps {
+			had[i] = plan.Steps[i].RecordedRequest().Request.Header[name] != nil
+		}
+		recorded, isSecret := slices.Contains(had, true), mask.SecretName(name)
+		var before, after http.Header
 		for i := range plan.Steps {
 			step := &plan.Steps[i]
 			// A call that was refused for its credential, or for the lack of one, must be refused again.
-			if recorded && step.Recorded.Request.Header[name] == nil || plan.Issued(step, name) || filled[script.SecretUse{Step: i, Header: name}] ||
-				step.Recorded.Status == http.StatusUnauthorized && mask.SecretName(name) {
+			if recorded && !had[i] || plan.Issued(step, name) || filled[script.SecretUse{Step: i, Header: name}] || step.Status == http.StatusUnauthorized && isSecret {
 				continue
 			}
-			if c.headers[step.Number] == nil {
-				c.headers[step.Number] = http.Header{}
+			if own := c.headers[step.Number]; after == nil || !maps.EqualFunc(own, before, slices.Equal) {
+				before, after = own, http.Header{name: values}
+				maps.Copy(after, own)
 			}
-			c.headers[step.Number][name] = values
+			c.headers[step.Number] = after
 		}
 	}
-	return c, c.missing(plan)
 }
 
 func (c *credentials) missing(plan *script.Script) error {
@@ -125,11 +141,11 @@ func (c *credentials) missing(plan *script.Script) error {
 		c.secrets[secret.Name] = refusedSecret
 		for _, use := range secret.Uses {
 			step := &plan.Steps[use.Step]
-			if step.Recorded.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
+			if step.Status == http.StatusUnauthorized || c.headers[step.Number][use.Header] != nil {
 				continue
 			}
 			line := fmt.Sprintf("  %s%s, first sent by call %d, %s, which got %s", SecretVariable, secret.Name, step.Number+1,
-				wording.Clip(mask.Text(step.Endpoint), 200), answerText(step.Recorded))
+				wording.Clip(mask.Text(step.Endpoint), 200), answerText(step.Status))
 			if use.Header != "" && !plan.Issued(step, use.Header) {
 				line += fmt.Sprintf(" (or give --header '%s: …')", use.Header)
 			}
@@ -144,22 +160,21 @@ func (c *credentials) missing(plan *script.Script) error {
 		wording.Plural(len(lines), "secret"), strings.Join(lines, "\n"))
 }
 
-func answerText(e *evidence.Exchange) string {
-	if !e.Answered() {
+func answerText(status int) string {
+	if status == 0 {
 		return "no answer"
 	}
-	return strconv.Itoa(e.Status)
+	return strconv.Itoa(status)
 }
 
 // request returns a step's call as this pass makes it, in a trace of its own.
 func (p *Player) request(in *pass, step *script.Step) *evidence.Exchange {
 	r := in.carrier.Request(step)
 	e := &evidence.Exchange{
-		Replay: in.Replay, Method: step.Recorded.Method, URL: p.target.at(r.EscapedPath, r.RawQuery),
-		Request: evidence.Message{Header: make(http.Header, len(r.Header)+1), Body: r.Body, BodyKnown: true},
+		Replay: in.Replay, Method: step.Method, URL: p.target.at(r.EscapedPath, r.RawQuery),
+		Request: evidence.Message{Header: r.Header, Body: r.Body, BodyKnown: true},
 	}
 	e.Replay.Of = step.Number
-	maps.Copy(e.Request.Header, r.Header)
 	maps.Copy(e.Request.Header, p.credentials.headers[step.Number])
 	proxy.StartTrace(e.Request.Header)
 	return e

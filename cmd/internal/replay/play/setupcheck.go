@@ -24,7 +24,7 @@ type setupCheck struct {
 // observe takes a call, and why it got no answer if it did not. It fails if the first calls all
 // got no answer, or if at the end of the pass most of those that should be let in were turned away.
 func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswer error) error {
-	recorded, maxUnanswered := step.Recorded, 10
+	recorded, maxUnanswered := step.RecordedRequest(), 10
 	if errors.Is(noAnswer, errTimedOut) {
 		maxUnanswered = 3 // each costs the whole time-out
 	}
@@ -48,7 +48,7 @@ func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswe
 			}
 		}
 	}
-	w.cookies.observe(step, live)
+	w.cookies.observe(step, recorded, live)
 	if w.made < w.calls {
 		return nil
 	}

@@ -57,8 +57,7 @@ func (r *Run) noteHeaders(c *Call, e *evidence.Exchange) {
 // SameHeaders reports whether two responses give their callers the same beside the body.
 func (h *FullCall) SameHeaders(other *FullCall) bool { return slices.Equal(h.received, other.received) }
 
-func packHead(e *evidence.Exchange, r *payload.Request) []byte {
-	packed := make([]byte, 0, 256+len(e.URL.RawQuery))
+func appendHead(packed []byte, e *evidence.Exchange, r *payload.Request) []byte {
 	add := func(texts ...string) {
 		for _, text := range texts {
 			packed = append(binary.LittleEndian.AppendUint32(packed, uint32(len(text))), text...)
@@ -76,8 +75,10 @@ func packHead(e *evidence.Exchange, r *payload.Request) []byte {
 	addHeaders(e.Request.Header)
 	add(e.Response.Header.Get("Content-Type"), e.TraceID())
 	for _, name := range payload.RequestIDHeaders {
-		for _, value := range slices.Concat(e.Request.Header[name], e.Response.Header[name]) {
-			add(name, value)
+		for _, header := range [...]http.Header{e.Request.Header, e.Response.Header} {
+			for _, value := range header[name] {
+				add(name, value)
+			}
 		}
 	}
 	add("")
@@ -96,7 +97,7 @@ func packHead(e *evidence.Exchange, r *payload.Request) []byte {
 
 // Unpack unpacks a call of the run.
 func (r *Run) Unpack(c *Call) *FullCall {
-	packed := r.heads.get(c.head)
+	packed := r.heads.Get(c.head)
 	next := func() (text string) {
 		end := 4 + binary.LittleEndian.Uint32([]byte(packed[:4]))
 		text, packed = packed[4:end], packed[end:]

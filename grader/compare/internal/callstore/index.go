@@ -22,6 +22,8 @@ type runIndex struct {
 	Cookies map[uint64]int32
 	// BodiesKept holds, by endpoint, how many more response bodies the capture kept than it left out.
 	BodiesKept map[string]int
+	// whole is false as long as only Origins and Serials are filled.
+	whole bool
 }
 
 // integerSeries is the integers at one slot of the responses to POSTs.
@@ -36,8 +38,8 @@ type sample struct {
 	call  int32
 }
 
-// BuildIndex puts the calls in start order and indexes them, once. No call may be added afterwards.
-func (r *Run) BuildIndex() {
+// FindGenerated is BuildIndex for those who need only Origins and Serials, which is little work if there are none.
+func (r *Run) FindGenerated() {
 	if r.runIndex != nil {
 		return
 	}
@@ -46,7 +48,22 @@ func (r *Run) BuildIndex() {
 	r.runIndex = &runIndex{
 		Origins: map[uint64]int32{}, Serials: map[uint64]bool{}, Sent: map[uint64]bool{}, Cookies: map[uint64]int32{}, BodiesKept: map[string]int{},
 	}
-	last := r.findOrigins()
+	if last := r.findOrigins(); len(r.Origins) > 0 {
+		r.indexEachCall(last)
+	}
+}
+
+// BuildIndex puts the calls in start order and indexes them, once. No call may be added afterwards.
+func (r *Run) BuildIndex() {
+	r.FindGenerated()
+	if !r.whole {
+		r.indexEachCall(0)
+	}
+}
+
+// indexEachCall takes the last call that is an origin.
+func (r *Run) indexEachCall(last int) {
+	r.whole = true
 	for i, c := range r.Each() {
 		h := r.Unpack(c)
 		r.noteCookies(i, h)
@@ -54,7 +71,7 @@ func (r *Run) BuildIndex() {
 		case !c.Succeeded(), c.reused:
 		case !c.BodyKnown:
 			r.BodiesKept[c.Name]--
-		case c.Body.end > c.Body.start:
+		case c.Body.End > c.Body.Start:
 			r.BodiesKept[c.Name]++
 		}
 		for _, l := range h.RequestLeaves() {

@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 )
 
 // NoCall stands for the index of a call where there is none.
@@ -16,7 +17,9 @@ const NoCall = -1
 type Run struct {
 	*Store
 	// heads lie apart from the bodies, as pairing reads them many times over.
-	heads     *blockList
+	heads *packed.Texts
+	// head is room for packing one.
+	head      []byte
 	Calls     []Call
 	endpoints map[string]*route
 	// ShowsCookies is whether the capture is known to keep Set-Cookie.
@@ -29,7 +32,7 @@ type Run struct {
 	// runIndex is nil until the run is compared, which also puts calls in start order.
 	*runIndex
 	uses     map[uint64]Use
-	alsoSent []*evidence.Exchange
+	alsoSent sentCalls
 }
 
 // route is an endpoint, and the resource that its path names.
@@ -40,7 +43,8 @@ type Call struct {
 	*route
 	Start, End     int64 // in Unix microseconds
 	ID, RecordedID string
-	head, Body     extent
+	head           packed.Extent
+	Body           bodyPlace
 	// Behaviour is a hash of the response headers that are compared, and read one of the request of a read.
 	Behaviour, read uint64
 	Number          int32
@@ -78,7 +82,7 @@ func NewRun(kept *Store) *Run {
 func (r *Run) Len() int { return len(r.Calls) }
 
 // BodyOf returns a call's response body, as TextOrDigest gave it.
-func (r *Run) BodyOf(c *Call) string { return r.bodies.get(c.Body) }
+func (r *Run) BodyOf(c *Call) string { return r.bodies.Get(c.Body.Extent) }
 
 // Each gives the calls by their index, and stops early if the comparison is cancelled.
 func (r *Run) Each() iter.Seq2[int, *Call] {
@@ -91,8 +95,8 @@ func (r *Run) Each() iter.Seq2[int, *Call] {
 	}
 }
 
-// Add takes a call and its endpoint, such as "GET /orders/{id}". It does not keep e.
-func (r *Run) Add(e *evidence.Exchange, endpoint string) {
+// Add takes a call and its endpoint, such as "GET /orders/{id}". It does not keep e. What it returns is valid until the next call is added.
+func (r *Run) Add(e *evidence.Exchange, endpoint string) *Call {
 	if r.endpoints[endpoint] == nil {
 		r.endpoints[endpoint] = &route{endpoint, payload.ResourceOf(endpoint)}
 	}
@@ -109,24 +113,33 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) {
 	if !c.Reads() && !r.WroteBy(c.Start) {
 		r.firstWrite, r.wrote = c.Start, true
 	}
-	c.head, c.Body = r.heads.put(packHead(e, &request)), r.putBody(body)
+	r.head = appendHead(r.head[:0], e, &request)
+	c.head, c.Body = r.heads.Put(r.head), r.putBody(body)
 	r.Calls = append(r.Calls, c)
+	return &r.Calls[len(r.Calls)-1]
 }
 
 // WroteBy reports whether a call that does not only read had started by a time.
 func (r *Run) WroteBy(start int64) bool { return r.wrote && r.firstWrite <= start }
 
-// sortByStart moves the heads too, so that each later pass reads each block once. Else it would
-// decompress a block for nearly every call.
+// sortByStart moves the heads too if they are far out of order, so that each later pass reads each block once.
+// Else it would decompress a block for nearly every call.
 func (r *Run) sortByStart() {
 	byStart := func(a, b Call) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Number, b.Number)) }
 	if slices.IsSortedFunc(r.Calls, byStart) {
 		return
 	}
 	slices.SortFunc(r.Calls, byStart)
+	var furthest uint32
+	if !slices.ContainsFunc(r.Calls, func(c Call) bool {
+		furthest = max(furthest, c.head.Block)
+		return furthest-c.head.Block >= packed.CachedBlocks
+	}) {
+		return
+	}
 	sorted := r.newHeadList()
 	for i := range r.Calls {
-		r.Calls[i].head = sorted.put([]byte(r.heads.get(r.Calls[i].head)))
+		r.Calls[i].head = sorted.Put([]byte(r.heads.Get(r.Calls[i].head)))
 	}
 	r.heads = sorted
 }

@@ -1,37 +1,18 @@
 package callstore
 
 import (
-	"strconv"
-	"strings"
 	"testing"
 
-	"shipgrade/grader/testkit"
+	"shipgrade/grader/packed"
 )
 
-func TestAStoreGivesBackEachBodyAndKeepsNoneAddedAfterACheckpoint(t *testing.T) {
-	a, err := NewStore()
-	testkit.Must(t, err)
-	fill := func(word string, bytes int, texts map[extent]string) map[extent]string {
-		t.Helper()
-		for i := range bytes / 5000 {
-			text := strings.Repeat(word+strconv.Itoa(100_000_000+i), 500)
-			texts[a.putBody([]byte(text))] = text
-		}
-		for at, text := range texts {
-			if got := a.bodies.get(at); got != text {
-				t.Fatalf("the text at %v is %.20q, want %.20q", at, got, text)
-			}
-		}
-		return texts
+func TestOnlyEqualBodiesShareAPlace(t *testing.T) {
+	store := NewStore(packed.Quick())
+	first := store.putBody([]byte("a"))
+	if store.putBody([]byte("b")) == first || store.Side().putBody([]byte("b")) == first {
+		t.Error("two bodies share a place")
 	}
-	kept := fill("a", 15<<20, map[extent]string{})
-	for word, bytes := range map[string]int{"b": 2 << 20, "c": 3 << 20} {
-		size, undo := a.Size(), a.Checkpoint()
-		fill(word, bytes, map[extent]string{})
-		undo()
-		if a.Size() != size {
-			t.Errorf("%d bytes are left of %d", a.Size(), size)
-		}
+	if store.putBody([]byte("a")) != first || store.Size() != 2 {
+		t.Errorf("a body is kept twice, in %d bytes", store.Size())
 	}
-	fill("d", 100_000, kept)
 }

@@ -1,10 +1,13 @@
 package callstore
 
 import (
+	"iter"
 	"net/http"
+	"slices"
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/packed"
 )
 
 // Use is how the requests of a run used one value.
@@ -16,7 +19,22 @@ type Use struct {
 }
 
 // AlsoSent counts a call among those of the run for UseOf alone.
-func (r *Run) AlsoSent(e *evidence.Exchange) { r.alsoSent = append(r.alsoSent, e) }
+func (r *Run) AlsoSent(e *evidence.Exchange) { r.alsoSent.add(e) }
+
+// sentCalls packs its calls only where there are many, as most are never read.
+type sentCalls struct {
+	first []*evidence.Exchange
+	later packed.Exchanges
+}
+
+func (s *sentCalls) add(e *evidence.Exchange) {
+	const few = 2000
+	if len(s.first) < few {
+		s.first = append(s.first, e)
+	} else {
+		s.later.Add(&evidence.Exchange{Method: e.Method, URL: e.URL, Status: e.Status, Request: e.Request})
+	}
+}
 
 // UseOf reports whether any request has the value, whole or as a part of a text. The index for that is
 // made at the first question, which a run without unexplained differences never asks.
@@ -26,10 +44,12 @@ func (r *Run) UseOf(value string) (Use, bool) {
 		for i, c := range r.Each() {
 			r.noteUses(r.Unpack(c).RequestLeaves(), int32(i), int(c.Status))
 		}
-		for _, e := range r.alsoSent {
-			request := payload.RequestOf(e)
-			request.Headers = payload.SignificantHeaders(e.Request.Header)
-			r.noteUses(request.Leaves(""), NoCall, e.Status)
+		for _, calls := range []iter.Seq[*evidence.Exchange]{slices.Values(r.alsoSent.first), r.alsoSent.later.All()} {
+			for e := range calls {
+				request := payload.RequestOf(e)
+				request.Headers = payload.SignificantHeaders(e.Request.Header)
+				r.noteUses(request.Leaves(""), NoCall, e.Status)
+			}
 		}
 	}
 	use, sent := r.uses[payload.Hash(0, value)]

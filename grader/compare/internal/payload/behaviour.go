@@ -1,7 +1,6 @@
 package payload
 
 import (
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -25,8 +24,11 @@ const contentSecurityPolicy = "Content-Security-Policy"
 
 // IsBehaviour reports whether a response header, by its canonical name, is compared.
 func IsBehaviour(name string) bool {
-	mayPage := slices.ContainsFunc([]string{"Total", "Pag", "Has-", "Count", "X-Limit", "X-Offset"}, func(word string) bool { return strings.Contains(name, word) })
-	return isStandard(name) || mayPage && pagingHeader.MatchString(name)
+	return isStandard(name) || mayPage(name) && pagingHeader.MatchString(name)
+}
+
+func mayPage(name string) bool {
+	return slices.ContainsFunc([]string{"Total", "Pag", "Has-", "Count", "X-Limit", "X-Offset"}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func isStandard(name string) bool {
@@ -45,16 +47,7 @@ func HashBehaviour(h http.Header) (sum uint64) {
 }
 
 // BehaviourHeaders returns the values of the headers that are compared, in the order of their names.
-func BehaviourHeaders(h http.Header) (list []Header) {
-	for _, name := range slices.Sorted(maps.Keys(h)) {
-		if IsBehaviour(name) {
-			for _, value := range h[name] {
-				list = append(list, Header{name, value})
-			}
-		}
-	}
-	return list
-}
+func BehaviourHeaders(h http.Header) []Header { return headerValues(h, IsBehaviour) }
 
 var nonceOrHash = regexp.MustCompile(`'(nonce|sha\d+)-[^']*'`)
 
@@ -98,9 +91,11 @@ func Directives(name string, values []string) []string {
 	return slices.Compact(items)
 }
 
+var withoutSpacesAndQuotes = strings.NewReplacer(" ", "", `"`, "")
+
 // mediaType keeps a charset other than UTF-8, and no other parameter.
 func mediaType(contentType string) []string {
-	parts := strings.Split(strings.NewReplacer(" ", "", `"`, "").Replace(strings.ToLower(contentType)), ";")
+	parts := strings.Split(withoutSpacesAndQuotes.Replace(strings.ToLower(contentType)), ";")
 	return append(parts[:1:1], slices.DeleteFunc(parts[1:], func(p string) bool {
 		return !strings.HasPrefix(p, "charset=") || p == "charset=utf-8" || p == "charset=utf8"
 	})...)

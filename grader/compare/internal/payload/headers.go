@@ -1,7 +1,6 @@
 package payload
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -29,15 +28,29 @@ func IsSignificant(name string) bool {
 }
 
 // SignificantHeaders returns the values of the headers for which IsSignificant holds, in the order of their names.
-func SignificantHeaders(h http.Header) (list []Header) {
-	for _, name := range slices.Sorted(maps.Keys(h)) {
-		if IsSignificant(name) {
-			for _, value := range h[name] {
+func SignificantHeaders(h http.Header) []Header { return headerValues(h, IsSignificant) }
+
+func headerValues(h http.Header, wanted func(name string) bool) (list []Header) {
+	for name, values := range h {
+		if wanted(name) {
+			for _, value := range values {
 				list = append(list, Header{name, value})
 			}
 		}
 	}
+	slices.SortStableFunc(list, func(a, b Header) int { return strings.Compare(a.Name, b.Name) })
 	return list
+}
+
+// SortedNames returns the names of the headers that are wanted.
+func SortedNames(h http.Header, wanted func(name string) bool) (names []string) {
+	for name := range h {
+		if wanted(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // HeaderLeaves returns the leaves of headers, with one for each cookie.

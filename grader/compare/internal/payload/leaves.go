@@ -59,9 +59,20 @@ func (w *leafWalk) value(v *Value, at Location, slot uint64) {
 	}
 }
 
+// roomForHeaders spares a list of leaves from growing when those of the usual headers are added.
+const roomForHeaders = 2
+
+// countLeaves leaves out the keys that are data.
+func (v *Value) countLeaves() (count int) {
+	for i := range v.Items {
+		count += v.Items[i].countLeaves()
+	}
+	return max(count, 1)
+}
+
 // BodyLeaves returns the leaves of a body, or of a part of one. The elements of a list share their slots.
 func BodyLeaves(v *Value, at Location, slot uint64) []Leaf {
-	w := leafWalk{part: InBody}
+	w := leafWalk{part: InBody, leaves: make([]Leaf, 0, v.countLeaves()+roomForHeaders)}
 	w.value(v, at, slot)
 	return w.leaves
 }

@@ -27,7 +27,8 @@ func RequestOf(e *evidence.Exchange) Request {
 
 // Leaves takes apart a request to a resource.
 func (r *Request) Leaves(resource string) []Leaf {
-	w := leafWalk{indexed: true, leaves: make([]Leaf, 0, 8)}
+	body := Parse(r.Body, r.ContentType)
+	w := leafWalk{indexed: true, leaves: make([]Leaf, 0, 1+strings.Count(r.Path, "/")+body.countLeaves()+len(r.Headers))}
 	w.add(r.Method, Location{}, 0)
 	before := ""
 	for i, segment := range strings.Split(strings.Trim(r.Path, "/"), "/") {
@@ -39,10 +40,13 @@ func (r *Request) Leaves(resource string) []Leaf {
 		w.value(new(parseForm(r.Query)), Location{Owner: resource}, 2)
 	}
 	w.part = InBody
-	body, first := Parse(r.Body, r.ContentType), len(w.leaves)
+	first := len(w.leaves)
 	w.value(&body, Location{Owner: resource}, 3)
 	nameVariables(&body, w.leaves[first:])
-	return append(w.leaves, HeaderLeaves(r.Headers...)...)
+	for _, h := range r.Headers {
+		w.header(h)
+	}
+	return w.leaves
 }
 
 var firstGraphQLField = regexp.MustCompile(`^[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)`)

@@ -3,6 +3,7 @@ package payload
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"shipgrade/grader/endpoint"
@@ -169,6 +170,9 @@ func QueryValues(s string) []Span {
 
 // WithQueryValues puts before each leaf the values in the queries of its links, as a request that follows one has them.
 func WithQueryValues(leaves []Leaf) (all []Leaf) {
+	if !slices.ContainsFunc(leaves, func(l Leaf) bool { return QueryValues(l.Text) != nil }) {
+		return leaves
+	}
 	for _, l := range leaves {
 		for _, value := range QueryValues(l.Text) {
 			name := l.Text[strings.LastIndexAny(l.Text[:value.Start], "?&;")+1 : value.Start-1]

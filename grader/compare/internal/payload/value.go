@@ -65,9 +65,8 @@ func Parse(body, contentType string) Value {
 	if body == "" {
 		return Value{}
 	}
-	p := parser{jsontext.NewDecoder(bytes.NewBufferString(body), jsontext.AllowDuplicateNames(true)), body}
-	if v, err := p.next(); err == nil && strings.Trim(body[p.decoder.InputOffset():], " \t\r\n") == "" {
-		return v
+	if jsontext.Value(body).IsValid(jsontext.AllowDuplicateNames(true)) {
+		return splitJSON(body)
 	}
 	if strings.Contains(contentType, "x-www-form-urlencoded") {
 		return parseForm(body)
@@ -75,59 +74,75 @@ func Parse(body, contentType string) Value {
 	return Value{Kind: Document, Text: body}
 }
 
-// parser reads JSON into values whose texts share the memory of the body.
-type parser struct {
-	decoder *jsontext.Decoder
-	body    string
+// splitJSON takes valid JSON apart, into values whose texts share its memory. It checks nothing.
+func splitJSON(rest string) Value {
+	// open holds each container that has not ended, followed by its items so far; starts holds their places in it.
+	open, starts, key := make([]Value, 0, 32), make([]int, 0, 8), ""
+	for {
+		v, length := Value{Key: key}, 1
+		switch rest[0] {
+		case ' ', '\t', '\r', '\n', ',', ':':
+			rest = rest[1:]
+			continue
+		case '{', '[':
+			v.Kind = List
+			if rest[0] == '{' {
+				v.Kind = Object
+			}
+			open, starts, key, rest = append(open, v), append(starts, len(open)), "", rest[1:]
+			continue
+		case '}', ']':
+			start := starts[len(starts)-1]
+			v = open[start]
+			v.Items, open, starts = append(v.Items, open[start+1:]...), open[:start], starts[:len(starts)-1]
+		case '"':
+			v.Kind = Text
+			v.Text, length = quotedText(rest)
+			if isKey(rest[length:]) {
+				key, rest = v.Text, rest[length:]
+				continue
+			}
+		default:
+			v.Kind, v.Text, length = literal(rest)
+		}
+		if len(starts) == 0 {
+			return v
+		}
+		open, key, rest = append(open, v), "", rest[length:]
+	}
 }
 
-func (p *parser) next() (Value, error) {
-	switch p.decoder.PeekKind() {
-	case '{':
-		return p.container(Object, '}')
-	case '[':
-		return p.container(List, ']')
+// quotedText reads the string with which valid JSON goes on.
+func quotedText(rest string) (text string, length int) {
+	length = strings.IndexByte(rest[1:], '"') + 2
+	if text = rest[1 : length-1]; strings.IndexByte(text, '\\') < 0 {
+		return text, length
 	}
-	raw, err := p.decoder.ReadValue()
-	if err != nil {
-		return Value{}, err
+	for length = 1; rest[length] != '"'; length++ {
+		if rest[length] == '\\' {
+			length++
+		}
 	}
-	end := int(p.decoder.InputOffset())
-	literal := p.body[end-len(raw) : end]
-	switch raw.Kind() {
+	plain, _ := jsontext.AppendUnquote(nil, rest[:length+1]) // it is valid
+	return string(plain), length + 1
+}
+
+// isKey tells from what follows a string whether it is the name of a member.
+func isKey(after string) bool {
+	next := PrefixLength(after, func(c byte) bool { return c <= ' ' })
+	return next < len(after) && after[next] == ':'
+}
+
+// literal reads the number, boolean or null with which valid JSON goes on.
+func literal(rest string) (k kind, text string, length int) {
+	length = PrefixLength(rest, func(c byte) bool { return c > ' ' && c != ',' && c != '}' && c != ']' })
+	switch text = rest[:length]; rest[0] {
 	case 'n':
-		return Value{Kind: null, Text: literal}, nil
-	case '0':
-		return Value{Kind: Number, Text: PlainNumber(literal)}, nil
-	case '"':
-		if !strings.Contains(literal, `\`) {
-			return Value{Kind: Text, Text: literal[1 : len(literal)-1]}, nil
-		}
-		unquoted, err := jsontext.AppendUnquote(nil, raw)
-		return Value{Kind: Text, Text: string(unquoted)}, err
+		return null, text, length
+	case 't', 'f':
+		return boolean, text, length
 	}
-	return Value{Kind: boolean, Text: literal}, nil
-}
-
-func (p *parser) container(k kind, end jsontext.Kind) (Value, error) {
-	_, err := p.decoder.ReadToken()
-	v := Value{Kind: k}
-	for err == nil && p.decoder.PeekKind() != end {
-		var name, item Value
-		if k == Object {
-			name, err = p.next()
-		}
-		if err == nil {
-			item, err = p.next()
-			item.Key = name.Text
-			v.Items = append(v.Items, item)
-		}
-	}
-	if err != nil {
-		return Value{}, err
-	}
-	_, err = p.decoder.ReadToken()
-	return v, err
+	return Number, PlainNumber(text), length
 }
 
 // parseForm reads a form or a query as an object. A repeated name gives a list.
