@@ -67,12 +67,12 @@ func newMatching(recording, replay *callstore.Run, s *settings, noise map[positi
 func (m *matching) pairByReference() {
 	replays := map[string]int{}
 	for j := range slices.Backward(m.replayed.Calls) {
-		if id := m.replayed.Calls[j].RecordedID; id != "" {
+		if id := m.replayed.IDs[m.replayed.Calls[j].Number].RecordedID; id != "" {
 			replays[id] = j
 		}
 	}
 	for i, c := range m.recorded.Each() {
-		if j, ok := replays[c.ID]; ok && m.replayed.partners[j] == NoPartner {
+		if j, ok := replays[m.recorded.IDs[c.Number].ID]; ok && m.replayed.partners[j] == NoPartner {
 			m.link(i, j)
 		}
 	}

@@ -42,9 +42,9 @@ func (l *Exchanges) Len() int { return len(l.places) }
 
 // Add does not keep e. Its start reads back in UTC.
 func (l *Exchanges) Add(e *evidence.Exchange) {
-	const blockBytes = 16 << 10
+	const blockBytes, cached = 16 << 10, 32
 	if l.requests == nil {
-		l.requests, l.answers, l.rare = NewTexts(Quick(), blockBytes), NewTexts(Quick(), blockBytes), map[int]*evidence.Exchange{}
+		l.requests, l.answers, l.rare = NewTexts(Quick(), blockBytes, cached), NewTexts(Quick(), blockBytes, cached), map[int]*evidence.Exchange{}
 	}
 	if rest := unpacked(e); rest != nil {
 		l.rare[l.Len()] = rest

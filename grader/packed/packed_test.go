@@ -20,8 +20,8 @@ func TestEachTextReadsBackInAnyOrder(t *testing.T) {
 	small, err := Small()
 	testkit.Must(t, err)
 	for _, codec := range []Codec{small, Quick()} {
-		list, texts, plain := NewTexts(codec, 1<<10), map[Extent]string{}, 0
-		for i := range 4 * CachedBlocks {
+		list, texts, plain := NewTexts(codec, 1<<10, 7), map[Extent]string{}, 0
+		for i := range 1000 {
 			text := strings.Repeat(strconv.Itoa(1000+i), i%300)
 			if i%100 == 0 {
 				text = strings.Repeat("too large for the cache"+strconv.Itoa(i), 500)

@@ -7,9 +7,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// CachedBlocks is how many blocks a list keeps decompressed.
-const CachedBlocks = 251
-
 // Codec compresses blocks. Both functions may use the memory of their first argument.
 type Codec struct {
 	encode func(into, plain []byte) []byte
@@ -35,9 +32,9 @@ func Small() (Codec, error) {
 // Texts is a compressed list of texts. Neighbors share a block, which is what makes small ones compress well.
 // Even reading it is for one goroutine at a time.
 type Texts struct {
-	codec      Codec
-	blockBytes int
-	blocks     [][]byte
+	codec                    Codec
+	blockBytes, cachedBlocks int
+	blocks                   [][]byte
 	// open is the last block, which is not yet compressed.
 	open, scratch []byte
 	// cache is nil until a block is decompressed.
@@ -55,8 +52,9 @@ type plainBlock struct {
 type Extent struct{ Block, Start, End uint32 }
 
 // NewTexts returns an empty list. Larger blocks compress better, but cost more for each text that is read out of order.
-func NewTexts(codec Codec, blockBytes int) *Texts {
-	return &Texts{codec: codec, blockBytes: blockBytes}
+// It keeps up to cachedBlocks decompressed.
+func NewTexts(codec Codec, blockBytes, cachedBlocks int) *Texts {
+	return &Texts{codec: codec, blockBytes: blockBytes, cachedBlocks: cachedBlocks}
 }
 
 // Size is how many bytes the texts take.
@@ -85,9 +83,9 @@ func (s *Texts) Get(at Extent) string {
 		return string(s.open[at.Start:at.End])
 	}
 	if s.cache == nil {
-		s.cache = make([]plainBlock, CachedBlocks)
+		s.cache = make([]plainBlock, s.cachedBlocks)
 	}
-	cached := &s.cache[at.Block%CachedBlocks]
+	cached := &s.cache[int(at.Block)%len(s.cache)]
 	if s.large.text != "" && s.large.number == at.Block {
 		cached = &s.large
 	}

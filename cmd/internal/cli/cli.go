@@ -66,5 +66,8 @@ func Run(ctx context.Context, version string, args []string, stdin io.Reader, st
 func Main(version string) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if len(os.Args) > 1 && os.Args[1] == "replay" {
+		paceGarbageCollector()
+	}
 	os.Exit(Run(ctx, version, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -49,6 +49,8 @@ func (p *Ports) Listen(file *collect.Source) {
 		p.listenToRecording(file)
 	case file.Role == collect.ThisRun && len(p.recorded) > 0:
 		p.listenToRun(file)
+	case file.Role == collect.ThisRun:
+		p.recording.calls = nil // the recording, which is read first, has no statement for them to cause
 	}
 }
 

@@ -36,7 +36,8 @@ func (r *Collector) Listen(file *collect.Source) {
 		return
 	}
 	served := func(c *collect.Call) error {
-		if c.IsInLaterPass() || c.Reused {
+		// Requests are kept only to pair faults with, and a live replay injects none without a rule.
+		if c.IsInLaterPass() || c.Reused || r.run.Live != nil && len(r.run.Config.Replay.Chaos) == 0 {
 			return nil
 		}
 		r.files = file.AppendTo(r.files)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"net/url"
 	"slices"
 	"strings"
@@ -44,26 +45,25 @@ func escapeJSON(s string) string {
 }
 
 // fields lists those of the step's request: those of one section together, and in the order of the text.
-func (s *Step) fields() []field { return fieldsOf(s.RecordedRequest(), s.resource) }
+func (s *Step) fields() []field { return appendFields(nil, s.RecordedRequest(), s.resource) }
 
-func fieldsOf(e *evidence.Exchange, resource string) []field {
-	all := pathFields(newSection(pathSection, e.URL.EscapedPath()))
+func appendFields(all []field, e *evidence.Exchange, resource string) []field {
+	all = appendPathFields(all, newSection(pathSection, e.URL.EscapedPath()))
 	if e.URL.RawQuery != "" {
-		all = append(all, formFields(newSection(querySection, e.URL.RawQuery), resource, payload.InTarget)...)
+		all = appendFormFields(all, newSection(querySection, e.URL.RawQuery), resource, payload.InTarget)
 	}
 	if body := e.Request.Body; len(body) > 0 && payload.FitsInMemory(body) {
-		all = append(all, bodyFields(newSection(bodySection, string(body)), e.Request.Header.Get("Content-Type"), resource)...)
+		all = appendBodyFields(all, newSection(bodySection, string(body)), e.Request.Header.Get("Content-Type"), resource)
 	}
 	for _, name := range payload.SortedNames(e.Request.Header, func(name string) bool { return name == "Referer" || payload.IsSignificant(name) }) {
 		for i, text := range e.Request.Header[name] {
-			all = append(all, headerFields(&section{sectionID{name, i}, text})...)
+			all = appendHeaderFields(all, &section{sectionID{name, i}, text})
 		}
 	}
 	return all
 }
 
-func pathFields(s *section) []field {
-	all := make([]field, 0, strings.Count(s.text, "/")+2)
+func appendPathFields(all []field, s *section) []field {
 	start, before := 0, ""
 	for raw := range strings.SplitSeq(s.text, "/") {
 		segment := payload.Unescaped(raw, url.PathUnescape)
@@ -73,7 +73,7 @@ func pathFields(s *section) []field {
 	return all
 }
 
-func formFields(s *section, resource string, in payload.Part) (all []field) {
+func appendFormFields(all []field, s *section, resource string, in payload.Part) []field {
 	start := 0
 	for pair := range strings.SplitSeq(s.text, "&") {
 		if name, raw, _ := strings.Cut(pair, "="); raw != "" {
@@ -86,7 +86,7 @@ func formFields(s *section, resource string, in payload.Part) (all []field) {
 	return all
 }
 
-func headerFields(s *section) (all []field) {
+func appendHeaderFields(all []field, s *section) []field {
 	from := 0
 	for _, l := range payload.HeaderLeaves(payload.Header{Name: s.name, Value: s.text}) {
 		if s.name == "Cookie" {
@@ -100,19 +100,19 @@ func headerFields(s *section) (all []field) {
 	return all
 }
 
-func bodyFields(s *section, contentType, resource string) (all []field) {
+func appendBodyFields(all []field, s *section, contentType, resource string) []field {
 	body := payload.Value{Kind: payload.Document}
 	if utf8.ValidString(s.text) {
 		body = payload.Parse(s.text, contentType)
 	}
 	switch {
 	case body.Kind == payload.Document:
-		return []field{{payload.Leaf{Text: s.text, At: payload.Location{Owner: resource}, Kind: payload.Document, Part: payload.InBody}, s, 0, len(s.text), noEscape}}
+		return append(all, field{payload.Leaf{Text: s.text, At: payload.Location{Owner: resource}, Kind: payload.Document, Part: payload.InBody}, s, 0, len(s.text), noEscape})
 	case !jsontext.Value(s.text).IsValid(jsontext.AllowDuplicateNames(true)):
-		return formFields(s, resource, payload.InBody)
+		return appendFormFields(all, s, resource, payload.InBody)
 	}
 	// Leaves come in the order of the text, so each is the next token that reads as it does.
-	tokens := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true))
+	tokens := jsontext.NewDecoder(bytes.NewBufferString(s.text), jsontext.AllowDuplicateNames(true))
 	for _, l := range payload.BodyLeaves(&body, payload.Location{Owner: resource}, 0) {
 		for l.Text != "" && (l.Kind == payload.Text || l.Kind == payload.Number) {
 			if k := tokens.PeekKind(); k != '"' && k != '0' {
@@ -155,7 +155,8 @@ type substring struct {
 
 // appendSubstrings lists them so that each comes before those that lie within it: the placeholders, or
 // else the whole text, then its long runs of base64, then its words.
-func appendSubstrings(all []substring, l payload.Leaf) []substring {
+// It may leave out any for which wanted is false.
+func appendSubstrings(all []substring, l payload.Leaf, wanted func(string) bool) []substring {
 	if l.Text == "" || l.Kind != payload.Text && l.Kind != payload.Number && l.Kind != payload.Document {
 		return all
 	}
@@ -175,7 +176,7 @@ func appendSubstrings(all []substring, l payload.Leaf) []substring {
 	inner := payload.Location{Owner: l.At.Owner, Unkeyed: true}
 	for _, cut := range payload.Cuts()[1:3] {
 		for _, run := range cut(l.Text) {
-			if text := run.In(l.Text); len(text) >= payload.MinRandomLength || payload.IsOpaque(text) {
+			if text := run.In(l.Text); wanted(text) && (len(text) >= payload.MinRandomLength || payload.IsOpaque(text)) {
 				add(run.Start, run.End, inner)
 			}
 		}
@@ -184,6 +185,7 @@ func appendSubstrings(all []substring, l payload.Leaf) []substring {
 	for p := range payload.SplitWords(l.Text, nil) {
 		end += len(p.Gap) + len(p.Text)
 		switch {
+		case !wanted(p.Text):
 		case payload.IsInteger(p.Text) && len(p.Text) < payload.MinRandomLength:
 			add(end-len(p.Text), end, p.Location(l.At))
 		case len(p.Text) >= payload.MinRandomLength, payload.IsOpaque(p.Text):

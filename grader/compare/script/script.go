@@ -39,30 +39,34 @@ type Recording struct {
 
 // Step is one recorded call of a Script.
 type Step struct {
-	// Number is the call's place in the recording, from 0, and Endpoint its name.
-	Number   int
-	Endpoint string
-	// Method and Status are as recorded, and BodyKnown is whether the request's body was.
-	Method string
-	Status int
+	*route
+	// Number is the call's place in the recording, from 0, and Status is as recorded.
+	Number, Status int
 	// The step waits for the first After steps, and for those in Needs.
 	After int
 	Needs []int
 	// Wait is nil unless the step is a poll.
 	Wait *Wait
 
-	recording *Recording
 	// call is nil once the script is made.
-	call     *callstore.Call
-	resource string
+	call *callstore.Call
 	// target is a hash of the method and the URL.
 	target uint64
 	// variables are the fields of its request that hold a carried value, and issues the values that its response gives.
 	variables []variableField
 	issues    []int
 
+	// BodyKnown is whether the recording has the request's body.
 	BodyKnown                  bool
 	creates, setsCookie, alone bool
+}
+
+// route is what the steps of one endpoint share.
+type route struct {
+	Endpoint, Method string
+
+	resource  string
+	recording *Recording
 }
 
 // Recorded returns a copy of the step's call.
@@ -114,14 +118,17 @@ type substitution struct {
 // New studies a recording.
 func New(recording Recording) *Script {
 	s := &Script{run: callstore.NewRun(callstore.NewStore(packed.Quick())), Steps: make([]Step, len(recording.Endpoints))}
-	t := newTracer(s)
+	t, routes := newTracer(s), map[[2]string]*route{}
 	s.run.Calls = make([]callstore.Call, 0, len(s.Steps))
 	for number, endpoint := range recording.Endpoints {
 		e := recording.Call(number)
 		c := s.run.Add(e, endpoint)
+		key := [2]string{endpoint, t.shared(e.Method)}
+		if routes[key] == nil {
+			routes[key] = &route{endpoint, key[1], c.Resource, &recording}
+		}
 		s.Steps[number] = Step{
-			Number: number, Endpoint: c.Name, Method: t.shared(e.Method), Status: e.Status, BodyKnown: e.Request.BodyKnown,
-			recording: &recording, resource: c.Resource, target: payload.Hash(0, e.Method, e.URL.RequestURI()),
+			route: routes[key], Number: number, Status: e.Status, BodyKnown: e.Request.BodyKnown, target: payload.Hash(0, e.Method, e.URL.RequestURI()),
 			creates: c.Creates(), setsCookie: e.Response.Header[payload.SetCookie] != nil, alone: recording.Alone(e),
 		}
 		t.want(&s.Steps[number], e)

@@ -19,8 +19,9 @@ type tracer struct {
 	sent map[uint64]bool
 	// texts holds what shared has returned.
 	texts map[string]string
-	// parts is room for the substrings of one leaf.
-	parts []substring
+	// fields is room for those of one request, and parts for the substrings of one leaf.
+	fields []field
+	parts  []substring
 	// issued finds a distinctive value by its text. A short one is in short, with the others of that text.
 	issued map[string]int
 	short  map[string][]int
@@ -51,13 +52,16 @@ func (t *tracer) shared(text string) string {
 
 // substrings returns those of a leaf, which are valid until the next call.
 func (t *tracer) substrings(l payload.Leaf) []substring {
-	t.parts = appendSubstrings(t.parts[:0], l)
+	t.parts = appendSubstrings(t.parts[:0], l, func(string) bool { return true })
 	return t.parts
 }
 
+func (t *tracer) isWanted(text string) bool { return t.wanted[payload.Hash(0, text)] }
+
 // want notes the texts of a step's request. It must have been given all before findCarried.
 func (t *tracer) want(step *Step, e *evidence.Exchange) {
-	for _, f := range fieldsOf(e, step.resource) {
+	t.fields = appendFields(t.fields[:0], e, step.resource)
+	for _, f := range t.fields {
 		for _, part := range t.substrings(f.Leaf) {
 			t.wanted[payload.Hash(0, f.Text[part.start:part.end])] = true
 		}
@@ -90,7 +94,8 @@ func (t *tracer) findCarried() {
 
 func (t *tracer) request(i int, e *evidence.Exchange) {
 	step := &t.Steps[i]
-	for _, f := range fieldsOf(e, step.resource) {
+	t.fields = appendFields(t.fields[:0], e, step.resource)
+	for _, f := range t.fields {
 		if t.sent != nil {
 			t.sent[payload.Hash(0, f.At.Key, f.Text)] = true
 		}
@@ -194,9 +199,10 @@ func (t *tracer) response(i int, e *evidence.Exchange) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
 	for _, l := range payload.WithQueryValues(t.Steps[i].answer(&e.Response)) {
 		counts[l.Slot]++
-		for _, part := range t.substrings(l) {
+		t.parts = appendSubstrings(t.parts[:0], l, t.isWanted)
+		for _, part := range t.parts {
 			text := l.Text[part.start:part.end]
-			if _, known := t.issued[text]; known || !t.wanted[payload.Hash(0, text)] {
+			if _, known := t.issued[text]; known || !t.isWanted(text) {
 				continue
 			}
 			_, isSecret := evidence.PlaceholderName(text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
@@ -22,6 +23,8 @@ type Run struct {
 	head      []byte
 	Calls     []Call
 	endpoints map[string]*route
+	// IDs holds those of the calls that have any, by number.
+	IDs map[int32]CallIDs
 	// ShowsCookies is whether the capture is known to keep Set-Cookie.
 	ShowsCookies bool
 	// polls is nil until they are asked for.
@@ -35,16 +38,18 @@ type Run struct {
 	alsoSent sentCalls
 }
 
+// CallIDs are as in evidence.Exchange.
+type CallIDs struct{ ID, RecordedID string }
+
 // route is an endpoint, and the resource that its path names.
 type route struct{ Name, Resource string }
 
 // Call is the little that stays uncompressed.
 type Call struct {
 	*route
-	Start, End     int64 // in Unix microseconds
-	ID, RecordedID string
-	head           packed.Extent
-	Body           bodyPlace
+	Start, End int64 // in Unix microseconds
+	head       packed.Extent
+	Body       bodyPlace
 	// Behaviour is a hash of the response headers that are compared, and read one of the request of a read.
 	Behaviour, read uint64
 	Number          int32
@@ -75,7 +80,7 @@ func (c *Call) Overlaps(other *Call) bool { return c.Start < other.End && other.
 
 // NewRun returns an empty run that keeps its bodies in the store.
 func NewRun(kept *Store) *Run {
-	return &Run{Store: kept, heads: kept.newHeadList(), endpoints: map[string]*route{}}
+	return &Run{Store: kept, heads: kept.newHeadList(), endpoints: map[string]*route{}, IDs: map[int32]CallIDs{}}
 }
 
 // Len is the number of calls.
@@ -102,9 +107,12 @@ func (r *Run) Add(e *evidence.Exchange, endpoint string) *Call {
 	}
 	request, body := payload.RequestOf(e), payload.TextOrDigest(e.Response.Body)
 	c := Call{
-		route: r.endpoints[endpoint], ID: e.ID, RecordedID: e.RecordedID, Number: int32(len(r.Calls)), Status: int16(e.Status),
+		route: r.endpoints[endpoint], Number: int32(len(r.Calls)), Status: int16(e.Status),
 		effect: payload.EffectOf(&request, e.Status, body), HasStart: !e.Start.IsZero(),
 		RequestKnown: e.Request.BodyKnown, BodyKnown: e.Response.BodyKnown, reused: e.Reused,
+	}
+	if e.ID != "" || e.RecordedID != "" {
+		r.IDs[c.Number] = CallIDs{strings.Clone(e.ID), strings.Clone(e.RecordedID)}
 	}
 	r.noteHeaders(&c, e)
 	if c.HasStart {
@@ -133,7 +141,7 @@ func (r *Run) sortByStart() {
 	var furthest uint32
 	if !slices.ContainsFunc(r.Calls, func(c Call) bool {
 		furthest = max(furthest, c.head.Block)
-		return furthest-c.head.Block >= packed.CachedBlocks
+		return furthest-c.head.Block >= cachedBlocks
 	}) {
 		return
 	}

@@ -6,7 +6,10 @@ import (
 	"shipgrade/grader/packed"
 )
 
-const headBlockBytes, bodyBlockBytes = 4 << 10, 16 << 10
+const (
+	headBlockBytes, bodyBlockBytes = 4 << 10, 16 << 10
+	cachedBlocks                   = 251
+)
 
 // Store holds the response bodies of some runs, since no call can be judged before the last one is
 // known. They are compressed, so that two captures at the limit on a file's size fit in 440 MiB.
@@ -29,7 +32,7 @@ type bodyPlace struct {
 
 // NewStore returns an empty store.
 func NewStore(codec packed.Codec) *Store {
-	return &Store{codec: codec, bodies: packed.NewTexts(codec, bodyBlockBytes), digests: map[[16]byte]packed.Extent{}, Cancelled: func() bool { return false }}
+	return &Store{codec: codec, bodies: packed.NewTexts(codec, bodyBlockBytes, cachedBlocks), digests: map[[16]byte]packed.Extent{}, Cancelled: func() bool { return false }}
 }
 
 // Side returns an empty store for a run that is compared with those of this one, and then dropped.
@@ -39,7 +42,9 @@ func (a *Store) Side() *Store {
 	return side
 }
 
-func (a *Store) newHeadList() *packed.Texts { return packed.NewTexts(a.codec, headBlockBytes) }
+func (a *Store) newHeadList() *packed.Texts {
+	return packed.NewTexts(a.codec, headBlockBytes, cachedBlocks)
+}
 
 // Size is how many bytes the bodies take.
 func (a *Store) Size() int { return a.bodies.Size() }

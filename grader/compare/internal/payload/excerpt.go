@@ -100,7 +100,7 @@ var sensitiveNames = []string{"pin", "otp", "totp", "pass", "jwt", "sid", "sessi
 
 // HidesValue reports whether the value under a key is to be masked.
 func HidesValue(key string) bool {
-	return mask.SecretName(key) || slices.Contains(sensitiveNames, strings.ToLower(key)) ||
+	return mask.SecretName(key) || slices.ContainsFunc(sensitiveNames, func(name string) bool { return len(name) == len(key) && strings.EqualFold(name, key) }) ||
 		hasSuffix(strings.TrimSuffix(key, "s"), "pincode", "otpcode", "verificationcode", "recoverycode", "backupcode", "resetcode", "securitycode", "authcode")
 }
 

@@ -82,9 +82,18 @@ func withoutSeparators(word string) string {
 	}, strings.ToLower(word))
 }
 
+// hasSuffix takes endings of ASCII letters, and heeds neither case nor separators.
 func hasSuffix(key string, endings ...string) bool {
-	key = withoutSeparators(key)
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) })
+	return slices.ContainsFunc(endings, func(ending string) bool {
+		for i := len(key) - 1; i >= 0 && ending != ""; i-- {
+			if key[i]|0x20 == ending[len(ending)-1] {
+				ending = ending[:len(ending)-1]
+			} else if key[i] != '_' && key[i] != '-' {
+				break
+			}
+		}
+		return ending == ""
+	})
 }
 
 // Stem gives a word's singular and plural the same stem, which need not be a word.

@@ -34,8 +34,7 @@ func (p Word) Location(whole Location) Location {
 }
 
 var (
-	uuidStart = regexp.MustCompile(`^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
-	jwtStart  = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]{2,}\.[\w-]*`)
+	jwtStart = regexp.MustCompile(`^eyJ[\w-]+\.[\w-]{2,}\.[\w-]*`)
 )
 
 // SplitWords splits a text. The last word is empty if the text ends with a gap. Known holds ids that
@@ -80,8 +79,8 @@ func WordLength(s string, known map[string]string) (n int, isTime bool) {
 			return len(found), true
 		}
 	}
-	if n == 8 && s[n] == '-' && uuidStart.MatchString(s) {
-		return len("00000000-0000-0000-0000-000000000000"), false
+	if n == 8 && s[n] == '-' && startsWithUUID(s) {
+		return len(uuidShape), false
 	}
 	if strings.HasPrefix(s, "eyJ") {
 		if found := jwtStart.FindString(s[:min(len(s), 16<<10)]); found != "" {
@@ -94,6 +93,20 @@ func WordLength(s string, known map[string]string) (n int, isTime bool) {
 		}
 	}
 	return n, false
+}
+
+const uuidShape = "00000000-0000-0000-0000-000000000000"
+
+func startsWithUUID(s string) bool {
+	if len(s) < len(uuidShape) {
+		return false
+	}
+	for i, shape := range []byte(uuidShape) {
+		if hex := isDigit(s[i]) || (s[i]|0x20)-'a' < 6; shape == '-' && s[i] != '-' || shape == '0' && !hex {
+			return false
+		}
+	}
+	return true
 }
 
 // PrefixLength counts the bytes at the start of s that fit.
@@ -185,7 +198,7 @@ var wordPrefix = regexp.MustCompile(`^(?:(?:[a-z]{2,}|[A-Z]{2,})[_-])+`)
 
 // Base64Pair is RandomPair for such values.
 func Base64Pair(a, b string) bool {
-	if len(a) != len(b) || !IsBase64Token(a) || !IsBase64Token(b) || uuidStart.MatchString(a[max(0, len(a)-36):]) {
+	if len(a) != len(b) || !IsBase64Token(a) || !IsBase64Token(b) || startsWithUUID(a[max(0, len(a)-36):]) {
 		return false
 	}
 	first, second := wordPrefix.FindString(a), wordPrefix.FindString(b)
