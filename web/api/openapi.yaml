@@ -2484,8 +2484,13 @@ components:
       properties:
         number: {type: integer}
         at: {$ref: "#/components/schemas/Time"}
-        actor: {type: string}
-        action: {type: string, description: Such as config.save or acceptance.reopen.}
+        actor: {type: string, description: 'A person, "token NAME", "command line" or "identity provider".'}
+        action:
+          type: string
+          description: >-
+            One of config.save; service.create and .change; spec.attach and .detach; run.finish; retention.drop;
+            acceptance.create, .extend and .reopen; .withdraw and .restore of report, iteration and rollout; user.add
+            and .change; password.reset and .set; token.create and .revoke; webhook.create, .test, .resend and .delete.
         subject: {type: string}
         detail: {type: string}
     AuditPage:
