@@ -23,7 +23,7 @@ type Live struct {
 	Play func(*evidence.Sink) error
 }
 
-// Recorded is the HTTP calls of a recording, for a replayer.
+// Recorded is the calls of a recording, for a replayer.
 type Recorded struct {
 	// Inbound is in the order that evidence.Replay.Of counts by, and Endpoints holds the name of each.
 	Inbound   *packed.Exchanges
@@ -31,6 +31,10 @@ type Recorded struct {
 	Endpoints []string
 	// Origins counts the inbound calls by origin, before Request.Origin left any out.
 	Origins map[string]int
+	// SQL is what the recording has of databases. A replayer names in Databases those whose statements
+	// it will see, since the others' would all seem to be missing.
+	SQL       []*evidence.SQLCall
+	Databases []string
 
 	files []*recordedFile
 	// names holds those of the inbound calls, unless they have to be found again.
@@ -42,6 +46,7 @@ type recordedFile struct {
 	grader.Source
 	// calls has nil for the next inbound call.
 	calls []*evidence.Exchange
+	sql   []*evidence.SQLCall
 }
 
 // ReadRecording reads the calls of a request's Recording. It fails for a spec that a report would refuse.
@@ -65,6 +70,10 @@ func (r *Recorded) listen(file *Source) {
 	file.Inbound.Listen(func(c *Call) error {
 		r.Inbound.Add(c.Exchange)
 		kept.calls = append(kept.calls, nil)
+		return nil
+	})
+	file.Sink.SQLCalls.Listen(func(c *evidence.SQLCall) error {
+		r.SQL, kept.sql = append(r.SQL, c), append(kept.sql, c)
 		return nil
 	})
 	file.Outbound.Listen(func(c *Call) error {
@@ -124,6 +133,14 @@ func (r *Reader) readRecorded(from *Recorded) error {
 					e = new(*e) // routing writes to an exchange that the mocks are reading
 				}
 				if err := sink.Exchanges.Send(e); err != nil {
+					return err
+				}
+			}
+			for _, c := range file.sql {
+				if !slices.Contains(from.Databases, c.Dependency) {
+					continue
+				}
+				if err := sink.SendSQL(c); err != nil {
 					return err
 				}
 			}

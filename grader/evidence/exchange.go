@@ -20,6 +20,8 @@ type Exchange struct {
 	Outbound bool
 	// Dependency is the name of what an outbound call went to, where the file says.
 	Dependency string
+	// Port is the one at which a recorder stood for that dependency; 0 if none did.
+	Port uint16
 	// AuthProbe marks an inbound call that was sent again without its credentials.
 	AuthProbe bool
 	// Replay is the call's part in a replay; zero for one that no replayer made.

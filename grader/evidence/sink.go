@@ -17,6 +17,8 @@ type Sink struct {
 	Accesses      Feed[Access]
 	Pods          Feed[Pod]
 	PodEvents     Feed[PodEvent]
+	// SQLCalls are the statements that passed a port, with their answers, and the chatter between them.
+	SQLCalls Feed[*SQLCall]
 	// MockedCalls are those that are neither exchanges nor statements.
 	MockedCalls Feed[MockedCall]
 

@@ -1,9 +1,12 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
+	"net"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,6 +17,9 @@ type Dependency struct {
 	// URL is the real one's origin. The mocks need none.
 	URL *url.URL
 }
+
+// IsDatabase reports whether the URL is PostgreSQL's.
+func (d Dependency) IsDatabase() bool { return d.URL != nil && d.URL.Scheme == "postgres" }
 
 var dependencyFlag = regexp.MustCompile(`^([\w.:-]{1,100})=(\d{1,5})(?::(.+))?$`)
 
@@ -33,7 +39,11 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 			return nil, errors.New("--dependency " + d.Name + " is given twice")
 		}
 		seen[d.Name] = true
-		if parts[3] != "" {
+		if strings.HasPrefix(strings.ToLower(parts[3]), "postgres") {
+			if d.URL, err = parseDatabase(parts[3]); err != nil {
+				return nil, errors.New("--dependency " + d.Name + ": the URL " + err.Error())
+			}
+		} else if parts[3] != "" {
 			if d.URL, err = ParseTarget(strings.TrimRight(parts[3], "/")); err != nil {
 				return nil, errors.New("--dependency " + d.Name + ": the URL " + err.Error())
 			}
@@ -45,6 +55,20 @@ func ParseDependencies(flags []string) (list []Dependency, err error) {
 		list = append(list, d)
 	}
 	return list, nil
+}
+
+// parseDatabase reads a server's address, and gives it a port. Its errors do not quote it, as it may hold a password.
+func parseDatabase(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "postgres" && u.Scheme != "postgresql":
+		return nil, errors.New("must be an address such as postgres://127.0.0.1:5432")
+	case u.User != nil || strings.Trim(u.Path, "/") != "" || u.Fragment != "":
+		return nil, errors.New("must have no user, password or database; the service gives those when it connects")
+	case !slices.Contains([]string{"", "sslmode=disable", "sslmode=prefer", "sslmode=require", "sslmode=verify-full"}, u.RawQuery):
+		return nil, errors.New("may have one option, sslmode, which is disable, prefer, require or verify-full")
+	}
+	return &url.URL{Scheme: "postgres", Host: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5432")), RawQuery: u.RawQuery}, nil
 }
 
 // ParseTarget reads the address of a service, which may end with a base path.

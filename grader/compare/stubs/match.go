@@ -56,7 +56,7 @@ func (s *Set) match(st *stub, fills []fill) Match {
 	a := st.answers[min(st.used, len(st.answers)-1)]
 	found := Match{Number: a.number, stub: st, fills: fills}
 	for _, f := range fills {
-		if f.live != f.text {
+		if f.live != f.text && f.kind != secretPart {
 			found.swaps = append(found.swaps, f)
 		}
 	}

@@ -2,8 +2,10 @@ package stubs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/endpoint"
@@ -23,6 +25,9 @@ type Set struct {
 	origins *origins
 	// live and recorded map the generated values of the two runs onto each other.
 	live, recorded map[string]string
+	// instants maps the times that statements sent, in Unix microseconds, onto the live ones.
+	instants map[int64]int64
+	sql      statements
 }
 
 type verbatimKey struct{ dependency, method, path, query, body string }
@@ -33,7 +38,9 @@ func verbatimKeyOf(e *evidence.Exchange) verbatimKey {
 
 // stub is one request, and the recorded calls that made it.
 type stub struct {
+	// Exchange is nil for a statement, and call for any other.
 	*evidence.Exchange
+	call   *evidence.SQLCall
 	leaves []payload.Leaf
 	// templates has one for each leaf, which is nil unless that is volatile.
 	templates []template
@@ -61,12 +68,25 @@ type siblings struct {
 	usedUp int
 }
 
-// New takes a recording in start order. Its outbound calls become stubs, and the others tell
+func (g *siblings) skipUsed() {
+	for g.usedUp < len(g.stubs) && g.stubs[g.usedUp].used >= len(g.stubs[g.usedUp].answers) {
+		g.usedUp++
+	}
+}
+
+// New takes a recording in start order. Its outbound calls and its SQL become stubs, and the others tell
 // which values the service generated.
-func New(recording []*evidence.Exchange) *Set {
+func New(recording []*evidence.Exchange, sql ...*evidence.SQLCall) *Set {
 	s := &Set{
 		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
-		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording),
+		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording, sql),
+		instants: map[int64]int64{}, sql: statements{
+			shapes: map[string]string{}, ofShape: map[statementKind][]*stub{}, refused: map[statementKind]bool{},
+			described: map[descriptionKey]*evidence.SQLCall{}, firstSent: map[string]*stub{},
+		},
+	}
+	for _, c := range sql {
+		s.addStatement(c)
 	}
 	same := map[uint64]*stub{}
 	for number, e := range recording {
@@ -74,7 +94,7 @@ func New(recording []*evidence.Exchange) *Set {
 			continue
 		}
 		leaves := leavesOf(e, e.Request.BodyKnown)
-		key := keyOf(e, leaves, nil)
+		key := keyOf(structureOf(e, leaves), leaves, nil)
 		if same[key] == nil {
 			same[key] = s.add(e, leaves)
 		}
@@ -97,10 +117,12 @@ func leavesOf(e *evidence.Exchange, withBody bool) []payload.Leaf {
 	if !withBody {
 		leaves = slices.DeleteFunc(leaves, func(l payload.Leaf) bool { return l.Part == payload.InBody })
 	}
-	slices.SortFunc(leaves, func(a, b payload.Leaf) int {
-		return cmp.Or(cmp.Compare(a.Slot, b.Slot), strings.Compare(a.Text, b.Text))
-	})
+	slices.SortFunc(leaves, compareLeaves)
 	return leaves
+}
+
+func compareLeaves(a, b payload.Leaf) int {
+	return cmp.Or(cmp.Compare(a.Slot, b.Slot), strings.Compare(a.Text, b.Text))
 }
 
 func resourceAt(e *evidence.Exchange) string {
@@ -108,7 +130,10 @@ func resourceAt(e *evidence.Exchange) string {
 }
 
 func structureOf(e *evidence.Exchange, leaves []payload.Leaf) uint64 {
-	key := payload.Hash(0, e.Dependency)
+	return withSlots(payload.Hash(0, e.Dependency), leaves)
+}
+
+func withSlots(key uint64, leaves []payload.Leaf) uint64 {
 	for _, l := range leaves {
 		key = payload.Mix(key, l.Slot)
 	}
@@ -116,8 +141,8 @@ func structureOf(e *evidence.Exchange, leaves []payload.Leaf) uint64 {
 }
 
 // keyOf hashes a request but for the texts of its volatile leaves.
-func keyOf(e *evidence.Exchange, leaves []payload.Leaf, volatile []bool) uint64 {
-	key := structureOf(e, leaves)
+func keyOf(structure uint64, leaves []payload.Leaf, volatile []bool) uint64 {
+	key := structure
 	for i, l := range leaves {
 		key = payload.Mix(key, uint64(l.Kind))
 		if volatile == nil || !volatile[i] {
@@ -128,36 +153,50 @@ func keyOf(e *evidence.Exchange, leaves []payload.Leaf, volatile []bool) uint64 
 }
 
 func (s *Set) add(e *evidence.Exchange, leaves []payload.Leaf) *stub {
-	st := &stub{Exchange: e, leaves: slices.Clone(leaves), templates: make([]template, len(leaves))}
-	volatile := make([]bool, len(leaves))
+	st, volatile := s.newStub(leaves, e.Start), make([]bool, len(leaves))
+	for i, t := range st.templates {
+		volatile[i] = t != nil
+	}
+	s.file(st, structureOf(e, leaves), volatile)
+	st.Exchange, s.all = e, append(s.all, st)
+	return st
+}
+
+func (s *Set) newStub(leaves []payload.Leaf, start time.Time) *stub {
+	st := &stub{leaves: slices.Clone(leaves), templates: make([]template, len(leaves))}
 	for i, l := range leaves {
-		st.templates[i] = s.origins.templateOf(l, e.Start.UnixMicro())
-		volatile[i] = st.templates[i] != nil
+		st.templates[i] = s.origins.templateOf(l, start.UnixMicro())
 		for _, h := range st.templates[i] {
 			if h.generated() {
 				s.byValue[h.identity(h.text)] = append(s.byValue[h.identity(h.text)], st)
 			}
 		}
 	}
-	structure := structureOf(e, leaves)
+	return st
+}
+
+// file puts a stub among its siblings.
+func (s *Set) file(st *stub, structure uint64, volatile []bool) {
 	at := slices.IndexFunc(s.layouts[structure], func(f *volatileLayout) bool { return slices.Equal(f.volatile, volatile) })
 	if at < 0 {
 		at, s.layouts[structure] = len(s.layouts[structure]), append(s.layouts[structure], &volatileLayout{volatile, map[uint64]*siblings{}})
 	}
-	byKey, key := s.layouts[structure][at].byKey, keyOf(e, leaves, volatile)
+	byKey, key := s.layouts[structure][at].byKey, keyOf(structure, st.leaves, volatile)
 	if byKey[key] == nil {
 		byKey[key] = &siblings{}
 	}
 	st.siblings = byKey[key]
-	st.siblings.stubs, s.all = append(st.siblings.stubs, st), append(s.all, st)
-	return st
+	st.siblings.stubs = append(st.siblings.stubs, st)
 }
 
 // Reset makes every recorded answer unused again.
 func (s *Set) Reset() {
-	for _, st := range s.all {
-		st.used, st.siblings.usedUp = 0, 0
+	for _, stubs := range append(slices.Collect(maps.Values(s.sql.ofShape)), s.all) {
+		for _, st := range stubs {
+			st.used, st.siblings.usedUp = 0, 0
+		}
 	}
+	clear(s.instants)
 	clear(s.live)
 	clear(s.recorded)
 }
@@ -170,11 +209,12 @@ func (s *Set) Find(e *evidence.Exchange) (found Match, ok bool) {
 	var best candidate
 	for _, withBody := range []bool{true, false} {
 		leaves := leavesOf(e, withBody)
-		for _, f := range s.layouts[structureOf(e, leaves)] {
+		structure := structureOf(e, leaves)
+		for _, f := range s.layouts[structure] {
 			if len(f.volatile) != len(leaves) {
 				continue
 			}
-			if group := f.byKey[keyOf(e, leaves, f.volatile)]; group != nil {
+			if group := f.byKey[keyOf(structure, leaves, f.volatile)]; group != nil {
 				if c := s.choose(group, leaves, e.Start.UnixMicro()); c.rank > best.rank {
 					best = c
 				}
@@ -192,12 +232,15 @@ func (s *Set) Take(found Match) {
 	found.stub.used++
 	for _, f := range found.fills {
 		if f.generated() {
-			recorded, live := f.identity(f.text), f.identity(f.live)
-			delete(s.recorded, s.live[recorded])
-			delete(s.live, s.recorded[live])
-			s.live[recorded], s.recorded[live] = live, recorded
+			s.pair(f.identity(f.text), f.identity(f.live))
 		}
 	}
+}
+
+func (s *Set) pair(recorded, live string) {
+	delete(s.recorded, s.live[recorded])
+	delete(s.live, s.recorded[live])
+	s.live[recorded], s.recorded[live] = live, recorded
 }
 
 // candidate is a stub that fits a live request. The highest rank is the best, and 0 is none.
@@ -253,9 +296,7 @@ func (s *Set) choose(group *siblings, leaves []payload.Leaf, start int64) (best 
 			best = next
 		}
 	}
-	for group.usedUp < len(group.stubs) && group.stubs[group.usedUp].used >= len(group.stubs[group.usedUp].answers) {
-		group.usedUp++
-	}
+	group.skipUsed()
 	for _, st := range group.stubs[group.usedUp:] {
 		consider(st)
 		if best.rank&rankConsistent != 0 && best.rank&rankUnused != 0 {

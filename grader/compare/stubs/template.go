@@ -7,6 +7,7 @@ import (
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
+	"shipgrade/grader/sqlshape"
 )
 
 // template is the text of a leaf as fixed parts and volatile values, in order.
@@ -67,7 +68,7 @@ type origins struct {
 	serials     map[string]bool
 }
 
-func findOrigins(recording []*evidence.Exchange) *origins {
+func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origins {
 	type sighting struct {
 		at    int64
 		given bool
@@ -93,6 +94,14 @@ func findOrigins(recording []*evidence.Exchange) *origins {
 				o.serials[l.At.Name()+" "+l.Text] = true
 			}
 		}
+	}
+	for _, c := range sql {
+		_, values := sqlshape.Split(c.SQL)
+		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), false})
+		evidence.SQLDetail{Results: c.Results}.MapTexts(func(text string, _ evidence.SQLColumn) string {
+			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, true})
+			return text
+		})
 	}
 	for value, seen := range first {
 		if seen.given {
@@ -127,9 +136,6 @@ func randomValues(l payload.Leaf) (values []string) {
 	return values
 }
 
-// secretMark stands for a placeholder while a text is cut into words.
-const secretMark = "\x00"
-
 // templateOf returns nil for a leaf with no volatile value.
 func (o *origins) templateOf(l payload.Leaf, start int64) (t template) {
 	if payload.ReadsAsTime(l.Text, l.At, start) {
@@ -146,17 +152,18 @@ func (o *origins) templateOf(l payload.Leaf, start int64) (t template) {
 		t = append(t, templatePart{text: fixed.String()}, h)
 		fixed.Reset()
 	}
-	for i, part := range strings.Split(evidence.FillPlaceholders(l.Text, func(string) (string, bool) { return secretMark, true }), secretMark) {
-		if i > 0 {
-			add(templatePart{kind: secretPart, text: secretMark})
-		}
-		for p := range payload.SplitWords(part, nil) {
+	from := 0
+	for _, secret := range append(evidence.PlaceholderSpans(l.Text), []int{len(l.Text), len(l.Text)}) {
+		for p := range payload.SplitWords(l.Text[from:secret[0]], nil) {
 			fixed.WriteString(p.Gap)
 			if h := o.partOf(p, l); h.kind != fixedText {
 				add(h)
 			} else {
 				fixed.WriteString(p.Text)
 			}
+		}
+		if from = secret[1]; secret[0] < from {
+			add(templatePart{kind: secretPart, text: l.Text[secret[0]:from]})
 		}
 	}
 	if t == nil {
@@ -199,7 +206,7 @@ func (o *origins) fit(t template, l payload.Leaf, start int64, fills []fill) ([]
 		if !o.mayFill(h, rest[:length], l.At, start) {
 			return fills, false
 		}
-		if h.kind != fixedText && h.kind != secretPart {
+		if h.kind != fixedText {
 			fills = append(fills, fill{h, rest[:length]})
 		}
 		rest = rest[length:]

@@ -21,12 +21,12 @@ func IsHAR(head *scan.Head) bool { return head.JSONKey == "log" && harLog.Match(
 type harReader struct {
 	sink     *evidence.Sink
 	attached attachedBodies
-	// calls counts the HTTP calls, also those that are left out.
+	// calls counts the calls, also those that are left out.
 	calls   int
 	leftOut map[string]int
 }
 
-// ReadHAR sends an exchange for each HTTP call.
+// ReadHAR sends an exchange for each HTTP call, and the SQL that a recorder wrote between them.
 func ReadHAR(f *scan.Source, sink *evidence.Sink) error {
 	r := &harReader{sink: sink, attached: attachedBodies{folder: f.Folder, limits: f.Limits}, leftOut: map[string]int{}}
 	if err := f.EachDocument(eachHAREntry(r.entry)); err != nil {
@@ -56,6 +56,14 @@ func (r *harReader) entry(j *scan.JSON) error {
 	var entry harEntry
 	if err := j.Decode(&entry); err != nil {
 		return err
+	}
+	if entry.Postgres != nil {
+		call, err := entry.sqlCall()
+		if err != nil {
+			return j.At(err)
+		}
+		r.calls++
+		return r.sink.SendSQL(call)
 	}
 	exchange, err := entry.exchange(&r.attached)
 	if errors.Is(err, errNotHTTP) {

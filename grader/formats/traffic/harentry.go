@@ -23,6 +23,7 @@ type harEntry struct {
 	Timings  jsontext.Value `json:"timings"`
 	Request  harRequest     `json:"request"`
 	Response harResponse    `json:"response"`
+	Postgres *HARPostgres   `json:"_postgres"`
 	HARMarks
 	harEntryExtensions
 }

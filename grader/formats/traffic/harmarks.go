@@ -13,6 +13,7 @@ import (
 type HARMarks struct {
 	Direction  string               `json:"_direction"`
 	Dependency string               `json:"_dependency,omitempty"`
+	Port       uint16               `json:"_port,omitzero"`
 	Mock       evidence.MockOutcome `json:"_mock,omitempty"`
 	Nearest    *evidence.Nearest    `json:"_nearest,omitzero"`
 	Fault      *harFault            `json:"_fault,omitzero"`
@@ -30,7 +31,7 @@ type harFault struct {
 
 // MarksOf returns the marks with which a call reads back as it is.
 func MarksOf(e *evidence.Exchange) HARMarks {
-	h := HARMarks{Direction: "inbound", Dependency: e.Dependency, Mock: e.Mock, Nearest: e.Nearest, AuthProbe: e.AuthProbe, Replay: e.Replay}
+	h := HARMarks{Direction: "inbound", Dependency: e.Dependency, Port: e.Port, Mock: e.Mock, Nearest: e.Nearest, AuthProbe: e.AuthProbe, Replay: e.Replay}
 	if e.Outbound {
 		h.Direction = "outbound"
 	}
@@ -56,7 +57,7 @@ func (h *HARMarks) apply(e *evidence.Exchange) error {
 		return errors.New("_mock must be matched, no_match or passthrough")
 	}
 	e.Dependency, e.Mock, e.Nearest, e.AuthProbe = h.Dependency, h.Mock, h.Nearest, h.AuthProbe
-	e.Replay = h.Replay
+	e.Replay, e.Port = h.Replay, h.Port
 	if h.Replay.Of < 0 || h.Replay.Reads < 0 || h.Replay.Reads > maxReads || h.Replay.Pass < 1 && h.Replay != (evidence.Replay{}) {
 		return errors.New("_replay must have a pass of 1 or more, an of that is not negative, and reads from 0 to a million")
 	}

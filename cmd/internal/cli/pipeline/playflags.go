@@ -17,6 +17,7 @@ import (
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/play"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
 )
 
@@ -24,17 +25,17 @@ import (
 type playFlags struct {
 	Origin      string        `placeholder:"URL" help:"Which origin of a capture with several to replay. By default the target's own, or else the one with the most calls."`
 	Header      []string      `sep:"none" placeholder:"'NAME: VALUE'" help:"Send this in place of the recorded header. May be repeated."`
-	Concurrency int           `default:"8" help:"The most calls under way at once."`
+	Concurrency *int          `placeholder:"N" help:"The most calls under way at once. By default 8, or 1 with a database behind --dependency."`
 	Rate        float64       `placeholder:"N" help:"The most calls in a second. By default there is no limit."`
 	Unordered   bool          `help:"Let writes overtake reads and each other. A call still waits for the ids and tokens that it uses."`
 	Timeout     time.Duration `default:"30s" help:"How long one call may take."`
 	Wait        time.Duration `default:"30s" help:"How long to wait for the target to be ready."`
 	ReadyPath   string        `placeholder:"PATH" help:"The target is ready when this path answers 2xx. By default, when it takes connections."`
 	Proxy       string        `placeholder:"ADDR" help:"Mock the recorded outbound calls on this loopback address or port, for the service's HTTP_PROXY."`
-	Dependency  []string      `sep:"none" placeholder:"NAME=PORT" help:"Mock a recorded dependency on this loopback port. May be repeated."`
+	Dependency  []string      `sep:"none" placeholder:"NAME=PORT" help:"Mock a recorded dependency on this loopback port. With :postgres://HOST:PORT after it, observe that database instead. May be repeated."`
 }
 
-const maxConcurrency = 10_000
+const defaultConcurrency, maxConcurrency = 8, 10_000
 
 // listedOrigins is how many of a recording's origins a message names.
 const listedOrigins = 12
@@ -42,14 +43,15 @@ const listedOrigins = 12
 // options checks the flags. Flag names the one that gave the target.
 func (f *playFlags) options(flag, target string) (o play.Options, err error) {
 	o = play.Options{
-		Concurrency: f.Concurrency, Rate: f.Rate, Repeat: 1, Unordered: f.Unordered, Timeout: f.Timeout, Wait: f.Wait, ReadyPath: f.ReadyPath,
+		Concurrency: *cmp.Or(f.Concurrency, new(defaultConcurrency)), AloneWithDatabase: f.Concurrency == nil,
+		Rate: f.Rate, Repeat: 1, Unordered: f.Unordered, Timeout: f.Timeout, Wait: f.Wait, ReadyPath: f.ReadyPath,
 		Header: http.Header{}, Getenv: os.Getenv,
 	}
 	if o.Target, err = replay.ParseTarget(target); err != nil {
 		return o, fmt.Errorf("%s %w", flag, err)
 	}
 	switch {
-	case f.Concurrency < 1 || f.Concurrency > maxConcurrency:
+	case o.Concurrency < 1 || o.Concurrency > maxConcurrency:
 		return o, fmt.Errorf("--concurrency must be from 1 to %s", wording.Commas(maxConcurrency))
 	case f.Rate != 0 && !(f.Rate >= 0.001 && f.Rate <= 1e9):
 		return o, errors.New("--rate must be from 0.001 to 1,000,000,000 calls in a second")
@@ -112,15 +114,20 @@ func (f *playFlags) readRecording(c *console.Console, req *collect.Request, targ
 
 // mock starts the mocks that the flags ask for, and returns what stops them.
 func (f *playFlags) mock(c *console.Console, player *play.Player, recorded *collect.Recorded) (stop func(), err error) {
+	dependencies, err := replay.ParseDependencies(f.Dependency)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(recorded.SQL, func(call *evidence.SQLCall) bool {
+		return !slices.ContainsFunc(dependencies, func(d replay.Dependency) bool { return d.Name == call.Dependency })
+	}); i >= 0 {
+		c.Notef("The recording's database will not be mocked or compared without --dependency %s=PORT.", collect.Printable(recorded.SQL[i].Dependency))
+	}
 	if f.Proxy == "" && len(f.Dependency) == 0 {
 		if len(recorded.Outbound) > 0 {
 			c.Notef("The recording's %s will not be mocked without --proxy or --dependency.", wording.Plural(len(recorded.Outbound), "outbound call"))
 		}
 		return func() {}, nil
-	}
-	dependencies, err := replay.ParseDependencies(f.Dependency)
-	if err != nil {
-		return nil, err
 	}
 	mocks, err := player.Mock(recorded, f.Proxy, dependencies)
 	if err != nil {
@@ -130,7 +137,11 @@ func (f *playFlags) mock(c *console.Console, player *play.Player, recorded *coll
 		c.Notef("Mocking outbound calls for HTTP_PROXY=%s", mocks.ProxyURL())
 	}
 	for _, d := range dependencies {
-		c.Notef("Mocking %s on %s", d.Name, mocks.URL(d.Name))
+		if d.IsDatabase() {
+			c.Notef("Observing %s on %s, which stands for %s", d.Name, mocks.URL(d.Name), d.URL)
+		} else {
+			c.Notef("Mocking %s on %s", d.Name, mocks.URL(d.Name))
+		}
 	}
 	return mocks.Close, nil
 }

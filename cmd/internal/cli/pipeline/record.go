@@ -17,7 +17,7 @@ type recordCommand struct {
 	Upstream   string   `required:"" help:"The service to record." placeholder:"URL"`
 	Listen     string   `required:"" help:"The address, or port on loopback, that its callers use instead." placeholder:"ADDR"`
 	Out        string   `required:"" help:"The HAR file to write." placeholder:"FILE"`
-	Dependency []string `help:"Record calls to URL, which the service makes to this port on loopback instead." placeholder:"NAME=PORT:URL"`
+	Dependency []string `help:"Record calls to URL, or statements to postgres://HOST:PORT, which the service makes to this port on loopback instead." placeholder:"NAME=PORT:URL"`
 	Proxy      string   `help:"Record outbound HTTP calls with a forward proxy at this address, or port on loopback." placeholder:"ADDR"`
 	AllowHost  []string `help:"Let the proxy pass calls to these hosts only. Required off loopback." placeholder:"HOST"`
 	Tunnel     []string `help:"Let the proxy tunnel HTTPS to this host, unrecorded." placeholder:"HOST"`
@@ -88,11 +88,14 @@ func (r *recordCommand) announce(c *console.Console, recorder *record.Recorder) 
 }
 
 func (r *recordCommand) printSummary(c *console.Console, counts record.Counts) {
-	if counts.Inbound+counts.Outbound == 0 {
+	if counts.Inbound+counts.Outbound+counts.Statements == 0 {
 		c.Notef("No call came, so %s holds none.", r.Out)
 		return
 	}
 	c.Notef("Recorded %s and %s in %s.", wording.Plural(counts.Inbound, "inbound call"), wording.Plural(counts.Outbound, "outbound call"), r.Out)
+	if counts.Statements > 0 {
+		c.Notef("It also holds %s, with the rows that they read. Keep it as private as the database.", wording.Plural(counts.Statements, "SQL statement"))
+	}
 	if counts.Unanswered > 0 {
 		c.Notef("%s got no answer.", wording.Plural(counts.Unanswered, "call"))
 	}

@@ -179,6 +179,7 @@ func (p *replaySession) play(sink *evidence.Sink) (err error) {
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
 		sink.Exchanges.Listen(file.Write)
+		sink.SQLCalls.Listen(file.WriteSQL)
 	}
 	if origin := p.request.Origin; origin != "" {
 		if err := sink.Notices.Send("Only the recording's calls to " + origin + " were replayed."); err != nil {

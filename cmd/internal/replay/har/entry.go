@@ -25,6 +25,7 @@ type harEntry struct {
 
 	TraceID string `json:"_trace_id,omitempty"`
 	traffic.HARMarks
+	Postgres *traffic.HARPostgres `json:"_postgres,omitzero"`
 }
 
 type harTimings struct {

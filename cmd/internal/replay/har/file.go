@@ -105,12 +105,12 @@ func (f *harFile) swap() error {
 }
 
 // append leaves the file as it was if it fails, as on a full disk.
-func (f *harFile) append(entry []byte) error {
+func (f *harFile) append(entries ...[]byte) error {
 	separator := ",\n"
 	if f.entries == 0 {
 		separator = "\n"
 	}
-	text := bytes.Join([][]byte{[]byte(separator), entry, []byte(harTail)}, nil)
+	text := bytes.Join([][]byte{[]byte(separator), bytes.Join(entries, []byte(",\n")), []byte(harTail)}, nil)
 	if f.shadow == nil {
 		if err := f.writeTo(f.visible, text); err != nil {
 			return err
@@ -118,7 +118,7 @@ func (f *harFile) append(entry []byte) error {
 	} else if err := f.writeTwice(text); err != nil {
 		return err
 	}
-	f.end, f.entries = f.end+int64(len(text)-len(harTail)), f.entries+1
+	f.end, f.entries = f.end+int64(len(text)-len(harTail)), f.entries+len(entries)
 	return nil
 }
 

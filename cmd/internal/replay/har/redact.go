@@ -2,6 +2,7 @@ package har
 
 import (
 	"bytes"
+	"encoding/hex"
 	"html"
 	"net/http"
 	"net/url"
@@ -108,13 +109,14 @@ var (
 	forScript = strings.NewReplacer("&", `\u0026`, "<", `\u003c`, ">", `\u003e`)
 )
 
-// spellingsOf returns the ways in which URLs, forms, JSON and XML write a value.
+// spellingsOf returns the ways in which URLs, forms, JSON, XML and SQL write a value.
 func spellingsOf(value string) []string {
 	quoted, _ := jsontext.AppendQuote(nil, value) // invalid UTF-8 is replaced
 	inJSON, inForm := string(quoted[1:len(quoted)-1]), url.QueryEscape(value)
 	all := []string{
 		strings.Clone(value), inForm, strings.ReplaceAll(inForm, "+", "%20"), url.PathEscape(value), forMarkup.Replace(value),
 		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), forScript.Replace(inJSON),
+		strings.ReplaceAll(value, "'", "''"), strings.ReplaceAll(inJSON, "'", "''"), hex.EncodeToString([]byte(value)),
 	}
 	if plain, err := url.PathUnescape(value); err == nil { // as cookies often are
 		all = append(all, plain)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -40,6 +41,11 @@ type Writer struct {
 	// stale says that earlier entries may hold a credential that was recognized only later.
 	stale     bool
 	rewritten int64
+	hasSQL    bool
+
+	// holding guards held alone, so that a statement need not wait for the disk.
+	holding sync.Mutex
+	held    []*evidence.SQLCall
 }
 
 // Create starts a file that only its owner may read, in place of any at path.
@@ -73,19 +79,36 @@ func (w *Writer) Write(e *evidence.Exchange) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.secrets != nil {
-		w.stale = w.secrets.learn(own) && w.file.entries > 0 || w.stale
+		w.learn(own)
 		target, call.Request, call.Response = w.secrets.text(target, own), w.secrets.message(call.Request, own), w.secrets.message(call.Response, own)
 	}
 	line, err := marshalEntry(&call, target)
 	if err != nil {
 		return err
 	}
+	var statements [][]byte
+	if !e.Outbound {
+		if statements, err = w.heldEntries(time.Now(), own); err != nil {
+			return err
+		}
+	}
+	return w.append(append(statements, line))
+}
+
+// learn notes if earlier entries may hold one of some credentials. A row may hold one long before any call does.
+func (w *Writer) learn(secrets []security.Secret) {
+	known := len(w.secrets.placeholders)
+	late := w.secrets.learn(secrets) || w.hasSQL && len(w.secrets.placeholders) > known
+	w.stale = w.stale || late && w.file.entries > 0
+}
+
+func (w *Writer) append(entries [][]byte) error {
 	if w.stale && w.rewritten+w.file.end < rewriteBudget {
 		if err := w.redactEarlier(); err != nil {
 			return err
 		}
 	}
-	return w.file.append(line)
+	return w.file.append(entries...)
 }
 
 func marshalEntry(e *evidence.Exchange, target string) ([]byte, error) {
@@ -110,11 +133,11 @@ func (w *Writer) redactEarlier() error {
 
 // Close finishes the file. Later calls of Write fail.
 func (w *Writer) Close() error {
+	err := w.Flush(time.Now())
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var err error
 	if w.stale {
-		err = w.redactEarlier()
+		err = errors.Join(err, w.redactEarlier())
 	}
 	return errors.Join(err, w.file.close())
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/proxy"
@@ -31,6 +32,14 @@ type Options struct {
 	// OnCall is given each call just before its answer is sent. It is called concurrently, and may
 	// keep the call but not change it.
 	OnCall func(*evidence.Exchange)
+
+	// SQL is what the recording has of databases, and OnSQL is to them what OnCall is to the rest.
+	SQL   []*evidence.SQLCall
+	OnSQL func(*evidence.SQLCall)
+	// Replayed says that During is told of each inbound call.
+	Replayed bool
+	// Note is told each kind of trouble with an observed database once.
+	Note func(sentence string)
 }
 
 // Mocks answers a service's outbound calls from a recording. Its chaos rules start switched off.
@@ -43,12 +52,16 @@ type Mocks struct {
 	// responses holds the response of each outbound call, by its place in the recording.
 	responses []*evidence.Exchange
 	// names holds the dependency of each recorded origin, and origins the reverse.
-	names   map[string]string
-	origins map[string]*url.URL
+	names         map[string]string
+	origins       map[string]*url.URL
+	databases     map[string]*database
+	inboundStarts []time.Time
 
-	mu    sync.Mutex
-	stubs *stubs.Set
-	pass  *mockPass
+	mu       sync.Mutex
+	stubs    *stubs.Set
+	pass     *mockPass
+	underWay []*inboundCall
+	noted    map[string]bool
 }
 
 // mockPass is the time between two resets.
@@ -58,12 +71,15 @@ type mockPass struct {
 	ctx   context.Context
 	end   context.CancelFunc
 	calls sync.WaitGroup
+	// lastEnd is when, in the recording, the inbound call ended that was replayed last.
+	lastEnd time.Time
 }
 
 // Start serves the outbound calls of a recording. Give it the inbound ones too: they tell which
 // values the service generates.
 func Start(recording []*evidence.Exchange, options Options) (*Mocks, error) {
 	m := &Mocks{Options: options, transport: proxy.NewTransport(), ports: map[string]string{}, names: map[string]string{}, origins: map[string]*url.URL{}}
+	m.databases, m.noted = map[string]*database{}, map[string]bool{}
 	m.Config = cmp.Or(m.Config, &config.Config{})
 	m.load(recording)
 	m.pass = newMockPass(nil)
@@ -83,6 +99,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 	for i, e := range calls {
 		named := m.Config.Collection.DependencyAt(e.URL)
 		if !e.Outbound && named == "" {
+			m.inboundStarts = append(m.inboundStarts, e.Start)
 			continue
 		}
 		call := *e
@@ -95,7 +112,7 @@ func (m *Mocks) load(recording []*evidence.Exchange) {
 			}
 		}
 	}
-	m.stubs = stubs.New(calls)
+	m.stubs = stubs.New(calls, m.loadSQL()...)
 }
 
 // Recorded returns the names of the dependencies that the recording has calls to.
@@ -105,6 +122,9 @@ func (m *Mocks) Recorded() []string {
 		if e != nil {
 			names[e.Dependency] = true
 		}
+	}
+	for name := range m.databases {
+		names[name] = true
 	}
 	return slices.Sorted(maps.Keys(names))
 }
@@ -120,6 +140,12 @@ func (m *Mocks) listen() (err error) {
 		}
 	}
 	for _, d := range m.Dependencies {
+		if d.IsDatabase() || m.databases[d.Name] != nil {
+			if err := m.listenAsDatabase(d); err != nil {
+				return err
+			}
+			continue
+		}
 		origin, recorded := cmp.Or(d.URL, m.origins[d.Name]), m.Recorded()
 		if origin == nil {
 			return fmt.Errorf("--dependency %s: the recording has no call to it; it has calls to %s", d.Name, cmp.Or(wording.List(recorded), "no dependency"))

@@ -11,6 +11,7 @@ import (
 	"shipgrade/cmd/internal/replay/mock"
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
+	"shipgrade/grader/compare/script"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
 )
@@ -23,12 +24,63 @@ func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []r
 	p.proxied = proxy != ""
 	p.mocks, err = mock.Start(append(slices.Collect(recorded.Inbound.All()), recorded.Outbound...), mock.Options{
 		Config: p.config, Proxy: proxy, Dependencies: dependencies, OnCall: p.onMockCall,
-		Secret: func(name string) (string, bool) {
-			value := p.options.secret(name)
-			return value, value != ""
-		},
+		Secret: Secrets(p.options.Getenv), SQL: recorded.SQL, OnSQL: p.onSQL, Replayed: true, Note: p.onDatabaseNote,
 	})
-	return p.mocks, err
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range dependencies {
+		if p.mocks.IsDatabase(d.Name) {
+			p.hasDatabase, recorded.Databases = true, append(recorded.Databases, d.Name)
+		}
+	}
+	// A statement does not say which call caused it, unless there is but one.
+	if p.hasDatabase && p.options.AloneWithDatabase {
+		p.options.Concurrency = 1
+	}
+	return p.mocks, nil
+}
+
+// onSQL leaves out the statements of the auth probe, whose calls have no counterpart in the recording.
+func (p *Player) onSQL(c *evidence.SQLCall) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if call := *c; p.sink != nil && p.serving.Pass > 0 && !p.probing && p.failure == nil {
+		call.Replay = p.serving
+		p.failure = p.sink.SendSQL(&call)
+	}
+}
+
+func (p *Player) onDatabaseNote(sentence string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sink != nil && p.failure == nil {
+		p.failure = p.sink.Notices.Send(sentence)
+	}
+}
+
+// callAs sends e's request, for which a database answers as it did during a step's recorded call.
+func (r *playRun) callAs(ctx context.Context, e *evidence.Exchange, step *script.Step) (noAnswer error) {
+	if r.hasDatabase {
+		r.mu.Lock()
+		r.probing = e.AuthProbe
+		r.mu.Unlock()
+		defer r.mocks.During(step.Recorded(), e.TraceID())()
+	}
+	return r.target.call(ctx, e)
+}
+
+// nextRead returns the read of the same poll that was recorded after one, or that one if it was the last.
+func (r *playRun) nextRead(read *script.Step) *script.Step {
+	passed := false
+	for i := 0; i < len(r.script.Steps) && r.hasDatabase; i++ {
+		next := &r.script.Steps[i]
+		if passed && next.Wait == read.Wait && next.Recorded().URL.Path == read.Recorded().URL.Path {
+			return next
+		}
+		passed = passed || next == read
+	}
+	return read
 }
 
 func (p *Player) onMockCall(e *evidence.Exchange) {
@@ -49,7 +101,7 @@ func (r *playRun) startMockPass(pass evidence.Replay) {
 	r.mocks.Reset(pass.Chaos && !r.serving.Chaos)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.serving = pass
+	r.serving, r.probing = pass, false
 }
 
 // chaos makes a pass with the rules on, and then passes without, until each endpoint that worked

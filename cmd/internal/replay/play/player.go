@@ -28,6 +28,8 @@ type Options struct {
 	// Concurrency is the most calls under way at once, and Rate the most in a second, or 0 for any number.
 	Concurrency, Repeat int
 	Rate                float64
+	// AloneWithDatabase makes Concurrency 1 if a database is mocked or observed.
+	AloneWithDatabase bool
 	// Unordered keeps only the order that carried values need.
 	Unordered bool
 	// Timeout is for one call, and Wait for the target to be ready. ReadyPath may be empty.
@@ -51,8 +53,8 @@ type Player struct {
 	credentials *credentials
 	// mocks is nil if no dependency is mocked.
 	mocks *mock.Mocks
-	// proxied is whether they serve as a proxy.
-	proxied bool
+	// proxied is whether they serve as a proxy, and hasDatabase whether they mock or observe one.
+	proxied, hasDatabase bool
 
 	stage atomic.Pointer[report.Progress]
 	done  atomic.Int64
@@ -62,6 +64,7 @@ type Player struct {
 	sink *evidence.Sink
 	// serving is the pass that the mocks' calls belong to. Outside any they count for nothing.
 	serving evidence.Replay
+	probing bool
 	failure error
 }
 

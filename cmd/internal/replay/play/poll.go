@@ -15,11 +15,12 @@ const shortestPollPause, longestPollPause = 20 * time.Millisecond, time.Second
 // state or the time is over, and leaves the last answer in e. An endpoint is given up on only once, and
 // not waited for with faults on, so that work which never ends costs one deadline.
 func (r *playRun) call(ctx context.Context, e *evidence.Exchange, step *script.Step) (noAnswer, err error) {
+	read := step
 	for unsent, began := *e, time.Now(); ; *e = unsent {
 		if err := r.pace.wait(ctx); err != nil {
 			return nil, err
 		}
-		noAnswer = r.target.call(ctx, e)
+		noAnswer = r.callAs(ctx, e, read)
 		if e.Replay.Chaos || e.AuthProbe || !step.Pending(e) {
 			return noAnswer, context.Cause(ctx)
 		}
@@ -29,6 +30,7 @@ func (r *playRun) call(ctx context.Context, e *evidence.Exchange, step *script.S
 			return noAnswer, context.Cause(ctx)
 		}
 		unsent.Replay.Reads++
+		read = r.nextRead(read)
 		if err := sleep(ctx, min(max(waited/4, shortestPollPause), longestPollPause)); err != nil {
 			return nil, err
 		}

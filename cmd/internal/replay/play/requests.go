@@ -78,8 +78,12 @@ func (t *target) rewriteLinks(live *evidence.Exchange, step *script.Step) {
 	}
 }
 
-func (o *Options) secret(name string) string {
-	return strings.TrimRight(o.Getenv(SecretVariable+name), "\r\n")
+// Secrets returns what finds the value of a placeholder in the environment.
+func Secrets(getenv func(string) string) func(name string) (value string, known bool) {
+	return func(name string) (string, bool) {
+		value := strings.TrimRight(getenv(SecretVariable+name), "\r\n")
+		return value, value != ""
+	}
 }
 
 // credentials is what the caller gives for the requests.
@@ -94,7 +98,7 @@ func newCredentials(plan *script.Script, o *Options) (*credentials, error) {
 	c := &credentials{map[string]string{}, make([]http.Header, len(plan.Steps))}
 	filled := map[script.SecretUse]bool{}
 	for _, secret := range plan.Secrets {
-		if value := o.secret(secret.Name); value != "" {
+		if value, known := Secrets(o.Getenv)(secret.Name); known {
 			c.secrets[secret.Name] = value
 			for _, use := range secret.Uses {
 				filled[use] = true

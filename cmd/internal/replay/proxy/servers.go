@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -23,6 +24,7 @@ type Servers struct {
 }
 
 type runningServer struct {
+	// Server is nil for a port that does not speak HTTP.
 	*http.Server
 	listener net.Listener
 	// abort ends the calls whose connections net/http no longer tracks, such as tunnels.
@@ -53,6 +55,40 @@ func (s *Servers) Start(address string, handler http.Handler) (string, error) {
 	return "http://" + listener.Addr().String(), nil
 }
 
+// StartTCP serves each connection to an address in the background, and returns the address. A connection is
+// closed when serve returns, and when the servers stop, which ends its context.
+func (s *Servers) StartTCP(address string, serve func(context.Context, net.Conn)) (string, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return "", err
+	}
+	ctx, abort := context.WithCancel(context.Background())
+	s.all = append(s.all, runningServer{nil, listener, abort})
+	handle := func(conn net.Conn) {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+		s.active.RLock()
+		defer s.active.RUnlock()
+		if !s.stopped {
+			serve(ctx, conn)
+		}
+	}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			switch {
+			case errors.Is(err, net.ErrClosed):
+				return
+			case err != nil:
+				time.Sleep(10 * time.Millisecond) // as when the process is out of files
+			default:
+				go handle(conn)
+			}
+		}
+	}()
+	return listener.Addr().String(), nil
+}
+
 // ListensAt reports whether a URL leads to one of the servers by way of loopback.
 func (s *Servers) ListensAt(u *url.URL) bool {
 	address := HostAndPort(u)
@@ -68,7 +104,7 @@ func (s *Servers) Stop(grace time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	for _, server := range s.all {
-		if server.Shutdown(ctx) != nil {
+		if server.Server != nil && server.Shutdown(ctx) != nil {
 			server.Close()
 		}
 		server.listener.Close() // which Serve may not have taken yet

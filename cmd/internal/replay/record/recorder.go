@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
 	"time"
 
@@ -50,17 +51,20 @@ type Recorder struct {
 	servers   proxy.Servers
 	transport *http.Transport
 	// open is closed once there is a file to write to.
-	open chan struct{}
-	out  *har.Writer
-	fail context.CancelCauseFunc
+	open        chan struct{}
+	out         *har.Writer
+	fail        context.CancelCauseFunc
+	hasDatabase bool
 
 	mu     sync.Mutex
 	counts Counts
 	noted  map[string]bool
+	// underWay holds the trace ids of the inbound calls that may cause statements.
+	underWay []string
 }
 
 // Counts counts what was recorded.
-type Counts struct{ Inbound, Outbound, Unanswered, BodiesLeftOut int }
+type Counts struct{ Inbound, Outbound, Statements, Unanswered, BodiesLeftOut int }
 
 // Start opens the recorder's ports. Calls wait there until Record. The caller must Close it.
 func (o Options) Start() (*Recorder, error) {
@@ -89,7 +93,12 @@ func (r *Recorder) listen() (err error) {
 			return fmt.Errorf("--dependency %s: give the real one's URL too, as in %s=%s:https://api.example.com", d.Name, d.Name, d.Port)
 		}
 		handler := http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) { r.forward(w, call, d.URL, d.Name) })
-		if r.URLs[d.Name], err = r.servers.Start(proxy.ListenAddress(d.Port), handler); err != nil {
+		if d.IsDatabase() {
+			r.URLs[d.Name], err = r.listenAsDatabase(d)
+		} else {
+			r.URLs[d.Name], err = r.servers.Start(proxy.ListenAddress(d.Port), handler)
+		}
+		if err != nil {
 			return fmt.Errorf("--dependency %s: %w", d.Name, err)
 		}
 	}
@@ -110,6 +119,13 @@ func (r *Recorder) Record(ctx context.Context, out *har.Writer) (Counts, error) 
 	defer fail(nil)
 	r.out, r.fail = out, fail
 	close(r.open)
+	var flushing sync.WaitGroup
+	defer flushing.Wait()
+	flushed, stop := context.WithCancel(ctx)
+	defer stop()
+	if r.hasDatabase {
+		flushing.Go(func() { r.flushBetweenCalls(flushed) })
+	}
 	select {
 	case <-ctx.Done():
 	case <-failed.Done():
@@ -176,8 +192,14 @@ func (r *Recorder) forward(w http.ResponseWriter, call *http.Request, to *url.UR
 	case <-call.Context().Done():
 		return
 	}
+	end := func() {}
+	if r.hasDatabase && dependency == "" {
+		end = r.beginCall(call)
+		defer end()
+	}
 	proxy.Forward(w, call, to, r.transport, func(e *evidence.Exchange, failure error) {
-		e.Outbound, e.Dependency = dependency != "", dependency
+		defer end()
+		e.Outbound, e.Dependency, e.Port = dependency != "", dependency, r.portOf(dependency)
 		switch {
 		case e.Status == http.StatusSwitchingProtocols:
 			r.note("Connections that are upgraded, such as WebSockets, are passed on and not recorded.")
@@ -191,6 +213,16 @@ func (r *Recorder) forward(w http.ResponseWriter, call *http.Request, to *url.UR
 		}
 		r.count(e)
 	})
+}
+
+// portOf returns the port that a flag gave a dependency, or 0.
+func (r *Recorder) portOf(dependency string) uint16 {
+	for _, d := range r.Dependencies {
+		if port, err := strconv.ParseUint(d.Port, 10, 16); err == nil && d.Name == dependency {
+			return uint16(port)
+		}
+	}
+	return 0
 }
 
 // withoutAddresses drops what a failure says of ports that differ from call to call.

@@ -1,0 +1,111 @@
+package sqlshape
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Value is a literal or a parameter of a statement.
+type Value struct {
+	// Text is a literal without its quotes, and Null says that it is NULL.
+	Text string
+	Null bool
+	// Parameter is the n of $n, or 0 for a literal.
+	Parameter int
+	// Start and End are where it stands in the statement, within its quotes if it is Quoted.
+	Start, End int
+	Quoted     bool
+}
+
+// Split takes a statement of PostgreSQL apart. Its outline has no comment, and ? for each string and
+// number; the values are all that a shape leaves out, in order. Unlike a shape's lexer it keeps every
+// byte of a literal.
+func Split(sql string) (outline string, values []Value) {
+	var out strings.Builder
+	out.Grow(len(sql))
+	for at := 0; at < len(sql); {
+		rest := sql[at:]
+		length, kept := 1, ""
+		switch c := rest[0]; {
+		case strings.HasPrefix(rest, "--"):
+			length, kept = lengthTo(rest, 2, "\n"), " "
+		case strings.HasPrefix(rest, "/*"):
+			length, kept = len(rest)-len(afterComment(rest)), " "
+		case c == '"':
+			length = lengthTo(rest, 1, `"`)
+		case c == '\'', len(rest) > 1 && c|0x20 == 'e' && rest[1] == '\'':
+			value := quoted(sql, at)
+			values, length, kept = append(values, value), min(value.End+1-at, len(rest)), placeholder
+		case c == '$' && len(rest) > 1 && isDigit(rest[1]):
+			length = 1 + runLength(rest[1:], isDigit)
+			number, _ := strconv.Atoi(rest[1:length]) // one that is too large is bound to nothing
+			values = append(values, Value{Text: rest[:length], Parameter: number, Start: at, End: at + length})
+		case c == '$' && dollarTag(rest) != "":
+			tag := dollarTag(rest)
+			text, _, _ := strings.Cut(rest[len(tag):], tag)
+			values = append(values, Value{Text: text, Start: at + len(tag), End: at + len(tag) + len(text), Quoted: true})
+			length, kept = lengthTo(rest, len(tag), tag), placeholder
+		case isDigit(c):
+			length, kept = runLength(rest, func(c byte) bool { return inName(c) || c == '.' }), placeholder
+			values = append(values, Value{Text: rest[:length], Start: at, End: at + length})
+		case inName(c):
+			length = runLength(rest, func(c byte) bool { return inName(c) || c == '$' })
+			if word := rest[:length]; isOneOf(word, "NULL", "TRUE", "FALSE") {
+				values = append(values, Value{Text: strings.ToLower(word), Null: isOneOf(word, "NULL"), Start: at, End: at + length})
+			}
+		}
+		if kept == "" {
+			kept = rest[:length]
+		}
+		out.WriteString(kept)
+		at += length
+	}
+	return out.String(), values
+}
+
+// quoted reads the string that starts at a place. Only in E'…' does a backslash escape, and only it and a quote are unescaped.
+func quoted(sql string, at int) Value {
+	escapes := sql[at] != '\''
+	v := Value{Start: at + strings.IndexByte(sql[at:], '\'') + 1, Quoted: true}
+	for v.End = v.Start; v.End < len(sql); v.End++ {
+		if strings.HasPrefix(sql[v.End:], "''") || escapes && sql[v.End] == '\\' && v.End+1 < len(sql) {
+			v.End++
+		} else if sql[v.End] == '\'' {
+			break
+		}
+	}
+	if v.Text = sql[v.Start:v.End]; escapes {
+		v.Text = unescaper.Replace(v.Text)
+	} else {
+		v.Text = strings.ReplaceAll(v.Text, "''", "'")
+	}
+	return v
+}
+
+var unescaper = strings.NewReplacer(`''`, `'`, `\'`, `'`, `\\`, `\`)
+
+// dollarTag returns the $tag$ that a text starts with, or "".
+func dollarTag(text string) string {
+	if end := 1 + runLength(text[1:], inName); end < len(text) && text[end] == '$' {
+		return text[:end+1]
+	}
+	return ""
+}
+
+// lengthTo measures a text up to and with the first end after a start, or all of it.
+func lengthTo(text string, from int, end string) int {
+	if at := strings.Index(text[from:], end); at >= 0 {
+		return from + at + len(end)
+	}
+	return len(text)
+}
+
+func runLength(text string, fits func(byte) bool) (n int) {
+	for n < len(text) && fits(text[n]) {
+		n++
+	}
+	return n
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+func inName(c byte) bool  { return isDigit(c) || (c|0x20)-'a' < 26 || c == '_' || c >= 0x80 }
