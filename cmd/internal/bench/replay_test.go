@@ -3,10 +3,12 @@ package bench
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,7 +21,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// A playback is a recording of reads, and a trivial server in this process that answers as recorded.
+// A playback is a recording, and a trivial server in this process that answers as recorded.
 type playback struct {
 	recording, url string
 	calls          []sampleCall
@@ -54,9 +56,58 @@ func newPlayback(b *testing.B, l replayLoad) *playback {
 			http.NotFound(w, r)
 			return
 		}
-		p.served.Add(1)
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, answer)
+		p.answer(w, http.StatusOK, answer)
+	})
+	return p
+}
+
+// answer has the headers that a sample's recording has.
+func (p *playback) answer(w http.ResponseWriter, status int, body string) {
+	p.served.Add(1)
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body)
+}
+
+func newOrder(made time.Time, members string) (id, order string) {
+	id = fmt.Sprintf("%08x-%04x-4%03x-a%03x-%012x", rand.Uint32(), rand.IntN(1<<16), rand.IntN(1<<12), rand.IntN(1<<12), rand.Int64N(1<<48))
+	return id, fmt.Sprintf(`{"id":%q,"createdAt":%q,%s`, id, made.UTC().Format("2006-01-02T15:04:05.000Z"), strings.TrimPrefix(members, "{"))
+}
+
+// newPlaybackWithIDs has orders that are made, read twice and deleted. Its server gives each another id and time than the recorded ones.
+func newPlaybackWithIDs(b *testing.B, calls int) *playback {
+	const collection = "/v1/orders"
+	p := &playback{}
+	p.recording = newSample(b, calls, func(s *sample) {
+		for len(p.calls) < calls {
+			body := `{"items":` + s.items(2) + `}`
+			id, order := newOrder(sampleTime(callSpacing*(len(p.calls)+1)), body)
+			read := sampleCall{method: "GET", path: collection + "/" + id, status: http.StatusOK, answer: order}
+			p.calls = append(p.calls, sampleCall{method: "POST", path: collection, body: body, status: http.StatusCreated, answer: order},
+				read, read, sampleCall{method: "DELETE", path: read.path, status: http.StatusNoContent})
+		}
+		s.har("evidence", p.calls)
+	}).files[0].path
+	var mu sync.Mutex
+	orders := map[string]string{}
+	p.url = clitest.Serve(b, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		defer mu.Unlock()
+		switch order, known := orders[r.URL.Path]; {
+		case r.Method == http.MethodPost:
+			id, order := newOrder(time.Now(), string(body))
+			orders[collection+"/"+id] = order
+			p.answer(w, http.StatusCreated, order)
+		case !known:
+			http.NotFound(w, r)
+		case r.Method == http.MethodDelete:
+			delete(orders, r.URL.Path)
+			p.answer(w, http.StatusNoContent, "")
+		default:
+			p.answer(w, http.StatusOK, order)
+		}
 	})
 	return p
 }
@@ -75,12 +126,21 @@ func (p *playback) replay(b *testing.B, m meter, passes int) cost {
 func BenchmarkReplay(b *testing.B) {
 	m := newMeter(b)
 	for _, l := range replayLoads {
-		b.Run(l.String(), func(b *testing.B) {
-			p := newPlayback(b, l)
-			c := reportCost(b, func() cost { return p.replay(b, m, l.passes) })
-			b.ReportMetric(float64(l.calls*l.passes)/c.wall.Seconds(), "calls/s")
-		})
+		b.Run(l.String(), func(b *testing.B) { newPlayback(b, l).report(b, m, l.passes) })
 	}
+}
+
+// BenchmarkReplayWithIDs has no answer equal to the recorded one, so each is compared value by value.
+func BenchmarkReplayWithIDs(b *testing.B) {
+	m := newMeter(b)
+	for _, l := range []replayLoad{{calls: 1000, passes: 20}, {calls: 100_000, passes: 1}} {
+		b.Run(fmt.Sprintf("%dx%d", l.calls, l.passes), func(b *testing.B) { newPlaybackWithIDs(b, l.calls).report(b, m, l.passes) })
+	}
+}
+
+func (p *playback) report(b *testing.B, m meter, passes int) {
+	c := reportCost(b, func() cost { return p.replay(b, m, passes) })
+	b.ReportMetric(float64(len(p.calls)*passes)/c.wall.Seconds(), "calls/s")
 }
 
 // BenchmarkRecord lasts from the recorder's start until its file is closed.

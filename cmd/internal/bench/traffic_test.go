@@ -61,13 +61,16 @@ func (s *sample) spoil(calls []sampleCall) []sampleCall {
 	return calls
 }
 
+// callSpacing is how far the clock moves before each call of a HAR.
+const callSpacing = 100
+
 // har spaces the calls so that each has ended before the next begins. $now in an answer is its call's start.
 func (s *sample) har(field string, calls []sampleCall) {
 	const asJSON = `{"name":"Content-Type","value":"application/json"}`
 	s.file(field, field+".har", func() {
 		s.printf(`{"log":{"version":"1.2","creator":{"name":"sample","version":"1"},"entries":[`)
 		for i, c := range calls {
-			s.clock += 100
+			s.clock += callSpacing
 			millis := s.millis()
 			c.answer = strings.Replace(c.answer, "$now", stamp(s.clock), 1)
 			s.printf(`%s{"startedDateTime":%q,"time":%.2f,%s"request":{"method":%q,"url":%q,"httpVersion":"HTTP/1.1","cookies":[],"queryString":[],"headersSize":-1,"bodySize":%d,`+
