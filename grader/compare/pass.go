@@ -15,7 +15,7 @@ type Pass struct {
 	*Comparison
 	// calls holds those that need a closer look, each with the index of the recorded one as its Number.
 	calls *callstore.Run
-	// settled holds when each of the others ran, by the index of the recorded one.
+	// settled holds when each of the others ran, by the index of the recorded one. It is nil if there can be none.
 	settled []settledCall
 	// made is by the number of the recorded call.
 	made []bool
@@ -49,7 +49,15 @@ func (c *Comparison) PreparePasses() {
 // NewPass returns a pass with no calls yet.
 func (c *Comparison) NewPass() *Pass {
 	c.PreparePasses()
-	return &Pass{Comparison: c, calls: callstore.NewRun(c.Recording.Side()), settled: make([]settledCall, c.Recording.Len()), made: make([]bool, c.Recording.Len())}
+	p := &Pass{Comparison: c, calls: callstore.NewRun(c.Recording.Side()), made: make([]bool, c.Recording.Len())}
+	// Where the recording generates nothing, no call teaches anything about another, and the
+	// recorded answer needs no closer look. That look takes 75 times as long, even for a small body.
+	if len(c.Recording.Origins)+len(c.Recording.Serials) == 0 {
+		p.settled = make([]settledCall, c.Recording.Len())
+	} else {
+		p.calls.Calls = make([]callstore.Call, 0, c.Recording.Len())
+	}
+	return p
 }
 
 // Add takes the call that replayed the recorded one with a number. It reports false if there is none such, or it has its partner.
@@ -59,9 +67,7 @@ func (p *Pass) Add(number int, e *evidence.Exchange) bool {
 	}
 	p.made[number] = true
 	recorded, i := p.Recording, p.passes.indexes[number]
-	// Where the recording generates nothing, no call teaches anything about another, and the
-	// recorded answer needs no closer look. That look takes 75 times as long, even for a small body.
-	if len(recorded.Origins)+len(recorded.Serials) == 0 && hasSameAnswer(recorded, &recorded.Calls[i], e) {
+	if p.settled != nil && hasSameAnswer(recorded, &recorded.Calls[i], e) {
 		p.settled[i] = settledCall{payload.Interval{From: e.Start.UnixMicro(), To: e.End().UnixMicro()}, true}
 		p.calls.AlsoSent(e)
 	} else {
@@ -74,7 +80,7 @@ func (p *Pass) Add(number int, e *evidence.Exchange) bool {
 func (p *Pass) Results() iter.Seq[Result] {
 	return func(yield func(Result) bool) {
 		var m *matching
-		if slices.ContainsFunc(p.settled, func(c settledCall) bool { return !c.is }) {
+		if p.settled == nil || slices.ContainsFunc(p.settled, func(c settledCall) bool { return !c.is }) {
 			m = p.match()
 		}
 		for i := range p.Recording.Calls {
@@ -82,7 +88,7 @@ func (p *Pass) Results() iter.Seq[Result] {
 			result := Result{
 				Recorded: int(c.Number), Endpoint: c.Name, RecordedStatus: int(c.Status), ReplayedStatus: int(c.Status), WasRefused: c.Refused, IsRefused: c.Refused,
 			}
-			if !p.settled[i].is {
+			if p.settled == nil || !p.settled[i].is {
 				result = m.result(i)
 			}
 			if result.Replayed != NoPartner {

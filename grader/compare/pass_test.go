@@ -8,6 +8,7 @@ import (
 
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/config"
+	"shipgrade/grader/evidence"
 	"shipgrade/grader/testkit"
 )
 
@@ -43,4 +44,31 @@ func TestNothingOfAPassIsKept(t *testing.T) {
 	if size := c.Recording.Size(); size != len(`{"a":1}`) {
 		t.Errorf("%d bytes are left", size)
 	}
+}
+
+func TestPassesUnderWayAtOnceTakeTheirCallsInAnyOrderAndEachOnce(t *testing.T) {
+	c, err := New(&config.Collection{})
+	testkit.Must(t, err)
+	call := func(second int, line string) *evidence.Exchange {
+		return comparetest.Exchange(comparetest.RecordedStart().Add(time.Duration(second)*time.Second), line)
+	}
+	c.Recording.Add(call(1, `GET /orders/5 => 200 {"id":5}`), "GET /orders/{id}")
+	c.Recording.Add(call(0, `POST /orders => 201 {"id":5}`), "POST /orders")
+	good, bad := c.NewPass(), c.NewPass()
+	added := []bool{
+		good.Add(0, call(11, `GET /orders/7 => 200 {"id":7}`)), bad.Add(1, call(20, `POST /orders => 201 {"id":8}`)),
+		good.Add(1, call(10, `POST /orders => 201 {"id":7}`)), bad.Add(0, call(21, `GET /orders/8 => 200 {"id":7}`)),
+		good.Add(1, call(12, `POST /orders => 201 {"id":9}`)), good.Add(2, call(13, `GET /a => 200`)),
+	}
+	testkit.Same(t, "added", added, []bool{true, true, true, true, false, false})
+	failed := func(p *Pass) (numbers []int) {
+		for result := range p.Results() {
+			if result.Differences != nil {
+				numbers = append(numbers, result.Recorded)
+			}
+		}
+		return numbers
+	}
+	testkit.Same(t, "failed in the good pass", failed(good), nil)
+	testkit.Same(t, "failed in the bad pass", failed(bad), []int{0})
 }

@@ -3,10 +3,12 @@ package packed
 import (
 	"encoding/binary"
 	"iter"
+	"maps"
 	"math"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -126,8 +128,11 @@ func (r record) message(m *evidence.Message) record {
 		known = 1
 	}
 	r = append(r.numbers(known, uint64(len(m.Body))), m.Body...).numbers(uint64(len(m.Header)))
-	for name, values := range m.Header {
-		r = r.texts(name).numbers(uint64(len(values))).texts(values...)
+	// In one order, the headers of neighbors compress far better.
+	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(m.Header))
+	slices.Sort(names)
+	for _, name := range names {
+		r = r.texts(name).numbers(uint64(len(m.Header[name]))).texts(m.Header[name]...)
 	}
 	return r
 }

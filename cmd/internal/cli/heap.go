@@ -21,6 +21,6 @@ func paceGarbageCollector() {
 }
 
 func growthPercent(liveBytes uint64) int {
-	const growth, least, most = 32 << 20, 33, 400
+	const growth, least, most = 32 << 20, 25, 400
 	return int(min(max(100*growth/max(liveBytes, 1), least), most))
 }

@@ -1,0 +1,11 @@
+package cli
+
+import "testing"
+
+func TestTheHeapGrowsByASteadyAmountWithinBounds(t *testing.T) {
+	for liveMiB, want := range map[uint64]int{0: 400, 4: 400, 16: 200, 64: 50, 128: 25, 4096: 25} {
+		if got := growthPercent(liveMiB << 20); got != want {
+			t.Errorf("%d MiB may grow by %d%%, want %d%%", liveMiB, got, want)
+		}
+	}
+}
