@@ -94,7 +94,10 @@ func (l *Exchanges) Request(i int) *evidence.Exchange {
 // All gives each call as At does.
 func (l *Exchanges) All() iter.Seq[*evidence.Exchange] {
 	return func(yield func(*evidence.Exchange) bool) {
-		for i := 0; i < l.Len() && yield(l.At(i)); i++ {
+		for i := range l.Len() {
+			if !yield(l.At(i)) {
+				return
+			}
 		}
 	}
 }

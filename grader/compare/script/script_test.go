@@ -14,6 +14,7 @@ import (
 )
 
 func scriptOf(t testing.TB, lines ...string) *Script {
+	t.Helper()
 	var calls packed.Exchanges
 	var endpoints []string
 	for i, line := range lines {

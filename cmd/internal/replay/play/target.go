@@ -119,7 +119,7 @@ func (t *target) call(ctx context.Context, e *evidence.Exchange) error {
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
 	e.Start = time.Now()
-	reply, body, err := t.client.do(ctx, req, e.Start.Add(t.timeout))
+	reply, body, err := t.client.do(ctx, req, e.Start.Add(t.timeout)) //nolint:bodyclose // the client has read it
 	if err == nil {
 		e.Status, e.Response = reply.StatusCode, proxy.DecodeMessage(reply.Header, body, true)
 		if !e.Response.BodyKnown {
