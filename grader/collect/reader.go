@@ -104,10 +104,9 @@ func (r *Reader) readRequest() error {
 			return err
 		}
 	}
-	if err := r.unread.check(); err != nil {
+	if err := cmp.Or(r.Finish(), r.unread.checkLoadAndLogs()); err != nil {
 		return err
 	}
-	r.NoteSkipped()
 	if len(r.Run.Evidence) > 0 && r.Run.Origin != "" && r.Run.Calls[Recording] == 0 {
 		return errors.New("--origin: the recording has no inbound call to " + Printable(r.Run.Origin))
 	}
@@ -117,13 +116,15 @@ func (r *Reader) readRequest() error {
 	return nil
 }
 
-// NoteSkipped adds the notices about the files that were not read. It is called after the last.
-func (r *Reader) NoteSkipped() {
+// Finish is called after the last file. It adds the notices about those that were not read, and fails if
+// they may hide a failed test.
+func (r *Reader) Finish() error {
 	r.Notices.AddAbout(r.otherScorecards, "Skipped %s that another scorecard reads: %s.")
 	r.Notices.AddAbout(r.skipped, "Skipped %s of no known kind: %s.")
 	r.Notices.AddAbout(r.specs, "Skipped %s as evidence: %s. An OpenAPI document counts only when it is given with --spec.")
 	r.Notices.AddAbout(r.rollouts, "Skipped %s of the Rollout scorecard: %s. Rollout JSON counts only with shipgrade rollout.")
 	r.Notices.AddAbout(r.copies, "Left out %s with the same content as another: %s.")
+	return r.unread.checkTestResults()
 }
 
 // SourceList returns the files that were read.

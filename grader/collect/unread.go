@@ -126,8 +126,8 @@ func (u *unreadFiles) add(ctx context.Context, f File, as Role) error {
 	return nil
 }
 
-// check is called after the last file.
-func (u *unreadFiles) check() error {
+// checkTestResults is called after the last file.
+func (u *unreadFiles) checkTestResults() error {
 	for _, format := range slices.Sorted(maps.Keys(u.runners)) {
 		const advice = "have the runner write JUnit XML too, or take the file out of the folder"
 		switch results := u.runners[format]; {
@@ -138,6 +138,11 @@ func (u *unreadFiles) check() error {
 				format, wording.Plural(results.failures, "failure"), wording.Commas(u.failures), advice))
 		}
 	}
+	return nil
+}
+
+// checkLoadAndLogs is the same for the files that only readiness takes.
+func (u *unreadFiles) checkLoadAndLogs() error {
 	for _, as := range []Role{Recording, ThisRun} {
 		if len(u.unencoded[as]) > u.encoded[as] {
 			return InFile(NewNameList(slices.Sorted(maps.Values(u.unencoded[as]))...).String(), formats.ErrUnencoded)

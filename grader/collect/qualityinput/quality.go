@@ -73,10 +73,9 @@ func (q *builder) gather(ctx context.Context, req *Request) error {
 	if err := q.read(req.Evidence, req.AllCoverage, "Quality evidence", append([]string{formats.KindQuality, formats.KindSARIF, formats.KindAxe}, formats.TestKindNames()...)...); err != nil {
 		return err
 	}
-	if err := q.markExisting(); err != nil {
+	if err := cmp.Or(q.markExisting(), q.reader.Finish()); err != nil {
 		return err
 	}
-	q.reader.NoteSkipped()
 	q.sources = q.reader.SourceList()
 	for _, d := range []quality.Dimension{quality.Correctness, quality.Completeness} {
 		if err := q.addCriteria(d); err != nil {
