@@ -19,15 +19,6 @@ func (in *Input) Explain(row *FamilyGrade) []string {
 	var lines []string
 	switch info.Kind {
 	case KindRate:
-		if t.Cause != "" && info.ofChange {
-			_, open := info.ceiling(t)
-			lines = []string{"No changed line is in a report. With " + wording.List(open) + ", the letter is " + string(row.Letter) + "."}
-			break
-		}
-		if t.Cause != "" {
-			lines = []string{"No test ran, though the base had some, so the letter is " + string(row.Letter) + "."}
-			break
-		}
 		lines = info.explainRate(row, t, in.Settings.Of(row.Family))
 	case KindLatency:
 		lines = in.explainTiming(info, row, t)
@@ -73,6 +64,15 @@ func (i *FamilyInfo) explainWorstFinding(row *FamilyGrade, t *Tally) []string {
 }
 
 func (i *FamilyInfo) explainRate(row *FamilyGrade, t *Tally, s FamilySettings) (lines []string) {
+	switch _, open := i.ceiling(t); {
+	case t.Cause == "":
+	case i.ofChange:
+		return []string{"No changed line is in a report. With " + wording.List(open) + ", the letter is " + string(row.Letter) + "."}
+	case t.capCount(CheckTestsMissing).Open > 0:
+		return []string{"No test ran, though the base had some, so the letter is " + string(row.Letter) + "."}
+	default:
+		return []string{"No assertion was counted. With " + wording.List(open) + ", the letter is " + string(row.Letter) + "."}
+	}
 	for _, p := range t.Parts {
 		part := i.effective(p)
 		line := fmt.Sprintf("%s of %s%s", wording.Commas(p.Passed), i.Unit.Count(p.Total), inPart(p.Name))

@@ -89,7 +89,7 @@ func (in *Input) outcome(info *FamilyInfo, t *Tally, rows []FamilyGrade, letterO
 		return in.gradeTrend(rows, letterOf)
 	case t == nil:
 		return notApplicable(info.causes[0].name)
-	case t.Cause != "" && t.capCount(CheckTestsMissing).Open+t.capCount(CheckFileNotMeasured).Open > 0:
+	case t.Cause != "" && t.capCount(CheckTestsMissing).Open+t.capCount(CheckFileNotMeasured).Open+t.capCount(CheckThresholdCrossed).Open > 0:
 		return info.gradeWorstFinding(t)
 	case t.Cause != "":
 		return notApplicable(t.Cause)

@@ -30,6 +30,14 @@ func TestACrossedThresholdCapsAtCAndLeavesTheRate(t *testing.T) {
 	testkit.Same(t, "row", []string{string(row.Letter), row.Measured}, []string{"C", "100% pass, 1 crossed threshold"})
 }
 
+func TestACrossedThresholdBlocksEvenWhereNothingWasCounted(t *testing.T) {
+	measured := rate("regression", 0, 0, "check: threshold_crossed") + rate("mock_fidelity", 9, 9)
+	a := assess(t, measured, "")
+	testkit.Same(t, "open", a.Card.Verdict, "not_ready")
+	testkit.Same(t, "why", a.Input.Explain(ledgerRow(t, a, "regression"))[0], "No assertion was counted. With 1 crossed threshold, the letter is C.")
+	testkit.Same(t, "accepted", assess(t, measured, "", accepting(t, measured, "threshold_crossed")).Card.Verdict, "ready")
+}
+
 func TestWhatARateLeftOutStandsUnderTheVerdict(t *testing.T) {
 	const measured = "regression: {passed: 2, total: 2, left_out: [{reason: skipped tests, count: 9}]}"
 	want := grader.Caveat{Kind: "left_out", Family: "regression", Text: "Left out of Regression: skipped tests (9)."}
