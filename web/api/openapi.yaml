@@ -1738,7 +1738,7 @@ components:
         score: {$ref: "#/components/schemas/Score"}
         score_without_acceptances: {$ref: "#/components/schemas/Score"}
         confidence: {$ref: "#/components/schemas/Confidence"}
-        families: {type: array, minItems: 10, maxItems: 10, items: {$ref: "#/components/schemas/FamilyGrade"}}
+        families: {type: array, minItems: 10, maxItems: 11, items: {$ref: "#/components/schemas/FamilyGrade"}}
         previous: {$ref: "#/components/schemas/ReportRef"}
         caveats: {type: array, items: {$ref: "#/components/schemas/Caveat"}}
         path_to_ready: {type: array, items: {$ref: "#/components/schemas/Shortfall"}}

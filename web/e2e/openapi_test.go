@@ -186,6 +186,13 @@ quality: {threshold: 85, weights: {correctness: 2}, mappings: [{tool: ESLint, ru
 rollout: {min_shadow_scenarios: 5, min_match_ratio: 1, require_benchmark_pass: true}
 `
 
+func TestAReportWithEveryFamilyKeepsToTheDocument(t *testing.T) {
+	c, m := newDocumentedSite(t).token(app.Member), suite(20)
+	m.CodeCoverage = &grader.Rate{Passed: 1, Total: 1}
+	equal(t, "families", len(c.push("a", "main", "unit", m).Readiness.Families), len(grader.Families()))
+	c.api(http.MethodGet, "/services/orders/trend", "").want(http.StatusOK)
+}
+
 func TestProblemsKeepToTheDocumentAndNameTheField(t *testing.T) {
 	s := newStage(newDocumentedSite(t))
 	for _, c := range []struct {
