@@ -25,7 +25,7 @@ const (
 	Critical Severity = "critical"
 )
 
-// Finding is one fault, with the number of units (assertions, calls, statements) that show it.
+// Finding is one fault, with the number of units (assertions, calls, statements, lines) that show it.
 type Finding struct {
 	// Key names the same fault on every report. Normalize sets it, whatever the input said.
 	Key      string   `json:"key,omitempty"`

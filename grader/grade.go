@@ -264,9 +264,9 @@ func (s *Scorecard) NoteEnded(n int64) {
 // RulesVersion is stored with every grade. It goes up when the same Input would grade differently.
 // A grade is always made again under the version that it was first made under.
 //
-// Version 2 caps Regression for a crossed threshold, missing tests, a lost refusal or a broken endpoint,
-// gives no verdict unless a blocking family has a
-// letter, holds an acceptance of scanner results to its count, names what a rate left out, and has Code coverage.
+// Version 2 caps Regression for a crossed threshold, missing tests, a lost refusal or a broken endpoint, gives no
+// verdict unless a blocking family has a letter, holds an acceptance of scanner results to its count, names what a
+// rate left out, and has Code coverage.
 const RulesVersion = 2
 
 // RulesVersion returns the version of the rules that the input is graded under.

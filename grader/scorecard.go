@@ -81,7 +81,7 @@ func (s Scorecard) MarshalJSONTo(enc *jsontext.Encoder) error {
 	}{s.Verdict, s.Summary})
 }
 
-// Row returns a family's row of the ledger, or nil when there is no grade.
+// Row returns a family's row of the ledger, or nil if the scorecard has none for it.
 func (s *Scorecard) Row(family Family) *FamilyGrade {
 	for i := range s.Families {
 		if s.Families[i].Family == family {

@@ -29,7 +29,7 @@ type PartTally struct {
 }
 
 // CapCount counts the findings of one check or severity that puts a ceiling on the letter.
-// Of suite errors and in Runtime health it counts occurrences instead.
+// In Runtime health, and of suite errors since rules 2, it counts occurrences instead.
 type CapCount struct {
 	Name     string `json:"name"`
 	Open     int64  `json:"open,omitzero"`

@@ -31,7 +31,7 @@ func FindingIDOf(f *grader.Finding) FindingID {
 // Add counts one unit towards a finding, with its trace id if it has one.
 func (s FindingSet) Add(f grader.Finding, trace string) error { return s.AddUnits(f, 1, trace) }
 
-// AddUnits is add for any number of units, all of which go by each of the finding's aliases.
+// AddUnits is Add for any number of units, all of which go by each of the finding's aliases.
 func (s FindingSet) AddUnits(f grader.Finding, units int64, trace string) error {
 	f.Count, f.Aliases = units, slices.Clone(f.Aliases)
 	for i := range f.Aliases {

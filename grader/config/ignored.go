@@ -15,7 +15,7 @@ import (
 
 // IgnoredPath is a parsed entry of collection.ignored_paths.
 type IgnoredPath struct {
-	// Endpoint has no parameter names, as Unnamed gives it. It is empty for every endpoint.
+	// Endpoint has no parameter names, as grader.WithoutParameterNames gives it. It is empty for every endpoint.
 	Endpoint string
 	Steps    []PathStep
 }

@@ -27,7 +27,7 @@ var errLargeYAML = Invalid("", fmt.Sprintf("it is too large or too deeply nested
 	humanize.Comma(maxYAMLNodes), humanize.IBytes(maxYAMLBytes), maxYAMLDepth))
 
 // CountDelimiters counts what can announce a value in YAML or JSON, whatever its line ends: commas, colons,
-// opening brackets, question delimiters and the dashes of lists. None announces more than three.
+// opening brackets, question marks and the dashes of lists. None announces more than three.
 func CountDelimiters(text []byte) (delimiters int) {
 	for i, c := range text {
 		switch c {

@@ -106,7 +106,7 @@ func Grade(e *Evidence, s Settings) Scorecard {
 	return card
 }
 
-// Grade is the package's Grade, but names no issue.
+// Grade is the function Grade, but names no issue.
 func (t *Tally) Grade(s Settings) Scorecard {
 	card := Scorecard{Outcome: Outcome{Threshold: s.Threshold}, Dimensions: t.rows(&s)}
 	for i := range card.Dimensions {

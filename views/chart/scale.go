@@ -68,16 +68,16 @@ type cluster struct {
 
 // clusters gathers dots that would hide each other.
 func (s Scale) clusters(dots []Dot) []cluster {
-	var piles []cluster
+	var clusters []cluster
 	at := map[cluster]int{}
 	for _, dot := range dots {
 		key := cluster{x: float64(int(s.x(dot)/2))*2 + 1, below: dot.Below}
 		if _, seen := at[key]; !seen {
-			at[key], piles = len(piles), append(piles, key)
+			at[key], clusters = len(clusters), append(clusters, key)
 		}
-		piles[at[key]].count++
+		clusters[at[key]].count++
 	}
-	return piles
+	return clusters
 }
 
 func (p cluster) radius() string { return decimal(min(2.5+float64(p.count)*0.5, 6)) }

@@ -32,7 +32,7 @@ func MeasuredIn(reports []report.Summary) []grader.Family {
 	return ui.GradedFamilies(marks)
 }
 
-// A Series is reports in order, with the build and time of each as its points name them.
+// A Series is reports in order, with the texts that name each in a plot.
 type Series struct {
 	reports      []report.Summary
 	times, names []string

@@ -50,7 +50,7 @@ func steady(n int, full bool) []run {
 	return runs
 }
 
-// orders has all ten families, a bad day that was fixed, and a latest build that is blocked.
+// orders has every standard family, a bad day that was fixed, and a latest build that is blocked.
 func orders() []event {
 	runs := steady(18, true)
 	runs[6].failing, runs[6].restarts, runs[6].fragile = 26, 2, true

@@ -9,6 +9,9 @@ import (
 	"shipgrade/grader/wording"
 )
 
+// listedSources is how many files of a Quality iteration the terminal names; --json lists all.
+const listedSources = 12
+
 // QualityText words an iteration for a terminal or a CI log.
 func QualityText(r *quality.Result, colour bool) string {
 	p := &printer{colour: colour}

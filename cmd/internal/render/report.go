@@ -11,10 +11,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-// listedSources is how many files the terminal names; --json lists all.
-const listedSources = 12
-
-// listedPerGroup is how many it names of the files that are of one kind and fed the same families.
+// listedPerGroup is how many the terminal names of the files that are of one kind and fed the same families.
 const listedPerGroup = 5
 
 // ReportText words a report for a terminal or a CI log: the verdict, what failed and why, the ledger.

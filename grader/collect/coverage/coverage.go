@@ -62,10 +62,10 @@ func (u endpointUses) names() (names []string) {
 	return names
 }
 
-// New returns the collector of Coverage. If it is required, an access log that was given as evidence
+// New returns the collector of Coverage. If the family blocks, an access log that was given as evidence
 // in place of production traffic is an error, not a notice.
-func New(r *collect.Run, required bool) collect.Collector {
-	return &coverage{run: r, logs: newProductionLogs(r, required), called: endpointUses{}, operations: endpointUses{}, calledNames: speclessNames{}}
+func New(r *collect.Run, blocks bool) collect.Collector {
+	return &coverage{run: r, logs: newProductionLogs(r, blocks), called: endpointUses{}, operations: endpointUses{}, calledNames: speclessNames{}}
 }
 
 func (c *coverage) Listen(file *collect.Source) {

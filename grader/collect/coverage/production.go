@@ -45,8 +45,8 @@ func CountProduction(ctx context.Context, req collect.Request) (reference.Produc
 
 // productionLogs counts the calls in the access logs. It measures no family itself.
 type productionLogs struct {
-	run      *collect.Run
-	required bool
+	run    *collect.Run
+	blocks bool
 	// counts is complete after Measure.
 	counts    reference.Production
 	parts     map[logPart]reference.ProductionDay
@@ -75,8 +75,8 @@ type logDay struct {
 	first, rest *callCounts
 }
 
-func newProductionLogs(r *collect.Run, required bool) *productionLogs {
-	return &productionLogs{run: r, required: required, parts: map[logPart]reference.ProductionDay{}, names: speclessNames{}}
+func newProductionLogs(r *collect.Run, blocks bool) *productionLogs {
+	return &productionLogs{run: r, blocks: blocks, parts: map[logPart]reference.ProductionDay{}, names: speclessNames{}}
 }
 
 func (p *productionLogs) Listen(file *collect.Source) {
@@ -180,7 +180,7 @@ var errMisplacedLog = errors.New("an access log counts only as production traffi
 func (p *productionLogs) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	p.closeFile()
 	stored := p.run.StoredProduction
-	if p.required && p.misplaced.Count > 0 && len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) {
+	if p.blocks && p.misplaced.Count > 0 && len(p.run.Production) == 0 && (stored == nil || len(stored.Days) == 0) {
 		return nil, collect.InFile(p.misplaced.String(), errMisplacedLog)
 	}
 	n.AddAbout(p.misplaced, "Left out %s: %s. An access log counts only as production traffic; give it with --production.")

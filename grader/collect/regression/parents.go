@@ -20,7 +20,7 @@ type goTest struct {
 // A goFailure is the place of a Go test's finding, and whether the test printed anything itself.
 type goFailure struct {
 	finding int
-	spoke   bool
+	printed bool
 }
 
 // foldParents counts each Go test that failed only through its subtests in the finding of one of
@@ -39,7 +39,7 @@ func (t *tests) foldParents() {
 				continue
 			}
 			claimed[test] = true
-			if parent := &t.findings[failure.finding]; failure.spoke {
+			if parent := &t.findings[failure.finding]; failure.printed {
 				parent.Detail = strings.Replace(parent.Detail+"\n\n", "\n\n", "\nA subtest of it failed, which may be the only reason.\n\n", 1)
 			} else {
 				child.Aliases = grader.AddAliases(child.Aliases, grader.Alias{Field: parent.Field, Count: parent.Count})
@@ -51,7 +51,7 @@ func (t *tests) foldParents() {
 }
 
 // noteGoFailure keeps track of the finding that a failed Go test has just been counted in.
-func (t *tests) noteGoFailure(id attempt, spoke bool) {
+func (t *tests) noteGoFailure(id attempt, printed bool) {
 	test := goTest{t.fileNumber, id}
-	t.goFailures[test] = goFailure{finding: t.failing[id], spoke: spoke || t.goFailures[test].spoke}
+	t.goFailures[test] = goFailure{finding: t.failing[id], printed: printed || t.goFailures[test].printed}
 }

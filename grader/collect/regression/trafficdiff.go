@@ -40,7 +40,7 @@ func (t *Traffic) judgeByRecording(rate *grader.Rate, n *collect.Notices) error 
 	if err := judge(n); err != nil {
 		return err
 	}
-	t.sum.markNeverNoise()
+	t.sum.markCapping()
 	rate.Passed, rate.Total, rate.Volatile = t.sum.passed, t.sum.total, volatileRows(t.sum.excused)
 	rate.Notes = []string{"Each recorded inbound call passes if its partner in this run has the same status, body and headers of behaviour. " +
 		"Each further header that changed on a failed call is one more failed assertion. " +
@@ -105,15 +105,15 @@ type resultSum struct {
 	findings      collect.FindingSet
 	excused       map[grader.Volatile]int64
 	bodiless      int
-	// working holds the endpoints that answered some call below 400, and grave the findings that may be never noise, with the check for that.
+	// working holds the endpoints that answered some call below 400, and capping the changes of status that may cap the letter, each with its check.
 	working map[string]bool
-	grave   map[collect.FindingID]string
+	capping map[collect.FindingID]string
 	// reused counts the results that were left out, and brokenExtras the failed calls that had no result.
 	reused, brokenExtras int
 }
 
 func newResultSum() resultSum {
-	return resultSum{findings: collect.FindingSet{}, excused: map[grader.Volatile]int64{}, working: map[string]bool{}, grave: map[collect.FindingID]string{}}
+	return resultSum{findings: collect.FindingSet{}, excused: map[grader.Volatile]int64{}, working: map[string]bool{}, capping: map[collect.FindingID]string{}}
 }
 
 // add counts a result. Broken, unless nil, is its call, which fails even if the recorded one was as broken.

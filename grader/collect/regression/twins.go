@@ -16,8 +16,8 @@ import (
 // maxHeldBytes bounds the cases that wait for the last file.
 const maxHeldBytes = 512 << 20
 
-// twins makes one run that was saved in several formats count once. JUnit's cases are counted as they
-// come, and so keep their names. Those in a runner's own format wait until all of JUnit's are known.
+// twins makes one run that was saved in several formats count once. A twin is the same case in another format.
+// JUnit's cases are counted as they come, and so keep their names. Those in a runner's own format wait for them all.
 type twins struct {
 	seed      maphash.Seed
 	counted   []countedCase

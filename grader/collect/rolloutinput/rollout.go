@@ -49,7 +49,7 @@ type LiveShadow struct {
 // LooseFiles are the files of both sides. One on each side is a pair; more are paired by name, as in folders.
 type LooseFiles struct{ Baseline, Noise, Candidate []collect.Input }
 
-// builder is one pass over a RolloutRequest's files.
+// builder is one pass over a Request's files.
 type builder struct {
 	*Request
 	evidence rollout.Evidence

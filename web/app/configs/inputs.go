@@ -16,18 +16,18 @@ func inputKey(r *db.Report) string { return cmp.Or(r.GradeID, r.ID) }
 
 // previewInputs loads the reports' inputs, then those of their previous reports. None names a withdrawn report.
 func (wf *Workflows) previewInputs(ctx context.Context, tx *db.Tx, list []db.Report) (map[string]*grader.Input, error) {
-	inputs, standing := make(map[string]*grader.Input, len(list)), make(map[string]bool, len(list))
+	inputs, kept := make(map[string]*grader.Input, len(list)), make(map[string]bool, len(list))
 	var ids []string
 	for i := range list {
 		r := &list[i]
-		standing[r.ID] = true
+		kept[r.ID] = true
 		if r.GradeID != "" {
 			ids = append(ids, r.GradeID)
 		} else if err := wf.loadUngraded(ctx, tx, r, inputs); err != nil {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, standing)); err != nil {
+	if err := cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, kept)); err != nil {
 		return nil, err
 	}
 	ids = ids[:0]
@@ -36,31 +36,31 @@ func (wf *Workflows) previewInputs(ctx context.Context, tx *db.Tx, list []db.Rep
 			ids = append(ids, previous.GradeID)
 		}
 	}
-	return inputs, cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, standing))
+	return inputs, cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, kept))
 }
 
 // skipWithdrawn replaces each input that was compared with a report which is withdrawn now.
-// Standing holds the ids of reports that are known not to be, and gains more.
-func skipWithdrawn(ctx context.Context, tx *db.Tx, inputs map[string]*grader.Input, standing map[string]bool) error {
-	doubted := func(h *grader.History) (ids []string) {
-		if h.Previous != nil && !standing[h.Previous.ID] {
+// Kept holds the ids of reports that are known not to be, and gains more.
+func skipWithdrawn(ctx context.Context, tx *db.Tx, inputs map[string]*grader.Input, kept map[string]bool) error {
+	unchecked := func(h *grader.History) (ids []string) {
+		if h.Previous != nil && !kept[h.Previous.ID] {
 			ids = append(ids, h.Previous.ID)
 		}
-		if h.Base != nil && !standing[h.Base.ID] {
+		if h.Base != nil && !kept[h.Base.ID] {
 			ids = append(ids, h.Base.ID)
 		}
 		return ids
 	}
 	var ids []string
 	for _, in := range inputs {
-		ids = append(ids, doubted(&in.History)...)
+		ids = append(ids, unchecked(&in.History)...)
 	}
 	rows, err := tx.ReportsByID(ctx, ids)
 	for _, id := range ids {
-		standing[id] = rows[id] == nil || !rows[id].IsWithdrawn()
+		kept[id] = rows[id] == nil || !rows[id].IsWithdrawn()
 	}
 	for _, key := range slices.Collect(maps.Keys(inputs)) {
-		if err == nil && len(doubted(&inputs[key].History)) > 0 {
+		if err == nil && len(unchecked(&inputs[key].History)) > 0 {
 			in := *inputs[key] // the cached one is shared
 			in.History, err = reports.WithoutWithdrawn(ctx, tx, in.History)
 			inputs[key] = &in

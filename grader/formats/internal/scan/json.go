@@ -57,7 +57,7 @@ func (j *JSON) Elements(each func(*JSON) error) error {
 	return j.within('[', ']', "a list", each)
 }
 
-// List is elements, but takes null for a list with nothing in it.
+// List is Elements, but takes null for a list with nothing in it.
 func (j *JSON) List(each func(*JSON) error) error {
 	if j.PeekKind() == 'n' {
 		return j.Skip()

@@ -25,21 +25,21 @@ func (j *resultSum) noteStatuses(result *compare.Result, endpoint string) {
 	id := collect.FindingIDOf(&grader.Finding{Part: grader.PartTraffic, Check: compare.CheckStatusChanged, Endpoint: endpoint, Field: result.Differences[0].Field})
 	switch {
 	case result.WasRefused && works:
-		j.grave[id] = grader.CheckRefusalLost
+		j.capping[id] = grader.CheckRefusalLost
 	case isSuccess(result.RecordedStatus, result.WasRefused) && !works:
-		j.grave[id] = grader.CheckEndpointBroken
+		j.capping[id] = grader.CheckEndpointBroken
 	}
 }
 
-var graveSentences = map[string]string{
+var cappingSentences = map[string]string{
 	grader.CheckRefusalLost:    "A call that was refused in the recording now succeeds.",
 	grader.CheckEndpointBroken: "The endpoint worked in the recording, and now fails every call.",
 }
 
-// markNeverNoise gives the changes of status that cap the letter their own checks. What was accepted as
+// markCapping gives the changes of status that cap the letter their own checks. What was accepted as
 // status_changed still covers them.
-func (j *resultSum) markNeverNoise() {
-	for id, check := range j.grave {
+func (j *resultSum) markCapping() {
+	for id, check := range j.capping {
 		f := j.findings[id]
 		if f == nil || check == grader.CheckEndpointBroken && j.working[f.Endpoint] {
 			continue
@@ -48,6 +48,6 @@ func (j *resultSum) markNeverNoise() {
 		for i := range earlier {
 			earlier[i].Check = f.Check
 		}
-		f.Check, f.Detail, f.Aliases = check, graveSentences[check], grader.AddAliases(f.Aliases, earlier...)
+		f.Check, f.Detail, f.Aliases = check, cappingSentences[check], grader.AddAliases(f.Aliases, earlier...)
 	}
 }
