@@ -239,12 +239,15 @@ func (s *Scorecard) freeze(frozen *Frozen) {
 	if s.Verdict != NotReady {
 		return
 	}
-	s.FrozenNote = verdictStays + ", so it stays Not ready until the next replay grades with the acceptance in effect. "
-	if len(s.PathToReady) > 0 {
-		s.FrozenNote += "Still blocking on its own: " + s.blockers() + "."
-	} else {
-		s.FrozenNote += "Nothing else blocks: run the job again, or send the same results with shipgrade submit."
+	s.FrozenNote = verdictStays + ", so it stays Not ready until the next replay grades with the acceptance in effect." +
+		cmp.Or(s.stillBlocking(), " Nothing else blocks: run the job again, or send the same results with shipgrade submit.")
+}
+
+func (s *Scorecard) stillBlocking() string {
+	if len(s.PathToReady) == 0 {
+		return ""
 	}
+	return " Still blocking on its own: " + s.blockers() + "."
 }
 
 const verdictStays = "The verdict does not move: an acceptance never changes a graded report's verdict"
@@ -255,10 +258,7 @@ func (s *Scorecard) NoteEnded(n int64) {
 		return
 	}
 	s.FrozenNote = verdictStays + ". The letters here count " + wording.Noun{One: "acceptance that has", Many: "acceptances that have"}.Count(n) +
-		" since ended or been reopened, which the next replay will not."
-	if len(s.PathToReady) > 0 {
-		s.FrozenNote += " Still blocking on its own: " + s.blockers() + "."
-	}
+		" since ended or been reopened, which the next replay will not." + s.stillBlocking()
 }
 
 // RulesVersion is stored with every grade. It goes up when the same Input would grade differently.

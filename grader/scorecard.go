@@ -106,12 +106,7 @@ func (s *Scorecard) Tolerating() (families []Family) {
 
 // Lifted reports whether acceptances raised any letter.
 func (s *Scorecard) Lifted() bool {
-	for i := range s.Families {
-		if s.Families[i].Lifted() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Families, func(row FamilyGrade) bool { return row.Lifted() })
 }
 
 // Lifted reports whether acceptances raised the letter.

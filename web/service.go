@@ -74,12 +74,12 @@ func (s *Server) showSettings(c echo.Context, typed ui.Form, formErr error) erro
 	if err != nil {
 		return err
 	}
-	all, err := s.configNames(c)
+	names, err := s.configNames(c)
 	if err != nil {
 		return err
 	}
 	v := &serviceview.Settings{
-		Service: statusView(overview), Form: ui.EditOf(settingsOf(&overview.Service), typed.Values), Configs: all,
+		Service: statusView(overview), Form: ui.EditOf(settingsOf(&overview.Service), typed.Values), Configs: names,
 		PublicBadge: overview.PublicBadge,
 	}
 	return show(c, &v.Form, formErr, serviceview.SettingsPage(v))

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -32,13 +31,13 @@ type uploader[In, Out any] struct {
 	files   func(*In) intake.FileFields
 	grade   func(context.Context, app.Actor, *In) (Out, error)
 	address func(context.Context, Out) string
-	send    func(c echo.Context, status int, result Out, err error) error
+	send    func(echo.Context, Out) error
 }
 
 func (s *Server) reportUploader() *uploader[uploads.Report, *report.Report] {
 	kinds := convertAll(formats.Kinds(), func(k formats.Kind) reportview.FileKind { return reportview.FileKind{Name: k.Name, Feeds: k.Feeds} })
 	return &uploader[uploads.Report, *report.Report]{
-		server: s, grade: s.app.Uploads.Report,
+		server: s, grade: s.app.Uploads.Report, send: api.CreatedReport,
 		page: func(form *ui.Form, services []string) templ.Component {
 			return reportview.UploadPage(form, services, kinds)
 		},
@@ -46,13 +45,12 @@ func (s *Server) reportUploader() *uploader[uploads.Report, *report.Report] {
 			return intake.FileFields{intake.EvidenceField: &in.Evidence, "recording": &in.Recording, "noise": &in.Noise, "production": &in.Production, "spec": &in.Spec, "diff": &in.Diff}
 		},
 		address: func(ctx context.Context, r *report.Report) string { return links.Report(ctx, r.ID) },
-		send:    func(c echo.Context, _ int, r *report.Report, err error) error { return api.SendCreated(c, r, err) },
 	}
 }
 
 func (s *Server) iterationUploader() *uploader[uploads.Iteration, *quality.Result] {
 	return &uploader[uploads.Iteration, *quality.Result]{
-		server: s, grade: s.app.Uploads.Iteration, page: qualityview.UploadPage, send: api.SendIteration,
+		server: s, grade: s.app.Uploads.Iteration, page: qualityview.UploadPage, send: api.CreatedIteration,
 		files: func(in *uploads.Iteration) intake.FileFields {
 			return intake.FileFields{intake.EvidenceField: &in.Evidence, "coverage_criteria": &in.Coverage, "diff": &in.Diff}
 		},
@@ -62,7 +60,7 @@ func (s *Server) iterationUploader() *uploader[uploads.Iteration, *quality.Resul
 
 func (s *Server) rolloutUploader() *uploader[uploads.Rollout, *rollout.Record] {
 	return &uploader[uploads.Rollout, *rollout.Record]{
-		server: s, grade: s.app.Uploads.Rollout, page: rolloutview.UploadPage, send: api.SendRollout,
+		server: s, grade: s.app.Uploads.Rollout, page: rolloutview.UploadPage, send: api.CreatedRollout,
 		files: func(in *uploads.Rollout) intake.FileFields {
 			return intake.FileFields{
 				intake.EvidenceField: &in.Evidence, "baseline": &in.Baseline, "noise": &in.Noise, "candidate": &in.Candidate,
@@ -96,7 +94,10 @@ func (u *uploader[In, Out]) submitForm(c echo.Context) error {
 
 func (u *uploader[In, Out]) submitCall(c echo.Context) error {
 	result, err := u.receive(c, url.Values{})
-	return u.send(c, http.StatusCreated, result, err)
+	if err != nil {
+		return err
+	}
+	return u.send(c, result)
 }
 
 // receive grades an upload. It leaves the form's text fields in typed, and none of its files anywhere.

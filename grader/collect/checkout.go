@@ -106,8 +106,11 @@ func (c *Checkout) filesUnder(top string) (names []string, complete bool) {
 
 func (c *Checkout) locateFindings(m *grader.Measurements) {
 	for _, info := range grader.Families() {
+		if info.Family == grader.CodeCoverage { // whose paths are matched report by report
+			continue
+		}
 		findings := m.Findings(info.Family)
-		for i := 0; i < len(findings) && info.Family != grader.CodeCoverage; i++ { // whose paths are matched report by report
+		for i := range findings {
 			findings[i].File = c.Locate(findings[i].File)
 		}
 	}

@@ -22,9 +22,7 @@ func Merge(base, mine, theirs Config) (merged Config, err error) {
 		}
 	}
 	err = json.Unmarshal(mergeValues(texts[0], texts[1], texts[2]), &merged)
-	if r := &merged.Readiness; slices.Equal(r.AnyFailureParts(), new(Readiness).AnyFailureParts()) {
-		r.AnyFailureBlocks = nil
-	}
+	merged.Readiness.omitDefaultParts()
 	return merged, err
 }
 

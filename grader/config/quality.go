@@ -17,11 +17,8 @@ type Quality struct {
 	Mappings []QualityMapping `json:"mappings,omitzero" validate:"max=200,dive"`
 }
 
-// The scopes. Under ScopeChanged, of the issues outside the change only criticals count.
-const (
-	ScopeAll     = "all"
-	ScopeChanged = "changed"
-)
+// ScopeChanged is the scope under which, of the issues outside the change, only criticals count.
+const ScopeChanged = "changed"
 
 // QualityWeights override the dimensions' weights. A nil weight is 1; 0 leaves the dimension out.
 type QualityWeights struct {

@@ -67,7 +67,11 @@ func (r *Readiness) SetAnyFailureBlocks(part string, on bool) {
 		parts = append(parts, part)
 	}
 	r.AnyFailureBlocks = append([]string{}, parts...)
-	if slices.Equal(parts, new(Readiness).AnyFailureParts()) {
+	r.omitDefaultParts()
+}
+
+func (r *Readiness) omitDefaultParts() {
+	if slices.Equal(r.AnyFailureParts(), new(Readiness).AnyFailureParts()) {
 		r.AnyFailureBlocks = nil
 	}
 }

@@ -91,12 +91,8 @@ func (c *Scorecard) caveats(f *Facts) (list []string) {
 	if existing := c.Existing(); existing > 0 {
 		list = append(list, "Outside the change, and not counted: "+wording.Plural(existing, "existing issue")+".")
 	}
-	if missing := f.MissingFiles; len(missing) > 0 {
-		const shown = 5
-		if len(missing) > shown {
-			missing = append(missing[:shown:shown], wording.Commas(int64(len(missing)-shown))+" more")
-		}
-		list = append(list, "Planned, and not built: "+wording.List(missing)+".")
+	if len(f.MissingFiles) > 0 {
+		list = append(list, "Planned, and not built: "+wording.ListFirst(f.MissingFiles, 5)+".")
 	}
 	if failing := c.dimensionsWhere(func(r *Row) bool { return !r.Passing }); len(failing) > 0 && c.Successful {
 		list = append(list, "Gates explain and do not decide. Failing: "+wording.List(failing)+".")

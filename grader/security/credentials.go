@@ -41,6 +41,11 @@ func grantsNothing(name string) bool {
 			"resume", "resumption", "scroll", "marker", "offset", "since", "change", "consistency", "correlation", "hint", "state")
 }
 
+// grantsAccess reports whether a secret that was found under a name is a credential, and not personal data.
+func grantsAccess(kind mask.Kind, name string) bool {
+	return kind != mask.Card && kind != mask.NationalID && kind != mask.IBAN && !grantsNothing(name)
+}
+
 // credentialKind returns the kind of credential that a name and its value make, or "".
 func credentialKind(name, value string) mask.Kind {
 	kind := mask.KindNamed(name)
@@ -79,7 +84,7 @@ func credentialKindOfValue(name, value string) mask.Kind {
 		return anyCredential
 	}
 	for kind := range mask.Find(value) {
-		if kind != mask.Card && kind != mask.NationalID && kind != mask.IBAN && !grantsNothing(name) {
+		if grantsAccess(kind, name) {
 			return kind
 		}
 	}

@@ -140,7 +140,7 @@ func (s *secretScan) inField(name, text string) {
 		return
 	}
 	for kind, secret := range mask.Find(text) {
-		if kind != mask.Card && kind != mask.NationalID && kind != mask.IBAN && !grantsNothing(name) {
+		if grantsAccess(kind, name) {
 			s.add(name, secret)
 		}
 	}

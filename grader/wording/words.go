@@ -71,16 +71,20 @@ func ScoreText(score *float64) string {
 
 // Numbered names things by their numbers: "shard 2", or "shards 2 and 3". It stops at ten.
 func Numbered(word string, numbers []int) string {
-	const named = 10
-	var words []string
-	for _, number := range numbers[:min(len(numbers), named)] {
-		words = append(words, strconv.Itoa(number))
+	words := make([]string, len(numbers))
+	for i, number := range numbers {
+		words[i] = strconv.Itoa(number)
 	}
-	switch {
-	case len(numbers) == 1:
-		return word + " " + words[0]
-	case len(numbers) > named:
-		words = append(words, strconv.Itoa(len(numbers)-named)+" more")
+	if len(words) != 1 {
+		word += "s"
 	}
-	return word + "s " + List(words)
+	return word + " " + ListFirst(words, 10)
+}
+
+// ListFirst is List for at most limit words, and counts the rest: "a, b and 3 more".
+func ListFirst(words []string, limit int) string {
+	if more := len(words) - limit; more > 0 {
+		words = append(words[:limit:limit], Commas(int64(more))+" more")
+	}
+	return List(words)
 }

@@ -68,7 +68,7 @@ func (t *Trend) columns(ctx context.Context) []column {
 			words = append(words, ui.FrozenHint)
 		}
 		columns[i] = column{Summary: r, url: links.Report(ctx, r.ID), label: strings.Join(words, " · "), mark: marks[r.ID]}
-		columns[i].offDefault = !slices.Contains(grader.DefaultBranches(t.Service.DefaultBranch), r.Branch)
+		columns[i].offDefault = !grader.OnDefaultBranch(r.Branch, t.Service.DefaultBranch)
 		if day := r.StartedAt.UTC().Format("Jan 2"); day != lastDay {
 			columns[i].day, lastDay = day, day
 		}

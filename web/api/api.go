@@ -42,7 +42,7 @@ func Routes(w *workflows.Set) []Route {
 	return []Route{
 		{http.MethodGet, "/openapi.yaml", app.MayAnyone, serveDocument, 0},
 
-		{http.MethodPost, "/reports", app.MaySubmit, submit(w.Grading.Submit, createdReport, grader.StrictMeasurements()), wire.MaxReportBody},
+		{http.MethodPost, "/reports", app.MaySubmit, submit(w.Grading.Submit, CreatedReport, grader.StrictMeasurements()), wire.MaxReportBody},
 		{http.MethodGet, "/reports", app.MayRead, with(query, w.Reports.List, sendReports), 0},
 		{http.MethodGet, "/reports/:id", app.MayLookUp, withParam(w.Reports.Get, sendReport), 0},
 		{http.MethodPost, "/reports/:id/finish", app.MaySubmit, h.finish, wire.MaxReportBody},
@@ -60,7 +60,7 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodPatch, "/acceptances/:id", app.MayDecide, withParamAnd(body, w.Acceptances.Extend, under[grader.Acceptance]("acceptance")), 0},
 		{http.MethodDelete, "/acceptances/:id", app.MayDecide, withParam(w.Acceptances.Reopen, under[grader.Acceptance]("acceptance")), 0},
 
-		{http.MethodPost, "/quality/iterations", app.MaySubmit, submit(w.Quality.Submit, createdIteration), wire.MaxReportBody},
+		{http.MethodPost, "/quality/iterations", app.MaySubmit, submit(w.Quality.Submit, CreatedIteration), wire.MaxReportBody},
 		{http.MethodGet, "/quality/iterations/:id", app.MayLookUp, withParam(w.Quality.Iteration, sendIteration), 0},
 		{http.MethodGet, "/quality/iterations/:id/issues", app.MayLookUp, withParamAnd(query, w.Quality.Issues, page[db.Issue]("issues")), 0},
 		{http.MethodPost, "/quality/iterations/:id/withdraw", app.MayGovern, withParamAnd(body, w.Quality.Withdraw, sendIteration), 0},
@@ -72,7 +72,7 @@ func Routes(w *workflows.Set) []Route {
 		{http.MethodGet, "/quality/leaderboard", app.MayRead, with(query, w.Quality.Leaderboard, under[[]quality.LeaderboardRow]("leaderboard")), 0},
 		{http.MethodPost, "/configs/:name/preview/quality", app.MayRead, preview(w.Configs.PreviewQuality, sendQualityPreview), 0},
 
-		{http.MethodPost, "/rollouts", app.MaySubmit, submit(w.Rollouts.Submit, createdRollout), wire.MaxReportBody},
+		{http.MethodPost, "/rollouts", app.MaySubmit, submit(w.Rollouts.Submit, CreatedRollout), wire.MaxReportBody},
 		{http.MethodGet, "/rollouts", app.MayRead, with(query, w.Rollouts.List, sendRollouts), 0},
 		{http.MethodGet, "/rollouts/:id", app.MayLookUp, withParam(w.Rollouts.Get, sendRollout), 0},
 		{http.MethodGet, "/rollouts/:id/bundle", app.MayLookUp, withParam(w.Rollouts.Get, sendRolloutBundle), 0},

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
@@ -59,10 +60,7 @@ func withParamAnd[In, Out any](read reader[In], run func(context.Context, app.Ac
 func list[T any](run func(context.Context, app.Actor) ([]T, error), key string) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		items, err := run(caller(c))
-		if err != nil {
-			return err
-		}
-		return under[[]T](key)(c, items)
+		return reply(c, http.StatusOK, map[string][]T{key: items}, err)
 	}
 }
 

@@ -1,29 +1,24 @@
 package api
 
 import (
-	"net/http"
-
 	"github.com/labstack/echo/v4"
 
 	"shipgrade/grader/quality"
 	"shipgrade/views/links"
 )
 
-// SendIteration replies with an iteration and its link, or passes its error on.
-func SendIteration(c echo.Context, status int, r *quality.Result, err error) error {
-	if ctx := c.Request().Context(); err == nil {
-		r.URL = links.Absolute(ctx, links.Iteration(ctx, r.ID))
-	}
-	return reply(c, status, r, err)
+func linkIteration(c echo.Context, r *quality.Result) *quality.Result {
+	ctx := c.Request().Context()
+	r.URL = links.Absolute(ctx, links.Iteration(ctx, r.ID))
+	return r
 }
 
-func createdIteration(c echo.Context, r *quality.Result) error {
-	return SendIteration(c, http.StatusCreated, r, nil)
+// CreatedIteration replies with a new iteration.
+func CreatedIteration(c echo.Context, r *quality.Result) error {
+	return replyCreated(c, linkIteration(c, r))
 }
 
-func sendIteration(c echo.Context, r *quality.Result) error {
-	return SendIteration(c, http.StatusOK, r, nil)
-}
+func sendIteration(c echo.Context, r *quality.Result) error { return replyOK(c, linkIteration(c, r)) }
 
 func sendTimeline(c echo.Context, t *quality.Timeline) error {
 	return replyOK(c, struct {

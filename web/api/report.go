@@ -29,12 +29,8 @@ func linkReport(c echo.Context, r *report.Report) *report.Report {
 	return r
 }
 
-// SendCreated replies with a new report, or passes its error on.
-func SendCreated(c echo.Context, r *report.Report, err error) error {
-	return reply(c, http.StatusCreated, linkReport(c, r), err)
-}
-
-func createdReport(c echo.Context, r *report.Report) error { return replyCreated(c, linkReport(c, r)) }
+// CreatedReport replies with a new report.
+func CreatedReport(c echo.Context, r *report.Report) error { return replyCreated(c, linkReport(c, r)) }
 
 func sendReport(c echo.Context, r *report.Report) error { return replyOK(c, linkReport(c, r)) }
 

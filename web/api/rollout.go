@@ -15,20 +15,15 @@ func linkRollout(c echo.Context, h *rollout.Header) {
 	h.URL = links.Absolute(ctx, links.Rollout(ctx, h.ID))
 }
 
-// SendRollout replies with a rollout result, or passes its error on.
-func SendRollout(c echo.Context, status int, r *rollout.Record, err error) error {
-	if err == nil {
-		linkRollout(c, &r.Header)
-	}
-	return reply(c, status, r, err)
-}
-
-func createdRollout(c echo.Context, r *rollout.Record) error {
-	return SendRollout(c, http.StatusCreated, r, nil)
+// CreatedRollout replies with a new rollout result.
+func CreatedRollout(c echo.Context, r *rollout.Record) error {
+	linkRollout(c, &r.Header)
+	return replyCreated(c, r)
 }
 
 func sendRollout(c echo.Context, r *rollout.Record) error {
-	return SendRollout(c, http.StatusOK, r, nil)
+	linkRollout(c, &r.Header)
+	return replyOK(c, r)
 }
 
 func sendRolloutBundle(c echo.Context, r *rollout.Record) error {

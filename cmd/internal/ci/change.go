@@ -120,7 +120,7 @@ func (j *Job) ChangeBase(ctx context.Context, target, defaultBranch string) stri
 		return ""
 	}
 	target = cmp.Or(target, j.BaseBranch, defaultBranch)
-	if target == j.BaseBranch && len(before) == 2 && before[1] == j.Commit {
+	if target == j.BaseBranch && j.isMergedBy(before) {
 		return before[0]
 	}
 	if tip := "origin/" + target; git(ctx, "merge-base", "--end-of-options", tip, "HEAD") != "" && j.mergeBase == "" || target != j.BaseBranch {

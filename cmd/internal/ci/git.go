@@ -21,7 +21,7 @@ func (j *Job) MergeBase(ctx context.Context, branch string) string {
 	}
 	// The merge that a forge made is newer than what its event says, and in a merge train it holds other
 	// requests too.
-	if before := parents(ctx); len(before) == 2 && before[1] == j.Commit {
+	if before := parents(ctx); j.isMergedBy(before) {
 		return before[0]
 	}
 	if j.mergeBase != "" {
@@ -29,6 +29,9 @@ func (j *Job) MergeBase(ctx context.Context, branch string) string {
 	}
 	return cmp.Or(forkPoint(ctx, j.Commit, branch), j.baseTip)
 }
+
+// isMergedBy reports whether a commit's parents are those of a forge's merge of the job's commit.
+func (j *Job) isMergedBy(parents []string) bool { return len(parents) == 2 && parents[1] == j.Commit }
 
 func forkPoint(ctx context.Context, commit, branch string) string {
 	if !commitHash.MatchString(commit) {

@@ -16,7 +16,7 @@ const (
 )
 
 // Markdown words a report for a job's page or a pull request comment.
-func Markdown(r *report.Report) (string, error) {
+func Markdown(r *report.Report) string {
 	p, card, failures := &printer{}, &r.Readiness, r.Failures()
 	p.markdownHead(card.Verdict.Label(), &r.Labels, card.Summary)
 	if r.Status != report.Running && !r.Shards.Complete() {
@@ -38,7 +38,7 @@ func Markdown(r *report.Report) (string, error) {
 	if r.URL != "" {
 		p.linef("\n%s", markdownLink("Open the report", r.URL))
 	}
-	return p.String(), nil
+	return p.String()
 }
 
 func (p *printer) markdownHead(verdict string, l *grader.Labels, summary string) {

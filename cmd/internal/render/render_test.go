@@ -31,14 +31,13 @@ func TestEveryOutputGivesAFailedTestItsHistory(t *testing.T) {
 		PathToReady: []grader.Shortfall{{Family: grader.Regression, Step: step}},
 	}}
 	gate := &wire.Release{Explained: release.Explained{Decision: release.Decision{Results: []release.Result{{ID: "r"}}}, Causes: []release.Cause{{ResultID: "r", Step: step}}}}
-	markdown, err1 := Markdown(r)
-	junit, err2 := JUnit(r)
-	gateJUnit, err3 := ReleaseJUnit(gate)
-	testkit.Must(t, errors.Join(err1, err2, err3))
+	junit, err1 := JUnit(r)
+	gateJUnit, err2 := ReleaseJUnit(gate)
+	testkit.Must(t, errors.Join(err1, err2))
 	for _, text := range []string{ReportText(r, false), junit, ReleaseText(gate, false), gateJUnit} {
 		testkit.Same(t, "the line in "+text, strings.Contains(text, "Also fails on main since a_b"), true)
 	}
-	for _, text := range []string{markdown, ReleaseMarkdown(gate)} {
+	for _, text := range []string{Markdown(r), ReleaseMarkdown(gate)} {
 		testkit.Same(t, "the line in "+text, strings.Contains(text, `- Also fails on main since a\_b`), true)
 	}
 }

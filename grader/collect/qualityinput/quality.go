@@ -99,21 +99,18 @@ func (q *builder) listen(file *collect.Source, coverage bool) {
 	}
 	file.Sink.Reviews.Listen(q.add)
 	file.Sink.ScanRuns.Listen(q.addScan)
-	file.Sink.ScanResults.Listen(func(r evidence.ScanResult) error { return q.addIssue(scannedIssue(&r)) })
+	file.Sink.ScanResults.Listen(func(r evidence.ScanResult) error { return q.addIssues(scannedIssue(&r)) })
 	file.Sink.Audits.Listen(q.addAudit)
-	file.Sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssue(violationIssue(&b)) })
+	file.Sink.Violations.Listen(func(b evidence.Violation) error { return q.addIssues(violationIssue(&b)) })
 }
 
 func (q *builder) add(more *quality.Evidence) error {
 	q.sum.Add(more)
-	if len(q.sum.Issues) > quality.MaxIssues {
-		return quality.ErrTooManyIssues
-	}
-	return nil
+	return q.addIssues()
 }
 
-func (q *builder) addIssue(issue quality.Issue) error {
-	q.sum.Issues = append(q.sum.Issues, issue)
+func (q *builder) addIssues(issues ...quality.Issue) error {
+	q.sum.Issues = append(q.sum.Issues, issues...)
 	if len(q.sum.Issues) > quality.MaxIssues {
 		return quality.ErrTooManyIssues
 	}
@@ -140,7 +137,7 @@ func (q *builder) addScan(run evidence.ScanRun) error {
 	if err := q.addScans(run.Tool, dimensions...); err != nil || !run.Failed {
 		return err
 	}
-	return q.addIssue(unfinishedCheckIssue(dimensions[0], evidence.ScanIncomplete, collect.IncompleteScan(run.Tool), ""))
+	return q.addIssues(unfinishedCheckIssue(dimensions[0], evidence.ScanIncomplete, collect.IncompleteScan(run.Tool), ""))
 }
 
 // addAudit takes the audit of one page, or of one rule.
@@ -148,7 +145,7 @@ func (q *builder) addAudit(audit evidence.Audit) error {
 	if err := q.addScans(axeTool, quality.Accessibility); err != nil || !audit.Failed {
 		return err
 	}
-	return q.addIssue(unfinishedCheckIssue(quality.Accessibility, evidence.ScanIncomplete, collect.IncompleteScan(axeTool), ""))
+	return q.addIssues(unfinishedCheckIssue(quality.Accessibility, evidence.ScanIncomplete, collect.IncompleteScan(axeTool), ""))
 }
 
 // unfinishedCheckIssue stands for whatever a check that did not finish would have found, so it is critical.

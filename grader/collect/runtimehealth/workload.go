@@ -68,8 +68,5 @@ func listWorkloads(workloads map[workload]bool) string {
 	if len(names) == 1 {
 		return "is only " + names[0]
 	}
-	if more := int64(len(names) - shown); more > 0 {
-		names = append(names[:shown], wording.Commas(more)+" more")
-	}
-	return "are " + wording.List(names)
+	return "are " + wording.ListFirst(names, shown)
 }

@@ -171,7 +171,7 @@ func writtenSince(names []string, moment time.Time) (written bool) {
 	for _, in := range list {
 		_ = fs.WalkDir(in.FS, in.Path, func(path string, _ fs.DirEntry, _ error) error {
 			info, err := fs.Stat(in.FS, path)
-			if err == nil && info.ModTime().Before(moment) || err == nil && info.IsDir() {
+			if err == nil && (info.IsDir() || info.ModTime().Before(moment)) {
 				return nil
 			}
 			written = true

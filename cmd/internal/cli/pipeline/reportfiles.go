@@ -39,7 +39,7 @@ type reportFile struct {
 
 func (f *outputFlags) formats() []reportFile {
 	return []reportFile{
-		{"markdown", f.Markdown, func(o outcome) (string, error) { return render.Markdown(o.report) }},
+		{"markdown", f.Markdown, func(o outcome) (string, error) { return render.Markdown(o.report), nil }},
 		{"junit", f.JUnit, func(o outcome) (string, error) { return render.JUnit(o.report) }},
 		{"html", f.HTML, func(o outcome) (string, error) { return reportview.ReadinessFile(o.report, render.Signature) }},
 	}

@@ -18,9 +18,7 @@ import (
 	"shipgrade/grader/wording"
 )
 
-func isAddress(text string) bool {
-	return strings.HasPrefix(strings.ToLower(text), "http://") || strings.HasPrefix(strings.ToLower(text), "https://")
-}
+func isAddress(text string) bool { return collect.IsWebAddress(strings.ToLower(text)) }
 
 // live reports whether the two sides are running services, and the files recordings to send to both.
 func (r *rolloutCommand) live() bool {
