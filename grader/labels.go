@@ -26,6 +26,9 @@ type Labels struct {
 // have neither make up one build with no name.
 func (l *Labels) BuildName() string { return cmp.Or(l.Build, l.Commit) }
 
+// PipelineKey names the CI run that sent the result with an id. One from no known run is a run of its own.
+func (l *Labels) PipelineKey(id string) string { return cmp.Or(l.Pipeline, l.JobURL, id) }
+
 var commitHash = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // ShortCommit cuts a label that is a whole commit hash to its first characters, and leaves any other.

@@ -1,8 +1,6 @@
 package quality
 
 import (
-	"fmt"
-
 	"shipgrade/grader/wording"
 )
 
@@ -19,23 +17,10 @@ func (r *PreviewRow) Flips() bool { return r.Before.Successful != r.Draft.Succes
 
 // PreviewHeadline counts the flips: "3 of 10 would turn Not Successful".
 func PreviewHeadline(rows []PreviewRow) string {
-	var words []string
+	var changes []wording.Change[PreviewRow]
 	for _, to := range []Outcome{{Successful: false}, {Successful: true}} {
-		flips := 0
-		for i := range rows {
-			if rows[i].Flips() && rows[i].Draft.Successful == to.Successful {
-				flips++
-			}
-		}
-		if flips > 0 {
-			words = append(words, fmt.Sprintf("%d of %d would turn %s", flips, len(rows), to.Label()))
-		}
+		turns := func(r *PreviewRow) bool { return r.Flips() && r.Draft.Successful == to.Successful }
+		changes = append(changes, wording.Change[PreviewRow]{Words: "turn " + to.Label(), Happens: turns})
 	}
-	switch {
-	case len(rows) == 0:
-		return "There is no iteration to preview with yet."
-	case len(words) == 0:
-		return "No label would change in " + wording.Plural(len(rows), "iteration") + "."
-	}
-	return wording.List(words) + "."
+	return wording.PreviewHeadline(rows, wording.PreviewNouns{Counted: "iteration", Missing: "iteration", Judgement: "label"}, changes)
 }

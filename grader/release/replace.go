@@ -93,8 +93,7 @@ func (e *Entry) BlockingFamilies() []grader.Family {
 	return e.families(func(m grader.Mark) bool { return m.Role == grader.Blocks })
 }
 
-// pipeline names the CI run that sent the result. One from no known run is a run of its own.
-func (e *Entry) pipeline() string { return cmp.Or(e.Pipeline, e.JobURL, e.ID) }
+func (e *Entry) pipeline() string { return e.PipelineKey(e.ID) }
 
 // SamePipeline reports whether one CI run sent both results.
 func (e *Entry) SamePipeline(other *Entry) bool { return e.pipeline() == other.pipeline() }

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"cmp"
-	"fmt"
 
 	"shipgrade/grader/wording"
 )
@@ -41,23 +40,10 @@ func (r *PreviewRow) Flips() bool { return cmp.Or(r.Before, r.Saved.Verdict) != 
 
 // PreviewHeadline says in a sentence how many verdicts a draft would have changed.
 func PreviewHeadline(rows []PreviewRow) string {
-	if len(rows) == 0 {
-		return "There is no rollout result to preview with yet."
+	var changes []wording.Change[PreviewRow]
+	for _, to := range Verdicts() {
+		turns := func(r *PreviewRow) bool { return r.Flips() && r.Draft.Verdict == to }
+		changes = append(changes, wording.Change[PreviewRow]{Words: "turn " + to.Label(), Happens: turns})
 	}
-	flips := map[Verdict]int64{}
-	for i := range rows {
-		if rows[i].Flips() {
-			flips[rows[i].Draft.Verdict]++
-		}
-	}
-	var clauses []string
-	for _, v := range Verdicts() {
-		if flips[v] > 0 {
-			clauses = append(clauses, fmt.Sprintf("%d of %d would turn %s", flips[v], len(rows), v.Label()))
-		}
-	}
-	if len(clauses) == 0 {
-		return "No verdict would change in " + wording.Plural(len(rows), "result") + "."
-	}
-	return wording.List(clauses) + "."
+	return wording.PreviewHeadline(rows, wording.PreviewNouns{Counted: "result", Missing: "rollout result", Judgement: "verdict"}, changes)
 }

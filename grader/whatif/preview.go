@@ -101,34 +101,18 @@ func ChangedLetters(before []grader.Mark, after *grader.Scorecard) (changes []Le
 
 // PreviewHeadline counts the flips: "3 of 10 would turn Not ready".
 func PreviewHeadline(rows []PreviewRow) string {
-	var words []string
-	var refused string
-	count := func(outcome string, picks func(*PreviewRow) bool) {
-		var n int64
-		for i := range rows {
-			if picks(&rows[i]) {
-				n++
-			}
-		}
-		if n > 0 {
-			words = append(words, wording.Commas(n)+" of "+wording.Commas(int64(len(rows)))+" would "+outcome)
-		}
+	changes := []wording.Change[PreviewRow]{
+		{Happens: func(r *PreviewRow) bool { return r.Lacks != "" }},
+		{Words: "no longer be refused", Happens: func(r *PreviewRow) bool { return r.Lacks == "" && r.RefusedBefore }},
 	}
 	if at := slices.IndexFunc(rows, func(r PreviewRow) bool { return r.Lacks != "" }); at >= 0 {
-		refused = "be refused for lack of a " + rows[at].Lacks
+		changes[0].Words = "be refused for lack of a " + rows[at].Lacks
 	}
-	count(refused, func(r *PreviewRow) bool { return r.Lacks != "" })
-	count("no longer be refused", func(r *PreviewRow) bool { return r.Lacks == "" && r.RefusedBefore })
-	for _, v := range []grader.Verdict{grader.NotReady, grader.NotGraded, grader.Ready} {
-		count("turn "+v.Label(), func(r *PreviewRow) bool {
-			return r.Lacks == "" && !r.RefusedBefore && r.Flips() && r.Draft.Verdict == v
-		})
+	for _, to := range []grader.Verdict{grader.NotReady, grader.NotGraded, grader.Ready} {
+		turns := func(r *PreviewRow) bool {
+			return r.Lacks == "" && !r.RefusedBefore && r.Flips() && r.Draft.Verdict == to
+		}
+		changes = append(changes, wording.Change[PreviewRow]{Words: "turn " + to.Label(), Happens: turns})
 	}
-	switch {
-	case len(rows) == 0:
-		return "There is no graded report to preview with yet."
-	case len(words) == 0:
-		return "No verdict would change in " + wording.Plural(len(rows), "report") + "."
-	}
-	return wording.List(words) + "."
+	return wording.PreviewHeadline(rows, wording.PreviewNouns{Counted: "report", Missing: "graded report", Judgement: "verdict"}, changes)
 }

@@ -93,7 +93,7 @@ func asRun(row *db.TestRun, service db.Service, newestTries map[leg]string) test
 	if row.MergeBase != "" {
 		run.BaseCode = row.MergeBase + " "
 	}
-	run.Try = cmp.Or(l.Pipeline, l.JobURL, run.ReportID)
+	run.Try = l.PipelineKey(run.ReportID)
 	part := leg{run.Try, l.Leg}
 	newestTries[part] = cmp.Or(newestTries[part], l.JobURL)
 	if row.RerunOf != "" {
