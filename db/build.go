@@ -56,19 +56,46 @@ func (tx *Tx) Entry(ctx context.Context, id string) (Entry, error) {
 	return one(ctx, tx, entryColumns, fromEntries+` WHERE b.id = $1`, id)
 }
 
-// Entries lists a build's results that are neither withdrawn nor obsolete, oldest first.
-func (tx *Tx) Entries(ctx context.Context, serviceID, build string) ([]Entry, error) {
-	return all(ctx, tx, entryColumns, fromEntries+` WHERE b.service_id = $1 AND b.build = $2 AND `+isCurrent+` ORDER BY b.created_at`, serviceID, build)
+// ofBuild picks a build's results that are neither withdrawn nor obsolete.
+func ofBuild(serviceID, build string) (c conditions) {
+	c.add("b.service_id = ? AND b.build = ? AND "+isCurrent, serviceID, build)
+	return c
 }
 
-// ReportsOfBuild returns, by id, the reports among Entries.
-func (tx *Tx) ReportsOfBuild(ctx context.Context, serviceID, build string) (map[string]*Report, error) {
-	rows, err := all(ctx, tx, reportColumns, fromReports+` WHERE r.id IN (SELECT id FROM build_results b WHERE b.service_id = $1 AND b.build = $2 AND `+isCurrent+`)`, serviceID, build)
-	byID := make(map[string]*Report, len(rows))
-	for i := range rows {
-		byID[rows[i].ID] = &rows[i]
+func (tx *Tx) entries(ctx context.Context, c conditions) ([]Entry, error) {
+	return all(ctx, tx, entryColumns, fromEntries+c.where()+` ORDER BY b.created_at`, c.args...)
+}
+
+// Entries lists a build's results that are neither withdrawn nor obsolete, oldest first.
+func (tx *Tx) Entries(ctx context.Context, serviceID, build string) ([]Entry, error) {
+	return tx.entries(ctx, ofBuild(serviceID, build))
+}
+
+// EntriesOfJob is Entries for one job.
+func (tx *Tx) EntriesOfJob(ctx context.Context, serviceID, build, job string) ([]Entry, error) {
+	c := ofBuild(serviceID, build)
+	c.add("b.job = ?", job)
+	return tx.entries(ctx, c)
+}
+
+// UnnamedEntries is Entries for the build with no name on some branches, by when each result was seen.
+func (tx *Tx) UnnamedEntries(ctx context.Context, serviceID string, branches []string) ([]Entry, error) {
+	found, err := onEachBranch(branches, func(c conditions) ([]Entry, error) {
+		c.add("b.service_id = ? AND b.build = '' AND length(b.build) = 0 AND "+isCurrent, serviceID) // as the index has it
+		return tx.entries(ctx, c)
+	})
+	slices.SortFunc(found, func(a, b Entry) int { return cmp.Or(a.SeenAt.Compare(b.SeenAt), a.CreatedAt.Compare(b.CreatedAt)) })
+	return found, err
+}
+
+// LastEntry returns the last of Entries on the branches of a search, or ErrNotFound.
+func (tx *Tx) LastEntry(ctx context.Context, s BuildSearch, build string) (Entry, error) {
+	c := ofBuild(s.ServiceID, build)
+	if len(s.On) > 0 {
+		c.in("b.branch || ''", s.On) // the concatenation keeps the search on the build's index
 	}
-	return byID, err
+	s.leaveOut(&c)
+	return first(page(ctx, tx, entryColumns, fromEntries, c, "b.created_at DESC", 1))
 }
 
 // ObsoleteEntries lists up to n of a build's obsolete results, newest first.
@@ -101,11 +128,17 @@ type BuildSearch struct {
 	ServiceID string
 	// On lists the branches to look on, and NotOn those to leave out. With neither, it is any.
 	On, NotOn []string
-	// Named leaves out the build with no name.
+	// Named leaves out the build with no name. Without On, only such a search has an index.
 	Named bool
 	// From is where to start, which is left out; zero is the newest end. Newer turns the search that way.
 	From  BuildPlace
 	Newer bool
+}
+
+func (s *BuildSearch) leaveOut(c *conditions) {
+	for _, branch := range s.NotOn {
+		c.add("b.branch <> ?", branch)
+	}
 }
 
 // NextBuild returns the nearest build that a search finds, or ErrNotFound.
@@ -116,9 +149,7 @@ func (tx *Tx) NextBuild(ctx context.Context, s BuildSearch) (BuildPlace, error) 
 	}
 	found, err := onEachBranch(s.On, func(c conditions) ([]BuildPlace, error) {
 		c.add("b.service_id = ? AND "+isCurrent, s.ServiceID)
-		for _, branch := range s.NotOn {
-			c.add("b.branch <> ?", branch)
-		}
+		s.leaveOut(&c)
 		if s.Named {
 			c.add("b.build <> ''")
 		}
@@ -171,7 +202,8 @@ type JobSearch struct {
 	Scorecard release.Scorecard
 	Job       string
 	Branches  []string
-	// GradedBefore picks the reports that got their first grade before it.
+	// Graded picks the reports that have a grade, and GradedBefore those that got their first before it.
+	Graded       bool
 	GradedBefore time.Time
 	// SeenBefore picks the builds that were first seen before it.
 	SeenBefore        time.Time
@@ -197,6 +229,8 @@ func (tx *Tx) JobEntries(ctx context.Context, s JobSearch, n int) ([]Entry, erro
 		}
 		if !s.GradedBefore.IsZero() {
 			c.add("EXISTS (SELECT 1 FROM grades g WHERE g.report_id = b.id AND g.number = 1 AND g.created_at < ?)", at(s.GradedBefore))
+		} else if s.Graded {
+			c.add("EXISTS (SELECT 1 FROM grades g WHERE g.report_id = b.id AND g.number = 1)")
 		}
 		return page(ctx, tx, entryColumns, fromEntries, c, order, n)
 	})

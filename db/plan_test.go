@@ -84,7 +84,9 @@ func TestEachSearchOfBuildsHasItsIndexAndSortsNothing(t *testing.T) {
 		search func(*db.Tx) error
 	}{
 		{"results_of_build", func(tx *db.Tx) error { _, err := tx.Entries(ctx, "s", "b"); return err }},
-		{"results_of_build", func(tx *db.Tx) error { _, err := tx.ReportsOfBuild(ctx, "s", "b"); return err }},
+		{"results_of_build", func(tx *db.Tx) error { _, err := tx.EntriesOfJob(ctx, "s", "b", "j"); return err }},
+		{"results_of_build", func(tx *db.Tx) error { _, _ = tx.LastEntry(ctx, db.BuildSearch{On: main}, "b"); return nil }},
+		{"unnamed_results", func(tx *db.Tx) error { _, err := tx.UnnamedEntries(ctx, "s", main); return err }},
 		{"results_of_commit", func(tx *db.Tx) error { _, err := tx.EntriesOfCommit(ctx, "s", "c"); return err }},
 		{"builds_of_branch", next(db.BuildSearch{On: main})},
 		{"builds_of_service", next(db.BuildSearch{NotOn: main, Named: true, Newer: true})},

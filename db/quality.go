@@ -64,10 +64,18 @@ func (tx *Tx) IterationsUnder(ctx context.Context, config string, n int) ([]Iter
 }
 
 // QualityResult returns an iteration with its scorecard, at a cost that does not grow with its issues.
-func (tx *Tx) QualityResult(ctx context.Context, row *Iteration) (quality.Result, error) {
-	result, err := one(ctx, tx, qualityGradeColumns, `quality_grades WHERE iteration_id = $1`, row.ID)
-	result.Header = row.Header
+func (tx *Tx) QualityResult(ctx context.Context, h quality.Header) (quality.Result, error) {
+	result, err := one(ctx, tx, qualityGradeColumns, `quality_grades WHERE iteration_id = $1`, h.ID)
+	result.Header = h
 	return result, err
+}
+
+// QualitySummary returns the sentence that sums up an iteration's scorecard.
+func (tx *Tx) QualitySummary(ctx context.Context, id string) (string, error) {
+	card, err := jsonValue[struct {
+		Summary string `json:"summary"`
+	}](ctx, tx, `SELECT scorecard FROM quality_grades WHERE iteration_id = $1`, id)
+	return card.Summary, err
 }
 
 // QualityTally returns all that is needed to score an iteration again.

@@ -24,7 +24,7 @@ func (c columns) with(more columns) columns {
 	return c
 }
 
-func isPlainName(key string) bool { return !strings.ContainsAny(key, ".(") }
+func isPlainName(key string) bool { return !strings.Contains(key, ".") && !strings.Contains(key, "(") }
 
 // split returns the keys in order, so that a statement's text is always the same, and their fields.
 func (c columns) split() (keys []string, fields []any) {
@@ -52,19 +52,32 @@ func all[T any](ctx context.Context, tx *Tx, columnsOf func(*T) columns, from st
 	}
 	var row T
 	keys, fields := columnsOf(&row).split()
-	for i, key := range keys {
-		if isPlainName(key) {
-			keys[i] = table + "." + key
-		}
-	}
 	from, args = tx.scope.narrow(from, args)
 	var list []T
 	blank := row
 	keep := func() { list, row = append(list, row), blank }
-	if err := tx.sql().Scan(ctx, fields, keep, `SELECT `+strings.Join(keys, ", ")+` FROM `+from, args...); err != nil {
+	if err := tx.sql().Scan(ctx, fields, keep, selectText(keys, table, from), args...); err != nil {
 		return nil, err
 	}
 	return list, nil
+}
+
+func selectText(keys []string, table, from string) string {
+	var text strings.Builder
+	text.Grow(24*len(keys) + len(from))
+	before := "SELECT "
+	for _, key := range keys {
+		text.WriteString(before)
+		if isPlainName(key) {
+			text.WriteString(table)
+			text.WriteByte('.')
+		}
+		text.WriteString(key)
+		before = ", "
+	}
+	text.WriteString(" FROM ")
+	text.WriteString(from)
+	return text.String()
 }
 
 // one is all for the first row, and returns ErrNotFound if there is none.

@@ -48,6 +48,11 @@ func (tx *Tx) Rollout(ctx context.Context, id string) (Rollout, error) {
 		fromRollouts+` WHERE r.id = $1`, id)
 }
 
+// RolloutBrief returns a result without its settings, scorecard and evidence.
+func (tx *Tx) RolloutBrief(ctx context.Context, id string) (rollout.Brief, error) {
+	return one(ctx, tx, rolloutBriefColumns, fromRollouts+` WHERE r.id = $1`, id)
+}
+
 // RolloutFilter picks results. An empty field picks any.
 type RolloutFilter struct {
 	ServiceID, Build, Lane string

@@ -71,6 +71,11 @@ func (tx *Tx) Services(ctx context.Context) ([]Service, error) {
 	return all(ctx, tx, serviceColumns, `services s ORDER BY s.name`)
 }
 
+// ServiceNames lists the name of each of Services.
+func (tx *Tx) ServiceNames(ctx context.Context) ([]string, error) {
+	return all(ctx, tx, func(name *string) columns { return columns{"name": name} }, `services s ORDER BY s.name`)
+}
+
 // SetVerdicts stores a service's Verdict and FinalVerdict.
 func (tx *Tx) SetVerdicts(ctx context.Context, s *Service) error {
 	return tx.update(ctx, "services", s.ID, columns{"verdict": s.Verdict, "final_verdict": s.FinalVerdict})

@@ -109,18 +109,19 @@ func (l markList) Scan(src any) error {
 	}
 	*l.marks = make([]grader.Mark, 0, strings.Count(text, " ")+1)
 	for word := range strings.FieldsSeq(text) {
-		p := strings.Split(word, ":")
-		if len(p) != shortMark && len(p) != longMark {
+		length := strings.Count(word, ":") + 1
+		if length != shortMark && length != longMark {
 			return fmt.Errorf("the stored marks %q are damaged", text)
 		}
-		m := grader.Mark{
+		var p [longMark]string
+		for i := range length {
+			p[i], word, _ = strings.Cut(word, ":")
+		}
+		*l.marks = append(*l.marks, grader.Mark{
 			Family: grader.Family(p[0]), Letter: grader.Letter(p[1]), Recorded: grader.Letter(p[2]), Role: grader.Role(p[3]),
 			Floor: grader.Letter(p[4]), Value: parseOptional(p[5]), Limit: parseOptional(p[6]),
-		}
-		if len(p) == longMark {
-			m.Project, m.Parts, m.FailedParts = parseOptional(p[7]), splitList(p[8]), splitList(p[9])
-		}
-		*l.marks = append(*l.marks, m)
+			Project: parseOptional(p[7]), Parts: splitList(p[8]), FailedParts: splitList(p[9]),
+		})
 	}
 	return nil
 }

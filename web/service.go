@@ -108,8 +108,7 @@ func (s *Server) serviceNames(c echo.Context) ([]string, error) {
 	if !by.Can(app.MayRead) {
 		return nil, nil
 	}
-	services, err := s.app.Services.List(ctx, by)
-	return convertAll(services, func(s db.Service) string { return s.Name }), err
+	return s.app.Services.Names(ctx, by)
 }
 
 func (s *Server) home(c echo.Context, q services.Query) error {

@@ -65,9 +65,11 @@ FROM (
 ) r JOIN services s ON s.id = r.service_id;
 
 CREATE INDEX results_of_build ON build_results (service_id, build, replaced_by, created_at);
+-- Given build = '', SQLite would compile anew at each use every statement that compares build with an argument.
+CREATE INDEX unnamed_results ON build_results (service_id, build, replaced_by, branch, created_at) WHERE length(build) = 0;
 CREATE INDEX results_of_commit ON build_results (service_id, commit_id, job, created_at);
 CREATE INDEX builds_of_job ON build_results (service_id, job, branch, scorecard, seen_at, created_at);
-CREATE INDEX builds_of_service ON build_results (service_id, seen_at, build) WHERE replaced_by = '' AND NOT withdrawn;
+CREATE INDEX builds_of_service ON build_results (service_id, seen_at, build) WHERE replaced_by = '' AND NOT withdrawn AND build <> '';
 CREATE INDEX builds_of_branch ON build_results (service_id, branch, seen_at, build) WHERE replaced_by = '' AND NOT withdrawn;
 
 -- The jobs that a service's builds wait for, or once did. Times are those at which builds were first seen.

@@ -361,3 +361,14 @@ func playScenario(t *testing.T, runs []jobRun, seed int) {
 		}
 	}
 }
+
+func TestResultsWithNoBuildNameStayOnTheirOwnBranch(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	member.submit(run{branch: "feature", job: "unit", m: tests(passF)})
+	contains(t, text(member.page("/").Find("main")), "It has results on feature")
+	member.submit(run{branch: "main", job: "unit", m: tests(passA)})
+	member.submit(run{branch: "other", job: "load", m: tests(passF)})
+	equal(t, "beside failing branches", member.shownVerdict(), "Ready")
+	member.submit(run{job: "load", m: tests(passF)})
+	equal(t, "with a failure that names no branch", member.shownVerdict(), "Not ready")
+}

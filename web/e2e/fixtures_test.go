@@ -122,7 +122,7 @@ func (s *site) configure(document string) *site {
 // wantNothingStored fails if there is a service, without which there is no report either.
 func (s *site) wantNothingStored() {
 	s.t.Helper()
-	services, err := s.app.Services.List(s.t.Context(), app.Operator())
+	services, err := s.app.Services.Names(s.t.Context(), app.Operator())
 	check(s.t, err)
 	if len(services) > 0 {
 		s.t.Errorf("stored the services %+v, want none", services)

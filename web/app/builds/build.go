@@ -12,6 +12,7 @@ import (
 	"shipgrade/grader/quality"
 	"shipgrade/grader/release"
 	"shipgrade/grader/report"
+	"shipgrade/grader/rollout"
 )
 
 const (
@@ -28,6 +29,7 @@ func OnDefaultBranch(ctx context.Context, tx *db.Tx, service db.Service, n int) 
 
 // Members are the results of a build that are neither withdrawn nor obsolete, oldest first, with the replaced ones marked.
 type Members struct {
+	build           string
 	Entries         []release.Entry
 	OnDefaultBranch bool
 	// SeenAt is when the build was first seen: on the default branch, if it is there. It is zero with no result.
@@ -39,14 +41,28 @@ func LoadMembers(ctx context.Context, tx *db.Tx, service db.Service, build strin
 	return membersOf(ctx, tx, service, &grader.Labels{Build: build})
 }
 
+// orLoad is LoadMembers, unless m has them. M may be nil.
+func (m *Members) orLoad(ctx context.Context, tx *db.Tx, service db.Service, build string) (Members, error) {
+	if m != nil && m.build == build && m.OnDefaultBranch {
+		return *m, nil
+	}
+	return LoadMembers(ctx, tx, service, build)
+}
+
 // membersOf returns the members of a result's build. A result with no build name shares a build only with those of its branch.
 func membersOf(ctx context.Context, tx *db.Tx, service db.Service, of *grader.Labels) (m Members, err error) {
-	rows, err := tx.Entries(ctx, service.ID, of.BuildName())
+	var rows []db.Entry
 	onDefault := func(branch string) bool { return grader.OnDefaultBranch(branch, service.DefaultBranch) }
-	if of.BuildName() == "" {
-		rows = slices.DeleteFunc(rows, func(e db.Entry) bool { return e.Branch != of.Branch && (!onDefault(e.Branch) || !onDefault(of.Branch)) })
-		slices.SortStableFunc(rows, func(a, b db.Entry) int { return a.SeenAt.Compare(b.SeenAt) })
+	m.build = of.BuildName()
+	switch {
+	case m.build != "":
+		rows, err = tx.Entries(ctx, service.ID, m.build)
+	case onDefault(of.Branch):
+		rows, err = tx.UnnamedEntries(ctx, service.ID, grader.DefaultBranches(service.DefaultBranch))
+	default:
+		rows, err = tx.UnnamedEntries(ctx, service.ID, []string{of.Branch})
 	}
+	m.Entries = slices.Grow(m.Entries, len(rows))
 	m.OnDefaultBranch = slices.ContainsFunc(rows, func(e db.Entry) bool { return onDefault(e.Branch) })
 	for _, e := range rows {
 		if onDefault(e.Branch) == m.OnDefaultBranch && e.SeenAt.After(m.SeenAt) {
@@ -68,8 +84,8 @@ func (m *Members) Counted() []release.Entry {
 	})
 }
 
-// Decided is a build with its decision. Its results are without their measurements and issues, and
-// its reports' scorecards hold only the verdict, the summary and the letters until LoadScorecards.
+// Decided is a build with its decision. Until LoadScorecards, the scorecards of its results hold only the
+// verdict, the summary and a report's letters. They never have a report's measurements or an iteration's issues.
 type Decided struct {
 	release.Build
 	Members  Members
@@ -80,10 +96,20 @@ type Decided struct {
 
 // Decide loads a build, with what the service's config and its earlier builds ask of it, and decides it.
 func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*Decided, error) {
+	return decideKnown(ctx, tx, service, build, nil)
+}
+
+// decideKnown is Decide for a caller that may have the build's members.
+func decideKnown(ctx context.Context, tx *db.Tx, service db.Service, build string, known *Members) (*Decided, error) {
 	config, errConfig := tx.Config(ctx, service.Config)
-	members, errMembers := LoadMembers(ctx, tx, service, build)
+	members, errMembers := known.orLoad(ctx, tx, service, build)
 	jobs, errJobs := tx.Jobs(ctx, service.ID)
-	reports, errReports := tx.ReportsOfBuild(ctx, service.ID, build)
+	counted := members.Counted()
+	ids := make([]string, len(counted))
+	for i := range counted {
+		ids[i] = counted[i].ID
+	}
+	reports, errReports := tx.ReportsByID(ctx, ids)
 	if err := cmp.Or(errConfig, errMembers, errJobs, errReports); err != nil {
 		return nil, err
 	}
@@ -92,12 +118,12 @@ func Decide(ctx context.Context, tx *db.Tx, service db.Service, build string) (*
 		Service: service.Name, Build: build, DefaultBranch: service.DefaultBranch, Config: config.ConfigRef,
 		Required: release.Required(&config.Gate), Expected: release.Expectations(&config.Config, jobs, members.SeenAt),
 	}}
-	counted := members.Counted()
+	d.Reports, d.Readiness = slices.Grow(d.Reports, len(reports)), slices.Grow(d.Readiness, len(reports))
 	slices.SortStableFunc(counted, func(a, b release.Entry) int { return cmp.Compare(a.Job, b.Job) })
 	for i := range counted {
 		if row := reports[counted[i].ID]; row != nil {
 			d.addReport(row)
-		} else if err := d.load(ctx, tx, &counted[i]); err != nil {
+		} else if err := d.addOther(ctx, tx, &counted[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -113,27 +139,32 @@ func (d *Decided) addReport(row *db.Report) {
 	d.Reports, d.Readiness = append(d.Reports, *row), append(d.Readiness, release.Report{Report: report.Report{Header: row.Header, Readiness: card}})
 }
 
-// LoadScorecards gives the reports their whole scorecards.
+// addOther adds a Quality iteration or a rollout result.
+func (d *Decided) addOther(ctx context.Context, tx *db.Tx, e *release.Entry) error {
+	if e.Scorecard == release.Quality {
+		row, errRow := tx.Iteration(ctx, e.ID)
+		summary, err := tx.QualitySummary(ctx, e.ID)
+		d.Quality = append(d.Quality, quality.Record{Result: quality.Result{Header: row.Header, Scorecard: quality.Scorecard{Outcome: row.Outcome, Summary: summary}}})
+		return cmp.Or(errRow, err)
+	}
+	brief, err := tx.RolloutBrief(ctx, e.ID)
+	d.Rollout = append(d.Rollout, rollout.Record{Header: brief.Header, Scorecard: rollout.Summary{Verdict: brief.Verdict, Reason: brief.Reason}})
+	return err
+}
+
+// LoadScorecards gives the results their whole scorecards, and a rollout result its evidence.
 func (d *Decided) LoadScorecards(ctx context.Context, tx *db.Tx) (err error) {
 	for i := 0; err == nil && i < len(d.Reports); i++ {
 		d.Readiness[i].Readiness, err = tx.Scorecard(ctx, &d.Reports[i])
 	}
-	return err
-}
-
-// load adds a Quality iteration or a rollout result.
-func (d *Decided) load(ctx context.Context, tx *db.Tx, e *release.Entry) error {
-	if e.Scorecard == release.Quality {
-		row, err := tx.Iteration(ctx, e.ID)
-		if err != nil {
-			return err
-		}
-		result, err := tx.QualityResult(ctx, &row)
-		d.Quality = append(d.Quality, quality.Record{Result: result})
-		return err
+	for i := 0; err == nil && i < len(d.Quality); i++ {
+		d.Quality[i].Result, err = tx.QualityResult(ctx, d.Quality[i].Header)
 	}
-	row, err := tx.Rollout(ctx, e.ID)
-	d.Rollout = append(d.Rollout, row.Record)
+	for i := 0; err == nil && i < len(d.Rollout); i++ {
+		var row db.Rollout
+		row, err = tx.Rollout(ctx, d.Rollout[i].ID)
+		d.Rollout[i] = row.Record
+	}
 	return err
 }
 
@@ -171,13 +202,17 @@ func Settled(ctx context.Context, tx *db.Tx, service db.Service, d *Decided) (*D
 
 // Current decides a service's current build. It returns nil if the default branch has none.
 func Current(ctx context.Context, tx *db.Tx, service db.Service) (*Decided, error) {
-	newest, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID, On: grader.DefaultBranches(service.DefaultBranch)})
+	return currentKnown(ctx, tx, service, nil)
+}
+
+func currentKnown(ctx context.Context, tx *db.Tx, service db.Service, known *Members) (*Decided, error) {
+	newest, err := tx.NextBuild(ctx, buildsOf(service, true))
 	if errors.Is(err, db.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return Decide(ctx, tx, service, newest.Build)
+	return decideKnown(ctx, tx, service, newest.Build, known)
 }
 
 // Verdict is that of the decision, or NoBuild for nil.
@@ -230,15 +265,16 @@ func OtherBranch(ctx context.Context, tx *db.Tx, service db.Service) (string, er
 			return usual, err
 		}
 	}
-	newest, err := tx.NextBuild(ctx, db.BuildSearch{ServiceID: service.ID})
+	anywhere := db.BuildSearch{ServiceID: service.ID, Named: true}
+	newest, err := tx.NextBuild(ctx, anywhere)
+	if err != nil && !errors.Is(err, db.ErrNotFound) { // which leaves the build with no name
+		return "", err
+	}
+	last, err := tx.LastEntry(ctx, anywhere, newest.Build)
 	if errors.Is(err, db.ErrNotFound) {
 		return "", nil
 	}
-	entries, errEntries := tx.Entries(ctx, service.ID, newest.Build)
-	if err = cmp.Or(err, errEntries); err != nil || len(entries) == 0 {
-		return "", err
-	}
-	return entries[len(entries)-1].Branch, nil
+	return last.Branch, err
 }
 
 // OfCommit returns the newest build that has a result of a commit, one on the default branch if

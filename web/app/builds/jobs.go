@@ -13,7 +13,7 @@ import (
 )
 
 // learnJob notes what a result shows of its job. After a withdrawal the job's failures are found afresh.
-func learnJob(ctx context.Context, tx *db.Tx, service db.Service, e *db.Entry, afresh bool) error {
+func learnJob(ctx context.Context, tx *db.Tx, service db.Service, e *db.Entry, ofBuild *Members, afresh bool) error {
 	key := release.JobKey{Scorecard: e.Scorecard, Name: e.Job, OnDefaultBranch: grader.OnDefaultBranch(e.Branch, service.DefaultBranch)}
 	before, err := tx.Job(ctx, service.ID, key)
 	if err != nil {
@@ -27,7 +27,7 @@ func learnJob(ctx context.Context, tx *db.Tx, service db.Service, e *db.Entry, a
 		err = noteNeighbours(ctx, tx, service, &job, e)
 	}
 	if err == nil && key.OnDefaultBranch {
-		err = noteLatest(ctx, tx, service, &job)
+		err = noteLatest(ctx, tx, service, &job, ofBuild)
 	}
 	if err != nil || reflect.DeepEqual(job, before) {
 		return err
@@ -59,7 +59,7 @@ func noteNeighbours(ctx context.Context, tx *db.Tx, service db.Service, job *rel
 		} else if err != nil {
 			return err
 		}
-		entries, err := tx.Entries(ctx, service.ID, next.Build)
+		entries, err := tx.EntriesOfJob(ctx, service.ID, next.Build, job.Name)
 		if err != nil {
 			return err
 		}
@@ -72,14 +72,14 @@ func noteNeighbours(ctx context.Context, tx *db.Tx, service db.Service, job *rel
 	return nil
 }
 
-func noteLatest(ctx context.Context, tx *db.Tx, service db.Service, job *release.Job) error {
+func noteLatest(ctx context.Context, tx *db.Tx, service db.Service, job *release.Job, known *Members) error {
 	search := db.JobSearch{ServiceID: service.ID, Scorecard: job.Scorecard, Job: job.Name, Branches: grader.DefaultBranches(service.DefaultBranch)}
 	latest, err := tx.JobEntries(ctx, search, 1)
 	if len(latest) == 0 || latest[0].CreatedAt.Before(job.RetiredAt) {
 		job.NoteLatest(time.Time{}, nil)
 		return err
 	}
-	members, err := LoadMembers(ctx, tx, service, latest[0].Build)
+	members, err := known.orLoad(ctx, tx, service, latest[0].Build)
 	job.NoteLatest(latest[0].SeenAt, slices.DeleteFunc(members.Counted(), func(e release.Entry) bool { return !isOf(job.JobKey, &e, service) }))
 	return err
 }
@@ -109,13 +109,14 @@ func learnRecentJobs(ctx context.Context, tx *db.Tx, service db.Service) error {
 }
 
 func learnJobsOf(ctx context.Context, tx *db.Tx, service db.Service, build string) error {
-	if _, err := dropObsolete(ctx, tx, service, &grader.Labels{Build: build}); err != nil {
+	members, err := dropObsolete(ctx, tx, service, &grader.Labels{Build: build})
+	if err != nil {
 		return err
 	}
 	entries, err := tx.Entries(ctx, service.ID, build)
 	for i := 0; err == nil && i < len(entries); i++ {
 		if e := &entries[i]; !IsHistory(e.SeenAt, e.CreatedAt) {
-			err = learnJob(ctx, tx, service, e, false)
+			err = learnJob(ctx, tx, service, e, &members, false)
 		}
 	}
 	return err

@@ -3,6 +3,7 @@ package builds
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -36,14 +37,11 @@ func Add(ctx context.Context, tx *db.Tx, service db.Service, e release.Entry, st
 		row.SeenAt = startedAt
 	}
 	if row.Build != "" {
-		others, err := tx.Entries(ctx, service.ID, row.Build)
-		if err != nil {
+		other, err := tx.LastEntry(ctx, buildsOf(service, grader.OnDefaultBranch(e.Branch, service.DefaultBranch)), row.Build)
+		if err == nil {
+			row.SeenAt = other.SeenAt
+		} else if !errors.Is(err, db.ErrNotFound) {
 			return err
-		}
-		for _, other := range others {
-			if grader.OnDefaultBranch(other.Branch, service.DefaultBranch) == grader.OnDefaultBranch(e.Branch, service.DefaultBranch) {
-				row.SeenAt = other.SeenAt
-			}
 		}
 	}
 	return tx.AddEntry(ctx, service.ID, &row)
@@ -65,12 +63,12 @@ func (t *Tracker) Changed(ctx context.Context, tx *db.Tx, service db.Service, id
 	}
 	members, err := dropObsolete(ctx, tx, service, &e.Labels)
 	if err == nil && !history {
-		err = learnJob(ctx, tx, service, &e, false)
+		err = learnJob(ctx, tx, service, &e, &members, false)
 	}
 	if err != nil || !members.OnDefaultBranch && service.Verdict != "" {
 		return err
 	}
-	return t.decide(ctx, tx, service, occasion{quiet: history, byResult: true})
+	return t.decide(ctx, tx, service, occasion{quiet: history, byResult: true, members: &members})
 }
 
 // Recount takes in a result that was withdrawn or restored. What it had replaced may count again.
@@ -79,18 +77,24 @@ func Recount(ctx context.Context, tx *db.Tx, service db.Service, id string) erro
 	if err = cmp.Or(err, tx.ClearObsolete(ctx, service.ID, &e.Build)); err != nil {
 		return err
 	}
-	if _, err := dropObsolete(ctx, tx, service, &e.Labels); err != nil {
+	members, err := dropObsolete(ctx, tx, service, &e.Labels)
+	if err != nil {
 		return err
 	}
-	return learnJob(ctx, tx, service, &e, true)
+	return learnJob(ctx, tx, service, &e, &members, true)
 }
 
+// dropObsolete returns the members that a result's build is left with.
 func dropObsolete(ctx context.Context, tx *db.Tx, service db.Service, of *grader.Labels) (Members, error) {
 	members, err := membersOf(ctx, tx, service, of)
-	for _, e := range release.Obsolete(members.Entries) {
+	obsolete := release.Obsolete(members.Entries)
+	for _, e := range obsolete {
 		err = cmp.Or(err, tx.SetObsolete(ctx, e))
 	}
-	return members, err
+	if err != nil || len(obsolete) == 0 {
+		return members, err
+	}
+	return membersOf(ctx, tx, service, of)
 }
 
 // ForgetBranch forgets all that was worked out under a service's earlier default branch. The next
@@ -128,6 +132,8 @@ type occasion struct {
 	// byResult leaves out a build that waits to be analyzed. Where an admin uncovers one, the verdict before has lost its ground.
 	byResult    bool
 	silentSince time.Time
+	// members, unless nil, are those of the result's build.
+	members *Members
 }
 
 func (o occasion) isFinal(d *Decided) bool {
@@ -141,16 +147,19 @@ func (o occasion) isFinal(d *Decided) bool {
 	return !d.Decision.Pending() || d.Decision.Verdict == grader.NotGraded && !heardSince
 }
 
-func (t *Tracker) decide(ctx context.Context, tx *db.Tx, service db.Service, o occasion) error {
+func (t *Tracker) decide(ctx context.Context, tx *db.Tx, given db.Service, o occasion) error {
 	// The caller may have read the service before it had the lock.
-	service, err := tx.Service(ctx, service.Name)
+	service, err := tx.Service(ctx, given.Name)
+	if service.Verdict == "" || service.DefaultBranch != given.DefaultBranch {
+		o.members = nil
+	}
 	if err == nil && service.Verdict == "" {
 		err = learnRecentJobs(ctx, tx, service)
 	}
 	if err != nil {
 		return err
 	}
-	current, err := Current(ctx, tx, service)
+	current, err := currentKnown(ctx, tx, service, o.members)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func iterationResult(ctx context.Context, tx *db.Tx, by app.Actor, id string) (*
 	if err != nil {
 		return nil, err
 	}
-	result, err := tx.QualityResult(ctx, &row)
+	result, err := tx.QualityResult(ctx, row.Header)
 	if err != nil {
 		return nil, err
 	}

@@ -120,6 +120,7 @@ func (wf *Workflows) Bundle(ctx context.Context, by app.Actor, name string, q wi
 		if err != nil {
 			return nil, err
 		}
+		err = b.LoadScorecards(ctx, tx)
 		for i := 0; err == nil && i < len(b.Readiness); i++ {
 			b.Readiness[i], err = reportWithBasis(ctx, tx, b.Readiness[i].ID)
 		}

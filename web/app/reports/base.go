@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -27,8 +26,7 @@ func findBase(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, 
 	if err != nil {
 		return nil, err
 	}
-	ever := r.CreatedAt.AddDate(100, 0, 0)
-	for _, before := range slices.Compact([]time.Time{cmp.Or(firstTry, ever), ever}) {
+	for _, before := range slices.Compact([]time.Time{firstTry, {}}) {
 		for _, search := range searches {
 			search.GradedBefore = before
 			found, err := tx.JobEntries(ctx, search, baseCandidates)
@@ -47,7 +45,7 @@ func findBase(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report, 
 // label that is used again, whatever is not known to be of an earlier commit.
 func isSameTry(e *db.Entry, r *db.Report, service db.Service) bool {
 	sameBuild := e.Build != "" && e.Build == r.BuildName() && grader.OnDefaultBranch(r.Branch, service.DefaultBranch)
-	samePipeline := cmp.Or(e.Pipeline, e.JobURL) != "" && cmp.Or(e.Pipeline, e.JobURL) == cmp.Or(r.Pipeline, r.JobURL) && e.Build == r.BuildName()
+	samePipeline := e.PipelineKey(e.ID) == r.PipelineKey(r.ID) && e.Build == r.BuildName()
 	return samePipeline || e.ID == r.RerunOf || sameBuild && (e.Commit == "" || e.CreatedAt.After(r.CreatedAt))
 }
 
@@ -55,6 +53,7 @@ func isSameTry(e *db.Entry, r *db.Report, service db.Service) bool {
 func baseSearches(ctx context.Context, tx *db.Tx, service db.Service, r *db.Report) (searches []db.JobSearch, err error) {
 	search := db.JobSearch{
 		ServiceID: service.ID, Scorecard: release.Readiness, Job: r.Job, Branches: grader.DefaultBranches(service.DefaultBranch), NotCommit: r.Commit,
+		Graded: true,
 	}
 	if grader.OnDefaultBranch(r.Branch, service.DefaultBranch) {
 		own, err := tx.Entry(ctx, r.ID)
@@ -88,7 +87,7 @@ func seenOnBranch(ctx context.Context, tx *db.Tx, search db.JobSearch, commit st
 	if commit == "" {
 		return time.Time{}, nil
 	}
-	search.Commit, search.NotCommit = commit, ""
+	search.Commit, search.NotCommit, search.Graded = commit, "", false
 	found, err := tx.JobEntries(ctx, search, 1)
 	if len(found) == 0 {
 		return time.Time{}, err

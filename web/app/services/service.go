@@ -19,9 +19,9 @@ type Workflows struct {
 	Acceptances *acceptances.Workflows
 }
 
-// List returns every service by name, archived ones too.
-func (wf *Workflows) List(ctx context.Context, by app.Actor) ([]db.Service, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]db.Service, error) { return tx.Services(ctx) })
+// Names lists every service's name in order, archived ones too.
+func (wf *Workflows) Names(ctx context.Context, by app.Actor) ([]string, error) {
+	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) ([]string, error) { return tx.ServiceNames(ctx) })
 }
 
 // CreateInput describes a new service. What is left empty is as a first report would set it.
