@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -33,7 +32,19 @@ func render(c echo.Context, status int, page templ.Component) error {
 
 // holdsDraft reports whether a page has a form that takes some work to fill in.
 func holdsDraft(page []byte) bool {
-	return slices.ContainsFunc([]string{`<textarea`, `<input type="file"`, ` data-draft>`}, func(mark string) bool { return bytes.Contains(page, []byte(mark)) })
+	return hasMark(page, `<te`, `xtarea`) || hasMark(page, `<input type="`, `file"`) || hasMark(page, ` data-dra`, `ft>`)
+}
+
+// hasMark looks for a text by its end, since a search stops at each byte like the first, and pages are full of < and space.
+func hasMark(page []byte, start, end string) bool {
+	for found := true; found; {
+		var before []byte
+		before, page, found = bytes.Cut(page, []byte(end))
+		if found && bytes.HasSuffix(before, []byte(start)) {
+			return true
+		}
+	}
+	return false
 }
 
 func seeOther(c echo.Context, path string) error { return c.Redirect(http.StatusSeeOther, path) }
