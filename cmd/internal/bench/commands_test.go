@@ -242,6 +242,7 @@ func TestEveryKindOfEvidenceHasASampleThatGradesAsPlanted(t *testing.T) {
 	for _, w := range workloads {
 		t.Run(w.command+" "+w.name, func(t *testing.T) {
 			s := newSample(t, w.small, w.write)
+			t.Chdir(s.dir) // out of this repository, which the coverage reports are not of
 			w.verify(clitest.Run(t, w.args(s)...), s)
 		})
 	}
