@@ -35,7 +35,7 @@ type Acceptance struct {
 	CreatedAt time.Time `json:"created_at"`
 
 	ThisBuildOnly bool   `json:"this_build_only"`
-	Build         string `json:"build"` // of the report it was made from
+	Build         string `json:"build"` // the BuildName of the report it was made from
 
 	ReopenedAt time.Time `json:"reopened_at,omitzero"`
 	ReopenedBy string    `json:"reopened_by,omitempty"`
@@ -68,11 +68,14 @@ func (a *Acceptance) Live(now time.Time) bool {
 	return !now.Before(a.CreatedAt) && now.Before(a.Ends()) && a.ReopenedAt.IsZero()
 }
 
+// HoldsFor reports whether a build, given by its BuildName, is in the acceptance's scope.
+func (a *Acceptance) HoldsFor(build string) bool { return !a.ThisBuildOnly || a.Build == build }
+
 // InEffect returns those of a service's acceptances that apply to a build graded now.
 func InEffect(acceptances []Acceptance, build string, now time.Time) []Acceptance {
 	var kept []Acceptance
 	for _, a := range acceptances {
-		if a.Live(now) && (!a.ThisBuildOnly || a.Build == build) {
+		if a.Live(now) && a.HoldsFor(build) {
 			kept = append(kept, a)
 		}
 	}

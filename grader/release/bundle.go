@@ -77,7 +77,11 @@ func (r *Report) regrade() (grader.Scorecard, error) {
 		return grader.Scorecard{}, err
 	}
 	later := func(a grader.Acceptance) bool { return a.ReportID == r.ID }
-	first := grader.InEffect(slices.DeleteFunc(slices.Clone(r.Basis.Acceptances), later), r.Build, r.Basis.GradedAt)
+	build := r.BuildName()
+	if r.Basis.Rules < 2 { // a commit named no build
+		build = r.Build
+	}
+	first := grader.InEffect(slices.DeleteFunc(slices.Clone(r.Basis.Acceptances), later), build, r.Basis.GradedAt)
 	a, err := grader.Assess(grader.Input{Rules: r.Basis.Rules, Report: r.Ref(), Settings: r.Basis.Settings, History: r.Basis.History}, r.Measurements, first)
 	for _, acceptance := range r.Basis.Acceptances {
 		if err == nil && later(acceptance) {

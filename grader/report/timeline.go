@@ -76,7 +76,7 @@ func firstAfter(reports []Summary, a *grader.Acceptance, moment time.Time) int {
 		return -1
 	}
 	return slices.IndexFunc(reports, func(r Summary) bool {
-		return !r.CreatedAt.Before(moment) && (!a.ThisBuildOnly || r.Build == a.Build)
+		return !r.CreatedAt.Before(moment) && a.HoldsFor(r.BuildName())
 	})
 }
 

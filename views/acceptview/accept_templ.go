@@ -72,7 +72,7 @@ func (v *Accept) alternatives(admin bool) (list []alternative) {
 }
 
 func (v *Accept) scopes() []ui.Option {
-	return []ui.Option{{Value: "false", Label: "Every build of " + v.Report.Service}, {Value: "true", Label: "Only " + ui.BuildName(v.Report.Build)}}
+	return []ui.Option{{Value: "false", Label: "Every build of " + v.Report.Service}, {Value: "true", Label: "Only " + ui.BuildName(v.Report.BuildName())}}
 }
 
 // Page shows what an acceptance would change before it is confirmed.

@@ -11,7 +11,7 @@ func BuildName(build string) string {
 	if build == "" {
 		return "reports with no build"
 	}
-	return "build " + build
+	return "build " + grader.ShortCommit(build)
 }
 
 // AcceptanceScope words the builds that an acceptance holds for.

@@ -13,6 +13,7 @@ import (
 	"shipgrade/grader/report"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
+	"shipgrade/web/wire"
 )
 
 const selectionForm = "#findings form.card"
@@ -126,6 +127,18 @@ func TestScopeIsEveryBuildOrOneAndAlwaysEveryBranch(t *testing.T) {
 			equal(t, "build "+build, member.submit(run{build: build, branch: "feature", m: tests(960)}).Readiness.Verdict, want)
 		}
 	}
+}
+
+func TestWithNoBuildLabelOneBuildIsOneCommit(t *testing.T) {
+	member := newSite(t).token(app.Member)
+	push := func(commit string) report.Report {
+		return member.push(commit, "main", "unit", suite(20, "x"), func(in *wire.SubmitInput) { in.Build = "" })
+	}
+	r := push("a")
+	in := terms(worst(r), 7)
+	in.ThisBuildOnly = true
+	member.accept(r, in)
+	equal(t, "that commit and the next", []grader.Verdict{push("a").Readiness.Verdict, push("b").Readiness.Verdict}, []grader.Verdict{grader.Ready, grader.NotReady})
 }
 
 func TestAnAcceptanceEndsWithItsDayInUTCByTheServersClockAtGrading(t *testing.T) {

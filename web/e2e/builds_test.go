@@ -251,6 +251,16 @@ func TestACleanReplayDoesNotReplaceFailedTestsButDoesACrash(t *testing.T) {
 	}
 }
 
+func TestAChangeWithNothingToCoverHasItsRequiredCodeCoverage(t *testing.T) {
+	s, c := siteWithToken(t, app.Member)
+	s.configure("gate: {required_families: [code_coverage]}")
+	m := suite(20)
+	m.CodeCoverage = &grader.Rate{Cause: grader.NothingToCover}
+	m.CodeCoverage.Lines = &grader.LineDetails{OfChange: true, Project: grader.Part{Passed: 1, Total: 2}}
+	c.push("a", "main", "unit", m)
+	equal(t, "the decision", c.decision("a").Verdict, grader.Ready)
+}
+
 func TestQualityFromTheDefaultBranchReplacesThatOfAnother(t *testing.T) {
 	c := newDocumentedSite(t).token(app.Member)
 	c.push("a", "main", "unit", suite(20))

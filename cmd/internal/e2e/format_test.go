@@ -139,6 +139,17 @@ func TestADatabaseOfEveryReleasedFormatOpensWhole(t *testing.T) {
 	}
 }
 
+func TestAStoredAcceptanceForOneUnlabelledBuildIsKeptToItsCommit(t *testing.T) {
+	path := unpackFormat(t, 9)
+	old := dbtest.SQL(t, path)
+	_, err := old.Exec(`UPDATE reports SET build = '', commit_id = 'c0ffee' WHERE id IN (SELECT report_id FROM acceptances);
+		UPDATE acceptances SET build = '', this_build_only = TRUE`)
+	clitest.Check(t, errors.Join(err, old.Close()))
+	ledger, err := openBackend(t, path).app.Acceptances.Ledger(t.Context(), app.Operator(), acceptances.LedgerQuery{State: "all"})
+	clitest.Check(t, err)
+	clitest.Equal(t, "its build", ledger.Items[0].Build, "c0ffee")
+}
+
 func (b *backend) wantItsPeopleLetIn(keys *fixtureKeys) {
 	t, ctx := b.t, b.t.Context()
 	token, errToken := b.app.Tokens.Actor(ctx, keys.Token)

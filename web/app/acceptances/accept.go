@@ -91,7 +91,7 @@ func (wf *Workflows) loadProposal(ctx context.Context, tx *db.Tx, by app.Actor, 
 		return p, err
 	}
 	open, err := tx.OpenAcceptances(ctx, report.ServiceID, wf.Now())
-	p.inEffect = wf.inEffectNow(open, report.Build)
+	p.inEffect = wf.inEffectNow(open, report.BuildName())
 	return p, err
 }
 
@@ -210,7 +210,7 @@ func (wf *Workflows) Accept(ctx context.Context, by app.Actor, reportID string, 
 			return Accepted{}, errAccepted(p.existing)
 		}
 		made := db.Acceptance{ServiceID: g.Service.ID, AuthorID: by.ID, Acceptance: grader.Acceptance{
-			ID: db.NewID(), Service: g.Service.Name, Match: p.match, ReportID: reportID, Build: g.Report.Build, ThisBuildOnly: in.ThisBuildOnly,
+			ID: db.NewID(), Service: g.Service.Name, Match: p.match, ReportID: reportID, Build: g.Report.BuildName(), ThisBuildOnly: in.ThisBuildOnly,
 			Owner: strings.TrimSpace(in.Owner), Reason: strings.TrimSpace(in.Reason), Until: in.Until, Author: by.Name, CreatedAt: g.At,
 		}}
 		card, err := regrade(ctx, &g, &p, &made)

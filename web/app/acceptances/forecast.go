@@ -144,7 +144,7 @@ func (f *forecaster) of(ctx context.Context, report *db.Report) (*whatif.Forecas
 	} else if err != nil {
 		return nil, err
 	}
-	inEffect, _ := f.inEffect.get(report.Build, func() ([]grader.Acceptance, error) { return f.wf.inEffectNow(f.open, report.Build), nil })
+	inEffect, _ := f.inEffect.get(report.BuildName(), func() ([]grader.Acceptance, error) { return f.wf.inEffectNow(f.open, report.BuildName()), nil })
 	forecast := whatif.NewForecast(grade, m, *f.settings, inEffect)
 	f.key.gradeID = report.GradeID
 	f.wf.forecasts.Add(f.key, forecast)

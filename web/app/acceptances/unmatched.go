@@ -78,10 +78,10 @@ func (c *matchCheck) unmatchedOn(ctx context.Context, a *db.Acceptance) (string,
 	}
 	key, filter := line{serviceID: a.ServiceID, job: source.Job, branch: source.Branch}, db.ReportFilter{GradedOnly: true}
 	if a.ThisBuildOnly {
-		key.oneBuild, key.build, filter.Build = true, a.Build, &a.Build
+		key.oneBuild, key.build, filter.Build = true, source.Build, &source.Build
 	}
 	latest, err := c.latest.get(key, func() ([]db.Report, error) { return reports.OfSameJob(ctx, c.tx, source, filter, 1) })
-	if err != nil || len(latest) == 0 || !latest[0].CreatedAt.After(a.CreatedAt) {
+	if err != nil || len(latest) == 0 || !latest[0].CreatedAt.After(a.CreatedAt) || !a.HoldsFor(latest[0].BuildName()) {
 		return "", err
 	}
 	if matched, err := c.matches(ctx, a, latest); matched || err != nil {
@@ -134,7 +134,7 @@ func (c *matchCheck) linesAtWork(ctx context.Context, name string) ([]db.Report,
 // matches reports whether an acceptance covers a finding of any of some reports.
 func (c *matchCheck) matches(ctx context.Context, a *db.Acceptance, list []db.Report) (matched bool, err error) {
 	for i := 0; i < len(list) && !matched && err == nil; i++ {
-		if !a.ThisBuildOnly || a.Build == list[i].Build {
+		if a.HoldsFor(list[i].BuildName()) {
 			matched, err = c.matchesOn(ctx, a, &list[i])
 		}
 	}

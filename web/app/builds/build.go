@@ -134,7 +134,7 @@ func decideKnown(ctx context.Context, tx *db.Tx, service db.Service, build strin
 func (d *Decided) addReport(row *db.Report) {
 	card := grader.Scorecard{Verdict: row.Verdict, Summary: row.Summary.Summary, Families: make([]grader.FamilyGrade, len(row.Marks))}
 	for i, m := range row.Marks {
-		card.Families[i].Family, card.Families[i].Letter = m.Family, m.Letter
+		card.Families[i] = grader.FamilyGrade{Family: m.Family, Letter: m.Letter, Project: m.Project}
 	}
 	d.Reports, d.Readiness = append(d.Reports, *row), append(d.Readiness, release.Report{Report: report.Report{Header: row.Header, Readiness: card}})
 }

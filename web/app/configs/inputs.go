@@ -87,7 +87,7 @@ func (wf *Workflows) loadUngraded(ctx context.Context, tx *db.Tx, r *db.Report, 
 	if in.History, err = reports.History(ctx, tx, service, r, m, &in.Settings); err != nil {
 		return err
 	}
-	in.Tally(m, grader.InEffect(open, r.Build, r.CreatedAt))
+	in.Tally(m, grader.InEffect(open, r.BuildName(), r.CreatedAt))
 	wf.inputs.Add(r.ID, in)
 	into[r.ID] = in
 	return nil

@@ -110,7 +110,7 @@ func (g *lockedReport) assess(ctx context.Context, e *grader.Evidence) (*grader.
 	if err != nil {
 		return nil, err
 	}
-	return grader.Assess(in, e.Measurements, grader.InEffect(acceptances, g.Report.Build, g.At))
+	return grader.Assess(in, e.Measurements, grader.InEffect(acceptances, g.Report.BuildName(), g.At))
 }
 
 // changed tells the report's build that it is new or has ended.

@@ -163,7 +163,7 @@ func (s *side) hadInEffect(a grader.Acceptance) bool {
 	if a.ReopenedAt.After(s.gradedAt) {
 		a.ReopenedAt = time.Time{}
 	}
-	return a.Service == s.report.Service && len(grader.InEffect([]grader.Acceptance{a}, s.report.Build, s.gradedAt)) > 0
+	return a.Service == s.report.Service && len(grader.InEffect([]grader.Acceptance{a}, s.report.BuildName(), s.gradedAt)) > 0
 }
 
 func without(list, others []grader.Acceptance) (rest []grader.Acceptance) {
