@@ -31,10 +31,8 @@ type Recorded struct {
 	Endpoints []string
 	// Origins counts the inbound calls by origin, before Request.Origin left any out.
 	Origins map[string]int
-	// SQL is what the recording has of databases. A replayer names in Databases those whose statements
-	// it will see, since the others' would all seem to be missing.
-	SQL       []*evidence.SQLCall
-	Databases []string
+	// SQL is what the recording has of databases.
+	SQL []*evidence.SQLCall
 
 	files []*recordedFile
 	// names holds those of the inbound calls, unless they have to be found again.
@@ -137,9 +135,6 @@ func (r *Reader) readRecorded(from *Recorded) error {
 				}
 			}
 			for _, c := range file.sql {
-				if !slices.Contains(from.Databases, c.Dependency) {
-					continue
-				}
 				if err := sink.SendSQL(c); err != nil {
 					return err
 				}

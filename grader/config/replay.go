@@ -132,10 +132,10 @@ func (r *ChaosRule) Matcher() func(dependency, host, method, path string) bool {
 }
 
 // StatementMatcher returns the test of whether the rule is for a statement.
-func (r *ChaosRule) StatementMatcher() func(dependency, host, sql string) bool {
+func (r *ChaosRule) StatementMatcher() func(dependency, sql string) bool {
 	part := strings.ToLower(sqlshape.Of(r.Statement))
-	return func(dependency, host, sql string) bool {
-		return r.Fault != FaultStatus && r.Endpoint == "" && r.isFor(dependency, host) && (part == "" || strings.Contains(strings.ToLower(sqlshape.Of(sql)), part))
+	return func(dependency, sql string) bool {
+		return r.Fault != FaultStatus && r.Endpoint == "" && r.isFor(dependency, "") && (part == "" || strings.Contains(strings.ToLower(sqlshape.Of(sql)), part))
 	}
 }
 

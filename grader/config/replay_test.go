@@ -65,7 +65,7 @@ func TestARuleIsForCallsForStatementsOrForBoth(t *testing.T) {
 		{Fault: config.FaultStall, Statement: "from orders where id=7"}: {false, true},
 		{Fault: config.FaultStall, Statement: "INSERT"}:                 {false, false},
 	} {
-		got := [2]bool{rule.Matcher()("x", "x.test", "GET", "/a"), rule.StatementMatcher()("x", "x.test", "SELECT 'insert'\n  FROM orders WHERE id = $1")}
+		got := [2]bool{rule.Matcher()("x", "x.test", "GET", "/a"), rule.StatementMatcher()("x", "SELECT 'insert'\n  FROM orders WHERE id = $1")}
 		if got != want {
 			t.Errorf("%s matches a call and a statement: %v, want %v", &rule, got, want)
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -114,7 +115,7 @@ func (r Result) Says(parts ...string) {
 
 // Build compiles a command with the flags of `make build`, and returns its path.
 func Build(t testing.TB, pkg string) string {
-	path := filepath.Join(t.TempDir(), filepath.Base(pkg)+".exe")
+	path := filepath.Join(t.TempDir(), filepath.Base(pkg)+map[string]string{"windows": ".exe"}[runtime.GOOS])
 	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {

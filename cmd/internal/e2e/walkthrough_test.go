@@ -6,7 +6,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +20,9 @@ import (
 
 	"shipgrade/cmd/internal/cli"
 	"shipgrade/cmd/internal/clitest"
+	"shipgrade/db/dbtest"
 	"shipgrade/grader"
+	"shipgrade/grader/collect/collecttest"
 	"shipgrade/grader/report"
 )
 
@@ -25,23 +30,24 @@ import (
 type walkthrough struct {
 	t    *testing.T
 	shop string
-	// stopLast ends the last command that was put in the background.
-	stopLast func()
+	// stop ends a command in the background, by the shell's name for it.
+	stop map[string]func()
 	// server and report are the address and the path of the last stored report.
 	server, report string
 }
 
-func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
-	_, text, _ := strings.Cut(clitest.Read(t, "../../docs/replay.md"), "\n## Walk-through\n")
+// walkThrough runs a section's commands in an empty folder, with some ports given.
+func walkThrough(t *testing.T, heading string, ports map[string]string) {
+	_, text, _ := strings.Cut(clitest.Read(t, "../../docs/replay.md"), "\n## "+heading+"\n")
 	text, _, _ = strings.Cut(text, "\n## ")
-	ports := map[string]string{}
-	text = regexp.MustCompile(`\b900\d\b`).ReplaceAllStringFunc(text, func(port string) string {
+	text = regexp.MustCompile(`\b(900\d|5432)\b`).ReplaceAllStringFunc(text, func(port string) string {
 		if ports[port] == "" {
 			_, ports[port], _ = net.SplitHostPort(clitest.FreeAddress(t))
 		}
 		return ports[port]
 	})
-	r := &walkthrough{t: t, shop: clitest.Build(t, "shipgrade/cmd/example-shop")}
+	r := &walkthrough{t: t, shop: clitest.Build(t, "shipgrade/cmd/example-shop"), stop: map[string]func(){}}
+	t.Setenv("PATH", filepath.Dir(r.shop)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Chdir(t.TempDir())
 	for part := range strings.SplitSeq(text, "```") {
 		switch kind, body, _ := strings.Cut(part, "\n"); {
@@ -55,7 +61,11 @@ func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
 			r.accept()
 		}
 	}
+}
 
+func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
+	ports := map[string]string{}
+	walkThrough(t, "Walk-through", ports)
 	args := []string{"replay", "shop.har", "--target", "http://127.0.0.1:" + ports["9004"], "--dependency", "payments=" + ports["9001"]}
 	plain := clitest.Run(t, append(args, "--json")...).Report()
 	strict := clitest.Run(t, append(args, "--json", "--config", "strict.yaml", "--save", "saved")...).Report()
@@ -65,12 +75,37 @@ func TestTheWalkThroughGoesFromRecordToNotReadyToAcceptToReady(t *testing.T) {
 	clitest.Equal(t, "the saved replay's letters", letters(clitest.Run(t, "grade", "saved", "--recording", "shop.har", "--config", "strict.yaml", "--json").Report()), letters(strict))
 }
 
+func TestTheWalkThroughWithADatabaseFindsALoopAndALostRace(t *testing.T) {
+	database, err := url.Parse(dbtest.Postgres(t))
+	clitest.Check(t, err)
+	password, _ := database.User.Password()
+	t.Setenv("PGUSER", database.User.Username())
+	t.Setenv("PGPASSWORD", password)
+	t.Setenv("PGOPTIONS", "-c search_path="+database.Query().Get("search_path"))
+	ports := map[string]string{"5432": database.Port()}
+	walkThrough(t, "Walk-through with a database", ports)
+
+	shop := "127.0.0.1:" + ports["9000"]
+	live := clitest.Run(t, "replay", "shop.har", "--target", "http://"+shop, "--dependency", "payments="+ports["9001"], "--dependency", "db="+ports["9006"],
+		"--config", "strict.yaml", "--json", "--save", "saved", "--", "example-shop", "serve", "--build", "faulty", "--listen", shop,
+		"--payments", "http://127.0.0.1:"+ports["9001"], "--database", "postgres://127.0.0.1:"+ports["9006"]+"/postgres").Report()
+	saved := clitest.Run(t, "grade", "saved", "--recording", "shop.har", "--config", "strict.yaml", "--json").Report()
+	for _, m := range []*grader.Measurements{live.Measurements, saved.Measurements} {
+		collecttest.WantRateOf(t, m.DataLayer, 48, 84, "36 extra_statement: GET /products · SELECT price FROM shop_products WHERE sku = ?")
+		collecttest.WantRateOf(t, m.Resilience, 0, 2, "2 error_passed_through: POST /orders · db (SQLSTATE 40001)")
+	}
+}
+
 func (r *walkthrough) enter(line string) {
 	command, outcome, _ := strings.Cut(line, "  # ")
 	switch words := strings.Fields(command); {
 	case words[0] == "sleep", words[0] == "wait": // background waits for the port, and kill for the end
-	case command == "kill $!":
-		r.stopLast()
+	case strings.HasSuffix(command, "=$!"):
+		r.stop["$"+strings.TrimSuffix(command, "=$!")] = r.stop["$!"]
+	case words[0] == "kill":
+		for _, name := range words[1:] {
+			r.stop[name]()
+		}
 	case words[0] == "export":
 		name, value, _ := strings.Cut(strings.TrimPrefix(command, "export "), "=")
 		if inner, runs := strings.CutPrefix(value, "$(shipgrade "); runs {
@@ -102,11 +137,11 @@ func (r *walkthrough) background(words []string) {
 			_ = exec.CommandContext(ctx, r.shop, words[1:]...).Run() // it ends by being killed
 		}
 	}()
-	r.stopLast = func() {
+	r.stop["$!"] = func() {
 		cancel()
 		<-done
 	}
-	r.t.Cleanup(r.stopLast)
+	r.t.Cleanup(r.stop["$!"])
 	conn, err := backoff.Retry(ctx, func() (net.Conn, error) { return net.Dial("tcp", words[slices.Index(words, "--listen")+1]) },
 		backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(time.Minute))
 	clitest.Check(r.t, err)

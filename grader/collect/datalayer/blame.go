@@ -72,7 +72,7 @@ func split(statements []*statement, test func(*statement) bool) (yes, no []*stat
 	return yes, no
 }
 
-// unpairedFirst moves back the statements that have a counterpart in the same call of the other side.
+// unpairedFirst moves back the statements that have a counterpart in the same call of the other side. Those in least doubt pair first.
 func unpairedFirst(own, others []*statement) []*statement {
 	counterparts := map[int]int{}
 	for _, s := range others {
@@ -80,6 +80,7 @@ func unpairedFirst(own, others []*statement) []*statement {
 			counterparts[s.causes[0].twin]++
 		}
 	}
+	slices.SortStableFunc(own, func(a, b *statement) int { return len(a.causes) - len(b.causes) })
 	paired, unpaired := split(own, func(s *statement) bool {
 		at := slices.IndexFunc(s.causes, func(c *call) bool { return counterparts[c.twin] > 0 })
 		if at >= 0 {

@@ -164,7 +164,7 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 	rate.Total += s.Replayed + missing
 	rate.Passed += s.Replayed - max(surplus, failed.count)
 
-	counts := fmt.Sprintf("The recording ran it %s, and this run %s.", wording.Plural(s.Recorded, "time"), wording.Plural(s.Replayed, "time"))
+	counts := countsSentence(s.Recorded, s.Replayed)
 	report := func(count int64, detail string, traces []string, checks ...string) {
 		slices.Sort(checks)
 		if count > 0 {
@@ -177,6 +177,10 @@ func (s *shapeRuns) compare(rate *grader.Rate) {
 	report(both, counts+" "+errorText, failed.traces, surplusCheck(s.Recorded > 0), checkNewError)
 	report(failed.count-both, errorText, failed.traces, checkNewError)
 	report(missing, counts, nil, checkMissingStatement)
+}
+
+func countsSentence(recorded, replayed int64) string {
+	return fmt.Sprintf("The recording ran it %s, and this run %s.", wording.Plural(recorded, "time"), wording.Plural(replayed, "time"))
 }
 
 // surplusCheck is the check of statements that are too many.

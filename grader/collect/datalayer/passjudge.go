@@ -70,7 +70,7 @@ func (j *passJudge) differences(shape string, recorded, replayed runs) (findings
 	fewest, most := j.allowed(recorded, replayed)
 	failed, sound := splitOffFailed(recorded.later, replayed.later)
 	surplus, lack := len(replayed.later)-most, fewest-len(replayed.later)
-	counts := fmt.Sprintf("The recording ran it %s, and this run %s.", wording.Plural(len(recorded.later), "time"), wording.Plural(len(replayed.later), "time"))
+	counts := countsSentence(int64(len(recorded.later)), int64(len(replayed.later)))
 	before := side{j.recording, recorded.later}
 	failures := blame(side{j.pass, failed}, side{timeline: j.recording}, len(failed))
 	failing := map[endpointName][]*statement{}

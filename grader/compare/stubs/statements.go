@@ -52,6 +52,9 @@ type SQLMatch struct {
 // Due reports whether the statement was recorded for this very turn.
 func (m SQLMatch) Due() bool { return m.due }
 
+// Failed reports whether the recorded statement raised an error.
+func (m SQLMatch) Failed() bool { return m.stub.call.Failure != nil }
+
 func (s *Set) kindOf(dependency, outline string) statementKind {
 	const remembered, longest = 10_000, 16 << 10
 	shape, known := s.sql.shapes[outline]

@@ -15,6 +15,7 @@ import (
 	"shipgrade/cmd/internal/replay/postgres"
 	"shipgrade/cmd/internal/replay/proxy"
 	"shipgrade/grader/compare/stubs"
+	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/mask"
 )
@@ -61,7 +62,7 @@ func (m *Mocks) listenAsDatabase(d replay.Dependency) error {
 	serve := func(ctx context.Context, conn net.Conn) { postgres.Serve(ctx, conn, m.databases[d.Name]) }
 	switch {
 	case d.IsDatabase():
-		serve = (&postgres.Relay{URL: d.URL, Note: m.note, Done: m.reportSQL, Begin: func(call *evidence.SQLCall) {
+		serve = (&postgres.Relay{URL: d.URL, Note: m.note, Done: m.reportSQL, Inject: m.injectObserved, Begin: func(call *evidence.SQLCall) {
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			m.attribute(call, d.Name)
@@ -145,16 +146,39 @@ func (d *database) Describe(sql string) *evidence.SQLCall {
 }
 
 // Answer is where every statement to a mocked database gets its answer.
-func (d *database) Answer(_ context.Context, call *evidence.SQLCall) {
-	pass := d.decide(call)
+func (d *database) Answer(ctx context.Context, call *evidence.SQLCall) {
+	rule, pass := d.decide(call)
 	defer pass.calls.Done()
+	injectSQL(ctx, pass, call, rule)
 	call.NoteFailure()
 	call.Millis = proxy.MillisSince(call.Start)
 	d.reportSQL(call)
 }
 
-// decide sets a call's outcome and its answer.
-func (d *database) decide(call *evidence.SQLCall) *mockPass {
+// injectObserved applies the chaos rules to a statement on its way to a real database.
+func (m *Mocks) injectObserved(ctx context.Context, call *evidence.SQLCall) {
+	m.mu.Lock()
+	pass, rule := m.pass, m.pass.chaos.firstFiringOnSQL(call)
+	m.mu.Unlock()
+	injectSQL(ctx, pass, call, rule)
+}
+
+// injectSQL applies a rule, unless it is nil.
+func injectSQL(ctx context.Context, pass *mockPass, call *evidence.SQLCall, rule *chaosRule) {
+	if rule == nil {
+		return
+	}
+	call.Fault = rule.fault()
+	switch lasted := hold(ctx, pass.ctx, call.Fault); {
+	case lasted && rule.Fault == config.FaultSQLState:
+		call.Results, call.Failure = nil, postgres.Failure(rule.sqlState(), "shipgrade: a chaos rule injected this error")
+	case !lasted || rule.deniesAnswer():
+		call.Results, call.Failure, call.Unanswered = nil, nil, true
+	}
+}
+
+// decide sets a call's outcome and its answer. A call that a rule or an aborted transaction denies its answer leaves that for the retry.
+func (d *database) decide(call *evidence.SQLCall) (rule *chaosRule, _ *mockPass) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.pass.calls.Add(1)
@@ -162,7 +186,11 @@ func (d *database) decide(call *evidence.SQLCall) *mockPass {
 	windows := d.windows()
 	found, matched := d.stubs.FindSQL(call, windows)
 	call.Mock = evidence.MockMatched
+	if matched && !call.Chatter && call.Failure == nil {
+		rule = d.pass.chaos.firstFiringOnSQL(call)
+	}
 	switch {
+	case rule.deniesAnswer(), matched && call.Failure != nil && !found.Failed():
 	case matched:
 		d.answerWith(call, d.stubs.TakeSQL(found, d.secretIn), found.Due())
 	case call.Results != nil, call.Chatter && call.Failure != nil:
@@ -171,7 +199,7 @@ func (d *database) decide(call *evidence.SQLCall) *mockPass {
 	default:
 		miss(call, d.stubs.NearestSQL(call, windows))
 	}
-	return d.pass
+	return rule, d.pass
 }
 
 // answerWith leaves a call the error of its transaction, and its stock answer unless the recorded one is its very own.

@@ -65,7 +65,7 @@ func (m *Mocks) decide(e *evidence.Exchange) (found stubs.Match, rule *chaosRule
 	case matched:
 		e.Mock = evidence.MockMatched
 		rule = m.pass.chaos.firstFiring(e)
-		if rule == nil || rule.Fault == config.FaultDelay {
+		if !rule.deniesAnswer() {
 			m.stubs.Take(found)
 		}
 	case proxy.HostIn(m.Config.Replay.Passthrough, e.URL):
@@ -83,19 +83,13 @@ func (m *Mocks) decide(e *evidence.Exchange) (found stubs.Match, rule *chaosRule
 // inject applies a rule, and reports whether the recorded answer is still to be sent.
 func inject(pass context.Context, r *http.Request, e *evidence.Exchange, rule *chaosRule) bool {
 	e.Fault = rule.fault()
-	if e.Fault.Delay > 0 {
-		select {
-		case <-time.After(e.Fault.Delay):
-		case <-r.Context().Done():
-			return false
-		case <-pass.Done():
-			return false
-		}
+	if !hold(r.Context(), pass, e.Fault) {
+		return false
 	}
 	if rule.Fault == config.FaultStatus {
 		e.Status, e.Response = rule.status(), plainText("A chaos rule injected this status.")
 	}
-	return rule.Fault == config.FaultDelay
+	return !rule.deniesAnswer()
 }
 
 func (m *Mocks) passThrough(pass context.Context, w http.ResponseWriter, r *http.Request, e *evidence.Exchange, sent []byte) {

@@ -22,7 +22,8 @@ const recoveryPause = time.Second
 // Mock serves the recording's outbound calls until the mocks are closed. Call it before Play.
 func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []replay.Dependency) (mocks *mock.Mocks, err error) {
 	p.proxied = proxy != ""
-	p.mocks, err = mock.Start(append(slices.Collect(recorded.Inbound.All()), recorded.Outbound...), mock.Options{
+	inbound := slices.Collect(recorded.Inbound.All())
+	p.mocks, err = mock.Start(slices.Concat(inbound, recorded.Outbound), mock.Options{
 		Config: p.config, Proxy: proxy, Dependencies: dependencies, OnCall: p.onMockCall,
 		Secret: Secrets(p.options.Getenv), SQL: recorded.SQL, OnSQL: p.onSQL, Replayed: true, Note: p.onDatabaseNote,
 	})
@@ -31,14 +32,44 @@ func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []r
 	}
 	for _, d := range dependencies {
 		if p.mocks.IsDatabase(d.Name) {
-			p.hasDatabase, recorded.Databases = true, append(recorded.Databases, d.Name)
+			p.hasDatabase, p.databases = true, append(p.databases, d.Name)
 		}
 	}
+	p.followsUp = p.hasDatabase && followsUp(inbound, recorded.SQL)
 	// A statement does not say which call caused it, unless there is but one.
 	if p.hasDatabase && p.options.AloneWithDatabase {
 		p.options.Concurrency = 1
 	}
 	return p.mocks, nil
+}
+
+// followsUp reports whether the recorded service ran a statement just after an answer, with no call under way. It sorts the calls.
+func followsUp(inbound []*evidence.Exchange, sql []*evidence.SQLCall) bool {
+	slices.SortFunc(inbound, func(a, b *evidence.Exchange) int { return a.Start.Compare(b.Start) })
+	var busyUntil time.Time
+	for _, s := range slices.SortedFunc(slices.Values(sql), func(a, b *evidence.SQLCall) int { return a.Start.Compare(b.Start) }) {
+		for ; len(inbound) > 0 && !inbound[0].Start.After(s.Start); inbound = inbound[1:] {
+			if end := inbound[0].End(); end.After(busyUntil) {
+				busyUntil = end
+			}
+		}
+		if !s.Chatter && s.Start.After(busyUntil) && s.Start.Sub(busyUntil) <= evidence.FollowUp {
+			return true
+		}
+	}
+	return false
+}
+
+// announceDatabases tells the sink which have a port, so that one which gets no statement is still compared.
+func (r *playRun) announceDatabases() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, name := range r.databases {
+		if err := r.sink.StatementLogs.Send(evidence.StatementLog{Dependency: name}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // onSQL leaves out the statements of the auth probe, whose calls have no counterpart in the recording.

@@ -53,6 +53,9 @@ type Player struct {
 	credentials *credentials
 	// mocks is nil if no dependency is mocked.
 	mocks *mock.Mocks
+	// databases are those with a port, and followsUp is whether a pass has to wait for their last statements.
+	databases []string
+	followsUp bool
 	// proxied is whether they serve as a proxy, and hasDatabase whether they mock or observe one.
 	proxied, hasDatabase bool
 
@@ -166,6 +169,9 @@ func (p *Player) Play(ctx context.Context, sink *evidence.Sink) error {
 
 func (r *playRun) stages(ctx context.Context) (err error) {
 	r.beginStage("Waiting for the target", 0)
+	if err := r.announceDatabases(); err != nil {
+		return err
+	}
 	// A service may call its dependencies while it starts.
 	r.startMockPass(evidence.Replay{Pass: 1})
 	if r.options.Command != nil {
@@ -210,6 +216,9 @@ func (r *playRun) runPasses(ctx context.Context, stage string, passes int, chaos
 	s := &schedule{stepOrder: r.order, overlap: r.mocks == nil && len(r.order.free) == len(steps) && (r.options.Unordered ||
 		!slices.ContainsFunc(steps, func(s script.Step) bool { return s.Writes() }))}
 	s.next = func() *pass {
+		if r.followsUp && r.last != nil && !chaos {
+			time.Sleep(2 * evidence.FollowUp)
+		}
 		if r.passes == end {
 			return nil
 		}

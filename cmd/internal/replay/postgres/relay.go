@@ -21,6 +21,9 @@ type Relay struct {
 	URL *url.URL
 	// Begin is given each call just before it is passed on, and Done before the client has the end of its answer.
 	Begin, Done func(*evidence.SQLCall)
+	// Inject, unless nil, may hold a statement of the service back after Begin. It may give it a Fault, and with
+	// that a Failure or no answer in place of the server's.
+	Inject func(context.Context, *evidence.SQLCall)
 	// Note is told of trouble, and of what is passed on but cannot be mocked.
 	Note func(sentence string)
 
@@ -62,9 +65,18 @@ func (r *Relay) Serve(ctx context.Context, client net.Conn) {
 		defer upstream.Close()
 		if err := pump(from, to, see); errors.Is(err, errNotPostgres) || errors.Is(err, errTooManyNames) {
 			r.Note("Closed a connection to " + r.URL.Host + ", as " + err.Error() + ".")
+		} else if errors.Is(err, errUnanswered) {
+			reset(client)
 		}
 	}
-	both.Go(func() { pass(client, upstream, t.fromClient) })
+	both.Go(func() {
+		pass(client, upstream, func(m *message) error {
+			if err := t.fromClient(m); err != nil {
+				return err
+			}
+			return t.inject(ctx, m)
+		})
+	})
 	pass(upstream, client, t.fromServer)
 	if both.Wait(); ctx.Err() == nil {
 		t.end()

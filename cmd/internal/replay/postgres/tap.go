@@ -106,6 +106,7 @@ func (t *tap) fromServer(m *message) error {
 		t.ready(at(m.body, 0))
 	case t.connect != nil:
 	case m.kind == 'E':
+		t.injectedFailure(m)
 		t.failed(readFailure(m.body))
 	default:
 		return t.result(m)
