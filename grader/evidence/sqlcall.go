@@ -75,8 +75,8 @@ func (c *SQLCall) NoteFailure() {
 }
 
 // MapTexts returns the detail with each value and each field of its error passed through change, which is also
-// given the value's column or else the zero one. It shares what does not change.
-func (d SQLDetail) MapTexts(change func(text string, in SQLColumn) string) SQLDetail {
+// given the value's column and row, or else zero values. It shares what does not change.
+func (d SQLDetail) MapTexts(change func(text string, in SQLColumn, row []SQLValue) string) SQLDetail {
 	mapRow := func(row []SQLValue, columns []SQLColumn) ([]SQLValue, bool) {
 		return mapShared(row, func(i int, value SQLValue) (SQLValue, bool) {
 			if value == nil {
@@ -86,7 +86,7 @@ func (d SQLDetail) MapTexts(change func(text string, in SQLColumn) string) SQLDe
 			if i < len(columns) {
 				column = columns[i]
 			}
-			if text := change(*value, column); text != *value {
+			if text := change(*value, column, row); text != *value {
 				return new(text), true
 			}
 			return value, false
@@ -100,7 +100,7 @@ func (d SQLDetail) MapTexts(change func(text string, in SQLColumn) string) SQLDe
 	if fields := d.Failure; fields != nil {
 		d.Failure = make(map[string]string, len(fields))
 		for name, text := range fields {
-			d.Failure[name] = change(text, SQLColumn{})
+			d.Failure[name] = change(text, SQLColumn{}, nil)
 		}
 	}
 	return d

@@ -130,7 +130,8 @@ func (w *writer) word(word string) {
 	switch {
 	case isOneOf(word, "NULL", "TRUE", "FALSE") && !w.lastIs("IS", "NOT"),
 		// Drivers number their savepoints, cursors and prepared statements anew in each run.
-		w.lastIs("SAVEPOINT", "RELEASE", "DEALLOCATE", "PREPARE", "EXECUTE", "DECLARE", "CLOSE") && digits.MatchString(word):
+		w.lastIs("SAVEPOINT", "RELEASE", "DEALLOCATE", "PREPARE", "EXECUTE", "DECLARE", "CLOSE") && digits.MatchString(word),
+		w.lastIs("FROM", "IN") && isOneOf(string(w.out[:bytes.IndexByte(append(w.out, ' '), ' ')]), "FETCH", "MOVE") && digits.MatchString(word):
 		w.write(placeholder, true)
 	default:
 		w.write(word, !isOneOf(word, beforeValue...))

@@ -1,6 +1,7 @@
 package sqlshape
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -15,6 +16,8 @@ type Value struct {
 	// Start and End are where it stands in the statement, within its quotes if it is Quoted.
 	Start, End int
 	Quoted     bool
+	// Set numbers, from 1, the list after IN or ANY that it is a member of, in which order means nothing.
+	Set int
 }
 
 // Split takes a statement of PostgreSQL apart. Its outline has no comment, and ? for each string and
@@ -60,7 +63,26 @@ func Split(sql string) (outline string, values []Value) {
 		out.WriteString(kept)
 		at += length
 	}
+	markSets(sql, values)
 	return out.String(), values
+}
+
+var (
+	opensSet = regexp.MustCompile(`(?i)\b(?:in|any)\s*\(\s*(?:array\s*\[\s*)?e?'?$`)
+	// partsMembers is what lies between two members, which may have a cast.
+	partsMembers = regexp.MustCompile(`(?i)^'?(?:::\w+)?\s*,\s*e?'?$`)
+)
+
+func markSets(sql string, values []Value) {
+	for i, from := 0, 0; i < len(values); i++ {
+		switch before := sql[max(from, values[i].Start-32):values[i].Start]; {
+		case i > 0 && values[i-1].Set > 0 && len(before) == values[i].Start-from && partsMembers.MatchString(before):
+			values[i].Set = values[i-1].Set
+		case strings.Contains(before, "(") && opensSet.MatchString(before):
+			values[i].Set = i + 1
+		}
+		from = values[i].End
+	}
 }
 
 // quoted reads the string that starts at a place. Only in E'…' does a backslash escape, and only it and a quote are unescaped.

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -20,4 +21,16 @@ func FuzzADependencyHasAPortAndAPlainOrigin(f *testing.F) {
 			t.Errorf("%s is no origin", u)
 		}
 	})
+}
+
+func TestADatabasesURLIsAnAddressAndNoErrorQuotesIt(t *testing.T) {
+	list, err := ParseDependencies([]string{"db=9001:postgresql://db.test/?sslmode=verify-full"})
+	if err != nil || !list[0].IsDatabase() || list[0].URL.String() != "postgres://db.test:5432?sslmode=verify-full" {
+		t.Errorf("got %v, %v", list, err)
+	}
+	for _, address := range []string{"postgres://ann:hunter2@db.test", "postgres://db.test/hunter2", "postgres://db.test?password=hunter2", "postgres://ann:hunter2%@db.test"} {
+		if _, err := ParseDependencies([]string{"db=9001:" + address}); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
 }

@@ -17,18 +17,13 @@ import (
 func (s *Set) NearestSQL(c *evidence.SQLCall, windows []Window) *evidence.Nearest {
 	outline, values := sqlshape.Split(c.SQL)
 	kind := s.kindOf(c.Dependency, outline)
-	alike := s.sql.ofShape[kind]
-	if alike == nil {
+	if s.sql.ofShape[kind] == nil {
 		return s.nearestShape(kind)
 	}
-	// Those of the calls under way come first, and the search is bounded.
-	const mostTried = 1000
-	first := (&siblings{stubs: alike}).firstAfter(windows[0].From.Add(-1))
 	leaves := sqlLeaves(values, c.Parameters)
 	var nearest *stub
 	var least []int
-	for i := range min(len(alike), mostTried) {
-		st := alike[(first+i)%len(alike)]
+	for _, st := range s.nearby(kind, windows) {
 		if differing := s.differingValues(st, leaves, c.Start.UnixMicro()); nearest == nil || len(differing) < len(least) {
 			nearest, least = st, differing
 		}
@@ -121,5 +116,5 @@ func (s *Set) nearestShape(kind statementKind) *evidence.Nearest {
 	if nearest == nil {
 		return &evidence.Nearest{Differences: []string{"the recording has no statement"}}
 	}
-	return &evidence.Nearest{Call: shownShape(nearest), Differences: []string{"its text is another"}}
+	return &evidence.Nearest{Call: shownShape(nearest), Differences: []string{"the SQL differs"}}
 }

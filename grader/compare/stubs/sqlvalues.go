@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"shipgrade/grader/compare/internal/payload"
+	"shipgrade/grader/evidence"
 )
 
 var (
@@ -37,39 +38,50 @@ func (o *origins) isSealed(l payload.Leaf) bool {
 		!slices.ContainsFunc(randomValues(l), func(value string) bool { return o.fromOutside[value] })
 }
 
-// instantOf reads a time that is written out, as one in UTC if it has no zone.
-func instantOf(text string) (micros int64, ok bool) {
-	if payload.IsInteger(strings.Replace(text, ".", "", 1)) {
-		return 0, false
-	}
-	t, ok := payload.ParseTimestamp(text, payload.Location{}, 0)
-	return t.At, ok
+// timeKey is a time that is written out, as an instant, since the database gives it back in a notation of its
+// own. It is the text of a count since 1970.
+type timeKey struct {
+	micros int64
+	count  string
 }
 
-// pairTimes pairs by the instant too, since the database gives a time back in a notation of its own.
-func (s *Set) pairTimes(recorded, live string) {
-	s.live[recorded] = live
-	from, known := instantOf(recorded)
-	if to, ok := instantOf(live); ok && known {
-		s.instants[from] = to
+func timeKeyOf(text string) timeKey {
+	if t, ok := payload.ParseTimestamp(text, payload.Location{}, 0); ok && !payload.IsInteger(strings.Replace(text, ".", "", 1)) {
+		return timeKey{micros: t.At}
 	}
+	return timeKey{count: text}
 }
 
-// translate puts this run's values where a recorded value repeats those that the service sent.
-func (s *Set) translate(text string) string {
-	if len(s.live) == 0 || len(text) < len("1700000000") {
+// sentTime is a recorded time with the live one that a statement had in its place.
+type sentTime struct {
+	fill
+	by *stub
+}
+
+func (s *Set) pairTimes(f fill, by *stub) {
+	const mostKept = 1000
+	key := timeKeyOf(f.text)
+	s.times[key] = append(s.times[key][max(0, len(s.times[key])-mostKept):], sentTime{f, by})
+}
+
+// translate puts this run's values where a recorded value of some row repeats those that the service sent.
+func (s *Set) translate(text string, row []evidence.SQLValue) string {
+	if len(s.live)+len(s.times) == 0 || len(text) < len("1700000000") {
 		return text
 	}
 	if live := s.live[text]; live != "" {
 		return live
+	}
+	if sent := s.times[timeKey{count: text}]; sent != nil {
+		return sentWith(row, sent).live
 	}
 	var out strings.Builder
 	copied, at := 0, 0
 	for p := range payload.SplitWords(text, nil) {
 		at += len(p.Gap) + len(p.Text)
 		live := s.live[p.Text]
-		if live == "" && p.IsTime {
-			live = s.translateTime(p.Text)
+		if p.IsTime {
+			live = s.translateTime(p.Text, row)
 		}
 		if live != "" {
 			out.WriteString(text[copied:at-len(p.Text)] + live)
@@ -82,15 +94,51 @@ func (s *Set) translate(text string) string {
 var zoneEnd = regexp.MustCompile(`(?:Z|[+-]\d\d(?::\d\d)?)$`)
 
 // translateTime returns the live counterpart of a time in the same notation, or "".
-func (s *Set) translateTime(text string) string {
-	recorded, ok := instantOf(text)
-	live, paired := s.instants[recorded]
-	if !paired {
-		live, paired = s.instants[recorded-1] // the database rounds nanoseconds, which were cut off here
+func (s *Set) translateTime(text string, row []evidence.SQLValue) string {
+	key := timeKeyOf(text)
+	if s.times[key] == nil {
+		key.micros-- // the database rounds nanoseconds, which the key cuts off
 	}
-	if !ok || !paired {
+	if s.times[key] == nil {
+		return ""
+	}
+	sent := sentWith(row, s.times[key])
+	if sent.text == text {
+		return sent.live
+	}
+	live := timeKeyOf(sent.live)
+	if sent.live == sent.text || live.count != "" {
 		return ""
 	}
 	zone := []string{0: "", 1: "Z", 3: "+00", 6: "+00:00"}[len(zoneEnd.FindString(text))]
-	return time.UnixMicro(live).UTC().Format("2006-01-02"+text[10:11]+"15:04:05.999999") + zone
+	return time.UnixMicro(live.micros).UTC().Format("2006-01-02"+text[10:11]+"15:04:05.999999") + zone
+}
+
+// sentWith chooses among the statements that were recorded with one time, as those within a second may be. The one
+// that wrote a row has the most of its values, sent or returned. Of equals it is the last.
+func sentWith(row []evidence.SQLValue, sent []sentTime) sentTime {
+	best, most := sent[len(sent)-1], 0
+	if !slices.ContainsFunc(sent, func(t sentTime) bool { return t.live != best.live }) {
+		return best
+	}
+	for _, t := range sent {
+		shared := 0
+		for _, value := range row {
+			if value != nil && t.by.hasValue(*value) {
+				shared++
+			}
+		}
+		if shared >= most {
+			best, most = t, shared
+		}
+	}
+	return best
+}
+
+func (st *stub) hasValue(text string) bool {
+	if results := st.call.Results; len(results) > 0 && len(results[0].Rows) == 1 &&
+		slices.ContainsFunc(results[0].Rows[0], func(v evidence.SQLValue) bool { return v != nil && *v == text }) {
+		return true
+	}
+	return slices.ContainsFunc(st.leaves, func(l payload.Leaf) bool { return l.Text == text })
 }

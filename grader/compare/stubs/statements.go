@@ -103,9 +103,9 @@ const valueBits = 32
 func (s *Set) addStatement(c *evidence.SQLCall) {
 	outline, values := sqlshape.Split(c.SQL)
 	kind := s.kindOf(c.Dependency, outline)
-	if prepared := c.Step == evidence.SQLPrepare; len(c.Results) == 1 && (c.Failure == nil || !prepared) {
+	if prepared := c.Step == evidence.SQLPrepare; c.Step == evidence.SQLExecute || prepared && c.Failure == nil {
 		for _, key := range descriptionKeys(kind, outline, values) {
-			if before := s.sql.described[key]; before == nil || before.Step != evidence.SQLPrepare && (prepared || before.Failure != nil) {
+			if before := s.sql.described[key]; before == nil || before.Step != evidence.SQLPrepare && (prepared || before.Failure != nil || before.Results == nil) {
 				s.sql.described[key] = c
 			}
 		}
@@ -148,7 +148,7 @@ func descriptionKeys(kind statementKind, outline string, values []sqlshape.Value
 	return []descriptionKey{{statementKind{kind.dependency, outline}, -1}, {kind, parameters}}
 }
 
-// Describe returns a recorded call with one result that shows the types of a statement's parameters and its columns, or nil.
+// Describe returns a recorded call that shows the types of a statement's parameters and its columns, or nil.
 func (s *Set) Describe(dependency, sql string) *evidence.SQLCall {
 	outline, values := sqlshape.Split(sql)
 	for _, key := range descriptionKeys(s.kindOf(dependency, outline), outline, values) {
@@ -164,7 +164,15 @@ func (s *Set) Describe(dependency, sql string) *evidence.SQLCall {
 func (s *Set) FindSQL(c *evidence.SQLCall, windows []Window) (found SQLMatch, ok bool) {
 	outline, values := sqlshape.Split(c.SQL)
 	kind := s.kindOf(c.Dependency, outline)
-	found = s.findLeaves(kind, sqlLeaves(values, c.Parameters), c.Start, windows)
+	leaves := sqlLeaves(values, c.Parameters)
+	if found = s.findLeaves(kind, leaves, c.Start, windows); found.due {
+		return found, true
+	}
+	if ordered := s.inRecordedOrder(kind, values, leaves, windows); ordered != nil {
+		if other := s.findLeaves(kind, ordered, c.Start, windows); other.due || found.stub == nil {
+			found = other
+		}
+	}
 	if s.sql.refused[kind] && !found.due {
 		if refusal := s.findLeaves(kind, sqlLeaves(values, nil), c.Start, windows); refusal.due || found.stub == nil {
 			found = refusal
@@ -299,17 +307,16 @@ func (s *Set) TakeSQL(found SQLMatch, secret func(name string, in evidence.SQLCo
 		switch {
 		case f.kind == randomPart:
 			s.pair(f.text, f.live)
-		case f.live == f.text:
-		case f.kind == secretPart:
+		case f.kind == timePart:
+			s.pairTimes(f, found.stub)
+		case f.live != f.text:
 			s.live[f.text], s.recorded[f.live] = f.live, f.text
-		default:
-			s.pairTimes(f.text, f.live)
 		}
 	}
 	answer := found.stub.call.SQLDetail
 	answer.Parameters = nil
-	return answer.MapTexts(func(text string, in evidence.SQLColumn) string {
-		return evidence.FillPlaceholders(s.translate(text), func(name string) (string, bool) {
+	return answer.MapTexts(func(text string, in evidence.SQLColumn, row []evidence.SQLValue) string {
+		return evidence.FillPlaceholders(s.translate(text, row), func(name string) (string, bool) {
 			if live := s.live[evidence.Placeholder(name)]; live != "" {
 				return live, true
 			}

@@ -25,9 +25,9 @@ type Set struct {
 	origins *origins
 	// live and recorded map the generated values of the two runs onto each other.
 	live, recorded map[string]string
-	// instants maps the times that statements sent, in Unix microseconds, onto the live ones.
-	instants map[int64]int64
-	sql      statements
+	// times holds the live counterparts of the times that statements sent.
+	times map[timeKey][]sentTime
+	sql   statements
 }
 
 type verbatimKey struct{ dependency, method, path, query, body string }
@@ -80,7 +80,7 @@ func New(recording []*evidence.Exchange, sql ...*evidence.SQLCall) *Set {
 	s := &Set{
 		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
 		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording, sql),
-		instants: map[int64]int64{}, sql: statements{
+		times: map[timeKey][]sentTime{}, sql: statements{
 			shapes: map[string]string{}, ofShape: map[statementKind][]*stub{}, refused: map[statementKind]bool{},
 			described: map[descriptionKey]*evidence.SQLCall{}, firstSent: map[string]*stub{},
 		},
@@ -196,7 +196,7 @@ func (s *Set) Reset() {
 			st.used, st.siblings.usedUp = 0, 0
 		}
 	}
-	clear(s.instants)
+	clear(s.times)
 	clear(s.live)
 	clear(s.recorded)
 }

@@ -98,7 +98,7 @@ func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origi
 	for _, c := range sql {
 		_, values := sqlshape.Split(c.SQL)
 		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), false})
-		evidence.SQLDetail{Results: c.Results}.MapTexts(func(text string, _ evidence.SQLColumn) string {
+		evidence.SQLDetail{Results: c.Results}.MapTexts(func(text string, _ evidence.SQLColumn, _ []evidence.SQLValue) string {
 			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, true})
 			return text
 		})

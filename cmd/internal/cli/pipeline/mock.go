@@ -43,22 +43,26 @@ func (m *mockCommand) Run(c *console.Console) error {
 	}
 	c.Stderr = &sharedWriter{to: c.Stderr}
 	var matched, missed atomic.Int64
-	count := func(outcome evidence.MockOutcome, nearest *evidence.Nearest, name func() string) {
+	count := func(outcome evidence.MockOutcome, explain func() string) {
 		if outcome == evidence.MockMatched {
 			matched.Add(1)
 		} else if outcome == evidence.MockMissed {
 			missed.Add(1)
-			c.Notef("%s: %s", mask.Text(wording.Clip(name(), 500)), nearest.Explain())
+			c.Notef("%s", mask.Text(explain()))
 		}
 	}
 	mocks, err := mock.Start(append(slices.Collect(recorded.Inbound.All()), recorded.Outbound...), mock.Options{
 		SQL: recorded.SQL, Proxy: m.Proxy, Dependencies: dependencies, Secret: play.Secrets(os.Getenv), Note: func(s string) { c.Notef("%s", s) },
 		OnCall: func(e *evidence.Exchange) {
-			count(e.Mock, e.Nearest, func() string { return e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath()) })
+			count(e.Mock, func() string {
+				return e.Dependency + " " + e.Method + " " + endpoint.Fold(e.URL.EscapedPath()) + ": " + e.Nearest.Explain()
+			})
 		},
 		OnSQL: func(call *evidence.SQLCall) {
 			if !call.Chatter {
-				count(call.Mock, call.Nearest, func() string { return call.Dependency + " " + sqlshape.Of(call.SQL) })
+				count(call.Mock, func() string {
+					return call.Dependency + " " + wording.Clip(sqlshape.Of(call.SQL), 500) + ": " + call.ExplainMiss()
+				})
 			}
 		},
 	})

@@ -148,7 +148,7 @@ func (c *redactor) statement(call *evidence.SQLCall, own []security.Secret) {
 		}
 	}
 	call.SQL = c.text(sql.String()+call.SQL[copied:], nil)
-	call.SQLDetail = call.MapTexts(func(text string, in evidence.SQLColumn) string {
+	call.SQLDetail = call.MapTexts(func(text string, in evidence.SQLColumn, _ []evidence.SQLValue) string {
 		if isSecret(text, in.Name) {
 			return c.placeholders[text]
 		}

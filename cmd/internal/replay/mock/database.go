@@ -219,7 +219,7 @@ func unsupported(what string) *evidence.Nearest {
 
 func miss(call *evidence.SQLCall, nearest *evidence.Nearest) {
 	call.Mock, call.Nearest, call.Chatter, call.Results = evidence.MockMissed, nearest, false, nil
-	call.Failure = postgres.Failure(postgres.CodeNotSupported, "shipgrade: "+nearest.Explain())
+	call.Failure = postgres.Failure(postgres.CodeNotSupported, "shipgrade: "+call.ExplainMiss())
 }
 
 // secretIn returns what a column shows for a placeholder. A token that the database itself held is given

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -54,7 +53,7 @@ func (r *Relay) Serve(ctx context.Context, client net.Conn) {
 	if _, err := upstream.Write(packet); err != nil {
 		return
 	}
-	t := &tap{Relay: r, session: newSession(), connect: &evidence.SQLCall{SQLDetail: evidence.SQLDetail{Chatter: true, Step: evidence.SQLConnect}}}
+	t := r.newTap()
 	if packet.parameters()["replication"] != "" {
 		r.Note("Replication from " + r.URL.Host + " is passed on and not recorded.")
 		t.blind = true
@@ -86,7 +85,7 @@ func (r *Relay) Serve(ctx context.Context, client net.Conn) {
 // pump shows each message to see before it passes it on.
 func pump(from io.Reader, to io.Writer, see func(*message) error) error {
 	in, out := newPipe(from, to)
-	defer func(out *bufio.Writer) { _ = out.Flush() }(out)
+	defer out.Flush()
 	for {
 		m, err := in.next()
 		if err == nil {

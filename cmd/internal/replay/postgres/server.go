@@ -21,7 +21,7 @@ import (
 type Database interface {
 	// Settings returns those that the server announced to a new connection. The caller does not change them.
 	Settings() map[string]string
-	// Describe returns a call with one result that shows a statement's parameter types and columns, or nil.
+	// Describe returns a call that shows a statement's parameter types and columns, or nil.
 	Describe(sql string) *evidence.SQLCall
 	// Answer gives a call its answer. One that comes with Results or a Failure has them from the protocol, and
 	// may keep them. The connection is reset if the call is left Unanswered. It does not change the call later.
@@ -163,12 +163,7 @@ func (s *server) handle(ctx context.Context, m message) error {
 	case 'Q', 'F':
 		return s.simpleQuery(ctx, s.query(m))
 	case 'P':
-		statement, err := s.parse(m)
-		if err == nil {
-			s.addDescription(statement)
-			s.send(&pgproto3.ParseComplete{})
-		}
-		return err
+		return s.prepareStatement(ctx, m)
 	case 'B':
 		p, err := s.bind(m)
 		if p != nil {
@@ -278,24 +273,40 @@ func (s *server) finish(p *portal) error {
 	return nil
 }
 
-// addDescription adds the types that the client left to the server, and the columns.
-func (s *server) addDescription(statement *prepared) {
-	if recorded := s.database.Describe(statement.sql); recorded != nil {
-		statement.columns = recorded.Results[0].Columns
-		for i, oid := range recorded.ParameterTypes {
-			if i == len(statement.types) {
-				statement.types = append(statement.types, oid)
-			} else if statement.types[i] == 0 {
-				statement.types[i] = oid
+// prepareStatement adds the types that the client left to the server, and the columns. A statement that was
+// never recorded is missed here, and one that the database would not prepare is refused again.
+func (s *server) prepareStatement(ctx context.Context, m message) error {
+	statement, err := s.parse(m)
+	if err != nil {
+		return err
+	}
+	described := s.database.Describe(statement.sql)
+	if described == nil {
+		described = statement.preparation()
+		if described.Results = stockAnswer(statement.sql, statement.commands, s.settings); described.Results == nil {
+			if err := s.answer(ctx, described); err != nil {
+				return err
+			} else if described.Failure != nil {
+				return s.finish(&portal{call: described})
 			}
 		}
 	}
+	statement.columns = at(described.Results, 0).Columns
+	for i, oid := range described.ParameterTypes {
+		if i == len(statement.types) {
+			statement.types = append(statement.types, oid)
+		} else if statement.types[i] == 0 {
+			statement.types[i] = oid
+		}
+	}
+	s.send(&pgproto3.ParseComplete{})
+	return nil
 }
 
 func (s *server) describe(ctx context.Context, m message) error {
 	switch statement, p := s.named(m); {
 	case statement != nil:
-		return s.describeStatement(ctx, statement)
+		s.describeStatement(statement)
 	case p == nil:
 		s.fail(Failure(codeNoPortal, "prepared statement or portal does not exist"))
 	default:
@@ -310,19 +321,7 @@ func (s *server) describe(ctx context.Context, m message) error {
 	return nil
 }
 
-// describeStatement is where a statement that was never recorded is missed, if its driver asks before it binds.
-func (s *server) describeStatement(ctx context.Context, statement *prepared) error {
-	if s.database.Describe(statement.sql) == nil {
-		p := &portal{prepared: statement, call: statement.preparation()}
-		if p.call.Results = stockAnswer(p.sql, p.commands, s.settings); p.call.Results == nil {
-			if err := s.answer(ctx, p.call); err != nil {
-				return err
-			} else if p.call.Failure != nil {
-				return s.finish(p)
-			}
-		}
-		statement.columns = at(p.call.Results, 0).Columns
-	}
+func (s *server) describeStatement(statement *prepared) {
 	_, values := sqlshape.Split(statement.sql)
 	types := slices.Clone(statement.types)
 	for _, v := range values {
@@ -338,7 +337,6 @@ func (s *server) describeStatement(ctx context.Context, statement *prepared) err
 	}
 	s.send(&pgproto3.ParameterDescription{ParameterOIDs: types})
 	s.send(descriptionOf(statement.columns, nil))
-	return nil
 }
 
 func (s *server) execute(ctx context.Context, m message) error {

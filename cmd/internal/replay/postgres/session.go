@@ -50,6 +50,7 @@ type portal struct {
 	formats formats
 	// begun says that the call was made, and size how much of its answer has passed: rows for a mock, bytes for a relay.
 	begun, reported bool
+	isCursor        bool
 	size            int
 }
 
@@ -141,6 +142,10 @@ func (s *session) named(m message) (statement *prepared, p *portal) {
 		}
 	} else if p = s.portals[name]; m.kind == 'C' {
 		delete(s.portals, name)
+	} else if p == nil && name != "" {
+		// It is a cursor that SQL declared. To describe it is to fetch no row.
+		p = (&prepared{sql: `FETCH 0 FROM "` + strings.ToValidUTF8(name, "") + `"`, commands: []command{{text: "fetch", chatter: true}}}).newPortal()
+		p.isCursor = true
 	}
 	return statement, p
 }
@@ -150,15 +155,16 @@ func (s *session) named(m message) (statement *prepared, p *portal) {
 func (s *session) begin(p *portal) {
 	p.begun, p.call.Chatter = true, true
 	for _, c := range p.commands {
-		p.call.Chatter = p.call.Chatter && c.chatter && !(c.ends() && s.worked)
+		p.call.Chatter = p.call.Chatter && c.chatter && (!c.ends() || !s.worked)
 		switch {
 		case c.tag == tagBegin:
 			s.inTransaction = true
 		case c.ends() && !c.stays:
 			s.inTransaction, s.worked = false, false
-			clear(s.portals)
 		case strings.HasPrefix(c.text, "deallocate all"), c.text == "discard all":
 			clear(s.statements)
+		case c.tag == "DEALLOCATE":
+			delete(s.statements, strings.Trim(c.text[strings.LastIndexByte(c.text, ' ')+1:], `"`))
 		case !c.chatter:
 			s.worked = s.inTransaction
 		}

@@ -41,6 +41,10 @@ type request struct {
 	portal    *portal
 }
 
+func (r *Relay) newTap() *tap {
+	return &tap{Relay: r, session: newSession(), connect: &evidence.SQLCall{SQLDetail: evidence.SQLDetail{Chatter: true, Step: evidence.SQLConnect}}}
+}
+
 func (t *tap) fromClient(m *message) (err error) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
@@ -58,7 +62,9 @@ func (t *tap) fromClient(m *message) (err error) {
 		r.statement, r.portal = t.named(*m)
 	case m.kind == 'E':
 		name, _, _ := bytes.Cut(m.body, []byte{0})
-		r.portal = t.portals[string(name)]
+		if r.portal = t.portals[string(name)]; r.portal == nil && len(name) > 0 {
+			t.Note("Passed on to " + t.URL.Host + " what a mock cannot answer: a cursor that is read with no FETCH.")
+		}
 	case m.kind != 'S': // such as a password
 		return nil
 	}
@@ -175,7 +181,11 @@ func (t *tap) description(m *message) error {
 	case r.kind == 'Q':
 		t.resultOf(r.portal).Columns, r.portal.formats = columns, f
 	case r.portal != nil:
-		r.portal.columns = columns
+		if r.portal.columns = columns; r.portal.isCursor {
+			t.start(r.portal)
+			t.resultOf(r.portal)
+			t.report(r.portal)
+		}
 	case r.statement != nil:
 		r.statement.columns = columns
 		call := r.statement.preparation()
@@ -183,8 +193,6 @@ func (t *tap) description(m *message) error {
 			t.Begin(call)
 			t.Done(call)
 		}
-	default:
-		t.Note("A cursor that is described or read by its name, with no FETCH, is passed on and cannot be mocked.")
 	}
 	return nil
 }
@@ -263,6 +271,9 @@ func (t *tap) ready(state byte) {
 	// A portal that was not read to its end goes with its transaction.
 	for i := 0; i < len(t.running) && state == idle; i++ {
 		t.report(t.running[i])
+	}
+	if state == idle && len(t.waiting) == 0 {
+		clear(t.portals)
 	}
 	t.running = slices.DeleteFunc(t.running, func(p *portal) bool { return p.reported })
 	t.completed, t.skipping, t.copied = nil, false, false

@@ -74,6 +74,13 @@ func WriteHAR(t testing.TB, calls ...*evidence.Exchange) (path string) {
 // ReadHAR reads a file as grading does.
 func ReadHAR(t testing.TB, path string) (calls []*evidence.Exchange) {
 	t.Helper()
+	calls, _ = ReadWithSQL(t, path)
+	return calls
+}
+
+// ReadWithSQL is ReadHAR for a recording of a database.
+func ReadWithSQL(t testing.TB, path string) (calls []*evidence.Exchange, sql []*evidence.SQLCall) {
+	t.Helper()
 	file, err := formats.Recognize(path, func() (io.ReadCloser, error) { return os.Open(path) })
 	testkit.Must(t, err)
 	var sink evidence.Sink
@@ -81,8 +88,12 @@ func ReadHAR(t testing.TB, path string) (calls []*evidence.Exchange) {
 		calls = append(calls, e)
 		return nil
 	})
+	sink.SQLCalls.Listen(func(c *evidence.SQLCall) error {
+		sql = append(sql, c)
+		return nil
+	})
 	testkit.Must(t, file.Read(&sink))
-	return calls
+	return calls, sql
 }
 
 // Fetch returns a status of 0 for a call with no whole answer. It decodes no body.
