@@ -82,15 +82,21 @@ func (r *Resend) turn(f *Forecast, applied []grader.Acceptance) {
 		days[i] = applied[i].Until
 	}
 	days = slices.Compact(slices.Sorted(slices.Values(days)))
-	after := func(day string) grader.Scorecard {
-		card, _ := r.gradeWith(slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= day }))
-		return card
+	var blockers []grader.Shortfall // on the earliest day yet that is not Ready
+	turned := func(i int) bool {
+		card, _ := r.gradeWith(slices.DeleteFunc(slices.Clone(applied), func(a grader.Acceptance) bool { return a.Until <= days[i] }))
+		if card.Verdict != grader.Ready {
+			blockers = card.PathToReady
+		}
+		return card.Verdict != grader.Ready
 	}
-	first := sort.Search(len(days), func(i int) bool { return after(days[i]).Verdict != grader.Ready })
+	first := 0
+	if len(days) > 0 && !turned(0) { // where any failure blocks, the first day is the one
+		first = 1 + sort.Search(len(days)-1, func(i int) bool { return turned(1 + i) })
+	}
 	if first == len(days) {
 		return
 	}
-	blockers := after(days[first]).PathToReady
 	for i := range applied {
 		a := &applied[i]
 		if a.Until != days[first] {
