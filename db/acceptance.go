@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"database/sql/driver"
 	"time"
 
 	"shipgrade/grader"
@@ -48,6 +49,14 @@ type AcceptanceTerm struct{ ID, Until string }
 func (tx *Tx) OpenTerms(ctx context.Context, serviceID string, now time.Time) ([]AcceptanceTerm, error) {
 	return all(ctx, tx, func(t *AcceptanceTerm) columns { return columns{"id": &t.ID, "until_day": &t.Until} },
 		`acceptances WHERE service_id = $1 AND until_day >= $2 AND reopened_at = 0 ORDER BY until_day, id`, serviceID, day(now))
+}
+
+// HasLongAcceptances reports whether the Counts of OpenAcceptances are too long to read while others wait.
+func (tx *Tx) HasLongAcceptances(ctx context.Context, serviceID string, now time.Time) (bool, error) {
+	const maxBytes = 1 << 20
+	bytes, err := value[int64](ctx, tx, `SELECT coalesce(sum(octet_length(counts)), 0) FROM acceptances
+		WHERE service_id = $1 AND until_day >= $2 AND reopened_at = 0`, serviceID, day(now))
+	return bytes > maxBytes, err
 }
 
 // Acceptance returns an acceptance without its Counts.
@@ -118,12 +127,23 @@ func (tx *Tx) Acceptances(ctx context.Context, f AcceptanceFilter, n int) ([]Acc
 	return page(ctx, tx, acceptanceColumns, fromAcceptances, c, "a.until_day, a.created_at, a.id", n)
 }
 
-// CreateAcceptance stores a new acceptance. Its Counts, which for a baseline can be long, go in
-// a column of their own.
-func (tx *Tx) CreateAcceptance(ctx context.Context, a *Acceptance) error {
+// EncodedAcceptance is an acceptance with the text of its Counts, which for a baseline is long in the making.
+type EncodedAcceptance struct {
+	Acceptance
+	counts driver.Value
+}
+
+// EncodeAcceptance needs no transaction.
+func EncodeAcceptance(a Acceptance) (EncodedAcceptance, error) {
+	text, err := asJSON(&a.Counts).Value()
+	return EncodedAcceptance{a, text}, err
+}
+
+// CreateAcceptance stores a new acceptance. Its Counts go in a column of their own.
+func (tx *Tx) CreateAcceptance(ctx context.Context, a *EncodedAcceptance) error {
 	match := a.Match
 	match.Counts = nil
-	return tx.insert(ctx, "acceptances", wholeAcceptanceColumns(a).with(columns{"covers": asJSON(&match)}))
+	return tx.insert(ctx, "acceptances", acceptanceColumns(&a.Acceptance).with(columns{"covers": asJSON(&match), "counts": a.counts}))
 }
 
 // UpdateAcceptance stores an acceptance's end date and reopening. It returns ErrConflict for one

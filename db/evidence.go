@@ -34,11 +34,15 @@ func (tx *Tx) Measurements(ctx context.Context, reportID string) (*grader.Measur
 	if err != nil {
 		return nil, err
 	}
+	set, err := tx.FindingSet(ctx, reportID)
+	if err != nil {
+		return nil, err
+	}
 	for _, info := range grader.Families() {
 		if !m.Has(info.Family) || !info.HasFindings() {
 			continue
 		}
-		findings, err := all(ctx, tx, findingColumns, `findings f WHERE f.report_id = $1 AND f.family = $2 ORDER BY f.place`, reportID, info.Family)
+		findings, err := all(ctx, tx, findingColumns, `findings f WHERE f.set_id = $1 AND f.family = $2 ORDER BY f.place`, set, info.Family)
 		if err != nil {
 			return nil, err
 		}

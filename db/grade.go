@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"database/sql/driver"
 	"slices"
 	"time"
 
@@ -35,10 +36,22 @@ func assessmentColumns(a *grader.Assessment) columns {
 	}
 }
 
+// EncodedGrade is an assessment with the text of its acceptances, which for a baseline is long in the making.
+type EncodedGrade struct {
+	*grader.Assessment
+	acceptances driver.Value
+}
+
+// EncodeGrade needs no transaction.
+func EncodeGrade(a *grader.Assessment) (EncodedGrade, error) {
+	text, err := asJSON(&a.Acceptances).Value()
+	return EncodedGrade{a, text}, err
+}
+
 // SaveGrade appends a grade to a report's history and makes it the latest. It returns ErrConflict
 // unless the latest grade is still the one that r names (none, for a first grade), so a retried
 // upload cannot replace a verdict that someone has acted on.
-func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *grader.Assessment) error {
+func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a EncodedGrade) error {
 	card := &a.Card
 	entry.Score, entry.Marks = card.Score, a.Marks()
 	err := tx.updateWhere(ctx, ErrConflict, "reports", columns{
@@ -52,8 +65,8 @@ func (tx *Tx) SaveGrade(ctx context.Context, r *Report, entry GradeEntry, a *gra
 	if err != nil {
 		return err
 	}
-	return tx.insert(ctx, "grades", gradeEntryColumns(&entry).with(assessmentColumns(a)).with(columns{
-		"report_id": r.ID, "rules_version": a.Input.RulesVersion(), "acceptances": asJSON(&a.Acceptances),
+	return tx.insert(ctx, "grades", gradeEntryColumns(&entry).with(assessmentColumns(a.Assessment)).with(columns{
+		"report_id": r.ID, "rules_version": a.Input.RulesVersion(), "acceptances": a.acceptances,
 	}))
 }
 

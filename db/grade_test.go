@@ -44,13 +44,15 @@ func runningReport(t *testing.T, tx *db.Tx) db.Report {
 	return r
 }
 
-func assessed(t *testing.T, r *db.Report, passed int64) *grader.Assessment {
+func assessed(t *testing.T, r *db.Report, passed int64) db.EncodedGrade {
 	t.Helper()
 	var config config.Config
 	m := &grader.Measurements{Regression: &grader.Rate{Passed: passed, Total: 300}}
 	a, err := grader.Assess(grader.Input{Report: r.Ref(), Settings: config.Settings()}, m, nil)
 	testkit.Must(t, err)
-	return a
+	grade, err := db.EncodeGrade(a)
+	testkit.Must(t, err)
+	return grade
 }
 
 func TestAGradeFollowsOnlyTheLatestOne(t *testing.T) {
@@ -157,8 +159,8 @@ func TestFindingsSurviveAnyNumberOfBatches(t *testing.T) {
 				covers[findings[i].Key] = grader.Cover{AcceptanceID: "a", Was: int64(i % 2)}
 			}
 			m := &grader.Measurements{RuntimeHealth: &grader.Runtime{Findings: findings}}
-			testkit.Must(t, tx.SaveFindings(t.Context(), r.ID, "", m, nil))
-			testkit.Must(t, tx.SaveCovers(t.Context(), r.ID, covers))
+			testkit.Must(t, tx.SaveFindings(t.Context(), r.ID, m, nil, nil))
+			testkit.Must(t, tx.SaveCovers(t.Context(), db.FindingSet(r.ID), covers))
 			rows, err := tx.Findings(t.Context(), db.FindingFilter{ReportID: r.ID, Family: grader.RuntimeHealth}, n+1)
 			testkit.Must(t, err)
 			equal(t, "rows", len(rows), n)

@@ -73,7 +73,10 @@ func (tx *Tx) Drop(ctx context.Context, r *Result, now time.Time) error {
 	}
 	switch r.Scorecard {
 	case release.Readiness:
-		return tx.change(ctx, ErrNotFound, `UPDATE reports`+hide, r.ID, at(now))
+		if err := tx.change(ctx, ErrNotFound, `UPDATE reports`+hide, r.ID, at(now)); err != nil {
+			return err
+		}
+		return tx.giveUpFindings(ctx, r.ID)
 	case release.Quality:
 		return tx.change(ctx, ErrNotFound, `UPDATE quality_iterations`+hide, r.ID, at(now))
 	default:
@@ -113,9 +116,12 @@ type purgeTable struct{ table, parent, key string }
 
 // Purge deletes up to n rows that Drop and DropRun left behind, and returns how many: 0 once there is none.
 func (tx *Tx) Purge(ctx context.Context, n int64) (int64, error) {
+	if deleted, err := tx.PurgeLooseSets(ctx, n); deleted > 0 || err != nil {
+		return deleted, err
+	}
 	for _, tables := range [][]purgeTable{
 		{
-			{"findings", "report_id", "report_id, finding_key"}, {"shards", "report_id", "report_id, number"},
+			{"shards", "report_id", "report_id, number"},
 			{"sharded_reports", "report_id", "report_id"}, {"grades", "report_id", "id"}, {"evidence", "report_id", "report_id"},
 			{"test_results", "report_id", "report_id"},
 			{"reports", "id", "id"},

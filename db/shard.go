@@ -2,16 +2,37 @@ package db
 
 import (
 	"context"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"shipgrade/grader"
 	"shipgrade/grader/report"
 )
 
 // CreateSharded marks a report that was just created as the newest of its run key.
-func (tx *Tx) CreateSharded(ctx context.Context, r *Report, runKey string, count int) error {
+func (tx *Tx) CreateSharded(ctx context.Context, r *Report, runKey string, count int, round time.Time) error {
 	return tx.insert(ctx, "sharded_reports", columns{
-		"report_id": r.ID, "service_id": r.ServiceID, "run_key": runKey, "shard_count": count, "created_at": at(r.CreatedAt),
+		"report_id": r.ID, "service_id": r.ServiceID, "run_key": runKey, "shard_count": count, "created_at": at(r.CreatedAt), "round_at": at(round),
 	})
+}
+
+// A Round is the shards of a run key that were sent, or sent again, together.
+type Round struct {
+	Began time.Time
+	// Reports is how many the round has started.
+	Reports int64
+}
+
+// Round returns the round that started a sharded report.
+func (tx *Tx) Round(ctx context.Context, reportID string) (Round, error) {
+	return one(ctx, tx, func(r *Round) columns {
+		return columns{
+			"round_at": millis{&r.Began},
+			"(SELECT count(*) FROM sharded_reports o WHERE o.service_id = h.service_id AND o.run_key = h.run_key AND o.created_at >= h.round_at)": &r.Reports,
+		}
+	}, `sharded_reports h WHERE h.report_id = $1`, reportID)
 }
 
 // ReportOfRun returns the newest report of a run key.
@@ -35,16 +56,36 @@ func (tx *Tx) Shards(ctx context.Context, reportID string) (report.Shards, error
 	return s, err
 }
 
+// PackedEvidence is a shard's evidence as it is stored: compressed, or by earlier releases as plain JSON.
+type PackedEvidence string
+
+// PackEvidence needs no transaction, nor does Unpack.
+func PackEvidence(e *grader.Evidence) (PackedEvidence, error) {
+	data, err := json.Marshal(e, json.Deterministic(true))
+	return PackedEvidence(pack(data)), err
+}
+
+// Unpack undoes PackEvidence.
+func (p PackedEvidence) Unpack() (e grader.Evidence, err error) {
+	data := []byte(p)
+	if !strings.HasPrefix(string(p), "{") {
+		data, err = unpack(string(p))
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &e)
+	}
+	return e, err
+}
+
 // SaveShard stores a shard's evidence, in place of any that it sent before.
-func (tx *Tx) SaveShard(ctx context.Context, reportID string, a report.Arrival, e *grader.Evidence) error {
-	row := arrivalColumns(&a).with(columns{"report_id": reportID, "evidence": asJSON(e)})
+func (tx *Tx) SaveShard(ctx context.Context, reportID string, a report.Arrival, e PackedEvidence) error {
+	row := arrivalColumns(&a).with(columns{"report_id": reportID, "evidence": e})
 	return tx.upsert(ctx, "shards", row, "report_id, number", "arrived_at", "evidence")
 }
 
 // ShardEvidence returns the evidence of each shard that has arrived, by number.
-func (tx *Tx) ShardEvidence(ctx context.Context, reportID string) ([]grader.Evidence, error) {
-	return all(ctx, tx, func(e *grader.Evidence) columns { return columns{"evidence": asJSON(e)} },
-		`shards WHERE report_id = $1 ORDER BY number`, reportID)
+func (tx *Tx) ShardEvidence(ctx context.Context, reportID string) ([]PackedEvidence, error) {
+	return values[PackedEvidence](ctx, tx, `SELECT evidence FROM shards WHERE report_id = $1 ORDER BY number`, reportID)
 }
 
 // HandOverShards gives one report's shards to another. The first keeps only their arrivals.

@@ -164,15 +164,24 @@ var (
 
 func (p packed) Value() (driver.Value, error) {
 	data, err := p.v.MarshalBinary()
-	return base64.StdEncoding.EncodeToString(compressor.EncodeAll(data, nil)), err
+	return pack(data), err
+}
+
+func pack(data []byte) string {
+	return base64.StdEncoding.EncodeToString(compressor.EncodeAll(data, nil))
+}
+
+func unpack(text string) ([]byte, error) {
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil {
+		return nil, err
+	}
+	return decompressor.DecodeAll(data, nil)
 }
 
 func (p packed) Scan(src any) error {
 	text, _ := src.(string)
-	data, err := base64.StdEncoding.DecodeString(text)
-	if err == nil {
-		data, err = decompressor.DecodeAll(data, nil)
-	}
+	data, err := unpack(text)
 	if err != nil {
 		return err
 	}

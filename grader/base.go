@@ -124,14 +124,29 @@ func (b *Base) dropName(missing int64) string {
 	return fmt.Sprintf("drop %d: %s%s", b.Drops+1, wording.Commas(missing), fewerTests)
 }
 
+func isMissingTests(f Finding) bool {
+	return f.Check == CheckTestsMissing && strings.HasSuffix(f.Field, fewerTests)
+}
+
+// CopyForTally returns measurements that Tally and Assess may change while m stays as it is. The two share all else.
+func (m *Measurements) CopyForTally() *Measurements {
+	c := *m
+	if m.Regression != nil {
+		c.Regression = new(*m.Regression)
+		c.Regression.Findings = slices.Clip(m.Regression.Findings)
+		if slices.ContainsFunc(m.Regression.Findings, isMissingTests) {
+			c.Regression.Findings = slices.Clone(m.Regression.Findings)
+		}
+	}
+	return &c
+}
+
 // setMissingTests adds the tests_missing finding to normalized measurements, in place of any that it added before.
 func (in *Input) setMissingTests(m *Measurements) {
 	if in.Settings.MaxMissingTestsPct == nil {
 		return
 	}
-	findings := slices.DeleteFunc(m.Findings(Regression), func(f Finding) bool {
-		return f.Check == CheckTestsMissing && strings.HasSuffix(f.Field, fewerTests)
-	})
+	findings := slices.DeleteFunc(m.Findings(Regression), isMissingTests)
 	if missing := in.missingTests(m.tests(), m.Has); missing > 0 {
 		base, info := in.History.Base, Regression.info()
 		f := Finding{

@@ -130,6 +130,14 @@ func (m *Measurements) Findings(family Family) []Finding {
 	return nil
 }
 
+// FindingCount returns how many findings all the families have.
+func (m *Measurements) FindingCount() (n int) {
+	for i := range familyTable {
+		n += len(m.Findings(familyTable[i].Family))
+	}
+	return n
+}
+
 // SetFindings replaces the findings of a family that was measured.
 func (m *Measurements) SetFindings(family Family, findings []Finding) {
 	if list := m.findingsOf(family); list != nil {

@@ -15,6 +15,7 @@ ALTER TABLE findings ADD COLUMN source_line BIGINT NOT NULL DEFAULT 0;
 UPDATE acceptances SET build = coalesce((SELECT commit_id FROM reports WHERE reports.id = acceptances.report_id), '')
 WHERE this_build_only AND build = '';
 
+
 ALTER TABLE services ADD COLUMN team TEXT NOT NULL DEFAULT '';
 -- The decision on the newest build of the default branch, by which Home sorts and filters; empty until it is worked out.
 ALTER TABLE services ADD COLUMN verdict TEXT NOT NULL DEFAULT '';
@@ -138,5 +139,54 @@ CREATE INDEX test_results_of_job ON test_results (service_id, job, created_at);
 CREATE INDEX test_results_of_branch ON test_results (service_id, job, branch, created_at);
 CREATE INDEX test_results_of_catalog ON test_results (catalog_id);
 
-ALTER TABLE findings ADD COLUMN history TEXT NOT NULL DEFAULT '';
 ALTER TABLE quality_issues ADD COLUMN existing BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Findings belong to a set, so that many can be written or deleted in steps while no report shows them.
+ALTER TABLE reports ADD COLUMN finding_set TEXT NOT NULL DEFAULT ''; -- empty for the set that has the report's own id
+
+-- The sets that no report has: those being written, and those to be deleted.
+CREATE TABLE loose_sets (
+    id         TEXT PRIMARY KEY,
+    expires_at BIGINT NOT NULL -- 0 once it is given up
+);
+
+ALTER TABLE findings RENAME TO findings_by_report;
+
+CREATE TABLE findings (
+    set_id         TEXT NOT NULL,
+    family         TEXT NOT NULL,
+    place          BIGINT NOT NULL,
+    finding_key    TEXT NOT NULL,
+    is_new         BOOLEAN NOT NULL,
+    acceptance_id  TEXT NOT NULL,
+    accepted_count BIGINT NOT NULL,
+    units          BIGINT NOT NULL,
+    part           TEXT NOT NULL,
+    check_name     TEXT NOT NULL,
+    severity       TEXT NOT NULL,
+    endpoint       TEXT NOT NULL,
+    field          TEXT NOT NULL,
+    detail         TEXT NOT NULL,
+    recorded       TEXT NOT NULL,
+    replayed       TEXT NOT NULL,
+    related        TEXT NOT NULL, -- JSON, or empty
+    aliases        TEXT NOT NULL, -- JSON, or empty
+    source_file    TEXT NOT NULL,
+    source_line    BIGINT NOT NULL,
+    history        TEXT NOT NULL,
+    CONSTRAINT findings_in_order PRIMARY KEY (set_id, family, place),
+    CONSTRAINT findings_by_key UNIQUE (set_id, finding_key)
+);
+
+INSERT INTO findings
+SELECT report_id, family, place, finding_key, is_new, acceptance_id, accepted_count, units, part, check_name, severity,
+    endpoint, field, detail, recorded, replayed, related, aliases, '', 0, ''
+FROM findings_by_report WHERE report_id NOT IN (SELECT id FROM reports WHERE dropped);
+
+DROP TABLE findings_by_report;
+
+CREATE INDEX new_findings ON findings (set_id, family, place, acceptance_id) WHERE is_new;
+CREATE INDEX accepted_findings ON findings (set_id, family, acceptance_id, place) WHERE acceptance_id <> '';
+
+-- When the first shard arrived of those that were sent, or sent again, together.
+ALTER TABLE sharded_reports ADD COLUMN round_at BIGINT NOT NULL DEFAULT 0;

@@ -608,6 +608,7 @@ paths:
     get:
       operationId: getRelease
       summary: The decision on one build
+      description: Asked with a token, it first grades a report that only waits to see whether more of its shards run again.
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
       parameters:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"shipgrade/db"
@@ -17,6 +18,7 @@ import (
 type Env struct {
 	store *db.DB
 	now   func() time.Time
+	steps sync.Mutex
 	// Builds must be told of all that can move the decision on a build.
 	Builds builds.Tracker
 }
@@ -36,9 +38,9 @@ func View[T any](ctx context.Context, e *Env, by Actor, need Permission, fn func
 	return run(ctx, e.store.View, by, need, fn)
 }
 
-// Update runs a workflow that writes: all of it, or on any error none.
+// Update runs a workflow that writes: all of it, or on any error none. Its function may send an Errand.
 func Update[T any](ctx context.Context, e *Env, by Actor, need Permission, fn func(*db.Tx) (T, error)) (T, error) {
-	return run(ctx, e.updateOnce, by, need, fn)
+	return run(ctx, e.updateWithErrands, by, need, fn)
 }
 
 // run is the one place where a workflow is held to its actor's role and services.

@@ -78,10 +78,12 @@ func (s *shape) accept(b *testing.B, matches ...grader.Match) {
 	testkit.Must(b, app.Write(b.Context(), s.app.Acceptances.Env, func(tx *db.Tx) error {
 		service, err := tx.Service(b.Context(), s.last.Service)
 		for i := 0; err == nil && i < len(matches); i++ {
-			err = tx.CreateAcceptance(b.Context(), &db.Acceptance{ServiceID: service.ID, Acceptance: grader.Acceptance{
+			var made db.EncodedAcceptance
+			made, err = db.EncodeAcceptance(db.Acceptance{ServiceID: service.ID, Acceptance: grader.Acceptance{
 				ID: db.NewID(), Match: matches[i], ReportID: s.last.ID, Owner: benchdata.Team, Reason: "Sample data",
 				Until: benchdata.End.AddDate(0, 0, 5+i%80).Format(time.DateOnly), CreatedAt: benchdata.End.Add(time.Duration(i) * time.Millisecond),
 			}})
+			err = cmp.Or(err, tx.CreateAcceptance(b.Context(), &made))
 		}
 		return err
 	}))

@@ -396,7 +396,7 @@ func TestALargeReportVanishesAtOnceAndIsDeletedInSteps(t *testing.T) {
 		return tx.Drop(t.Context(), &db.Result{Scorecard: release.Readiness, ID: id}, a.now())
 	})
 	var steps []int64
-	for range 4 {
+	for range 5 {
 		equal(t, "kept", a.kept("/reports/", id), []bool{false})
 		equal(t, "listed", len(a.admin.reports("").Reports), 0)
 		equal(t, "results of its build", len(a.admin.decision("v1").Results), 0)
@@ -407,7 +407,7 @@ func TestALargeReportVanishesAtOnceAndIsDeletedInSteps(t *testing.T) {
 		})
 		steps = append(steps, n)
 	}
-	equal(t, "rows in each step, with its grade, its evidence and its own", steps, []int64{1000, 1000, 503, 0})
+	equal(t, "rows in each step: the findings and two sets, then its grade, its evidence and its own", steps, []int64{1000, 1000, 502, 3, 0})
 }
 
 func TestTwoServersDropEachResultOnce(t *testing.T) {

@@ -67,6 +67,7 @@ func writeFixture(t *testing.T) {
 	b.setClock(now)
 	b.addSampleResults()
 	b.addSamplePeople(&keys)
+	clitest.Check(t, b.store.Update(t.Context(), func(tx *db.Tx) error { return tx.CreateLooseSet(t.Context(), "sample set", now) }))
 
 	clitest.Check(t, db.Backup(t.Context(), live, whole))
 	var packed bytes.Buffer

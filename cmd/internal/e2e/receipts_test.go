@@ -132,7 +132,7 @@ func (b *backend) wantAcceptance(receipt grader.Acceptance) {
 // partialWrites are queries that count what a writerPool's writes cannot leave if each is whole and happens once.
 var partialWrites = map[string]string{
 	"reports without their findings": fmt.Sprintf(`reports r WHERE (CASE status WHEN 'completed' THEN %d ELSE 0 END) <>
-		(SELECT count(*) FROM findings WHERE report_id = r.id AND field LIKE '$.' || r.build || '.%%')`, findingsEach),
+		(SELECT count(*) FROM findings WHERE set_id = r.id AND field LIKE '$.' || r.build || '.%%')`, findingsEach),
 	"reports without their evidence": `reports r WHERE (status = 'completed') <> EXISTS (SELECT 1 FROM evidence WHERE report_id = r.id)`,
 	"reports without a grade for the run and for each acceptance": `reports r WHERE (SELECT count(*) FROM grades WHERE report_id = r.id) <>
 		(CASE status WHEN 'completed' THEN 1 ELSE 0 END) + (SELECT count(*) FROM acceptances WHERE report_id = r.id)`,
@@ -143,7 +143,7 @@ var partialWrites = map[string]string{
 		AND (status = 'completed') <> EXISTS (SELECT 1 FROM idempotency_keys WHERE name = r.build || ' finish')`,
 	"sharded reports out of step with their shards": `sharded_reports s JOIN reports r ON r.id = s.report_id
 		WHERE (SELECT count(*) FROM shards WHERE report_id = r.id) <> (CASE status WHEN 'completed' THEN 2 ELSE 1 END)`,
-	"acceptances that cover nothing": `acceptances a WHERE NOT EXISTS (SELECT 1 FROM findings WHERE report_id = a.report_id AND acceptance_id = a.id)`,
+	"acceptances that cover nothing": `acceptances a WHERE NOT EXISTS (SELECT 1 FROM findings WHERE set_id = a.report_id AND acceptance_id = a.id)`,
 	"acceptances without one audit line": `acceptances a WHERE 1 <>
 		(SELECT count(*) FROM audit WHERE action = 'acceptance.create' AND detail LIKE '%Known in ' || a.build)`,
 	"reopenings out of step with the audit log": `acceptances a WHERE (CASE reopened_at WHEN 0 THEN 0 ELSE 1 END) <>

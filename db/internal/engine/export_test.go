@@ -19,3 +19,6 @@ var ParsePostgresURL = parsePostgresURL
 func (m Migrations) OpenImpatient(ctx context.Context, location string, forProbe, silence time.Duration) (DB, error) {
 	return m.openPostgres(ctx, location, patience{beforeProbe: time.Millisecond, forProbe: forProbe, silence: silence})
 }
+
+// LosePatience keeps SQLite's writer from waiting for another process.
+func LosePatience(d DB) { d.(*sqliteFile).patience = 0 }

@@ -57,6 +57,9 @@ func (m Migrations) openSQLite(ctx context.Context, path string) (*sqliteFile, e
 	if err := m.migrateWithRetries(ctx, write, format); err != nil {
 		return nil, errors.Join(err, write.Close())
 	}
+	if _, err := write.ExecContext(ctx, `PRAGMA busy_timeout = 0`); err != nil { // the writer does its own waiting
+		return nil, errors.Join(err, write.Close())
+	}
 	readers := make(chan *connection, max(4, 2*runtime.GOMAXPROCS(0)))
 	read, err := connectSQLite(path, cap(readers), "mode=ro&_pragma=query_only(1)")
 	if err != nil {
@@ -65,7 +68,7 @@ func (m Migrations) openSQLite(ctx context.Context, path string) (*sqliteFile, e
 	for range cap(readers) {
 		readers <- newConnection(read)
 	}
-	return &sqliteFile{writer: writer{conn: newConnection(write)}, write: write, read: read, readers: readers}, nil
+	return &sqliteFile{writer: writer{conn: newConnection(write), patience: 10 * time.Second}, write: write, read: read, readers: readers}, nil
 }
 
 // createIfMissing makes the file if it is missing. It never opens one that exists: closing a second

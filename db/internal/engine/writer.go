@@ -3,8 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // maxGroup bounds how many updates the first of a group waits for.
@@ -17,6 +23,8 @@ type writer struct {
 	turn    sync.Mutex
 	conn    *connection
 	open    *group // nil between transactions
+	// patience is how long it waits for another process.
+	patience time.Duration
 }
 
 // A group is the updates of one transaction.
@@ -42,7 +50,7 @@ func (w *writer) join(ctx context.Context, fn func(*Tx) error) (*group, error) {
 	w.waiting.Add(-1)
 	if w.open == nil {
 		// Taking the lock at once means never meeting SQLITE_BUSY halfway through.
-		w.open = &group{ended: make(chan struct{}), err: w.conn.control(`BEGIN IMMEDIATE`)}
+		w.open = &group{ended: make(chan struct{}), err: w.begin()}
 	}
 	g := w.open
 	defer w.endGroupIfDue()
@@ -51,6 +59,22 @@ func (w *writer) join(ctx context.Context, fn func(*Tx) error) (*group, error) {
 		return g, nil
 	}
 	return g, w.inSavepoint(ctx, fn)
+}
+
+// begin asks for the lock again and again. SQLite's own wait looks only ten times a second, and so misses the
+// short gaps that another process leaves between its steps.
+func (w *writer) begin() error {
+	for giveUp := time.After(w.patience); ; {
+		err := w.conn.control(`BEGIN IMMEDIATE`)
+		if failure, ok := errors.AsType[*sqlite.Error](err); !ok || failure.Code()&0xff != sqlite3.SQLITE_BUSY {
+			return err
+		}
+		select {
+		case <-giveUp:
+			return fmt.Errorf("%w: another program has kept its file locked for %v", ErrUnreachable, w.patience)
+		case <-time.After(time.Millisecond):
+		}
+	}
 }
 
 func (w *writer) inSavepoint(ctx context.Context, fn func(*Tx) error) (err error) {

@@ -3,7 +3,6 @@ package acceptances
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -70,15 +69,20 @@ type proposal struct {
 	existing *grader.Acceptance
 }
 
+// allow returns the policy of a report's service, and refuses a choice that cannot be made under it.
+func allow(ctx context.Context, tx *db.Tx, by app.Actor, report *db.Report, choice *grader.Choice) (policy grader.Policy, err error) {
+	if report.GradeID == "" || report.IsWithdrawn() {
+		return policy, app.Errorf(app.ErrConflict, "Findings can be accepted only from a report that is graded and not withdrawn.")
+	}
+	if policy, err = app.PolicyOf(ctx, tx, report.Service); err != nil {
+		return policy, err
+	}
+	return policy, cmp.Or(fields.Check(choice).Err(), app.MayAccept(by, policy, choice.Kind))
+}
+
 // loadProposal reads all that workOut needs.
 func (wf *Workflows) loadProposal(ctx context.Context, tx *db.Tx, by app.Actor, report *db.Report, choice *grader.Choice) (p proposal, err error) {
-	if report.GradeID == "" || report.IsWithdrawn() {
-		return p, app.Errorf(app.ErrConflict, "Findings can be accepted only from a report that is graded and not withdrawn.")
-	}
-	if p.policy, err = app.PolicyOf(ctx, tx, report.Service); err != nil {
-		return p, err
-	}
-	if err := cmp.Or(fields.Check(choice).Err(), app.MayAccept(by, p.policy, choice.Kind)); err != nil {
+	if p.policy, err = allow(ctx, tx, by, report, choice); err != nil {
 		return p, err
 	}
 	if p.measurements, err = tx.Measurements(ctx, report.ID); err != nil {
@@ -178,71 +182,4 @@ func (wf *Workflows) resend(ctx context.Context, tx *db.Tx, report db.Report, m 
 	report.StartedAt = wf.Now().Add(time.Second) // after any report of this moment
 	next.History, err = reports.History(ctx, tx, service, &report, m, &next.Settings)
 	return next, err
-}
-
-// Accept records an acceptance and grades its report again. The verdict does not move.
-// What is accepted already gets no second acceptance: a repeat returns the first, and other terms ErrConflict.
-func (wf *Workflows) Accept(ctx context.Context, by app.Actor, reportID string, in Input) (Accepted, error) {
-	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (Accepted, error) {
-		g, err := reports.Lock(ctx, tx, by, reportID, wf.Now())
-		if err != nil {
-			return Accepted{}, err
-		}
-		p, err := wf.loadProposal(ctx, tx, by, &g.Report, &in.Choice)
-		if err == nil {
-			err = p.workOut(&in.Choice, in.ThisBuildOnly)
-		}
-		if err != nil {
-			return Accepted{}, err
-		}
-		problems := fields.Check(in)
-		if problems.For("until") == "" {
-			problems = append(problems, p.policy.CheckUntil(in.Until, g.At)...)
-		}
-		if len(problems) > 0 {
-			return Accepted{}, problems
-		}
-		if p.existing != nil && in.repeats(p.existing, by, reportID) {
-			report, err := reports.Full(ctx, tx, by, reportID)
-			return Accepted{Acceptance: *p.existing, Report: report}, err
-		}
-		if p.existing != nil {
-			return Accepted{}, errAccepted(p.existing)
-		}
-		made := db.Acceptance{ServiceID: g.Service.ID, AuthorID: by.ID, Acceptance: grader.Acceptance{
-			ID: db.NewID(), Service: g.Service.Name, Match: p.match, ReportID: reportID, Build: g.Report.BuildName(), ThisBuildOnly: in.ThisBuildOnly,
-			Owner: strings.TrimSpace(in.Owner), Reason: strings.TrimSpace(in.Reason), Until: in.Until, Author: by.Name, CreatedAt: g.At,
-		}}
-		card, err := regrade(ctx, &g, &p, &made)
-		if err != nil {
-			return Accepted{}, err
-		}
-		detail := made.Title + " until " + made.Until + ", owned by " + made.Owner + ": " + made.Reason
-		if err := wf.Audit(ctx, tx, by, "acceptance.create", made.Service, detail); err != nil {
-			return Accepted{}, err
-		}
-		evidence, err := tx.Sources(ctx, reportID)
-		if err != nil {
-			return Accepted{}, err
-		}
-		evidence.Measurements = p.measurements
-		report, err := g.Result(ctx, evidence, card)
-		return Accepted{Acceptance: made.Acceptance, Report: report}, err
-	})
-}
-
-func regrade(ctx context.Context, g *reports.Locked, p *proposal, made *db.Acceptance) (grader.Scorecard, error) {
-	after, err := p.before.Regrade(p.measurements, made.Acceptance)
-	if err != nil {
-		return grader.Scorecard{}, err
-	}
-	if err := g.Tx.CreateAcceptance(ctx, made); err != nil {
-		return after.Card, err
-	}
-	changed := maps.Clone(after.Covers)
-	maps.DeleteFunc(changed, func(_ string, c grader.Cover) bool { return c.AcceptanceID != made.ID })
-	if err := g.Tx.SaveCovers(ctx, g.Report.ID, changed); err != nil {
-		return after.Card, err
-	}
-	return after.Card, g.SaveGrade(ctx, after, "Accepted "+made.Title)
 }

@@ -13,15 +13,16 @@ import (
 	"shipgrade/web/app/tests"
 )
 
-// A lockedReport takes a report through its steps, within one transaction.
+// A lockedReport takes a report through its steps, within one transaction. Only those that store evidence need a draft.
 type lockedReport struct {
 	reports.Locked
 	builds *builds.Tracker
+	draft  *draft
 }
 
-func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, by app.Actor, id string) (*lockedReport, error) {
+func (wf *Workflows) lockReport(ctx context.Context, tx *db.Tx, d *draft, by app.Actor, id string) (*lockedReport, error) {
 	l, err := reports.Lock(ctx, tx, by, id, wf.Now())
-	return &lockedReport{l, &wf.Builds}, err
+	return &lockedReport{l, &wf.Builds, d}, err
 }
 
 func (g *lockedReport) bareResult(e grader.Evidence, card grader.Scorecard) *report.Report {
@@ -46,13 +47,24 @@ func (g *lockedReport) keepUngraded(ctx context.Context, e grader.Evidence) (*re
 
 // endWith is endUngraded for a report that has evidence.
 func (g *lockedReport) endWith(ctx context.Context, e grader.Evidence, status report.Status, card grader.Scorecard) error {
+	if stage := &g.draft.stage; !stage.Begun() && e.Measurements.FindingCount() > db.FindingsAtOnce {
+		return app.Errand(func(ctx context.Context) error { return stage.Fill(ctx, e.Measurements, nil, nil) })
+	}
 	if err := cmp.Or(g.Tx.SaveEvidence(ctx, g.Report.ID, &e), tests.Save(ctx, g.Tx, &g.Report, e.Tests, g.At)); err != nil {
 		return err
 	}
-	if err := g.Tx.SaveFindings(ctx, g.Report.ID, "", e.Measurements, nil); err != nil {
+	if err := g.saveFindings(ctx, e.Measurements, nil, nil); err != nil {
 		return err
 	}
 	return g.endUngraded(ctx, status, card)
+}
+
+// saveFindings takes the findings from the stage, if an errand has put them there.
+func (g *lockedReport) saveFindings(ctx context.Context, m *grader.Measurements, earlier map[string]bool, covers map[string]grader.Cover) error {
+	if g.draft.stage.Begun() {
+		return g.draft.stage.GiveTo(ctx, g.Tx, g.Report.ID)
+	}
+	return g.Tx.SaveFindings(ctx, g.Report.ID, m, earlier, covers)
 }
 
 func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, card grader.Scorecard) error {
@@ -66,22 +78,18 @@ func (g *lockedReport) endUngraded(ctx context.Context, status report.Status, ca
 // grade stores a report's evidence and gives it its first grade: with the config version it was
 // created under, its base as it is now, and the acceptances in effect now.
 func (g *lockedReport) grade(ctx context.Context, e *grader.Evidence, cause string) (grader.Scorecard, error) {
-	if err := cmp.Or(tests.Save(ctx, g.Tx, &g.Report, e.Tests, g.At), tests.AddLines(ctx, g.Tx, g.Service, &g.Report, e.Measurements)); err != nil {
+	if err := tests.Save(ctx, g.Tx, &g.Report, e.Tests, g.At); err != nil {
 		return grader.Scorecard{}, err
 	}
-	a, err := g.assess(ctx, e)
-	if err != nil {
+	if err := g.assess(ctx, e); err != nil {
 		return grader.Scorecard{}, err
 	}
-	var baseID string
-	if base := a.Input.History.Base; base != nil {
-		baseID = base.ID
-	}
-	// Only now, since grading may have added a finding.
+	a := g.draft.grade
+	e.Measurements = g.draft.measurements // grading may have added a finding
 	if err := g.Tx.SaveEvidence(ctx, g.Report.ID, e); err != nil {
 		return a.Card, err
 	}
-	if err := g.Tx.SaveFindings(ctx, g.Report.ID, baseID, e.Measurements, a.Covers); err != nil {
+	if err := g.saveFindings(ctx, e.Measurements, g.draft.earlier, a.Covers); err != nil {
 		return a.Card, err
 	}
 	if !a.Card.HasLetters() {
@@ -94,32 +102,13 @@ func (g *lockedReport) grade(ctx context.Context, e *grader.Evidence, cause stri
 	return a.Card, g.changed(ctx)
 }
 
-func (g *lockedReport) assess(ctx context.Context, e *grader.Evidence) (*grader.Assessment, error) {
-	config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
-	if err != nil {
-		return nil, err
-	}
-	in := grader.Input{Report: g.Report.Ref(), Settings: config.Settings()}
-	if in.History, err = reports.History(ctx, g.Tx, g.Service, &g.Report, e.Measurements, &in.Settings); err != nil {
-		return nil, err
-	}
-	if err := tests.NameMissing(ctx, g.Tx, in.History.Base, e); err != nil {
-		return nil, err
-	}
-	acceptances, err := g.Tx.OpenAcceptances(ctx, g.Service.ID, g.At)
-	if err != nil {
-		return nil, err
-	}
-	return grader.Assess(in, e.Measurements, grader.InEffect(acceptances, g.Report.BuildName(), g.At))
-}
-
 // changed tells the report's build that it is new or has ended.
 func (g *lockedReport) changed(ctx context.Context) error {
 	return g.builds.Changed(ctx, g.Tx, g.Service, g.Report.ID, builds.IsHistory(g.Report.StartedAt, g.Report.CreatedAt))
 }
 
 func (wf *Workflows) withdrawable(ctx context.Context, tx *db.Tx, by app.Actor, id string) (found app.Withdrawable[*report.Report], err error) {
-	g, err := wf.lockReport(ctx, tx, by, id)
+	g, err := wf.lockReport(ctx, tx, nil, by, id)
 	found.Service, found.Withdrawn = g.Report.Service, g.Report.IsWithdrawn()
 	found.Set = func(w grader.Withdrawal) (*report.Report, error) {
 		if err := tx.SetWithdrawal(ctx, id, w); err != nil {

@@ -42,22 +42,22 @@ func (wf *Workflows) Finish(ctx context.Context, by app.Actor, id string, in *wi
 	if err := checkFinish(in, retry); err != nil {
 		return nil, err
 	}
-	return app.Update(ctx, wf.Env, by, app.MaySubmit, func(tx *db.Tx) (*report.Report, error) {
-		g, err := wf.lockReport(ctx, tx, by, id)
+	return wf.update(ctx, by, app.MaySubmit, func(tx *db.Tx, d *draft) (*report.Report, error) {
+		g, err := wf.lockReport(ctx, tx, d, by, id)
 		if err != nil {
 			return nil, err
 		}
 		if _, repeated, err := retry.Claim(ctx, tx, by, db.FinishKind(id)); err != nil {
 			return nil, err
 		} else if repeated {
-			return reports.Full(ctx, tx, by, id)
+			return reports.Stored(id), nil
 		}
 		if g.Report.Status != report.Running {
 			return nil, errEnded(&g.Report)
 		}
 		if shards, err := tx.Shards(ctx, id); err != nil {
 			return nil, err
-		} else if !shards.Complete() {
+		} else if shards.Count > 0 {
 			return g.finishSharded(ctx, in)
 		}
 		if in.Status == report.Completed {
@@ -114,12 +114,12 @@ func (wf *Workflows) EndSilent(ctx context.Context, tx *db.Tx, timeout time.Dura
 
 // endSilent keeps the summary of a report that waited for shards, which names the missing ones.
 func (wf *Workflows) endSilent(ctx context.Context, tx *db.Tx, id string, card grader.Scorecard) error {
-	g, err := wf.lockReport(ctx, tx, app.Operator(), id)
+	g, err := wf.lockReport(ctx, tx, nil, app.Operator(), id)
 	if err != nil {
 		return err
 	}
 	shards, err := tx.Shards(ctx, id)
-	if err != nil {
+	if err != nil || shards.Count > 0 && shards.Complete() { // GradeQuiet takes it
 		return err
 	}
 	if !shards.Complete() {

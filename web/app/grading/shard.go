@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"shipgrade/db"
@@ -31,6 +32,7 @@ func shardProblems(in *wire.SubmitInput) fields.Errors {
 type shardedRun struct {
 	report db.Report
 	shards report.Shards
+	round  db.Round
 }
 
 func (r *shardedRun) open() bool { return r.report.Status == report.Running && !r.report.IsWithdrawn() }
@@ -38,7 +40,7 @@ func (r *shardedRun) open() bool { return r.report.Status == report.Running && !
 // reusable reports whether the shards of a run that has ended still speak for the code under test:
 // none was missing, and a label says which code it was.
 func (r *shardedRun) reusable() bool {
-	return r.shards.Complete() && !r.report.IsWithdrawn() && cmp.Or(r.report.Commit, r.report.Build) != ""
+	return r.shards.Complete() && r.report.Status != report.Canceled && !r.report.IsWithdrawn() && cmp.Or(r.report.Commit, r.report.Build) != ""
 }
 
 // checkShard refuses a shard that does not belong with those before it.
@@ -68,7 +70,29 @@ func (r *shardedRun) checkShard(by app.Actor, in *wire.SubmitInput) error {
 
 // submitShard adds a shard to its run's report. A report that has ended never changes, so a shard
 // that comes after it starts another.
-func (wf *Workflows) submitShard(ctx context.Context, tx *db.Tx, by app.Actor, in *wire.SubmitInput, retry app.Retry) (*report.Report, error) {
+func (wf *Workflows) submitShard(ctx context.Context, by app.Actor, in *wire.SubmitInput, retry app.Retry) (*report.Report, error) {
+	evidence, err := db.PackEvidence(&in.Evidence)
+	if err != nil {
+		return nil, err
+	}
+	s := &sentShard{SubmitInput: in, evidence: evidence, retry: retry, newID: db.NewID()}
+	r, err := wf.update(ctx, by, app.MaySubmit, func(tx *db.Tx, d *draft) (*report.Report, error) { return wf.storeShard(ctx, tx, d, by, s) })
+	if err != nil || r.Status != report.Running || !r.Shards.Complete() {
+		return r, err
+	}
+	graded, err := wf.gradeStored(ctx, r.ID, (*shardedRun).due)
+	return cmp.Or(graded, r), err
+}
+
+// A sentShard is a request that carries a shard. NewID is for the report that it may start.
+type sentShard struct {
+	*wire.SubmitInput
+	evidence db.PackedEvidence
+	retry    app.Retry
+	newID    string
+}
+
+func (wf *Workflows) storeShard(ctx context.Context, tx *db.Tx, d *draft, by app.Actor, in *sentShard) (*report.Report, error) {
 	service, err := wf.ActiveService(ctx, tx, by, in.Service)
 	if err != nil {
 		return nil, err
@@ -83,21 +107,21 @@ func (wf *Workflows) submitShard(ctx context.Context, tx *db.Tx, by app.Actor, i
 	}
 	id := run.report.ID
 	if !run.open() {
-		id = db.NewID()
+		id = in.newID
 	}
-	id, repeated, err := retry.ClaimAs(ctx, tx, by, "report", id)
+	id, repeated, err := in.retry.ClaimAs(ctx, tx, by, "report", id)
 	if err != nil {
 		return nil, err
 	}
 	if repeated {
-		return reports.Full(ctx, tx, by, id)
+		return reports.Stored(id), nil
 	}
-	if err := run.checkShard(by, in); err != nil {
+	if err := run.checkShard(by, in.SubmitInput); err != nil {
 		return nil, err
 	}
-	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service, Report: run.report}, &wf.Builds}
+	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service, Report: run.report}, &wf.Builds, d}
 	if !run.open() {
-		if g, err = wf.startSharded(ctx, tx, by, id, *in, &run); err != nil {
+		if g, err = wf.startSharded(ctx, tx, d, by, id, *in.SubmitInput, &run); err != nil {
 			return nil, err
 		}
 	}
@@ -105,35 +129,44 @@ func (wf *Workflows) submitShard(ctx context.Context, tx *db.Tx, by app.Actor, i
 }
 
 func findShardedRun(ctx context.Context, tx *db.Tx, serviceID, key string) (run shardedRun, err error) {
-	if run.report, err = tx.ReportOfRun(ctx, serviceID, key); errors.Is(err, db.ErrNotFound) {
+	r, err := tx.ReportOfRun(ctx, serviceID, key)
+	if errors.Is(err, db.ErrNotFound) {
 		return run, nil
 	} else if err != nil {
 		return run, err
 	}
-	run.shards, err = tx.Shards(ctx, run.report.ID)
+	return runOf(ctx, tx, r)
+}
+
+func runOf(ctx context.Context, tx *db.Tx, r db.Report) (run shardedRun, err error) {
+	run.report = r
+	if run.shards, err = tx.Shards(ctx, r.ID); run.shards.Count > 0 && err == nil {
+		run.round, err = tx.Round(ctx, r.ID)
+	}
 	return run, err
 }
 
 // startSharded starts a run's report, as a rerun of the one before if there is one. It skips a
 // withdrawn one, since the report that it repeats would otherwise count at the gate beside the new report.
-func (wf *Workflows) startSharded(ctx context.Context, tx *db.Tx, by app.Actor, id string, in wire.SubmitInput, before *shardedRun) (*lockedReport, error) {
+func (wf *Workflows) startSharded(ctx context.Context, tx *db.Tx, d *draft, by app.Actor, id string, in wire.SubmitInput, before *shardedRun) (*lockedReport, error) {
 	repeats := before.report.ID
 	if before.report.IsWithdrawn() {
 		repeats = before.report.RerunOf
 	}
 	in.RerunOf = cmp.Or(repeats, in.RerunOf)
-	g, err := wf.startReport(ctx, tx, by, id, &in)
+	g, err := wf.startReport(ctx, tx, d, by, id, &in)
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.CreateSharded(ctx, &g.Report, in.RunKey, in.ShardCount); err != nil || !before.reusable() {
+	if err := tx.CreateSharded(ctx, &g.Report, in.RunKey, in.ShardCount, before.roundOf(in.Shard, g.At)); err != nil || !before.reusable() {
 		return g, err
 	}
 	return g, tx.HandOverShards(ctx, before.report.ID, id)
 }
 
-// addShard stores a shard apart from the others, and grades the report if none is missing.
-func (g *lockedReport) addShard(ctx context.Context, in *wire.SubmitInput) (*report.Report, error) {
+// addShard stores a shard apart from the others, and grades the report if that is due. Large shards
+// are merged only once this one is stored, so that those which come together do not each merge them all.
+func (g *lockedReport) addShard(ctx context.Context, in *sentShard) (*report.Report, error) {
 	config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
 	if err != nil {
 		return nil, err
@@ -142,50 +175,89 @@ func (g *lockedReport) addShard(ctx context.Context, in *wire.SubmitInput) (*rep
 	if err := settings.CheckGoal(in.Measurements); err != nil {
 		return nil, err
 	}
-	if err := g.Tx.SaveShard(ctx, g.Report.ID, report.Arrival{Number: in.Shard, At: g.At}, &in.Evidence); err != nil {
+	if err := g.Tx.SaveShard(ctx, g.Report.ID, report.Arrival{Number: in.Shard, At: g.At}, in.evidence); err != nil {
 		return nil, err
 	}
-	shards, err := g.Tx.Shards(ctx, g.Report.ID)
+	run, err := runOf(ctx, g.Tx, g.Report)
 	if err != nil {
 		return nil, err
 	}
-	if !shards.Complete() {
-		return g.awaitShards(ctx, shards)
+	if run.due() {
+		if shards, err := g.Tx.ShardEvidence(ctx, g.Report.ID); err != nil {
+			return nil, err
+		} else if !areLarge(shards) {
+			return g.gradeShards(ctx, shards)
+		}
 	}
-	return g.mergeShards(ctx, &settings)
+	return g.awaitShards(ctx, &run)
 }
 
-func (g *lockedReport) awaitShards(ctx context.Context, shards report.Shards) (*report.Report, error) {
+func (g *lockedReport) awaitShards(ctx context.Context, run *shardedRun) (*report.Report, error) {
 	if err := g.Tx.Heartbeat(ctx, g.Report.ID, g.At); err != nil {
 		return nil, err
 	}
-	if err := g.Tx.SetSummary(ctx, g.Report.ID, shards.String()); err != nil {
+	summary := run.summary()
+	if err := g.Tx.SetSummary(ctx, g.Report.ID, summary); err != nil {
 		return nil, err
 	}
-	if err := g.changed(ctx); err != nil {
-		return nil, err
-	}
-	return reports.Full(ctx, g.Tx, g.By, g.Report.ID)
+	r := g.bareResult(grader.Evidence{Measurements: &grader.Measurements{}}, grader.Ungraded(grader.StillGrading, summary))
+	r.Shards = run.shards
+	return r, g.changed(ctx)
 }
 
-// mergeShards grades a report whose shards have all arrived, or ends it in Error if one is empty.
-func (g *lockedReport) mergeShards(ctx context.Context, settings *grader.Settings) (*report.Report, error) {
-	parts, err := g.Tx.ShardEvidence(ctx, g.Report.ID)
-	if err != nil {
+// areLarge reports whether merging some shards takes an errand.
+func areLarge(shards []db.PackedEvidence) bool {
+	const maxBytes = 64 << 10
+	var bytes int
+	for _, s := range shards {
+		bytes += len(s)
+	}
+	return bytes > maxBytes
+}
+
+// gradeShards grades a report whose shards have all arrived, or ends it in Error if one is empty.
+func (g *lockedReport) gradeShards(ctx context.Context, shards []db.PackedEvidence) (*report.Report, error) {
+	d := g.draft
+	if !slices.Equal(shards, d.shards) {
+		config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
+		if err != nil {
+			return nil, err
+		}
+		if areLarge(shards) || d.stage.Begun() {
+			return nil, app.Errand(func(ctx context.Context) error {
+				d.stage.Close(ctx)
+				return d.merge(shards, config.Settings())
+			})
+		}
+		if err := d.merge(shards, config.Settings()); err != nil {
+			return nil, err
+		}
+	}
+	if d.refusal != nil {
+		return nil, d.refusal
+	} else if d.empty == nil {
+		return g.complete(ctx, d.evidence)
+	}
+	if err := g.endWith(ctx, d.evidence, report.Error, *d.empty); err != nil {
 		return nil, err
 	}
-	card, empty := shard.Empty(parts)
-	whole, err := shard.Merge(parts, settings)
-	if err != nil {
-		return nil, err
+	return g.Result(ctx, d.evidence, *d.empty)
+}
+
+// merge starts the draft afresh, from some shards.
+func (d *draft) merge(shards []db.PackedEvidence, settings grader.Settings) (err error) {
+	parts := make([]grader.Evidence, len(shards))
+	for i := range shards {
+		if parts[i], err = shards[i].Unpack(); err != nil {
+			return err
+		}
 	}
-	if !empty {
-		return g.complete(ctx, whole)
+	*d = draft{stage: d.stage, startedAt: d.startedAt, shards: shards}
+	if card, empty := shard.Empty(parts); empty {
+		d.empty = &card
 	}
-	if err := g.endWith(ctx, whole, report.Error, card); err != nil {
-		return nil, err
-	}
-	return reports.Full(ctx, g.Tx, g.By, g.Report.ID)
+	d.evidence, d.refusal = shard.Merge(parts, &settings)
+	return nil
 }
 
 // finishSharded lets a report that waits for shards be given up, but not graded without them.
@@ -196,5 +268,5 @@ func (g *lockedReport) finishSharded(ctx context.Context, in *wire.FinishInput) 
 	if err := g.endUngraded(ctx, in.Status, report.Ended(in.Status, in.Error)); err != nil {
 		return nil, err
 	}
-	return reports.Full(ctx, g.Tx, g.By, g.Report.ID)
+	return reports.Stored(g.Report.ID), nil
 }

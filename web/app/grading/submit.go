@@ -1,6 +1,7 @@
 package grading
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -58,18 +59,19 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.SubmitIn
 	if err := checkSubmit(in, wf.Now(), retry); err != nil {
 		return nil, err
 	}
-	return app.Update(ctx, wf.Env, by, app.MaySubmit, func(tx *db.Tx) (*report.Report, error) {
-		if in.Sharded() {
-			return wf.submitShard(ctx, tx, by, in, retry)
-		}
-		id, repeated, err := retry.Claim(ctx, tx, by, "report")
+	if in.Sharded() {
+		return wf.submitShard(ctx, by, in, retry)
+	}
+	newID := db.NewID()
+	return wf.update(ctx, by, app.MaySubmit, func(tx *db.Tx, d *draft) (*report.Report, error) {
+		id, repeated, err := retry.ClaimAs(ctx, tx, by, "report", newID)
 		if err != nil {
 			return nil, err
 		}
 		if repeated {
-			return reports.Full(ctx, tx, by, id)
+			return reports.Stored(id), nil
 		}
-		g, err := wf.startReport(ctx, tx, by, id, in)
+		g, err := wf.startReport(ctx, tx, d, by, id, in)
 		if err != nil {
 			return nil, err
 		}
@@ -83,12 +85,12 @@ func (wf *Workflows) Submit(ctx context.Context, by app.Actor, in *wire.SubmitIn
 	})
 }
 
-func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, id string, in *wire.SubmitInput) (*lockedReport, error) {
+func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, d *draft, by app.Actor, id string, in *wire.SubmitInput) (*lockedReport, error) {
 	service, config, now, err := wf.BeginResult(ctx, tx, by, &in.Labels, in.Target)
 	if err != nil {
 		return nil, err
 	}
-	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service}, &wf.Builds}
+	g := &lockedReport{reports.Locked{Tx: tx, By: by, At: now, Service: service}, &wf.Builds, d}
 	if in.RerunOf != "" {
 		if first, err := tx.Report(ctx, in.RerunOf); errors.Is(err, db.ErrNotFound) || err == nil && first.ServiceID != service.ID {
 			return nil, fields.Invalid("rerun_of", "must be the id of a report of the same service")
@@ -97,11 +99,12 @@ func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, by app.Actor, i
 		}
 	}
 	pending := report.Pending()
+	d.startedAt = cmp.Or(d.startedAt, startOf(in.StartedAt, g.At))
 	g.Report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: report.Summary{
 		Verdict: pending.Verdict, Summary: pending.Summary,
 		Header: report.Header{
 			ID: id, Labels: in.Labels, Target: in.Target, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
-			StartedAt: startOf(in.StartedAt, g.At), CreatedAt: g.At,
+			StartedAt: d.startedAt, CreatedAt: g.At,
 		},
 	}}
 	g.Report.Service = service.Name
@@ -122,26 +125,51 @@ func startOf(claimed, now time.Time) time.Time {
 
 // Reanalyze grades a report that was stored without a grade. It returns ErrConflict for any other.
 func (wf *Workflows) Reanalyze(ctx context.Context, by app.Actor, id string) (*report.Report, error) {
-	return app.Update(ctx, wf.Env, by, app.MayDecide, func(tx *db.Tx) (*report.Report, error) {
-		g, err := wf.lockReport(ctx, tx, by, id)
+	return wf.update(ctx, by, app.MayDecide, func(tx *db.Tx, d *draft) (*report.Report, error) {
+		g, err := wf.lockReport(ctx, tx, d, by, id)
 		if err != nil {
 			return nil, err
 		}
 		if !g.Report.AwaitsAnalysis() {
 			return nil, app.Errorf(app.ErrConflict, `Only a report that was sent with "grade": false can be reanalyzed, and only once.`)
 		}
-		m, err := tx.Measurements(ctx, id)
+		if err := g.readBack(ctx); err != nil {
+			return nil, err
+		}
+		e := d.evidence
+		if err := g.findGoalFor(ctx, e.Measurements); err != nil {
+			return nil, err
+		}
+		card, err := g.grade(ctx, &e, "Reanalyzed")
 		if err != nil {
 			return nil, err
 		}
-		if err := g.findGoalFor(ctx, m); err != nil {
-			return nil, err
-		}
-		if _, err := g.grade(ctx, &grader.Evidence{Measurements: m}, "Reanalyzed"); err != nil {
-			return nil, err
-		}
-		return reports.Full(ctx, tx, by, id)
+		return g.Result(ctx, e, card)
 	})
+}
+
+// readBack puts the report's stored evidence into the draft, or sends the errand that does.
+func (g *lockedReport) readBack(ctx context.Context) error {
+	d := g.draft
+	if d.evidence.Measurements != nil {
+		return nil
+	}
+	read := func(tx *db.Tx) error {
+		e, err := tx.Sources(ctx, g.Report.ID)
+		if err == nil {
+			e.Measurements, err = tx.Measurements(ctx, g.Report.ID)
+		}
+		if err == nil {
+			d.evidence = e
+		}
+		return err
+	}
+	if many, err := g.Tx.HasManyFindings(ctx, g.Report.ID); err != nil {
+		return err
+	} else if many {
+		return app.Errand(func(ctx context.Context) error { return app.Read(ctx, d.stage.Env, read) })
+	}
+	return read(g.Tx)
 }
 
 // findGoalFor moves a report to its service's present config if its own version sets a latency

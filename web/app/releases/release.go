@@ -13,8 +13,10 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
 	"shipgrade/grader/release"
+	"shipgrade/grader/report"
 	"shipgrade/web/app"
 	"shipgrade/web/app/builds"
+	"shipgrade/web/app/grading"
 	"shipgrade/web/app/reports"
 	"shipgrade/web/wire"
 )
@@ -23,6 +25,7 @@ import (
 type Workflows struct {
 	*app.Env
 	ProgramVersion string
+	Grading        *grading.Workflows
 }
 
 // Release is a build with its decision, and the results that no longer count for it.
@@ -43,7 +46,29 @@ const (
 )
 
 // Get decides a build. A service that does not exist has no result, so that a gate on it has no verdict.
+// A token is taken for a gate, which has the shards graded that have run again so far.
 func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.DecisionQuery) (Release, error) {
+	r, err := wf.get(ctx, by, name, q)
+	if err != nil || by.Person {
+		return r, err
+	}
+	changed := false
+	for i := range r.Reports {
+		if r.Reports[i].Status == report.Running {
+			graded, err := wf.Grading.GradeForGate(ctx, r.Reports[i].ID)
+			if err != nil {
+				return r, err
+			}
+			changed = changed || graded
+		}
+	}
+	if changed {
+		return wf.get(ctx, by, name, q)
+	}
+	return r, nil
+}
+
+func (wf *Workflows) get(ctx context.Context, by app.Actor, name string, q wire.DecisionQuery) (Release, error) {
 	return app.View(ctx, wf.Env, by, app.MayLookUp, func(tx *db.Tx) (r Release, err error) {
 		service, err := serviceOf(ctx, tx, name, q.ReleaseQuery)
 		if err != nil {

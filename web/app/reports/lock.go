@@ -35,18 +35,40 @@ func Lock(ctx context.Context, tx *db.Tx, by app.Actor, id string, now time.Time
 	return l, err
 }
 
+// ReadsMuch reports whether reading some report's findings and the service's acceptances takes an errand.
+func (l *Locked) ReadsMuch(ctx context.Context, reportID string) (bool, error) {
+	if many, err := l.Tx.HasManyFindings(ctx, reportID); many || err != nil {
+		return many, err
+	}
+	return l.Tx.HasLongAcceptances(ctx, l.Service.ID, l.At)
+}
+
 // SaveGrade appends a grade to the report's.
-func (l *Locked) SaveGrade(ctx context.Context, a *grader.Assessment, cause string) error {
+func (l *Locked) SaveGrade(ctx context.Context, a db.EncodedGrade, cause string) error {
 	return l.Tx.SaveGrade(ctx, &l.Report, db.GradeEntry{ID: db.NewID(), CreatedAt: l.At, Author: l.By.Name, Cause: cause}, a)
 }
 
-// Result returns the report in full, around evidence and a scorecard that the caller has already.
+// Result returns the report around evidence and a scorecard that the caller has already. Complete must follow.
 func (l *Locked) Result(ctx context.Context, e grader.Evidence, card grader.Scorecard) (r *report.Report, err error) {
 	e.Tests, e.Lines = nil, nil
 	r = &report.Report{Header: l.Report.Header, Evidence: e, Readiness: card}
-	if r.Shards, err = l.Tx.Shards(ctx, r.ID); err != nil {
-		return nil, err
-	}
-	r.NewFindings, err = l.Tx.NewFindings(ctx, r.ID, listedNewFindings)
+	r.Shards, err = l.Tx.Shards(ctx, r.ID)
 	return r, err
+}
+
+// Stored stands for the whole of a stored report until Complete.
+func Stored(id string) *report.Report { return &report.Report{Header: report.Header{ID: id}} }
+
+// Complete reads, once the lock is released, what a Result or a Stored report lacks, since that grows with its findings.
+func Complete(ctx context.Context, env *app.Env, by app.Actor, r *report.Report) (*report.Report, error) {
+	if r.Measurements != nil && r.Measurements.FindingCount() == 0 {
+		return r, nil
+	}
+	return app.View(ctx, env, by, app.MayLookUp, func(tx *db.Tx) (_ *report.Report, err error) {
+		if r.Measurements == nil {
+			return Full(ctx, tx, by, r.ID)
+		}
+		r.NewFindings, err = tx.NewFindings(ctx, r.ID, listedNewFindings)
+		return r, err
+	})
 }

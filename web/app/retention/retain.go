@@ -78,7 +78,7 @@ func (wf *Workflows) Retain(ctx context.Context, days int) (Dropped, error) {
 	for i := 0; i < len(services) && ctx.Err() == nil; i++ {
 		err = errors.Join(err, r.dropResults(ctx, services[i].Name), r.dropProduction(ctx, services[i].Name))
 	}
-	return r.dropped, errors.Join(err, r.purge(ctx))
+	return r.dropped, errors.Join(err, wf.purge(ctx, (*db.Tx).Purge))
 }
 
 // cutoffs are the moments before which a service's results and its production counts are old.
@@ -237,13 +237,18 @@ func (r *pass) dropProduction(ctx context.Context, name string) error {
 	}
 }
 
-// purge deletes the rows of what this pass, or one that was stopped, has dropped.
-func (r *pass) purge(ctx context.Context) error {
-	for {
-		n, err := app.Update(ctx, r.env, app.Operator(), app.MayManage, func(tx *db.Tx) (int64, error) { return tx.Purge(ctx, purgedAtOnce) })
-		if err != nil || n == 0 {
+// PurgeLooseSets deletes the findings that were given up.
+func (wf *Workflows) PurgeLooseSets(ctx context.Context) error {
+	return wf.purge(ctx, (*db.Tx).PurgeLooseSets)
+}
+
+// purge deletes rows in steps until none is left, also those that a pass which was stopped has left.
+func (wf *Workflows) purge(ctx context.Context, some func(*db.Tx, context.Context, int64) (int64, error)) (err error) {
+	for n := int64(1); n > 0 && err == nil; {
+		err = app.WriteStep(ctx, wf.Env, func(tx *db.Tx) (err error) {
+			n, err = some(tx, ctx, purgedAtOnce)
 			return err
-		}
-		time.Sleep(pause)
+		})
 	}
+	return err
 }

@@ -113,11 +113,11 @@ func (h *history) multiply(id string, copies int) {
 		h.check(errors.Join(err, rows.Err(), rows.Close()))
 		for i, column := range values {
 			values[i] = cmp.Or(map[string]string{
-				"id": copyID, "report_id": copyID, "grade_id": copyID, "build": `'v' || (n / 4)`, "job": `'job ' || (n % 4)`,
+				"id": copyID, "report_id": copyID, "set_id": copyID, "grade_id": copyID, "build": `'v' || (n / 4)`, "job": `'job ' || (n % 4)`,
 				"created_at": "created_at" + later, "started_at": "started_at" + later,
 			}[column], column)
 		}
-		key := cmp.Or(map[string]string{"reports": "id"}[table], "report_id")
+		key := cmp.Or(map[string]string{"reports": "id", "findings": "set_id"}[table], "report_id")
 		_, err = file.Exec(`INSERT INTO `+table+` `+fmt.Sprintf(numbers, copies)+`SELECT `+strings.Join(values, ", ")+` FROM numbers, `+table+` WHERE `+key+` = $1`, id)
 		h.check(err)
 	}

@@ -3,6 +3,7 @@ package workflows
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -11,11 +12,16 @@ import (
 	"shipgrade/web/app"
 )
 
-// Sweep ends the running reports that have been silent too long, announces the builds that have
-// waited as long and the acceptances that are about to end, and drops expired sessions and old deliveries.
+// Sweep grades or ends the running reports that have been silent too long, announces the builds that have
+// waited as long and the acceptances that are about to end, and drops expired sessions, old deliveries
+// and the findings that no report has.
 func (s *Set) Sweep(ctx context.Context) error {
+	timeout := cmp.Or(s.options.RunTimeout, DefaultRunTimeout)
+	return errors.Join(s.Grading.GradeQuiet(ctx, timeout), s.sweepAtOnce(ctx, timeout), s.Retention.PurgeLooseSets(ctx))
+}
+
+func (s *Set) sweepAtOnce(ctx context.Context, timeout time.Duration) error {
 	return app.Write(ctx, s.env, func(tx *db.Tx) error {
-		timeout := cmp.Or(s.options.RunTimeout, DefaultRunTimeout)
 		if err := s.env.FollowStoredBranches(ctx, tx); err != nil {
 			return err
 		}
@@ -25,7 +31,7 @@ func (s *Set) Sweep(ctx context.Context) error {
 		if err := s.env.Builds.Sweep(ctx, tx, s.Now().Add(-timeout)); err != nil {
 			return err
 		}
-		if err := tx.DropExpired(ctx, s.Now()); err != nil {
+		if err := cmp.Or(tx.DropExpired(ctx, s.Now()), tx.GiveUpExpiredSets(ctx, s.Now())); err != nil {
 			return err
 		}
 		return s.Webhooks.Sweep(ctx, tx)

@@ -86,6 +86,7 @@ func New(store *db.DB, options Options) *Set {
 		env:         env,
 		options:     options,
 	}
+	s.Releases.Grading = s.Grading
 	env.Builds.Announce = s.Webhooks.AnnounceVerdict
 	s.Services = &services.Workflows{Env: env, Acceptances: s.Acceptances}
 	s.Uploads = &uploads.Workflows{References: s.References, Grading: s.Grading, Quality: s.Quality, Rollouts: s.Rollouts}
