@@ -120,7 +120,7 @@ func (s *Set) addStatement(c *evidence.SQLCall) {
 	for i, l := range leaves {
 		// The database gives out the same integers again, so they have to be equal.
 		if slices.ContainsFunc(st.templates[i], func(h templatePart) bool { return h.kind == serialPart }) {
-			st.templates[i] = (&origins{fromOutside: s.origins.fromOutside}).templateOf(l, c.Start.UnixMicro())
+			st.templates[i] = (&origins{fromOutside: s.origins.fromOutside, ids: s.origins.ids}).templateOf(l, c.Start.UnixMicro())
 		}
 		volatile[i] = st.templates[i] != nil || s.origins.isSealed(l)
 		for _, h := range append(template{{kind: randomPart, text: l.Text}}, st.templates[i]...) {

@@ -66,6 +66,8 @@ type origins struct {
 	// stored already. A replay gives it the same one, so sending another is a change.
 	fromOutside map[string]bool
 	serials     map[string]bool
+	// ids holds the long values that somewhere stand under the name of an id. Those are ids under no name too, however they look.
+	ids map[string]bool
 }
 
 func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origins {
@@ -73,12 +75,15 @@ func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origi
 		at    int64
 		given bool
 	}
-	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}}, map[string]sighting{}
+	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}, ids: map[string]bool{}}, map[string]sighting{}
 	see := func(leaves []payload.Leaf, now sighting) {
 		for _, l := range leaves {
 			for _, value := range randomValues(l) {
 				if before, seen := first[value]; !seen || now.at < before.at {
 					first[strings.Clone(value)] = now
+				}
+				if l.At.NamesIDOrToken() && !payload.LooksRandom(value) {
+					o.ids[strings.Clone(value)] = true
 				}
 			}
 		}
@@ -176,7 +181,7 @@ func (o *origins) partOf(p payload.Word, l payload.Leaf) templatePart {
 	switch {
 	case p.IsTime:
 		return templatePart{kind: timePart, text: p.Text}
-	case isGeneratedWord(p, l) && !o.fromOutside[p.Text]:
+	case (isGeneratedWord(p, l) || o.ids[p.Text]) && !o.fromOutside[p.Text]:
 		return templatePart{kind: randomPart, gap: p.Gap, text: p.Text}
 	case payload.IsInteger(p.Text):
 		at := p.Location(l.At)
@@ -223,6 +228,9 @@ func (o *origins) mayFill(h templatePart, live string, at payload.Location, star
 	case h.kind == timePart:
 		return payload.ReadsAsTime(live, at, start)
 	case h.kind == randomPart:
+		if o.ids[h.text] {
+			at = payload.Location{Key: "id"}
+		}
 		return !o.fromOutside[live] && payload.RandomPair(payload.Word{Gap: h.gap, Text: h.text}, payload.Word{Gap: h.gap, Text: live}, at)
 	case h.kind == serialPart:
 		return payload.IsInteger(live) && live != "0"
