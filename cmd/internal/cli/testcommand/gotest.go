@@ -27,11 +27,13 @@ type GoPrinter struct {
 	line []byte
 	// held is the output of the tests that have not ended, by package and test.
 	held map[string]map[string][]byte
+	// coverage is each package's line of coverage, which its "ok" line repeats and its "FAIL" line does not.
+	coverage map[string]string
 }
 
 // NewGoPrinter returns a printer that must be flushed after the last write.
 func NewGoPrinter(out io.Writer) *GoPrinter {
-	return &GoPrinter{out: out, held: map[string]map[string][]byte{}}
+	return &GoPrinter{out: out, held: map[string]map[string][]byte{}, coverage: map[string]string{}}
 }
 
 // Write never fails, so that a reader who has left does not end the tests.
@@ -60,8 +62,12 @@ func (p *GoPrinter) printLine() {
 		p.print(p.line)
 	case e.Test != "" && !strings.HasPrefix(e.Test, "Benchmark"):
 		p.testEvent(&e)
+	case strings.HasPrefix(e.Output, "coverage: ") && strings.Contains(e.Output, "statements"):
+		p.coverage[e.Package] = e.Output
 	case strings.HasPrefix(e.Output, "FAIL"):
 		p.printUnfinished(e.Package)
+		p.print([]byte(p.coverage[e.Package]))
+		delete(p.coverage, e.Package)
 		fallthrough
 	case e.Output != "PASS\n" && !strings.HasPrefix(e.Output, "=== "):
 		p.print([]byte(e.Output))
