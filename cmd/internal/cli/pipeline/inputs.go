@@ -114,8 +114,8 @@ func optionalInput(flag string, name *string) (*collect.Input, error) {
 
 // changeFlags say which lines are new.
 type changeFlags struct {
-	Base *string `placeholder:"REF" help:"Take the changed lines from git, since the merge base with this ref. In CI, by default a pull request's base, or on the default branch the commit before."`
-	Diff *string `placeholder:"FILE" help:"Take the changed lines from a unified diff."`
+	Base *string `group:"Which lines count as changed" placeholder:"REF" help:"Those that git shows since the code left this ref, such as origin/main. In CI, by default a pull request's target, or on the default branch the commit before."`
+	Diff *string `group:"Which lines count as changed" placeholder:"FILE" help:"Those of a unified diff."`
 	// baseBranch and defaultBranch are set by a command that knows them.
 	baseBranch, defaultBranch string
 }

@@ -18,8 +18,8 @@ const maxLabel = 200
 
 // targetFlags say what a report is compared with.
 type targetFlags struct {
-	BaseBranch string `placeholder:"BRANCH" help:"The branch that a pull request targets. By default the one that CI names, or else the service's default branch."`
-	MergeBase  string `placeholder:"COMMIT" help:"The commit of that branch which the tested code holds. By default the one that CI or its checkout names."`
+	BaseBranch string `group:"Which stored report tells new failures from old" placeholder:"BRANCH" help:"The newest of this branch. By default the pull request's target in CI, or else the service's default branch."`
+	MergeBase  string `group:"Which stored report tells new failures from old" placeholder:"COMMIT" help:"That branch's report of this commit, if it has one. In CI, by default the commit at which the tested code left the branch."`
 }
 
 // fillFromCI fills the labels that no flag gave from the CI system, and says which.
