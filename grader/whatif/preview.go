@@ -72,10 +72,17 @@ type PreviewRow struct {
 // ByAcceptance reports whether the verdicts differ only because the saved one is frozen: the
 // report's acceptances would have made it Ready under the saved config too.
 func (r *PreviewRow) ByAcceptance() bool {
-	if r.Saved.Verdict != grader.NotReady || r.Draft.Verdict != grader.Ready {
-		return false
-	}
-	return !slices.ContainsFunc(r.Saved.Marks, grader.Mark.Blocking)
+	return r.Draft.Verdict == grader.Ready && r.blockersAccepted()
+}
+
+// FlipsOnlyIfResent reports whether the draft takes away a Ready that the report never had, and
+// that only its acceptances would give the same results now.
+func (r *PreviewRow) FlipsOnlyIfResent() bool {
+	return r.Flips() && r.Before.Verdict == grader.Ready && r.blockersAccepted()
+}
+
+func (r *PreviewRow) blockersAccepted() bool {
+	return r.Saved.Verdict == grader.NotReady && !slices.ContainsFunc(r.Saved.Marks, grader.Mark.Blocking)
 }
 
 // Flips reports whether the draft itself changes what a submit would get.

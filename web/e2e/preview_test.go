@@ -112,6 +112,10 @@ func TestAVerdictThatDiffersOnlyByAnAcceptanceIsNoFlip(t *testing.T) {
 	contains(t, text(page.Find("#preview-rows > li.same")), "Only because of an acceptance")
 	equal(t, "headline", text(page.Find("#preview-headline .fix")), "No verdict would change in 1 report.")
 	equal(t, "by_acceptance", member.previewOf("{}", "").Reports[0].ByAcceptance, true)
+
+	row := member.editor().set("readiness.families.performance.role", "blocks", regressionField+"role", "advises", "readiness.families.mock_fidelity.role", "advises").live().Find("#preview-rows > li")
+	equal(t, "under a draft that takes the next Ready away", texts(row.Find(".verdict")), []string{"Not ready", "Ready", "Not graded"})
+	contains(t, text(row), "then accepted. Sent again:")
 }
 
 func TestThePreviewTakesTheNewestGradedReportsOfItsConfig(t *testing.T) {
