@@ -214,7 +214,8 @@ func (s *Shortfall) Headline() string {
 	return s.Family.Name() + " at " + string(s.Letter) + " (needs " + string(s.Floor) + ")"
 }
 
-func (s *Scorecard) blockers() string {
+// Blockers lists the blocking families that are below their floors, for a sentence.
+func (s *Scorecard) Blockers() string {
 	words := make([]string, len(s.PathToReady))
 	for i := range s.PathToReady {
 		words[i] = s.PathToReady[i].Headline()
@@ -224,7 +225,7 @@ func (s *Scorecard) blockers() string {
 
 func (s *Scorecard) headline() string {
 	if len(s.PathToReady) > 0 {
-		return "Blocked by " + s.blockers() + "."
+		return "Blocked by " + s.Blockers() + "."
 	}
 	for i := range s.Families {
 		if row := &s.Families[i]; row.Role == Blocks && row.Checked() {
@@ -247,7 +248,7 @@ func (s *Scorecard) stillBlocking() string {
 	if len(s.PathToReady) == 0 {
 		return ""
 	}
-	return " Still blocking on its own: " + s.blockers() + "."
+	return " Still blocking on its own: " + s.Blockers() + "."
 }
 
 const verdictStays = "The verdict does not move: an acceptance never changes a graded report's verdict"

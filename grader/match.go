@@ -104,8 +104,7 @@ func baselineTitle(findings int) string {
 func (m *Match) takesFamily(family Family) bool { return m.Family == "" || m.Family == family }
 
 func (c *Choice) pattern(m *Measurements) (Match, error) {
-	kind := cmp.Or(c.Kind, AcceptFindings)
-	keys := slices.DeleteFunc(append([]string{c.Finding}, c.Findings...), func(key string) bool { return key == "" })
+	kind, keys := cmp.Or(c.Kind, AcceptFindings), c.keys()
 	switch info := c.Family.info(); {
 	case kind != AcceptGlob && c.Glob != "":
 		return Match{}, fields.Invalid("glob", "goes only with the kind glob")
@@ -133,12 +132,54 @@ func byExample(kind AcceptanceKind, keys []string, m *Measurements) (Match, erro
 	case len(match.Counts) > 1:
 		return Match{}, fields.Invalid("findings", "the kind "+string(kind)+" goes by one finding")
 	case kind == AcceptCheck:
-		title := strings.TrimSuffix(example.Check+" on "+example.Endpoint, " on ")
+		title := example.Check + " " + example.scopeWords().at + " " + example.Endpoint
+		if example.Endpoint == "" {
+			title = example.Check
+		}
 		return Match{Kind: kind, Family: match.Family, Check: example.Check, Endpoint: example.Endpoint, Title: title}, nil
 	case example.Field == "":
 		return Match{}, fields.Invalid("finding", "must have a field, to be accepted on any endpoint")
 	}
-	return Match{Kind: kind, Family: match.Family, Check: example.Check, Field: example.Field, Title: example.Field + " on any endpoint"}, nil
+	return Match{Kind: kind, Family: match.Family, Check: example.Check, Field: example.Field, Title: example.Field + " " + example.scopeWords().anywhere}, nil
+}
+
+// scopeWords word the wider acceptances of a finding in the terms of what it is about.
+type scopeWords struct{ field, anywhere, check, at string }
+
+func (f *Finding) scopeWords() scopeWords {
+	switch _, isTest := f.Test(); {
+	case isTest:
+		return scopeWords{"This test", "in any suite", "Every such failure in this suite", "in"}
+	case strings.HasPrefix(f.Path(), "/"):
+		return scopeWords{"This field", "on any endpoint", "This check on this endpoint", "on"}
+	}
+	return scopeWords{"The same finding", "anywhere", "This check in this place", "in"}
+}
+
+// Offer names an acceptance of some kind that is made from the finding, or is "" if there can be none.
+func (f *Finding) Offer(kind AcceptanceKind) string {
+	switch words := f.scopeWords(); {
+	case kind == AcceptFindings:
+		return "This finding"
+	case kind == AcceptField && f.Field != "":
+		return words.field + " " + words.anywhere
+	case kind == AcceptCheck:
+		return words.check
+	}
+	return ""
+}
+
+// Example returns the finding that a choice names, or nil unless it names just one that can be accepted.
+func (c *Choice) Example(m *Measurements) *Finding {
+	match, example, err := named(c.keys(), m)
+	if err != nil || len(match.Counts) != 1 {
+		return nil
+	}
+	return &example
+}
+
+func (c *Choice) keys() []string {
+	return slices.DeleteFunc(append([]string{c.Finding}, c.Findings...), func(key string) bool { return key == "" })
 }
 
 // named returns the match of exactly the findings with these keys, and the weightiest of them.

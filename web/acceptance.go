@@ -35,7 +35,7 @@ func (s *Server) showAccept(c echo.Context, choice grader.Choice, form ui.Form, 
 	if effect.Report == nil {
 		return err
 	}
-	v := &acceptview.Accept{Report: effect.Report, Form: form, Policy: effect.Policy}
+	v := &acceptview.Accept{Report: effect.Report, Example: effect.Example, Form: form, Policy: effect.Policy}
 	if err == nil {
 		v.Effect = &acceptview.Effect{Match: effect.Match, Covers: effect.Covers, After: &effect.After, NextVerdict: effect.NextVerdict}
 	} else if choice.Kind == grader.AcceptGlob && !form.Values.Has("glob") && isFieldError(err, "glob") {

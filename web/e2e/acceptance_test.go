@@ -11,6 +11,7 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/report"
+	"shipgrade/grader/testhistory"
 	"shipgrade/web/app"
 	"shipgrade/web/app/acceptances"
 	"shipgrade/web/wire"
@@ -60,6 +61,7 @@ func TestASelectionAcceptsExactlyWhatWasTicked(t *testing.T) {
 	contains(t, alert(form.press("Accept the selected").want(http.StatusUnprocessableEntity).page()), "choose at least one finding")
 	proposal := form.tick(keyAt(r, grader.Regression, 0), keyAt(r, grader.Regression, 2)).press("Accept the selected").want(http.StatusOK).page()
 	equal(t, "next verdict", text(proposal.Find("#next-verdict")), "would be Not ready")
+	equal(t, "why", text(proposal.Find("#still-blocking")), "Regression at C (needs B)")
 	contains(t, text(member.confirm(proposal).Find("#frozen")), "Still blocking on its own: Regression at C (needs B).")
 	equal(t, "accepted on the next report", member.acceptedFields(run{m: m}), []string{"first", "third"})
 }
@@ -75,6 +77,24 @@ func TestARefusedAcceptanceKeepsWhatWasTypedAndChosen(t *testing.T) {
 	equal(t, "the form", member.formOn(page, "#confirm").values(), form.values())
 	equal(t, "the report", member.report(r.ID).Readiness, r.Readiness)
 	contains(t, text(member.confirm(page, "owner", "payments team", "until", daysOn(90)).Find("#accepted")), "build v1 only")
+}
+
+func TestWiderKindsAreOfferedInTheWordsOfTheFinding(t *testing.T) {
+	for title, c := range map[string]struct {
+		finding grader.Finding
+		offers  []string
+	}{
+		"test_failed in cart": {*grader.TestFinding(grader.CheckTestFailed, testhistory.Name{Suite: "cart", Name: "rounds"}),
+			[]string{"This finding", "This test in any suite", "Every such failure in this suite"}},
+		"body on GET /a": {fault("GET /a", "", 1), []string{"This finding", "This check on this endpoint"}},
+	} {
+		admin := newSite(t).browser(app.Admin)
+		c.finding.Part = grader.PartTests
+		m := &grader.Measurements{Regression: &grader.Rate{Passed: 1, Total: 2, Parts: []grader.Part{{Name: grader.PartTests, Passed: 1, Total: 2}}, Findings: []grader.Finding{c.finding}}}
+		offers := admin.follow(admin.page(familyPath(admin.submit(run{m: m}), grader.Regression)).Find(".finding a.button")).Find(".pills a")
+		equal(t, "offers", texts(offers), c.offers)
+		contains(t, text(admin.follow(offers.Last()).Find("#effect")), "later findings: "+title+".")
+	}
 }
 
 func TestEachWiderKindCoversWhatItSaysOnLaterReports(t *testing.T) {

@@ -48,8 +48,10 @@ type Accepted struct {
 // Effect is what an acceptance would do to the report it is made from.
 type Effect struct {
 	Report *report.Report `json:"-"`
-	Match  grader.Match   `json:"covers"`
-	Covers grader.Cited   `json:"findings"`
+	// Example is the finding that was chosen, if just one was.
+	Example *grader.Finding `json:"-"`
+	Match   grader.Match    `json:"covers"`
+	Covers  grader.Cited    `json:"findings"`
 	// After is the report's readiness with the acceptance, its verdict frozen, and NextVerdict
 	// the verdict that the same results would get if they were sent again.
 	After       grader.Scorecard `json:"after"`
@@ -143,6 +145,7 @@ func (wf *Workflows) Effect(ctx context.Context, by app.Actor, reportID string, 
 	})
 	e.Policy = p.policy
 	if err == nil {
+		e.Example = choice.Example(p.measurements)
 		err = p.workOut(&choice, false)
 	}
 	if err != nil {
