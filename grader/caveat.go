@@ -31,6 +31,14 @@ type Caveat struct {
 	Text   string     `json:"text"`
 }
 
+// Warnings are the caveats to show a person. A run that sent no call to the service, such as one of
+// tests alone, had nothing to mock, so that is not worth a warning.
+func (s *Scorecard) Warnings() []Caveat {
+	return slices.DeleteFunc(slices.Clone(s.Caveats), func(c Caveat) bool {
+		return c.Kind == CaveatNotChecked && c.Family == MockFidelity && s.Row(MockFidelity).Unfed() && s.Row(Performance).Unfed()
+	})
+}
+
 // A caveatList gathers the caveats of one family.
 type caveatList struct {
 	*FamilyInfo

@@ -26,6 +26,14 @@ func TestABlockingNAFamilyIsListedAsNotChecked(t *testing.T) {
 	testkit.Same(t, "checked", assess(t, passing+mocked, "").Card.Caveats, nil)
 }
 
+func TestOnlyARunThatCalledTheServiceIsWarnedOfNoMocks(t *testing.T) {
+	for measured, want := range map[string]int{passing: 0, passing + "performance: {transactions: 10, latency_ms: {p99: 5}}": 1} {
+		testkit.Same(t, measured, len(assess(t, measured, "").Card.Warnings()), want)
+	}
+	testkit.Same(t, "another family", len(assess(t, passing, "families: {security: {role: blocks}}").Card.Warnings()), 1)
+	testkit.Same(t, "mocks that the base had", len(assessAfter(t, assess(t, passing+mocked, ""), passing, "").Card.Warnings()), 1)
+}
+
 func TestLostEvidenceIsNamed(t *testing.T) {
 	split := func(tests, load string) string {
 		return mocked + "regression: {passed: 1100, total: 1100, parts: [{name: tests, passed: " + tests + ", total: " + tests +

@@ -3,6 +3,7 @@ package grader
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"shipgrade/grader/wording"
@@ -114,16 +115,21 @@ func (p *Previous) After(before *Previous) *Previous {
 	return &recounted
 }
 
+const nothingToCompare = "No previous graded report in the trend window to compare with."
+
+// BriefSummary is a scorecard's summary for any place but the Readiness tab: it does not say that there was nothing to compare with.
+func BriefSummary(summary string) string { return strings.TrimSuffix(summary, " "+nothingToCompare) }
+
 func (h *History) comparedWith(s *Settings) string {
 	switch {
 	case h.Previous != nil:
 		return "Compared with " + h.Previous.String() + "."
 	case h.Base == nil:
-		return "No previous graded report in the trend window to compare with."
+		return nothingToCompare
 	case s.TrendAcrossBuilds:
 		return "Its base, " + h.Base.String() + ", is outside the trend window."
 	}
-	return "No previous graded report of this build in the trend window; its base is " + h.Base.String() + "."
+	return "Its base is " + h.Base.String() + "."
 }
 
 // TrendWindowStart is the earliest start of a report that Trend compares a report with.

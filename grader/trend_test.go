@@ -87,5 +87,5 @@ func TestWithoutAPreviousReportTheSummaryNamesTheBase(t *testing.T) {
 	a, err := grader.Assess(in, measurements(t, passing), nil)
 	testkit.Must(t, err)
 	testkit.Same(t, "summary", a.Card.Summary, "Every blocking family that was graded is at or above its floor. "+
-		"No previous graded report of this build in the trend window; its base is report 8f3c... of Oct 24, 2026 14:02 UTC (build 1.4.1 on main).")
+		"Its base is report 8f3c... of Oct 24, 2026 14:02 UTC (build 1.4.1 on main).")
 }

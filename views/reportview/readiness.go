@@ -34,7 +34,7 @@ func (v *Readiness) families() (listed, folded []*grader.FamilyGrade) {
 // nothing else did, and its reason stands in the fold.
 func (v *Readiness) caveats() (list []grader.Caveat) {
 	card := &v.Report.Readiness
-	for _, c := range card.Caveats {
+	for _, c := range card.Warnings() {
 		if row := card.Row(c.Family); c.Kind == grader.CaveatNotChecked && v.folds(row) {
 			if card.Verdict == grader.NotReady {
 				continue

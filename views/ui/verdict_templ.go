@@ -157,7 +157,7 @@ func VerdictAs(like grader.Verdict, words string) templ.Component {
 func Verdict(v grader.Verdict) templ.Component { return VerdictAs(v, v.Label()) }
 
 // FrozenHint explains a verdict that stayed while its letters moved.
-const FrozenHint = "The verdict does not move: an acceptance never changes a graded report's verdict. The next replay grades with it in effect."
+const FrozenHint = "The verdict does not move: an acceptance never changes a graded report's verdict. The next report is graded with it in effect."
 
 // SummaryVerdict is a report's verdict in a list, with its score and what qualifies it.
 func SummaryVerdict(r *report.Summary) templ.Component {

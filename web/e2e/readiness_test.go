@@ -47,8 +47,12 @@ func TestAReadyTabSaysWhatItDoesNotVouchFor(t *testing.T) {
 	equal(t, "paths to ready", page.Find("#path").Length(), 0)
 	equal(t, "open failures", texts(page.Find("#verdict .open_failures")), []string{"20 tests failed; floor B allows 2%."})
 	equal(t, "their link", page.Find("#verdict .open_failures a").AttrOr("href", ""), "/reports/"+id+"/families/regression")
-	contains(t, text(page.Find("#verdict .not_checked")), "Mock fidelity was not checked")
+	equal(t, "notes on mocks, with no traffic", page.Find("#verdict .not_checked").Length(), 0)
 	contains(t, text(page.Find("#verdict .not_counted")), "Security is at D", "not counted")
+
+	m.Performance = everyFamily().Performance
+	_, page = member.tab(run{service: "cart", m: m})
+	contains(t, text(page.Find("#verdict .not_checked")), "Mock fidelity was not checked")
 
 	whole := tests(passA)
 	whole.MockFidelity = &grader.Rate{Passed: 1, Total: 1}

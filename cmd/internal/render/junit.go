@@ -76,8 +76,8 @@ func (s *junitSuite) document(service string) (string, error) {
 // junitOutput is the verdict with all that it does not vouch for.
 func junitOutput(r *report.Report) string {
 	p, card := &printer{}, &r.Readiness
-	p.linef("%s. %s", card.Verdict.Label(), card.Summary)
-	for _, caveat := range card.Caveats {
+	p.linef("%s. %s", card.Verdict.Label(), grader.BriefSummary(card.Summary))
+	for _, caveat := range card.Warnings() {
 		p.linef("%s", caveat.Text)
 	}
 	for _, notice := range r.Notices {
@@ -89,7 +89,7 @@ func junitOutput(r *report.Report) string {
 func familyCase(card *grader.Scorecard, family grader.Family, failures report.Failures) junitCase {
 	row := card.Row(family)
 	if row == nil || card.Verdict != grader.Ready && len(card.PathToReady) == 0 {
-		return junitCase{Failure: &junitOutcome{Message: card.Verdict.Label() + ". " + card.Summary}}
+		return junitCase{Failure: &junitOutcome{Message: card.Verdict.Label() + ". " + grader.BriefSummary(card.Summary)}}
 	}
 	if i := slices.IndexFunc(card.PathToReady, func(s grader.Shortfall) bool { return s.Family == family }); i >= 0 {
 		p := &printer{}

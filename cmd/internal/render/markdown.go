@@ -22,10 +22,10 @@ func Markdown(r *report.Report) string {
 	if r.Status != report.Running && !r.Shards.Complete() {
 		p.linef("%s", r.Shards.String())
 	}
-	if len(card.Caveats) > 0 {
+	if len(card.Warnings()) > 0 {
 		p.linef("")
 	}
-	for _, caveat := range card.Caveats {
+	for _, caveat := range card.Warnings() {
 		p.linef("- %s", escapeMarkdown(caveat.Text))
 	}
 	p.markdownShortfalls("What gets this build to ready", card.PathToReady, failures)
@@ -46,7 +46,7 @@ func (p *printer) markdownHead(verdict string, l *grader.Labels, summary string)
 	if labels := markdownLabels(l); labels != "" {
 		p.linef("%s\n", labels)
 	}
-	p.linef("%s", escapeMarkdown(summary))
+	p.linef("%s", escapeMarkdown(grader.BriefSummary(summary)))
 }
 
 func markdownLabels(l *grader.Labels) string {

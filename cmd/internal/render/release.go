@@ -19,7 +19,7 @@ func ReleaseText(r *wire.Release, colour bool) string {
 	for i := range r.Results {
 		result := &r.Results[i]
 		p.linef("%s  %s", p.paint(verdictStyle(result.Counts), fmt.Sprintf("%-14s", result.Label)), wording.CleanName(result.Title()))
-		p.linef("%-14s  %s", "", p.paint(faint, wording.CleanName(result.Reason)))
+		p.linef("%-14s  %s", "", p.paint(faint, wording.CleanName(grader.BriefSummary(result.Reason))))
 		p.causes(strings.Repeat(" ", 16), r.CausesOf(result))
 	}
 	for _, wait := range r.Waits() {
@@ -90,7 +90,7 @@ func (p *printer) markdownResults(r *release.Explained) {
 			title += " of " + codeSpan(result.Job)
 		}
 		if result.Reason != r.Summary {
-			title += ". " + escapeMarkdown(result.Reason)
+			title += ". " + escapeMarkdown(grader.BriefSummary(result.Reason))
 		}
 		p.linef("- **%s**: %s", escapeMarkdown(result.Label), title)
 		if open != nil && open.CodeCoverage != "" {
@@ -112,7 +112,7 @@ func ReleaseJUnit(r *wire.Release) (string, error) {
 	suite, seen := junitSuite{Output: strings.TrimSpace(verdict + "\n" + r.URL)}, map[string]int{}
 	for i := range r.Results {
 		result, p := &r.Results[i], &printer{}
-		c, message := junitCase{Name: result.Title()}, result.Label+". "+result.Reason
+		c, message := junitCase{Name: result.Title()}, result.Label+". "+grader.BriefSummary(result.Reason)
 		seen[c.Name]++
 		if n := seen[c.Name]; n > 1 { // CI systems show one case of each name
 			c.Name += fmt.Sprintf(" (%d)", n)

@@ -18,8 +18,8 @@ const listedPerGroup = 5
 func ReportText(r *report.Report, colour bool) string {
 	p, card := &printer{colour: colour}, &r.Readiness
 	p.linef("%s", p.paint(verdictStyle(card.Verdict), card.Verdict.Label()))
-	p.linef("%s", card.Summary)
-	for _, caveat := range card.Caveats {
+	p.linef("%s", grader.BriefSummary(card.Summary))
+	for _, caveat := range card.Warnings() {
 		p.linef("  %s %s", p.paint(yellow, "!"), caveat.Text)
 	}
 	if card.HasLetters() {
@@ -80,7 +80,11 @@ func (p *printer) ledger(card *grader.Scorecard) {
 	if card.Lifted() {
 		score += " (" + wording.ScoreText(card.ScoreWithoutAcceptances) + " without acceptances)"
 	}
-	p.linef("\nScore %s. Confidence %.2f (%s).", score, card.Confidence.Value, card.Confidence.Factors())
+	factors := ""
+	if card.Confidence.Value < 1 {
+		factors = " (" + card.Confidence.Factors() + ")"
+	}
+	p.linef("\nScore %s. Confidence %.2f%s.", score, card.Confidence.Value, factors)
 	for _, note := range card.Confidence.Notes() {
 		p.linef("%s", note)
 	}
