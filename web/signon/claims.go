@@ -51,12 +51,18 @@ const verifiedSuffix = "_verified"
 // groups reads the claim that decides a role. Anyone can type in an address, so one that the
 // provider does not vouch for is no group, whichever claim repeats it.
 func (c claims) groups(name string) []string {
-	if denies(c.at(name + verifiedSuffix)) {
+	if c.unverified(name) {
 		return nil
 	}
 	return slices.DeleteFunc(c.texts(name), func(group string) bool {
 		return c.isAddress(group) && denies(c["email"+verifiedSuffix])
 	})
+}
+
+// unverified reports whether the provider does not vouch for a claim. Of an address it must say that it does.
+func (c claims) unverified(name string) bool {
+	verified := c.at(name + verifiedSuffix)
+	return denies(verified) || name == "email" && verified == nil
 }
 
 // withholds reports whether the provider left a claim out and only says that it exists, as Entra ID

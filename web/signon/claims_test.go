@@ -47,7 +47,9 @@ func TestAnAddressThatIsNotVerifiedIsNoGroup(t *testing.T) {
 	}{
 		{address + `, "email_verified": true`, "", "email", 1},
 		{address + `, "email_verified": "true"`, "", "email", 1},
-		{address, "", "email", 1},
+		{address, "", "email", 0},
+		{address, `"email_verified": true`, "email", 1},
+		{address + `, "upn": "ada@shop.test"`, "", "upn", 1},
 		{address + `, "email_verified": false`, "", "email", 0},
 		{address + `, "email_verified": "false"`, "", "email", 0},
 		{address + `, "email_verified": 0`, "", "email", 0},

@@ -143,6 +143,7 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (id
 	return accounts.Identity{
 		Issuer: p.config.Issuer, Subject: idClaims.text("sub"), Name: idClaims.name(),
 		Groups: idClaims.groups(p.config.GroupsClaim), GroupsWithheld: idClaims.withholds(p.config.GroupsClaim),
+		Unverified: idClaims.unverified(p.config.GroupsClaim),
 	}, nil
 }
 

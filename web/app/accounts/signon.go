@@ -27,6 +27,8 @@ type Identity struct {
 	Groups []string
 	// GroupsWithheld is set if the person has groups that the provider did not list.
 	GroupsWithheld bool
+	// Unverified is set if the provider does not vouch for the claim that decides a role.
+	Unverified bool
 }
 
 // whyNoRole is the refusal of someone whose groups give no role.
@@ -34,6 +36,10 @@ func (id *Identity) whyNoRole() error {
 	if id.GroupsWithheld {
 		return app.Errorf(app.ErrForbidden, "You are in more groups than the identity provider will list (a group overage), so it sent none. "+
 			"Ask whoever runs Shipgrade to have Entra ID send only the groups assigned to the application, or to use app roles.")
+	}
+	if id.Unverified {
+		return app.Errorf(app.ErrForbidden, "The identity provider does not say that your address is verified, so it gives no role. "+
+			"Verify it there, or ask whoever runs Shipgrade to give roles by group.")
 	}
 	return app.Errorf(app.ErrForbidden, "None of your groups has access to Shipgrade. Ask whoever runs it which group to join.")
 }
