@@ -7,11 +7,13 @@ import (
 	"shipgrade/db"
 	"shipgrade/grader"
 	"shipgrade/grader/fields"
+	"shipgrade/grader/mask"
 )
 
 // BeginResult locks the service of a new result of any kind, and returns the config to grade with and
-// the time to give the result. It refuses a build that retention has closed.
+// the time to give the result. It refuses a build that retention has closed, and masks any secret in the job's link.
 func (e *Env) BeginResult(ctx context.Context, tx *db.Tx, by Actor, of *grader.Labels, target grader.Target) (service db.Service, config db.Config, now time.Time, err error) {
+	of.JobURL = mask.Text(of.JobURL)
 	if service, err = e.ActiveService(ctx, tx, by, of.Service); err == nil {
 		now, err = tx.LockService(ctx, service.ID, e.Now())
 	}

@@ -125,3 +125,12 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretInAJobsLinkIsNotStored(t *testing.T) {
+	s, member := siteWithToken(t, app.Member)
+	const job, secret = "https://ci.example/job/orders/4111?view=log&access_token=", "Zq8vK2mXw9Lr4Tn7"
+	body := `{"service": "orders", "job_url": "` + job + secret + `", "measurements": {"regression": {"passed": 1, "total": 1}}}`
+	stored := decode[report.Report](member.api(http.MethodPost, "/reports", body).want(http.StatusCreated))
+	equal(t, "the link", stored.JobURL, job+"[masked]")
+	equal(t, "on disk", strings.Contains(s.onDisk(), secret), false)
+}
