@@ -148,7 +148,7 @@ func roleHelp() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p class=\"hint\">A viewer reads. A submitter sends reports and nothing else. A member also edits configs and accepts findings. An admin also manages people, tokens, services, policies and the wider acceptances.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p class=\"hint\">A viewer reads. A submitter sends reports and nothing else. A member also edits configs and accepts findings. An admin also manages people, tokens, services, policies and the wider acceptances. An admin token is revoked when its maker stops being an admin.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

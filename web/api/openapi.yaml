@@ -801,7 +801,7 @@ paths:
       summary: Change a person's role, or disable or enable them
       tags: [access]
       x-roles: [admin]
-      description: 409 if that would leave no admin with a password, or change the role of a person who signs on.
+      description: Someone who stops being an admin loses the admin tokens that they made. 409 if that would leave no admin with a password, or change the role of a person who signs on.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserChange"}}}}
       responses:
         "200": {description: The person., content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
@@ -810,7 +810,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/name"}]
     post:
       operationId: resetPassword
-      summary: End a person's sessions and let them choose a new password
+      summary: End a person's password and sessions, and let them choose a new password
       tags: [access]
       x-roles: [admin]
       description: 409 if they are disabled, or sign on through the identity provider.

@@ -93,9 +93,11 @@ func TestTwoAdminsCannotRemoveEachOtherAtOnce(t *testing.T) {
 
 func TestDisablingEndsSessionsAndLinksForGood(t *testing.T) {
 	s, admin := siteWithBrowser(t, app.Admin)
-	s.browser(app.Member)
-	link, member := s.resetLink("member"), s.anonymous()
-	member.signIn("member", password).redirect()
+	member := s.browser(app.Member)
+	s.browser(app.Viewer)
+	link := s.resetLink("viewer")
+	admin.accountForm("viewer").press("Disable").redirect()
+	admin.accountForm("viewer").press("Enable").redirect()
 	admin.accountForm("member").press("Disable").redirect()
 	equal(t, "signed in while disabled", member.signedIn(), false)
 	s.anonymous().signIn("member", password).want(http.StatusUnauthorized)
@@ -182,7 +184,7 @@ func TestTheAuditLogHasEveryChangeAndNoRefusal(t *testing.T) {
 		"admin | service.change shop | Name from orders to shop",
 		"admin | token.create pipeline | As submitter",
 		"admin | token.revoke pipeline | ",
-		"admin | password.reset member | Made a one-time link and ended their sessions",
+		"admin | password.reset member | Made a one-time link, and ended their password and sessions",
 		"admin | user.change member | From member to member (disabled)",
 	})
 }

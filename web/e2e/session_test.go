@@ -106,10 +106,38 @@ func TestAResetEndsSessionsAndReplacesThePassword(t *testing.T) {
 	s, before := siteWithBrowser(t, app.Viewer)
 	link := s.resetLink("viewer")
 	equal(t, "still signed in", before.signedIn(), false)
+	s.anonymous().signIn("viewer", password).want(http.StatusUnauthorized)
 	s.anonymous().form(link, "name", "ignored", "password", "another password").want(http.StatusSeeOther)
 	s.anonymous().get(link).want(http.StatusNotFound)
 	s.anonymous().signIn("viewer", password).want(http.StatusUnauthorized)
 	s.anonymous().signIn("viewer", "another password").want(http.StatusSeeOther)
+}
+
+func TestResettingTheOnlyAdminBringsNoSetupLinkBack(t *testing.T) {
+	s, _ := siteWithBrowser(t, app.Admin)
+	s.resetLink("admin")
+	equal(t, "the setup link", s.setupLink(), "/welcome/")
+}
+
+func TestAdminTokensEndWhenTheirMakerStopsBeingAnAdmin(t *testing.T) {
+	for _, change := range []string{`{"disabled": true}`, `{"role": "member"}`} {
+		s, stays := siteWithBrowser(t, app.Admin)
+		tokenBy := func(maker *client, name, role string) *client {
+			made := decode[accounts.NewToken](maker.api(http.MethodPost, "/tokens", `{"name": "`+name+`", "role": "`+role+`"}`).want(http.StatusCreated))
+			return s.anonymous().with("Authorization", "Bearer "+made.Secret)
+		}
+		leaver := s.person("leaver", app.Admin)
+		own := tokenBy(leaver, "own", "admin")
+		want := map[*client]int{
+			own: http.StatusUnauthorized, tokenBy(own, "own", "admin"): http.StatusUnauthorized,
+			tokenBy(leaver, "ci", "submitter"): http.StatusOK, tokenBy(own, "configs", "member"): http.StatusOK, tokenBy(stays, "other", "admin"): http.StatusOK,
+		}
+		stays.api(http.MethodPatch, "/users/leaver", change).want(http.StatusOK)
+		for token, status := range want {
+			token.api(http.MethodGet, "/services/orders/rules", "").want(status)
+		}
+		contains(t, text(stays.page("/audit").Find("main")), "It came from leaver, who is no longer an admin")
+	}
 }
 
 func TestAPasswordIsTenCharactersTo72BytesAndAllOfItCounts(t *testing.T) {

@@ -85,7 +85,8 @@ func TestHostingBehindNginx(t *testing.T) {
 			public := "https://" + listen + subPath
 			provider := startProvider(t, public, account{subject: "1", name: "sample", groups: []string{"engineers"}})
 			address, stop := start(t, "serve", "--db", database, "--public-url", public, "--trusted-proxies", "127.0.0.2")
-			transport := startNginx(t, listen, manualsLocation(t, address+passTo))
+			accessLog := clitest.Write(t, t.TempDir(), "access.log", "")
+			transport := startNginx(t, listen, "access_log "+accessLog+";\n"+manualsLocation(t, address+passTo))
 
 			admin := newVisitor(t)
 			admin.Transport = transport
@@ -106,6 +107,10 @@ func TestHostingBehindNginx(t *testing.T) {
 			http.DefaultTransport = transport
 			defer func() { http.DefaultTransport = usual }()
 			clitest.Contains(t, submit(t, readyFile, "--server", public, "--job", "new").Want(exitReady).Stdout, public+"/reports/")
+
+			proxyLog := clitest.Read(t, accessLog)
+			clitest.Contains(t, proxyLog, subPath+"/acceptances")
+			clitest.Equal(t, "one-time links in the proxy's log", regexp.MustCompile(`/welcome/\w+`).FindString(proxyLog), "")
 
 			log := stop().Want(0).Stderr
 			clitest.Contains(t, log, "client=127.0.0.1 by=sample")

@@ -43,7 +43,7 @@ func hasAdmin(ctx context.Context, tx *db.Tx) (bool, error) {
 
 // activeAdmin counts local accounts only, so that one stays as a way in while the provider is down.
 func activeAdmin(u db.User) bool {
-	return app.Role(u.Role) == app.Admin && !u.Disabled && u.PasswordHash != ""
+	return administers(u) && u.PasswordHash != ""
 }
 
 // newLink ends the person's sessions and earlier links, and returns a new link's secret.

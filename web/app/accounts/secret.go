@@ -21,6 +21,10 @@ const (
 
 const maxWaitingPasswords = 64
 
+// voidPassword stands for the hash of a password that was reset. No password matches it, yet its
+// owner still counts as having an account, so the setup link does not come back.
+const voidPassword = "reset"
+
 // newSecret returns a random secret and the hash under which it is stored.
 func newSecret(prefix string) (secret, hash string) {
 	secret = prefix + rand.Text()
@@ -54,7 +58,7 @@ func (wf *Workflows) hashPassword(ctx context.Context, password string) (string,
 
 // passwordMatches takes as long with no hash as with one, so that time does not tell who has an account.
 func (wf *Workflows) passwordMatches(hash, password string) bool {
-	if hash == "" {
+	if hash == "" || hash == voidPassword {
 		_, _ = bcrypt.GenerateFromPassword(nil, wf.passwordCost)
 		return false
 	}

@@ -87,5 +87,46 @@ func (wf *Tokens) Actor(ctx context.Context, secret string) (app.Actor, error) {
 		// A disk that is full must not stop a token from reading.
 		_ = app.Write(ctx, wf.Env, func(tx *db.Tx) error { return tx.SetTokenUsed(ctx, token.ID, now) })
 	}
-	return app.Actor{ID: token.ID, Name: "token " + token.Name, Role: app.Role(token.Role), Services: token.Services}, nil
+	return app.Actor{ID: token.ID, Name: actorName(&token), Role: app.Role(token.Role), Services: token.Services}, nil
+}
+
+// actorName is how a token is named as the maker of something. A person's name holds no space.
+func actorName(token *db.Token) string { return "token " + token.Name }
+
+// revokeAdminTokens revokes the admin tokens that a person made, and those made with them. Tokens
+// of other roles are the pipelines' own, and stay.
+func (wf *Workflows) revokeAdminTokens(ctx context.Context, tx *db.Tx, by app.Actor, person string) error {
+	tokens, err := tx.Tokens(ctx)
+	if err != nil {
+		return err
+	}
+	for _, token := range adminTokensFrom(person, tokens) {
+		if !token.RevokedAt.IsZero() {
+			continue
+		}
+		if _, err := tx.RevokeToken(ctx, token.ID, wf.Now()); err != nil {
+			return err
+		}
+		if err := wf.Audit(ctx, tx, by, "token.revoke", token.Name, "It came from "+person+", who is no longer an admin"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// adminTokensFrom follows revoked tokens too, since one may have made its successor.
+func adminTokensFrom(person string, tokens []db.Token) (found []db.Token) {
+	byMaker := map[string][]db.Token{}
+	for _, token := range tokens {
+		if app.Role(token.Role) == app.Admin {
+			byMaker[token.CreatedBy] = append(byMaker[token.CreatedBy], token)
+		}
+	}
+	found = byMaker[person]
+	for i := 0; i < len(found); i++ {
+		maker := actorName(&found[i])
+		found = append(found, byMaker[maker]...)
+		delete(byMaker, maker)
+	}
+	return found
 }

@@ -79,8 +79,8 @@ func findUser(ctx context.Context, tx *db.Tx, name string) (db.User, error) {
 	return user, app.Explain(err, app.ErrNotFound, "There is no person named %q.", name)
 }
 
-// ResetPassword ends a person's sessions and returns the secret of a one-time link at which they
-// choose a new password.
+// ResetPassword ends a person's password and sessions, and returns the secret of a one-time link at
+// which they choose a new password.
 func (wf *Workflows) ResetPassword(ctx context.Context, by app.Actor, name string) (string, error) {
 	return app.Update(ctx, wf.Env, by, app.MayManage, func(tx *db.Tx) (string, error) {
 		user, err := findUser(ctx, tx, name)
@@ -93,7 +93,13 @@ func (wf *Workflows) ResetPassword(ctx context.Context, by app.Actor, name strin
 		if user.Disabled {
 			return "", app.Errorf(app.ErrConflict, "%s is disabled. Enable them first.", user.Name)
 		}
-		if err := wf.Audit(ctx, tx, by, "password.reset", user.Name, "Made a one-time link and ended their sessions"); err != nil {
+		if user.PasswordHash != "" {
+			user.PasswordHash = voidPassword
+		}
+		if err := tx.UpdateUser(ctx, user); err != nil {
+			return "", err
+		}
+		if err := wf.Audit(ctx, tx, by, "password.reset", user.Name, "Made a one-time link, and ended their password and sessions"); err != nil {
 			return "", err
 		}
 		return wf.newLink(ctx, tx, user.ID, ResetLife)
@@ -136,8 +142,15 @@ func (wf *Workflows) changeUser(ctx context.Context, tx *db.Tx, by app.Actor, be
 	if err := saveUser(ctx, tx, before, user); err != nil {
 		return err
 	}
+	if !administers(user) {
+		if err := wf.revokeAdminTokens(ctx, tx, by, user.Name); err != nil {
+			return err
+		}
+	}
 	return wf.Audit(ctx, tx, by, "user.change", user.Name, fmt.Sprintf("From %s to %s", describeUser(before), describeUser(user)))
 }
+
+func administers(u db.User) bool { return app.Role(u.Role) == app.Admin && !u.Disabled && !u.Unmapped }
 
 func saveUser(ctx context.Context, tx *db.Tx, before, user db.User) error {
 	if err := tx.UpdateUser(ctx, user); err != nil {

@@ -15,10 +15,10 @@ import (
 
 type userCommand struct {
 	Add     userAdd     `cmd:"" help:"Add a person and print the one-time link at which they choose a password."`
-	Reset   userReset   `cmd:"" help:"End a person's sessions and print a one-time link for a new password."`
+	Reset   userReset   `cmd:"" help:"End a person's password and sessions, and print a one-time link for a new password."`
 	List    userList    `cmd:"" help:"List the accounts."`
 	Role    userRole    `cmd:"" help:"Change a person's role."`
-	Disable userDisable `cmd:"" help:"Stop a person from signing in."`
+	Disable userDisable `cmd:"" help:"Stop a person from signing in, and revoke the admin tokens that they made."`
 	Enable  userEnable  `cmd:"" help:"Let a disabled person sign in again."`
 }
 
