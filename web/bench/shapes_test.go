@@ -114,9 +114,9 @@ func acceptAnother(b *testing.B, s *shape) {
 func BenchmarkAcceptances(b *testing.B) {
 	submit := func(b *testing.B, s *shape) int { return s.submit(b, grader.Labels{Build: fmt.Sprint(s.sent)}, s.size) }
 	pair := newShapes(b, 500, 5000, func(s *shape) {
-		submit(b, s)
+		s.submit(b, grader.Labels{Build: "a"}, s.size)
 		s.acceptEach(b)
-		submit(b, s)
+		s.submit(b, grader.Labels{Build: "b"}, s.size)
 	})
 	pair.compare(b, "Submit", asItIs, submit)
 	pair.compare(b, "HomeAfterAnAcceptance", acceptAnother, get("/"))

@@ -166,7 +166,7 @@ func (wf *Workflows) Effect(ctx context.Context, by app.Actor, reportID string, 
 	if previous := next.History.Previous; previous != nil && previous.ID == reportID {
 		next.History.Previous = grader.AsPrevious("", &after.Input, &after.Card)
 	}
-	next.InEffect = append(p.inEffect, proposed)
+	next.InEffect = append(slices.Clip(p.inEffect), proposed)
 	e.NextVerdict = next.Verdict()
 	return e, nil
 }

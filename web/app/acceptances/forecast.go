@@ -86,11 +86,12 @@ func (wf *Workflows) Forecast(ctx context.Context, o *Outlook) (soonest *whatif.
 	for _, i := range o.doubtful {
 		report := &o.build.Reports[i]
 		f, err := reports.of(ctx, report)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if f != nil {
+		case f != nil:
 			forecasts[i] = f
-		} else if report.Verdict == grader.NotReady { // and so is the build, whatever the others do
+		case report.Verdict == grader.NotReady: // and so is the build, whatever the others do
 			return nil, nil
 		}
 	}
