@@ -50,6 +50,8 @@ type Match struct {
 	Endpoint string         `json:"endpoint,omitempty"`
 	Field    string         `json:"field,omitempty"`
 	Glob     string         `json:"glob,omitempty"`
+	// Severity is the worst that it covered when it was made, and covers no worse. Those of rules version 1 have none.
+	Severity Severity `json:"severity,omitempty"`
 	// Counts holds, by key, the count of each finding it covered when it was made.
 	Counts map[string]int64 `json:"counts,omitempty"`
 }
@@ -100,15 +102,20 @@ const problemSeparator = ", "
 func (m *Match) Covers(family Family, f *Finding) bool {
 	var units int64
 	for _, alias := range f.Aliases {
-		if other := f.as(alias, family); m.coversName(family, &other) {
+		if other := f.as(alias, family); m.coversName(family, &other, f) {
 			units += alias.Count
 		}
 	}
-	return units > 0 && units >= f.Count || m.coversName(family, f)
+	return units > 0 && units >= f.Count || m.coversName(family, f, f)
 }
 
-func (m *Match) coversName(family Family, f *Finding) bool {
+// coversName reports whether the match takes in f, which is own or one of its aliases.
+func (m *Match) coversName(family Family, f, own *Finding) bool {
 	if !m.takesFamily(family) || !f.Acceptable(family) {
+		return false
+	}
+	// An alias has another severity only for the acceptances of rules version 1.
+	if m.Severity != "" && (f.Severity != own.Severity || own.Severity.exceeds(m.Severity)) {
 		return false
 	}
 	switch m.Kind {

@@ -54,7 +54,7 @@ func (x *FindingIndex) HasCovered(m *Match) bool {
 // matching returns the names that a match takes in.
 func (x *FindingIndex) matching(m *Match) (names []*findingName) {
 	for _, at := range x.candidates(m) {
-		if name := &x.names[at]; m.coversName(name.family, name.Finding) {
+		if name := &x.names[at]; m.coversName(name.family, name.Finding, name.own) {
 			names = append(names, name)
 		}
 	}

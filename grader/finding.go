@@ -25,6 +25,11 @@ const (
 	Critical Severity = "critical"
 )
 
+func (s Severity) exceeds(other Severity) bool {
+	order := []Severity{Low, Medium, High, Critical}
+	return slices.Index(order, s) > slices.Index(order, other)
+}
+
 // Finding is one fault, with the number of units (assertions, calls, statements, lines) that show it.
 type Finding struct {
 	// Key names the same fault on every report. Normalize sets it, whatever the input said.

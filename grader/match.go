@@ -48,15 +48,18 @@ func (c *Choice) Match(m *Measurements) (Match, error) {
 	if err != nil {
 		return match, err
 	}
-	counts := map[string]int64{}
+	counts, worst := map[string]int64{}, Severity("")
 	for _, info := range familyTable {
 		for _, f := range m.Findings(info.Family) {
 			if match.Covers(info.Family, &f) || match.Kind == AcceptBaseline && match.takesFamily(info.Family) && f.Acceptable(info.Family) {
 				counts[f.Key] = f.Count
+				if f.Severity.exceeds(worst) {
+					worst = f.Severity
+				}
 			}
 		}
 	}
-	match.Counts = counts
+	match.Counts, match.Severity = counts, worst
 	switch {
 	case len(counts) == 0 && match.Kind == AcceptGlob:
 		return match, fields.Invalid("glob", "must match a finding of this report")
@@ -64,6 +67,8 @@ func (c *Choice) Match(m *Measurements) (Match, error) {
 		return match, fields.Invalid("kind", "the report has no finding that could be accepted")
 	case match.Kind == AcceptBaseline:
 		match.Title = baselineTitle(len(counts))
+	case match.Kind.wildcard() && Critical.exceeds(worst) && worst != "":
+		match.Title += ", up to " + string(worst) + " severity"
 	}
 	return match, nil
 }
@@ -74,6 +79,9 @@ func (m Match) WithoutCovered(inEffect []Acceptance, in *Measurements) (Match, *
 	if m.Kind.wildcard() {
 		for i := range inEffect {
 			a := &inEffect[i]
+			if a.Severity != "" && m.Severity.exceeds(a.Severity) {
+				continue
+			}
 			if a.Kind == m.Kind && a.Family == m.Family && a.Check == m.Check && WithoutParameterNames(a.Endpoint) == WithoutParameterNames(m.Endpoint) && a.Field == m.Field && a.Glob == m.Glob {
 				return m, a
 			}
@@ -88,7 +96,8 @@ func (m Match) WithoutCovered(inEffect []Acceptance, in *Measurements) (Match, *
 	case len(keys) == 0:
 		return m, &inEffect[slices.IndexFunc(inEffect, func(a Acceptance) bool { return a.ID == first.AcceptanceID })]
 	case m.Kind == AcceptFindings:
-		m, _, _ = named(keys, in) // they are some of those that it was made from
+		rest, _, _ := named(keys, in) // they are some of those that it was made from
+		m.Title, m.Counts = rest.Title, rest.Counts
 	default:
 		m.Counts = maps.Clone(m.Counts)
 		maps.DeleteFunc(m.Counts, func(key string, _ int64) bool { return covers[key] != Cover{} })

@@ -1935,6 +1935,7 @@ components:
         endpoint: {type: string}
         field: {type: string}
         glob: {type: string}
+        severity: {type: string, enum: [low, medium, high, critical], description: "The worst Security finding it covered when it was made. It covers none that is worse."}
         counts: {type: object, additionalProperties: {type: integer}, description: "By key, the count of each finding it covered when it was made."}
     Acceptance:
       description: It is in effect through the day `until`, unless it is reopened.
