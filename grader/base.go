@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shipgrade/grader/exact"
+	"shipgrade/grader/testhistory"
 	"shipgrade/grader/wording"
 )
 
@@ -26,7 +27,11 @@ type Base struct {
 	OwedTo string `json:"owed_to,omitempty"`
 	// Drops counts the accepted losses of tests in the base, in its own base, and so on.
 	Drops int64 `json:"drops,omitzero"`
-	// MissingTests names the first few of those tests that the later report lacks, where both list their tests.
+	// OneOfLegs is whether its pipeline sent other reports of the job, one of which may be the later report's true match.
+	OneOfLegs bool `json:"one_of_legs,omitzero"`
+	// Lost and Unreached count the tests of a testhistory.Loss, where both reports list theirs. MissingTests names the first few.
+	Lost         int64    `json:"lost,omitzero"`
+	Unreached    int64    `json:"unreached,omitzero"`
 	MissingTests []string `json:"missing_tests,omitempty"`
 }
 
@@ -67,8 +72,22 @@ func (b *Base) String() string {
 // TestsOf returns the id of the report whose tests a later one is held to.
 func (b *Base) TestsOf() string { return cmp.Or(b.OwedTo, b.ID) }
 
-// HasMoreTests reports whether enough of those tests are not among some measurements' to be missed.
-func (b *Base) HasMoreTests(m *Measurements) bool { return b.tests()-m.tests() >= minMissingTests }
+// maxNamed is how many missing tests a finding names.
+const maxNamed = 25
+
+// SetLoss records which of those tests the later report lacks. Names decide nothing where the two may be
+// different shares of a suite, as the legs of a matrix are.
+func (b *Base) SetLoss(loss *testhistory.Loss) {
+	if loss.SharesTests && !b.OneOfLegs {
+		b.Lost = min(int64(len(loss.Missing)), b.tests())
+	}
+	if !loss.HasNewSuite || loss.SharesTests && !b.OneOfLegs {
+		b.Unreached = int64(len(loss.Unreached))
+	}
+	for _, name := range loss.Missing[:min(len(loss.Missing), maxNamed)] {
+		b.MissingTests = append(b.MissingTests, name.String())
+	}
+}
 
 // tests is the number of tests that a later report is held to.
 func (b *Base) tests() int64 { return cmp.Or(b.TestsOwed, testsIn(b.Parts[Regression])) }
@@ -100,15 +119,16 @@ func Nearest(legs []*Base, m *Measurements) *Base {
 const minMissingTests = 5
 
 // missingTests returns how many of the base's tests did not run, or 0 if the settings allow that many.
+// Short of allowing any drop, they allow none that a failure may have kept from running, since it may be accepted.
 // A report that has none of the base's families is other evidence of the same job, and misses none.
 func (in *Input) missingTests(ran int64, measured func(Family) bool) int64 {
 	base, limit := in.History.Base, in.Settings.MaxMissingTestsPct
-	if base == nil || limit == nil || !slices.ContainsFunc(slices.Collect(maps.Keys(base.Letters)), measured) {
+	if base == nil || limit == nil || *limit == 100 || !slices.ContainsFunc(slices.Collect(maps.Keys(base.Letters)), measured) {
 		return 0
 	}
-	missing := base.tests() - ran
+	missing := max(base.tests()-ran, base.Lost)
 	if missing < minMissingTests || !exact.Whole(100*missing).Exceeds(exact.Decimal(*limit).Times(exact.Whole(base.tests()))) {
-		return 0
+		return base.Unreached
 	}
 	return missing
 }
@@ -149,10 +169,14 @@ func (in *Input) setMissingTests(m *Measurements) {
 	findings := slices.DeleteFunc(m.Findings(Regression), isMissingTests)
 	if missing := in.missingTests(m.tests(), m.Has); missing > 0 {
 		base, info := in.History.Base, Regression.info()
+		why := "deleted or skipped"
+		if base.Unreached > 0 {
+			why = "deleted, skipped, or not reached because the runner stops at a failure"
+		}
 		f := Finding{
 			Check: CheckTestsMissing, Field: base.dropName(missing), Count: missing,
-			Detail: fmt.Sprintf("%s ran, where %s are due; the others were deleted or skipped.\nThe base is %s.",
-				wording.Plural(m.tests(), "test"), wording.Commas(base.tests()), base),
+			Detail: fmt.Sprintf("%s of the base's %s did not run: %s.\nThe base is %s.",
+				wording.Commas(missing), wording.Plural(base.tests(), "test"), why, base),
 		}
 		if len(base.MissingTests) > 0 {
 			f.Detail += " Among the missing:\n" + strings.Join(base.MissingTests, "\n")

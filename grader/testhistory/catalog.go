@@ -144,15 +144,3 @@ func (r *Results) UnmarshalBinary(data []byte) error {
 	r.outcomes, r.durations = data[:len(data)/2], data[len(data)/2:]
 	return nil
 }
-
-// Missing lists, in the catalog's order, the tests that ran in its results and that suites lack or skip.
-func (c Catalog) Missing(before *Results, suites []Suite) (missing []Name) {
-	_, now := c[:len(c):len(c)].Add(suites)
-	for i, name := range c {
-		was, _ := before.at(i)
-		if is, _ := now.at(i); was.ran() && !is.ran() {
-			missing = append(missing, name)
-		}
-	}
-	return missing
-}

@@ -75,7 +75,7 @@ func TestHistoryTellsAnAuthorWhetherAFailureIsTheirs(t *testing.T) {
 	equal(t, "with no history", historyLines(c.ran("a", "main", "pfpp")), []string{""})
 	equal(t, "the runs that Confidence compares", c.ran("a", "main", "pppp").Readiness.Confidence.Runs, 2)
 	equal(t, "on main", historyLines(c.ran("b", "main", "ppfp")), []string{"New: passed on the last build of main"})
-	equal(t, "again", historyLines(c.ran("c", "main", "ppfs")), []string{"Fails on main since b"})
+	equal(t, "again", historyLines(c.ran("c", "main", "ppfs"))[1:], []string{"Fails on main since b"}) // after tests_missing
 	pull := c.ran("p", "fix", "fffff")
 	want := []string{
 		"New: passed on the last 3 builds of main", "Flaky: 1 of 5 runs", "Also fails on main since b", "Skipped on main since c", "New: this test has not run on main before",
@@ -122,6 +122,36 @@ func TestMissingTestsAreNamedAlsoAfterAShortReport(t *testing.T) {
 	for _, commit := range []string{"b", "c"} {
 		detail := c.ran(commit, "main", "spps").Measurements.Regression.Findings[0].Detail
 		contains(t, detail, "Among the missing:\nt0\nt3\nt4\nt5\nt6\nt7")
+	}
+}
+
+func missingTests(r report.Report) (count int64) {
+	for _, f := range r.Measurements.Regression.Findings {
+		if f.Check == grader.CheckTestsMissing {
+			count += f.Count
+		}
+	}
+	return count
+}
+
+func TestARunThatStopsAtAFailureMissesEvenOneTest(t *testing.T) {
+	c, most := newDocumentedSite(t).token(app.Member), strings.Repeat("p", 38)
+	c.ran("a", "main", most+"pp")
+	equal(t, "a whole run", missingTests(c.ran("b", "whole", most+"fp")), 0)
+	equal(t, "a deleted test", missingTests(c.ran("c", "tidy", "f"+most)), 0)
+	equal(t, "a run that stopped", missingTests(c.ran("d", "main", most+"f")), 1)
+	equal(t, "and the next", missingTests(c.ran("e", "main", most+"f")), 1)
+}
+
+func TestNewTestsDoNotMakeUpForSkippedOnesExceptAcrossLegs(t *testing.T) {
+	c, swapped := newDocumentedSite(t).token(app.Member), "psssssppppp"
+	c.ran("a", "main", "pppppp")
+	equal(t, "missing", missingTests(c.ran("b", "topic", swapped)), 5)
+	for _, leg := range []string{"pppppp", swapped} {
+		c.ran("c", "main", leg, func(in *wire.SubmitInput) { in.Pipeline = "7" })
+	}
+	for _, leg := range []string{"pppppp", swapped} {
+		equal(t, "in the leg "+leg, missingTests(c.ran("d", "matrix", leg)), 0)
 	}
 }
 

@@ -17,6 +17,7 @@ const baseCandidates = 20
 type gradedReport struct {
 	db.Report
 	*grader.Assessment
+	oneOfLegs bool
 }
 
 // findBase returns the report that another's measurements are held to, or nil. A second try at the
@@ -114,7 +115,9 @@ func pickBase(ctx context.Context, tx *db.Tx, newestFirst []db.Entry, m *grader.
 			graded[legs[len(legs)-1]] = g
 		}
 	}
-	return graded[grader.Nearest(legs, m)], nil
+	nearest := graded[grader.Nearest(legs, m)]
+	nearest.oneOfLegs = len(legs) > 1
+	return nearest, nil
 }
 
 func sharesFamily(e *db.Entry, m *grader.Measurements) bool {
@@ -127,10 +130,14 @@ func loadGraded(ctx context.Context, tx *db.Tx, id string) (*gradedReport, error
 		return nil, err
 	}
 	grade, err := tx.Grade(ctx, &row)
-	return &gradedReport{row, grade}, err
+	return &gradedReport{Report: row, Assessment: grade}, err
 }
 
-func (g *gradedReport) asBase() *grader.Base { return grader.AsBase(&g.Labels, &g.Input, &g.Card) }
+func (g *gradedReport) asBase() *grader.Base {
+	b := grader.AsBase(&g.Labels, &g.Input, &g.Card)
+	b.OneOfLegs = g.oneOfLegs
+	return b
+}
 
 func (g *gradedReport) asPrevious() *grader.Previous {
 	return grader.AsPrevious(g.GradeID, &g.Input, &g.Card)

@@ -69,7 +69,7 @@ func previousOfBuild(ctx context.Context, tx *db.Tx, service db.Service, r *db.R
 		}
 		if len(found) > 0 {
 			grade, err := tx.Grade(ctx, &found[0])
-			return (&gradedReport{found[0], grade}).asPrevious(), err
+			return (&gradedReport{Report: found[0], Assessment: grade}).asPrevious(), err
 		}
 	}
 	return nil, nil

@@ -160,12 +160,9 @@ func addNewReasons(ctx context.Context, tx *db.Tx, r *db.Report, findings []grad
 	return nil
 }
 
-// maxNamed is how many missing tests a finding names.
-const maxNamed = 25
-
 // NameMissing tells a base which of its tests some suites lack, if both list theirs.
 func NameMissing(ctx context.Context, tx *db.Tx, base *grader.Base, e *grader.Evidence) error {
-	if base == nil || !base.HasMoreTests(e.Measurements) || len(e.Tests) == 0 && e.Measurements.Has(grader.Regression) {
+	if base == nil || len(e.Tests) == 0 && e.Measurements.Has(grader.Regression) {
 		return nil
 	}
 	run, err := tx.TestRun(ctx, base.TestsOf())
@@ -175,9 +172,6 @@ func NameMissing(ctx context.Context, tx *db.Tx, base *grader.Base, e *grader.Ev
 		return err
 	}
 	catalog, err := tx.TestCatalog(ctx, run.CatalogID)
-	missing := catalog.Names.Missing(&run.Results, e.Tests)
-	for _, name := range missing[:min(len(missing), maxNamed)] {
-		base.MissingTests = append(base.MissingTests, name.String())
-	}
+	base.SetLoss(new(catalog.Names.Loss(&run.Results, e.Tests)))
 	return err
 }
