@@ -114,6 +114,19 @@ func TestAGreenLegDoesNotHideARedOneInTheComment(t *testing.T) {
 	clitest.Contains(t, f.only(), "Shipgrade: Not ready", "With no base to compare with", "cart · adds")
 }
 
+func TestALegThatWritesLastLeavesNoEarlierStateInTheComment(t *testing.T) {
+	f, red := newStandIn(t, false), suiteFailing(t, "adds")
+	f.fault = func(forge http.Handler, w http.ResponseWriter, r *http.Request) {
+		if f.calls == 1 { // the green leg has asked the server, and not written yet
+			submit(t, red)
+		}
+		forge.ServeHTTP(w, r)
+	}
+	f.pipeline("c1")
+	commentOn(t, suiteFailing(t)).Want(exitReady)
+	clitest.Contains(t, f.only(), "Shipgrade: Not ready")
+}
+
 func TestACommandThatFailsLeavesNoReadyInTheComment(t *testing.T) {
 	f := newStandIn(t, false)
 	down := clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })

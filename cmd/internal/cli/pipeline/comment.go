@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -23,6 +24,8 @@ type comment struct {
 	job     string
 	// about names the service and the build and, once the server has answered, holds the decision.
 	about release.Explained
+	// refresh, unless nil, asks the server again for about.
+	refresh func() error
 }
 
 // secrets names the variable of the token that the comment will be written with.
@@ -54,8 +57,8 @@ func (f *commentFlag) post(c *console.Console, m *comment, failure error, asJSON
 		}
 		_, _ = io.WriteString(out, render.Annotations(&m.about)) // the result went the same way
 	}
-	text := render.Comment(&m.about, m.job, render.CommentLinks{Source: host.SourceURL, Job: ci.Detect(os.Getenv).Link})
-	switch err := host.Keep(c.Ctx, m.subject, text); {
+	err := m.keep(c.Ctx, host)
+	switch {
 	case err == nil:
 		c.Notef("The pull request's comment is up to date.")
 	case errors.Is(err, forge.ErrNoPullRequest), errors.Is(err, forge.ErrOutdated):
@@ -63,4 +66,27 @@ func (f *commentFlag) post(c *console.Console, m *comment, failure error, asJSON
 	default:
 		c.Notef("The comment could not be written: %v", err)
 	}
+}
+
+// maxRewrites bounds the wait for a job whose results keep coming. Each of those writes the comment too.
+const maxRewrites = 10
+
+// keep writes the comment until it says what the server does. Of jobs that write at once the last may
+// have asked first, so each asks again after it wrote.
+func (m *comment) keep(ctx context.Context, host *forge.Forge) error {
+	links, written := render.CommentLinks{Source: host.SourceURL, Job: ci.Detect(os.Getenv).Link}, ""
+	for range maxRewrites {
+		text := render.Comment(&m.about, m.job, links)
+		if text == written {
+			break
+		}
+		if err := host.Keep(ctx, m.subject, text); err != nil || m.refresh == nil {
+			return err
+		}
+		if err := m.refresh(); err != nil {
+			return err
+		}
+		written = text
+	}
+	return nil
 }

@@ -72,9 +72,15 @@ func (s *submitCommand) comment(c *console.Console, to *destination, failure err
 	}
 	m := &comment{subject: "submit " + s.Service + " " + labels.Job, job: labels.Job, about: release.Explained{Service: s.Service, Build: labels.BuildName()}}
 	if failure == nil {
-		var r *wire.Release
-		if r, failure = to.server.Release(c.Ctx, s.Service, wire.ReleaseQuery{Build: labels.BuildName()}, true); failure == nil {
-			m.about = r.OfJob(labels.Job)
+		refresh := func() error {
+			r, err := to.server.Release(c.Ctx, s.Service, wire.ReleaseQuery{Build: labels.BuildName()}, true)
+			if err == nil {
+				m.about = r.OfJob(labels.Job)
+			}
+			return err
+		}
+		if failure = refresh(); failure == nil {
+			m.refresh = refresh
 		} else {
 			c.Notef("The findings for the comment could not be fetched: %v", failure)
 		}
