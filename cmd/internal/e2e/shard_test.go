@@ -22,6 +22,27 @@ func TestAShardExitsZeroOnlyForAReadyReport(t *testing.T) {
 	clitest.Equal(t, "reports", len(b.stored()), 2)
 }
 
+func TestAShardDoesNotReplaceThatOfAnotherLeg(t *testing.T) {
+	for name, leg := range map[string]func(system, shard string) []string{
+		"GitHub": func(system, _ string) []string {
+			return []string{"GITHUB_ACTIONS=true", "GITHUB_RUN_ID=5", "GITHUB_JOB=unit", "RUNNER_OS=" + system}
+		},
+		"GitLab": func(system, shard string) []string {
+			return []string{"GITLAB_CI=true", "CI_PIPELINE_ID=5", "CI_PIPELINE_URL=https://git.test/5", "CI_NODE_TOTAL=4", "CI_JOB_NAME=unit: [2, " + system + ", " + shard + "]"}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBackend(t, nil)
+			for _, s := range [][3]string{{"mac", "1", failedFile}, {"linux", "1", readyFile}, {"mac", "2", readyFile}, {"linux", "2", readyFile}} {
+				inCI(t, leg(s[0], s[1])...)
+				submit(t, s[2], "--build", "v1", "--run-key", "5", "--shard", s[1]+"/2", "--defer").Want(exitReady)
+			}
+			gate(t).Want(exitNotReady)
+			clitest.Equal(t, "reports", len(b.stored()), 2)
+		})
+	}
+}
+
 func TestAShardWaitsForTheOthers(t *testing.T) {
 	arrived := make(chan struct{})
 	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {

@@ -2,10 +2,12 @@ package pipeline
 
 import (
 	"errors"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 
+	"shipgrade/cmd/internal/ci"
 	"shipgrade/cmd/internal/cli/console"
 	"shipgrade/cmd/internal/client"
 	"shipgrade/grader"
@@ -36,7 +38,14 @@ func (f *shardFlags) input() (in wire.ShardInput, err error) {
 	if err != nil || in.Problems() != nil {
 		return in, errors.New("--shard must be a number from 1 and a count that is no lower, such as 2/4")
 	}
-	return in, fields.Check(in).Err()
+	if err := fields.Check(in).Err(); err != nil {
+		return in, err
+	}
+	// Or the shard of one leg would replace that of another.
+	if axes := ci.ShardAxes(os.Getenv, in.Shard, in.ShardCount); axes != "" {
+		in.RunKey = fitLabel(in.RunKey + " " + axes)
+	}
+	return in, nil
 }
 
 // awaitShards returns the report once it has ended, or as it stands when the time is up.
