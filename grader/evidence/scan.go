@@ -27,6 +27,8 @@ type ScanResult struct {
 	FormerSeverity grader.Severity
 	// Security is whether the rule is known to be about security, and Style whether it is known not to be.
 	Security, Style bool
+	// Secret is whether a secret scanner found it, and made more than a note of it.
+	Secret bool
 	// IsError is whether the result's level is error.
 	IsError bool
 	// Place is a file or a URL, and Line is 0 if unknown.

@@ -162,7 +162,7 @@ func scannedIssue(r *evidence.ScanResult) quality.Issue {
 	if r.Security {
 		issue.Dimension = quality.Correctness
 	}
-	if r.Severity == grader.Critical {
+	if r.Severity == grader.Critical || r.Secret {
 		issue.Severity = quality.Critical
 	} else if r.IsError {
 		issue.Severity = quality.Major

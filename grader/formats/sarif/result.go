@@ -139,6 +139,8 @@ type sarifRules struct {
 	topics map[sarifRuleUse]sarifTopic
 	// unlisted stands for every rule that the run does not describe.
 	unlisted sarifRule
+	// findsSecrets is whether the tool is a secret scanner.
+	findsSecrets bool
 }
 
 type sarifRuleName struct {
@@ -155,6 +157,7 @@ func newSARIFRules(run *sarifRun) *sarifRules {
 	s := &sarifRules{
 		run: run, byName: map[sarifRuleName]*sarifRule{}, overrides: map[sarifOverride]string{},
 		linter: linterNamed(run.tool.Driver.Name), topics: map[sarifRuleUse]sarifTopic{},
+		findsSecrets: secretScanner.MatchString(run.tool.Driver.Name),
 	}
 	s.index(&run.tool.Driver)
 	for i := range run.tool.Extensions {
@@ -228,6 +231,7 @@ func (s *sarifRules) describe(r *sarifResult) evidence.ScanResult {
 		Summary:  scan.Excerpt(cmp.Or(rule.Short.Text, rule.Full.Text, rule.Name)),
 		Security: topic == aboutSecurity, Style: topic == aboutStyle || topic == aboutUnparsedCode, IsError: strings.EqualFold(level, "error"),
 	}
+	fact.Secret = s.findsSecrets && (fact.IsError || strings.EqualFold(level, "warning"))
 	fact.Severity, fact.FormerSeverity = s.severityOf(&r.Properties, &rule.Properties, level)
 	return fact
 }

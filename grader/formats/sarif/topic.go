@@ -20,6 +20,9 @@ const (
 // codeQLQuality matches the tags of CodeQL's quality queries, which it runs beside those for security.
 var codeQLQuality = regexp.MustCompile(`"(?:quality|maintainability|readability|reliability|correctness|useless-code)"`)
 
+// secretScanner matches the names of tools that look only for leaked secrets. Most mark no rule as one about security.
+var secretScanner = regexp.MustCompile(`(?i)secret|(?:git|better)leaks|trufflehog|ggshield|gitguardian|nosey ?parker|kingfisher|talisman|credscan`)
+
 // sarifRuleUse is a rule and the id by which a result names it.
 type sarifRuleUse struct {
 	rule *sarifRule
@@ -42,7 +45,7 @@ func (s *sarifRules) topicOfResult(r *sarifResult) sarifTopic {
 func (s *sarifRules) topicOfRule(rule *sarifRule, id string) sarifTopic {
 	p := &rule.Properties
 	switch {
-	case rule.isSecurity():
+	case rule.isSecurity(), s.findsSecrets:
 		return aboutSecurity
 	case s.run.tool.Driver.Name == "CodeQL" && codeQLQuality.Match(p.Tags):
 		return aboutStyle
@@ -65,6 +68,7 @@ func (s *sarifRules) describeRun() (fact evidence.ScanRun) {
 			fact.SecurityRules, fact.OtherRules = fact.SecurityRules || is, fact.OtherRules || !is
 		}
 	}
+	fact.SecurityRules = fact.SecurityRules || s.findsSecrets
 	if s.linter == nil {
 		return fact
 	}
