@@ -34,6 +34,8 @@ type Exchange struct {
 	// Reused marks an answer below 500 that a cache, a service worker or the test handed to the page.
 	// It may repeat the service's, but does not show that the service was asked.
 	Reused bool
+	// KeepsCookies is whether the tool that captured it is known never to leave Set-Cookie out.
+	KeepsCookies bool
 
 	Method string
 	URL    *url.URL // never nil

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats/internal/scan"
 	"shipgrade/grader/wording"
@@ -15,6 +18,9 @@ import (
 // harLog tells a HAR from the JSON logs that also have a key "log".
 var harLog = regexp.MustCompile(`"log"\s*:\s*\{\s*"(?:version|creator|browser|pages|entries|comment|_\w*)"`)
 
+// harProxy matches the creators that write headers as they were sent. A browser's export may leave cookies out.
+var harProxy = regexp.MustCompile(`(?i)^(?:shipgrade|mitmproxy|charles|fiddler|browser(?:up|mob))`)
+
 // IsHAR recognizes a HAR.
 func IsHAR(head *scan.Head) bool { return head.JSONKey == "log" && harLog.Match(head.Text) }
 
@@ -22,14 +28,15 @@ type harReader struct {
 	sink     *evidence.Sink
 	attached attachedBodies
 	// calls counts the calls, also those that are left out.
-	calls   int
-	leftOut map[string]int
+	calls        int
+	leftOut      map[string]int
+	keepsCookies bool
 }
 
 // ReadHAR sends an exchange for each HTTP call, and the SQL that a recorder wrote between them.
 func ReadHAR(f *scan.Source, sink *evidence.Sink) error {
 	r := &harReader{sink: sink, attached: attachedBodies{folder: f.Folder, limits: f.Limits}, leftOut: map[string]int{}}
-	if err := f.EachDocument(eachHAREntry(r.entry)); err != nil {
+	if err := f.EachDocument(eachHAREntry(r.creator, r.entry)); err != nil {
 		return err
 	}
 	if r.calls == 0 {
@@ -43,13 +50,32 @@ func ReadHAR(f *scan.Source, sink *evidence.Sink) error {
 	return nil
 }
 
-// eachHAREntry returns a reader of one HAR, which calls entry for each of its entries.
-func eachHAREntry(entry func(*scan.JSON) error) func(*scan.JSON) error {
+// eachHAREntry returns a reader of one HAR, which calls creator for that member and entry for each of its entries.
+func eachHAREntry(creator, entry func(*scan.JSON) error) func(*scan.JSON) error {
 	return func(j *scan.JSON) error {
 		return j.Member("log", func() error {
-			return j.Member("entries", func() error { return j.Elements(entry) })
+			return j.Members(func(key string) error {
+				switch key {
+				case "creator":
+					return creator(j)
+				case "entries":
+					return j.Elements(entry)
+				}
+				return j.Skip()
+			})
 		})
 	}
+}
+
+// creator takes one of another shape for an unknown tool.
+func (r *harReader) creator(j *scan.JSON) error {
+	var text jsontext.Value
+	var tool struct {
+		Name string `json:"name"`
+	}
+	err := j.Decode(&text)
+	r.keepsCookies = json.Unmarshal(text, &tool) == nil && harProxy.MatchString(tool.Name)
+	return err
 }
 
 func (r *harReader) entry(j *scan.JSON) error {
@@ -73,6 +99,7 @@ func (r *harReader) entry(j *scan.JSON) error {
 	if err != nil {
 		return j.At(err)
 	}
+	exchange.KeepsCookies = r.keepsCookies
 	r.calls++
 	if kind := entry.skipReason(exchange); kind != "" {
 		r.leftOut[kind]++

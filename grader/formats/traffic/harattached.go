@@ -78,7 +78,7 @@ func IsNamedAsBody(name string) bool { return digestName.MatchString(path.Base(n
 // what is broken, which reading the file reports.
 func AttachedFiles(open scan.Opener) map[string]bool {
 	names := map[string]bool{}
-	_ = scan.NewSource(open).EachDocument(eachHAREntry(func(tokens *scan.JSON) error {
+	_ = scan.NewSource(open).EachDocument(eachHAREntry((*scan.JSON).Skip, func(tokens *scan.JSON) error {
 		var entry harEntry
 		err := tokens.Decode(&entry)
 		for _, name := range []string{entry.Request.PostData.File, entry.Response.Content.File} {
