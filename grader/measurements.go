@@ -43,10 +43,11 @@ type Part struct {
 
 // The parts of Regression that test results, traffic and load tests feed.
 const (
-	PartTests    = "tests"
-	PartTraffic  = "traffic"
-	PartLoad     = "load"
-	PartRequests = "requests"
+	PartTests      = "tests"
+	PartTraffic    = "traffic"
+	PartLoad       = "load"
+	PartRequests   = "requests"
+	PartIterations = "iterations"
 )
 
 // LeftOut counts what the evidence held but the rate's total does not, such as skipped tests.

@@ -96,7 +96,9 @@ func lessShare(a, b Part) bool {
 const failureCap = C
 
 // RegressionParts returns the parts that evidence feeds, then "" for measurements without parts.
-func RegressionParts() []string { return []string{PartTests, PartTraffic, PartLoad, PartRequests, ""} }
+func RegressionParts() []string {
+	return []string{PartTests, PartTraffic, PartLoad, PartRequests, PartIterations, ""}
+}
 
 // strictParts returns the tally's parts in which any failure blocks.
 func (s *FamilySettings) strictParts(t *Tally) (parts []PartTally) {
@@ -125,6 +127,8 @@ func unitOf(part string) wording.Noun {
 		return wording.RegularNoun("test")
 	case PartRequests:
 		return wording.RegularNoun("request")
+	case PartIterations:
+		return wording.RegularNoun("iteration")
 	}
 	return wording.Noun{One: "assertion" + inPart(part), Many: "assertions" + inPart(part)}
 }

@@ -41,6 +41,8 @@ type Request struct {
 	KeepLines bool
 	// CommandSucceeded is whether the command that wrote the evidence is known to have exited with 0.
 	CommandSucceeded bool
+	// ThrownIterations is how many iterations k6 logged an exception for; nil if its log was not seen.
+	ThrownIterations *int64
 }
 
 // Role is the part that a file plays in a report.

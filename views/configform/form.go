@@ -127,11 +127,12 @@ func (e *editable) groups() []settingGroup {
 // anyFailureSettings has a switch for each known part. Other names in the list are left as they are.
 func (e *editable) anyFailureSettings() (list []setting) {
 	labels := map[string]ui.Control{
-		grader.PartTests:    {Label: "Tests", Hint: "Cases in test results."},
-		grader.PartTraffic:  {Label: "Traffic", Hint: "Captured or replayed calls."},
-		grader.PartLoad:     {Label: "Load", Hint: "A load test's checks and samples."},
-		grader.PartRequests: {Label: "Requests", Hint: "The HTTP requests of a k6 run."},
-		"":                  {Label: "No part", Hint: "Your own measurements without parts."},
+		grader.PartTests:      {Label: "Tests", Hint: "Cases in test results."},
+		grader.PartTraffic:    {Label: "Traffic", Hint: "Captured or replayed calls."},
+		grader.PartLoad:       {Label: "Load", Hint: "A load test's checks and samples."},
+		grader.PartRequests:   {Label: "Requests", Hint: "The HTTP requests of a k6 run."},
+		grader.PartIterations: {Label: "Iterations", Hint: "The runs of a k6 script."},
+		"":                    {Label: "No part", Hint: "Your own measurements without parts."},
 	}
 	r := &e.Readiness
 	for _, part := range grader.RegressionParts() {

@@ -70,6 +70,21 @@ func TestFailuresLeftByAnEarlierRunExplainNoExitCode(t *testing.T) {
 	old, yesterday := clitest.Write(t, t.TempDir(), "unit.xml", clitest.Read(t, failedFile)), time.Now().AddDate(0, 0, -1)
 	clitest.Check(t, os.Chtimes(old, yesterday, yesterday))
 	clitest.Equal(t, "suite errors", suiteErrors(clitest.Run(t, "grade", filepath.Dir(old), "--json", "--", "false").Report()), []string{"exit code 1"})
+	clitest.Write(t, filepath.Dir(old), "scan.sarif", sarifLog("", `{"ruleId": "a", "level": "error"}`, ""))
+	clitest.Equal(t, "beside a new scan", suiteErrors(clitest.Run(t, "grade", filepath.Dir(old), "--json", "--", "false").Report()), []string{"exit code 1"})
+}
+
+func TestIterationsThatK6LogsAnExceptionForFail(t *testing.T) {
+	summary := clitest.Write(t, t.TempDir(), "k6.json", `{"root_group": {}, "metrics": {"checks": {"passes": 20}, "iterations": {"count": 10}}}`)
+	for log, want := range map[string]int{
+		`level=error msg="` + strings.Repeat("long ", 9000) + `" executor=constant-vus scenario=default source=stacktrace`: exitNotReady,
+		`{"level":"error","msg":"no","scenario":"default","source":"stacktrace","time":"2027-01-04T20:50:24Z"}`:            exitNotReady,
+		`level=error msg="the script's own" source=console`:                                                                exitReady,
+	} {
+		r := clitest.Run(t, "grade", summary, "--json", "--", "sh", "-c", `echo "$0" >&2`, log).Want(want)
+		clitest.Contains(t, r.Stderr, log)
+		clitest.Equal(t, "parts", r.Report().Measurements.Regression.Parts[1], grader.Part{Name: grader.PartIterations, Passed: int64(10 - want), Total: 10})
+	}
 }
 
 func TestOnlyAFailureThatAToolExitsForExplainsItsCode(t *testing.T) {

@@ -62,7 +62,8 @@ func (l *Load) Measure(n *collect.Notices) (*grader.Measurements, error) {
 			return nil, err
 		}
 	}
-	return &grader.Measurements{Regression: sum.rate()}, nil
+	err := sum.addThrown(l.run.ThrownIterations)
+	return &grader.Measurements{Regression: sum.rate()}, err
 }
 
 // checkComplete refuses a test that shows nothing, or that may have crossed a threshold unseen.

@@ -11,10 +11,12 @@ import (
 
 // loadRate adds up what load tests give to Regression.
 type loadRate struct {
-	load, requests grader.Part
-	findings       collect.FindingSet
+	load, requests, iterations grader.Part
+	findings                   collect.FindingSet
 	// decided counts the failed requests that are left to thresholds.
 	decided int64
+	// finished counts the iterations, also those that threw.
+	finished int64
 }
 
 func (r *loadRate) add(t *loadTest, n *collect.Notices) error {
@@ -35,7 +37,7 @@ func (r *loadRate) add(t *loadTest, n *collect.Notices) error {
 	return nil
 }
 
-func (r *loadRate) total() int64 { return r.load.Total + r.requests.Total }
+func (r *loadRate) total() int64 { return r.load.Total + r.requests.Total + r.iterations.Total }
 
 func (r *loadRate) addAll(findings collect.FindingSet) error {
 	for _, f := range findings {
@@ -99,6 +101,7 @@ func (r *loadRate) addThresholds(t *loadTest) error {
 // addIterations fails a run only if it got nowhere. How many may be dropped is for a threshold to say.
 func (r *loadRate) addIterations(t *loadTest, n *collect.Notices) error {
 	o := &t.outcome
+	r.finished += o.Finished
 	if o.Dropped > 0 {
 		n.AddFor(t.file.Name, fmt.Sprintf("The load was lighter than planned, with %s of %s dropped. A threshold on dropped_iterations would fail such a run.",
 			wording.Commas(o.Dropped), wording.Plural(o.Dropped+o.Finished, "iteration")))
@@ -113,14 +116,30 @@ func (r *loadRate) addIterations(t *loadTest, n *collect.Notices) error {
 	}, "")
 }
 
+// addThrown fails the iterations that threw, whose remaining checks never ran. It comes after every test.
+func (r *loadRate) addThrown(thrown *int64) error {
+	if thrown == nil || r.finished == 0 {
+		return nil
+	}
+	failed := min(*thrown, r.finished)
+	r.iterations.Passed, r.iterations.Total = r.finished-failed, r.finished
+	if failed == 0 {
+		return nil
+	}
+	return r.findings.AddUnits(grader.Finding{
+		Part: grader.PartIterations, Check: checkLoadThrew, Endpoint: "script", Field: "exception",
+		Detail: "The script threw an exception, so the rest of these iterations did not run. k6's output shows it.",
+	}, failed, "")
+}
+
 // rate returns nil if no test had anything to count.
 func (r *loadRate) rate() *grader.Rate {
 	if r.total() == 0 {
 		return nil
 	}
-	rate := &grader.Rate{Passed: r.load.Passed + r.requests.Passed, Total: r.total(), Findings: r.findings.Findings()}
-	r.load.Name, r.requests.Name = grader.PartLoad, grader.PartRequests
-	for _, part := range []grader.Part{r.load, r.requests} {
+	rate := &grader.Rate{Passed: r.load.Passed + r.requests.Passed + r.iterations.Passed, Total: r.total(), Findings: r.findings.Findings()}
+	r.load.Name, r.requests.Name, r.iterations.Name = grader.PartLoad, grader.PartRequests, grader.PartIterations
+	for _, part := range []grader.Part{r.load, r.requests, r.iterations} {
 		if part.Total > 0 {
 			rate.Parts = append(rate.Parts, part)
 		}

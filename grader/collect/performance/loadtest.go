@@ -16,6 +16,7 @@ const (
 	checkLoadSample     = "sample_failed"
 	checkLoadUnanswered = "no_response"
 	checkLoadRequest    = "request_failed"
+	checkLoadThrew      = "iteration_threw"
 	checkLoadAllFailed  = "every_request_failed"
 )
 

@@ -35,7 +35,7 @@ type Exit struct {
 	Code int
 	// Signal names the signal that ended or interrupted it.
 	Signal string
-	// Stale is whether all the evidence is older than the command.
+	// Stale is whether all the results are older than the command.
 	Stale bool
 	// FromFolder is whether evidence came from a folder or a pattern, which does not show what the command failed to write.
 	FromFolder bool

@@ -73,7 +73,13 @@ func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON 
 		req.Evidence = []collect.Input{input(printed.Name())}
 		req.Evidence[0].Name = "the test command's output"
 	}
-	exit, err := f.runTests(c, asJSON, printed)
+	var k6Log *testcommand.K6Log
+	if c.TestCommand != nil && testcommand.NamesK6(slices.Concat(c.TestCommand, f.Evidence)) {
+		k6Log = &testcommand.K6Log{}
+		req.ThrownIterations = &k6Log.Thrown
+	}
+	started := time.Now()
+	exit, err := f.runTests(c, asJSON, printed, k6Log)
 	if err != nil {
 		return e, err
 	}
@@ -84,10 +90,28 @@ func (f *evidenceFlags) collect(c *console.Console, req collect.Request, asJSON 
 		return exit.WithoutResults(err)
 	}
 	if err == nil {
+		exit.Stale = exit.Failed() && c.TestCommand != nil && printed == nil && !writtenSince(f.resultFiles(&e), started.Add(-clockSlack))
 		exit.FromFolder = slices.ContainsFunc(f.Evidence, isFolderOrPattern)
 		err = exit.AddTo(&e)
 	}
 	return e, err
+}
+
+// resultFiles names the files that may explain an exit code, so that a fresh scan does not vouch for old test results.
+func (f *evidenceFlags) resultFiles(e *grader.Evidence) (names []string) {
+	for _, source := range e.Sources {
+		if !slices.Contains(source.Families, grader.Regression) {
+			continue
+		}
+		if _, err := os.Stat(source.Name); err != nil { // it was masked or shortened
+			return f.Evidence
+		}
+		names = append(names, source.Name)
+	}
+	if names == nil {
+		return f.Evidence
+	}
+	return names
 }
 
 func isFolderOrPattern(name string) bool {
@@ -122,8 +146,8 @@ const clockSlack = time.Minute
 const strayOutputWait = 5 * time.Second
 
 // runTests runs the test command, if there is one, and returns how the run ended. Its output is also
-// saved in printed, unless that is nil.
-func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.File) (readiness.Exit, error) {
+// saved in printed, and its errors are read by k6Log, unless those are nil.
+func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.File, k6Log *testcommand.K6Log) (readiness.Exit, error) {
 	switch {
 	case c.TestCommand == nil && f.ExitCode != nil:
 		return readiness.Exit{Code: *f.ExitCode}, nil
@@ -144,8 +168,13 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.Fi
 		defer readable.Flush()
 		command.Stdout, command.WaitDelay = io.MultiWriter(printed, readable), strayOutputWait
 	}
+	if k6Log != nil {
+		command.Stderr, command.WaitDelay = io.MultiWriter(k6Log, c.Stderr), strayOutputWait
+		if asJSON && printed == nil {
+			command.Stdout = command.Stderr // one writer, so that the two do not write at once
+		}
+	}
 	command.Env = environmentWithoutToken(f.withheld...)
-	started := time.Now()
 	exit, err := testcommand.Run(command)
 	if err != nil {
 		return exit, fmt.Errorf("the test command: %w", err)
@@ -153,7 +182,6 @@ func (f *evidenceFlags) runTests(c *console.Console, asJSON bool, printed *os.Fi
 	if exit.Signal != "" {
 		c.Ctx = context.WithoutCancel(c.Ctx) // the signal was for the tests, and their end is still to be reported
 	}
-	exit.Stale = exit.Failed() && printed == nil && !writtenSince(f.Evidence, started.Add(-clockSlack))
 	return exit, nil
 }
 
