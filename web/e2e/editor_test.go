@@ -72,7 +72,7 @@ func TestEveryFieldOfTheEditorRoundTrips(t *testing.T) {
 	settings := cfg.Settings()
 	equal(t, "Regression", settings.Families[grader.Regression],
 		grader.FamilySettings{Role: grader.Off, Floor: grader.D, Weight: 7, Required: true, Rungs: grader.Rungs{77, 66.5, 55, 0},
-			AnyFailureBlocks: []string{"", "load", "requests", "traffic"}})
+			AnyFailureBlocks: []string{"", "iterations", "load", "requests", "traffic"}})
 	equal(t, "policy", settings.Policy, grader.Policy{MaxDays: 7, AdminsOnly: true})
 
 	for _, name := range slices.Sorted(maps.Keys(typed)) {

@@ -83,6 +83,7 @@ func TestAnAcceptanceOfAFormerNameOrSeverityStillCovers(t *testing.T) {
 		collecttest.Equal(t, m.Normalize(), nil)
 		match, err := (&grader.Choice{Finding: m.Security.Findings[0].Key}).Match(m)
 		collecttest.Equal(t, err, nil)
+		match.Severity = "" // as rules version 1 stored it
 		return match
 	}
 	now := func(place, properties string) *grader.Finding {
