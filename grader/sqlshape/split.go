@@ -26,19 +26,21 @@ type Value struct {
 func Split(sql string) (outline string, values []Value) {
 	var out strings.Builder
 	out.Grow(len(sql))
+	copied := 0
 	for at := 0; at < len(sql); {
 		rest := sql[at:]
-		length, kept := 1, ""
+		length, instead := 1, ""
 		switch c := rest[0]; {
+		case c == ' ':
 		case strings.HasPrefix(rest, "--"):
-			length, kept = lengthTo(rest, 2, "\n"), " "
+			length, instead = lengthTo(rest, 2, "\n"), " "
 		case strings.HasPrefix(rest, "/*"):
-			length, kept = len(rest)-len(afterComment(rest)), " "
+			length, instead = len(rest)-len(afterComment(rest)), " "
 		case c == '"':
 			length = lengthTo(rest, 1, `"`)
 		case c == '\'', len(rest) > 1 && c|0x20 == 'e' && rest[1] == '\'':
 			value := quoted(sql, at)
-			values, length, kept = append(values, value), min(value.End+1-at, len(rest)), placeholder
+			values, length, instead = append(values, value), min(value.End+1-at, len(rest)), placeholder
 		case c == '$' && len(rest) > 1 && isDigit(rest[1]):
 			length = 1 + runLength(rest[1:], isDigit)
 			number, _ := strconv.Atoi(rest[1:length]) // one that is too large is bound to nothing
@@ -47,22 +49,24 @@ func Split(sql string) (outline string, values []Value) {
 			tag := dollarTag(rest)
 			text, _, _ := strings.Cut(rest[len(tag):], tag)
 			values = append(values, Value{Text: text, Start: at + len(tag), End: at + len(tag) + len(text), Quoted: true})
-			length, kept = lengthTo(rest, len(tag), tag), placeholder
+			length, instead = lengthTo(rest, len(tag), tag), placeholder
 		case isDigit(c):
-			length, kept = runLength(rest, func(c byte) bool { return inName(c) || c == '.' }), placeholder
+			length, instead = runLength(rest, func(c byte) bool { return inName(c) || c == '.' }), placeholder
 			values = append(values, Value{Text: rest[:length], Start: at, End: at + length})
 		case inName(c):
 			length = runLength(rest, func(c byte) bool { return inName(c) || c == '$' })
-			if word := rest[:length]; isOneOf(word, "NULL", "TRUE", "FALSE") {
+			if word := rest[:length]; (length == 4 || length == 5) && isOneOf(word, "NULL", "TRUE", "FALSE") {
 				values = append(values, Value{Text: strings.ToLower(word), Null: isOneOf(word, "NULL"), Start: at, End: at + length})
 			}
 		}
-		if kept == "" {
-			kept = rest[:length]
+		if instead != "" {
+			out.WriteString(sql[copied:at])
+			out.WriteString(instead)
+			copied = at + length
 		}
-		out.WriteString(kept)
 		at += length
 	}
+	out.WriteString(sql[copied:])
 	markSets(sql, values)
 	return out.String(), values
 }

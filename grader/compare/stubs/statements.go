@@ -26,6 +26,13 @@ type statements struct {
 	described map[descriptionKey]*evidence.SQLCall
 	// firstSent holds the first statement to send each volatile value.
 	firstSent map[string]*stub
+	last      splitStatement
+}
+
+type splitStatement struct {
+	sql    string
+	kind   statementKind
+	values []sqlshape.Value
 }
 
 type statementKind struct{ dependency, shape string }
@@ -162,8 +169,12 @@ func (s *Set) Describe(dependency, sql string) *evidence.SQLCall {
 // FindSQL returns the recorded statement that a live one repeats: the first unused one within the windows,
 // which are those of the calls under way, or else the one that shows the database as it was then.
 func (s *Set) FindSQL(c *evidence.SQLCall, windows []Window) (found SQLMatch, ok bool) {
-	outline, values := sqlshape.Split(c.SQL)
-	kind := s.kindOf(c.Dependency, outline)
+	// A prepared statement comes again and again.
+	if last := &s.sql.last; last.sql != c.SQL || last.kind.dependency != c.Dependency {
+		outline, values := sqlshape.Split(c.SQL)
+		*last = splitStatement{c.SQL, s.kindOf(c.Dependency, outline), values}
+	}
+	kind, values := s.sql.last.kind, s.sql.last.values
 	leaves := sqlLeaves(values, c.Parameters)
 	if found = s.findLeaves(kind, leaves, c.Start, windows); found.due {
 		return found, true
@@ -183,7 +194,7 @@ func (s *Set) FindSQL(c *evidence.SQLCall, windows []Window) (found SQLMatch, ok
 
 func (s *Set) findLeaves(kind statementKind, leaves []payload.Leaf, start time.Time, windows []Window) (best SQLMatch) {
 	structure := kind.structure(leaves)
-	var groups []*siblings
+	groups := make([]*siblings, 0, 4)
 	for _, layout := range s.layouts[structure] {
 		if len(layout.volatile) != len(leaves) {
 			continue
@@ -218,7 +229,10 @@ func (s *Set) findLeaves(kind statementKind, leaves []payload.Leaf, start time.T
 		}
 		for _, group := range groups {
 			group.skipUsed()
-			from := max(group.usedUp, group.firstAfter(w.From.Add(-time.Nanosecond)))
+			from := group.usedUp
+			if !w.From.IsZero() {
+				from = max(from, group.firstAfter(w.From.Add(-time.Nanosecond)))
+			}
 			scan(slices.All(group.stubs[from:max(from, group.firstAfter(w.To))]), true)
 		}
 	}
@@ -233,8 +247,7 @@ func (s *Set) findLeaves(kind statementKind, leaves []payload.Leaf, start time.T
 	return best
 }
 
-// firstAfter returns the place of the first statement that began after a time. None is after the zero time,
-// and all are after the instant before it.
+// firstAfter returns the place of the first statement that began after a time. The zero time stands for the end.
 func (g *siblings) firstAfter(at time.Time) int {
 	if at.IsZero() {
 		return len(g.stubs)
