@@ -91,7 +91,7 @@ func (s *Set) translate(text string, row []evidence.SQLValue) string {
 	return out.String() + text[copied:]
 }
 
-var zoneEnd = regexp.MustCompile(`(?:Z|[+-]\d\d(?::\d\d)?)$`)
+var zoneEnd = regexp.MustCompile(`(?:Z|[+-]\d\d(?::?\d\d)?)$`)
 
 // translateTime returns the live counterpart of a time in the same notation, or "".
 func (s *Set) translateTime(text string, row []evidence.SQLValue) string {
@@ -110,7 +110,7 @@ func (s *Set) translateTime(text string, row []evidence.SQLValue) string {
 	if sent.live == sent.text || live.count != "" {
 		return ""
 	}
-	zone := []string{0: "", 1: "Z", 3: "+00", 6: "+00:00"}[len(zoneEnd.FindString(text))]
+	zone := []string{0: "", 1: "Z", 3: "+00", 5: "+0000", 6: "+00:00"}[len(zoneEnd.FindString(text))]
 	return time.UnixMicro(live.micros).UTC().Format("2006-01-02"+text[10:11]+"15:04:05.999999") + zone
 }
 

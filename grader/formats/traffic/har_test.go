@@ -116,7 +116,7 @@ func fuzzCapture(t *testing.T, content string) {
 }
 
 func FuzzHAR(f *testing.F) {
-	f.Add(harOf(harFull, `{`+harGet+`}`))
+	f.Add(harOf(harFull, `{`+harGet+`}`, harSQL))
 	f.Fuzz(fuzzCapture)
 }
 

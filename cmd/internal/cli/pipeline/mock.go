@@ -44,9 +44,10 @@ func (m *mockCommand) Run(c *console.Console) error {
 	c.Stderr = &sharedWriter{to: c.Stderr}
 	var matched, missed atomic.Int64
 	count := func(outcome evidence.MockOutcome, explain func() string) {
-		if outcome == evidence.MockMatched {
+		switch outcome {
+		case evidence.MockMatched:
 			matched.Add(1)
-		} else if outcome == evidence.MockMissed {
+		case evidence.MockMissed:
 			missed.Add(1)
 			c.Notef("%s", mask.Text(explain()))
 		}

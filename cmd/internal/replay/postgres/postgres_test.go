@@ -134,6 +134,15 @@ func TestOnlyWhatADriverAsksForItselfIsChatter(t *testing.T) {
 	}
 }
 
+func TestARecordedValueThatAnnouncesMoreThanItHoldsHasNoBinaryForm(t *testing.T) {
+	var c codec
+	for oid, text := range map[uint32]string{pgtype.Int4ArrayOID: "[1:2000000000]={1}", pgtype.NumericOID: "1e999999999", pgtype.UUIDOID: "{{secret:TOKEN}}"} {
+		if wire, ok := c.write(&text, oid, true); ok {
+			t.Errorf("%s became %d bytes", text, len(wire))
+		}
+	}
+}
+
 func FuzzServer(f *testing.F) {
 	f.Add(append(hello(), pipeline()...))
 	f.Add(append(encoded(&pgproto3.SSLRequest{}), append(hello(), encoded(&pgproto3.Parse{Query: "SHOW $9"}, &pgproto3.Describe{ObjectType: 'S'})...)...))

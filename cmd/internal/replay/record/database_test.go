@@ -49,7 +49,7 @@ func TestACallsStatementsAreInTheFileWithItAndHoldNoneOfItsSecrets(t *testing.T)
 			replaytest.Must(conn.Exec(r.Context(), issue, token, `\x`+hex.EncodeToString([]byte(token))))
 			replaytest.Must(conn.Exec(r.Context(), "ALTER ROLE app PASSWORD 'opensesame'"))
 		}
-		io.WriteString(w, `{"access_token": "`+token+`"}`)
+		_, _ = io.WriteString(w, `{"access_token": "`+token+`"}`)
 	})
 	status, _ := replaytest.Fetch("", "POST", s.URL+"/sessions", `{"user": "ann", "password": "`+password+`"}`)
 	testkit.Same(t, "status", status, http.StatusOK)
@@ -77,7 +77,7 @@ func TestATokenInAnEarlierRowIsReplacedOnceTheServiceIssuesIt(t *testing.T) {
 	const token = "k7Qx92LmZp04RvTc81NwYb35"
 	s := recorderOfDatabase(t, mockedDatabase(t, replaytest.SQL("SELECT k FROM grants", token)), func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
-			io.WriteString(w, `{"access_token": "`+token+`"}`)
+			_, _ = io.WriteString(w, `{"access_token": "`+token+`"}`)
 		}
 	})
 	replaytest.Must(replaytest.Must(pgx.Connect(t.Context(), s.URLs["db"])).Exec(t.Context(), "SELECT k FROM grants"))

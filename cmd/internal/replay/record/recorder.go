@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -193,7 +194,7 @@ func (r *Recorder) forward(w http.ResponseWriter, call *http.Request, to *url.UR
 		return
 	}
 	end := func() {}
-	if r.hasDatabase && dependency == "" {
+	if r.hasDatabase && dependency == "" && !strings.EqualFold(call.Header.Get("Upgrade"), "websocket") {
 		end = r.beginCall(call)
 		defer end()
 	}
