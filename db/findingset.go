@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -148,15 +149,27 @@ func (tx *Tx) GiveUpExpiredSets(ctx context.Context, now time.Time) error {
 // PurgeLooseSets deletes up to n rows of the sets that are given up, and returns how many: 0 once there is none.
 func (tx *Tx) PurgeLooseSets(ctx context.Context, n int64) (deleted int64, err error) {
 	sets, err := values[string](ctx, tx, `SELECT id FROM loose_sets WHERE expires_at = 0`+limit(purgeBatch))
-	for i := 0; err == nil && i < len(sets) && deleted < n; i++ {
+	for err == nil && len(sets) > 0 && deleted < n {
 		var more int64
-		// A range of an index is the one plan that PostgreSQL picks whatever it believes of the set's size.
-		more, err = tx.sql().Exec(ctx, `DELETE FROM findings WHERE set_id = $1 AND finding_key <= (SELECT max(finding_key) FROM
-			(SELECT finding_key FROM findings WHERE set_id = $1 ORDER BY finding_key`+limit(int(n-deleted))+`) f)`, sets[i])
-		deleted += more
-		if err == nil && deleted < n {
-			deleted, err = deleted+1, tx.exec(ctx, `DELETE FROM loose_sets WHERE id = $1`, sets[i])
+		more, err = tx.deleteFirstFindings(ctx, sets[0], n-deleted)
+		if errors.Is(err, ErrNotFound) {
+			more, err, sets = 1, tx.exec(ctx, `DELETE FROM loose_sets WHERE id = $1`, sets[0]), sets[1:]
 		}
+		deleted += more
 	}
 	return deleted, err
+}
+
+// deleteFirstFindings takes rows in the order of their writing, in which they share pages. It returns ErrNotFound for an empty set.
+func (tx *Tx) deleteFirstFindings(ctx context.Context, set string, n int64) (int64, error) {
+	type start struct {
+		family string
+		place  int64
+	}
+	from, err := one(ctx, tx, func(s *start) columns { return columns{"family": &s.family, "place": &s.place} },
+		`findings WHERE set_id = $1 ORDER BY family, place`+limit(1), set)
+	if err != nil {
+		return 0, err
+	}
+	return tx.sql().Exec(ctx, `DELETE FROM findings WHERE set_id = $1 AND family = $2 AND place >= $3 AND place < $4`, set, from.family, from.place, from.place+n)
 }

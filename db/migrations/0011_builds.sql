@@ -8,13 +8,9 @@ ALTER TABLE quality_iterations ADD COLUMN leg TEXT NOT NULL DEFAULT '';
 ALTER TABLE rollouts ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';
 ALTER TABLE rollouts ADD COLUMN leg TEXT NOT NULL DEFAULT '';
 
-ALTER TABLE findings ADD COLUMN source_file TEXT NOT NULL DEFAULT '';
-ALTER TABLE findings ADD COLUMN source_line BIGINT NOT NULL DEFAULT 0;
-
 -- A report with no build label belongs to the build of its commit, and so does what was accepted for that build only.
 UPDATE acceptances SET build = coalesce((SELECT commit_id FROM reports WHERE reports.id = acceptances.report_id), '')
 WHERE this_build_only AND build = '';
-
 
 ALTER TABLE services ADD COLUMN team TEXT NOT NULL DEFAULT '';
 -- The decision on the newest build of the default branch, by which Home sorts and filters; empty until it is worked out.
