@@ -2,7 +2,10 @@ package testhistory
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 
 	"shipgrade/grader/fields"
 	"shipgrade/grader/wording"
@@ -91,10 +94,22 @@ func Normalize(suites []Suite) error {
 		case len(s.Millis) != 0 && len(s.Millis) != len(s.Tests):
 			return fields.Invalid(fmt.Sprintf("tests.%d.ms", i), "must have a number for each name, or be left out")
 		}
+	}
+	// Masking is most of the cost of a long list, so each processor takes a share.
+	var shares sync.WaitGroup
+	for share := range slices.Chunk(suites, 1+len(suites)/runtime.GOMAXPROCS(0)) {
+		shares.Go(func() { cleanNames(share) })
+	}
+	shares.Wait()
+	return nil
+}
+
+func cleanNames(suites []Suite) {
+	for i := range suites {
+		s := &suites[i]
 		s.Name = wording.CleanName(s.Name)
 		for j, name := range s.Tests {
 			s.Tests[j] = wording.CleanName(name)
 		}
 	}
-	return nil
 }

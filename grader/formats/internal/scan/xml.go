@@ -27,9 +27,13 @@ type XML struct {
 	Open []xml.Name
 	// afterEnd is whether the last tag was an end tag, and afterNUL whether a NUL has come since.
 	afterEnd, afterNUL bool
-	// linesTaken and bytesTaken count what takeRun read in place of the decoder.
-	linesTaken int
-	bytesTaken int64
+	// linesTaken and bytesTaken count what was read in place of the decoder, last when that stood on takenAtLine.
+	linesTaken, takenAtLine int
+	bytesTaken              int64
+	// atRest is whether the last token was an end tag, after which the decoder holds nothing back.
+	atRest bool
+	// ahead are the tokens of a plain element that are still to be given, the next one last.
+	ahead []xml.Token
 }
 
 func newXML(t *Text, l Limits) (*XML, error) {
@@ -99,7 +103,7 @@ func declaredText(t *Text) (io.Reader, error) {
 
 // next returns the next token, or io.EOF where the text ends with every element closed.
 func (x *XML) next() (xml.Token, error) {
-	token, err := x.dec.RawToken()
+	token, err := x.rawToken()
 	if err != nil {
 		return nil, x.explain(err)
 	}
@@ -179,10 +183,10 @@ func (x *XML) explain(err error) error {
 // At gives an error the current position.
 func (x *XML) At(err error) error {
 	line, column := x.dec.InputPos()
-	if x.bytesTaken > 0 { // the decoder's column may be that of an earlier line
+	if x.bytesTaken > 0 && line == x.takenAtLine { // the decoder's column may be that of an earlier line
 		return fmt.Errorf("line %d: %w", line+x.linesTaken, err)
 	}
-	return fmt.Errorf("line %d, column %d: %w", line, column, err)
+	return fmt.Errorf("line %d, column %d: %w", line+x.linesTaken, column, err)
 }
 
 // Attr returns the value of the attribute with a local name, or "".

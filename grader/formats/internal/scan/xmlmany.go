@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"encoding/xml"
 	"strings"
 )
@@ -19,6 +20,7 @@ func (x *XML) takeRun(name string, take func(*XML, xml.StartElement) error) erro
 	rest, opening := string(buffered), "<"+name
 	e := xml.StartElement{Name: xml.Name{Local: name}, Attr: make([]xml.Attr, 0, maxPlainAttributes)}
 	x.Open = append(x.Open, e.Name)
+	x.takenAtLine, _ = x.dec.InputPos()
 	for {
 		space := 0
 		for space < len(rest) && (rest[space] == ' ' || rest[space] == '\n' || rest[space] == '\t' || rest[space] == '\r') {
@@ -40,6 +42,46 @@ func (x *XML) takeRun(name string, take func(*XML, xml.StartElement) error) erro
 	x.Open, x.bytesTaken = x.Open[:len(x.Open)-1], x.bytesTaken+int64(taken)
 	x.guard.start += int64(taken)
 	return err
+}
+
+// rawToken is the decoder's RawToken, but reads a plain empty element that follows an end tag itself, as most of JUnit's cases do.
+func (x *XML) rawToken() (token xml.Token, err error) {
+	if x.atRest {
+		x.takePlain()
+	}
+	if last := len(x.ahead) - 1; last >= 0 {
+		token, x.ahead = x.ahead[last], x.ahead[:last]
+	} else {
+		token, err = x.dec.RawToken()
+	}
+	_, x.atRest = token.(xml.EndElement)
+	return token, err
+}
+
+// takePlain puts ahead the next element and the space before it, if it is plain, empty and buffered.
+func (x *XML) takePlain() {
+	buffered, _ := x.text.Peek(x.text.Buffered())
+	start := len(buffered) - len(bytes.TrimLeft(buffered, " \t\n"))
+	end := bytes.IndexByte(buffered, '>') + 1
+	if end < start+len("<a/>") || buffered[start] != '<' || buffered[end-2] != '/' {
+		return
+	}
+	tag := string(buffered[start+1 : end])
+	name := xml.Name{Local: tag[:strings.IndexFunc(tag, func(r rune) bool { return r < 'a' || r > 'z' })]}
+	attributes, _, plain := plainAttributes(make([]xml.Attr, 0, 4), tag[len(name.Local):])
+	if !plain || name.Local == "" {
+		return
+	}
+	for i := range attributes { // or a value that is kept would keep its whole tag
+		attributes[i].Value = strings.Clone(attributes[i].Value)
+	}
+	x.ahead = append(x.ahead, xml.EndElement{Name: name}, xml.StartElement{Name: name, Attr: attributes})
+	if start > 0 {
+		x.ahead = append(x.ahead, xml.CharData(buffered[:start:start]))
+	}
+	x.takenAtLine, _ = x.dec.InputPos()
+	x.linesTaken, x.bytesTaken = x.linesTaken+bytes.Count(buffered[:start], []byte("\n")), x.bytesTaken+int64(end)
+	_, _ = x.text.Discard(end) // it is buffered
 }
 
 const maxPlainAttributes = 16
