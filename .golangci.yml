@@ -56,7 +56,7 @@ linters:
             - { pkg: shipgrade/web, desc: imports run from cmd down to grader }
             - { pkg: shipgrade/views, desc: imports run from cmd down to grader }
         drivers-stay-in-the-engine:
-          files: ["!${base-path}/db/internal/engine/**", "!${base-path}/db/dbtest/**", "!${base-path}/cmd/internal/replay/postgres/**", "!$test"]
+          files: ["!${base-path}/db/internal/engine/**", "!${base-path}/db/dbtest/**", "!${base-path}/cmd/internal/replay/postgres/**", "!${base-path}/cmd/internal/shop/**", "!$test"]
           deny:
             - { pkg: modernc.org/sqlite, desc: only the engine knows which database it is }
             - { pkg: github.com/jackc/pgx, desc: only the engine knows which database it is }

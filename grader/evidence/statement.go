@@ -47,7 +47,7 @@ func (s *Statement) ExplainMiss() string {
 	const missed = "The database mock had no answer for it"
 	var differences string
 	if s.Nearest != nil && len(s.Nearest.Differences) > 0 {
-		differences = ": " + strings.Join(s.Nearest.Differences, "; ")
+		differences = " (" + strings.Join(s.Nearest.Differences, "; ") + ")"
 	}
 	if s.Nearest == nil || s.Nearest.Call == "" {
 		return missed + differences + "."

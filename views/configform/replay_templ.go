@@ -183,11 +183,11 @@ func (r shownRule) fields(position int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = r.input(r.endpoint, "widest").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = r.input(r.endpoint, "wide").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = r.input(r.statement, "widest").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = r.input(r.statement, "wide").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -213,6 +213,15 @@ func TestTheReplayTabSavesEveryField(t *testing.T) {
   auth_probe: {header: Authorization, cookie: sid, allow_unsafe: true}`)
 }
 
+func TestARuleForTheDatabaseIsSavedOnceItsSQLStateIsOne(t *testing.T) {
+	s, rule := newSite(t), "replay.chaos.0."
+	member := s.browser(app.Member)
+	form := member.replayEditor().set(rule+"statement", "UPDATE orders", rule+"fault", "sqlstate", rule+"sqlstate", "8006")
+	contains(t, beside(form.press("Save").want(http.StatusUnprocessableEntity).page(), rule+"sqlstate"), "five digits or capitals")
+	member.replayEditor().set(rule+"statement", "UPDATE orders", rule+"fault", "sqlstate", rule+"sqlstate", "08006").press("Save").redirect()
+	s.wantConfig("replay: {chaos: [{statement: UPDATE orders, fault: sqlstate, sqlstate: '08006'}]}")
+}
+
 func TestRulesAreAddedAndRemovedWithoutScript(t *testing.T) {
 	s := newSite(t).configure(twoRules)
 	member := s.browser(app.Member)

@@ -151,7 +151,7 @@ func TestAFindingHasTheTracesOfItsOwnCallsAndExplainsItself(t *testing.T) {
 	slices.SortFunc(rate.Findings, func(a, b grader.Finding) int { return strings.Compare(a.Check, b.Check) })
 	collecttest.Equal(t, [][]string{rate.Findings[0].Traces, rate.Findings[1].Traces}, [][]string{{trace(1, 1)}, {trace(1, 2)}})
 	collecttest.Equal(t, rate.Findings[0].Detail, "The recording ran it 3 times, and this run 8 times. That is 5 more in 4 calls of this endpoint, as with a query in a loop (N+1). "+
-		"The database mock had no answer for it. The nearest recorded statement is SELECT a FROM t: $1 is 2, recorded 1.")
+		"The database mock had no answer for it. The nearest recorded statement is SELECT a FROM t ($1 is 2, recorded 1).")
 }
 
 func TestEachPassIsComparedOnItsOwnAndAChaosPassWithNothing(t *testing.T) {
