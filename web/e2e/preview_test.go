@@ -115,7 +115,7 @@ func TestAVerdictThatDiffersOnlyByAnAcceptanceIsNoFlip(t *testing.T) {
 
 	row := member.editor().set("readiness.families.performance.role", "blocks", regressionField+"role", "advises", "readiness.families.mock_fidelity.role", "advises").live().Find("#preview-rows > li")
 	equal(t, "under a draft that takes the next Ready away", texts(row.Find(".verdict")), []string{"Not ready", "Ready", "Not graded"})
-	contains(t, text(row), "then accepted. Sent again:")
+	contains(t, text(row), "accepted. A rerun:")
 }
 
 func TestThePreviewTakesTheNewestGradedReportsOfItsConfig(t *testing.T) {
