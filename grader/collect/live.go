@@ -10,6 +10,9 @@ import (
 	"unique"
 
 	"shipgrade/grader"
+	"shipgrade/grader/ahead"
+	"shipgrade/grader/compare"
+	"shipgrade/grader/compare/issued"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/packed"
 )
@@ -25,18 +28,19 @@ type Live struct {
 
 // Recorded is the calls of a recording, for a replayer.
 type Recorded struct {
-	// Inbound is in the order that evidence.Replay.Of counts by, and Endpoints holds the name of each.
-	Inbound   *packed.Exchanges
-	Outbound  []*evidence.Exchange
-	Endpoints []string
+	// Inbound is in the order that evidence.Replay.Of counts by. Run has the same calls, as a script and a comparison need them.
+	Inbound  *packed.Exchanges
+	Run      *compare.Run
+	Outbound []*evidence.Exchange
 	// Origins counts the inbound calls by origin, before Request.Origin left any out.
 	Origins map[string]int
 	// SQL is what the recording has of databases.
 	SQL []*evidence.SQLCall
 
 	files []*recordedFile
-	// names holds those of the inbound calls, unless they have to be found again.
+	// names holds those of the inbound calls.
 	names   []unique.Handle[CallName]
+	namer   *Namer
 	notices Notices
 }
 
@@ -47,26 +51,58 @@ type recordedFile struct {
 	sql   []*evidence.SQLCall
 }
 
+// NewRecorded returns a recording with no calls.
+func NewRecorded() (*Recorded, error) {
+	run, err := compare.NewRun()
+	return &Recorded{Inbound: &packed.Exchanges{}, Run: run}, err
+}
+
+// AddInbound does not keep e.
+func (r *Recorded) AddInbound(e *evidence.Exchange, name CallName) {
+	r.Inbound.Add(e)
+	r.Run.Add(e, name.Endpoint)
+	r.names = append(r.names, unique.Make(name))
+}
+
+// All gives the inbound calls, each unpacked anew, and then the outbound ones.
+func (r *Recorded) All(yield func(*evidence.Exchange) bool) {
+	for e := range r.Inbound.All() {
+		if !yield(e) {
+			return
+		}
+	}
+	slices.Values(r.Outbound)(yield)
+}
+
 // ReadRecording reads the calls of a request's Recording. It fails for a spec that a report would refuse.
 func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
-	req.Evidence, req.Noise, req.Production = nil, nil, nil
-	r, recorded := NewReader(ctx, &req), &Recorded{Inbound: &packed.Exchanges{}}
-	r.listeners = append(r.listeners, recorded.listen)
-	if err := r.readRequest(); err != nil {
+	recorded, err := NewRecorded()
+	if err != nil {
 		return nil, err
 	}
-	recorded.Origins, recorded.names, recorded.notices = r.Run.origins, r.Run.RecordedNames, r.Notices
-	for _, name := range recorded.names {
-		recorded.Endpoints = append(recorded.Endpoints, name.Value().Endpoint)
+	recorded.Run.StaysOpen = len(req.Noise)+len(req.Evidence) > 0
+	req.Evidence, req.Noise, req.Production = nil, nil, nil
+	r := NewReader(ctx, &req)
+	read := func(yield func(*Call) bool) {
+		r.listeners = append(r.listeners, func(file *Source) { recorded.listen(file, func(c *Call) { yield(c) }) })
+		err = r.readRequest()
 	}
+	for c := range ahead.Of(read, (*Call).BodyBytes) {
+		recorded.AddInbound(c.Exchange, c.CallName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	recorded.Origins, recorded.namer, recorded.notices = r.Run.origins, r.Run.Endpoints, r.Notices
 	return recorded, nil
 }
 
-func (r *Recorded) listen(file *Source) {
+// listen keeps all that a file has but its inbound calls, of which it notes the places.
+func (r *Recorded) listen(file *Source, inbound func(*Call)) {
 	kept := &recordedFile{Source: file.Source}
 	r.files = append(r.files, kept)
 	file.Inbound.Listen(func(c *Call) error {
-		r.Inbound.Add(c.Exchange)
+		inbound(c)
 		kept.calls = append(kept.calls, nil)
 		return nil
 	})
@@ -86,25 +122,30 @@ func (r *Recorded) ByCalls() []string {
 }
 
 // Keep drops the inbound calls to other origins, as Request.Origin would have.
-func (r *Recorded) Keep(origin string) {
-	kept, endpoints, next := &packed.Exchanges{}, []string(nil), 0
+func (r *Recorded) Keep(origin string) error {
+	kept, err := NewRecorded()
+	if err != nil {
+		return err
+	}
+	kept.Run.StaysOpen = r.Run.StaysOpen
+	ids, next := &issued.IDs{}, 0
 	for _, file := range r.files {
 		var calls []*evidence.Exchange
 		for _, outbound := range file.calls {
 			if outbound == nil {
-				e, endpoint := r.Inbound.At(next), r.Endpoints[next]
+				e := r.Inbound.At(next)
 				next++
 				if Origin(e.URL) != origin {
 					continue
 				}
-				kept.Add(e)
-				endpoints = append(endpoints, endpoint)
+				kept.AddInbound(e, r.namer.nameCall(e, ids))
 			}
 			calls = append(calls, outbound)
 		}
 		file.calls = calls
 	}
-	r.Inbound, r.Endpoints, r.names = kept, endpoints, nil
+	r.Inbound, r.Run, r.names = kept.Inbound, kept.Run, kept.names
+	return nil
 }
 
 // Origin returns a URL's scheme and host, spelt in one way. It is "" for a URL with no host.

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"shipgrade/grader"
+	"shipgrade/grader/compare/issued"
 	"shipgrade/grader/endpoint"
+	"shipgrade/grader/evidence"
 )
 
 // CallName is what a call's endpoint goes by.
@@ -77,6 +79,19 @@ func (n *Namer) Name(method, path string) CallName {
 		return PlainName(method + named)
 	}
 	return CallName{Endpoint: method + named, Operation: method + withoutBase, WithoutSpec: method + n.WithoutSpec.Path(path)}
+}
+
+// nameCall names the next call of a run, and adds to the ids that the run has given out.
+func (n *Namer) nameCall(e *evidence.Exchange, ids *issued.IDs) CallName {
+	path := e.URL.EscapedPath()
+	name := n.Name(e.Method, path)
+	if folded := ids.Fold(e); folded != path {
+		byLook := name.Endpoint
+		if name = n.Name(e.Method, folded); name.Endpoint != byLook {
+			name.Unfolded = byLook
+		}
+	}
+	return name
 }
 
 var queryInText = regexp.MustCompile(`\?[^\s"=]*=[^\s"]*`)

@@ -105,15 +105,7 @@ func (r *Run) nameOf(e *evidence.Exchange, as Role) CallName {
 	if r.issued[as] == nil {
 		r.issued[as] = &issued.IDs{}
 	}
-	path := e.URL.EscapedPath()
-	name := r.Endpoints.Name(e.Method, path)
-	if folded := r.issued[as].Fold(e); folded != path {
-		byLook := name.Endpoint
-		if name = r.Endpoints.Name(e.Method, folded); name.Endpoint != byLook {
-			name.Unfolded = byLook
-		}
-	}
-	return name
+	return r.Endpoints.nameCall(e, r.issued[as])
 }
 
 type mockedID struct {

@@ -16,7 +16,7 @@ import (
 // Comparison takes the inbound calls of up to three runs, in any order, and then compares them.
 type Comparison struct {
 	// Noise is a second reference run. It may stay empty.
-	Recording, Noise, Replay *callstore.Run
+	Recording, Noise, Replay *Run
 	settings                 settings
 	// passes is nil until they are prepared.
 	passes *passBasis
@@ -28,8 +28,30 @@ type settings struct {
 	anyOrder, strict bool
 }
 
+// Run is the inbound calls of one run.
+type Run = callstore.Run
+
+// NewRun returns an empty run, for a recording.
+func NewRun() (*Run, error) {
+	codec, err := packed.Small()
+	if err != nil {
+		return nil, err
+	}
+	return callstore.NewRun(callstore.NewStore(codec)), nil
+}
+
 // New returns an empty comparison under a config's ignored paths, array order and strictness.
 func New(cfg *config.Collection) (*Comparison, error) {
+	recording, err := NewRun()
+	if err != nil {
+		return nil, err
+	}
+	return With(recording, cfg)
+}
+
+// With is New for a recording that is there already. It may serve one comparison after another, and if
+// they have calls in Noise or Replay, it must be one that StaysOpen.
+func With(recording *Run, cfg *config.Collection) (*Comparison, error) {
 	s := settings{anyOrder: cfg.IgnoreArrayOrder, strict: cfg.Strict}
 	for i, text := range cfg.IgnoredPaths {
 		path, err := config.ParseIgnoredPath(text)
@@ -38,12 +60,7 @@ func New(cfg *config.Collection) (*Comparison, error) {
 		}
 		s.ignored = append(s.ignored, path)
 	}
-	codec, err := packed.Small()
-	if err != nil {
-		return nil, err
-	}
-	kept := callstore.NewStore(codec)
-	return &Comparison{Recording: callstore.NewRun(kept), Noise: callstore.NewRun(kept), Replay: callstore.NewRun(kept), settings: s}, nil
+	return &Comparison{Recording: recording, Noise: callstore.NewRun(recording.Store), Replay: callstore.NewRun(recording.Store), settings: s}, nil
 }
 
 // NameBy lets an ignored path name a recorded call by any of the endpoints that names gives for its

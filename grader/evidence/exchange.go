@@ -132,6 +132,9 @@ func (e *Exchange) Bodiless() bool {
 	return e.Status < http.StatusOK || e.Status == http.StatusNoContent || e.Status == http.StatusNotModified || e.Method == http.MethodHead
 }
 
+// BodyBytes is the size of both bodies.
+func (e *Exchange) BodyBytes() int { return len(e.Request.Body) + len(e.Response.Body) }
+
 // End is when the response had arrived.
 func (e *Exchange) End() time.Time {
 	return e.Start.Add(time.Duration(e.Millis * float64(time.Millisecond)))

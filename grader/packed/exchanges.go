@@ -30,15 +30,6 @@ type Exchanges struct {
 
 type place struct{ request, answer Extent }
 
-// NewExchanges returns a list of these calls.
-func NewExchanges(calls ...*evidence.Exchange) *Exchanges {
-	l := &Exchanges{}
-	for _, e := range calls {
-		l.Add(e)
-	}
-	return l
-}
-
 // Len is the number of calls.
 func (l *Exchanges) Len() int { return len(l.places) }
 

@@ -51,7 +51,10 @@ func TestACallReadsBackWithEveryFieldAndSharesNothing(t *testing.T) {
 		{Method: "GET", URL: &url.URL{Path: "/", Fragment: "top", ForceQuery: true}},
 		{Method: "GET", URL: &url.URL{Path: "/"}, RecordedID: "6", Reused: true, Replay: evidence.Replay{Pass: 2, Of: 3}, Fault: &evidence.Fault{Name: "reset"}},
 	}
-	list := NewExchanges(calls...)
+	var list Exchanges
+	for _, e := range calls {
+		list.Add(e)
+	}
 	for range 2 {
 		got := slices.Collect(list.All())
 		if diff := cmp.Diff(calls, got, cmpopts.EquateEmpty()); diff != "" {

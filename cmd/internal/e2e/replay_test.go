@@ -180,6 +180,14 @@ func TestEveryPassIsComparedAndSavedAlike(t *testing.T) {
 	clitest.Run(t, "grade", saved, recording, "--recording", recording).Refused("other traffic")
 }
 
+func TestASecondReferenceRunExcusesItsNoiseInEveryRun(t *testing.T) {
+	target := clitest.Serve(t, answering(`{"load":3,"ok":true}`))
+	recording := writeRecording(t, recordedCall{request: "GET /a", answer: `{"load":1,"ok":true}`})
+	noise := writeRecording(t, recordedCall{request: "GET /a", answer: `{"load":2,"ok":true}`})
+	clitest.Run(t, "replay", recording, "--target", target).Want(exitNotReady)
+	clitest.Run(t, "replay", recording, "--target", target, "--noise", noise, "--runs", "2").Want(exitReady)
+}
+
 func TestALuckyRerunDoesNotUndoAFailedRun(t *testing.T) {
 	var calls atomic.Int64
 	target := clitest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, calls.Add(1) > 1) })

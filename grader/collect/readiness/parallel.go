@@ -37,7 +37,7 @@ func newParallel[Result any](examine func(*collect.Call) (Result, error), count 
 
 // add waits while every core is busy.
 func (p *parallel[Result]) add(c *collect.Call) {
-	p.batch, p.bytes = append(p.batch, c), p.bytes+len(c.Request.Body)+len(c.Response.Body)
+	p.batch, p.bytes = append(p.batch, c), p.bytes+c.BodyBytes()
 	if len(p.batch) == batchCalls || p.bytes >= batchBytes {
 		p.start()
 	}

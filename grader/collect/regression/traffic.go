@@ -97,7 +97,7 @@ func (t *Traffic) classify(c *collect.Call, as collect.Role) {
 
 func (t *Traffic) add(c *collect.Call, as collect.Role) (err error) {
 	if as == collect.Recording && t.comparison == nil {
-		if t.comparison, err = compare.New(&t.run.Config.Collection); err != nil {
+		if t.comparison, err = t.newComparison(); err != nil {
 			return err
 		}
 		t.comparison.NameBy(func(recorded int) []string { return t.run.RecordedNames[recorded].Value().Names() })
@@ -108,7 +108,7 @@ func (t *Traffic) add(c *collect.Call, as collect.Role) (err error) {
 	switch {
 	case t.comparison == nil && as == collect.Noise:
 		return errors.New("a second reference run needs a recording with inbound calls to be compared with")
-	case t.comparison == nil:
+	case t.comparison == nil, as == collect.Recording && t.run.Live != nil:
 	case as == collect.Recording:
 		t.comparison.Recording.Add(c.Exchange, c.Endpoint)
 	case as == collect.Noise:
@@ -119,6 +119,14 @@ func (t *Traffic) add(c *collect.Call, as collect.Role) (err error) {
 		t.comparison.Replay.Add(c.Exchange, c.Endpoint)
 	}
 	return nil
+}
+
+// newComparison takes over the recording of a live replay, which its script has studied already.
+func (t *Traffic) newComparison() (*compare.Comparison, error) {
+	if live := t.run.Live; live != nil {
+		return compare.With(live.Recorded.Run, &t.run.Config.Collection)
+	}
+	return compare.New(&t.run.Config.Collection)
 }
 
 // Measure implements collect.Collector.

@@ -204,9 +204,9 @@ func (s *Script) namesIn(i int) (names []uint64) {
 func (s *Script) selfContained(sent map[uint64]bool) (contained []bool, listed int) {
 	listed = noStep
 	first, varies, unexplained := map[uint64]uint64{}, map[uint64]bool{}, make([][]uint64, len(s.Steps))
-	for i := range s.Steps {
+	for i, call := range s.answers() {
 		step, slots := &s.Steps[i], map[uint64]bool{}
-		for _, l := range s.answer(i) {
+		for _, l := range call.leaves {
 			if l.Part != payload.InBody {
 				continue
 			}
@@ -236,7 +236,7 @@ func (s *Script) sortSteps() {
 	calls, ranks := s.run.Calls, make([]float64, len(s.Steps))
 	for i := range calls {
 		c := &calls[i]
-		s.Steps[c.Number].call, ranks[c.Number] = c, float64(i)
+		ranks[c.Number] = float64(i)
 		if len(s.run.Origins) == 0 || i+1 == len(calls) || !c.Overlaps(&calls[i+1]) || !IsSafe(s.Steps[c.Number].Method) {
 			continue
 		}

@@ -1,12 +1,14 @@
 package script
 
 import (
+	"iter"
 	"slices"
 
+	"shipgrade/grader/ahead"
 	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/packed"
+	"shipgrade/grader/mask"
 )
 
 // Script is what a replayer needs to know of a recording: which values the service issued and
@@ -29,11 +31,11 @@ const noStep = -1
 
 // Recording is the inbound calls that a script is made of.
 type Recording struct {
-	// Endpoints holds the name of each call.
-	Endpoints []string
+	// Run has the calls with their endpoints. None may be added to it afterwards.
+	Run *callstore.Run
 	// Call returns a copy of the call with a number, and Request one that may lack the response. They are called concurrently.
 	Call, Request func(number int) *evidence.Exchange
-	// Alone tells the calls that run with no other beside them.
+	// Alone tells, without its response, a call that runs with no other beside it.
 	Alone func(*evidence.Exchange) bool
 }
 
@@ -57,7 +59,9 @@ type Step struct {
 	issues    []int
 
 	// BodyKnown is whether the recording has the request's body.
-	BodyKnown                  bool
+	BodyKnown bool
+	// HasCredential and HasCookie say that the request has a header that is named as a secret, and one that is a cookie.
+	HasCredential, HasCookie   bool
 	creates, setsCookie, alone bool
 }
 
@@ -117,23 +121,25 @@ type substitution struct {
 
 // New studies a recording.
 func New(recording Recording) *Script {
-	s := &Script{run: callstore.NewRun(callstore.NewStore(packed.Quick())), Steps: make([]Step, len(recording.Endpoints))}
+	s := &Script{run: recording.Run, Steps: make([]Step, recording.Run.Len())}
+	s.run.FindGenerated()
+	for i := range s.run.Calls {
+		s.Steps[s.run.Calls[i].Number].call = &s.run.Calls[i]
+	}
 	t, routes := newTracer(s), map[[2]string]*route{}
-	s.run.Calls = make([]callstore.Call, 0, len(s.Steps))
-	for number, endpoint := range recording.Endpoints {
-		e := recording.Call(number)
-		c := s.run.Add(e, endpoint)
-		key := [2]string{endpoint, t.shared(e.Method)}
+	for number, e := range ahead.Each(len(s.Steps), recording.Request, (*evidence.Exchange).BodyBytes) {
+		c := s.Steps[number].call
+		key := [2]string{c.Name, t.shared(e.Method)}
 		if routes[key] == nil {
-			routes[key] = &route{endpoint, key[1], c.Resource, &recording}
+			routes[key] = &route{c.Name, key[1], c.Resource, &recording}
 		}
 		s.Steps[number] = Step{
-			route: routes[key], Number: number, Status: e.Status, BodyKnown: e.Request.BodyKnown, target: payload.Hash(0, e.Method, e.URL.RequestURI()),
-			creates: c.Creates(), setsCookie: e.Response.Header[payload.SetCookie] != nil, alone: recording.Alone(e),
+			route: routes[key], call: c, Number: number, Status: e.Status, target: payload.Hash(0, e.Method, e.URL.RequestURI()),
+			BodyKnown: e.Request.BodyKnown, HasCredential: hasCredential(e), HasCookie: e.Request.Header["Cookie"] != nil,
+			creates: c.Creates(), setsCookie: c.SetsCookie, alone: recording.Alone(e),
 		}
 		t.want(&s.Steps[number], e)
 	}
-	s.run.FindGenerated()
 	s.sortSteps()
 	t.findCarried()
 	s.findWaits()
@@ -143,6 +149,15 @@ func New(recording Recording) *Script {
 		s.Steps[i].call = nil
 	}
 	return s
+}
+
+func hasCredential(e *evidence.Exchange) bool {
+	for name := range e.Request.Header {
+		if mask.SecretName(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // Issued reports whether a header of a step's request holds a value that the service issues.
@@ -165,4 +180,19 @@ func (s *Step) uses(yield func(int) bool) {
 
 func (s *Script) answer(i int) []payload.Leaf {
 	return s.Steps[i].answer(&s.Steps[i].Recorded().Response)
+}
+
+// answered is a recorded call with the leaves of its response.
+type answered struct {
+	*evidence.Exchange
+	leaves []payload.Leaf
+}
+
+// answers gives each step's call, by the step's index.
+func (s *Script) answers() iter.Seq2[int, answered] {
+	const leafBytes = 72
+	return ahead.Each(len(s.Steps), func(i int) answered {
+		e := s.Steps[i].Recorded()
+		return answered{e, s.Steps[i].answer(&e.Response)}
+	}, func(a answered) int { return a.BodyBytes() + len(a.leaves)*leafBytes })
 }

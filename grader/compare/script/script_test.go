@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"shipgrade/grader/compare/internal/callstore"
 	"shipgrade/grader/compare/internal/comparetest"
 	"shipgrade/grader/endpoint"
 	"shipgrade/grader/evidence"
@@ -16,13 +17,13 @@ import (
 func scriptOf(t testing.TB, lines ...string) *Script {
 	t.Helper()
 	var calls packed.Exchanges
-	var endpoints []string
+	run := callstore.NewRun(callstore.NewStore(packed.Quick()))
 	for i, line := range lines {
 		e := comparetest.Exchange(comparetest.RecordedStart().Add(time.Duration(i)*time.Second), line)
 		calls.Add(e)
-		endpoints = append(endpoints, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
+		run.Add(e, e.Method+" "+endpoint.Fold(e.URL.EscapedPath()))
 	}
-	return New(Recording{endpoints, calls.At, calls.Request, func(*evidence.Exchange) bool { return false }})
+	return New(Recording{run, calls.At, calls.Request, func(*evidence.Exchange) bool { return false }})
 }
 
 // carriedInto returns the second request of a script once the first call got a live answer.

@@ -73,10 +73,9 @@ func (t *tracer) findCarried() {
 	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.creates }) {
 		t.sent = map[uint64]bool{}
 	}
-	for i := range s.Steps {
-		e := s.Steps[i].Recorded()
-		t.request(i, e)
-		t.response(i, e)
+	for i, call := range s.answers() {
+		t.request(i, call.Exchange)
+		t.response(i, call.leaves)
 	}
 	// A value that no request took after all need not be looked for.
 	used := map[int]bool{}
@@ -195,9 +194,9 @@ func (t *tracer) isAbout(i, origin int) bool {
 	return slices.ContainsFunc(t.answer(i), func(l payload.Leaf) bool { return sent[[2]string{l.At.Key, l.Text}] })
 }
 
-func (t *tracer) response(i int, e *evidence.Exchange) {
+func (t *tracer) response(i int, answer []payload.Leaf) {
 	c, counts := t.Steps[i].call, map[uint64]int{}
-	for _, l := range payload.WithQueryValues(t.Steps[i].answer(&e.Response)) {
+	for _, l := range payload.WithQueryValues(answer) {
 		counts[l.Slot]++
 		t.parts = appendSubstrings(t.parts[:0], l, t.isWanted)
 		for _, part := range t.parts {

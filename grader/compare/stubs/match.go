@@ -43,7 +43,7 @@ func (f *Match) Translate(text string) string {
 
 // Match is the recorded call that answers a live one.
 type Match struct {
-	// Number is its place in the recording.
+	// Number is its place among the outbound calls.
 	Number int
 
 	stub  *stub

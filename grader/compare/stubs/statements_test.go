@@ -1,6 +1,7 @@
 package stubs
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ func FuzzARecordedStatementMatchesItselfAndAnyOtherMatchesOrHasANearest(f *testi
 				Parameters: []evidence.SQLValue{&value}, Results: []evidence.SQLResult{{Rows: [][]evidence.SQLValue{{&cell}}}},
 			}}
 		}
-		s, other, always := New(nil, call(sql, value)), call(otherSQL, otherValue), []Window{{}}
+		s, other, always := New(nil, slices.Values([]*evidence.Exchange{}), call(sql, value)), call(otherSQL, otherValue), []Window{{}}
 		if _, ok := s.FindSQL(call(sql, value), always); !ok {
 			t.Error("it does not match itself")
 		}

@@ -2,6 +2,7 @@ package stubs
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -74,12 +75,12 @@ func (g *siblings) skipUsed() {
 	}
 }
 
-// New takes a recording in start order. Its outbound calls and its SQL become stubs, and the others tell
-// which values the service generated.
-func New(recording []*evidence.Exchange, sql ...*evidence.SQLCall) *Set {
+// New takes a recording. Its outbound calls and its SQL, both in start order, become stubs. The inbound calls tell
+// which values the service generated, and are not kept.
+func New(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Exchange], sql ...*evidence.SQLCall) *Set {
 	s := &Set{
 		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
-		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(recording, sql),
+		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(outbound, inbound, sql),
 		times: map[timeKey][]sentTime{}, sql: statements{
 			shapes: map[string]string{}, ofShape: map[statementKind][]*stub{}, refused: map[statementKind]bool{},
 			described: map[descriptionKey]*evidence.SQLCall{}, firstSent: map[string]*stub{},
@@ -89,10 +90,7 @@ func New(recording []*evidence.Exchange, sql ...*evidence.SQLCall) *Set {
 		s.addStatement(c)
 	}
 	same := map[uint64]*stub{}
-	for number, e := range recording {
-		if !e.Outbound {
-			continue
-		}
+	for number, e := range outbound {
 		leaves := leavesOf(e, e.Request.BodyKnown)
 		key := keyOf(structureOf(e, leaves), leaves, nil)
 		if same[key] == nil {
@@ -105,7 +103,7 @@ func New(recording []*evidence.Exchange, sql ...*evidence.SQLCall) *Set {
 	}
 	for _, st := range s.all {
 		for i := range st.answers {
-			st.answers[i].mentions = s.mentionsIn(&recording[st.answers[i].number].Response)
+			st.answers[i].mentions = s.mentionsIn(&outbound[st.answers[i].number].Response)
 		}
 	}
 	return s

@@ -1,6 +1,7 @@
 package stubs
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,13 +22,13 @@ func FuzzStubsAnswerWhatWasRecorded(f *testing.F) {
 			return
 		}
 		recorded.Outbound, live.Outbound = true, true
-		stubs := New([]*evidence.Exchange{comparetest.Exchange(comparetest.RecordedStart(), `POST /orders {} => 201 {"id":5}`), recorded})
-		if found, ok := stubs.Find(recorded); !ok || found.Number != 1 || found.Translate(answer) != answer {
+		stubs := New([]*evidence.Exchange{recorded}, slices.Values([]*evidence.Exchange{comparetest.Exchange(comparetest.RecordedStart(), `POST /orders {} => 201 {"id":5}`)}))
+		if found, ok := stubs.Find(recorded); !ok || found.Number != 0 || found.Translate(answer) != answer {
 			t.Fatalf("the recorded call: found %t, number %d, answer %q", ok, found.Number, found.Translate(answer))
 		}
 		if found, ok := stubs.Find(live); ok {
 			stubs.Take(found)
-			if found.Number != 1 || !found.Translates() && found.Translate(answer) != answer {
+			if found.Number != 0 || !found.Translates() && found.Translate(answer) != answer {
 				t.Errorf("number %d, answer %q", found.Number, found.Translate(answer))
 			}
 		} else if stubs.Nearest(live) == nil {
@@ -49,6 +50,6 @@ func TestTheNearestCallHidesWhatAFindingWould(t *testing.T) {
 		recorded := comparetest.Exchange(comparetest.RecordedStart(), "POST /auth "+strings.Replace(body, "?", "4815", 1)+" => 200 {}")
 		live := comparetest.Exchange(comparetest.ReplayedStart(), "POST /auth "+strings.Replace(body, "?", "2342", 1)+" => 200 {}")
 		recorded.Outbound, live.Outbound = true, true
-		testkit.Same(t, body, New([]*evidence.Exchange{recorded}).Nearest(live).Differences, []string{want})
+		testkit.Same(t, body, New([]*evidence.Exchange{recorded}, slices.Values([]*evidence.Exchange{})).Nearest(live).Differences, []string{want})
 	}
 }

@@ -1,6 +1,9 @@
 package stubs
 
 import (
+	"cmp"
+	"iter"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -70,16 +73,17 @@ type origins struct {
 	ids map[string]bool
 }
 
-func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origins {
+func findOrigins(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Exchange], sql []*evidence.SQLCall) *origins {
 	type sighting struct {
-		at    int64
-		given bool
+		// Of two at one time, that counts whose call started first.
+		at, callStart int64
+		given         bool
 	}
 	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}, ids: map[string]bool{}}, map[string]sighting{}
 	see := func(leaves []payload.Leaf, now sighting) {
 		for _, l := range leaves {
 			for _, value := range randomValues(l) {
-				if before, seen := first[value]; !seen || now.at < before.at {
+				if before, seen := first[value]; !seen || cmp.Or(cmp.Compare(now.at, before.at), cmp.Compare(now.callStart, before.callStart)) < 0 {
 					first[strings.Clone(value)] = now
 				}
 				if l.At.NamesIDOrToken() && !payload.LooksRandom(value) {
@@ -88,23 +92,29 @@ func findOrigins(recording []*evidence.Exchange, sql []*evidence.SQLCall) *origi
 			}
 		}
 	}
-	for _, e := range recording {
+	seeCall := func(e *evidence.Exchange) {
 		creates := !e.Outbound && e.Method == http.MethodPost && e.Status/100 == 2
-		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), !e.Outbound})
+		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), e.Start.UnixNano(), !e.Outbound})
 		leaves := append(payload.ResponseLeaves(string(payload.TextOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"), "", resourceAt(e)),
 			payload.HeaderLeaves(payload.Header{Name: "Location", Value: e.Response.Header.Get("Location")})...)
-		see(leaves, sighting{e.End().UnixMicro(), !creates})
+		see(leaves, sighting{e.End().UnixMicro(), e.Start.UnixNano(), !creates})
 		for _, l := range leaves {
 			if creates && l.At.Key == "id" && payload.IsInteger(l.Text) {
 				o.serials[l.At.Name()+" "+l.Text] = true
 			}
 		}
 	}
+	for e := range inbound {
+		seeCall(e)
+	}
+	for _, e := range outbound {
+		seeCall(e)
+	}
 	for _, c := range sql {
 		_, values := sqlshape.Split(c.SQL)
-		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), false})
+		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), math.MaxInt64, false})
 		evidence.SQLDetail{Results: c.Results}.MapTexts(func(text string, _ evidence.SQLColumn, _ []evidence.SQLValue) string {
-			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, true})
+			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, math.MaxInt64, true})
 			return text
 		})
 	}

@@ -3,6 +3,7 @@ package stubs
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ func TestACreatedIDIsGeneratedInAStatementEvenIfItReadsLikeAWord(t *testing.T) {
 			Method: http.MethodPost, URL: &url.URL{Path: "/things"}, Start: start, Millis: 2, Status: http.StatusCreated,
 			Response: evidence.Message{Header: http.Header{"Content-Type": {"application/json"}}, Body: []byte(`{"` + key + `": "t_kabemunosadef4"}`)},
 		}
-		if _, got := New([]*evidence.Exchange{created}, insert("t_kabemunosadef4")).FindSQL(insert("t_ravudemakesub7"), []Window{{}}); got != want {
+		if _, got := New(nil, slices.Values([]*evidence.Exchange{created}), insert("t_kabemunosadef4")).FindSQL(insert("t_ravudemakesub7"), []Window{{}}); got != want {
 			t.Errorf("answered as %s: matched is %v", key, got)
 		}
 	}

@@ -52,7 +52,7 @@ func (m *mockCommand) Run(c *console.Console) error {
 			c.Notef("%s", mask.Text(explain()))
 		}
 	}
-	mocks, err := mock.Start(append(slices.Collect(recorded.Inbound.All()), recorded.Outbound...), mock.Options{
+	mocks, err := mock.Start(recorded.All, mock.Options{
 		SQL: recorded.SQL, Proxy: m.Proxy, Dependencies: dependencies, Secret: play.Secrets(os.Getenv), Note: func(s string) { c.Notef("%s", s) },
 		OnCall: func(e *evidence.Exchange) {
 			count(e.Mock, func() string {

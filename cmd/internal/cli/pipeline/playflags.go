@@ -105,7 +105,9 @@ func (f *playFlags) readRecording(c *console.Console, req *collect.Request, targ
 		if recorded.Origins[collect.Origin(target)] > 0 {
 			req.Origin = collect.Origin(target)
 		}
-		recorded.Keep(req.Origin)
+		if err := recorded.Keep(req.Origin); err != nil {
+			return nil, err
+		}
 	}
 	c.Notef("The recording has calls to %s: %s. Replaying the %s to %s; --origin picks another.",
 		wording.Plural(len(origins), "origin"), named, wording.Plural(recorded.Inbound.Len(), "call"), req.Origin)

@@ -3,6 +3,7 @@ package mock
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,7 +35,7 @@ func databaseOf(t *testing.T, inbound []*evidence.Exchange, recording ...*eviden
 		c.Start = secondOf(i + 1)
 	}
 	s := &databaseScene{t: t}
-	s.Mocks = replaytest.Must(Start(inbound, Options{
+	s.Mocks = replaytest.Must(Start(slices.Values(inbound), Options{
 		SQL: recording, Dependencies: []replay.Dependency{{Name: "db", Port: "0"}}, Replayed: inbound != nil,
 		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
 		OnSQL: func(c *evidence.SQLCall) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"net/http"
 	"net/url"
@@ -49,7 +50,7 @@ type Mocks struct {
 	transport *http.Transport
 	proxy     string
 	ports     map[string]string
-	// responses holds the response of each outbound call, by its place in the recording.
+	// responses holds the outbound calls in start order, each with the response to serve.
 	responses []*evidence.Exchange
 	// names holds the dependency of each recorded origin, and origins the reverse.
 	names         map[string]string
@@ -75,12 +76,15 @@ type mockPass struct {
 	lastEnd time.Time
 }
 
-// Start serves the outbound calls of a recording. Give it the inbound ones too: they tell which
-// values the service generates.
-func Start(recording []*evidence.Exchange, options Options) (*Mocks, error) {
+// Start serves the outbound calls of a recording, which may be nil. Give it the inbound ones too: they tell which
+// values the service generates. It goes through the recording several times, and keeps none of those.
+func Start(recording iter.Seq[*evidence.Exchange], options Options) (*Mocks, error) {
 	m := &Mocks{Options: options, transport: proxy.NewTransport(), ports: map[string]string{}, names: map[string]string{}, origins: map[string]*url.URL{}}
 	m.databases, m.noted = map[string]*database{}, map[string]bool{}
 	m.Config = cmp.Or(m.Config, &config.Config{})
+	if recording == nil {
+		recording = slices.Values([]*evidence.Exchange{})
+	}
 	m.load(recording)
 	m.pass = newMockPass(nil)
 	if err := m.listen(); err != nil {
@@ -90,38 +94,46 @@ func Start(recording []*evidence.Exchange, options Options) (*Mocks, error) {
 	return m, nil
 }
 
-func (m *Mocks) load(recording []*evidence.Exchange) {
-	calls := slices.Clone(recording)
-	slices.SortStableFunc(calls, func(a, b *evidence.Exchange) int { return a.Start.Compare(b.Start) })
-	// What a saved replay got from a rule or a miss is nothing that the dependency said.
-	calls = slices.DeleteFunc(calls, func(e *evidence.Exchange) bool { return e.Fault != nil || e.Mock == evidence.MockMissed || e.AuthProbe })
-	m.responses = make([]*evidence.Exchange, len(calls))
-	for i, e := range calls {
-		named := m.Config.Collection.DependencyAt(e.URL)
-		if !e.Outbound && named == "" {
-			m.inboundStarts = append(m.inboundStarts, e.Start)
-			continue
+// calls gives a recording's outbound calls, or its inbound ones.
+func (m *Mocks) calls(recording iter.Seq[*evidence.Exchange], outbound bool) iter.Seq[*evidence.Exchange] {
+	return func(yield func(*evidence.Exchange) bool) {
+		for e := range recording {
+			// What a saved replay got from a rule or a miss is nothing that the dependency said.
+			if e.Fault != nil || e.Mock == evidence.MockMissed || e.AuthProbe {
+				continue
+			}
+			if (e.Outbound || m.Config.Collection.DependencyAt(e.URL) != "") == outbound && !yield(e) {
+				return
+			}
 		}
+	}
+}
+
+func (m *Mocks) load(recording iter.Seq[*evidence.Exchange]) {
+	m.responses = slices.SortedStableFunc(m.calls(recording, true), func(a, b *evidence.Exchange) int { return a.Start.Compare(b.Start) })
+	for i, e := range m.responses {
 		call := *e
-		call.Outbound, call.Dependency = true, cmp.Or(named, e.Dependency, e.URL.Hostname())
+		call.Outbound, call.Dependency = true, cmp.Or(m.Config.Collection.DependencyAt(e.URL), e.Dependency, e.URL.Hostname())
 		call.Response = servable(e, m.Secret)
-		calls[i], m.responses[i], m.names[proxy.HostAndPort(e.URL)] = &call, &call, call.Dependency
+		m.responses[i], m.names[proxy.HostAndPort(e.URL)] = &call, call.Dependency
 		for _, name := range []string{call.Dependency, e.Dependency, e.URL.Host} {
 			if name != "" && m.origins[name] == nil {
 				m.origins[name] = &url.URL{Scheme: cmp.Or(e.URL.Scheme, "http"), Host: e.URL.Host}
 			}
 		}
 	}
-	m.stubs = stubs.New(calls, m.loadSQL()...)
+	for e := range m.calls(recording, false) {
+		m.inboundStarts = append(m.inboundStarts, e.Start)
+	}
+	slices.SortFunc(m.inboundStarts, time.Time.Compare)
+	m.stubs = stubs.New(m.responses, m.calls(recording, false), m.loadSQL()...)
 }
 
 // Recorded returns the names of the dependencies that the recording has calls to.
 func (m *Mocks) Recorded() []string {
 	names := map[string]bool{}
 	for _, e := range m.responses {
-		if e != nil {
-			names[e.Dependency] = true
-		}
+		names[e.Dependency] = true
 	}
 	for name := range m.databases {
 		names[name] = true

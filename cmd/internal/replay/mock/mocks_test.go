@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -36,7 +37,7 @@ type mockScene struct {
 func mocksOf(t testing.TB, cfg string, recording ...*evidence.Exchange) *mockScene {
 	t.Helper()
 	s := &mockScene{}
-	s.Mocks = replaytest.Must(Start(recording, Options{
+	s.Mocks = replaytest.Must(Start(slices.Values(recording), Options{
 		Config: new(replaytest.Must(config.Parse([]byte("replay: {" + cfg + "}")))), Proxy: "0", Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}},
 		Secret: func(name string) (string, bool) { return "filled", name == "KNOWN" },
 		OnCall: func(e *evidence.Exchange) {
@@ -165,7 +166,7 @@ func TestNothingPassesThroughUnlessTheConfigNamesTheHost(t *testing.T) {
 }
 
 func TestAnUnknownDependencyIsRefusedWithTheKnownOnes(t *testing.T) {
-	_, err := Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "")}, Options{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
+	_, err := Start(slices.Values([]*evidence.Exchange{replaytest.Outbound("GET /", "", "")}), Options{Dependencies: []replay.Dependency{{Name: "pai", Port: "0"}}})
 	replaytest.Contains(t, fmt.Sprint(err), "--dependency pai", "calls to pay")
 }
 
@@ -206,7 +207,7 @@ func TestAWindowInSecondsOpensAndCloses(t *testing.T) {
 
 func TestAStallEndsWhenItsCallerGivesUp(t *testing.T) {
 	saw := make(chan *evidence.Exchange, 1)
-	m := replaytest.Must(Start([]*evidence.Exchange{replaytest.Outbound("GET /", "", "ok")}, Options{
+	m := replaytest.Must(Start(slices.Values([]*evidence.Exchange{replaytest.Outbound("GET /", "", "ok")}), Options{
 		Config:       &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStall}}}},
 		Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}, OnCall: func(e *evidence.Exchange) { saw <- e },
 	}))
@@ -233,7 +234,7 @@ func BenchmarkMocks(b *testing.B) {
 				line, body := request(n, orderA)
 				recording[n] = replaytest.Outbound(line, body, `{"note":"`+strings.Repeat("x", 500)+`"}`)
 			}
-			m := replaytest.Must(Start(recording, Options{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
+			m := replaytest.Must(Start(slices.Values(recording), Options{Dependencies: []replay.Dependency{{Name: "pay", Port: "0"}}}))
 			defer m.Close()
 			transport, calls := &http.Transport{MaxIdleConnsPerHost: 256}, atomic.Int64{}
 			defer transport.CloseIdleConnections()

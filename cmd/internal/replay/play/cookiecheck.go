@@ -21,16 +21,16 @@ type cookieCheck struct {
 	admitted, refused int
 }
 
-func (w *cookieCheck) observe(step *script.Step, recorded, live *evidence.Exchange) {
+func (w *cookieCheck) observe(step *script.Step, live *evidence.Exchange) {
 	if w.signIn == "" && isFailedSignIn(step, live) {
-		how := fmt.Sprintf("answered %d, not %d as recorded", live.Status, recorded.Status)
-		if live.Status == recorded.Status {
+		how := fmt.Sprintf("answered %d, not %d as recorded", live.Status, step.Status)
+		if live.Status == step.Status {
 			how = "did not answer with the recorded cookie or redirect"
 		}
 		*w = cookieCheck{signIn: wording.Clip(mask.Text(step.Endpoint), 200) + " " + how}
 		return
 	}
-	if recorded.Request.Header["Cookie"] != nil && recorded.Status/100 == 2 {
+	if step.HasCookie && step.Status/100 == 2 {
 		w.admitted++
 		if live.Status == http.StatusUnauthorized || live.Status == http.StatusForbidden || live.Response.Header["Location"] != nil && live.Status/100 == 3 {
 			w.refused++
@@ -46,7 +46,7 @@ func isFailedSignIn(step *script.Step, live *evidence.Exchange) bool {
 	}
 	recorded, set := step.Recorded(), cookieNames(live)
 	return slices.ContainsFunc(cookieNames(recorded), func(name string) bool { return !slices.Contains(set, name) }) ||
-		live.Status != recorded.Status && evidence.HasPlaceholder(string(recorded.Request.Body))
+		live.Status != step.Status && evidence.HasPlaceholder(string(recorded.Request.Body))
 }
 
 func cookieNames(e *evidence.Exchange) (names []string) {

@@ -3,6 +3,7 @@ package play
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"shipgrade/grader"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/compare/script"
+	"shipgrade/grader/compare/stubs"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/wording"
 )
@@ -22,8 +24,7 @@ const recoveryPause = time.Second
 // Mock serves the recording's outbound calls until the mocks are closed. Call it before Play.
 func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []replay.Dependency) (mocks *mock.Mocks, err error) {
 	p.proxied = proxy != ""
-	inbound := slices.Collect(recorded.Inbound.All())
-	p.mocks, err = mock.Start(slices.Concat(inbound, recorded.Outbound), mock.Options{
+	p.mocks, err = mock.Start(recorded.All, mock.Options{
 		Config: p.config, Proxy: proxy, Dependencies: dependencies, OnCall: p.onMockCall,
 		Secret: Secrets(p.options.Getenv), SQL: recorded.SQL, OnSQL: p.onSQL, Replayed: true, Note: p.onDatabaseNote,
 	})
@@ -35,7 +36,7 @@ func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []r
 			p.hasDatabase, p.databases = true, append(p.databases, d.Name)
 		}
 	}
-	p.followsUp = p.hasDatabase && followsUp(inbound, recorded.SQL)
+	p.followsUp = p.hasDatabase && followsUp(recorded.Inbound.All(), recorded.SQL)
 	// A statement does not say which call caused it, unless there is but one.
 	if p.hasDatabase && p.options.AloneWithDatabase {
 		p.options.Concurrency = 1
@@ -43,13 +44,17 @@ func (p *Player) Mock(recorded *collect.Recorded, proxy string, dependencies []r
 	return p.mocks, nil
 }
 
-// followsUp reports whether the recorded service ran a statement just after an answer, with no call under way. It sorts the calls.
-func followsUp(inbound []*evidence.Exchange, sql []*evidence.SQLCall) bool {
-	slices.SortFunc(inbound, func(a, b *evidence.Exchange) int { return a.Start.Compare(b.Start) })
+// followsUp reports whether the recorded service ran a statement just after an answer, with no call under way.
+func followsUp(calls iter.Seq[*evidence.Exchange], sql []*evidence.SQLCall) bool {
+	var inbound []stubs.Window
+	for e := range calls {
+		inbound = append(inbound, stubs.Window{From: e.Start, To: e.End()})
+	}
+	slices.SortFunc(inbound, func(a, b stubs.Window) int { return a.From.Compare(b.From) })
 	var busyUntil time.Time
 	for _, s := range slices.SortedFunc(slices.Values(sql), func(a, b *evidence.SQLCall) int { return a.Start.Compare(b.Start) }) {
-		for ; len(inbound) > 0 && !inbound[0].Start.After(s.Start); inbound = inbound[1:] {
-			if end := inbound[0].End(); end.After(busyUntil) {
+		for ; len(inbound) > 0 && !inbound[0].From.After(s.Start); inbound = inbound[1:] {
+			if end := inbound[0].To; end.After(busyUntil) {
 				busyUntil = end
 			}
 		}

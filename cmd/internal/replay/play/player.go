@@ -78,7 +78,7 @@ func New(recorded *collect.Recorded, config *config.Config, o Options) (p *Playe
 	}
 	p = &Player{options: o, config: config, target: newTarget(&o)}
 	p.script = script.New(script.Recording{
-		Endpoints: recorded.Endpoints, Alone: usesStatefulMock(recorded.Outbound),
+		Run: recorded.Run, Alone: usesStatefulMock(recorded.Outbound),
 		Call:    func(number int) *evidence.Exchange { return p.target.sendable(recorded.Inbound.At(number)) },
 		Request: func(number int) *evidence.Exchange { return p.target.sendable(recorded.Inbound.Request(number)) },
 	})

@@ -16,10 +16,10 @@ import (
 
 	"shipgrade/cmd/internal/replay"
 	"shipgrade/cmd/internal/replay/mock"
+	"shipgrade/cmd/internal/replay/replaytest"
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/packed"
 )
 
 func TestTheRateSpacesCallsAndMakesUpForNoStall(t *testing.T) {
@@ -58,7 +58,9 @@ func TestRecoveryIsCheckedUntilABreakerCloses(t *testing.T) {
 	in := &evidence.Exchange{Method: http.MethodGet, URL: &url.URL{Path: "/a"}, Status: http.StatusOK, Request: empty, Response: empty}
 	out := *in
 	out.Outbound, out.Dependency, out.URL = true, "stock", &url.URL{Scheme: "http", Host: "127.0.0.1:0", Path: "/level"}
-	recorded := &collect.Recorded{Inbound: packed.NewExchanges(in), Endpoints: []string{"GET /a"}, Outbound: []*evidence.Exchange{&out}}
+	recorded := replaytest.Must(collect.NewRecorded())
+	recorded.AddInbound(in, collect.PlainName("GET /a"))
+	recorded.Outbound = []*evidence.Exchange{&out}
 	config := &config.Config{Replay: config.Replay{Chaos: []config.ChaosRule{{Fault: config.FaultStatus}}}}
 	player, err := New(recorded, config, Options{Target: target, Concurrency: 1, Repeat: 1, Timeout: time.Minute, Wait: time.Minute})
 	if err == nil {

@@ -14,7 +14,6 @@ import (
 	"shipgrade/grader/collect"
 	"shipgrade/grader/config"
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/packed"
 	"shipgrade/grader/testkit"
 )
 
@@ -23,11 +22,10 @@ func played(t *testing.T, timeout time.Duration, handle http.HandlerFunc, calls 
 	t.Helper()
 	service := httptest.NewServer(handle)
 	defer service.Close()
-	recorded := &collect.Recorded{Inbound: &packed.Exchanges{}}
+	recorded := replaytest.Must(collect.NewRecorded())
 	for i, e := range calls {
 		e.Start = calls[0].Start.Add(time.Duration(i) * time.Millisecond)
-		recorded.Inbound.Add(e)
-		recorded.Endpoints = append(recorded.Endpoints, e.Method+" "+e.URL.Path)
+		recorded.AddInbound(e, collect.PlainName(e.Method+" "+e.URL.Path))
 	}
 	player, err := New(recorded, &config.Config{}, Options{
 		Target: replaytest.Must(url.Parse(service.URL)), Concurrency: 8, Repeat: 1, Timeout: timeout, Wait: time.Minute, Getenv: func(string) string { return "given" },

@@ -7,7 +7,6 @@ import (
 
 	"shipgrade/grader/compare/script"
 	"shipgrade/grader/evidence"
-	"shipgrade/grader/mask"
 	"shipgrade/grader/wording"
 )
 
@@ -24,7 +23,7 @@ type setupCheck struct {
 // observe takes a call, and why it got no answer if it did not. It fails if the first calls all
 // got no answer, or if at the end of the pass most of those that should be let in were turned away.
 func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswer error) error {
-	recorded, maxUnanswered := step.RecordedRequest(), 10
+	maxUnanswered := 10
 	if errors.Is(noAnswer, errTimedOut) {
 		maxUnanswered = 3 // each costs the whole time-out
 	}
@@ -35,8 +34,8 @@ func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswe
 	if w.answered == 0 && w.made >= min(w.calls, maxUnanswered) {
 		return fmt.Errorf("the target answered none of the first %s: %w", wording.Plural(w.made, "call"), noAnswer)
 	}
-	if recorded.Status != http.StatusUnauthorized {
-		with := hasCredential(recorded)
+	if step.Status != http.StatusUnauthorized {
+		with := step.HasCredential
 		w.admitted++
 		if with {
 			w.admittedWith++
@@ -48,7 +47,7 @@ func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswe
 			}
 		}
 	}
-	w.cookies.observe(step, recorded, live)
+	w.cookies.observe(step, live)
 	if w.made < w.calls {
 		return nil
 	}
@@ -62,12 +61,3 @@ func (w *setupCheck) observe(step *script.Step, live *evidence.Exchange, noAnswe
 
 // mostlyRefused leaves room for the few calls that any service lets through.
 func mostlyRefused(refused, of int) bool { return refused >= 3 && 5*refused >= 4*of }
-
-func hasCredential(e *evidence.Exchange) bool {
-	for name := range e.Request.Header {
-		if mask.SecretName(name) {
-			return true
-		}
-	}
-	return false
-}

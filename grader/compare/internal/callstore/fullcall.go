@@ -40,8 +40,8 @@ func (h *FullCall) BehaviourHeaders() http.Header {
 func (r *Run) noteHeaders(c *Call, e *evidence.Exchange) {
 	h := e.Response.Header
 	c.Behaviour, c.HeadersKnown = payload.HashBehaviour(h), !e.Reused && len(h) > min(len(h["Content-Type"]), 1)
-	c.Refused = e.Refused()
-	r.ShowsCookies = r.ShowsCookies || e.KeepsCookies || h[payload.SetCookie] != nil
+	c.Refused, c.SetsCookie = e.Refused(), h[payload.SetCookie] != nil
+	r.ShowsCookies = r.ShowsCookies || e.KeepsCookies || c.SetsCookie
 	c.safe, c.deletes = e.Method == http.MethodGet || e.Method == http.MethodHead || e.Method == http.MethodOptions, e.Method == http.MethodDelete
 	if c.safe {
 		sent := e.Request.Header

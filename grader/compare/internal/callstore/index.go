@@ -44,7 +44,9 @@ func (r *Run) FindGenerated() {
 		return
 	}
 	r.sortByStart()
-	r.digests = nil
+	if !r.StaysOpen {
+		r.digests = nil
+	}
 	r.runIndex = &runIndex{
 		Origins: map[uint64]int32{}, Serials: map[uint64]bool{}, Sent: map[uint64]bool{}, Cookies: map[uint64]int32{}, BodiesKept: map[string]int{},
 	}

@@ -60,7 +60,7 @@ type Call struct {
 
 	HasStart, RequestKnown, BodyKnown, reused bool
 	// HeadersKnown is false where a capture left the response headers out, or a cache made them up.
-	HeadersKnown, safe, deletes bool
+	HeadersKnown, SetsCookie, safe, deletes bool
 }
 
 // Creates reports whether the call may have made something, whose id its response then holds.

@@ -16,8 +16,9 @@ const (
 type Store struct {
 	codec  packed.Codec
 	bodies *packed.Texts
-	// digests finds a body that is there already. It is dropped once the comparing starts.
-	digests map[[16]byte]packed.Extent
+	// digests finds a body that is there already. It is dropped once the comparing starts, unless the store StaysOpen for more runs.
+	digests   map[[16]byte]packed.Extent
+	StaysOpen bool
 	// isSide tells the bodies of a Side from those of the store that it is beside.
 	isSide bool
 	// Cancelled is asked before each call of each pass.

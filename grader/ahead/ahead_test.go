@@ -1,0 +1,33 @@
+package ahead
+
+import "testing"
+
+func TestEveryItemComesOnceAndInOrder(t *testing.T) {
+	for _, count := range []int{0, 1, batchItems, batchItems + 1, 20 * batchItems} {
+		seen := 0
+		for i, square := range Each(count, func(i int) int { return i * i }, func(square int) int { return square }) {
+			if i != seen || square != i*i {
+				t.Fatalf("item %d of %d is %d: %d", seen, count, i, square)
+			}
+			seen++
+		}
+		if seen != count {
+			t.Errorf("%d of %d items came", seen, count)
+		}
+	}
+}
+
+func TestLargeItemsAreMadeOnlyAFewAheadOfALoopThatStops(t *testing.T) {
+	made, returned := 0, false
+	endless := func(yield func(int) bool) {
+		for made = 1; yield(made); made++ {
+		}
+		returned = true
+	}
+	for range Of(endless, func(int) int { return batchBytes }) {
+		break
+	}
+	if !returned || made > waiting+2 {
+		t.Errorf("made %d, returned %t", made, returned)
+	}
+}
