@@ -142,10 +142,12 @@ func (r *walkthrough) background(words []string) {
 		<-done
 	}
 	r.t.Cleanup(r.stop["$!"])
-	conn, err := backoff.Retry(ctx, func() (net.Conn, error) { return net.Dial("tcp", words[slices.Index(words, "--listen")+1]) },
-		backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(time.Minute))
-	clitest.Check(r.t, err)
-	clitest.Check(r.t, conn.Close())
+	for _, port := range regexp.MustCompile(`(?:--listen \S+:|--dependency \w+=)(\d+)`).FindAllStringSubmatch(strings.Join(words, " "), -1) {
+		conn, err := backoff.Retry(ctx, func() (net.Conn, error) { return net.Dial("tcp", "127.0.0.1:"+port[1]) },
+			backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(time.Minute))
+		clitest.Check(r.t, err)
+		clitest.Check(r.t, conn.Close())
+	}
 }
 
 // accept does by the API what the reader does on the report's page.
