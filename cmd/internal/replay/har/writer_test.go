@@ -30,6 +30,7 @@ func TestACallComesBackFromItsHAR(t *testing.T) {
 	e.Start, e.Millis, e.Response = time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), 1.5, evidence.Message{Header: http.Header{}}
 	e.Mock, e.Nearest = evidence.MockMissed, &evidence.Nearest{Call: "pay POST /a", Differences: []string{"it differs"}}
 	e.Fault = &evidence.Fault{Name: "delay", Delay: time.Second}
+	e.KeepsCookies = true // as every call that Shipgrade wrote
 	testkit.Same(t, "the call", replaytest.ReadHAR(t, replaytest.WriteHAR(t, e)), []*evidence.Exchange{e})
 }
 
