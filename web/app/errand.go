@@ -28,7 +28,7 @@ func (e *Env) updateWithErrands(ctx context.Context, fn func(*db.Tx) error) erro
 	}
 }
 
-// Read is View for an errand, whose workflow has checked permission, and for what the server does of itself.
+// Read is View for a later step of a workflow that has checked permission, and for what the server does of itself.
 func Read(ctx context.Context, e *Env, fn func(*db.Tx) error) error { return e.store.View(ctx, fn) }
 
 // stepPause lets the writers of another process in between two steps.

@@ -130,15 +130,16 @@ func (f *forecaster) of(ctx context.Context, report *db.Report) (*whatif.Forecas
 		return forecast, nil
 	}
 	var m *grader.Measurements
+	var grade *grader.Assessment
 	// Whoever has the Outlook may read the service.
-	grade, err := app.View(ctx, f.wf.Env, app.Actor{}, app.MayAnyone, func(tx *db.Tx) (grade *grader.Assessment, err error) {
+	err := app.Read(ctx, f.wf.Env, func(tx *db.Tx) (err error) {
 		if err := f.loadRules(ctx, tx); err != nil {
-			return nil, err
+			return err
 		}
-		if m, err = tx.Measurements(ctx, report.ID); err != nil {
-			return nil, err
+		if m, err = tx.Measurements(ctx, report.ID); err == nil {
+			grade, err = tx.Grade(ctx, report)
 		}
-		return tx.Grade(ctx, report)
+		return err
 	})
 	if errors.Is(err, db.ErrNotFound) { // retention has dropped it since
 		return nil, nil
@@ -161,6 +162,9 @@ func (f *forecaster) loadRules(ctx context.Context, tx *db.Tx) error {
 	config, errConfig := tx.Config(ctx, f.service.Config)
 	terms, errTerms := tx.OpenTerms(ctx, f.service.ID, now)
 	open, errOpen := tx.OpenAcceptances(ctx, f.service.ID, now)
+	if err := cmp.Or(errConfig, errTerms, errOpen); err != nil {
+		return err
+	}
 	f.key, f.settings, f.open, f.inEffect = keyOf(config.ConfigRef, terms), new(config.Settings()), open, memo[string, []grader.Acceptance]{}
-	return cmp.Or(errConfig, errTerms, errOpen)
+	return nil
 }

@@ -43,6 +43,7 @@ type LedgerQuery struct {
 // Ledger lists acceptances: newest first, or the soonest to end.
 func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (app.Page[LedgerEntry], error) {
 	services := memo[string, *ledgerService]{}
+	var check *matchCheck
 	page, err := app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (app.Page[LedgerEntry], error) {
 		filter, err := wf.ledgerFilter(ctx, tx, q)
 		if err != nil {
@@ -56,13 +57,16 @@ func (wf *Workflows) Ledger(ctx context.Context, by app.Actor, q LedgerQuery) (a
 		if rows, err = including(ctx, tx, page.Items, q.Show); err != nil {
 			return app.Page[LedgerEntry]{}, err
 		}
-		entries, err := wf.ledgerEntries(ctx, tx, by, rows, services)
+		if check, err = newMatchCheck(ctx, tx, rows, wf.Now()); err != nil {
+			return app.Page[LedgerEntry]{}, err
+		}
+		entries, err := wf.ledgerEntries(ctx, tx, by, rows, services, check)
 		return app.Page[LedgerEntry]{Items: entries, Next: page.Next}, err
 	})
 	if err != nil {
 		return page, err
 	}
-	return page, wf.markTurning(ctx, page.Items, services)
+	return page, cmp.Or(check.confirm(ctx, wf.Env), wf.markTurning(ctx, page.Items, services))
 }
 
 func (wf *Workflows) markTurning(ctx context.Context, entries []LedgerEntry, services memo[string, *ledgerService]) error {
@@ -90,11 +94,7 @@ func including(ctx context.Context, tx *db.Tx, rows []db.Acceptance, id string) 
 }
 
 // ledgerEntries queries once for each service and job, however many rows they have.
-func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance, services memo[string, *ledgerService]) ([]LedgerEntry, error) {
-	check, err := newMatchCheck(ctx, tx, rows, wf.Now())
-	if err != nil {
-		return nil, err
-	}
+func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor, rows []db.Acceptance, services memo[string, *ledgerService], check *matchCheck) ([]LedgerEntry, error) {
 	entries, windows := make([]LedgerEntry, len(rows)), tests.NewWindows(tx)
 	for i := range rows {
 		row, e := &rows[i], &entries[i]
@@ -107,7 +107,7 @@ func (wf *Workflows) ledgerEntries(ctx context.Context, tx *db.Tx, by app.Actor,
 		if wf.Now().Before(row.Ends()) && row.ReopenedAt.IsZero() {
 			e.Steadiness, err = windows.Steadiness(ctx, row)
 			if err == nil && e.Steadiness == nil {
-				e.UnmatchedOn, err = check.unmatchedOn(ctx, row)
+				err = check.mark(ctx, tx, row, e)
 			}
 			if err != nil {
 				return nil, err

@@ -14,16 +14,42 @@ import (
 // inputKey names the input of a report's latest grade, or of a report that has none.
 func inputKey(r *db.Report) string { return cmp.Or(r.GradeID, r.ID) }
 
-// previewInputs loads the reports' inputs, then those of their previous reports. None names a withdrawn report.
-func (wf *Workflows) previewInputs(ctx context.Context, tx *db.Tx, list []db.Report) (map[string]*grader.Input, error) {
+// storedReports are the reports of a preview, with their inputs by inputKey.
+type storedReports struct {
+	list     []db.Report
+	inputs   map[string]*grader.Input
+	ungraded []ungraded
+}
+
+// ungraded is a report that earned no letters, whose input still lacks its tallies.
+type ungraded struct {
+	id           string
+	input        *grader.Input
+	measurements *grader.Measurements
+	inEffect     []grader.Acceptance
+}
+
+// tallied completes the inputs. It needs no transaction.
+func (wf *Workflows) tallied(s *storedReports) map[string]*grader.Input {
+	for _, r := range s.ungraded {
+		r.input.Tally(r.measurements, r.inEffect)
+		s.inputs[r.id].Tallies = r.input.Tallies // skipWithdrawn may have made a copy
+		wf.inputs.Add(r.id, r.input)
+	}
+	return s.inputs
+}
+
+// loadReports loads the reports' inputs, then those of their previous reports. None names a withdrawn report.
+func (wf *Workflows) loadReports(ctx context.Context, tx *db.Tx, list []db.Report) (*storedReports, error) {
 	inputs, kept := make(map[string]*grader.Input, len(list)), make(map[string]bool, len(list))
+	stored := &storedReports{list: list, inputs: inputs}
 	var ids []string
 	for i := range list {
 		r := &list[i]
 		kept[r.ID] = true
 		if r.GradeID != "" {
 			ids = append(ids, r.GradeID)
-		} else if err := wf.loadUngraded(ctx, tx, r, inputs); err != nil {
+		} else if err := wf.loadUngraded(ctx, tx, r, stored); err != nil {
 			return nil, err
 		}
 	}
@@ -36,7 +62,7 @@ func (wf *Workflows) previewInputs(ctx context.Context, tx *db.Tx, list []db.Rep
 			ids = append(ids, previous.GradeID)
 		}
 	}
-	return inputs, cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, kept))
+	return stored, cmp.Or(wf.loadInputs(ctx, tx, ids, inputs), skipWithdrawn(ctx, tx, inputs, kept))
 }
 
 // skipWithdrawn replaces each input that was compared with a report which is withdrawn now.
@@ -70,9 +96,9 @@ func skipWithdrawn(ctx context.Context, tx *db.Tx, inputs map[string]*grader.Inp
 }
 
 // loadUngraded makes the input that a report which earned no letters would have had.
-func (wf *Workflows) loadUngraded(ctx context.Context, tx *db.Tx, r *db.Report, into map[string]*grader.Input) error {
+func (wf *Workflows) loadUngraded(ctx context.Context, tx *db.Tx, r *db.Report, into *storedReports) error {
 	if in, ok := wf.inputs.Get(r.ID); ok {
-		into[r.ID] = in
+		into.inputs[r.ID] = in
 		return nil
 	}
 	service, errService := tx.Service(ctx, r.Service)
@@ -87,9 +113,8 @@ func (wf *Workflows) loadUngraded(ctx context.Context, tx *db.Tx, r *db.Report, 
 	if in.History, err = reports.History(ctx, tx, service, r, m, &in.Settings); err != nil {
 		return err
 	}
-	in.Tally(m, grader.InEffect(open, r.BuildName(), r.CreatedAt))
-	wf.inputs.Add(r.ID, in)
-	into[r.ID] = in
+	into.inputs[r.ID] = in
+	into.ungraded = append(into.ungraded, ungraded{r.ID, in, m, grader.InEffect(open, r.BuildName(), r.CreatedAt)})
 	return nil
 }
 

@@ -29,18 +29,18 @@ type PreviewQuery struct {
 	Limit int `json:"limit" validate:"gte=0,lte=200"`
 }
 
-// preview checks a draft of a config, and has grade try it and the saved version on the newest results
-// that list finds. It writes nothing: it runs on a connection that cannot.
-func preview[R, T any](ctx context.Context, wf *Workflows, by app.Actor, name string, draft *config.Config, q PreviewQuery,
-	list func(*db.Tx, context.Context, string, int) ([]R, error), grade func(tx *db.Tx, saved *config.Config, results []R) (T, error),
-) (T, error) {
-	return app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (rows T, err error) {
+// loadPreview checks a draft of a config. It returns the saved version, and what load reads of the newest
+// results that list finds, for the caller to grade once the connection is given back.
+func loadPreview[R, T any](ctx context.Context, wf *Workflows, by app.Actor, name string, draft *config.Config, q PreviewQuery,
+	list func(*db.Tx, context.Context, string, int) ([]R, error), load func(tx *db.Tx, results []R) (T, error),
+) (*config.Config, T, error) {
+	var saved Current
+	loaded, err := app.View(ctx, wf.Env, by, app.MayRead, func(tx *db.Tx) (none T, err error) {
 		if err := cmp.Or(fields.Check(q).Err(), draft.Validate()); err != nil {
-			return rows, err
+			return none, err
 		}
-		saved, err := findConfig(ctx, tx, name)
-		if err != nil {
-			return rows, err
+		if saved, err = findConfig(ctx, tx, name); err != nil {
+			return none, err
 		}
 		n := cmp.Or(q.Limit, defaultPreview)
 		results, err := list(tx, ctx, name, n)
@@ -50,10 +50,20 @@ func preview[R, T any](ctx context.Context, wf *Workflows, by app.Actor, name st
 			}
 		}
 		if err != nil {
-			return rows, err
+			return none, err
 		}
-		return grade(tx, &saved.Config.Config, results)
+		return load(tx, results)
 	})
+	return &saved.Config.Config, loaded, err
+}
+
+// readEach reads one thing for each result.
+func readEach[R, T any](results []R, read func(*R) (T, error)) (list []T, err error) {
+	list = make([]T, len(results))
+	for i := 0; err == nil && i < len(results); i++ {
+		list[i], err = read(&results[i])
+	}
+	return list, err
 }
 
 // maxCopies is how many copies of copies lead back to a config that has results.
@@ -75,9 +85,13 @@ func originOf(ctx context.Context, tx *db.Tx, name string) (string, error) {
 
 // Preview grades the config's recent reports under a draft, newest first.
 func (wf *Workflows) Preview(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]whatif.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, saved *config.Config, list []db.Report) ([]whatif.PreviewRow, error) {
-		return wf.gradeReports(ctx, tx, list, saved, draft)
+	saved, stored, err := loadPreview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, list []db.Report) (*storedReports, error) {
+		return wf.loadReports(ctx, tx, list)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return wf.gradeReports(stored, saved, draft), nil
 }
 
 // PreviewedReport is a row of a preview with both of its scorecards whole.
@@ -101,22 +115,27 @@ type ScorecardPreview struct {
 
 // PreviewScorecards is Preview with each report's saved scorecard.
 func (wf *Workflows) PreviewScorecards(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) (ScorecardPreview, error) {
-	return preview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, saved *config.Config, list []db.Report) (ScorecardPreview, error) {
-		rows, err := wf.gradeReports(ctx, tx, list, saved, draft)
-		p := ScorecardPreview{Headline: whatif.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
-		for i := 0; err == nil && i < len(rows); i++ {
-			p.Reports[i] = PreviewedReport{Header: rows[i].Saved.Header, Draft: rows[i].Draft, ByAcceptance: rows[i].ByAcceptance(), Flips: rows[i].Flips(), Lacks: rows[i].Lacks}
-			p.Reports[i].Saved, err = tx.Scorecard(ctx, &list[i])
+	var cards []grader.Scorecard
+	saved, stored, err := loadPreview(ctx, wf, by, name, draft, q, (*db.Tx).ReportsUnder, func(tx *db.Tx, list []db.Report) (_ *storedReports, err error) {
+		if cards, err = readEach(list, func(r *db.Report) (grader.Scorecard, error) { return tx.Scorecard(ctx, r) }); err != nil {
+			return nil, err
 		}
-		return p, err
+		return wf.loadReports(ctx, tx, list)
 	})
+	if err != nil {
+		return ScorecardPreview{}, err
+	}
+	rows := wf.gradeReports(stored, saved, draft)
+	p := ScorecardPreview{Headline: whatif.PreviewHeadline(rows), Reports: make([]PreviewedReport, len(rows))}
+	for i := range rows {
+		row := &rows[i]
+		p.Reports[i] = PreviewedReport{Header: row.Saved.Header, Saved: cards[i], Draft: row.Draft, ByAcceptance: row.ByAcceptance(), Flips: row.Flips(), Lacks: row.Lacks}
+	}
+	return p, nil
 }
 
-func (wf *Workflows) gradeReports(ctx context.Context, tx *db.Tx, list []db.Report, saved, draft *config.Config) ([]whatif.PreviewRow, error) {
-	inputs, err := wf.previewInputs(ctx, tx, list)
-	if err != nil {
-		return nil, err
-	}
+func (wf *Workflows) gradeReports(stored *storedReports, saved, draft *config.Config) []whatif.PreviewRow {
+	list, inputs := stored.list, wf.tallied(stored)
 	settings := draft.Settings()
 	before, after := whatif.NewPreviewer(saved.Settings(), inputs), whatif.NewPreviewer(settings, inputs)
 	rows := make([]whatif.PreviewRow, len(list))
@@ -127,36 +146,38 @@ func (wf *Workflows) gradeReports(ctx context.Context, tx *db.Tx, list []db.Repo
 			rows[i].Lacks = settings.HeadlinePercentile()
 		}
 	}
-	return rows, nil
+	return rows
 }
 
 // PreviewQuality scores the config's recent iterations under a draft, newest first.
 func (wf *Workflows) PreviewQuality(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]quality.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, (*db.Tx).IterationsUnder, func(tx *db.Tx, saved *config.Config, list []db.Iteration) ([]quality.PreviewRow, error) {
-		rows, before, settings := make([]quality.PreviewRow, len(list)), quality.Resolve(saved.Quality), quality.Resolve(draft.Quality)
-		for i := range list {
-			tally, err := tx.QualityTally(ctx, list[i].ID)
-			if err != nil {
-				return nil, err
-			}
-			rows[i] = quality.PreviewRow{Saved: list[i].Summary, Before: tally.Grade(before).Outcome, Draft: tally.Grade(settings)}
-		}
-		return rows, nil
+	var tallies []quality.Tally
+	saved, list, err := loadPreview(ctx, wf, by, name, draft, q, (*db.Tx).IterationsUnder, func(tx *db.Tx, list []db.Iteration) (_ []db.Iteration, err error) {
+		tallies, err = readEach(list, func(i *db.Iteration) (quality.Tally, error) { return tx.QualityTally(ctx, i.ID) })
+		return list, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	rows, before, settings := make([]quality.PreviewRow, len(list)), quality.Resolve(saved.Quality), quality.Resolve(draft.Quality)
+	for i := range list {
+		rows[i] = quality.PreviewRow{Saved: list[i].Summary, Before: tallies[i].Grade(before).Outcome, Draft: tallies[i].Grade(settings)}
+	}
+	return rows, nil
 }
 
 // PreviewRollouts grades the config's recent rollout results under a draft, newest first.
 func (wf *Workflows) PreviewRollouts(ctx context.Context, by app.Actor, name string, draft *config.Config, q PreviewQuery) ([]rollout.PreviewRow, error) {
-	return preview(ctx, wf, by, name, draft, q, (*db.Tx).RolloutsUnder, func(tx *db.Tx, saved *config.Config, recent []rollout.Brief) ([]rollout.PreviewRow, error) {
-		rows := make([]rollout.PreviewRow, len(recent))
-		for i := range recent {
-			r, err := tx.Rollout(ctx, recent[i].ID)
-			if err != nil {
-				return nil, err
-			}
-			rows[i] = r.Preview(rollout.SettingsOf(draft.Rollout))
-			rows[i].Before = rollout.Grade(rollout.SettingsOf(saved.Rollout), &r.Evidence).Verdict
-		}
-		return rows, nil
+	saved, list, err := loadPreview(ctx, wf, by, name, draft, q, (*db.Tx).RolloutsUnder, func(tx *db.Tx, recent []rollout.Brief) ([]db.Rollout, error) {
+		return readEach(recent, func(b *rollout.Brief) (db.Rollout, error) { return tx.Rollout(ctx, b.ID) })
 	})
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]rollout.PreviewRow, len(list))
+	for i := range list {
+		rows[i] = list[i].Preview(rollout.SettingsOf(draft.Rollout))
+		rows[i].Before = rollout.Grade(rollout.SettingsOf(saved.Rollout), &list[i].Evidence).Verdict
+	}
+	return rows, nil
 }
