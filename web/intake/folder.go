@@ -31,7 +31,7 @@ func newFolder(parent string) (f folder, err error) {
 			continue
 		}
 		f.lock = lockIn(f.path, os.O_RDWR|os.O_CREATE)
-		_, _ = f.lock.TryLock() // not every file system has locks
+		_ = f.lock.Lock() // it waits out a sweep; not every file system has locks
 		if _, err = os.Stat(f.lock.Path()); err == nil {
 			break
 		}
