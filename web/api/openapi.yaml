@@ -608,13 +608,14 @@ paths:
     get:
       operationId: getRelease
       summary: The decision on one build
-      description: Asked with a token, it first grades a report that only waits to see whether more of its shards run again.
+      description: Asked with a token, it first grades a report that only waits to see whether more of its shards run again. Without `gate`, it does so only twice for the shards that run again together.
       tags: [services]
       x-roles: [submitter, viewer, member, admin]
       parameters:
         - {$ref: "#/components/parameters/releaseBuild"}
         - {$ref: "#/components/parameters/releaseCommit"}
         - {name: findings, in: query, description: Also list each report's open findings., schema: {type: boolean}}
+        - {name: gate, in: query, description: "No more shards will run again, so grade those that have. Do not poll with it.", schema: {type: boolean}}
       responses:
         "200": {description: The decision on one build., content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}}
         default: {$ref: "#/components/responses/Problem"}

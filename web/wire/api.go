@@ -43,6 +43,8 @@ type DecisionQuery struct {
 	ReleaseQuery
 	// Findings also asks for each report's open findings, new against its base or not.
 	Findings bool `json:"findings"`
+	// Gate says that no more shards will run again, so that those which have are graded now.
+	Gate bool `json:"gate"`
 }
 
 // Problems says what is wrong with the query.

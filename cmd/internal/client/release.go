@@ -18,10 +18,13 @@ func (c *Client) ofBuild(service string, q wire.ReleaseQuery, what string) *url.
 }
 
 // Release returns the decision on a build.
-func (c *Client) Release(ctx context.Context, service string, q wire.ReleaseQuery, withFindings bool) (*wire.Release, error) {
-	address := c.ofBuild(service, q, "release")
-	if withFindings {
+func (c *Client) Release(ctx context.Context, service string, q wire.DecisionQuery) (*wire.Release, error) {
+	address := c.ofBuild(service, q.ReleaseQuery, "release")
+	if q.Findings {
 		address.RawQuery += "&findings=true"
+	}
+	if q.Gate {
+		address.RawQuery += "&gate=true"
 	}
 	return get(ctx, c, address, func(r *wire.Release) bool {
 		return r.Build != "" && (r.Build == q.Build || q.Commit != "")

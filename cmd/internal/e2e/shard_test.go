@@ -22,6 +22,21 @@ func TestAShardExitsZeroOnlyForAReadyReport(t *testing.T) {
 	clitest.Equal(t, "reports", len(b.stored()), 2)
 }
 
+func TestEachGateGradesTheShardsRetriedBeforeIt(t *testing.T) {
+	newBackend(t, nil)
+	shards := []string{"1/6", "2/6", "3/6", "4/6", "5/6"}
+	shard := func(file, which string) { submit(t, file, "--build", "v1", "--run-key", "5", "--shard", which) }
+	shard(readyFile, "6/6")
+	for _, which := range shards {
+		shard(failedFile, which)
+	}
+	for _, which := range shards {
+		gate(t).Want(exitNotReady)
+		shard(readyFile, which)
+	}
+	gate(t).Want(exitReady)
+}
+
 func TestAShardDoesNotReplaceThatOfAnotherLeg(t *testing.T) {
 	for name, leg := range map[string]func(system, shard string) []string{
 		"GitHub": func(system, _ string) []string {

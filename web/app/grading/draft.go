@@ -24,8 +24,10 @@ type draft struct {
 	// evidence was read back from the database: from shards, which may be refused together, or for a reanalysis.
 	evidence grader.Evidence
 	shards   []db.PackedEvidence
-	refusal  error
-	empty    *grader.Scorecard
+	// mergedUnder is the config that chose the shard with the worst Performance.
+	mergedUnder grader.ConfigRef
+	refusal     error
+	empty       *grader.Scorecard
 
 	// grade is that of measurements, under basis. Earlier has the keys of the base's findings.
 	basis        *basis

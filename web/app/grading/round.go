@@ -22,7 +22,7 @@ import (
 const (
 	// RoundSilence is how long a round waits for another shard.
 	RoundSilence = 10 * time.Minute
-	// earlyReports is how many reports a round may have before its last, however often a gate asks.
+	// earlyReports is how many reports a round may have before its last, however often its build is looked up.
 	earlyReports = 3
 )
 
@@ -63,11 +63,14 @@ func (r *shardedRun) summary() string {
 		r.sentInRound(), wording.Plural(r.shards.Count, "shard"), RoundSilence.Minutes())
 }
 
-// GradeForGate grades a running report that only waits to see whether more of its shards run again,
-// since a gate comes after the last. It reports whether it did. The caller has checked permission.
-func (wf *Workflows) GradeForGate(ctx context.Context, id string) (bool, error) {
-	graded, err := wf.gradeStored(ctx, id, func(r *shardedRun) bool { return r.due() || r.gradable() && r.round.Reports <= earlyReports })
-	return graded != nil, err
+// GradeForGate grades a running report that only waits to see whether more of its shards run again, since a
+// gate comes after the last. One who is not sure to be the gate, such as a shard that writes its comment, is served
+// only earlyReports times. It returns whether the report has ended. The caller has checked permission.
+func (wf *Workflows) GradeForGate(ctx context.Context, id string, sure bool) (bool, error) {
+	ended, err := wf.gradeStored(ctx, id, func(r *shardedRun) bool {
+		return r.due() || r.gradable() && (sure || r.round.Reports <= earlyReports)
+	})
+	return ended != nil, err
 }
 
 // GradeQuiet grades the running reports that have every shard, and have heard of none for RoundSilence or a shorter timeout.
@@ -84,16 +87,23 @@ func (wf *Workflows) GradeQuiet(ctx context.Context, timeout time.Duration) erro
 	return err
 }
 
-var errNotDue = errors.New("the report is not to be graded now")
+var (
+	errNotDue       = errors.New("the report is not to be graded now")
+	errEndedAlready = errors.New("another request has ended the report")
+)
 
 // gradeStored grades a report from its stored shards, in the name of whoever sent the first, if its
-// run meets a condition. Otherwise it returns nil. Shards that cannot be merged end the report in Error.
+// run meets a condition. It returns the report if that has ended, by this request or another, and otherwise nil.
+// Shards that cannot be merged end it in Error.
 func (wf *Workflows) gradeStored(ctx context.Context, id string, when func(*shardedRun) bool) (*report.Report, error) {
 	by := app.Operator()
 	check := func(tx *db.Tx) error {
 		r, err := tx.Report(ctx, id)
 		if err != nil {
 			return err
+		}
+		if r.Status != report.Running {
+			return errEndedAlready
 		}
 		run, err := runOf(ctx, tx, r)
 		if err == nil && !when(&run) {
@@ -115,6 +125,8 @@ func (wf *Workflows) gradeStored(ctx context.Context, id string, when func(*shar
 	}
 	if errors.Is(err, errNotDue) {
 		return nil, nil
+	} else if errors.Is(err, errEndedAlready) {
+		return reports.Complete(ctx, wf.Env, by, reports.Stored(id))
 	}
 	return graded, err
 }

@@ -2,6 +2,7 @@ package grading_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -33,15 +34,19 @@ func (c *cluster) runAll(failed ...int) (last *report.Report) {
 	return last
 }
 
-func (c *cluster) decision(by app.Actor) grader.Verdict {
-	r, err := c.other.Releases.Get(c.Context(), by, "orders", wire.DecisionQuery{ReleaseQuery: wire.ReleaseQuery{Build: "1"}})
+func (c *cluster) decision(by app.Actor, gate bool) grader.Verdict {
+	r, err := c.other.Releases.Get(c.Context(), by, "orders", wire.DecisionQuery{ReleaseQuery: wire.ReleaseQuery{Build: "1"}, Gate: gate})
 	testkit.Must(c, err)
 	return r.Decision.Verdict
 }
 
-func (c *cluster) gate() grader.Verdict { return c.decision(app.Actor{Role: app.Submitter}) }
+func (c *cluster) gate() grader.Verdict { return c.decision(app.Actor{Role: app.Submitter}, true) }
 
-func (c *cluster) page() grader.Verdict { return c.decision(app.Actor{Role: app.Member, Person: true}) }
+func (c *cluster) poll() grader.Verdict { return c.decision(app.Actor{Role: app.Submitter}, false) }
+
+func (c *cluster) page() grader.Verdict {
+	return c.decision(app.Actor{Role: app.Member, Person: true}, false)
+}
 
 func TestRunningAllShardsAgainMakesTwoReports(t *testing.T) {
 	c := newCluster(t)
@@ -57,13 +62,13 @@ func TestAShardThatFailsOnItsSecondRunEndsReadyAtOnce(t *testing.T) {
 	c.shard(1, 0)
 	for n := 2; n < shardCount; n++ {
 		c.shard(n, 1)
-		if page, gate := c.page(), c.gate(); page != grader.StillGrading || gate == grader.Ready {
-			t.Errorf("after shard %d the page says %s and the gate %s", n, page, gate)
+		if page, poll := c.page(), c.poll(); page != grader.StillGrading || poll == grader.Ready {
+			t.Errorf("after shard %d the page says %s and a poll %s", n, page, poll)
 		}
 	}
 	c.shard(shardCount, 0)
 	testkit.Same(t, "in the end", c.page(), grader.NotReady)
-	testkit.Same(t, "reports, with a gate after each shard", c.count("reports"), 5)
+	testkit.Same(t, "reports, with a poll after each shard", c.count("reports"), 5)
 }
 
 func TestSomeShardsThatRunAgainAreGradedForAGateOrAfterASilence(t *testing.T) {
@@ -80,6 +85,31 @@ func TestSomeShardsThatRunAgainAreGradedForAGateOrAfterASilence(t *testing.T) {
 		testkit.Same(t, "the page", c.page(), want)
 	}
 	testkit.Same(t, "one that comes much later", c.shard(5, 0).Readiness.Verdict, grader.NotReady)
+}
+
+func TestAGateGetsItsVerdictHoweverOftenOthersHaveAsked(t *testing.T) {
+	c := newCluster(t)
+	c.runAll(1, 2, 3, 4, 5, 6)
+	for n := 1; n <= 5; n++ {
+		c.shard(n, 0)
+		c.poll()
+	}
+	testkit.Same(t, "with one still failed", c.gate(), grader.NotReady)
+	c.shard(6, 0)
+	testkit.Same(t, "with all retried", c.gate(), grader.Ready)
+}
+
+func TestTheLastShardGetsTheVerdictThoughAGateGradedItFirst(t *testing.T) {
+	c := newCluster(t)
+	c.submit(c.server, shardOf(1, 2, 0))
+	c.halfway = func() { testkit.Same(t, "the gate", c.gate(), grader.NotReady) }
+	last := shardOf(2, 2, 2*many)
+	for i := range last.Measurements.Regression.Findings { // too long to merge within the transaction
+		last.Measurements.Regression.Findings[i].Detail = fmt.Sprint("got ", uint64(i)*0x9e3779b97f4a7c15)
+	}
+	testkit.Same(t, "the shard", c.submit(c.server, last).Readiness.Verdict, grader.NotReady)
+	testkit.Same(t, "reports", c.count("reports"), 1)
+	c.wantSwept(2 * many)
 }
 
 func TestARerunThatWaitsForShardsCanOnlyBeGivenUp(t *testing.T) {

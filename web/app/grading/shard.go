@@ -218,7 +218,7 @@ func areLarge(shards []db.PackedEvidence) bool {
 // gradeShards grades a report whose shards have all arrived, or ends it in Error if one is empty.
 func (g *lockedReport) gradeShards(ctx context.Context, shards []db.PackedEvidence) (*report.Report, error) {
 	d := g.draft
-	if !slices.Equal(shards, d.shards) {
+	if !slices.Equal(shards, d.shards) || d.mergedUnder != g.Report.Config {
 		config, err := g.Tx.ConfigVersion(ctx, g.Report.Config)
 		if err != nil {
 			return nil, err
@@ -226,10 +226,10 @@ func (g *lockedReport) gradeShards(ctx context.Context, shards []db.PackedEviden
 		if areLarge(shards) || d.stage.Begun() {
 			return nil, app.Errand(func(ctx context.Context) error {
 				d.stage.Close(ctx)
-				return d.merge(shards, config.Settings())
+				return d.merge(shards, &config)
 			})
 		}
-		if err := d.merge(shards, config.Settings()); err != nil {
+		if err := d.merge(shards, &config); err != nil {
 			return nil, err
 		}
 	}
@@ -245,18 +245,18 @@ func (g *lockedReport) gradeShards(ctx context.Context, shards []db.PackedEviden
 }
 
 // merge starts the draft afresh, from some shards.
-func (d *draft) merge(shards []db.PackedEvidence, settings grader.Settings) (err error) {
+func (d *draft) merge(shards []db.PackedEvidence, config *db.Config) (err error) {
 	parts := make([]grader.Evidence, len(shards))
 	for i := range shards {
 		if parts[i], err = shards[i].Unpack(); err != nil {
 			return err
 		}
 	}
-	*d = draft{stage: d.stage, startedAt: d.startedAt, shards: shards}
+	*d = draft{stage: d.stage, startedAt: d.startedAt, shards: shards, mergedUnder: config.ConfigRef}
 	if card, empty := shard.Empty(parts); empty {
 		d.empty = &card
 	}
-	d.evidence, d.refusal = shard.Merge(parts, &settings)
+	d.evidence, d.refusal = shard.Merge(parts, new(config.Settings()))
 	return nil
 }
 

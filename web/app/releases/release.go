@@ -46,7 +46,7 @@ const (
 )
 
 // Get decides a build. A service that does not exist has no result, so that a gate on it has no verdict.
-// A token is taken for a gate, which has the shards graded that have run again so far.
+// A token may be a gate, so it first has the shards graded that have run again so far.
 func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.DecisionQuery) (Release, error) {
 	r, err := wf.get(ctx, by, name, q)
 	if err != nil || by.Person {
@@ -55,7 +55,7 @@ func (wf *Workflows) Get(ctx context.Context, by app.Actor, name string, q wire.
 	changed := false
 	for i := range r.Reports {
 		if r.Reports[i].Status == report.Running {
-			graded, err := wf.Grading.GradeForGate(ctx, r.Reports[i].ID)
+			graded, err := wf.Grading.GradeForGate(ctx, r.Reports[i].ID, q.Gate)
 			if err != nil {
 				return r, err
 			}

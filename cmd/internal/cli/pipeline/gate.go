@@ -54,8 +54,13 @@ func (g *gateCommand) Run(c *console.Console) (err error) {
 	if err != nil {
 		return err
 	}
-	r, err := await(c, server, g.Wait, func() (*wire.Release, error) { return server.Release(c.Ctx, g.Service, query, g.Comment) },
-		func(r *wire.Release) (bool, string) { return r.Pending(), r.Summary })
+	ask := wire.DecisionQuery{ReleaseQuery: query, Findings: g.Comment, Gate: true}
+	fetch := func() (*wire.Release, error) {
+		r, err := server.Release(c.Ctx, g.Service, ask)
+		ask.Gate = false // or each shard that runs again while it waits would make a report
+		return r, err
+	}
+	r, err := await(c, server, g.Wait, fetch, func(r *wire.Release) (bool, string) { return r.Pending(), r.Summary })
 	if err != nil {
 		return err
 	}

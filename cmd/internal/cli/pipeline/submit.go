@@ -73,7 +73,7 @@ func (s *submitCommand) comment(c *console.Console, to *destination, failure err
 	m := &comment{subject: "submit " + s.Service + " " + labels.Job, job: labels.Job, about: release.Explained{Service: s.Service, Build: labels.BuildName()}}
 	if failure == nil {
 		refresh := func() error {
-			r, err := to.server.Release(c.Ctx, s.Service, wire.ReleaseQuery{Build: labels.BuildName()}, true)
+			r, err := to.server.Release(c.Ctx, s.Service, wire.DecisionQuery{ReleaseQuery: wire.ReleaseQuery{Build: labels.BuildName()}, Findings: true})
 			if err == nil {
 				m.about = r.OfJob(labels.Job)
 			}
