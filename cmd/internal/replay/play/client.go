@@ -43,7 +43,7 @@ func newTransportClient(connections int) transportClient {
 func (c transportClient) do(ctx context.Context, req *http.Request, deadline time.Time) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	reply, err := c.transport.RoundTrip(req.WithContext(ctx))
+	reply, err := proxy.RoundTripOnce(c.transport, req.WithContext(ctx))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -131,7 +131,7 @@ func TestARequestIsSentWithItsOwnHeadersAlone(t *testing.T) {
 
 func TestOnlyAReadIsSentAgainWhenAKeptConnectionDrops(t *testing.T) {
 	dropSome := func(r *http.Request) (string, bool) {
-		if r.URL.Path == "/drop" {
+		if r.URL.Path == "/drop" && r.Header.Get("Idempotency-Key") == "k" && r.Header.Get("X-Idempotency-Key") == "x" {
 			return "", true
 		}
 		return okAnswer, false
@@ -140,7 +140,7 @@ func TestOnlyAReadIsSentAgainWhenAKeptConnectionDrops(t *testing.T) {
 		withEachClient(t, dropSome, func(t *testing.T, s *rawServer) {
 			_, err := s.send(t.Context(), "GET", "/", nil, nil)
 			testkit.Must(t, err)
-			if e, err := s.send(t.Context(), method, "/drop", nil, nil); err == nil || e.Answered() || s.requests.Load() != requests {
+			if e, err := s.send(t.Context(), method, "/drop", http.Header{"Idempotency-Key": {"k"}, "X-Idempotency-Key": {"x"}}, nil); err == nil || e.Answered() || s.requests.Load() != requests {
 				t.Errorf("%s: %d requests, want %d; error %v", method, s.requests.Load(), requests, err)
 			}
 		})

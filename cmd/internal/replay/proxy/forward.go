@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +24,20 @@ func NewTransport() *http.Transport {
 		DialContext: Dial, TLSHandshakeTimeout: dialTimeout, ForceAttemptHTTP2: true,
 		DisableCompression: true, MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute,
 	}
+}
+
+// RoundTripOnce is a transport's RoundTrip, but never sends a write again. http.Transport does that, when a kept
+// connection drops, for one with an idempotency key: the service would act twice, and its failure would not show.
+func RoundTripOnce(transport http.RoundTripper, r *http.Request) (*http.Response, error) {
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, has := r.Header[name]; has {
+			// The transport knows the header in this spelling alone, and a server in any.
+			r = r.Clone(r.Context())
+			delete(r.Header, name)
+			r.Header[strings.ToLower(name)] = values
+		}
+	}
+	return transport.RoundTrip(r)
 }
 
 // MillisSince is a duration as an exchange holds it: in milliseconds, to the microsecond.
@@ -85,7 +100,7 @@ func (c *capture) RoundTrip(r *http.Request) (*http.Response, error) {
 		e.Millis, e.Request = MillisSince(e.Start), DecodeRequest(header, body, whole)
 		c.done(e, err)
 	}
-	response, err := c.transport.RoundTrip(r)
+	response, err := RoundTripOnce(c.transport, r)
 	if err != nil {
 		finish(err)
 		return nil, err
