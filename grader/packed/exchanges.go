@@ -44,7 +44,8 @@ func (l *Exchanges) Add(e *evidence.Exchange) {
 	}
 	u := e.URL
 	l.record = l.record[:0].message(&e.Request).texts(e.ID, e.Method, u.Scheme, u.Host, u.Path, u.RawPath, u.RawQuery).
-		numbers(uint64(e.Status), uint64(e.Start.Unix()), uint64(e.Start.Nanosecond()), math.Float64bits(e.Millis))
+		numbers(uint64(e.Status), uint64(e.Start.Unix()), uint64(e.Start.Nanosecond()), math.Float64bits(e.Millis)).
+		flags(e.Untimed, e.Reused, e.KeepsCookies)
 	request := l.requests.Put(l.record)
 	l.record = l.record[:0].message(&e.Response)
 	l.places = append(l.places, place{request, l.answers.Put(l.record)})
@@ -55,6 +56,7 @@ func unpacked(e *evidence.Exchange) *evidence.Exchange {
 	rest, u := *e, *e.URL
 	u.Scheme, u.Host, u.Path, u.RawPath, u.RawQuery = "", "", "", "", ""
 	rest.ID, rest.Method, rest.URL, rest.Status, rest.Start, rest.Millis = "", "", nil, 0, time.Time{}, 0
+	rest.Untimed, rest.Reused, rest.KeepsCookies = false, false, false
 	rest.Request, rest.Response = evidence.Message{}, evidence.Message{}
 	if u == (url.URL{}) && reflect.ValueOf(rest).IsZero() {
 		return nil
@@ -79,6 +81,7 @@ func (l *Exchanges) Request(i int) *evidence.Exchange {
 	e.Request, e.ID, e.Method, e.URL = r.message(), r.text(), r.text(), u
 	u.Scheme, u.Host, u.Path, u.RawPath, u.RawQuery = r.text(), r.text(), r.text(), r.text(), r.text()
 	e.Status, e.Start, e.Millis = int(r.number()), time.Unix(int64(r.number()), int64(r.number())).UTC(), math.Float64frombits(r.number())
+	e.Untimed, e.Reused, e.KeepsCookies = r.flag(), r.flag(), r.flag()
 	return e
 }
 
@@ -109,6 +112,17 @@ func (r record) numbers(all ...uint64) record {
 	return r
 }
 
+func (r record) flags(all ...bool) record {
+	for _, set := range all {
+		if set {
+			r = append(r, 1)
+		} else {
+			r = append(r, 0)
+		}
+	}
+	return r
+}
+
 func (r record) texts(all ...string) record {
 	for _, text := range all {
 		r = append(binary.AppendUvarint(r, uint64(len(text))), text...)
@@ -117,11 +131,7 @@ func (r record) texts(all ...string) record {
 }
 
 func (r record) message(m *evidence.Message) record {
-	known := uint64(0)
-	if m.BodyKnown {
-		known = 1
-	}
-	r = append(r.numbers(known, uint64(len(m.Body))), m.Body...).numbers(uint64(len(m.Header)))
+	r = append(r.flags(m.BodyKnown).numbers(uint64(len(m.Body))), m.Body...).numbers(uint64(len(m.Header)))
 	// In one order, the headers of neighbors compress far better.
 	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(m.Header))
 	slices.Sort(names)
@@ -139,6 +149,8 @@ func (r *recordReader) number() uint64 {
 	return n
 }
 
+func (r *recordReader) flag() bool { return r.number() == 1 }
+
 func (r *recordReader) text() (text string) {
 	// An empty part of a text would hold on to it.
 	if size := r.number(); size > 0 {
@@ -149,7 +161,7 @@ func (r *recordReader) text() (text string) {
 
 // message must come first in its record. It copies what follows the body, so that no text of a call holds on to a block.
 func (r *recordReader) message() (m evidence.Message) {
-	m.BodyKnown = r.number() == 1
+	m.BodyKnown = r.flag()
 	if body := r.text(); body != "" {
 		m.Body = []byte(body)
 	}

@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -44,7 +45,7 @@ func TestACallReadsBackWithEveryFieldAndSharesNothing(t *testing.T) {
 		{Method: "GET", URL: &url.URL{}},
 		{
 			ID: "7", Method: "PUT", URL: &url.URL{Scheme: "https", Host: "shop.test", Path: "/a/b", RawPath: "/a%2Fb", RawQuery: "c=d"},
-			Start: time.Date(1969, 3, 1, 2, 3, 4, 5, time.UTC), Millis: 0.25, Status: 201,
+			Start: time.Date(1969, 3, 1, 2, 3, 4, 5, time.UTC), Millis: 0.25, Status: 201, Untimed: true, KeepsCookies: true,
 			Request:  evidence.Message{Header: http.Header{"A": {"1", ""}, "B": {}, "C": {"\xff", "3", "4"}}, Body: []byte("\x00sent"), BodyKnown: true},
 			Response: evidence.Message{Header: http.Header{"D": {"5"}}, Body: []byte(strings.Repeat("long", 5000)), BodyKnown: true},
 		},
@@ -62,6 +63,7 @@ func TestACallReadsBackWithEveryFieldAndSharesNothing(t *testing.T) {
 		}
 		got[1].Request.Header["A"][0], got[1].Response.Body[0], got[2].URL.Fragment, got[3].RecordedID = "changed", 'X', "", ""
 	}
+	testkit.Same(t, "calls that are kept unpacked in part", slices.Sorted(maps.Keys(list.rare)), []int{2, 3})
 	request := list.Request(1)
 	request.Request.Header.Add("A", "more")
 	request.Request.Header.Add("B", "more")
