@@ -1,55 +1,85 @@
 package ahead
 
-import "iter"
+import (
+	"context"
+	"iter"
 
-// A batch is large enough to be worth handing over, and small enough that those that wait hold little.
-const (
-	batchItems = 128
-	batchBytes = 256 << 10
-	waiting    = 4
+	"golang.org/x/sync/semaphore"
 )
 
-// Of gives the items of source in their order, but runs source on a goroutine of its own, a few batches
-// ahead. Size is about how many bytes an item holds. Source has returned by the time that the loop over the result ends.
+// A batch is large enough to be worth handing over. Those that are handed over hold mostBytes together, or are one alone.
+const (
+	batchItems, batchBytes = 128, 256 << 10
+	mostBatches, mostBytes = 4, 4 * batchBytes
+)
+
+type batch[T any] struct {
+	items []T
+	bytes int64
+}
+
+// handover lies between the goroutine of a source and that of the loop.
+type handover[T any] struct {
+	batches chan batch[T]
+	room    *semaphore.Weighted
+	// panicked is what the source panicked with. It is set before batches is closed.
+	panicked any
+}
+
+// Of gives the items of source in their order, but runs source on a goroutine of its own, a little ahead. Size is about
+// how many bytes an item holds. Source has returned by the time that the loop ends, and its panic is the loop's.
 func Of[T any](source iter.Seq[T], size func(T) int) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		batches, stopped := make(chan []T, waiting), make(chan struct{})
-		go fill(batches, stopped, source, size)
+		h := &handover[T]{batches: make(chan batch[T], mostBatches), room: semaphore.NewWeighted(mostBytes)}
+		wanted, stop := context.WithCancel(context.Background())
+		go h.fill(wanted, source, size)
 		defer func() {
-			close(stopped)
-			for range batches { //nolint:revive // until source has returned
+			stop()
+			for open := true; open; {
+				_, open = <-h.batches
+			}
+			if h.panicked != nil {
+				panic(h.panicked)
 			}
 		}()
-		for batch := range batches {
-			for _, item := range batch {
+		for b := range h.batches {
+			for _, item := range b.items {
 				if !yield(item) {
 					return
 				}
 			}
+			h.room.Release(b.bytes)
 		}
 	}
 }
 
-func fill[T any](batches chan<- []T, stopped <-chan struct{}, source iter.Seq[T], size func(T) int) {
-	defer close(batches)
-	batch, bytes := make([]T, 0, batchItems), 0
+func (h *handover[T]) fill(wanted context.Context, source iter.Seq[T], size func(T) int) {
+	defer func() {
+		h.panicked = recover()
+		close(h.batches)
+	}()
+	var b batch[T]
+	send := func() bool {
+		if err := h.room.Acquire(wanted, b.bytes); err != nil {
+			return false
+		}
+		h.batches <- b
+		b = batch[T]{items: make([]T, 0, len(b.items))}
+		return true
+	}
 	for item := range source {
-		batch, bytes = append(batch, item), bytes+size(item)
-		if len(batch) < batchItems && bytes < batchBytes {
+		b.items, b.bytes = append(b.items, item), min(b.bytes+int64(size(item)), mostBytes)
+		if len(b.items) < batchItems && b.bytes < batchBytes {
 			continue
 		}
-		batches <- batch
-		batch, bytes = make([]T, 0, batchItems), 0
-		select {
-		case <-stopped:
+		if sent := send(); !sent {
 			return
-		default:
 		}
 	}
-	batches <- batch
+	send()
 }
 
-// Each is Of for what item gives for the numbers from 0 to before count.
+// Each is Of for what item gives for the numbers from 0 to before count, which it is asked in that order.
 func Each[T any](count int, item func(int) T, size func(T) int) iter.Seq2[int, T] {
 	source := func(yield func(T) bool) {
 		for i := range count {

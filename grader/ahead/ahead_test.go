@@ -17,17 +17,28 @@ func TestEveryItemComesOnceAndInOrder(t *testing.T) {
 	}
 }
 
-func TestLargeItemsAreMadeOnlyAFewAheadOfALoopThatStops(t *testing.T) {
+func TestLargeItemsAreMadeOneAheadOfALoopThatStops(t *testing.T) {
 	made, returned := 0, false
 	endless := func(yield func(int) bool) {
 		for made = 1; yield(made); made++ {
 		}
 		returned = true
 	}
-	for range Of(endless, func(int) int { return batchBytes }) {
+	for range Of(endless, func(int) int { return 10 * mostBytes }) {
 		break
 	}
-	if !returned || made > waiting+2 {
+	if !returned || made > 2 {
 		t.Errorf("made %d, returned %t", made, returned)
+	}
+}
+
+func TestAPanicOfTheSourceReachesTheLoop(t *testing.T) {
+	defer func() {
+		if got := recover(); got != "broken" {
+			t.Errorf("recovered %v", got)
+		}
+	}()
+	for range Each(1, func(int) int { panic("broken") }, func(int) int { return 0 }) {
+		t.Error("an item came")
 	}
 }

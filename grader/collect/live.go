@@ -83,26 +83,19 @@ func ReadRecording(ctx context.Context, req Request) (*Recorded, error) {
 	recorded.Run.StaysOpen = len(req.Noise)+len(req.Evidence) > 0
 	req.Evidence, req.Noise, req.Production = nil, nil, nil
 	r := NewReader(ctx, &req)
-	read := func(yield func(*Call) bool) {
-		r.listeners = append(r.listeners, func(file *Source) { recorded.listen(file, func(c *Call) { yield(c) }) })
-		err = r.readRequest()
-	}
-	for c := range ahead.Of(read, (*Call).BodyBytes) {
-		recorded.AddInbound(c.Exchange, c.CallName)
-	}
-	if err != nil {
+	r.listeners = append(r.listeners, recorded.listen)
+	if err := r.readRequest(); err != nil {
 		return nil, err
 	}
 	recorded.Origins, recorded.namer, recorded.notices = r.Run.origins, r.Run.Endpoints, r.Notices
 	return recorded, nil
 }
 
-// listen keeps all that a file has but its inbound calls, of which it notes the places.
-func (r *Recorded) listen(file *Source, inbound func(*Call)) {
+func (r *Recorded) listen(file *Source) {
 	kept := &recordedFile{Source: file.Source}
 	r.files = append(r.files, kept)
 	file.Inbound.Listen(func(c *Call) error {
-		inbound(c)
+		r.AddInbound(c.Exchange, c.CallName)
 		kept.calls = append(kept.calls, nil)
 		return nil
 	})
@@ -165,12 +158,14 @@ func (r *Reader) readRecorded(from *Recorded) error {
 	inbound := 0
 	for _, file := range from.files {
 		err := r.read(&Source{Source: file.Source, Role: Recording}, func(sink *evidence.Sink) error {
-			for _, e := range file.calls {
-				if e == nil {
-					e, inbound = from.Inbound.At(inbound), inbound+1
-				} else {
-					e = new(*e) // routing writes to an exchange that the mocks are reading
+			call := func(i int) *evidence.Exchange {
+				if e := file.calls[i]; e != nil {
+					return new(*e) // routing writes to an exchange that the mocks are reading
 				}
+				inbound++
+				return from.Inbound.At(inbound - 1)
+			}
+			for _, e := range ahead.Each(len(file.calls), call, (*evidence.Exchange).BodyBytes) {
 				if err := sink.Exchanges.Send(e); err != nil {
 					return err
 				}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"shipgrade/grader/ahead"
 	"shipgrade/grader/evidence"
 	"shipgrade/grader/formats/internal/scan"
 	"shipgrade/grader/wording"
@@ -25,7 +26,7 @@ var harProxy = regexp.MustCompile(`(?i)^(?:shipgrade|mitmproxy|charles|fiddler|b
 func IsHAR(head *scan.Head) bool { return head.JSONKey == "log" && harLog.Match(head.Text) }
 
 type harReader struct {
-	sink     *evidence.Sink
+	yield    func(harCall) bool
 	attached attachedBodies
 	// calls counts the calls, also those that are left out.
 	calls        int
@@ -33,11 +34,36 @@ type harReader struct {
 	keepsCookies bool
 }
 
+// harCall is an entry that was read: an exchange, or else SQL.
+type harCall struct {
+	exchange *evidence.Exchange
+	sql      *evidence.SQLCall
+	bytes    int
+}
+
+func (c harCall) sendTo(sink *evidence.Sink) error {
+	if c.sql != nil {
+		return sink.SendSQL(c.sql)
+	}
+	return sink.Exchanges.Send(c.exchange)
+}
+
 // ReadHAR sends an exchange for each HTTP call, and the SQL that a recorder wrote between them.
 func ReadHAR(f *scan.Source, sink *evidence.Sink) error {
-	r := &harReader{sink: sink, attached: attachedBodies{folder: f.Folder, limits: f.Limits}, leftOut: map[string]int{}}
-	if err := f.EachDocument(eachHAREntry(r.creator, r.entry)); err != nil {
-		return err
+	r := &harReader{attached: attachedBodies{folder: f.Folder, limits: f.Limits}, leftOut: map[string]int{}}
+	var broken error
+	// Reading an entry takes about as long as all that the sink does with it.
+	read := func(yield func(harCall) bool) {
+		r.yield = yield
+		broken = f.EachDocument(eachHAREntry(r.creator, r.entry))
+	}
+	for call := range ahead.Of(read, func(c harCall) int { return c.bytes }) {
+		if err := call.sendTo(sink); err != nil {
+			return err
+		}
+	}
+	if broken != nil {
+		return broken
 	}
 	if r.calls == 0 {
 		return errors.New("the HAR holds no HTTP call")
@@ -80,16 +106,18 @@ func (r *harReader) creator(j *scan.JSON) error {
 
 func (r *harReader) entry(j *scan.JSON) error {
 	var entry harEntry
+	start := j.InputOffset()
 	if err := j.Decode(&entry); err != nil {
 		return err
 	}
+	written := int(j.InputOffset() - start)
 	if entry.Postgres != nil {
 		call, err := entry.sqlCall()
 		if err != nil {
 			return j.At(err)
 		}
 		r.calls++
-		return r.sink.SendSQL(call)
+		return r.give(harCall{sql: call, bytes: written})
 	}
 	exchange, err := entry.exchange(&r.attached)
 	if errors.Is(err, errNotHTTP) {
@@ -106,5 +134,12 @@ func (r *harReader) entry(j *scan.JSON) error {
 		return nil
 	}
 	entry.applyOutcome(exchange)
-	return r.sink.Exchanges.Send(exchange)
+	return r.give(harCall{exchange: exchange, bytes: max(written, exchange.BodyBytes())}) // a body may be in a file of its own
+}
+
+func (r *harReader) give(c harCall) error {
+	if wanted := r.yield(c); !wanted {
+		return errors.New("no more calls are wanted")
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"regexp"
@@ -141,7 +142,8 @@ func (h *harEntry) timed() bool {
 		Wait    float64 `json:"wait"`
 		Receive float64 `json:"receive"`
 	}
-	if len(h.Timings) == 0 || json.Unmarshal(h.Timings, &phases) != nil || phases.Wait >= 0 {
+	// With no minus sign, no phase is unknown.
+	if bytes.IndexByte(h.Timings, '-') < 0 || json.Unmarshal(h.Timings, &phases) != nil || phases.Wait >= 0 {
 		return true
 	}
 	if h.failure() != "" {
