@@ -224,7 +224,9 @@ func BenchmarkDemo(b *testing.B) {
 }
 
 func TestEveryCommandHasABenchmark(t *testing.T) {
-	own := map[string]func(*testing.B){"serve": BenchmarkStart, "demo": BenchmarkDemo, "record": BenchmarkRecord, "replay": BenchmarkReplay}
+	own := map[string]func(*testing.B){
+		"serve": BenchmarkStart, "demo": BenchmarkDemo, "record": BenchmarkRecord, "replay": BenchmarkReplay, "mock": BenchmarkMockDatabase,
+	}
 	for _, command := range kong.Must(&cli.Commands{}).Model.Leaves(false) {
 		name := command.Path()
 		if own[name] == nil && commandsOnHistory[name] == nil && !slices.ContainsFunc(workloads, func(w workload) bool { return w.command == name }) {

@@ -147,7 +147,13 @@ func TestAFullDiskHalfwayThroughAWriteLeavesNoneOfIt(t *testing.T) {
 		wantFull(t, err)
 		d.free(server.pid())
 		stored, err := callAPI[report.Report](ci, http.MethodGet, "/reports/"+first.ID, "", struct{}{})
-		wantStored(t, "the report", err, stored, first)
+		clitest.Check(t, err)
+		clitest.Equal(t, "the verdict", stored.Readiness.Verdict, grader.StillGrading)
+		clitest.Equal(t, "findings and grades", openTables(t, database).count(`findings`)+openTables(t, database).count(`grades`), 0)
+		again, err := sendShard(2, empty)
+		clitest.Check(t, err)
+		clitest.Equal(t, "the report that the shard ends", again.ID, first.ID)
+		clitest.Equal(t, "its findings", len(again.Measurements.Findings(grader.Regression)), 4000)
 	})
 }
 
