@@ -20,7 +20,8 @@ func TestEveryItemComesOnceAndInOrder(t *testing.T) {
 func TestLargeItemsAreMadeOneAheadOfALoopThatStops(t *testing.T) {
 	made, returned := 0, false
 	endless := func(yield func(int) bool) {
-		for made = 1; yield(made); made++ {
+		for made = 1; yield(made); {
+			made++
 		}
 		returned = true
 	}

@@ -9,3 +9,11 @@ func TestTheHeapGrowsByASteadyAmountWithinBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMemoryLimitStaysAboveWhatIsKept(t *testing.T) {
+	for liveMiB, want := range map[uint64]int64{0: 200, 150: 200, 200: 260, 4000: 5200} {
+		if got := memoryLimit(liveMiB << 20); got != want<<20 {
+			t.Errorf("with %d MiB kept the limit is %d MiB, want %d", liveMiB, got>>20, want)
+		}
+	}
+}
