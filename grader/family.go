@@ -144,8 +144,9 @@ var familyTable = []FamilyInfo{
 		Family: MockFidelity, Name: "Mock fidelity", Measure: "Responder match rate",
 		Role: Blocks, Rungs: Rungs{99, 97, 90, 80},
 		Unit: wording.RegularNoun("outbound call"), passWord: "matched", failWord: "matched no mock",
-		Example: "wiremock.json",
-		causes:  mockCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.MockFidelity }),
+		ceilings: []ceiling{{CheckWriteLost, C, wording.RegularNoun("lost write")}},
+		Example:  "wiremock.json",
+		causes:   mockCauses, slot: rateSlot(func(m *Measurements) **Rate { return &m.MockFidelity }),
 	},
 	{
 		Family: Coverage, Name: "Coverage", Measure: "Share of production call volume on the endpoints the replay exercised",

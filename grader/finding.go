@@ -289,6 +289,7 @@ const (
 	CheckTestsMissing     = "tests_missing"
 	CheckRefusalLost      = "refusal_lost"
 	CheckEndpointBroken   = "endpoint_broken"
+	CheckWriteLost        = "write_lost"
 	CheckSlower           = "slower"
 	CheckEvicted          = "evicted"
 	CheckFlaky            = "flaky"

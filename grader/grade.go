@@ -276,7 +276,7 @@ func (in *Input) RulesVersion() int { return cmp.Or(in.Rules, RulesVersion) }
 // knowsCheck reports whether a version of the rules gives a check its special meaning. Under
 // earlier ones it is a name like any other that a team's own measurements may use.
 func knowsCheck(rules int, check string) bool {
-	return rules >= 2 || !slices.Contains([]string{CheckThresholdCrossed, CheckTestsMissing, CheckRefusalLost, CheckEndpointBroken, CheckFileNotMeasured}, check)
+	return rules >= 2 || !slices.Contains([]string{CheckThresholdCrossed, CheckTestsMissing, CheckRefusalLost, CheckEndpointBroken, CheckWriteLost, CheckFileNotMeasured}, check)
 }
 
 // inRate reports whether the finding's count is among its rate's failed units.

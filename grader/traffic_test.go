@@ -28,6 +28,12 @@ func TestWhatIsNeverNoiseCapsRegressionFromRules2(t *testing.T) {
 	}
 }
 
+func TestOneLostWriteCapsMockFidelityUntilItIsAccepted(t *testing.T) {
+	const measured = "mock_fidelity: {passed: 999, total: 1000, findings: [{check: write_lost, endpoint: POST /a, field: COMMIT}]}"
+	testkit.Same(t, "open", ledgerRow(t, assess(t, measured, ""), grader.MockFidelity).Letter, grader.C)
+	testkit.Same(t, "accepted", ledgerRow(t, assess(t, measured, "", accepting(t, measured, grader.CheckWriteLost)), grader.MockFidelity).Letter, grader.A)
+}
+
 func TestAReadyListsItsOpenDifferences(t *testing.T) {
 	measured := oneDifference("value_changed")
 	lists := func(a *grader.Assessment) bool {

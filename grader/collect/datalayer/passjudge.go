@@ -22,19 +22,19 @@ type passJudge struct {
 	stretch int
 	// calls counts the pass's calls, and rereads the further reads of its polls.
 	calls, rereads map[endpointName]int
-	// traces holds the trace id of the call that repeated each recorded one.
-	traces map[int]string
+	// twins holds the call that repeated each recorded one.
+	twins map[int]call
 }
 
 func newPassJudge(recording, pass *timeline) *passJudge {
 	j := &passJudge{
 		recording: recording, pass: pass,
 		stretch: 1 + int(max(pass.duration(), 0)/max(recording.duration(), evidence.FollowUp)),
-		calls:   map[endpointName]int{}, rereads: map[endpointName]int{}, traces: map[int]string{},
+		calls:   map[endpointName]int{}, rereads: map[endpointName]int{}, twins: map[int]call{},
 	}
 	for _, c := range pass.calls {
 		j.calls[c.name]++
-		j.traces[c.twin] = c.trace
+		j.twins[c.twin] = *c
 		if c.reads > 0 {
 			j.rereads[c.name] += c.reads
 		}
@@ -45,9 +45,10 @@ func newPassJudge(recording, pass *timeline) *passJudge {
 // allowed returns the fewest and the most statements of a shape that the same build may run after start-up.
 // What one run did as it started, the other may do in its first calls.
 func (j *passJudge) allowed(recorded, replayed runs) (fewest, most int) {
-	fewest, most = len(recorded.later)-len(replayed.startUp), recorded.count()
+	early := len(replayed.startUp) - len(recorded.startUp)
+	fewest, most = len(recorded.later)-max(early, 0), len(recorded.later)+max(-early, 0)
 	if recorded.inBackground() {
-		fewest, most = 0, (most+1)*j.stretch
+		fewest, most = 0, (recorded.count()+1)*j.stretch
 	}
 	for name, rereads := range j.rereads {
 		perCall, busiest := map[*call]int{}, 0
@@ -66,7 +67,8 @@ func (j *passJudge) allowed(recorded, replayed runs) (fewest, most int) {
 
 // differences counts a shape's statements that do not match and those that are missing, with at most one finding of each
 // for an endpoint. Where some are too many and some failed, the failed ones are taken for those too many.
-func (j *passJudge) differences(shape string, recorded, replayed runs) (findings []grader.Finding, differing, missing int) {
+// Absent holds the missing ones by endpoint.
+func (j *passJudge) differences(shape string, recorded, replayed runs) (findings []grader.Finding, differing, missing int, absent map[endpointName][]*statement) {
 	fewest, most := j.allowed(recorded, replayed)
 	failed, sound := splitOffFailed(recorded.later, replayed.later)
 	surplus, lack := len(replayed.later)-most, fewest-len(replayed.later)
@@ -87,12 +89,15 @@ func (j *passJudge) differences(shape string, recorded, replayed runs) (findings
 		f := grader.Finding{Check: strings.Join(checks, ", "), Field: shape, Detail: strings.Join(sentences, " ")}
 		findings = append(findings, onEndpoint(f, name, statements, func(c *call) string { return c.trace }))
 	}
-	for name, statements := range blame(before, side{j.pass, replayed.later}, lack) {
+	absent = blame(before, side{j.pass, replayed.later}, lack)
+	for name, statements := range absent {
 		f := grader.Finding{Check: checkMissingStatement, Field: shape, Detail: counts}
-		findings = append(findings, onEndpoint(f, name, statements, func(c *call) string { return j.traces[c.twin] }))
+		findings = append(findings, onEndpoint(f, name, statements, j.traceOfTwin))
 	}
-	return findings, max(surplus, len(failed)), max(lack, 0)
+	return findings, max(surplus, len(failed)), max(lack, 0), absent
 }
+
+func (j *passJudge) traceOfTwin(recorded *call) string { return j.twins[recorded.twin].trace }
 
 // splitOffFailed takes out the misses, and the statements that raised an error more often than in the recording.
 func splitOffFailed(recorded, replayed []*statement) (failed, sound []*statement) {

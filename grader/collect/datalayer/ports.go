@@ -22,18 +22,19 @@ type Ports struct {
 	files            []*collect.Source
 	// expected is the recording's statements, from the first pass on.
 	expected map[string]runs
+	writes   *writeCheck
 
-	rate     grader.Rate
-	startUp  int
-	findings collect.FindingSet
-	shapes   map[string]*grader.Shape
+	rate           grader.Rate
+	startUp        int
+	findings, lost collect.FindingSet
+	shapes         map[string]*grader.Shape
 }
 
 // NewPorts returns the collector of the statements that a recorder and a replayer saw.
 func NewPorts() *Ports {
 	return &Ports{
 		open: map[*collect.Source]*timeline{}, recorded: map[string]bool{}, served: map[string]bool{},
-		findings: collect.FindingSet{}, shapes: map[string]*grader.Shape{},
+		findings: collect.FindingSet{}, lost: collect.FindingSet{}, shapes: map[string]*grader.Shape{},
 	}
 }
 
@@ -113,6 +114,7 @@ func (p *Ports) judge(pass *timeline) error {
 	if p.expected == nil {
 		p.recording.findCauses()
 		p.expected = p.recording.byShape(p.served)
+		p.writes = newWriteCheck(p.expected)
 	}
 	pass.findCauses()
 	ran, judge := pass.byShape(p.served), newPassJudge(&p.recording, pass)
@@ -122,17 +124,27 @@ func (p *Ports) judge(pass *timeline) error {
 		recorded, replayed := p.expected[shape], ran[shape]
 		p.startUp += len(replayed.startUp)
 		p.addToTable(shape, recorded.later, replayed.later)
-		findings, failed, missing := judge.differences(shape, recorded, replayed)
+		findings, failed, missing, absent := judge.differences(shape, recorded, replayed)
 		p.rate.Passed += int64(len(replayed.later) - failed)
 		p.rate.Total += int64(len(replayed.later) + missing)
-		for _, f := range findings {
-			if err := p.findings.AddCounted(f, ""); err != nil {
-				return err
-			}
+		if err := cmp.Or(addAll(p.findings, findings), addAll(p.lost, p.writes.lost(judge, shape, recorded, absent))); err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+func addAll(set collect.FindingSet, findings []grader.Finding) error {
+	for _, f := range findings {
+		if err := set.AddCounted(f, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LostWrites returns, after Measure, the recorded writes that a mocked database did not get.
+func (p *Ports) LostWrites() []grader.Finding { return p.lost.Findings() }
 
 func (p *Ports) addToTable(shape string, recorded, replayed []*statement) {
 	if len(recorded)+len(replayed) == 0 {

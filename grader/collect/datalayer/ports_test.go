@@ -30,10 +30,18 @@ type comparison struct {
 	// now is the clock, and reads goes into the next call.
 	now   time.Time
 	reads int
+	// method and status are those of the calls, and mock the outcome of the statements.
+	method string
+	status int
+	mock   evidence.MockOutcome
 }
 
 func recording(t *testing.T, lines ...string) *comparison {
-	c := &comparison{t: t, run: collect.NewRun(t.Context(), &collect.Request{}), ports: NewPorts(), now: time.Unix(1_700_000_000, 0)}
+	return recordingOf(t, http.MethodGet, lines...)
+}
+
+func recordingOf(t *testing.T, method string, lines ...string) *comparison {
+	c := &comparison{method: method, status: http.StatusOK, t: t, run: collect.NewRun(t.Context(), &collect.Request{}), ports: NewPorts(), now: time.Unix(1_700_000_000, 0)}
 	c.logs = NewLogs(c.ports)
 	c.open(collect.Recording)
 	return c.send(lines...)
@@ -82,7 +90,7 @@ func (c *comparison) tick() time.Time {
 
 // statement takes "SQL ! miss" and "SQL ! ERROR" too.
 func (c *comparison) statement(text string, at time.Time) {
-	s := evidence.Statement{Dependency: "db", Start: at, Replay: evidence.Replay{Pass: c.pass.Pass, Chaos: c.pass.Chaos}, TraceID: evidence.TraceIDInSQL(text)}
+	s := evidence.Statement{Dependency: "db", Mock: c.mock, Start: at, Replay: evidence.Replay{Pass: c.pass.Pass, Chaos: c.pass.Chaos}, TraceID: evidence.TraceIDInSQL(text)}
 	s.SQL, s.Error, _ = strings.Cut(text, " ! ")
 	if s.Error == "miss" {
 		s.Error, s.Mock, s.Nearest = "", evidence.MockMissed, &evidence.Nearest{Call: read, Differences: []string{"$1 is 2, recorded 1"}}
@@ -93,7 +101,7 @@ func (c *comparison) statement(text string, at time.Time) {
 func trace(pass, call int) string { return fmt.Sprintf("a%015d%016d", pass, call) }
 
 func (c *comparison) call(path string, start, end time.Time) {
-	e := &evidence.Exchange{Method: http.MethodGet, URL: &url.URL{Path: path}, Status: http.StatusOK, Start: start, Millis: end.Sub(start).Seconds() * 1000}
+	e := &evidence.Exchange{Method: c.method, URL: &url.URL{Path: path}, Status: c.status, Start: start, Millis: end.Sub(start).Seconds() * 1000}
 	e.Request.Header = http.Header{"B3": {trace(c.pass.Pass, c.pass.Of)}}
 	if c.pass.Pass > 0 {
 		e.Replay = c.pass
@@ -166,6 +174,11 @@ func TestStartUpCountsOnlyWhereTheMockMissed(t *testing.T) {
 	recording(t, write, "/a:"+read).replay("/a:"+write+";"+read).want(2, 2)
 	recording(t, "/a:"+write+";"+read).replay(write, "/a:"+read).want(1, 1)
 	recording(t, "/a:"+read).replay(count+" ! miss", "/a:"+read).want(1, 2, "1 new_statement, no_match: "+count)
+}
+
+func TestWhatBothRunsDidAtStartUpExcusesNothingLater(t *testing.T) {
+	recording(t, write, "/a:"+write+";"+read).replay(write, "/a:"+read).want(1, 2, "1 missing_statement: GET /a · "+write)
+	recording(t, write, "/a:"+read).replay(write, "/a:"+write+";"+read).want(1, 2, "1 extra_statement: GET /a · "+write)
 }
 
 func TestATimersStatementsMayBeFewerButNotWithoutEnd(t *testing.T) {

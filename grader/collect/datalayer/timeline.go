@@ -27,7 +27,10 @@ type call struct {
 	// twin is the number of the recorded call that it is or repeats.
 	twin int
 	// reads is evidence.Replay.Reads.
-	reads int
+	reads  int
+	status int
+	// changes is whether its method asks for a change.
+	changes bool
 }
 
 // Span implements collect.Timed.
@@ -48,12 +51,14 @@ type timeline struct {
 	pass       int
 	calls      []*call
 	statements []*statement
+	// observed holds the dependencies where a real database answered.
+	observed map[unique.Handle[string]]bool
 	// busy sums the seconds of each endpoint's calls. findCauses sets it.
 	busy map[endpointName]float64
 }
 
 func (t *timeline) addCall(c *collect.Call, twin int) {
-	t.calls = append(t.calls, &call{unique.Make(c.CallName), strings.Clone(c.Trace), c.Start, c.End(), twin, c.Replay.Reads})
+	t.calls = append(t.calls, &call{unique.Make(c.CallName), strings.Clone(c.Trace), c.Start, c.End(), twin, c.Replay.Reads, c.Status, asksForChange(c.Method)})
 }
 
 func (t *timeline) addStatement(s *evidence.Statement) error {
@@ -71,6 +76,10 @@ func (t *timeline) addStatement(s *evidence.Statement) error {
 	if s.Mock == evidence.MockMissed {
 		kept.miss = s.ExplainMiss()
 	}
+	if t.observed == nil {
+		t.observed = map[unique.Handle[string]]bool{}
+	}
+	t.observed[kept.dependency] = s.Mock == ""
 	t.statements = append(t.statements, kept)
 	return nil
 }

@@ -80,7 +80,7 @@ func TestNoDataFromAStatementOrItsErrorIsKept(t *testing.T) {
 }
 
 func TestAReplaysStatementsDoNotHideTheCallsThatMissedTheirMock(t *testing.T) {
-	m, file := newMockFidelity(), &collect.Source{}
+	m, file := newMockFidelity(datalayer.NewPorts().LostWrites), &collect.Source{}
 	m.Listen(file)
 	testkit.Must(t, file.Sink.MockedCalls.Send(evidence.MockedCall{Protocol: "grpc", Mock: evidence.MockMissed}))
 	for _, s := range []evidence.Statement{
@@ -93,6 +93,14 @@ func TestAReplaysStatementsDoNotHideTheCallsThatMissedTheirMock(t *testing.T) {
 	testkit.Must(t, err)
 	collecttest.WantRateOf(t, got.MockFidelity, 2, 4, "1 no_match: db · SELECT ?", "1 no_match: grpc")
 	collecttest.Equal(t, got.MockFidelity.Parts, []grader.Part{{Name: "database", Passed: 2, Total: 3}, {Total: 1}})
+}
+
+func TestALostWriteCountsAgainstTheDatabaseMock(t *testing.T) {
+	got, err := newMockFidelity(func() []grader.Finding {
+		return []grader.Finding{{Check: grader.CheckWriteLost, Endpoint: "POST /a", Field: "COMMIT", Count: 2}}
+	}).Measure(&collect.Notices{})
+	testkit.Must(t, err)
+	collecttest.WantRateOf(t, got.MockFidelity, 0, 2, "2 write_lost: POST /a · COMMIT")
 }
 
 func TestMockOutcomesGiveTheRateWithoutRecordedStatements(t *testing.T) {

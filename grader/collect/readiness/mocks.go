@@ -16,13 +16,14 @@ type mockFidelity struct {
 	// in one rate they would hide the calls that missed.
 	calls, database grader.Part
 	// unmocked counts the outbound calls that have no outcome, as in a plain recording.
-	unmocked int64
-	findings collect.FindingSet
-	unused   collect.NameList
+	unmocked   int64
+	findings   collect.FindingSet
+	unused     collect.NameList
+	lostWrites func() []grader.Finding
 }
 
-func newMockFidelity() collect.Collector {
-	return &mockFidelity{database: grader.Part{Name: "database"}, findings: collect.FindingSet{}}
+func newMockFidelity(lostWrites func() []grader.Finding) collect.Collector {
+	return &mockFidelity{database: grader.Part{Name: "database"}, findings: collect.FindingSet{}, lostWrites: lostWrites}
 }
 
 func (m *mockFidelity) Listen(file *collect.Source) {
@@ -81,6 +82,13 @@ func (m *mockFidelity) add(file *collect.Source, part *grader.Part, outcome evid
 
 func (m *mockFidelity) Measure(n *collect.Notices) (*grader.Measurements, error) {
 	n.AddAbout(m.unused, "Left out the mock outcomes and faults of %s: %s. They count only in this run.")
+	for _, f := range m.lostWrites() {
+		f.Part = m.database.Name
+		m.database.Total += f.Count
+		if err := m.findings.AddCounted(f, ""); err != nil {
+			return nil, err
+		}
+	}
 	rate := &grader.Rate{Passed: m.calls.Passed + m.database.Passed, Total: m.calls.Total + m.database.Total, Findings: m.findings.Findings()}
 	switch {
 	case rate.Total+m.unmocked == 0:

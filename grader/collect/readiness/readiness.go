@@ -31,7 +31,8 @@ func collectors(r *collect.Run) (all []collect.Collector) {
 	add(&all, &supplied{})
 	add(&all, regression.NewTests(r))
 	loadTests := add(&all, performance.NewLoad(r))
-	add(&all, newMockFidelity())
+	ports := add(&all, datalayer.NewPorts())
+	add(&all, newMockFidelity(ports.LostWrites))
 	faulted := add(&all, resilience.New(r)).Faulted
 	partners := add(&all, regression.NewTraffic(r, faulted)).Partners
 	add(&all, newAdherence(r))
@@ -39,7 +40,7 @@ func collectors(r *collect.Run) (all []collect.Collector) {
 	add(&all, newScanners())
 	add(&all, coverage.New(r, r.Config.Settings().Families[grader.Coverage].Role == grader.Blocks))
 	add(&all, runtimehealth.New(r))
-	add(&all, datalayer.NewLogs(add(&all, datalayer.NewPorts())))
+	add(&all, datalayer.NewLogs(ports))
 	add(&all, codecoverage.New(r))
 	add(&all, performance.New(r, loadTests, faulted, partners))
 	return all

@@ -39,7 +39,7 @@ func (s *Set) differingValues(st *stub, leaves []payload.Leaf, start int64) (pla
 		return make([]int, len(leaves)+1)
 	}
 	for i := range leaves {
-		one := &stub{leaves: st.leaves[i : i+1], templates: st.templates[i : i+1]}
+		one := &stub{call: st.call, leaves: st.leaves[i : i+1], templates: st.templates[i : i+1]}
 		_, fits := s.trySQL(one, leaves[i:i+1], start)
 		if !fits || st.leaves[i].Kind != leaves[i].Kind {
 			places = append(places, i)

@@ -52,6 +52,23 @@ func timeKeyOf(text string) timeKey {
 	return timeKey{count: text}
 }
 
+// timesAgree reports whether a live time may be the recorded one, or as far from its statement, so that "the
+// last 7 days" is not answered for "the last 30". The starts of the statements are in Unix microseconds.
+func timesAgree(f fill, recordedStart, liveStart int64) bool {
+	recorded, wasTime := payload.ParseTimestamp(f.text, payload.Location{}, recordedStart)
+	live, isTime := payload.ParseTimestamp(f.live, payload.Location{}, liveStart)
+	const minute, weekend = int64(time.Minute / time.Microsecond), int64(50 * time.Hour / time.Microsecond)
+	// The first or last second of a minute may be the bound of a week or a year, which is at any distance.
+	isBound := func(at int64) bool { return at%minute == 0 || at%minute >= minute-1e6 }
+	if !wasTime || !isTime || isBound(recorded.At) && isBound(live.At) {
+		return true
+	}
+	// The slack is for zones, working days and months of other lengths.
+	apart := func(a, b int64) int64 { return max(a-b, b-a) }
+	slack := weekend + apart(recorded.At, recordedStart)/8
+	return min(apart(live.At, recorded.At), apart(live.At-liveStart, recorded.At-recordedStart)) <= slack
+}
+
 // sentTime is a recorded time with the live one that a statement had in its place.
 type sentTime struct {
 	fill

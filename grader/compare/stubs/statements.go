@@ -298,6 +298,9 @@ func (s *Set) trySQL(st *stub, leaves []payload.Leaf, start int64) (found SQLMat
 		if f.live == f.text || s.live[f.text] == f.live {
 			continue
 		}
+		if f.kind == timePart && !timesAgree(f, st.call.Start.UnixMicro(), start) {
+			return found, false
+		}
 		anothers := s.recorded[f.live] != "" || s.sql.firstSent[f.live] != nil
 		replaces := s.live[f.text] != "" && s.sql.firstSent[f.text] != st
 		if f.kind == randomPart && (anothers || replaces) {

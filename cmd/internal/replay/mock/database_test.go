@@ -101,6 +101,21 @@ func TestAStatementMatchesByShapeAndValuesHoweverItIsSent(t *testing.T) {
 	}
 }
 
+func TestATimeIsTheRecordedOneOrAsFarFromItsStatement(t *testing.T) {
+	const since, day = "SELECT n FROM t WHERE at > $1", 24 * time.Hour
+	text := func(at time.Time) string { return at.UTC().Format(time.RFC3339) }
+	recorded, now := secondOf(30).Add(-7*day), time.Now().Truncate(time.Minute).Add(30*time.Second)
+	s := databaseOf(t, nil, recordedSQL(since+" | "+text(recorded), "1"), recordedSQL(since+" AND monthly | 2026-01-01T00:00:00Z", "2"))
+	s.want("1", since, text(recorded))
+	s.want("1", since, text(now.Add(-7*day+14*time.Hour)))
+	s.want("2", since+" AND monthly", text(now.Add(-20*day).Truncate(day)))
+	for _, other := range []time.Duration{7 * day, -day} {
+		if miss := s.misses(since, text(now.Add(other))); !strings.Contains(miss, "value 1 is") {
+			t.Error(miss)
+		}
+	}
+}
+
 func TestEqualStatementsGetTheirAnswersInRecordedOrderOnAnyConnection(t *testing.T) {
 	s := databaseOf(t, nil, recordedSQL("SELECT n FROM t", "1"), recordedSQL("UPDATE t SET n = 2"), recordedSQL("SELECT n FROM t", "2"))
 	s.want("1", "SELECT n FROM t")
@@ -143,11 +158,11 @@ func TestGeneratedValuesStandInForTheRecordedOnesInStatementsAndRows(t *testing.
 		recordedSQL(insert+" | "+orderB+" | none | 2026-01-01T00:00:01Z | {{secret:KNOWN}}"),
 		recordedSQL(read+" | "+orderA, orderA, hashA, "2026-01-01 00:00:01+00", "{{secret:TOKEN}}"),
 		recordedSQL(read+" | "+orderB, "/users/"+orderB, "none", "2026-01-01 00:00:01+00", "{{secret:KNOWN}}"))
-	s.misses(insert, orderX, strings.Replace(hashX, "$12$", "$04$", 1), "2030-05-05T10:00:00Z", "live")
-	s.want("", insert, orderX, hashX, "2030-05-05T12:00:00.5+02:00", "live")
-	s.want("", insert, orderY, "none", "2030-05-05T10:00:01Z", "filled")
-	s.want("/users/"+orderY+" none 2030-05-05 10:00:01+00 filled", read, orderY)
-	s.want(orderX+" "+hashX+" 2030-05-05 10:00:00.5+00 live", read, orderX)
+	s.misses(insert, orderX, strings.Replace(hashX, "$12$", "$04$", 1), "2026-01-02T10:00:00Z", "live")
+	s.want("", insert, orderX, hashX, "2026-01-02T12:00:00.5+02:00", "live")
+	s.want("", insert, orderY, "none", "2026-01-02T10:00:01Z", "filled")
+	s.want("/users/"+orderY+" none 2026-01-02 10:00:01+00 filled", read, orderY)
+	s.want(orderX+" "+hashX+" 2026-01-02 10:00:00.5+00 live", read, orderX)
 	s.misses(read, "0c1f7e52-93ab-4d68-b2e4-6a5d8c7f9013") // no row was written under it
 }
 
