@@ -1,5 +1,7 @@
 package evidence
 
+import "strings"
+
 // SQLCall is what a service asked of PostgreSQL through a recorder's or a replayer's port, with the
 // answer. It is raw evidence and may hold secrets.
 type SQLCall struct {
@@ -66,6 +68,11 @@ type SQLValue = *string
 
 // RawSQLValue is a character that no text of PostgreSQL's can hold.
 const RawSQLValue = "\x00"
+
+// IsSQLContainer reports whether a value is written as an array or as JSON with members.
+func IsSQLContainer(value string) bool {
+	return strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{") && !strings.HasPrefix(value, placeholderStart)
+}
 
 // NoteFailure sets Error from Failure, unless that is a mock's or a chaos rule's own.
 func (c *SQLCall) NoteFailure() {

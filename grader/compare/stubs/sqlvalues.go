@@ -1,11 +1,14 @@
 package stubs
 
 import (
+	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"shipgrade/grader/compare/internal/payload"
 	"shipgrade/grader/evidence"
@@ -69,6 +72,21 @@ func timesAgree(f fill, recordedStart, liveStart int64) bool {
 	return min(apart(live.At, recorded.At), apart(live.At-liveStart, recorded.At-recordedStart)) <= slack
 }
 
+var quoteEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// inQuotes returns a secret as it stands between the quotes of an array's member or a JSON string. One that was only seen there is so already.
+func inQuotes(secret string) string {
+	if jsontext.Value(`"` + secret + `"`).IsValid() {
+		return secret
+	}
+	return quoteEscaper.Replace(secret)
+}
+
+// respells reports whether a text is a known secret as bytea or an array holds it.
+func respells(text, secret string) bool {
+	return secret != "" && (text == inQuotes(secret) || len(text) == 2*len(secret) && text == hex.EncodeToString([]byte(secret)))
+}
+
 // sentTime is a recorded time with the live one that a statement had in its place.
 type sentTime struct {
 	fill
@@ -86,7 +104,7 @@ func (s *Set) translate(text string, row []evidence.SQLValue) string {
 	if len(s.live)+len(s.times) == 0 || len(text) < len("1700000000") {
 		return text
 	}
-	if live := s.live[text]; live != "" {
+	if live := s.liveInRow(text); live != "" {
 		return live
 	}
 	if sent := s.times[timeKey{count: text}]; sent != nil {
@@ -96,7 +114,7 @@ func (s *Set) translate(text string, row []evidence.SQLValue) string {
 	copied, at := 0, 0
 	for p := range payload.SplitWords(text, nil) {
 		at += len(p.Gap) + len(p.Text)
-		live := s.live[p.Text]
+		live := s.liveInRow(p.Text)
 		if p.IsTime {
 			live = s.translateTime(p.Text, row)
 		}
@@ -106,6 +124,13 @@ func (s *Set) translate(text string, row []evidence.SQLValue) string {
 		}
 	}
 	return out.String() + text[copied:]
+}
+
+func (s *Set) liveInRow(recorded string) string {
+	if s.origins.shownLater[recorded] {
+		return ""
+	}
+	return s.live[recorded]
 }
 
 var zoneEnd = regexp.MustCompile(`(?:Z|[+-]\d\d(?::?\d\d)?)$`)

@@ -295,7 +295,7 @@ func (s *Set) trySQL(st *stub, leaves []payload.Leaf, start int64) (found SQLMat
 		}
 	}
 	for _, f := range found.fills {
-		if f.live == f.text || s.live[f.text] == f.live {
+		if f.live == f.text || s.live[f.text] == f.live || f.kind == secretPart && respells(f.live, s.live[f.text]) {
 			continue
 		}
 		if f.kind == timePart && !timesAgree(f, st.call.Start.UnixMicro(), start) {
@@ -314,17 +314,20 @@ func (s *Set) trySQL(st *stub, leaves []payload.Leaf, start int64) (found SQLMat
 }
 
 // TakeSQL uses a statement up, pairs its volatile values with the live ones, and returns its answer with
-// this run's values in place of the recorded ones. Secret gives the value of a placeholder that no statement has shown.
-func (s *Set) TakeSQL(found SQLMatch, secret func(name string, in evidence.SQLColumn) (string, bool)) evidence.SQLDetail {
+// this run's values in place of the recorded ones. Secret gives a column's value for a placeholder; live is empty if no statement has shown one.
+func (s *Set) TakeSQL(found SQLMatch, secret func(name, live string, in evidence.SQLColumn) (string, bool)) evidence.SQLDetail {
 	if found.due {
 		found.stub.used++
 	}
 	for _, f := range found.fills {
 		switch {
+		case f.live == f.text && s.origins.shownLater[f.text]:
 		case f.kind == randomPart:
 			s.pair(f.text, f.live)
 		case f.kind == timePart:
 			s.pairTimes(f, found.stub)
+		case respells(f.live, s.live[f.text]):
+			s.recorded[f.live] = f.text
 		case f.live != f.text:
 			s.live[f.text], s.recorded[f.live] = f.live, f.text
 		}
@@ -333,10 +336,11 @@ func (s *Set) TakeSQL(found SQLMatch, secret func(name string, in evidence.SQLCo
 	answer.Parameters = nil
 	return answer.MapTexts(func(text string, in evidence.SQLColumn, row []evidence.SQLValue) string {
 		return evidence.FillPlaceholders(s.translate(text, row), func(name string) (string, bool) {
-			if live := s.live[evidence.Placeholder(name)]; live != "" {
-				return live, true
+			value, known := secret(name, s.live[evidence.Placeholder(name)], in)
+			if evidence.IsSQLContainer(text) {
+				value = inQuotes(value)
 			}
-			return secret(name, in)
+			return value, known
 		})
 	})
 }

@@ -22,7 +22,7 @@ func FuzzARecordedStatementMatchesItselfAndAnyOtherMatchesOrHasANearest(f *testi
 			t.Error("it does not match itself")
 		}
 		if found, ok := s.FindSQL(other, always); ok {
-			s.TakeSQL(found, func(string, evidence.SQLColumn) (string, bool) { return "", false })
+			s.TakeSQL(found, func(string, string, evidence.SQLColumn) (string, bool) { return "", false })
 		} else if len(s.NearestSQL(other, always).Differences) == 0 {
 			t.Error("a miss has no reason")
 		}

@@ -71,6 +71,9 @@ type origins struct {
 	serials     map[string]bool
 	// ids holds the long values that somewhere stand under the name of an id. Those are ids under no name too, however they look.
 	ids map[string]bool
+	// shownLater holds those that the service made and stored, and that only a later call's answer showed. Regression
+	// takes such a value for stored data, so a row has to give the recorded one.
+	shownLater map[string]bool
 }
 
 func findOrigins(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Exchange], sql []*evidence.SQLCall) *origins {
@@ -79,12 +82,17 @@ func findOrigins(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Excha
 		at, callStart int64
 		given         bool
 	}
-	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}, ids: map[string]bool{}}, map[string]sighting{}
-	see := func(leaves []payload.Leaf, now sighting) {
+	o, first := &origins{fromOutside: map[string]bool{}, serials: map[string]bool{}, ids: map[string]bool{}, shownLater: map[string]bool{}}, map[string]sighting{}
+	// firstCall holds the start of the first inbound call with each value.
+	firstCall := map[string]int64{}
+	see := func(leaves []payload.Leaf, now sighting, in *evidence.Exchange) {
 		for _, l := range leaves {
 			for _, value := range randomValues(l) {
 				if before, seen := first[value]; !seen || cmp.Or(cmp.Compare(now.at, before.at), cmp.Compare(now.callStart, before.callStart)) < 0 {
 					first[strings.Clone(value)] = now
+				}
+				if before, seen := firstCall[value]; len(sql) > 0 && in != nil && !in.Outbound && (!seen || in.Start.UnixMicro() < before) {
+					firstCall[strings.Clone(value)] = in.Start.UnixMicro()
 				}
 				if l.At.NamesIDOrToken() && !payload.LooksRandom(value) {
 					o.ids[strings.Clone(value)] = true
@@ -94,10 +102,10 @@ func findOrigins(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Excha
 	}
 	seeCall := func(e *evidence.Exchange) {
 		creates := !e.Outbound && e.Method == http.MethodPost && e.Status/100 == 2
-		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), e.Start.UnixNano(), !e.Outbound})
+		see(leavesOf(e, true), sighting{e.Start.UnixMicro(), e.Start.UnixNano(), !e.Outbound}, e)
 		leaves := append(payload.ResponseLeaves(string(payload.TextOrDigest(e.Response.Body)), e.Response.Header.Get("Content-Type"), "", resourceAt(e)),
 			payload.HeaderLeaves(payload.Header{Name: "Location", Value: e.Response.Header.Get("Location")})...)
-		see(leaves, sighting{e.End().UnixMicro(), e.Start.UnixNano(), !creates})
+		see(leaves, sighting{e.End().UnixMicro(), e.Start.UnixNano(), !creates}, e)
 		for _, l := range leaves {
 			if creates && l.At.Key == "id" && payload.IsInteger(l.Text) {
 				o.serials[l.At.Name()+" "+l.Text] = true
@@ -112,15 +120,17 @@ func findOrigins(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Excha
 	}
 	for _, c := range sql {
 		_, values := sqlshape.Split(c.SQL)
-		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), math.MaxInt64, false})
+		see(sqlLeaves(values, c.Parameters), sighting{c.Start.UnixMicro(), math.MaxInt64, false}, nil)
 		evidence.SQLDetail{Results: c.Results}.MapTexts(func(text string, _ evidence.SQLColumn, _ []evidence.SQLValue) string {
-			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, math.MaxInt64, true})
+			see([]payload.Leaf{{Text: text}}, sighting{c.Start.UnixMicro() + 1, math.MaxInt64, true}, nil)
 			return text
 		})
 	}
 	for value, seen := range first {
 		if seen.given {
 			o.fromOutside[value] = true
+		} else if seen.at < firstCall[value] {
+			o.shownLater[value] = true
 		}
 	}
 	return o

@@ -34,6 +34,8 @@ type redactor struct {
 	starts [1 << 16]bool
 	// plainTokens holds the tokens that requests sent and that are not distinctive.
 	plainTokens map[string]bool
+	// hasPlain is whether any credential is not distinctive.
+	hasPlain bool
 }
 
 type spelling struct{ text, placeholder string }
@@ -62,6 +64,7 @@ func (c *redactor) learn(secrets []security.Secret) (late bool) {
 		placeholder := evidence.Placeholder(c.newName(s.Key))
 		c.placeholders[strings.Clone(s.Value)] = placeholder
 		if !distinctive(s.Value) {
+			c.hasPlain = true
 			if s.Sent && !mask.EndsInPass(s.Key) && !mask.MayBePassword(s.Key) {
 				c.plainTokens[strings.Clone(s.Value)], late = true, true
 			}

@@ -1,6 +1,7 @@
 package har
 
 import (
+	"encoding/hex"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -128,8 +129,55 @@ func passwordsIn(sql string) (found []security.Secret) {
 	return found
 }
 
+// member finds a text in an array or in JSON: in quotes, with its key if it has one, or else bare.
+var member = regexp.MustCompile(`(?:"((?:[^"\\]|\\.)*)"\s*:\s*)?"((?:[^"\\]|\\.)*)"(\s*:)?|([^{}\[\],"\s]+)`)
+
+// wholeValues replaces a value that is a secret, as text or as bytea, or those of its members that are.
+func (c *redactor) wholeValues(text, column string, isSecret func(text, column string) bool) string {
+	if isSecret(text, column) {
+		return c.placeholders[text]
+	}
+	for _, prefix := range []string{`\x`, evidence.RawSQLValue} {
+		if digits, isHex := strings.CutPrefix(text, prefix); isHex {
+			if plain, err := hex.DecodeString(digits); err == nil && isSecret(string(plain), column) {
+				return prefix + c.placeholders[string(plain)]
+			}
+		}
+	}
+	if !c.hasPlain || !evidence.IsSQLContainer(text) {
+		return text
+	}
+	var out strings.Builder
+	copied, isJSON := 0, jsontext.Value(text).IsValid()
+	for _, at := range member.FindAllStringSubmatchIndex(text, -1) {
+		start, end, name := max(at[4], at[8]), max(at[5], at[9]), column
+		if at[2] >= 0 && namesSecret(text[at[2]:at[3]]) {
+			name = text[at[2]:at[3]]
+		}
+		isKeyOrNumber := at[6] >= 0 || isJSON && at[8] >= 0
+		if value := fromJSON(text[start:end]); !isKeyOrNumber && isSecret(value, name) {
+			out.WriteString(text[copied:start] + c.placeholders[value])
+			copied = end
+		}
+	}
+	return out.String() + text[copied:]
+}
+
+func namesSecret(column string) bool { return mask.SecretName(column) || mask.MayBePassword(column) }
+
+// asLiteral returns a text as it is written after some SQL that ends with its opening quote.
+func asLiteral(text, before string) string {
+	if strings.HasSuffix(before, "$") {
+		return text
+	}
+	if strings.HasSuffix(before, "E'") || strings.HasSuffix(before, "e'") {
+		text = strings.ReplaceAll(text, `\`, `\\`)
+	}
+	return strings.ReplaceAll(text, "'", "''")
+}
+
 // statement replaces the credentials in a statement. One that is not distinctive is replaced as a whole
-// value: in the call that it is from, in a statement that names a secret, or in a column that does.
+// value or member: in the call that it is from, in a statement that names a secret, or in a column that does.
 func (c *redactor) statement(call *evidence.SQLCall, own []security.Secret) {
 	if len(c.placeholders) == 0 {
 		return
@@ -137,22 +185,19 @@ func (c *redactor) statement(call *evidence.SQLCall, own []security.Secret) {
 	outline, values := sqlshape.Split(call.SQL)
 	isSecret := func(text, column string) bool {
 		return c.placeholders[text] != "" && (distinctive(text) || slices.ContainsFunc(own, func(s security.Secret) bool { return s.Value == text }) ||
-			column == "" && stubs.NamesSecret(outline) || mask.SecretName(column) || mask.MayBePassword(column))
+			column == "" && stubs.NamesSecret(outline) || namesSecret(column))
 	}
 	var sql strings.Builder
 	copied := 0
 	for _, v := range values {
-		if v.Quoted && isSecret(v.Text, "") {
-			sql.WriteString(call.SQL[copied:v.Start] + c.placeholders[v.Text])
+		if text := c.wholeValues(v.Text, "", isSecret); v.Quoted && text != v.Text {
+			sql.WriteString(call.SQL[copied:v.Start] + asLiteral(text, call.SQL[:v.Start]))
 			copied = v.End
 		}
 	}
 	call.SQL = c.text(sql.String()+call.SQL[copied:], nil)
 	call.SQLDetail = call.MapTexts(func(text string, in evidence.SQLColumn, _ []evidence.SQLValue) string {
-		if isSecret(text, in.Name) {
-			return c.placeholders[text]
-		}
-		return c.text(text, own)
+		return c.text(c.wholeValues(text, in.Name, isSecret), own)
 	})
 	// An error quotes the values that it is about.
 	for name, text := range call.Failure {

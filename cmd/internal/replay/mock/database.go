@@ -224,9 +224,10 @@ func miss(call *evidence.SQLCall, nearest *evidence.Nearest) {
 
 // secretIn returns what a column shows for a placeholder. A token that the database itself held is given
 // by nobody, so where its type cannot hold the placeholder it gets a stand-in.
-func (d *database) secretIn(name string, column evidence.SQLColumn) (value string, known bool) {
+func (d *database) secretIn(name, live string, column evidence.SQLColumn) (value string, known bool) {
 	const bytea, uuid = 17, 2950
-	if d.Secret != nil {
+	value, known = live, live != ""
+	if !known && d.Secret != nil {
 		value, known = d.Secret(name)
 	}
 	sum := sha256.Sum256([]byte(name))

@@ -116,6 +116,28 @@ func TestATimeIsTheRecordedOneOrAsFarFromItsStatement(t *testing.T) {
 	}
 }
 
+func TestAValueThatOnlyALaterCallShowsIsGivenBackAsRecorded(t *testing.T) {
+	for shownAt, want := range map[time.Time]string{secondOf(0): orderX, secondOf(2): orderA} {
+		call := replaytest.Inbound("GET /n", "", `{"ref": "`+orderA+`"}`)
+		call.Start, call.Millis = shownAt, 3000
+		s := databaseOf(t, []*evidence.Exchange{call}, recordedSQL("INSERT INTO t VALUES ($1) | "+orderA), recordedSQL("SELECT ref FROM t", orderA),
+			recordedSQL("DELETE FROM t WHERE ref = $1 | "+orderA))
+		s.want("", "INSERT INTO t VALUES ($1)", orderX)
+		s.want(want, "SELECT ref FROM t")
+		s.want("", "DELETE FROM t WHERE ref = $1", want)
+		s.want("", "DELETE FROM t WHERE ref = $1", orderX)
+	}
+}
+
+func TestASecretComesBackInTheSpellingOfItsColumn(t *testing.T) {
+	const insert, word, secret, bytea = "INSERT INTO t VALUES ($1, $2)", "{{secret:WORD}}", `a"b`, 17
+	read := recordedSQL("SELECT * FROM t", word, `\x`+word, `{"k": "`+word+`"}`)
+	read.Results[0].Columns[1].Type = bytea
+	s := databaseOf(t, nil, recordedSQL(insert+" | "+word+` | \x`+word), read)
+	s.want("", insert, secret, `\x612262`)
+	s.want(`a"b [97 34 98] {"k": "a\"b"}`, "SELECT * FROM t")
+}
+
 func TestEqualStatementsGetTheirAnswersInRecordedOrderOnAnyConnection(t *testing.T) {
 	s := databaseOf(t, nil, recordedSQL("SELECT n FROM t", "1"), recordedSQL("UPDATE t SET n = 2"), recordedSQL("SELECT n FROM t", "2"))
 	s.want("1", "SELECT n FROM t")
