@@ -29,6 +29,11 @@ func Of(sql string) string {
 	return strings.Trim(string(w.out), "; ")
 }
 
+var writeShape = regexp.MustCompile(`(?i)(?:^|; ?|^with .*[()] ?)(?:insert into|update|delete from|merge into|truncate|call) `)
+
+// Writes reports whether the words of a shape say that it changes rows.
+func Writes(shape string) bool { return writeShape.MatchString(shape) }
+
 // writer builds a shape token by token.
 type writer struct {
 	out []byte

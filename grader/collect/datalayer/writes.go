@@ -7,10 +7,10 @@ import (
 	"unique"
 
 	"shipgrade/grader"
+	"shipgrade/grader/sqlshape"
 )
 
 var (
-	writeShape    = regexp.MustCompile(`(?i)(?:^|; ?|^with .*[()] ?)(?:insert into|update|delete from|merge into|truncate|call) `)
 	commitShape   = regexp.MustCompile(`(?i)^(?:commit|end)\b`)
 	rollbackShape = regexp.MustCompile(`(?i)^(?:rollback|abort)(?: work| transaction)?$`)
 )
@@ -28,7 +28,7 @@ type writeCheck struct {
 func newWriteCheck(recorded map[string]runs) *writeCheck {
 	w := &writeCheck{essential: map[string]bool{}, writing: map[*call]bool{}}
 	for shape, r := range recorded {
-		if !writeShape.MatchString(shape) || slices.ContainsFunc(r.later, func(s *statement) bool { return !s.withinChange() }) {
+		if !sqlshape.Writes(shape) || slices.ContainsFunc(r.later, func(s *statement) bool { return !s.withinChange() }) {
 			continue
 		}
 		w.essential[shape] = true

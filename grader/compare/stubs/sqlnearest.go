@@ -24,7 +24,8 @@ func (s *Set) NearestSQL(c *evidence.SQLCall, windows []Window) *evidence.Neares
 	var nearest *stub
 	var least []int
 	for _, st := range s.nearby(kind, windows) {
-		if differing := s.differingValues(st, leaves, c.Start.UnixMicro()); nearest == nil || len(differing) < len(least) {
+		// One with no difference is another call's write.
+		if differing := s.differingValues(st, leaves, c.Start.UnixMicro()); len(least) == 0 || len(differing) > 0 && len(differing) < len(least) {
 			nearest, least = st, differing
 		}
 	}

@@ -22,6 +22,8 @@ type statements struct {
 	kinds   []statementKind
 	// refused holds the shapes that the database would not even prepare.
 	refused map[statementKind]bool
+	// inTurn holds whether a shape writes, and was only recorded while exactly one call was under way.
+	inTurn map[statementKind]bool
 	// described holds a call that shows a statement's types and columns.
 	described map[descriptionKey]*evidence.SQLCall
 	// firstSent holds the first statement to send each volatile value.
@@ -138,8 +140,9 @@ func (s *Set) addStatement(c *evidence.SQLCall) {
 	}
 	s.file(st, kind.structure(leaves), volatile)
 	if s.sql.ofShape[kind] == nil {
-		s.sql.kinds = append(s.sql.kinds, kind)
+		s.sql.kinds, s.sql.inTurn[kind] = append(s.sql.kinds, kind), sqlshape.Writes(kind.shape)
 	}
+	s.sql.inTurn[kind] = s.sql.inTurn[kind] && c.TraceID != ""
 	s.sql.ofShape[kind], s.sql.refused[kind] = append(s.sql.ofShape[kind], st), s.sql.refused[kind] || c.Step == evidence.SQLPrepare
 }
 
@@ -189,7 +192,25 @@ func (s *Set) FindSQL(c *evidence.SQLCall, windows []Window) (found SQLMatch, ok
 			found = refusal
 		}
 	}
-	return found, found.stub != nil
+	return found, found.stub != nil && !s.isAnothersWrite(kind, found.stub, windows)
+}
+
+// isAnothersWrite reports whether a write was recorded for some other call, while the calls under way have yet to
+// make their own of that shape. It then changes the wrong row, which no later answer would show.
+func (s *Set) isAnothersWrite(kind statementKind, write *stub, windows []Window) (ownIsLeft bool) {
+	if !s.sql.inTurn[kind] {
+		return false
+	}
+	alike := siblings{stubs: s.sql.ofShape[kind]}
+	for _, w := range windows {
+		if at := write.call.Start; !at.Before(w.From) && (w.To.IsZero() || !at.After(w.To)) {
+			return false
+		}
+		from := alike.firstAfter(w.From.Add(-time.Nanosecond))
+		own := alike.stubs[from:max(from, alike.firstAfter(w.To))]
+		ownIsLeft = ownIsLeft || slices.ContainsFunc(own, func(st *stub) bool { return st.used == 0 })
+	}
+	return ownIsLeft
 }
 
 func (s *Set) findLeaves(kind statementKind, leaves []payload.Leaf, start time.Time, windows []Window) (best SQLMatch) {

@@ -82,7 +82,7 @@ func New(outbound []*evidence.Exchange, inbound iter.Seq[*evidence.Exchange], sq
 		verbatim: map[verbatimKey]*stub{}, layouts: map[uint64][]*volatileLayout{},
 		byValue: map[string][]*stub{}, live: map[string]string{}, recorded: map[string]string{}, origins: findOrigins(outbound, inbound, sql),
 		times: map[timeKey][]sentTime{}, sql: statements{
-			shapes: map[string]string{}, ofShape: map[statementKind][]*stub{}, refused: map[statementKind]bool{},
+			shapes: map[string]string{}, ofShape: map[statementKind][]*stub{}, refused: map[statementKind]bool{}, inTurn: map[statementKind]bool{},
 			described: map[descriptionKey]*evidence.SQLCall{}, firstSent: map[string]*stub{},
 		},
 	}

@@ -138,6 +138,28 @@ func TestASecretComesBackInTheSpellingOfItsColumn(t *testing.T) {
 	s.want(`a"b [97 34 98] {"k": "a\"b"}`, "SELECT * FROM t")
 }
 
+func TestACallMayNotMakeAnotherCallsWriteInPlaceOfItsOwn(t *testing.T) {
+	const move = "UPDATE t SET owner = $1 WHERE owner = $2"
+	var calls []*evidence.Exchange
+	writes := []*evidence.SQLCall{recordedSQL(move + " | ann | bob"), recordedSQL(move + " | bob | ann")}
+	for i, write := range writes {
+		e := replaytest.Inbound("POST /moves", "", "")
+		e.Start, e.Millis, write.TraceID = secondOf(i+1).Add(-time.Millisecond), 2, "cause"
+		calls = append(calls, e)
+	}
+	s := databaseOf(t, calls, writes...)
+	end := s.During(calls[0], "first")
+	replaytest.Contains(t, s.misses(move, "bob", "ann"), "value 1 is 'bob', recorded 'ann'")
+	s.want("", move, "ann", "bob")
+	s.want("", move, "ann", "bob") // as when a transaction is tried again
+	end()
+
+	writes[1].TraceID = "" // one that the service puts off may come during any call
+	s = databaseOf(t, calls, writes...)
+	defer s.During(calls[0], "first")()
+	s.want("", move, "bob", "ann")
+}
+
 func TestEqualStatementsGetTheirAnswersInRecordedOrderOnAnyConnection(t *testing.T) {
 	s := databaseOf(t, nil, recordedSQL("SELECT n FROM t", "1"), recordedSQL("UPDATE t SET n = 2"), recordedSQL("SELECT n FROM t", "2"))
 	s.want("1", "SELECT n FROM t")
