@@ -15,7 +15,8 @@ func TestAnAcceptanceCoversNothingWorseThanItDid(t *testing.T) {
 	for _, kind := range []grader.AcceptanceKind{grader.AcceptFindings, grader.AcceptBaseline, grader.AcceptField, grader.AcceptCheck, grader.AcceptGlob} {
 		choose := func(m *grader.Measurements) grader.Match {
 			choice := map[grader.AcceptanceKind]grader.Choice{grader.AcceptBaseline: {}, grader.AcceptGlob: {Family: grader.Security, Glob: "/src/**"}}[kind]
-			if choice.Kind = kind; kind != grader.AcceptBaseline && kind != grader.AcceptGlob {
+			choice.Kind = kind
+			if kind != grader.AcceptBaseline && kind != grader.AcceptGlob {
 				choice.Finding = m.Security.Findings[0].Key
 			}
 			match, err := choice.Match(m)

@@ -100,7 +100,8 @@ func quoted(sql string, at int) Value {
 			break
 		}
 	}
-	if v.Text = sql[v.Start:v.End]; escapes {
+	v.Text = sql[v.Start:v.End]
+	if escapes {
 		v.Text = unescaper.Replace(v.Text)
 	} else {
 		v.Text = strings.ReplaceAll(v.Text, "''", "'")

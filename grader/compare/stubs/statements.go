@@ -234,7 +234,8 @@ func (s *Set) findLeaves(kind statementKind, leaves []payload.Leaf, start time.T
 				continue
 			}
 			next, fits := s.trySQL(st, leaves, start.UnixMicro())
-			if next.due = due; fits && next.before(best, now) {
+			next.due = due
+			if fits && next.before(best, now) {
 				best = next
 			}
 			if fits && (next.doubts == 0 || doubtful == mostDoubtful) {

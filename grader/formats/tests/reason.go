@@ -232,7 +232,8 @@ func bothEnds(lines []string) []string {
 // fitting counts the first lines that are within both limits.
 func fitting(lines []string, most, bytes int) int {
 	for i, line := range lines {
-		if bytes -= len(line) + 1; i == most || bytes < 0 {
+		bytes -= len(line) + 1
+		if i == most || bytes < 0 {
 			return i
 		}
 	}

@@ -145,7 +145,8 @@ func TestABusyJobCannotHoldOffALargeReport(t *testing.T) {
 	var another func()
 	another = func() {
 		tries++
-		if c.halfway = another; tries > 5 {
+		c.halfway = another
+		if tries > 5 {
 			t.Fatal("it is still being written")
 		}
 		c.submit(c.other, failing(fmt.Sprint(tries), 0, 1))

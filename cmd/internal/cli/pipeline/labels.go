@@ -44,7 +44,8 @@ func (d *destination) fillFromCI(c *console.Console, b *buildFlags) error {
 		c.Notef("The job link from %s is left out: it is not a plain http or https address.", job.System)
 		job.Link = ""
 	}
-	if labels.Leg = fitLabel(job.Leg); job.Leg != "" && cmp.Or(labels.Job, job.Name) != job.Name {
+	labels.Leg = fitLabel(job.Leg)
+	if job.Leg != "" && cmp.Or(labels.Job, job.Name) != job.Name {
 		labels.Leg = fitLabel(job.Leg + " " + job.Name) // or jobs that pass the same --job would pass for retries of one
 	}
 	var taken []string

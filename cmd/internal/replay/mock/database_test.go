@@ -237,7 +237,8 @@ func TestAMissNamesTheNearestStatementAndNoSecret(t *testing.T) {
 	replaytest.Contains(t, s.misses("SELECT total FROM orders WHERE state = 'paid' LIMIT 50"), "SELECT total FROM orders WHERE state = ? LIMIT ?", "value 2 is 50, recorded 5")
 	replaytest.Contains(t, s.misses("SELECT total, tax FROM orders WHERE state = 'paid' LIMIT 5"), "SELECT total FROM orders WHERE state = ? LIMIT ?")
 	said := s.misses("SELECT id FROM users WHERE pin = $1", "1234") + s.misses("INSERT INTO logins VALUES ($1, $2)", "hunter", "ann")
-	if replaytest.Contains(t, said, "value 1 differs"); strings.Contains(said, "4711") || strings.Contains(said, "1234") || strings.Contains(said, "hunter") {
+	replaytest.Contains(t, said, "value 1 differs")
+	if strings.Contains(said, "4711") || strings.Contains(said, "1234") || strings.Contains(said, "hunter") {
 		t.Errorf("a secret is in %s", said)
 	}
 }

@@ -111,7 +111,8 @@ func TestALengthIsCheckedAndNothingIsAllocatedOnItsWordAlone(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := served(header(maxOnWire))
-	if runtime.ReadMemStats(&after); !errors.Is(err, io.EOF) || after.TotalAlloc-before.TotalAlloc > maxMessage/4 {
+	runtime.ReadMemStats(&after)
+	if !errors.Is(err, io.EOF) || after.TotalAlloc-before.TotalAlloc > maxMessage/4 {
 		t.Errorf("%v after %d bytes", err, after.TotalAlloc-before.TotalAlloc)
 	}
 }

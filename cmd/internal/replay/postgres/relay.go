@@ -77,7 +77,8 @@ func (r *Relay) Serve(ctx context.Context, client net.Conn) {
 		})
 	})
 	pass(upstream, client, t.fromServer)
-	if both.Wait(); ctx.Err() == nil {
+	both.Wait()
+	if ctx.Err() == nil {
 		t.end()
 	}
 }

@@ -126,7 +126,8 @@ func (s *server) announce(settings map[string]string) {
 
 func (s *server) fail(failure map[string]string) {
 	s.out.Write(failureMessage(failure)) //nolint:errcheck // the next read fails
-	if s.skipping = true; s.state == open {
+	s.skipping = true
+	if s.state == open {
 		s.state = aborted
 	}
 }
@@ -140,7 +141,8 @@ func fatalFailure(code, why string) map[string]string {
 }
 
 func (s *server) ready() {
-	if s.skipping = false; s.state == idle {
+	s.skipping = false
+	if s.state == idle {
 		clear(s.portals)
 	}
 	s.send(&pgproto3.ReadyForQuery{TxStatus: s.state})
@@ -245,10 +247,12 @@ func (s *server) complete(tag string, c command) {
 	case c.tag == tagBegin && s.state == idle:
 		s.state = open
 	case c.ends():
-		if tag = c.tag; s.state == aborted {
+		tag = c.tag
+		if s.state == aborted {
 			tag = tagRollback
 		}
-		if s.state = idle; c.stays {
+		s.state = idle
+		if c.stays {
 			s.state = open
 		}
 	case c.text == "" && tag == "":
@@ -264,7 +268,8 @@ func (s *server) finish(p *portal) error {
 	if p.call.Failure == nil || s.skipping {
 		return nil
 	}
-	if s.fail(p.call.Failure); !s.inTransaction {
+	s.fail(p.call.Failure)
+	if !s.inTransaction {
 		s.state = idle // even a COMMIT that fails ends it
 	}
 	if p.call.Failure["level"] == "FATAL" {
@@ -358,7 +363,8 @@ func (s *server) execute(ctx context.Context, m message) error {
 	if suspends {
 		rows = rows[:execute.MaxRows]
 	}
-	switch p.size += len(rows); {
+	p.size += len(rows)
+	switch {
 	case !s.sendRows(rows, result.Columns, p.formats):
 		return nil
 	case suspends:

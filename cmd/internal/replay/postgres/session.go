@@ -137,7 +137,8 @@ func (s *session) bind(m message) (*portal, error) {
 func (s *session) named(m message) (statement *prepared, p *portal) {
 	name, _, _ := strings.Cut(string(m.body[min(1, len(m.body)):]), "\x00")
 	if at(m.body, 0) == 'S' {
-		if statement = s.statements[name]; m.kind == 'C' {
+		statement = s.statements[name]
+		if m.kind == 'C' {
 			delete(s.statements, name)
 		}
 	} else if p = s.portals[name]; m.kind == 'C' {

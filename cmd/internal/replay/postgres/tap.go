@@ -68,7 +68,8 @@ func (t *tap) fromClient(m *message) (err error) {
 	case m.kind != 'S': // such as a password
 		return nil
 	}
-	if t.waiting = append(t.waiting, r); r.kind == 'Q' || r.kind == 'E' {
+	t.waiting = append(t.waiting, r)
+	if r.kind == 'Q' || r.kind == 'E' {
 		t.start(r.portal)
 	}
 	return err
@@ -181,7 +182,8 @@ func (t *tap) description(m *message) error {
 	case r.kind == 'Q':
 		t.resultOf(r.portal).Columns, r.portal.formats = columns, f
 	case r.portal != nil:
-		if r.portal.columns = columns; r.portal.isCursor {
+		r.portal.columns = columns
+		if r.portal.isCursor {
 			t.start(r.portal)
 			t.resultOf(r.portal)
 			t.report(r.portal)
@@ -189,7 +191,8 @@ func (t *tap) description(m *message) error {
 	case r.statement != nil:
 		r.statement.columns = columns
 		call := r.statement.preparation()
-		if call.Chatter, call.Results = true, []evidence.SQLResult{{Columns: columns}}; t.isNew(call) {
+		call.Chatter, call.Results = true, []evidence.SQLResult{{Columns: columns}}
+		if t.isNew(call) {
 			t.Begin(call)
 			t.Done(call)
 		}
@@ -203,7 +206,8 @@ func (t *tap) dataRow(m *message) error {
 		return nil
 	}
 	result := t.resultOf(p)
-	if p.size += len(m.body) + headerSize; p.size > maxMessage {
+	p.size += len(m.body) + headerSize
+	if p.size > maxMessage {
 		p.call.Unsupported, result.Rows = unsupportedSize, nil
 		return nil
 	}
@@ -239,7 +243,8 @@ func (t *tap) failed(failure map[string]string) {
 	case r.statement != nil:
 		p = &portal{prepared: r.statement, call: r.statement.preparation()}
 	}
-	if t.skipping = r.kind != 'Q'; p == nil || p.reported {
+	t.skipping = r.kind != 'Q'
+	if p == nil || p.reported {
 		return
 	}
 	if p != t.completed {
@@ -252,7 +257,8 @@ func (t *tap) failed(failure map[string]string) {
 
 func (t *tap) ready(state byte) {
 	if call := t.connect; call != nil {
-		if t.connect, call.Start = nil, time.Now(); t.isNew(call) {
+		t.connect, call.Start = nil, time.Now()
+		if t.isNew(call) {
 			t.Begin(call)
 			t.Done(call)
 		}
@@ -297,7 +303,8 @@ func (t *tap) report(p *portal) {
 		return
 	}
 	p.reported, p.call.Millis = true, proxy.MillisSince(p.call.Start)
-	if p.call.NoteFailure(); p.call.Unsupported != "" {
+	p.call.NoteFailure()
+	if p.call.Unsupported != "" {
 		p.call.Results = nil
 		t.Note("Passed on to " + t.URL.Host + " what a mock cannot answer: " + p.call.Unsupported + ".")
 	}

@@ -136,7 +136,8 @@ func isKey(after string) bool {
 // literal reads the number, boolean or null with which valid JSON goes on.
 func literal(rest string) (k kind, text string, length int) {
 	length = PrefixLength(rest, func(c byte) bool { return c > ' ' && c != ',' && c != '}' && c != ']' })
-	switch text = rest[:length]; rest[0] {
+	text = rest[:length]
+	switch rest[0] {
 	case 'n':
 		return null, text, length
 	case 't', 'f':
