@@ -141,14 +141,17 @@ func (s *session) named(m message) (statement *prepared, p *portal) {
 		if m.kind == 'C' {
 			delete(s.statements, name)
 		}
-	} else if p = s.portals[name]; m.kind == 'C' {
+		return statement, nil
+	}
+	p = s.portals[name]
+	if m.kind == 'C' {
 		delete(s.portals, name)
 	} else if p == nil && name != "" {
 		// It is a cursor that SQL declared. To describe it is to fetch no row.
 		p = (&prepared{sql: `FETCH 0 FROM "` + strings.ToValidUTF8(name, "") + `"`, commands: []command{{text: "fetch", chatter: true}}}).newPortal()
 		p.isCursor = true
 	}
-	return statement, p
+	return nil, p
 }
 
 // begin marks a call as made, and tells whether it is chatter. Pools open and end transactions with nothing
