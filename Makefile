@@ -43,9 +43,10 @@ test:
 # The long tests that make one call at a time. Each runs once on each engine.
 SWEEPS := ^Fuzz|^TestEveryRoute|^TestEverySlot|^TestAllThatShowsABuild
 
-# Needs a C compiler. SQLite's own code is not watched, which makes the run several times as fast.
+# Needs a C compiler. SQLite's translated C is not watched, which makes the run much faster. A package that uses
+# generics must stay watched: its unwatched copy of sync.Map would be linked for all, and show false races.
 test-race:
-	CGO_ENABLED=1 go test -race -gcflags='modernc.org/...=-race=false' -timeout 30m -skip '$(SWEEPS)|^TestADatabaseOfEveryReleasedFormat' ./...
+	CGO_ENABLED=1 go test -race -gcflags='modernc.org/sqlite/lib=-race=false' -timeout 30m -skip '$(SWEEPS)|^TestADatabaseOfEveryReleasedFormat' ./...
 
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
