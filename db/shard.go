@@ -42,7 +42,7 @@ func (tx *Tx) ReportOfRun(ctx context.Context, serviceID, runKey string) (Report
 }
 
 func arrivalColumns(a *report.Arrival) columns {
-	return columns{"number": &a.Number, "arrived_at": millis{&a.At}}
+	return columns{"number": &a.Number, "arrived_at": millis{&a.At}, "pipeline": &a.Pipeline}
 }
 
 // Shards returns which of a report's shards have arrived; the zero Shards if it has none.
@@ -80,7 +80,7 @@ func (p PackedEvidence) Unpack() (e grader.Evidence, err error) {
 // SaveShard stores a shard's evidence, in place of any that it sent before.
 func (tx *Tx) SaveShard(ctx context.Context, reportID string, a report.Arrival, e PackedEvidence) error {
 	row := arrivalColumns(&a).with(columns{"report_id": reportID, "evidence": e})
-	return tx.upsert(ctx, "shards", row, "report_id, number", "arrived_at", "evidence")
+	return tx.upsert(ctx, "shards", row, "report_id, number", "arrived_at", "pipeline", "evidence")
 }
 
 // ShardEvidence returns the evidence of each shard that has arrived, by number.
@@ -90,8 +90,8 @@ func (tx *Tx) ShardEvidence(ctx context.Context, reportID string) ([]PackedEvide
 
 // HandOverShards gives one report's shards to another. The first keeps only their arrivals.
 func (tx *Tx) HandOverShards(ctx context.Context, fromID, toID string) error {
-	if err := tx.exec(ctx, `INSERT INTO shards (report_id, number, arrived_at, evidence)
-		SELECT $2, number, arrived_at, evidence FROM shards WHERE report_id = $1`, fromID, toID); err != nil {
+	if err := tx.exec(ctx, `INSERT INTO shards (report_id, number, arrived_at, pipeline, evidence)
+		SELECT $2, number, arrived_at, pipeline, evidence FROM shards WHERE report_id = $1`, fromID, toID); err != nil {
 		return err
 	}
 	return tx.exec(ctx, `UPDATE shards SET evidence = '' WHERE report_id = $1`, fromID)

@@ -186,3 +186,6 @@ CREATE INDEX accepted_findings ON findings (set_id, family, acceptance_id, place
 
 -- When the first shard arrived of those that were sent, or sent again, together.
 ALTER TABLE sharded_reports ADD COLUMN round_at BIGINT NOT NULL DEFAULT 0;
+
+-- The pipeline that sent a shard. A second one of that number from it belongs to another leg of a matrix.
+ALTER TABLE shards ADD COLUMN pipeline TEXT NOT NULL DEFAULT '';

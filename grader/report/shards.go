@@ -19,14 +19,16 @@ type Shards struct {
 type Arrival struct {
 	Number int       `json:"number"`
 	At     time.Time `json:"at"`
+	// Pipeline is the id of the one that sent it, if it gave any.
+	Pipeline string `json:"-"`
 }
 
-// ArrivedAt returns the zero time for a shard that is missing.
-func (s *Shards) ArrivedAt(number int) time.Time {
+// Arrival returns the zero value for a shard that is missing.
+func (s *Shards) Arrival(number int) Arrival {
 	if i := slices.IndexFunc(s.Arrived, func(a Arrival) bool { return a.Number == number }); i >= 0 {
-		return s.Arrived[i].At
+		return s.Arrived[i]
 	}
-	return time.Time{}
+	return Arrival{}
 }
 
 // Complete reports whether no shard is missing, as is true of a report that has none.
@@ -36,7 +38,7 @@ func (s *Shards) Complete() bool { return len(s.Arrived) == s.Count }
 func (s *Shards) String() string {
 	var missing []int
 	for number := 1; number <= s.Count; number++ {
-		if s.ArrivedAt(number).IsZero() {
+		if s.Arrival(number).At.IsZero() {
 			missing = append(missing, number)
 		}
 	}

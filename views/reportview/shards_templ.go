@@ -38,7 +38,7 @@ func missingShards(r *report.Report) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for n := 1; n <= r.Shards.Count; n++ {
-				if at := r.Shards.ArrivedAt(n); !at.IsZero() {
+				if at := r.Shards.Arrival(n).At; !at.IsZero() {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<li><strong>Shard ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -1645,7 +1645,7 @@ components:
             rerun_of: {type: string, description: The id of the report of the same service that this one repeats.}
             grade: {type: boolean, default: true, description: False stores the measurements without grading them.}
             run_key: {type: string, maxLength: 200, description: "What the shards of one report share. It goes with `shard`, `shard_count` and measurements."}
-            shard: {type: integer, minimum: 1, maximum: 500, description: "Which shard this is. Sent again, it replaces itself."}
+            shard: {type: integer, minimum: 1, maximum: 500, description: "Which shard this is. Sent again, it replaces itself. If it has the same `pipeline`, and no `leg` or `rerun_of`, it is another leg's and goes to a report of its own."}
             shard_count: {type: integer, minimum: 1, maximum: 500, description: The report is graded when this many have arrived.}
     Upload:
       allOf:

@@ -58,6 +58,26 @@ func TestAShardDoesNotReplaceThatOfAnotherLeg(t *testing.T) {
 	}
 }
 
+func TestLegsThatShareARunKeyAllCountUntilAllRunAgain(t *testing.T) {
+	b := newBackend(t, nil)
+	attempt := func(number string, shards ...[2]string) {
+		inCI(t, "GITHUB_ACTIONS=true", "GITHUB_RUN_ID=5", "GITHUB_JOB=unit", "GITHUB_RUN_ATTEMPT="+number)
+		for _, s := range shards {
+			submit(t, s[1], "--build", "v1", "--run-key", "5", "--shard", s[0], "--defer").Want(exitReady)
+		}
+	}
+	first, second := [2]string{"1/2", readyFile}, [2]string{"2/2", readyFile}
+	attempt("1", first, second, [2]string{"1/2", failedFile})
+	gate(t).Want(exitNoVerdict)
+	attempt("1", first, second, second)
+	gate(t).Want(exitNotReady)
+	clitest.Equal(t, "reports", len(b.stored()), 3)
+	attempt("2", first, second)
+	gate(t).Want(exitNotReady)
+	attempt("3", first, first, second, first, second, second)
+	gate(t).Want(exitReady)
+}
+
 func TestAShardWaitsForTheOthers(t *testing.T) {
 	arrived := make(chan struct{})
 	newBackend(t, func(n int64, server http.Handler, w http.ResponseWriter, r *http.Request) {

@@ -29,7 +29,7 @@ const (
 // roundOf returns when the round began that a shard belongs to, if it comes after the run has ended.
 func (r *shardedRun) roundOf(number int, now time.Time) time.Time {
 	recent := func(a report.Arrival) bool { return now.Sub(a.At) < RoundSilence }
-	if r.reusable() && r.shards.ArrivedAt(number).Before(r.round.Began) && slices.ContainsFunc(r.shards.Arrived, recent) {
+	if r.reusable() && r.shards.Arrival(number).At.Before(r.round.Began) && slices.ContainsFunc(r.shards.Arrived, recent) {
 		return r.round.Began
 	}
 	return now

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -28,7 +29,7 @@ func shardProblems(in *wire.SubmitInput) fields.Errors {
 	return problems
 }
 
-// A shardedRun is the newest report of a run key, with its shards. Its zero value is a new key.
+// A shardedRun is the newest report of a run key, with its shards. For a new key it has only that key.
 type shardedRun struct {
 	report db.Report
 	shards report.Shards
@@ -101,7 +102,7 @@ func (wf *Workflows) storeShard(ctx context.Context, tx *db.Tx, d *draft, by app
 	if err != nil {
 		return nil, err
 	}
-	run, err := findShardedRun(ctx, tx, service.ID, in.RunKey)
+	run, err := findLeg(ctx, tx, service.ID, in.SubmitInput)
 	if err != nil {
 		return nil, err
 	}
@@ -128,10 +129,23 @@ func (wf *Workflows) storeShard(ctx context.Context, tx *db.Tx, d *draft, by app
 	return g.addShard(ctx, in)
 }
 
+// findLeg returns the run that a shard belongs to. The legs of a matrix may share a run key, and none may
+// replace another's shard, so each further shard of one number from one pipeline goes to a key of its own.
+func findLeg(ctx context.Context, tx *db.Tx, serviceID string, in *wire.SubmitInput) (shardedRun, error) {
+	mayBeRetry := in.Pipeline == "" || in.Leg != "" || in.RerunOf != ""
+	for key, leg := in.RunKey, 1; ; key = fmt.Sprintf("%s (leg %d)", in.RunKey, leg) {
+		run, err := findShardedRun(ctx, tx, serviceID, key)
+		if err != nil || mayBeRetry || !run.open() && !run.reusable() || run.shards.Arrival(in.Shard).Pipeline != in.Pipeline {
+			return run, err
+		}
+		leg++
+	}
+}
+
 func findShardedRun(ctx context.Context, tx *db.Tx, serviceID, key string) (run shardedRun, err error) {
 	r, err := tx.ReportOfRun(ctx, serviceID, key)
 	if errors.Is(err, db.ErrNotFound) {
-		return run, nil
+		return shardedRun{shards: report.Shards{RunKey: key}}, nil
 	} else if err != nil {
 		return run, err
 	}
@@ -158,7 +172,7 @@ func (wf *Workflows) startSharded(ctx context.Context, tx *db.Tx, d *draft, by a
 	if err != nil {
 		return nil, err
 	}
-	if err := tx.CreateSharded(ctx, &g.Report, in.RunKey, in.ShardCount, before.roundOf(in.Shard, g.At)); err != nil || !before.reusable() {
+	if err := tx.CreateSharded(ctx, &g.Report, before.shards.RunKey, in.ShardCount, before.roundOf(in.Shard, g.At)); err != nil || !before.reusable() {
 		return g, err
 	}
 	return g, tx.HandOverShards(ctx, before.report.ID, id)
@@ -175,7 +189,7 @@ func (g *lockedReport) addShard(ctx context.Context, in *sentShard) (*report.Rep
 	if err := settings.CheckGoal(in.Measurements); err != nil {
 		return nil, err
 	}
-	if err := g.Tx.SaveShard(ctx, g.Report.ID, report.Arrival{Number: in.Shard, At: g.At}, in.evidence); err != nil {
+	if err := g.Tx.SaveShard(ctx, g.Report.ID, report.Arrival{Number: in.Shard, At: g.At, Pipeline: in.Pipeline}, in.evidence); err != nil {
 		return nil, err
 	}
 	run, err := runOf(ctx, g.Tx, g.Report)
