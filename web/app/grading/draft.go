@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"time"
 
 	"shipgrade/db"
 	"shipgrade/grader"
@@ -18,8 +17,6 @@ import (
 // it outlasts each run of the request's transaction.
 type draft struct {
 	stage reports.Stage
-	// startedAt is the start that the first run gave a new report.
-	startedAt time.Time
 
 	// evidence was read back from the database: from shards, which may be refused together, or for a reanalysis.
 	evidence grader.Evidence

@@ -266,7 +266,7 @@ func (d *draft) merge(shards []db.PackedEvidence, config *db.Config) (err error)
 			return err
 		}
 	}
-	*d = draft{stage: d.stage, startedAt: d.startedAt, shards: shards, mergedUnder: config.ConfigRef}
+	*d = draft{stage: d.stage, shards: shards, mergedUnder: config.ConfigRef}
 	if card, empty := shard.Empty(parts); empty {
 		d.empty = &card
 	}

@@ -1,7 +1,6 @@
 package grading
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -99,12 +98,15 @@ func (wf *Workflows) startReport(ctx context.Context, tx *db.Tx, d *draft, by ap
 		}
 	}
 	pending := report.Pending()
-	d.startedAt = cmp.Or(d.startedAt, startOf(in.StartedAt, g.At))
+	startedAt := startOf(in.StartedAt, g.At)
+	if d.basis != nil {
+		startedAt = d.basis.input.Report.StartedAt // the grade that an errand made holds it
+	}
 	g.Report = db.Report{ServiceID: service.ID, SubmitterID: by.ID, Summary: report.Summary{
 		Verdict: pending.Verdict, Summary: pending.Summary,
 		Header: report.Header{
 			ID: id, Labels: in.Labels, Target: in.Target, Status: report.Running, RerunOf: in.RerunOf, SubmittedBy: by.Name, Config: config.ConfigRef,
-			StartedAt: d.startedAt, CreatedAt: g.At,
+			StartedAt: startedAt, CreatedAt: g.At,
 		},
 	}}
 	g.Report.Service = service.Name
