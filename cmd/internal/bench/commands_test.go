@@ -128,7 +128,7 @@ var commandsOnHistory = map[string]func(*testing.B, *history){
 		h.repeat(b, "disabled", func() []string { return []string{"user", "disable", newUser(b)} })
 	},
 	"user enable": func(b *testing.B, h *history) {
-		h.repeat(b, ": member, invited", func() []string {
+		h.repeat(b, ": member, expired", func() []string {
 			name := newUser(b)
 			clitest.Run(b, "user", "disable", name).Want(0)
 			return []string{"user", "enable", name}
@@ -170,7 +170,8 @@ func (m meter) repeat(b *testing.B, says string, next func() []string) {
 // submitAndBrowse takes JUnit XML from its file to a loaded Readiness page. The memory is the peaks
 // of the command and the server together; the processor time is the command's.
 func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
-	r, c := h.run(b, "submit", s.files[0].path, "--service", "tested")
+	service := "tested-" + strconv.Itoa(s.size)
+	r, c := h.run(b, "submit", s.files[0].path, "--service", service)
 	address := strings.TrimSpace(r.Stdout[max(0, strings.LastIndex(r.Stdout, h.server.url)):])
 	request := h.server.request("GET "+strings.TrimPrefix(address, h.server.url), "", h.cookie)
 	began := time.Now()
@@ -180,7 +181,7 @@ func (h *history) submitAndBrowse(b *testing.B, s *sample) cost {
 	stored := h.server.body(h.server.request("GET /api/v1/reports/"+path.Base(address), "", "Authorization: Bearer "+os.Getenv("SHIPGRADE_TOKEN")))
 	cases, failed := rateOf(grader.Regression)(clitest.Result{T: b, Stdout: string(stored)})
 	clitest.Equal(b, "the stored cases, and those that failed", []int64{cases, failed}, []int64{int64(s.size), s.faults})
-	listed := h.server.body(h.server.request("GET /services/tested/tests", "", h.cookie))
+	listed := h.server.body(h.server.request("GET /services/"+service+"/tests", "", h.cookie))
 	clitest.Contains(b, string(listed), "All ("+wording.Commas(int64(s.size))+")", "Failing on main ("+wording.Commas(s.faults)+")")
 	return c
 }

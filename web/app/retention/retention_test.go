@@ -106,7 +106,7 @@ func (h *history) multiply(id string, copies int) {
 	file := dbtest.SQL(h, h.location)
 	const numbers = `WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d) `
 	const copyID, later = `(n * 7919 % 1000003) || '-' || n`, ` + CAST(n AS BIGINT) * 300000`
-	for _, table := range []string{"reports", "grades", "evidence", "findings"} {
+	for _, table := range []string{"reports", "build_results", "grades", "evidence", "findings"} {
 		rows, err := file.Query(`SELECT * FROM ` + table + ` LIMIT 0`)
 		h.check(err)
 		values, err := rows.Columns()
@@ -114,10 +114,10 @@ func (h *history) multiply(id string, copies int) {
 		for i, column := range values {
 			values[i] = cmp.Or(map[string]string{
 				"id": copyID, "report_id": copyID, "set_id": copyID, "grade_id": copyID, "build": `'v' || (n / 4)`, "job": `'job ' || (n % 4)`,
-				"created_at": "created_at" + later, "started_at": "started_at" + later,
+				"created_at": "created_at" + later, "started_at": "started_at" + later, "seen_at": "seen_at" + later,
 			}[column], column)
 		}
-		key := cmp.Or(map[string]string{"reports": "id", "findings": "set_id"}[table], "report_id")
+		key := cmp.Or(map[string]string{"reports": "id", "build_results": "id", "findings": "set_id"}[table], "report_id")
 		_, err = file.Exec(`INSERT INTO `+table+` `+fmt.Sprintf(numbers, copies)+`SELECT `+strings.Join(values, ", ")+` FROM numbers, `+table+` WHERE `+key+` = $1`, id)
 		h.check(err)
 	}
@@ -132,6 +132,7 @@ func BenchmarkRetention(b *testing.B) {
 		b.Run(fmt.Sprint(reports, "_reports"), func(b *testing.B) {
 			h := newHistory(b)
 			h.send(failing("large", 50_000))
+			h.send(failing("after the large", 3)) // its findings are in a set of another name, which copies would share
 			h.multiply(h.send(failing("first", 3)), reports)
 			days := reports * 9 / 10 * 5 / (24 * 60)
 			first, waits := h.timeRetention(days)
@@ -150,7 +151,9 @@ func (h *history) timeRetention(days int) (took time.Duration, waits []time.Dura
 	start, done := time.Now(), make(chan error)
 	go func() {
 		dropped, err := h.Retention.Retain(h.Context(), days)
-		h.Log("dropped", dropped)
+		if err == nil && dropped.Reports == 0 {
+			err = errors.New("no report was dropped")
+		}
 		done <- err
 	}()
 	for {
