@@ -1,10 +1,12 @@
 package clitest
 
 import (
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -48,10 +50,22 @@ func Serve(t testing.TB, handle http.HandlerFunc) string {
 	return server.URL
 }
 
-// FreeAddress returns a loopback address that nothing listens on just now.
+// The ports of FreeAddress lie below those that the kernel gives to connections and to listeners on port 0.
+const firstFreePort, freePorts = 10000, 10000
+
+// FreeAddress returns a loopback address that nothing listens on, and that no connection takes before it is used.
 func FreeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Check(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	for range 100 {
+		if address := "127.0.0.1:" + strconv.Itoa(firstFreePort+rand.IntN(freePorts)); IsFree(address) {
+			return address
+		}
+	}
+	t.Fatal("found no free port")
+	return ""
+}
+
+// IsFree reports whether a server could listen on an address.
+func IsFree(address string) bool {
+	listener, err := net.Listen("tcp", address)
+	return err == nil && listener.Close() == nil
 }

@@ -4,12 +4,12 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"shipgrade/cmd/internal/clitest"
 )
@@ -34,9 +34,12 @@ func TestTheServiceStartsAfreshForEachRunAndEndsWithItsChildren(t *testing.T) {
 	ran := clitest.Run(t, "replay", writeRecording(t, recordedCall{request: "POST /count", answer: "1"}), "--target", "http://"+address, "--runs", "2", "--proxy", "0",
 		"--", "sh", "-c", `"$0" -test.run '^TestCountingService$' & wait`, self).Want(exitReady)
 	clitest.Equal(t, "starts in "+ran.Stderr, strings.Count(ran.Stderr, `started with token "" and proxy "http://127.0.0.1:`), 2)
-	listener, err := net.Listen("tcp", address)
-	clitest.Check(t, err)
-	clitest.Check(t, listener.Close())
+	// A process that is ending may let go of its output before its port.
+	for deadline := time.Now().Add(time.Minute); !clitest.IsFree(address); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the service still listens")
+		}
+	}
 }
 
 func TestAServiceThatCannotStartIsNotGraded(t *testing.T) {
