@@ -76,6 +76,13 @@ func TestLegsThatShareARunKeyAllCountUntilAllRunAgain(t *testing.T) {
 	gate(t).Want(exitNotReady)
 	attempt("3", first, first, second, first, second, second)
 	gate(t).Want(exitReady)
+
+	attempt("4", [2]string{"1/2", failedFile})
+	gate(t).Want(exitNotReady)
+	attempt("5", first)
+	gate(t).Want(exitNotReady)
+	attempt("6", first, first, first)
+	gate(t).Want(exitReady)
 }
 
 func TestAShardWaitsForTheOthers(t *testing.T) {

@@ -131,12 +131,22 @@ func (wf *Workflows) storeShard(ctx context.Context, tx *db.Tx, d *draft, by app
 
 // findLeg returns the run that a shard belongs to. The legs of a matrix may share a run key, and none may
 // replace another's shard, so each further shard of one number from one pipeline goes to a key of its own.
+// Nothing says which leg a later pipeline runs again, so the shards of a Not ready one are replaced last.
 func findLeg(ctx context.Context, tx *db.Tx, serviceID string, in *wire.SubmitInput) (shardedRun, error) {
 	mayBeRetry := in.Pipeline == "" || in.Leg != "" || in.RerunOf != ""
+	var notReady *shardedRun
 	for key, leg := in.RunKey, 1; ; key = fmt.Sprintf("%s (leg %d)", in.RunKey, leg) {
 		run, err := findShardedRun(ctx, tx, serviceID, key)
-		if err != nil || mayBeRetry || !run.open() && !run.reusable() || run.shards.Arrival(in.Shard).Pipeline != in.Pipeline {
+		switch {
+		case err != nil || mayBeRetry:
 			return run, err
+		case !run.open() && !run.reusable():
+			return *cmp.Or(notReady, &run), nil
+		case run.shards.Arrival(in.Shard).Pipeline == in.Pipeline:
+		case run.report.Verdict == grader.NotReady:
+			notReady = cmp.Or(notReady, &run)
+		default:
+			return run, nil
 		}
 		leg++
 	}
