@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -53,10 +54,17 @@ func Serve(t testing.TB, handle http.HandlerFunc) string {
 // The ports of FreeAddress lie below those that the kernel gives to connections and to listeners on port 0.
 const firstFreePort, freePorts = 10000, 10000
 
+// A process takes them in turn from a place of its own, so that it never gives out one twice.
+var (
+	portsStart = rand.IntN(freePorts)
+	portsTaken atomic.Int32
+)
+
 // FreeAddress returns a loopback address that nothing listens on, and that no connection takes before it is used.
 func FreeAddress(t testing.TB) string {
 	for range 100 {
-		if address := "127.0.0.1:" + strconv.Itoa(firstFreePort+rand.IntN(freePorts)); IsFree(address) {
+		port := firstFreePort + (portsStart+int(portsTaken.Add(1)))%freePorts
+		if address := "127.0.0.1:" + strconv.Itoa(port); IsFree(address) {
 			return address
 		}
 	}
