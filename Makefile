@@ -42,16 +42,20 @@ test:
 
 # The long tests that make one call at a time. Each runs once on each engine.
 SWEEPS := ^Fuzz|^TestEveryRoute|^TestEverySlot|^TestAllThatShowsABuild
+# The long tests that have no more to show under the race detector.
+NOT_RACED := $(SWEEPS)|^TestADatabaseOfEveryReleasedFormat|^TestEveryPageAnd|^TestInputPastALimit|^TestEachRecipe|^TestACutFile|^TestTheDemo
+# The longest packages, which are named first so that neither is left to run alone.
+LONGEST := ./cmd/internal/e2e ./web/e2e
 
 # Needs a C compiler. SQLite's translated C is not watched, which makes the run much faster. A package that uses
 # generics must stay watched: its unwatched copy of sync.Map would be linked for all, and show false races.
 test-race:
-	CGO_ENABLED=1 go test -race -gcflags='modernc.org/sqlite/lib=-race=false' -timeout 30m -skip '$(SWEEPS)|^TestADatabaseOfEveryReleasedFormat' ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -gcflags='modernc.org/sqlite/lib=-race=false' -timeout 30m -skip '$(NOT_RACED)' $(LONGEST) ./...
 
 # Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
 # update fails at its first commit, as if it had met another.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m -skip "$(SWEEPS)" ./db/... ./web/... ./cmd/... && \
+	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m -skip "$(SWEEPS)" $(LONGEST) ./db/... ./web/... ./cmd/... && \
 	  TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
 
 # Needs Chromium on PATH, and npm the first time.
