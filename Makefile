@@ -13,7 +13,7 @@ DIST := bin/dist
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist demo run test test-race test-postgres test-browser pictures test-hosting test-packages lint generate check-generated bench fuzz vulncheck
+.PHONY: build dist demo run test test-race test-postgres test-collisions test-browser pictures test-hosting test-packages lint generate check-generated bench fuzz vulncheck
 
 build:
 	$(BUILD) -o bin/shipgrade ./cmd/shipgrade
@@ -52,11 +52,13 @@ LONGEST := ./cmd/internal/e2e ./web/e2e
 test-race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -gcflags='modernc.org/sqlite/lib=-race=false' -timeout 30m -skip '$(NOT_RACED)' $(LONGEST) ./...
 
-# Needs PostgreSQL's programs; a throwaway cluster is started on loopback. In the second run every
-# update fails at its first commit, as if it had met another.
+# Needs PostgreSQL's programs; a throwaway cluster is started on loopback.
 test-postgres:
-	.ci/with-postgres sh -c 'go test -count 1 -timeout 20m -skip "$(SWEEPS)" $(LONGEST) ./db/... ./web/... ./cmd/... && \
-	  TEST_POSTGRES_COLLIDE=1 go test -count 1 -timeout 20m ./web/e2e'
+	.ci/with-postgres go test -count 1 -timeout 20m -skip '$(SWEEPS)' $(LONGEST) ./db/... ./web/... ./cmd/...
+
+# Needs the same. Every update fails at its first commit, as if it had met another.
+test-collisions:
+	TEST_POSTGRES_COLLIDE=1 .ci/with-postgres go test -count 1 -timeout 20m ./web/e2e
 
 # Needs Chromium on PATH, and npm the first time.
 test-browser: $(AXE)
